@@ -1,0 +1,101 @@
+package io.rackmedic.agent.command;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.WebSocketTransport;
+import io.rackmedic.agent.run.RunningAgent;
+import io.rackmedic.agent.store.Credential;
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.wire.JoinToken;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rackmedic agent}. */
+@Command(
+    name = "agent",
+    description = "Watch this node, report to a collector and carry out its repairs.")
+public final class AgentCommand implements Subcommand {
+  @Spec CommandSpec spec;
+  @Mixin NodeOptions options = new NodeOptions();
+
+  @Option(
+      names = "--collector",
+      paramLabel = "HOST:PORT",
+      description = "The collector's --agent-listen address.")
+  @Nullable String collector;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "A copy of the collector's join.token.")
+  @Nullable String tokenFile;
+
+  @Option(
+      names = "--node",
+      paramLabel = "NAME",
+      description = "This node's name. Default: the host name up to its first dot.")
+  @Nullable String node;
+
+  @Option(
+      names = "--automation",
+      paramLabel = "LEVEL",
+      description = "'observe' refuses every repair, whatever the collector says.")
+  @Nullable String automation;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Settings settings = AgentSettings.of(spec);
+    Address address = settings.require(AgentSettings.COLLECTOR);
+    JoinToken token = AgentSettings.readJoinToken(settings.require(AgentSettings.TOKEN_FILE));
+    Host host = Host.at(AgentSettings.root(settings));
+    String name =
+        settings
+            .find(AgentSettings.NODE)
+            .or(() -> shortHostName(host))
+            .orElseThrow(() ->
+                new BadInputException("The host name will not do as a node name. Give --node."));
+    try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
+      var transport =
+          new WebSocketTransport(
+              WebSocketTransport.client(smallVertx(), token, 1),
+              address,
+              name,
+              Credential.loadOrCreate(data),
+              token);
+      var agent = new RunningAgent(AgentSettings.config(settings), host, data, transport);
+      return Daemons.serveUntilStopped(agent::close);
+    }
+  }
+
+  public static Optional<String> shortHostName(Host host) {
+    return host.files()
+        .value("/proc/sys/kernel/hostname")
+        .map(name -> name.replaceFirst("\\..*", ""))
+        .filter(Hostlist::isName);
+  }
+
+  /** One event loop, however many cores the node has: they are the jobs'. */
+  public static Vertx smallVertx() {
+    var options =
+        new VertxOptions()
+            .setEventLoopPoolSize(1)
+            .setWorkerPoolSize(1)
+            .setInternalBlockingPoolSize(2)
+            .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(60));
+    options.getFileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
+    return Vertx.vertx(options);
+  }
+}

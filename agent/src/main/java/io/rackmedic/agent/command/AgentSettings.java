@@ -1,0 +1,138 @@
+package io.rackmedic.agent.command;
+
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** The settings that {@code agent} and {@code check} share. docs/settings.md describes them. */
+public final class AgentSettings {
+  static final Setting<Address> COLLECTOR =
+      new Setting<>("collector", value -> value.as(Address::parse));
+  static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
+  static final Setting<String> NODE =
+      new Setting<>("node", value -> value.as(Hostlist::requireName));
+  private static final Setting<Path> ROOT = new Setting<>("root", Value::path);
+  private static final Setting<Path> DATA = new Setting<>("data", Value::path);
+  private static final Setting<Automation> AUTOMATION =
+      new Setting<>("automation", value -> value.word(Automation.class));
+  private static final Setting<Set<ActionType>> ALLOW =
+      new Setting<>(
+          "allow",
+          value ->
+              value.list().stream()
+                  .map(item -> item.word(ActionType.class))
+                  .collect(Collectors.toUnmodifiableSet()));
+  private static final Setting<List<Rules.Ignore>> IGNORE =
+      new Setting<>("ignore", value -> value.list().stream().map(AgentSettings::ignore).toList());
+  private static final Setting<Duration> TELEMETRY_INTERVAL =
+      new Setting<>("telemetryInterval", value -> value.durationOfAtLeast(Poller.TICK));
+  private static final Setting<Duration> DEADLINE =
+      new Setting<>("deadline", value -> value.durationOfAtLeast(Duration.ofSeconds(2)));
+  private static final Setting<Duration> GRACE = new Setting<>("grace", Value::duration);
+  private static final Setting<Duration> DEBOUNCE = new Setting<>("debounce", Value::duration);
+  private static final Setting<Duration> HANDS_OFF = new Setting<>("handsOff", Value::duration);
+
+  public static final List<Setting<?>> ALL =
+      List.of(
+          COLLECTOR,
+          TOKEN_FILE,
+          NODE,
+          ROOT,
+          DATA,
+          AUTOMATION,
+          ALLOW,
+          IGNORE,
+          TELEMETRY_INTERVAL,
+          DEADLINE,
+          GRACE,
+          DEBOUNCE,
+          HANDS_OFF);
+
+  private static final Path MACHINE = Path.of("/");
+
+  private AgentSettings() {}
+
+  /** With {@code --root}, the usual settings file is the tree's and not the machine's. */
+  static Settings of(CommandSpec command) {
+    Path root = Settings.withoutFile(command, List.of(ROOT)).get(ROOT, MACHINE);
+    return Settings.of(command, ALL, root.resolve("etc/rackmedic/agent.yaml"));
+  }
+
+  static Path root(Settings settings) {
+    return settings.get(ROOT, MACHINE);
+  }
+
+  static Path data(Settings settings) {
+    Path root = root(settings);
+    return settings.get(
+        DATA,
+        root.equals(MACHINE)
+            ? DataFolder.defaultFor("agent")
+            : root.resolve(MACHINE.relativize(DataFolder.systemWide("agent"))));
+  }
+
+  public static AgentConfig config(Settings settings) {
+    AgentConfig usual = AgentConfig.DEFAULT;
+    var rules =
+        new Rules(
+            settings.get(GRACE, usual.rules().grace()),
+            settings.get(DEBOUNCE, usual.rules().debounce()),
+            settings.get(IGNORE, List.of()));
+    var config =
+        new AgentConfig(
+            settings.get(ALLOW, usual.allowed()),
+            rules,
+            settings.get(TELEMETRY_INTERVAL, usual.telemetryInterval()),
+            settings.get(DEADLINE, usual.deadline()),
+            settings.get(HANDS_OFF, usual.handsOff()),
+            false);
+    return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
+        ? config.observing()
+        : config;
+  }
+
+  private static Rules.Ignore ignore(Value rule) {
+    Map<String, Value> keys = rule.mapping(List.of("kind", "device"));
+    if (keys.isEmpty()) {
+      throw rule.mistake("give a kind, a device or both.");
+    }
+    return new Rules.Ignore(
+        Optional.ofNullable(keys.get("kind"))
+            .map(kind -> kind.word(FindingKind.class))
+            .orElse(null),
+        Optional.ofNullable(keys.get("device")).map(Value::text).orElse(null));
+  }
+
+  public static JoinToken readJoinToken(Path file) {
+    String text = TextFiles.read(file, "the join token").strip();
+    return JoinToken.parse(text)
+        .orElseThrow(() ->
+            new BadInputException(
+                file
+                    + (Secrets.isWellFormed(text)
+                        ? " holds a token for the API."
+                        : " does not hold a join token.")
+                    + " Use a copy of join.token from the collector's data folder."));
+  }
+}

@@ -1,0 +1,90 @@
+package io.rackmedic.agent.diagnosis;
+
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.UnreadException;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.FindingKind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.TreeMap;
+
+/** Runs every check. It is pure, so the agent and {@code rackmedic check} agree. */
+public final class Diagnosis {
+  private static final int MOST_BLIND_SPOTS = 256;
+
+  private final List<Check> checks;
+  private final Rules rules;
+
+  public Diagnosis(Rules rules) {
+    this(Catalogue.checks(), rules);
+  }
+
+  Diagnosis(List<Check> checks, Rules rules) {
+    this.checks = checks;
+    this.rules = rules;
+  }
+
+  public Assessment assess(Snapshot snapshot) {
+    var findings = new HashMap<Finding.Key, Finding>();
+    var blindSpots = new ArrayList<BlindSpot>();
+    for (Check check : checks) {
+      Verdict verdict = run(check, snapshot);
+      for (Finding finding : verdict.findings()) {
+        findings.merge(
+            finding.key(),
+            excuse(finding, snapshot),
+            (first, second) -> second.severity().compareTo(first.severity()) > 0 ? second : first);
+      }
+      blindSpots.addAll(verdict.blindSpots());
+    }
+    return new Assessment(
+        findings.values().stream()
+            .sorted(Finding.WORST_FIRST)
+            .limit(FindingChanges.MOST_OPEN)
+            .toList(),
+        bounded(blindSpots));
+  }
+
+  private static Verdict run(Check check, Snapshot snapshot) {
+    var verdict = new Verdict(check.name());
+    try {
+      check.examine(snapshot, verdict);
+    } catch (UnreadException e) {
+      verdict.cannotTell(null, String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      // Our own error must never look like the node's.
+      verdict = new Verdict(check.name());
+      verdict.cannotTell(null, "internal error in the " + check.name() + " check: " + e);
+    }
+    return verdict;
+  }
+
+  private Finding excuse(Finding finding, Snapshot snapshot) {
+    if (!finding.severity().isFault()) {
+      return finding;
+    }
+    if (rules.ignore().stream().anyMatch(ignore -> ignore.matches(finding))) {
+      return finding.excused("ignored by the node's settings");
+    }
+    boolean justBooted = snapshot.sinceBoot().compareTo(rules.grace()) < 0;
+    return justBooted && finding.onset() == FindingKind.Onset.LINK
+        ? finding.excused("normal so soon after boot")
+        : finding;
+  }
+
+  /** Too many become one for each check, which hides at least as much. */
+  private static List<BlindSpot> bounded(List<BlindSpot> spots) {
+    if (spots.size() <= MOST_BLIND_SPOTS) {
+      return List.copyOf(spots);
+    }
+    var byCheck = new TreeMap<String, BlindSpot>();
+    spots.forEach(spot ->
+        byCheck.putIfAbsent(spot.check(), new BlindSpot(spot.check(), null, spot.reason())));
+    return List.copyOf(byCheck.values());
+  }
+}

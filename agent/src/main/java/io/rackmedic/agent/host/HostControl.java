@@ -1,0 +1,34 @@
+package io.rackmedic.agent.host;
+
+import io.rackmedic.core.action.Step;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything that changes a host. Only repairs get it. */
+public interface HostControl {
+  /** Whether this process may change the host at all. */
+  boolean isPrivileged();
+
+  /** Looks in the system's own folders, never on the caller's PATH. */
+  boolean hasProgram(String name);
+
+  /** Runs a program with no shell, and kills it at the deadline. */
+  Step run(String program, List<String> arguments, Duration deadline);
+
+  /** Puts a character device at the path in one move, in place of whatever is there. */
+  void makeDeviceNode(String path, int major, int minor, Ownership ownership) throws IOException;
+
+  void makeLink(String path, String target) throws IOException;
+
+  /** The node-wide lock that keeps two repairs apart. Empty if someone else holds it. */
+  Optional<Closeable> tryLock() throws IOException;
+
+  /** Who may open a device node. */
+  record Ownership(int mode, int user, int group) {
+    public static final Ownership EVERYONE = new Ownership(0666, 0, 0);
+    public static final Ownership ROOT_ONLY = new Ownership(0600, 0, 0);
+  }
+}

@@ -1,0 +1,79 @@
+package io.rackmedic.agent.host;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Read-only access to a host, by absolute path. Sources get nothing more, so they start nothing.
+ */
+public interface HostFiles {
+  /** Up to {@code limit} bytes from the start of a file. */
+  byte[] bytes(String path, int limit) throws IOException;
+
+  /** The names in a folder, sorted; none if there is no such folder. */
+  List<String> list(String folder) throws IOException;
+
+  /** The last component of a symbolic link's target. */
+  Optional<String> linkName(String path);
+
+  /** Empty if nothing is there. */
+  Optional<FileStatus> status(String path) throws IOException;
+
+  default String text(String path) throws IOException {
+    try {
+      return new String(bytes(path, 4 << 20), UTF_8);
+    } catch (IOException e) {
+      throw new IOException("cannot read " + path + ": " + Texts.reason(e));
+    }
+  }
+
+  /** A file's text, for when the reason for its absence makes no difference. */
+  default Optional<String> optionalText(String path) {
+    try {
+      return Optional.of(text(path));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The one short line of a sysfs attribute. Empty if it is unreadable, blank or binary. */
+  default Optional<String> value(String path) {
+    try {
+      return new String(bytes(path, 256), ISO_8859_1)
+          .lines()
+          .findFirst()
+          .map(String::strip)
+          .filter(line ->
+              !line.isEmpty() && line.chars().allMatch(c -> c == '\t' || (c >= ' ' && c <= '~')));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** An attribute that holds one number. */
+  default Optional<Long> number(String path) {
+    return value(path).flatMap(Numbers::parse);
+  }
+
+  default boolean exists(String path) {
+    try {
+      return status(path).isPresent();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Like {@link #list}, for a folder that may well be unreadable. */
+  default List<String> optionalList(String folder) {
+    try {
+      return list(folder);
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.rackmedic.agent.host;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/** The system calls that Java lacks. They go by number: glibc before 2.33 exports no mknod. */
+@SuppressWarnings("restricted")
+final class Libc {
+  private static final long CURRENT_FOLDER = -100;
+  private static final long CHARACTER_DEVICE = 0020000;
+
+  private Libc() {}
+
+  private enum Call {
+    MKNODAT(259, 33);
+
+    private final int onX86;
+    private final int onArm;
+
+    Call(int onX86, int onArm) {
+      this.onX86 = onX86;
+      this.onArm = onArm;
+    }
+
+    long number() throws IOException {
+      String processor = System.getProperty("os.arch");
+      return switch (processor) {
+        case "amd64" -> onX86;
+        case "aarch64" -> onArm;
+        default -> throw new IOException("the processor " + processor + " is not supported");
+      };
+    }
+  }
+
+  /** Apart, so that only a process that makes a call pays for linking it. */
+  private static final class Linked {
+    static final MemoryLayout STATE = Linker.Option.captureStateLayout();
+    static final long ERRNO = STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    static final MethodHandle SYSCALL =
+        Linker.nativeLinker()
+            .downcallHandle(
+                Linker.nativeLinker().defaultLookup().findOrThrow("syscall"),
+                FunctionDescriptor.of(
+                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                Linker.Option.firstVariadicArg(1),
+                Linker.Option.captureCallState("errno"));
+  }
+
+  // The kernel's encoding: 12 bits of major, and 20 of minor on both sides of it.
+  static int major(long device) {
+    return (int) ((device >> 8) & 0xfff);
+  }
+
+  static int minor(long device) {
+    return (int) ((device & 0xff) | ((device >> 12) & 0xfff00));
+  }
+
+  static void makeCharacterDevice(Path path, int major, int minor) throws IOException {
+    long device = (minor & 0xffL) | ((major & 0xfffL) << 8) | ((minor & 0xfff00L) << 12);
+    try (Arena arena = Arena.ofConfined()) {
+      require(
+          call(
+              arena,
+              Call.MKNODAT,
+              CURRENT_FOLDER,
+              arena.allocateFrom(path.toString()).address(),
+              CHARACTER_DEVICE,
+              device));
+    }
+  }
+
+  /** Returns the result, or the error number negated. */
+  private static long call(Arena arena, Call call, long first, long second, long third, long fourth)
+      throws IOException {
+    long number = call.number();
+    MemorySegment state = arena.allocate(Linked.STATE);
+    try {
+      long result = (long) Linked.SYSCALL.invokeExact(state, number, first, second, third, fourth);
+      return result < 0 ? -state.get(JAVA_INT, Linked.ERRNO) : result;
+    } catch (Throwable e) {
+      throw new IOException("cannot call " + call, e);
+    }
+  }
+
+  private static long require(long result) throws IOException {
+    if (result >= 0) {
+      return result;
+    }
+    throw new IOException(
+        switch ((int) -result) {
+          case 1, 13 -> "permission denied";
+          case 2 -> "no such file or directory";
+          case 28 -> "no space left on device";
+          case 30 -> "read-only file system";
+          default -> "error number " + -result;
+        });
+  }
+}

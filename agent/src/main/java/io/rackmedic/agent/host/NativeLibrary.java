@@ -1,0 +1,72 @@
+package io.rackmedic.agent.host;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * A C library whose functions take up to five integers or pointers and return an int.
+ *
+ * <p>On x86-64 and AArch64 all of those travel in registers, and a function ignores the ones that
+ * it does not take. So one call shape serves them all, and start-up links one instead of dozens.
+ */
+@SuppressWarnings("restricted")
+final class NativeLibrary implements AutoCloseable {
+  private static final MethodHandle CALL =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(
+                  JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+  private final Arena arena;
+  private final SymbolLookup symbols;
+  private final Map<String, Optional<MemorySegment>> functions = new HashMap<>();
+
+  private NativeLibrary(Arena arena, SymbolLookup symbols) {
+    this.arena = arena;
+    this.symbols = symbols;
+  }
+
+  /** Loads by absolute path, or by a bare name that the dynamic linker searches for. */
+  @SuppressWarnings("MustBeClosedChecker") // The library owns the arena, and closes it.
+  static Optional<NativeLibrary> load(String name) {
+    Arena arena = Arena.ofShared();
+    try {
+      return Optional.of(new NativeLibrary(arena, SymbolLookup.libraryLookup(name, arena)));
+    } catch (IllegalArgumentException e) {
+      arena.close();
+      return Optional.empty();
+    }
+  }
+
+  /** Empty if the library has no such function: older drivers lack the newer ones. */
+  OptionalInt call(String function, long... arguments) {
+    Optional<MemorySegment> address = functions.computeIfAbsent(function, symbols::find);
+    if (address.isEmpty()) {
+      return OptionalInt.empty();
+    }
+    long[] all = Arrays.copyOf(arguments, 5);
+    try {
+      return OptionalInt.of(
+          (int) CALL.invokeExact(address.get(), all[0], all[1], all[2], all[3], all[4]));
+    } catch (Throwable e) {
+      throw new IllegalStateException("cannot call " + function, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

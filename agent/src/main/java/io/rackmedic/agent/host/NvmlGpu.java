@@ -1,0 +1,36 @@
+package io.rackmedic.agent.host;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One GPU as NVML sees it. A value that is not supported is absent, never zero.
+ *
+ * @param code why the GPU as a whole could not be read, or {@link NvmlCode#SUCCESS}
+ * @param failed the values that are absent because of an error
+ */
+public record NvmlGpu(
+    String pci,
+    int code,
+    @Nullable String model,
+    @Nullable String uuid,
+    @Nullable String serial,
+    @Nullable String firmware,
+    @Nullable String arch,
+    Map<NvmlValue, Long> values,
+    Set<NvmlValue> failed) {
+  public static NvmlGpu unreadable(String pci, int code) {
+    return new NvmlGpu(pci, code, null, null, null, null, null, Map.of(), Set.of());
+  }
+
+  public Optional<Long> get(NvmlValue value) {
+    return Optional.ofNullable(values.get(value));
+  }
+
+  /** Whether the value was read and is not zero. */
+  public boolean has(NvmlValue value) {
+    return values.getOrDefault(value, 0L) != 0;
+  }
+}

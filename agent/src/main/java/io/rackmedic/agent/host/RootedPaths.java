@@ -1,0 +1,78 @@
+package io.rackmedic.agent.host;
+
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+
+/** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
+final class RootedPaths {
+  private static final int MOST_LINKS = 40;
+
+  private final Path root;
+
+  RootedPaths(Path root) {
+    try {
+      this.root = root.toRealPath();
+    } catch (IOException e) {
+      throw new BadInputException(
+          "Cannot use " + root + " as the root: " + Texts.reason(e) + ".", e);
+    }
+    if (!Files.isDirectory(this.root.resolve("proc"))
+        && !Files.isDirectory(this.root.resolve("sys"))) {
+      throw new BadInputException(root + " is not a host tree: it has neither proc/ nor sys/.");
+    }
+  }
+
+  Path root() {
+    return root;
+  }
+
+  boolean isTree() {
+    return root.getParent() != null;
+  }
+
+  /** In a tree, neither an absolute link nor {@code ..} leads out of it. */
+  Path resolve(String path) throws IOException {
+    try {
+      return isTree() ? confine(path) : Path.of(path);
+    } catch (InvalidPathException e) {
+      throw new IOException("not a valid path", e);
+    }
+  }
+
+  /** Leaves the last component alone, to act on a link itself. */
+  Path resolveParent(String path) throws IOException {
+    int slash = path.lastIndexOf('/');
+    return resolve(path.substring(0, slash + 1)).resolve(path.substring(slash + 1));
+  }
+
+  private Path confine(String path) throws IOException {
+    var ahead = new ArrayDeque<Path>();
+    Path.of(path).forEach(ahead::add);
+    Path here = root;
+    int links = 0;
+    while (!ahead.isEmpty()) {
+      Path next = here.resolve(ahead.removeFirst()).normalize();
+      if (!next.startsWith(root)) {
+        continue;
+      }
+      if (next.equals(root) || !Files.isSymbolicLink(next)) {
+        here = next;
+        continue;
+      }
+      if (++links > MOST_LINKS) {
+        throw new IOException("too many levels of symbolic links");
+      }
+      Path target = Files.readSymbolicLink(next);
+      for (int i = target.getNameCount() - 1; i >= 0; i--) {
+        ahead.addFirst(target.getName(i));
+      }
+      here = target.isAbsolute() ? root : here;
+    }
+    return here;
+  }
+}

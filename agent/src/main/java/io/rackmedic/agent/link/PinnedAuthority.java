@@ -1,0 +1,56 @@
+package io.rackmedic.agent.link;
+
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.JoinToken;
+import java.security.GeneralSecurityException;
+import java.security.cert.CertPathValidator;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.PKIXParameters;
+import java.security.cert.TrustAnchor;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Set;
+import javax.net.ssl.X509TrustManager;
+
+/**
+ * Trusts only a server whose chain ends in the authority that the join token names. That authority
+ * signs nothing but collectors, so the host name proves nothing more and is not checked.
+ */
+final class PinnedAuthority implements X509TrustManager {
+  private final String pin;
+
+  PinnedAuthority(String pin) {
+    this.pin = pin;
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    if (chain.length < 2 || !JoinToken.pinOf(chain[chain.length - 1]).equals(pin)) {
+      throw new CertificateException("it is not the collector that issued this join token");
+    }
+    try {
+      var parameters = new PKIXParameters(Set.of(new TrustAnchor(chain[chain.length - 1], null)));
+      parameters.setRevocationEnabled(false);
+      CertPathValidator.getInstance("PKIX")
+          .validate(
+              CertificateFactory.getInstance("X.509")
+                  .generateCertPath(List.of(chain).subList(0, chain.length - 1)),
+              parameters);
+    } catch (GeneralSecurityException e) {
+      throw new CertificateException("its certificate is not valid: " + Texts.reason(e));
+    }
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    throw new CertificateException("an agent accepts no connections");
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return new X509Certificate[0];
+  }
+}

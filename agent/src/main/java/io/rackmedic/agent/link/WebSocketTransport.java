@@ -1,0 +1,126 @@
+package io.rackmedic.agent.link;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Protocol;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.UpgradeRejectedException;
+import io.vertx.core.http.WebSocket;
+import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.http.WebSocketConnectOptions;
+import io.vertx.core.net.TrustOptions;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** A WebSocket over TLS, with the node's credential in the upgrade request. */
+public record WebSocketTransport(
+    WebSocketClient client, Address collector, String node, String credential, JoinToken joinToken)
+    implements Transport {
+  private static final int DEADLINE_MILLIS = 30_000;
+  private static final int MOST_QUEUED_BYTES = 4 * Protocol.MOST_MESSAGE_BYTES;
+
+  /** A client that believes only the token's collector. Simulated nodes share one. */
+  public static WebSocketClient client(Vertx vertx, JoinToken token, int connections) {
+    return vertx.createWebSocketClient(
+        new WebSocketClientOptions()
+            .setSsl(true)
+            .setTrustOptions(TrustOptions.wrap(new PinnedAuthority(token.authorityPin())))
+            .setVerifyHost(false)
+            .setConnectTimeout(DEADLINE_MILLIS)
+            .setClosingTimeout(1)
+            .setMaxMessageSize(Protocol.MOST_MESSAGE_BYTES)
+            // One that is closing may overlap with its successor.
+            .setMaxConnections(2 * connections + 2));
+  }
+
+  @Override
+  public Connection connect(Listener listener) {
+    var options =
+        new WebSocketConnectOptions()
+            .setHost(collector.host())
+            .setPort(collector.port())
+            .setURI(Protocol.PATH)
+            .setSsl(true)
+            .setTimeout(DEADLINE_MILLIS)
+            .setAllowOriginHeader(false)
+            .addHeader("Authorization", "Bearer " + credential)
+            .addHeader(Protocol.NODE_HEADER, node)
+            .addHeader(Protocol.JOIN_HEADER, joinToken.secret());
+    var attempt = new Attempt(listener);
+    client
+        .connect(options)
+        .onSuccess(attempt::adopt)
+        .onFailure(error -> listener.closed(explain(error)));
+    return attempt;
+  }
+
+  private static String explain(Throwable error) {
+    if (error instanceof UpgradeRejectedException rejected) {
+      return "it refused this node: "
+          + (rejected.getBody() == null || rejected.getBody().length() == 0
+              ? "status " + rejected.getStatus()
+              : Texts.clip(rejected.getBody().toString().strip(), 400));
+    }
+    String reason = Texts.clip(Texts.reason(error), 300);
+    return reason.contains("not an SSL/TLS record")
+        ? "that port does not speak TLS; use the collector's --agent-listen port"
+        : reason;
+  }
+
+  @Override
+  public String toString() {
+    return collector.toString();
+  }
+
+  private static final class Attempt implements Connection {
+    private final Listener listener;
+    private volatile @Nullable WebSocket socket;
+    private volatile boolean abandoned;
+
+    Attempt(Listener listener) {
+      this.listener = listener;
+    }
+
+    void adopt(WebSocket opened) {
+      opened.setWriteQueueMaxSize(MOST_QUEUED_BYTES);
+      opened.textMessageHandler(listener::received);
+      opened.exceptionHandler(_ -> opened.close());
+      opened.closeHandler(_ ->
+          listener.closed(requireNonNullElse(opened.closeReason(), "the connection was closed")));
+      socket = opened;
+      if (abandoned) {
+        opened.close();
+      } else {
+        listener.opened();
+      }
+    }
+
+    @Override
+    public void send(String message) {
+      WebSocket open = socket;
+      try {
+        if (open != null && open.writeQueueFull()) {
+          // Nothing is lost: events wait in the spool, and the rest is sent afresh.
+          open.close();
+        } else if (open != null) {
+          open.writeTextMessage(message);
+        }
+      } catch (IllegalStateException e) {
+        // It has just closed, and the listener is about to hear so.
+      }
+    }
+
+    @Override
+    public void close() {
+      abandoned = true;
+      WebSocket open = socket;
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
+}

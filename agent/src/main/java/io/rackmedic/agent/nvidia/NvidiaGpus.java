@@ -1,0 +1,123 @@
+package io.rackmedic.agent.nvidia;
+
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlSample;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.sense.Samples;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.reading.Metric;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes NVIDIA GPUs from all that the bus, the driver and NVML know of them. */
+public final class NvidiaGpus {
+  private record Reading(NvmlValue value, Metric metric, double multiplier, double divisor) {
+    Reading(NvmlValue value, Metric metric) {
+      this(value, metric, 1, 1);
+    }
+  }
+
+  private static final List<Reading> READINGS =
+      List.of(
+          new Reading(NvmlValue.CELSIUS, Metric.GPU_TEMPERATURE),
+          new Reading(NvmlValue.MEMORY_CELSIUS, Metric.GPU_MEMORY_TEMPERATURE),
+          new Reading(NvmlValue.MILLIWATTS, Metric.GPU_POWER, 1, 1000),
+          new Reading(NvmlValue.LIMIT_MILLIWATTS, Metric.GPU_POWER_LIMIT, 1, 1000),
+          new Reading(NvmlValue.MEMORY_BYTES, Metric.GPU_MEMORY_SIZE),
+          new Reading(NvmlValue.MEMORY_USED_BYTES, Metric.GPU_MEMORY_USED),
+          new Reading(NvmlValue.BUSY_PERCENT, Metric.GPU_UTILIZATION, 1, 100),
+          new Reading(NvmlValue.MEMORY_BUSY_PERCENT, Metric.GPU_MEMORY_UTILIZATION, 1, 100),
+          new Reading(NvmlValue.SM_MEGAHERTZ, Metric.GPU_SM_CLOCK, 1e6, 1),
+          new Reading(NvmlValue.MEMORY_MEGAHERTZ, Metric.GPU_MEMORY_CLOCK, 1e6, 1),
+          new Reading(NvmlValue.ECC_CORRECTED, Metric.GPU_ECC_CORRECTED),
+          new Reading(NvmlValue.ECC_UNCORRECTED, Metric.GPU_ECC_UNCORRECTED));
+
+  private NvidiaGpus() {}
+
+  /** A GPU is listed if any one of the three knows of it. */
+  public static List<Gpu> list(Snapshot snapshot) {
+    var onBus = new HashMap<String, PciDevice>();
+    var inDriver = new HashMap<String, NvidiaDriver.DriverGpu>();
+    var inNvml = new HashMap<String, NvmlGpu>();
+    snapshot
+        .find(PciBus.class)
+        .ifPresent(bus ->
+            bus.gpus().stream()
+                .filter(gpu -> gpu.kind() == PciDevice.Kind.NVIDIA_GPU)
+                .forEach(gpu -> onBus.put(gpu.address(), gpu)));
+    snapshot
+        .find(NvidiaDriver.class)
+        .ifPresent(driver -> driver.gpus().forEach(gpu -> inDriver.put(gpu.pci(), gpu)));
+    snapshot
+        .find(NvmlReading.class)
+        .ifPresent(nvml -> nvml.gpus().forEach(gpu -> inNvml.put(gpu.pci(), gpu)));
+    return Stream.of(onBus.keySet(), inDriver.keySet(), inNvml.keySet())
+        .flatMap(Set::stream)
+        .distinct()
+        .sorted()
+        .map(pci ->
+            describe(
+                inNvml.getOrDefault(pci, NvmlGpu.unreadable(pci, NvmlCode.NOT_FOUND)),
+                inDriver.getOrDefault(
+                    pci, new NvidiaDriver.DriverGpu(pci, null, null, null, null, false)),
+                onBus.containsKey(pci) ? onBus.get(pci).driver() : "nvidia"))
+        .toList();
+  }
+
+  private static Gpu describe(
+      NvmlGpu nvml, NvidiaDriver.DriverGpu driver, @Nullable String boundTo) {
+    String firmware = either(nvml.firmware(), driver.firmware());
+    return new Gpu(
+        nvml.pci(),
+        "nvidia",
+        either(nvml.model(), driver.model()),
+        nvml.arch(),
+        either(nvml.uuid(), driver.uuid()),
+        nvml.serial(),
+        firmware == null ? null : firmware.toUpperCase(Locale.ROOT),
+        nvml.get(NvmlValue.INDEX).map(Long::intValue).orElse(null),
+        nvml.get(NvmlValue.MEMORY_BYTES).orElse(null),
+        boundTo);
+  }
+
+  private static @Nullable String either(@Nullable String first, @Nullable String second) {
+    return first != null ? first : second;
+  }
+
+  public static Map<String, String> versions(Snapshot snapshot) {
+    var versions = new HashMap<String, String>();
+    snapshot
+        .find(NvidiaDriver.class)
+        .map(NvidiaDriver::version)
+        .ifPresent(version -> versions.put("nvidia-driver", version));
+    snapshot
+        .find(NvmlReading.class)
+        .map(NvmlReading::sample)
+        .map(NvmlSample::cudaVersion)
+        .ifPresent(version -> versions.put("cuda", version));
+    return versions;
+  }
+
+  public static void export(Snapshot snapshot, Samples samples) {
+    for (NvmlGpu gpu : snapshot.get(NvmlReading.class).gpus()) {
+      for (Reading reading : READINGS) {
+        gpu.get(reading.value())
+            .ifPresent(value ->
+                samples.put(
+                    reading.metric(),
+                    Numbers.unsigned(value) * reading.multiplier() / reading.divisor(),
+                    gpu.pci()));
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.rackmedic.agent.nvidia;
+
+import io.rackmedic.agent.kernel.ModuleCheck;
+import io.rackmedic.agent.kernel.Modules;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Texts;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The modules that NVIDIA GPUs need. */
+public final class NvidiaModules {
+  private NvidiaModules() {}
+
+  public static List<ModuleCheck.Need> needs(Snapshot snapshot) {
+    // A GPU that another driver holds is a conflict, which loading ours would not mend.
+    long gpus =
+        snapshot.get(PciBus.class).serving(PciDevice.Kind.NVIDIA_GPU).stream()
+            .filter(gpu -> gpu.driver() == null || gpu.driver().equals("nvidia"))
+            .count();
+    if (gpus == 0) {
+      return List.of();
+    }
+    var needs = new ArrayList<ModuleCheck.Need>();
+    needs.add(
+        new ModuleCheck.Need(
+            KernelModule.NVIDIA,
+            Severity.FAILED,
+            "the PCI bus has " + Texts.count(gpus, "NVIDIA GPU"),
+            null));
+    if (isComputeHost(snapshot.get(Modules.class))) {
+      needs.add(
+          new ModuleCheck.Need(
+              KernelModule.NVIDIA_UVM,
+              Severity.FAILED,
+              "CUDA cannot start without it",
+              KernelModule.NVIDIA));
+    }
+    if (snapshot.baseline().modules().contains(KernelModule.NVIDIA_PEERMEM.word())) {
+      needs.add(
+          new ModuleCheck.Need(
+              KernelModule.NVIDIA_PEERMEM,
+              Severity.DEGRADED,
+              "this node has had it for GPUDirect RDMA",
+              KernelModule.NVIDIA));
+    }
+    return needs;
+  }
+
+  /** The driver of a vGPU hypervisor has no UVM. */
+  private static boolean isComputeHost(Modules modules) {
+    return !modules.listed().contains("nvidia_vgpu_vfio");
+  }
+}

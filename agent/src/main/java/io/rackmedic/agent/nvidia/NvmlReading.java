@@ -1,0 +1,55 @@
+package io.rackmedic.agent.nvidia;
+
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlSample;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.UnreadException;
+import io.rackmedic.agent.sense.Verdict;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What NVML said, or why it was not asked.
+ *
+ * @param sample null if it was not asked
+ */
+public record NvmlReading(@Nullable NvmlSample sample, String whyNot) {
+  public List<NvmlGpu> gpus() {
+    return sample == null ? List.of() : sample.gpus();
+  }
+
+  /** The GPUs for a check to judge, with a blind spot for whatever of these values is unread. */
+  static List<NvmlGpu> readable(Snapshot snapshot, Verdict verdict, NvmlValue... needed) {
+    if (!isExpected(snapshot)) {
+      return List.of();
+    }
+    NvmlReading reading = snapshot.get(NvmlReading.class);
+    if (reading.sample == null || reading.sample.code() != NvmlCode.SUCCESS) {
+      throw new UnreadException(
+          "NVML cannot be read: "
+              + (reading.sample == null
+                  ? reading.whyNot
+                  : NvmlCode.describe(reading.sample.code())));
+    }
+    for (NvmlGpu gpu : reading.gpus()) {
+      if (gpu.code() != NvmlCode.SUCCESS) {
+        verdict.cannotTell(
+            gpu.pci(), "NVML cannot read " + gpu.pci() + ": " + NvmlCode.describe(gpu.code()));
+      } else if (Stream.of(needed).anyMatch(gpu.failed()::contains)) {
+        verdict.cannotTell(gpu.pci(), "NVML returns errors for some values of " + gpu.pci());
+      }
+    }
+    return reading.gpus().stream().filter(gpu -> gpu.code() == NvmlCode.SUCCESS).toList();
+  }
+
+  /** Whether the node has a GPU that NVML should be able to see. */
+  static boolean isExpected(Snapshot snapshot) {
+    return snapshot.find(NvidiaDriver.class).filter(driver -> !driver.gpus().isEmpty()).isPresent()
+        || !snapshot.get(PciBus.class).serving(PciDevice.Kind.NVIDIA_GPU).isEmpty();
+  }
+}

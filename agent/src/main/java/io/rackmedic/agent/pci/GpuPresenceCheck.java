@@ -1,0 +1,50 @@
+package io.rackmedic.agent.pci;
+
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Texts;
+import java.util.List;
+
+/** Finds GPUs that no longer answer on the bus, or are gone from it. */
+public final class GpuPresenceCheck implements Check {
+  @Override
+  public String name() {
+    return "gpu-presence";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    PciBus bus = snapshot.get(PciBus.class);
+    for (PciDevice gpu : bus.gpus()) {
+      if (Boolean.FALSE.equals(gpu.answers())) {
+        verdict.raise(
+            FindingKind.GPU_LOST,
+            Severity.FAILED,
+            gpu.address(),
+            "its PCI configuration space reads all ones",
+            GpuAdvice.LOST);
+      }
+    }
+    List<String> gone =
+        snapshot.baseline().gpus().stream().filter(address -> !bus.holds(address)).toList();
+    if (bus.gpus().size() < snapshot.baseline().gpus().size()) {
+      gone.forEach(address ->
+          verdict.raise(
+              FindingKind.GPU_LOST,
+              Severity.FAILED,
+              address,
+              "it is gone from the PCI bus: the node has had "
+                  + Texts.count(snapshot.baseline().gpus().size(), "GPU")
+                  + " and now has "
+                  + bus.gpus().size(),
+              "Power-cycle the node, and have the GPU checked if it stays away. If it was removed"
+                  + " on purpose, run 'rackmedic accept' for this node."));
+    }
+    bus.unidentified()
+        .forEach(address ->
+            verdict.cannotTell(address, "cannot read what the PCI device " + address + " is"));
+  }
+}

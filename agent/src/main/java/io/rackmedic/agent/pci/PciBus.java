@@ -1,0 +1,38 @@
+package io.rackmedic.agent.pci;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * The devices of interest on the bus.
+ *
+ * @param unidentified the addresses whose vendor or class could not be read
+ */
+public record PciBus(List<PciDevice> devices, List<String> unidentified) {
+  public static final String DEVICES = "/sys/bus/pci/devices/";
+  public static final Pattern ADDRESS =
+      Pattern.compile("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]");
+
+  public List<PciDevice> all(PciDevice.Kind kind) {
+    return devices.stream().filter(device -> device.kind() == kind).toList();
+  }
+
+  /** Every physical GPU, whoever uses it. */
+  public List<PciDevice> gpus() {
+    return devices.stream()
+        .filter(device ->
+            device.kind() == PciDevice.Kind.NVIDIA_GPU && device.role() == PciDevice.Role.NORMAL)
+        .toList();
+  }
+
+  /** Those that the host's own jobs are meant to use. */
+  public List<PciDevice> serving(PciDevice.Kind kind) {
+    return all(kind).stream().filter(PciDevice::servesHost).toList();
+  }
+
+  /** Whether something is, or may be, at the address. */
+  public boolean holds(String address) {
+    return unidentified.contains(address)
+        || devices.stream().anyMatch(device -> device.address().equals(address));
+  }
+}

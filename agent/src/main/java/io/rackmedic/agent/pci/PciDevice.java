@@ -1,0 +1,48 @@
+package io.rackmedic.agent.pci;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GPU, an NVSwitch or an RDMA adapter on the bus.
+ *
+ * @param driver the driver that is bound to it
+ * @param answers false if its configuration space reads all ones; null if that was not read
+ */
+public record PciDevice(
+    String address,
+    Kind kind,
+    int deviceId,
+    int pciClass,
+    Role role,
+    @Nullable String driver,
+    @Nullable Boolean answers) {
+  /** What a device is. */
+  public enum Kind {
+    NVIDIA_GPU,
+    NVSWITCH,
+    MELLANOX_ADAPTER
+  }
+
+  /** What a function is there for. Only a normal one can be at fault. */
+  public enum Role {
+    NORMAL,
+    VIRTUAL_FUNCTION,
+    NVSWITCH_BRIDGE
+  }
+
+  /** Handed to a virtual machine, and so none of the host's business. */
+  public boolean isPassedThrough() {
+    return driver != null
+        && (driver.contains("vfio") || driver.equals("pci-stub") || driver.equals("pciback"));
+  }
+
+  /** Whether the host's own jobs are meant to use it. */
+  public boolean servesHost() {
+    return role == Role.NORMAL && !isPassedThrough();
+  }
+
+  /** The address without its function number. */
+  public static String slotOf(String address) {
+    return address.substring(0, Math.max(0, address.lastIndexOf('.')));
+  }
+}

@@ -1,0 +1,150 @@
+package io.rackmedic.agent.pci;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.sense.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code /sys/bus/pci/devices}. */
+public final class PciSource implements Source<PciBus> {
+  private static final int NVIDIA = 0x10de;
+  private static final int MELLANOX = 0x15b3;
+
+  private final HostFiles files;
+  private final PciRoles roles;
+  // A large node has hundreds of functions, and what each one is never changes.
+  private final Map<String, Identity> identities = new HashMap<>();
+
+  private record Identity(PciDevice.@Nullable Kind kind, int deviceId, int pciClass) {}
+
+  public PciSource(HostFiles files, PciRoles roles) {
+    this.files = files;
+    this.roles = roles;
+  }
+
+  @Override
+  public String name() {
+    return "pci";
+  }
+
+  @Override
+  public Class<PciBus> type() {
+    return PciBus.class;
+  }
+
+  @Override
+  public Cadence cadence() {
+    return Cadence.MEDIUM;
+  }
+
+  @Override
+  public PciBus read() throws IOException {
+    List<String> addresses = files.list("/sys/bus/pci/devices");
+    if (addresses.isEmpty() && !files.exists("/sys/class") && !files.exists("/sys/bus")) {
+      throw new IOException("/sys is not mounted");
+    }
+    identities.keySet().retainAll(Set.copyOf(addresses));
+    var devices = new ArrayList<PciDevice>();
+    var unidentified = new ArrayList<String>();
+    for (String address : addresses) {
+      Identity identity = identities.computeIfAbsent(address, this::identify);
+      if (identity == null) {
+        unidentified.add(address);
+      } else if (identity.kind() != null) {
+        devices.add(describe(address, identity.kind(), identity));
+      }
+    }
+    return new PciBus(List.copyOf(devices), List.copyOf(unidentified));
+  }
+
+  /** From the attributes, or failing those from {@code uevent}, which repeats them. */
+  private @Nullable Identity identify(String address) {
+    Optional<Integer> vendor = identifier(address, "vendor", "PCI_ID=(\\p{XDigit}{4}):");
+    if (vendor.isPresent() && !isOfInterest(vendor.get())) {
+      return new Identity(null, 0, 0);
+    }
+    Optional<Integer> pciClass = identifier(address, "class", "PCI_CLASS=(\\p{XDigit}{1,6})\\b");
+    if (vendor.isEmpty() || pciClass.isEmpty()) {
+      return null;
+    }
+    int deviceId =
+        identifier(address, "device", "PCI_ID=\\p{XDigit}{4}:(\\p{XDigit}{4})").orElse(0);
+    return new Identity(kindOf(vendor.get(), pciClass.get()), deviceId, pciClass.get());
+  }
+
+  private Optional<Integer> identifier(String address, String attribute, String inUevent) {
+    String home = PciBus.DEVICES + address + "/";
+    return files
+        .value(home + attribute)
+        .filter(text -> text.startsWith("0x"))
+        .flatMap(text -> Numbers.small(text, 0xffffff))
+        .or(() ->
+            files
+                .optionalText(home + "uevent")
+                .map(Pattern.compile(inUevent)::matcher)
+                .filter(Matcher::find)
+                .map(found -> Integer.parseInt(found.group(1), 16)));
+  }
+
+  private static boolean isOfInterest(int vendor) {
+    return vendor == NVIDIA || vendor == MELLANOX;
+  }
+
+  private static PciDevice.@Nullable Kind kindOf(int vendor, int pciClass) {
+    int base = pciClass >> 16;
+    int sub = pciClass >> 8;
+    return switch (vendor) {
+      case NVIDIA ->
+          base == 0x03 ? PciDevice.Kind.NVIDIA_GPU : sub == 0x0680 ? PciDevice.Kind.NVSWITCH : null;
+      case MELLANOX -> base == 0x02 || sub == 0x0c06 ? PciDevice.Kind.MELLANOX_ADAPTER : null;
+      default -> null;
+    };
+  }
+
+  private PciDevice describe(String address, PciDevice.Kind kind, Identity identity) {
+    PciDevice.Role role =
+        kind == PciDevice.Kind.MELLANOX_ADAPTER
+            ? roles.ofAdapter(address)
+            : roles.isVirtualFunction(address)
+                ? PciDevice.Role.VIRTUAL_FUNCTION
+                : PciDevice.Role.NORMAL;
+    String driver = files.linkName(PciBus.DEVICES + address + "/driver").orElse(null);
+    var unread =
+        new PciDevice(address, kind, identity.deviceId(), identity.pciClass(), role, driver, null);
+    if (!unread.servesHost() || isAsleep(address)) {
+      return unread;
+    }
+    return new PciDevice(
+        address, kind, identity.deviceId(), identity.pciClass(), role, driver, answers(address));
+  }
+
+  /** Reading the configuration space would wake it. */
+  private boolean isAsleep(String address) {
+    return files
+        .value(PciBus.DEVICES + address + "/power/runtime_status")
+        .orElse("")
+        .equals("suspended");
+  }
+
+  private @Nullable Boolean answers(String address) {
+    try {
+      // Eight bytes, not four: a virtual function in a guest may show all ones for its ids alone.
+      byte[] header = files.bytes(PciBus.DEVICES + address + "/config", 8);
+      return header.length < 4
+          ? null
+          : IntStream.range(0, header.length).anyMatch(i -> header[i] != (byte) 0xff);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.rackmedic.agent.rdma;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.sense.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads traffic and error counters, apart from port states because each can take a minute. */
+public final class PortCountersSource implements Source<PortCounters> {
+  // Each failed read may put an error in the kernel log, so a file that keeps failing is rested.
+  private static final int FAILURES_BEFORE_REST = 3;
+  private static final int READS_OF_REST = 360;
+
+  private final HostFiles files;
+  private final PciRoles roles;
+  private Map<String, Integer> failures = Map.of();
+  private volatile String reading = "rdma";
+
+  public PortCountersSource(HostFiles files, PciRoles roles) {
+    this.files = files;
+    this.roles = roles;
+  }
+
+  @Override
+  public String name() {
+    return "rdma-counters";
+  }
+
+  @Override
+  public Class<PortCounters> type() {
+    return PortCounters.class;
+  }
+
+  @Override
+  public Cadence cadence() {
+    return Cadence.TELEMETRY;
+  }
+
+  @Override
+  public Activity activity() {
+    return new Activity(reading, "reading the counters of " + reading, 1);
+  }
+
+  @Override
+  public PortCounters read() throws IOException {
+    var ports = new ArrayList<PortCounters.OfPort>();
+    var stillFailing = new HashMap<String, Integer>();
+    for (String name : files.list(Adapter.CLASS)) {
+      Adapter adapter = Adapter.read(files, roles, name);
+      for (int number :
+          adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
+        reading = name + "/" + number;
+        ports.add(
+            new PortCounters.OfPort(
+                name, number, readPort(adapter.portFolder(number), stillFailing)));
+      }
+    }
+    reading = "rdma";
+    failures = stillFailing;
+    return new PortCounters(List.copyOf(ports));
+  }
+
+  private Map<PortCounter, Double> readPort(String folder, Map<String, Integer> stillFailing) {
+    Set<String> present =
+        Stream.of("counters", "counters_ext", "hw_counters")
+            .flatMap(group ->
+                files.optionalList(folder + group).stream().map(file -> group + "/" + file))
+            .collect(Collectors.toSet());
+    var totals = new EnumMap<PortCounter, Double>(PortCounter.class);
+    for (PortCounter counter : PortCounter.values()) {
+      counter.places().stream()
+          .filter(place -> present.contains(place.path()))
+          .findFirst()
+          .ifPresent(place ->
+              readUnlessResting(folder + place.path(), stillFailing)
+                  .ifPresent(total -> totals.put(counter, Numbers.unsigned(total) * place.unit())));
+    }
+    return Collections.unmodifiableMap(totals);
+  }
+
+  private Optional<Long> readUnlessResting(String file, Map<String, Integer> stillFailing) {
+    int failed = failures.getOrDefault(file, 0);
+    Optional<Long> total =
+        failed < FAILURES_BEFORE_REST || failed % READS_OF_REST == 0
+            ? files.number(file)
+            : Optional.empty();
+    if (total.isEmpty()) {
+      stillFailing.put(file, failed + 1);
+    }
+    return total;
+  }
+}

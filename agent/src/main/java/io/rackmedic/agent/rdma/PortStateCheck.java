@@ -1,0 +1,72 @@
+package io.rackmedic.agent.rdma;
+
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Baseline;
+import java.util.List;
+import java.util.Map;
+
+/** Finds ports that should be active and are not. */
+public final class PortStateCheck implements Check {
+  @Override
+  public String name() {
+    return "port-state";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
+    Map<String, Baseline.KnownPort> known = snapshot.baseline().ports();
+    // With no past to go by, a port that is down is a spare unless all of them are.
+    boolean allDown =
+        known.isEmpty() && ports.stream().allMatch(port -> port.state() == PortState.DOWN);
+    for (RdmaPort port : ports) {
+      boolean wasActive = known.containsKey(port.identity());
+      if (port.state() == null) {
+        verdict.cannotTell(port.name(), "the state of " + port.name() + " cannot be read");
+      } else if (awaitsSubnetManager(port)) {
+        verdict.raise(
+            FindingKind.PORT_NO_SM,
+            wasActive ? Severity.FAILED : Severity.DEGRADED,
+            port.name(),
+            "the link is up, but the port stays "
+                + port.state()
+                + ": no subnet manager has configured it",
+            "Check the subnet manager (opensm, UFM or the switch's own) with 'sminfo'. Restarting"
+                + " this node's driver will not help.");
+      } else if (!port.isActive() && (wasActive || allDown)) {
+        verdict.raise(
+            FindingKind.PORT_DOWN,
+            wasActive ? Severity.FAILED : Severity.DEGRADED,
+            port.name(),
+            "the port is "
+                + port.state()
+                + (port.physical() == null ? "" : " and " + port.physical().label())
+                + (wasActive ? "; it has been active before" : "; the node has no active port"),
+            advice(port)
+                + (wasActive
+                    ? " If it is down on purpose, run 'rackmedic accept' for this node."
+                    : ""));
+      }
+    }
+  }
+
+  private static boolean awaitsSubnetManager(RdmaPort port) {
+    return (port.state() == PortState.INIT || port.state() == PortState.ARMED)
+        && (port.isInfiniBand() || port.addressing().linkLayer() == null);
+  }
+
+  private static String advice(RdmaPort port) {
+    if (port.physical() != PhysicalState.DISABLED) {
+      return "It sees nothing at the other end: check the cable and the switch port.";
+    }
+    return port.isInfiniBand()
+        ? "It was disabled, by an administrator or by the adapter: find out why, then enable it"
+            + " with 'ibportstate'."
+        : "Its network interface is down or has no carrier: check 'ip link', then the cable and the"
+            + " switch port.";
+  }
+}

@@ -1,0 +1,46 @@
+package io.rackmedic.agent.rdma;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.agent.pci.PciDevice;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One port. Whatever could not be read is null.
+ *
+ * @param rate only while the port is active: otherwise the file holds a placeholder
+ */
+public record RdmaPort(
+    Adapter adapter,
+    int number,
+    @Nullable PortState state,
+    @Nullable PhysicalState physical,
+    @Nullable PortRate rate,
+    Addressing addressing) {
+  /** What changes only when the state does. LIDs are InfiniBand's alone. */
+  public record Addressing(
+      @Nullable String linkLayer, @Nullable Integer lid, @Nullable Integer smLid) {}
+
+  /** As in {@code mlx5_0/1}. */
+  public String name() {
+    return adapter.name() + "/" + number;
+  }
+
+  /** By PCI address where there is one, because udev may rename a device. */
+  public String identity() {
+    return requireNonNullElse(adapter.pci(), adapter.name()) + "/" + number;
+  }
+
+  public boolean isActive() {
+    return state != null && state.isActive();
+  }
+
+  public boolean isInfiniBand() {
+    return "InfiniBand".equals(addressing.linkLayer());
+  }
+
+  /** Neither a virtual function nor an NVSwitch bridge. */
+  public boolean servesHost() {
+    return adapter.role() == PciDevice.Role.NORMAL;
+  }
+}

@@ -1,0 +1,119 @@
+package io.rackmedic.agent.rdma;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.sense.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the state of every port in {@code /sys/class/infiniband}. */
+public final class RdmaPortsSource implements Source<RdmaPorts> {
+  // On mlx5 each file is a firmware command, so what rarely changes is rarely read.
+  private static final int READS_BETWEEN_INVENTORIES = 10;
+
+  private final HostFiles files;
+  private final PciRoles roles;
+  private RdmaPorts last = new RdmaPorts(List.of(), List.of());
+  private long reads;
+  private volatile String reading = "rdma";
+
+  public RdmaPortsSource(HostFiles files, PciRoles roles) {
+    this.files = files;
+    this.roles = roles;
+  }
+
+  @Override
+  public String name() {
+    return "rdma-ports";
+  }
+
+  @Override
+  public Class<RdmaPorts> type() {
+    return RdmaPorts.class;
+  }
+
+  @Override
+  public Cadence cadence() {
+    return Cadence.FAST;
+  }
+
+  @Override
+  public Activity activity() {
+    return new Activity(reading, "reading the state of " + reading, 1);
+  }
+
+  @Override
+  public RdmaPorts read() throws IOException {
+    List<String> names = files.list(Adapter.CLASS);
+    boolean inventory =
+        reads++ % READS_BETWEEN_INVENTORIES == 0
+            || !names.equals(last.adapters().stream().map(Adapter::name).toList())
+            || last.adapters().stream().anyMatch(adapter -> adapter.ports().isEmpty());
+    List<Adapter> adapters =
+        inventory
+            ? names.stream().map(name -> Adapter.read(files, roles, name)).toList()
+            : last.adapters();
+    var earlier = new HashMap<String, RdmaPort>();
+    if (!inventory) {
+      last.ports().forEach(port -> earlier.put(port.name(), port));
+    }
+    var ports = new ArrayList<RdmaPort>();
+    for (Adapter adapter : adapters) {
+      for (int number : adapter.ports()) {
+        reading = adapter.name() + "/" + number;
+        ports.add(readPort(adapter, number, earlier.get(reading)));
+      }
+    }
+    reading = "rdma";
+    last = new RdmaPorts(adapters, List.copyOf(ports));
+    return last;
+  }
+
+  private RdmaPort readPort(Adapter adapter, int number, @Nullable RdmaPort earlier) {
+    String folder = adapter.portFolder(number);
+    PortState state = numbered(folder + "state", PortState.values());
+    PhysicalState physical = numbered(folder + "phys_state", PhysicalState.values());
+    PortRate rate =
+        state != null && state.isActive()
+            ? files.value(folder + "rate").flatMap(PortRate::parse).orElse(null)
+            : null;
+    return new RdmaPort(
+        adapter,
+        number,
+        state,
+        physical,
+        rate,
+        earlier != null && earlier.state() == state
+            ? earlier.addressing()
+            : readAddressing(folder));
+  }
+
+  private RdmaPort.Addressing readAddressing(String folder) {
+    String layer =
+        files
+            .value(folder + "link_layer")
+            .filter(List.of("InfiniBand", "Ethernet", "Unknown")::contains)
+            .orElse(null);
+    return "Ethernet".equals(layer) || "Unknown".equals(layer)
+        ? new RdmaPort.Addressing(layer, null, null)
+        : new RdmaPort.Addressing(layer, lid(folder + "lid"), lid(folder + "sm_lid"));
+  }
+
+  private @Nullable Integer lid(String file) {
+    return files.value(file).flatMap(text -> Numbers.small(text, Integer.MAX_VALUE)).orElse(null);
+  }
+
+  /** A file such as {@code 4: ACTIVE}. The words differ between kernels; the numbers do not. */
+  private <E> @Nullable E numbered(String file, E[] byNumber) {
+    return files
+        .value(file)
+        .filter(text -> text.indexOf(':') == 1)
+        .flatMap(text -> Numbers.small(text.substring(0, 1), byNumber.length - 1))
+        .map(number -> byNumber[number])
+        .orElse(null);
+  }
+}

@@ -1,0 +1,62 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Notices programs that are changing packages or drivers. */
+final class Installers {
+  // As in /proc/PID/comm, which keeps 15 characters. unattended-upgrades is left out because its
+  // shutdown helper always runs; while it installs, dpkg shows.
+  private static final Set<String> NAMES =
+      Set.of(
+          "apt",
+          "apt-get",
+          "aptitude",
+          "dpkg",
+          "rpm",
+          "yum",
+          "dnf",
+          "dnf5",
+          "dnf-automatic",
+          "tdnf",
+          "zypper",
+          "pacman",
+          "dkms",
+          "akmods",
+          "depmod",
+          "nvidia-installe",
+          "nvidia-uninstal",
+          "cuda-installer",
+          "mlnxofedinstall",
+          "amdgpu-install",
+          "openibd");
+
+  private Installers() {}
+
+  static Optional<String> running(HostFiles files) throws IOException {
+    return files.list("/proc").stream()
+        .filter(name -> Character.isDigit(name.charAt(0)))
+        .flatMap(pid ->
+            files
+                .value("/proc/" + pid + "/comm")
+                .filter(NAMES::contains)
+                .filter(_ -> isRoot(files, pid))
+                .map(name -> name + " (process " + pid + ") is running")
+                .stream())
+        .findFirst();
+  }
+
+  /** Otherwise any user's 'apt search', or a job named dpkg, would stop repairs. */
+  private static boolean isRoot(HostFiles files, String pid) {
+    List<String> ids =
+        Texts.words(
+            Numbers.table(files.optionalText("/proc/" + pid + "/status").orElse(""), ':')
+                .getOrDefault("Uid", ""));
+    return ids.size() < 2 || ids.get(1).equals("0");
+  }
+}

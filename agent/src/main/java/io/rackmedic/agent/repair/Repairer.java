@@ -1,0 +1,104 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.text.Texts;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.Set;
+
+/** Runs an action under the node-wide lock, after checking once more that it is safe and needed. */
+public final class Repairer {
+  static final String OPERATOR_OWNS_DRIVER = "NVIDIA's GPU Operator manages this driver";
+
+  private final HostFiles files;
+  private final HostControl control;
+  private final Set<ActionType> allowed;
+
+  /**
+   * A repairer for one host.
+   *
+   * @param allowed what the node's own settings permit
+   */
+  public Repairer(Host host, Set<ActionType> allowed) {
+    this.files = host.files();
+    this.control = host.control();
+    this.allowed = allowed;
+  }
+
+  /** The actions that can ever run here. */
+  public Set<ActionType> available() {
+    return control.isPrivileged() ? allowed : Set.of();
+  }
+
+  private Optional<String> forbidden(Action action) {
+    if (!allowed.contains(action.type())) {
+      return Optional.of("the node's settings do not allow " + action.type().word());
+    }
+    return control.isPrivileged() ? Optional.empty() : Optional.of("repairs need root");
+  }
+
+  /** Why the action would be refused now. Blocks. */
+  public Optional<String> obstacle(Action action) {
+    return forbidden(action).or(() -> obstacleOnHost(action));
+  }
+
+  private Optional<String> obstacleOnHost(Action action) {
+    try {
+      Optional<String> installer = Installers.running(files);
+      return installer.isPresent() ? installer : procedure(action).obstacle();
+    } catch (IOException e) {
+      return Optional.of("cannot tell whether it is safe: " + Texts.reason(e));
+    }
+  }
+
+  /** Blocks. */
+  public ActionResult run(Action action) {
+    Optional<String> forbidden = forbidden(action);
+    if (forbidden.isPresent()) {
+      return ActionResult.refused(forbidden.get());
+    }
+    try (Closeable lock = control.tryLock().orElse(null)) {
+      return lock == null
+          ? ActionResult.refused("another repair is running on the node")
+          : runLocked(action);
+    } catch (IOException e) {
+      return ActionResult.refused("cannot prepare for it: " + Texts.reason(e));
+    }
+  }
+
+  private ActionResult runLocked(Action action) throws IOException {
+    Optional<String> obstacle = obstacleOnHost(action);
+    if (obstacle.isPresent()) {
+      return ActionResult.refused(obstacle.get());
+    }
+    Procedure procedure = procedure(action);
+    if (!procedure.isNeeded()) {
+      return ActionResult.refused("it is no longer needed");
+    }
+    var steps = new ArrayList<Step>();
+    try {
+      procedure.perform(steps::add);
+    } catch (IOException e) {
+      steps.add(new Step("read the node again", null, Texts.reason(e)));
+    }
+    return ActionResult.ran(steps);
+  }
+
+  private Procedure procedure(Action action) {
+    return switch (action) {
+      case Action.LoadModule(KernelModule module) -> new ModuleLoading(module, files, control);
+      case Action.MakeDeviceNodes(DeviceFamily family) ->
+          new DeviceNodeMaking(family, files, control);
+    };
+  }
+}

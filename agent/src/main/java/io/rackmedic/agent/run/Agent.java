@@ -1,0 +1,211 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.diagnosis.Assessment;
+import io.rackmedic.agent.diagnosis.Catalogue;
+import io.rackmedic.agent.diagnosis.Description;
+import io.rackmedic.agent.diagnosis.Diagnosis;
+import io.rackmedic.agent.diagnosis.FindingTracker;
+import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.link.Uplink;
+import io.rackmedic.agent.repair.HandsOff;
+import io.rackmedic.agent.repair.OrderDesk;
+import io.rackmedic.agent.repair.Repairer;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.store.Spool;
+import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.cli.process.Version;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.node.Inventory;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Event;
+import io.rackmedic.core.wire.Protocol;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/** One node's agent. It owns no thread: call {@link #tick} each second, on its loop. */
+public final class Agent {
+  private static final Logger LOG = Logger.getLogger(Agent.class.getName());
+  // A slow first read should not make the node "unknown" at each start, nor a hung one hide it.
+  private static final int TICKS_TO_WAIT_FOR_SOURCES = 3;
+  private static final int TICKS_BETWEEN_REVIEWS = 5;
+
+  private final Executor loop;
+  private final Clock clock;
+  private final Boot boot;
+  private final StateFile state;
+  private final Spool spool;
+  private final Poller poller;
+  private final Diagnosis diagnosis;
+  private final FindingTracker tracker;
+  private final HandsOff handsOff;
+  private final OrderDesk desk;
+  private final Uplink uplink;
+  private final List<String> limitations;
+
+  private long ticks;
+  private boolean reviewQueued;
+
+  public Agent(AgentConfig config, Surroundings around) {
+    loop = around.loop();
+    clock = around.clock();
+    boot = new Boot(around.host().files(), clock);
+    state = new StateFile(around.storage(), boot.id());
+    spool = new Spool(around.storage(), clock.now());
+    poller =
+        new Poller(
+            Catalogue.sources(around.host(), this::isHeld),
+            loop,
+            around.workers(),
+            config.telemetryInterval(),
+            config.deadline(),
+            this::reviewSoon);
+    diagnosis = new Diagnosis(config.rules());
+    tracker = new FindingTracker(config.rules());
+    handsOff = new HandsOff(state, clock, config.handsOff());
+    limitations = config.limitations(around.host());
+    var repairer = new Repairer(around.host(), config.allowed());
+    desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
+    var hello =
+        new AgentMessage.Hello(
+            Protocol.VERSION,
+            Version.current(),
+            boot.id(),
+            spool.id(),
+            repairer.available().stream().map(ActionType::word).sorted().toList(),
+            config.simulated());
+    uplink =
+        new Uplink(
+            around.transport(), spool, loop, clock, boot, around.random(), hello, this::hear);
+  }
+
+  public void tick() {
+    if (ticks++ == 0) {
+      limitations.forEach(LOG::warning);
+      desk.recover();
+    }
+    poller.tick();
+    uplink.tick();
+    if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
+      desk.reconsider();
+    }
+    // Time alone can end a debounce or a grace, or age the evidence.
+    if (tracker.hasSuspects()
+        || ticks % TICKS_BETWEEN_REVIEWS == 0
+        || ticks == TICKS_TO_WAIT_FOR_SOURCES) {
+      reviewSoon();
+    }
+  }
+
+  public void close() {
+    uplink.close();
+  }
+
+  private boolean isHeld() {
+    return state.get().holdAt(clock.now()).isPresent();
+  }
+
+  private void hear(CollectorMessage message) {
+    switch (message) {
+      case CollectorMessage.Welcome(long epoch, _, var guidance) -> {
+        state.remember(state.get().withEpoch(Math.max(epoch, state.get().epoch())));
+        hear(guidance);
+      }
+      case CollectorMessage.Guidance(Baseline baseline, Hold hold) -> {
+        boolean wasHeld = isHeld();
+        state.remember(
+            state.get().withBaseline(baseline.merge(state.get().baseline())).withHold(hold));
+        if (isHeld() != wasHeld) {
+          poller.readAll();
+        }
+        review(false);
+      }
+      case CollectorMessage.Order order -> desk.take(order);
+      case CollectorMessage.UnreadableOrder(String id, String reason) ->
+          desk.refuse(id, "this agent does not understand it: " + reason);
+      case CollectorMessage.Ack _, CollectorMessage.Alive _, CollectorMessage.Unknown _ -> {}
+    }
+  }
+
+  private void reviewSoon() {
+    if (!reviewQueued) {
+      reviewQueued = true;
+      loop.execute(() -> {
+        reviewQueued = false;
+        review(false);
+      });
+    }
+  }
+
+  /** From the latest readings to the collector: findings, events, report and series. */
+  private void review(boolean afterRepair) {
+    if (ticks < TICKS_TO_WAIT_FOR_SOURCES && !poller.allAnswered()) {
+      return;
+    }
+    var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
+    handsOff.watch(snapshot);
+    Assessment assessment = diagnosis.assess(snapshot);
+    record(tracker.update(assessment, clock.monotonic(), afterRepair));
+    state.remember(state.get().withBaseline(Description.baseline(snapshot)));
+    Inventory inventory = Description.inventory(snapshot);
+    uplink.publish(
+        new NodeReport(
+            tracker.open(),
+            assessment.blindSpots(),
+            inventory,
+            state.get().baseline(),
+            limitations,
+            desk.refusals(),
+            desk.busyWith()),
+        Description.readings(snapshot, inventory));
+  }
+
+  private void record(FindingChanges changes) {
+    changes.cleared().forEach(finding -> LOG.info("Cleared: " + finding.title()));
+    changes
+        .raised()
+        .forEach(finding ->
+            LOG.info(
+                "Found ("
+                    + finding.severity().word()
+                    + "): "
+                    + finding.title()
+                    + ": "
+                    + finding.evidence()));
+    spool.append(
+        Stream.<Event>concat(
+                changes.cleared().stream().map(Event.Cleared::new),
+                changes.raised().stream().map(Event.Raised::new))
+            .toList(),
+        clock.now());
+  }
+
+  private final class Office implements OrderDesk.Office {
+    @Override
+    public void record(Event event) {
+      spool.append(List.of(event), clock.now());
+      reviewSoon();
+    }
+
+    @Override
+    public void rereadNode(Runnable whenFresh) {
+      poller.refresh(() -> {
+        whenFresh.run();
+        review(true);
+      });
+    }
+
+    @Override
+    public void changed() {
+      reviewSoon();
+    }
+  }
+}

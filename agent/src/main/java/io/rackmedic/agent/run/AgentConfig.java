@@ -1,0 +1,43 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.core.action.ActionType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How an agent behaves.
+ *
+ * @param allowed the node's last word on what may be done to it
+ * @param deadline how long a read may take before it counts as hung
+ * @param handsOff how long to do nothing after someone has worked on the node
+ */
+public record AgentConfig(
+    Set<ActionType> allowed,
+    Rules rules,
+    Duration telemetryInterval,
+    Duration deadline,
+    Duration handsOff,
+    boolean simulated) {
+  public static final AgentConfig DEFAULT =
+      new AgentConfig(
+          Set.of(ActionType.values()),
+          Rules.DEFAULT,
+          Duration.ofSeconds(10),
+          Duration.ofSeconds(20),
+          Duration.ofMinutes(15),
+          false);
+
+  public AgentConfig observing() {
+    return new AgentConfig(Set.of(), rules, telemetryInterval, deadline, handsOff, simulated);
+  }
+
+  /** What an agent with this configuration can never do on this host. */
+  public List<String> limitations(Host host) {
+    return host.control().isPrivileged()
+        ? List.of()
+        : List.of("Not running as root: it cannot repair, and cannot read what only root may.");
+  }
+}

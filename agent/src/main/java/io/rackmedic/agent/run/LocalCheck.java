@@ -1,0 +1,155 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.diagnosis.Assessment;
+import io.rackmedic.agent.diagnosis.Catalogue;
+import io.rackmedic.agent.diagnosis.Description;
+import io.rackmedic.agent.diagnosis.Diagnosis;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.repair.HandsOff;
+import io.rackmedic.agent.repair.Repairer;
+import io.rackmedic.agent.sense.SingleLook;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.sense.SourceState;
+import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Inventory;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One look at this node with no collector, and the harmless repairs if they are asked for. */
+public final class LocalCheck {
+  private final AgentConfig config;
+  private final Host host;
+  private final Clock clock;
+  private final Boot boot;
+  private final AgentState state;
+  private Map<Class<?>, SourceState> last = Map.of();
+
+  /**
+   * The answer of {@code rackmedic check}.
+   *
+   * @param repairs present only with {@code --fix}
+   */
+  public record Result(
+      String node,
+      Health health,
+      List<Finding> findings,
+      List<BlindSpot> blindSpots,
+      List<String> limitations,
+      List<Gpu> gpus,
+      List<Port> ports,
+      Map<String, String> versions,
+      @Nullable List<Attempt> repairs) {}
+
+  /** One repair, judged by a look taken after it. */
+  public record Attempt(Action action, Outcome outcome, String detail, List<Step> steps) {}
+
+  /**
+   * A check of one host.
+   *
+   * @param agentState the text of the agent's state file, for the node's past and its hold
+   */
+  public LocalCheck(AgentConfig config, Host host, Clock clock, Optional<String> agentState) {
+    this.config = config;
+    this.host = host;
+    this.clock = clock;
+    this.boot = new Boot(host.files(), clock);
+    this.state = parse(agentState, boot.id());
+  }
+
+  private static AgentState parse(Optional<String> text, String bootId) {
+    try {
+      return AgentState.parse(text, bootId);
+    } catch (MalformedException e) {
+      return AgentState.empty(bootId);
+    }
+  }
+
+  private record Look(Snapshot snapshot, Assessment assessment) {}
+
+  public Result check() {
+    return result(look(), null);
+  }
+
+  /**
+   * Each action is tried once. One repair can uncover the next, as a module does its device nodes.
+   */
+  public Result fix() {
+    var repairer = new Repairer(host, config.allowed());
+    var attempts = new ArrayList<Attempt>();
+    Look look = look();
+    for (Optional<Remedy> next = untried(look, attempts);
+        next.isPresent();
+        next = untried(look, attempts)) {
+      Remedy remedy = next.get();
+      ActionResult result =
+          state
+              .holdAt(clock.now())
+              .map(hold -> ActionResult.refused(HandsOff.describe(hold)))
+              .orElseGet(() -> repairer.run(remedy.action()));
+      look = look();
+      Outcome outcome =
+          result.status() == ActionResult.Status.REFUSED
+              ? Outcome.REFUSED
+              : remedy.judge(look.assessment().findings(), look.assessment().blindSpots());
+      attempts.add(new Attempt(remedy.action(), outcome, result.detail(), result.steps()));
+    }
+    return result(look, attempts);
+  }
+
+  private static Optional<Remedy> untried(Look look, List<Attempt> attempts) {
+
+    return Remedy.forFaults(look.assessment().findings(), look.assessment().blindSpots()).stream()
+        .filter(remedy ->
+            attempts.stream().noneMatch(attempt -> attempt.action().equals(remedy.action())))
+        .findFirst();
+  }
+
+  /** A source that hung is not read again: its call is still in flight. */
+  private Look look() {
+    List<Source<?>> sources = Catalogue.sources(host, () -> state.holdAt(clock.now()).isPresent());
+    var states = new LinkedHashMap<>(last);
+    states.putAll(
+        SingleLook.take(
+            sources.stream()
+                .filter(source -> !(last.get(source.type()) instanceof SourceState.Hung))
+                .toList(),
+            config.deadline(),
+            clock));
+    last = states;
+    var snapshot = new Snapshot(states, boot.uptime(), state.baseline());
+    return new Look(snapshot, new Diagnosis(config.rules()).assess(snapshot));
+  }
+
+  private Result result(Look look, @Nullable List<Attempt> attempts) {
+    Inventory inventory = Description.inventory(look.snapshot());
+    Assessment assessment = look.assessment();
+    return new Result(
+        host.files().value("/proc/sys/kernel/hostname").orElse("this node"),
+        assessment.health(),
+        assessment.findings(),
+        assessment.blindSpots(),
+        config.limitations(host),
+        inventory.gpus(),
+        inventory.ports(),
+        inventory.versions(),
+        attempts);
+  }
+}

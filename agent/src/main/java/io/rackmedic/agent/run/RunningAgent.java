@@ -1,0 +1,63 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.cli.process.Storage;
+import io.rackmedic.core.time.Clock;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** An agent on a real host, with its threads. */
+public final class RunningAgent implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(RunningAgent.class.getName());
+
+  // Neither queue can grow far: each source and the one repair have at most one task in flight.
+  private final ScheduledExecutorService loop =
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("agent"));
+  private final ExecutorService workers = Executors.newCachedThreadPool(Daemons.named("source"));
+  private final Agent agent;
+
+  /** The agent's loop is a thread of its own, not an event loop, because it waits for the disk. */
+  public RunningAgent(AgentConfig config, Host host, Storage storage, Transport transport) {
+    agent =
+        new Agent(
+            config,
+            new Surroundings(
+                host,
+                storage,
+                transport,
+                Clock.SYSTEM,
+                new SplittableRandom(),
+                task -> loop.execute(guarded(task)),
+                workers));
+    var _ =
+        loop.scheduleWithFixedDelay(
+            guarded(agent::tick), 0, Poller.TICK.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private static Runnable guarded(Runnable task) {
+    return () -> {
+      try {
+        task.run();
+      } catch (RuntimeException e) {
+        LOG.log(Level.SEVERE, "Internal error; the agent carries on", e);
+      }
+    };
+  }
+
+  /** An action that is cut short by this is reported as interrupted at the next start. */
+  @Override
+  public void close() {
+    CompletableFuture.runAsync(agent::close, loop)
+        .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+        .join();
+  }
+}

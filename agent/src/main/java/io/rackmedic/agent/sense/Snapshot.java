@@ -1,0 +1,29 @@
+package io.rackmedic.agent.sense;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.core.node.Baseline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** All that is known of a node at one moment. */
+public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, Baseline baseline) {
+  /** A source's reading. If there is none, the check that asked can neither raise nor clear. */
+  public <T> T get(Class<T> type) {
+    return switch (requireNonNull(sources.get(type), type.getSimpleName())) {
+      case SourceState.Read(Object value) -> type.cast(value);
+      case SourceState.Failed(String reason) -> throw new UnreadException(reason);
+      case SourceState.Waiting(String source) ->
+          throw new UnreadException(source + " has not answered yet");
+      case SourceState.Hung(Source.Activity activity, _) ->
+          throw new UnreadException(activity.description() + " has not returned");
+    };
+  }
+
+  public <T> Optional<T> find(Class<T> type) {
+    return sources.get(type) instanceof SourceState.Read(Object value)
+        ? Optional.of(type.cast(value))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,37 @@
+package io.rackmedic.agent.sense;
+
+import java.io.IOException;
+
+/** One isolated way of reading the host. At most one call of {@link #read} is ever in flight. */
+public interface Source<T> {
+  /** How often a source is read. */
+  enum Cadence {
+    /** Each second. */
+    FAST,
+    /** Every five seconds. */
+    MEDIUM,
+    /** At the telemetry interval. No repair waits for these to be judged. */
+    TELEMETRY
+  }
+
+  String name();
+
+  Class<T> type();
+
+  Cadence cadence();
+
+  /** May block, even for ever. It fails as a whole only if nothing of use could be read. */
+  T read() throws IOException;
+
+  /** What a read that has not returned is waiting for. Called from another thread. */
+  default Activity activity() {
+    return new Activity(name(), "reading " + name(), 1);
+  }
+
+  /**
+   * A call in progress.
+   *
+   * @param patience how many deadlines it may take
+   */
+  record Activity(String device, String description, int patience) {}
+}

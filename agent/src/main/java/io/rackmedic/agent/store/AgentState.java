@@ -1,0 +1,85 @@
+package io.rackmedic.agent.store;
+
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.text.BadInputException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the agent must not forget when it restarts.
+ *
+ * @param epoch the highest epoch of any collector that has welcomed it
+ * @param commands the latest that it has begun, oldest first
+ */
+public record AgentState(
+    int format,
+    Baseline baseline,
+    @Nullable Hold hold,
+    long epoch,
+    List<Begun> commands,
+    ThisBoot boot) {
+  static final int FORMAT = 1;
+  static final AgentState EMPTY =
+      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""));
+
+  /** A command that was begun, and whether its result is in the spool. */
+  public record Begun(String id, boolean reported) {}
+
+  /** A sign that a person is at work on the node, in its time since boot. */
+  public record Intervention(String what, long atUptimeMillis) {}
+
+  /**
+   * What means nothing after a reboot.
+   *
+   * @param running the watched modules and services that were there when last seen
+   */
+  public record ThisBoot(String id, Set<String> running, @Nullable Intervention intervention) {
+    static ThisBoot of(String id) {
+      return new ThisBoot(id, Set.of(), null);
+    }
+  }
+
+  public AgentState withBaseline(Baseline changed) {
+    return new AgentState(format, changed, hold, epoch, commands, boot);
+  }
+
+  public AgentState withHold(@Nullable Hold changed) {
+    return new AgentState(format, baseline, changed, epoch, commands, boot);
+  }
+
+  public AgentState withEpoch(long changed) {
+    return new AgentState(format, baseline, hold, changed, commands, boot);
+  }
+
+  public AgentState withCommands(List<Begun> changed) {
+    return new AgentState(format, baseline, hold, epoch, changed, boot);
+  }
+
+  public AgentState withBoot(ThisBoot changed) {
+    return new AgentState(format, baseline, hold, epoch, commands, changed);
+  }
+
+  public Optional<Hold> holdAt(Instant now) {
+    return Optional.ofNullable(hold).filter(held -> held.until().isAfter(now));
+  }
+
+  /** Reads the text of a state file, as it applies to the given boot. */
+  public static AgentState parse(Optional<String> text, String bootId) throws MalformedException {
+    AgentState state = text.isEmpty() ? EMPTY : Json.read(text.get(), AgentState.class);
+    if (state.format > FORMAT) {
+      throw new BadInputException(
+          StateFile.NAME + " was written by a newer Rackmedic. Upgrade this one.");
+    }
+    return state.boot.id().equals(bootId) ? state : state.withBoot(ThisBoot.of(bootId));
+  }
+
+  public static AgentState empty(String bootId) {
+    return EMPTY.withBoot(ThisBoot.of(bootId));
+  }
+}

@@ -1,0 +1,206 @@
+package io.rackmedic.app;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.command.AgentCommand;
+import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.WebSocketTransport;
+import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.run.RunningAgent;
+import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Terminal;
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.cli.process.Logging;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.run.Collector;
+import io.rackmedic.collector.run.CollectorConfig;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
+import io.rackmedic.simulator.MemoryStorage;
+import io.rackmedic.simulator.SimulatedFleet;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rackmedic demo}. */
+@Command(
+    name = "demo",
+    description =
+        "Run a collector, this machine's agent (observing only) and a simulated fleet with faults,"
+            + " all on loopback.")
+public final class DemoCommand implements Subcommand {
+  private static final int SIMULATED_NODES = 12;
+  private static final String LOOPBACK = "127.0.0.1";
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "For metrics and the API. Default: 9477, or any free one if that is taken.")
+  @Nullable Integer port;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Logging.quiet();
+    Terminal terminal = Output.terminal(spec);
+    Address listen = port == null ? usualOrFree() : Address.parse(LOOPBACK + ":" + port);
+    Path data = Files.createTempDirectory("rackmedic-demo");
+
+    // The same few nodes break all day long, which the usual limits are there to stop.
+    var policy =
+        new Policy(
+            Site.DEFAULT,
+            new Limits(
+                Limits.DEFAULT.maxFailures(),
+                Limits.DEFAULT.backoff(),
+                1000,
+                Limits.DEFAULT.fleetPerMinute()));
+    Collector collector;
+    try {
+      collector =
+          new Collector(
+              new CollectorConfig(
+                  data,
+                  listen,
+                  new Address(LOOPBACK, 0),
+                  policy,
+                  CollectorConfig.USUAL_SILENCE,
+                  Set.of(),
+                  false,
+                  false),
+              Clock.SYSTEM,
+              entry -> narrate(terminal, entry));
+    } catch (RuntimeException e) {
+      delete(data);
+      throw e;
+    }
+    JoinToken token = AgentSettings.readJoinToken(data.resolve("join.token"));
+    Host machine = Host.at(Path.of("/"));
+    String name =
+        AgentCommand.shortHostName(machine)
+            .filter(host -> !host.startsWith("sim"))
+            .orElse("this-machine");
+    introduce(terminal, collector.address(), data, name);
+
+    Vertx vertx = AgentCommand.smallVertx();
+    var agent =
+        new RunningAgent(
+            AgentConfig.DEFAULT.observing(),
+            machine,
+            new MemoryStorage(),
+            new WebSocketTransport(
+                WebSocketTransport.client(vertx, token, 1),
+                collector.agentAddress(),
+                name,
+                Secrets.generate(),
+                token));
+    SimulatedFleet.start(
+        vertx, collector.agentAddress(), token, "simulated", SIMULATED_NODES, true);
+    return Daemons.serveUntilStopped(() -> {
+      agent.close();
+      collector.close();
+      delete(data);
+    });
+  }
+
+  private static Address usualOrFree() {
+    try (var _ =
+        new ServerSocket(
+            CollectorConfig.USUAL_LISTEN.port(), 1, InetAddress.getLoopbackAddress())) {
+      return CollectorConfig.USUAL_LISTEN;
+    } catch (IOException e) {
+      return new Address(LOOPBACK, 0);
+    }
+  }
+
+  private static void introduce(Terminal terminal, Address address, Path data, String machine) {
+    terminal.line(new Span("Rackmedic demo", Terminal.Tone.STRONG));
+    terminal.line(
+        SIMULATED_NODES
+            + " simulated nodes break and are repaired, through the real agent logic and real TLS"
+            + " connections.");
+    terminal.line("This machine (" + machine + ") is only observed: nothing on it is changed.");
+    terminal.line("");
+    terminal.line("  Metrics  http://" + address + "/metrics");
+    terminal.line(
+        "  Fleet    "
+            + System.getProperty("rackmedic.command", "rackmedic")
+            + " status --url http://"
+            + address
+            + " --token-file "
+            + data.resolve("admin.token"));
+    terminal.line("");
+    terminal.line("Stop with Ctrl-C.");
+    terminal.line("");
+  }
+
+  private static void narrate(Terminal terminal, HistoryEntry entry) {
+    Repair repair = entry.repair();
+    Finding finding = entry.finding();
+    if (repair != null && repair.outcome() != null) {
+      tell(
+          terminal,
+          entry,
+          Span.of(repair.outcome()),
+          repair.steps().stream().map(Step::command).collect(joining("; "))
+              + " ("
+              + repair.detail()
+              + ")");
+    } else if (repair != null) {
+      tell(terminal, entry, Span.plain("ordered"), entry.summary());
+    } else if (finding != null && entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word())) {
+      tell(
+          terminal,
+          entry,
+          Span.of(finding.severity()),
+          finding.title() + ": " + finding.evidence());
+    } else if (finding != null) {
+      tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());
+    }
+  }
+
+  private static void tell(Terminal terminal, HistoryEntry entry, Span what, String text) {
+    terminal.line(
+        new Span(
+            FleetText.time(entry.at()).substring("yyyy-MM-dd ".length()) + "  ",
+            Terminal.Tone.FAINT),
+        Span.plain(entry.node()).padded(14),
+        what.padded(10),
+        Span.plain(text));
+  }
+
+  private static void delete(Path folder) {
+    try (Stream<Path> files = Files.list(folder)) {
+      for (Path file : files.toList()) {
+        Files.delete(file);
+      }
+      Files.delete(folder);
+    } catch (IOException e) {
+      System.err.println("rackmedic: could not remove " + folder + ": " + Texts.reason(e));
+    }
+  }
+}

@@ -1,0 +1,106 @@
+/*
+ * A stand-in for libnvidia-ml.so.1 with two GPUs, so that the binding runs where there is no GPU.
+ * The structs are declared as a C compiler lays them out, to hold the binding's offsets to that.
+ *
+ * Files in the folder CONTROL steer it: "hang" (the second GPU's temperature call does not return
+ * while the file is there), "lost" and "mismatch". It writes "open" while it is initialised, and
+ * adds a byte to "entered" for each call that hangs. -DOLD leaves out the newer functions.
+ */
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, LOST = 15, MISMATCH = 18, BAD_VERSION = 25 };
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef struct { u32 index, bus; const char *address; } Gpu;
+static Gpu gpus[] = {{0, 0x18, "0000:18:00.0"}, {1, 0x28, "0000:28:00.0"}};
+
+static int is_set(const char *file) { return access(file, F_OK) == 0; }
+static void mark(const char *file) { FILE *out = fopen(file, "a"); if (out) { fputc('x', out); fclose(out); } }
+static int give(u32 *out, u32 value) { *out = value; return OK; }
+
+int nvmlInit_v2(void) { if (is_set(CONTROL "/mismatch")) return MISMATCH; mark(CONTROL "/open"); return OK; }
+int nvmlShutdown(void) { unlink(CONTROL "/open"); return OK; }
+int nvmlSystemGetCudaDriverVersion(u32 *version) { return give(version, 12040); }
+int nvmlDeviceGetCount_v2(u32 *count) { return give(count, 2); }
+int nvmlDeviceGetHandleByIndex_v2(u32 index, Gpu **gpu) { if (index > 1) return BAD_ARGUMENT; *gpu = &gpus[index]; return OK; }
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *address, Gpu **gpu) {
+  for (int i = 0; i < 2; i++) {
+    if (strcasecmp(address, gpus[i].address) == 0) { *gpu = &gpus[i]; return i == 1 && is_set(CONTROL "/lost") ? LOST : OK; }
+  }
+  return NOT_FOUND;
+}
+
+typedef struct { char legacy[16]; u32 domain, bus, device, id, subsystem; char address[32]; } PciInfo;
+int nvmlDeviceGetPciInfo_v3(Gpu *gpu, PciInfo *pci) { *pci = (PciInfo){.bus = gpu->bus}; return OK; }
+
+int nvmlDeviceGetIndex(Gpu *gpu, u32 *index) { return give(index, gpu->index); }
+int nvmlDeviceGetName(Gpu *gpu, char *text, u32 size) { snprintf(text, size, "Stand-in \"GPU\""); return OK; }
+int nvmlDeviceGetUUID(Gpu *gpu, char *text, u32 size) { snprintf(text, size, "GPU-stand-in-%u", gpu->index); return OK; }
+int nvmlDeviceGetSerial(Gpu *gpu, char *text, u32 size) { return NOT_SUPPORTED; }
+int nvmlDeviceGetCudaComputeCapability(Gpu *gpu, u32 *major, u32 *minor) { *major = 9; return give(minor, 0); }
+int nvmlDeviceGetEnforcedPowerLimit(Gpu *gpu, u32 *milliwatts) { return give(milliwatts, 700000); }
+int nvmlDeviceGetClockInfo(Gpu *gpu, u32 kind, u32 *megahertz) { return give(megahertz, kind == 1 ? 1980 : kind == 2 ? 2619 : 1); }
+
+/* The second GPU scribbles on its output and then says "not supported". */
+int nvmlDeviceGetPowerUsage(Gpu *gpu, u32 *milliwatts) { *milliwatts = 123456; return gpu->index ? NOT_SUPPORTED : OK; }
+
+int nvmlDeviceGetTemperature(Gpu *gpu, u32 sensor, u32 *celsius) {
+  if (gpu->index == 1 && is_set(CONTROL "/hang")) mark(CONTROL "/entered");
+  while (gpu->index == 1 && is_set(CONTROL "/hang")) usleep(50000);
+  return give(celsius, 41 + gpu->index);
+}
+
+typedef struct { u32 gpu, memory; } Use;
+int nvmlDeviceGetUtilizationRates(Gpu *gpu, Use *use) { *use = (Use){97, 35}; return OK; }
+
+int nvmlDeviceGetTotalEccErrors(Gpu *gpu, u32 type, u32 scope, u64 *count) {
+  *count = scope != 0 ? 999 : type == 0 ? 5000000000ULL : 0;
+  return gpu->index ? NOT_SUPPORTED : OK;
+}
+
+int nvmlDeviceGetRemappedRows(Gpu *gpu, u32 *correctable, u32 *uncorrectable, u32 *pending, u32 *failed) {
+  *correctable = 3; *uncorrectable = 1; *pending = 0;
+  return give(failed, 0);
+}
+
+int nvmlDeviceGetNvLinkState(Gpu *gpu, u32 link, u32 *active) { return link < 4 ? give(active, 1) : BAD_ARGUMENT; }
+
+typedef struct { u32 id, scope; long long timestamp, latency; u32 type, code; union { u32 narrow; u64 wide; } value; } Field;
+int nvmlDeviceGetFieldValues(Gpu *gpu, int count, Field *fields) {
+  for (Field *field = fields; field < fields + count; field++) {
+    field->value.wide = ~0ULL; /* A narrow value must not be read wide. */
+    field->code = OK;
+    field->type = 1;
+    if (field->id == 82) field->value.narrow = 52;
+    else if (field->id == 91) field->value.narrow = 4;
+    else if (field->id == 161) { field->type = 3; field->value.wide = 10 + field->scope; }
+    else field->code = NOT_SUPPORTED;
+  }
+  return OK;
+}
+
+typedef struct { u64 total, free, used; } Memory;
+int nvmlDeviceGetMemoryInfo(Gpu *gpu, Memory *memory) { *memory = (Memory){80ULL << 30, 69ULL << 30, 11ULL << 30}; return OK; }
+
+#ifndef OLD
+typedef struct { u32 version; u64 total, reserved, free, used; } Memory2;
+int nvmlDeviceGetMemoryInfo_v2(Gpu *gpu, Memory2 *memory) {
+  if (memory->version != (2 << 24 | sizeof *memory)) return BAD_VERSION;
+  *memory = (Memory2){memory->version, 80ULL << 30, 1ULL << 30, 69ULL << 30, 10ULL << 30};
+  return OK;
+}
+
+typedef struct { u32 version; unsigned char uuid[16]; u32 status, clique; unsigned char state; u32 health; } Fabric2;
+int nvmlDeviceGetGpuFabricInfoV(Gpu *gpu, Fabric2 *fabric) {
+  if (fabric->version != (2 << 24 | sizeof *fabric)) return BAD_VERSION;
+  fabric->status = 0; fabric->clique = 7; fabric->state = 3;
+  return OK;
+}
+#else
+typedef struct { unsigned char uuid[16]; u32 status, clique; unsigned char state; } Fabric;
+int nvmlDeviceGetGpuFabricInfo(Gpu *gpu, Fabric *fabric) { *fabric = (Fabric){.clique = 7, .state = 3}; return OK; }
+#endif

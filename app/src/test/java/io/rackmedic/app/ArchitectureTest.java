@@ -1,0 +1,74 @@
+package io.rackmedic.app;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.core.time.Clock;
+import java.lang.foreign.Linker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.rackmedic");
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.rackmedic.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void coreAndPolicyDoNoInputOrOutput() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.rackmedic.core..", "..collector.policy..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.vertx..", "java.sql..", "java.net..", "java.nio.channels..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Files.class, Path.class)
+        .check(MAIN);
+    noClasses()
+        .that()
+        .resideInAPackage("..collector.policy..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Clock.class, System.class)
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheHostPackageTouchesTheMachine() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.rackmedic.agent..", "io.rackmedic.simulator..")
+        .and()
+        .resideOutsideOfPackages("..agent.host..", "..agent.command..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Files.class, ProcessBuilder.class, Linker.class)
+        .check(MAIN);
+  }
+
+  @Test
+  void nothingOnThePollingPathCanStartAProcess() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.rackmedic.agent..")
+        .and()
+        .resideOutsideOfPackages("..agent.host..", "..agent.repair..")
+        .should()
+        .callMethod(HostControl.class, "run", String.class, List.class, Duration.class)
+        .check(MAIN);
+  }
+}

@@ -1,0 +1,171 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.json.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/** A real collector and real agents on loopback, each in a process of its own. */
+final class Cluster implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(40);
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final Path folder;
+  private final List<Program> programs = new ArrayList<>();
+  private String address = "127.0.0.1:0";
+  private String agentAddress = "127.0.0.1:0";
+
+  Cluster(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Starts the collector, on the same ports as before if it has run before. */
+  Program startCollector(String settings) throws IOException {
+    Program collector =
+        start(
+            Map.of(),
+            Program.RACKMEDIC,
+            "collector",
+            "--config",
+            Files.writeString(folder.resolve("collector.yaml"), settings),
+            "--data",
+            data(),
+            "--listen",
+            address,
+            "--agent-listen",
+            agentAddress);
+    Matcher serving = collector.awaitOutput("Serving http://(\\S+)/metrics and agents on ([^;]+);");
+    address = serving.group(1);
+    agentAddress = serving.group(2);
+    return collector;
+  }
+
+  Program startAgent(String node, Tree tree, Map<String, String> environment) throws IOException {
+    return start(
+        environment,
+        Program.RACKMEDIC,
+        "agent",
+        "--collector",
+        agentAddress,
+        "--token-file",
+        data().resolve("join.token"),
+        "--node",
+        node,
+        "--root",
+        tree.root());
+  }
+
+  Program start(Map<String, String> environment, Object... command) throws IOException {
+    programs.add(Program.start(folder, environment, command));
+    return programs.getLast();
+  }
+
+  Path data() {
+    return folder.resolve("collector");
+  }
+
+  String address() {
+    return address;
+  }
+
+  String agentAddress() {
+    return agentAddress;
+  }
+
+  String adminToken() throws IOException {
+    return Files.readString(data().resolve("admin.token")).strip();
+  }
+
+  /** Runs a client command as the admin. */
+  Program client(Object... arguments) throws Exception {
+    return Program.rackmedic(
+        folder,
+        Stream.concat(
+                Stream.of(arguments),
+                Stream.of("--url", address, "--token-file", data().resolve("admin.token")))
+            .toArray());
+  }
+
+  static HttpResponse<String> fetch(String method, String url, String token, String body)
+      throws Exception {
+    var request =
+        HttpRequest.newBuilder(URI.create(url))
+            .timeout(PATIENCE)
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
+    return HTTP.send(
+        (token.isEmpty() ? request : request.header("Authorization", "Bearer " + token)).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
+  HttpResponse<String> request(String method, String path, String token, String body)
+      throws Exception {
+    return fetch(method, "http://" + address + path, token, body);
+  }
+
+  <T> T get(String path, Class<T> type) throws Exception {
+    return Json.read(request("GET", "/api/v1/" + path, adminToken(), "").body(), type);
+  }
+
+  /** Oldest first. */
+  List<HistoryEntry> history(String node) throws Exception {
+    return get("nodes/" + node + "/history?limit=1000", HistoryEntry.Page.class)
+        .history()
+        .reversed();
+  }
+
+  /** Oldest first. */
+  List<Repair> repairs() throws Exception {
+    return get("repairs", Repair.Page.class).repairs().reversed();
+  }
+
+  String metrics() throws Exception {
+    return request("GET", "/metrics", "", "").body();
+  }
+
+  void awaitMetrics(String... lines) {
+    awaitMetrics(PATIENCE, lines);
+  }
+
+  void awaitMetrics(Duration deadline, String... lines) {
+    await()
+        .atMost(deadline)
+        .pollInterval(Duration.ofMillis(50))
+        .untilAsserted(() -> assertThat(metrics().lines()).contains(lines));
+  }
+
+  void awaitUp(String node) {
+    awaitMetrics("rackmedic_node_up{node=\"" + node + "\"} 1");
+  }
+
+  void awaitOutcomes(Outcome... outcomes) {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () -> assertThat(repairs()).extracting(Repair::outcome).containsExactly(outcomes));
+  }
+
+  @Override
+  public void close() throws IOException {
+    programs.forEach(Program::close);
+    for (Program program : programs) {
+      assertThat(program.err()).as("no process prints a stack trace").doesNotContain("\tat ");
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.rackmedic.app;
+
+import io.rackmedic.simulator.SimulatedHost;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a folder and a cluster, and stops whatever it has started. */
+abstract class ClusterTestBase {
+  @TempDir Path folder;
+  Cluster cluster;
+
+  @BeforeEach
+  void makeCluster() {
+    cluster = new Cluster(folder);
+  }
+
+  @AfterEach
+  void stopCluster() throws IOException {
+    cluster.close();
+  }
+
+  Tree tree(String name, int gpus, int ports) throws Exception {
+    return Tree.of(folder.resolve(name), SimulatedHost.of(name, gpus, ports));
+  }
+}

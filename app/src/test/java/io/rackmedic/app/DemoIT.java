@@ -1,0 +1,58 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.text.Texts;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The demo and the simulator, as the README starts them. */
+class DemoIT extends ClusterTestBase {
+  @Test
+  void theDemoBreaksAndRepairsMarkedNodesAndCleansUp() throws Exception {
+    Program demo = cluster.start(Map.of(), Program.RACKMEDIC, "demo", "--port", "0");
+    String status = demo.awaitOutput("Fleet +(.*)\n").group(1);
+    demo.awaitOutput("simulated012 +repaired +nvidia-modprobe -u -c 0");
+    demo.awaitOutput("simulated001 +repaired");
+
+    assertThat(Program.run(folder, "sh", "-c", status).succeeded().out())
+        .containsPattern("simulated012 \\(simulated\\) +healthy +up +8 +8/8")
+        .contains("13 nodes");
+
+    demo.process().destroy();
+    demo.finish(Cluster.PATIENCE);
+    assertThat(Path.of(Texts.words(status).getLast()).getParent()).doesNotExist();
+  }
+
+  @Test
+  void simulatedNodesAreHealthyHave250SeriesAndCanBeRunAgain() throws Exception {
+    cluster.startCollector("");
+    for (int run = 0; run < 2; run++) {
+      Program simulator =
+          cluster.start(
+              Map.of(),
+              Program.RACKMEDIC,
+              "simulate",
+              "--collector",
+              cluster.agentAddress(),
+              "--token-file",
+              cluster.data().resolve("join.token"),
+              "--nodes",
+              20);
+      await()
+          .atMost(Cluster.PATIENCE)
+          .untilAsserted(() ->
+              assertThat(cluster.get("nodes", NodeView.Page.class).nodes())
+                  .hasSize(20)
+                  .allMatch(node -> node.simulated() && node.health() == Health.HEALTHY));
+      assertThat(cluster.metrics().lines().filter(line -> line.contains("node=\"sim020\"")).count())
+          .isGreaterThanOrEqualTo(250);
+      simulator.kill();
+      cluster.awaitMetrics("rackmedic_node_up{node=\"sim020\"} 0");
+    }
+  }
+}

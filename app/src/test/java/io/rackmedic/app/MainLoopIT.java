@@ -1,0 +1,149 @@
+package io.rackmedic.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.simulator.SimulatedPorts;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** From a broken host tree through real processes to a real Prometheus. */
+class MainLoopIT extends ClusterTestBase {
+  @Test
+  void deletedUvmNodesAreMadeAgainAndPrometheusSeesIt() throws Exception {
+    Needs.programs("prometheus", "promtool");
+    Tree tree = tree("gpu01", 2, 2);
+    tree.installNvml();
+    cluster.startCollector("");
+    cluster.startAgent("gpu01", tree, Map.of());
+    String prometheus = startPrometheus();
+    cluster.awaitMetrics("rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1");
+
+    tree.removeUvmNodes();
+    cluster.awaitMetrics(
+        Duration.ofSeconds(30),
+        "rackmedic_repairs_total{action=\"make-device-nodes\",outcome=\"repaired\"} 1.0");
+
+    assertThat(tree.describe("/dev/nvidia-uvm"))
+        .isEqualTo("character special file " + tree.uvmMajor() + ":0 666");
+    assertThat(tree.describe("/dev/nvidia-uvm-tools"))
+        .isEqualTo("character special file " + tree.uvmMajor() + ":1 666");
+    assertThat(cluster.history("gpu01"))
+        .extracting(HistoryEntry::type)
+        .containsExactly(
+            "enrolled",
+            "finding-raised",
+            "finding-raised",
+            "repair-ordered",
+            "finding-cleared",
+            "finding-cleared",
+            "repair-ended");
+    assertThat(cluster.client("history", "gpu01").out())
+        .contains(
+            "$ mknod -m 666 /dev/nvidia-uvm c " + tree.uvmMajor() + " 0",
+            "confirmed by fresh readings");
+    assertThat(cluster.client("status").out()).containsPattern("gpu01 +healthy +up +2 +2/2");
+
+    awaitQuery(prometheus, "sum(rackmedic_repairs_total{outcome='repaired'})", "1");
+    awaitQuery(
+        prometheus,
+        "count(rackmedic_gpu_temperature_celsius * on (node, gpu)"
+            + " rackmedic_gpu_info{model='Stand-in \"GPU\"'})",
+        "2");
+    Path scrape = Files.writeString(folder.resolve("scrape"), cluster.metrics());
+    Program lint =
+        Program.run(folder, "sh", "-c", "promtool check metrics < \"$0\"", scrape).succeeded();
+    assertThat(lint.out() + lint.err()).isBlank();
+  }
+
+  @Test
+  void aPortsChangeShowsWithinTwoSeconds() throws Exception {
+    Tree tree = tree("gpu01", 0, 2);
+    cluster.startCollector("");
+    cluster.startAgent("gpu01", tree, Map.of());
+    String series = "rackmedic_rdma_port_active{node=\"gpu01\",device=\"mlx5_1\",port=\"1\"} ";
+    cluster.awaitMetrics(series + 1);
+
+    tree.write(SimulatedPorts.folder(1) + "state", "1: DOWN");
+    cluster.awaitMetrics(Duration.ofSeconds(2), series + 0);
+    tree.write(SimulatedPorts.folder(1) + "state", "4: ACTIVE");
+    cluster.awaitMetrics(Duration.ofSeconds(2), series + 1);
+  }
+
+  @Test
+  void aSilentNodeStaysDownWithoutReadingsAcrossARestart() throws Exception {
+    Tree tree = tree("gpu01", 0, 1);
+    tree.write(SimulatedPorts.folder(0) + "state", "1: DOWN");
+    Program collector = cluster.startCollector("silence: 3s");
+    Program agent = cluster.startAgent("gpu01", tree, Map.of());
+    cluster.awaitUp("gpu01");
+    assertThat(cluster.metrics()).contains("rackmedic_rdma_port_active{");
+
+    // A stopped process keeps its socket open, so only the silence can tell.
+    Program.run(folder, "sh", "-c", "kill -STOP " + agent.process().pid()).succeeded();
+    String[] kept = {
+      "rackmedic_node_up{node=\"gpu01\"} 0",
+      "rackmedic_finding{node=\"gpu01\",kind=\"port-down\",device=\"mlx5_0/1\",severity=\"degraded\"}"
+          + " 1"
+    };
+    cluster.awaitMetrics(kept);
+    assertThat(cluster.metrics()).doesNotContain("rackmedic_rdma_port_active{");
+
+    collector.kill();
+    cluster.startCollector("");
+    assertThat(cluster.metrics())
+        .contains(kept)
+        .contains("rackmedic_node_last_report_timestamp_seconds{node=\"gpu01\"}")
+        .doesNotContain("rackmedic_rdma_port_active{");
+  }
+
+  private String startPrometheus() throws IOException {
+    int port;
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    Path settings =
+        Files.writeString(
+            folder.resolve("prometheus.yml"),
+            "scrape_configs: [{job_name: rackmedic, scrape_interval: 1s, static_configs: [{targets:"
+                + " ['"
+                + cluster.address()
+                + "']}]}]");
+    cluster.start(
+        Map.of(),
+        "prometheus",
+        "--config.file=" + settings,
+        "--storage.tsdb.path=" + folder.resolve("tsdb"),
+        "--web.listen-address=127.0.0.1:" + port);
+    return "http://127.0.0.1:" + port;
+  }
+
+  private static void awaitQuery(String prometheus, String query, String expected) {
+    await()
+        .atMost(Cluster.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() -> {
+          String answer =
+              Cluster.fetch(
+                      "GET",
+                      prometheus + "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8),
+                      "",
+                      "")
+                  .body();
+          assertThat(Json.read(answer, JsonNode.class).at("/data/result/0/value/1").asText())
+              .as(answer)
+              .isEqualTo(expected);
+        });
+  }
+}

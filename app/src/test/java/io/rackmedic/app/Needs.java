@@ -1,0 +1,52 @@
+package io.rackmedic.app;
+
+import io.rackmedic.cli.process.DataFolder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** Skips a test whose program or privilege is missing, and lists it for bin/test to name. */
+final class Needs {
+  private Needs() {}
+
+  static void root() {
+    require(DataFolder.runsAsRoot(), "it needs root, to make device nodes");
+  }
+
+  static void programs(String... names) {
+    for (String name : names) {
+      require(
+          Stream.of((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":", -1))
+              .anyMatch(folder -> Files.isExecutable(Path.of(folder, name))),
+          name + " is not installed");
+    }
+  }
+
+  private static void require(boolean present, String reason) {
+    if (!present) {
+      var test =
+          StackWalker.getInstance()
+              .walk(frames -> frames.filter(frame -> frame.getClassName().endsWith("IT")).toList())
+              .getLast();
+      try {
+        Files.writeString(
+            Path.of("target/skipped.txt"),
+            test.getClassName().replaceAll(".*\\.", "")
+                + "."
+                + test.getMethodName()
+                + ": "
+                + reason
+                + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      Assumptions.abort(reason);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.simulator.SimulatedPorts;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The real binding against a stand-in library built from C. */
+class NvmlIT extends ClusterTestBase {
+  private static final Map<String, String> QUICK =
+      Map.of("RACKMEDIC_TELEMETRY_INTERVAL", "1s", "RACKMEDIC_DEADLINE", "2s");
+  private static final String FIRST = "{node=\"gpu01\",gpu=\"0000:18:00.0\"} ";
+  private static final String SECOND = "{node=\"gpu01\",gpu=\"0000:28:00.0\"} ";
+
+  private Tree startNode() throws Exception {
+    Tree tree = tree("gpu01", 2, 1);
+    tree.installNvml();
+    cluster.startCollector("");
+    cluster.startAgent("gpu01", tree, QUICK);
+    cluster.awaitMetrics("rackmedic_gpu_temperature_celsius" + SECOND + 42);
+    return tree;
+  }
+
+  @Test
+  void readingsArriveInBaseUnitsAndUnsupportedOnesAreAbsent() throws Exception {
+    startNode();
+    assertThat(cluster.metrics().lines())
+        .contains(
+            "rackmedic_gpu_temperature_celsius" + FIRST + 41,
+            "rackmedic_gpu_memory_temperature_celsius" + FIRST + 52,
+            "rackmedic_gpu_power_watts" + FIRST + "123.456",
+            "rackmedic_gpu_power_limit_watts" + FIRST + 700,
+            "rackmedic_gpu_memory_size_bytes" + FIRST + (80L << 30),
+            "rackmedic_gpu_memory_used_bytes" + FIRST + (10L << 30),
+            "rackmedic_gpu_utilization_ratio" + FIRST + "0.97",
+            "rackmedic_gpu_memory_utilization_ratio" + FIRST + "0.35",
+            "rackmedic_gpu_sm_clock_hertz" + FIRST + 1_980_000_000,
+            "rackmedic_gpu_memory_clock_hertz" + FIRST + 2_619_000_000L,
+            "rackmedic_gpu_ecc_corrected_errors_total" + FIRST + 5_000_000_000L,
+            "rackmedic_gpu_ecc_uncorrected_errors_total" + FIRST + 0,
+            "rackmedic_gpu_info{node=\"gpu01\",gpu=\"0000:28:00.0\",vendor=\"nvidia\",model=\"Stand-in"
+                + " \\\"GPU\\\"\",uuid=\"GPU-stand-in-1\",arch=\"sm_90\",index=\"1\"} 1",
+            "rackmedic_software_info{node=\"gpu01\",component=\"cuda\",version=\"12.4\"} 1");
+    assertThat(cluster.metrics())
+        .doesNotContain(
+            "rackmedic_gpu_power_watts" + SECOND,
+            "rackmedic_gpu_ecc_uncorrected_errors_total" + SECOND);
+  }
+
+  @Test
+  void aCallThatNeverReturnsIsAFindingWhileThePortsAreStillReported() throws Exception {
+    Tree tree = startNode();
+    tree.write("/run/nvml/hang", "");
+    cluster.awaitMetrics(
+        "rackmedic_finding{node=\"gpu01\",kind=\"driver-hung\",device=\"0000:28:00.0\",severity=\"degraded\"}"
+            + " 1");
+    assertThat(cluster.get("nodes/gpu01", NodeView.class).findings().getFirst().evidence())
+        .contains("nvmlDeviceGetTemperature");
+
+    tree.write(SimulatedPorts.folder(0) + "state", "1: DOWN");
+    cluster.awaitMetrics(
+        "rackmedic_rdma_port_active{node=\"gpu01\",device=\"mlx5_0\",port=\"1\"} 0");
+    tree.write(SimulatedPorts.folder(0) + "state", "4: ACTIVE");
+    assertThat(cluster.metrics())
+        .as("no frozen temperature")
+        .doesNotContain("rackmedic_gpu_temperature_celsius{");
+    tree.removeUvmNodes();
+    cluster.awaitOutcomes(Outcome.REPAIRED);
+    assertThat(tree.at("/run/nvml/entered")).as("no second call is started").hasSize(1);
+
+    Program check =
+        cluster
+            .start(QUICK, Program.RACKMEDIC, "check", "--root", tree.root())
+            .finish(Cluster.PATIENCE);
+    assertThat(check.out()).contains("driver-hung 0000:28:00.0", "1 x ACTIVE");
+    assertThat(check.exitCode()).isEqualTo(1);
+
+    Files.delete(tree.at("/run/nvml/hang"));
+    cluster.awaitMetrics("rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1");
+  }
+
+  @Test
+  void aHoldMakesTheAgentLetGoOfTheLibraryAndStopsRepairs() throws Exception {
+    Tree tree = startNode();
+    assertThat(tree.at("/run/nvml/open")).exists();
+
+    assertThat(cluster.client("hold", "gpu[01]", "--reason", "driver upgrade").succeeded().out())
+        .contains("on hold: driver upgrade");
+    await().atMost(Cluster.PATIENCE).until(() -> !Files.exists(tree.at("/run/nvml/open")));
+    tree.removeUvmNodes();
+    cluster.awaitMetrics(
+        "rackmedic_repair_waiting{node=\"gpu01\",action=\"make-device-nodes\",guard=\"hold\"} 1");
+    assertThat(cluster.repairs()).isEmpty();
+
+    cluster.client("release", "gpu01").succeeded();
+    cluster.awaitOutcomes(Outcome.REPAIRED);
+    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/run/nvml/open")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-DOLD, 11", "-DNEW, 10"})
+  void olderLibrariesAreReadThroughTheirOlderFunctions(String flag, long gibibytesUsed)
+      throws Exception {
+    Tree tree = tree("gpu01", 0, 0);
+    tree.installNvml(flag);
+    Nvml nvml = Host.at(tree.root()).nvml();
+    List<NvmlGpu> gpus = nvml.sample(List.of()).gpus();
+    nvml.release();
+
+    assertThat(gpus).extracting(NvmlGpu::pci).containsExactly("0000:18:00.0", "0000:28:00.0");
+    assertThat(gpus.getFirst().failed()).isEmpty();
+    assertThat(gpus.getFirst().values())
+        .doesNotContainKeys(NvmlValue.NVLINK_CRC_ERRORS, NvmlValue.RECOVERY_ACTION)
+        .contains(
+            entry(NvmlValue.MEMORY_USED_BYTES, gibibytesUsed << 30),
+            entry(NvmlValue.FABRIC_STATE, 3L),
+            entry(NvmlValue.FABRIC_STATUS, 0L),
+            entry(NvmlValue.ROWS_REMAPPED_CORRECTABLE, 3L),
+            entry(NvmlValue.ROWS_REMAPPED_UNCORRECTABLE, 1L),
+            entry(NvmlValue.NVLINKS_ACTIVE, 0b1111L),
+            entry(NvmlValue.NVLINK_REPLAYS, 10L + 11 + 12 + 13));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"lost, gpu-lost 0000:28:00.0", "mismatch, driver-mismatch nvidia"})
+  void theLibrarysErrorCodesBecomeFindings(String control, String finding) throws Exception {
+    Tree tree = tree("gpu01", 2, 0);
+    tree.installNvml();
+    tree.write("/run/nvml/" + control, "");
+    Program check = Program.rackmedic(folder, "check", "--root", tree.root());
+    assertThat(check.out()).contains(finding);
+    assertThat(check.exitCode()).isEqualTo(2);
+  }
+}

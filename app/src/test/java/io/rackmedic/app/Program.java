@@ -1,0 +1,92 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A process that a test has started, with its output in files. */
+record Program(Process process, Path outFile, Path errFile) implements AutoCloseable {
+  static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+  static final String RACKMEDIC = CHECKOUT.resolve("bin/rackmedic").toString();
+
+  static Program start(Path folder, Map<String, String> environment, Object... command)
+      throws IOException {
+    Path out = Files.createTempFile(folder, "out", ".log");
+    Path err = Files.createTempFile(folder, "err", ".log");
+    var builder =
+        new ProcessBuilder(Stream.of(command).map(String::valueOf).toList())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().keySet().removeIf(name -> name.startsWith("RACKMEDIC_"));
+    builder.environment().putAll(environment);
+    Process process = builder.start();
+    process.getOutputStream().close();
+    return new Program(process, out, err);
+  }
+
+  /** Runs a command to its end. */
+  static Program run(Path folder, Object... command) throws IOException, InterruptedException {
+    return start(folder, Map.of(), command).finish(Duration.ofSeconds(60));
+  }
+
+  static Program rackmedic(Path folder, Object... arguments)
+      throws IOException, InterruptedException {
+    return run(folder, Stream.concat(Stream.of(RACKMEDIC), Stream.of(arguments)).toArray());
+  }
+
+  Program finish(Duration deadline) throws IOException, InterruptedException {
+    boolean ended = process.waitFor(deadline);
+    close();
+    assertThat(ended).as("ended in time: %s%s", out(), err()).isTrue();
+    return this;
+  }
+
+  Program succeeded() throws IOException {
+    assertThat(exitCode()).as(out() + err()).isZero();
+    return this;
+  }
+
+  int exitCode() {
+    return process.exitValue();
+  }
+
+  String out() throws IOException {
+    return Files.readString(outFile);
+  }
+
+  String err() throws IOException {
+    return Files.readString(errFile);
+  }
+
+  /** Waits for standard output or error to match. */
+  Matcher awaitOutput(String regex) throws IOException {
+    Pattern pattern = Pattern.compile(regex);
+    await()
+        .failFast(() -> assertThat(process.isAlive()).as("alive: %s", err()).isTrue())
+        .atMost(Duration.ofSeconds(60))
+        .pollInterval(Duration.ofMillis(50))
+        .untilAsserted(() -> assertThat(out() + err()).containsPattern(pattern));
+    Matcher found = pattern.matcher(out() + err());
+    assertThat(found.find()).isTrue();
+    return found;
+  }
+
+  /** As {@code kill -9}. Children are left alone. */
+  void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  @Override
+  public void close() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    kill();
+  }
+}

@@ -1,0 +1,66 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.json.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The real agent on a real kernel with Soft-RoCE, in a VM. */
+@Tag("full")
+class SoftRoceIT {
+  private static final Path VM = Program.CHECKOUT.resolve(".cache/vm");
+
+  @Test
+  void realLinksModulesAndDeviceNodesAreReportedAndRepaired(@TempDir Path folder) throws Exception {
+    Needs.root();
+    Needs.programs("qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl");
+    Path script =
+        Files.writeString(
+            folder.resolve("guest.sh"),
+            "export JAVA_HOME='"
+                + System.getProperty("java.home")
+                + "' RACKMEDIC='"
+                + Program.RACKMEDIC
+                + "'\n"
+                + Files.readString(Path.of("src/test/vm/soft-roce.sh")));
+
+    System.out.println(
+        Program.start(folder, Map.of("VM_TIMEOUT", "900"), "src/test/vm/run-in-vm.sh", VM, script)
+            .finish(Duration.ofMinutes(20))
+            .succeeded()
+            .out());
+
+    String active = "rackmedic_rdma_port_active{node=\"vm\",device=\"rxe0\",port=\"1\"} ";
+    String loaded = "rackmedic_module_loaded{node=\"vm\",module=\"ib_umad\"} ";
+    assertThat(left("healthy.prom"))
+        .contains(active + 1, loaded + 1)
+        .doesNotContain("rackmedic_finding{");
+    assertThat(left("link-down.prom"))
+        .contains(
+            active + 0,
+            "state=\"DOWN\",physical_state=\"Disabled\"",
+            "state=\"DOWN\",physical_state=\"Polling\"");
+    assertThat(left("link-up.prom")).contains(active + 1);
+    assertThat(left("uverbs0.txt")).matches("character special file (\\d+:\\d+) 666 \\1\n");
+    assertThat(left("unloaded.prom")).contains(loaded + 0);
+    assertThat(left("reloaded.prom")).contains(loaded + 1);
+    assertThat(left("modules.txt")).contains("ib_umad ");
+    List<Repair> repairs = Json.read(left("repairs.json"), Repair.Page.class).repairs();
+    assertThat(repairs.getFirst().steps()).containsExactly(new Step("modprobe ib_umad", 0, ""));
+    assertThat(repairs.get(1).detail()).isEqualTo("someone unloaded ib_umad less than 20s ago");
+  }
+
+  private static String left(String file) throws IOException {
+    return Files.readString(VM.resolve("share").resolve(file));
+  }
+}

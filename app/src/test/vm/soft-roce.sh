@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Runs in the VM: a real collector and agent beside real Soft-RoCE devices. SoftRoceIT puts
+# JAVA_HOME and RACKMEDIC at the top, and judges the files that this leaves in /mnt.
+set -euo pipefail
+export RACKMEDIC_JAVA_OPTIONS=-XX:TieredStopAtLevel=1
+
+scrape() { curl -fsS --max-time 20 http://127.0.0.1:9477/metrics > /run/metrics 2> /dev/null; }
+shows() { scrape && grep -qF "$1" /run/metrics; }
+lacks() { scrape && ! grep -qF "$1" /run/metrics; }
+await() {
+  local deadline=$((SECONDS + 240))
+  until "$@"; do
+    ((SECONDS < deadline)) || { echo "gave up on: $*"; cat ./*.log; exit 1; }
+    sleep 1
+  done
+  echo "[$SECONDS s] $*"
+}
+keep() { cp /run/metrics "$1.prom"; }
+
+# Emulation is slow, so both ends get more patience than they have by default.
+RACKMEDIC_SILENCE=120s "$RACKMEDIC" collector --data /run/collector --agent-listen 127.0.0.1:9478 2> collector.log &
+await scrape
+RACKMEDIC_GRACE=0 RACKMEDIC_DEBOUNCE=1s RACKMEDIC_HANDS_OFF=20s RACKMEDIC_DEADLINE=60s "$RACKMEDIC" agent --node vm \
+  --collector 127.0.0.1:9478 --token-file /run/collector/join.token --data /run/agent 2> agent.log &
+await shows 'rackmedic_node_health{node="vm",state="healthy"} 1'
+await shows 'rackmedic_rdma_port_link_downed_total{node="vm",device="rxe0",port="1"}'
+keep healthy
+
+ip link set veth0 down
+await shows 'kind="port-down",device="rxe0/1"'
+await shows 'kind="port-down",device="rxe1/1"'
+keep link-down
+ip link set veth0 up
+await lacks 'kind="port-down"'
+keep link-up
+
+rm /dev/infiniband/uverbs0
+await shows 'rackmedic_repairs_total{action="make-device-nodes",outcome="repaired"} 1'
+echo "$(stat -c '%F %Hr:%Lr %a' /dev/infiniband/uverbs0) $(cat /sys/class/infiniband_verbs/uverbs0/dev)" > uverbs0.txt
+
+rmmod ib_umad
+await shows 'kind="module-missing",device="ib_umad"'
+keep unloaded
+await shows 'rackmedic_repairs_total{action="load-module",outcome="repaired"} 1'
+keep reloaded
+cat /proc/modules > modules.txt
+curl -fsS -H "Authorization: Bearer $(cat /run/collector/admin.token)" \
+  http://127.0.0.1:9477/api/v1/repairs > repairs.json

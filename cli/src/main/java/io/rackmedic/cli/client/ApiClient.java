@@ -1,0 +1,158 @@
+package io.rackmedic.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.process.UnavailableException;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.api.ApiError;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options that find a collector, and the calls to it. */
+public final class ApiClient {
+  private static final Setting<URI> URL =
+      new Setting<>("url", value -> value.as(ApiClient::parseUrl));
+  private static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
+  public static final List<Setting<?>> SETTINGS = List.of(URL, TOKEN_FILE);
+  private static final Duration DEADLINE = Duration.ofSeconds(30);
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  // Read through Settings, which also knows the file and the variables.
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "The collector's API. Default: http://127.0.0.1:9477")
+  @Nullable String url;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description =
+          "An admin or viewer token. Default: admin.token in the collector's default data folder.")
+  @Nullable String tokenFile;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Settings. Default: /etc/rackmedic/client.yaml")
+  @Nullable String config;
+
+  static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  <T> T get(String path, Class<T> answer) {
+    return call("GET", path, null, answer);
+  }
+
+  <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
+    Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
+    URI base = settings.get(URL, URI.create("http://127.0.0.1:9477"));
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
+            .timeout(DEADLINE)
+            .header("Authorization", "Bearer " + token(settings))
+            .header("Content-Type", "application/json")
+            .method(
+                method,
+                body == null
+                    ? HttpRequest.BodyPublishers.noBody()
+                    : HttpRequest.BodyPublishers.ofString(Json.write(body)))
+            .build();
+    HttpClient client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(DEADLINE)
+            .build();
+    try {
+      HttpResponse<String> response =
+          client
+              .sendAsync(request, HttpResponse.BodyHandlers.ofString())
+              .get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+      if (response.statusCode() / 100 == 2) {
+        return Json.read(response.body(), answer);
+      }
+      String error = Json.read(response.body(), ApiError.class).error();
+      throw response.statusCode() / 100 == 4
+          ? new BadInputException(error)
+          : new UnavailableException(error, null);
+    } catch (MalformedException e) {
+      throw new UnavailableException(
+          base + " does not answer like a collector's API. Check --url.", e);
+    } catch (ExecutionException | TimeoutException | InterruptedException e) {
+      String reason =
+          e.getCause() instanceof ConnectException ? "could not connect" : Texts.reason(e);
+      throw new UnavailableException(
+          "No collector answers at "
+              + base
+              + ": "
+              + reason
+              + ". Is it running, and is --url its --listen address?",
+          e);
+    } finally {
+      client.shutdownNow();
+    }
+  }
+
+  private static String token(Settings settings) {
+    Path file = settings.get(TOKEN_FILE, DataFolder.defaultFor("collector").resolve("admin.token"));
+    if (settings.find(TOKEN_FILE).isEmpty() && !Files.isReadable(file)) {
+      throw new BadInputException(
+          "No token at "
+              + file
+              + ". Give --token-file, such as admin.token in the collector's --data folder.");
+    }
+    String token = TextFiles.read(file, "the token file").strip();
+    if (!Secrets.isWellFormed(token)) {
+      throw new BadInputException(
+          file
+              + (JoinToken.parse(token).isPresent()
+                  ? " holds a join token, which is for agents. Use an admin or viewer token."
+                  : " does not hold a token."));
+    }
+    return token;
+  }
+
+  private static URI parseUrl(String text) {
+    try {
+      var url =
+          new URI((text.contains("://") ? text : "http://" + text).strip().replaceFirst("/+$", ""));
+      if (url.getHost() != null
+          && url.getPort() <= 65_535
+          && List.of("http", "https").contains(url.getScheme())) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      // Reported below, with the other ways of being wrong.
+    }
+    throw new BadInputException("'" + text + "' is not a URL such as http://head01:9477.");
+  }
+}

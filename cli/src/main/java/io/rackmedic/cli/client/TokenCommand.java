@@ -1,0 +1,101 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Word;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic token}. */
+@Command(
+    name = "token",
+    description = "Create, list and revoke tokens.",
+    subcommands = {
+      TokenCommand.Create.class,
+      TokenCommand.ListAll.class,
+      TokenCommand.Revoke.class
+    })
+public final class TokenCommand implements Subcommand {
+  @Override
+  public Integer call() {
+    throw new BadInputException("Say what to do: token create, token list or token revoke.");
+  }
+
+  @Command(name = "create", description = "Create a token and print it. It cannot be shown again.")
+  static final class Create extends ClientCommand {
+    @Parameters(index = "0", paramLabel = "ROLE", description = "admin, viewer or join.")
+    String role;
+
+    @Parameters(index = "1", paramLabel = "NAME", description = "Who or what it is for.")
+    String name;
+
+    @Override
+    public Integer call() {
+      TokenView created =
+          api.call(
+              "POST",
+              "tokens",
+              new Requests.NewToken(name, Word.parse(Role.class, role)),
+              TokenView.class);
+      output.print(created, terminal -> terminal.line(String.valueOf(created.token())));
+      return 0;
+    }
+  }
+
+  @Command(name = "list", description = "List the admin, viewer and join tokens.")
+  static final class ListAll extends ClientCommand {
+    @Override
+    public Integer call() {
+      TokenView.Page page = api.get("tokens", TokenView.Page.class);
+      output.print(
+          page,
+          terminal ->
+              terminal.table(
+                  "ROLE NAME CREATED",
+                  page.tokens().stream()
+                      .map(token ->
+                          Stream.of(
+                                  token.role().word(),
+                                  token.name(),
+                                  FleetText.time(token.createdAt()))
+                              .map(Span::plain)
+                              .toList())
+                      .toList()));
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "revoke",
+      description =
+          "Revoke a token. Revoking a node's lets a reinstalled node join under its old name.")
+  static final class Revoke extends ClientCommand {
+    @Parameters(index = "0", paramLabel = "ROLE", description = "admin, viewer, join or node.")
+    String role;
+
+    @Parameters(index = "1", paramLabel = "NAME")
+    String name;
+
+    @Override
+    public Integer call() {
+      TokenView revoked =
+          api.call(
+              "DELETE",
+              "tokens/" + Word.parse(Role.class, role).word() + "/" + ApiClient.encode(name),
+              null,
+              TokenView.class);
+      output.print(
+          revoked,
+          terminal ->
+              terminal.line(
+                  "Revoked the " + revoked.role().word() + " token " + revoked.name() + "."));
+      return 0;
+    }
+  }
+}

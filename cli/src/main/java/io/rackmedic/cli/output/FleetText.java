@@ -1,0 +1,173 @@
+package io.rackmedic.cli.output;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.output.Terminal.Tone;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+
+/** Tells what the collector knows: the fleet, a node, its history and repairs. */
+public final class FleetText {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT)
+          .withZone(ZoneId.systemDefault());
+  private static final List<Health> WORST_FIRST =
+      List.of(Health.FAILED, Health.DEGRADED, Health.UNKNOWN, Health.HEALTHY);
+
+  private final Terminal terminal;
+  private final NodeText text;
+  private final Instant now;
+
+  public FleetText(Terminal terminal, Instant now) {
+    this.terminal = terminal;
+    this.text = new NodeText(terminal);
+    this.now = now;
+  }
+
+  public static String time(Instant at) {
+    return TIME.format(at);
+  }
+
+  public void fleet(List<NodeView> nodes) {
+    if (nodes.isEmpty()) {
+      terminal.line("No node has joined yet. Start 'rackmedic agent' on one.");
+      return;
+    }
+    terminal.table(
+        "NODE HEALTH AGENT GPUS PORTS NOTES",
+        nodes.stream()
+            .sorted(
+                Comparator.comparingInt((NodeView node) -> WORST_FIRST.indexOf(node.health()))
+                    .thenComparing(NodeView::name))
+            .map(this::row)
+            .toList());
+    terminal.line("");
+    terminal.line(
+        Texts.count(nodes.size(), "node")
+            + ": "
+            + WORST_FIRST.stream()
+                .map(health ->
+                    nodes.stream().filter(node -> node.health() == health).count()
+                        + " "
+                        + health.word())
+                .filter(tally -> !tally.startsWith("0 "))
+                .collect(joining(", ")));
+  }
+
+  private List<Span> row(NodeView node) {
+    long active = node.ports().stream().filter(Port::isActive).count();
+    return List.of(
+        Span.plain(name(node)),
+        Span.of(node.health()),
+        agent(node),
+        Span.plain(node.gpus().isEmpty() ? "-" : Integer.toString(node.gpus().size())),
+        Span.plain(
+            node.ports().isEmpty()
+                ? "-"
+                : (node.up() ? Long.toString(active) : "?") + "/" + node.ports().size()),
+        Span.plain(Texts.clip(notes(node), 100)));
+  }
+
+  private static String name(NodeView node) {
+    return node.name() + (node.simulated() ? " (simulated)" : "");
+  }
+
+  private Span agent(NodeView node) {
+    return node.up()
+        ? Span.plain("up")
+        : new Span(
+            "silent " + Durations.format(Duration.between(node.lastReport(), now)), Tone.WARNING);
+  }
+
+  private String notes(NodeView node) {
+    var notes = new ArrayList<String>();
+    List<Finding> faults =
+        node.findings().stream().filter(finding -> finding.severity().isFault()).toList();
+    if (!faults.isEmpty()) {
+      notes.add(faults.getFirst().title() + (faults.size() > 1 ? " +" + (faults.size() - 1) : ""));
+    } else if (node.up() && !node.blindSpots().isEmpty()) {
+      notes.add(node.blindSpots().getFirst().reason());
+    }
+    if (node.repair() != null) {
+      notes.add("repairing");
+    } else if (node.hold() != null) {
+      notes.add("on hold: " + node.hold().reason());
+    } else if (!node.waiting().isEmpty()) {
+      notes.add("repair waits: " + node.waiting().getFirst().guard());
+    }
+    return String.join("; ", notes);
+  }
+
+  public void node(NodeView node) {
+    terminal.line(
+        new Span(name(node) + ": ", Tone.STRONG),
+        Span.of(node.health()),
+        Span.plain(", agent "),
+        agent(node));
+    text.findings(node.findings());
+    text.doubts(node.blindSpots(), node.limitations());
+    text.hardware(node.gpus(), node.ports(), node.versions());
+    if (node.hold() != null) {
+      text.detail(
+          "Hold",
+          "by "
+              + node.hold().author()
+              + " until "
+              + time(node.hold().until())
+              + ": "
+              + node.hold().reason());
+    }
+    if (node.repair() != null) {
+      text.detail("Repairing", node.repair().action().title());
+    }
+    node.waiting()
+        .forEach(
+            waiting -> text.detail("Waiting", waiting.action().title() + ": " + waiting.reason()));
+  }
+
+  /** Oldest first, so that the latest is next to the prompt. */
+  public void history(List<HistoryEntry> newestFirst) {
+    for (HistoryEntry entry : newestFirst.reversed()) {
+      terminal.line(
+          new Span(time(entry.at()) + "  ", Tone.FAINT),
+          Span.plain(entry.type()).padded(17),
+          Span.plain(entry.summary()));
+      if (entry.repair() != null) {
+        text.steps(entry.repair().steps());
+      }
+    }
+  }
+
+  public void repairs(List<Repair> newestFirst) {
+    if (newestFirst.isEmpty()) {
+      terminal.line("No repair has been ordered.");
+      return;
+    }
+    terminal.table(
+        "ORDERED NODE ACTION OUTCOME DETAIL",
+        newestFirst.reversed().stream()
+            .map(repair ->
+                List.of(
+                    Span.plain(time(repair.orderedAt())),
+                    Span.plain(repair.node()),
+                    Span.plain(repair.action().title()),
+                    repair.outcome() == null ? Span.plain("under way") : Span.of(repair.outcome()),
+                    Span.plain(repair.detail())))
+            .toList());
+  }
+}

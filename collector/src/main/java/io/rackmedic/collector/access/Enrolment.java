@@ -1,0 +1,117 @@
+package io.rackmedic.collector.access;
+
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.Secrets;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+
+/** Decides who speaks for a node. */
+public final class Enrolment {
+  private static final int MOST_TOKENS = 100_000;
+
+  /** What an agent presents. */
+  public record Claim(String node, String credential, String joinSecret) {
+    @Override
+    public String toString() {
+      return "Claim[" + node + "]";
+    }
+  }
+
+  /** An HTTP status, and words for the agent's log. */
+  public record Rejection(int status, String reason) {}
+
+  private final Tokens tokens;
+  private final Fleet fleet;
+  private final Set<String> diskless;
+  private final Clock clock;
+  private final Duration reclaimsFrom;
+
+  /**
+   * Enrolment for a collector that has just started.
+   *
+   * @param silence how long a connection may be quiet before it counts as dead
+   */
+  public Enrolment(
+      Tokens tokens, Fleet fleet, Set<String> diskless, Clock clock, Duration silence) {
+    this.tokens = tokens;
+    this.fleet = fleet;
+    this.diskless = diskless;
+    this.clock = clock;
+    // Just after a start every connection is dead, but the rightful owners are on their way back.
+    this.reclaimsFrom = clock.monotonic().plus(silence);
+  }
+
+  /** Whether the credential is this very node's. It does not block. */
+  public boolean isEnrolled(Claim claim) {
+    return tokens
+        .identify(claim.credential())
+        .filter(token -> token.role() == Role.NODE && token.name().equals(claim.node()))
+        .isPresent();
+  }
+
+  /** What rules out enrolling before any queue is troubled. It does not block. */
+  public Optional<Rejection> screen(Claim claim) {
+    if (tokens.identify(claim.joinSecret()).filter(token -> token.role() == Role.JOIN).isEmpty()) {
+      return reject(401, "neither its credential nor its join token is valid here");
+    }
+    return Hostlist.isName(claim.node()) && Secrets.isWellFormed(claim.credential())
+        ? Optional.empty()
+        : reject(400, "its name or credential is malformed");
+  }
+
+  /** Binds the credential to the name. Runs on the fleet's thread. */
+  public Optional<Rejection> enrol(Claim claim) {
+    if (isEnrolled(claim)) {
+      return Optional.empty();
+    }
+    Optional<Rejection> rejection = screen(claim).or(() -> conflict(claim));
+    if (rejection.isEmpty()) {
+      boolean again = tokens.find(Role.NODE, claim.node()).isPresent();
+      tokens.bind(Role.NODE, claim.node(), claim.credential());
+      fleet.note(
+          claim.node(),
+          HistoryEntry.Type.ENROLLED,
+          (again ? "reclaimed as a diskless node" : "joined")
+              + " with the join token '"
+              + tokens.identify(claim.joinSecret()).orElseThrow().name()
+              + "'");
+    }
+    return rejection;
+  }
+
+  private Optional<Rejection> conflict(Claim claim) {
+    String node = claim.node();
+    if (tokens.identify(claim.credential()).isPresent()) {
+      return reject(
+          409,
+          "its credential belongs to another name. If the node was renamed or cloned, delete"
+              + " 'credential' in the agent's data folder");
+    }
+    if (tokens.find(Role.NODE, node).isEmpty()) {
+      return tokens.size() < MOST_TOKENS
+          ? Optional.empty()
+          : reject(403, "this collector has its limit of " + MOST_TOKENS + " nodes and tokens");
+    }
+    if (!diskless.contains(node)) {
+      return reject(
+          409,
+          "another agent has enrolled as "
+              + node
+              + ". If the node was reinstalled, run 'rackmedic token revoke node "
+              + node
+              + "'; if it is diskless, list it under 'diskless' in the collector's settings");
+    }
+    return fleet.isConnected(node) || clock.monotonic().compareTo(reclaimsFrom) < 0
+        ? reject(409, "the earlier connection of " + node + " may still be alive")
+        : Optional.empty();
+  }
+
+  private static Optional<Rejection> reject(int status, String reason) {
+    return Optional.of(new Rejection(status, reason));
+  }
+}

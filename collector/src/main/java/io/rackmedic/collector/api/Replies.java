@@ -1,0 +1,75 @@
+package io.rackmedic.collector.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.api.ApiError;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.text.BadInputException;
+import io.vertx.core.Future;
+import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Every answer of the API is JSON, and every error has one shape. */
+final class Replies {
+  private static final Logger LOG = Logger.getLogger(Replies.class.getName());
+
+  private Replies() {}
+
+  static void json(RoutingContext request, Object body) {
+    if (!request.response().ended() && !request.response().closed()) {
+      request
+          .response()
+          .putHeader("Content-Type", "application/json")
+          .putHeader("X-Content-Type-Options", "nosniff")
+          .putHeader("Cache-Control", "no-store")
+          .end(Json.write(body) + "\n");
+    }
+  }
+
+  static <T> void later(RoutingContext request, Future<T> body) {
+    body.onSuccess(answer -> json(request, answer)).onFailure(request::fail);
+  }
+
+  static void error(RoutingContext request, int status, String message) {
+    if (!request.response().headWritten()) {
+      request.response().setStatusCode(status);
+      json(request, new ApiError(message));
+    }
+  }
+
+  static void failure(RoutingContext request) {
+    switch (request.failure()) {
+      case BadInputException mistake -> error(request, 400, String.valueOf(mistake.getMessage()));
+      case StoreException trouble ->
+          error(request, 503, "The collector's database is failing: " + trouble.getMessage() + ".");
+      case RejectedExecutionException _, TimeoutException _ ->
+          error(request, 503, "The collector is busy. The request may still take effect.");
+      case null, default -> {
+        if (request.statusCode() / 100 == 4) {
+          error(
+              request,
+              request.statusCode(),
+              request.statusCode() == 413
+                  ? "The request is too large."
+                  : "The request is malformed.");
+        } else if (!request.response().closed()) {
+          LOG.log(Level.SEVERE, "Internal error in " + request.request().path(), request.failure());
+          error(request, 500, "Internal error. See the collector's log.");
+        }
+      }
+    }
+  }
+
+  static <T> T body(RoutingContext request, Class<T> type) {
+    try {
+      return Json.read(requireNonNullElse(request.body().asString("UTF-8"), ""), type);
+    } catch (MalformedException e) {
+      throw new BadInputException("The request's body is not valid: " + e.getMessage(), e);
+    }
+  }
+}

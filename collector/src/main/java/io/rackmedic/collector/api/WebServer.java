@@ -1,0 +1,75 @@
+package io.rackmedic.collector.api;
+
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.core.text.Address;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.handler.BodyHandler;
+
+/**
+ * The HTTP port.
+ *
+ * @param protectMetrics whether {@code /metrics} needs a token too
+ */
+public record WebServer(
+    Tokens tokens, Meters meters, ReadRoutes reads, AdminRoutes actions, boolean protectMetrics) {
+  private static final int MOST_BODY_BYTES = 1 << 20;
+  private static final int IDLE_SECONDS = 120;
+
+  public Future<HttpServer> listen(Vertx vertx, Address address) {
+    var options =
+        new HttpServerOptions()
+            .setCompressionSupported(true)
+            .setCompressionLevel(1)
+            .setIdleTimeout(IDLE_SECONDS)
+            .setHttp2ClearTextEnabled(false);
+    return vertx
+        .createHttpServer(options)
+        .exceptionHandler(_ -> {})
+        .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
+        .requestHandler(router(vertx))
+        .listen(address.port(), address.host());
+  }
+
+  private Router router(Vertx vertx) {
+    var gate = new Gate(tokens);
+    Router root = Router.router(vertx);
+    root.get("/healthz").handler(request -> request.response().end("ok\n"));
+    root.get("/readyz")
+        .handler(request -> {
+          boolean ready = reads.board().storeWorks();
+          request
+              .response()
+              .setStatusCode(ready ? 200 : 503)
+              .end(ready ? "ok\n" : "cannot write to the database\n");
+        });
+    if (protectMetrics) {
+      root.get("/metrics").handler(gate::admit);
+    }
+    root.get("/metrics").handler(new MetricsRoute(reads.board(), meters)::serve);
+
+    // The token is checked before any body is read.
+    root.route("/api/v1/*").handler(gate::admit);
+    Router api = Router.router(vertx);
+    api.route()
+        .handler(
+            BodyHandler.create(false).setBodyLimit(MOST_BODY_BYTES).setMergeFormAttributes(false));
+    reads.mount(api);
+    actions.mount(api);
+    root.route("/api/v1/*").subRouter(api);
+
+    root.route().failureHandler(Replies::failure);
+    root.errorHandler(400, request -> Replies.error(request, 400, "The request is malformed."));
+    root.errorHandler(
+        404,
+        request ->
+            Replies.error(request, 404, "There is no such route. Try /metrics or /api/v1/nodes."));
+    root.errorHandler(
+        405, request -> Replies.error(request, 405, "This route does not take that method."));
+    return root;
+  }
+}

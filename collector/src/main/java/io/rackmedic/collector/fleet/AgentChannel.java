@@ -1,0 +1,13 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.core.wire.CollectorMessage;
+
+/** One agent's connection, as the fleet uses it. No method blocks, and any thread may call them. */
+public interface AgentChannel {
+  void send(CollectorMessage message);
+
+  void close(String reason);
+
+  /** The readings that came on this connection. They go with it. */
+  SeriesTable readings();
+}

@@ -1,0 +1,41 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.core.text.Texts;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Prometheus's text format. */
+public final class Exposition {
+  private static final int MOST_LABEL_CHARACTERS = 256;
+
+  private Exposition() {}
+
+  /**
+   * Names and values in turn, as in <code>{node="a",gpu="b"}</code>, with the blank that follows.
+   */
+  public static String labels(List<String> namesAndValues) {
+    var text = new StringJoiner(",", "{", "} ");
+    for (int i = 0; i < namesAndValues.size(); i += 2) {
+      String value = Texts.printable(Texts.clip(namesAndValues.get(i + 1), MOST_LABEL_CHARACTERS));
+      text.add(
+          namesAndValues.get(i) + "=\"" + value.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+    }
+    return text.toString();
+  }
+
+  public static String number(double value) {
+    return value == Math.rint(value) && Math.abs(value) < 1e18
+        ? Long.toString((long) value)
+        : Double.toString(value);
+  }
+
+  public static String header(String name, String help) {
+    return "# HELP "
+        + name
+        + " "
+        + help
+        + "\n# TYPE "
+        + name
+        + (name.endsWith("_total") ? " counter\n" : " gauge\n");
+  }
+}

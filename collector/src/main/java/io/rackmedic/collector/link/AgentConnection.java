@@ -1,0 +1,179 @@
+package io.rackmedic.collector.link;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.fleet.AgentChannel;
+import io.rackmedic.collector.fleet.SeriesTable;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Protocol;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.ServerWebSocket;
+import java.io.IOException;
+import java.util.logging.Logger;
+
+/** One agent's WebSocket. Whatever goes wrong on it closes it and nothing else. */
+final class AgentConnection implements AgentChannel {
+  private static final Logger LOG = Logger.getLogger(AgentConnection.class.getName());
+  private static final short POLICY_VIOLATION = 1008;
+  private static final int MOST_QUEUED_BYTES = 256 * 1024;
+  private static final int SILENCE_CHECKS = 6;
+  private static final String ALIVE = Json.write(new CollectorMessage.Alive());
+
+  private final AgentServer server;
+  private final Vertx vertx;
+  private final Context context;
+  private final ServerWebSocket socket;
+  private final Enrolment.Claim claim;
+  private volatile SeriesTable readings = SeriesTable.EMPTY;
+  private boolean greeted;
+  private boolean waitingForFleet;
+  private boolean ended;
+  private int quietChecks;
+  private long timer;
+
+  AgentConnection(AgentServer server, Vertx vertx, ServerWebSocket socket, Enrolment.Claim claim) {
+    this.server = server;
+    this.vertx = vertx;
+    this.context = vertx.getOrCreateContext();
+    this.socket = socket;
+    this.claim = claim;
+  }
+
+  void start() {
+    socket.setWriteQueueMaxSize(MOST_QUEUED_BYTES);
+    socket.textMessageHandler(this::receive);
+    socket.binaryMessageHandler(_ -> cutOff(Meters.Rejection.MALFORMED, "messages must be text"));
+    socket.exceptionHandler(this::fail);
+    socket.closeHandler(_ -> end());
+    timer = vertx.setPeriodic(server.silence().toMillis() / SILENCE_CHECKS, _ -> checkSilence());
+  }
+
+  private void fail(Throwable error) {
+    if (error instanceof IOException || error instanceof HttpClosedException) {
+      end();
+      socket.close();
+    } else {
+      cutOff(Meters.Rejection.MALFORMED, "a message was too large or badly framed");
+    }
+  }
+
+  /** Counts checks, not time, and only while we are listening: our own stall is not its silence. */
+  private void checkSilence() {
+    if (!waitingForFleet && ++quietChecks > SILENCE_CHECKS) {
+      cutOff(
+          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(server.silence()));
+    }
+  }
+
+  private void receive(String text) {
+    if (ended) {
+      return;
+    }
+    try {
+      AgentMessage message = Json.read(text, AgentMessage.class);
+      requireInOrder(message);
+      quietChecks = 0;
+      switch (message) {
+        case AgentMessage.Readings changed -> readings = readings.updated(claim.node(), changed);
+        case AgentMessage.Unknown _ -> {}
+        case AgentMessage.Heartbeat _ -> {
+          write(ALIVE);
+          pass(message);
+        }
+        case AgentMessage.Hello _, AgentMessage.Report _, AgentMessage.Numbered _ -> pass(message);
+      }
+    } catch (MalformedException e) {
+      cutOff(Meters.Rejection.MALFORMED, "malformed message: " + e.getMessage());
+    }
+  }
+
+  private void requireInOrder(AgentMessage message) throws MalformedException {
+    if (greeted == (message instanceof AgentMessage.Hello)) {
+      throw new MalformedException("the first message, and only that, must be a hello", null);
+    }
+    if (message instanceof AgentMessage.Hello hello && hello.protocol() != Protocol.VERSION) {
+      throw new MalformedException(
+          "this collector speaks protocol " + Protocol.VERSION + ", not " + hello.protocol(), null);
+    }
+    greeted = true;
+  }
+
+  /** Reads no more until the fleet has taken the message, so one agent cannot fill its queue. */
+  private void pass(AgentMessage message) {
+    waitingForFleet = true;
+    socket.pause();
+    server
+        .fleetThread()
+        .execute(() -> {
+          try {
+            // The credential may have been revoked or replaced since the socket was opened.
+            if (message instanceof AgentMessage.Hello && !server.enrolment().isEnrolled(claim)) {
+              close("this credential is no longer valid");
+            } else {
+              server.fleet().hear(claim.node(), this, message);
+            }
+          } finally {
+            context.runOnContext(_ -> {
+              waitingForFleet = false;
+              socket.resume();
+            });
+          }
+        });
+  }
+
+  @Override
+  public void send(CollectorMessage message) {
+    String text = Json.write(message);
+    context.runOnContext(_ -> write(text));
+  }
+
+  private void write(String text) {
+    if (ended || socket.isClosed()) {
+      return;
+    }
+    if (socket.writeQueueFull()) {
+      cutOff(Meters.Rejection.SILENT, "it does not read what it is sent");
+    } else {
+      socket.writeTextMessage(text);
+    }
+  }
+
+  @Override
+  public void close(String reason) {
+    context.runOnContext(_ -> closeNow(reason));
+  }
+
+  @Override
+  public SeriesTable readings() {
+    return readings;
+  }
+
+  private void cutOff(Meters.Rejection kind, String reason) {
+    if (!ended) {
+      server.meters().count(kind);
+      LOG.warning("Closing the connection of " + claim.node() + ": " + reason);
+      closeNow(reason);
+    }
+  }
+
+  private void closeNow(String reason) {
+    end();
+    // A close frame holds 123 bytes of text.
+    socket.close(POLICY_VIOLATION, Texts.clip(reason.replaceAll("[^ -~]", "?"), 120));
+  }
+
+  private void end() {
+    if (!ended) {
+      ended = true;
+      vertx.cancelTimer(timer);
+      server.fleetThread().execute(() -> server.fleet().closed(claim.node(), this));
+    }
+  }
+}

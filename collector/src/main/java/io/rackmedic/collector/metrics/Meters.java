@@ -1,0 +1,84 @@
+package io.rackmedic.collector.metrics;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.rackmedic.cli.process.Version;
+import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.text.Word;
+import java.util.stream.Stream;
+
+/** The collector's own and fleet-wide meters. Series of single nodes are streamed instead. */
+public final class Meters {
+  /** Why an agent was turned away or cut off. */
+  public enum Rejection implements Word {
+    UNAUTHENTICATED,
+    MALFORMED,
+    SILENT
+  }
+
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
+  /** Every known label set starts at 0, so that {@code increase()} sees its first event. */
+  public Meters() {
+    new JvmMemoryMetrics().bindTo(registry);
+    for (ActionType action : ActionType.values()) {
+      Stream.of(Outcome.values()).forEach(outcome -> repairs(action, outcome));
+    }
+    Stream.of(Rejection.values()).forEach(this::rejections);
+    gaps();
+    Gauge.builder("rackmedic.collector.version", () -> 1)
+        .description("The collector's version, always 1.")
+        .tag("version", Version.current())
+        .register(registry);
+  }
+
+  public void watch(FleetBoard board) {
+    Gauge.builder("rackmedic.store.up", () -> board.storeWorks() ? 1 : 0)
+        .description(
+            "Whether the last write to the database succeeded. While it is 0 there are no repairs.")
+        .register(registry);
+  }
+
+  public void count(HistoryEntry entry) {
+    if (entry.repair() != null && entry.repair().outcome() != null) {
+      repairs(entry.repair().action().type(), entry.repair().outcome()).increment();
+    } else if (entry.type().equals(HistoryEntry.Type.EVENTS_LOST.word())) {
+      gaps().increment();
+    }
+  }
+
+  public void count(Rejection reason) {
+    rejections(reason).increment();
+  }
+
+  String scrape() {
+    return registry.scrape();
+  }
+
+  private Counter repairs(ActionType action, Outcome outcome) {
+    return Counter.builder("rackmedic.repairs")
+        .description("Repairs that have ended.")
+        .tags("action", action.word(), "outcome", outcome.word())
+        .register(registry);
+  }
+
+  private Counter rejections(Rejection reason) {
+    return Counter.builder("rackmedic.agent.rejections")
+        .description("Agent connections turned away or cut off.")
+        .tag("reason", reason.word())
+        .register(registry);
+  }
+
+  private Counter gaps() {
+    return Counter.builder("rackmedic.event.gaps")
+        .description("Times that an agent's spool overflowed or was damaged.")
+        .register(registry);
+  }
+}

@@ -1,0 +1,139 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Event;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Takes in what an agent says, and writes each change to the history once. */
+final class Bookkeeping {
+  private Bookkeeping() {}
+
+  static void hear(Draft node, AgentMessage message) {
+    if (message instanceof AgentMessage.Hello hello) {
+      greet(node, hello);
+      return;
+    }
+    Session session = node.session;
+    if (session == null) {
+      return;
+    }
+    switch (message) {
+      case AgentMessage.Report(long uptime, NodeReport report) -> {
+        node.session = session.reported(report, uptime);
+        node.lastHeard = node.now();
+        takeReport(node, report);
+        if (session.report() == null) {
+          Repairs.afterReconnect(node, report);
+        }
+      }
+      case AgentMessage.Heartbeat(long uptime) -> {
+        node.session = session.beat(uptime);
+        node.lastHeard = node.now();
+      }
+      case AgentMessage.Numbered(long sequence, Instant at, Event event) -> {
+        node.session = session.overtaken();
+        if (sequence > node.sequence) {
+          node.sequence = sequence;
+          // A node's clock can be anything, but nothing has happened in the future or before 1970.
+          takeEvent(
+              node, event, at.isAfter(node.now()) || at.isBefore(Instant.EPOCH) ? node.now() : at);
+        }
+        node.send(new CollectorMessage.Ack(sequence));
+      }
+      case AgentMessage.Hello _, AgentMessage.Readings _, AgentMessage.Unknown _ -> {}
+    }
+  }
+
+  private static void greet(Draft node, AgentMessage.Hello hello) {
+    if (!node.bootId.isEmpty() && !node.bootId.equals(hello.bootId())) {
+      node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
+    }
+    node.sequence = hello.spoolId().equals(node.spoolId) ? node.sequence : 0;
+    node.spoolId = hello.spoolId();
+    node.bootId = hello.bootId();
+    node.agentVersion = hello.agentVersion();
+    node.simulated = hello.simulated();
+    node.session = new Session(hello.actions(), null, false, 0);
+    node.lastHeard = node.now();
+    node.send(
+        new CollectorMessage.Welcome(
+            node.around.epoch(), node.around.heartbeat().toMillis(), node.guidance()));
+  }
+
+  private static void takeReport(Draft node, NodeReport report) {
+    // Events have usually told of these changes already. A diskless node forgets to.
+    apply(
+        node,
+        FindingChanges.between(node.findings, report.findings(), report.blindSpots()),
+        node.now());
+    node.blindSpots = report.blindSpots();
+    node.limitations = report.limitations();
+    node.inventory = report.inventory();
+    node.baseline = node.baseline.merge(report.baseline());
+  }
+
+  private static void takeEvent(Draft node, Event event, Instant at) {
+    switch (event) {
+      case Event.Raised(Finding finding) ->
+          apply(
+              node,
+              FindingChanges.between(
+                  node.findings,
+                  Stream.concat(node.findings.stream(), Stream.of(finding)).toList(),
+                  List.of()),
+              at);
+      case Event.Cleared(Finding finding) ->
+          apply(
+              node,
+              FindingChanges.between(
+                  node.findings,
+                  node.findings.stream().filter(open -> !open.key().equals(finding.key())).toList(),
+                  List.of()),
+              at);
+      case Event.Result(String id, ActionResult result) -> Repairs.takeResult(node, id, result);
+      case Event.Gap(long lost) ->
+          node.remember(
+              HistoryEntry.note(
+                  node.name,
+                  at,
+                  HistoryEntry.Type.EVENTS_LOST,
+                  Texts.count(lost, "event") + " were lost from the agent's spool"));
+      case Event.Unknown _ -> {}
+    }
+  }
+
+  private static void apply(Draft node, FindingChanges changes, Instant at) {
+    node.findings = changes.open();
+    changes
+        .cleared()
+        .forEach(finding ->
+            node.remember(
+                new HistoryEntry(
+                    node.name,
+                    at,
+                    HistoryEntry.Type.FINDING_CLEARED.word(),
+                    finding.title(),
+                    finding,
+                    null)));
+    changes
+        .raised()
+        .forEach(finding ->
+            node.remember(
+                new HistoryEntry(
+                    node.name,
+                    at,
+                    HistoryEntry.Type.FINDING_RAISED.word(),
+                    finding.title() + " (" + finding.severity().word() + "): " + finding.evidence(),
+                    finding,
+                    null)));
+  }
+}

@@ -1,0 +1,17 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.wire.CollectorMessage;
+
+/** What a step of the policy asks for. Nothing is sent before all of a step is stored. */
+public sealed interface Effect {
+  /** Add to the history. */
+  record Remember(HistoryEntry entry) implements Effect {}
+
+  /** Store a repair, new or changed. */
+  record Store(Repair repair) implements Effect {}
+
+  /** Tell the node's agent. */
+  record Send(CollectorMessage message) implements Effect {}
+}

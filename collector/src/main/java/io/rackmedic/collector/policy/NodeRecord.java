@@ -1,0 +1,50 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.node.Inventory;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is stored about a node, apart from its history and repairs.
+ *
+ * @param sequence of the last event taken from the spool {@code spoolId}
+ * @param findings the open ones, which outlast silence and restarts
+ * @param attempts the recent repairs, which the limits count
+ */
+public record NodeRecord(
+    String agentVersion,
+    boolean simulated,
+    String bootId,
+    String spoolId,
+    long sequence,
+    List<Finding> findings,
+    List<BlindSpot> blindSpots,
+    List<String> limitations,
+    Inventory inventory,
+    Baseline baseline,
+    @Nullable Hold hold,
+    List<Attempt> attempts) {
+  static final NodeRecord NEW =
+      new NodeRecord(
+          "",
+          false,
+          "",
+          "",
+          0,
+          List.of(),
+          List.of(),
+          List.of(),
+          Inventory.EMPTY,
+          Baseline.EMPTY,
+          null,
+          List.of());
+
+  /** A repair that has ended, by its action's title. */
+  public record Attempt(String action, Outcome outcome, Instant endedAt) {}
+}

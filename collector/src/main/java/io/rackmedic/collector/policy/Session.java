@@ -1,0 +1,35 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.node.NodeReport;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's present connection. It is never stored, so after a restart nothing is done to a node
+ * until it has reported again.
+ *
+ * @param actions the names of those that its agent can and may run
+ * @param report the latest on this connection
+ * @param current whether no event has come since that report
+ * @param uptimeMillis the node's time since boot when it was last heard
+ */
+public record Session(
+    List<String> actions, @Nullable NodeReport report, boolean current, long uptimeMillis) {
+  Session reported(NodeReport latest, long uptime) {
+    return new Session(actions, latest, true, uptime);
+  }
+
+  Session beat(long uptime) {
+    return new Session(actions, report, current, uptime);
+  }
+
+  Session overtaken() {
+    return new Session(actions, report, false, uptimeMillis);
+  }
+
+  /** The report, if it describes the node as it is now, with no action running. */
+  Optional<NodeReport> freshReport() {
+    return Optional.ofNullable(report).filter(latest -> current && latest.busyWith() == null);
+  }
+}

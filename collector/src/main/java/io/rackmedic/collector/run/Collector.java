@@ -1,0 +1,176 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.process.UnavailableException;
+import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.api.AdminRoutes;
+import io.rackmedic.collector.api.ReadRoutes;
+import io.rackmedic.collector.api.WebServer;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.link.AgentServer;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.http.HttpServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+
+/** A running collector. */
+public final class Collector implements AutoCloseable {
+  private static final int DEADLINE_SECONDS = 30;
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final Address address;
+  private final Address agentAddress;
+  private final FleetBoard board;
+
+  /**
+   * Starts a collector, and returns once both ports are open.
+   *
+   * @param listener hears of each history entry once it is stored; it must not block
+   */
+  public Collector(CollectorConfig config, Clock clock, Consumer<HistoryEntry> listener) {
+    try {
+      DataFolder data = DataFolder.open(config.data());
+      closers.push(data::close);
+      DataSource database = Database.open(data.resolve(Database.FILE));
+      var journal = new SqlJournal(database, clock.now());
+      var archive = new Archive(database);
+      closers.push(journal::close);
+      closers.push(archive::close);
+
+      Authority authority = Authority.open(data, journal.tokens().isEmpty(), clock.now());
+      var tokens = new Tokens(journal, clock, authority.pin());
+      tokens.writeFirstTokens(data, config.resetAdminToken());
+
+      var meters = new Meters();
+      SerialWorker fleetThread = worker("fleet");
+      var fleet =
+          new Fleet(
+              config.policy(),
+              journal,
+              clock,
+              fleetThread,
+              config.heartbeat(),
+              listener.andThen(meters::count));
+      board = fleet.board();
+      meters.watch(board);
+      closers.push(() -> fleetThread.execute(fleet::stop));
+      fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
+
+      var web =
+          new WebServer(
+              tokens,
+              meters,
+              new ReadRoutes(board, archive, worker("archive")),
+              new AdminRoutes(fleet, tokens, fleetThread, clock),
+              config.protectMetrics());
+      var agents =
+          new AgentServer(
+              new Enrolment(tokens, fleet, config.diskless(), clock, config.silence()),
+              fleet,
+              fleetThread,
+              meters,
+              config.silence());
+      Vertx vertx = vertx();
+      agentAddress =
+          open(
+              vertx,
+              config.agentListen(),
+              () ->
+                  agents.listen(
+                      vertx, config.agentListen(), authority.issueServerIdentity(clock.now())));
+      address = open(vertx, config.listen(), () -> web.listen(vertx, config.listen()));
+    } catch (IOException | StoreException e) {
+      close();
+      throw new UnavailableException(
+          "Cannot use the data folder " + config.data() + ": " + Texts.reason(e) + ".", e);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private SerialWorker worker(String name) {
+    var worker = new SerialWorker(name);
+    closers.push(worker::close);
+    return worker;
+  }
+
+  private Vertx vertx() {
+    var options =
+        new VertxOptions()
+            .setEventLoopPoolSize(2)
+            .setPreferNativeTransport(true)
+            .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(10));
+    options.getFileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
+    Vertx vertx = Vertx.vertx(options);
+    closers.push(() ->
+        vertx
+            .close()
+            .toCompletionStage()
+            .toCompletableFuture()
+            .completeOnTimeout(null, 5, TimeUnit.SECONDS)
+            .join());
+    return vertx;
+  }
+
+  /**
+   * Each port is a verticle with an event loop of its own, so that a scrape delays no heartbeat.
+   */
+  private static Address open(Vertx vertx, Address wanted, Supplier<Future<HttpServer>> listen) {
+    var port = new AtomicInteger();
+    try {
+      vertx
+          .deployVerticle(_ -> listen.get().onSuccess(server -> port.set(server.actualPort())))
+          .toCompletionStage()
+          .toCompletableFuture()
+          .orTimeout(DEADLINE_SECONDS, TimeUnit.SECONDS)
+          .join();
+    } catch (CompletionException e) {
+      throw new UnavailableException(
+          "Cannot listen on " + wanted + ": " + Texts.reason(e) + ".", e);
+    }
+    return new Address(wanted.host(), port.get());
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public Address agentAddress() {
+    return agentAddress;
+  }
+
+  public FleetBoard board() {
+    return board;
+  }
+
+  @Override
+  public synchronized void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+}

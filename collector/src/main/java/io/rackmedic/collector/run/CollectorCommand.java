@@ -1,0 +1,83 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.core.time.Clock;
+import java.nio.file.Path;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rackmedic collector}. Its options are read through Settings. */
+@Command(
+    name = "collector",
+    description = "Gather the agents' reports, serve metrics and the API, and order repairs.")
+public final class CollectorCommand implements Subcommand {
+  private static final Logger LOG = Logger.getLogger(CollectorCommand.class.getName());
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description =
+          "For the database, the authority and the first tokens. Default:"
+              + " /var/lib/rackmedic/collector")
+  @Nullable String data;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "For metrics and the API. Default: 127.0.0.1:9477")
+  @Nullable String listen;
+
+  @Option(
+      names = "--agent-listen",
+      paramLabel = "HOST:PORT",
+      description = "For agents, over TLS. Default: 0.0.0.0:9478")
+  @Nullable String agentListen;
+
+  @Option(
+      names = "--automation",
+      paramLabel = "LEVEL",
+      description = "observe, assist (the default) or auto.")
+  @Nullable String automation;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Settings. Default: /etc/rackmedic/collector.yaml")
+  @Nullable String config;
+
+  @Option(
+      names = "--reset-admin-token",
+      description = "Write a new admin.token in place of a lost one.")
+  boolean resetAdminToken;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    CollectorConfig chosen =
+        CollectorSettings.config(
+            Settings.of(spec, CollectorSettings.ALL, Path.of("/etc/rackmedic/collector.yaml")),
+            resetAdminToken);
+    var collector =
+        new Collector(
+            chosen,
+            Clock.SYSTEM,
+            entry -> LOG.info(entry.node() + " " + entry.type() + " " + entry.summary()));
+    LOG.info(
+        "Serving http://"
+            + collector.address()
+            + "/metrics and agents on "
+            + collector.agentAddress()
+            + "; automation is "
+            + chosen.policy().site().automation().word()
+            + "; tokens and data are in "
+            + chosen.data());
+    return Daemons.serveUntilStopped(collector::close);
+  }
+}

@@ -1,0 +1,157 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Site;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Spelling;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The collector's settings. docs/settings.md describes them. */
+public final class CollectorSettings {
+  private static final Setting<Path> DATA = new Setting<>("data", Value::path);
+  private static final Setting<Address> LISTEN =
+      new Setting<>("listen", value -> value.as(Address::parse));
+  private static final Setting<Address> AGENT_LISTEN =
+      new Setting<>("agentListen", value -> value.as(Address::parse));
+  private static final Setting<Automation> AUTOMATION =
+      new Setting<>("automation", value -> value.word(Automation.class));
+  private static final Setting<List<Site.AutomationOverride>> OVERRIDES =
+      new Setting<>(
+          "overrides", value -> value.list().stream().map(CollectorSettings::override).toList());
+  private static final Setting<List<Site.Labelling>> LABELS =
+      new Setting<>(
+          "labels", value -> value.list().stream().map(CollectorSettings::labelling).toList());
+  private static final Setting<Set<String>> DISKLESS = new Setting<>("diskless", Value::nodes);
+  private static final Setting<Duration> SILENCE =
+      new Setting<>("silence", value -> value.durationOfAtLeast(Duration.ofSeconds(3)));
+  private static final Setting<Boolean> PROTECT_METRICS =
+      new Setting<>("protectMetrics", Value::flag);
+  private static final Setting<Integer> MAX_FAILURES =
+      new Setting<>("repairs.maxFailures", value -> value.number(1, 100));
+  private static final Setting<Duration> BACKOFF =
+      new Setting<>("repairs.backoff", value -> value.durationOfAtLeast(Duration.ofSeconds(1)));
+  private static final Setting<Integer> PER_NODE_HOURLY =
+      new Setting<>("repairs.perNodeHourly", value -> value.number(1, 1000));
+  private static final Setting<Integer> FLEET_PER_MINUTE =
+      new Setting<>("repairs.fleetPerMinute", value -> value.number(1, 100_000));
+
+  public static final List<Setting<?>> ALL =
+      List.of(
+          DATA,
+          LISTEN,
+          AGENT_LISTEN,
+          AUTOMATION,
+          OVERRIDES,
+          LABELS,
+          DISKLESS,
+          SILENCE,
+          PROTECT_METRICS,
+          MAX_FAILURES,
+          BACKOFF,
+          PER_NODE_HOURLY,
+          FLEET_PER_MINUTE);
+
+  private CollectorSettings() {}
+
+  public static CollectorConfig config(Settings settings, boolean resetAdminToken) {
+    var site =
+        new Site(
+            settings.get(AUTOMATION, Site.DEFAULT.automation()),
+            settings.get(OVERRIDES, List.of()),
+            settings.get(LABELS, List.of()));
+    requireKnownLabels(site);
+    Limits usual = Limits.DEFAULT;
+    var limits =
+        new Limits(
+            settings.get(MAX_FAILURES, usual.maxFailures()),
+            settings.get(BACKOFF, usual.backoff()),
+            settings.get(PER_NODE_HOURLY, usual.perNodeHourly()),
+            settings.get(FLEET_PER_MINUTE, usual.fleetPerMinute()));
+    return new CollectorConfig(
+        settings.get(DATA, DataFolder.defaultFor("collector")),
+        settings.get(LISTEN, CollectorConfig.USUAL_LISTEN),
+        settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
+        new Policy(site, limits),
+        settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
+        settings.get(DISKLESS, Set.of()),
+        settings.get(PROTECT_METRICS, false),
+        resetAdminToken);
+  }
+
+  /** A misspelt label would match no node, and leave them all open to repairs. */
+  private static void requireKnownLabels(Site site) {
+    List<String> known =
+        site.labellings().stream()
+            .flatMap(labelling -> pairs(labelling.labels()))
+            .distinct()
+            .sorted()
+            .toList();
+    site.overrides().stream()
+        .flatMap(override -> pairs(override.labels()))
+        .filter(label -> !known.contains(label))
+        .findFirst()
+        .ifPresent(label -> {
+          throw new BadInputException(
+              "overrides: no node has the label '"
+                  + label
+                  + "'. "
+                  + (known.isEmpty() ? "Set it under 'labels'." : Spelling.hint(label, known)));
+        });
+  }
+
+  private static Stream<String> pairs(Map<String, String> labels) {
+    return labels.entrySet().stream().map(label -> label.getKey() + ": " + label.getValue());
+  }
+
+  private static Site.AutomationOverride override(Value rule) {
+    Map<String, Value> keys = rule.mapping(List.of("nodes", "labels", "actions", "automation"));
+    return new Site.AutomationOverride(
+        condition(keys, "nodes", Value::nodes, Set.of()),
+        condition(keys, "labels", CollectorSettings::labels, Map.of()),
+        condition(
+            keys,
+            "actions",
+            value ->
+                value.list().stream()
+                    .map(action -> action.word(ActionType.class))
+                    .collect(Collectors.toUnmodifiableSet()),
+            Set.of()),
+        rule.required("automation").word(Automation.class));
+  }
+
+  /** One that is there and empty would match everything, which is seldom what was meant. */
+  private static <T> T condition(
+      Map<String, Value> keys, String key, Function<Value, T> parser, T none) {
+    Value value = keys.get(key);
+    T parsed = value == null ? none : parser.apply(value);
+    if (value != null && parsed.equals(none)) {
+      throw value.mistake("it is empty. Leave it out to match everything.");
+    }
+    return parsed;
+  }
+
+  private static Site.Labelling labelling(Value rule) {
+    rule.mapping(List.of("nodes", "set"));
+    return new Site.Labelling(rule.required("nodes").nodes(), labels(rule.required("set")));
+  }
+
+  private static Map<String, String> labels(Value value) {
+    return value.mapping().entrySet().stream()
+        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, label -> label.getValue().text()));
+  }
+}

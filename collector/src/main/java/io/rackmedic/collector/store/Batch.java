@@ -1,0 +1,45 @@
+package io.rackmedic.collector.store;
+
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Changes that reach the disk together or not at all. */
+public final class Batch {
+  final Map<String, NodeState> nodes = new LinkedHashMap<>();
+  final Map<String, Instant> lastHeard = new HashMap<>();
+  final Map<String, Repair> repairs = new LinkedHashMap<>();
+  final List<HistoryEntry> history = new ArrayList<>();
+
+  public void put(NodeState node) {
+    nodes.put(node.name(), node);
+    lastHeard.remove(node.name());
+  }
+
+  public void put(Repair repair) {
+    repairs.put(repair.id(), repair);
+  }
+
+  public void heard(String node, Instant at) {
+    lastHeard.put(node, at);
+  }
+
+  public void add(HistoryEntry entry) {
+    history.add(entry);
+  }
+
+  public List<HistoryEntry> history() {
+    return Collections.unmodifiableList(history);
+  }
+
+  public boolean isEmpty() {
+    return nodes.isEmpty() && lastHeard.isEmpty() && repairs.isEmpty() && history.isEmpty();
+  }
+}

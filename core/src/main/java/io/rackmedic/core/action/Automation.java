@@ -1,0 +1,10 @@
+package io.rackmedic.core.action;
+
+import io.rackmedic.core.text.Word;
+
+/** How much Rackmedic may do unasked. */
+public enum Automation implements Word {
+  OBSERVE,
+  ASSIST,
+  AUTO
+}

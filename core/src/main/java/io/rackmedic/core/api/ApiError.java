@@ -1,0 +1,4 @@
+package io.rackmedic.core.api;
+
+/** The body of every answer that is not a success. */
+public record ApiError(String error) {}

@@ -1,0 +1,47 @@
+package io.rackmedic.core.api;
+
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Word;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of a node's story.
+ *
+ * @param type a {@link Type}'s word, or one that only a newer collector knows
+ */
+public record HistoryEntry(
+    String node,
+    Instant at,
+    String type,
+    String summary,
+    @Nullable Finding finding,
+    @Nullable Repair repair) {
+  /** What an entry is about. */
+  public enum Type implements Word {
+    ENROLLED,
+    REVOKED,
+    REBOOTED,
+    FINDING_RAISED,
+    FINDING_CLEARED,
+    EVENTS_LOST,
+    REPAIR_ORDERED,
+    REPAIR_ENDED,
+    LATE_RESULT,
+    HELD,
+    RELEASED,
+    ACCEPTED
+  }
+
+  public static HistoryEntry note(String node, Instant at, Type type, String summary) {
+    return new HistoryEntry(node, at, type.word(), summary, null, null);
+  }
+
+  /**
+   * The body of {@code GET nodes/NAME/history}, newest first.
+   *
+   * @param next pass it as {@code before} for the next page
+   */
+  public record Page(List<HistoryEntry> history, @Nullable Long next) {}
+}

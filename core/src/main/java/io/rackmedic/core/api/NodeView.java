@@ -1,0 +1,38 @@
+package io.rackmedic.core.api;
+
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.node.Port;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as the collector knows it. For a node that is not up, this is what it last said.
+ *
+ * @param waiting the repairs that its faults call for and that are not running, with the reason
+ */
+public record NodeView(
+    String name,
+    boolean up,
+    Health health,
+    boolean simulated,
+    Instant lastReport,
+    String agentVersion,
+    Map<String, String> labels,
+    List<Finding> findings,
+    List<BlindSpot> blindSpots,
+    List<String> limitations,
+    List<Gpu> gpus,
+    List<Port> ports,
+    Map<String, String> versions,
+    @Nullable Hold hold,
+    @Nullable Repair repair,
+    List<WaitingRepair> waiting) {
+  /** The body of {@code GET nodes}. */
+  public record Page(List<NodeView> nodes) {}
+}

@@ -1,0 +1,48 @@
+package io.rackmedic.core.api;
+
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.finding.Finding;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt at a repair, from the order to the verdict.
+ *
+ * @param findings what called for it
+ * @param resultAt when the collector learned that the action had ended
+ * @param outcome absent while the repair is under way
+ */
+public record Repair(
+    String id,
+    String node,
+    Action action,
+    List<Finding> findings,
+    String bootId,
+    long epoch,
+    Instant orderedAt,
+    @Nullable Instant resultAt,
+    List<Step> steps,
+    @Nullable Outcome outcome,
+    @Nullable Instant endedAt,
+    String detail) {
+
+  public Repair withSteps(List<Step> taken, Instant now) {
+    return new Repair(
+        id, node, action, findings, bootId, epoch, orderedAt, now, taken, outcome, endedAt, detail);
+  }
+
+  public Repair ended(Outcome how, String why, Instant now) {
+    return new Repair(
+        id, node, action, findings, bootId, epoch, orderedAt, resultAt, steps, how, now, why);
+  }
+
+  /**
+   * The body of {@code GET repairs}, newest first.
+   *
+   * @param next pass it as {@code before} for the next page
+   */
+  public record Page(List<Repair> repairs, @Nullable Long next) {}
+}

@@ -1,0 +1,76 @@
+package io.rackmedic.core.finding;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing worth telling the operator about one device.
+ *
+ * @param kind a {@link FindingKind}'s word, or one that only a newer agent knows
+ * @param device a PCI address, a port such as {@code mlx5_0/1}, a device node's path or a module
+ * @param code the Xid or SXid
+ * @param check the check that raised it, which is the only one that may clear it
+ */
+public record Finding(
+    String kind,
+    Severity severity,
+    String device,
+    @Nullable Integer code,
+    String evidence,
+    String advice,
+    String check) {
+  public static final Comparator<Finding> WORST_FIRST =
+      Comparator.comparing(Finding::severity)
+          .reversed()
+          .thenComparing(Finding::kind)
+          .thenComparing(Finding::device)
+          .thenComparing(finding -> requireNonNullElse(finding.code(), -1));
+
+  private static final Pattern KIND = Pattern.compile("[a-z][a-z0-9-]{0,63}");
+
+  public Finding {
+    if (!KIND.matcher(kind).matches()) {
+      throw new IllegalArgumentException("'" + Texts.clip(kind, 80) + "' is not a kind of finding");
+    }
+    device = Texts.clip(device, 128);
+    evidence = Texts.clip(evidence, 1000);
+    advice = Texts.clip(advice, 600);
+    check = Texts.clip(check, 64);
+  }
+
+  /** What makes two findings the same one, however their evidence or severity has moved. */
+  public record Key(String kind, String device, @Nullable Integer code) {}
+
+  public Key key() {
+    return new Key(kind, device, code);
+  }
+
+  public Optional<FindingKind> knownKind() {
+    return Word.find(FindingKind.class, kind);
+  }
+
+  public FindingKind.Onset onset() {
+    return knownKind().map(FindingKind::onset).orElse(FindingKind.Onset.AT_ONCE);
+  }
+
+  public boolean is(FindingKind other) {
+    return kind.equals(other.word());
+  }
+
+  /** The same finding as {@code info}, with the reason why it is no fault yet. */
+  public Finding excused(String reason) {
+    return new Finding(
+        kind, Severity.INFO, device, code, evidence + " (" + reason + ")", advice, check);
+  }
+
+  /** As in {@code gpu-xid 79 0000:3b:00.0}. */
+  public String title() {
+    return kind + (code == null ? "" : " " + code) + " " + device;
+  }
+}

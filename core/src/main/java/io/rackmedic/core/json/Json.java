@@ -1,0 +1,90 @@
+package io.rackmedic.core.json;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.rackmedic.core.text.Texts;
+
+/** Reads and writes records. Unknown fields are passed over unless a read is strict. */
+public final class Json {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .annotationIntrospector(new NullnessIntrospector())
+          .addModule(new JavaTimeModule())
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(
+                  JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+          .build();
+
+  private Json() {}
+
+  public static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("cannot write " + value.getClass(), e);
+    }
+  }
+
+  public static String pretty(Object value) {
+    try {
+      return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("cannot write " + value.getClass(), e);
+    }
+  }
+
+  public static <T> T read(String json, Class<T> type) throws MalformedException {
+    return read(json, type, MAPPER.readerFor(type));
+  }
+
+  private static <T> T read(String json, Class<T> type, ObjectReader reader)
+      throws MalformedException {
+    Object value;
+    try {
+      value = reader.readValue(json);
+    } catch (JsonProcessingException e) {
+      throw new MalformedException(explain(e), e);
+    }
+    if (value == null) {
+      throw new MalformedException("expected an object, found null", null);
+    }
+    return type.cast(value);
+  }
+
+  /** Fails on any field that the type does not have. */
+  public static <T> T readStrictly(String json, Class<T> type) throws MalformedException {
+    return read(
+        json, type, MAPPER.readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+  }
+
+  private static String explain(JsonProcessingException error) {
+    String reason =
+        switch (error) {
+          case UnrecognizedPropertyException unknown ->
+              "unknown field '" + unknown.getPropertyName() + "'";
+          case InvalidNullException missing when missing.getPropertyName() != null ->
+              "'" + missing.getPropertyName().getSimpleName() + "' is missing";
+          default ->
+              error.getCause() == null
+                  ? error.getOriginalMessage()
+                  : Texts.reason(error.getCause());
+        };
+    return Texts.clip(reason, 300);
+  }
+}

@@ -1,0 +1,68 @@
+package io.rackmedic.core.node;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The best that a node has been seen to have. It never gets worse, so the agent's copy and the
+ * collector's can be merged at any time. An operator who accepts a change starts a new generation,
+ * which replaces the older ones.
+ *
+ * @param gpus the PCI addresses of the most GPUs that it has had at once
+ * @param ports the ports that have been active, by an identity that survives renaming
+ */
+public record Baseline(
+    long generation, Set<String> gpus, Map<String, KnownPort> ports, Set<String> modules) {
+  public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of());
+  private static final int MOST_ENTRIES = 256;
+
+  /** A port at its best. Zero stands for a rate or width that was never read. */
+  public record KnownPort(String name, double rateGbps, int lanes) {
+    KnownPort orBetter(KnownPort newer) {
+      return new KnownPort(
+          newer.name, Math.max(rateGbps, newer.rateGbps), Math.max(lanes, newer.lanes));
+    }
+  }
+
+  public Baseline {
+    gpus = bounded(gpus);
+    modules = bounded(modules);
+    var kept = new TreeMap<>(ports);
+    kept.keySet().retainAll(bounded(ports.keySet()));
+    ports = Collections.unmodifiableMap(kept);
+  }
+
+  public Baseline merge(Baseline newer) {
+    if (generation != newer.generation) {
+      return generation > newer.generation ? this : newer;
+    }
+    var allPorts = new HashMap<>(ports);
+    newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
+    // Not a union: firmware and hypervisors renumber the bus, and as many GPUs as ever is no loss.
+    return new Baseline(
+        generation,
+        newer.gpus.size() >= gpus.size() ? newer.gpus : gpus,
+        allPorts,
+        union(modules, newer.modules));
+  }
+
+  /** Forgets everything, so that what the node has now is learned as normal. */
+  public Baseline accepted() {
+    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of());
+  }
+
+  private static Set<String> union(Set<String> some, Set<String> others) {
+    return Stream.concat(some.stream(), others.stream()).collect(Collectors.toSet());
+  }
+
+  private static Set<String> bounded(Set<String> names) {
+    return Collections.unmodifiableSet(
+        new TreeSet<>(names.stream().sorted().limit(MOST_ENTRIES).toList()));
+  }
+}

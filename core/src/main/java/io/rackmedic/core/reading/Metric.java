@@ -1,0 +1,127 @@
+package io.rackmedic.core.reading;
+
+import io.rackmedic.core.text.Texts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Every reading that an agent may send: its Prometheus name, labels and help. */
+public enum Metric {
+  MODULE_LOADED(
+      "module_loaded",
+      "module",
+      "Whether a kernel module that this node needs or has used is loaded."),
+  DEVICE_NODE_OK(
+      "device_node_ok",
+      "path",
+      "Whether a device node exists with the right type, major and minor."),
+  SOFTWARE_INFO(
+      "software_info",
+      "component version",
+      "Versions of the kernel, the GPU driver, CUDA and OFED."),
+
+  GPU_INFO(
+      "gpu_info",
+      "gpu vendor model uuid serial arch firmware index",
+      "Identity of a GPU. The gpu label is its PCI address."),
+  GPU_TEMPERATURE("gpu_temperature_celsius", "gpu", "Temperature of the GPU's die."),
+  GPU_MEMORY_TEMPERATURE(
+      "gpu_memory_temperature_celsius", "gpu", "Temperature of the GPU's memory."),
+  GPU_POWER("gpu_power_watts", "gpu", "Power that the GPU draws."),
+  GPU_POWER_LIMIT("gpu_power_limit_watts", "gpu", "Power limit in force."),
+  GPU_MEMORY_SIZE("gpu_memory_size_bytes", "gpu", "GPU memory installed."),
+  GPU_MEMORY_USED(
+      "gpu_memory_used_bytes", "gpu", "GPU memory allocated, less what the driver reserves."),
+  GPU_UTILIZATION(
+      "gpu_utilization_ratio", "gpu", "Share of the last sample period in which a kernel ran."),
+  GPU_MEMORY_UTILIZATION(
+      "gpu_memory_utilization_ratio",
+      "gpu",
+      "Share of the last sample period in which memory was read or written."),
+  GPU_SM_CLOCK("gpu_sm_clock_hertz", "gpu", "Clock of the streaming multiprocessors."),
+  GPU_MEMORY_CLOCK("gpu_memory_clock_hertz", "gpu", "Clock of the GPU's memory."),
+  GPU_ECC_CORRECTED(
+      "gpu_ecc_corrected_errors_total",
+      "gpu",
+      "Corrected memory errors since the driver was loaded."),
+  GPU_ECC_UNCORRECTED(
+      "gpu_ecc_uncorrected_errors_total",
+      "gpu",
+      "Uncorrectable memory errors since the driver was loaded."),
+
+  RDMA_DEVICE_INFO(
+      "rdma_device_info", "device pci model firmware guid", "Identity of an RDMA adapter."),
+  PORT_INFO(
+      "rdma_port_info",
+      "device port link_layer state physical_state",
+      "Link layer and present states of an RDMA port."),
+  PORT_ACTIVE("rdma_port_active", "device port", "Whether the port's state is ACTIVE."),
+  PORT_LINK_UP("rdma_port_link_up", "device port", "Whether the port's physical state is LinkUp."),
+  PORT_RATE("rdma_port_rate_bytes_per_second", "device port", "Signalling rate of an active port."),
+  PORT_LID("rdma_port_lid", "device port", "Local identifier of an InfiniBand port."),
+  PORT_SM_LID("rdma_port_sm_lid", "device port", "Local identifier of the port's subnet manager."),
+  PORT_RECEIVED_BYTES("rdma_port_received_bytes_total", "device port", "Data received."),
+  PORT_TRANSMITTED_BYTES("rdma_port_transmitted_bytes_total", "device port", "Data transmitted."),
+  PORT_RECEIVED_PACKETS("rdma_port_received_packets_total", "device port", "Packets received."),
+  PORT_TRANSMITTED_PACKETS(
+      "rdma_port_transmitted_packets_total", "device port", "Packets transmitted."),
+  PORT_TRANSMIT_WAITS(
+      "rdma_port_transmit_wait_ticks_total",
+      "device port",
+      "Ticks in which the port had data and could not send it: congestion, not an error."),
+  PORT_LINK_DOWNED("rdma_port_link_downed_total", "device port", "Times that the link went down."),
+  PORT_ERRORS(
+      "rdma_port_errors_total", "device port counter", "Error counters, by their names in sysfs.");
+
+  private static final Map<String, Metric> BY_NAME =
+      Stream.of(values())
+          .collect(Collectors.toUnmodifiableMap(Metric::metricName, metric -> metric));
+
+  private final String metricName;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Texts.words gives an unmodifiable list.
+  private final List<String> labels;
+
+  private final String help;
+
+  Metric(String name, String labels, String help) {
+    this.metricName = "rackmedic_" + name;
+    this.labels = Texts.words(labels);
+    this.help = help;
+  }
+
+  public static Optional<Metric> named(String name) {
+    return Optional.ofNullable(BY_NAME.get(name));
+  }
+
+  public String metricName() {
+    return metricName;
+  }
+
+  public List<String> labels() {
+    return labels;
+  }
+
+  public String help() {
+    return help;
+  }
+
+  /** The series with these label values, in the order of {@link #labels}. Null leaves one out. */
+  public Series series(@Nullable String... values) {
+    if (values.length != labels.size()) {
+      throw new IllegalArgumentException(metricName + " takes the labels " + labels);
+    }
+    var named = new HashMap<String, String>();
+    for (int i = 0; i < values.length; i++) {
+      String value = values[i];
+      if (value != null && !value.isEmpty()) {
+        named.put(labels.get(i), value);
+      }
+    }
+    return new Series(metricName, Map.copyOf(named));
+  }
+}

@@ -1,0 +1,71 @@
+package io.rackmedic.core.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.reading.Series;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** From agent to collector. The first is a hello; a report follows the events that led to it. */
+@JsonTypeInfo(
+    use = JsonTypeInfo.Id.NAME,
+    property = "type",
+    defaultImpl = AgentMessage.Unknown.class)
+public sealed interface AgentMessage {
+  /**
+   * Opens the conversation.
+   *
+   * @param actions the names of the actions that this agent can and may run
+   * @param spoolId names the sequence in which this agent's events are numbered
+   */
+  @JsonTypeName("hello")
+  record Hello(
+      int protocol,
+      String agentVersion,
+      String bootId,
+      String spoolId,
+      List<String> actions,
+      boolean simulated)
+      implements AgentMessage {
+    public Hello {
+      if (Stream.of(agentVersion, bootId, spoolId).anyMatch(text -> text.length() > 64)
+          || actions.size() > 64) {
+        throw new IllegalArgumentException("a field of the hello is too long");
+      }
+    }
+  }
+
+  /** The node's present state. */
+  @JsonTypeName("report")
+  record Report(long uptimeMillis, NodeReport report) implements AgentMessage {}
+
+  /**
+   * Values of series, each named by its position in the list last sent.
+   *
+   * @param series if present, replaces the list; a series without a value is not exported
+   */
+  @JsonTypeName("readings")
+  record Readings(@Nullable List<Series> series, List<Integer> ids, List<Double> values)
+      implements AgentMessage {
+    public Readings {
+      if (ids.size() != values.size()) {
+        throw new IllegalArgumentException("ids and values differ in number");
+      }
+    }
+  }
+
+  /** An event, kept in the spool until it is acknowledged. Sequence numbers rise, with jumps. */
+  @JsonTypeName("event")
+  record Numbered(long sequence, Instant at, Event event) implements AgentMessage {}
+
+  /** The agent is alive, and its last report still holds. */
+  @JsonTypeName("heartbeat")
+  record Heartbeat(long uptimeMillis) implements AgentMessage {}
+
+  /** A message that only a newer agent knows. */
+  @JsonTypeName("unknown")
+  record Unknown() implements AgentMessage {}
+}

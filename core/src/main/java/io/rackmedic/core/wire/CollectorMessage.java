@@ -1,0 +1,60 @@
+package io.rackmedic.core.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
+import org.jspecify.annotations.Nullable;
+
+/** From collector to agent. */
+@JsonTypeInfo(
+    use = JsonTypeInfo.Id.NAME,
+    property = "type",
+    defaultImpl = CollectorMessage.Unknown.class)
+public sealed interface CollectorMessage {
+  /** Answers a hello. The epoch rises with each start of a collector. */
+  @JsonTypeName("welcome")
+  record Welcome(long epoch, long heartbeatMillis, Guidance guidance) implements CollectorMessage {}
+
+  /** What the collector remembers for the node. It is sent again when an operator changes it. */
+  @JsonTypeName("guidance")
+  record Guidance(Baseline baseline, @Nullable Hold hold) implements CollectorMessage {}
+
+  /** Every event up to this one is on the collector's disk. */
+  @JsonTypeName("ack")
+  record Ack(long sequence) implements CollectorMessage {}
+
+  /** Answers a heartbeat. */
+  @JsonTypeName("alive")
+  record Alive() implements CollectorMessage {}
+
+  /** Asks for one action, on one boot of the node, before a moment in its time since boot. */
+  @JsonTypeName("command")
+  record Order(String id, long epoch, String bootId, long expiresAtUptimeMillis, Action action)
+      implements CollectorMessage {}
+
+  /** A command that this version does not wholly understand, and so must refuse. Never sent. */
+  @JsonTypeName("unreadable-command")
+  record UnreadableOrder(String id, String reason) implements CollectorMessage {}
+
+  /** A message that only a newer collector knows. */
+  @JsonTypeName("unknown")
+  record Unknown() implements CollectorMessage {}
+
+  /** Passes over what it does not know, except in a command. */
+  static CollectorMessage decode(String json) throws MalformedException {
+    JsonNode tree = Json.read(json, JsonNode.class);
+    if (!tree.path("type").asText().equals("command") || !tree.path("id").isTextual()) {
+      return Json.read(json, CollectorMessage.class);
+    }
+    try {
+      return Json.readStrictly(json, CollectorMessage.class);
+    } catch (MalformedException e) {
+      return new UnreadableOrder(tree.path("id").asText(), String.valueOf(e.getMessage()));
+    }
+  }
+}

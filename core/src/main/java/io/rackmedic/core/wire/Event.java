@@ -1,0 +1,30 @@
+package io.rackmedic.core.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.finding.Finding;
+
+/** Something that happened on a node and must reach the history, however late. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = Event.Unknown.class)
+public sealed interface Event {
+  /** A finding appeared, or changed its severity. */
+  @JsonTypeName("raised")
+  record Raised(Finding finding) implements Event {}
+
+  /** A finding went away. */
+  @JsonTypeName("cleared")
+  record Cleared(Finding finding) implements Event {}
+
+  /** A command came to an end. */
+  @JsonTypeName("result")
+  record Result(String commandId, ActionResult result) implements Event {}
+
+  /** The spool overflowed or was damaged, and this many events are gone. */
+  @JsonTypeName("gap")
+  record Gap(long lost) implements Event {}
+
+  /** An event that only a newer agent knows. */
+  @JsonTypeName("unknown")
+  record Unknown() implements Event {}
+}

@@ -1,0 +1,35 @@
+package io.rackmedic.simulator;
+
+import java.util.function.Consumer;
+
+/** What the simulator can do to a node on request. Some the agent repairs; others pass. */
+enum Mishap {
+  UVM_NODES_DELETED(host -> host.gpus().removeUvmNodes(), _ -> {}),
+  CABLE_PULLED(host -> host.ports().pullCable(3), host -> host.ports().bringUp(3)),
+  UVM_MADE_WITH_MINOR_1(
+      host -> host.kernel().makeNode("/dev/nvidia-uvm", host.gpus().uvmMajor(), 1), _ -> {}),
+  GPU_NODE_DELETED(host -> host.files().remove("/dev/nvidia5"), _ -> {}),
+  SUBNET_MANAGER_LOST(
+      host -> host.ports().setState(6, "2: INIT", "5: LinkUp", "400 Gb/sec (4X NDR)"),
+      host -> host.ports().bringUp(6)),
+  VERBS_NODE_DELETED(host -> host.files().remove("/dev/infiniband/uverbs2"), _ -> {});
+
+  @SuppressWarnings("ImmutableEnumChecker") // Lambdas that capture nothing.
+  private final Consumer<SimulatedHost> strike;
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final Consumer<SimulatedHost> pass;
+
+  Mishap(Consumer<SimulatedHost> strike, Consumer<SimulatedHost> pass) {
+    this.strike = strike;
+    this.pass = pass;
+  }
+
+  void strike(SimulatedHost host) {
+    strike.accept(host);
+  }
+
+  void pass(SimulatedHost host) {
+    pass.accept(host);
+  }
+}

@@ -1,0 +1,66 @@
+package io.rackmedic.simulator;
+
+import io.rackmedic.agent.command.AgentCommand;
+import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.cli.process.Logging;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.JoinToken;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rackmedic simulate}. */
+@Command(
+    name = "simulate",
+    description =
+        "Connect simulated nodes of 8 GPUs and 8 ports to a collector. They stay in its records,"
+            + " marked as simulated.")
+public final class SimulateCommand implements Subcommand {
+  private static final int MOST_NODES = 100_000;
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--collector",
+      required = true,
+      paramLabel = "HOST:PORT",
+      description = "The collector's --agent-listen address.")
+  String collector = "";
+
+  @Option(
+      names = "--token-file",
+      required = true,
+      paramLabel = "FILE",
+      description = "A copy of the collector's join.token.")
+  Path tokenFile = Path.of("");
+
+  @Option(names = "--nodes", required = true, paramLabel = "N", description = "How many.")
+  int nodes;
+
+  @Option(names = "--prefix", paramLabel = "TEXT", description = "Begins each name. Default: sim")
+  String prefix = "sim";
+
+  @Option(names = "--faults", description = "Break one node after another.")
+  boolean faults;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (nodes < 1 || nodes > MOST_NODES) {
+      throw new BadInputException("--nodes must be from 1 to " + MOST_NODES + ".");
+    }
+    Address address = Address.parse(collector);
+    JoinToken token = AgentSettings.readJoinToken(tokenFile);
+    Logging.warningsOnly();
+    SimulatedFleet.start(AgentCommand.smallVertx(), address, token, prefix, nodes, faults);
+    spec.commandLine()
+        .getErr()
+        .println("Simulating " + Texts.count(nodes, "node") + ". Stop with Ctrl-C.");
+    return Daemons.serveUntilStopped(() -> {});
+  }
+}

@@ -1,0 +1,90 @@
+package io.rackmedic.simulator;
+
+import io.rackmedic.agent.host.FileStatus;
+import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.MemoryFiles;
+import io.rackmedic.core.action.Step;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A simulated node's programs and system calls. They change nothing outside its memory. */
+public final class SimulatedControl implements HostControl {
+  private final MemoryFiles files;
+  private final Map<String, Function<List<String>, Step>> programs = new HashMap<>();
+  private boolean privileged = true;
+  private boolean locked;
+
+  SimulatedControl(MemoryFiles files) {
+    this.files = files;
+  }
+
+  /** Installs a program that exits 0 and prints nothing. */
+  public void install(String name, Consumer<List<String>> effect) {
+    programs.put(
+        name,
+        arguments -> {
+          effect.accept(arguments);
+          return new Step(shown(name, arguments), 0, "");
+        });
+  }
+
+  public void installFailing(String name, String output) {
+    programs.put(name, arguments -> new Step(shown(name, arguments), 1, output));
+  }
+
+  public void uninstall(String name) {
+    programs.remove(name);
+  }
+
+  public void dropPrivileges() {
+    privileged = false;
+  }
+
+  private static String shown(String name, List<String> arguments) {
+    return (name + " " + String.join(" ", arguments)).strip();
+  }
+
+  @Override
+  public boolean isPrivileged() {
+    return privileged;
+  }
+
+  @Override
+  public boolean hasProgram(String name) {
+    return programs.containsKey(name);
+  }
+
+  @Override
+  public Step run(String program, List<String> arguments, Duration deadline) {
+    return programs
+        .getOrDefault(
+            program, _ -> new Step(shown(program, arguments), null, program + " is not installed"))
+        .apply(arguments);
+  }
+
+  @Override
+  public void makeDeviceNode(String path, int major, int minor, Ownership ownership) {
+    files.putStatus(
+        path, new FileStatus(FileStatus.Type.CHARACTER_DEVICE, major, minor, ownership.mode()));
+  }
+
+  @Override
+  public void makeLink(String path, String target) {
+    files.putLink(path, target.substring(target.lastIndexOf('/') + 1));
+  }
+
+  @Override
+  public Optional<Closeable> tryLock() {
+    if (locked) {
+      return Optional.empty();
+    }
+    locked = true;
+    return Optional.of(() -> locked = false);
+  }
+}

@@ -1,0 +1,5 @@
+/** Simulated nodes under the real agent logic: for the demo, tests and benchmarks. */
+@NullMarked
+package io.rackmedic.simulator;
+
+import org.jspecify.annotations.NullMarked;

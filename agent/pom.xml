@@ -24,8 +24,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
-      <version>2.0.20</version>
-      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

@@ -15,6 +15,7 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -106,6 +107,26 @@ class MainLoopIT extends ClusterTestBase {
         .contains(kept)
         .contains("rackmedic_node_last_report_timestamp_seconds{node=\"gpu01\"}")
         .doesNotContain("rackmedic_rdma_port_active{");
+  }
+
+  /** Vert.x closes whatever the garbage collector finds unused. */
+  @Test
+  void bothEndsStillConnectAfterAFullGarbageCollection() throws Exception {
+    Program collector = cluster.startCollector("silence: 3s");
+    Program agent = cluster.startAgent("gpu01", tree("gpu01", 0, 0), Map.of());
+    cluster.awaitUp("gpu01");
+    for (Program program : List.of(collector, agent, collector, agent)) {
+      Program.run(
+              folder,
+              Path.of(System.getProperty("java.home"), "bin/jcmd"),
+              program.process().pid(),
+              "GC.run")
+          .succeeded();
+    }
+
+    cluster.client("token", "revoke", "node", "gpu01").succeeded();
+    agent.awaitOutput("(?s)revoked.*Connected");
+    cluster.awaitUp("gpu01");
   }
 
   private String startPrometheus() throws IOException {

@@ -13,7 +13,6 @@ import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.WebSocketClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +48,7 @@ public final class SimulatedFleet {
   public static void start(
       Vertx vertx, Address collector, JoinToken token, String prefix, int nodes, boolean faults) {
     var fleet = new SimulatedFleet(vertx);
-    WebSocketClient client = WebSocketTransport.client(vertx, token, nodes);
+    WebSocketTransport.Client client = WebSocketTransport.client(vertx, token, nodes);
     for (int number = 1; number <= nodes; number++) {
       String name = Hostlist.requireName(String.format(Locale.ROOT, "%s%03d", prefix, number));
       // Derived, not random, so that the same nodes are let back in when the simulator is run

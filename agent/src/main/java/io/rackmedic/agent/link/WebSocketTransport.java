@@ -14,27 +14,35 @@ import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
 import io.vertx.core.net.TrustOptions;
 import java.sql.Connection;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A WebSocket over TLS, with the node's credential in the upgrade request. */
 public record WebSocketTransport(
-    WebSocketClient client, Address collector, String node, String credential, JoinToken joinToken)
+    Client client, Address collector, String node, String credential, JoinToken joinToken)
     implements Transport {
   private static final int DEADLINE_MILLIS = 30_000;
   private static final int MOST_QUEUED_BYTES = 4 * Protocol.MOST_MESSAGE_BYTES;
 
+  /** Holds on to Vert.x too, which shuts itself down once nothing refers to it. */
+  public record Client(Vertx vertx, WebSocketClient sockets) {}
+
   /** A client that believes only the token's collector. Simulated nodes share one. */
-  public static WebSocketClient client(Vertx vertx, JoinToken token, int connections) {
-    return vertx.createWebSocketClient(
-        new WebSocketClientOptions()
-            .setSsl(true)
-            .setTrustOptions(TrustOptions.wrap(new PinnedAuthority(token.authorityPin())))
-            .setVerifyHost(false)
-            .setConnectTimeout(DEADLINE_MILLIS)
-            .setClosingTimeout(1)
-            .setMaxMessageSize(Protocol.MOST_MESSAGE_BYTES)
-            // One that is closing may overlap with its successor.
-            .setMaxConnections(2 * connections + 2));
+  public static Client client(Vertx vertx, JoinToken token, int connections) {
+    return new Client(
+        vertx,
+        vertx.createWebSocketClient(
+            new WebSocketClientOptions()
+                .setSsl(true)
+                .setTrustOptions(TrustOptions.wrap(new PinnedAuthority(token.authorityPin())))
+                .setVerifyHost(false)
+                .setConnectTimeout(DEADLINE_MILLIS)
+                .setSslHandshakeTimeout(DEADLINE_MILLIS)
+                .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS)
+                .setClosingTimeout(1)
+                .setMaxMessageSize(Protocol.MOST_MESSAGE_BYTES)
+                // One that is closing may overlap with its successor.
+                .setMaxConnections(2 * connections + 2)));
   }
 
   @Override
@@ -52,6 +60,7 @@ public record WebSocketTransport(
             .addHeader(Protocol.JOIN_HEADER, joinToken.secret());
     var attempt = new Attempt(listener);
     client
+        .sockets()
         .connect(options)
         .onSuccess(attempt::adopt)
         .onFailure(error -> listener.closed(explain(error)));

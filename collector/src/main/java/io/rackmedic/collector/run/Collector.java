@@ -29,9 +29,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -41,6 +42,8 @@ public final class Collector implements AutoCloseable {
   private static final int DEADLINE_SECONDS = 30;
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
+  // Held because Vert.x closes a server once nothing refers to it.
+  private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
   private final Address address;
   private final Address agentAddress;
   private final FleetBoard board;
@@ -139,11 +142,10 @@ public final class Collector implements AutoCloseable {
   /**
    * Each port is a verticle with an event loop of its own, so that a scrape delays no heartbeat.
    */
-  private static Address open(Vertx vertx, Address wanted, Supplier<Future<HttpServer>> listen) {
-    var port = new AtomicInteger();
+  private Address open(Vertx vertx, Address wanted, Supplier<Future<HttpServer>> listen) {
     try {
       vertx
-          .deployVerticle(_ -> listen.get().onSuccess(server -> port.set(server.actualPort())))
+          .deployVerticle(_ -> listen.get().onSuccess(servers::add))
           .toCompletionStage()
           .toCompletableFuture()
           .orTimeout(DEADLINE_SECONDS, TimeUnit.SECONDS)
@@ -152,7 +154,7 @@ public final class Collector implements AutoCloseable {
       throw new UnavailableException(
           "Cannot listen on " + wanted + ": " + Texts.reason(e) + ".", e);
     }
-    return new Address(wanted.host(), port.get());
+    return new Address(wanted.host(), servers.getLast().actualPort());
   }
 
   public Address address() {

@@ -17,7 +17,7 @@ import io.rackmedic.core.text.Texts;
 public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
-          .annotationIntrospector(new NullnessIntrospector())
+          .annotationIntrospector(new DeclaredTypes())
           .addModule(new JavaTimeModule())
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(

@@ -1,0 +1,69 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.collector.metrics.NodeMetric;
+import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.reading.Metric;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The reference pages list exactly what the code has. */
+class DocsTest {
+  /** The first cells of the tables beneath a heading, where they are code. */
+  private static List<String> listed(String page, String heading) throws IOException {
+    String text = Files.readString(Program.CHECKOUT.resolve("docs").resolve(page));
+    assertThat(text).contains("\n## " + heading + "\n");
+    String section =
+        text.substring(text.indexOf("\n## " + heading + "\n") + 1).replaceFirst("(?s)\n## .*", "");
+    return Pattern.compile("(?m)^\\| `([^`]+)` \\|")
+        .matcher(section)
+        .results()
+        .map(row -> row.group(1))
+        .toList();
+  }
+
+  @Test
+  void findings() throws IOException {
+    assertThat(listed("findings.md", "Kinds"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(FindingKind.values()).map(FindingKind::word).toList());
+  }
+
+  @Test
+  void metrics() throws IOException {
+    assertThat(listed("metrics.md", "Readings"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(Metric.values()).map(Metric::metricName).toList());
+    assertThat(listed("metrics.md", "Node state"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(NodeMetric.values()).map(NodeMetric::metricName).toList());
+  }
+
+  @Test
+  void settings() throws IOException {
+    assertThat(listed("settings.md", "Agent and check"))
+        .containsExactlyInAnyOrderElementsOf(AgentSettings.ALL.stream().map(Setting::key).toList());
+    assertThat(listed("settings.md", "Collector"))
+        .containsExactlyInAnyOrderElementsOf(
+            CollectorSettings.ALL.stream().map(Setting::key).toList());
+  }
+
+  @Test
+  void actionsAndGuards() throws IOException {
+    assertThat(listed("repairs.md", "Actions"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(ActionType.values()).map(ActionType::word).toList());
+    assertThat(listed("repairs.md", "Guards"))
+        .containsExactlyElementsOf(Stream.of(Guard.values()).map(Guard::word).toList());
+  }
+}

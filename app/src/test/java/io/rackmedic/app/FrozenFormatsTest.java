@@ -1,0 +1,204 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.store.Spool;
+import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.cli.client.ApiClient;
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.run.Collector;
+import io.rackmedic.collector.run.CollectorConfig;
+import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Samples of everything that is stored or sent, as format version 1 wrote them. They are never
+ * edited: every later version must read them whole.
+ */
+class FrozenFormatsTest {
+  private static final Path FROZEN = Path.of("src/test/resources/frozen/1");
+
+  @TempDir Path folder;
+
+  /** Every value of the sample is still there when it has been read and written again. */
+  private static void assertKeepsAll(String sample, Object read) throws Exception {
+    assertHolds(Json.read(Json.write(read), JsonNode.class), Json.read(sample, JsonNode.class));
+  }
+
+  private static void assertHolds(JsonNode actual, JsonNode sample) {
+    if (sample.isObject()) {
+      sample
+          .properties()
+          .forEach(field -> assertHolds(actual.path(field.getKey()), field.getValue()));
+    } else if (sample.isArray()) {
+      assertThat(actual).hasSameSizeAs(sample);
+      IntStream.range(0, sample.size()).forEach(i -> assertHolds(actual.path(i), sample.get(i)));
+    } else {
+      assertThat(actual.toString()).isEqualTo(sample.toString());
+    }
+  }
+
+  private Path copied(String name) throws IOException {
+    return Files.copy(FROZEN.resolve(name), folder.resolve(name));
+  }
+
+  private static Settings settings(String name, List<Setting<?>> known) {
+    return Settings.gather(known, FROZEN.resolve(name), Map.of(), Map.of());
+  }
+
+  @Test
+  void messages() throws Exception {
+    for (String line : Files.readAllLines(FROZEN.resolve("agent-messages.jsonl"))) {
+      assertKeepsAll(line, Json.read(line, AgentMessage.class));
+    }
+    for (String line : Files.readAllLines(FROZEN.resolve("collector-messages.jsonl"))) {
+      CollectorMessage message = CollectorMessage.decode(line);
+      assertKeepsAll(line, message);
+      if (message instanceof CollectorMessage.Order) {
+        assertThat(Json.write(message))
+            .as("an old agent refuses a command with a new field")
+            .isEqualTo(line);
+      }
+    }
+  }
+
+  @Test
+  void spool() throws Exception {
+    List<String> lines = Files.readAllLines(copied("spool.jsonl"));
+    try (DataFolder data = DataFolder.open(folder)) {
+      var spool = new Spool(data, Instant.EPOCH);
+      assertThat(spool.id()).isEqualTo("e0a6c9de-6b0f-4d3e-8a0b-6a4c2f1d7e90");
+      long sequence = 0;
+      for (String line : lines.subList(1, lines.size())) {
+        AgentMessage.Numbered event = spool.after(sequence).orElseThrow();
+        assertKeepsAll(line, event);
+        sequence = event.sequence();
+      }
+      assertThat(spool.after(sequence)).isEmpty();
+    }
+  }
+
+  @Test
+  void agentState() throws Exception {
+    String sample = Files.readString(copied("state.json"));
+    try (DataFolder data = DataFolder.open(folder)) {
+      assertKeepsAll(sample, new StateFile(data, "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11").get());
+    }
+  }
+
+  @Test
+  void settings() {
+    AgentConfig agent = AgentSettings.config(settings("agent.yaml", AgentSettings.ALL));
+    assertThat(agent.allowed()).containsExactly(ActionType.MAKE_DEVICE_NODES);
+    assertThat(agent.rules().ignore())
+        .containsExactly(new Rules.Ignore(FindingKind.PORT_DOWN, "mlx5_1/1"));
+    assertThat(
+            Stream.of(
+                    agent.telemetryInterval(),
+                    agent.deadline(),
+                    agent.rules().grace(),
+                    agent.rules().debounce(),
+                    agent.handsOff())
+                .map(Duration::toSeconds))
+        .containsExactly(5L, 30L, 600L, 2L, 3600L);
+
+    CollectorConfig collector =
+        CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
+    assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
+    assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
+    assertThat(collector.protectMetrics()).isTrue();
+    assertThat(collector.silence()).hasMinutes(1);
+    assertThat(collector.policy().limits()).isEqualTo(new Limits(2, Duration.ofSeconds(30), 5, 60));
+    assertThat(collector.policy().site().automationFor("gpu01", ActionType.LOAD_MODULE))
+        .isEqualTo(Automation.OBSERVE);
+    assertThat(collector.policy().site().automationFor("gpu03", ActionType.LOAD_MODULE))
+        .isEqualTo(Automation.AUTO);
+
+    assertThat(settings("client.yaml", ApiClient.SETTINGS).require(ApiClient.SETTINGS.getFirst()))
+        .hasToString("http://head01:9477");
+  }
+
+  /** The answers beside the database are what its own collector gave after a restart. */
+  @Test
+  void database() throws Exception {
+    copied("rackmedic.db");
+    // The authority's key is a secret, so the sample has none: one is made to stand beside it.
+    try (DataFolder data = DataFolder.open(folder)) {
+      Authority.open(data, true, Instant.EPOCH);
+    }
+    var loopback = new Address("127.0.0.1", 0);
+    var config =
+        new CollectorConfig(
+            folder,
+            loopback,
+            loopback,
+            new Policy(Site.DEFAULT, Limits.DEFAULT),
+            Duration.ofSeconds(30),
+            Set.of(),
+            false,
+            true);
+    Clock then =
+        new Clock() {
+          @Override
+          public Instant now() {
+            return Instant.parse("2026-12-25T12:00:00Z");
+          }
+
+          @Override
+          public Duration monotonic() {
+            return Duration.ZERO;
+          }
+        };
+    try (var collector = new Collector(config, then, _ -> {})) {
+      String token = Files.readString(folder.resolve("admin.token")).strip();
+      JsonNode answers =
+          Json.read(Files.readString(FROZEN.resolve("database-answers.json")), JsonNode.class);
+      assertThat(answers.size()).isEqualTo(3);
+      for (var answer : answers.properties()) {
+        assertHolds(
+            Json.read(
+                Cluster.fetch(
+                        "GET",
+                        "http://" + collector.address() + "/api/v1/" + answer.getKey(),
+                        token,
+                        "")
+                    .body(),
+                JsonNode.class),
+            answer.getValue());
+      }
+      assertThat(
+              Cluster.fetch("GET", "http://" + collector.address() + "/api/v1/tokens", token, "")
+                  .body())
+          .contains("\"name\":\"grafana\",\"role\":\"viewer\"");
+    }
+  }
+}

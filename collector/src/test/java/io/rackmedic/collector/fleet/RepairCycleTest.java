@@ -1,0 +1,197 @@
+package io.rackmedic.collector.fleet;
+
+import static io.rackmedic.collector.fleet.Rig.NO_UVM;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rackmedic.collector.store.Batch;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Event;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** From order to verdict. */
+class RepairCycleTest extends RigTestBase {
+  @Test
+  void onlyFreshReadingsConfirmARepair() {
+    Rig.Node node = rig.connect("a").report(NO_UVM);
+    CollectorMessage.Order order = node.orders().getFirst();
+    assertThat(order)
+        .extracting("action", "bootId", "expiresAtUptimeMillis")
+        .containsExactly(new Action.MakeDeviceNodes(DeviceFamily.NVIDIA_UVM), "boot", 65_000L);
+
+    node.ran().report(List.of(), List.of(), Map.of(), order.id());
+    rig.run(60);
+    assertThat(rig.outcomes()).containsExactly((Outcome) null);
+
+    node.report();
+    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(rig.history("a"))
+        .containsExactly("finding-raised", "repair-ordered", "finding-cleared", "repair-ended");
+  }
+
+  @Test
+  void exitZeroWithTheFaultStillThereIsAFailure() {
+    rig.connect("a").report(NO_UVM).ran().report(NO_UVM);
+    rig.run(10);
+    assertThat(rig.outcomes()).containsExactly(Outcome.FAILED);
+  }
+
+  @Test
+  void nodesThatVanishWithTheirModuleAreNotRepaired() {
+    rig.connect("a")
+        .report(NO_UVM)
+        .ran()
+        .report(
+            new Finding(
+                "module-missing", Severity.FAILED, "nvidia_uvm", null, "", "", "nvidia-modules"));
+    rig.run(10);
+    assertThat(rig.outcomes()).startsWith(Outcome.FAILED);
+  }
+
+  @Test
+  void unknownNeitherVerifiesNorClearsNorTriggers() {
+    Rig.Node node = rig.connect("a").report(NO_UVM).ran();
+    node.report(
+        List.of(), List.of(new BlindSpot(NO_UVM.check(), null, "unreadable")), Map.of(), null);
+    rig.run(3600);
+    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
+    assertThat(rig.view("a").findings()).containsExactly(NO_UVM);
+  }
+
+  @Test
+  void silenceNeitherVerifiesNorClears() {
+    rig.connect("a").report(NO_UVM).ran().hangUp();
+    rig.run(601);
+    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
+    assertThat(rig.view("a"))
+        .extracting(NodeView::up, NodeView::health)
+        .containsExactly(false, Health.FAILED);
+  }
+
+  @Test
+  void aRebootIsNotOurRepair() {
+    rig.connect("a").report(NO_UVM).ran().hangUp();
+    rig.connect("a", "next boot", List.of()).report();
+    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
+  }
+
+  @Test
+  void aLostCommandIsInterruptedSpendsAnAttemptAndIsNeverSentAgain() {
+    rig.connect("a").report(NO_UVM);
+    Rig.Node node = rig.start().connect("a").report(NO_UVM);
+    assertThat(rig.outcomes()).containsExactly(Outcome.INTERRUPTED);
+    assertThat(rig.guards("a")).containsExactly("backoff");
+    rig.run(15);
+    assertThat(node.orders())
+        .singleElement()
+        .extracting(CollectorMessage.Order::id)
+        .isNotEqualTo(rig.repairs().getFirst().id());
+  }
+
+  @Test
+  void aCommandStillRunningAfterALongOutageIsWaitedFor() {
+    Rig.Node before = rig.connect("a").report(NO_UVM);
+    String id = before.orders().getFirst().id();
+    Rig.Node node = rig.start().connect("a").report(List.of(NO_UVM), List.of(), Map.of(), id);
+    rig.run(120);
+    node.event(new Event.Result(id, ActionResult.ran(List.of()))).report();
+    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(node.orders()).isEmpty();
+  }
+
+  @Test
+  void aResultThatComesAfterWeGaveUpIsStillRecorded() {
+    Rig.Node node = rig.connect("a").report(NO_UVM);
+    node.goQuiet();
+    rig.run(601);
+    node.ran();
+    assertThat(rig.outcomes()).containsExactly(Outcome.INTERRUPTED);
+    assertThat(rig.history("a")).endsWith("late-result");
+  }
+
+  @Test
+  void replayedEventsAreHistoryAndAreTakenOnce() {
+    rig.connect("a")
+        .event(new Event.Raised(NO_UVM))
+        .event(new Event.Cleared(NO_UVM))
+        .event(new Event.Raised(NO_UVM));
+    rig.run(60);
+    Rig.Node again =
+        rig.start()
+            .connect("a")
+            .event(new Event.Raised(NO_UVM))
+            .event(new Event.Cleared(NO_UVM))
+            .event(new Event.Raised(NO_UVM))
+            .report();
+    assertThat(rig.repairs()).isEmpty();
+    assertThat(again.told).endsWith(new CollectorMessage.Ack(3));
+    assertThat(rig.history("a"))
+        .containsExactly("finding-raised", "finding-cleared", "finding-raised", "finding-cleared");
+  }
+
+  @Test
+  void aReplacedConnectionSpeaksNoMore() {
+    Rig.Node old = rig.connect("a").report();
+    rig.connect("a").report();
+    old.report(NO_UVM).hangUp();
+    assertThat(rig.view("a"))
+        .extracting(NodeView::up, NodeView::health)
+        .containsExactly(true, Health.HEALTHY);
+  }
+
+  @Test
+  void whileTheStoreFailsNothingIsAcknowledgedOrOrderedAndNothingIsLost() {
+    Rig.Node node = rig.connect("a").report();
+    rig.diskFull = true;
+    node.event(new Event.Raised(NO_UVM)).report(NO_UVM);
+    rig.run(5);
+    assertThat(node.told).hasOnlyElementsOfType(CollectorMessage.Welcome.class);
+    assertThat(rig.view("a").health()).isEqualTo(Health.FAILED);
+    assertThat(rig.guards("a")).containsExactly("store-down");
+
+    rig.diskFull = false;
+    rig.run(2);
+    assertThat(node.told).contains(new CollectorMessage.Ack(1));
+    assertThat(rig.history("a")).containsExactly("finding-raised", "repair-ordered");
+  }
+
+  @Test
+  void aDeposedCollectorCannotWrite() {
+    try (var old = new SqlJournal(rig.database, rig.now());
+        var _ = new SqlJournal(rig.database, rig.now())) {
+      assertThatThrownBy(() -> old.commit(new Batch())).hasMessageContaining("taken over");
+    }
+  }
+
+  @Test
+  void aDatabaseFromANewerReleaseIsNotOpened(@TempDir Path folder) throws SQLException {
+    Path file = folder.resolve("what?.db");
+    try (Connection connection = Database.open(file).getConnection();
+        var statement = connection.createStatement()) {
+      statement.execute(
+          "INSERT INTO flyway_schema_history VALUES (99, '999', 'future', 'SQL',"
+              + " 'V999__future.sql', 1, '', '2030-01-01 00:00:00', 1, 1)");
+    }
+    assertThatThrownBy(() -> Database.open(file))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("newer Rackmedic");
+  }
+}

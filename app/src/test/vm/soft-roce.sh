@@ -20,7 +20,7 @@ keep() { cp /run/metrics "$1.prom"; }
 # Emulation is slow, so both ends get more patience than they have by default.
 RACKMEDIC_SILENCE=120s "$RACKMEDIC" collector --data /run/collector --agent-listen 127.0.0.1:9478 2> collector.log &
 await scrape
-RACKMEDIC_GRACE=0 RACKMEDIC_DEBOUNCE=1s RACKMEDIC_HANDS_OFF=20s RACKMEDIC_DEADLINE=60s "$RACKMEDIC" agent --node vm \
+RACKMEDIC_DRILLS=true RACKMEDIC_GRACE=0 RACKMEDIC_DEBOUNCE=1s RACKMEDIC_HANDS_OFF=20s RACKMEDIC_DEADLINE=60s "$RACKMEDIC" agent --node vm \
   --collector 127.0.0.1:9478 --token-file /run/collector/join.token --data /run/agent 2> agent.log &
 await shows 'rackmedic_node_health{node="vm",state="healthy"} 1'
 await shows 'rackmedic_rdma_port_link_downed_total{node="vm",device="rxe0",port="1"}'
@@ -33,6 +33,12 @@ keep link-down
 ip link set veth0 up
 await lacks 'kind="port-down"'
 keep link-up
+
+echo 'NVRM: Xid (PCI:0000:3b:00): 13, pid=1, name=drill, Graphics Exception' > /dev/kmsg
+await shows 'kind="gpu-xid",device="0000:3b:00.0",severity="info"'
+await shows 'kind="port-flapped",device="rxe0/1"'
+# Only the agent has the setting for drills.
+"$RACKMEDIC" check --output json > check.json || true
 
 rm /dev/infiniband/uverbs0
 await shows 'rackmedic_repairs_total{action="make-device-nodes",outcome="repaired"} 1'

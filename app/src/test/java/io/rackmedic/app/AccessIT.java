@@ -21,6 +21,7 @@ import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +36,8 @@ class AccessIT extends ClusterTestBase {
   private static final String REPORT = Json.write(new AgentMessage.Report(1, NodeReport.EMPTY));
 
   private final Vertx vertx = AgentCommand.smallVertx();
+  // Vert.x closes a client that nothing refers to.
+  private final List<Transport> transports = new ArrayList<>();
 
   @AfterEach
   void closeVertx() {
@@ -78,14 +81,14 @@ class AccessIT extends ClusterTestBase {
 
   private Peer connect(String node, String credential, JoinToken token) throws Exception {
     var peer = new Peer();
-    peer.connection =
+    transports.add(
         new WebSocketTransport(
-                WebSocketTransport.client(vertx, token, 1),
-                Address.parse(cluster.agentAddress()),
-                node,
-                credential,
-                token)
-            .connect(peer);
+            WebSocketTransport.client(vertx, token, 1),
+            Address.parse(cluster.agentAddress()),
+            node,
+            credential,
+            token));
+    peer.connection = transports.getLast().connect(peer);
     peer.first.get(30, TimeUnit.SECONDS);
     return peer;
   }

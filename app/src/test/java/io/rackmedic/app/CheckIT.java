@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.simulator.SimulatedHost;
+import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +62,49 @@ class CheckIT extends ClusterTestBase {
     assertThat(outside.at("/uverbs0")).doesNotExist();
     assertThat(tree.describe(outside.root() + "/uverbs0"))
         .startsWith("character special file 231:192");
+  }
+
+  @Test
+  void aPortWhoseFileHangsCostsOnlyThatPort() throws Exception {
+    Tree tree = tree("gpu01", 0, 3);
+    Files.delete(tree.at(SimulatedPorts.folder(1) + "state"));
+    Program.run(folder, "mkfifo", tree.at(SimulatedPorts.folder(1) + "state")).succeeded();
+    Program check =
+        cluster
+            .start(
+                Map.of("RACKMEDIC_DEADLINE", "2s"),
+                Program.RACKMEDIC,
+                "check",
+                "--root",
+                tree.root())
+            .finish(Cluster.PATIENCE);
+    assertThat(check.out()).contains("driver-hung mlx5_1/1", "2 x ACTIVE", "1 x UNKNOWN");
+  }
+
+  @Test
+  void aCaptureGivesTheSameVerdictOnceTheNodeIsGone() throws Exception {
+    Tree tree = tree("gpu01", 2, 2);
+    tree.installNvml();
+    tree.write(
+        "/dev/kmsg", "4,1,1000,-;NVRM: Xid (PCI:0000:28:00): 79, GPU has fallen off the bus.");
+    tree.write("/run/nvml/lost", "");
+    tree.makeNode("/dev/infiniband/uverbs1", 231, 7);
+    Program live = Program.rackmedic(folder, "check", "--root", tree.root(), "--output", "json");
+    Program.rackmedic(folder, "capture", "--root", tree.root(), folder.resolve("a.zip"))
+        .succeeded();
+    assertThat(
+            Program.rackmedic(folder, "capture", "--root", tree.root(), folder.resolve("a.zip"))
+                .err())
+        .contains("exists already");
+    Files.move(tree.root(), folder.resolve("elsewhere"));
+
+    Program replayed =
+        Program.rackmedic(
+            folder, "check", "--capture", folder.resolve("a.zip"), "--output", "json");
+    assertThat(replayed.out())
+        .isEqualTo(live.out())
+        .contains("gpu-xid", "gpu-lost", "device-node-wrong");
+    assertThat(replayed.exitCode()).isEqualTo(2);
   }
 
   @Test

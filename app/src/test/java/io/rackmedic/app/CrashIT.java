@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Repair;
 import io.rackmedic.simulator.SimulatedHost;
 import io.rackmedic.simulator.SimulatedPorts;
 import java.io.IOException;
@@ -65,18 +66,21 @@ class CrashIT extends ClusterTestBase {
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
     awaitFile(tree.at("/runs"));
 
+    // The program outlives the agent, and the next attempt must not run beside it.
     agent.kill();
-    tree.write("/go", "");
-    awaitFile(tree.at("/dev/nvidia-uvm-tools"));
     cluster.startAgent("gpu01", tree, QUICK);
-
-    cluster.awaitOutcomes(Outcome.INTERRUPTED);
+    await()
+        .atMost(Cluster.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(cluster.repairs())
+                .extracting(Repair::outcome)
+                .startsWith(Outcome.INTERRUPTED, Outcome.REFUSED));
+    tree.write("/go", "");
     await()
         .atMost(Cluster.PATIENCE)
         .during(Duration.ofSeconds(3))
         .untilAsserted(
             () -> assertThat(cluster.get("nodes/gpu01", NodeView.class).findings()).isEmpty());
-    assertThat(cluster.repairs()).hasSize(1);
     assertThat(Files.readAllLines(tree.at("/runs"))).hasSize(1);
   }
 

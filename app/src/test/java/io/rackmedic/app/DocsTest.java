@@ -3,6 +3,8 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.agent.log.XidClass;
+import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.collector.metrics.NodeMetric;
 import io.rackmedic.collector.policy.Guard;
@@ -37,6 +39,14 @@ class DocsTest {
     assertThat(listed("findings.md", "Kinds"))
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(FindingKind.values()).map(FindingKind::word).toList());
+  }
+
+  @Test
+  void thresholdsAndXidClasses() throws IOException {
+    assertThat(listed("findings.md", "Thresholds"))
+        .containsExactlyElementsOf(Stream.of(Threshold.values()).map(Threshold::word).toList());
+    assertThat(listed("kernel-log.md", "Xids and SXids"))
+        .containsExactlyElementsOf(Stream.of(XidClass.values()).map(XidClass::word).toList());
   }
 
   @Test

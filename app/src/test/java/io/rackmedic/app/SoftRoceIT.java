@@ -51,6 +51,10 @@ class SoftRoceIT {
             "state=\"DOWN\",physical_state=\"Disabled\"",
             "state=\"DOWN\",physical_state=\"Polling\"");
     assertThat(left("link-up.prom")).contains(active + 1);
+    assertThat(left("check.json"))
+        .as("a line from user space is no Xid")
+        .contains("\"healthy\"")
+        .doesNotContain("gpu-xid");
     assertThat(left("uverbs0.txt")).matches("character special file (\\d+:\\d+) 666 \\1\n");
     assertThat(left("unloaded.prom")).contains(loaded + 0);
     assertThat(left("reloaded.prom")).contains(loaded + 1);

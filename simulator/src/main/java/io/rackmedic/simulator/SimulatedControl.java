@@ -26,12 +26,17 @@ public final class SimulatedControl implements HostControl {
 
   /** Installs a program that exits 0 and prints nothing. */
   public void install(String name, Consumer<List<String>> effect) {
-    programs.put(
+    installAnswering(
         name,
         arguments -> {
           effect.accept(arguments);
-          return new Step(shown(name, arguments), 0, "");
+          return "";
         });
+  }
+
+  /** Installs a program that exits 0 and prints what the function returns. */
+  public void installAnswering(String name, Function<List<String>, String> output) {
+    programs.put(name, arguments -> new Step(shown(name, arguments), 0, output.apply(arguments)));
   }
 
   public void installFailing(String name, String output) {

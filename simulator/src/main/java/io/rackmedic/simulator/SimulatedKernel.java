@@ -3,7 +3,9 @@ package io.rackmedic.simulator;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.host.FileStatus;
+import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.MemoryFiles;
+import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.pci.PciBus;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -18,6 +20,9 @@ public final class SimulatedKernel {
   private final MemoryFiles files;
   private final Map<String, Map<String, Integer>> majorsByModule = new LinkedHashMap<>();
 
+  private Duration uptime = Duration.ZERO;
+  private long records;
+
   SimulatedKernel(MemoryFiles files, String hostName) {
     this.files = files;
     files.put("/proc/sys/kernel/osrelease", RELEASE);
@@ -26,9 +31,35 @@ public final class SimulatedKernel {
     files.putStatus("/sys/class", FileStatus.of(FileStatus.Type.DIRECTORY));
     setUptime(Duration.ofDays(10));
     load("ext4", Map.of());
+    files.put("/proc/2/comm", Processes.FIRST_KERNEL_THREAD);
+    log("Linux version " + RELEASE);
+  }
+
+  /** Adds a message of the kernel's own to its log. */
+  public void log(String message) {
+    log(4, message);
+  }
+
+  /**
+   * Adds a record to the log, dated at the uptime that was last set.
+   *
+   * @param priority 8 or more is user space
+   */
+  public void log(int priority, String message) {
+    files.put(
+        KernelLog.PATH,
+        files.optionalText(KernelLog.PATH).orElse("")
+            + priority
+            + ","
+            + records++
+            + ","
+            + uptime.toNanos() / 1000
+            + ",-;"
+            + message.replace("\n", "\\x0a"));
   }
 
   public void setUptime(Duration uptime) {
+    this.uptime = uptime;
     files.put("/proc/uptime", uptime.toSeconds() + ".00 0.00");
   }
 

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
@@ -91,11 +92,11 @@ final class Bench implements Clock, Transport {
   }
 
   LocalCheck.Result check() {
-    return new LocalCheck(config, host.asHost(), this, Optional.empty()).check();
+    return new LocalCheck(config, host.asHost(), this, Optional.empty(), Map.of()).check();
   }
 
   LocalCheck.Result fix() {
-    return new LocalCheck(config, host.asHost(), this, Optional.empty()).fix();
+    return new LocalCheck(config, host.asHost(), this, Optional.empty(), Map.of()).fix();
   }
 
   void tell(CollectorMessage message) {

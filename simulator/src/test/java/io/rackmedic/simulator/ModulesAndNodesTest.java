@@ -58,7 +58,8 @@ class ModulesAndNodesTest {
   @Test
   void optionalModulesAreNeededOnlyOnceTheNodeHasHadThem() {
     assertThat(bench.start().findings()).isEmpty();
-    bench.remembered = new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem", "rdma_cm"));
+    bench.remembered =
+        new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem", "rdma_cm"), Map.of());
     assertThat(bench.start().runUntilBelieved().findings())
         .containsExactly(
             "degraded module-missing nvidia_peermem", "degraded module-missing rdma_cm");

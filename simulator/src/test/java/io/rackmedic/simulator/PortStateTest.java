@@ -24,10 +24,11 @@ class PortStateTest {
         .as("a down port's rate is a placeholder")
         .isEmpty();
     assertThat(bench.findings()).isEmpty();
-    assertThat(bench.runUntilBelieved().findings()).containsExactly("failed port-down mlx5_1/1");
+    assertThat(bench.runUntilBelieved().findings())
+        .containsExactly("failed port-down mlx5_1/1", "info port-flapped mlx5_1/1");
 
     host.ports().bringUp(1);
-    assertThat(bench.run(1).findings()).isEmpty();
+    assertThat(bench.run(1).findings()).containsExactly("info port-flapped mlx5_1/1");
   }
 
   @Test
@@ -107,7 +108,8 @@ class PortStateTest {
   void anUnreadableStateIsUnknownAndClearsNothing() {
     bench.start().host.ports().pullCable(0);
     bench.runUntilBelieved().host.files().put(SimulatedPorts.folder(0) + "state", "banana");
-    assertThat(bench.runUntilBelieved().findings()).containsExactly("failed port-down mlx5_0/1");
+    assertThat(bench.runUntilBelieved().findings())
+        .containsExactly("failed port-down mlx5_0/1", "info port-flapped mlx5_0/1");
     assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_0", "1")).isEmpty();
     assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(1.0);
   }

@@ -1,8 +1,13 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.run.AgentConfig;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
@@ -14,8 +19,11 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Word;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** The settings that {@code agent} and {@code check} share. docs/settings.md describes them. */
@@ -53,8 +62,20 @@ public final class AgentSettings {
   private static final Setting<Duration> DEBOUNCE = new Setting<>("debounce", Value::duration);
   private static final Setting<Duration> HANDS_OFF = new Setting<>("handsOff", Value::duration);
 
+  private static final Setting<Map<Threshold, Integer>> THRESHOLDS =
+      new Setting<>("thresholds", AgentSettings::thresholds);
+  private static final Setting<List<LogSettings.CodeOverride>> XIDS =
+      new Setting<>("xids", AgentSettings::codeOverrides);
+  private static final Setting<List<LogSettings.CodeOverride>> SXIDS =
+      new Setting<>("sxids", AgentSettings::codeOverrides);
+  private static final Setting<Boolean> DRILLS = new Setting<>("drills", Value::flag);
+
   public static final List<Setting<?>> ALL =
       List.of(
+          THRESHOLDS,
+          XIDS,
+          SXIDS,
+          DRILLS,
           COLLECTOR,
           TOKEN_FILE,
           NODE,
@@ -76,7 +97,7 @@ public final class AgentSettings {
   /** With {@code --root}, the usual settings file is the tree's and not the machine's. */
   static Settings of(CommandSpec command) {
     Path root = Settings.withoutFile(command, List.of(ROOT)).get(ROOT, MACHINE);
-    return Settings.of(command, ALL, root.resolve("etc/rackmedic/agent.yaml"));
+    return Settings.of(command, ALL, Host.locate(root, "/etc/rackmedic/agent.yaml"));
   }
 
   static Path root(Settings settings) {
@@ -89,7 +110,18 @@ public final class AgentSettings {
         DATA,
         root.equals(MACHINE)
             ? DataFolder.defaultFor("agent")
-            : root.resolve(MACHINE.relativize(DataFolder.systemWide("agent"))));
+            : Host.locate(root, DataFolder.systemWide("agent").toString()));
+  }
+
+  /**
+   * Empty if no agent runs here, or its folder is root's. The node is then judged without its past.
+   */
+  static Optional<String> agentState(Settings settings) {
+    try {
+      return Optional.of(Files.readString(data(settings).resolve(StateFile.NAME)));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   public static AgentConfig config(Settings settings) {
@@ -98,7 +130,12 @@ public final class AgentSettings {
         new Rules(
             settings.get(GRACE, usual.rules().grace()),
             settings.get(DEBOUNCE, usual.rules().debounce()),
-            settings.get(IGNORE, List.of()));
+            settings.get(IGNORE, List.of()),
+            settings.get(THRESHOLDS, Map.of()),
+            new LogSettings(
+                settings.get(XIDS, List.of()),
+                settings.get(SXIDS, List.of()),
+                settings.get(DRILLS, false)));
     var config =
         new AgentConfig(
             settings.get(ALLOW, usual.allowed()),
@@ -110,6 +147,37 @@ public final class AgentSettings {
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()
         : config;
+  }
+
+  private static Map<Threshold, Integer> thresholds(Value value) {
+    return value
+        .mapping(Stream.of(Threshold.values()).map(Threshold::word).toList())
+        .entrySet()
+        .stream()
+        .collect(
+            Collectors.toUnmodifiableMap(
+                entry -> Word.parse(Threshold.class, entry.getKey()),
+                entry -> entry.getValue().number(1, 999_999_999)));
+  }
+
+  private static List<LogSettings.CodeOverride> codeOverrides(Value value) {
+    return value.list().stream()
+        .map(rule -> {
+          Map<String, Value> keys = rule.mapping(List.of("code", "class", "count", "window"));
+          int count =
+              keys.containsKey("count")
+                  ? rule.required("count").number(1, LogSettings.HIGHEST_COUNT)
+                  : 1;
+          if (keys.containsKey("window") != count > 1) {
+            throw rule.mistake("a window and a count above 1 go together.");
+          }
+          return new LogSettings.CodeOverride(
+              rule.required("code").number(0, 999_999),
+              keys.containsKey("class") ? rule.required("class").word(XidClass.class) : null,
+              count,
+              count > 1 ? rule.required("window").durationOfAtLeast(Poller.TICK) : Duration.ZERO);
+        })
+        .toList();
   }
 
   private static Rules.Ignore ignore(Value rule) {

@@ -2,21 +2,26 @@ package io.rackmedic.agent.command;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.agent.capture.Replay;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.run.LocalCheck;
-import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -38,26 +43,44 @@ public final class CheckCommand implements Subcommand {
       description = "Make the harmless repairs, and report the state after them.")
   boolean fix;
 
+  @Option(
+      names = "--capture",
+      paramLabel = "FILE",
+      description = "Judge an archive from 'rackmedic capture' instead of this node.")
+  @Nullable Path capture;
+
   @Override
   public Integer call() {
+    // An archive given as the root is plainly meant as a capture.
+    Path archive =
+        capture != null || options.root == null || !Files.isRegularFile(Path.of(options.root))
+            ? capture
+            : Path.of(options.root);
+    LocalCheck.Result result = archive == null ? lookAtNode() : replay(archive);
+    output.print(result, terminal -> tell(result, terminal));
+    return result.health().exitCode();
+  }
+
+  private LocalCheck.Result lookAtNode() {
     Settings settings = AgentSettings.of(spec);
     var check =
         new LocalCheck(
             AgentSettings.config(settings),
             Host.at(AgentSettings.root(settings)),
             Clock.SYSTEM,
-            agentState(AgentSettings.data(settings)));
-    LocalCheck.Result result = fix ? check.fix() : check.check();
-    output.print(result, terminal -> tell(result, terminal));
-    return result.health().exitCode();
+            AgentSettings.agentState(settings),
+            Map.of());
+    return fix ? check.fix() : check.check();
   }
 
-  private static Optional<String> agentState(Path data) {
-    try {
-      return Optional.of(Files.readString(data.resolve(StateFile.NAME)));
+  private LocalCheck.Result replay(Path archive) {
+    if (fix) {
+      throw new BadInputException("A capture cannot be repaired. Leave out --fix.");
+    }
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(archive))) {
+      return Replay.check(in, archive.toString());
     } catch (IOException e) {
-      // No agent runs here, or its folder is root's. The node is judged without its past.
-      return Optional.empty();
+      throw new BadInputException("Cannot read " + archive + ": " + Texts.reason(e) + ".", e);
     }
   }
 

@@ -1,22 +1,44 @@
 package io.rackmedic.agent.diagnosis;
 
+import io.rackmedic.agent.amd.AmdCheck;
+import io.rackmedic.agent.amd.AmdGpus;
+import io.rackmedic.agent.amd.AmdNodes;
+import io.rackmedic.agent.amd.AmdNodesSource;
+import io.rackmedic.agent.amd.AmdSource;
+import io.rackmedic.agent.container.ContainerCheck;
+import io.rackmedic.agent.container.ContainerSource;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.DeviceNodeCheck;
+import io.rackmedic.agent.kernel.InstalledSource;
 import io.rackmedic.agent.kernel.ModuleCheck;
 import io.rackmedic.agent.kernel.ModulesSource;
-import io.rackmedic.agent.nvidia.GpuBindingCheck;
+import io.rackmedic.agent.log.KernelLogCheck;
+import io.rackmedic.agent.log.KernelLogSource;
+import io.rackmedic.agent.log.LogCatalogue;
+import io.rackmedic.agent.log.LogReading;
+import io.rackmedic.agent.nvidia.GpuMemoryCheck;
+import io.rackmedic.agent.nvidia.GpuStateCheck;
+import io.rackmedic.agent.nvidia.LibraryVersionCheck;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.nvidia.NvidiaGpus;
 import io.rackmedic.agent.nvidia.NvidiaModules;
+import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.nvidia.NvmlCheck;
 import io.rackmedic.agent.nvidia.NvmlSource;
+import io.rackmedic.agent.pci.GpuBindingCheck;
 import io.rackmedic.agent.pci.GpuPresenceCheck;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.pci.PcieLinkCheck;
+import io.rackmedic.agent.rdma.AdapterCheck;
+import io.rackmedic.agent.rdma.IpoibCheck;
+import io.rackmedic.agent.rdma.IpoibSource;
 import io.rackmedic.agent.rdma.PortCounters;
 import io.rackmedic.agent.rdma.PortCountersSource;
+import io.rackmedic.agent.rdma.PortErrorCheck;
+import io.rackmedic.agent.rdma.PortRateCheck;
 import io.rackmedic.agent.rdma.PortStateCheck;
 import io.rackmedic.agent.rdma.RdmaModules;
 import io.rackmedic.agent.rdma.RdmaNodes;
@@ -28,11 +50,16 @@ import io.rackmedic.agent.sense.HangCheck;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.sense.SourceContext;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.service.ServiceCheck;
+import io.rackmedic.agent.service.ServicesSource;
 import io.rackmedic.core.action.DeviceFamily;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
 
 /**
  * Every source, check and exporter. A new one is a file in its subject's package and a line here.
@@ -41,6 +68,7 @@ public final class Catalogue {
   private static final List<ModuleCheck> MODULES =
       List.of(
           new ModuleCheck("nvidia-modules", NvidiaModules::needs),
+          new ModuleCheck("amd-modules", AmdGpus::neededModules),
           new ModuleCheck("rdma-modules", RdmaModules::needs));
 
   private static final List<DeviceNodeCheck> DEVICE_NODES =
@@ -51,31 +79,37 @@ public final class Catalogue {
               DeviceFamily.NVIDIA_UVM, snapshot -> snapshot.get(NvidiaDriver.class).nodes()),
           new DeviceNodeCheck(
               DeviceFamily.NVSWITCH, snapshot -> snapshot.get(NvidiaDriver.class).nodes()),
+          new DeviceNodeCheck(DeviceFamily.AMD, snapshot -> snapshot.get(AmdNodes.class).nodes()),
           new DeviceNodeCheck(
               DeviceFamily.RDMA, snapshot -> snapshot.get(RdmaNodes.class).nodes()));
 
   private Catalogue() {}
 
-  /**
-   * New sources for one host.
-   *
-   * @param held whether the node is on hold, asked from worker threads
-   */
-  public static List<Source<?>> sources(Host host, BooleanSupplier held) {
+  /** New sources for one host. */
+  public static List<Source<?>> sources(
+      Host host, SourceContext context, KernelLogSource kernelLog) {
     HostFiles files = host.files();
     var roles = new PciRoles(files);
     return List.of(
+        new NvmlSource(files, host.nvml(), context),
+        kernelLog,
         new PciSource(files, roles),
         new ModulesSource(files),
+        new InstalledSource(files),
         new NvidiaDriverSource(files),
-        new NvmlSource(files, host.nvml(), held),
-        new RdmaPortsSource(files, roles),
+        new AmdSource(files, new PciSource(files, roles), context),
+        new AmdNodesSource(files),
+        new RdmaPortsSource(files, roles, Set.of()),
         new RdmaNodesSource(files),
-        new PortCountersSource(files, roles));
+        new PortCountersSource(files, roles, context),
+        new IpoibSource(files),
+        new ServicesSource(files, new PciSource(files, roles)),
+        new ContainerSource(files));
   }
 
   /** Where two checks raise the same finding at the same severity, the earlier one's is shown. */
-  static List<Check> checks() {
+  static List<Check> checks(Rules rules) {
+    Map<Threshold, Integer> thresholds = rules.thresholds();
     var checks = new ArrayList<Check>(MODULES);
     checks.addAll(DEVICE_NODES);
     checks.addAll(
@@ -83,8 +117,21 @@ public final class Catalogue {
             new HangCheck(),
             new GpuPresenceCheck(),
             new GpuBindingCheck(),
+            new PcieLinkCheck(),
+            new LibraryVersionCheck(),
             new NvmlCheck(),
-            new PortStateCheck()));
+            new GpuMemoryCheck(thresholds),
+            new GpuStateCheck(thresholds),
+            new NvlinkCheck(thresholds),
+            new AmdCheck(thresholds),
+            new AdapterCheck(),
+            new PortStateCheck(),
+            new PortRateCheck(),
+            new PortErrorCheck(thresholds),
+            new IpoibCheck(),
+            new ServiceCheck(),
+            new ContainerCheck(),
+            new KernelLogCheck(new LogCatalogue(rules.log()))));
     return List.copyOf(checks);
   }
 
@@ -94,8 +141,11 @@ public final class Catalogue {
             List.of(
                 ModuleCheck::exportKnown,
                 NvidiaGpus::export,
+                AmdGpus::export,
                 RdmaPorts::export,
-                PortCounters::export));
+                PortCounters::export,
+                ServiceCheck::export,
+                LogReading::export));
     MODULES.forEach(check -> exporters.add(check::export));
     DEVICE_NODES.forEach(check -> exporters.add(check::export));
     return List.copyOf(exporters);

@@ -1,9 +1,12 @@
 package io.rackmedic.agent.diagnosis;
 
+import io.rackmedic.agent.amd.AmdGpus;
 import io.rackmedic.agent.kernel.Modules;
 import io.rackmedic.agent.nvidia.NvidiaGpus;
+import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
@@ -13,12 +16,14 @@ import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a node has, as opposed to what is wrong with it. */
 public final class Description {
@@ -30,7 +35,7 @@ public final class Description {
     var versions = new TreeMap<>(NvidiaGpus.versions(snapshot));
     snapshot.find(Modules.class).ifPresent(modules -> versions.putAll(modules.versions()));
     return new Inventory(
-        NvidiaGpus.list(snapshot),
+        Stream.concat(NvidiaGpus.list(snapshot).stream(), AmdGpus.list(snapshot).stream()).toList(),
         snapshot.find(RdmaPorts.class).map(RdmaPorts::describe).orElse(List.of()),
         versions);
   }
@@ -42,6 +47,8 @@ public final class Description {
             .flatMap(bus -> bus.gpus().stream())
             .map(PciDevice::address)
             .collect(Collectors.toSet());
+    var most = new HashMap<>(NvlinkCheck.activeLinks(snapshot));
+    most.putAll(PcieLinkCheck.lanes(snapshot));
     return snapshot
         .baseline()
         .merge(
@@ -49,7 +56,8 @@ public final class Description {
                 snapshot.baseline().generation(),
                 gpus,
                 snapshot.find(RdmaPorts.class).map(RdmaPorts::active).orElse(Map.of()),
-                snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of())));
+                snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of()),
+                most));
   }
 
   public static Map<Series, Double> readings(Snapshot snapshot, Inventory inventory) {

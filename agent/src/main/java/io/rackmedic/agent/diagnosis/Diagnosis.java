@@ -9,7 +9,6 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.TreeMap;
 
@@ -21,32 +20,20 @@ public final class Diagnosis {
   private final Rules rules;
 
   public Diagnosis(Rules rules) {
-    this(Catalogue.checks(), rules);
-  }
-
-  Diagnosis(List<Check> checks, Rules rules) {
-    this.checks = checks;
+    this.checks = Catalogue.checks(rules);
     this.rules = rules;
   }
 
   public Assessment assess(Snapshot snapshot) {
-    var findings = new HashMap<Finding.Key, Finding>();
+    var findings = new ArrayList<Finding>();
     var blindSpots = new ArrayList<BlindSpot>();
     for (Check check : checks) {
       Verdict verdict = run(check, snapshot);
-      for (Finding finding : verdict.findings()) {
-        findings.merge(
-            finding.key(),
-            excuse(finding, snapshot),
-            (first, second) -> second.severity().compareTo(first.severity()) > 0 ? second : first);
-      }
+      verdict.findings().forEach(finding -> findings.add(excuse(finding, snapshot)));
       blindSpots.addAll(verdict.blindSpots());
     }
     return new Assessment(
-        findings.values().stream()
-            .sorted(Finding.WORST_FIRST)
-            .limit(FindingChanges.MOST_OPEN)
-            .toList(),
+        Finding.worstOfEach(findings).stream().limit(FindingChanges.MOST_OPEN).toList(),
         bounded(blindSpots));
   }
 

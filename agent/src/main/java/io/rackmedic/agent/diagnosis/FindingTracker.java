@@ -1,5 +1,10 @@
 package io.rackmedic.agent.diagnosis;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.agent.log.KernelLogCheck;
+import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
@@ -8,20 +13,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Follows findings over time: debounces new ones, and keeps those that can no longer be seen. */
 public final class FindingTracker {
   // Long enough for a source that is read every ten seconds to be read again.
   private static final int SLOW_DEBOUNCES = 4;
+  // The node's own boot scripts get this long to load modules and make device nodes.
+  private static final Duration BOOT_SCRIPTS = Duration.ofMinutes(1);
 
   private final Rules rules;
   private List<Finding> open = List.of();
+  private List<BlindSpot> lastBlindSpots = List.of();
   private Map<Finding.Key, Duration> suspectedSince = Map.of();
-  private boolean started;
-  private @Nullable Duration repairedAt;
+  private boolean believeAll = true;
+  private volatile @Nullable Duration linksDisturbedAt;
 
   public FindingTracker(Rules rules) {
     this.rules = rules;
@@ -35,42 +41,73 @@ public final class FindingTracker {
     return !suspectedSince.isEmpty();
   }
 
+  /** For news that is no passing state, such as the node's past arriving from the collector. */
+  public void believeNext() {
+    believeAll = true;
+  }
+
+  /** Starts the grace after a repair that makes links train again. */
+  public void linksDisturbed(Duration sinceBoot) {
+    linksDisturbedAt = sinceBoot;
+  }
+
+  /** Whether links may still be training. Any thread may ask. */
+  public boolean isSettling(Duration sinceBoot) {
+    return sinceBoot
+            .minus(requireNonNullElse(linksDisturbedAt, Duration.ZERO))
+            .compareTo(rules.grace())
+        < 0;
+  }
+
   /**
-   * Takes in an assessment. The first is believed at once, like {@code check}: otherwise each
-   * restart of the agent would seem to clear the node's faults for a moment.
+   * Takes in an assessment. What could not be seen before is believed at once, as {@code check}
+   * would: otherwise each restart of the agent would seem to clear the node's faults for a moment.
    *
    * @param afterRepair these readings judge a repair, so what it could have left is believed at
    *     once
    */
-  public FindingChanges update(Assessment assessment, Duration now, boolean afterRepair) {
-    repairedAt = afterRepair ? now : repairedAt;
-    Set<Finding.Key> faults =
-        open.stream()
-            .filter(finding -> finding.severity().isFault())
-            .map(Finding::key)
-            .collect(Collectors.toSet());
+  public FindingChanges update(Assessment assessment, Duration sinceBoot, boolean afterRepair) {
+    var earlier = new HashMap<Finding.Key, Finding>();
+    open.forEach(finding -> earlier.put(finding.key(), finding));
     var believed = new ArrayList<Finding>();
     var suspects = new HashMap<Finding.Key, Duration>();
+    boolean linkInDoubt = false;
     for (Finding finding : assessment.findings()) {
-      Duration since = suspectedSince.getOrDefault(finding.key(), now);
-      boolean known = open.stream().anyMatch(other -> other.key().equals(finding.key()));
-      if (!known && started && now.minus(since).compareTo(patience(finding, afterRepair)) < 0) {
+      Finding before = earlier.remove(finding.key());
+      Duration since = suspectedSince.getOrDefault(finding.key(), sinceBoot);
+      boolean isNews = before == null && !believeAll && !BlindSpot.hides(lastBlindSpots, finding);
+      if (isNews && sinceBoot.minus(since).abs().compareTo(patience(finding, afterRepair)) < 0) {
         suspects.put(finding.key(), since);
+        linkInDoubt |= isLinkFault(finding);
       } else {
         believed.add(
-            !faults.contains(finding.key()) && isInGrace(finding, now)
-                ? finding.excused("normal so soon after a repair")
-                : finding);
+            before != null && before.severity().isFault()
+                ? finding
+                : withGrace(finding, sinceBoot));
       }
     }
-    started = true;
+    if (linkInDoubt) {
+      // A port that was down and whose adapter now vanishes has not been healthy in between.
+      earlier.values().stream()
+          .filter(finding -> isLinkFault(finding) && Remedy.actionFor(finding).isEmpty())
+          .forEach(believed::add);
+    }
+    believeAll = false;
     suspectedSince = suspects;
+    lastBlindSpots = assessment.blindSpots();
     FindingChanges changes = FindingChanges.between(open, believed, assessment.blindSpots());
     open = changes.open();
     return changes;
   }
 
+  private static boolean isLinkFault(Finding finding) {
+    return finding.severity().isFault() && finding.onset() == FindingKind.Onset.LINK;
+  }
+
   private Duration patience(Finding finding, boolean afterRepair) {
+    if (finding.check().equals(KernelLogCheck.NAME)) {
+      return Duration.ZERO;
+    }
     return switch (finding.onset()) {
       case AT_ONCE -> Duration.ZERO;
       case DEBOUNCED -> afterRepair ? Duration.ZERO : rules.debounce();
@@ -78,10 +115,16 @@ public final class FindingTracker {
     };
   }
 
-  private boolean isInGrace(Finding finding, Duration now) {
-    return finding.severity().isFault()
-        && finding.onset() == FindingKind.Onset.LINK
-        && repairedAt != null
-        && now.minus(repairedAt).compareTo(rules.grace()) < 0;
+  private Finding withGrace(Finding finding, Duration sinceBoot) {
+    if (isLinkFault(finding) && isSettling(sinceBoot)) {
+      return finding.excused("normal so soon after a repair");
+    }
+    boolean booting =
+        sinceBoot.compareTo(BOOT_SCRIPTS) < 0 && sinceBoot.compareTo(rules.grace()) < 0;
+    boolean driverState =
+        finding.onset() != FindingKind.Onset.AT_ONCE && !finding.is(FindingKind.GPU_LOST);
+    return booting && driverState && finding.severity().isFault()
+        ? finding.excused("the node is still booting")
+        : finding;
   }
 }

@@ -1,9 +1,12 @@
 package io.rackmedic.agent.diagnosis;
 
+import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +15,18 @@ import org.jspecify.annotations.Nullable;
  * @param grace how long after a boot or a repair a link may be in training
  * @param debounce how long the agent must see a condition that can be a passing state
  */
-public record Rules(Duration grace, Duration debounce, List<Ignore> ignore) {
+public record Rules(
+    Duration grace,
+    Duration debounce,
+    List<Ignore> ignore,
+    Map<Threshold, Integer> thresholds,
+    LogSettings log) {
   public static final Rules DEFAULT =
-      new Rules(Duration.ofMinutes(5), Duration.ofSeconds(3), List.of());
+      new Rules(
+          Duration.ofMinutes(5), Duration.ofSeconds(3), List.of(), Map.of(), LogSettings.DEFAULT);
 
   public Rules withGrace(Duration other) {
-    return new Rules(other, debounce, ignore);
+    return new Rules(other, debounce, ignore, thresholds, log);
   }
 
   /** Findings that are shown as {@code info} only. What is null matches anything. */

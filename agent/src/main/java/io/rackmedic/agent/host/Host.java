@@ -1,5 +1,8 @@
 package io.rackmedic.agent.host;
 
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /** A machine, a host tree or a simulation of one. */
@@ -12,5 +15,15 @@ public record Host(HostFiles files, HostControl control, Nvml nvml) {
     var paths = new RootedPaths(root);
     var files = new LinuxFiles(paths);
     return new Host(files, new LinuxControl(paths), new NativeNvml(paths));
+  }
+
+  /** Where one of a host's own paths is on this machine. No link leads it out of a tree. */
+  public static Path locate(Path root, String path) {
+    try {
+      return new RootedPaths(root).resolve(path);
+    } catch (IOException e) {
+      throw new BadInputException(
+          "Cannot find " + path + " beneath " + root + ": " + Texts.reason(e) + ".", e);
+    }
   }
 }

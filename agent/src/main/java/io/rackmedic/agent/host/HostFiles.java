@@ -12,6 +12,12 @@ import java.util.Optional;
  * Read-only access to a host, by absolute path. Sources get nothing more, so they start nothing.
  */
 public interface HostFiles {
+  /**
+   * Linux shows IP addresses in no file. In a tree, a file here named after an interface stands for
+   * one.
+   */
+  String ADDRESS_STAND_INS = "/run/ip-addresses/";
+
   /** Up to {@code limit} bytes from the start of a file. */
   byte[] bytes(String path, int limit) throws IOException;
 
@@ -23,6 +29,13 @@ public interface HostFiles {
 
   /** Empty if nothing is there. */
   Optional<FileStatus> status(String path) throws IOException;
+
+  KernelLog openKernelLog() throws IOException;
+
+  /** Whether a network interface has been given an IP address, be it up or down. */
+  default boolean hasAddress(String networkInterface) throws IOException {
+    return exists(ADDRESS_STAND_INS + networkInterface);
+  }
 
   default String text(String path) throws IOException {
     try {

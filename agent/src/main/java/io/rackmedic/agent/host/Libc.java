@@ -11,6 +11,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** The system calls that Java lacks. They go by number: glibc before 2.33 exports no mknod. */
 @SuppressWarnings("restricted")
@@ -18,10 +19,22 @@ final class Libc {
   private static final long CURRENT_FOLDER = -100;
   private static final long CHARACTER_DEVICE = 0020000;
 
+  private static final long READ_WRITE = 02;
+  private static final long NON_BLOCKING = 04000;
+  private static final long CLOSE_ON_EXEC = 02000000;
+  private static final short POLL_IN = 1;
+  private static final long INTERRUPTED = -4;
+  private static final long TRY_AGAIN = -11;
+  private static final long BROKEN_PIPE = -32;
+
   private Libc() {}
 
   private enum Call {
-    MKNODAT(259, 33);
+    MKNODAT(259, 33),
+    OPENAT(257, 56),
+    READ(0, 63),
+    PPOLL(271, 73),
+    CLOSE(3, 57);
 
     private final int onX86;
     private final int onArm;
@@ -75,6 +88,54 @@ final class Libc {
               arena.allocateFrom(path.toString()).address(),
               CHARACTER_DEVICE,
               device));
+    }
+  }
+
+  static int openWithoutBlocking(Path path, boolean forWritingToo) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      return (int)
+          require(
+              call(
+                  arena,
+                  Call.OPENAT,
+                  CURRENT_FOLDER,
+                  arena.allocateFrom(path.toString()).address(),
+                  NON_BLOCKING | CLOSE_ON_EXEC | (forWritingToo ? READ_WRITE : 0),
+                  0));
+    }
+  }
+
+  /** Returns 0 if there is nothing to read. */
+  static int read(int descriptor, MemorySegment buffer) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      while (true) {
+        long result = call(arena, Call.READ, descriptor, buffer.address(), buffer.byteSize(), 0);
+        // From /dev/kmsg a broken pipe means that records were overwritten, and the next read goes
+        // on.
+        if (result != BROKEN_PIPE && result != INTERRUPTED) {
+          return result == TRY_AGAIN ? 0 : (int) require(result);
+        }
+      }
+    }
+  }
+
+  static void awaitInput(int descriptor, Duration atMost) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long result =
+          call(
+              arena,
+              Call.PPOLL,
+              arena.allocateFrom(JAVA_INT, descriptor, POLL_IN).address(),
+              1,
+              arena.allocateFrom(JAVA_LONG, atMost.toSeconds(), atMost.toNanosPart()).address(),
+              0);
+      require(result == INTERRUPTED ? 0 : result);
+    }
+  }
+
+  static void close(int descriptor) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      require(call(arena, Call.CLOSE, descriptor, 0, 0, 0));
     }
   }
 

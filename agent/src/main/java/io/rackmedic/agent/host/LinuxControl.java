@@ -13,6 +13,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -76,13 +77,27 @@ final class LinuxControl implements HostControl {
     builder.environment().clear();
     builder.environment().putAll(Map.of("PATH", String.join(":", PROGRAM_FOLDERS), "LC_ALL", "C"));
     try {
-      return await(shown, builder.start(), deadline);
+      Process process = builder.start();
+      remember(process);
+      return await(shown, process, deadline);
     } catch (IOException e) {
       return new Step(shown, null, Texts.reason(e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return new Step(shown, null, "the agent stopped waiting");
     }
+  }
+
+  private void remember(Process process) {
+    try {
+      children().add(process.pid());
+    } catch (IOException e) {
+      // No lock has been taken, so this is no repair; and the program is running in any case.
+    }
+  }
+
+  private RunningChildren children() throws IOException {
+    return new RunningChildren(paths.resolve("/run/rackmedic/repair.children"));
   }
 
   private static Step await(String shown, Process process, Duration deadline)
@@ -167,6 +182,11 @@ final class LinuxControl implements HostControl {
   @Override
   public Optional<Closeable> tryLock() throws IOException {
     Files.createDirectories(paths.resolve("/run/rackmedic"));
-    return DataFolder.tryLock(paths.resolve("/run/rackmedic/repair.lock")).map(channel -> channel);
+    Optional<FileChannel> lock = DataFolder.tryLock(paths.resolve("/run/rackmedic/repair.lock"));
+    if (lock.isPresent() && children().anyAlive()) {
+      lock.get().close();
+      return Optional.empty();
+    }
+    return lock.map(channel -> channel);
   }
 }

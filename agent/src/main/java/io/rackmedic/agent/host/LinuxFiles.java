@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -55,10 +56,39 @@ final class LinuxFiles implements HostFiles {
   }
 
   @Override
+  public KernelLog openKernelLog() throws IOException {
+    Path path = paths.resolve(KernelLog.PATH);
+    FileStatus.Type type =
+        status(KernelLog.PATH).orElseThrow(() -> new NoSuchFileException(KernelLog.PATH)).type();
+    if (type == FileStatus.Type.REGULAR_FILE) {
+      return new FileKernelLog(path);
+    }
+    if (type == FileStatus.Type.SPECIAL_FILE
+        || (type == FileStatus.Type.CHARACTER_DEVICE && !paths.isTree())) {
+      return new DeviceKernelLog(path, type == FileStatus.Type.SPECIAL_FILE);
+    }
+    throw new IOException("in a host tree it must be a FIFO or a plain file");
+  }
+
+  @Override
+  public boolean hasAddress(String networkInterface) throws IOException {
+    if (paths.isTree()) {
+      return HostFiles.super.hasAddress(networkInterface);
+    }
+    NetworkInterface found = NetworkInterface.getByName(networkInterface);
+    // A link-local address is the kernel's own doing.
+    return found != null
+        && found.inetAddresses().anyMatch(address -> !address.isLinkLocalAddress());
+  }
+
+  @Override
   public Optional<String> linkName(String path) {
     try {
-      return Optional.ofNullable(Files.readSymbolicLink(paths.resolveParent(path)).getFileName())
-          .map(Path::toString);
+      Path target = Files.readSymbolicLink(paths.resolveParent(path));
+      // A target that ends in dots has its name only once it has been followed.
+      Path named =
+          target.endsWith("..") || target.endsWith(".") ? paths.resolve(path).toRealPath() : target;
+      return Optional.ofNullable(named.getFileName()).map(Path::toString);
     } catch (IOException e) {
       return Optional.empty();
     }

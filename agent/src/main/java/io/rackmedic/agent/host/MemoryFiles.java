@@ -12,7 +12,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * A host's files held in memory, for simulated nodes. Folders exist wherever something is in them.
+ * A host's files held in memory, for simulated nodes and captures. Folders exist wherever something
+ * is in them.
  */
 public final class MemoryFiles implements HostFiles {
   private final NavigableMap<String, Entry> entries = new TreeMap<>();
@@ -102,6 +103,32 @@ public final class MemoryFiles implements HostFiles {
               ? Optional.empty()
               : Optional.of(FileStatus.of(FileStatus.Type.DIRECTORY));
     };
+  }
+
+  /** It sees what is added to the file later. */
+  @Override
+  public KernelLog openKernelLog() throws IOException {
+    var _ = bytes(KernelLog.PATH, 0);
+    return new KernelLog() {
+      private int position;
+
+      @Override
+      public int read(byte[] buffer) {
+        byte[] next = slice(KernelLog.PATH, position, buffer.length);
+        System.arraycopy(next, 0, buffer, 0, next.length);
+        position += next.length;
+        return next.length;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  private synchronized byte[] slice(String path, int from, int limit) {
+    return entries.get(path) instanceof Content(String text) && from < text.length()
+        ? text.substring(from, Math.min(text.length(), from + limit)).getBytes(ISO_8859_1)
+        : new byte[0];
   }
 
   private NavigableMap<String, Entry> beneath(String folder) {

@@ -19,6 +19,7 @@ final class NativeNvml implements Nvml {
 
   private final RootedPaths paths;
   private @Nullable NativeLibrary library;
+  private Optional<String> loadedFrom = Optional.empty();
   private volatile @Nullable Call inProgress;
 
   NativeNvml(RootedPaths paths) {
@@ -27,6 +28,10 @@ final class NativeNvml implements Nvml {
 
   @Override
   public NvmlSample sample(List<String> expected) {
+    // Only a new start reveals a library that was upgraded under the loaded module.
+    if (library != null && !locate().equals(loadedFrom)) {
+      release();
+    }
     int opened = library == null ? open() : NvmlCode.SUCCESS;
     if (opened != NvmlCode.SUCCESS) {
       return NvmlSample.unavailable(opened);
@@ -89,7 +94,8 @@ final class NativeNvml implements Nvml {
   }
 
   private int open() {
-    library = locate().flatMap(NativeLibrary::load).orElse(null);
+    loadedFrom = locate();
+    library = loadedFrom.flatMap(NativeLibrary::load).orElse(null);
     if (library == null) {
       return NvmlCode.NO_LIBRARY;
     }

@@ -29,6 +29,11 @@ public record NvmlGpu(
     return Optional.ofNullable(values.get(value));
   }
 
+  public Optional<Long> retiredPages() {
+    return get(NvmlValue.PAGES_RETIRED_SINGLE_BIT)
+        .flatMap(single -> get(NvmlValue.PAGES_RETIRED_DOUBLE_BIT).map(dual -> single + dual));
+  }
+
   /** Whether the value was read and is not zero. */
   public boolean has(NvmlValue value) {
     return values.getOrDefault(value, 0L) != 0;

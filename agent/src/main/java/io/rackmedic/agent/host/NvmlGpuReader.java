@@ -86,6 +86,8 @@ final class NvmlGpuReader {
         NvmlValue.CLOCK_EVENT_REASONS,
         u64(0));
     keep32(get("PcieReplayCounter", at(0)), NvmlValue.PCIE_REPLAYS);
+    keep32(get("CurrPcieLinkWidth", at(0)), NvmlValue.PCIE_WIDTH);
+    keep32(get("MaxPcieLinkWidth", at(0)), NvmlValue.PCIE_MAX_WIDTH);
   }
 
   private void readMemoryHealth() {

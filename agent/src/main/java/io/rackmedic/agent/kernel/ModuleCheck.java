@@ -1,5 +1,7 @@
 package io.rackmedic.agent.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
@@ -9,6 +11,7 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,22 +23,51 @@ public record ModuleCheck(String name, Function<Snapshot, List<Need>> needs) imp
    *
    * @param why ends the sentence "It is not loaded, and ..."
    * @param after a module that it depends on: while that is missing too, only that is reported
+   * @param advice if the module is someone else's to load
    */
   public record Need(
-      KernelModule module, Severity severity, String why, @Nullable KernelModule after) {}
+      KernelModule module,
+      Severity severity,
+      String why,
+      @Nullable KernelModule after,
+      @Nullable String advice) {
+    public Need(KernelModule module, Severity severity, String why, @Nullable KernelModule after) {
+      this(module, severity, why, after, null);
+    }
+
+    public Need withAdvice(String other) {
+      return new Need(module, severity, why, after, other);
+    }
+  }
 
   @Override
   public void examine(Snapshot snapshot, Verdict verdict) {
     for (Need need : needs.apply(snapshot)) {
       Modules modules = snapshot.get(Modules.class);
-      if (!modules.has(need.module()) && (need.after() == null || modules.has(need.after()))) {
-        String module = need.module().word();
+      String module = need.module().word();
+      if (modules.changing().contains(module)) {
+        verdict.cannotTell(module, module + " is being loaded or unloaded");
+      } else if (!modules.has(need.module())
+          && (need.after() == null || modules.has(need.after()))) {
+        Optional<ModuleFiles.NotBuilt> notBuilt =
+            snapshot
+                .find(Installed.class)
+                .filter(_ -> need.advice() == null)
+                .map(installed -> installed.notBuilt().get(need.module()));
         verdict.raise(
             FindingKind.MODULE_MISSING,
             need.severity(),
             module,
-            module + " is not loaded, and " + need.why(),
-            "Load it with 'rackmedic check --fix' or 'modprobe " + module + "'.");
+            module
+                + " is not loaded, and "
+                + need.why()
+                + notBuilt.map(cause -> "; " + cause.reason()).orElse(""),
+            notBuilt
+                .map(ModuleFiles.NotBuilt::advice)
+                .orElse(
+                    requireNonNullElse(
+                        need.advice(),
+                        "Load it with 'rackmedic check --fix' or 'modprobe " + module + "'.")));
       }
     }
   }

@@ -10,10 +10,15 @@ import java.util.stream.Stream;
  * The kernel's modules, as {@code lsmod} shows them.
  *
  * @param listed every loaded module's name
+ * @param changing those among them that are still loading, or unloading
  * @param builtIn the watched modules that are part of the kernel, and so never listed
  * @param versions of the kernel and OFED, by component
  */
-public record Modules(Set<String> listed, Set<KernelModule> builtIn, Map<String, String> versions) {
+public record Modules(
+    Set<String> listed,
+    Set<String> changing,
+    Set<KernelModule> builtIn,
+    Map<String, String> versions) {
   public boolean has(KernelModule module) {
     return listed.contains(module.word()) || builtIn.contains(module);
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code /proc/modules}. */
 public final class ModulesSource implements Source<Modules> {
   private static final Pattern LINE =
-      Pattern.compile("(\\w+) \\d+ \\S+ \\S+ (?:Live|Loading|Unloading)\\b");
+      Pattern.compile("(\\w+) \\d+ \\S+ \\S+ (Live|Loading|Unloading)\\b");
 
   private final HostFiles files;
   private @Nullable Modules last;
@@ -44,19 +45,27 @@ public final class ModulesSource implements Source<Modules> {
 
   @Override
   public Modules read() throws IOException {
-    Set<String> listed = listed();
-    if (last == null || !last.listed().equals(listed)) {
-      last = new Modules(listed, builtIn(listed), versions());
+    var changing = new HashSet<String>();
+    Set<String> listed = listed(changing::add);
+    if (last == null || !last.listed().equals(listed) || !last.changing().equals(changing)) {
+      last = new Modules(listed, Set.copyOf(changing), builtIn(listed), versions());
     }
     return last;
   }
 
-  private Set<String> listed() throws IOException {
+  private Set<String> listed(Consumer<String> changing) throws IOException {
     Optional<String> table = files.optionalText("/proc/modules");
     List<Matcher> lines =
         table.orElse("").lines().filter(line -> !line.isBlank()).map(LINE::matcher).toList();
     var names = new HashSet<String>();
-    lines.stream().filter(Matcher::lookingAt).forEach(line -> names.add(line.group(1)));
+    lines.stream()
+        .filter(Matcher::lookingAt)
+        .forEach(line -> {
+          names.add(line.group(1));
+          if (!line.group(2).equals("Live")) {
+            changing.accept(line.group(1));
+          }
+        });
     if (names.isEmpty() || names.size() < lines.size()) {
       // The table is absent or damaged, and a module must not go missing because of that.
       List<String> inSysfs = files.list("/sys/module");

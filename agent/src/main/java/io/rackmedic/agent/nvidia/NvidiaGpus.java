@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,33 @@ public final class NvidiaGpus {
           new Reading(NvmlValue.SM_MEGAHERTZ, Metric.GPU_SM_CLOCK, 1e6, 1),
           new Reading(NvmlValue.MEMORY_MEGAHERTZ, Metric.GPU_MEMORY_CLOCK, 1e6, 1),
           new Reading(NvmlValue.ECC_CORRECTED, Metric.GPU_ECC_CORRECTED),
+          new Reading(NvmlValue.PCIE_WIDTH, Metric.GPU_PCIE_LANES),
+          new Reading(NvmlValue.PCIE_REPLAYS, Metric.GPU_PCIE_REPLAYS),
+          new Reading(NvmlValue.MIG_MODE, Metric.GPU_MIG_ENABLED),
           new Reading(NvmlValue.ECC_UNCORRECTED, Metric.GPU_ECC_UNCORRECTED));
+
+  private record Part(NvmlValue value, Metric metric, String label) {}
+
+  private static final List<Part> PARTS =
+      List.of(
+          new Part(NvmlValue.ROWS_REMAPPED_CORRECTABLE, Metric.GPU_REMAPPED_ROWS, "correctable"),
+          new Part(
+              NvmlValue.ROWS_REMAPPED_UNCORRECTABLE, Metric.GPU_REMAPPED_ROWS, "uncorrectable"),
+          new Part(NvmlValue.NVLINK_REPLAYS, Metric.GPU_NVLINK_ERRORS, "replay"),
+          new Part(NvmlValue.NVLINK_RECOVERIES, Metric.GPU_NVLINK_ERRORS, "recovery"),
+          new Part(NvmlValue.NVLINK_CRC_ERRORS, Metric.GPU_NVLINK_ERRORS, "crc"));
+
+  private static final Map<String, Long> CLOCK_REASONS =
+      new TreeMap<>(
+          Map.of(
+              "power-cap",
+              0x4L,
+              "hardware",
+              0x8L,
+              "thermal",
+              GpuTrends.THERMAL,
+              "power-brake",
+              GpuTrends.POWER_BRAKE));
 
   private NvidiaGpus() {}
 
@@ -110,6 +137,21 @@ public final class NvidiaGpus {
 
   public static void export(Snapshot snapshot, Samples samples) {
     for (NvmlGpu gpu : snapshot.get(NvmlReading.class).gpus()) {
+      PARTS.forEach(part ->
+          gpu.get(part.value())
+              .ifPresent(value ->
+                  samples.put(part.metric(), Numbers.unsigned(value), gpu.pci(), part.label())));
+      gpu.get(NvmlValue.CLOCK_EVENT_REASONS)
+          .ifPresent(reasons ->
+              CLOCK_REASONS.forEach((reason, bits) ->
+                  samples.putFlag(
+                      Metric.GPU_CLOCKS_HELD, (reasons & bits) != 0, gpu.pci(), reason)));
+      gpu.get(NvmlValue.NVLINKS_ACTIVE)
+          .ifPresent(
+              links -> samples.put(Metric.GPU_NVLINKS_ACTIVE, Long.bitCount(links), gpu.pci()));
+      gpu.retiredPages()
+          .ifPresent(
+              pages -> samples.put(Metric.GPU_RETIRED_PAGES, pages.doubleValue(), gpu.pci()));
       for (Reading reading : READINGS) {
         gpu.get(reading.value())
             .ifPresent(value ->

@@ -13,6 +13,9 @@ import java.util.List;
 
 /** The modules that NVIDIA GPUs need. */
 public final class NvidiaModules {
+  public static final String OPERATOR_ADVICE =
+      "NVIDIA's GPU Operator manages this driver: look at its driver pod on this node.";
+
   private NvidiaModules() {}
 
   public static List<ModuleCheck.Need> needs(Snapshot snapshot) {
@@ -47,7 +50,9 @@ public final class NvidiaModules {
               "this node has had it for GPUDirect RDMA",
               KernelModule.NVIDIA));
     }
-    return needs;
+    boolean operator =
+        snapshot.find(NvidiaDriver.class).filter(NvidiaDriver::managedByOperator).isPresent();
+    return operator ? needs.stream().map(need -> need.withAdvice(OPERATOR_ADVICE)).toList() : needs;
   }
 
   /** The driver of a vGPU hypervisor has no UVM. */

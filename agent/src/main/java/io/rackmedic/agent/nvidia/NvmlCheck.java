@@ -39,6 +39,14 @@ public final class NvmlCheck implements Check {
             gpu.pci(),
             "NVML says that the GPU is lost",
             GpuAdvice.LOST);
+      } else if (gpu.code() == NvmlCode.RESET_REQUIRED) {
+        RecoveryAction reset = RecoveryAction.of(1);
+        verdict.raise(
+            FindingKind.GPU_RECOVERY_NEEDED,
+            reset.severity(),
+            gpu.pci(),
+            reset.means(),
+            reset.advice());
       }
     }
   }

@@ -1,5 +1,7 @@
 package io.rackmedic.agent.nvidia;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlSample;
@@ -10,6 +12,7 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.UnreadException;
 import io.rackmedic.agent.sense.Verdict;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +21,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sample null if it was not asked
  */
-public record NvmlReading(@Nullable NvmlSample sample, String whyNot) {
+public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String, Trend> trends) {
+  /**
+   * What the samples so far show of one GPU.
+   *
+   * @param slowdownReasons those that have been sustained, or 0
+   * @param lanesUnderLoad set if the PCIe link was narrow when the GPU was last busy
+   */
+  public record Trend(
+      Map<NvmlValue, Long> lastHour, long slowdownReasons, @Nullable Long lanesUnderLoad) {
+    long rise(NvmlValue counter) {
+      return lastHour.getOrDefault(counter, 0L);
+    }
+  }
+
+  Trend trendOf(NvmlGpu gpu) {
+    return requireNonNull(trends.get(gpu.pci()));
+  }
+
   public List<NvmlGpu> gpus() {
     return sample == null ? List.of() : sample.gpus();
   }

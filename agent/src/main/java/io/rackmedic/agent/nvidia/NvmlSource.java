@@ -7,24 +7,27 @@ import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.action.DeviceFamily;
 import java.io.IOException;
-import java.util.function.BooleanSupplier;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Samples NVML, when that cannot change the node or get in anyone's way. */
 public final class NvmlSource implements Source<NvmlReading> {
   private final HostFiles files;
   private final Nvml nvml;
   private final NvidiaDriverSource driverSource;
-  private final BooleanSupplier held;
+  private final SourceContext context;
+  private final GpuTrends trends = new GpuTrends();
   private boolean open;
   private volatile boolean starting;
 
-  public NvmlSource(HostFiles files, Nvml nvml, BooleanSupplier held) {
+  public NvmlSource(HostFiles files, Nvml nvml, SourceContext context) {
     this.files = files;
     this.nvml = nvml;
     this.driverSource = new NvidiaDriverSource(files);
-    this.held = held;
+    this.context = context;
   }
 
   @Override
@@ -57,7 +60,7 @@ public final class NvmlSource implements Source<NvmlReading> {
 
   @Override
   public NvmlReading read() throws IOException {
-    if (held.getAsBoolean()) {
+    if (context.held().getAsBoolean()) {
       return closed("the node is on hold");
     }
     NvidiaDriver driver = driverSource.read();
@@ -80,7 +83,14 @@ public final class NvmlSource implements Source<NvmlReading> {
       // The operator unloads the driver when it likes, and an open library would block that.
       release();
     }
-    return new NvmlReading(sample, "");
+    var followed = new HashMap<String, NvmlReading.Trend>();
+    sample.gpus().stream()
+        .filter(gpu -> gpu.code() == NvmlCode.SUCCESS)
+        .forEach(gpu ->
+            followed.put(
+                gpu.pci(),
+                trends.update(gpu, context.uptime().get(), context.settling().getAsBoolean())));
+    return new NvmlReading(sample, "", followed);
   }
 
   /**
@@ -95,7 +105,7 @@ public final class NvmlSource implements Source<NvmlReading> {
 
   private NvmlReading closed(String why) {
     release();
-    return new NvmlReading(null, why);
+    return new NvmlReading(null, why, Map.of());
   }
 
   private void release() {

@@ -10,8 +10,4 @@ public final class GpuAdvice {
           + " modules or reboot.";
 
   private GpuAdvice() {}
-
-  public static String conflict(String driver) {
-    return "Blacklist " + driver + " in /etc/modprobe.d, rebuild the initramfs and reboot.";
-  }
 }

@@ -20,14 +20,23 @@ public record PciBus(List<PciDevice> devices, List<String> unidentified) {
   /** Every physical GPU, whoever uses it. */
   public List<PciDevice> gpus() {
     return devices.stream()
-        .filter(device ->
-            device.kind() == PciDevice.Kind.NVIDIA_GPU && device.role() == PciDevice.Role.NORMAL)
+        .filter(device -> device.kind().isGpu() && device.role() == PciDevice.Role.NORMAL)
         .toList();
   }
 
   /** Those that the host's own jobs are meant to use. */
   public List<PciDevice> serving(PciDevice.Kind kind) {
     return all(kind).stream().filter(PciDevice::servesHost).toList();
+  }
+
+  /**
+   * On HGX B200 and later the switches are not on the bus, and only their management bridges are.
+   */
+  public boolean hasNvswitches() {
+    return !serving(PciDevice.Kind.NVSWITCH).isEmpty()
+        || devices.stream()
+            .anyMatch(device ->
+                device.role() == PciDevice.Role.NVSWITCH_BRIDGE && !device.isPassedThrough());
   }
 
   /** Whether something is, or may be, at the address. */

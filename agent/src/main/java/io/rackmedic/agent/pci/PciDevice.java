@@ -15,12 +15,26 @@ public record PciDevice(
     int pciClass,
     Role role,
     @Nullable String driver,
-    @Nullable Boolean answers) {
+    @Nullable Boolean answers,
+    @Nullable Link link) {
+  /**
+   * The width of its PCIe link.
+   *
+   * @param slotLanes the most that the port above it has, or 0 if that is not known
+   */
+  public record Link(int lanes, int mostLanes, int slotLanes) {}
+
   /** What a device is. */
   public enum Kind {
     NVIDIA_GPU,
+    AMD_GPU,
+    HYGON_DCU,
     NVSWITCH,
-    MELLANOX_ADAPTER
+    MELLANOX_ADAPTER;
+
+    boolean isGpu() {
+      return this == NVIDIA_GPU || this == AMD_GPU || this == HYGON_DCU;
+    }
   }
 
   /** What a function is there for. Only a normal one can be at fault. */

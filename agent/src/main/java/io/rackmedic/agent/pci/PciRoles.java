@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** Tells virtual functions and NVSwitch management bridges from the adapters that jobs use. */
 public final class PciRoles {
-  private static final String BRIDGE_MARK = "SMDL=SW_MNG";
+  public static final String BRIDGE_MARK = "SMDL=SW_MNG";
 
   private final HostFiles files;
   // Vital product data is slow to read, and never changes.

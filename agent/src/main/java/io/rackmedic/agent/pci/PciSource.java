@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -19,13 +20,19 @@ import org.jspecify.annotations.Nullable;
 public final class PciSource implements Source<PciBus> {
   private static final int NVIDIA = 0x10de;
   private static final int MELLANOX = 0x15b3;
+  private static final int AMD = 0x1002;
+  private static final int HYGON = 0x1d94;
+  // From Vega to Navi 4x. Outside it are processors' own graphics and old console chips.
+  private static final int FIRST_AMD_CARD = 0x66a0;
+  private static final int LAST_AMD_CARD = 0x75ff;
+  private static final int WIDEST_LINK = 32;
 
   private final HostFiles files;
   private final PciRoles roles;
   // A large node has hundreds of functions, and what each one is never changes.
   private final Map<String, Identity> identities = new HashMap<>();
 
-  private record Identity(PciDevice.@Nullable Kind kind, int deviceId, int pciClass) {}
+  private record Identity(int vendor, int deviceId, int pciClass) {}
 
   public PciSource(HostFiles files, PciRoles roles) {
     this.files = files;
@@ -60,8 +67,12 @@ public final class PciSource implements Source<PciBus> {
       Identity identity = identities.computeIfAbsent(address, this::identify);
       if (identity == null) {
         unidentified.add(address);
-      } else if (identity.kind() != null) {
-        devices.add(describe(address, identity.kind(), identity));
+      } else if (isOfInterest(identity.vendor())) {
+        String driver = files.linkName(PciBus.DEVICES + address + "/driver").orElse(null);
+        PciDevice.Kind kind = kindOf(address, identity, driver);
+        if (kind != null) {
+          devices.add(describe(address, kind, identity, driver));
+        }
       }
     }
     return new PciBus(List.copyOf(devices), List.copyOf(unidentified));
@@ -71,7 +82,7 @@ public final class PciSource implements Source<PciBus> {
   private @Nullable Identity identify(String address) {
     Optional<Integer> vendor = identifier(address, "vendor", "PCI_ID=(\\p{XDigit}{4}):");
     if (vendor.isPresent() && !isOfInterest(vendor.get())) {
-      return new Identity(null, 0, 0);
+      return new Identity(vendor.get(), 0, 0);
     }
     Optional<Integer> pciClass = identifier(address, "class", "PCI_CLASS=(\\p{XDigit}{1,6})\\b");
     if (vendor.isEmpty() || pciClass.isEmpty()) {
@@ -79,7 +90,7 @@ public final class PciSource implements Source<PciBus> {
     }
     int deviceId =
         identifier(address, "device", "PCI_ID=\\p{XDigit}{4}:(\\p{XDigit}{4})").orElse(0);
-    return new Identity(kindOf(vendor.get(), pciClass.get()), deviceId, pciClass.get());
+    return new Identity(vendor.get(), deviceId, pciClass.get());
   }
 
   private Optional<Integer> identifier(String address, String attribute, String inUevent) {
@@ -97,13 +108,20 @@ public final class PciSource implements Source<PciBus> {
   }
 
   private static boolean isOfInterest(int vendor) {
-    return vendor == NVIDIA || vendor == MELLANOX;
+    return vendor == NVIDIA || vendor == MELLANOX || vendor == AMD || vendor == HYGON;
   }
 
-  private static PciDevice.@Nullable Kind kindOf(int vendor, int pciClass) {
-    int base = pciClass >> 16;
-    int sub = pciClass >> 8;
-    return switch (vendor) {
+  private static PciDevice.@Nullable Kind kindOf(
+      String address, Identity identity, @Nullable String driver) {
+    int base = identity.pciClass() >> 16;
+    int sub = identity.pciClass() >> 8;
+    return switch (identity.vendor()) {
+      case AMD -> isAmdGpu(address, identity, driver) ? PciDevice.Kind.AMD_GPU : null;
+      // The vendor's processors have bridges and USB controllers with the same id.
+      case HYGON ->
+          sub == 0x0b40 || base == 0x12 || (driver != null && driver.matches("hy\\w*cu|amdgpu"))
+              ? PciDevice.Kind.HYGON_DCU
+              : null;
       case NVIDIA ->
           base == 0x03 ? PciDevice.Kind.NVIDIA_GPU : sub == 0x0680 ? PciDevice.Kind.NVSWITCH : null;
       case MELLANOX -> base == 0x02 || sub == 0x0c06 ? PciDevice.Kind.MELLANOX_ADAPTER : null;
@@ -111,25 +129,58 @@ public final class PciSource implements Source<PciBus> {
     };
   }
 
-  private PciDevice describe(String address, PciDevice.Kind kind, Identity identity) {
+  private static boolean isAmdGpu(String address, Identity identity, @Nullable String driver) {
+    int sub = identity.pciClass() >> 8;
+    boolean accelerator = sub == 0x1200 || sub == 0x0380 || sub == 0x0302;
+    boolean card =
+        sub == 0x0300
+            && ("amdgpu".equals(driver)
+                || (identity.deviceId() >= FIRST_AMD_CARD && identity.deviceId() <= LAST_AMD_CARD));
+    return (accelerator || card) && address.endsWith(".0") && !"radeon".equals(driver);
+  }
+
+  private PciDevice describe(
+      String address, PciDevice.Kind kind, Identity identity, @Nullable String driver) {
     PciDevice.Role role =
         kind == PciDevice.Kind.MELLANOX_ADAPTER
             ? roles.ofAdapter(address)
             : roles.isVirtualFunction(address)
                 ? PciDevice.Role.VIRTUAL_FUNCTION
                 : PciDevice.Role.NORMAL;
-    String driver = files.linkName(PciBus.DEVICES + address + "/driver").orElse(null);
     var unread =
-        new PciDevice(address, kind, identity.deviceId(), identity.pciClass(), role, driver, null);
+        new PciDevice(
+            address, kind, identity.deviceId(), identity.pciClass(), role, driver, null, null);
     if (!unread.servesHost() || isAsleep(address)) {
       return unread;
     }
     return new PciDevice(
-        address, kind, identity.deviceId(), identity.pciClass(), role, driver, answers(address));
+        address,
+        kind,
+        identity.deviceId(),
+        identity.pciClass(),
+        role,
+        driver,
+        answers(address),
+        link(address));
+  }
+
+  /** A dead link reads as 63 lanes, and a hidden one as 0. */
+  private PciDevice.@Nullable Link link(String address) {
+    Function<String, Integer> lanes =
+        file ->
+            files
+                .value(PciBus.DEVICES + address + "/" + file)
+                .flatMap(text -> Numbers.small(text, WIDEST_LINK))
+                .orElse(0);
+    int current = lanes.apply("current_link_width");
+    return current == 0
+        ? null
+        : new PciDevice.Link(
+            current, lanes.apply("max_link_width"), lanes.apply("../max_link_width"));
   }
 
   /** Reading the configuration space would wake it. */
-  private boolean isAsleep(String address) {
+  public boolean isAsleep(String address) {
     return files
         .value(PciBus.DEVICES + address + "/power/runtime_status")
         .orElse("")

@@ -6,6 +6,9 @@ import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,20 @@ public record Adapter(
             .flatMap(port -> Numbers.small(port, 255).stream())
             .sorted()
             .toList());
+  }
+
+  /**
+   * The adapters behind the ports on which calls are stuck. Empty if leaving them out would not
+   * help: a call is stuck on something other than a port, or on an adapter that was left out
+   * already.
+   */
+  static Optional<Set<String>> behind(List<String> ports) {
+    Set<String> names =
+        ports.stream()
+            .filter(port -> port.contains("/"))
+            .map(port -> port.substring(0, port.indexOf('/')))
+            .collect(Collectors.toSet());
+    return names.size() == ports.size() ? Optional.of(names) : Optional.empty();
   }
 
   String portFolder(int port) {

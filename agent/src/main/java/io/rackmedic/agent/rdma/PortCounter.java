@@ -1,6 +1,8 @@
 package io.rackmedic.agent.rdma;
 
+import io.rackmedic.agent.sense.Threshold;
 import java.util.List;
+import java.util.Optional;
 
 /** The counters read for each port, by their names in sysfs. */
 public enum PortCounter {
@@ -59,6 +61,19 @@ public enum PortCounter {
       case TRANSMITTED_PACKETS -> List.of(standard(1), hardware("tx_pkts"), hardware("sent_pkts"));
       default -> List.of(standard(1), hardware(file));
     };
+  }
+
+  /** Only errors of the link itself have one. Discards and retries also come from congestion. */
+  Optional<Threshold> threshold() {
+    return Optional.ofNullable(
+        switch (this) {
+          case SYMBOL_ERRORS -> Threshold.SYMBOL_ERRORS;
+          case LINK_RECOVERIES -> Threshold.LINK_RECOVERIES;
+          case RECEIVE_ERRORS -> Threshold.RECEIVE_ERRORS;
+          case LINK_INTEGRITY_ERRORS -> Threshold.LINK_INTEGRITY_ERRORS;
+          case BUFFER_OVERRUNS -> Threshold.BUFFER_OVERRUNS;
+          default -> null;
+        });
   }
 
   private Place standard(int unit) {

@@ -8,8 +8,18 @@ import java.util.Map;
 
 /** The counters of every port. One that a driver lacks or cannot read is absent, never zero. */
 public record PortCounters(List<OfPort> ports) {
-  /** One port's totals; data is in bytes. */
-  public record OfPort(String device, int number, Map<PortCounter, Double> totals) {
+  /**
+   * One port's totals; data is in bytes.
+   *
+   * @param recent how far the error counters have risen lately
+   * @param unread whether a counter that could raise a finding has stopped being readable
+   */
+  public record OfPort(
+      String device,
+      int number,
+      Map<PortCounter, Double> totals,
+      Map<PortCounter, Long> recent,
+      boolean unread) {
     public String name() {
       return device + "/" + number;
     }

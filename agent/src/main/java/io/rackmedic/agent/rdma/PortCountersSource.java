@@ -5,6 +5,7 @@ import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.sense.SourceContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,10 +26,27 @@ public final class PortCountersSource implements Source<PortCounters> {
 
   private final HostFiles files;
   private final PciRoles roles;
+  private final SourceContext context;
+  private final PortTrends trends;
+  private final Set<String> stuck;
   private Map<String, Integer> failures = Map.of();
   private volatile String reading = "rdma";
 
-  public PortCountersSource(HostFiles files, PciRoles roles) {
+  private volatile String file = "";
+
+  public PortCountersSource(HostFiles files, PciRoles roles, SourceContext context) {
+    this(files, roles, context, new PortTrends(), Set.of());
+  }
+
+  private PortCountersSource(
+      HostFiles files,
+      PciRoles roles,
+      SourceContext context,
+      PortTrends trends,
+      Set<String> stuck) {
+    this.context = context;
+    this.trends = trends;
+    this.stuck = stuck;
     this.files = files;
     this.roles = roles;
   }
@@ -50,7 +68,13 @@ public final class PortCountersSource implements Source<PortCounters> {
 
   @Override
   public Activity activity() {
-    return new Activity(reading, "reading the counters of " + reading, 1);
+    return new Activity(reading, "reading " + (file.isEmpty() ? name() : file), 1);
+  }
+
+  @Override
+  public Optional<Source<?>> without(List<String> ports) {
+    return Adapter.behind(ports)
+        .map(adapters -> new PortCountersSource(files, roles, context, trends, adapters));
   }
 
   @Override
@@ -63,13 +87,28 @@ public final class PortCountersSource implements Source<PortCounters> {
           adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
         reading = name + "/" + number;
         ports.add(
-            new PortCounters.OfPort(
-                name, number, readPort(adapter.portFolder(number), stillFailing)));
+            stuck.contains(name)
+                ? new PortCounters.OfPort(name, number, Map.of(), Map.of(), true)
+                : follow(adapter, number, stillFailing));
       }
     }
     reading = "rdma";
     failures = stillFailing;
     return new PortCounters(List.copyOf(ports));
+  }
+
+  private PortCounters.OfPort follow(
+      Adapter adapter, int number, Map<String, Integer> stillFailing) {
+    String folder = adapter.portFolder(number);
+    Map<PortCounter, Double> totals = readPort(folder, stillFailing);
+    file = folder + "state";
+    boolean active = files.value(file).orElse("").startsWith("4:");
+    file = "";
+    Map<PortCounter, Long> recent =
+        trends.update(
+            reading, totals, active, context.uptime().get(), context.settling().getAsBoolean());
+    return new PortCounters.OfPort(
+        adapter.name(), number, totals, recent, trends.hasLostSight(reading, totals));
   }
 
   private Map<PortCounter, Double> readPort(String folder, Map<String, Integer> stillFailing) {
@@ -90,14 +129,15 @@ public final class PortCountersSource implements Source<PortCounters> {
     return Collections.unmodifiableMap(totals);
   }
 
-  private Optional<Long> readUnlessResting(String file, Map<String, Integer> stillFailing) {
-    int failed = failures.getOrDefault(file, 0);
+  private Optional<Long> readUnlessResting(String path, Map<String, Integer> stillFailing) {
+    file = path;
+    int failed = failures.getOrDefault(path, 0);
     Optional<Long> total =
         failed < FAILURES_BEFORE_REST || failed % READS_OF_REST == 0
-            ? files.number(file)
+            ? files.number(path)
             : Optional.empty();
     if (total.isEmpty()) {
-      stillFailing.put(file, failed + 1);
+      stillFailing.put(path, failed + 1);
     }
     return total;
   }

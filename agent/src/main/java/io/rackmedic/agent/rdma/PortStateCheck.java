@@ -20,14 +20,17 @@ public final class PortStateCheck implements Check {
   public void examine(Snapshot snapshot, Verdict verdict) {
     List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
     Map<String, Baseline.KnownPort> known = snapshot.baseline().ports();
-    // With no past to go by, a port that is down is a spare unless all of them are.
+    // With no past to go by, a port that is down is a spare unless all of them are,
+    // and an operator who has accepted the node as it is has overruled even that.
     boolean allDown =
-        known.isEmpty() && ports.stream().allMatch(port -> port.state() == PortState.DOWN);
+        known.isEmpty()
+            && snapshot.baseline().generation() == 0
+            && ports.stream().allMatch(port -> port.state() == PortState.DOWN);
     for (RdmaPort port : ports) {
       boolean wasActive = known.containsKey(port.identity());
       if (port.state() == null) {
         verdict.cannotTell(port.name(), "the state of " + port.name() + " cannot be read");
-      } else if (awaitsSubnetManager(port)) {
+      } else if (port.awaitsSubnetManager()) {
         verdict.raise(
             FindingKind.PORT_NO_SM,
             wasActive ? Severity.FAILED : Severity.DEGRADED,
@@ -46,17 +49,9 @@ public final class PortStateCheck implements Check {
                 + port.state()
                 + (port.physical() == null ? "" : " and " + port.physical().label())
                 + (wasActive ? "; it has been active before" : "; the node has no active port"),
-            advice(port)
-                + (wasActive
-                    ? " If it is down on purpose, run 'rackmedic accept' for this node."
-                    : ""));
+            advice(port) + " If it is down on purpose, run 'rackmedic accept' for this node.");
       }
     }
-  }
-
-  private static boolean awaitsSubnetManager(RdmaPort port) {
-    return (port.state() == PortState.INIT || port.state() == PortState.ARMED)
-        && (port.isInfiniBand() || port.addressing().linkLayer() == null);
   }
 
   private static String advice(RdmaPort port) {

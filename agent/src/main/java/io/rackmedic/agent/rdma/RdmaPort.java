@@ -39,6 +39,12 @@ public record RdmaPort(
     return "InfiniBand".equals(addressing.linkLayer());
   }
 
+  /** The link is up, and nothing has configured the port. RoCE needs no subnet manager. */
+  public boolean awaitsSubnetManager() {
+    return (state == PortState.INIT || state == PortState.ARMED)
+        && (isInfiniBand() || addressing.linkLayer() == null);
+  }
+
   /** Neither a virtual function nor an NVSwitch bridge. */
   public boolean servesHost() {
     return adapter.role() == PciDevice.Role.NORMAL;

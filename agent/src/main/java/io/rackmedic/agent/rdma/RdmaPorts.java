@@ -43,7 +43,9 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
     for (RdmaPort port : serving()) {
       if (port.isActive()) {
         PortRate rate = requireNonNullElse(port.rate(), new PortRate(0, 0));
-        known.put(port.identity(), new Baseline.KnownPort(port.name(), rate.gbps(), rate.lanes()));
+        known.put(
+            port.identity(),
+            new Baseline.KnownPort(port.name(), rate.gbps(), rate.lanes(), port.adapter().guid()));
       }
     }
     return known;

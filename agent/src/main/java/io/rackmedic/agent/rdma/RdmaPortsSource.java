@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the state of every port in {@code /sys/class/infiniband}. */
@@ -17,11 +19,18 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
 
   private final HostFiles files;
   private final PciRoles roles;
+  private final Set<String> stuck;
   private RdmaPorts last = new RdmaPorts(List.of(), List.of());
   private long reads;
   private volatile String reading = "rdma";
 
-  public RdmaPortsSource(HostFiles files, PciRoles roles) {
+  /**
+   * A source of all ports.
+   *
+   * @param stuck adapters whose ports are listed with nothing known, because reading them hangs
+   */
+  public RdmaPortsSource(HostFiles files, PciRoles roles, Set<String> stuck) {
+    this.stuck = stuck;
     this.files = files;
     this.roles = roles;
   }
@@ -44,6 +53,11 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   @Override
   public Activity activity() {
     return new Activity(reading, "reading the state of " + reading, 1);
+  }
+
+  @Override
+  public Optional<Source<?>> without(List<String> ports) {
+    return Adapter.behind(ports).map(adapters -> new RdmaPortsSource(files, roles, adapters));
   }
 
   @Override
@@ -74,6 +88,10 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   }
 
   private RdmaPort readPort(Adapter adapter, int number, @Nullable RdmaPort earlier) {
+    if (stuck.contains(adapter.name())) {
+      return new RdmaPort(
+          adapter, number, null, null, null, new RdmaPort.Addressing(null, null, null));
+    }
     String folder = adapter.portFolder(number);
     PortState state = numbered(folder + "state", PortState.values());
     PhysicalState physical = numbered(folder + "phys_state", PhysicalState.values());

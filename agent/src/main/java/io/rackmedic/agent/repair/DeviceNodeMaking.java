@@ -1,5 +1,6 @@
 package io.rackmedic.agent.repair;
 
+import io.rackmedic.agent.amd.AmdNodesSource;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.DeviceNode;
@@ -28,7 +29,7 @@ record DeviceNodeMaking(DeviceFamily family, HostFiles files, HostControl contro
         switch (family) {
           case NVIDIA, NVIDIA_UVM, NVSWITCH -> new NvidiaDriverSource(files).read().nodes();
           case RDMA -> new RdmaNodesSource(files).read().nodes();
-          case AMD -> DeviceNodes.NONE;
+          case AMD -> new AmdNodesSource(files).read().nodes();
         };
     return nodes.wrong(family);
   }

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.Modules;
+import io.rackmedic.agent.rdma.Ipoib;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.StateFile;
@@ -10,9 +11,13 @@ import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps the agent out of the way of a person who is working on the node. */
 public final class HandsOff {
+  private static final String INTERFACE = "interface ";
+
   private final StateFile state;
   private final Clock clock;
   private final Duration period;
@@ -24,26 +29,56 @@ public final class HandsOff {
   }
 
   /**
-   * Notes a module that was there earlier in this boot and is not now, even if we were not running.
+   * Notes what was there earlier in this boot and is not now, even if we were not running
+   * meanwhile.
    */
   public void watch(Snapshot snapshot) {
-    snapshot
-        .find(Modules.class)
-        .ifPresent(modules -> {
-          AgentState.ThisBoot boot = state.get().boot();
-          Set<String> running = modules.watched();
-          AgentState.Intervention intervention =
-              boot.running().stream()
-                  .filter(name -> !running.contains(name))
-                  .sorted()
-                  .findFirst()
-                  .map(name ->
-                      new AgentState.Intervention(
-                          "unloaded " + name, snapshot.sinceBoot().toMillis()))
-                  .orElse(boot.intervention());
-          state.remember(
-              state.get().withBoot(new AgentState.ThisBoot(boot.id(), running, intervention)));
-        });
+    AgentState.ThisBoot boot = state.get().boot();
+    // What cannot be read is taken to be as it was.
+    Stream<String> modules =
+        snapshot
+            .find(Modules.class)
+            .map(found -> found.watched().stream())
+            .orElseGet(() -> boot.running().stream().filter(name -> !name.startsWith(INTERFACE)));
+    Stream<String> interfaces =
+        snapshot
+            .find(Ipoib.class)
+            .map(found ->
+                found.interfaces().stream()
+                    .filter(Ipoib.Interface::up)
+                    .map(up -> INTERFACE + up.name()))
+            .orElseGet(() -> boot.running().stream().filter(name -> name.startsWith(INTERFACE)));
+    Set<String> running =
+        Stream.concat(modules, interfaces).collect(Collectors.toUnmodifiableSet());
+    // An interface that has vanished may have gone into a container, which is no one's
+    // intervention.
+    Set<String> present =
+        snapshot.find(Ipoib.class).stream()
+            .flatMap(found -> found.interfaces().stream())
+            .map(each -> INTERFACE + each.name())
+            .collect(Collectors.toSet());
+    AgentState.Intervention intervention =
+        boot.running().stream()
+            .filter(name ->
+                !running.contains(name) && (!name.startsWith(INTERFACE) || present.contains(name)))
+            .sorted()
+            .findFirst()
+            .map(name ->
+                new AgentState.Intervention(
+                    (name.startsWith(INTERFACE) ? "took down " : "unloaded ") + name,
+                    snapshot.sinceBoot().toMillis()))
+            .orElse(boot.intervention());
+    state.remember(state.get().withBoot(boot.seeing(running, intervention)));
+  }
+
+  /** For when the person at work has said that they are done. */
+  public void end() {
+    state.remember(
+        state.get().withBoot(state.get().boot().seeing(state.get().boot().running(), null)));
+  }
+
+  static String describe(String intervention, Duration period) {
+    return "someone " + intervention + " less than " + Durations.format(period) + " ago";
   }
 
   /** Why nothing may be repaired now. */
@@ -56,12 +91,7 @@ public final class HandsOff {
             Optional.ofNullable(state.get().boot().intervention())
                 .filter(intervention ->
                     sinceBoot.minusMillis(intervention.atUptimeMillis()).compareTo(period) < 0)
-                .map(intervention ->
-                    "someone "
-                        + intervention.what()
-                        + " less than "
-                        + Durations.format(period)
-                        + " ago"));
+                .map(intervention -> describe(intervention.what(), period)));
   }
 
   public static String describe(Hold hold) {

@@ -2,6 +2,7 @@ package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.List;
@@ -39,15 +40,9 @@ final class Installers {
   private Installers() {}
 
   static Optional<String> running(HostFiles files) throws IOException {
-    return files.list("/proc").stream()
-        .filter(name -> Character.isDigit(name.charAt(0)))
-        .flatMap(pid ->
-            files
-                .value("/proc/" + pid + "/comm")
-                .filter(NAMES::contains)
-                .filter(_ -> isRoot(files, pid))
-                .map(name -> name + " (process " + pid + ") is running")
-                .stream())
+    return Processes.find(files, NAMES).entrySet().stream()
+        .filter(process -> isRoot(files, process.getKey()))
+        .map(process -> process.getValue() + " (process " + process.getKey() + ") is running")
         .findFirst();
   }
 

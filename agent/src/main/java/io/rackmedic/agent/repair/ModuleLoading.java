@@ -39,7 +39,10 @@ record ModuleLoading(KernelModule module, HostFiles files, HostControl control)
       }
     }
     return ModuleFiles.blacklistedIn(files, module)
-        .map(file -> module.word() + " is blacklisted in " + file);
+        .map(file -> module.word() + " is blacklisted in " + file)
+        .or(() ->
+            Optional.ofNullable(ModuleFiles.notBuilt(files).get(module))
+                .map(ModuleFiles.NotBuilt::reason));
   }
 
   @Override

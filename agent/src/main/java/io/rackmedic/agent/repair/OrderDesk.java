@@ -34,7 +34,7 @@ public final class OrderDesk {
     void record(Event event);
 
     /** Reads the node again, and runs the callback before it reports what it read. */
-    void rereadNode(Runnable whenFresh);
+    void rereadNode(Action done, Runnable whenFresh);
 
     void changed();
   }
@@ -170,7 +170,7 @@ public final class OrderDesk {
     }
     report(order.id(), result);
     if (busyWith != null) {
-      office.rereadNode(() -> busyWith = null);
+      office.rereadNode(order.action(), () -> busyWith = null);
     }
   }
 

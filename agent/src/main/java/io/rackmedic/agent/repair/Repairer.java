@@ -3,15 +3,19 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.action.Service;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Optional;
 import java.util.Set;
@@ -23,13 +27,18 @@ public final class Repairer {
   private final HostFiles files;
   private final HostControl control;
   private final Set<ActionType> allowed;
+  private final Duration handsOff;
+  private final Boot boot;
 
   /**
    * A repairer for one host.
    *
    * @param allowed what the node's own settings permit
+   * @param handsOff how long to do nothing after someone has stopped a watched daemon
    */
-  public Repairer(Host host, Set<ActionType> allowed) {
+  public Repairer(Host host, Set<ActionType> allowed, Duration handsOff, Boot boot) {
+    this.handsOff = handsOff;
+    this.boot = boot;
     this.files = host.files();
     this.control = host.control();
     this.allowed = allowed;
@@ -54,11 +63,32 @@ public final class Repairer {
 
   private Optional<String> obstacleOnHost(Action action) {
     try {
-      Optional<String> installer = Installers.running(files);
-      return installer.isPresent() ? installer : procedure(action).obstacle();
+      Optional<String> someoneAtWork = Installers.running(files);
+      someoneAtWork = someoneAtWork.isPresent() ? someoneAtWork : recentlyStopped();
+      return someoneAtWork.isPresent() ? someoneAtWork : procedure(action).obstacle();
     } catch (IOException e) {
       return Optional.of("cannot tell whether it is safe: " + Texts.reason(e));
     }
+  }
+
+  /** Only systemd can tell a daemon that was stopped from one that died. */
+  private Optional<String> recentlyStopped() throws IOException {
+    if (handsOff.isZero()
+        || !control.hasProgram("systemctl")
+        || !files.exists("/run/systemd/system")) {
+      return Optional.empty();
+    }
+    for (Daemon daemon : Daemon.values()) {
+      Optional<String> unit = daemon.enabledUnit(files);
+      if (unit.isPresent()
+          && new Systemd(control)
+              .cleanlyStoppedAt(unit.get())
+              .filter(at -> boot.uptime().minus(at).compareTo(handsOff) < 0)
+              .isPresent()) {
+        return Optional.of(HandsOff.describe("stopped " + daemon.label(), handsOff));
+      }
+    }
+    return Optional.empty();
   }
 
   /** Blocks. */
@@ -99,6 +129,11 @@ public final class Repairer {
       case Action.LoadModule(KernelModule module) -> new ModuleLoading(module, files, control);
       case Action.MakeDeviceNodes(DeviceFamily family) ->
           new DeviceNodeMaking(family, files, control);
+      case Action.BringUpInterface(String networkInterface) ->
+          new InterfaceRaising(networkInterface, files, control);
+      case Action.StartService(Service service) ->
+          new ServiceStarting(Daemon.of(service), files, control);
+      case Action.RestartOpensm() -> new ServiceStarting(Daemon.OPENSM, files, control);
     };
   }
 }

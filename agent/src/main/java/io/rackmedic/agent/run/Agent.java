@@ -7,18 +7,22 @@ import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.link.Uplink;
+import io.rackmedic.agent.log.KernelLogSource;
+import io.rackmedic.agent.log.LogCatalogue;
+import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.OrderDesk;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.SourceContext;
+import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.Version;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.FindingChanges;
-import io.rackmedic.core.node.Baseline;
-import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.time.Clock;
@@ -28,6 +32,7 @@ import io.rackmedic.core.wire.Event;
 import io.rackmedic.core.wire.Protocol;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
@@ -43,6 +48,7 @@ public final class Agent {
   private final Boot boot;
   private final StateFile state;
   private final Spool spool;
+  private final KernelLogSource kernelLog;
   private final Poller poller;
   private final Diagnosis diagnosis;
   private final FindingTracker tracker;
@@ -60,19 +66,27 @@ public final class Agent {
     boot = new Boot(around.host().files(), clock);
     state = new StateFile(around.storage(), boot.id());
     spool = new Spool(around.storage(), clock.now());
+    tracker = new FindingTracker(config.rules());
+    kernelLog =
+        new KernelLogSource(
+            around.host().files(),
+            new LogCatalogue(config.rules().log()),
+            state.get().boot().logSoFar(),
+            boot::uptime);
+    var context =
+        new SourceContext(boot::uptime, this::isHeld, () -> tracker.isSettling(boot.uptime()));
     poller =
         new Poller(
-            Catalogue.sources(around.host(), this::isHeld),
+            Catalogue.sources(around.host(), context, kernelLog),
             loop,
             around.workers(),
             config.telemetryInterval(),
             config.deadline(),
             this::reviewSoon);
     diagnosis = new Diagnosis(config.rules());
-    tracker = new FindingTracker(config.rules());
     handsOff = new HandsOff(state, clock, config.handsOff());
     limitations = config.limitations(around.host());
-    var repairer = new Repairer(around.host(), config.allowed());
+    var repairer = new Repairer(around.host(), config.allowed(), config.handsOff(), boot);
     desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
     var hello =
         new AgentMessage.Hello(
@@ -105,6 +119,22 @@ public final class Agent {
     }
   }
 
+  /**
+   * Follows the kernel log on the calling thread until that is interrupted, so that a fault is
+   * pushed at once and a storm is not lost. Without it the log is read at each tick.
+   */
+  public void followKernelLog() throws InterruptedException {
+    var queued = new AtomicBoolean();
+    kernelLog.follow(() -> {
+      if (!queued.getAndSet(true)) {
+        loop.execute(() -> {
+          queued.set(false);
+          poller.readNow(LogReading.class);
+        });
+      }
+    });
+  }
+
   public void close() {
     uplink.close();
   }
@@ -117,22 +147,40 @@ public final class Agent {
     switch (message) {
       case CollectorMessage.Welcome(long epoch, _, var guidance) -> {
         state.remember(state.get().withEpoch(Math.max(epoch, state.get().epoch())));
-        hear(guidance);
-      }
-      case CollectorMessage.Guidance(Baseline baseline, Hold hold) -> {
-        boolean wasHeld = isHeld();
-        state.remember(
-            state.get().withBaseline(baseline.merge(state.get().baseline())).withHold(hold));
-        if (isHeld() != wasHeld) {
-          poller.readAll();
+        if (!guidance.baseline().merge(state.get().baseline()).equals(state.get().baseline())) {
+          tracker.believeNext();
         }
-        review(false);
+        heed(guidance);
+      }
+      case CollectorMessage.Guidance guidance -> {
+        // Not at a welcome: to a diskless node that has just booted, every generation is new.
+        if (guidance.baseline().generation() > state.get().baseline().generation()) {
+          kernelLog.forget();
+          poller.readNow(LogReading.class);
+        }
+        heed(guidance);
       }
       case CollectorMessage.Order order -> desk.take(order);
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
           desk.refuse(id, "this agent does not understand it: " + reason);
       case CollectorMessage.Ack _, CollectorMessage.Alive _, CollectorMessage.Unknown _ -> {}
     }
+  }
+
+  private void heed(CollectorMessage.Guidance guidance) {
+    boolean wasHeld = isHeld();
+    state.remember(
+        state
+            .get()
+            .withBaseline(guidance.baseline().merge(state.get().baseline()))
+            .withHold(guidance.hold()));
+    if (isHeld() != wasHeld) {
+      poller.readAll();
+    }
+    if (wasHeld && !isHeld()) {
+      handsOff.end();
+    }
+    review(false);
   }
 
   private void reviewSoon() {
@@ -153,8 +201,17 @@ public final class Agent {
     var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
     handsOff.watch(snapshot);
     Assessment assessment = diagnosis.assess(snapshot);
-    record(tracker.update(assessment, clock.monotonic(), afterRepair));
-    state.remember(state.get().withBaseline(Description.baseline(snapshot)));
+    record(tracker.update(assessment, snapshot.sinceBoot(), afterRepair));
+    AgentState.ThisBoot thisBoot = state.get().boot();
+    state.remember(
+        state
+            .get()
+            .withBaseline(Description.baseline(snapshot))
+            .withBoot(
+                snapshot
+                    .find(LogReading.class)
+                    .map(log -> thisBoot.withLog(log.memory()))
+                    .orElse(thisBoot)));
     Inventory inventory = Description.inventory(snapshot);
     uplink.publish(
         new NodeReport(
@@ -196,7 +253,10 @@ public final class Agent {
     }
 
     @Override
-    public void rereadNode(Runnable whenFresh) {
+    public void rereadNode(Action done, Runnable whenFresh) {
+      if (done.disturbsLinks()) {
+        tracker.linksDisturbed(boot.uptime());
+      }
       poller.refresh(() -> {
         whenFresh.run();
         review(true);

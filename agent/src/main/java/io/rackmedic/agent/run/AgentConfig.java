@@ -30,6 +30,10 @@ public record AgentConfig(
           Duration.ofMinutes(15),
           false);
 
+  public AgentConfig withRules(Rules other) {
+    return new AgentConfig(allowed, other, telemetryInterval, deadline, handsOff, simulated);
+  }
+
   public AgentConfig observing() {
     return new AgentConfig(Set.of(), rules, telemetryInterval, deadline, handsOff, simulated);
   }

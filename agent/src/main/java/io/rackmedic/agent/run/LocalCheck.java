@@ -1,16 +1,21 @@
 package io.rackmedic.agent.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.log.KernelLogSource;
+import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.sense.SingleLook;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.sense.SourceState;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.core.action.Action;
@@ -26,8 +31,9 @@ import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +46,8 @@ public final class LocalCheck {
   private final Clock clock;
   private final Boot boot;
   private final AgentState state;
-  private Map<Class<?>, SourceState> last = Map.of();
+  private final KernelLogSource kernelLog;
+  private final Map<String, List<SourceState.Hung>> hangs;
 
   /**
    * The answer of {@code rackmedic check}.
@@ -61,17 +68,32 @@ public final class LocalCheck {
   /** One repair, judged by a look taken after it. */
   public record Attempt(Action action, Outcome outcome, String detail, List<Step> steps) {}
 
+  private record Look(Snapshot snapshot, Assessment assessment) {}
+
   /**
    * A check of one host.
    *
    * @param agentState the text of the agent's state file, for the node's past and its hold
+   * @param knownHangs calls that are known not to return, by the name of their source
    */
-  public LocalCheck(AgentConfig config, Host host, Clock clock, Optional<String> agentState) {
+  public LocalCheck(
+      AgentConfig config,
+      Host host,
+      Clock clock,
+      Optional<String> agentState,
+      Map<String, List<SourceState.Hung>> knownHangs) {
     this.config = config;
     this.host = host;
     this.clock = clock;
     this.boot = new Boot(host.files(), clock);
     this.state = parse(agentState, boot.id());
+    this.kernelLog =
+        new KernelLogSource(
+            host.files(),
+            new LogCatalogue(config.rules().log()),
+            state.boot().logSoFar(),
+            boot::uptime);
+    this.hangs = new HashMap<>(knownHangs);
   }
 
   private static AgentState parse(Optional<String> text, String bootId) {
@@ -82,7 +104,10 @@ public final class LocalCheck {
     }
   }
 
-  private record Look(Snapshot snapshot, Assessment assessment) {}
+  /** The calls that have not returned, by the name of their source. */
+  public Map<String, List<SourceState.Hung>> hangs() {
+    return Map.copyOf(hangs);
+  }
 
   public Result check() {
     return result(look(), null);
@@ -92,7 +117,8 @@ public final class LocalCheck {
    * Each action is tried once. One repair can uncover the next, as a module does its device nodes.
    */
   public Result fix() {
-    var repairer = new Repairer(host, config.allowed());
+    // Whoever asks for this is the person for whom the agent would keep its hands off.
+    var repairer = new Repairer(host, config.allowed(), Duration.ZERO, boot);
     var attempts = new ArrayList<Attempt>();
     Look look = look();
     for (Optional<Remedy> next = untried(look, attempts);
@@ -115,30 +141,28 @@ public final class LocalCheck {
   }
 
   private static Optional<Remedy> untried(Look look, List<Attempt> attempts) {
-
     return Remedy.forFaults(look.assessment().findings(), look.assessment().blindSpots()).stream()
         .filter(remedy ->
-            attempts.stream().noneMatch(attempt -> attempt.action().equals(remedy.action())))
+            remedy.action().type().isHarmless()
+                && attempts.stream().noneMatch(attempt -> attempt.action().equals(remedy.action())))
         .findFirst();
   }
 
-  /** A source that hung is not read again: its call is still in flight. */
+  /** What has hung is not read again: its call is still in flight. */
   private Look look() {
-    List<Source<?>> sources = Catalogue.sources(host, () -> state.holdAt(clock.now()).isPresent());
-    var states = new LinkedHashMap<>(last);
-    states.putAll(
-        SingleLook.take(
-            sources.stream()
-                .filter(source -> !(last.get(source.type()) instanceof SourceState.Hung))
-                .toList(),
-            config.deadline(),
-            clock));
-    last = states;
+    var context =
+        new SourceContext(boot::uptime, () -> state.holdAt(clock.now()).isPresent(), () -> false);
+    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog);
+    Map<Class<?>, SourceState> states = SingleLook.take(sources, config.deadline(), hangs);
+    sources.forEach(
+        source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));
+    hangs.values().removeIf(List::isEmpty);
     var snapshot = new Snapshot(states, boot.uptime(), state.baseline());
     return new Look(snapshot, new Diagnosis(config.rules()).assess(snapshot));
   }
 
   private Result result(Look look, @Nullable List<Attempt> attempts) {
+    kernelLog.close();
     Inventory inventory = Description.inventory(look.snapshot());
     Assessment assessment = look.assessment();
     return new Result(

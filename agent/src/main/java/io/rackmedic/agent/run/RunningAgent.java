@@ -41,6 +41,15 @@ public final class RunningAgent implements AutoCloseable {
     var _ =
         loop.scheduleWithFixedDelay(
             guarded(agent::tick), 0, Poller.TICK.toMillis(), TimeUnit.MILLISECONDS);
+    workers.execute(guarded(this::followKernelLog));
+  }
+
+  private void followKernelLog() {
+    try {
+      agent.followKernelLog();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private static Runnable guarded(Runnable task) {

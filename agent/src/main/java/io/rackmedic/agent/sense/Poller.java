@@ -1,9 +1,11 @@
 package io.rackmedic.agent.sense;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,10 @@ public final class Poller {
     slots.forEach(Slot::readAgain);
   }
 
+  public void readNow(Class<?> type) {
+    slots.stream().filter(slot -> slot.whole.type().equals(type)).forEach(Slot::readAgain);
+  }
+
   /** Reads every source, and calls back once no reading that judges a repair is older than this. */
   public void refresh(Runnable then) {
     onFresh = then;
@@ -57,7 +63,8 @@ public final class Poller {
 
   public Map<Class<?>, SourceState> states() {
     var states = new LinkedHashMap<Class<?>, SourceState>();
-    slots.forEach(slot -> states.put(slot.source.type(), slot.state));
+    slots.forEach(
+        slot -> states.put(slot.whole.type(), SourceState.beside(slot.stuck, slot.state)));
     return states;
   }
 
@@ -73,29 +80,40 @@ public final class Poller {
     }
   }
 
+  /** One read in flight. */
+  private static final class Call {
+    final Source<?> source;
+    Source.@Nullable Activity activity;
+    long ticksWithoutProgress;
+    SourceState.@Nullable Hung leftBehind;
+
+    Call(Source<?> source) {
+      this.source = source;
+    }
+  }
+
   private final class Slot {
-    private final Source<?> source;
+    private final Source<?> whole;
+    private final List<SourceState.Hung> stuck = new ArrayList<>();
+    private Source<?> source;
     private SourceState state;
-    private boolean inFlight;
+    private @Nullable Call inFlight;
     private boolean readWanted;
     private boolean stale;
     private long ticksSinceStart = Integer.MAX_VALUE;
 
-    Slot(Source<?> source) {
-      this.source = source;
-      this.state = new SourceState.Waiting(source.name());
+    Slot(Source<?> whole) {
+      this.whole = whole;
+      this.source = whole;
+      this.state = new SourceState.Waiting(whole.name());
     }
 
     void tick() {
       ticksSinceStart++;
-      if (inFlight) {
-        Source.Activity activity = source.activity();
-        Duration allowed = deadline.multipliedBy(activity.patience());
-        if (ticksSinceStart >= allowed.dividedBy(TICK) && !(state instanceof SourceState.Hung)) {
-          become(new SourceState.Hung(activity, allowed));
-        }
+      if (inFlight != null) {
+        watch(inFlight);
       } else if (ticksSinceStart
-          >= switch (source.cadence()) {
+          >= switch (whole.cadence()) {
             case FAST -> 1;
             case MEDIUM -> MEDIUM_TICKS;
             case TELEMETRY -> telemetryTicks;
@@ -104,35 +122,68 @@ public final class Poller {
       }
     }
 
+    /** The deadline is for one call into a driver: a read that is slow but moving has not hung. */
+    private void watch(Call call) {
+      Source.Activity activity = call.source.activity();
+      call.ticksWithoutProgress =
+          activity.equals(call.activity) ? call.ticksWithoutProgress + 1 : 1;
+      call.activity = activity;
+      Duration allowed = deadline.multipliedBy(activity.patience());
+      if (call.ticksWithoutProgress < allowed.dividedBy(TICK)
+          || state instanceof SourceState.Hung) {
+        return;
+      }
+      var hung = new SourceState.Hung(activity, allowed);
+      Optional<Source<?>> rest = whole.without(SourceState.Hung.devices(stuck, hung));
+      if (rest.isEmpty()) {
+        become(hung);
+        return;
+      }
+      call.leftBehind = hung;
+      stuck.add(hung);
+      source = rest.get();
+      onChange.run();
+      start();
+    }
+
     void readAgain() {
       stale = true;
-      readWanted = inFlight;
-      if (!inFlight) {
+      readWanted = inFlight != null;
+      if (inFlight == null) {
         start();
       }
     }
 
     boolean holdsUpRefresh() {
       return stale
-          && source.cadence() != Source.Cadence.TELEMETRY
+          && whole.cadence() != Source.Cadence.TELEMETRY
           && !(state instanceof SourceState.Hung);
     }
 
     private void start() {
-      inFlight = true;
+      var call = new Call(source);
+      inFlight = call;
+      readWanted = false;
       ticksSinceStart = 0;
       workers.execute(() -> {
-        SourceState result = SourceState.read(source);
-        loop.execute(() -> finish(result));
+        SourceState result = SourceState.read(call.source);
+        loop.execute(() -> finish(call, result));
       });
     }
 
-    private void finish(SourceState result) {
-      inFlight = false;
+    private void finish(Call call, SourceState result) {
+      if (call.leftBehind != null) {
+        // Its readings are old by now, but its device can be read again.
+        stuck.remove(call.leftBehind);
+        source =
+            stuck.isEmpty() ? whole : whole.without(SourceState.Hung.devices(stuck)).orElseThrow();
+        onChange.run();
+        return;
+      }
+      inFlight = null;
       stale = readWanted;
       become(result);
       if (readWanted) {
-        readWanted = false;
         start();
       }
       announceIfFresh();

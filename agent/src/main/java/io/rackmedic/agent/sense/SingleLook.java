@@ -2,52 +2,82 @@ package io.rackmedic.agent.sense;
 
 import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** Reads every source once, side by side, for a command that has no loop. */
 public final class SingleLook {
+  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final ThreadFactory THREADS = Daemons.named("source");
+
   private SingleLook() {}
 
+  /**
+   * Takes the look.
+   *
+   * @param knownHangs calls that are already stuck, by the name of their source: none is made again
+   */
   public static Map<Class<?>, SourceState> take(
-      List<Source<?>> sources, Duration deadline, Clock clock) {
-    Duration start = clock.monotonic();
-    ThreadFactory threads = Daemons.named("source");
+      List<Source<?>> sources, Duration deadline, Map<String, List<SourceState.Hung>> knownHangs) {
     List<CompletableFuture<SourceState>> reads =
         sources.stream()
             .map(source ->
-                CompletableFuture.supplyAsync(
-                    () -> SourceState.read(source), task -> threads.newThread(task).start()))
+                inThread(() ->
+                    readAroundHangs(
+                        source, deadline, knownHangs.getOrDefault(source.name(), List.of()))))
             .toList();
     var states = new LinkedHashMap<Class<?>, SourceState>();
     for (int i = 0; i < sources.size(); i++) {
-      states.put(
-          sources.get(i).type(), await(sources.get(i), reads.get(i), deadline, start, clock));
+      states.put(sources.get(i).type(), reads.get(i).join());
     }
     return states;
   }
 
-  private static SourceState await(
-      Source<?> source,
-      CompletableFuture<SourceState> read,
-      Duration deadline,
-      Duration start,
-      Clock clock) {
+  private static CompletableFuture<SourceState> inThread(Supplier<SourceState> work) {
+    return CompletableFuture.supplyAsync(work, task -> THREADS.newThread(task).start());
+  }
+
+  private static SourceState readAroundHangs(
+      Source<?> whole, Duration deadline, List<SourceState.Hung> known) {
+    var stuck = new ArrayList<>(known);
+    while (true) {
+      Optional<Source<?>> rest =
+          stuck.isEmpty() ? Optional.of(whole) : whole.without(SourceState.Hung.devices(stuck));
+      if (rest.isEmpty()) {
+        SourceState.Hung last = stuck.removeLast();
+        return SourceState.beside(stuck, last);
+      }
+      SourceState state = read(rest.get(), deadline);
+      if (!(state instanceof SourceState.Hung hung)) {
+        return SourceState.beside(stuck, state);
+      }
+      stuck.add(hung);
+    }
+  }
+
+  private static SourceState read(Source<?> source, Duration deadline) {
+    CompletableFuture<SourceState> read = inThread(() -> SourceState.read(source));
+    Source.Activity last = null;
+    Duration withoutProgress = Duration.ZERO;
     while (true) {
       try {
-        return read.get(100, TimeUnit.MILLISECONDS);
+        return read.get(GLANCE.toMillis(), TimeUnit.MILLISECONDS);
       } catch (TimeoutException e) {
         Source.Activity activity = source.activity();
+        withoutProgress = activity.equals(last) ? withoutProgress.plus(GLANCE) : GLANCE;
+        last = activity;
         Duration allowed = deadline.multipliedBy(activity.patience());
-        if (clock.monotonic().minus(start).compareTo(allowed) >= 0) {
+        if (withoutProgress.compareTo(allowed) >= 0) {
           return new SourceState.Hung(activity, allowed);
         }
       } catch (InterruptedException e) {

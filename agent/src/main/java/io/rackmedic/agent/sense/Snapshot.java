@@ -11,7 +11,12 @@ import java.util.Optional;
 public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, Baseline baseline) {
   /** A source's reading. If there is none, the check that asked can neither raise nor clear. */
   public <T> T get(Class<T> type) {
-    return switch (requireNonNull(sources.get(type), type.getSimpleName())) {
+    return valueOf(requireNonNull(sources.get(type), type.getSimpleName()), type);
+  }
+
+  private static <T> T valueOf(SourceState state, Class<T> type) {
+    return switch (state) {
+      case SourceState.Partly(_, SourceState rest) -> valueOf(rest, type);
       case SourceState.Read(Object value) -> type.cast(value);
       case SourceState.Failed(String reason) -> throw new UnreadException(reason);
       case SourceState.Waiting(String source) ->
@@ -22,7 +27,9 @@ public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, B
   }
 
   public <T> Optional<T> find(Class<T> type) {
-    return sources.get(type) instanceof SourceState.Read(Object value)
+    SourceState state = sources.get(type);
+    return (state instanceof SourceState.Partly(_, SourceState rest) ? rest : state)
+            instanceof SourceState.Read(Object value)
         ? Optional.of(type.cast(value))
         : Optional.empty();
   }

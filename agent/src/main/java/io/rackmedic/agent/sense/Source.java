@@ -1,6 +1,8 @@
 package io.rackmedic.agent.sense;
 
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 
 /** One isolated way of reading the host. At most one call of {@link #read} is ever in flight. */
 public interface Source<T> {
@@ -26,6 +28,14 @@ public interface Source<T> {
   /** What a read that has not returned is waiting for. Called from another thread. */
   default Activity activity() {
     return new Activity(name(), "reading " + name(), 1);
+  }
+
+  /**
+   * A new source that leaves out the devices on which calls are stuck, if the others can be read
+   * without them.
+   */
+  default Optional<Source<?>> without(List<String> devices) {
+    return Optional.empty();
   }
 
   /**

@@ -18,6 +18,14 @@ public final class Verdict {
     this.check = check;
   }
 
+  public String check() {
+    return check;
+  }
+
+  public void raise(Finding finding) {
+    findings.add(finding);
+  }
+
   public void raise(
       FindingKind kind, Severity severity, String device, String evidence, String advice) {
     findings.add(new Finding(kind.word(), severity, device, null, evidence, advice, check));

@@ -1,5 +1,8 @@
 package io.rackmedic.agent.store;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.agent.log.LogMemory;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -37,11 +40,27 @@ public record AgentState(
   /**
    * What means nothing after a reboot.
    *
-   * @param running the watched modules and services that were there when last seen
+   * @param running the watched modules and IPoIB interfaces that were there when last seen
    */
-  public record ThisBoot(String id, Set<String> running, @Nullable Intervention intervention) {
+  public record ThisBoot(
+      String id,
+      Set<String> running,
+      @Nullable Intervention intervention,
+      @Nullable LogMemory log) {
     static ThisBoot of(String id) {
-      return new ThisBoot(id, Set.of(), null);
+      return new ThisBoot(id, Set.of(), null, null);
+    }
+
+    public ThisBoot seeing(Set<String> now, @Nullable Intervention latest) {
+      return new ThisBoot(id, now, latest, log);
+    }
+
+    public ThisBoot withLog(LogMemory changed) {
+      return new ThisBoot(id, running, intervention, changed);
+    }
+
+    public LogMemory logSoFar() {
+      return requireNonNullElse(log, LogMemory.EMPTY);
     }
   }
 

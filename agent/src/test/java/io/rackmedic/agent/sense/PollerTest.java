@@ -6,9 +6,11 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PollerTest {
@@ -71,6 +73,62 @@ class PollerTest {
     assertThat(fresh).isFalse();
     inFlight.remove().run();
     assertThat(fresh).isTrue();
+  }
+
+  /** Reads the devices a and b, and is always found waiting on whichever {@code at} names. */
+  private record Devices(Supplier<String> at, List<String> skipped) implements Source<String> {
+    @Override
+    public String name() {
+      return "devices";
+    }
+
+    @Override
+    public Class<String> type() {
+      return String.class;
+    }
+
+    @Override
+    public Cadence cadence() {
+      return Cadence.FAST;
+    }
+
+    @Override
+    public String read() {
+      return "without " + skipped;
+    }
+
+    @Override
+    public Activity activity() {
+      return new Activity(at.get(), "reading", 1);
+    }
+
+    @Override
+    public Optional<Source<?>> without(List<String> devices) {
+      return Optional.of(new Devices(at, devices));
+    }
+  }
+
+  @Test
+  void aReadThatIsSlowButMovingHasNotHung() {
+    Poller poller = poller(new Devices(() -> "device" + counter.incrementAndGet() / 2, List.of()));
+    IntStream.range(0, 20).forEach(_ -> poller.tick());
+    assertThat(poller.states().get(String.class).hangs()).isEmpty();
+  }
+
+  @Test
+  void theOtherDevicesAreReadWhileOneIsStuck() {
+    Poller poller = poller(new Devices(() -> "a", List.of()));
+    IntStream.range(0, 4).forEach(_ -> poller.tick());
+    inFlight.removeLast().run();
+    assertThat(poller.states().get(String.class))
+        .isInstanceOfSatisfying(
+            SourceState.Partly.class,
+            partly -> assertThat(partly.rest()).isEqualTo(new SourceState.Read("without [a]")));
+
+    inFlight.remove().run();
+    poller.tick();
+    inFlight.remove().run();
+    assertThat(poller.states().get(String.class)).isEqualTo(new SourceState.Read("without []"));
   }
 
   @Test

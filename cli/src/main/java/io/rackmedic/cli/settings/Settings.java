@@ -1,12 +1,14 @@
 package io.rackmedic.cli.settings;
 
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Spelling;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -56,6 +58,7 @@ public final class Settings {
       @Nullable Path file,
       Map<String, String> environment,
       Map<String, String> flags) {
+    rejectMisspelt(environment.keySet(), known);
     var given = new HashMap<String, Value>();
     if (file != null) {
       collect(
@@ -75,6 +78,22 @@ public final class Settings {
       }
     }
     return new Settings(given);
+  }
+
+  /** Other variables with our prefix may be another command's, or Kubernetes's own. */
+  private static void rejectMisspelt(Set<String> variables, List<Setting<?>> known) {
+    List<String> names = known.stream().map(Setting::variable).toList();
+    for (String variable : variables) {
+      if (variable.matches("RACKMEDIC_\\w{7,}") && !names.contains(variable)) {
+        names.stream()
+            .filter(name -> Spelling.isSlipFor(variable, name))
+            .findFirst()
+            .ifPresent(name -> {
+              throw new BadInputException(
+                  variable + " is not a setting. Did you mean " + name + "?");
+            });
+      }
+    }
   }
 
   private static void collect(
@@ -108,6 +127,11 @@ public final class Settings {
 
   public <T> T get(Setting<T> setting, T otherwise) {
     return find(setting).orElse(otherwise);
+  }
+
+  /** A value as it was written, for a complaint that only other settings can reveal. */
+  public Optional<Value> written(Setting<?> setting) {
+    return Optional.ofNullable(given.get(setting.key()));
   }
 
   public <T> T require(Setting<T> setting) {

@@ -78,6 +78,13 @@ class SettingsTest {
   }
 
   @Test
+  void aMisspeltVariableIsNotPassedOver() {
+    assertThatThrownBy(
+            () -> read(new byte[0], Map.of("RACKMEDIC_REPAIR_FIRST_BACKOF", "1s"), Map.of()))
+        .hasMessageEndingWith("Did you mean RACKMEDIC_REPAIRS_FIRST_BACKOFF?");
+  }
+
+  @Test
   void aMistakeInAVariableNamesIt() {
     assertThatThrownBy(
             () -> read(new byte[0], Map.of("RACKMEDIC_REPAIRS_FIRST_BACKOFF", "soon"), Map.of()))

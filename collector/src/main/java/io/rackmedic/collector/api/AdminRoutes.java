@@ -35,6 +35,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     api.post("/acceptances")
         .handler(Gate::adminsOnly)
         .handler(request -> command(request, Input.Accepted::new));
+    api.post("/approvals").handler(Gate::adminsOnly).handler(this::approve);
     api.get("/tokens")
         .handler(Gate::adminsOnly)
         .handler(request -> Replies.json(request, new TokenView.Page(tokens.list())));
@@ -64,6 +65,14 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     }
     Input input = byAuthor.apply(Gate.caller(request).name());
     Replies.later(request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input))));
+  }
+
+  private void approve(RoutingContext request) {
+    Requests.Approval approval = Replies.body(request, Requests.Approval.class);
+    var input = new Input.Approved(Gate.caller(request).name(), approval.plan());
+    Replies.later(
+        request,
+        fleetThread.ask(() -> new NodeView.Page(fleet.command(Set.of(approval.node()), input))));
   }
 
   private void createToken(RoutingContext request) {

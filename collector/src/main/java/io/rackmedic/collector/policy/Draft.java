@@ -34,6 +34,7 @@ final class Draft {
   Baseline baseline;
   @Nullable Hold hold;
   List<NodeRecord.Attempt> attempts;
+  NodeRecord.@Nullable Approval approval;
 
   Instant lastHeard;
   @Nullable Session session;
@@ -56,6 +57,7 @@ final class Draft {
     baseline = stored.baseline();
     hold = stored.hold();
     attempts = stored.attempts();
+    approval = stored.approval();
     lastHeard = state.lastHeard();
     session = state.session();
     repair = state.repair();
@@ -76,7 +78,8 @@ final class Draft {
             inventory,
             baseline,
             hold,
-            attempts),
+            attempts,
+            approval),
         lastHeard,
         session,
         repair,

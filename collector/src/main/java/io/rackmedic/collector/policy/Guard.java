@@ -25,6 +25,7 @@ public enum Guard implements Word {
   ATTEMPTS_SPENT,
   NODE_LIMIT,
   BACKOFF,
+  APPROVAL,
   FLEET_LIMIT,
   STORE_DOWN;
 
@@ -34,6 +35,8 @@ public enum Guard implements Word {
   record Candidate(
       String node,
       Action action,
+      String plan,
+      boolean approved,
       @Nullable Hold hold,
       List<NodeRecord.Attempt> attempts,
       List<String> agentActions,
@@ -66,7 +69,12 @@ public enum Guard implements Word {
     return Stream.of(values())
         .flatMap(guard ->
             Stream.ofNullable(guard.objection(candidate))
-                .map(reason -> new WaitingRepair(candidate.action(), guard.word(), reason)))
+                .map(reason ->
+                    new WaitingRepair(
+                        candidate.action(),
+                        guard.word(),
+                        reason,
+                        guard == APPROVAL ? candidate.plan() : null)))
         .findFirst();
   }
 
@@ -106,6 +114,13 @@ public enum Guard implements Word {
                   + Texts.count(limits.perNodeHourly(), "repair")
                   + " for the hour; something keeps breaking it";
       case BACKOFF -> backoff(candidate);
+      case APPROVAL ->
+          candidate.action().type().isHarmless() || candidate.approved()
+              ? null
+              : "it needs your approval: rackmedic approve "
+                  + candidate.node()
+                  + " --plan "
+                  + candidate.plan();
       case FLEET_LIMIT ->
           candidate.around().recentOrders() < limits.fleetPerMinute()
               ? null
@@ -122,10 +137,11 @@ public enum Guard implements Word {
     if (setbacks.isEmpty()) {
       return null;
     }
-    long doublings =
-        setbacks.getLast().outcome() == Outcome.REFUSED
-            ? 0
-            : Math.clamp(2 * (candidate.failures() - 1), 0, 16);
+    long refusals =
+        setbacks.reversed().stream()
+            .takeWhile(attempt -> attempt.outcome() == Outcome.REFUSED)
+            .count();
+    long doublings = Math.clamp(2 * ((refusals > 0 ? refusals : candidate.failures()) - 1), 0, 16);
     Duration first = candidate.limits().backoff();
     Duration wait =
         Collections.min(

@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.wire.AgentMessage;
+import org.jspecify.annotations.Nullable;
 
 /** Something that happens to a node. */
 public sealed interface Input {
@@ -19,6 +20,9 @@ public sealed interface Input {
 
   /** An operator ended its hold, and gave it its attempts back. */
   record Released(String author) implements Input {}
+
+  /** An operator approved the plan that waits for it; if they named one, only that. */
+  record Approved(String author, @Nullable String plan) implements Input {}
 
   /** An operator accepted its present hardware as normal. */
   record Accepted(String author) implements Input {}

@@ -29,7 +29,11 @@ public record NodeRecord(
     Inventory inventory,
     Baseline baseline,
     @Nullable Hold hold,
-    List<Attempt> attempts) {
+    List<Attempt> attempts,
+    @Nullable Approval approval) {
+  /** An operator's leave to carry out one plan once. */
+  public record Approval(String plan, Instant until) {}
+
   static final NodeRecord NEW =
       new NodeRecord(
           "",
@@ -43,7 +47,8 @@ public record NodeRecord(
           Inventory.EMPTY,
           Baseline.EMPTY,
           null,
-          List.of());
+          List.of(),
+          null);
 
   /** A repair that has ended, by its action's title. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}

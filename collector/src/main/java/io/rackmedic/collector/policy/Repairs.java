@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
@@ -15,10 +16,10 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The life of one repair: ordered, reported, and judged by fresh readings. */
 final class Repairs {
@@ -31,6 +32,10 @@ final class Repairs {
   /** How long to wait for a node that says nothing more about a repair. */
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
+  /** A subnet manager needs a sweep of the fabric first. */
+  private static final Duration SETTLING_OF_A_FABRIC = Duration.ofMinutes(2);
+
+  private static final int MOST_REFUSALS_KEPT = 3;
   private static final int MOST_FINDINGS_KEPT = 32;
 
   private Repairs() {}
@@ -134,7 +139,10 @@ final class Repairs {
         new Remedy(repair.action(), repair.findings()).judge(node.findings, report.blindSpots());
     if (outcome == Outcome.REPAIRED) {
       end(node, outcome, "confirmed by fresh readings");
-    } else if (hasPassed(node, resultAt, SETTLING)) {
+    } else if (hasPassed(
+        node,
+        resultAt,
+        repair.action() instanceof Action.RestartOpensm ? SETTLING_OF_A_FABRIC : SETTLING)) {
       end(
           node,
           outcome,
@@ -169,16 +177,20 @@ final class Repairs {
             action + " " + outcome.word() + ": " + detail,
             null,
             ended));
-    // Refusals are free, so only the latest is kept: nothing else would bound their number.
-    node.attempts =
-        Stream.concat(
-                node.attempts.stream()
-                    .filter(attempt ->
-                        attempt.endedAt().plus(Limits.FAILURE_WINDOW).isAfter(node.now()))
-                    .filter(attempt ->
-                        attempt.outcome() != Outcome.REFUSED || !attempt.action().equals(action)),
-                Stream.of(new NodeRecord.Attempt(action, outcome, node.now())))
+    var attempts = new ArrayList<>(node.attempts);
+    attempts.removeIf(
+        attempt -> !attempt.endedAt().plus(Limits.FAILURE_WINDOW).isAfter(node.now()));
+    attempts.add(new NodeRecord.Attempt(action, outcome, node.now()));
+    // Refusals are free, so nothing else bounds their number. A few are kept, to back off by.
+    List<NodeRecord.Attempt> refusals =
+        attempts.stream()
+            .filter(
+                attempt -> attempt.outcome() == Outcome.REFUSED && attempt.action().equals(action))
             .toList();
+    if (refusals.size() > MOST_REFUSALS_KEPT) {
+      attempts.remove(refusals.getFirst());
+    }
+    node.attempts = List.copyOf(attempts);
   }
 
   private static void store(Draft node, Repair repair) {

@@ -10,7 +10,6 @@ import io.rackmedic.collector.policy.Site;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.text.Address;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Spelling;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,7 +73,7 @@ public final class CollectorSettings {
             settings.get(AUTOMATION, Site.DEFAULT.automation()),
             settings.get(OVERRIDES, List.of()),
             settings.get(LABELS, List.of()));
-    requireKnownLabels(site);
+    settings.written(OVERRIDES).ifPresent(overrides -> requireKnownLabels(overrides, site));
     Limits usual = Limits.DEFAULT;
     var limits =
         new Limits(
@@ -94,24 +93,29 @@ public final class CollectorSettings {
   }
 
   /** A misspelt label would match no node, and leave them all open to repairs. */
-  private static void requireKnownLabels(Site site) {
+  private static void requireKnownLabels(Value overrides, Site site) {
     List<String> known =
         site.labellings().stream()
             .flatMap(labelling -> pairs(labelling.labels()))
             .distinct()
             .sorted()
             .toList();
-    site.overrides().stream()
-        .flatMap(override -> pairs(override.labels()))
-        .filter(label -> !known.contains(label))
-        .findFirst()
-        .ifPresent(label -> {
-          throw new BadInputException(
-              "overrides: no node has the label '"
-                  + label
-                  + "'. "
-                  + (known.isEmpty() ? "Set it under 'labels'." : Spelling.hint(label, known)));
-        });
+    for (Value written : overrides.list()) {
+      pairs(override(written).labels())
+          .filter(label -> !known.contains(label))
+          .findFirst()
+          .ifPresent(label -> {
+            throw written
+                .required("labels")
+                .mistake(
+                    "no node has the label '"
+                        + label
+                        + "'. "
+                        + (known.isEmpty()
+                            ? "Set it under 'labels'."
+                            : Spelling.hint(label, known)));
+          });
+    }
   }
 
   private static Stream<String> pairs(Map<String, String> labels) {

@@ -87,11 +87,43 @@ class GuardsTest extends RigTestBase {
     for (int refusal = 1; refusal <= 12; refusal++) {
       node.answer(ActionResult.refused("dkms"))
           .report(List.of(NO_UVM), List.of(), Map.of("make-device-nodes nvidia-uvm", "dkms"), null);
-      rig.run(60);
+      rig.run(240);
       assertThat(node.orders()).hasSize(refusal);
       assertThat(rig.guards("a")).containsExactly("node-refuses");
       node.report(NO_UVM);
     }
+  }
+
+  private static Finding opensm(String evidence) {
+    return new Finding(
+        "subnet-manager-down", Severity.DEGRADED, "opensm", null, evidence, "", "services");
+  }
+
+  @Test
+  void opensmIsRestartedOnlyOnceForEachApprovalEvenOnAuto() {
+    rig.policy = new Policy(new Site(Automation.AUTO, List.of(), List.of()), Limits.DEFAULT);
+    Rig.Node node =
+        rig.start().connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
+    rig.run(600);
+    assertThat(rig.guards("a")).containsExactly("approval");
+
+    rig.fleet.command(
+        Set.of("a"), new Input.Approved("ops", rig.view("a").waiting().getFirst().plan()));
+    node.ran().report(opensm("dead"));
+    rig.run(600);
+    assertThat(rig.history("a"))
+        .containsExactly("finding-raised", "approved", "repair-ordered", "repair-ended");
+    assertThat(rig.guards("a")).containsExactly("approval");
+  }
+
+  @Test
+  void anApprovalCoversOnlyTheEvidenceThatWasShown() {
+    Rig.Node node = rig.connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
+    String shown = rig.view("a").waiting().getFirst().plan();
+    node.report(opensm("stuck"));
+    assertThatThrownBy(() -> rig.fleet.command(Set.of("a"), new Input.Approved("ops", shown)))
+        .hasMessageContaining("no longer waits");
+    assertThat(node.orders()).isEmpty();
   }
 
   @Test

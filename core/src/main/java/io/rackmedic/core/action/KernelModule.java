@@ -2,6 +2,7 @@ package io.rackmedic.core.action;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.rackmedic.core.text.Word;
+import java.util.List;
 import java.util.Locale;
 
 /** The modules that an agent watches and may be told to load, each after those that it needs. */
@@ -22,6 +23,10 @@ public enum KernelModule implements Word {
   RDMA_UCM,
   IB_IPOIB,
   NVIDIA_PEERMEM;
+
+  boolean drivesHardware() {
+    return List.of(NVIDIA, AMDGPU, MLX4_CORE, MLX4_IB, MLX5_CORE, MLX5_IB, EFA).contains(this);
+  }
 
   @JsonValue
   @Override

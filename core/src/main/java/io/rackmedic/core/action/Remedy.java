@@ -53,6 +53,13 @@ public record Remedy(Action action, List<Finding> findings) {
                   Word.find(KernelModule.class, finding.device()).map(Action.LoadModule::new);
               case DEVICE_NODE_MISSING, DEVICE_NODE_WRONG ->
                   DeviceFamily.of(finding.device()).map(Action.MakeDeviceNodes::new);
+              case IPOIB_DOWN ->
+                  Optional.of(finding.device())
+                      .filter(Action.BringUpInterface.NAME.asMatchPredicate())
+                      .map(Action.BringUpInterface::new);
+              case SERVICE_DOWN ->
+                  Word.find(Service.class, finding.device()).map(Action.StartService::new);
+              case SUBNET_MANAGER_DOWN -> Optional.of(new Action.RestartOpensm());
               default -> Optional.empty();
             });
   }

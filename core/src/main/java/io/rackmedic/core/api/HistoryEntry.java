@@ -29,6 +29,7 @@ public record HistoryEntry(
     REPAIR_ORDERED,
     REPAIR_ENDED,
     LATE_RESULT,
+    APPROVED,
     HELD,
     RELEASED,
     ACCEPTED

@@ -1,5 +1,7 @@
 package io.rackmedic.core.api;
 
+import org.jspecify.annotations.Nullable;
+
 /** The bodies of the requests that change something. */
 public final class Requests {
   private Requests() {}
@@ -9,6 +11,9 @@ public final class Requests {
 
   /** Puts nodes on hold for a duration such as {@code 2h}. */
   public record NewHold(String nodes, String reason, String duration) {}
+
+  /** Approves what waits for it on a node; with a plan's id, only if that is still the plan. */
+  public record Approval(String node, @Nullable String plan) {}
 
   /** Asks for a token. */
   public record NewToken(String name, Role role) {}

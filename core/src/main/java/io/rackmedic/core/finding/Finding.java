@@ -3,8 +3,9 @@ package io.rackmedic.core.finding;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.text.Word;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,12 +48,23 @@ public record Finding(
   /** What makes two findings the same one, however their evidence or severity has moved. */
   public record Key(String kind, String device, @Nullable Integer code) {}
 
+  /** One for each key, worst first. Between equals, the earlier wins. */
+  public static List<Finding> worstOfEach(List<Finding> findings) {
+    var byKey = new HashMap<Key, Finding>();
+    findings.forEach(finding ->
+        byKey.merge(
+            finding.key(),
+            finding,
+            (first, second) -> second.severity.compareTo(first.severity) > 0 ? second : first));
+    return byKey.values().stream().sorted(WORST_FIRST).toList();
+  }
+
   public Key key() {
     return new Key(kind, device, code);
   }
 
   public Optional<FindingKind> knownKind() {
-    return Word.find(FindingKind.class, kind);
+    return FindingKind.named(kind);
   }
 
   public FindingKind.Onset onset() {

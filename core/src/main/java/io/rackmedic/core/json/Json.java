@@ -85,6 +85,10 @@ public final class Json {
                   ? error.getOriginalMessage()
                   : Texts.reason(error.getCause());
         };
-    return Texts.clip(reason, 300);
+    // Jackson names our classes, which mean nothing to whoever sent the JSON.
+    return Texts.clip(
+        reason.replaceAll(
+            "`(?:io|java)\\.[^`]*`|\\[simple type, class [^]]*]", "the kind expected here"),
+        300);
   }
 }

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The best that a node has been seen to have. It never gets worse, so the agent's copy and the
@@ -16,26 +17,33 @@ import java.util.stream.Stream;
  *
  * @param gpus the PCI addresses of the most GPUs that it has had at once
  * @param ports the ports that have been active, by an identity that survives renaming
+ * @param most the highest that some counts have been, such as a GPU's active NVLinks
  */
 public record Baseline(
-    long generation, Set<String> gpus, Map<String, KnownPort> ports, Set<String> modules) {
-  public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of());
+    long generation,
+    Set<String> gpus,
+    Map<String, KnownPort> ports,
+    Set<String> modules,
+    Map<String, Integer> most) {
+  public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MOST_ENTRIES = 256;
 
   /** A port at its best. Zero stands for a rate or width that was never read. */
-  public record KnownPort(String name, double rateGbps, int lanes) {
+  public record KnownPort(String name, double rateGbps, int lanes, @Nullable String guid) {
     KnownPort orBetter(KnownPort newer) {
       return new KnownPort(
-          newer.name, Math.max(rateGbps, newer.rateGbps), Math.max(lanes, newer.lanes));
+          newer.name,
+          Math.max(rateGbps, newer.rateGbps),
+          Math.max(lanes, newer.lanes),
+          newer.guid == null ? guid : newer.guid);
     }
   }
 
   public Baseline {
     gpus = bounded(gpus);
     modules = bounded(modules);
-    var kept = new TreeMap<>(ports);
-    kept.keySet().retainAll(bounded(ports.keySet()));
-    ports = Collections.unmodifiableMap(kept);
+    ports = bounded(ports);
+    most = bounded(most);
   }
 
   public Baseline merge(Baseline newer) {
@@ -44,21 +52,30 @@ public record Baseline(
     }
     var allPorts = new HashMap<>(ports);
     newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
+    var highest = new HashMap<>(most);
+    newer.most.forEach((what, count) -> highest.merge(what, count, Math::max));
     // Not a union: firmware and hypervisors renumber the bus, and as many GPUs as ever is no loss.
     return new Baseline(
         generation,
         newer.gpus.size() >= gpus.size() ? newer.gpus : gpus,
         allPorts,
-        union(modules, newer.modules));
+        union(modules, newer.modules),
+        highest);
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
   public Baseline accepted() {
-    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of());
+    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of());
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {
     return Stream.concat(some.stream(), others.stream()).collect(Collectors.toSet());
+  }
+
+  private static <V> Map<String, V> bounded(Map<String, V> entries) {
+    var kept = new TreeMap<>(entries);
+    kept.keySet().retainAll(bounded(entries.keySet()));
+    return Collections.unmodifiableMap(kept);
   }
 
   private static Set<String> bounded(Set<String> names) {

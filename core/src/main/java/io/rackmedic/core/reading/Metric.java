@@ -53,6 +53,37 @@ public enum Metric {
       "gpu",
       "Uncorrectable memory errors since the driver was loaded."),
 
+  GPU_REMAPPED_ROWS(
+      "gpu_remapped_rows",
+      "gpu cause",
+      "Memory rows replaced by spares, after correctable or uncorrectable errors."),
+  GPU_RETIRED_PAGES("gpu_retired_pages", "gpu", "Memory pages taken out of use."),
+  GPU_CLOCKS_HELD(
+      "gpu_clocks_held",
+      "gpu reason",
+      "Whether the power cap, heat, the power brake or another hardware slowdown is holding the"
+          + " clocks down."),
+  GPU_PCIE_LANES(
+      "gpu_pcie_lanes", "gpu", "Width of the PCIe link now. It may narrow while the GPU is idle."),
+  GPU_PCIE_REPLAYS("gpu_pcie_replays_total", "gpu", "PCIe packets sent again."),
+  GPU_NVLINKS_ACTIVE("gpu_nvlinks_active", "gpu", "NVLinks that are up."),
+  GPU_NVLINK_ERRORS(
+      "gpu_nvlink_errors_total",
+      "gpu counter",
+      "Replays, recoveries and CRC errors, over all of the GPU's NVLinks."),
+  GPU_MIG_ENABLED("gpu_mig_enabled", "gpu", "Whether MIG mode is on."),
+  GPU_PARTITIONS("gpu_partitions", "gpu mode", "Compute nodes that an AMD GPU is divided into."),
+  XIDS(
+      "xid_events_total",
+      "device code",
+      "Xids and SXids in this boot. A series appears with its first event, so alert on findings."),
+  KERNEL_LOG_LOST(
+      "kernel_log_lost_records_total",
+      "",
+      "Records that the kernel overwrote before the agent could read them."),
+  SERVICE_RUNNING(
+      "service_running", "service", "Whether a daemon that this node needs is running."),
+
   RDMA_DEVICE_INFO(
       "rdma_device_info", "device pci model firmware guid", "Identity of an RDMA adapter."),
   PORT_INFO(

@@ -19,6 +19,11 @@ public final class Spelling {
         .orElseGet(() -> "Choose from: " + String.join(", ", choices) + ".");
   }
 
+  /** Whether two words differ by no more than a slip of the fingers. */
+  public static boolean isSlipFor(String typed, String meant) {
+    return typed.length() < 100 && distance(fold(typed), fold(meant)) <= 2;
+  }
+
   private static String fold(String word) {
     return word.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
   }

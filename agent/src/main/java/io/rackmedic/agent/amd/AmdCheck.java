@@ -1,0 +1,81 @@
+package io.rackmedic.agent.amd;
+
+import io.rackmedic.agent.pci.GpuMemoryRules;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PcieLinkCheck;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.reading.Metric;
+import io.rackmedic.core.text.Texts;
+import java.util.Map;
+
+/** Memory errors, bad pages and ROCm's support, for AMD GPUs. */
+public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
+  @Override
+  public String name() {
+    return "amd";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    if (snapshot.get(PciBus.class).serving(PciDevice.Kind.AMD_GPU).isEmpty()) {
+      return;
+    }
+    for (AmdGpu gpu : snapshot.get(AmdGpus.class).gpus()) {
+      if (gpu.isJudged()) {
+        memory(gpu, verdict);
+        Threshold.PCIE_REPLAYS
+            .exceededBy(gpu.lastHour().getOrDefault(Metric.GPU_PCIE_REPLAYS, 0L), thresholds)
+            .ifPresent(evidence ->
+                verdict.raise(
+                    FindingKind.PCIE_REPLAYS,
+                    Severity.DEGRADED,
+                    gpu.pci(),
+                    evidence,
+                    PcieLinkCheck.ADVICE));
+        if ("gfx1010".equals(gpu.identity().arch())) {
+          verdict.raise(
+              FindingKind.GPU_UNSUPPORTED,
+              Severity.INFO,
+              gpu.pci(),
+              "it is a gfx1010 (such as the RX 5700 XT), which stock ROCm has no kernels for",
+              "Build ROCm's libraries for gfx1010, or try HSA_OVERRIDE_GFX_VERSION=10.3.0 in the"
+                  + " job. That only disguises the GPU for one process: kernels that use newer"
+                  + " instructions crash, and it is reported not to work after ROCm 5.2.");
+        }
+      }
+    }
+  }
+
+  private void memory(AmdGpu gpu, Verdict verdict) {
+    if (gpu.unreadErrors()) {
+      verdict.cannotTell(
+          gpu.pci(), "the error counts of " + gpu.pci() + " cannot be read, as during a reset");
+    }
+    GpuMemoryRules.uncorrectable(
+        verdict,
+        gpu.pci(),
+        gpu.readings().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0.0).longValue(),
+        gpu.lastHour().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0L),
+        Severity.FAILED);
+    GpuMemoryRules.corrected(
+        verdict, gpu.pci(), gpu.lastHour().getOrDefault(Metric.GPU_ECC_CORRECTED, 0L), thresholds);
+    if (gpu.badPages().unretirable() > 0) {
+      GpuMemoryRules.failed(
+          verdict,
+          gpu.pci(),
+          Texts.count(gpu.badPages().unretirable(), "bad memory page") + " could not be retired");
+    }
+    if (gpu.badPages().pending() > 0) {
+      GpuMemoryRules.pending(
+          verdict,
+          gpu.pci(),
+          Texts.count(gpu.badPages().pending(), "bad memory page") + " waiting to be retired");
+    }
+  }
+}

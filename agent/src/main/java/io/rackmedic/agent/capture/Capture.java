@@ -1,0 +1,119 @@
+package io.rackmedic.agent.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.kernel.ModuleFiles;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.cli.process.Version;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.time.Clock;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** Takes a check while recording all that it reads, and writes that as a zip archive. */
+public final class Capture {
+  private static final List<String> BACKGROUND =
+      List.of(
+          "/etc/os-release",
+          "/proc/version",
+          ModuleFiles.COMMAND_LINE,
+          "/proc/sys/kernel/tainted",
+          "/proc/driver/nvidia/version",
+          "/sys/class/dmi/id/sys_vendor",
+          "/sys/class/dmi/id/product_name",
+          "/sys/class/dmi/id/product_serial",
+          "/sys/class/dmi/id/bios_version");
+  // By name, because some files beside them have side effects.
+  private static final List<String> PCI_BACKGROUND =
+      List.of(
+          "subsystem_vendor",
+          "subsystem_device",
+          "revision",
+          "numa_node",
+          "current_link_speed",
+          "max_link_speed",
+          "aer_dev_correctable",
+          "aer_dev_nonfatal",
+          "aer_dev_fatal");
+
+  private Capture() {}
+
+  /** Returns the verdict, which the archive also holds as {@code check.json}. */
+  public static LocalCheck.Result write(
+      OutputStream out,
+      AgentConfig config,
+      Host host,
+      Clock clock,
+      Optional<String> agentState,
+      boolean mask)
+      throws IOException {
+    var recorder = new Recorder(host);
+    var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of());
+    LocalCheck.Result result = check.check();
+    addBackground(recorder, result);
+    Redaction.apply(recorder);
+
+    Masking masking = mask ? new Masking(recorder) : null;
+    UnaryOperator<String> text = masking == null ? UnaryOperator.identity() : masking::text;
+    var manifest =
+        new Manifest(
+            Manifest.FORMAT,
+            Version.current(),
+            clock.now(),
+            mask,
+            host.control().isPrivileged(),
+            recorder.contents.size(),
+            config.rules(),
+            recorder.statuses,
+            recorder.links,
+            recorder.unreadable,
+            recorder.sample,
+            agentState.orElse(null),
+            check.hangs());
+    var entries = new TreeMap<String, byte[]>();
+    entries.put(Manifest.NAME, text.apply(Json.pretty(manifest)).getBytes(UTF_8));
+    recorder.contents.forEach((path, bytes) ->
+        entries.put(
+            Manifest.ROOT + path.replace("/../", Manifest.PARENT),
+            masking == null ? bytes : masking.file(path, bytes)));
+    // From the archive's own files, so that it holds nothing that masking has taken out.
+    entries.put(
+        "check.json", Json.pretty(Replay.check(entries, "the new capture")).getBytes(UTF_8));
+
+    try (var zip = new ZipOutputStream(out)) {
+      for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
+        zip.putNextEntry(new ZipEntry(entry.getKey()));
+        zip.write(entry.getValue());
+      }
+    }
+    return result;
+  }
+
+  /** What a vendor asks for and no check needs. */
+  private static void addBackground(Recorder recorder, LocalCheck.Result result) {
+    BACKGROUND.forEach(recorder::optionalText);
+    Stream.concat(
+            result.gpus().stream().map(Gpu::pci),
+            result.ports().stream().flatMap(port -> Stream.ofNullable(port.pci())))
+        .distinct()
+        .forEach(address ->
+            PCI_BACKGROUND.forEach(
+                file -> recorder.optionalText(PciBus.DEVICES + address + "/" + file)));
+    result
+        .ports()
+        .forEach(
+            port -> recorder.optionalText("/sys/class/infiniband/" + port.device() + "/board_id"));
+  }
+}

@@ -1,0 +1,79 @@
+package io.rackmedic.agent.command;
+
+import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.agent.log.Triage;
+import io.rackmedic.cli.output.NodeText;
+import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Terminal;
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code rackmedic triage}. */
+@Command(
+    name = "triage",
+    description =
+        "Judge a saved kernel log: dmesg, journalctl, syslog or raw kmsg, plain or gzipped. Exits"
+            + " as check does.")
+public final class TriageCommand implements Subcommand {
+  @Spec CommandSpec spec;
+  @Mixin Output output = new Output();
+
+  @Parameters(paramLabel = "FILE", description = "The log, or - for standard input.")
+  Path file;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Agent settings, for their Xid overrides. Default: /etc/rackmedic/agent.yaml")
+  @Nullable String config;
+
+  @Option(names = "--drills", description = "Count lines that were written from user space.")
+  boolean drills;
+
+  @Override
+  public Integer call() {
+    LogSettings site = AgentSettings.config(AgentSettings.of(spec)).rules().log();
+    boolean piped = file.toString().equals("-");
+    String name = piped ? "standard input" : file.toString();
+    Triage.Result result;
+    try (InputStream in = piped ? System.in : Files.newInputStream(file)) {
+      result =
+          Triage.of(in, name, new LogSettings(site.xids(), site.sxids(), site.drills() || drills));
+    } catch (IOException e) {
+      throw new BadInputException("Cannot read " + name + ": " + Texts.reason(e) + ".", e);
+    }
+    output.print(
+        result,
+        terminal -> {
+          terminal.line(
+              new Span(name + ": ", Terminal.Tone.STRONG),
+              Span.of(result.health()),
+              Span.plain(" (" + Texts.count(result.lines(), "line") + ")"));
+          var text = new NodeText(terminal);
+          text.findings(result.findings());
+          text.doubts(
+              result.blindSpots(),
+              result.userSpaceLines() == 0
+                  ? List.of()
+                  : List.of(
+                      "Passed over "
+                          + Texts.count(result.userSpaceLines(), "line")
+                          + " that the kernel did not write. To count them, add --drills."));
+        });
+    return result.health().exitCode();
+  }
+}

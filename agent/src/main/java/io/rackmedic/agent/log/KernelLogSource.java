@@ -1,0 +1,190 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.KernelLog;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.sense.Source;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code /dev/kmsg} from where an earlier run in this boot left off. */
+public final class KernelLogSource implements Source<LogReading> {
+  // So that a storm cannot keep one read from ever returning.
+  private static final int MOST_READS_AT_ONCE = 200_000;
+  private static final int READS_BETWEEN_LOOKS_UP = 500;
+
+  private final HostFiles files;
+  private final LogCatalogue catalogue;
+  private final Supplier<Duration> uptime;
+  private final LogTally tally;
+  private final byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
+  // Fair, so that in a storm the follower cannot keep a poll waiting.
+  private final ReentrantLock lock = new ReentrantLock(true);
+  private final AtomicBoolean forgetting = new AtomicBoolean();
+
+  private volatile @Nullable KernelLog log;
+  private LineSplitter splitter = new LineSplitter(this::take);
+  private @Nullable String problem;
+  private long counted;
+  private long resumeAfter;
+  private long lastSequence = -1;
+  private long lost;
+  private long nowMillis;
+  private boolean caughtUp;
+  private boolean news;
+  private volatile boolean followed;
+
+  public KernelLogSource(
+      HostFiles files, LogCatalogue catalogue, LogMemory earlier, Supplier<Duration> uptime) {
+    this.files = files;
+    this.catalogue = catalogue;
+    this.uptime = uptime;
+    this.tally = new LogTally(catalogue, earlier.facts());
+    this.counted = earlier.sequence();
+  }
+
+  @Override
+  public String name() {
+    return "kernel-log";
+  }
+
+  @Override
+  public Class<LogReading> type() {
+    return LogReading.class;
+  }
+
+  @Override
+  public Cadence cadence() {
+    return Cadence.FAST;
+  }
+
+  @Override
+  public LogReading read() {
+    lock.lock();
+    try {
+      drain(caughtUp && followed ? READS_BETWEEN_LOOKS_UP : MOST_READS_AT_ONCE);
+      return new LogReading(new LogMemory(counted, tally.facts()), lost, problem);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Drops all that has been seen so far, because an operator has dealt with it. */
+  public void forget() {
+    forgetting.set(true);
+  }
+
+  /**
+   * Counts records as they come, on the calling thread, until that is interrupted.
+   *
+   * @param onNews runs when a finding may have appeared or gone; not for each repeat in a storm
+   */
+  public void follow(Runnable onNews) throws InterruptedException {
+    followed = true;
+    while (!Thread.interrupted()) {
+      boolean more;
+      boolean tell;
+      lock.lock();
+      try {
+        more = drain(READS_BETWEEN_LOOKS_UP);
+        tell = news;
+        news = false;
+      } finally {
+        lock.unlock();
+      }
+      if (tell) {
+        onNews.run();
+      }
+      if (!more) {
+        awaitRecords();
+      }
+    }
+  }
+
+  private void awaitRecords() throws InterruptedException {
+    KernelLog open = log;
+    try {
+      if (open != null) {
+        open.await();
+        return;
+      }
+    } catch (IOException e) {
+      // The next read reports it.
+    }
+    Thread.sleep(Poller.TICK);
+  }
+
+  /** Returns whether there may be more. */
+  private boolean drain(int mostReads) {
+    if (forgetting.getAndSet(false)) {
+      tally.forget();
+    }
+    try {
+      KernelLog open = log == null ? open() : log;
+      problem = null;
+      for (int reads = 0; reads < mostReads; reads++) {
+        int count = open.read(buffer);
+        if (count == 0) {
+          caughtUp = true;
+          return false;
+        }
+        if (count == KernelLog.REPLACED) {
+          close();
+          open = open();
+        } else {
+          nowMillis = reads % READS_BETWEEN_LOOKS_UP == 0 ? uptime.get().toMillis() : nowMillis;
+          splitter.feed(buffer, count);
+        }
+      }
+      return true;
+    } catch (IOException e) {
+      problem = "cannot read " + KernelLog.PATH + ": " + Texts.reason(e);
+      close();
+      return false;
+    }
+  }
+
+  private KernelLog open() throws IOException {
+    KernelLog opened = files.openKernelLog();
+    splitter = new LineSplitter(this::take);
+    resumeAfter = counted;
+    lastSequence = -1;
+    nowMillis = uptime.get().toMillis();
+    log = opened;
+    return opened;
+  }
+
+  /** Closes the log. A later read opens it again. */
+  public void close() {
+    KernelLog open = log;
+    log = null;
+    try {
+      if (open != null) {
+        open.close();
+      }
+    } catch (IOException e) {
+      // Nothing was being written.
+    }
+  }
+
+  private void take(String line) {
+    KernelRecord entry = KernelRecord.parse(line).orElse(null);
+    if (entry == null) {
+      return;
+    }
+    lost += lastSequence < 0 ? 0 : Math.max(0, entry.sequence() - lastSequence - 1);
+    lastSequence = entry.sequence();
+    if (entry.sequence() > resumeAfter && (entry.fromKernel() || catalogue.drills())) {
+      // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
+      LogTally.Change change =
+          tally.take(entry.text(), caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
+      counted = change == LogTally.Change.NONE ? counted : Math.max(counted, entry.sequence());
+      news |= change == LogTally.Change.NEWS;
+    }
+  }
+}

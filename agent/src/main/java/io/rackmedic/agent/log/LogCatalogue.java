@@ -1,0 +1,191 @@
+package io.rackmedic.agent.log;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for the kernel log, from two data files and the site's overrides. */
+public final class LogCatalogue {
+  private static final List<String> KEYS =
+      List.of(
+          "id",
+          "from",
+          "has",
+          "regex",
+          "kind",
+          "severity",
+          "device",
+          "count",
+          "window",
+          "until",
+          "lasts",
+          "live",
+          "mends",
+          "selfHealing",
+          "unlessSeen",
+          "advice",
+          "sample");
+  private static final Pattern ADDRESS =
+      Pattern.compile("\\b\\p{XDigit}{4,8}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]\\b");
+
+  /** A pattern with no rule only mends or explains others. */
+  record LogPattern(
+      String id,
+      List<String> from,
+      String has,
+      @Nullable Pattern regex,
+      String device,
+      List<String> mends,
+      @Nullable LogRule rule,
+      String sample) {
+    boolean matches(String message) {
+      for (String start : from) {
+        if (message.startsWith(start)) {
+          return message.contains(has) && (regex == null || regex.matcher(message).find());
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Apart, so that the files are read once for any number of simulated nodes. */
+  private static final class Shipped {
+    static final List<LogPattern> PATTERNS =
+        resource("patterns.yaml").list().stream().map(LogCatalogue::pattern).toList();
+    static final Value XIDS = resource("xids.yaml");
+    static final Xids USUAL_XIDS = new Xids(XIDS, LogSettings.DEFAULT);
+  }
+
+  private final LogSettings settings;
+  private volatile @Nullable Xids xids;
+
+  public LogCatalogue(LogSettings settings) {
+    this.settings = settings;
+  }
+
+  private static Value resource(String name) {
+    try (InputStream in = requireNonNull(LogCatalogue.class.getResourceAsStream(name))) {
+      return Value.ofDocument(name, new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static LogPattern pattern(Value row) {
+    Map<String, Value> keys = row.mapping(KEYS);
+    Function<String, Optional<Value>> key = name -> Optional.ofNullable(keys.get(name));
+    LogRule rule =
+        key.apply("kind")
+            .map(kind ->
+                new LogRule(
+                    kind.word(FindingKind.class),
+                    row.required("severity").word(Severity.class),
+                    "",
+                    row.required("advice").text(),
+                    key.apply("count")
+                        .map(count -> count.number(1, LogSettings.HIGHEST_COUNT))
+                        .orElse(1),
+                    key.apply("window").map(Value::duration).orElse(Duration.ZERO),
+                    key.apply("until")
+                        .map(until -> until.word(LogRule.Until.class))
+                        .orElse(LogRule.Until.AGED),
+                    key.apply("lasts").map(Value::duration).orElse(LogRule.USUALLY_LASTS),
+                    keys.containsKey("live"),
+                    key.apply("selfHealing").map(Value::flag).orElse(false),
+                    key.apply("unlessSeen").map(Value::text).orElse(null)))
+            .orElse(null);
+    return new LogPattern(
+        row.required("id").text(),
+        texts(row.required("from")),
+        key.apply("has").map(Value::text).orElse(""),
+        key.apply("regex").map(regex -> Pattern.compile(regex.text())).orElse(null),
+        key.apply("device").map(Value::text).orElse(rule == null ? LogHit.EVERY_DEVICE : "module"),
+        key.apply("mends").map(LogCatalogue::texts).orElse(List.of()),
+        rule,
+        row.required("sample").text());
+  }
+
+  private static List<String> texts(Value list) {
+    return list.list().stream().map(Value::text).toList();
+  }
+
+  static List<LogPattern> patterns() {
+    return Shipped.PATTERNS;
+  }
+
+  boolean drills() {
+    return settings.drills();
+  }
+
+  /**
+   * Matches a message, which must start where the kernel's record starts.
+   *
+   * @param nearby the PCI address to use if it names none
+   */
+  Optional<LogHit> match(String message, @Nullable String nearby) {
+    if (Xids.isXid(message)) {
+      return Xids.parse(message);
+    }
+    for (LogPattern pattern : Shipped.PATTERNS) {
+      if (pattern.matches(message)) {
+        String device =
+            addressIn(message)
+                .orElseGet(() ->
+                    nearby != null
+                        ? nearby
+                        : pattern.device().equals("module")
+                            ? firstWord(message)
+                            : pattern.device());
+        return Optional.of(new LogHit(pattern.id(), device, null, pattern.mends()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String firstWord(String message) {
+    return Texts.clip(message.split("[ :]", 2)[0], 64);
+  }
+
+  static Optional<String> addressIn(String message) {
+    Matcher address = ADDRESS.matcher(message);
+    return address.find()
+        ? Optional.of(address.group().toLowerCase(Locale.ROOT))
+        : Optional.empty();
+  }
+
+  /** Empty for a message that raises nothing itself. */
+  Optional<LogRule> rule(String id, @Nullable Integer code) {
+    if (code == null) {
+      return Shipped.PATTERNS.stream()
+          .filter(pattern -> pattern.id().equals(id))
+          .findFirst()
+          .map(LogPattern::rule);
+    }
+    Xids known = xids;
+    if (known == null) {
+      known =
+          settings.equals(LogSettings.DEFAULT)
+              ? Shipped.USUAL_XIDS
+              : new Xids(Shipped.XIDS, settings);
+      xids = known;
+    }
+    return Optional.of(known.rule(id, code));
+  }
+}

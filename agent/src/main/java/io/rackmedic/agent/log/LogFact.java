@@ -1,0 +1,39 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.core.text.Word;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the messages of one sort about one device: a storm is counted, not kept.
+ *
+ * @param rule a pattern's id, or the sort of Xid
+ * @param lastAtMillis in the node's time since boot
+ * @param tripped whether it has come as often as its rule asks
+ */
+public record LogFact(
+    String rule,
+    String device,
+    @Nullable Integer code,
+    long count,
+    long lastAtMillis,
+    String message,
+    boolean tripped,
+    Mended mended) {
+  /** Whether a later message made it harmless. */
+  public enum Mended implements Word {
+    NO,
+    /** The driver said that this device has recovered. */
+    RECOVERED,
+    /** The whole driver started again, as it also does after the reboot that a fault has forced. */
+    RELOADED
+  }
+
+  boolean isMended() {
+    return mended != Mended.NO;
+  }
+
+  /** Some messages name only the driver. */
+  boolean hasAddress() {
+    return device.contains(":");
+  }
+}

@@ -1,0 +1,33 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.agent.sense.Samples;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.reading.Metric;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The kernel log so far.
+ *
+ * @param lostRecords how many the kernel overwrote before they were read
+ * @param problem why it cannot be read now
+ */
+public record LogReading(LogMemory memory, long lostRecords, @Nullable String problem) {
+  public static void export(Snapshot snapshot, Samples samples) {
+    LogReading log = snapshot.get(LogReading.class);
+    if (log.problem == null) {
+      samples.put(Metric.KERNEL_LOG_LOST, (double) log.lostRecords);
+    }
+    var xids = new TreeMap<String, Map<Integer, Long>>();
+    for (LogFact fact : log.memory.facts()) {
+      if (fact.code() != null) {
+        xids.computeIfAbsent(fact.device(), _ -> new TreeMap<>())
+            .merge(fact.code(), fact.count(), Long::sum);
+      }
+    }
+    xids.forEach((device, counts) ->
+        counts.forEach((code, count) ->
+            samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
+  }
+}

@@ -1,0 +1,46 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Word;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What some kernel message means.
+ *
+ * @param count it is info until it has come this often within {@code window}
+ * @param lasts how long after the last such message it may clear
+ * @param infoWhenLive whether on a running node another check has the facts
+ * @param selfHealing whether a later recovery counts in a saved log too
+ * @param unlessSeen the id of a message that explains this one away
+ */
+record LogRule(
+    FindingKind kind,
+    Severity severity,
+    String means,
+    String advice,
+    int count,
+    Duration window,
+    Until until,
+    Duration lasts,
+    boolean infoWhenLive,
+    boolean selfHealing,
+    @Nullable String unlessSeen) {
+  static final Duration USUALLY_LASTS = Duration.ofHours(1);
+
+  /** What a running node needs to clear it. A reboot, or a message that mends it, always does. */
+  enum Until implements Word {
+    /** Only that {@code lasts} has passed. */
+    AGED,
+    /** That, and the GPU reads as working. */
+    GPU_WORKS,
+    /** That, and the adapter has an active port. */
+    ADAPTER_WORKS,
+    /** Only that the host's own NVML starts. */
+    NVML_WORKS,
+    /** Only that NVML says no recovery is needed. */
+    NO_RECOVERY_NEEDED,
+    REBOOT
+  }
+}

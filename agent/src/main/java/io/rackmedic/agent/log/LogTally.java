@@ -1,0 +1,176 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.core.text.Texts;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Counts kernel messages into facts, in bounded memory however many there are. */
+final class LogTally {
+  private static final int MOST_FACTS = 512;
+  private static final int LONGEST_MESSAGE = 400;
+  private static final String PROBED_GPU = "NVRM: The NVIDIA GPU ";
+
+  private record Key(String rule, String device, @Nullable Integer code) {}
+
+  private static final class Count {
+    final @Nullable LogRule rule;
+    final Deque<Long> recent = new ArrayDeque<>();
+    long count;
+    long lastAt;
+    String message = "";
+    boolean tripped;
+    LogFact.Mended mended = LogFact.Mended.NO;
+
+    boolean isMended() {
+      return mended != LogFact.Mended.NO;
+    }
+
+    Count(@Nullable LogRule rule) {
+      this.rule = rule;
+    }
+
+    boolean isFault() {
+      return rule != null && rule.severity().isFault() && !isMended();
+    }
+  }
+
+  private final LogCatalogue catalogue;
+  private final Map<Key, Count> counts = new LinkedHashMap<>();
+  private @Nullable String probedGpu;
+  private int linesOfProbedGpu;
+
+  LogTally(LogCatalogue catalogue, List<LogFact> earlier) {
+    this.catalogue = catalogue;
+    for (LogFact fact : earlier) {
+      var count = new Count(catalogue.rule(fact.rule(), fact.code()).orElse(null));
+      count.count = fact.count();
+      count.lastAt = fact.lastAtMillis();
+      count.message = fact.message();
+      count.tripped = fact.tripped();
+      count.mended = fact.mended();
+      counts.put(new Key(fact.rule(), fact.device(), fact.code()), count);
+    }
+  }
+
+  /** What a message did to the facts. */
+  enum Change {
+    NONE,
+    COUNTED,
+    NEWS
+  }
+
+  Change take(String message, long atMillis) {
+    // A GPU that is lost at probe is named two lines before the line that says so.
+    linesOfProbedGpu = message.startsWith(PROBED_GPU) ? 0 : Math.min(linesOfProbedGpu + 1, 4);
+    probedGpu =
+        linesOfProbedGpu == 0
+            ? LogCatalogue.addressIn(message).orElse(null)
+            : linesOfProbedGpu > 3 ? null : probedGpu;
+    LogHit hit =
+        catalogue.match(message, message.startsWith("NVRM:") ? probedGpu : null).orElse(null);
+    if (hit == null) {
+      return Change.NONE;
+    }
+    boolean mendedSome = !hit.mends().isEmpty() && mend(hit);
+    return count(hit, message, atMillis) || mendedSome ? Change.NEWS : Change.COUNTED;
+  }
+
+  private boolean mend(LogHit hit) {
+    boolean mendedSome = false;
+    for (Map.Entry<Key, Count> entry : counts.entrySet()) {
+      Key key = entry.getKey();
+      // Older drivers leave the address out of some messages, which then name only the module.
+      boolean sameDevice =
+          hit.device().equals(LogHit.EVERY_DEVICE)
+              || key.device().equals(hit.device())
+              || !key.device().contains(":");
+      if (sameDevice
+          && !entry.getValue().isMended()
+          && hit.mends().stream().anyMatch(key.rule()::startsWith)) {
+        entry.getValue().mended =
+            hit.device().equals(LogHit.EVERY_DEVICE)
+                ? LogFact.Mended.RELOADED
+                : LogFact.Mended.RECOVERED;
+        mendedSome = true;
+      }
+    }
+    return mendedSome;
+  }
+
+  private boolean count(LogHit hit, String message, long at) {
+    var key = new Key(hit.rule(), hit.device(), hit.code());
+    Count count = counts.get(key);
+    if (count == null) {
+      count = new Count(catalogue.rule(hit.rule(), hit.code()).orElse(null));
+      if (!makeRoom(count)) {
+        return false;
+      }
+      counts.put(key, count);
+    }
+    boolean before = count.tripped && !count.isMended() && count.count > 0;
+    LogRule rule = count.rule;
+    if (rule != null && rule.count() > 1) {
+      count.recent.add(at);
+      if (count.recent.size() > rule.count()) {
+        count.recent.removeFirst();
+      }
+      boolean stillTripped = before && at - count.lastAt <= rule.window().toMillis();
+      count.tripped =
+          stillTripped
+              || (count.recent.size() == rule.count()
+                  && at - count.recent.getFirst() <= rule.window().toMillis());
+    } else {
+      count.tripped = true;
+    }
+    // After a quiet second it is news again: its finding may have aged out meanwhile.
+    boolean news = count.count == 0 || before != count.tripped || at - count.lastAt > 1000;
+    count.count++;
+    count.lastAt = at;
+    count.message = message;
+    count.mended = LogFact.Mended.NO;
+    return news;
+  }
+
+  /** When full, only a fault gets in, and only in place of something harmless. */
+  private boolean makeRoom(Count newcomer) {
+    if (counts.size() < MOST_FACTS) {
+      return true;
+    }
+    Optional<Key> harmless =
+        newcomer.isFault()
+            ? counts.entrySet().stream()
+                .filter(entry -> !entry.getValue().isFault())
+                .map(Map.Entry::getKey)
+                .findFirst()
+            : Optional.empty();
+    harmless.ifPresent(counts::remove);
+    return harmless.isPresent();
+  }
+
+  void forget() {
+    counts.clear();
+  }
+
+  List<LogFact> facts() {
+    return counts.entrySet().stream()
+        .map(entry -> {
+          Key key = entry.getKey();
+          Count count = entry.getValue();
+          return new LogFact(
+              key.rule(),
+              key.device(),
+              key.code(),
+              count.count,
+              count.lastAt,
+              Texts.clip(count.message, LONGEST_MESSAGE),
+              count.tripped,
+              count.mended);
+        })
+        .toList();
+  }
+}

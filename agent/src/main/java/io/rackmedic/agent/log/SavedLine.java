@@ -1,0 +1,136 @@
+package io.rackmedic.agent.log;
+
+import io.rackmedic.core.text.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the kernel's own words in a line as people save it: behind timestamps, host names, quote
+ * marks or JSON, and through colour codes.
+ *
+ * @param fromUserSpace whether what stands before them shows that the kernel did not write them
+ */
+public record SavedLine(String message, boolean fromUserSpace) {
+  private static final List<String> STARTS =
+      List.of(
+          "NVRM",
+          "nvidia",
+          "nv_peer_mem",
+          "nouveau ",
+          "amdgpu",
+          "amdkcl",
+          "[drm",
+          "mlx",
+          "pcieport ",
+          "ib_",
+          "rdma_",
+          "Lockdown: ",
+          "Loading of ",
+          "PKCS#7");
+  private static final Pattern SUBJECT =
+      Pattern.compile(
+          "NVRM: |nvidia-nvswitch\\d*: |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu:"
+              + " |\\[drm[]:]|\\w+: (?:disagrees|Unknown symbol|version magic|no symbol)|Lockdown:"
+              + " |Loading of |PKCS#7");
+  private static final Pattern COLOUR =
+      Pattern.compile(
+          "(?:\\e|\u241b|\\^\\[|#033|\\\\(?:e|033|x1[bB]|u001[bB]))\\[[0-9;]{0,20}[mK]");
+  private static final Pattern JSON_MESSAGE =
+      Pattern.compile("\"(?:MESSAGE|msg)\" ?: ?\"((?:[^\"\\\\]++|\\\\.){0,200}+)");
+  private static final Pattern JSON_USER =
+      Pattern.compile(
+          "\"_TRANSPORT\" ?: ?\"(?!kernel)|\"SYSLOG_FACILITY\" ?: ?\"[1-9]|\"pri\" ?:"
+              + " ?(?:[89]|\\d\\d)");
+  private static final String NOT_KERNEL_PRIORITY = "(?:[89]|[1-9]\\d{1,2})";
+  private static final Pattern USER_PREFIX =
+      Pattern.compile(
+          "(?:^|[\\s>])"
+              + NOT_KERNEL_PRIORITY
+              + ",\\d+,\\d+,[^;]*;|^[\\s>]*<"
+              + NOT_KERNEL_PRIORITY
+              + ">|(?:^|\\s)(?:user|daemon) *[:.] ?[a-z]+ *:?\\s|\\S\\[\\d+]:"
+              + " |\\d\\d:\\d\\d:\\d\\d\\S* \\S+ (?:root|unknown|sudo|logger):"
+              + " |\\b(?:echo|printf|grep|logger) ");
+  private static final Pattern KERNEL_FORM =
+      Pattern.compile(
+          "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?]|(?:^|[\\s:])kernel(?:\\[0])?:"
+              + " |^[\\s>]*\\d{1,3},\\d+,\\d+,[-c+][^;]*;|(?:^|\\s)kern *[:.]"
+              + " ?[a-z]+|\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
+              + " (?!\\[(?!drm))|\\d\\d:\\d\\d:\\d\\d,\\d{6}[+-]\\d\\d|\"_TRANSPORT\" ?:"
+              + " ?\"kernel|_TRANSPORT=kernel|^[\\s>]*(?:Linux version \\d|NVRM: |[\\w-]+"
+              + " \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ])");
+  private static final int LONGEST_PREFIX = 300;
+
+  /** Empty if the line is not from a driver that the rules know. */
+  public static Optional<SavedLine> find(String raw) {
+    if (nextStart(raw, 0) < 0) {
+      return Optional.empty();
+    }
+    String line = clean(raw);
+    Matcher json =
+        line.contains("\"MESSAGE\"") || line.contains("\"msg\"")
+            ? JSON_MESSAGE.matcher(line)
+            : null;
+    if (json != null && json.find()) {
+      boolean user = JSON_USER.matcher(line).find();
+      return inText(
+              json.group(1).replace("\\n", " ").replace("\\u003c", "<").replace("\\u003e", ">"))
+          .map(found -> new SavedLine(found.message, user || found.fromUserSpace));
+    }
+    return inText(line);
+  }
+
+  /** The earliest subject wins, so that text inside one message cannot pose as another. */
+  private static Optional<SavedLine> inText(String line) {
+    for (int at = nextStart(line, 0); at >= 0; at = nextStart(line, at + 1)) {
+      boolean wordStart =
+          at == 0
+              || !(Character.isLetterOrDigit(line.charAt(at - 1)) || line.charAt(at - 1) == '_');
+      if (wordStart
+          && (line.startsWith("NVRM: ", at)
+              || SUBJECT.matcher(line).region(at, line.length()).lookingAt())) {
+        return Optional.of(
+            new SavedLine(
+                line.substring(at).replace("#012", " ").replace("\\x0a", " ").strip(),
+                isUserPrefix(line.substring(Math.max(0, at - LONGEST_PREFIX), at))));
+      }
+      if (at > 4 * LONGEST_PREFIX) {
+        break;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isUserPrefix(String prefix) {
+    // The usual prefixes are let through without the slow pattern.
+    boolean plainDmesg = prefix.startsWith("[") && prefix.indexOf(']') == prefix.length() - 2;
+    boolean taggedKernel = prefix.contains(" kernel: ") && !prefix.contains("]: ");
+    return !prefix.isEmpty()
+        && !plainDmesg
+        && !taggedKernel
+        && USER_PREFIX.matcher(prefix.replace("kernel[0]: ", "")).find();
+  }
+
+  private static int nextStart(String line, int from) {
+    int first = -1;
+    for (String start : STARTS) {
+      int at = line.indexOf(start, from);
+      first = at >= 0 && (first < 0 || at < first) ? at : first;
+    }
+    return first;
+  }
+
+  /** Whether the line has the look of a kernel log, whatever it is about. */
+  static boolean looksLikeKernelLog(String raw) {
+    return KERNEL_FORM.matcher(clean(Texts.clip(raw, 2000))).find();
+  }
+
+  private static String clean(String line) {
+    boolean coloured = line.indexOf('\033') >= 0 || line.contains("[0m") || line.contains("[m");
+    return (coloured ? COLOUR.matcher(line).replaceAll("") : line)
+        .replace('\u00a0', ' ')
+        .replace("\ufeff", "");
+  }
+}

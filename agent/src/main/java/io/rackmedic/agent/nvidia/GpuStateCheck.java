@@ -1,0 +1,119 @@
+package io.rackmedic.agent.nvidia;
+
+import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PcieLinkCheck;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Durations;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The driver's own recovery action, sustained slowdown, MIG mode and the PCIe link. */
+public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check {
+
+  @Override
+  public String name() {
+    return "nvidia-state";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    for (NvmlGpu gpu :
+        NvmlReading.readable(
+            snapshot,
+            verdict,
+            NvmlValue.RECOVERY_ACTION,
+            NvmlValue.CLOCK_EVENT_REASONS,
+            NvmlValue.PCIE_REPLAYS)) {
+      NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
+      if (gpu.has(NvmlValue.RECOVERY_ACTION)) {
+        RecoveryAction action = RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow());
+        verdict.raise(
+            FindingKind.GPU_RECOVERY_NEEDED,
+            action.severity(),
+            gpu.pci(),
+            action.means(),
+            action.advice());
+      }
+      if (trend.slowdownReasons() != 0) {
+        slowdown(gpu, trend.slowdownReasons(), verdict);
+      }
+      long possible = possibleLanes(gpu, snapshot);
+      if (trend.lanesUnderLoad() != null && trend.lanesUnderLoad() < possible) {
+        verdict.raise(
+            FindingKind.PCIE_NARROW,
+            Severity.DEGRADED,
+            gpu.pci(),
+            "under load its PCIe link is x"
+                + trend.lanesUnderLoad()
+                + ", and could be x"
+                + possible,
+            PcieLinkCheck.ADVICE);
+      }
+      Threshold.PCIE_REPLAYS
+          .exceededBy(trend.rise(NvmlValue.PCIE_REPLAYS), thresholds)
+          .ifPresent(evidence ->
+              verdict.raise(
+                  FindingKind.PCIE_REPLAYS,
+                  Severity.DEGRADED,
+                  gpu.pci(),
+                  evidence,
+                  PcieLinkCheck.ADVICE));
+      mig(gpu, verdict);
+    }
+  }
+
+  /** What the GPU can do, or the slot if that is less. */
+  private static long possibleLanes(NvmlGpu gpu, Snapshot snapshot) {
+    return snapshot.get(PciBus.class).devices().stream()
+        .filter(device -> device.address().equals(gpu.pci()))
+        .flatMap(device -> Stream.ofNullable(device.link()))
+        .mapToLong(PciDevice.Link::slotLanes)
+        .filter(lanes -> lanes > 0)
+        .reduce(gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElse(0L), Math::min);
+  }
+
+  private static void slowdown(NvmlGpu gpu, long reasons, Verdict verdict) {
+    boolean hot = (reasons & GpuTrends.THERMAL) != 0;
+    String cause =
+        hot
+            ? "heat"
+            : (reasons & GpuTrends.POWER_BRAKE) != 0 ? "the power brake" : "a hardware slowdown";
+    verdict.raise(
+        FindingKind.GPU_SLOWDOWN,
+        Severity.DEGRADED,
+        gpu.pci(),
+        cause + " has held its clocks down for at least " + Durations.format(GpuTrends.SUSTAINED),
+        hot
+            ? "Check the fans, the airflow and the GPU's heat sink."
+            : "Check the server's power supplies and the GPU's power cables.");
+  }
+
+  private static void mig(NvmlGpu gpu, Verdict verdict) {
+    boolean enabled = gpu.has(NvmlValue.MIG_MODE);
+    if (enabled != gpu.has(NvmlValue.MIG_MODE_PENDING)) {
+      verdict.raise(
+          FindingKind.GPU_MIG,
+          Severity.INFO,
+          gpu.pci(),
+          "MIG is "
+              + (enabled ? "on, and will be off" : "off, and will be on")
+              + " after the next reset",
+          "Reset the GPU to apply the change, or undo it with 'nvidia-smi -mig'.");
+    } else if (enabled) {
+      verdict.raise(
+          FindingKind.GPU_MIG,
+          Severity.INFO,
+          gpu.pci(),
+          "MIG is on: jobs see its instances, not the whole GPU",
+          "Nothing, if that is meant.");
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.rackmedic.agent.nvidia;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Texts;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** NVLinks and the NVSwitch fabric. */
+public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
+  private static final long FABRIC_COMPLETE = 3;
+  private static final Map<NvmlValue, Threshold> ERRORS =
+      new EnumMap<>(
+          Map.of(
+              NvmlValue.NVLINK_RECOVERIES,
+              Threshold.NVLINK_RECOVERIES,
+              NvmlValue.NVLINK_REPLAYS,
+              Threshold.NVLINK_REPLAYS,
+              NvmlValue.NVLINK_CRC_ERRORS,
+              Threshold.NVLINK_CRC_ERRORS));
+
+  @Override
+  public String name() {
+    return "nvlink";
+  }
+
+  /** For the baseline. */
+  public static Map<String, Integer> activeLinks(Snapshot snapshot) {
+    return snapshot.find(NvmlReading.class).stream()
+        .flatMap(nvml -> nvml.gpus().stream())
+        .filter(gpu -> active(gpu) > 0)
+        .collect(Collectors.toMap(NvlinkCheck::key, NvlinkCheck::active));
+  }
+
+  private static String key(NvmlGpu gpu) {
+    return "nvlinks " + gpu.pci();
+  }
+
+  private static int active(NvmlGpu gpu) {
+    return Long.bitCount(gpu.get(NvmlValue.NVLINKS_ACTIVE).orElse(0L));
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    List<NvmlGpu> gpus =
+        NvmlReading.readable(snapshot, verdict, NvmlValue.NVLINKS_ACTIVE, NvmlValue.FABRIC_STATE);
+    for (NvmlGpu gpu : gpus) {
+      // MIG switches a GPU's links off.
+      if (!gpu.has(NvmlValue.MIG_MODE) && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE)) {
+        links(gpu, gpus, snapshot, verdict);
+      }
+      NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
+      String errors =
+          ERRORS.entrySet().stream()
+              .flatMap(error ->
+                  error.getValue().exceededBy(trend.rise(error.getKey()), thresholds).stream())
+              .collect(joining("; "));
+      if (!errors.isEmpty()) {
+        verdict.raise(
+            FindingKind.NVLINK_ERRORS,
+            Severity.DEGRADED,
+            gpu.pci(),
+            errors,
+            "Reset the GPUs when the node is next idle. If it goes on, have the NVLink hardware"
+                + " inspected.");
+      }
+      fabric(gpu, verdict);
+    }
+  }
+
+  /**
+   * Unused links are normal, as on a card with no bridge. Behind NVSwitches all GPUs are wired
+   * alike.
+   */
+  private static void links(NvmlGpu gpu, List<NvmlGpu> all, Snapshot snapshot, Verdict verdict) {
+    int had = snapshot.baseline().most().getOrDefault(key(gpu), 0);
+    int peers =
+        snapshot.get(PciBus.class).hasNvswitches()
+            ? all.stream().mapToInt(NvlinkCheck::active).max().orElse(0)
+            : 0;
+    if (active(gpu) < Math.max(had, peers)) {
+      verdict.raise(
+          FindingKind.NVLINK_DOWN,
+          Severity.FAILED,
+          gpu.pci(),
+          Texts.count(active(gpu), "NVLink")
+              + " up; "
+              + (had >= peers ? "it has had " + had : "its peers have " + peers),
+          "Drain the node and reset its GPUs. If the links stay down, have the NVLink hardware"
+              + " inspected.");
+    }
+  }
+
+  /** State 0 means that there is no fabric, and the status means nothing until state 3. */
+  private static void fabric(NvmlGpu gpu, Verdict verdict) {
+    long state = gpu.get(NvmlValue.FABRIC_STATE).orElse(0L);
+    long health = gpu.get(NvmlValue.FABRIC_HEALTH).orElse(0L);
+    String advice =
+        "CUDA cannot use the fabric. Look at Fabric Manager's log, /var/log/fabricmanager.log.";
+    if (state != 0 && state != FABRIC_COMPLETE) {
+      verdict.raise(
+          FindingKind.FABRIC_NOT_READY,
+          Severity.FAILED,
+          gpu.pci(),
+          "its registration with the fabric "
+              + (state == 1 ? "has not started" : "is still in progress"),
+          advice);
+    } else if (state != 0 && (gpu.has(NvmlValue.FABRIC_STATUS) || health == 2)) {
+      verdict.raise(
+          FindingKind.FABRIC_NOT_READY,
+          Severity.FAILED,
+          gpu.pci(),
+          health == 2
+              ? "NVML says that its fabric is unhealthy"
+              : "its registration with the fabric failed",
+          advice);
+    } else if (state != 0 && health == 3) {
+      verdict.raise(
+          FindingKind.FABRIC_NOT_READY,
+          Severity.DEGRADED,
+          gpu.pci(),
+          "NVML says that its fabric has limited capacity",
+          "Look for links that are down, and at Fabric Manager's log.");
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.rackmedic.agent.pci;
+
+import io.rackmedic.agent.kernel.Modules;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds GPUs that the wrong driver holds, or that the right one has not taken. */
+public final class GpuBindingCheck implements Check {
+  private static final int DISPLAY_CLASS = 0x0300;
+
+  @Override
+  public String name() {
+    return "gpu-binding";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    examine(PciDevice.Kind.NVIDIA_GPU, KernelModule.NVIDIA, snapshot, verdict);
+    examine(PciDevice.Kind.AMD_GPU, KernelModule.AMDGPU, snapshot, verdict);
+  }
+
+  private static void examine(
+      PciDevice.Kind kind, KernelModule module, Snapshot snapshot, Verdict verdict) {
+    List<PciDevice> gpus = snapshot.get(PciBus.class).serving(kind);
+    Set<Integer> working =
+        gpus.stream()
+            .filter(gpu -> module.word().equals(gpu.driver()))
+            .map(PciDevice::deviceId)
+            .collect(Collectors.toSet());
+    for (PciDevice gpu : gpus) {
+      // Such as an old card for the console, beside the GPUs that do the work.
+      boolean oddDisplay =
+          gpu.pciClass() >> 8 == DISPLAY_CLASS
+              && !working.isEmpty()
+              && !working.contains(gpu.deviceId());
+      Severity severity = oddDisplay ? Severity.INFO : Severity.FAILED;
+      if (gpu.driver() != null && !gpu.driver().equals(module.word())) {
+        verdict.raise(
+            FindingKind.DRIVER_CONFLICT,
+            oddDisplay ? Severity.DEGRADED : severity,
+            gpu.address(),
+            "the GPU is bound to " + gpu.driver() + ", not to " + module.word(),
+            "Blacklist " + gpu.driver() + " in /etc/modprobe.d, rebuild the initramfs and reboot.");
+      } else if (gpu.driver() == null
+          && !Boolean.FALSE.equals(gpu.answers())
+          && snapshot.get(Modules.class).has(module)) {
+        verdict.raise(
+            FindingKind.GPU_UNCLAIMED,
+            severity,
+            gpu.address(),
+            module.word() + " is loaded and has not taken this GPU",
+            "The kernel log says why. The driver may be too old or too new for it; otherwise"
+                + " power-cycle the node.");
+      }
+    }
+  }
+}

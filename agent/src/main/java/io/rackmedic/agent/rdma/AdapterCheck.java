@@ -1,0 +1,96 @@
+package io.rackmedic.agent.rdma;
+
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds adapters that have no RDMA device. It starts from the PCI bus, which still shows a dead
+ * one.
+ */
+public final class AdapterCheck implements Check {
+  private static final String ADVICE =
+      "Look in the kernel log for the driver's complaint, then power-cycle the node.";
+
+  @Override
+  public String name() {
+    return "adapters";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    PciBus bus = snapshot.get(PciBus.class);
+    RdmaPorts rdma = snapshot.get(RdmaPorts.class);
+    List<PciDevice> onBus = bus.serving(PciDevice.Kind.MELLANOX_ADAPTER);
+    Set<Integer> workingModels =
+        onBus.stream()
+            .filter(adapter -> hasDevice(adapter.address(), rdma))
+            .map(PciDevice::deviceId)
+            .collect(Collectors.toSet());
+    for (PciDevice adapter : onBus) {
+      if (Boolean.FALSE.equals(adapter.answers())) {
+        verdict.raise(
+            FindingKind.HCA_MISSING,
+            Severity.FAILED,
+            adapter.address(),
+            "its PCI configuration space reads all ones",
+            ADVICE);
+      } else if (!hasDevice(adapter.address(), rdma) && !isInBond(adapter.address(), rdma)) {
+        // In Ethernet mode it may be a plain NIC, unless its driver failed or its twins do RDMA.
+        Severity severity =
+            Mellanox.isMeantForRdma(adapter, snapshot)
+                ? Severity.FAILED
+                : adapter.driver() == null || workingModels.contains(adapter.deviceId())
+                    ? Severity.DEGRADED
+                    : Severity.INFO;
+        verdict.raise(
+            FindingKind.HCA_MISSING,
+            severity,
+            adapter.address(),
+            "the adapter is on the PCI bus with "
+                + (adapter.driver() == null ? "no driver" : "no RDMA device"),
+            severity.isFault() ? ADVICE : "Nothing, if it is only an Ethernet NIC.");
+      }
+    }
+    snapshot
+        .baseline()
+        .ports()
+        .forEach((identity, known) -> {
+          String device = identity.substring(0, Math.max(0, identity.lastIndexOf('/')));
+          // By GUID too, because the bus can be renumbered.
+          boolean present =
+              rdma.ports().stream()
+                  .anyMatch(port ->
+                      port.identity().equals(identity)
+                          || (known.guid() != null && known.guid().equals(port.adapter().guid())));
+          if (!present && !bus.holds(device)) {
+            verdict.raise(
+                FindingKind.HCA_MISSING,
+                Severity.FAILED,
+                device,
+                "it had the active port " + known.name() + ", and is gone",
+                ADVICE + " If it was removed on purpose, run 'rackmedic accept' for this node.");
+          }
+        });
+  }
+
+  private static boolean hasDevice(String address, RdmaPorts rdma) {
+    return rdma.adapters().stream().anyMatch(device -> address.equals(device.pci()));
+  }
+
+  /** With RoCE link aggregation, one device serves all of a card's functions. */
+  private static boolean isInBond(String address, RdmaPorts rdma) {
+    return rdma.adapters().stream()
+        .anyMatch(device ->
+            device.name().contains("bond")
+                && device.pci() != null
+                && PciDevice.slotOf(device.pci()).equals(PciDevice.slotOf(address)));
+  }
+}

@@ -1,0 +1,40 @@
+package io.rackmedic.agent.rdma;
+
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+
+/** Finds IPoIB interfaces that have been given an address and cannot use it. */
+public final class IpoibCheck implements Check {
+  @Override
+  public String name() {
+    return "ipoib";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    for (Ipoib.Interface ipoib : snapshot.get(Ipoib.class).interfaces()) {
+      if (ipoib.hasAddress() && !ipoib.up()) {
+        verdict.raise(
+            FindingKind.IPOIB_DOWN,
+            Severity.DEGRADED,
+            ipoib.name(),
+            "it has an IP address and is down",
+            "Bring it up with 'rackmedic check --fix' or 'ip link set " + ipoib.name() + " up'.");
+      } else if (ipoib.hasAddress()
+          && !ipoib.carrier()
+          && snapshot.get(RdmaPorts.class).ports().stream()
+              .anyMatch(port -> port.isActive() && port.identity().equals(ipoib.port()))) {
+        verdict.raise(
+            FindingKind.IPOIB_NO_CARRIER,
+            Severity.DEGRADED,
+            ipoib.name(),
+            "its port is active, but it has no carrier",
+            "It cannot join its multicast group: check its partition key and MTU in the subnet"
+                + " manager.");
+      }
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.rackmedic.agent.rdma;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Rising errors, flaps too short for a poll to see, and counters that have stopped counting. */
+public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Check {
+  private static final int FLAPS_THAT_ARE_A_FAULT = 3;
+  private static final String CABLE = "Clean and reseat the cable at both ends, then replace it.";
+
+  @Override
+  public String name() {
+    return "port-errors";
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    // Spare ports are nobody's concern.
+    Set<String> inUse =
+        snapshot.get(RdmaPorts.class).serving().stream()
+            .filter(
+                port -> port.isActive() || snapshot.baseline().ports().containsKey(port.identity()))
+            .map(RdmaPort::name)
+            .collect(Collectors.toSet());
+    if (!inUse.isEmpty()) {
+      snapshot.get(PortCounters.class).ports().stream()
+          .filter(port -> inUse.contains(port.name()))
+          .forEach(port -> examine(port, verdict));
+    }
+  }
+
+  private void examine(PortCounters.OfPort port, Verdict verdict) {
+    if (port.unread()) {
+      verdict.cannotTell(
+          port.name(), "the error counters of " + port.name() + " can no longer be read");
+    }
+    String errors =
+        port.recent().entrySet().stream()
+            .flatMap(rise ->
+                rise
+                    .getKey()
+                    .threshold()
+                    .flatMap(threshold -> threshold.exceededBy(rise.getValue(), thresholds))
+                    .stream())
+            .collect(joining("; "));
+    if (!errors.isEmpty()) {
+      verdict.raise(FindingKind.PORT_ERRORS, Severity.DEGRADED, port.name(), errors, CABLE);
+    }
+
+    long flaps = port.recent().getOrDefault(PortCounter.LINK_DOWNED, 0L);
+    String downed =
+        "the link went down "
+            + Texts.count(flaps, "time")
+            + " in the last "
+            + Durations.format(PortTrends.FLAP_WINDOW);
+    if (flaps >= FLAPS_THAT_ARE_A_FAULT) {
+      verdict.raise(FindingKind.PORT_FLAPPING, Severity.DEGRADED, port.name(), downed, CABLE);
+    } else if (flaps > 0) {
+      verdict.raise(
+          FindingKind.PORT_FLAPPED,
+          Severity.INFO,
+          port.name(),
+          downed,
+          "Nothing, if it was expected. If it recurs, check the cable and the switch port.");
+    }
+
+    String saturated =
+        port.totals().entrySet().stream()
+            .filter(total ->
+                (total.getKey().threshold().isPresent()
+                        || total.getKey() == PortCounter.LINK_DOWNED)
+                    && total.getKey().isSaturatedAt(total.getValue().longValue()))
+            .map(total -> total.getKey().file())
+            .collect(joining(", "));
+    if (!saturated.isEmpty()) {
+      verdict.raise(
+          FindingKind.PORT_COUNTER_SATURATED,
+          Severity.INFO,
+          port.name(),
+          "stuck at their maximum, and blind to new errors: " + saturated,
+          "Reset the port's counters with 'perfquery -R'.");
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.rackmedic.agent.service;
+
+import io.rackmedic.agent.nvidia.NvidiaDriver;
+import io.rackmedic.agent.nvidia.NvidiaModules;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.rdma.RdmaPort;
+import io.rackmedic.agent.rdma.RdmaPorts;
+import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.Samples;
+import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.reading.Metric;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds the daemons that this node needs and that are not running. */
+public final class ServiceCheck implements Check {
+  @Override
+  public String name() {
+    return "services";
+  }
+
+  /**
+   * Fabric Manager is needed wherever there are NVSwitches; the others only where they are enabled.
+   */
+  private static List<Daemon> expected(Snapshot snapshot) {
+    boolean gpus =
+        snapshot.find(NvidiaDriver.class).filter(driver -> !driver.gpus().isEmpty()).isPresent();
+    boolean infiniBand =
+        snapshot.find(RdmaPorts.class).stream()
+            .flatMap(rdma -> rdma.serving().stream())
+            .anyMatch(RdmaPort::isInfiniBand);
+    return Stream.of(Daemon.values())
+        .filter(daemon ->
+            switch (daemon) {
+              case FABRIC_MANAGER -> gpus && snapshot.get(PciBus.class).hasNvswitches();
+              case PERSISTENCE -> gpus && snapshot.get(Services.class).enabled().contains(daemon);
+              case OPENSM -> infiniBand && snapshot.get(Services.class).enabled().contains(daemon);
+            })
+        .toList();
+  }
+
+  @Override
+  public void examine(Snapshot snapshot, Verdict verdict) {
+    // Without these, a daemon would seem not to be expected, and its finding would clear.
+    NvidiaDriver driver = snapshot.get(NvidiaDriver.class);
+    List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
+    for (Daemon daemon : expected(snapshot)) {
+      Set<Daemon> running = snapshot.get(Services.class).running();
+      if (running == null) {
+        verdict.cannotTell(
+            daemon.label(),
+            "cannot see whether "
+                + daemon.label()
+                + " runs: the host's processes are hidden from here");
+      } else if (daemon == Daemon.OPENSM) {
+        boolean unmanaged =
+            ports.stream().filter(RdmaPort::isInfiniBand).noneMatch(RdmaPort::isActive)
+                && ports.stream().anyMatch(RdmaPort::awaitsSubnetManager);
+        if (!running.contains(daemon) || unmanaged) {
+          verdict.raise(
+              FindingKind.SUBNET_MANAGER_DOWN,
+              Severity.DEGRADED,
+              daemon.label(),
+              "this host is set up to run opensm, and it "
+                  + (running.contains(daemon)
+                      ? "has configured none of the host's own ports"
+                      : "is not running"),
+              "Make sure with 'sminfo' that no other subnet manager should have the fabric, then"
+                  + " run 'rackmedic approve' for this node to restart it.");
+        }
+      } else if (!running.contains(daemon)) {
+        boolean fabric = daemon == Daemon.FABRIC_MANAGER;
+        verdict.raise(
+            FindingKind.SERVICE_DOWN,
+            fabric ? Severity.FAILED : Severity.DEGRADED,
+            daemon.label(),
+            fabric
+                ? "it is not running, and CUDA cannot start without it on a node with NVSwitches"
+                : "it is enabled and not running, so each job waits for the GPUs to start",
+            driver.managedByOperator()
+                ? NvidiaModules.OPERATOR_ADVICE
+                : "Start it with 'rackmedic check --fix'. If it stops again, see 'journalctl -u "
+                    + daemon.label()
+                    + "'.");
+      }
+    }
+  }
+
+  public static void export(Snapshot snapshot, Samples samples) {
+    Set<Daemon> running = snapshot.get(Services.class).running();
+    if (running != null) {
+      expected(snapshot)
+          .forEach(daemon ->
+              samples.putFlag(Metric.SERVICE_RUNNING, running.contains(daemon), daemon.label()));
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.core.api.Requests;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic approve}. */
+@Command(
+    name = "approve",
+    description = "Approve the repair that 'rackmedic status NODE' shows as waiting for it.")
+public final class ApproveCommand extends ClientCommand {
+  @Parameters(paramLabel = "NODE")
+  String node;
+
+  @Option(
+      names = "--plan",
+      paramLabel = "ID",
+      description = "Only if the plan is still the one that was shown with this id.")
+  @Nullable String plan;
+
+  @Override
+  public Integer call() {
+    return change("approvals", new Requests.Approval(node, plan));
+  }
+}

@@ -12,3 +12,9 @@ deadline: 30s
 grace: 10m
 debounce: 2s
 handsOff: 1h
+thresholds: {symbol-errors: 500}
+xids:
+  - {code: 31, class: reset, count: 20, window: 10m}
+sxids:
+  - {code: 22013, class: link}
+drills: true

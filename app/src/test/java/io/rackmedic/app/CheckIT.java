@@ -108,6 +108,24 @@ class CheckIT extends ClusterTestBase {
   }
 
   @Test
+  void aProfileIsAnsweredLineByLine() throws Exception {
+    Tree tree = tree("gpu01", 2, 1);
+    tree.installNvml();
+    Path profile =
+        Files.writeString(
+            folder.resolve("job.yaml"),
+            "\ufeffgpu:\r\n  count: 8\r\n  arch: sm90\r\n  nvlink: true\r\nrdma: {rate: 400G}\r\n");
+    Program check = Program.rackmedic(folder, "check", "--root", tree.root(), "--profile", profile);
+    assertThat(check.out().replaceAll(" +", " "))
+        .contains(
+            "gpu.count 8 2 unmet",
+            "gpu.arch sm90 2 x sm_90 met",
+            "gpu.nvlink true 2 x 4 links up met",
+            "rdma.rate 400G 1 x 400 Gb/s met");
+    assertThat(check.exitCode()).isEqualTo(1);
+  }
+
+  @Test
   void withoutRootItWatchesAndSaysWhatItCannotDo() throws Exception {
     Needs.programs("setpriv");
     Tree tree = tree("gpu01", 1, 1);

@@ -1,5 +1,14 @@
 package io.rackmedic.app;
 
+import java.io.InputStream;
+import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.cli.settings.ProfileFile;
+import io.rackmedic.agent.capture.Replay;
+import io.rackmedic.core.profile.Requirement;
+import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.log.XidClass;
+import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -131,7 +140,10 @@ class FrozenFormatsTest {
                 .map(Duration::toSeconds))
         .containsExactly(5L, 30L, 600L, 2L, 3600L);
 
-    CollectorConfig collector =
+    assertThat(agent.rules().thresholds()).containsExactly(entry(Threshold.SYMBOL_ERRORS, 500));
+assertThat(agent.rules().log()).isEqualTo(new LogSettings(List.of(new LogSettings.CodeOverride(31, XidClass.RESET, 20, Duration.ofMinutes(10))), List.of(new LogSettings.CodeOverride(22013, XidClass.LINK, 1, Duration.ZERO)), true));
+
+CollectorConfig collector =
         CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
     assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
     assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
@@ -147,7 +159,17 @@ class FrozenFormatsTest {
         .hasToString("http://head01:9477");
   }
 
-  /** The answers beside the database are what its own collector gave after a restart. */
+  @Test
+void captureAndProfile() throws IOException {
+  try (InputStream archive = Files.newInputStream(FROZEN.resolve("capture.zip"))) {
+    LocalCheck.Result result = Replay.open(archive, "capture.zip").against(ProfileFile.read(FROZEN.resolve("profile.yaml"))).check();
+    assertThat(result.findings()).extracting(finding -> finding.severity().word() + " " + finding.title())
+        .containsExactly("failed gpu-xid 119 0000:28:00.0", "degraded device-node-missing /dev/infiniband/umad0", "info port-no-sm mlx5_1/1");
+    assertThat(result.profile()).hasSize(10).allMatch(line -> line.status() == Requirement.Status.MET);
+  }
+}
+
+/** The answers beside the database are what its own collector gave after a restart. */
   @Test
   void database() throws Exception {
     copied("rackmedic.db");

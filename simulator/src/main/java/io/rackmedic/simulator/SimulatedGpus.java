@@ -153,6 +153,11 @@ public final class SimulatedGpus implements Nvml {
     requireNonNull(values.get(address(index))).put(name, value);
   }
 
+  /** Makes a value one that this GPU or driver does not support. */
+  public void unset(int index, NvmlValue name) {
+    requireNonNull(values.get(address(index))).remove(name);
+  }
+
   /** Makes NVML answer for this GPU with a return code. */
   public void failWith(int index, int code) {
     codes.put(address(index), code);

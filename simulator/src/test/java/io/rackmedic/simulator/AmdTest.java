@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.reading.Metric;
 import java.io.IOException;
@@ -109,10 +110,22 @@ class AmdTest {
   @Test
   void anAcceleratorNeedsAmdgpuAndAConsoleChipDoesNot() {
     host.kernel().addPciDevice("0000:01:00.0", 0x1002, 0x515e, 0x030000, null);
+    host.kernel().addPciDevice("0000:02:00.0", 0x1002, 0x13c0, 0x038000, null);
+    host.kernel().addPciDevice("0000:03:00.0", 0x1002, 0x699f, 0x030000, null);
     assertThat(bench.check().findings()).isEmpty();
     host.kernel().addPciDevice(GPU, 0x1002, 0x74a1, 0x120000, null);
     assertThat(Bench.titles(bench.check().findings()))
         .containsExactly("failed module-missing amdgpu");
+  }
+
+  @Test
+  void anAcceleratorMissingFromTheTopologyIsAFaultUnlessPartOfThatIsHidden() {
+    install(0x1002, 0x120000, "amdgpu", 90402, 0);
+    assertThat(Bench.titles(bench.check().findings()))
+        .containsExactly("failed gpu-unclaimed " + GPU);
+    files.putUnreadable(
+        "/sys/class/kfd/kfd/topology/nodes/1/properties", "Operation not permitted");
+    assertThat(bench.check().health()).isEqualTo(Health.UNKNOWN);
   }
 
   @Test

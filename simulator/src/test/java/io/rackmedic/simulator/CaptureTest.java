@@ -59,7 +59,7 @@ class CaptureTest {
   }
 
   private static LocalCheck.Result replay(byte[] archive) {
-    return Replay.check(new ByteArrayInputStream(archive), "archive");
+    return Replay.open(new ByteArrayInputStream(archive), "archive").check();
   }
 
   /** A node with something of everything, and secrets that no archive may hold. */
@@ -82,7 +82,8 @@ class CaptureTest {
             "root=/dev/sda token=hunter2 iommu=pt",
             "/etc/cdi/nvidia.yaml",
             "kind: nvidia.com/gpu\n"
-                + "containerEdits: {deviceNodes: [{path: /dev/nvidia-uvm, major: 1}]}",
+                + "containerEdits: {deviceNodes: [{path: /dev/nvidia-uvm, major: 1}], env:"
+                + " [KEY=hunter2]}",
             PciBus.DEVICES + SimulatedPorts.address(0) + "/../max_link_width",
             "16",
             PciBus.DEVICES + SimulatedPorts.address(0) + "/current_link_width",
@@ -92,7 +93,13 @@ class CaptureTest {
     host.kernel().addPciDevice("0000:43:00.0", 0x1002, 0x74a1, 0x120000, "amdgpu");
     Map.of(
             "/sys/class/kfd/kfd/topology/nodes/1/properties",
-            "simd_count 8\ngfx_target_version 100100\nlocation_id 17152\ndrm_render_minor 128",
+            String.join(
+                "\n",
+                "simd_count 8",
+                "gfx_target_version 100100",
+                "location_id 17152",
+                "drm_render_minor 128",
+                "unique_id 7364218800123"),
             PciBus.DEVICES + "0000:43:00.0/ras/umc_err_count",
             "ue: 1\nce: 2",
             PciBus.DEVICES + "0000:43:00.0/ras/gpu_vram_bad_pages",
@@ -110,6 +117,7 @@ class CaptureTest {
         .forEach(host.files()::put);
     host.kernel().log("nfs: server 198.51.100.7 not responding for user alice");
     host.kernel().log("NVRM: Xid (PCI:0000:18:00): 119, pid=7, name=alice_llm, Timeout on gpu07");
+    host.kernel().log("NVRM: API mismatch: the client 'alice_eval' (pid 8) has the version 1");
     host.gpus().set(1, NvmlValue.REMAP_FAILED, 1);
     return bench;
   }
@@ -155,7 +163,13 @@ class CaptureTest {
     assertThat(entries(archive).toString())
         .contains(SimulatedGpus.DRIVER, "28.39.1002")
         .doesNotContain(
-            "gpu07", "alice", "198.51.100.7", "b83f", "hunter2", live.gpus().getFirst().uuid());
+            "gpu07",
+            "alice",
+            "198.51.100.7",
+            "b83f",
+            "7364218800123",
+            "hunter2",
+            live.gpus().getFirst().uuid());
   }
 
   @Property(seed = "6", tries = 60)

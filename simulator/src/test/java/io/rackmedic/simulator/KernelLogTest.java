@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
 import java.time.Duration;
 import java.util.List;
@@ -23,10 +26,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KernelLogTest {
   private static final String GPU = SimulatedGpus.address(0);
   private static final String XID = "NVRM: Xid (PCI:0000:18:00): ";
-  private static final long AN_HOUR = 3610;
 
   private final Bench bench = new Bench(1, 1);
   private final SimulatedHost host = bench.host;
+
+  private List<String> findingsAfter(Duration sinceStart) {
+    host.kernel().setUptime(Duration.ofDays(10).plus(sinceStart));
+    return bench.run(5).findings();
+  }
 
   private Bench log(String message) {
     host.kernel().log(message);
@@ -51,6 +58,12 @@ class KernelLogTest {
             + " module-rejected nvidia_peermem",
         "amdgpu 0000:43:00.0: amdgpu: ring sdma0 timeout, signaled seq=1 | degraded gpu-hang"
             + " 0000:43:00.0",
+        "amdgpu 0000:43:00.0: amdgpu: qcm fence wait loop timeout expired | degraded gpu-hang"
+            + " 0000:43:00.0",
+        "mlx5_core 0000:1a:00.1: Port module event[error]: module 1, Cable error, Bus stuck | info"
+            + " hca-cable 0000:1a:00.1",
+        "mlx5_core 0000:05:00.0: ACCESS_REG(0x805) timeout. Will cause a leak of a command resource"
+            + " | info hca-error 0000:05:00.0",
         "amdgpu 0000:43:00.0: amdgpu: [gfxhub0] retry page fault | info gpu-app-fault 0000:43:00.0",
         "mlx5_core 0000:1a:00.0: device's health compromised - reached miss count | failed"
             + " hca-error 0000:1a:00.0",
@@ -68,15 +81,16 @@ class KernelLogTest {
   void aMessageIsRaisedAtOnceAndAgesOutOnANodeThatWorks(String message, String finding) {
     assertThat(bench.start().findings()).isEmpty();
     assertThat(log(message).findings()).containsExactly(finding);
-    assertThat(bench.run(500).findings()).containsExactly(finding);
-    assertThat(bench.run(AN_HOUR).findings()).isEmpty();
+    assertThat(findingsAfter(Duration.ofMinutes(9))).containsExactly(finding);
+    assertThat(findingsAfter(Duration.ofMinutes(61))).allMatch(left -> left.startsWith("info"));
+    assertThat(findingsAfter(Duration.ofHours(25))).isEmpty();
   }
 
   @Test
   void ageAloneDoesNotClearAFatalXid() {
     bench.start().host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
-    assertThat(log(XID + "119, Timeout").run(2 * AN_HOUR).findings())
-        .containsExactly("failed gpu-xid 119 " + GPU);
+    log(XID + "119, Timeout").run(10);
+    assertThat(findingsAfter(Duration.ofDays(3))).containsExactly("failed gpu-xid 119 " + GPU);
 
     host.files().put("/proc/sys/kernel/random/boot_id", "next");
     host.files().put(KernelLog.PATH, "");
@@ -87,7 +101,32 @@ class KernelLogTest {
   void anOldXidOnAGpuThatWorksIsNoFault() {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().setUptime(Duration.ofDays(10).plusHours(15));
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @Test
+  void onADriverThatCannotSayWhetherItHasRecoveredAnXidLastsLongerAndAsLongAsItsMemoryErrors() {
+    host.gpus().unset(0, NvmlValue.RECOVERY_ACTION);
+    bench.start();
+    log(XID + "95, Uncontained");
+    assertThat(findingsAfter(Duration.ofHours(11))).containsExactly("failed gpu-xid 95 " + GPU);
+    assertThat(findingsAfter(Duration.ofHours(13))).containsExactly("info gpu-xid 95 " + GPU);
+    host.gpus().set(0, NvmlValue.ECC_UNCORRECTED, 1);
+    assertThat(bench.check().findings()).extracting(Finding::severity).contains(Severity.FAILED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        XID + "54, Auxiliary power",
+        "nvidia-nvswitch0: SXid (PCI:0000:c4:00.0): 23001, Fatal, Link 1",
+        "NVRM: x: uvm encountered global fatal error 0x60, requiring os reboot to recover."
+      })
+  void neitherAResetNorTimeEndsWhatNeedsMore(String message) {
+    bench.start();
+    log(message);
+    log(XID + "154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)");
+    assertThat(findingsAfter(Duration.ofDays(3))).singleElement().asString().startsWith("failed");
   }
 
   @ParameterizedTest

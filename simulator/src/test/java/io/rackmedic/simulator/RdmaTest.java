@@ -14,6 +14,7 @@ import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -78,6 +79,27 @@ class RdmaTest {
     Stream.of(0, 1).forEach(ports::pullCable);
     bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null));
     assertThat(bench.findings()).isEmpty();
+  }
+
+  @Test
+  void anotherVendorsEthernetNicNeedsNoVerbsAndMayBeUncabled() {
+    var plain = new Bench(0, 0);
+    String port = "/sys/class/infiniband/irdma0/ports/1/";
+    plain.host.files().putLink("/sys/class/infiniband/irdma0/device", "0000:05:00.0");
+    plain.host.files().put(port + "link_layer", "Ethernet");
+    for (String state : List.of("4: ACTIVE", "1: DOWN")) {
+      plain.host.files().put(port + "state", state);
+      assertThat(plain.check().findings()).isEmpty();
+    }
+  }
+
+  @Test
+  void anActiveEthernetPortDoesNotVouchForADeadInfiniBandFabric() {
+    ports.install(3);
+    files.put(SimulatedPorts.folder(2) + "link_layer", "Ethernet");
+    Stream.of(0, 1).forEach(ports::pullCable);
+    assertThat(Bench.titles(bench.check().findings()))
+        .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
   }
 
   @Test

@@ -120,22 +120,32 @@ class ServicesAndContainersTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
-        "dockerd | docker | /etc/docker/daemon.json | {\"runtimes\": {\"nvidia\": {\"path\":"
-            + " \"nvidia-container-runtime\"}}}",
-        "containerd | containerd | /etc/containerd/conf.d/99-nvidia.toml | ` "
+        "/usr/bin/dockerd | docker | /etc/docker/daemon.json | {\"runtimes\": {\"nvidia\":"
+            + " {\"path\": \"nvidia-container-runtime\"}}}",
+        "/run/containerd/containerd.sock | containerd | /etc/containerd/conf.d/99-nvidia.toml | ` "
             + " [plugins.'io.containerd.cri.v1.runtime'.containerd.runtimes.nvidia]`",
-        "containerd | containerd | /var/run/cdi/nvidia.yaml | kind: nvidia.com/gpu"
+        "/etc/containerd/config.toml | containerd | /var/run/cdi/nvidia.yaml | kind: nvidia.com/gpu"
       })
   void anEngineNeedsTheRuntimeOrACdiFile(
       String program, String engine, String file, String registration) {
     assertLife(
         bench,
         () -> {
-          files.put("/usr/bin/" + program, "");
+          files.put(program, "");
           files.put("/etc/cdi/other.yaml", "kind: example.com/fpga");
         },
         "degraded container-runtime-missing " + engine,
         () -> files.put(file, registration));
+  }
+
+  @Test
+  void dockersRuntimeIsNoUseToAKubelet() {
+    files.put("/etc/docker/daemon.json", "{\"runtimes\": {\"nvidia\": {}}}");
+    files.put("/etc/containerd/config.toml", "version = 2");
+    assertThat(bench.check().findings()).isEmpty();
+    files.put("/var/lib/kubelet/pods/a", "");
+    assertThat(Bench.titles(bench.check().findings()))
+        .containsExactly("degraded container-runtime-missing containerd");
   }
 
   @Test

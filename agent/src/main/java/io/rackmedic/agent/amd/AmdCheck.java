@@ -3,6 +3,7 @@ package io.rackmedic.agent.amd;
 import io.rackmedic.agent.pci.GpuMemoryRules;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
@@ -29,6 +30,9 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
     for (AmdGpu gpu : snapshot.get(AmdGpus.class).gpus()) {
       if (gpu.isJudged()) {
         memory(gpu, verdict);
+        if (gpu.computeNodes() == 0) {
+          notInTopology(gpu, snapshot, verdict);
+        }
         Threshold.PCIE_REPLAYS
             .exceededBy(gpu.lastHour().getOrDefault(Metric.GPU_PCIE_REPLAYS, 0L), thresholds)
             .ifPresent(evidence ->
@@ -49,6 +53,22 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
                   + " instructions crash, and it is reported not to work after ROCm 5.2.");
         }
       }
+    }
+  }
+
+  /** Older display cards and processors' own graphics are never in it. */
+  private static void notInTopology(AmdGpu gpu, Snapshot snapshot, Verdict verdict) {
+    if (snapshot.get(AmdGpus.class).topologyHidden()) {
+      verdict.cannotTell(gpu.pci(), "part of the KFD topology cannot be read");
+    } else if (snapshot.get(PciBus.class).gpus().stream()
+        .anyMatch(
+            device -> device.address().equals(gpu.pci()) && PciSource.isAmdAccelerator(device))) {
+      verdict.raise(
+          FindingKind.GPU_UNCLAIMED,
+          Severity.FAILED,
+          gpu.pci(),
+          "amdgpu has it, but it is not in the KFD topology, so ROCm cannot use it",
+          "Look for 'kfd' in the kernel log, then reboot the node.");
     }
   }
 

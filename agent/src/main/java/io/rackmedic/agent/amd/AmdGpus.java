@@ -13,8 +13,12 @@ import io.rackmedic.core.text.Texts;
 import java.util.HashMap;
 import java.util.List;
 
-/** Every AMD GPU and Hygon DCU of the node. */
-public record AmdGpus(List<AmdGpu> gpus) {
+/**
+ * Every AMD GPU and Hygon DCU of the node.
+ *
+ * @param topologyHidden whether part of the KFD topology cannot be read, as inside a job's cgroup
+ */
+public record AmdGpus(List<AmdGpu> gpus, boolean topologyHidden) {
   /** A GPU is listed even when only the PCI bus knows of it. */
   public static List<Gpu> list(Snapshot snapshot) {
     var known = new HashMap<String, Gpu>();
@@ -49,7 +53,9 @@ public record AmdGpus(List<AmdGpu> gpus) {
   }
 
   public static List<ModuleCheck.Need> neededModules(Snapshot snapshot) {
-    List<PciDevice> gpus = snapshot.get(PciBus.class).serving(PciDevice.Kind.AMD_GPU);
+    PciBus bus = snapshot.get(PciBus.class);
+    List<PciDevice> gpus =
+        bus.serving(PciDevice.Kind.AMD_GPU).stream().filter(gpu -> !bus.isForConsole(gpu)).toList();
     // One that is bound to the driver proves that it is there, loaded or built in.
     return gpus.isEmpty() || gpus.stream().anyMatch(gpu -> gpu.driver() != null)
         ? List.of()

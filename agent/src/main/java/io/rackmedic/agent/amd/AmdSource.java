@@ -64,7 +64,7 @@ public final class AmdSource implements Source<AmdGpus> {
   @Override
   public AmdGpus read() throws IOException {
     if (!files.exists("/sys/class/kfd") && !files.exists("/sys/module/amdgpu")) {
-      return new AmdGpus(List.of());
+      return new AmdGpus(List.of(), false);
     }
     List<KfdNode> topology = KfdNode.readAll(files);
     var gpus = new ArrayList<AmdGpu>();
@@ -80,7 +80,9 @@ public final class AmdSource implements Source<AmdGpus> {
       }
     }
     reading = "amdgpu";
-    return new AmdGpus(List.copyOf(gpus));
+    return new AmdGpus(
+        List.copyOf(gpus),
+        gpus.stream().anyMatch(gpu -> gpu.computeNodes() == 0) && KfdNode.anyHidden(files));
   }
 
   private AmdGpu read(PciDevice device, List<KfdNode> nodes) {

@@ -22,6 +22,15 @@ record KfdNode(String slot, @Nullable String arch, @Nullable Integer renderMinor
         .toList();
   }
 
+  static boolean anyHidden(HostFiles files) throws IOException {
+    return files.list(NODES).stream()
+        .anyMatch(node ->
+            !files
+                .optionalText(NODES + "/" + node + "/properties")
+                .orElse("")
+                .contains("simd_count"));
+  }
+
   static Optional<KfdNode> parse(String properties) {
     Map<String, String> rows = Numbers.table(properties, ' ');
     Function<String, Integer> number =

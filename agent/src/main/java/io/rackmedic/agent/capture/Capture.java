@@ -7,9 +7,12 @@ import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.run.AgentConfig;
 import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -80,7 +83,7 @@ public final class Capture {
             recorder.links,
             recorder.unreadable,
             recorder.sample,
-            agentState.orElse(null),
+            agentState.map(state -> mask ? withoutNames(state) : state).orElse(null),
             check.hangs());
     var entries = new TreeMap<String, byte[]>();
     entries.put(Manifest.NAME, text.apply(Json.pretty(manifest)).getBytes(UTF_8));
@@ -90,7 +93,7 @@ public final class Capture {
             masking == null ? bytes : masking.file(path, bytes)));
     // From the archive's own files, so that it holds nothing that masking has taken out.
     entries.put(
-        "check.json", Json.pretty(Replay.check(entries, "the new capture")).getBytes(UTF_8));
+        "check.json", Json.pretty(Replay.open(entries, "the new capture").check()).getBytes(UTF_8));
 
     try (var zip = new ZipOutputStream(out)) {
       for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
@@ -99,6 +102,18 @@ public final class Capture {
       }
     }
     return result;
+  }
+
+  /** A hold still counts, without its author and reason. */
+  private static String withoutNames(String agentState) {
+    try {
+      AgentState state = Json.read(agentState, AgentState.class);
+      return Json.write(
+          state.withHold(
+              state.hold() == null ? null : new Hold("masked", "masked", state.hold().until())));
+    } catch (MalformedException e) {
+      return "";
+    }
   }
 
   /** What a vendor asks for and no check needs. */

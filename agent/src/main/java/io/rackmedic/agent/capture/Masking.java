@@ -24,15 +24,18 @@ final class Masking {
       Pattern.compile(
           String.join(
               "|",
-              "(?<=GPU-)\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}",
+              "\\b\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}",
+              "(?<=\\b(?:unique_id|hive_id) )\\d{2,20}",
+              "(?<=\\b(?:enx|ibx))\\p{XDigit}{12}",
+              "(?<=\\bthe client ')[^'\\n]{1,32}",
               // GUIDs, GIDs and IPv6 addresses, then MAC addresses, then IPv4 addresses that are
               // not versions.
               "(?<![\\w:])\\p{XDigit}{4}(?::\\p{XDigit}{4}){3,7}(?![\\w:])",
               "(?<![\\w:])\\p{XDigit}{2}(?::\\p{XDigit}{2}){5,19}(?![\\w:])",
               "(?<![\\w.-])\\d{1,3}(?:\\.\\d{1,3}){3}(?![\\w.])",
               "(?<=Serial Number: )\\w+",
-              "(?<=\\bname=)[^,\\n\"]{1,32}",
-              "(?<=\\b(?:[Pp]rocess|thread) )\\S{1,32}(?= pid)"));
+              "(?<=\\bname=)[^,\\n\"\\\\]{1,32}",
+              "(?<=\\b(?:[Pp]rocess|thread) )(?!information|pid)[^\\s,\"\\\\]{1,32}"));
   private static final Pattern BUILDER = Pattern.compile("\\([\\w.-]*@[\\w.-]*\\)");
 
   private final Map<String, String> madeUp = new HashMap<>();

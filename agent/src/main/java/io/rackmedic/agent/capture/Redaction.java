@@ -80,10 +80,11 @@ final class Redaction {
               .filter(HARDWARE_OPTION.asMatchPredicate())
               .collect(joining(" ", "", "\n")));
     }
-    boolean othersCdi =
-        ContainerSource.CDI_FOLDERS.stream().anyMatch(folder -> path.startsWith(folder + "/"))
-            && !CdiFile.isForNvidia(text);
-    return othersCdi ? Optional.of("") : Optional.empty();
+    boolean cdi =
+        ContainerSource.CDI_FOLDERS.stream().anyMatch(folder -> path.startsWith(folder + "/"));
+    return cdi
+        ? Optional.of(CdiFile.isForNvidia(text) ? CdiFile.essence(path, text) : "")
+        : Optional.empty();
   }
 
   private static String dockerRuntime(String text) {

@@ -40,11 +40,11 @@ public final class Replay {
   private Replay() {}
 
   /**
-   * Reads an archive and judges it.
+   * Reads an archive, ready to be judged.
    *
    * @param name what to call it in a complaint
    */
-  public static LocalCheck.Result check(InputStream archive, String name) {
+  public static LocalCheck open(InputStream archive, String name) {
     var entries = new HashMap<String, byte[]>();
     int room = MOST_BYTES;
     try (var zip = new ZipInputStream(archive)) {
@@ -61,10 +61,10 @@ public final class Replay {
     } catch (IOException | IllegalArgumentException e) {
       throw new BadInputException(name + " is damaged: " + Texts.reason(e) + ".", e);
     }
-    return check(entries, name);
+    return open(entries, name);
   }
 
-  static LocalCheck.Result check(Map<String, byte[]> entries, String name) {
+  static LocalCheck open(Map<String, byte[]> entries, String name) {
     Manifest manifest = manifest(entries, name);
     var files = new MemoryFiles();
     manifest.statuses().forEach(files::putStatus);
@@ -78,12 +78,11 @@ public final class Replay {
     });
     var still = new Still(manifest);
     return new LocalCheck(
-            AgentConfig.DEFAULT.observing().withRules(manifest.rules()),
-            new Host(files, still, still),
-            still,
-            Optional.ofNullable(manifest.agentState()),
-            manifest.hangs())
-        .check();
+        AgentConfig.DEFAULT.observing().withRules(manifest.rules()),
+        new Host(files, still, still),
+        still,
+        Optional.ofNullable(manifest.agentState()),
+        manifest.hangs());
   }
 
   private static Manifest manifest(Map<String, byte[]> entries, String name) {

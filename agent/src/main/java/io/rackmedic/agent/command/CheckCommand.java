@@ -3,6 +3,7 @@ package io.rackmedic.agent.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.capture.Replay;
+import io.rackmedic.agent.diagnosis.ProfileFit;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.cli.output.NodeText;
@@ -10,7 +11,9 @@ import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
@@ -49,36 +52,42 @@ public final class CheckCommand implements Subcommand {
       description = "Judge an archive from 'rackmedic capture' instead of this node.")
   @Nullable Path capture;
 
+  @Option(
+      names = "--profile",
+      paramLabel = "FILE",
+      description = "Also say, line by line, whether the node meets this profile.")
+  @Nullable Path profile;
+
   @Override
   public Integer call() {
+    Profile wanted = profile == null ? null : ProfileFile.read(profile);
     // An archive given as the root is plainly meant as a capture.
     Path archive =
         capture != null || options.root == null || !Files.isRegularFile(Path.of(options.root))
             ? capture
             : Path.of(options.root);
-    LocalCheck.Result result = archive == null ? lookAtNode() : replay(archive);
+    LocalCheck check = (archive == null ? ofNode() : ofCapture(archive)).against(wanted);
+    LocalCheck.Result result = fix ? check.fix() : check.check();
     output.print(result, terminal -> tell(result, terminal));
     return result.health().exitCode();
   }
 
-  private LocalCheck.Result lookAtNode() {
+  private LocalCheck ofNode() {
     Settings settings = AgentSettings.of(spec);
-    var check =
-        new LocalCheck(
-            AgentSettings.config(settings),
-            Host.at(AgentSettings.root(settings)),
-            Clock.SYSTEM,
-            AgentSettings.agentState(settings),
-            Map.of());
-    return fix ? check.fix() : check.check();
+    return new LocalCheck(
+        AgentSettings.config(settings),
+        Host.at(AgentSettings.root(settings)),
+        Clock.SYSTEM,
+        AgentSettings.agentState(settings),
+        Map.of());
   }
 
-  private LocalCheck.Result replay(Path archive) {
+  private LocalCheck ofCapture(Path archive) {
     if (fix) {
       throw new BadInputException("A capture cannot be repaired. Leave out --fix.");
     }
     try (InputStream in = new BufferedInputStream(Files.newInputStream(archive))) {
-      return Replay.check(in, archive.toString());
+      return Replay.open(in, archive.toString());
     } catch (IOException e) {
       throw new BadInputException("Cannot read " + archive + ": " + Texts.reason(e) + ".", e);
     }
@@ -96,8 +105,19 @@ public final class CheckCommand implements Subcommand {
           attempt.action().title() + (attempt.detail().isEmpty() ? "" : ": " + attempt.detail()));
       text.steps(attempt.steps());
     }
-    text.findings(result.findings());
-    text.doubts(result.blindSpots(), result.limitations());
+    // The profile's own table tells of its lines.
+    text.findings(
+        result.findings().stream()
+            .filter(finding -> !finding.check().equals(ProfileFit.CHECK))
+            .toList());
+    text.doubts(
+        result.blindSpots().stream()
+            .filter(spot -> !spot.check().equals(ProfileFit.CHECK))
+            .toList(),
+        result.limitations());
+    if (result.profile() != null) {
+      text.requirements(result.profile());
+    }
     text.hardware(result.gpus(), result.ports(), result.versions());
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.Triage;
+import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
@@ -14,6 +15,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,8 +28,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "triage",
     description =
-        "Judge a saved kernel log: dmesg, journalctl, syslog or raw kmsg, plain or gzipped. Exits"
-            + " as check does.")
+        "Judge a saved kernel log (dmesg, journalctl, syslog or raw kmsg, plain or gzipped), or the"
+            + " output of perftest or ibping. Exits as check does.")
 public final class TriageCommand implements Subcommand {
   @Spec CommandSpec spec;
   @Mixin Output output = new Output();
@@ -64,6 +66,16 @@ public final class TriageCommand implements Subcommand {
               Span.of(result.health()),
               Span.plain(" (" + Texts.count(result.lines(), "line") + ")"));
           var text = new NodeText(terminal);
+          LinkTestResult test = result.test();
+          if (test != null && test.ok()) {
+            text.detail(
+                test.tool(),
+                (test.gbps() != null
+                        ? String.format(Locale.ROOT, "%.2f Gb/s", test.gbps())
+                        : test.usec() + " microseconds")
+                    + (test.bytes() == null ? "" : " with messages of " + test.bytes() + " bytes")
+                    + ". It finished; the file does not say how fast the link should be.");
+          }
           text.findings(result.findings());
           text.doubts(
               result.blindSpots(),

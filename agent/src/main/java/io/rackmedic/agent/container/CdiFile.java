@@ -1,6 +1,9 @@
 package io.rackmedic.agent.container;
 
 import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.BadInputException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -18,6 +21,20 @@ public record CdiFile(String path, Map<String, Integer> majors) {
 
   public static boolean isForNvidia(String text) {
     return NVIDIA_KIND.matcher(text).find();
+  }
+
+  /** A file with the same device nodes and nothing else: the rest can hold secrets. */
+  public static String essence(String path, String text) {
+    try {
+      List<Map<String, Object>> nodes =
+          parse(path, text).majors.entrySet().stream()
+              .map(node -> Map.<String, Object>of("path", node.getKey(), "major", node.getValue()))
+              .toList();
+      return Json.pretty(
+          Map.of("kind", "nvidia.com/gpu", "containerEdits", Map.of("deviceNodes", nodes)));
+    } catch (BadInputException e) {
+      return "kind: nvidia.com/gpu\nthis file could not be read: [\n";
+    }
   }
 
   /** JSON is YAML too, once the tabs that may indent it are gone. */

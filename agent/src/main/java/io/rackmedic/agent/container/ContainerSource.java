@@ -59,14 +59,23 @@ public final class ContainerSource implements Source<Containers> {
     var doubts = new ArrayList<String>();
     var engines = new ArrayList<String>();
     List<String> containerdFiles = filesIn(CONTAINERD_FOLDERS, ".toml");
-    if (hasProgram("dockerd") || files.exists(DOCKER_SETTINGS)) {
+    // A program alone may be an unused dependency of some other package.
+    boolean containerd = !containerdFiles.isEmpty() || files.exists("/run/containerd");
+    // The kubelet talks to containerd, and what Docker has beside it is no use to pods.
+    boolean docker =
+        (hasProgram("dockerd") || files.exists(DOCKER_SETTINGS))
+            && !(containerd
+                && files.exists("/var/lib/kubelet/pods")
+                && !files.exists("/run/cri-dockerd.sock")
+                && !files.exists("/run/dockershim.sock"));
+    if (docker) {
       engines.add("Docker");
     }
-    if (hasProgram("containerd") || !containerdFiles.isEmpty()) {
+    if (containerd) {
       engines.add("containerd");
     }
     boolean registered =
-        dockerHasRuntime(doubts)
+        (docker && dockerHasRuntime(doubts))
             || containerdFiles.stream()
                 .anyMatch(
                     file -> text(file, doubts).filter(NVIDIA_RUNTIME.asPredicate()).isPresent());

@@ -32,6 +32,7 @@ final class LinuxControl implements HostControl {
   private static final int MOST_OUTPUT_BYTES = 4000;
 
   private final RootedPaths paths;
+  private volatile boolean locked;
 
   LinuxControl(RootedPaths paths) {
     this.paths = paths;
@@ -72,14 +73,12 @@ final class LinuxControl implements HostControl {
         new ProcessBuilder(
                 Stream.concat(Stream.of(path.get().toString()), arguments.stream()).toList())
             .directory(paths.root().toFile())
-            .redirectErrorStream(true)
-            .redirectInput(new File("/dev/null"));
+            .redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(Map.of("PATH", String.join(":", PROGRAM_FOLDERS), "LC_ALL", "C"));
     try {
-      Process process = builder.start();
-      remember(process);
-      return await(shown, process, deadline);
+      builder.redirectInput(locked ? children().standardInput() : new File("/dev/null"));
+      return await(shown, builder.start(), deadline);
     } catch (IOException e) {
       return new Step(shown, null, Texts.reason(e));
     } catch (InterruptedException e) {
@@ -88,16 +87,8 @@ final class LinuxControl implements HostControl {
     }
   }
 
-  private void remember(Process process) {
-    try {
-      children().add(process.pid());
-    } catch (IOException e) {
-      // No lock has been taken, so this is no repair; and the program is running in any case.
-    }
-  }
-
   private RunningChildren children() throws IOException {
-    return new RunningChildren(paths.resolve("/run/rackmedic/repair.children"));
+    return new RunningChildren(paths.resolve("/run/rackmedic/repair.input"));
   }
 
   private static Step await(String shown, Process process, Duration deadline)
@@ -187,6 +178,11 @@ final class LinuxControl implements HostControl {
       lock.get().close();
       return Optional.empty();
     }
-    return lock.map(channel -> channel);
+    locked |= lock.isPresent();
+    return lock.map(channel ->
+        () -> {
+          locked = false;
+          channel.close();
+        });
   }
 }

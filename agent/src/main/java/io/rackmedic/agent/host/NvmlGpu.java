@@ -29,6 +29,10 @@ public record NvmlGpu(
     return Optional.ofNullable(values.get(value));
   }
 
+  public int activeNvlinks() {
+    return Long.bitCount(values.getOrDefault(NvmlValue.NVLINKS_ACTIVE, 0L));
+  }
+
   public Optional<Long> retiredPages() {
     return get(NvmlValue.PAGES_RETIRED_SINGLE_BIT)
         .flatMap(single -> get(NvmlValue.PAGES_RETIRED_DOUBLE_BIT).map(dual -> single + dual));

@@ -1,56 +1,34 @@
 package io.rackmedic.agent.host;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import io.rackmedic.core.text.Texts;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * Notes the programs that repairs start. A program outlives an agent that is killed, and a lock
- * does not, so this is what keeps the next repair from running beside it.
+ * Finds the programs that repairs have started. A program outlives an agent that is killed and a
+ * lock does not, so each is marked from its first instant: its standard input is this empty file.
  */
-record RunningChildren(Path file) {
-  // Counted from after the command's name in /proc/PID/stat.
-  private static final int STATE_FIELD = 0;
-  private static final int START_TIME_FIELD = 19;
-
-  void add(long pid) throws IOException {
-    Optional<String> identity = identity(Long.toString(pid));
-    if (identity.isPresent()) {
-      Files.writeString(
-          file, identity.get() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    }
+record RunningChildren(Path marker) {
+  File standardInput() throws IOException {
+    return (Files.exists(marker) ? marker : Files.createFile(marker)).toFile();
   }
 
-  /** Forgets them once none is left. */
   boolean anyAlive() throws IOException {
-    boolean alive =
-        Files.exists(file)
-            && Files.readAllLines(file, ISO_8859_1).stream()
-                .anyMatch(line ->
-                    line.matches("\\d+ \\d+")
-                        && identity(Texts.words(line).getFirst()).equals(Optional.of(line)));
-    if (!alive) {
-      Files.deleteIfExists(file);
+    try (Stream<Path> processes = Files.list(Path.of("/proc"))) {
+      return processes
+          .filter(process -> Character.isDigit(process.getFileName().toString().charAt(0)))
+          .anyMatch(this::isMarked);
     }
-    return alive;
   }
 
-  /** With its start time, because process ids are used again. */
-  private static Optional<String> identity(String pid) {
+  private boolean isMarked(Path process) {
     try {
-      String stat = Files.readString(Path.of("/proc", pid, "stat"), ISO_8859_1);
-      List<String> fields = Texts.words(stat.substring(stat.lastIndexOf(')') + 1));
-      return fields.get(STATE_FIELD).equals("Z")
-          ? Optional.empty()
-          : Optional.of(pid + " " + fields.get(START_TIME_FIELD));
+      // Only the link is read: following it could hang on someone's dead mount.
+      return Files.readSymbolicLink(process.resolve("fd/0")).equals(marker);
     } catch (IOException e) {
-      return Optional.empty();
+      return false;
     }
   }
 }

@@ -8,19 +8,26 @@ import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.rdma.PortState;
+import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.reading.Metric;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Raises what the kernel log has said, until the node shows that it is over. */
 public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   public static final String NAME = "kernel-log";
+  private static final Duration FORMER_FAULTS_SHOWN = Duration.ofDays(1);
+  // Drivers before 565 cannot say whether a GPU needs recovery, so only a long quiet shows it.
+  private static final Duration QUIET_ENOUGH_UNASKED = Duration.ofHours(12);
 
   @Override
   public String name() {
@@ -39,13 +46,10 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
       Duration age = snapshot.sinceBoot().minusMillis(fact.lastAtMillis());
       String excuse = excuse(fact, rule, age, snapshot);
       boolean isFault = rule.severity().isFault() && fact.tripped() && excuse == null;
-      boolean isRecent =
-          age.compareTo(
-                  rule.severity().isFault() && rule.until() == LogRule.Until.NO_RECOVERY_NEEDED
-                      ? LogRule.USUALLY_LASTS
-                      : rule.lasts())
-              < 0;
-      if (isFault || (isRecent && (rule.severity().isFault() || !fact.isMended()))) {
+      // What was once a fault stays in view for longer than what never was.
+      boolean wasFault = rule.severity().isFault() && fact.tripped();
+      boolean isRecent = age.compareTo(wasFault ? FORMER_FAULTS_SHOWN : rule.lasts()) < 0;
+      if (isFault || (isRecent && (wasFault || !fact.isMended()))) {
         judged.raise(verdict, excuse);
       }
     }
@@ -70,6 +74,9 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
         .anyMatch(device -> device.address().equals(fact.device()) && !device.servesHost())) {
       return "the host's jobs do not use this device";
     }
+    if (isAboutSpareAdapter(fact, rule, snapshot)) {
+      return "no RDMA port of this adapter is or has been in use";
+    }
     boolean aged = age.compareTo(rule.lasts()) >= 0;
     List<NvmlGpu> gpus = nvmlGpus(fact, snapshot);
     return switch (rule.until()) {
@@ -78,7 +85,7 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
           aged
                   && (gpus.isEmpty()
                       ? amdWorks(fact, snapshot)
-                      : gpus.stream().allMatch(KernelLogCheck::works))
+                      : gpus.stream().allMatch(gpu -> works(gpu, fact, age)))
               ? "the GPU works again"
               : null;
       case ADAPTER_WORKS ->
@@ -113,11 +120,41 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
         .toList();
   }
 
-  private static boolean works(NvmlGpu gpu) {
-    return gpu.code() == NvmlCode.SUCCESS
-        && gpu.get(NvmlValue.CELSIUS).isPresent()
-        && !gpu.failed().contains(NvmlValue.RECOVERY_ACTION)
-        && !gpu.has(NvmlValue.RECOVERY_ACTION);
+  /**
+   * That a GPU answers shows that it has started and is on the bus, but not that an Xid is over.
+   */
+  private static boolean works(NvmlGpu gpu, LogFact fact, Duration age) {
+    if (gpu.code() != NvmlCode.SUCCESS
+        || gpu.get(NvmlValue.CELSIUS).isEmpty()
+        || gpu.failed().contains(NvmlValue.RECOVERY_ACTION)) {
+      return false;
+    }
+    return gpu.get(NvmlValue.RECOVERY_ACTION)
+        .map(action -> action == 0)
+        .orElse(
+            fact.code() == null
+                || (age.compareTo(QUIET_ENOUGH_UNASKED) >= 0
+                    && !gpu.has(NvmlValue.ECC_UNCORRECTED)));
+  }
+
+  /** A cable belongs to one function of a card; its firmware and its heat to them all. */
+  private static boolean isAboutSpareAdapter(LogFact fact, LogRule rule, Snapshot snapshot) {
+    if (!List.of(FindingKind.HCA_ERROR, FindingKind.HCA_HOT, FindingKind.HCA_CABLE)
+        .contains(rule.kind())) {
+      return false;
+    }
+    String adapter =
+        rule.kind() == FindingKind.HCA_CABLE ? fact.device() : PciDevice.slotOf(fact.device());
+    return snapshot
+        .find(RdmaPorts.class)
+        .filter(rdma ->
+            Stream.concat(
+                    rdma.ports().stream()
+                        .filter(port -> port.state() != PortState.DOWN)
+                        .map(RdmaPort::identity),
+                    snapshot.baseline().ports().keySet().stream())
+                .noneMatch(identity -> identity.startsWith(adapter)))
+        .isPresent();
   }
 
   private static boolean amdWorks(LogFact fact, Snapshot snapshot) {

@@ -44,7 +44,7 @@ public final class KernelLogSource implements Source<LogReading> {
     this.files = files;
     this.catalogue = catalogue;
     this.uptime = uptime;
-    this.tally = new LogTally(catalogue, earlier.facts());
+    this.tally = LogTally.ofRunningNode(catalogue, earlier.facts());
     this.counted = earlier.sequence();
   }
 
@@ -182,7 +182,8 @@ public final class KernelLogSource implements Source<LogReading> {
     if (entry.sequence() > resumeAfter && (entry.fromKernel() || catalogue.drills())) {
       // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
       LogTally.Change change =
-          tally.take(entry.text(), caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
+          tally.take(
+              entry.text(), "", () -> caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
       counted = change == LogTally.Change.NONE ? counted : Math.max(counted, entry.sequence());
       news |= change == LogTally.Change.NEWS;
     }

@@ -49,7 +49,7 @@ public final class LogCatalogue {
   record LogPattern(
       String id,
       List<String> from,
-      String has,
+      List<String> has,
       @Nullable Pattern regex,
       String device,
       List<String> mends,
@@ -58,10 +58,19 @@ public final class LogCatalogue {
     boolean matches(String message) {
       for (String start : from) {
         if (message.startsWith(start)) {
-          return message.contains(has) && (regex == null || regex.matcher(message).find());
+          return hasAny(message) && (regex == null || regex.matcher(message).find());
         }
       }
       return false;
+    }
+
+    private boolean hasAny(String message) {
+      for (String text : has) {
+        if (message.contains(text)) {
+          return true;
+        }
+      }
+      return has.isEmpty();
     }
   }
 
@@ -114,7 +123,7 @@ public final class LogCatalogue {
     return new LogPattern(
         row.required("id").text(),
         texts(row.required("from")),
-        key.apply("has").map(Value::text).orElse(""),
+        key.apply("has").map(LogCatalogue::texts).orElse(List.of()),
         key.apply("regex").map(regex -> Pattern.compile(regex.text())).orElse(null),
         key.apply("device").map(Value::text).orElse(rule == null ? LogHit.EVERY_DEVICE : "module"),
         key.apply("mends").map(LogCatalogue::texts).orElse(List.of()),

@@ -36,7 +36,9 @@ final class LogFindings {
               fact.device(),
               fact.code(),
               evidence,
-              rule.advice(),
+              why != null && rule.severity().isFault()
+                  ? "Nothing, unless it comes again."
+                  : rule.advice(),
               verdict.check());
       verdict.raise(why != null && rule.severity().isFault() ? finding.excused(why) : finding);
     }

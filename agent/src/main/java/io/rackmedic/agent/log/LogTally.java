@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Counts kernel messages into facts, in bounded memory however many there are. */
@@ -23,6 +24,8 @@ final class LogTally {
     long count;
     long lastAt;
     String message = "";
+    // Null once it has come from several hosts, as in a central syslog.
+    @Nullable String host = "";
     boolean tripped;
     LogFact.Mended mended = LogFact.Mended.NO;
 
@@ -40,11 +43,22 @@ final class LogTally {
   }
 
   private final LogCatalogue catalogue;
+  private final boolean saved;
   private final Map<Key, Count> counts = new LinkedHashMap<>();
   private @Nullable String probedGpu;
   private int linesOfProbedGpu;
 
-  LogTally(LogCatalogue catalogue, List<LogFact> earlier) {
+  /** In a saved log, what has once been a fault stays one, however old. */
+  static LogTally ofSavedLog(LogCatalogue catalogue) {
+    return new LogTally(catalogue, List.of(), true);
+  }
+
+  static LogTally ofRunningNode(LogCatalogue catalogue, List<LogFact> earlier) {
+    return new LogTally(catalogue, earlier, false);
+  }
+
+  private LogTally(LogCatalogue catalogue, List<LogFact> earlier, boolean saved) {
+    this.saved = saved;
     this.catalogue = catalogue;
     for (LogFact fact : earlier) {
       var count = new Count(catalogue.rule(fact.rule(), fact.code()).orElse(null));
@@ -64,7 +78,13 @@ final class LogTally {
     NEWS
   }
 
-  Change take(String message, long atMillis) {
+  /**
+   * Takes one message.
+   *
+   * @param host empty unless the line names one
+   * @param atMillis asked only if the time matters, because reading it from a saved line is slow
+   */
+  Change take(String message, String host, LongSupplier atMillis) {
     // A GPU that is lost at probe is named two lines before the line that says so.
     linesOfProbedGpu = message.startsWith(PROBED_GPU) ? 0 : Math.min(linesOfProbedGpu + 1, 4);
     probedGpu =
@@ -76,11 +96,11 @@ final class LogTally {
     if (hit == null) {
       return Change.NONE;
     }
-    boolean mendedSome = !hit.mends().isEmpty() && mend(hit);
-    return count(hit, message, atMillis) || mendedSome ? Change.NEWS : Change.COUNTED;
+    boolean mendedSome = !hit.mends().isEmpty() && mend(hit, host);
+    return count(hit, message, host, atMillis) || mendedSome ? Change.NEWS : Change.COUNTED;
   }
 
-  private boolean mend(LogHit hit) {
+  private boolean mend(LogHit hit, String host) {
     boolean mendedSome = false;
     for (Map.Entry<Key, Count> entry : counts.entrySet()) {
       Key key = entry.getKey();
@@ -89,7 +109,12 @@ final class LogTally {
           hit.device().equals(LogHit.EVERY_DEVICE)
               || key.device().equals(hit.device())
               || !key.device().contains(":");
+      // A reset does not mend a missing power cable, or memory that could not be remapped.
+      LogRule rule = entry.getValue().rule;
+      boolean beyondReset = hit.code() != null && rule != null && !rule.selfHealing();
       if (sameDevice
+          && !beyondReset
+          && host.equals(entry.getValue().host)
           && !entry.getValue().isMended()
           && hit.mends().stream().anyMatch(key.rule()::startsWith)) {
         entry.getValue().mended =
@@ -102,7 +127,7 @@ final class LogTally {
     return mendedSome;
   }
 
-  private boolean count(LogHit hit, String message, long at) {
+  private boolean count(LogHit hit, String message, String host, LongSupplier atMillis) {
     var key = new Key(hit.rule(), hit.device(), hit.code());
     Count count = counts.get(key);
     if (count == null) {
@@ -114,21 +139,24 @@ final class LogTally {
     }
     boolean before = count.tripped && !count.isMended() && count.count > 0;
     LogRule rule = count.rule;
-    if (rule != null && rule.count() > 1) {
+    boolean windowed = rule != null && rule.count() > 1;
+    long at = saved && !windowed ? 0 : atMillis.getAsLong();
+    if (rule != null && windowed) {
       count.recent.add(at);
       if (count.recent.size() > rule.count()) {
         count.recent.removeFirst();
       }
-      boolean stillTripped = before && at - count.lastAt <= rule.window().toMillis();
+      boolean stillTripped = before && (saved || at - count.lastAt <= rule.window().toMillis());
       count.tripped =
           stillTripped
               || (count.recent.size() == rule.count()
-                  && at - count.recent.getFirst() <= rule.window().toMillis());
+                  && Math.abs(at - count.recent.getFirst()) <= rule.window().toMillis());
     } else {
       count.tripped = true;
     }
     // After a quiet second it is news again: its finding may have aged out meanwhile.
     boolean news = count.count == 0 || before != count.tripped || at - count.lastAt > 1000;
+    count.host = count.count == 0 || count.isMended() || host.equals(count.host) ? host : null;
     count.count++;
     count.lastAt = at;
     count.message = message;

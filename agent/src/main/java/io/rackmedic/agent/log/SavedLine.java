@@ -1,6 +1,9 @@
 package io.rackmedic.agent.log;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.text.Texts;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -10,9 +13,15 @@ import java.util.regex.Pattern;
  * Finds the kernel's own words in a line as people save it: behind timestamps, host names, quote
  * marks or JSON, and through colour codes.
  *
- * @param fromUserSpace whether what stands before them shows that the kernel did not write them
+ * @param prefix what stands before them
+ * @param fromUserSpace whether that shows that the kernel did not write them
  */
-public record SavedLine(String message, boolean fromUserSpace) {
+public record SavedLine(String message, String prefix, boolean fromUserSpace) {
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile(
+          "(?:([A-Z][a-z]{2}|\\d\\d)[ -]{1,2}(\\d{1,2})[ T])?(\\d\\d):(\\d\\d):(\\d\\d)");
+  private static final Pattern SINCE_BOOT =
+      Pattern.compile("\\[ *(\\d{1,9})\\.\\d{6}|,(\\d{1,9})\\d{6},");
   private static final List<String> STARTS =
       List.of(
           "NVRM",
@@ -31,7 +40,7 @@ public record SavedLine(String message, boolean fromUserSpace) {
           "PKCS#7");
   private static final Pattern SUBJECT =
       Pattern.compile(
-          "NVRM: |nvidia-nvswitch\\d*: |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu:"
+          "NVRM: |nvidia-(?:nvswitch\\d*|uvm): |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu:"
               + " |\\[drm[]:]|\\w+: (?:disagrees|Unknown symbol|version magic|no symbol)|Lockdown:"
               + " |Loading of |PKCS#7");
   private static final Pattern COLOUR =
@@ -55,13 +64,52 @@ public record SavedLine(String message, boolean fromUserSpace) {
               + " |\\b(?:echo|printf|grep|logger) ");
   private static final Pattern KERNEL_FORM =
       Pattern.compile(
-          "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?]|(?:^|[\\s:])kernel(?:\\[0])?:"
-              + " |^[\\s>]*\\d{1,3},\\d+,\\d+,[-c+][^;]*;|(?:^|\\s)kern *[:.]"
-              + " ?[a-z]+|\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
-              + " (?!\\[(?!drm))|\\d\\d:\\d\\d:\\d\\d,\\d{6}[+-]\\d\\d|\"_TRANSPORT\" ?:"
-              + " ?\"kernel|_TRANSPORT=kernel|^[\\s>]*(?:Linux version \\d|NVRM: |[\\w-]+"
-              + " \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ])");
+          String.join(
+              "|",
+              // dmesg: plain, -T (which Apache's log resembles), ISO, and -x.
+              "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?]",
+              "\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
+                  + " (?!\\[(?!drm))",
+              "\\d\\d:\\d\\d:\\d\\d,\\d{6}[+-]\\d\\d",
+              "(?:^|\\s)kern *[:.] ?[a-z]+",
+              // Syslog, the journal, and raw kmsg.
+              "(?:^[\\s>]*+|\\d\\d:\\d\\d:\\d\\d\\S*+ )(?:(?!kernel)\\S++ )?kernel(?:\\[0])?: ",
+              "_TRANSPORT(?:=|\" ?: ?\")kernel",
+              "^[\\s>]*+\\d{1,3},\\d+,\\d+,[-c+][^;]*;",
+              // With no prefix at all.
+              "^[\\s>]*+(?:Linux version \\d|NVRM: )",
+              "^[\\s>]*+[\\w-]+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ]"));
   private static final int LONGEST_PREFIX = 300;
+
+  /** The host that syslog says wrote it, or nothing. */
+  String host() {
+    int end = prefix.indexOf(" kernel: ");
+    return end < 0 ? "" : prefix.substring(prefix.lastIndexOf(' ', end - 1) + 1, end);
+  }
+
+  /**
+   * When it was written, near enough to tell a burst from a trickle; 0 if the line does not say.
+   */
+  long millis() {
+    Matcher clock = TIME_OF_DAY.matcher(prefix);
+    if (clock.find()) {
+      // Months need only differ from each other.
+      long day =
+          clock.group(1) == null
+              ? 0
+              : Math.floorMod(clock.group(1).hashCode(), 1000) * 31L
+                  + Long.parseLong(clock.group(2));
+      return Duration.ofDays(day)
+          .plusHours(Long.parseLong(clock.group(3)))
+          .plusMinutes(Long.parseLong(clock.group(4)))
+          .plusSeconds(Long.parseLong(clock.group(5)))
+          .toMillis();
+    }
+    Matcher boot = SINCE_BOOT.matcher(prefix);
+    return boot.find()
+        ? 1000 * Long.parseLong(requireNonNullElse(boot.group(1), boot.group(2)))
+        : 0;
+  }
 
   /** Empty if the line is not from a driver that the rules know. */
   public static Optional<SavedLine> find(String raw) {
@@ -77,7 +125,7 @@ public record SavedLine(String message, boolean fromUserSpace) {
       boolean user = JSON_USER.matcher(line).find();
       return inText(
               json.group(1).replace("\\n", " ").replace("\\u003c", "<").replace("\\u003e", ">"))
-          .map(found -> new SavedLine(found.message, user || found.fromUserSpace));
+          .map(found -> new SavedLine(found.message, "", user || found.fromUserSpace));
     }
     return inText(line);
   }
@@ -91,10 +139,12 @@ public record SavedLine(String message, boolean fromUserSpace) {
       if (wordStart
           && (line.startsWith("NVRM: ", at)
               || SUBJECT.matcher(line).region(at, line.length()).lookingAt())) {
+        String prefix = line.substring(Math.max(0, at - LONGEST_PREFIX), at);
         return Optional.of(
             new SavedLine(
                 line.substring(at).replace("#012", " ").replace("\\x0a", " ").strip(),
-                isUserPrefix(line.substring(Math.max(0, at - LONGEST_PREFIX), at))));
+                prefix,
+                isUserPrefix(prefix)));
       }
       if (at > 4 * LONGEST_PREFIX) {
         break;
@@ -127,7 +177,7 @@ public record SavedLine(String message, boolean fromUserSpace) {
     return KERNEL_FORM.matcher(clean(Texts.clip(raw, 2000))).find();
   }
 
-  private static String clean(String line) {
+  static String clean(String line) {
     boolean coloured = line.indexOf('\033') >= 0 || line.contains("[0m") || line.contains("[m");
     return (coloured ? COLOUR.matcher(line).replaceAll("") : line)
         .replace('\u00a0', ' ')

@@ -2,11 +2,15 @@ package io.rackmedic.agent.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rackmedic.agent.probe.LinkTestOutput;
+import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.io.EOFException;
@@ -21,10 +25,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
 
-/** Judges a saved kernel log in one pass and constant memory. A line's age makes no difference. */
+/**
+ * Judges a saved kernel log, or a link test's output, in one pass and constant memory. A line's age
+ * makes no difference.
+ */
 public final class Triage {
   private static final int CHUNK_BYTES = 1 << 16;
+  private static final int LINES_OF_A_LINK_TEST = 50_000;
   private static final int LINES_TO_RECOGNISE = 200_000;
   private static final Map<String, String> OTHER_PACKINGS =
       Map.of("fd377a58", "xz", "28b52ffd", "zstd", "425a68", "bzip2", "504b0304", "zip");
@@ -33,24 +42,27 @@ public final class Triage {
    * The answer of {@code rackmedic triage}.
    *
    * @param userSpaceLines lines that look like a driver's and were not written by the kernel
+   * @param test present if the file holds the output of perftest or ibping
    */
   public record Result(
       Health health,
       List<Finding> findings,
       List<BlindSpot> blindSpots,
       long lines,
-      long userSpaceLines) {}
+      long userSpaceLines,
+      @Nullable LinkTestResult test) {}
 
   private final LogCatalogue catalogue;
   private final LogTally tally;
   private final Verdict verdict = new Verdict(KernelLogCheck.NAME);
+  private final LinkTestOutput linkTest = new LinkTestOutput();
   private long lines;
   private long userSpaceLines;
   private boolean recognised;
 
   private Triage(LogSettings settings) {
     catalogue = new LogCatalogue(settings);
-    tally = new LogTally(catalogue, List.of());
+    tally = LogTally.ofSavedLog(catalogue);
   }
 
   /**
@@ -72,13 +84,13 @@ public final class Triage {
               + triage.lines
               + ", so the rest was not judged");
     }
-    if (!triage.recognised) {
+    if (!triage.recognised && triage.linkTest.result().isEmpty()) {
       throw new BadInputException(
           name
               + (triage.lines == 0
                   ? " is empty."
-                  : " is not a kernel log: no line of it is from the kernel.")
-              + " Give the output of 'dmesg' or 'journalctl -k', or a syslog file.");
+                  : " is not a kernel log, nor the output of perftest or ibping.")
+              + " A log can come from 'dmesg', 'journalctl -k' or syslog.");
     }
     return triage.result();
   }
@@ -139,12 +151,16 @@ public final class Triage {
   }
 
   private void take(String line) {
-    lines++;
+    // In a long ibping, the lines of the replies come before the summary.
+    if (lines++ < LINES_OF_A_LINK_TEST || (!recognised && linkTest.isOfInterest(line))) {
+      linkTest.take(SavedLine.clean(line));
+    }
     SavedLine saved = SavedLine.find(line).orElse(null);
     if (saved != null && saved.fromUserSpace() && !catalogue.drills()) {
       userSpaceLines += catalogue.match(saved.message(), null).isPresent() ? 1 : 0;
     } else if (saved != null) {
-      recognised |= tally.take(saved.message(), 0) != LogTally.Change.NONE;
+      recognised |=
+          tally.take(saved.message(), saved.host(), saved::millis) != LogTally.Change.NONE;
     }
     if (!recognised && (lines <= LINES_TO_RECOGNISE || line.contains("kernel"))) {
       recognised = SavedLine.looksLikeKernelLog(line);
@@ -159,12 +175,25 @@ public final class Triage {
               ? "the log shows a recovery after it"
               : null);
     }
+    LinkTestResult test = linkTest.result().orElse(null);
+    if (test != null && test.blamesLink()) {
+      verdict.raise(
+          FindingKind.LINK_TEST_FAILED,
+          Severity.FAILED,
+          test.tool(),
+          String.valueOf(test.problem()),
+          "Run 'rackmedic check' at both ends, and repeat the test with another partner to see"
+              + " which end is at fault.");
+    } else if (test != null && !test.ok()) {
+      verdict.cannotTell(null, test.tool() + " did not get to test the link: " + test.problem());
+    }
     List<Finding> findings = Finding.worstOfEach(verdict.findings());
     return new Result(
         Health.of(findings, verdict.blindSpots().isEmpty()),
         findings,
         verdict.blindSpots(),
         lines,
-        userSpaceLines);
+        userSpaceLines,
+        test);
   }
 }

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 /** Reads Xid and SXid messages in each form that drivers have printed, and classes their codes. */
 final class Xids {
   static final int RECOVERY_CODE = 154;
+  private static final int REMAP_FAILED_CODE = 64;
   private static final String XID = "xid";
   private static final String SXID = "sxid";
   private static final String NON_FATAL = "-nonfatal";
@@ -168,10 +169,10 @@ final class Xids {
         chosen.advice,
         override.count(),
         override.window(),
-        chosen.until,
+        isSwitch && chosen == XidClass.REBOOT ? LogRule.Until.REBOOT : chosen.until,
         LogRule.USUALLY_LASTS,
         false,
-        true,
+        chosen != XidClass.HARDWARE && chosen != XidClass.REBOOT && code != REMAP_FAILED_CODE,
         null);
   }
 

@@ -39,16 +39,12 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   public static Map<String, Integer> activeLinks(Snapshot snapshot) {
     return snapshot.find(NvmlReading.class).stream()
         .flatMap(nvml -> nvml.gpus().stream())
-        .filter(gpu -> active(gpu) > 0)
-        .collect(Collectors.toMap(NvlinkCheck::key, NvlinkCheck::active));
+        .filter(gpu -> gpu.activeNvlinks() > 0)
+        .collect(Collectors.toMap(NvlinkCheck::key, NvmlGpu::activeNvlinks));
   }
 
   private static String key(NvmlGpu gpu) {
     return "nvlinks " + gpu.pci();
-  }
-
-  private static int active(NvmlGpu gpu) {
-    return Long.bitCount(gpu.get(NvmlValue.NVLINKS_ACTIVE).orElse(0L));
   }
 
   @Override
@@ -87,14 +83,14 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
     int had = snapshot.baseline().most().getOrDefault(key(gpu), 0);
     int peers =
         snapshot.get(PciBus.class).hasNvswitches()
-            ? all.stream().mapToInt(NvlinkCheck::active).max().orElse(0)
+            ? all.stream().mapToInt(NvmlGpu::activeNvlinks).max().orElse(0)
             : 0;
-    if (active(gpu) < Math.max(had, peers)) {
+    if (gpu.activeNvlinks() < Math.max(had, peers)) {
       verdict.raise(
           FindingKind.NVLINK_DOWN,
           Severity.FAILED,
           gpu.pci(),
-          Texts.count(active(gpu), "NVLink")
+          Texts.count(gpu.activeNvlinks(), "NVLink")
               + " up; "
               + (had >= peers ? "it has had " + had : "its peers have " + peers),
           "Drain the node and reset its GPUs. If the links stay down, have the NVLink hardware"

@@ -7,13 +7,9 @@ import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Finds GPUs that the wrong driver holds, or that the right one has not taken. */
 public final class GpuBindingCheck implements Check {
-  private static final int DISPLAY_CLASS = 0x0300;
 
   @Override
   public String name() {
@@ -28,18 +24,9 @@ public final class GpuBindingCheck implements Check {
 
   private static void examine(
       PciDevice.Kind kind, KernelModule module, Snapshot snapshot, Verdict verdict) {
-    List<PciDevice> gpus = snapshot.get(PciBus.class).serving(kind);
-    Set<Integer> working =
-        gpus.stream()
-            .filter(gpu -> module.word().equals(gpu.driver()))
-            .map(PciDevice::deviceId)
-            .collect(Collectors.toSet());
-    for (PciDevice gpu : gpus) {
-      // Such as an old card for the console, beside the GPUs that do the work.
-      boolean oddDisplay =
-          gpu.pciClass() >> 8 == DISPLAY_CLASS
-              && !working.isEmpty()
-              && !working.contains(gpu.deviceId());
+    PciBus bus = snapshot.get(PciBus.class);
+    for (PciDevice gpu : bus.serving(kind)) {
+      boolean oddDisplay = bus.isForConsole(gpu);
       Severity severity = oddDisplay ? Severity.INFO : Severity.FAILED;
       if (gpu.driver() != null && !gpu.driver().equals(module.word())) {
         verdict.raise(

@@ -39,6 +39,17 @@ public record PciBus(List<PciDevice> devices, List<String> unidentified) {
                 device.role() == PciDevice.Role.NVSWITCH_BRIDGE && !device.isPassedThrough());
   }
 
+  /** A display card beside GPUs of another model that do the work. */
+  public boolean isForConsole(PciDevice gpu) {
+    List<PciDevice> working =
+        gpus().stream()
+            .filter(other -> "nvidia".equals(other.driver()) || "amdgpu".equals(other.driver()))
+            .toList();
+    return gpu.isDisplayCard()
+        && !working.isEmpty()
+        && working.stream().noneMatch(other -> other.deviceId() == gpu.deviceId());
+  }
+
   /** Whether something is, or may be, at the address. */
   public boolean holds(String address) {
     return unidentified.contains(address)

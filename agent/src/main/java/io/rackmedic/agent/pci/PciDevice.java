@@ -44,6 +44,10 @@ public record PciDevice(
     NVSWITCH_BRIDGE
   }
 
+  public boolean isDisplayCard() {
+    return pciClass >> 8 == 0x0300;
+  }
+
   /** Handed to a virtual machine, and so none of the host's business. */
   public boolean isPassedThrough() {
     return driver != null

@@ -22,9 +22,8 @@ public final class PciSource implements Source<PciBus> {
   private static final int MELLANOX = 0x15b3;
   private static final int AMD = 0x1002;
   private static final int HYGON = 0x1d94;
-  // From Vega to Navi 4x. Outside it are processors' own graphics and old console chips.
-  private static final int FIRST_AMD_CARD = 0x66a0;
-  private static final int LAST_AMD_CARD = 0x75ff;
+  // Vega, and from Navi and MI100 on. Others are processors' own graphics, or too old for ROCm.
+  private static final Pattern AMD_COMPUTE_IDS = Pattern.compile("66a.|68[67].|7[345]..");
   private static final int WIDEST_LINK = 32;
 
   private final HostFiles files;
@@ -129,13 +128,20 @@ public final class PciSource implements Source<PciBus> {
     };
   }
 
+  /** An Instinct card, as opposed to anything that may only be there for a screen. */
+  public static boolean isAmdAccelerator(PciDevice gpu) {
+    return gpu.pciClass() >> 8 == 0x1200
+        || (!gpu.isDisplayCard()
+            && AMD_COMPUTE_IDS.matcher(Integer.toHexString(gpu.deviceId())).matches());
+  }
+
   private static boolean isAmdGpu(String address, Identity identity, @Nullable String driver) {
     int sub = identity.pciClass() >> 8;
-    boolean accelerator = sub == 0x1200 || sub == 0x0380 || sub == 0x0302;
+    boolean accelerator = sub == 0x1200;
     boolean card =
-        sub == 0x0300
+        sub >> 8 == 0x03
             && ("amdgpu".equals(driver)
-                || (identity.deviceId() >= FIRST_AMD_CARD && identity.deviceId() <= LAST_AMD_CARD));
+                || AMD_COMPUTE_IDS.matcher(Integer.toHexString(identity.deviceId())).matches());
     return (accelerator || card) && address.endsWith(".0") && !"radeon".equals(driver);
   }
 

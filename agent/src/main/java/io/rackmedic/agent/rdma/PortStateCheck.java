@@ -1,5 +1,6 @@
 package io.rackmedic.agent.rdma;
 
+import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Verdict;
@@ -8,6 +9,7 @@ import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Finds ports that should be active and are not. */
 public final class PortStateCheck implements Check {
@@ -20,12 +22,9 @@ public final class PortStateCheck implements Check {
   public void examine(Snapshot snapshot, Verdict verdict) {
     List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
     Map<String, Baseline.KnownPort> known = snapshot.baseline().ports();
-    // With no past to go by, a port that is down is a spare unless all of them are,
-    // and an operator who has accepted the node as it is has overruled even that.
-    boolean allDown =
-        known.isEmpty()
-            && snapshot.baseline().generation() == 0
-            && ports.stream().allMatch(port -> port.state() == PortState.DOWN);
+    // An operator who has accepted the node as it is has said that its down ports are spares.
+    List<RdmaPort> suspect =
+        snapshot.baseline().generation() == 0 ? withNoneActive(ports, known.keySet()) : List.of();
     for (RdmaPort port : ports) {
       boolean wasActive = known.containsKey(port.identity());
       if (port.state() == null) {
@@ -40,7 +39,7 @@ public final class PortStateCheck implements Check {
                 + ": no subnet manager has configured it",
             "Check the subnet manager (opensm, UFM or the switch's own) with 'sminfo'. Restarting"
                 + " this node's driver will not help.");
-      } else if (!port.isActive() && (wasActive || allDown)) {
+      } else if (!port.isActive() && (wasActive || suspect.contains(port))) {
         verdict.raise(
             FindingKind.PORT_DOWN,
             wasActive ? Severity.FAILED : Severity.DEGRADED,
@@ -48,10 +47,27 @@ public final class PortStateCheck implements Check {
             "the port is "
                 + port.state()
                 + (port.physical() == null ? "" : " and " + port.physical().label())
-                + (wasActive ? "; it has been active before" : "; the node has no active port"),
+                + (wasActive ? "; it has been active before" : "; no port of its kind is active"),
             advice(port) + " If it is down on purpose, run 'rackmedic accept' for this node.");
       }
     }
+  }
+
+  /**
+   * With no past to go by, a port that is down is a spare unless all are. Several InfiniBand cards
+   * are a fabric of their own, for which an active Ethernet NIC does not vouch.
+   */
+  private static List<RdmaPort> withNoneActive(List<RdmaPort> ports, Set<String> everActive) {
+    List<RdmaPort> infiniBand = ports.stream().filter(RdmaPort::isInfiniBand).toList();
+    boolean ownFabric =
+        infiniBand.stream().map(port -> PciDevice.slotOf(port.identity())).distinct().count() > 1;
+    List<RdmaPort> group =
+        ownFabric ? infiniBand : ports.stream().filter(port -> !port.isIncidental()).toList();
+    return group.stream()
+            .allMatch(
+                port -> port.state() == PortState.DOWN && !everActive.contains(port.identity()))
+        ? group
+        : List.of();
   }
 
   private static String advice(RdmaPort port) {

@@ -27,10 +27,10 @@ public final class RdmaModules {
             .forEach(need -> needs.putIfAbsent(need.module(), need));
       }
     }
-    // An Ethernet NIC often registers an RDMA device that nobody uses, with no verbs beside it.
+
     boolean infiniBand = rdma.serving().stream().anyMatch(RdmaPort::isInfiniBand);
     if (infiniBand
-        || rdma.serving().stream().anyMatch(RdmaPort::isActive)
+        || rdma.serving().stream().anyMatch(port -> port.isActive() && !port.isIncidental())
         || (!rdma.serving().isEmpty() && hasHad(snapshot, KernelModule.IB_UVERBS))) {
       needs.put(
           KernelModule.IB_UVERBS,

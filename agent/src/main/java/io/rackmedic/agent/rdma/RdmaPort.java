@@ -45,6 +45,13 @@ public record RdmaPort(
         && (isInfiniBand() || addressing.linkLayer() == null);
   }
 
+  /** Intel's and Broadcom's Ethernet drivers add an RDMA device that, as a rule, nobody uses. */
+  boolean isIncidental() {
+    return "Ethernet".equals(addressing.linkLayer())
+        && adapter.pci() != null
+        && !requireNonNullElse(adapter.model(), "").startsWith("MT");
+  }
+
   /** Neither a virtual function nor an NVSwitch bridge. */
   public boolean servesHost() {
     return adapter.role() == PciDevice.Role.NORMAL;

@@ -26,7 +26,7 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
             new Port(
                 port.adapter().name(),
                 port.number(),
-                port.state() == null ? "UNKNOWN" : port.state().name(),
+                port.state() == null ? Port.UNREAD : port.state().name(),
                 port.physical() == null ? null : port.physical().label(),
                 port.rate() == null ? null : port.rate().decimal(),
                 port.addressing().linkLayer(),

@@ -1,11 +1,13 @@
 package io.rackmedic.agent.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
+import io.rackmedic.agent.diagnosis.ProfileFit;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.log.KernelLogSource;
@@ -30,6 +32,8 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.profile.Profile;
+import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,11 +52,13 @@ public final class LocalCheck {
   private final AgentState state;
   private final KernelLogSource kernelLog;
   private final Map<String, List<SourceState.Hung>> hangs;
+  private @Nullable Profile profile;
 
   /**
    * The answer of {@code rackmedic check}.
    *
    * @param repairs present only with {@code --fix}
+   * @param profile present only with {@code --profile}
    */
   public record Result(
       String node,
@@ -63,7 +69,8 @@ public final class LocalCheck {
       List<Gpu> gpus,
       List<Port> ports,
       Map<String, String> versions,
-      @Nullable List<Attempt> repairs) {}
+      @Nullable List<Attempt> repairs,
+      @Nullable List<Requirement> profile) {}
 
   /** One repair, judged by a look taken after it. */
   public record Attempt(Action action, Outcome outcome, String detail, List<Step> steps) {}
@@ -107,6 +114,12 @@ public final class LocalCheck {
   /** The calls that have not returned, by the name of their source. */
   public Map<String, List<SourceState.Hung>> hangs() {
     return Map.copyOf(hangs);
+  }
+
+  /** Also holds the node against a profile, if one is given. */
+  public LocalCheck against(@Nullable Profile wanted) {
+    profile = wanted;
+    return this;
   }
 
   public Result check() {
@@ -164,7 +177,10 @@ public final class LocalCheck {
   private Result result(Look look, @Nullable List<Attempt> attempts) {
     kernelLog.close();
     Inventory inventory = Description.inventory(look.snapshot());
-    Assessment assessment = look.assessment();
+    List<Requirement> requirements =
+        profile == null ? null : ProfileFit.requirements(profile, look.snapshot());
+    Assessment assessment =
+        ProfileFit.addTo(look.assessment(), requireNonNullElse(requirements, List.of()));
     return new Result(
         host.files().value("/proc/sys/kernel/hostname").orElse("this node"),
         assessment.health(),
@@ -174,6 +190,7 @@ public final class LocalCheck {
         inventory.gpus(),
         inventory.ports(),
         inventory.versions(),
-        attempts);
+        attempts,
+        requirements);
   }
 }

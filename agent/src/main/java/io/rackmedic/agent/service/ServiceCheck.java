@@ -83,9 +83,14 @@ public final class ServiceCheck implements Check {
                 : "it is enabled and not running, so each job waits for the GPUs to start",
             driver.managedByOperator()
                 ? NvidiaModules.OPERATOR_ADVICE
-                : "Start it with 'rackmedic check --fix'. If it stops again, see 'journalctl -u "
-                    + daemon.label()
-                    + "'.");
+                : !snapshot.get(Services.class).enabled().contains(daemon)
+                    ? "Install "
+                        + daemon.label()
+                        + " in the driver's version, and enable it with systemctl."
+                    : "Start it with 'rackmedic check --fix'. If it stops again, see 'journalctl -u"
+                        + " "
+                        + daemon.label()
+                        + "'.");
       }
     }
   }

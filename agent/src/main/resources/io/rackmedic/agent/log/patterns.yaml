@@ -1,6 +1,7 @@
 # Kernel messages other than Xids. The first pattern that matches a message is the only one.
 #
-#   from, has, regex  the message starts with one of "from", contains "has" and matches "regex", if given
+#   from, has, regex  the message starts with one of "from", contains one of "has" and matches "regex".
+#                     Use "has" wherever it will do: a regex alone makes a storm slow to read.
 #   device            for a message that holds no PCI address; "module" is its first word
 #   count, window     it is info until it has come this often in this time
 #   until, lasts      when it clears: see LogRule.Until. "lasts" counts from the last message.
@@ -15,7 +16,7 @@
 - id: nvidia-loaded
   from: "NVRM:"
   has: loading NVIDIA
-  mends: [xid, sxid, nvidia-off-bus, nvidia-init-failed, nvidia-mismatch]
+  mends: [xid, sxid, nvidia-mismatch, nvidia-uvm-fatal]
   sample: "NVRM: loading NVIDIA UNIX x86_64 Kernel Module  570.10.01"
 - id: nvidia-off-bus
   from: "NVRM:"
@@ -28,16 +29,34 @@
   sample: "NVRM: GPU 0000:18:00.0: GPU has fallen off the bus."
 - id: nvidia-init-failed
   from: "NVRM:"
-  has: " failed"
-  regex: RmInitAdapter failed|rm_init_adapter(\(\d+\))? failed|probe routine failed
+  has: [RmInitAdapter failed, rm_init_adapter failed, probe routine failed]
   kind: gpu-init-failed
   severity: failed
   device: nvidia
   until: gpu-works
   lasts: 10m
   advice: Drain the node and power-cycle it. If the GPU still does not start, send the vendor a 'rackmedic capture'.
-  unlessSeen: nvidia-passed-through
+  unlessSeen: nvidia-leaves-gpu
   sample: "NVRM: GPU 0000:18:00.0: RmInitAdapter failed! (0x62:0x40:1860)"
+- id: nvidia-wrong-flavour
+  from: "NVRM:"
+  has: requires use of the NVIDIA open kernel modules
+  kind: gpu-init-failed
+  severity: failed
+  device: nvidia
+  until: gpu-works
+  lasts: 10m
+  advice: This GPU works only with NVIDIA's open kernel modules. Install those instead.
+  sample: "NVRM: installed in this system requires use of the NVIDIA open kernel modules."
+- id: nvidia-uvm-fatal
+  from: ["NVRM:", "nvidia-uvm: "]
+  has: uvm encountered global fatal error
+  kind: gpu-recovery-needed
+  severity: failed
+  device: nvidia_uvm
+  until: reboot
+  advice: CUDA cannot start on any GPU. Drain the node and reboot it.
+  sample: "NVRM: nvGpuOpsReportFatalError: uvm encountered global fatal error 0x60, requiring os reboot to recover."
 - id: nvidia-mismatch
   from: "NVRM:"
   has: API mismatch
@@ -49,22 +68,23 @@
     A program used NVIDIA libraries of another version than the module. After an upgrade, drain the node and reboot it;
     if nvidia-smi works on the host, the libraries are a container's own.
   sample: "NVRM: API mismatch: the client has the version 570.10.01, but"
-- id: nvidia-passed-through
+- id: nvidia-leaves-gpu
   from: "NVRM:"
-  has: is already bound to vfio
+  has: [is already bound to vfio, ignoring the legacy GPU]
   sample: "NVRM: GPU 0000:18:00.0 is already bound to vfio-pci."
 - id: nvidia-not-probed
   from: "NVRM:"
-  regex: probe routine was not called|is already bound to
+  has: [probe routine was not called, is already bound to]
   kind: driver-conflict
   severity: failed
   device: nvidia
   live: info
-  unlessSeen: nvidia-passed-through
+  unlessSeen: nvidia-leaves-gpu
   advice: &nouveau Another driver, most often nouveau, holds the GPU. Blacklist it in /etc/modprobe.d, rebuild the initramfs and reboot.
   sample: "NVRM: The NVIDIA probe routine was not called for 8 device(s)."
 - id: nouveau-bound
   from: nouveau
+  has: [": NVIDIA ", ": DRM: ", ": bios: ", ": fb: ", ": fifo: "]
   kind: driver-conflict
   severity: degraded
   device: nouveau
@@ -74,7 +94,7 @@
 
 - id: module-symbols
   from: [nvidia, nv_peer_mem, amdgpu, amdkcl, mlx, ib_, rdma_]
-  regex: '^\w+: (disagrees about version of symbol|Unknown symbol|version magic|no symbol version for)'
+  has: [": disagrees about version of symbol", ": Unknown symbol", ": version magic", ": no symbol version for"]
   kind: module-rejected
   severity: degraded
   device: module
@@ -93,6 +113,7 @@
 
 - id: amd-recovered
   from: &amd [amdgpu, "[drm"]
+  has: [succe, recovered through reset]
   regex: GPU reset\(\d+\) succeeded|[Rr]ing \S+ reset succe|recovered through reset
   mends: [amd-hang]
   sample: "amdgpu 0000:43:00.0: amdgpu: GPU reset(4) succeeded!"
@@ -114,7 +135,8 @@
   sample: "amdgpu 0000:43:00.0: amdgpu: [gfxhub0] retry page fault (src_id:0 ring:0 vmid:8 pasid:32770)"
 - id: amd-hang
   from: *amd
-  regex: ring \S+ timeout|MES might be in unrecoverable state|[Qq]ueue preemption time ?out
+  has: [timeout, time out, unrecoverable state]
+  regex: ring \S+ timeout|might be in (an )?unrecoverable state|[Qq]ueue preemption time ?out|qcm fence wait loop timeout
   kind: gpu-hang
   severity: degraded
   device: amdgpu
@@ -123,14 +145,39 @@
   sample: "amdgpu 0000:43:00.0: amdgpu: ring sdma1 timeout, signaled seq=71, emitted seq=73"
 - id: amd-reset-failed
   from: *amd
-  has: ailed
-  regex: GPU reset\(\d+\) failed|GPU Recovery Failed|ASIC reset failed
+  has: [ailed, GPU reset end]
+  regex: GPU reset\(\d+\) failed|GPU reset end with ret = -|GPU Recovery Failed|ASIC reset failed
   kind: gpu-hang
   severity: failed
   device: amdgpu
   until: reboot
   advice: The driver could not reset the GPU. Drain the node and reboot it.
   sample: "amdgpu 0000:43:00.0: amdgpu: GPU Recovery Failed: -110"
+- id: amd-firmware-silent
+  from: *amd
+  has: "SMU: response:0xFFFFFFFF"
+  kind: gpu-hang
+  severity: degraded
+  device: amdgpu
+  advice: The GPU's firmware does not answer, and it may have left the bus. Drain the node and reboot it.
+  sample: "amdgpu 0000:43:00.0: amdgpu: SMU: response:0xFFFFFFFF for index:41 param:0x00000000"
+- id: amd-overheated
+  from: *amd
+  has: [GPU over temperature range, GPU HW Critical Temperature Fault]
+  kind: gpu-slowdown
+  severity: failed
+  device: amdgpu
+  advice: The GPU passed its critical temperature. Drain the node and check its fans and heat sink.
+  sample: "amdgpu 0000:43:00.0: amdgpu: ERROR: GPU over temperature range(SW CTF) detected!"
+- id: amd-poison
+  from: *amd
+  has: [oison consum, oison is consum, deferred hardware error]
+  regex: oison|[1-9]\d* (new )?deferred
+  kind: gpu-ecc
+  severity: info
+  device: amdgpu
+  advice: Bad memory was contained, and may have cost a job. If it recurs, send the vendor a 'rackmedic capture'.
+  sample: "amdgpu 0000:43:00.0: amdgpu: RAS poison consumption, unmap queue flow succeeded: client id 10"
 - id: amd-off-bus
   from: *amd
   has: device lost from bus
@@ -174,13 +221,14 @@
 
 - id: adapter-recovered
   from: &mlx [mlx5_core, mlx4_core]
-  regex: "health recovery succeeded|: firmware version: |mlx4_restart_one was ended, ret=0"
+  has: [health recovery succeeded, ": firmware version: ", "mlx4_restart_one was ended, ret=0"]
   mends: [adapter-failed, adapter-stalled]
   sample: "mlx5_core 0000:1a:00.0: mlx5_health_try_recover:348:(pid 90): health recovery succeeded"
 - id: adapter-failed
   from: *mlx
-  regex: >-
-    health compromised|Fatal error \d+ detected|health recovery (failed|flow aborted)|Internal error detected|device is going to be reset|PCI slot is unavailable
+  has: [health compromised, "Fatal error ", health recovery failed, health recovery flow aborted, Internal error detected,
+    device is going to be reset, PCI slot is unavailable, "pre-initializing state, aborting", init_one failed with error,
+    load_one failed with error, "command failed, aborting"]
   kind: hca-error
   severity: failed
   until: adapter-works
@@ -188,7 +236,8 @@
   sample: "mlx5_core 0000:1a:00.0: poll_health:819:(pid 0): Fatal error 1 detected"
 - id: adapter-stalled
   from: *mlx
-  regex: timeout\. Will cause a leak|command \S+ timed out|Health issue observed.*severity\([0-3]\)
+  has: [Will cause a leak, timed out, Health issue observed, "synd 0x"]
+  regex: Will cause a leak|command \S+ timed out|Health issue observed.*severity\([0-3]\)|\bsynd 0x\w+. firmware internal error
   kind: hca-error
   severity: degraded
   until: adapter-works
@@ -209,8 +258,7 @@
   sample: "mlx5_core 0000:1a:00.0: Port module event: module 1, Cable plugged"
 - id: cable-bad
   from: *mlx
-  has: able
-  regex: Cable error|(Bad|Unsupported) cable detected
+  has: [Cable error, Bad cable detected, Unsupported cable detected]
   kind: hca-cable
   severity: degraded
   selfHealing: true
@@ -249,7 +297,8 @@
   sample: "nvidia 0000:18:00.0: PCIe Bus Error: severity=Uncorrectable (Fatal), type=Transaction Layer, (Receiver ID)"
 - id: pcie-uncorrected
   from: *ours
-  has: "PCIe Bus Error: severity=Uncorrect"
+  # The last is all that shows where the firmware handles errors first.
+  has: ["PCIe Bus Error: severity=Uncorrect", "can't recover", aer_uncor_severity]
   kind: pcie-error
   severity: degraded
   advice: *pcie
@@ -266,7 +315,7 @@
 # What is behind a bridge may be nothing that jobs use, so its errors weigh less.
 - id: bridge-fatal
   from: pcieport
-  regex: 'severity=Uncorrect\w+ \(Fatal\)|DPC: (containment event|unmasked uncorrectable error|ERR_FATAL)'
+  has: ["(Fatal)", device recovery failed, "DPC: containment event", "DPC: unmasked uncorrectable", "DPC: ERR_FATAL"]
   kind: pcie-error
   severity: degraded
   advice: Find the device behind this bridge with 'lspci -t'. If jobs use it, drain the node and reboot it.

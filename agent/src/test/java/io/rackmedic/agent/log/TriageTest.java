@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -146,6 +147,9 @@ class TriageTest {
             + " in total in umc block",
         "mlx5_core 0000:1a:00.0: print_health_info:1:(pid 0): Health issue observed, firmware"
             + " internal error, severity(6) INFO:",
+        "nouveau 0000:3b:00.0: unknown chipset (180000a1)",
+        "NVRM: ignoring the legacy GPU 0000:01:00.0\n"
+            + "NVRM: The NVIDIA probe routine failed for 1 device(s).",
         "nvme 0000:05:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer",
         "NVRM: GPU 0000:3b:00.0 is already bound to vfio-pci.\n"
             + "NVRM: The NVIDIA probe routine was not called for 1 device(s)."
@@ -257,10 +261,40 @@ class TriageTest {
         "[Mon Mar 02 08:00:01 2026] [error] File does not exist",
         "\u007fELF\0\0\1",
         "PK\3\4zip",
-        "BZh91AY"
+        "BZh91AY",
+        "2026-03-02 08:00:01 INFO Starting kernel: python3"
       })
   void aFileOfAnotherKindIsNeverHealthy(String text) {
     assertThatThrownBy(() -> triage(text.getBytes(UTF_8))).isInstanceOf(BadInputException.class);
+  }
+
+  @Test
+  void oneHostsRecoveryDoesNotExcuseAnothersFault() throws IOException {
+    String line = "Mar  2 08:00:01 %s kernel: NVRM: Xid (PCI:0000:3b:00): %s";
+    String recovered =
+        "154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)";
+    assertThat(findings(line.formatted("a", "119, x"), line.formatted("a", recovered)))
+        .allMatch(finding -> finding.startsWith("info"));
+    assertThat(findings(line.formatted("a", "119, x"), line.formatted("b", recovered)))
+        .startsWith("failed gpu-xid 119 0000:3b:00.0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, degraded", "60, info"})
+  void aWindowGoesByTheLinesOwnTimes(int secondsApart, String severity) throws IOException {
+    String error = " nvidia 0000:3b:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer";
+    List<IntFunction<String>> stamps =
+        List.of(
+            at -> "[" + at + ".000000]",
+            at -> "Mar  2 %02d:%02d:%02d a kernel:".formatted(at / 3600, at / 60 % 60, at % 60));
+    for (IntFunction<String> stamp : stamps) {
+      assertThat(
+              findings(
+                  IntStream.range(0, 120)
+                      .mapToObj(line -> stamp.apply(line * secondsApart) + error)
+                      .toArray(String[]::new)))
+          .containsExactly(severity + " pcie-error 0000:3b:00.0");
+    }
   }
 
   @Test

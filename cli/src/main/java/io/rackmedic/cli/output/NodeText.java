@@ -11,14 +11,14 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.profile.Requirement;
+import io.rackmedic.core.text.Texts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Tells of one node's hardware, findings and repairs, the same way in every command. */
 public final class NodeText {
@@ -85,8 +85,8 @@ public final class NodeText {
 
   public void hardware(List<Gpu> gpus, List<Port> ports, Map<String, String> versions) {
     terminal.line("");
-    detail("GPUs", tally(gpus.stream().map(NodeText::describe)));
-    detail("Ports", tally(ports.stream().map(NodeText::describe)));
+    detail("GPUs", Texts.tally(gpus.stream().map(NodeText::describe)));
+    detail("Ports", Texts.tally(ports.stream().map(NodeText::describe)));
     if (!versions.isEmpty()) {
       detail(
           "Software",
@@ -95,6 +95,26 @@ public final class NodeText {
                   .map(entry -> entry.getKey() + " " + entry.getValue())
                   .collect(joining(", ")));
     }
+  }
+
+  public void requirements(List<Requirement> lines) {
+    terminal.line("");
+    terminal.table(
+        "PROFILE NEEDED FOUND RESULT",
+        lines.stream()
+            .map(line ->
+                List.of(
+                    Span.plain(line.key()),
+                    Span.plain(line.needed()),
+                    Span.plain(line.found()),
+                    new Span(
+                        line.status().word(),
+                        switch (line.status()) {
+                          case MET -> Tone.GOOD;
+                          case UNMET -> Tone.WARNING;
+                          case UNKNOWN -> Tone.DOUBTFUL;
+                        })))
+            .toList());
   }
 
   public void steps(List<Step> steps) {
@@ -126,16 +146,5 @@ public final class NodeText {
     return port.state()
         + (port.linkLayer() == null ? "" : " " + port.linkLayer())
         + (port.rateGbps() == null ? "" : " at " + port.rateGbps() + " Gb/s");
-  }
-
-  private static String tally(Stream<String> descriptions) {
-    Map<String, Long> counts =
-        descriptions.collect(
-            Collectors.groupingBy(text -> text, LinkedHashMap::new, Collectors.counting()));
-    return counts.isEmpty()
-        ? "none"
-        : counts.entrySet().stream()
-            .map(entry -> entry.getValue() + " x " + entry.getKey())
-            .collect(joining(", "));
   }
 }

@@ -56,7 +56,10 @@ public enum FindingKind implements Word {
   PORT_COUNTER_SATURATED(Onset.AT_ONCE),
   IPOIB_DOWN(Onset.LINK),
   IPOIB_NO_CARRIER(Onset.LINK),
-  SUBNET_MANAGER_DOWN(Onset.LINK);
+  SUBNET_MANAGER_DOWN(Onset.LINK),
+  LINK_TEST_FAILED(Onset.AT_ONCE),
+
+  PROFILE_UNMET(Onset.AT_ONCE);
 
   private static final Map<String, FindingKind> BY_WORD =
       Stream.of(values()).collect(Collectors.toUnmodifiableMap(FindingKind::word, kind -> kind));

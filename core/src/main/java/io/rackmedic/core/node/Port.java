@@ -15,6 +15,13 @@ public record Port(
     @Nullable Integer smLid,
     @Nullable String pci,
     @Nullable String firmware) {
+  /** The state of a port whose state could not be read. */
+  public static final String UNREAD = "UNKNOWN";
+
+  public boolean isUnread() {
+    return state.equals(UNREAD);
+  }
+
   public boolean isActive() {
     return state.startsWith("ACTIVE");
   }

@@ -1,11 +1,16 @@
 package io.rackmedic.core.text;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps foreign text short and harmless. */
 public final class Texts {
@@ -47,6 +52,18 @@ public final class Texts {
   /** {@code 1 GPU}, {@code 8 GPUs}. */
   public static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  /** As in {@code 7 x H100, 1 x A100}, or {@code none}. */
+  public static String tally(Stream<String> descriptions) {
+    Map<String, Long> counts =
+        descriptions.collect(
+            Collectors.groupingBy(text -> text, LinkedHashMap::new, Collectors.counting()));
+    return counts.isEmpty()
+        ? "none"
+        : counts.entrySet().stream()
+            .map(entry -> entry.getValue() + " x " + entry.getKey())
+            .collect(joining(", "));
   }
 
   /** What went wrong, in the words of the innermost cause that has any. */

@@ -1,24 +1,22 @@
 package io.rackmedic.app;
 
-import java.io.InputStream;
-import io.rackmedic.agent.run.LocalCheck;
-import io.rackmedic.agent.log.LogSettings;
-import io.rackmedic.cli.settings.ProfileFile;
-import io.rackmedic.agent.capture.Replay;
-import io.rackmedic.core.profile.Requirement;
-import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.log.XidClass;
-import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.agent.capture.Replay;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.client.ApiClient;
 import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.access.Authority;
@@ -32,11 +30,13 @@ import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -141,9 +141,15 @@ class FrozenFormatsTest {
         .containsExactly(5L, 30L, 600L, 2L, 3600L);
 
     assertThat(agent.rules().thresholds()).containsExactly(entry(Threshold.SYMBOL_ERRORS, 500));
-assertThat(agent.rules().log()).isEqualTo(new LogSettings(List.of(new LogSettings.CodeOverride(31, XidClass.RESET, 20, Duration.ofMinutes(10))), List.of(new LogSettings.CodeOverride(22013, XidClass.LINK, 1, Duration.ZERO)), true));
+    assertThat(agent.rules().log())
+        .isEqualTo(
+            new LogSettings(
+                List.of(
+                    new LogSettings.CodeOverride(31, XidClass.RESET, 20, Duration.ofMinutes(10))),
+                List.of(new LogSettings.CodeOverride(22013, XidClass.LINK, 1, Duration.ZERO)),
+                true));
 
-CollectorConfig collector =
+    CollectorConfig collector =
         CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
     assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
     assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
@@ -160,16 +166,25 @@ CollectorConfig collector =
   }
 
   @Test
-void captureAndProfile() throws IOException {
-  try (InputStream archive = Files.newInputStream(FROZEN.resolve("capture.zip"))) {
-    LocalCheck.Result result = Replay.open(archive, "capture.zip").against(ProfileFile.read(FROZEN.resolve("profile.yaml"))).check();
-    assertThat(result.findings()).extracting(finding -> finding.severity().word() + " " + finding.title())
-        .containsExactly("failed gpu-xid 119 0000:28:00.0", "degraded device-node-missing /dev/infiniband/umad0", "info port-no-sm mlx5_1/1");
-    assertThat(result.profile()).hasSize(10).allMatch(line -> line.status() == Requirement.Status.MET);
+  void captureAndProfile() throws IOException {
+    try (InputStream archive = Files.newInputStream(FROZEN.resolve("capture.zip"))) {
+      LocalCheck.Result result =
+          Replay.open(archive, "capture.zip")
+              .against(ProfileFile.read(FROZEN.resolve("profile.yaml")))
+              .check();
+      assertThat(result.findings())
+          .extracting(finding -> finding.severity().word() + " " + finding.title())
+          .containsExactly(
+              "failed gpu-xid 119 0000:28:00.0",
+              "degraded device-node-missing /dev/infiniband/umad0",
+              "info port-no-sm mlx5_1/1");
+      assertThat(result.profile())
+          .hasSize(10)
+          .allMatch(line -> line.status() == Requirement.Status.MET);
+    }
   }
-}
 
-/** The answers beside the database are what its own collector gave after a restart. */
+  /** The answers beside the database are what its own collector gave after a restart. */
   @Test
   void database() throws Exception {
     copied("rackmedic.db");

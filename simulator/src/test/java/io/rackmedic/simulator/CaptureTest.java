@@ -93,13 +93,13 @@ class CaptureTest {
     host.kernel().addPciDevice("0000:43:00.0", 0x1002, 0x74a1, 0x120000, "amdgpu");
     Map.of(
             "/sys/class/kfd/kfd/topology/nodes/1/properties",
-            String.join(
-                "\n",
-                "simd_count 8",
-                "gfx_target_version 100100",
-                "location_id 17152",
-                "drm_render_minor 128",
-                "unique_id 7364218800123"),
+"""
+simd_count 8
+gfx_target_version 100100
+location_id 17152
+drm_render_minor 128
+unique_id 7364218800123
+""",
             PciBus.DEVICES + "0000:43:00.0/ras/umc_err_count",
             "ue: 1\nce: 2",
             PciBus.DEVICES + "0000:43:00.0/ras/gpu_vram_bad_pages",

@@ -67,7 +67,8 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
           String.join(
               "|",
               // dmesg: plain, -T (which Apache's log resembles), ISO, and -x.
-              "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?]",
+              "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?](?! \\[?(?:INFO|WARN|ERROR|DEBUG)[A-Z]*[]"
+                  + " ])",
               "\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
                   + " (?!\\[(?!drm))",
               "\\d\\d:\\d\\d:\\d\\d,\\d{6}[+-]\\d\\d",

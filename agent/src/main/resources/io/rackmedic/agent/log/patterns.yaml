@@ -108,6 +108,7 @@
   severity: degraded
   device: kernel
   live: info
+  unlessSeen: nvidia-loaded
   advice: Secure Boot refused a module. If a driver is missing, sign it or enrol its key with mokutil.
   sample: Loading of module with unavailable key is rejected
 

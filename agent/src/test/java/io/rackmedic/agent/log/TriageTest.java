@@ -262,6 +262,7 @@ class TriageTest {
         "\u007fELF\0\0\1",
         "PK\3\4zip",
         "BZh91AY",
+        "[    0.123456] INFO trainer: step 1",
         "2026-03-02 08:00:01 INFO Starting kernel: python3"
       })
   void aFileOfAnotherKindIsNeverHealthy(String text) {

@@ -10,6 +10,8 @@ import io.rackmedic.core.finding.Health;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each repair runs, through {@code check --fix}. */
 class FixTest {
@@ -104,13 +106,18 @@ class FixTest {
                 .containsExactly("", "Key was rejected by service"));
   }
 
-  @Test
-  void aBlacklistedModuleIsNotLoaded() {
+  @ParameterizedTest
+  @CsvSource({
+    "/etc/modprobe.d/site.conf, blacklist nvidia-uvm",
+    "/usr/lib/modprobe.d/vendor.conf, blacklist nvidia_uvm",
+    "/proc/cmdline, 'quiet modprobe.blacklist=nouveau,nvidia_uvm'"
+  })
+  void aBlacklistedModuleIsNotLoaded(String file, String text) {
     host.kernel().unload("nvidia_uvm");
-    host.files().put("/etc/modprobe.d/site.conf", "# blacklist nvidia\nblacklist nvidia-uvm");
+    host.files().put(file, text);
     assertThat(bench.fix().repairs())
         .singleElement()
         .extracting(LocalCheck.Attempt::detail)
-        .isEqualTo("nvidia_uvm is blacklisted in /etc/modprobe.d/site.conf");
+        .isEqualTo("nvidia_uvm is blacklisted in " + file);
   }
 }

@@ -8,10 +8,12 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.action.Step;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.wire.CollectorMessage;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -66,6 +68,27 @@ class ModulesAndNodesTest {
 
     bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null));
     assertThat(bench.findings()).isEmpty();
+  }
+
+  @Test
+  void peermemIsLoadedAgainAfterARebootThatLostIt() {
+    bench.remembered = new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem"), Map.of());
+    Action remedy =
+        Remedy.forFaults(bench.start().report().findings(), List.of()).getFirst().action();
+    assertThat(bench.order(remedy).steps())
+        .extracting(Step::command)
+        .containsExactly("modprobe nvidia_peermem");
+    assertThat(bench.findings()).isEmpty();
+  }
+
+  @Test
+  void onlyTheOutOfTreeStackHasAnOfedVersion() {
+    host.files().put("/sys/module/mlx5_core/version", "24.10-1.1.4");
+    assertThat(bench.check().versions())
+        .containsEntry("nvidia-driver", SimulatedGpus.DRIVER)
+        .doesNotContainKey("ofed");
+    host.kernel().load("mlx_compat", Map.of());
+    assertThat(bench.check().versions()).containsEntry("ofed", "24.10-1.1.4");
   }
 
   @Test

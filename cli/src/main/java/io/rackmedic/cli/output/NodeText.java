@@ -99,6 +99,10 @@ public final class NodeText {
 
   public void requirements(List<Requirement> lines) {
     terminal.line("");
+    if (lines.isEmpty()) {
+      detail("Profile", "It is empty, so it asks for nothing.");
+      return;
+    }
     terminal.table(
         "PROFILE NEEDED FOUND RESULT",
         lines.stream()

@@ -52,7 +52,8 @@ public final class Value {
 
   /** A whole document. One with nothing in it is an empty mapping. */
   public static Value ofDocument(String file, String yaml) {
-    return new Value(file, true, "", compose(file, yaml));
+    // Fences come along when YAML is copied from a ticket or a page of docs.
+    return new Value(file, true, "", compose(file, yaml.replaceAll("(?m)^```\\w*[ \\t]*$", "")));
   }
 
   /** What a flag or a variable holds. It is read as YAML only if a list or mapping is asked for. */

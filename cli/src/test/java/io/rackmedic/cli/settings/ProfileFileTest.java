@@ -69,6 +69,7 @@ class ProfileFileTest {
         "rdma: {activePorts: 2, rate: 400G} | met met",
         "rdma: {activePorts: 3, rate: 400Gb/s} | met unmet",
         "rdma: {rate: 400 Gbps} | unmet",
+        "~```yaml~rdma: {rate: 100G}~```~ | met",
         "modules: [nvidia-peermem, ib_ipoib] | met unmet"
       })
   void profilesAreReadAsPeopleWriteThem(String yaml, String expected) {

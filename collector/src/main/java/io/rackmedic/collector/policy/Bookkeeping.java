@@ -106,7 +106,7 @@ final class Bookkeeping {
                   node.name,
                   at,
                   HistoryEntry.Type.EVENTS_LOST,
-                  Texts.count(lost, "event") + " were lost from the agent's spool"));
+                  "the agent's spool lost " + Texts.count(lost, "event")));
       case Event.Unknown _ -> {}
     }
   }

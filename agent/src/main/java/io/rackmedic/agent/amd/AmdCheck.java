@@ -33,15 +33,11 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
         if (gpu.computeNodes() == 0) {
           notInTopology(gpu, snapshot, verdict);
         }
-        Threshold.PCIE_REPLAYS
-            .exceededBy(gpu.lastHour().getOrDefault(Metric.GPU_PCIE_REPLAYS, 0L), thresholds)
-            .ifPresent(evidence ->
-                verdict.raise(
-                    FindingKind.PCIE_REPLAYS,
-                    Severity.DEGRADED,
-                    gpu.pci(),
-                    evidence,
-                    PcieLinkCheck.ADVICE));
+        PcieLinkCheck.replays(
+            verdict,
+            gpu.pci(),
+            gpu.lastHour().getOrDefault(Metric.GPU_PCIE_REPLAYS, 0L),
+            thresholds);
         if ("gfx1010".equals(gpu.identity().arch())) {
           verdict.raise(
               FindingKind.GPU_UNSUPPORTED,
@@ -60,9 +56,11 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
   private static void notInTopology(AmdGpu gpu, Snapshot snapshot, Verdict verdict) {
     if (snapshot.get(AmdGpus.class).topologyHidden()) {
       verdict.cannotTell(gpu.pci(), "part of the KFD topology cannot be read");
-    } else if (snapshot.get(PciBus.class).gpus().stream()
-        .anyMatch(
-            device -> device.address().equals(gpu.pci()) && PciSource.isAmdAccelerator(device))) {
+    } else if (snapshot
+        .get(PciBus.class)
+        .at(gpu.pci())
+        .filter(PciSource::isAmdAccelerator)
+        .isPresent()) {
       verdict.raise(
           FindingKind.GPU_UNCLAIMED,
           Severity.FAILED,

@@ -69,9 +69,11 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
     if (rule.infoWhenLive()) {
       return "from the kernel log; the present state is checked separately";
     }
-    if (snapshot.find(PciBus.class).stream()
-        .flatMap(bus -> bus.devices().stream())
-        .anyMatch(device -> device.address().equals(fact.device()) && !device.servesHost())) {
+    if (snapshot
+        .find(PciBus.class)
+        .flatMap(bus -> bus.at(fact.device()))
+        .filter(device -> !device.servesHost())
+        .isPresent()) {
       return "the host's jobs do not use this device";
     }
     if (isAboutSpareAdapter(fact, rule, snapshot)) {

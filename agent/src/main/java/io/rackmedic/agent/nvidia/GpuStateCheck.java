@@ -13,7 +13,6 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The driver's own recovery action, sustained slowdown, MIG mode and the PCIe link. */
 public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check {
@@ -57,24 +56,14 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
                 + possible,
             PcieLinkCheck.ADVICE);
       }
-      Threshold.PCIE_REPLAYS
-          .exceededBy(trend.rise(NvmlValue.PCIE_REPLAYS), thresholds)
-          .ifPresent(evidence ->
-              verdict.raise(
-                  FindingKind.PCIE_REPLAYS,
-                  Severity.DEGRADED,
-                  gpu.pci(),
-                  evidence,
-                  PcieLinkCheck.ADVICE));
+      PcieLinkCheck.replays(verdict, gpu.pci(), trend.rise(NvmlValue.PCIE_REPLAYS), thresholds);
       mig(gpu, verdict);
     }
   }
 
   /** What the GPU can do, or the slot if that is less. */
   private static long possibleLanes(NvmlGpu gpu, Snapshot snapshot) {
-    return snapshot.get(PciBus.class).devices().stream()
-        .filter(device -> device.address().equals(gpu.pci()))
-        .flatMap(device -> Stream.ofNullable(device.link()))
+    return snapshot.get(PciBus.class).at(gpu.pci()).map(PciDevice::link).stream()
         .mapToLong(PciDevice.Link::slotLanes)
         .filter(lanes -> lanes > 0)
         .reduce(gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElse(0L), Math::min);

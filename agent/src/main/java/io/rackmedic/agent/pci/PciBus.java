@@ -1,6 +1,7 @@
 package io.rackmedic.agent.pci;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -50,9 +51,12 @@ public record PciBus(List<PciDevice> devices, List<String> unidentified) {
         && working.stream().noneMatch(other -> other.deviceId() == gpu.deviceId());
   }
 
+  public Optional<PciDevice> at(String address) {
+    return devices.stream().filter(device -> device.address().equals(address)).findFirst();
+  }
+
   /** Whether something is, or may be, at the address. */
   public boolean holds(String address) {
-    return unidentified.contains(address)
-        || devices.stream().anyMatch(device -> device.address().equals(address));
+    return unidentified.contains(address) || at(address).isPresent();
   }
 }

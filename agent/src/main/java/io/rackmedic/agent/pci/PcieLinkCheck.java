@@ -2,6 +2,7 @@ package io.rackmedic.agent.pci;
 
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -32,6 +33,15 @@ public final class PcieLinkCheck implements Check {
                   }
                 }));
     return lanes;
+  }
+
+  /** What replays mean, for any vendor's GPU. */
+  public static void replays(
+      Verdict verdict, String gpu, long lastHour, Map<Threshold, Integer> thresholds) {
+    Threshold.PCIE_REPLAYS
+        .exceededBy(lastHour, thresholds)
+        .ifPresent(evidence ->
+            verdict.raise(FindingKind.PCIE_REPLAYS, Severity.DEGRADED, gpu, evidence, ADVICE));
   }
 
   private static String key(PciDevice device) {

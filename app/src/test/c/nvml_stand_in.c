@@ -3,7 +3,8 @@
  * The structs are declared as a C compiler lays them out, to hold the binding's offsets to that.
  *
  * Files in the folder CONTROL steer it: "hang" (the second GPU's temperature call does not return
- * while the file is there), "lost" and "mismatch". It writes "open" while it is initialised, and
+ * while the file is there), "lost", "mismatch", "idle" (no memory is used) and "busy" (a process is on
+ * the second GPU). It writes "open" while it is initialised, and
  * adds a byte to "entered" for each call that hangs. -DOLD leaves out the newer functions.
  */
 #include <stdio.h>
@@ -11,7 +12,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, LOST = 15, MISMATCH = 18, BAD_VERSION = 25 };
+enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7, LOST = 15, MISMATCH = 18, BAD_VERSION = 25 };
 typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef struct { u32 index, bus; const char *address; } Gpu;
@@ -54,6 +55,10 @@ int nvmlDeviceGetTemperature(Gpu *gpu, u32 sensor, u32 *celsius) {
   return give(celsius, 41 + gpu->index);
 }
 
+int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, u32 *count, void *list) {
+  return gpu->index == 1 && is_set(CONTROL "/busy") && *count == 0 ? TOO_SMALL : OK;
+}
+
 typedef struct { u32 gpu, memory; } Use;
 int nvmlDeviceGetUtilizationRates(Gpu *gpu, Use *use) { *use = (Use){97, 35}; return OK; }
 
@@ -90,7 +95,7 @@ int nvmlDeviceGetMemoryInfo(Gpu *gpu, Memory *memory) { *memory = (Memory){80ULL
 typedef struct { u32 version; u64 total, reserved, free, used; } Memory2;
 int nvmlDeviceGetMemoryInfo_v2(Gpu *gpu, Memory2 *memory) {
   if (memory->version != (2 << 24 | sizeof *memory)) return BAD_VERSION;
-  *memory = (Memory2){memory->version, 80ULL << 30, 1ULL << 30, 69ULL << 30, 10ULL << 30};
+  *memory = (Memory2){memory->version, 80ULL << 30, 1ULL << 30, 69ULL << 30, is_set(CONTROL "/idle") ? 0 : 10ULL << 30};
   return OK;
 }
 

@@ -9,7 +9,7 @@
 # read-write. Its exit status is this script's; kernel output goes to
 # WORKDIR/console.log.
 #
-# Needs: qemu-system-x86 kmod cpio xz-utils iproute2
+# Needs: qemu-system-x86 kmod cpio xz-utils iproute2 ibverbs-providers perftest
 # Settings: KERNEL_META (linux-image-amd64 or linux-image-6.12-amd64),
 #           VM_CPUS (1), VM_MEM (2048 MiB), VM_TIMEOUT (600 s)
 set -euo pipefail
@@ -75,9 +75,17 @@ cd /mnt
   modprobe -a crc32_generic veth ib_uverbs rdma_ucm ib_umad rdma_rxe
   ip link set lo up
   ip link add veth0 address 02:00:00:00:00:01 type veth peer name veth1 address 02:00:00:00:00:02
+  # Both addresses are local, so they would be routed over lo, and a queue pair between the
+  # two devices would never reach RTR.
+  ip rule add pref 100 lookup local
+  ip rule del pref 0
   for i in 0 1; do
-    ip addr add 192.0.2.$((1 + i))/24 dev veth$i
+    me=192.0.2.$((1 + i)) peer=192.0.2.$((2 - i))
+    echo 0 > /proc/sys/net/ipv6/conf/veth$i/accept_dad
+    echo 1 > /proc/sys/net/ipv4/conf/veth$i/accept_local
+    ip addr add $me/24 dev veth$i
     ip link set veth$i up
+    ip rule add pref 10 iif lo from $me to $peer lookup main
   done
   for i in 0 1; do rdma link add rxe$i type rxe netdev veth$i; done
   bash /mnt/.guest.sh

@@ -1,26 +1,8 @@
 #!/usr/bin/env bash
-# Runs in the VM: a real collector and agent beside real Soft-RoCE devices. SoftRoceIT puts
-# JAVA_HOME and RACKMEDIC at the top, and judges the files that this leaves in /mnt.
-set -euo pipefail
-export RACKMEDIC_JAVA_OPTIONS=-XX:TieredStopAtLevel=1
-
-scrape() { curl -fsS --max-time 20 http://127.0.0.1:9477/metrics > /run/metrics 2> /dev/null; }
-shows() { scrape && grep -qF "$1" /run/metrics; }
-lacks() { scrape && ! grep -qF "$1" /run/metrics; }
-await() {
-  local deadline=$((SECONDS + 240))
-  until "$@"; do
-    ((SECONDS < deadline)) || { echo "gave up on: $*"; cat ./*.log; exit 1; }
-    sleep 1
-  done
-  echo "[$SECONDS s] $*"
-}
-keep() { cp /run/metrics "$1.prom"; }
-
-# Emulation is slow, so both ends get more patience than they have by default.
-RACKMEDIC_SILENCE=120s "$RACKMEDIC" collector --data /run/collector --agent-listen 127.0.0.1:9478 2> collector.log &
-await scrape
-RACKMEDIC_DRILLS=true RACKMEDIC_GRACE=0 RACKMEDIC_DEBOUNCE=1s RACKMEDIC_HANDS_OFF=20s RACKMEDIC_DEADLINE=60s "$RACKMEDIC" agent --node vm \
+# Runs in the VM: a real collector and agent beside real Soft-RoCE devices. SoftRoceIT judges the
+# files that this leaves in /mnt.
+start_collector
+RACKMEDIC_DRILLS=true RACKMEDIC_HANDS_OFF=20s "$RACKMEDIC" agent --node vm \
   --collector 127.0.0.1:9478 --token-file /run/collector/join.token --data /run/agent 2> agent.log &
 await shows 'rackmedic_node_health{node="vm",state="healthy"} 1'
 await shows 'rackmedic_rdma_port_link_downed_total{node="vm",device="rxe0",port="1"}'
@@ -50,5 +32,4 @@ keep unloaded
 await shows 'rackmedic_repairs_total{action="load-module",outcome="repaired"} 1'
 keep reloaded
 cat /proc/modules > modules.txt
-curl -fsS -H "Authorization: Bearer $(cat /run/collector/admin.token)" \
-  http://127.0.0.1:9477/api/v1/repairs > repairs.json
+api repairs > repairs.json

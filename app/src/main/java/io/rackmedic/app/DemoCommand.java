@@ -20,6 +20,7 @@ import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -88,6 +89,7 @@ public final class DemoCommand implements Subcommand {
                   listen,
                   new Address(LOOPBACK, 0),
                   policy,
+                  TestRules.DEFAULT,
                   CollectorConfig.USUAL_SILENCE,
                   Set.of(),
                   false,

@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.Launch;
 import io.rackmedic.core.time.Clock;
 import java.lang.foreign.Linker;
 import java.nio.file.Files;
@@ -66,9 +67,11 @@ class ArchitectureTest {
         .that()
         .resideInAPackage("io.rackmedic.agent..")
         .and()
-        .resideOutsideOfPackages("..agent.host..", "..agent.repair..")
+        .resideOutsideOfPackages("..agent.host..", "..agent.repair..", "..agent.probe..")
         .should()
         .callMethod(HostControl.class, "run", String.class, List.class, Duration.class)
+        .orShould()
+        .callMethod(HostControl.class, "start", Launch.class)
         .check(MAIN);
   }
 }

@@ -7,6 +7,7 @@ import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.collector.metrics.NodeMetric;
+import io.rackmedic.collector.metrics.TestMetric;
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.ActionType;
@@ -57,6 +58,9 @@ class DocsTest {
     assertThat(listed("metrics.md", "Node state"))
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(NodeMetric.values()).map(NodeMetric::metricName).toList());
+    assertThat(listed("metrics.md", "Tests"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(TestMetric.values()).map(TestMetric::metricName).toList());
   }
 
   @Test

@@ -26,6 +26,7 @@ import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
@@ -199,6 +200,7 @@ class FrozenFormatsTest {
             loopback,
             loopback,
             new Policy(Site.DEFAULT, Limits.DEFAULT),
+            TestRules.DEFAULT,
             Duration.ofSeconds(30),
             Set.of(),
             false,

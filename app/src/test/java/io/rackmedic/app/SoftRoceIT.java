@@ -1,10 +1,14 @@
 package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,10 +24,10 @@ import org.junit.jupiter.api.io.TempDir;
 class SoftRoceIT {
   private static final Path VM = Program.CHECKOUT.resolve(".cache/vm");
 
-  @Test
-  void realLinksModulesAndDeviceNodesAreReportedAndRepaired(@TempDir Path folder) throws Exception {
+  private static void runInVm(Path folder, String name) throws Exception {
     Needs.root();
-    Needs.programs("qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl");
+    Needs.programs(
+        "qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl", "ib_write_bw");
     Path script =
         Files.writeString(
             folder.resolve("guest.sh"),
@@ -32,14 +36,54 @@ class SoftRoceIT {
                 + "' RACKMEDIC='"
                 + Program.RACKMEDIC
                 + "'\n"
-                + Files.readString(Path.of("src/test/vm/soft-roce.sh")));
-
+                + Files.readString(Path.of("src/test/vm/common.sh"))
+                + Files.readString(Path.of("src/test/vm", name)));
     System.out.println(
-        Program.start(folder, Map.of("VM_TIMEOUT", "900"), "src/test/vm/run-in-vm.sh", VM, script)
+        Program.start(
+                folder,
+                Map.of("VM_TIMEOUT", "900", "VM_CPUS", "2"),
+                "src/test/vm/run-in-vm.sh",
+                VM,
+                script)
             .finish(Duration.ofMinutes(20))
             .succeeded()
             .out());
+  }
 
+  private static List<TestResult> results(String file) throws Exception {
+    return Json.read(left(file), TestRun.class).results().stream()
+        .map(TestRun.Entry::result)
+        .toList();
+  }
+
+  @Test
+  void twoAgentsRunRealPerftestAndFailWithTheLinkDown(@TempDir Path folder) throws Exception {
+    runInVm(folder, "link-test.sh");
+    assertThat(results("passed.json"))
+        .extracting(TestResult::device)
+        .containsExactlyInAnyOrder("rxe0/1", "rxe1/1");
+    assertThat(results("passed.json"))
+        .allSatisfy(result -> {
+          assertThat(result.verdict()).isEqualTo(TestVerdict.PASSED);
+          assertThat(result.facts()).containsEntry("path", "cable");
+          assertThat(result.figures())
+              .containsKeys("writeGbps", "readGbps", "writeLatencyUsec", "readLatencyUsec")
+              .allSatisfy((_, value) -> assertThat(value).isPositive());
+        });
+    assertThat(results("cut.json"))
+        .extracting(TestResult::verdict, TestResult::summary)
+        .contains(tuple(TestVerdict.FAILED, "the port is DOWN"));
+    assertThat(results("down.json"))
+        .extracting(TestResult::verdict, TestResult::summary)
+        .containsExactly(tuple(TestVerdict.FAILED, "the port is DOWN"));
+    assertThat(left("down.prom"))
+        .contains("rackmedic_finding{node=\"a\",kind=\"link-test-failed\",device=\"rxe0/1\"");
+    assertThat(left("left-behind.txt")).isEmpty();
+  }
+
+  @Test
+  void realLinksModulesAndDeviceNodesAreReportedAndRepaired(@TempDir Path folder) throws Exception {
+    runInVm(folder, "soft-roce.sh");
     String active = "rackmedic_rdma_port_active{node=\"vm\",device=\"rxe0\",port=\"1\"} ";
     String loaded = "rackmedic_module_loaded{node=\"vm\",module=\"ib_umad\"} ";
     assertThat(left("healthy.prom"))

@@ -69,6 +69,17 @@ record Tree(Path root, int uvmMajor) {
 
   /** Builds the stand-in NVML into the tree. Files in {@code /run/nvml} steer it. */
   void installNvml(String... flags) throws Exception {
+    installLibrary("nvml_stand_in.c", "libnvidia-ml.so.1", flags);
+  }
+
+  /** Lets the tree use some of the machine's own harmless programs. */
+  void lend(String... programs) throws IOException {
+    for (String program : programs) {
+      install("/usr/bin/" + program, "exec /usr/bin/" + program + " \"$@\"");
+    }
+  }
+
+  void installLibrary(String source, String name, String... flags) throws Exception {
     Needs.programs("gcc");
     Files.createDirectories(at("/usr/lib64"));
     Files.createDirectories(at("/run/nvml"));
@@ -83,8 +94,8 @@ record Tree(Path root, int uvmMajor) {
                         "-Werror",
                         "-DCONTROL=\"" + at("/run/nvml") + "\"",
                         "-o",
-                        at("/usr/lib64/libnvidia-ml.so.1"),
-                        "src/test/c/nvml_stand_in.c"),
+                        at("/usr/lib64/" + name),
+                        "src/test/c/" + source),
                     Stream.of(flags))
                 .toArray())
         .succeeded();

@@ -2,10 +2,11 @@ package io.rackmedic.simulator;
 
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
+import io.rackmedic.agent.host.Running;
 import io.rackmedic.core.action.Step;
 import java.io.Closeable;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,11 +67,13 @@ public final class SimulatedControl implements HostControl {
   }
 
   @Override
-  public Step run(String program, List<String> arguments, Duration deadline) {
-    return programs
-        .getOrDefault(
-            program, _ -> new Step(shown(program, arguments), null, program + " is not installed"))
-        .apply(arguments);
+  public Running start(Launch launch) {
+    return Running.ended(
+        programs
+            .getOrDefault(
+                launch.program(),
+                _ -> new Step(launch.shown(), null, launch.program() + " is not installed"))
+            .apply(launch.arguments()));
   }
 
   @Override

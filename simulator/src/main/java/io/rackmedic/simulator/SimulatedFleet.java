@@ -73,16 +73,7 @@ public final class SimulatedFleet {
       host.gpus().removeUvmNodes();
     }
     hosts.add(host);
-    AgentConfig usual = AgentConfig.DEFAULT;
-    // Simulated links need no time to train after a repair.
-    var config =
-        new AgentConfig(
-            usual.allowed(),
-            usual.rules().withGrace(Duration.ZERO),
-            usual.telemetryInterval(),
-            usual.deadline(),
-            usual.handsOff(),
-            true);
+    AgentConfig config = AgentConfig.DEFAULT.simulating();
     // Nothing in memory blocks, so the work of the agent's workers is done on the spot.
     var agent =
         new Agent(

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class SimulatedGpus implements Nvml {
   public static final String DRIVER = "550.54.15";
   public static final int MAJOR = 195;
-  private static final String MODEL = "Simulated H100 80GB";
+  static final String MODEL = "Simulated H100 80GB";
   private static final long MEMORY_BYTES = 81_559L << 20;
 
   private final MemoryFiles files;

@@ -13,11 +13,13 @@ public record SimulatedHost(
     SimulatedKernel kernel,
     SimulatedGpus gpus,
     SimulatedPorts ports,
-    SimulatedControl control) {
+    SimulatedControl control,
+    SimulatedTests tests) {
   /** A healthy node with this many GPUs and InfiniBand ports. */
   public static SimulatedHost of(String name, int gpuCount, int portCount) {
     var files = new MemoryFiles();
     var kernel = new SimulatedKernel(files, name);
+    var control = new SimulatedControl(files);
     var host =
         new SimulatedHost(
             name,
@@ -25,7 +27,8 @@ public record SimulatedHost(
             kernel,
             new SimulatedGpus(files, kernel, name),
             new SimulatedPorts(files, kernel),
-            new SimulatedControl(files));
+            control,
+            new SimulatedTests(files, control));
     host.control.install("modprobe", arguments -> host.modprobe(arguments.getFirst()));
     if (gpuCount > 0) {
       host.gpus.install(gpuCount);

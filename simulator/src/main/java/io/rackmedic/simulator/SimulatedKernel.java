@@ -31,6 +31,10 @@ public final class SimulatedKernel {
     files.putStatus("/sys/class", FileStatus.of(FileStatus.Type.DIRECTORY));
     setUptime(Duration.ofDays(10));
     load("ext4", Map.of());
+    files.put("/proc/sys/kernel/arch", "x86_64");
+    files.put("/sys/devices/system/cpu/online", "0-223");
+    files.put("/proc/meminfo", "MemTotal:       2113407232 kB");
+    files.put("/etc/os-release", "ID=simulated\nVERSION_ID=\"1.0\"");
     files.put("/proc/2/comm", Processes.FIRST_KERNEL_THREAD);
     log("Linux version " + RELEASE);
   }
@@ -100,6 +104,17 @@ public final class SimulatedKernel {
                     "",
                     "Character devices:\n  1 mem\n 10 misc\n",
                     "\nBlock devices:\n259 blkext")));
+  }
+
+  /** Starts a process that has a file open. */
+  public void startProcess(int pid, String name, int user, String openFile) {
+    files.put("/proc/" + pid + "/comm", name);
+    files.put("/proc/" + pid + "/status", "Uid:\t" + user + "\t" + user);
+    files.putLink("/proc/" + pid + "/fd/7", openFile.substring(openFile.lastIndexOf('/') + 1));
+  }
+
+  public void endProcess(int pid) {
+    files.remove("/proc/" + pid);
   }
 
   public void makeNode(String path, int major, int minor) {

@@ -63,6 +63,7 @@ public final class SimulatedPorts {
       }
       bringUp(index);
       addNode("infiniband_verbs", "uverbs" + index, 192 + index);
+      files.put("/sys/class/infiniband_verbs/uverbs" + index + "/ibdev", "mlx5_" + index);
       addNode("infiniband_mad", "umad" + index, index);
     }
   }

@@ -137,6 +137,10 @@ class AmdTest {
     assertThat(bench.runUntilBelieved().findings())
         .containsExactly("failed gpu-ecc " + GPU, "degraded gpu-ecc-rate " + GPU);
 
+    files.put(HOME + "power/runtime_status", "suspended");
+    assertThat(bench.runUntilBelieved().findings()).as("sleep clears nothing").hasSize(2);
+    files.put(HOME + "power/runtime_status", "active");
+
     files.put(HOME + "ras/umc_err_count", "Query currently inaccessible");
     assertThat(bench.runUntilBelieved().findings())
         .as("a reset in progress clears nothing")

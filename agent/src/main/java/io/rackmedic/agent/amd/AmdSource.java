@@ -16,6 +16,7 @@ import io.rackmedic.core.reading.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,7 @@ public final class AmdSource implements Source<AmdGpus> {
   private final PciSource bus;
   private final SourceContext context;
   private final Rises rises = new Rises(Threshold.WINDOW);
+  private final Map<String, AmdGpu> whenLastAwake = new HashMap<>();
   private volatile String reading = "amdgpu";
 
   public AmdSource(HostFiles files, PciSource bus, SourceContext context) {
@@ -104,6 +106,14 @@ public final class AmdSource implements Source<AmdGpus> {
       if (pages.isPresent()) {
         readings.put(Metric.GPU_RETIRED_PAGES, (double) badPages.retired());
       }
+    } else if (whenLastAwake.containsKey(device.address())) {
+      // Memory that was bad is no better for sleeping, and its counters stand still.
+      AmdGpu earlier = whenLastAwake.get(device.address());
+      badPages = earlier.badPages();
+      errorsRead = !earlier.unreadErrors();
+      COUNTERS.stream()
+          .filter(earlier.readings()::containsKey)
+          .forEach(counter -> readings.put(counter, earlier.readings().get(counter)));
     }
     var lastHour = new EnumMap<Metric, Long>(Metric.class);
     COUNTERS.stream()
@@ -140,8 +150,12 @@ public final class AmdSource implements Source<AmdGpus> {
                         .map(memory -> "/" + memory)
                         .orElse(""))
             .orElse(null);
-    return new AmdGpu(
-        identity, nodes.size(), partitioning, readings, lastHour, badPages, !errorsRead);
+    var gpu =
+        new AmdGpu(identity, nodes.size(), partitioning, readings, lastHour, badPages, !errorsRead);
+    if (awake) {
+      whenLastAwake.put(device.address(), gpu);
+    }
+    return gpu;
   }
 
   private void readSensors(String home, Map<Metric, Double> readings) {

@@ -107,7 +107,8 @@ public final class Capture {
   /** A hold still counts, without its author and reason. */
   private static String withoutNames(String agentState) {
     try {
-      AgentState state = Json.read(agentState, AgentState.class);
+      AgentState whole = Json.read(agentState, AgentState.class);
+      AgentState state = whole.withScripts(whole.scriptsSoFar().verdictsOnly());
       return Json.write(
           state.withHold(
               state.hold() == null ? null : new Hold("masked", "masked", state.hold().until())));

@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlSample;
+import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.run.AgentConfig;
 import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.core.action.Step;
@@ -140,8 +142,8 @@ public final class Replay {
     }
 
     @Override
-    public Step run(String program, List<String> arguments, Duration deadline) {
-      return new Step(program, null, "a capture has no programs");
+    public Running start(Launch launch) {
+      return Running.ended(new Step(launch.shown(), null, "a capture has no programs"));
     }
 
     @Override

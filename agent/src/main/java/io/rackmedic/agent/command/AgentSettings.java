@@ -5,6 +5,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.StateFile;
@@ -20,6 +21,7 @@ import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import java.io.IOException;
@@ -71,24 +73,27 @@ public final class AgentSettings {
   private static final Setting<Boolean> DRILLS = new Setting<>("drills", Value::flag);
 
   public static final List<Setting<?>> ALL =
-      List.of(
-          THRESHOLDS,
-          XIDS,
-          SXIDS,
-          DRILLS,
-          COLLECTOR,
-          TOKEN_FILE,
-          NODE,
-          ROOT,
-          DATA,
-          AUTOMATION,
-          ALLOW,
-          IGNORE,
-          TELEMETRY_INTERVAL,
-          DEADLINE,
-          GRACE,
-          DEBOUNCE,
-          HANDS_OFF);
+      Stream.concat(
+              Stream.<Setting<?>>of(
+                  THRESHOLDS,
+                  XIDS,
+                  SXIDS,
+                  DRILLS,
+                  COLLECTOR,
+                  TOKEN_FILE,
+                  NODE,
+                  ROOT,
+                  DATA,
+                  AUTOMATION,
+                  ALLOW,
+                  IGNORE,
+                  TELEMETRY_INTERVAL,
+                  DEADLINE,
+                  GRACE,
+                  DEBOUNCE,
+                  HANDS_OFF),
+              ScriptSettings.ALL.stream())
+          .toList();
 
   private static final Path MACHINE = Path.of("/");
 
@@ -111,6 +116,16 @@ public final class AgentSettings {
         root.equals(MACHINE)
             ? DataFolder.defaultFor("agent")
             : Host.locate(root, DataFolder.systemWide("agent").toString()));
+  }
+
+  /** A look at the node for a person at its keyboard. */
+  static LocalCheck localCheck(Settings settings) {
+    return new LocalCheck(
+        config(settings).withProbes(ScriptSettings.forCommand(settings)),
+        Host.at(root(settings)),
+        Clock.SYSTEM,
+        agentState(settings),
+        Map.of());
   }
 
   /**
@@ -143,6 +158,7 @@ public final class AgentSettings {
             settings.get(TELEMETRY_INTERVAL, usual.telemetryInterval()),
             settings.get(DEADLINE, usual.deadline()),
             settings.get(HANDS_OFF, usual.handsOff()),
+            ScriptSettings.read(settings),
             false);
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()

@@ -3,8 +3,6 @@ package io.rackmedic.agent.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.capture.Replay;
-import io.rackmedic.agent.diagnosis.ProfileFit;
-import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
@@ -12,18 +10,16 @@ import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.settings.ProfileFile;
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.core.profile.Profile;
+import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.time.Clock;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -63,23 +59,17 @@ public final class CheckCommand implements Subcommand {
     Profile wanted = profile == null ? null : ProfileFile.read(profile);
     // An archive given as the root is plainly meant as a capture.
     Path archive =
-        capture != null || options.root == null || !Files.isRegularFile(Path.of(options.root))
+        capture != null
+                || options.host.root == null
+                || !Files.isRegularFile(Path.of(options.host.root))
             ? capture
-            : Path.of(options.root);
-    LocalCheck check = (archive == null ? ofNode() : ofCapture(archive)).against(wanted);
+            : Path.of(options.host.root);
+    LocalCheck check =
+        (archive == null ? AgentSettings.localCheck(AgentSettings.of(spec)) : ofCapture(archive))
+            .against(wanted);
     LocalCheck.Result result = fix ? check.fix() : check.check();
     output.print(result, terminal -> tell(result, terminal));
     return result.health().exitCode();
-  }
-
-  private LocalCheck ofNode() {
-    Settings settings = AgentSettings.of(spec);
-    return new LocalCheck(
-        AgentSettings.config(settings),
-        Host.at(AgentSettings.root(settings)),
-        Clock.SYSTEM,
-        AgentSettings.agentState(settings),
-        Map.of());
   }
 
   private LocalCheck ofCapture(Path archive) {
@@ -108,11 +98,11 @@ public final class CheckCommand implements Subcommand {
     // The profile's own table tells of its lines.
     text.findings(
         result.findings().stream()
-            .filter(finding -> !finding.check().equals(ProfileFit.CHECK))
+            .filter(finding -> !finding.check().equals(Requirement.CHECK))
             .toList());
     text.doubts(
         result.blindSpots().stream()
-            .filter(spot -> !spot.check().equals(ProfileFit.CHECK))
+            .filter(spot -> !spot.check().equals(Requirement.CHECK))
             .toList(),
         result.limitations());
     if (result.profile() != null) {

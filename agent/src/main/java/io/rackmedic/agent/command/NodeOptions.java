@@ -1,22 +1,12 @@
 package io.rackmedic.agent.command;
 
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options of every command that looks at a node. Their values are read through Settings. */
+/** The options of every command that only looks at this node. */
 final class NodeOptions {
-  @Option(
-      names = "--root",
-      paramLabel = "DIR",
-      description =
-          "A host tree to use instead of this machine. Programs and libraries come from it too.")
-  @Nullable String root;
-
-  @Option(
-      names = "--data",
-      paramLabel = "DIR",
-      description = "The agent's data folder. Default: /var/lib/rackmedic/agent")
-  @Nullable String data;
+  @Mixin HostOptions host = new HostOptions();
 
   @Option(
       names = "--config",

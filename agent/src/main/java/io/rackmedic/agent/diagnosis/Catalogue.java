@@ -11,6 +11,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.DeviceNodeCheck;
 import io.rackmedic.agent.kernel.InstalledSource;
+import io.rackmedic.agent.kernel.Machine;
 import io.rackmedic.agent.kernel.ModuleCheck;
 import io.rackmedic.agent.kernel.ModulesSource;
 import io.rackmedic.agent.log.KernelLogCheck;
@@ -32,6 +33,8 @@ import io.rackmedic.agent.pci.GpuPresenceCheck;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.pci.PcieLinkCheck;
+import io.rackmedic.agent.probe.ProbeCheck;
+import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.AdapterCheck;
 import io.rackmedic.agent.rdma.IpoibCheck;
 import io.rackmedic.agent.rdma.IpoibSource;
@@ -60,6 +63,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /**
  * Every source, check and exporter. A new one is a file in its subject's package and a line here.
@@ -87,7 +91,10 @@ public final class Catalogue {
 
   /** New sources for one host. */
   public static List<Source<?>> sources(
-      Host host, SourceContext context, KernelLogSource kernelLog) {
+      Host host,
+      SourceContext context,
+      KernelLogSource kernelLog,
+      Supplier<ScriptResults> scripts) {
     HostFiles files = host.files();
     var roles = new PciRoles(files);
     return List.of(
@@ -104,7 +111,9 @@ public final class Catalogue {
         new PortCountersSource(files, roles, context),
         new IpoibSource(files),
         new ServicesSource(files, new PciSource(files, roles)),
-        new ContainerSource(files));
+        new ContainerSource(files),
+        Machine.source(files),
+        ScriptResults.source(scripts));
   }
 
   /** Where two checks raise the same finding at the same severity, the earlier one's is shown. */
@@ -131,6 +140,7 @@ public final class Catalogue {
             new IpoibCheck(),
             new ServiceCheck(),
             new ContainerCheck(),
+            new ProbeCheck(),
             new KernelLogCheck(new LogCatalogue(rules.log()))));
     return List.copyOf(checks);
   }
@@ -145,6 +155,7 @@ public final class Catalogue {
                 RdmaPorts::export,
                 PortCounters::export,
                 ServiceCheck::export,
+                ScriptResults::export,
                 LogReading::export));
     MODULES.forEach(check -> exporters.add(check::export));
     DEVICE_NODES.forEach(check -> exporters.add(check::export));

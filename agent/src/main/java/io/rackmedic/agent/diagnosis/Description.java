@@ -1,12 +1,17 @@
 package io.rackmedic.agent.diagnosis;
 
 import io.rackmedic.agent.amd.AmdGpus;
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.kernel.Machine;
 import io.rackmedic.agent.kernel.Modules;
 import io.rackmedic.agent.nvidia.NvidiaGpus;
 import io.rackmedic.agent.nvidia.NvlinkCheck;
+import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PcieLinkCheck;
+import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
@@ -14,6 +19,7 @@ import io.rackmedic.agent.sense.UnreadException;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
+import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
 import java.util.HashMap;
@@ -29,15 +35,76 @@ import java.util.stream.Stream;
 public final class Description {
   private static final List<BiConsumer<Snapshot, Samples>> EXPORTERS = Catalogue.exporters();
 
+  private static final double WORKING_BYTES = 0x1p30;
+
   private Description() {}
 
   public static Inventory inventory(Snapshot snapshot) {
     var versions = new TreeMap<>(NvidiaGpus.versions(snapshot));
     snapshot.find(Modules.class).ifPresent(modules -> versions.putAll(modules.versions()));
+    List<Gpu> gpus =
+        Stream.concat(NvidiaGpus.list(snapshot).stream(), AmdGpus.list(snapshot).stream()).toList();
     return new Inventory(
-        Stream.concat(NvidiaGpus.list(snapshot).stream(), AmdGpus.list(snapshot).stream()).toList(),
+        gpus,
         snapshot.find(RdmaPorts.class).map(RdmaPorts::describe).orElse(List.of()),
-        versions);
+        versions,
+        traits(snapshot, gpus));
+  }
+
+  private static Traits traits(Snapshot snapshot, List<Gpu> gpus) {
+    Set<String> usable =
+        snapshot
+            .find(PciBus.class)
+            .map(bus ->
+                gpus.stream()
+                    .map(Gpu::pci)
+                    .filter(pci ->
+                        bus.at(pci)
+                            .filter(device ->
+                                !device.servesHost() || Boolean.FALSE.equals(device.answers()))
+                            .isEmpty())
+                    .collect(Collectors.toUnmodifiableSet()))
+            .orElse(null);
+    var nvlinks = new HashMap<String, Integer>();
+    gpus.stream()
+        .filter(gpu -> !gpu.vendor().equals("nvidia"))
+        .forEach(gpu -> nvlinks.put(gpu.pci(), 0));
+    snapshot.find(NvmlReading.class).stream()
+        .flatMap(nvml -> nvml.gpus().stream())
+        .filter(gpu ->
+            gpu.code() == NvmlCode.SUCCESS && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE))
+        .forEach(gpu -> nvlinks.put(gpu.pci(), gpu.activeNvlinks()));
+    var values = new HashMap<String, String>();
+    snapshot.find(ScriptResults.class).ifPresent(scripts -> values.putAll(scripts.traits()));
+    snapshot.find(Machine.class).ifPresent(machine -> values.putAll(machine.traits()));
+    return new Traits(
+        usable,
+        snapshot.find(RdmaPorts.class).isPresent(),
+        nvlinks,
+        snapshot
+            .find(Modules.class)
+            .map(found ->
+                Stream.concat(found.listed().stream(), found.watched().stream())
+                    .collect(Collectors.toSet()))
+            .orElse(null),
+        values);
+  }
+
+  /** Whether a job seems to be running: it would hold GPU memory. */
+  public static boolean isWorking(Map<Series, Double> readings) {
+    return readings.entrySet().stream()
+        .anyMatch(reading ->
+            reading.getKey().metric().equals(Metric.GPU_MEMORY_USED.metricName())
+                && reading.getValue() > WORKING_BYTES);
+  }
+
+  /** What the agent can never do here, and what probes have found that the node cannot. */
+  public static List<String> limitations(List<String> ofAgent, Snapshot snapshot) {
+    return Stream.concat(
+            ofAgent.stream(),
+            snapshot.find(ScriptResults.class).stream()
+                .flatMap(scripts -> scripts.limitations().stream()))
+        .toList();
   }
 
   /** The snapshot's baseline, grown by whatever the node has now. */

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Everything that changes a host. Only repairs get it. */
+/** Everything that changes a host. Only repairs and tests get it. */
 public interface HostControl {
   /** Whether this process may change the host at all. */
   boolean isPrivileged();
@@ -15,8 +15,20 @@ public interface HostControl {
   /** Looks in the system's own folders, never on the caller's PATH. */
   boolean hasProgram(String name);
 
+  Running start(Launch launch);
+
   /** Runs a program with no shell, and kills it at the deadline. */
-  Step run(String program, List<String> arguments, Duration deadline);
+  default Step run(String program, List<String> arguments, Duration deadline) {
+    return start(Launch.repair(program, arguments, deadline)).await(() -> false);
+  }
+
+  /** The path by which a shell can run a script. Fails if anyone but root could have changed it. */
+  default String trustedScript(String path) throws IOException {
+    return path;
+  }
+
+  /** Waits for the hardware. A simulated host's is ready at once. */
+  default void pause(Duration duration) {}
 
   /** Puts a character device at the path in one move, in place of whatever is there. */
   void makeDeviceNode(String path, int major, int minor, Ownership ownership) throws IOException;

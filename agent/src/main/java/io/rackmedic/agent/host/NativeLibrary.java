@@ -6,28 +6,33 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * A C library whose functions take up to five integers or pointers and return an int.
+ * A C library whose functions take up to eleven integers or pointers and return an int.
  *
- * <p>On x86-64 and AArch64 all of those travel in registers, and a function ignores the ones that
- * it does not take. So one call shape serves them all, and start-up links one instead of dozens.
+ * <p>On x86-64 and AArch64 each of those has a register or eight bytes of the stack, and a function
+ * ignores the ones that it does not take. So one call shape serves them all, and start-up links one
+ * instead of dozens.
  */
 @SuppressWarnings("restricted")
 final class NativeLibrary implements AutoCloseable {
+  private static final int ARGUMENTS = 11;
   private static final MethodHandle CALL =
       Linker.nativeLinker()
           .downcallHandle(
               FunctionDescriptor.of(
-                  JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+                  JAVA_INT,
+                  Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)));
 
   private final Arena arena;
   private final SymbolLookup symbols;
@@ -56,10 +61,23 @@ final class NativeLibrary implements AutoCloseable {
     if (address.isEmpty()) {
       return OptionalInt.empty();
     }
-    long[] all = Arrays.copyOf(arguments, 5);
+    long[] all = Arrays.copyOf(arguments, ARGUMENTS);
     try {
       return OptionalInt.of(
-          (int) CALL.invokeExact(address.get(), all[0], all[1], all[2], all[3], all[4]));
+          (int)
+              CALL.invokeExact(
+                  address.get(),
+                  all[0],
+                  all[1],
+                  all[2],
+                  all[3],
+                  all[4],
+                  all[5],
+                  all[6],
+                  all[7],
+                  all[8],
+                  all[9],
+                  all[10]));
     } catch (Throwable e) {
       throw new IllegalStateException("cannot call " + function, e);
     }

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -106,18 +105,62 @@ final class NativeNvml implements Nvml {
     return code;
   }
 
-  /** By its real path where possible, so that after an upgrade we load the new file. */
   private Optional<String> locate() {
-    for (String root : List.of(OPERATOR_ROOT, "")) {
-      for (String folder : LIBRARY_FOLDERS) {
-        try {
-          return Optional.of(paths.resolve(root + folder + "/" + LIBRARY).toRealPath().toString());
-        } catch (IOException e) {
-          // Not in this folder.
-        }
+    return paths.driverLibrary(LIBRARY);
+  }
+
+  @Override
+  public Optional<String> whyNotIdle(String pci) {
+    int code = library == null ? open() : NvmlCode.SUCCESS;
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment out = arena.allocate(64, 8);
+      code =
+          code != NvmlCode.SUCCESS
+              ? code
+              : call(
+                  pci,
+                  "nvmlDeviceGetHandleByPciBusId_v2",
+                  arena.allocateFrom(pci).address(),
+                  out.address());
+      return code == NvmlCode.SUCCESS
+          ? whyNotIdle(pci, out.get(JAVA_LONG, 0), out)
+          : Optional.of("NVML cannot say whether it is idle: " + NvmlCode.describe(code));
+    }
+  }
+
+  private Optional<String> whyNotIdle(String pci, long handle, MemorySegment out) {
+    if (call(pci, "nvmlDeviceGetMigMode", handle, out.address(), out.address() + 4)
+            == NvmlCode.SUCCESS
+        && out.get(JAVA_INT, 0) != 0) {
+      return Optional.of("it is in MIG mode, where CUDA cannot have the whole GPU");
+    }
+    for (String kind : List.of("Compute", "Graphics")) {
+      // With no room for a list, it answers "insufficient size" if there is any process.
+      int code = NvmlCode.NO_FUNCTION;
+      for (String version : List.of("_v3", "_v2", "")) {
+        code =
+            code != NvmlCode.NO_FUNCTION
+                ? code
+                : call(
+                    pci,
+                    "nvmlDeviceGet" + kind + "RunningProcesses" + version,
+                    handle,
+                    out.fill((byte) 0).address(),
+                    0);
+      }
+      if (code == NvmlCode.INSUFFICIENT_SIZE) {
+        return Optional.of("someone's process is using it");
+      }
+      if (code != NvmlCode.SUCCESS && (kind.equals("Compute") || !NvmlCode.meansAbsent(code))) {
+        return Optional.of("NVML cannot say whether it is idle: " + NvmlCode.describe(code));
       }
     }
-    return paths.isTree() ? Optional.empty() : Optional.of(LIBRARY);
+    // Another container's processes may be hidden, but not their memory.
+    out.fill((byte) 0).set(JAVA_INT, 0, 2 << 24 | 40);
+    return call(pci, "nvmlDeviceGetMemoryInfo_v2", handle, out.address()) == NvmlCode.SUCCESS
+            && out.get(JAVA_LONG, 32) > MOST_BYTES_WHEN_IDLE
+        ? Optional.of("someone has " + (out.get(JAVA_LONG, 32) >> 20) + " MiB of its memory")
+        : Optional.empty();
   }
 
   @Override

@@ -19,6 +19,9 @@ public interface Nvml {
 
   String LIBRARY = "libnvidia-ml.so.1";
 
+  /** Less than any CUDA context takes. */
+  long MOST_BYTES_WHEN_IDLE = 128 << 20;
+
   /** Where NVIDIA's GPU Operator mounts its driver container. */
   String OPERATOR_ROOT = "/run/nvidia/driver";
 
@@ -28,6 +31,11 @@ public interface Nvml {
    * @param expected the PCI addresses that the driver lists, so that a GPU that fails has a name
    */
   NvmlSample sample(List<String> expected);
+
+  /** Why the GPU must not be loaded: a process has it, or that cannot be ruled out. */
+  default Optional<String> whyNotIdle(String pci) {
+    return Optional.of("NVML cannot say whether it is idle");
+  }
 
   /** Closes the library, so that the driver can be unloaded. */
   void release();

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
 
 /** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
 final class RootedPaths {
@@ -42,6 +44,23 @@ final class RootedPaths {
     } catch (InvalidPathException e) {
       throw new IOException("not a valid path", e);
     }
+  }
+
+  /**
+   * One of NVIDIA's libraries, by its real path where possible, so that after an upgrade we load
+   * the new file.
+   */
+  Optional<String> driverLibrary(String name) {
+    for (String driverRoot : List.of(Nvml.OPERATOR_ROOT, "")) {
+      for (String folder : Nvml.LIBRARY_FOLDERS) {
+        try {
+          return Optional.of(resolve(driverRoot + folder + "/" + name).toRealPath().toString());
+        } catch (IOException e) {
+          // Not in this folder.
+        }
+      }
+    }
+    return isTree() ? Optional.empty() : Optional.of(name);
   }
 
   /** Leaves the last component alone, to act on a link itself. */

@@ -1,8 +1,11 @@
 package io.rackmedic.agent.kernel;
 
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -36,5 +39,16 @@ public final class Processes {
       }
     }
     return found;
+  }
+
+  /** The effective user's. */
+  public static Optional<Long> userId(HostFiles files, String pid) {
+    return Texts.words(
+            Numbers.table(files.optionalText("/proc/" + pid + "/status").orElse(""), ':')
+                .getOrDefault("Uid", ""))
+        .stream()
+        .skip(1)
+        .findFirst()
+        .flatMap(Numbers::parse);
   }
 }

@@ -24,7 +24,7 @@ public record Adapter(
     @Nullable String firmware,
     @Nullable String guid,
     List<Integer> ports) {
-  static final String CLASS = "/sys/class/infiniband";
+  public static final String CLASS = "/sys/class/infiniband";
 
   static Adapter read(HostFiles files, PciRoles roles, String name) {
     String home = CLASS + "/" + name + "/";
@@ -58,6 +58,11 @@ public record Adapter(
   }
 
   String portFolder(int port) {
-    return CLASS + "/" + name + "/ports/" + port + "/";
+    return portFolder(name, port);
+  }
+
+  /** In sysfs, with a slash. */
+  public static String portFolder(String device, int port) {
+    return CLASS + "/" + device + "/ports/" + port + "/";
   }
 }

@@ -97,6 +97,19 @@ public final class PortCountersSource implements Source<PortCounters> {
     return new PortCounters(List.copyOf(ports));
   }
 
+  /** One port's errors of the link itself, read now. */
+  public static Map<PortCounter, Long> linkErrors(HostFiles files, String folder) {
+    var totals = new EnumMap<PortCounter, Long>(PortCounter.class);
+    Stream.of(PortCounter.values())
+        .filter(counter -> counter == PortCounter.LINK_DOWNED || counter.threshold().isPresent())
+        .forEach(counter ->
+            counter.places().stream()
+                .flatMap(place -> files.number(folder + place.path()).stream())
+                .findFirst()
+                .ifPresent(total -> totals.put(counter, total)));
+    return totals;
+  }
+
   private PortCounters.OfPort follow(
       Adapter adapter, int number, Map<String, Integer> stillFailing) {
     String folder = adapter.portFolder(number);

@@ -33,7 +33,8 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
                 port.addressing().lid(),
                 port.addressing().smLid(),
                 port.adapter().pci(),
-                port.adapter().firmware()))
+                port.adapter().firmware(),
+                port.adapter().guid()))
         .toList();
   }
 

@@ -8,13 +8,14 @@ import io.rackmedic.agent.kernel.DeviceNodes;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.rdma.RdmaNodesSource;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Makes a family's device nodes with nvidia-modprobe where it can, and the rest by system call. */
 record DeviceNodeMaking(DeviceFamily family, HostFiles files, HostControl control)
@@ -51,16 +52,16 @@ record DeviceNodeMaking(DeviceFamily family, HostFiles files, HostControl contro
   }
 
   @Override
-  public void perform(Consumer<Step> transcript) throws IOException {
+  public void perform(Transcript transcript) throws IOException {
     if (isNvidia() && control.hasProgram("nvidia-modprobe")) {
       wrongNodes().stream()
           .flatMap(node -> helperArguments(node).stream())
           .distinct()
           .forEach(arguments ->
-              transcript.accept(control.run("nvidia-modprobe", arguments, PROGRAM_DEADLINE)));
+              transcript.add(control.run("nvidia-modprobe", arguments, PROGRAM_DEADLINE)));
     }
     for (DeviceNode node : wrongNodes()) {
-      transcript.accept(makeNode(node));
+      transcript.add(makeNode(node));
     }
   }
 

@@ -1,11 +1,8 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.host.HostFiles;
-import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.kernel.Processes;
-import io.rackmedic.core.text.Texts;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -48,10 +45,6 @@ final class Installers {
 
   /** Otherwise any user's 'apt search', or a job named dpkg, would stop repairs. */
   private static boolean isRoot(HostFiles files, String pid) {
-    List<String> ids =
-        Texts.words(
-            Numbers.table(files.optionalText("/proc/" + pid + "/status").orElse(""), ':')
-                .getOrDefault("Uid", ""));
-    return ids.size() < 2 || ids.get(1).equals("0");
+    return Processes.userId(files, pid).orElse(0L) == 0;
   }
 }

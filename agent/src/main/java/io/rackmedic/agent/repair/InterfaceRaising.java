@@ -3,11 +3,11 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.rdma.IpoibSource;
-import io.rackmedic.core.action.Step;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Brings up an IPoIB interface that has an address. It touches no other kind of interface. */
 record InterfaceRaising(String name, HostFiles files, HostControl control) implements Procedure {
@@ -26,8 +26,7 @@ record InterfaceRaising(String name, HostFiles files, HostControl control) imple
   }
 
   @Override
-  public void perform(Consumer<Step> transcript) {
-    transcript.accept(
-        control.run("ip", List.of("link", "set", "dev", name, "up"), PROGRAM_DEADLINE));
+  public void perform(Transcript transcript) {
+    transcript.add(control.run("ip", List.of("link", "set", "dev", name, "up"), PROGRAM_DEADLINE));
   }
 }

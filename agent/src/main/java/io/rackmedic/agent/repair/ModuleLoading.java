@@ -9,12 +9,13 @@ import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.action.Step;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /**
  * Loads a module with nvidia-modprobe where that applies and is installed, or else with modprobe.
@@ -46,7 +47,7 @@ record ModuleLoading(KernelModule module, HostFiles files, HostControl control)
   }
 
   @Override
-  public void perform(Consumer<Step> transcript) throws IOException {
+  public void perform(Transcript transcript) throws IOException {
     if ((module == KernelModule.NVIDIA || module == KernelModule.NVIDIA_UVM)
         && control.hasProgram("nvidia-modprobe")) {
       // Without a minor it would load the module and make no node.
@@ -55,12 +56,12 @@ record ModuleLoading(KernelModule module, HostFiles files, HostControl control)
               "nvidia-modprobe",
               module == KernelModule.NVIDIA ? List.of("-c", "255") : List.of("-u", "-c", "0"),
               PROGRAM_DEADLINE);
-      transcript.accept(step);
+      transcript.add(step);
       if (step.exitCode() == null || !isNeeded()) {
         return;
       }
     }
     // Also after nvidia-modprobe has failed, because it never says why and modprobe does.
-    transcript.accept(control.run("modprobe", List.of(module.word()), PROGRAM_DEADLINE));
+    transcript.add(control.run("modprobe", List.of(module.word()), PROGRAM_DEADLINE));
   }
 }

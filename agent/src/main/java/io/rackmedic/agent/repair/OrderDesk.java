@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,7 +49,8 @@ public final class OrderDesk {
   private final Executor workers;
   private final Office office;
   private Map<Action, String> refusals = Map.of();
-  private @Nullable String busyWith;
+  private volatile @Nullable String busyWith;
+  private AtomicBoolean cancelled = new AtomicBoolean();
   private boolean reconsidering;
 
   public OrderDesk(
@@ -101,7 +104,12 @@ public final class OrderDesk {
       refuse(order.id(), invalid.get());
       return;
     }
-    Optional<String> obstacle = handsOff.reason(boot.uptime()).or(() -> writeIntent(order.id()));
+    // A test changes nothing, and under a hold it comes only from an operator.
+    Optional<String> obstacle =
+        handsOff
+            .reason(boot.uptime())
+            .filter(_ -> !order.action().type().isTest())
+            .or(() -> writeIntent(order.id()));
     if (obstacle.isPresent()) {
       rememberRefusal(order.action(), obstacle.get());
       refuse(order.id(), obstacle.get());
@@ -110,10 +118,17 @@ public final class OrderDesk {
     busyWith = order.id();
     office.changed();
     LOG.info("Running " + order.action().title());
+    var unwanted = new AtomicBoolean();
+    cancelled = unwanted;
     workers.execute(() -> {
-      ActionResult result = runGuarded(order.action());
+      ActionResult result = runGuarded(order.action(), unwanted::get);
       loop.execute(() -> finish(order, result));
     });
+  }
+
+  /** Stops what is running, if it is a test. */
+  public void cancel() {
+    cancelled.set(true);
   }
 
   private Optional<String> whyInvalid(Order order) {
@@ -149,9 +164,9 @@ public final class OrderDesk {
     }
   }
 
-  private ActionResult runGuarded(Action action) {
+  private ActionResult runGuarded(Action action, BooleanSupplier unwanted) {
     try {
-      return repairer.run(action);
+      return repairer.run(action, unwanted);
     } catch (RuntimeException | LinkageError e) {
       return ActionResult.interrupted("internal error in the agent: " + e);
     }
@@ -187,6 +202,9 @@ public final class OrderDesk {
   }
 
   private void rememberRefusal(Action action, String reason) {
+    if (action.type().isTest()) {
+      return;
+    }
     var all = new HashMap<>(refusals);
     all.put(action, reason);
     refusals = all;

@@ -4,7 +4,14 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.probe.GpuTesting;
+import io.rackmedic.agent.probe.LinkTesting;
+import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.service.Daemon;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -13,12 +20,13 @@ import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.action.Service;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Runs an action under the node-wide lock, after checking once more that it is safe and needed. */
 public final class Repairer {
@@ -29,6 +37,9 @@ public final class Repairer {
   private final Set<ActionType> allowed;
   private final Duration handsOff;
   private final Boot boot;
+  private final Host host;
+  private final Clock clock;
+  private final Probes probes;
 
   /**
    * A repairer for one host.
@@ -36,7 +47,16 @@ public final class Repairer {
    * @param allowed what the node's own settings permit
    * @param handsOff how long to do nothing after someone has stopped a watched daemon
    */
-  public Repairer(Host host, Set<ActionType> allowed, Duration handsOff, Boot boot) {
+  public Repairer(
+      Host host,
+      Set<ActionType> allowed,
+      Duration handsOff,
+      Boot boot,
+      Clock clock,
+      ProbeSettings probes) {
+    this.host = host;
+    this.clock = clock;
+    this.probes = new Probes(probes, host);
     this.handsOff = handsOff;
     this.boot = boot;
     this.files = host.files();
@@ -64,7 +84,8 @@ public final class Repairer {
   private Optional<String> obstacleOnHost(Action action) {
     try {
       Optional<String> someoneAtWork = Installers.running(files);
-      someoneAtWork = someoneAtWork.isPresent() ? someoneAtWork : recentlyStopped();
+      someoneAtWork =
+          someoneAtWork.isPresent() || action.type().isTest() ? someoneAtWork : recentlyStopped();
       return someoneAtWork.isPresent() ? someoneAtWork : procedure(action).obstacle();
     } catch (IOException e) {
       return Optional.of("cannot tell whether it is safe: " + Texts.reason(e));
@@ -92,7 +113,7 @@ public final class Repairer {
   }
 
   /** Blocks. */
-  public ActionResult run(Action action) {
+  public ActionResult run(Action action, BooleanSupplier cancelled) {
     Optional<String> forbidden = forbidden(action);
     if (forbidden.isPresent()) {
       return ActionResult.refused(forbidden.get());
@@ -100,13 +121,13 @@ public final class Repairer {
     try (Closeable lock = control.tryLock().orElse(null)) {
       return lock == null
           ? ActionResult.refused("another repair is running on the node")
-          : runLocked(action);
+          : runLocked(action, new Transcript(cancelled));
     } catch (IOException e) {
       return ActionResult.refused("cannot prepare for it: " + Texts.reason(e));
     }
   }
 
-  private ActionResult runLocked(Action action) throws IOException {
+  private ActionResult runLocked(Action action, Transcript transcript) throws IOException {
     Optional<String> obstacle = obstacleOnHost(action);
     if (obstacle.isPresent()) {
       return ActionResult.refused(obstacle.get());
@@ -115,13 +136,12 @@ public final class Repairer {
     if (!procedure.isNeeded()) {
       return ActionResult.refused("it is no longer needed");
     }
-    var steps = new ArrayList<Step>();
     try {
-      procedure.perform(steps::add);
+      procedure.perform(transcript);
     } catch (IOException e) {
-      steps.add(new Step("read the node again", null, Texts.reason(e)));
+      transcript.add(new Step("read the node again", null, Texts.reason(e)));
     }
-    return ActionResult.ran(steps);
+    return transcript.result();
   }
 
   private Procedure procedure(Action action) {
@@ -133,6 +153,9 @@ public final class Repairer {
           new InterfaceRaising(networkInterface, files, control);
       case Action.StartService(Service service) ->
           new ServiceStarting(Daemon.of(service), files, control);
+      case Action.TestLink test -> new LinkTesting(test, host);
+      case Action.TestGpus test -> new GpuTesting(test, host, probes, clock, SelfTest.Drill.NONE);
+      case Action.RunProbe(String name) -> probes.ordered(name);
       case Action.RestartOpensm() -> new ServiceStarting(Daemon.OPENSM, files, control);
     };
   }

@@ -5,11 +5,11 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.service.Daemon;
-import io.rackmedic.core.action.Step;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Starts a daemon that has died, or restarts opensm, on a host that is set up to run it. */
 record ServiceStarting(Daemon daemon, HostFiles files, HostControl control) implements Procedure {
@@ -36,11 +36,11 @@ record ServiceStarting(Daemon daemon, HostFiles files, HostControl control) impl
    * Debian's opensm unit reads as active after its daemon has died, so "start" would do nothing.
    */
   @Override
-  public void perform(Consumer<Step> transcript) {
+  public void perform(Transcript transcript) {
     daemon
         .enabledUnit(files)
         .ifPresent(unit ->
-            transcript.accept(
+            transcript.add(
                 new Systemd(control).run(daemon == Daemon.OPENSM ? "restart" : "start", unit)));
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.core.action.Step;
 import java.io.IOException;
 import java.time.Duration;

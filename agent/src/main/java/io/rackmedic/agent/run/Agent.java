@@ -10,6 +10,8 @@ import io.rackmedic.agent.link.Uplink;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
+import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.OrderDesk;
 import io.rackmedic.agent.repair.Repairer;
@@ -21,16 +23,19 @@ import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
 import io.rackmedic.core.wire.Protocol;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Logger;
@@ -54,6 +59,7 @@ public final class Agent {
   private final FindingTracker tracker;
   private final HandsOff handsOff;
   private final OrderDesk desk;
+  private final ScriptSchedule scripts;
   private final Uplink uplink;
   private final List<String> limitations;
 
@@ -77,7 +83,7 @@ public final class Agent {
         new SourceContext(boot::uptime, this::isHeld, () -> tracker.isSettling(boot.uptime()));
     poller =
         new Poller(
-            Catalogue.sources(around.host(), context, kernelLog),
+            Catalogue.sources(around.host(), context, kernelLog, () -> state.get().scriptsSoFar()),
             loop,
             around.workers(),
             config.telemetryInterval(),
@@ -86,8 +92,17 @@ public final class Agent {
     diagnosis = new Diagnosis(config.rules());
     handsOff = new HandsOff(state, clock, config.handsOff());
     limitations = config.limitations(around.host());
-    var repairer = new Repairer(around.host(), config.allowed(), config.handsOff(), boot);
+    var repairer =
+        new Repairer(
+            around.host(), config.allowed(), config.handsOff(), boot, clock, config.probes());
     desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
+    scripts =
+        new ScriptSchedule(
+            new Probes(config.probes(), around.host()),
+            state,
+            around,
+            () -> isHeld() || desk.busyWith() != null,
+            () -> poller.readNow(ScriptResults.class));
     var hello =
         new AgentMessage.Hello(
             Protocol.VERSION,
@@ -110,6 +125,7 @@ public final class Agent {
     uplink.tick();
     if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
       desk.reconsider();
+      scripts.tick();
     }
     // Time alone can end a debounce or a grace, or age the evidence.
     if (tracker.hasSuspects()
@@ -146,6 +162,8 @@ public final class Agent {
   private void hear(CollectorMessage message) {
     switch (message) {
       case CollectorMessage.Welcome(long epoch, _, var guidance) -> {
+        // The collector forgets a test when it restarts or loses the connection.
+        desk.cancel();
         state.remember(state.get().withEpoch(Math.max(epoch, state.get().epoch())));
         if (!guidance.baseline().merge(state.get().baseline()).equals(state.get().baseline())) {
           tracker.believeNext();
@@ -156,11 +174,17 @@ public final class Agent {
         // Not at a welcome: to a diskless node that has just booted, every generation is new.
         if (guidance.baseline().generation() > state.get().baseline().generation()) {
           kernelLog.forget();
+          scripts.forgetFailures();
           poller.readNow(LogReading.class);
         }
         heed(guidance);
       }
       case CollectorMessage.Order order -> desk.take(order);
+      case CollectorMessage.Cancel(String id) -> {
+        if (id.equals(desk.busyWith())) {
+          desk.cancel();
+        }
+      }
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
           desk.refuse(id, "this agent does not understand it: " + reason);
       case CollectorMessage.Ack _, CollectorMessage.Alive _, CollectorMessage.Unknown _ -> {}
@@ -179,6 +203,7 @@ public final class Agent {
     }
     if (wasHeld && !isHeld()) {
       handsOff.end();
+      scripts.surveySoon();
     }
     review(false);
   }
@@ -213,16 +238,18 @@ public final class Agent {
                     .map(log -> thisBoot.withLog(log.memory()))
                     .orElse(thisBoot)));
     Inventory inventory = Description.inventory(snapshot);
+    Map<Series, Double> readings = Description.readings(snapshot, inventory);
     uplink.publish(
         new NodeReport(
             tracker.open(),
             assessment.blindSpots(),
             inventory,
             state.get().baseline(),
-            limitations,
+            Description.limitations(limitations, snapshot),
             desk.refusals(),
-            desk.busyWith()),
-        Description.readings(snapshot, inventory));
+            desk.busyWith(),
+            Description.isWorking(readings)),
+        readings);
   }
 
   private void record(FindingChanges changes) {
@@ -249,6 +276,9 @@ public final class Agent {
     @Override
     public void record(Event event) {
       spool.append(List.of(event), clock.now());
+      if (event instanceof Event.Result(_, ActionResult result)) {
+        scripts.take(result.tests());
+      }
       reviewSoon();
     }
 

@@ -2,6 +2,7 @@ package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.core.action.ActionType;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +21,7 @@ public record AgentConfig(
     Duration telemetryInterval,
     Duration deadline,
     Duration handsOff,
+    ProbeSettings probes,
     boolean simulated) {
   public static final AgentConfig DEFAULT =
       new AgentConfig(
@@ -28,14 +30,33 @@ public record AgentConfig(
           Duration.ofSeconds(10),
           Duration.ofSeconds(20),
           Duration.ofMinutes(15),
+          ProbeSettings.DEFAULT,
           false);
 
   public AgentConfig withRules(Rules other) {
-    return new AgentConfig(allowed, other, telemetryInterval, deadline, handsOff, simulated);
+    return new AgentConfig(
+        allowed, other, telemetryInterval, deadline, handsOff, probes, simulated);
+  }
+
+  public AgentConfig withProbes(ProbeSettings other) {
+    return new AgentConfig(allowed, rules, telemetryInterval, deadline, handsOff, other, simulated);
   }
 
   public AgentConfig observing() {
-    return new AgentConfig(Set.of(), rules, telemetryInterval, deadline, handsOff, simulated);
+    return new AgentConfig(
+        Set.of(), rules, telemetryInterval, deadline, handsOff, probes, simulated);
+  }
+
+  /** Simulated links need no time to train after a repair. */
+  public AgentConfig simulating() {
+    return new AgentConfig(
+        allowed,
+        rules.withGrace(Duration.ZERO),
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        true);
   }
 
   /** What an agent with this configuration can never do on this host. */

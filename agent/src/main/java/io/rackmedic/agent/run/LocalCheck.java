@@ -12,6 +12,9 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
+import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.sense.SingleLook;
@@ -32,6 +35,7 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.time.Clock;
@@ -53,6 +57,7 @@ public final class LocalCheck {
   private final KernelLogSource kernelLog;
   private final Map<String, List<SourceState.Hung>> hangs;
   private @Nullable Profile profile;
+  private ScriptResults scripts;
 
   /**
    * The answer of {@code rackmedic check}.
@@ -101,6 +106,7 @@ public final class LocalCheck {
             state.boot().logSoFar(),
             boot::uptime);
     this.hangs = new HashMap<>(knownHangs);
+    this.scripts = state.scriptsSoFar();
   }
 
   private static AgentState parse(Optional<String> text, String bootId) {
@@ -119,7 +125,22 @@ public final class LocalCheck {
   /** Also holds the node against a profile, if one is given. */
   public LocalCheck against(@Nullable Profile wanted) {
     profile = wanted;
+    if (wanted != null && wanted.needsSurvey()) {
+      survey(config.probes().alsoSurveying(wanted.programs(), wanted.packages()));
+    }
     return this;
+  }
+
+  private void survey(ProbeSettings settings) {
+    new Probes(settings, host).survey().ifPresent(found -> scripts = scripts.withSurvey(found));
+  }
+
+  /** All that a profile could ask about. */
+  public NodeFacts facts(Profile asked) {
+    survey(config.probes().alsoSurveying(asked.programs(), asked.packages()));
+    Snapshot snapshot = look().snapshot();
+    kernelLog.close();
+    return NodeFacts.of(Description.inventory(snapshot));
   }
 
   public Result check() {
@@ -131,7 +152,8 @@ public final class LocalCheck {
    */
   public Result fix() {
     // Whoever asks for this is the person for whom the agent would keep its hands off.
-    var repairer = new Repairer(host, config.allowed(), Duration.ZERO, boot);
+    var repairer =
+        new Repairer(host, config.allowed(), Duration.ZERO, boot, clock, config.probes());
     var attempts = new ArrayList<Attempt>();
     Look look = look();
     for (Optional<Remedy> next = untried(look, attempts);
@@ -142,7 +164,7 @@ public final class LocalCheck {
           state
               .holdAt(clock.now())
               .map(hold -> ActionResult.refused(HandsOff.describe(hold)))
-              .orElseGet(() -> repairer.run(remedy.action()));
+              .orElseGet(() -> repairer.run(remedy.action(), () -> false));
       look = look();
       Outcome outcome =
           result.status() == ActionResult.Status.REFUSED
@@ -165,7 +187,7 @@ public final class LocalCheck {
   private Look look() {
     var context =
         new SourceContext(boot::uptime, () -> state.holdAt(clock.now()).isPresent(), () -> false);
-    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog);
+    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog, () -> scripts);
     Map<Class<?>, SourceState> states = SingleLook.take(sources, config.deadline(), hangs);
     sources.forEach(
         source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));
@@ -178,7 +200,7 @@ public final class LocalCheck {
     kernelLog.close();
     Inventory inventory = Description.inventory(look.snapshot());
     List<Requirement> requirements =
-        profile == null ? null : ProfileFit.requirements(profile, look.snapshot());
+        profile == null ? null : profile.holdAgainst(NodeFacts.of(inventory));
     Assessment assessment =
         ProfileFit.addTo(look.assessment(), requireNonNullElse(requirements, List.of()));
     return new Result(
@@ -186,7 +208,7 @@ public final class LocalCheck {
         assessment.health(),
         assessment.findings(),
         assessment.blindSpots(),
-        config.limitations(host),
+        Description.limitations(config.limitations(host), look.snapshot()),
         inventory.gpus(),
         inventory.ports(),
         inventory.versions(),

@@ -3,6 +3,7 @@ package io.rackmedic.agent.store;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.log.LogMemory;
+import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -26,10 +27,11 @@ public record AgentState(
     @Nullable Hold hold,
     long epoch,
     List<Begun> commands,
-    ThisBoot boot) {
+    ThisBoot boot,
+    @Nullable ScriptResults scripts) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
-      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""));
+      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null);
 
   /** A command that was begun, and whether its result is in the spool. */
   public record Begun(String id, boolean reported) {}
@@ -65,23 +67,31 @@ public record AgentState(
   }
 
   public AgentState withBaseline(Baseline changed) {
-    return new AgentState(format, changed, hold, epoch, commands, boot);
+    return new AgentState(format, changed, hold, epoch, commands, boot, scripts);
   }
 
   public AgentState withHold(@Nullable Hold changed) {
-    return new AgentState(format, baseline, changed, epoch, commands, boot);
+    return new AgentState(format, baseline, changed, epoch, commands, boot, scripts);
   }
 
   public AgentState withEpoch(long changed) {
-    return new AgentState(format, baseline, hold, changed, commands, boot);
+    return new AgentState(format, baseline, hold, changed, commands, boot, scripts);
   }
 
   public AgentState withCommands(List<Begun> changed) {
-    return new AgentState(format, baseline, hold, epoch, changed, boot);
+    return new AgentState(format, baseline, hold, epoch, changed, boot, scripts);
   }
 
   public AgentState withBoot(ThisBoot changed) {
-    return new AgentState(format, baseline, hold, epoch, commands, changed);
+    return new AgentState(format, baseline, hold, epoch, commands, changed, scripts);
+  }
+
+  public AgentState withScripts(ScriptResults changed) {
+    return new AgentState(format, baseline, hold, epoch, commands, boot, changed);
+  }
+
+  public ScriptResults scriptsSoFar() {
+    return requireNonNullElse(scripts, ScriptResults.NONE);
   }
 
   public Optional<Hold> holdAt(Instant now) {

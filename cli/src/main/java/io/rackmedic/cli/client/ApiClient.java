@@ -65,11 +65,11 @@ public final class ApiClient {
       description = "Settings. Default: /etc/rackmedic/client.yaml")
   @Nullable String config;
 
-  static String encode(String text) {
+  public static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
-  <T> T get(String path, Class<T> answer) {
+  public <T> T get(String path, Class<T> answer) {
     return call("GET", path, null, answer);
   }
 

@@ -12,6 +12,7 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.TestResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -20,6 +21,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Tells what the collector knows: the fleet, a node, its history and repairs. */
 public final class FleetText {
@@ -122,6 +126,17 @@ public final class FleetText {
     text.findings(node.findings());
     text.doubts(node.blindSpots(), node.limitations());
     text.hardware(node.gpus(), node.ports(), node.versions());
+    node.tests().stream()
+        .collect(Collectors.groupingBy(TestResult::test, TreeMap::new, Collectors.toList()))
+        .forEach((kind, results) ->
+            text.detail(
+                "Tested",
+                kind
+                    + ": "
+                    + Texts.tally(results.stream().map(result -> result.verdict().word()))
+                    + Optional.ofNullable(results.getFirst().at())
+                        .map(at -> ", last at " + time(at))
+                        .orElse("")));
     if (node.hold() != null) {
       text.detail(
           "Hold",

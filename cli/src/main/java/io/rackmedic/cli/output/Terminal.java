@@ -6,6 +6,7 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.TestVerdict;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,6 +73,10 @@ public final class Terminal {
 
     public static Span of(Outcome outcome) {
       return new Span(outcome.word(), outcome == Outcome.REPAIRED ? Tone.GOOD : Tone.WARNING);
+    }
+
+    public static Span of(TestVerdict verdict) {
+      return new Span(verdict.word(), of(verdict.health()).tone());
     }
 
     public Span padded(int width) {

@@ -1,15 +1,18 @@
 package io.rackmedic.cli.settings;
 
-import io.rackmedic.core.profile.NodeFacts;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.profile.Need;
+import io.rackmedic.core.profile.NeedRules;
 import io.rackmedic.core.profile.Profile;
-import io.rackmedic.core.profile.Requirement;
+import io.rackmedic.core.profile.ProfileKey;
 import io.rackmedic.core.profile.Wanted;
-import io.rackmedic.core.text.Texts;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,7 +31,7 @@ public final class ProfileFile {
     return parse(file.toString(), TextFiles.read(file, "the profile"));
   }
 
-  static Profile parse(String name, String yaml) {
+  public static Profile parse(String name, String yaml) {
     Map<String, Value> sections =
         Value.ofDocument(
                 name,
@@ -36,70 +39,52 @@ public final class ProfileFile {
                     .matcher(
                         yaml.replaceAll("[\u2018\u2019]", "'").replaceAll("[\u201c\u201d]", "\""))
                     .replaceAll("$1\"$2\""))
-            .mapping(List.of("gpu", "rdma", "modules"));
-    var needs = new ArrayList<Function<NodeFacts, Requirement>>();
+            .mapping(
+                List.of(
+                    "gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
+    var needs = new ArrayList<Need>();
     sections.forEach((section, value) -> {
       switch (section) {
-        case "gpu" ->
-            value
-                .mapping(List.of("count", "model", "arch", "memory", "driver", "cuda", "nvlink"))
-                .forEach((key, line) -> gpuNeed(key, line).ifPresent(needs::add));
-        case "rdma" -> needs.addAll(rdmaNeeds(value.mapping(List.of("activePorts", "rate"))));
-        default -> value.list().forEach(module -> needs.add(module.as(Profile::module)));
+        case "modules" -> value.list().forEach(module -> needs.add(module.as(NeedRules::module)));
+        case "programs", "python", "probes" ->
+            given(value.mapping())
+                .forEach((key, line) ->
+                    needs.add(line.as(text -> NeedRules.named(section + ".", key, text))));
+        default -> needs.addAll(fixedKeys(section, value));
       }
     });
-    return new Profile(List.copyOf(needs));
+    Function<String, Set<String>> names =
+        section ->
+            sections.containsKey(section)
+                ? given(sections.get(section).mapping()).keySet()
+                : Set.of();
+    return new Profile(
+        List.copyOf(needs),
+        names.apply("programs"),
+        names.apply("python"),
+        Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey));
   }
 
-  /** A key with no value asks for nothing, and nor does {@code nvlink: false}. */
-  private static Optional<Function<NodeFacts, Requirement>> gpuNeed(String key, Value line) {
-    if (line.isNull() || (key.equals("nvlink") && !line.flag())) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        switch (key) {
-          case "count" -> Profile.gpuCount(line.as(Wanted::count));
-          case "model" ->
-              Profile.eachGpu(
-                  "gpu.model",
-                  line.as(Wanted::model),
-                  (_, gpu) -> Optional.ofNullable(gpu.model()),
-                  model -> model);
-          case "arch" ->
-              Profile.eachGpu(
-                  "gpu.arch",
-                  line.as(Wanted::arch),
-                  (_, gpu) -> Optional.ofNullable(gpu.arch()),
-                  arch -> arch);
-          case "memory" ->
-              Profile.eachGpu(
-                  "gpu.memory",
-                  line.as(Wanted::bytes),
-                  (_, gpu) -> Optional.ofNullable(gpu.memoryBytes()),
-                  bytes -> (bytes >> 20) + " MiB");
-          case "driver" ->
-              Profile.gpuSoftware(
-                  "gpu.driver", line.as(Wanted::version), "nvidia-driver", "amdgpu-driver");
-          case "cuda" -> Profile.gpuSoftware("gpu.cuda", line.as(Wanted::version), "cuda");
-          default ->
-              Profile.eachGpu(
-                  "gpu.nvlink",
-                  new Wanted<Integer>("true", links -> links > 0),
-                  (node, gpu) -> Optional.ofNullable(node.nvlinks().get(gpu.pci())),
-                  links -> Texts.count(links, "link") + " up");
-        });
+  /** A key with no value asks for nothing. */
+  private static Map<String, Value> given(Map<String, Value> lines) {
+    lines.values().removeIf(Value::isNull);
+    return lines;
   }
 
-  private static List<Function<NodeFacts, Requirement>> rdmaNeeds(Map<String, Value> keys) {
-    Function<String, Optional<Value>> given =
-        key -> Optional.ofNullable(keys.get(key)).filter(line -> !line.isNull());
-    Optional<Wanted<Long>> count = given.apply("activePorts").map(line -> line.as(Wanted::count));
-    return Stream.concat(
-            count.map(Profile::activePorts).stream(),
-            given
-                .apply("rate")
-                .map(line -> Profile.portRate(line.as(Wanted::gigabits), count.orElse(null)))
-                .stream())
-        .toList();
+  private static List<Need> fixedKeys(String section, Value value) {
+    Map<String, ProfileKey> keys = ProfileKey.in(section);
+    Map<String, Value> lines = given(value.mapping(keys.keySet()));
+    Wanted<Long> activePorts =
+        lines.containsKey("activePorts") ? lines.get("activePorts").as(Wanted::count) : null;
+    var needs = new ArrayList<Need>();
+    lines.forEach((name, line) -> {
+      ProfileKey key = requireNonNull(keys.get(name));
+      if (key == ProfileKey.PARTITIONS) {
+        needs.add(key.need(line.list().stream().map(Value::text).collect(joining(",")), null));
+      } else if (key != ProfileKey.GPU_NVLINK || line.flag()) {
+        needs.add(line.as(text -> key.need(text, activePorts)));
+      }
+    });
+    return needs;
   }
 }

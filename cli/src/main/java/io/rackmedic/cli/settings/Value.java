@@ -122,6 +122,11 @@ public final class Value {
     return as(Path::of);
   }
 
+  /** A path that, if it is relative, starts at the folder of the file in which it is written. */
+  public Path neighbour() {
+    return inFile ? Path.of(origin).resolveSibling(path()) : path();
+  }
+
   public Duration duration() {
     return as(Durations::parse);
   }

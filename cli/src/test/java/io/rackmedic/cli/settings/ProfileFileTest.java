@@ -40,10 +40,12 @@ class ProfileFileTest {
           Map.of("a", 18),
           List.of(port(400), port(400), port(100)),
           Map.of("nvidia-driver", "535.104.05", "cuda", "12.2"),
-          Set.of("nvidia_peermem"));
+          Set.of("nvidia_peermem"),
+          Map.of());
 
   private static Port port(int rate) {
-    return new Port("p", 1, "ACTIVE", null, BigDecimal.valueOf(rate), null, null, null, null, null);
+    return new Port(
+        "p", 1, "ACTIVE", null, BigDecimal.valueOf(rate), null, null, null, null, null, null);
   }
 
   private static List<String> statuses(String yaml, NodeFacts node) {
@@ -80,9 +82,12 @@ class ProfileFileTest {
   void whatCannotBeReadIsUnknownAndWhatIsAbsentIsUnmet() {
     String yaml = "gpu: {memory: 80GB, cuda: 12+, nvlink: true}~rdma: {activePorts: 1, rate: 100G}";
     var bare = new Gpu("a", "nvidia", null, null, null, null, null, null, null, "nvidia");
-    assertThat(statuses(yaml, new NodeFacts(List.of(bare), Map.of(), null, Map.of(), null)))
+    assertThat(
+            statuses(yaml, new NodeFacts(List.of(bare), Map.of(), null, Map.of(), null, Map.of())))
         .containsOnly("unknown");
-    assertThat(statuses(yaml, new NodeFacts(List.of(), Map.of(), List.of(), Map.of(), Set.of())))
+    assertThat(
+            statuses(
+                yaml, new NodeFacts(List.of(), Map.of(), List.of(), Map.of(), Set.of(), Map.of())))
         .containsOnly("unmet");
   }
 

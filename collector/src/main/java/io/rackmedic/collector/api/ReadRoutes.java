@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.collector.fleet.FleetBoard;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.store.Archive;
+import io.rackmedic.core.api.FactsView;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
@@ -14,6 +16,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The routes that only read. */
 public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archiveThread) {
@@ -21,7 +24,16 @@ public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archive
   private static final int LARGEST_PAGE = 1000;
 
   void mount(Router api) {
-    api.get("/nodes").handler(this::nodes);
+    api.get("/nodes")
+        .handler(request ->
+            chosen(
+                request,
+                nodes -> new NodeView.Page(nodes.stream().map(FleetBoard.Entry::view).toList())));
+    api.get("/facts")
+        .handler(request ->
+            chosen(
+                request,
+                nodes -> new FactsView.Page(nodes.stream().map(ReadRoutes::facts).toList())));
     api.get("/nodes/:name").handler(request -> named(request, node -> Replies.json(request, node)));
     api.get("/nodes/:name/history")
         .handler(request ->
@@ -32,19 +44,29 @@ public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archive
     api.get("/repairs").handler(request -> page(request, archive::repairs));
   }
 
-  private void nodes(RoutingContext request) {
+  private void chosen(RoutingContext request, Function<List<FleetBoard.Entry>, Object> answer) {
     String hostlist = request.queryParams().get("nodes");
-    List<NodeView> nodes =
+    List<FleetBoard.Entry> nodes =
         hostlist == null
-            ? board.all().stream().map(FleetBoard.Entry::view).toList()
+            ? board.all()
             : Hostlist.expand(hostlist).stream()
-                .flatMap(name -> board.find(name).stream())
+                .flatMap(name -> board.entry(name).stream())
                 .toList();
     if (hostlist != null && nodes.isEmpty()) {
       notFound(request, hostlist);
     } else {
-      Replies.json(request, new NodeView.Page(nodes));
+      Replies.json(request, answer.apply(nodes));
     }
+  }
+
+  private static FactsView facts(FleetBoard.Entry entry) {
+    NodeView node = entry.view();
+    return new FactsView(
+        node.name(),
+        node.up(),
+        node.health(),
+        node.hold() == null,
+        NodeFacts.of(entry.inventory()));
   }
 
   private void named(RoutingContext request, Consumer<NodeView> found) {
@@ -62,7 +84,7 @@ public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archive
     Replies.later(request, archiveThread.ask(() -> query.apply(before, limit)));
   }
 
-  private static long number(RoutingContext request, String name, long otherwise, long most) {
+  static long number(RoutingContext request, String name, long otherwise, long most) {
     String text = request.queryParams().get(name);
     if (text == null) {
       return otherwise;

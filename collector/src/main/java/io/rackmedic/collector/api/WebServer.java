@@ -16,7 +16,12 @@ import io.vertx.ext.web.handler.BodyHandler;
  * @param protectMetrics whether {@code /metrics} needs a token too
  */
 public record WebServer(
-    Tokens tokens, Meters meters, ReadRoutes reads, AdminRoutes actions, boolean protectMetrics) {
+    Tokens tokens,
+    Meters meters,
+    ReadRoutes reads,
+    AdminRoutes actions,
+    TestRoutes tests,
+    boolean protectMetrics) {
   private static final int MOST_BODY_BYTES = 1 << 20;
   private static final int IDLE_SECONDS = 120;
 
@@ -60,6 +65,7 @@ public record WebServer(
             BodyHandler.create(false).setBodyLimit(MOST_BODY_BYTES).setMergeFormAttributes(false));
     reads.mount(api);
     actions.mount(api);
+    tests.mount(api);
     root.route("/api/v1/*").subRouter(api);
 
     root.route().failureHandler(Replies::failure);

@@ -8,6 +8,9 @@ public interface AgentChannel {
 
   void close(String reason);
 
+  /** The IP address that the connection comes from. */
+  String address();
+
   /** The readings that came on this connection. They go with it. */
   SeriesTable readings();
 }

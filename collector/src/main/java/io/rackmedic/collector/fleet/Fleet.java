@@ -2,6 +2,8 @@ package io.rackmedic.collector.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rackmedic.collector.oversight.Census;
+import io.rackmedic.collector.oversight.Nodes;
 import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.collector.policy.Effect;
 import io.rackmedic.collector.policy.Input;
@@ -11,6 +13,9 @@ import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.trial.Trials;
+import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
@@ -22,13 +27,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.logging.Logger;
 
 /**
@@ -55,6 +63,9 @@ public final class Fleet {
   private final Deque<Instant> recentOrders;
   private final List<Letter> outbox = new ArrayList<>();
 
+  private final Census census;
+  private final Trials trials;
+  private boolean testsHaveNews;
   private Batch batch = new Batch();
   private boolean flushQueued;
   private long ordersMade;
@@ -67,6 +78,7 @@ public final class Fleet {
    */
   public Fleet(
       Policy policy,
+      TestRules tests,
       Journal journal,
       Clock clock,
       Executor thread,
@@ -82,10 +94,17 @@ public final class Fleet {
     this.lastHeardSavedAt = startedAt;
     this.recentOrders = new ArrayDeque<>(journal.ordersSince(startedAt.minus(Limits.FLEET_WINDOW)));
     journal.nodes().forEach(this::keep);
+    var access = new Access();
+    this.census = new Census(access, policy.site());
+    this.trials = new Trials(access, tests, journal.epoch());
   }
 
   public FleetBoard board() {
     return board;
+  }
+
+  public Trials trials() {
+    return trials;
   }
 
   public boolean isConnected(String node) {
@@ -134,16 +153,24 @@ public final class Fleet {
         .ifPresent(name -> {
           throw new BadInputException("No node is called '" + name + "'. Nothing was changed.");
         });
+    return durably(() -> {
+      names.forEach(name -> apply(name, input));
+      return names.stream().flatMap(name -> board.find(name).stream()).toList();
+    });
+  }
+
+  /** Makes an operator's change, and returns once it is stored. */
+  public <T> T durably(Supplier<T> change) {
     flush();
     if (!board.storeWorks()) {
       throw new StoreException("nothing was changed", null);
     }
-    names.forEach(name -> apply(name, input));
+    T answer = change.get();
     flush();
     if (!board.storeWorks()) {
       throw new StoreException("the change is in force, but a restart would lose it", null);
     }
-    return names.stream().flatMap(name -> board.find(name).stream()).toList();
+    return answer;
   }
 
   public void note(String node, HistoryEntry.Type type, String summary) {
@@ -159,6 +186,8 @@ public final class Fleet {
         .sorted()
         .toList()
         .forEach(name -> apply(name, new Input.Tick()));
+    census.tick();
+    trials.advance();
     if (Duration.between(lastHeardSavedAt, clock.now()).abs().compareTo(LAST_HEARD_SAVED_EVERY)
         >= 0) {
       saveLastHeard();
@@ -203,21 +232,28 @@ public final class Fleet {
       batch.put(decision.state());
     }
     decision.effects().forEach(effect -> gather(name, effect, now));
+    testsHaveNews |=
+        before.reservation() != null
+            && (input instanceof Input.Heard || input instanceof Input.Disconnected);
     flushSoon();
   }
 
   private void keep(NodeState node) {
     nodes.put(node.name(), node);
-    board.show(node.view(policy.site().labelsOf(node.name())), channels.get(node.name()));
+    board.show(
+        node.view(policy.site().labelsOf(node.name())),
+        node.stored().inventory(),
+        channels.get(node.name()));
   }
 
   private void gather(String node, Effect effect, Instant now) {
     switch (effect) {
       case Effect.Remember(HistoryEntry entry) -> batch.add(entry);
       case Effect.Store(Repair repair) -> batch.put(repair);
+      case Effect.Answer(String orderId, ActionResult result) -> trials.take(node, orderId, result);
       case Effect.Send(CollectorMessage message) -> {
         AgentChannel channel = requireNonNull(channels.get(node));
-        if (message instanceof CollectorMessage.Order) {
+        if (message instanceof CollectorMessage.Order order && !order.action().type().isTest()) {
           ordersMade++;
           recentOrders.add(now);
         }
@@ -233,10 +269,19 @@ public final class Fleet {
 
   /** At the back of the queue, so that all that is waiting shares one commit. */
   private void flushSoon() {
-    if (!flushQueued && board.storeWorks() && !(batch.isEmpty() && outbox.isEmpty())) {
+    if (!flushQueued
+        && board.storeWorks()
+        && (testsHaveNews || !batch.isEmpty() || !outbox.isEmpty())) {
       flushQueued = true;
       thread.execute(() -> {
-        flushQueued = false;
+        try {
+          if (testsHaveNews) {
+            testsHaveNews = false;
+            trials.advance();
+          }
+        } finally {
+          flushQueued = false;
+        }
         flush();
       });
     }
@@ -264,5 +309,32 @@ public final class Fleet {
     outbox.clear();
     letters.forEach(letter -> letter.channel().send(letter.message()));
     stored.forEach(listener);
+  }
+
+  private final class Access implements Nodes {
+    @Override
+    public Optional<NodeState> find(String name) {
+      return Optional.ofNullable(nodes.get(name));
+    }
+
+    @Override
+    public Collection<NodeState> all() {
+      return nodes.values();
+    }
+
+    @Override
+    public Optional<String> address(String name) {
+      return Optional.ofNullable(channels.get(name)).map(AgentChannel::address);
+    }
+
+    @Override
+    public void apply(String name, Input input) {
+      Fleet.this.apply(name, input);
+    }
+
+    @Override
+    public Instant now() {
+      return clock.now();
+    }
   }
 }

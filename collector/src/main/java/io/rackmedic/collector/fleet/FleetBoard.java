@@ -1,6 +1,7 @@
 package io.rackmedic.collector.fleet;
 
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.node.Inventory;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The fleet as readers see it. They never wait for the thread that changes it. */
 public final class FleetBoard {
   /** A node, and its connection while it is up. */
-  public record Entry(NodeView view, @Nullable AgentChannel channel) {
+  public record Entry(NodeView view, Inventory inventory, @Nullable AgentChannel channel) {
     public SeriesTable readings() {
       return channel == null ? SeriesTable.EMPTY : channel.readings();
     }
@@ -27,12 +28,16 @@ public final class FleetBoard {
     return Optional.ofNullable(entries.get(node)).map(Entry::view);
   }
 
+  public Optional<Entry> entry(String node) {
+    return Optional.ofNullable(entries.get(node));
+  }
+
   public boolean storeWorks() {
     return storeWorks;
   }
 
-  void show(NodeView view, @Nullable AgentChannel channel) {
-    entries.put(view.name(), new Entry(view, view.up() ? channel : null));
+  void show(NodeView view, Inventory inventory, @Nullable AgentChannel channel) {
+    entries.put(view.name(), new Entry(view, inventory, view.up() ? channel : null));
   }
 
   void setStoreWorks(boolean works) {

@@ -31,6 +31,7 @@ final class AgentConnection implements AgentChannel {
   private final Context context;
   private final ServerWebSocket socket;
   private final Enrolment.Claim claim;
+  private final String address;
   private volatile SeriesTable readings = SeriesTable.EMPTY;
   private boolean greeted;
   private boolean waitingForFleet;
@@ -44,6 +45,8 @@ final class AgentConnection implements AgentChannel {
     this.context = vertx.getOrCreateContext();
     this.socket = socket;
     this.claim = claim;
+    // Without the zone of a link-local address, which means nothing on another machine.
+    this.address = socket.remoteAddress().hostAddress().replaceFirst("%.*", "");
   }
 
   void start() {
@@ -153,6 +156,11 @@ final class AgentConnection implements AgentChannel {
   @Override
   public SeriesTable readings() {
     return readings;
+  }
+
+  @Override
+  public String address() {
+    return address;
   }
 
   private void cutOff(Meters.Rejection kind, String reason) {

@@ -11,6 +11,9 @@ import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
 import java.util.stream.Stream;
 
 /** The collector's own and fleet-wide meters. Series of single nodes are streamed instead. */
@@ -28,9 +31,12 @@ public final class Meters {
   /** Every known label set starts at 0, so that {@code increase()} sees its first event. */
   public Meters() {
     new JvmMemoryMetrics().bindTo(registry);
-    for (ActionType action : ActionType.values()) {
-      Stream.of(Outcome.values()).forEach(outcome -> repairs(action, outcome));
-    }
+    Stream.of(ActionType.values())
+        .filter(action -> !action.isTest())
+        .forEach(
+            action -> Stream.of(Outcome.values()).forEach(outcome -> repairs(action, outcome)));
+    Stream.of(TestKind.values())
+        .forEach(kind -> Stream.of(TestVerdict.values()).forEach(verdict -> tests(kind, verdict)));
     Stream.of(Rejection.values()).forEach(this::rejections);
     gaps();
     Gauge.builder("rackmedic.collector.version", () -> 1)
@@ -49,6 +55,10 @@ public final class Meters {
   public void count(HistoryEntry entry) {
     if (entry.repair() != null && entry.repair().outcome() != null) {
       repairs(entry.repair().action().type(), entry.repair().outcome()).increment();
+    } else if (entry.test() != null) {
+      TestResult test = entry.test();
+      Word.find(TestKind.class, test.test())
+          .ifPresent(kind -> tests(kind, test.verdict()).increment());
     } else if (entry.type().equals(HistoryEntry.Type.EVENTS_LOST.word())) {
       gaps().increment();
     }
@@ -66,6 +76,13 @@ public final class Meters {
     return Counter.builder("rackmedic.repairs")
         .description("Repairs that have ended.")
         .tags("action", action.word(), "outcome", outcome.word())
+        .register(registry);
+  }
+
+  private Counter tests(TestKind kind, TestVerdict verdict) {
+    return Counter.builder("rackmedic.tests")
+        .description("Results of tests, one for each device.")
+        .tags("test", kind.word(), "verdict", verdict.word())
         .register(registry);
   }
 

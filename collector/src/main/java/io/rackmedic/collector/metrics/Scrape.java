@@ -1,6 +1,7 @@
 package io.rackmedic.collector.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.fleet.Exposition;
 import io.rackmedic.collector.fleet.FleetBoard;
@@ -22,7 +23,9 @@ public final class Scrape {
 
   private static final List<Family> FAMILIES =
       Stream.concat(
-              Stream.of(NodeMetric.values()).map(Scrape::family),
+              Stream.<NodeFamily>concat(
+                      Stream.of(NodeMetric.values()), Stream.of(TestMetric.values()))
+                  .map(Scrape::family),
               Stream.of(Metric.values()).map(Scrape::family))
           .toList();
 
@@ -36,10 +39,13 @@ public final class Scrape {
     chunk.writeBytes(meters.scrape().getBytes(UTF_8));
   }
 
-  private static Family family(NodeMetric metric) {
+  /** Each line once: two Xids on one GPU share a series. */
+  private static Family family(NodeFamily metric) {
     return new Family(
         Exposition.header(metric.metricName(), metric.help()),
-        (node, out) -> out.writeBytes(metric.lines(node.view()).getBytes(UTF_8)));
+        (node, out) ->
+            out.writeBytes(
+                metric.lines(node.view()).distinct().collect(joining()).getBytes(UTF_8)));
   }
 
   private static Family family(Metric metric) {

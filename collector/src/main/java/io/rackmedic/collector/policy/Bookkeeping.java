@@ -77,7 +77,9 @@ final class Bookkeeping {
         node.now());
     node.blindSpots = report.blindSpots();
     node.limitations = report.limitations();
-    node.inventory = report.inventory();
+    // The census tells by the reference whether it has changed.
+    node.inventory =
+        report.inventory().equals(node.inventory) ? node.inventory : report.inventory();
     node.baseline = node.baseline.merge(report.baseline());
   }
 
@@ -113,27 +115,38 @@ final class Bookkeeping {
 
   private static void apply(Draft node, FindingChanges changes, Instant at) {
     node.findings = changes.open();
+    tell(node, changes, at);
+  }
+
+  /** Replaces what the collector itself has found. */
+  static void judge(Draft node, Judgements next) {
+    tell(
+        node,
+        FindingChanges.between(node.judged.findings(), next.findings(), List.of()),
+        node.now());
+    node.judged = next;
+  }
+
+  private static void tell(Draft node, FindingChanges changes, Instant at) {
     changes
         .cleared()
         .forEach(finding ->
             node.remember(
-                new HistoryEntry(
-                    node.name,
-                    at,
-                    HistoryEntry.Type.FINDING_CLEARED.word(),
-                    finding.title(),
-                    finding,
-                    null)));
+                HistoryEntry.note(node.name, at, HistoryEntry.Type.FINDING_CLEARED, finding.title())
+                    .about(finding)));
     changes
         .raised()
         .forEach(finding ->
             node.remember(
-                new HistoryEntry(
-                    node.name,
-                    at,
-                    HistoryEntry.Type.FINDING_RAISED.word(),
-                    finding.title() + " (" + finding.severity().word() + "): " + finding.evidence(),
-                    finding,
-                    null)));
+                HistoryEntry.note(
+                        node.name,
+                        at,
+                        HistoryEntry.Type.FINDING_RAISED,
+                        finding.title()
+                            + " ("
+                            + finding.severity().word()
+                            + "): "
+                            + finding.evidence())
+                    .about(finding)));
   }
 }

@@ -1,5 +1,8 @@
 package io.rackmedic.collector.policy;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.WaitingRepair;
@@ -10,6 +13,7 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.wire.CollectorMessage;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's state while one step changes it, and the effects so far. It never leaves the step. */
 final class Draft {
+  private static final Duration ORDER_VALIDITY = Duration.ofMinutes(1);
+
   final String name;
   final Circumstances around;
   final List<Effect> effects = new ArrayList<>();
@@ -36,6 +42,8 @@ final class Draft {
   List<NodeRecord.Attempt> attempts;
   NodeRecord.@Nullable Approval approval;
 
+  Judgements judged;
+  @Nullable Reservation reservation;
   Instant lastHeard;
   @Nullable Session session;
   @Nullable Repair repair;
@@ -58,6 +66,8 @@ final class Draft {
     hold = stored.hold();
     attempts = stored.attempts();
     approval = stored.approval();
+    judged = stored.judged();
+    reservation = state.reservation();
     lastHeard = state.lastHeard();
     session = state.session();
     repair = state.repair();
@@ -79,11 +89,13 @@ final class Draft {
             baseline,
             hold,
             attempts,
-            approval),
+            approval,
+            judged),
         lastHeard,
         session,
         repair,
-        waiting);
+        waiting,
+        reservation);
   }
 
   Instant now() {
@@ -109,6 +121,16 @@ final class Draft {
     if (session != null) {
       effects.add(new Effect.Send(message));
     }
+  }
+
+  /** Sends a command that the node will refuse if it comes late. */
+  void order(String id, Action action) {
+    long uptime =
+        requireNonNull(session).uptimeMillis()
+            + Math.max(0, Duration.between(lastHeard, now()).toMillis());
+    send(
+        new CollectorMessage.Order(
+            id, around.epoch(), bootId, uptime + ORDER_VALIDITY.toMillis(), action));
   }
 
   CollectorMessage.Guidance guidance() {

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.wire.CollectorMessage;
@@ -11,6 +12,9 @@ public sealed interface Effect {
 
   /** Store a repair, new or changed. */
   record Store(Repair repair) implements Effect {}
+
+  /** Hand a test the answer to one of its orders. */
+  record Answer(String orderId, ActionResult result) implements Effect {}
 
   /** Tell the node's agent. */
   record Send(CollectorMessage message) implements Effect {}

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
@@ -30,7 +32,12 @@ public record NodeRecord(
     Baseline baseline,
     @Nullable Hold hold,
     List<Attempt> attempts,
-    @Nullable Approval approval) {
+    @Nullable Approval approval,
+    @Nullable Judgements judgements) {
+  public Judgements judged() {
+    return requireNonNullElse(judgements, Judgements.NONE);
+  }
+
   /** An operator's leave to carry out one plan once. */
   public record Approval(String plan, Instant until) {}
 
@@ -48,7 +55,8 @@ public record NodeRecord(
           Baseline.EMPTY,
           null,
           List.of(),
-          null);
+          null,
+          Judgements.NONE);
 
   /** A repair that has ended, by its action's title. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}

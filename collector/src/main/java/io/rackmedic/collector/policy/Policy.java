@@ -8,8 +8,11 @@ import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -32,7 +35,7 @@ public record Policy(Site site, Limits limits) {
     }
     take(node, input, state.waiting());
     Repairs.followUp(node);
-    if (node.repair == null) {
+    if (node.repair == null && node.reservation == null) {
       node.freshReport().ifPresent(report -> choose(node, report));
     }
     if (node.waiting.isEmpty()
@@ -51,6 +54,11 @@ public record Policy(Site site, Limits limits) {
       case Input.Heard(AgentMessage message) -> Bookkeeping.hear(node, message);
       case Input.Disconnected() -> node.session = null;
       case Input.Tick() -> {}
+      case Input.Judged judged -> Bookkeeping.judge(node, node.judged.after(judged));
+      case Input.Reserved(Reservation reservation) -> node.reservation = reservation;
+      case Input.Examined examined -> Testing.order(node, examined);
+      case Input.Excused(String orderId) -> node.send(new CollectorMessage.Cancel(orderId));
+      case Input.Tested(TestResult result) -> Testing.record(node, result);
       case Input.Held(Hold hold) -> {
         node.hold = hold;
         node.note(
@@ -69,6 +77,7 @@ public record Policy(Site site, Limits limits) {
       }
       case Input.Accepted(String author) -> {
         node.baseline = node.baseline.accepted();
+        Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory)));
         node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": what the node has now is normal");
         node.send(node.guidance());
         // Its last report still asks for what has just been given up.

@@ -13,7 +13,6 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,8 +22,6 @@ import java.util.Optional;
 
 /** The life of one repair: ordered, reported, and judged by fresh readings. */
 final class Repairs {
-  /** A command that reaches the node later than this is refused there. */
-  private static final Duration VALIDITY = Duration.ofMinutes(1);
 
   /** How long the readings have to come right after the action. */
   private static final Duration SETTLING = Duration.ofSeconds(10);
@@ -57,29 +54,17 @@ final class Repairs {
             "");
     store(node, repair);
     node.remember(
-        new HistoryEntry(
-            node.name,
-            node.now(),
-            HistoryEntry.Type.REPAIR_ORDERED.word(),
-            remedy.action().title(),
-            null,
-            repair));
-    long uptime =
-        requireNonNull(node.session).uptimeMillis()
-            + Math.max(0, Duration.between(node.lastHeard, node.now()).toMillis());
-    node.send(
-        new CollectorMessage.Order(
-            repair.id(),
-            repair.epoch(),
-            repair.bootId(),
-            uptime + VALIDITY.toMillis(),
-            repair.action()));
+        HistoryEntry.note(
+                node.name, node.now(), HistoryEntry.Type.REPAIR_ORDERED, remedy.action().title())
+            .about(repair));
+    node.order(repair.id(), repair.action());
   }
 
   static void takeResult(Draft node, String id, ActionResult result) {
     Repair repair = node.repair;
     if (repair == null || !repair.id().equals(id)) {
-      if (!result.steps().isEmpty()) {
+      node.effects.add(new Effect.Answer(id, result));
+      if (!result.steps().isEmpty() && result.tests().isEmpty()) {
         node.note(
             HistoryEntry.Type.LATE_RESULT,
             "repair "
@@ -170,13 +155,12 @@ final class Repairs {
     node.repair = null;
     String action = ended.action().title();
     node.remember(
-        new HistoryEntry(
-            node.name,
-            node.now(),
-            HistoryEntry.Type.REPAIR_ENDED.word(),
-            action + " " + outcome.word() + ": " + detail,
-            null,
-            ended));
+        HistoryEntry.note(
+                node.name,
+                node.now(),
+                HistoryEntry.Type.REPAIR_ENDED,
+                action + " " + outcome.word() + ": " + detail)
+            .about(ended));
     var attempts = new ArrayList<>(node.attempts);
     attempts.removeIf(
         attempt -> !attempt.endedAt().plus(Limits.FAILURE_WINDOW).isAfter(node.now()));

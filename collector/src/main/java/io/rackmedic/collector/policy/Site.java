@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.profile.Profile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,26 @@ import java.util.Set;
  * @param overrides the last that matches wins
  */
 public record Site(
-    Automation automation, List<AutomationOverride> overrides, List<Labelling> labellings) {
-  public static final Site DEFAULT = new Site(Automation.ASSIST, List.of(), List.of());
+    Automation automation,
+    List<AutomationOverride> overrides,
+    List<Labelling> labellings,
+    List<Assignment> profiles) {
+  public static final Site DEFAULT = new Site(Automation.ASSIST, List.of(), List.of(), List.of());
+
+  /** A profile for the nodes that match both conditions. An empty one always does. */
+  public record Assignment(Set<String> nodes, Map<String, String> labels, Profile profile) {}
+
+  public List<Profile> profilesOf(String node) {
+    return profiles.stream()
+        .filter(assigned -> matches(node, assigned.nodes(), assigned.labels()))
+        .map(Assignment::profile)
+        .toList();
+  }
+
+  private boolean matches(String node, Set<String> nodes, Map<String, String> labels) {
+    return (nodes.isEmpty() || nodes.contains(node))
+        && labelsOf(node).entrySet().containsAll(labels.entrySet());
+  }
 
   /** Labels come from the collector's settings, so that no node can relabel itself. */
   public record Labelling(Set<String> nodes, Map<String, String> labels) {}
@@ -35,10 +54,8 @@ public record Site(
   }
 
   public Automation automationFor(String node, ActionType action) {
-    Map<String, String> labels = labelsOf(node);
     return overrides.reversed().stream()
-        .filter(override -> override.nodes().isEmpty() || override.nodes().contains(node))
-        .filter(override -> labels.entrySet().containsAll(override.labels().entrySet()))
+        .filter(override -> matches(node, override.nodes(), override.labels()))
         .filter(override -> override.actions().isEmpty() || override.actions().contains(action))
         .map(AutomationOverride::automation)
         .findFirst()

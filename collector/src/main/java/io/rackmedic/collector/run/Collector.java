@@ -7,6 +7,7 @@ import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.api.AdminRoutes;
 import io.rackmedic.collector.api.ReadRoutes;
+import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetBoard;
@@ -72,6 +73,7 @@ public final class Collector implements AutoCloseable {
       var fleet =
           new Fleet(
               config.policy(),
+              config.tests(),
               journal,
               clock,
               fleetThread,
@@ -88,6 +90,7 @@ public final class Collector implements AutoCloseable {
               meters,
               new ReadRoutes(board, archive, worker("archive")),
               new AdminRoutes(fleet, tokens, fleetThread, clock),
+              new TestRoutes(fleet, fleetThread),
               config.protectMetrics());
       var agents =
           new AgentServer(

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.text.Address;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ public record CollectorConfig(
     Address listen,
     Address agentListen,
     Policy policy,
+    TestRules tests,
     Duration silence,
     Set<String> diskless,
     boolean protectMetrics,

@@ -1,15 +1,18 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Spelling;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,8 +52,19 @@ public final class CollectorSettings {
   private static final Setting<Integer> FLEET_PER_MINUTE =
       new Setting<>("repairs.fleetPerMinute", value -> value.number(1, 100_000));
 
+  private static final Setting<List<Site.Assignment>> PROFILES =
+      new Setting<>(
+          "profiles", value -> value.list().stream().map(CollectorSettings::assignment).toList());
+  private static final Setting<Double> LEAST_SHARE =
+      new Setting<>("tests.leastShare", value -> value.as(Shares::parse));
+  private static final Setting<Integer> TEST_PORT =
+      new Setting<>("tests.port", value -> value.number(1024, 65_535));
+
   public static final List<Setting<?>> ALL =
       List.of(
+          PROFILES,
+          LEAST_SHARE,
+          TEST_PORT,
           DATA,
           LISTEN,
           AGENT_LISTEN,
@@ -72,8 +86,11 @@ public final class CollectorSettings {
         new Site(
             settings.get(AUTOMATION, Site.DEFAULT.automation()),
             settings.get(OVERRIDES, List.of()),
-            settings.get(LABELS, List.of()));
-    settings.written(OVERRIDES).ifPresent(overrides -> requireKnownLabels(overrides, site));
+            settings.get(LABELS, List.of()),
+            settings.get(PROFILES, List.of()));
+    Stream.of(OVERRIDES, PROFILES)
+        .forEach(rules ->
+            settings.written(rules).ifPresent(written -> requireKnownLabels(written, site)));
     Limits usual = Limits.DEFAULT;
     var limits =
         new Limits(
@@ -86,6 +103,9 @@ public final class CollectorSettings {
         settings.get(LISTEN, CollectorConfig.USUAL_LISTEN),
         settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
         new Policy(site, limits),
+        new TestRules(
+            settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),
+            settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort())),
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
         settings.get(DISKLESS, Set.of()),
         settings.get(PROTECT_METRICS, false),
@@ -101,7 +121,7 @@ public final class CollectorSettings {
             .sorted()
             .toList();
     for (Value written : overrides.list()) {
-      pairs(override(written).labels())
+      pairs(condition(written.mapping(), "labels", CollectorSettings::labels, Map.of()))
           .filter(label -> !known.contains(label))
           .findFirst()
           .ifPresent(label -> {
@@ -136,6 +156,14 @@ public final class CollectorSettings {
                     .collect(Collectors.toUnmodifiableSet()),
             Set.of()),
         rule.required("automation").word(Automation.class));
+  }
+
+  private static Site.Assignment assignment(Value rule) {
+    Map<String, Value> keys = rule.mapping(List.of("file", "nodes", "labels"));
+    return new Site.Assignment(
+        condition(keys, "nodes", Value::nodes, Set.of()),
+        condition(keys, "labels", CollectorSettings::labels, Map.of()),
+        ProfileFile.read(rule.required("file").neighbour()));
   }
 
   /** One that is there and empty would match everything, which is seldom what was meant. */

@@ -101,7 +101,8 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void opensmIsRestartedOnlyOnceForEachApprovalEvenOnAuto() {
-    rig.policy = new Policy(new Site(Automation.AUTO, List.of(), List.of()), Limits.DEFAULT);
+    rig.policy =
+        new Policy(new Site(Automation.AUTO, List.of(), List.of(), List.of()), Limits.DEFAULT);
     Rig.Node node =
         rig.start().connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
     rig.run(600);
@@ -160,7 +161,8 @@ class GuardsTest extends RigTestBase {
                         Set.of(), Map.of("pool", "canary"), Set.of(), Automation.AUTO),
                     new Site.AutomationOverride(
                         Set.of("c"), Map.of(), Set.of(ActionType.LOAD_MODULE), Automation.OBSERVE)),
-                List.of(new Site.Labelling(Set.of("b", "c"), Map.of("pool", "canary")))),
+                List.of(new Site.Labelling(Set.of("b", "c"), Map.of("pool", "canary"))),
+                List.of()),
             Limits.DEFAULT);
     rig.start();
     Stream.of("a", "b", "c").forEach(name -> rig.connect(name).report(NO_UMAD, NO_UVM));

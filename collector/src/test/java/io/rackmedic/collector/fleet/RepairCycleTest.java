@@ -35,7 +35,7 @@ class RepairCycleTest extends RigTestBase {
     CollectorMessage.Order order = node.orders().getFirst();
     assertThat(order)
         .extracting("action", "bootId", "expiresAtUptimeMillis")
-        .containsExactly(new Action.MakeDeviceNodes(DeviceFamily.NVIDIA_UVM), "boot", 65_000L);
+        .containsExactly(new Action.MakeDeviceNodes(DeviceFamily.NVIDIA_UVM), "boot", 3_660_000L);
 
     node.ran().report(List.of(), List.of(), Map.of(), order.id());
     rig.run(60);

@@ -10,6 +10,7 @@ import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
@@ -63,6 +64,7 @@ final class Rig implements Clock, AutoCloseable {
   Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT);
   Fleet fleet;
   boolean diskFull;
+  long uptimeMillis = 3_600_000;
 
   private final Deque<Runnable> thread = new ArrayDeque<>();
   private final List<Node> connected = new ArrayList<>();
@@ -90,7 +92,9 @@ final class Rig implements Clock, AutoCloseable {
                   }
                   return method.invoke(journal, arguments);
                 });
-    fleet = new Fleet(policy, flaky, this, thread::add, Duration.ofSeconds(10), _ -> {});
+    fleet =
+        new Fleet(
+            policy, TestRules.DEFAULT, flaky, this, thread::add, Duration.ofSeconds(10), _ -> {});
     return this;
   }
 
@@ -98,7 +102,7 @@ final class Rig implements Clock, AutoCloseable {
   void run(long seconds) {
     for (long second = 0; second < seconds; second++) {
       now = now.plusSeconds(1);
-      connected.forEach(node -> node.say(new AgentMessage.Heartbeat(5000)));
+      connected.forEach(node -> node.say(new AgentMessage.Heartbeat(uptimeMillis)));
       fleet.tick();
     }
   }
@@ -185,7 +189,7 @@ final class Rig implements Clock, AutoCloseable {
         String busyWith) {
       return say(
           new AgentMessage.Report(
-              5000,
+              uptimeMillis,
               new NodeReport(
                   findings,
                   blindSpots,
@@ -193,7 +197,8 @@ final class Rig implements Clock, AutoCloseable {
                   Baseline.EMPTY,
                   List.of(),
                   refusals,
-                  busyWith)));
+                  busyWith,
+                  null)));
     }
 
     Node event(Event event) {
@@ -226,7 +231,11 @@ final class Rig implements Clock, AutoCloseable {
 
     @Override
     public void send(CollectorMessage message) {
-      if (message instanceof CollectorMessage.Order order) {
+      if (message instanceof CollectorMessage.Order order && order.action().type().isTest()) {
+        assertThat(history(name))
+            .as("intent is on disk before the order leaves")
+            .contains("test-started");
+      } else if (message instanceof CollectorMessage.Order order) {
         assertThat(repairs())
             .as("intent is on disk before the order leaves")
             .extracting(Repair::id)
@@ -238,6 +247,11 @@ final class Rig implements Clock, AutoCloseable {
     @Override
     public void close(String reason) {
       goQuiet();
+    }
+
+    @Override
+    public String address() {
+      return "2001:db8::" + Integer.toHexString(name.hashCode() & 0xffff);
     }
 
     @Override

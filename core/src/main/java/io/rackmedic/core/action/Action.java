@@ -1,7 +1,15 @@
 package io.rackmedic.core.action;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.GpuLevel;
+import io.rackmedic.core.trial.LinkEnd;
+import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Everything that a collector can ask of an agent. Arguments are typed: never a command line. */
@@ -23,7 +31,7 @@ public sealed interface Action {
       case LoadModule(KernelModule module) -> module.drivesHardware();
       case StartService(Service service) -> service == Service.NVIDIA_FABRICMANAGER;
       case RestartOpensm _, BringUpInterface _ -> true;
-      case MakeDeviceNodes _ -> false;
+      case MakeDeviceNodes _, TestLink _, TestGpus _, RunProbe _ -> false;
     };
   }
 
@@ -102,6 +110,103 @@ public sealed interface Action {
     @Override
     public String target() {
       return "";
+    }
+  }
+
+  /**
+   * Runs this node's side of a link test, or both sides.
+   *
+   * @param tcpPort on which the ends find each other
+   * @param soakSeconds for how long traffic stays on the cable; 0 for a short test
+   * @param gpuMemory whether to use a GPU's memory where that can be done
+   */
+  @JsonTypeName("test-link")
+  record TestLink(List<LinkEnd> ends, int tcpPort, int soakSeconds, boolean gpuMemory)
+      implements Action {
+    public static final Duration LONGEST_SOAK = Duration.ofHours(12);
+
+    public TestLink {
+      long servers = ends.stream().filter(end -> end.server() == null).count();
+      if (ends.isEmpty()
+          || servers > 1
+          || ends.size() - servers > 1
+          || tcpPort < 1024
+          || tcpPort > 65_535
+          || soakSeconds < 0
+          || soakSeconds > LONGEST_SOAK.toSeconds()) {
+        throw new IllegalArgumentException("that is not a link test");
+      }
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.TEST_LINK;
+    }
+
+    @Override
+    public String target() {
+      return ends.stream().map(LinkEnd::name).distinct().collect(joining(" "));
+    }
+  }
+
+  /**
+   * Runs the GPU self-test.
+   *
+   * @param gpus PCI addresses; none means all
+   * @param memoryShare how much of each GPU's free memory to test
+   */
+  @JsonTypeName("test-gpus")
+  record TestGpus(List<String> gpus, GpuLevel level, double memoryShare) implements Action {
+    public static final double USUAL_SHARE = 0.9;
+    private static final Pattern PCI_ADDRESS =
+        Pattern.compile("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]");
+
+    public TestGpus {
+      if (gpus.size() > 64 || !gpus.stream().allMatch(TestGpus::isAddress)) {
+        throw new BadInputException("Name a GPU by its PCI address, as in 0000:3b:00.0.");
+      }
+      if (!(memoryShare > 0 && memoryShare <= 1)) {
+        throw new BadInputException("The share of memory must be above 0 and at most 100%.");
+      }
+    }
+
+    public static boolean isAddress(String text) {
+      return PCI_ADDRESS.matcher(text).matches();
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.TEST_GPUS;
+    }
+
+    @Override
+    public String target() {
+      return String.join(" ", gpus);
+    }
+  }
+
+  /** Runs one of the scripts that the site has put on the node. */
+  @JsonTypeName("run-probe")
+  record RunProbe(String probe) implements Action {
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,39}");
+
+    public RunProbe {
+      if (!NAME.matcher(probe).matches()) {
+        throw new BadInputException(
+            "'"
+                + Texts.clip(probe, 60)
+                + "' is not a probe's name. Use up to 40 letters, digits, '.', '_' and '-'.");
+      }
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.RUN_PROBE;
+    }
+
+    @Override
+    public String target() {
+      return probe;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.core.api;
 
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.core.trial.TestResult;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,8 @@ public record HistoryEntry(
     String type,
     String summary,
     @Nullable Finding finding,
-    @Nullable Repair repair) {
+    @Nullable Repair repair,
+    @Nullable TestResult test) {
   /** What an entry is about. */
   public enum Type implements Word {
     ENROLLED,
@@ -32,11 +34,25 @@ public record HistoryEntry(
     APPROVED,
     HELD,
     RELEASED,
-    ACCEPTED
+    ACCEPTED,
+    TEST_STARTED,
+    TEST_ENDED
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {
-    return new HistoryEntry(node, at, type.word(), summary, null, null);
+    return new HistoryEntry(node, at, type.word(), summary, null, null, null);
+  }
+
+  public HistoryEntry about(Finding subject) {
+    return new HistoryEntry(node, at, type, summary, subject, repair, test);
+  }
+
+  public HistoryEntry about(Repair subject) {
+    return new HistoryEntry(node, at, type, summary, finding, subject, test);
+  }
+
+  public HistoryEntry about(TestResult subject) {
+    return new HistoryEntry(node, at, type, summary, finding, repair, subject);
   }
 
   /**

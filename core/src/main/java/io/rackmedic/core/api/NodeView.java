@@ -6,6 +6,7 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.trial.TestResult;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A node as the collector knows it. For a node that is not up, this is what it last said.
  *
  * @param waiting the repairs that its faults call for and that are not running, with the reason
+ * @param tests the latest result for each device and probe
  */
 public record NodeView(
     String name,
@@ -32,7 +34,8 @@ public record NodeView(
     Map<String, String> versions,
     @Nullable Hold hold,
     @Nullable Repair repair,
-    List<WaitingRepair> waiting) {
+    List<WaitingRepair> waiting,
+    List<TestResult> tests) {
   /** The body of {@code GET nodes}. */
   public record Page(List<NodeView> nodes) {}
 }

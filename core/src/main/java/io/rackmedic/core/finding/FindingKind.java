@@ -59,6 +59,9 @@ public enum FindingKind implements Word {
   SUBNET_MANAGER_DOWN(Onset.LINK),
   LINK_TEST_FAILED(Onset.AT_ONCE),
 
+  GPU_TEST_FAILED(Onset.AT_ONCE),
+  PROBE_FAILED(Onset.AT_ONCE),
+  ODD_ONE_OUT(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);
 
   private static final Map<String, FindingKind> BY_WORD =

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param limitations what this agent can never do, such as repairs without root
  * @param refusals why it would now refuse an action, by the action's title
  * @param busyWith the id of a command that is running, or after which readings are not yet fresh
+ * @param working whether the readings suggest a job; only the agent's refusal is proof
  */
 public record NodeReport(
     List<Finding> findings,
@@ -20,8 +21,9 @@ public record NodeReport(
     Baseline baseline,
     List<String> limitations,
     Map<String, String> refusals,
-    @Nullable String busyWith) {
+    @Nullable String busyWith,
+    @Nullable Boolean working) {
   public static final NodeReport EMPTY =
       new NodeReport(
-          List.of(), List.of(), Inventory.EMPTY, Baseline.EMPTY, List.of(), Map.of(), null);
+          List.of(), List.of(), Inventory.EMPTY, Baseline.EMPTY, List.of(), Map.of(), null, null);
 }

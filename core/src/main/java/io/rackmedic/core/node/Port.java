@@ -14,9 +14,15 @@ public record Port(
     @Nullable Integer lid,
     @Nullable Integer smLid,
     @Nullable String pci,
-    @Nullable String firmware) {
+    @Nullable String firmware,
+    @Nullable String guid) {
   /** The state of a port whose state could not be read. */
   public static final String UNREAD = "UNKNOWN";
+
+  /** As in {@code mlx5_0/1}. */
+  public String name() {
+    return device + "/" + port;
+  }
 
   public boolean isUnread() {
     return state.equals(UNREAD);

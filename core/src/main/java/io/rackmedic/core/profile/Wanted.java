@@ -21,11 +21,11 @@ public record Wanted<T>(String written, Predicate<T> test) {
   private static final Pattern QUANTITY =
       Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?)\\s*([A-Za-z/]*)");
   private static final Pattern VERSION =
-      Pattern.compile("[RrVv]?(\\d{1,9}(?:\\.\\d{1,9}){0,5})(?:\\.[x*])?");
+      Pattern.compile(
+          "[RrVv]?(" + Versions.NUMBERS + ")(?:\\.[x*]|\\+\\w[\\w.]{0,30}|-[a-z]{2,20})?");
+  private static final Pattern VBIOS = Pattern.compile("\\p{XDigit}{2}(\\.\\p{XDigit}{2}){0,5}");
   private static final Pattern NVIDIA_ARCH =
       Pattern.compile("(?:sm|compute)[_ -]?(\\d{2,3})[af]?|(\\d{1,2})\\.(\\d)");
-  // A card keeps a little for itself: an H100 "80GB" has 79.6 GiB.
-  private static final double MEMORY_TOLERANCE = 0.01;
 
   private static <T> Wanted<T> of(
       String written, Comparison bare, Function<String, ToIntFunction<T>> orderAgainst) {
@@ -50,7 +50,17 @@ public record Wanted<T>(String written, Predicate<T> test) {
         });
   }
 
-  public static Wanted<Long> bytes(String written) {
+  /** A card keeps a little for itself: an H100 "80GB" has 79.6 GiB. */
+  static Wanted<Long> gpuMemory(String written) {
+    return bytes(written, 0.01);
+  }
+
+  /** Firmware and the kernel keep more. */
+  static Wanted<Long> hostMemory(String written) {
+    return bytes(written, 0.03);
+  }
+
+  private static Wanted<Long> bytes(String written, double tolerance) {
     return of(
         written,
         Comparison.AT_LEAST,
@@ -63,7 +73,7 @@ public record Wanted<T>(String written, Predicate<T> test) {
                       "mi", 0x1p20, "tb", 1e12, "tib", 0x1p40),
                   "a size with its unit, such as 80GB or 80 GiB");
           return found ->
-              Math.abs(found.doubleValue() - wanted) <= wanted * MEMORY_TOLERANCE
+              Math.abs(found.doubleValue() - wanted) <= wanted * tolerance
                   ? 0
                   : Double.compare(found.doubleValue(), wanted);
         });
@@ -109,17 +119,84 @@ public record Wanted<T>(String written, Predicate<T> test) {
             throw new BadInputException(
                 "'" + written + "' is not a version, such as '>= 535', R535 or 12.4.");
           }
-          int[] wanted = parts(version.group(1));
-          return found -> Arrays.compare(Arrays.copyOf(parts(found), wanted.length), wanted);
+          int[] wanted = Versions.parts(version.group(1));
+          return found ->
+              Arrays.compare(Arrays.copyOf(Versions.parts(found), wanted.length), wanted);
         });
   }
 
-  private static int[] parts(String version) {
-    return Pattern.compile("\\d{1,9}")
-        .matcher(version)
-        .results()
-        .mapToInt(part -> Integer.parseInt(part.group()))
-        .toArray();
+  /** A version, or {@code any}. */
+  static Wanted<String> installed(String written) {
+    return List.of("any", "*", "true", "yes").contains(written.strip().toLowerCase(Locale.ROOT))
+        ? new Wanted<>(written.strip(), _ -> true)
+        : version(written);
+  }
+
+  /** NVIDIA's is pairs of hex digits, which sort as text. Another vendor's is only equal or not. */
+  static Wanted<String> gpuFirmware(String written) {
+    if (written.strip().matches("\\d{3}-[\\w-]+")) {
+      return name(written);
+    }
+    return of(
+        written,
+        Comparison.EXACTLY,
+        operand -> {
+          if (!VBIOS.matcher(operand).matches()) {
+            throw new BadInputException(
+                "'" + written + "' is not a VBIOS version, such as 96.00.74.00.01.");
+          }
+          return found ->
+              found
+                  .substring(0, Math.min(found.length(), operand.length()))
+                  .compareToIgnoreCase(operand);
+        });
+  }
+
+  static Wanted<String> cpuArch(String written) {
+    String arch =
+        switch (written.strip().toLowerCase(Locale.ROOT)) {
+          case "x86_64", "x86-64", "amd64", "x64" -> "x86_64";
+          case "aarch64", "arm64" -> "aarch64";
+          case "ppc64le", "ppc64el" -> "ppc64le";
+          default ->
+              throw new BadInputException("'" + written + "' is not x86_64, aarch64 or ppc64le.");
+        };
+    return new Wanted<>(written.strip(), arch::equals);
+  }
+
+  static Wanted<String> name(String written) {
+    if (!written.strip().matches("[\\w.-]{1,64}")) {
+      throw new BadInputException(
+          "'"
+              + written
+              + "' is not one word, such as ubuntu or slurm. A version has a key of its own.");
+    }
+    return new Wanted<>(written.strip(), written.strip()::equalsIgnoreCase);
+  }
+
+  /** Names with commas between, each of which must be among those found. */
+  static Wanted<String> allOf(String written) {
+    List<String> names = Texts.words(written.replace(',', ' '));
+    return new Wanted<>(
+        String.join(",", names), found -> Texts.words(found.replace(',', ' ')).containsAll(names));
+  }
+
+  /** What a probe must have said: a word, or a version if it has a sign. */
+  static Wanted<String> answer(String written) {
+    return written.strip().matches("[<>=≤≥].*|\\d[\\d.]*\\+")
+        ? version(written)
+        : new Wanted<>(
+            written.strip(), found -> answerOf(found).equalsIgnoreCase(answerOf(written)));
+  }
+
+  /** Without the reason that may follow, as in {@code no: it needs sm_89}. */
+  static String answerOf(String text) {
+    String answer = text.replaceFirst("(?s): .*", "").strip();
+    return switch (answer.toLowerCase(Locale.ROOT)) {
+      case "true" -> "yes";
+      case "false" -> "no";
+      default -> answer;
+    };
   }
 
   /** NVIDIA's are ordered by compute capability. AMD's are only equal or not. */
@@ -143,7 +220,7 @@ public record Wanted<T>(String written, Predicate<T> test) {
               int wanted =
                   Integer.parseInt(
                       arch.group(1) != null ? arch.group(1) : arch.group(2) + arch.group(3));
-              return found -> Integer.compare(parts(found)[0], wanted);
+              return found -> Integer.compare(Versions.parts(found)[0], wanted);
             });
     return new Wanted<>(
         written.strip(), found -> found.matches("sm_\\d+") && ordered.test.test(found));

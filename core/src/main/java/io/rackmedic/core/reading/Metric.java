@@ -84,6 +84,7 @@ public enum Metric {
   SERVICE_RUNNING(
       "service_running", "service", "Whether a daemon that this node needs is running."),
 
+  PROBE_OK("probe_ok", "probe", "Whether a site probe passed when it last ran."),
   RDMA_DEVICE_INFO(
       "rdma_device_info", "device pci model firmware guid", "Identity of an RDMA adapter."),
   PORT_INFO(

@@ -3,10 +3,15 @@ package io.rackmedic.core.text;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +21,8 @@ public final class Hostlist {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
   private static final Pattern RANGE =
       Pattern.compile("\\s*(\\d{1,9})\\s*(?:-\\s*(\\d{1,9})\\s*)?");
+
+  private static final Pattern NUMBERED = Pattern.compile("(.*\\D)(\\d{1,9})");
 
   private Hostlist() {}
 
@@ -64,6 +71,46 @@ public final class Hostlist {
     return Collections.unmodifiableSet(names);
   }
 
+  /** The names in Slurm's notation, sorted. {@link #expand} gives them back. */
+  public static String compress(Collection<String> names) {
+    var byStem = new TreeMap<String, List<String>>();
+    var parts = new TreeSet<String>();
+    for (String name : Set.copyOf(names)) {
+      Matcher numbered = NUMBERED.matcher(name);
+      if (numbered.matches()) {
+        byStem.computeIfAbsent(numbered.group(1), _ -> new ArrayList<>()).add(numbered.group(2));
+      } else {
+        parts.add(name);
+      }
+    }
+    byStem.forEach((stem, numbers) ->
+        parts.add(stem + (numbers.size() == 1 ? numbers.getFirst() : ranges(numbers))));
+    return String.join(",", parts);
+  }
+
+  private static String ranges(List<String> numbers) {
+    numbers.sort(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+    var ranges = new StringJoiner(",", "[", "]");
+    for (int first = 0; first < numbers.size(); ) {
+      int last = first;
+      while (last + 1 < numbers.size()
+          && numbers
+              .get(last + 1)
+              .equals(
+                  padded(Integer.parseInt(numbers.get(last)) + 1, numbers.get(first).length()))) {
+        last++;
+      }
+      ranges.add(numbers.get(first) + (last == first ? "" : "-" + numbers.get(last)));
+      first = last + 1;
+    }
+    return ranges.toString();
+  }
+
+  private static String padded(int number, int width) {
+    String digits = Integer.toString(number);
+    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+  }
+
   private static List<String> numbers(String ranges) {
     var numbers = new ArrayList<String>();
     for (String text : ranges.split(",", -1)) {
@@ -79,8 +126,7 @@ public final class Hostlist {
       }
       requireFew(numbers.size() + last - first + 1L);
       for (int number = first; number <= last; number++) {
-        String digits = Integer.toString(number);
-        numbers.add("0".repeat(Math.max(0, range.group(1).length() - digits.length())) + digits);
+        numbers.add(padded(number, range.group(1).length()));
       }
     }
     return numbers;

@@ -37,6 +37,10 @@ public sealed interface CollectorMessage {
   record Order(String id, long epoch, String bootId, long expiresAtUptimeMillis, Action action)
       implements CollectorMessage {}
 
+  /** Stops a test that is running. A repair always runs to its end. */
+  @JsonTypeName("cancel")
+  record Cancel(String id) implements CollectorMessage {}
+
   /** A command that this version does not wholly understand, and so must refuse. Never sent. */
   @JsonTypeName("unreadable-command")
   record UnreadableOrder(String id, String reason) implements CollectorMessage {}

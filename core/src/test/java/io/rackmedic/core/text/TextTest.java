@@ -3,6 +3,8 @@ package io.rackmedic.core.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -82,5 +84,27 @@ class TextTest {
   @Provide
   Arbitrary<String> hostlistLike() {
     return Arbitraries.strings().withChars("n019[]-, .").ofMaxLength(14);
+  }
+
+  @Test
+  void namesAreCompressedAsSlurmWritesThem() {
+    assertThat(
+            Hostlist.compress(List.of("gpu010", "gpu001", "gpu002", "login", "n9", "n10", "r1n1")))
+        .isEqualTo("gpu[001-002,010],login,n[9-10],r1n1");
+  }
+
+  @Property(seed = "4", tries = 300)
+  void compressingAndExpandingGivesTheSameNames(@ForAll("names") Set<String> names) {
+    assertThat(Hostlist.expand(Hostlist.compress(names))).isEqualTo(names);
+  }
+
+  @Provide
+  Arbitrary<Set<String>> names() {
+    return Arbitraries.strings()
+        .withChars("n0019")
+        .ofMinLength(1)
+        .ofMaxLength(4)
+        .set()
+        .ofMaxSize(60);
   }
 }

@@ -1,0 +1,189 @@
+package io.rackmedic.agent.command;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.probe.GpuTesting;
+import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.selftest.SelfTest;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.cli.client.TestFollower;
+import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.TestText;
+import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Shares;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.trial.GpuLevel;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The tests that need only one node, and so can also run here with no collector. */
+abstract class NodeTestCommand implements Subcommand {
+  @Spec CommandSpec spec;
+  @Mixin EitherPlace place = new EitherPlace();
+  @Mixin Output output = new Output();
+
+  final int remotely(TestRequest request) {
+    return new TestFollower(place.api, spec.commandLine().getErr()).run(request, output);
+  }
+
+  final int here(TestKind kind, Function<Probes, Procedure> test) {
+    Settings settings = AgentSettings.of(spec);
+    Host host = Host.at(AgentSettings.root(settings));
+    Procedure procedure = test.apply(new Probes(ScriptSettings.forCommand(settings), host));
+    String node = AgentCommand.shortHostName(host).orElse("this node");
+    List<TestResult> results = run(kind, procedure, host.control());
+    TestVerdict verdict = TestVerdict.worstOf(results);
+    List<TestRun.Entry> entries =
+        results.stream()
+            .map(result -> new TestRun.Entry(node, result.endedAt(Clock.SYSTEM.now())))
+            .toList();
+    output.print(new Answer(entries, verdict), terminal -> new TestText(terminal).results(entries));
+    return verdict.exitCode();
+  }
+
+  private record Answer(List<TestRun.Entry> results, TestVerdict verdict) {}
+
+  /** Only root can take the lock that keeps the agent's repairs out meanwhile. */
+  private static List<TestResult> run(TestKind kind, Procedure procedure, HostControl control) {
+    Optional<String> obstacle;
+    var transcript = new Transcript(() -> false);
+    try (Closeable lock = control.isPrivileged() ? control.tryLock().orElse(null) : () -> {}) {
+      obstacle =
+          lock == null
+              ? Optional.of("a repair or another test is running on the node")
+              : procedure.obstacle();
+      if (obstacle.isEmpty()) {
+        procedure.perform(transcript);
+      }
+    } catch (IOException e) {
+      obstacle = Optional.of(Texts.reason(e));
+    }
+    return obstacle
+        .map(why -> List.of(TestResult.of(kind, "", TestVerdict.UNKNOWN, "not tested: " + why)))
+        .orElseGet(() -> transcript.result().tests());
+  }
+
+  @Command(
+      name = "gpu",
+      description =
+          "Test the memory, arithmetic and bandwidth of idle NVIDIA GPUs. It needs only the"
+              + " driver.")
+  static final class OfGpus extends NodeTestCommand {
+    @Parameters(
+        arity = "0..1",
+        paramLabel = "NODES",
+        description = "A hostlist. Without it this node is tested, with no collector.")
+    @Nullable String nodes;
+
+    @Option(
+        names = "--gpu",
+        paramLabel = "PCI",
+        split = ",",
+        description = "Only these, as in 0000:3b:00.0.")
+    List<String> gpus = new ArrayList<>();
+
+    @Option(
+        names = "--level",
+        paramLabel = "LEVEL",
+        description = "quick (the default) or thorough, which takes a minute a GPU.")
+    String level = "quick";
+
+    @Option(
+        names = "--memory",
+        paramLabel = "SHARE",
+        description = "How much of the free memory to test. Default: 90%%.")
+    @Nullable String memory;
+
+    @Option(
+        names = "--drill",
+        paramLabel = "CHECK",
+        description =
+            "memory or compute: make that check's data wrong, to see it fail. Only on this node.")
+    String drill = "none";
+
+    @Override
+    public Integer call() {
+      // nvidia-smi writes addresses in capitals, with a longer domain.
+      var test =
+          new Action.TestGpus(
+              gpus.stream()
+                  .map(pci ->
+                      pci.toLowerCase(Locale.ROOT)
+                          .replaceFirst("^0000(?=\\w{4}:)", "")
+                          .replaceFirst("^(?=\\w\\w:\\w\\w\\.)", "0000:"))
+                  .distinct()
+                  .toList(),
+              Word.parse(GpuLevel.class, level),
+              memory == null ? Action.TestGpus.USUAL_SHARE : Shares.parse(memory));
+      SelfTest.Drill wrongData = Word.parse(SelfTest.Drill.class, drill);
+      if (nodes == null) {
+        return here(
+            TestKind.GPU,
+            probes -> new GpuTesting(test, probes.host(), probes, Clock.SYSTEM, wrongData));
+      }
+      if (wrongData != SelfTest.Drill.NONE) {
+        throw new BadInputException(
+            "A drill would go into the node's record, so it runs only on the node itself.");
+      }
+      return remotely(
+          new TestRequest(
+              TestRequest.Kind.GPU,
+              nodes,
+              null,
+              test.gpus(),
+              null,
+              test.level(),
+              test.memoryShare(),
+              null));
+    }
+  }
+
+  @Command(name = "probe", description = "Run one of the site's probes.")
+  static final class OfProbe extends NodeTestCommand {
+    @Parameters(
+        index = "0",
+        paramLabel = "NAME",
+        description = "Its file's name in the node's probe folder.")
+    String name;
+
+    @Parameters(
+        index = "1",
+        arity = "0..1",
+        paramLabel = "NODES",
+        description = "A hostlist. Without it the probe runs here, with no collector.")
+    @Nullable String nodes;
+
+    @Override
+    public Integer call() {
+      String probe = new Action.RunProbe(name).probe();
+      return nodes == null
+          ? here(TestKind.PROBE, probes -> probes.ordered(probe))
+          : remotely(
+              new TestRequest(
+                  TestRequest.Kind.PROBE, nodes, null, List.of(), null, null, null, probe));
+    }
+  }
+}

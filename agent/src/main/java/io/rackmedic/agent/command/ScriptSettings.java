@@ -1,0 +1,110 @@
+package io.rackmedic.agent.command;
+
+import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.profile.NeedRules;
+import io.rackmedic.core.text.Durations;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The agent's settings for probes and the survey. docs/probes.md describes them. */
+final class ScriptSettings {
+  private static final Setting<Path> FOLDER =
+      new Setting<>("probes.folder", ScriptSettings::absolute);
+  private static final Setting<String> USER =
+      new Setting<>("probes.user", value -> matching(value, "\\w[\\w.@-]{0,63}", "a user's name"));
+  private static final Setting<Path> SCRATCH =
+      new Setting<>("probes.scratch", ScriptSettings::absolute);
+  private static final Setting<String> SETUP =
+      new Setting<>("probes.setup", value -> value.isNull() ? "" : value.text());
+  private static final Setting<Duration> DEADLINE =
+      new Setting<>("probes.deadline", ScriptSettings::deadline);
+  private static final Setting<List<ProbeSettings.Scheduled>> SCHEDULE =
+      new Setting<>(
+          "probes.schedule",
+          value -> value.list().stream().map(ScriptSettings::scheduled).toList());
+  private static final Setting<List<String>> WITH_GPU_TEST =
+      new Setting<>(
+          "probes.withGpuTest",
+          value -> value.list().stream().map(ScriptSettings::probeName).toList());
+  private static final Setting<Set<String>> PROGRAMS =
+      new Setting<>("survey.programs", ScriptSettings::names);
+  private static final Setting<Set<String>> PACKAGES =
+      new Setting<>("survey.python", ScriptSettings::names);
+
+  static final List<Setting<?>> ALL =
+      List.of(FOLDER, USER, SCRATCH, SETUP, DEADLINE, SCHEDULE, WITH_GPU_TEST, PROGRAMS, PACKAGES);
+
+  private ScriptSettings() {}
+
+  static ProbeSettings read(Settings settings) {
+    ProbeSettings usual = ProbeSettings.DEFAULT;
+    return new ProbeSettings(
+        settings.find(FOLDER).map(Path::toString).orElse(usual.folder()),
+        settings.find(USER).orElse(usual.user()),
+        settings.find(SCRATCH).map(Path::toString).orElse(usual.scratch()),
+        settings.get(SETUP, usual.setup()),
+        settings.get(DEADLINE, usual.deadline()),
+        settings.get(SCHEDULE, List.of()),
+        settings.get(WITH_GPU_TEST, List.of()),
+        settings.get(PROGRAMS, usual.programs()),
+        settings.get(PACKAGES, usual.packages()));
+  }
+
+  /**
+   * Root gets what the agent would, once the site has said what that is. Anyone else gets their own
+   * environment.
+   */
+  static ProbeSettings forCommand(Settings settings) {
+    boolean configured = settings.find(USER).isPresent() || settings.find(SETUP).isPresent();
+    return configured && DataFolder.runsAsRoot() ? read(settings) : read(settings).asCaller();
+  }
+
+  private static Path absolute(Value value) {
+    if (!value.path().isAbsolute()) {
+      throw value.mistake("it must begin with '/'.");
+    }
+    return value.path();
+  }
+
+  private static Duration deadline(Value value) {
+    if (value.duration().compareTo(ProbeSettings.LONGEST_DEADLINE) > 0) {
+      throw value.mistake(
+          "it may be at most " + Durations.format(ProbeSettings.LONGEST_DEADLINE) + ".");
+    }
+    return value.durationOfAtLeast(Duration.ofSeconds(1));
+  }
+
+  private static ProbeSettings.Scheduled scheduled(Value rule) {
+    Map<String, Value> keys = rule.mapping(List.of("name", "every", "besideJobs"));
+    return new ProbeSettings.Scheduled(
+        probeName(rule.required("name")),
+        rule.required("every").durationOfAtLeast(Duration.ofSeconds(5)),
+        keys.containsKey("besideJobs") && rule.required("besideJobs").flag());
+  }
+
+  private static String probeName(Value value) {
+    return value.as(Action.RunProbe::new).probe();
+  }
+
+  private static Set<String> names(Value value) {
+    return value.list().stream()
+        .map(item -> matching(item, NeedRules.NAME.pattern(), "a plain name"))
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static String matching(Value value, String form, String expected) {
+    if (!value.text().matches(form)) {
+      throw value.mistake("'" + value.text() + "' is not " + expected + ".");
+    }
+    return value.text();
+  }
+}

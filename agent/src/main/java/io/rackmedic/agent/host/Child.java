@@ -1,0 +1,101 @@
+package io.rackmedic.agent.host;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A real process, with the start and the end of its output. */
+final class Child implements Running {
+  private static final Duration GLANCE = Duration.ofMillis(50);
+  private static final Set<Child> TETHERED = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> TETHERED.forEach(Child::end), "end-tests"));
+  }
+
+  private final Launch launch;
+  private final Process process;
+  private final Runnable cleanUp;
+  private final long startedAt = System.nanoTime();
+  private final Excerpt output;
+  private final Excerpt errors;
+
+  Child(Launch launch, Process process, Runnable cleanUp) {
+    this.launch = launch;
+    this.process = process;
+    this.cleanUp = cleanUp;
+    boolean apart = launch.confinement() != null;
+    output = new Excerpt(process.getInputStream(), apart ? 2800 : 1500, apart ? 200 : 2400);
+    errors = new Excerpt(process.getErrorStream(), 200, 700);
+    if (launch.tethered()) {
+      TETHERED.add(this);
+    }
+  }
+
+  @Override
+  public Step await(BooleanSupplier unwanted) {
+    try {
+      String cut = waitOrSayWhyNot(unwanted);
+      if (cut != null || launch.tethered()) {
+        end();
+        // Its device files stay open until it has really gone.
+        var _ = process.waitFor(Duration.ofSeconds(5));
+      }
+      String complaints = errors.text();
+      String text =
+          output.text()
+              + (complaints.isEmpty() ? "" : "\n" + Launch.ERRORS_FOLLOW + "\n" + complaints);
+      return cut == null
+          ? new Step(launch.shown(), process.exitValue(), text.strip())
+          : new Step(launch.shown(), null, (cut + "\n" + text).strip());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return new Step(launch.shown(), null, "the agent stopped waiting");
+    }
+  }
+
+  private @Nullable String waitOrSayWhyNot(BooleanSupplier unwanted) throws InterruptedException {
+    while (!process.waitFor(GLANCE)) {
+      if (unwanted.getAsBoolean()) {
+        return "stopped";
+      }
+      if (System.nanoTime() - startedAt > launch.deadline().toNanos()) {
+        return "killed after " + Durations.format(launch.deadline());
+      }
+    }
+    return null;
+  }
+
+  private void end() {
+    List<ProcessHandle> children = process.descendants().toList();
+    process.toHandle().destroyForcibly();
+    children.forEach(ProcessHandle::destroyForcibly);
+    if (TETHERED.remove(this)) {
+      // What it left in the background has a new parent by now, and still its process group.
+      ProcessHandle.allProcesses().filter(this::isInGroup).forEach(ProcessHandle::destroyForcibly);
+      cleanUp.run();
+    }
+  }
+
+  private boolean isInGroup(ProcessHandle other) {
+    try {
+      String stat = Files.readString(Path.of("/proc/" + other.pid() + "/stat"), ISO_8859_1);
+      List<String> afterName = Texts.words(stat.substring(stat.lastIndexOf(')') + 1));
+      return afterName.size() > 2 && afterName.get(2).equals(Long.toString(process.pid()));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.rackmedic.agent.host;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.text.Texts;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and starts a host's programs. */
+record Programs(RootedPaths paths) {
+  private static final List<String> FOLDERS =
+      List.of("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin");
+  private static final String CONTAINER_DRIVER = "/usr/local/nvidia";
+  private static final Duration QUERY_DEADLINE = Duration.ofSeconds(20);
+
+  /** The agent's own deadline comes first; this one is for when the agent has died. */
+  private static final Duration TETHER_SLACK = Duration.ofSeconds(5);
+
+  Optional<Path> find(String name) {
+    for (String folder :
+        name.startsWith("/")
+            ? List.of("")
+            : Stream.concat(FOLDERS.stream(), Stream.of(CONTAINER_DRIVER + "/bin")).toList()) {
+      try {
+        Path program = paths.resolve(folder + "/" + name);
+        if (Files.isRegularFile(program) && Files.isExecutable(program)) {
+          return Optional.of(program);
+        }
+      } catch (IOException e) {
+        // A loop of links is no program; the next folder may have one.
+      }
+    }
+    return Optional.empty();
+  }
+
+  private String require(String name) throws IOException {
+    return find(name).orElseThrow(() -> new IOException(name + " is not installed")).toString();
+  }
+
+  Running start(Launch launch, File input) {
+    Runnable cleanUp = () -> {};
+    try {
+      var command = new ArrayList<String>();
+      var builder = new ProcessBuilder().directory(paths.root().toFile()).redirectInput(input);
+      Launch.Confinement confinement = launch.confinement();
+      builder.redirectErrorStream(confinement == null);
+      if (confinement == null || confinement.user() != null) {
+        builder.environment().clear();
+        builder.environment().putAll(Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C"));
+      }
+      if (launch.tethered()) {
+        // It also makes a process group of everything beneath it.
+        find("timeout")
+            .ifPresent(timeout ->
+                command.addAll(
+                    List.of(
+                        timeout.toString(),
+                        "-s",
+                        "KILL",
+                        Long.toString(launch.deadline().plus(TETHER_SLACK).toSeconds()))));
+      }
+      if (confinement != null) {
+        command.addAll(asUser(confinement.user()));
+        Scratch scratch = Scratch.make(paths.resolve(confinement.scratch()), confinement.user());
+        cleanUp = scratch::remove;
+        builder.directory(scratch.folder().toFile()).environment().putAll(scratch.variables());
+      }
+      command.addAll(
+          launch.program().equals(Launch.OWN_JAVA)
+              ? ownJava(launch.arguments(), builder.environment())
+              : Stream.concat(Stream.of(require(launch.program())), launch.arguments().stream())
+                  .toList());
+      builder.environment().putAll(launch.environment());
+      return new Child(launch, builder.command(command).start(), cleanUp);
+    } catch (IOException e) {
+      cleanUp.run();
+      return Running.ended(new Step(launch.shown(), null, Texts.reason(e)));
+    }
+  }
+
+  private List<String> asUser(@Nullable String user) throws IOException {
+    if (user == null || user.equals("root") || !DataFolder.runsAsRoot()) {
+      return List.of();
+    }
+    Step group =
+        start(Launch.repair("id", List.of("-g", "--", user), QUERY_DEADLINE), new File("/dev/null"))
+            .await(() -> false);
+    if (!group.succeeded()) {
+      throw new IOException("cannot run it as " + user + ": " + group.output());
+    }
+    return List.of(
+        require("setpriv"), "--reuid=" + user, "--regid=" + group.output(), "--init-groups", "--");
+  }
+
+  private List<String> ownJava(List<String> arguments, Map<String, String> environment) {
+    if (!paths.isTree()) {
+      // The driver's library loads its compiler by name.
+      environment.put("LD_LIBRARY_PATH", CONTAINER_DRIVER + "/lib64");
+    }
+    String jars =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+            .map(jar -> Path.of(jar).toAbsolutePath().toString())
+            .collect(joining(File.pathSeparator));
+    var command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:+UseSerialGC",
+                "-Xmx64m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "-XX:ErrorFile=/dev/null",
+                "-XX:-CreateCoredumpOnCrash",
+                "-cp",
+                jars,
+                arguments.getFirst(),
+                paths.root().toString()));
+    command.addAll(arguments.subList(1, arguments.size()));
+    return command;
+  }
+
+  /** Whoever can write to a script, or to a folder above it, decides what it does. */
+  String trusted(String path) throws IOException {
+    Path real = paths.resolve(path).toRealPath();
+    Object self = Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+    for (Path start :
+        List.of(real, requireNonNull(paths.resolveParent(path).getParent()).toRealPath())) {
+      for (Path part = start; part != null && !part.equals(paths.root()); part = part.getParent()) {
+        Object owner = Files.getAttribute(part, "unix:uid");
+        if ((!owner.equals(0) && !owner.equals(self))
+            || ((Integer) Files.getAttribute(part, "unix:mode") & 0022) != 0) {
+          throw new IOException(part + " must belong to root, and nobody else may write to it");
+        }
+      }
+    }
+    return real.toString();
+  }
+}

@@ -1,0 +1,193 @@
+package io.rackmedic.agent.probe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.Launch;
+import io.rackmedic.agent.work.DeviceUsers;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.node.Traits;
+import io.rackmedic.core.text.Spelling;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Runs the site's scripts, and the survey of its software. Its methods block. */
+public record Probes(ProbeSettings settings, Host host) {
+  private static final Duration SURVEY_DEADLINE = Duration.ofMinutes(1);
+  private static final Pattern FACT = Pattern.compile("(\\w[\\w.+-]{0,99})=(.*)");
+  private static final int NAGIOS_UNKNOWN = 3;
+
+  public List<String> names() {
+    return host.files().optionalList(settings.folder());
+  }
+
+  /** One probe at an operator's order. Nobody knows what it loads, so the node must be idle. */
+  public Procedure ordered(String name) {
+    return new Procedure() {
+      @Override
+      public Optional<String> obstacle() throws IOException {
+        if (!names().contains(name)) {
+          return Optional.of(
+              "there is no probe '"
+                  + name
+                  + "' in "
+                  + settings.folder()
+                  + (names().isEmpty() ? "" : ". " + Spelling.hint(name, names())));
+        }
+        return settings.schedule().stream()
+                .anyMatch(probe -> probe.name().equals(name) && probe.besideJobs())
+            ? Optional.empty()
+            : job();
+      }
+
+      @Override
+      public void perform(Transcript transcript) {
+        run(name, transcript);
+      }
+    };
+  }
+
+  /** Why the node is not idle. */
+  public Optional<String> job() throws IOException {
+    return DeviceUsers.job(
+        host.files(),
+        DeviceUsers.GPUS.asMatchPredicate().or(DeviceUsers.ADAPTERS.asMatchPredicate()));
+  }
+
+  public void run(String name, Transcript transcript) {
+    String path = settings.folder() + "/" + name;
+    try {
+      Step step =
+          shell(
+              "exec \"$1\"",
+              List.of(host.control().trustedScript(path)),
+              settings.deadline(),
+              transcript::isCancelled);
+      transcript.add(judge(name, transcript.add(new Step(path, step.exitCode(), step.output()))));
+    } catch (IOException e) {
+      transcript.add(
+          TestResult.of(
+              TestKind.PROBE,
+              name,
+              TestVerdict.UNKNOWN,
+              "cannot run " + path + ": " + Texts.reason(e)));
+    }
+  }
+
+  private static TestResult judge(String name, Step step) {
+    List<String> said =
+        step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW)).toList();
+    // A crash also exits 1, so an exit code with no line of status is no verdict on the node.
+    TestVerdict verdict =
+        switch (requireNonNullElse(step.exitCode(), NAGIOS_UNKNOWN)) {
+          case 0 -> TestVerdict.PASSED;
+          case 1 -> said.isEmpty() ? TestVerdict.UNKNOWN : TestVerdict.DOUBTFUL;
+          case 2 -> said.isEmpty() ? TestVerdict.UNKNOWN : TestVerdict.FAILED;
+          default -> TestVerdict.UNKNOWN;
+        };
+    // Nagios puts performance data after a bar.
+    String summary =
+        said.isEmpty()
+            ? "exit "
+                + step.exitCode()
+                + (step.output().isEmpty() ? "" : ": " + step.output().lines().toList().getLast())
+            : said.getFirst().replaceFirst("\\|.*", "").strip();
+    return new TestResult(
+        TestKind.PROBE.word(),
+        name,
+        verdict,
+        summary,
+        Map.of(),
+        facts(said.stream().skip(1)),
+        null);
+  }
+
+  private static Map<String, String> facts(Stream<String> lines) {
+    var facts = new TreeMap<String, String>();
+    lines
+        .map(FACT::matcher)
+        .filter(Matcher::matches)
+        .forEach(fact -> facts.put(fact.group(1), Texts.clip(fact.group(2).strip(), 200)));
+    return facts;
+  }
+
+  /**
+   * The versions of programs and packages, and the node's partitions, as {@link Traits} names them.
+   * Empty if it could not be made.
+   */
+  public Optional<Map<String, String>> survey() {
+    if (!host.control().hasProgram("bash")) {
+      return Optional.empty();
+    }
+    try (InputStream script = requireNonNull(Probes.class.getResourceAsStream("survey.sh"))) {
+      Step step =
+          shell(
+              new String(script.readAllBytes(), UTF_8),
+              List.of(
+                  String.join(" ", new TreeSet<>(settings.programs())),
+                  settings.packages().stream()
+                      .map(Traits::packageName)
+                      .sorted()
+                      .collect(joining(" ")),
+                  host.files()
+                      .value("/proc/sys/kernel/hostname")
+                      .orElse("")
+                      .replaceFirst("\\..*", "")),
+              SURVEY_DEADLINE,
+              () -> false);
+      return step.succeeded()
+          ? Optional.of(
+              facts(step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW))))
+          : Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Only a login shell has {@code module}. What it and the set-up print is kept off standard
+   * output.
+   */
+  private Step shell(
+      String script, List<String> arguments, Duration deadline, BooleanSupplier unwanted) {
+    String preamble =
+        settings.setup().isBlank()
+            ? ""
+            : "{ . /etc/profile; trap 'echo \"probes.setup failed at: $BASH_COMMAND\"; exit "
+                + NAGIOS_UNKNOWN
+                + "' ERR\n"
+                + settings.setup()
+                + "\ntrap - ERR; } >&2\n";
+    return host.control()
+        .start(
+            new Launch(
+                "bash",
+                Stream.concat(Stream.of("-c", preamble + script, "probe"), arguments.stream())
+                    .toList(),
+                deadline,
+                Map.of(),
+                true,
+                new Launch.Confinement(settings.user(), settings.scratch())))
+        .await(unwanted);
+  }
+}

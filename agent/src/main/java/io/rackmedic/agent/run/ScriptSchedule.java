@@ -1,0 +1,174 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.probe.ScriptResults;
+import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/**
+ * Runs the survey and the scheduled probes, one at a time, and keeps their results. Runs on the
+ * agent's loop.
+ */
+final class ScriptSchedule {
+  private static final Logger LOG = Logger.getLogger(ScriptSchedule.class.getName());
+  private static final Duration SURVEY_EVERY = Duration.ofHours(6);
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(5);
+
+  private final Probes probes;
+  private final StateFile state;
+  private final Surroundings around;
+  private final BooleanSupplier mustYield;
+  private final Runnable changed;
+  private final Map<String, Duration> notBefore = new HashMap<>();
+  private Duration surveyAt;
+  private boolean running;
+
+  /**
+   * A schedule that begins with a survey.
+   *
+   * @param mustYield whether a hold, a repair or a test has the node; any thread may ask
+   */
+  ScriptSchedule(
+      Probes probes,
+      StateFile state,
+      Surroundings around,
+      BooleanSupplier mustYield,
+      Runnable changed) {
+    this.probes = probes;
+    this.state = state;
+    this.around = around;
+    this.mustYield = mustYield;
+    this.changed = changed;
+    this.surveyAt = around.clock().monotonic();
+  }
+
+  void tick() {
+    if (running || mustYield.getAsBoolean()) {
+      return;
+    }
+    Duration now = around.clock().monotonic();
+    if (now.compareTo(surveyAt) >= 0) {
+      surveyAt = now.plus(SURVEY_EVERY);
+      inBackground(this::survey);
+      return;
+    }
+    probes.settings().schedule().stream()
+        .filter(probe -> isDue(probe, now))
+        .findFirst()
+        .ifPresent(probe -> {
+          notBefore.put(
+              probe.name(), now.plus(Collections.min(List.of(RETRY_AFTER, probe.every()))));
+          inBackground(() -> probe(probe));
+        });
+  }
+
+  /** For when someone has worked on the node. */
+  void surveySoon() {
+    surveyAt = around.clock().monotonic();
+  }
+
+  /**
+   * Keeps the results of probes that an operator ordered. One that could not tell replaces nothing.
+   */
+  void take(List<TestResult> results) {
+    results.stream()
+        .filter(result -> result.is(TestKind.PROBE) && result.verdict() != TestVerdict.UNKNOWN)
+        .forEach(result -> change(known -> known.with(result.endedAt(around.clock().now()))));
+  }
+
+  void forgetFailures() {
+    change(known -> known.keeping(probe -> probe.verdict() == TestVerdict.PASSED));
+  }
+
+  private boolean isDue(ProbeSettings.Scheduled probe, Duration now) {
+    TestResult last = state.get().scriptsSoFar().probes().get(probe.name());
+    return now.compareTo(notBefore.getOrDefault(probe.name(), now)) >= 0
+        && (last == null
+            || last.at() == null
+            || Duration.between(last.at(), around.clock().now()).abs().compareTo(probe.every())
+                >= 0);
+  }
+
+  private UnaryOperator<ScriptResults> survey() {
+    List<String> present = probes.names();
+    Predicate<String> scheduled =
+        name -> probes.settings().schedule().stream().anyMatch(probe -> probe.name().equals(name));
+    Map<String, String> found = probes.survey().orElse(Map.of());
+    return known ->
+        known
+            .withSurvey(found)
+            .keeping(probe ->
+                scheduled.test(probe.device())
+                    || (present.contains(probe.device())
+                        && probe.verdict() != TestVerdict.UNKNOWN));
+  }
+
+  private UnaryOperator<ScriptResults> probe(ProbeSettings.Scheduled probe) {
+    var yielded = new AtomicBoolean();
+    var transcript =
+        new Transcript(() -> {
+          yielded.compareAndSet(false, mustYield.getAsBoolean());
+          return yielded.get();
+        });
+    try {
+      if (!probe.besideJobs() && probes.job().isPresent()) {
+        return known -> known;
+      }
+      probes.run(probe.name(), transcript);
+    } catch (IOException e) {
+      transcript.add(
+          TestResult.of(
+              TestKind.PROBE,
+              probe.name(),
+              TestVerdict.UNKNOWN,
+              "cannot tell whether the node is idle: " + Texts.reason(e)));
+    }
+    return known ->
+        yielded.get()
+            ? known
+            : known.with(transcript.result().tests().getFirst().endedAt(around.clock().now()));
+  }
+
+  private void inBackground(Supplier<UnaryOperator<ScriptResults>> work) {
+    running = true;
+    var _ =
+        CompletableFuture.supplyAsync(work, around.workers())
+            .whenCompleteAsync(
+                (update, error) -> {
+                  running = false;
+                  if (update != null) {
+                    change(update);
+                  } else {
+                    LOG.log(Level.SEVERE, "Internal error in a probe; the agent carries on", error);
+                  }
+                },
+                around.loop());
+  }
+
+  private void change(UnaryOperator<ScriptResults> update) {
+    ScriptResults next = update.apply(state.get().scriptsSoFar());
+    if (!next.equals(state.get().scriptsSoFar())) {
+      state.remember(state.get().withScripts(next));
+      changed.run();
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.rackmedic.agent.selftest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.agent.host.Cuda;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
+import io.rackmedic.core.trial.Figure;
+import io.rackmedic.core.trial.GpuLevel;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Tests one GPU and prints one result. It has a process to itself: a driver's crash or hang then
+ * costs the agent nothing.
+ */
+public final class SelfTest {
+  /** Begins the line that holds the result. */
+  public static final String RESULT = "result ";
+
+  private static final Duration THOROUGH = Duration.ofMinutes(1);
+
+  /** Makes the data wrong on purpose, to show that the check notices. */
+  public enum Drill implements Word {
+    NONE,
+    MEMORY,
+    COMPUTE
+  }
+
+  private final String pci;
+  private final long startedAt = System.nanoTime();
+  private TestResult result;
+
+  private SelfTest(String pci) {
+    this.pci = pci;
+    this.result = TestResult.of(TestKind.GPU, pci, TestVerdict.UNKNOWN, "");
+  }
+
+  /** The host's root, the GPU's address, the level, the share of memory and the drill. */
+  public static void main(String[] args) {
+    var test = new SelfTest(args[1]);
+    try {
+      test.run(
+          Path.of(args[0]),
+          Word.parse(GpuLevel.class, args[2]),
+          Double.parseDouble(args[3]),
+          Word.parse(Drill.class, args[4]));
+    } catch (IOException e) {
+      test.conclude(
+          e instanceof Cuda.CallException call && call.blamesGpu()
+              ? TestVerdict.FAILED
+              : TestVerdict.UNKNOWN,
+          Texts.reason(e));
+    }
+    System.out.println(RESULT + Json.write(test.result));
+  }
+
+  private void run(Path root, GpuLevel level, double share, Drill drill) throws IOException {
+    Nvml nvml = Host.at(root).nvml();
+    Optional<String> occupied = nvml.whyNotIdle(pci);
+    if (occupied.isPresent()) {
+      conclude(TestVerdict.UNKNOWN, "not tested: " + occupied.get());
+      return;
+    }
+    var cuda = new Cuda(root, pci);
+    DeviceQuery.facts(cuda).forEach((name, value) -> result = result.with(name, value));
+    try (InputStream ptx = requireNonNull(SelfTest.class.getResourceAsStream("kernels.ptx"))) {
+      cuda.load(new String(ptx.readAllBytes(), UTF_8));
+    }
+    var compute = new ComputeTest(cuda);
+    var memory = new MemoryTest(cuda, share);
+    result = result.with(Figure.TESTED_BYTES, (double) memory.bytes());
+    Optional<String> fault;
+    int round = 0;
+    do {
+      fault = memory.run(round++, drill == Drill.MEMORY);
+      fault = fault.isPresent() ? fault : compute.run(drill == Drill.COMPUTE);
+    } while (fault.isEmpty()
+        && level == GpuLevel.THOROUGH
+        && System.nanoTime() - startedAt < THOROUGH.toNanos());
+    fault =
+        fault.isPresent()
+            ? fault
+            : new CopyTest(cuda, memory)
+                .run((figure, value) -> result = result.with(figure, value));
+    conclude(
+        fault.isPresent() ? TestVerdict.FAILED : TestVerdict.PASSED,
+        (drill == Drill.NONE ? "" : "drill: ")
+            + fault.orElse(
+                String.format(
+                    Locale.ROOT,
+                    "%.1f GiB of memory and every answer were right",
+                    memory.bytes() / 0x1p30)));
+  }
+
+  private void conclude(TestVerdict verdict, String summary) {
+    result = result.judged(verdict, summary);
+  }
+}

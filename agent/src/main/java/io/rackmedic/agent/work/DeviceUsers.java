@@ -1,0 +1,89 @@
+package io.rackmedic.agent.work;
+
+import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.kernel.Processes;
+import io.rackmedic.core.action.ActionResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the processes that have a GPU or an RDMA adapter open. It reads a link for every open file.
+ */
+public final class DeviceUsers {
+  /** By the last part of their device nodes' paths. */
+  public static final Pattern GPUS = Pattern.compile("nvidia\\d+|nvidia-uvm|kfd");
+
+  public static final Pattern ADAPTERS = Pattern.compile("uverbs\\d+|umad\\d+|issm\\d+|rdma_cm");
+
+  /** Daemons that hold the devices all day and are nobody's job, as in {@code /proc/PID/comm}. */
+  private static final Set<String> MONITORS =
+      Set.of(
+          "nvidia-persiste",
+          "nv-fabricmanage",
+          "nvlsm",
+          "nvidia-imex",
+          "nv-hostengine",
+          "dcgm-exporter",
+          "nvidia-device-p",
+          "gpu-feature-dis",
+          "slurmd",
+          "opensm",
+          "ibacm",
+          "srp_daemon",
+          "rdma-ndd");
+
+  private static final int FIRST_PERSONS_ID = 1000;
+
+  /** A process, and one of the devices that it has open. */
+  public record User(String pid, String name, String device, boolean isMonitor) {
+    @Override
+    public String toString() {
+      return name + " (process " + pid + ") has " + device + " open";
+    }
+  }
+
+  private DeviceUsers() {}
+
+  /** Every process but the caller's own. */
+  public static List<User> of(HostFiles files, Predicate<String> devices) throws IOException {
+    if (!Processes.areVisible(files)) {
+      throw new IOException("the host's processes cannot be seen from here");
+    }
+    String self = files.linkName("/proc/self").orElse("");
+    var users = new ArrayList<User>();
+    for (String pid : files.list("/proc")) {
+      if (Character.isDigit(pid.charAt(0)) && !pid.equals(self)) {
+        files.optionalList("/proc/" + pid + "/fd").stream()
+            .flatMap(descriptor -> files.linkName("/proc/" + pid + "/fd/" + descriptor).stream())
+            .map(name -> name.replace(" (deleted)", ""))
+            .filter(devices)
+            .findFirst()
+            .ifPresent(device -> {
+              String name = files.value("/proc/" + pid + "/comm").orElse("a program");
+              users.add(
+                  new User(
+                      pid,
+                      name,
+                      device,
+                      MONITORS.contains(name)
+                          && Processes.userId(files, pid).orElse(0L) < FIRST_PERSONS_ID));
+            });
+      }
+    }
+    return users;
+  }
+
+  /** Why the devices are not idle. */
+  public static Optional<String> job(HostFiles files, Predicate<String> devices)
+      throws IOException {
+    return of(files, devices).stream()
+        .filter(user -> !user.isMonitor())
+        .findFirst()
+        .map(user -> ActionResult.IN_USE + user);
+  }
+}

@@ -1,0 +1,97 @@
+/*
+ * A stand-in for libcuda.so.1 with 16 MiB of the host's memory, so that the self-test runs where
+ * there is no GPU. It does each kernel's work in C, by name: the PTX itself runs only on a real GPU.
+ *
+ * Files in the folder CONTROL steer it: "stuck" (one bit of memory stays 0), "lazy" (the verify
+ * kernel does nothing), "slip" (one thread's answer is off), "noisy" (copies to the host flip a
+ * bit), "ecc" (an uncorrectable error), "unready" (cuInit fails) and "crash".
+ */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef unsigned long long u64;
+static const u64 GOLDEN = 0x9E3779B97F4A7C15ULL;
+static size_t free_bytes = 16 << 20;
+static void *last_pinned;
+
+static int is_set(const char *file) { return access(file, F_OK) == 0; }
+static int give(int *out, int value) { *out = value; return 0; }
+
+int cuInit(unsigned flags) { if (is_set(CONTROL "/crash")) _exit(139); return is_set(CONTROL "/unready") ? 802 : 0; }
+int cuGetErrorName(int code, const char **name) { *name = code == 214 ? "CUDA_ERROR_ECC_UNCORRECTABLE" : "CUDA_ERROR_SYSTEM_NOT_READY"; return 0; }
+int cuDriverGetVersion(int *version) { return give(version, 12040); }
+int cuDeviceGetByPCIBusId(int *device, const char *address) { return give(device, 0); }
+int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &free_bytes; return 0; }
+int cuCtxSetCurrent(void *context) { return context != &free_bytes; }
+int cuCtxSynchronize(void) { return is_set(CONTROL "/ecc") ? 214 : 0; }
+int cuDeviceGetName(char *name, int size, int device) { snprintf(name, size, "Stand-in GPU"); return 0; }
+int cuDeviceGetAttribute(int *value, int attribute, int device) { return give(value, attribute == 16 ? 2 : attribute == 75 ? 9 : attribute == 32); }
+int cuMemGetInfo_v2(size_t *free, size_t *total) { *free = free_bytes; *total = 16 << 20; return 0; }
+int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { *address = last_pinned = calloc(1, bytes); return 0; }
+int cuModuleLoadData(const char **module, const char *ptx) { *module = strdup(ptx); return 0; }
+int cuEventCreate(void **event, unsigned flags) { return 0; }
+int cuEventRecord(void *event, void *stream) { return 0; }
+int cuEventElapsedTime(float *milliseconds, void *start, void *end) { *milliseconds = 1; return 0; }
+
+int cuMemAlloc_v2(void **address, size_t bytes) {
+  if (bytes > free_bytes) return 2;
+  free_bytes -= bytes;
+  *address = calloc(1, bytes);
+  return 0;
+}
+
+int cuModuleGetFunction(const char **function, const char *module, const char *name) {
+  char entry[64];
+  snprintf(entry, sizeof entry, ".entry %s(", name);
+  *function = strdup(name);
+  return strstr(module, entry) ? 0 : 500;
+}
+
+int cuMemcpyAsync(char *to, const char *from, size_t bytes, void *stream) {
+  memmove(to, from, bytes);
+  if (to == last_pinned && bytes > 1 << 20 && is_set(CONTROL "/noisy")) to[99] ^= 1;
+  return 0;
+}
+
+static u64 pattern(u64 index, u64 seed, u64 mask) {
+  u64 mixed = (index + seed) * GOLDEN;
+  return mixed ^ (mixed >> 32) ^ mask;
+}
+
+static u64 answer(u64 thread, u64 steps) {
+  u64 state = thread + 1;
+  while (steps--) {
+    state = (state ^ (state >> 29)) * GOLDEN;
+    union { float number; unsigned bits; } single = {state >> 40};
+    union { double number; u64 bits; } wide = {state >> 11};
+    single.number = fmaf(single.number, single.number, single.number);
+    wide.number = fma(wide.number, wide.number, wide.number);
+    state += single.bits + wide.bits;
+  }
+  return state;
+}
+
+int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads, unsigned block_y,
+                   unsigned block_z, unsigned shared, void *stream, u64 **given, void *extra) {
+  if (grid_y * grid_z * block_y * block_z != 1 || shared || stream || extra) return 1;
+  u64 *memory = (u64 *)*given[0], count = *given[1];
+  if (strcmp(kernel, "fill") == 0) {
+    for (u64 i = 0; i < count; i++) memory[i] = pattern(i, *given[2], *given[3]);
+    if (is_set(CONTROL "/stuck")) memory[0x200] &= ~4ULL;
+  } else if (strcmp(kernel, "verify") == 0 && !is_set(CONTROL "/lazy")) {
+    u64 *tally = (u64 *)*given[4];
+    for (u64 i = 0; i < count; i++) {
+      if (memory[i] != pattern(i, *given[2], *given[3]) && tally[0]++ == 0) tally[1] = i;
+    }
+  } else if (strcmp(kernel, "compute") == 0) {
+    for (u64 i = 0; i < (u64)blocks * threads; i++) {
+      memory[2 * i] = i < threads ? answer(i, count) : memory[2 * (i % threads)];
+      memory[2 * i + 1] = i / threads % 2;
+    }
+    if (is_set(CONTROL "/slip")) memory[2 * threads]++;
+  }
+  return 0;
+}

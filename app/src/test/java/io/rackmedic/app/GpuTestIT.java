@@ -1,0 +1,73 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.simulator.SimulatedHost;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The self-test's own child process, against a stand-in CUDA library that goes wrong on request.
+ */
+class GpuTestIT {
+  @TempDir Path folder;
+  private Tree tree;
+
+  @BeforeEach
+  void makeTree() throws Exception {
+    tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0));
+    tree.installNvml();
+    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
+    tree.write("/run/nvml/idle", "");
+  }
+
+  private Program test(String... options) throws Exception {
+    return Program.rackmedic(
+        folder,
+        Stream.concat(Stream.of("test", "gpu", "--root", tree.root()), Stream.of(options))
+            .toArray());
+  }
+
+  @Test
+  void anIdleGpuPassesAndOneWithAProcessIsRefused() throws Exception {
+    tree.write("/run/nvml/busy", "");
+    Program both = test();
+    assertThat(both.out())
+        .containsPattern("0000:18:00.0 +passed")
+        .contains(
+            "Stand-in GPU, compute capability 9.0",
+            "0000:28:00.0: not tested: someone's process is using it");
+    assertThat(both.exitCode()).isEqualTo(3);
+
+    Files.delete(tree.at("/run/nvml/idle"));
+    assertThat(test("--gpu", "00000000:18:00.0").out()).contains("someone has 10240 MiB");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "stuck | none | 2 | 1 word of memory read back wrong, the first at offset 0x1000",
+        "lazy | none | 2 | did not find a wrong bit that was planted",
+        "slip | none | 2 | 1 of 16384 threads computed a wrong answer, on multiprocessor 1",
+        "noisy | none | 2 | a copy to the host and back changed the data",
+        "ecc | none | 2 | CUDA_ERROR_ECC_UNCORRECTABLE",
+        "idle | memory | 2 | drill: 1 word of memory",
+        "idle | compute | 2 | drill: 16384 of 16384 threads",
+        "unready | none | 3 | cuInit returned 802",
+        "crash | none | 3 | the self-test gave no result: exit 139"
+      })
+  void wrongDataFailsAndOurOwnTroubleIsUnknown(
+      String fault, String drill, int exitCode, String summary) throws Exception {
+    tree.write("/run/nvml/" + fault, "");
+    Program run = test("--gpu", "0000:18:00.0", "--drill", drill, "--output", "json");
+    assertThat(run.out()).contains(summary);
+    assertThat(run.exitCode()).isEqualTo(exitCode);
+  }
+}

@@ -1,0 +1,170 @@
+package io.rackmedic.cli.output;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.Figure;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Tells what tests have shown. */
+public record TestText(Terminal terminal) {
+  /** Beyond this many, what passed is only counted. */
+  private static final int MOST_ROWS = 64;
+
+  private static final Comparator<TestRun.Entry> BY_NAME =
+      Comparator.comparing(TestRun.Entry::node).thenComparing(entry -> entry.result().device());
+
+  public void results(List<TestRun.Entry> all) {
+    List<TestRun.Entry> shown =
+        all.stream()
+            .filter(
+                entry -> all.size() <= MOST_ROWS || entry.result().verdict() != TestVerdict.PASSED)
+            .sorted(BY_NAME)
+            .toList();
+    table(
+        shown,
+        TestKind.LINK,
+        "NODE PORT RESULT WRITE READ SHARE WRITE-LAT READ-LAT PING PARTNER",
+        result ->
+            Stream.of(
+                figure(result, Figure.WRITE_GBPS, "%.1f Gb/s", 1),
+                figure(result, Figure.READ_GBPS, "%.1f Gb/s", 1),
+                figure(result, Figure.SHARE_OF_RATE, "%.0f%%", 100),
+                figure(result, Figure.WRITE_LATENCY, "%.2f us", 1),
+                figure(result, Figure.READ_LATENCY, "%.2f us", 1),
+                figure(result, Figure.PING_LATENCY, "%.0f us", 1),
+                result.facts().getOrDefault(TestResult.PARTNER, "-")));
+    table(
+        shown,
+        TestKind.GPU,
+        "NODE GPU RESULT MEMORY IN-GPU TO-GPU FROM-GPU TOOK",
+        result ->
+            Stream.of(
+                figure(result, Figure.TESTED_BYTES, "%.1f GiB", 0x1p-30),
+                figure(result, Figure.DEVICE_TO_DEVICE, "%.0f GB/s", 1),
+                figure(result, Figure.HOST_TO_DEVICE, "%.1f GB/s", 1),
+                figure(result, Figure.DEVICE_TO_HOST, "%.1f GB/s", 1),
+                figure(result, Figure.SECONDS, "%.1f s", 1)));
+    var remarks = new LinkedHashMap<Remark, List<TestRun.Entry>>();
+    all.stream()
+        .sorted(
+            Comparator.comparing((TestRun.Entry entry) -> entry.result().verdict())
+                .thenComparing(BY_NAME))
+        .forEach(entry ->
+            remarks(entry.result())
+                .forEach(text ->
+                    remarks
+                        .computeIfAbsent(
+                            new Remark(entry.result().verdict(), text), _ -> new ArrayList<>())
+                        .add(entry)));
+    remarks.forEach((remark, entries) ->
+        terminal.paragraph(
+            Span.of(remark.verdict()), NodeText.MARGIN, names(entries) + ": " + remark.text()));
+    if (!remarks.isEmpty()) {
+      terminal.line("");
+    }
+    terminal.line(
+        Stream.of(TestVerdict.values())
+            .sorted(Comparator.reverseOrder())
+            .map(verdict ->
+                all.stream().filter(entry -> entry.result().verdict() == verdict).count()
+                    + " "
+                    + verdict.word())
+            .filter(tally -> !tally.startsWith("0 "))
+            .collect(joining(", ")));
+  }
+
+  private record Remark(TestVerdict verdict, String text) {}
+
+  private static Stream<String> remarks(TestResult result) {
+    var remarks = new ArrayList<String>();
+    Map<String, String> facts = result.facts();
+    if (result.verdict() != TestVerdict.PASSED
+        || result.is(TestKind.PROBE)
+        || "loopback".equals(facts.get(TestResult.PATH))) {
+      remarks.add(result.summary());
+    }
+    if (result.is(TestKind.PROBE) && !facts.isEmpty()) {
+      remarks.add(
+          facts.entrySet().stream()
+              .map(fact -> fact.getKey() + " = " + fact.getValue())
+              .collect(joining("; ")));
+    } else if (result.is(TestKind.GPU) && result.verdict() == TestVerdict.PASSED) {
+      remarks.add(
+          facts.get("name")
+              + ", compute capability "
+              + facts.get("computeCapability")
+              + ", "
+              + facts.get("multiprocessors")
+              + " multiprocessors, ECC "
+              + facts.get("ecc")
+              + ", CUDA "
+              + facts.get("cuda"));
+    } else if (facts.containsKey(TestResult.NOTE)) {
+      remarks.add(facts.get(TestResult.NOTE));
+    }
+    return remarks.stream();
+  }
+
+  private static String names(List<TestRun.Entry> entries) {
+    List<String> devices =
+        entries.stream().map(entry -> entry.result().device()).distinct().toList();
+    Set<String> nodes = entries.stream().map(TestRun.Entry::node).collect(Collectors.toSet());
+    return Texts.clip(
+        nodes.size() * devices.size() == entries.size()
+            ? (Hostlist.compress(nodes) + " " + String.join(", ", devices)).strip()
+            : entries.stream()
+                .map(entry -> entry.node() + " " + entry.result().device())
+                .collect(joining(", ")),
+        300);
+  }
+
+  private void table(
+      List<TestRun.Entry> entries,
+      TestKind kind,
+      String headings,
+      Function<TestResult, Stream<String>> cells) {
+    List<List<Span>> rows =
+        entries.stream()
+            .filter(entry -> entry.result().is(kind) && !entry.result().device().isEmpty())
+            .map(entry ->
+                Stream.concat(
+                        Stream.of(
+                            Span.plain(entry.node()),
+                            Span.plain(entry.result().device()),
+                            Span.of(entry.result().verdict())),
+                        cells.apply(entry.result()).map(Span::plain))
+                    .toList())
+            .toList();
+    if (!rows.isEmpty()) {
+      terminal.table(headings, rows);
+      terminal.line("");
+    }
+  }
+
+  private static String figure(TestResult result, Figure figure, String format, double scale) {
+    return result
+        .figure(figure)
+        .map(value ->
+            String.format(
+                Locale.ROOT,
+                value < 1 && format.contains("Gb/s") ? "%.3f Gb/s" : format,
+                value * scale))
+        .orElse("-");
+  }
+}

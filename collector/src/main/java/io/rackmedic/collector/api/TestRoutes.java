@@ -1,0 +1,60 @@
+package io.rackmedic.collector.api;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.text.Texts;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The routes that start, follow and cancel tests. */
+public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
+  void mount(Router api) {
+    api.post("/tests")
+        .handler(Gate::adminsOnly)
+        .handler(request -> {
+          TestRequest wanted = Replies.body(request, TestRequest.class);
+          String author = Gate.caller(request).name();
+          Replies.later(
+              request,
+              fleetThread.ask(() -> fleet.durably(() -> fleet.trials().start(wanted, author))));
+        });
+    api.get("/tests/:id")
+        .handler(request -> {
+          int skip =
+              "0".equals(request.queryParams().get("skip"))
+                  ? 0
+                  : (int) ReadRoutes.number(request, "skip", 0, Integer.MAX_VALUE);
+          answer(request, id -> fleet.trials().find(id, skip));
+        });
+    api.delete("/tests/:id")
+        .handler(Gate::adminsOnly)
+        .handler(request -> {
+          String author = Gate.caller(request).name();
+          answer(request, id -> fleet.trials().cancel(id, author));
+        });
+  }
+
+  private void answer(RoutingContext request, Function<String, Optional<TestRun>> byId) {
+    String id = requireNonNull(request.pathParam("id"));
+    fleetThread
+        .ask(() -> byId.apply(id))
+        .onFailure(request::fail)
+        .onSuccess(found ->
+            found.ifPresentOrElse(
+                run -> Replies.json(request, run),
+                () ->
+                    Replies.error(
+                        request,
+                        404,
+                        "The collector knows no test '"
+                            + Texts.clip(id, 100)
+                            + "'. It forgets them when it restarts; results so far are in each"
+                            + " node's history.")));
+  }
+}

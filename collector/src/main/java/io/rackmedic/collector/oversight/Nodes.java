@@ -1,0 +1,28 @@
+package io.rackmedic.collector.oversight;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.action.ActionType;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Optional;
+
+/** The fleet, as those who coordinate several nodes see it. */
+public interface Nodes {
+  Optional<NodeState> find(String name);
+
+  Collection<NodeState> all();
+
+  /** The IP address from which the node's agent is connected. No node can choose its own. */
+  Optional<String> address(String name);
+
+  /** Whether a node that nobody named may be a test's partner. */
+  default boolean canLend(NodeState node) {
+    return node.whyNotTestable(ActionType.TEST_LINK).isEmpty() && node.isSpare();
+  }
+
+  /** Takes one step of the policy. Its effects follow once it is stored. */
+  void apply(String name, Input input);
+
+  Instant now();
+}

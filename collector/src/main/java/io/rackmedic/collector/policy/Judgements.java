@@ -1,0 +1,132 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.collector.census.Attribute;
+import io.rackmedic.collector.census.Peers;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.profile.NodeFacts;
+import io.rackmedic.core.trial.Figure;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What the collector itself has found out about a node, which no report can clear.
+ *
+ * @param tests the latest result for each device and probe
+ * @param accepted the ways in which it may differ from its peers
+ */
+public record Judgements(
+    List<Finding> findings,
+    List<BlindSpot> blindSpots,
+    List<TestResult> tests,
+    Map<String, String> accepted) {
+  static final Judgements NONE = new Judgements(List.of(), List.of(), List.of(), Map.of());
+  static final String TESTS_CHECK = "tests";
+  private static final int MOST_TESTS = 128;
+
+  /** The input's findings replace those of the same checks. */
+  public Judgements after(Input.Judged input) {
+    List<Finding> seen =
+        Stream.concat(
+                findings.stream().filter(finding -> !input.checks().contains(finding.check())),
+                input.findings().stream())
+            .toList();
+    return new Judgements(
+        FindingChanges.between(findings, seen, input.blindSpots()).open(),
+        Stream.concat(
+                blindSpots.stream().filter(spot -> !input.checks().contains(spot.check())),
+                input.blindSpots().stream())
+            .toList(),
+        tests,
+        accepted);
+  }
+
+  /** A test that could not run leaves the last real result in place. */
+  Judgements after(TestResult result) {
+    if (result.verdict() == TestVerdict.UNKNOWN) {
+      return this;
+    }
+    List<TestResult> latest =
+        Stream.concat(
+                Stream.of(result),
+                tests.stream()
+                    .filter(earlier ->
+                        !earlier.test().equals(result.test())
+                            || !earlier.device().equals(result.device())))
+            .limit(MOST_TESTS)
+            .toList();
+    boolean settles =
+        !result.is(TestKind.PROBE)
+            && (result.verdict() == TestVerdict.FAILED
+                || (result.verdict() == TestVerdict.PASSED
+                    && !"loopback".equals(result.facts().get(TestResult.PATH))));
+    Stream<Finding> others =
+        findings.stream()
+            .filter(finding ->
+                !settles
+                    || !finding.check().equals(TESTS_CHECK)
+                    || !finding.device().equals(result.device()));
+    return new Judgements(
+        Finding.worstOfEach(
+            Stream.concat(
+                    others,
+                    settles && result.verdict() == TestVerdict.FAILED
+                        ? Stream.of(findingFor(result))
+                        : Stream.empty())
+                .toList()),
+        blindSpots,
+        latest,
+        accepted);
+  }
+
+  private static Finding findingFor(TestResult failed) {
+    return failed.is(TestKind.LINK)
+        ? new Finding(
+            FindingKind.LINK_TEST_FAILED.word(),
+            failed.figure(Figure.SHARE_OF_RATE).isPresent() ? Severity.DEGRADED : Severity.FAILED,
+            failed.device(),
+            null,
+            failed.summary(),
+            "Check the cable, the switch port and the adapter's PCIe link, then run 'rackmedic test"
+                + " link' again.",
+            TESTS_CHECK)
+        : new Finding(
+            FindingKind.GPU_TEST_FAILED.word(),
+            Severity.FAILED,
+            failed.device(),
+            null,
+            failed.summary(),
+            "Keep jobs off this GPU. Reset it and run 'rackmedic test gpu' again; if it still"
+                + " fails, replace it.",
+            TESTS_CHECK);
+  }
+
+  /** Failed tests are put aside, and each present oddity becomes normal. */
+  Judgements accepting(NodeFacts facts) {
+    var normal = new TreeMap<>(accepted);
+    Stream.of(Attribute.values())
+        .filter(attribute ->
+            findings.stream()
+                .anyMatch(finding ->
+                    finding.check().equals(Peers.CHECK)
+                        && finding.device().equals(attribute.key())))
+        .forEach(attribute ->
+            attribute.of(facts).ifPresent(reading -> normal.put(attribute.key(), reading.text())));
+    return new Judgements(
+        findings.stream()
+            .filter(finding ->
+                !finding.check().equals(Peers.CHECK) && !finding.check().equals(TESTS_CHECK))
+            .toList(),
+        blindSpots,
+        tests,
+        normal);
+  }
+}

@@ -1,0 +1,159 @@
+package io.rackmedic.collector.trial;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.collector.oversight.Nodes;
+import io.rackmedic.collector.policy.Reservation;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.trial.GpuLevel;
+import io.rackmedic.core.trial.TestResult;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/**
+ * The tests that are running, and the latest that have ended. A restart forgets them; their results
+ * are in each node's history.
+ */
+public final class Trials {
+  private static final int MOST_NODES = 2048;
+  private static final int MOST_RUNNING = 256;
+  private static final int MOST_KEPT = 32;
+
+  private final Nodes fleet;
+  private final TestRules rules;
+  private final long epoch;
+  private final Map<String, Run> running = new LinkedHashMap<>();
+  private final Deque<Run> ended = new ArrayDeque<>();
+  private long started;
+
+  public Trials(Nodes fleet, TestRules rules, long epoch) {
+    this.fleet = fleet;
+    this.rules = rules;
+    this.epoch = epoch;
+  }
+
+  public TestRun start(TestRequest request, String author) {
+    Set<String> nodes = Hostlist.expand(request.nodes());
+    if (nodes.isEmpty() || nodes.size() > MOST_NODES || running.size() >= MOST_RUNNING) {
+      throw new BadInputException(
+          "A test takes 1 to " + MOST_NODES + " nodes, and " + MOST_RUNNING + " can run at once.");
+    }
+    Stream.concat(nodes.stream(), Optional.ofNullable(request.partner()).stream())
+        .forEach(this::requireFree);
+    String id = epoch + "-t" + ++started;
+    var run =
+        new Run(id, request, nodes, author, fleet, results -> plan(id, request, nodes, results));
+    running.put(run.id, run);
+    advance();
+    return run.view(0);
+  }
+
+  private void requireFree(String node) {
+    Reservation taken =
+        fleet
+            .find(node)
+            .orElseThrow(() ->
+                new BadInputException(
+                    "No node is called '" + Texts.clip(node, 100) + "'. Nothing was tested."))
+            .reservation();
+    if (taken != null) {
+      throw new BadInputException(
+          node + " is taking part in a test for " + taken.author() + ". Wait for its end.");
+    }
+  }
+
+  private Plan plan(
+      String id, TestRequest request, Set<String> nodes, BiConsumer<String, TestResult> results) {
+    return switch (request.kind()) {
+      case GPU ->
+          new NodePlan(
+              nodes,
+              new Action.TestGpus(
+                  request.devices(),
+                  requireNonNullElse(request.level(), GpuLevel.QUICK),
+                  requireNonNullElse(request.memoryShare(), Action.TestGpus.USUAL_SHARE)),
+              fleet,
+              results);
+      case PROBE ->
+          new NodePlan(
+              nodes, new Action.RunProbe(requireNonNullElse(request.probe(), "")), fleet, results);
+      case LINK, FABRIC -> {
+        Duration soak = request.soak() == null ? Duration.ZERO : Durations.parse(request.soak());
+        if (request.soak() != null
+            && (soak.toSeconds() < 1 || soak.compareTo(Action.TestLink.LONGEST_SOAK) > 0)) {
+          throw new BadInputException(
+              "A soak lasts from 1s to " + Durations.format(Action.TestLink.LONGEST_SOAK) + ".");
+        }
+        if (request.partner() != null && nodes.contains(request.partner())) {
+          throw new BadInputException(
+              "Leave out the partner to test a node's ports against each other.");
+        }
+        for (String device : request.devices()) {
+          if (nodes.stream()
+              .allMatch(node ->
+                  Lineup.subjects(fleet.find(node).orElseThrow(), List.of(device)).isEmpty())) {
+            throw new BadInputException(
+                "There is no port '"
+                    + Texts.clip(device, 100)
+                    + "' on "
+                    + Texts.clip(Hostlist.compress(nodes), 100)
+                    + ". See 'rackmedic status --output json'.");
+          }
+        }
+        var plan = new LinkPlan(id, request, nodes, soak, rules, fleet, results);
+        plan.begin();
+        yield plan;
+      }
+    };
+  }
+
+  public Optional<TestRun> find(String id, int skip) {
+    return Stream.concat(running.values().stream(), ended.stream())
+        .filter(run -> run.id.equals(id))
+        .findFirst()
+        .map(run -> run.view(skip));
+  }
+
+  public Optional<TestRun> cancel(String id, String author) {
+    Optional.ofNullable(running.get(id)).ifPresent(run -> run.end("cancelled by " + author));
+    advance();
+    return find(id, 0);
+  }
+
+  /** Notes an agent's answer. Nothing follows from it until {@link #advance}. */
+  public void take(String node, String orderId, ActionResult result) {
+    running.values().stream()
+        .filter(run -> orderId.startsWith(run.id + "."))
+        .forEach(run -> run.take(node, orderId, result));
+  }
+
+  public void advance() {
+    for (Run run : List.copyOf(running.values())) {
+      if (!run.hasEnded()) {
+        run.advance();
+      }
+      if (run.hasEnded()) {
+        running.remove(run.id);
+        ended.addFirst(run);
+      }
+    }
+    while (ended.size() > MOST_KEPT) {
+      ended.removeLast();
+    }
+  }
+}

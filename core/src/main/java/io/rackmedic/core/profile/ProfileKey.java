@@ -1,0 +1,177 @@
+package io.rackmedic.core.profile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Traits;
+import io.rackmedic.core.text.Texts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fixed keys of a profile: how each is read, and what a node would write there. */
+public enum ProfileKey {
+  GPU_COUNT("gpu.count"),
+  GPU_MODEL("gpu.model"),
+  GPU_ARCH("gpu.arch"),
+  GPU_MEMORY("gpu.memory"),
+  GPU_DRIVER("gpu.driver"),
+  GPU_CUDA("gpu.cuda"),
+  GPU_NVLINK("gpu.nvlink"),
+  GPU_FIRMWARE("gpu.firmware"),
+  ACTIVE_PORTS("rdma.activePorts"),
+  PORT_RATE("rdma.rate"),
+  ADAPTER_FIRMWARE("rdma.firmware"),
+  OFED("rdma.ofed"),
+  CPU_ARCH(Traits.ARCH),
+  CPUS(Traits.CPUS),
+  MEMORY(Traits.MEMORY_BYTES),
+  OS(Traits.OS),
+  OS_VERSION(Traits.OS_VERSION),
+  KERNEL("node.kernel"),
+  SCHEDULER(Traits.SCHEDULER),
+  PARTITIONS(Traits.PARTITIONS);
+
+  private final String key;
+
+  ProfileKey(String key) {
+    this.key = key;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** The keys of one section, by their names within it. */
+  public static Map<String, ProfileKey> in(String section) {
+    var keys = new LinkedHashMap<String, ProfileKey>();
+    Stream.of(values())
+        .filter(each -> each.key.startsWith(section + "."))
+        .forEach(each -> keys.put(each.key.substring(section.length() + 1), each));
+    return keys;
+  }
+
+  /**
+   * Reads a value as a person wrote it.
+   *
+   * @param activePorts the profile's {@code rdma.activePorts}, on which its rate depends
+   */
+  public Need need(String written, @Nullable Wanted<Long> activePorts) {
+    return switch (this) {
+      case GPU_COUNT -> NeedRules.gpuCount(Wanted.count(written));
+      case GPU_MODEL ->
+          NeedRules.eachGpu(
+              key,
+              Wanted.model(written),
+              (_, gpu) -> Optional.ofNullable(gpu.model()),
+              model -> model);
+      case GPU_ARCH ->
+          NeedRules.eachGpu(
+              key, Wanted.arch(written), (_, gpu) -> Optional.ofNullable(gpu.arch()), arch -> arch);
+      case GPU_MEMORY ->
+          NeedRules.eachGpu(
+              key,
+              Wanted.gpuMemory(written),
+              (_, gpu) -> Optional.ofNullable(gpu.memoryBytes()),
+              bytes -> (bytes >> 20) + " MiB");
+      case GPU_DRIVER ->
+          NeedRules.gpuSoftware(key, Wanted.version(written), "nvidia-driver", "amdgpu-driver");
+      case GPU_CUDA -> NeedRules.gpuSoftware(key, Wanted.version(written), "cuda");
+      case GPU_NVLINK ->
+          NeedRules.eachGpu(
+              key,
+              new Wanted<Integer>("true", links -> links > 0),
+              (node, gpu) -> Optional.ofNullable(node.nvlinks().get(gpu.pci())),
+              links -> Texts.count(links, "link") + " up");
+      case GPU_FIRMWARE ->
+          NeedRules.eachGpu(
+              key,
+              Wanted.gpuFirmware(written),
+              (_, gpu) -> Optional.ofNullable(gpu.firmware()),
+              firmware -> firmware);
+      case ACTIVE_PORTS -> NeedRules.activePorts(Wanted.count(written));
+      case PORT_RATE -> NeedRules.portRate(Wanted.gigabits(written), activePorts);
+      case ADAPTER_FIRMWARE -> NeedRules.adapterFirmware(Wanted.version(written));
+      // The kernel's version and OFED's are read together, so with one and not the other there is
+      // no OFED.
+      case OFED ->
+          NeedRules.text(
+              key,
+              Wanted.version(written),
+              node ->
+                  node.versions()
+                      .getOrDefault(
+                          "ofed",
+                          node.modules() == null || node.modules().contains("mlx_compat")
+                              ? null
+                              : ""));
+      case KERNEL ->
+          NeedRules.text(key, Wanted.version(written), node -> node.versions().get("kernel"));
+      case CPU_ARCH -> NeedRules.trait(key, Wanted.cpuArch(written));
+      case CPUS -> NeedRules.number(key, Wanted.count(written), String::valueOf);
+      case MEMORY ->
+          NeedRules.number(key, Wanted.hostMemory(written), bytes -> (bytes >> 30) + " GiB");
+      case OS, SCHEDULER -> NeedRules.trait(key, Wanted.name(written));
+      case OS_VERSION -> NeedRules.trait(key, Wanted.version(written));
+      case PARTITIONS -> NeedRules.trait(key, Wanted.allOf(written));
+    };
+  }
+
+  /**
+   * What the node has, written as a profile would ask for it. Empty unless it is one clear value.
+   */
+  Optional<String> observe(NodeFacts node) {
+    List<Gpu> gpus = requireNonNullElse(node.gpus(), List.of());
+    Optional<String> trait =
+        Optional.ofNullable(node.traits().get(key)).filter(value -> !value.isEmpty());
+    return switch (this) {
+      case GPU_COUNT -> Optional.ofNullable(node.gpus()).map(all -> Integer.toString(all.size()));
+      case GPU_MODEL -> alike(gpus, Gpu::model);
+      case GPU_ARCH -> alike(gpus, Gpu::arch);
+      case GPU_MEMORY -> alike(gpus, Gpu::memoryBytes).map(bytes -> (bytes >> 20) + " MiB");
+      case GPU_DRIVER -> version(node, "nvidia-driver").or(() -> version(node, "amdgpu-driver"));
+      case GPU_CUDA -> version(node, "cuda");
+      case GPU_NVLINK ->
+          alike(
+                  gpus,
+                  gpu ->
+                      Optional.ofNullable(node.nvlinks().get(gpu.pci()))
+                          .map(links -> links > 0)
+                          .orElse(null))
+              .map(String::valueOf);
+      case GPU_FIRMWARE -> alike(gpus, Gpu::firmware);
+      case ACTIVE_PORTS ->
+          Optional.ofNullable(node.ports())
+              .filter(ports -> ports.stream().noneMatch(Port::isUnread))
+              .map(_ -> Integer.toString(node.activePorts().size()));
+      case PORT_RATE ->
+          alike(node.activePorts(), Port::rateGbps).map(rate -> rate.toPlainString() + "Gb/s");
+      case ADAPTER_FIRMWARE -> alike(node.activePorts(), Port::firmware).flatMap(Versions::leading);
+      case OFED -> version(node, "ofed");
+      case KERNEL -> version(node, "kernel");
+      case MEMORY ->
+          trait
+              .flatMap(NeedRules::wholeNumber)
+              .map(bytes -> (bytes >> 30) >= 100 ? (bytes >> 30) + " GiB" : (bytes >> 20) + " MiB");
+      case CPU_ARCH, CPUS, OS, OS_VERSION, SCHEDULER, PARTITIONS -> trait;
+    };
+  }
+
+  private static Optional<String> version(NodeFacts node, String component) {
+    return Optional.ofNullable(node.versions().get(component)).flatMap(Versions::leading);
+  }
+
+  private static <D, V> Optional<V> alike(List<D> devices, Function<D, @Nullable V> value) {
+    List<Optional<V>> values =
+        devices.stream()
+            .map(device -> Optional.<V>ofNullable(value.apply(device)))
+            .distinct()
+            .toList();
+    return values.size() == 1 ? values.getFirst() : Optional.empty();
+  }
+}

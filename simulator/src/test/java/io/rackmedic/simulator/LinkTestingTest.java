@@ -38,9 +38,11 @@ class LinkTestingTest {
     assertThat(result.steps())
         .extracting(Step::command)
         .containsExactly(
-            "ib_write_bw -d mlx5_1 -i 1 -p 18515 -F --report_gbits -s 65536 -q 4 -D 3 192.0.2.7",
+            "ib_write_bw -d mlx5_1 -i 1 -p 18515 -F --report_gbits -s 65536 -q 4 -t 16 -u 18 -D 3"
+                + " 192.0.2.7",
             "ibping -c 20 -f -C mlx5_1 -P 1 -L 16",
-            "ib_read_bw -d mlx5_1 -i 1 -p 18515 -F --report_gbits -s 65536 -q 4 -D 3 192.0.2.7",
+            "ib_read_bw -d mlx5_1 -i 1 -p 18515 -F --report_gbits -s 65536 -q 4 -t 16 -u 18 -D 3"
+                + " 192.0.2.7",
             "ib_write_lat -d mlx5_1 -i 1 -p 18515 -F -n 1000 192.0.2.7",
             "ib_read_lat -d mlx5_1 -i 1 -p 18515 -F -n 1000 192.0.2.7");
     assertThat(result.tests().getFirst().figures())

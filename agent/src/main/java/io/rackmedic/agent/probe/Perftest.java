@@ -55,11 +55,22 @@ enum Perftest {
     if (local.gidIndex() != null) {
       arguments.addAll(List.of("-x", local.gidIndex().toString()));
     }
-    // One queue pair cannot fill a 400 Gb/s port.
+    // One queue pair cannot fill a 400 Gb/s port, and 4 MiB in flight can. With the usual depth and
+    // timeout, a port that is merely slow runs out of retries.
     arguments.addAll(
         bandwidth
             ? List.of(
-                "--report_gbits", "-s", "65536", "-q", "4", "-D", Integer.toString(seconds(test)))
+                "--report_gbits",
+                "-s",
+                "65536",
+                "-q",
+                "4",
+                "-t",
+                "16",
+                "-u",
+                "18",
+                "-D",
+                Integer.toString(seconds(test)))
             : List.of("-n", "1000"));
     Map<String, String> environment = Map.of();
     if (bandwidth && local.gpuUuid() != null) {

@@ -6,7 +6,7 @@ import io.rackmedic.agent.command.AgentCommand;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.WebSocketTransport;
-import io.rackmedic.agent.run.AgentConfig;
+import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.RunningAgent;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
@@ -15,12 +15,10 @@ import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.cli.process.Logging;
 import io.rackmedic.cli.process.Subcommand;
-import io.rackmedic.collector.policy.Limits;
-import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
-import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -28,6 +26,8 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import io.rackmedic.simulator.MemoryStorage;
@@ -38,6 +38,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +54,10 @@ import picocli.CommandLine.Spec;
         "Run a collector, this machine's agent (observing only) and a simulated fleet with faults,"
             + " all on loopback.")
 public final class DemoCommand implements Subcommand {
-  private static final int SIMULATED_NODES = 12;
+
   private static final String LOOPBACK = "127.0.0.1";
+  private static final Set<String> QUIET =
+      Set.of(HistoryEntry.Type.ENROLLED.word(), HistoryEntry.Type.TEST_STARTED.word());
 
   @Spec CommandSpec spec;
 
@@ -71,29 +74,24 @@ public final class DemoCommand implements Subcommand {
     Address listen = port == null ? usualOrFree() : Address.parse(LOOPBACK + ":" + port);
     Path data = Files.createTempDirectory("rackmedic-demo");
 
-    // The same few nodes break all day long, which the usual limits are there to stop.
-    var policy =
-        new Policy(
-            Site.DEFAULT,
-            new Limits(
-                Limits.DEFAULT.maxFailures(),
-                Limits.DEFAULT.backoff(),
-                1000,
-                Limits.DEFAULT.fleetPerMinute()));
+    Files.writeString(data.resolve(DemoStory.CABLING_FILE), DemoStory.cabling());
+    Settings settings =
+        Settings.gather(
+            CollectorSettings.ALL,
+            Files.writeString(data.resolve("collector.yaml"), DemoStory.SETTINGS),
+            Map.of(),
+            Map.of(
+                "--data",
+                data.toString(),
+                "--listen",
+                listen.toString(),
+                "--agent-listen",
+                LOOPBACK + ":0"));
     Collector collector;
     try {
       collector =
           new Collector(
-              new CollectorConfig(
-                  data,
-                  listen,
-                  new Address(LOOPBACK, 0),
-                  policy,
-                  TestRules.DEFAULT,
-                  CollectorConfig.USUAL_SILENCE,
-                  Set.of(),
-                  false,
-                  false),
+              CollectorSettings.config(settings, false),
               Clock.SYSTEM,
               entry -> narrate(terminal, entry));
     } catch (RuntimeException e) {
@@ -120,8 +118,9 @@ public final class DemoCommand implements Subcommand {
                 name,
                 Secrets.generate(),
                 token));
-    SimulatedFleet.start(
-        vertx, collector.agentAddress(), token, "simulated", SIMULATED_NODES, true);
+    DemoStory.play(
+        SimulatedFleet.start(
+            vertx, collector.agentAddress(), token, DemoStory.PREFIX, DemoStory.NODES, true));
     return Daemons.serveUntilStopped(() -> {
       agent.close();
       collector.close();
@@ -142,9 +141,12 @@ public final class DemoCommand implements Subcommand {
   private static void introduce(Terminal terminal, Address address, Path data, String machine) {
     terminal.line(new Span("Rackmedic demo", Terminal.Tone.STRONG));
     terminal.line(
-        SIMULATED_NODES
+        DemoStory.NODES
             + " simulated nodes break and are repaired, through the real agent logic and real TLS"
             + " connections.");
+    terminal.line(
+        "In two minutes a flapping port is healed, a GPU is quarantined and a switch dies. Every"
+            + " wait is cut to seconds.");
     terminal.line("This machine (" + machine + ") is only observed: nothing on it is changed.");
     terminal.line("");
     terminal.line("  Metrics  http://" + address + "/metrics");
@@ -168,10 +170,12 @@ public final class DemoCommand implements Subcommand {
           terminal,
           entry,
           Span.of(repair.outcome()),
-          repair.steps().stream().map(Step::command).collect(joining("; "))
-              + " ("
-              + repair.detail()
-              + ")");
+          repair.action().type().isHarmless()
+              ? repair.steps().stream().map(Step::command).collect(joining("; "))
+                  + " ("
+                  + repair.detail()
+                  + ")"
+              : repair.action().title() + " (" + repair.detail() + ")");
     } else if (repair != null) {
       tell(terminal, entry, Span.plain("ordered"), entry.summary());
     } else if (finding != null && entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word())) {
@@ -182,6 +186,16 @@ public final class DemoCommand implements Subcommand {
           finding.title() + ": " + finding.evidence());
     } else if (finding != null) {
       tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());
+    } else if (entry.test() != null
+        ? entry.test().verdict() != TestVerdict.PASSED || entry.test().is(TestKind.LINK)
+        : !QUIET.contains(entry.type())) {
+      tell(
+          terminal,
+          entry,
+          new Span(
+              entry.type().replace("incident-joined", "incident").replace("test-ended", "tested"),
+              Terminal.Tone.STRONG),
+          entry.summary());
     }
   }
 
@@ -191,7 +205,7 @@ public final class DemoCommand implements Subcommand {
             FleetText.time(entry.at()).substring("yyyy-MM-dd ".length()) + "  ",
             Terminal.Tone.FAINT),
         Span.plain(entry.node()).padded(14),
-        what.padded(10),
+        what.padded(15),
         Span.plain(text));
   }
 

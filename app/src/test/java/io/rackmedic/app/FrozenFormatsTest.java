@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.capture.Replay;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
-import io.rackmedic.agent.run.AgentConfig;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
@@ -20,13 +20,14 @@ import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
-import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
@@ -156,10 +157,11 @@ class FrozenFormatsTest {
     assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
     assertThat(collector.protectMetrics()).isTrue();
     assertThat(collector.silence()).hasMinutes(1);
-    assertThat(collector.policy().limits()).isEqualTo(new Limits(2, Duration.ofSeconds(30), 5, 60));
-    assertThat(collector.policy().site().automationFor("gpu01", ActionType.LOAD_MODULE))
+    assertThat(collector.rules().policy().limits())
+        .isEqualTo(new Limits(2, Duration.ofSeconds(30), 5, 60));
+    assertThat(collector.rules().policy().site().automationFor("gpu01", ActionType.LOAD_MODULE))
         .isEqualTo(Automation.OBSERVE);
-    assertThat(collector.policy().site().automationFor("gpu03", ActionType.LOAD_MODULE))
+    assertThat(collector.rules().policy().site().automationFor("gpu03", ActionType.LOAD_MODULE))
         .isEqualTo(Automation.AUTO);
 
     assertThat(settings("client.yaml", ApiClient.SETTINGS).require(ApiClient.SETTINGS.getFirst()))
@@ -199,8 +201,8 @@ class FrozenFormatsTest {
             folder,
             loopback,
             loopback,
-            new Policy(Site.DEFAULT, Limits.DEFAULT),
-            TestRules.DEFAULT,
+            Rulebook.of(new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT)),
+            null,
             Duration.ofSeconds(30),
             Set.of(),
             false,

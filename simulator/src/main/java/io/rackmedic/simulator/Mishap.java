@@ -3,7 +3,7 @@ package io.rackmedic.simulator;
 import java.util.function.Consumer;
 
 /** What the simulator can do to a node on request. Some the agent repairs; others pass. */
-enum Mishap {
+public enum Mishap {
   UVM_NODES_DELETED(host -> host.gpus().removeUvmNodes(), _ -> {}),
   CABLE_PULLED(host -> host.ports().pullCable(3), host -> host.ports().bringUp(3)),
   UVM_MADE_WITH_MINOR_1(

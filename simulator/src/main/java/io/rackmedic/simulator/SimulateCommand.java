@@ -10,6 +10,8 @@ import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -57,7 +59,11 @@ public final class SimulateCommand implements Subcommand {
     Address address = Address.parse(collector);
     JoinToken token = AgentSettings.readJoinToken(tokenFile);
     Logging.warningsOnly();
-    SimulatedFleet.start(AgentCommand.smallVertx(), address, token, prefix, nodes, faults);
+    SimulatedFleet fleet =
+        SimulatedFleet.start(AgentCommand.smallVertx(), address, token, prefix, nodes, faults);
+    if (faults) {
+      fleet.makeTrouble(IntStream.rangeClosed(1, nodes).boxed().toList(), List.of(Mishap.values()));
+    }
     spec.commandLine()
         .getErr()
         .println("Simulating " + Texts.count(nodes, "node") + ". Stop with Ctrl-C.");

@@ -95,6 +95,8 @@ public final class SimulatedGpus implements Nvml {
             2619L,
             NvmlValue.CLOCK_EVENT_REASONS,
             1L));
+    Stream.of(NvmlValue.NVLINKS_PRESENT, NvmlValue.NVLINKS_ACTIVE)
+        .forEach(links -> idle.put(links, (1L << 18) - 1));
     return idle;
   }
 

@@ -26,10 +26,11 @@ public record SimulatedHost(
             files,
             kernel,
             new SimulatedGpus(files, kernel, name),
-            new SimulatedPorts(files, kernel),
+            new SimulatedPorts(files, kernel, name),
             control,
             new SimulatedTests(files, control));
     host.control.install("modprobe", arguments -> host.modprobe(arguments.getFirst()));
+    SimulatedRepairs.install(host);
     if (gpuCount > 0) {
       host.gpus.install(gpuCount);
       host.control.install("nvidia-modprobe", host::nvidiaModprobe);

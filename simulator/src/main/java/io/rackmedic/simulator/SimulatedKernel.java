@@ -22,6 +22,7 @@ public final class SimulatedKernel {
 
   private Duration uptime = Duration.ZERO;
   private long records;
+  private boolean rebootRequested;
 
   SimulatedKernel(MemoryFiles files, String hostName) {
     this.files = files;
@@ -60,6 +61,24 @@ public final class SimulatedKernel {
             + uptime.toNanos() / 1000
             + ",-;"
             + message.replace("\n", "\\x0a"));
+  }
+
+  void requestReboot() {
+    rebootRequested = true;
+  }
+
+  public boolean isRebootRequested() {
+    return rebootRequested;
+  }
+
+  /** A new boot with an empty log. The hardware is as it was. */
+  public void boot() {
+    rebootRequested = false;
+    records = 0;
+    files.put("/proc/sys/kernel/random/boot_id", UUID.randomUUID());
+    files.remove(KernelLog.PATH);
+    setUptime(Duration.ofMinutes(1));
+    log("Linux version " + RELEASE);
   }
 
   public void setUptime(Duration uptime) {

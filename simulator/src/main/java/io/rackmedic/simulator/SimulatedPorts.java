@@ -1,6 +1,7 @@
 package io.rackmedic.simulator;
 
 import io.rackmedic.agent.host.MemoryFiles;
+import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -29,15 +30,21 @@ public final class SimulatedPorts {
 
   private final MemoryFiles files;
   private final SimulatedKernel kernel;
+  private final String node;
   private int count;
 
-  SimulatedPorts(MemoryFiles files, SimulatedKernel kernel) {
+  SimulatedPorts(MemoryFiles files, SimulatedKernel kernel, String node) {
+    this.node = node;
     this.files = files;
     this.kernel = kernel;
   }
 
   public static String address(int index) {
     return String.format(Locale.ROOT, "0000:%02x:00.0", 0x1a + 0x10 * index);
+  }
+
+  public static String guid(String node, int index) {
+    return Secrets.hash(node + "/" + index).substring(0, 16).replaceAll("(.{4})(?!$)", "$1:");
   }
 
   /** The port's folder in sysfs, with a slash. */
@@ -53,6 +60,7 @@ public final class SimulatedPorts {
       kernel.addPciDevice(address(index), 0x15b3, 0x1021, 0x020700, "mlx5_core");
       String home = "/sys/class/infiniband/mlx5_" + index + "/";
       files.putLink(home + "device", address(index));
+      files.put(home + "node_guid", guid(node, index));
       files.put(home + "hca_type", "MT4129");
       files.put(home + "fw_ver", "28.39.1002");
       files.put(folder(index) + "link_layer", "InfiniBand");
@@ -85,6 +93,14 @@ public final class SimulatedPorts {
 
   public void bringUp(int index) {
     setState(index, "4: ACTIVE", "5: LinkUp", "400 Gb/sec (4X NDR)");
+  }
+
+  /** As a reset does. A port with no cable stays down. */
+  void retrain(int index) {
+    count(
+        index,
+        "link_downed",
+        files.value(folder(index) + "state").orElse("").startsWith("1") ? 0 : 1);
   }
 
   public void pullCable(int index) {

@@ -40,9 +40,11 @@ public final class SimulatedTests {
     control.installAnswering(
         "ibping",
         _ ->
-            "--- simulated ibping statistics ---\n"
-                + "20 packets transmitted, 20 received, 0% packet loss, time 2 ms\n"
-                + "rtt min/avg/max = 0.020/0.041/0.090 ms");
+"""
+--- simulated ibping statistics ---
+20 packets transmitted, 20 received, 0% packet loss, time 2 ms
+rtt min/avg/max = 0.020/0.041/0.090 ms
+""");
     control.installAnswering(
         Launch.OWN_JAVA, arguments -> SelfTest.RESULT + Json.write(selfTest(arguments.get(1))));
   }

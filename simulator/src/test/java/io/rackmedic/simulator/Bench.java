@@ -1,9 +1,9 @@
 package io.rackmedic.simulator;
 
 import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.AgentConfig;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.run.Surroundings;
 import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.action.Action;
@@ -119,7 +119,8 @@ final class Bench implements Clock, Transport {
         5,
         all(AgentMessage.Hello.class).getLast().bootId(),
         Long.MAX_VALUE,
-        action);
+        action,
+        null);
   }
 
   ActionResult order(Action action) {
@@ -217,7 +218,7 @@ final class Bench implements Clock, Transport {
         switch (message) {
           case AgentMessage.Hello _ ->
               new CollectorMessage.Welcome(
-                  5, 10_000, new CollectorMessage.Guidance(remembered, null));
+                  5, 10_000, new CollectorMessage.Guidance(remembered, null, null));
           case AgentMessage.Numbered event -> new CollectorMessage.Ack(event.sequence());
           case AgentMessage.Heartbeat _ -> new CollectorMessage.Alive();
           default -> null;

@@ -8,9 +8,9 @@ import io.rackmedic.agent.capture.Replay;
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.pci.PciBus;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.finding.FindingKind;
@@ -44,7 +44,7 @@ class CaptureTest {
         bench.host.asHost(),
         bench,
         bench.storage.read(StateFile.NAME),
-        mask);
+        Capture.Extent.whole(mask));
     return archive.toByteArray();
   }
 

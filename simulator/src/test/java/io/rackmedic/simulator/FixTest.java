@@ -3,7 +3,7 @@ package io.rackmedic.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.finding.Health;

@@ -3,7 +3,7 @@ package io.rackmedic.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.NvmlCode;
-import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.action.Outcome;
@@ -66,7 +66,7 @@ class ModulesAndNodesTest {
         .containsExactly(
             "degraded module-missing nvidia_peermem", "degraded module-missing rdma_cm");
 
-    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null));
+    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null, null));
     assertThat(bench.findings()).isEmpty();
   }
 

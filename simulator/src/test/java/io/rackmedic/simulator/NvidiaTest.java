@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.pci.PciBus;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Baseline;

@@ -74,11 +74,11 @@ class OrdersTest {
   @Test
   void staleCommandsAreRefused() {
     String boot = bench.start().orderFor(MAKE_UVM).bootId();
-    bench.tell(new Order("a", 5, "another boot", Long.MAX_VALUE, MAKE_UVM));
+    bench.tell(new Order("a", 5, "another boot", Long.MAX_VALUE, MAKE_UVM, null));
     assertRefused("another boot");
-    bench.tell(new Order("b", 5, boot, Duration.ofDays(9).toMillis(), MAKE_UVM));
+    bench.tell(new Order("b", 5, boot, Duration.ofDays(9).toMillis(), MAKE_UVM, null));
     assertRefused("expired");
-    bench.tell(new Order("c", 4, boot, Long.MAX_VALUE, MAKE_UVM));
+    bench.tell(new Order("c", 4, boot, Long.MAX_VALUE, MAKE_UVM, null));
     assertRefused("replaced");
     bench.tell(
         Json.write(bench.orderFor(MAKE_UVM)).replace("\"epoch\"", "\"force\":true,\"epoch\""));
@@ -160,7 +160,7 @@ class OrdersTest {
     assertThat(bench.start().host.gpus().isLibraryOpen()).isTrue();
     bench.tell(
         new CollectorMessage.Guidance(
-            Baseline.EMPTY, new Hold("ops", "upgrade", bench.now().plusSeconds(60))));
+            Baseline.EMPTY, new Hold("ops", "upgrade", bench.now().plusSeconds(60)), null));
     assertThat(bench.host.gpus().isLibraryOpen()).isFalse();
     bench.host.gpus().removeUvmNodes();
     bench.order(MAKE_UVM);

@@ -13,11 +13,11 @@ import io.rackmedic.core.action.Step;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Event;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -60,7 +60,7 @@ class RdmaTest {
     assertThat(bench.all(AgentMessage.Report.class))
         .noneMatch(report -> report.report().findings().isEmpty());
 
-    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null));
+    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null, null));
     assertThat(bench.findings()).isEmpty();
   }
 
@@ -77,7 +77,7 @@ class RdmaTest {
   @Test
   void acceptingANodeWhosePortsAreAllDownMakesThemSpares() {
     Stream.of(0, 1).forEach(ports::pullCable);
-    bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null));
+    bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null, null));
     assertThat(bench.findings()).isEmpty();
   }
 
@@ -156,17 +156,12 @@ class RdmaTest {
   }
 
   @Test
-  void threeFlapsInTenMinutesAreAFault() {
-    assertLife(
-        bench,
-        () ->
-            IntStream.range(0, 3)
-                .forEach(_ -> {
-                  ports.count(1, "link_downed", 1);
-                  bench.run(120);
-                }),
-        "degraded port-flapping mlx5_1/1",
-        () -> bench.run(600));
+  void eachFlapIsToldToTheCollectorWhichKeepsTheScore() {
+    bench.start();
+    ports.count(1, "link_downed", 1);
+    assertThat(bench.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 1));
+    ports.count(1, "link_downed", 2);
+    assertThat(bench.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 2));
   }
 
   @Test
@@ -204,7 +199,7 @@ class RdmaTest {
     assertLife(
         bench,
         () -> files.put(SimulatedPorts.folder(1) + "hw_counters/link_downed", 10),
-        "degraded port-flapping mlx5_1/1",
+        "info port-flapped mlx5_1/1",
         () -> bench.run(600));
   }
 

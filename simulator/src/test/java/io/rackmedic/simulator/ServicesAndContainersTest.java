@@ -4,7 +4,7 @@ import static io.rackmedic.simulator.Faults.assertLife;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.MemoryFiles;
-import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Service;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.ModuleFiles;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.pci.PciBus;
-import io.rackmedic.agent.run.AgentConfig;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.core.json.Json;
@@ -53,6 +53,17 @@ public final class Capture {
 
   private Capture() {}
 
+  /**
+   * How much goes in.
+   *
+   * @param mostLogBytes of the kernel log's end
+   */
+  public record Extent(boolean mask, int mostLogBytes) {
+    public static Extent whole(boolean mask) {
+      return new Extent(mask, 32 << 20);
+    }
+  }
+
   /** Returns the verdict, which the archive also holds as {@code check.json}. */
   public static LocalCheck.Result write(
       OutputStream out,
@@ -60,9 +71,10 @@ public final class Capture {
       Host host,
       Clock clock,
       Optional<String> agentState,
-      boolean mask)
+      Extent extent)
       throws IOException {
-    var recorder = new Recorder(host);
+    boolean mask = extent.mask();
+    var recorder = new Recorder(host, extent.mostLogBytes());
     var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of());
     LocalCheck.Result result = check.check();
     addBackground(recorder, result);

@@ -11,6 +11,7 @@ import io.rackmedic.core.text.Texts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A host that remembers each answer that it gives, and gives the same one when asked again. */
 final class Recorder implements HostFiles, Nvml {
-  private static final int MOST_LOG_BYTES = 32 << 20;
+  /** So that a storm cannot keep a capture from ending. */
+  private static final int MOST_READS = 500_000;
 
   final Map<String, byte[]> contents = new ConcurrentHashMap<>();
   final Map<String, FileStatus> statuses = new ConcurrentHashMap<>();
@@ -32,7 +34,10 @@ final class Recorder implements HostFiles, Nvml {
   private final Host host;
   private final Set<String> cutShort = ConcurrentHashMap.newKeySet();
 
-  Recorder(Host host) {
+  private final int mostLogBytes;
+
+  Recorder(Host host, int mostLogBytes) {
+    this.mostLogBytes = mostLogBytes;
     this.host = host;
   }
 
@@ -102,18 +107,25 @@ final class Recorder implements HostFiles, Nvml {
   /** Takes the whole log at once, and hands out the copy. */
   @Override
   public KernelLog openKernelLog() throws IOException {
-    var all = new ByteArrayOutputStream();
+    var records = new ArrayDeque<byte[]>();
+    long size = 0;
     try (KernelLog log = host.files().openKernelLog()) {
       byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
-      for (int count = log.read(buffer);
-          count > 0 && all.size() < MOST_LOG_BYTES;
-          count = log.read(buffer)) {
-        all.write(buffer, 0, count);
+      for (int count = log.read(buffer), reads = 0;
+          count > 0 && reads < MOST_READS;
+          count = log.read(buffer), reads++) {
+        records.add(Arrays.copyOf(buffer, count));
+        size += count;
+        while (size > mostLogBytes) {
+          size -= records.remove().length;
+        }
       }
     } catch (IOException e) {
       unreadable.put(KernelLog.PATH, Texts.reason(e));
       throw e;
     }
+    var all = new ByteArrayOutputStream();
+    records.forEach(all::writeBytes);
     contents.put(KernelLog.PATH, all.toByteArray());
     var copy = new MemoryFiles();
     copy.putBytes(KernelLog.PATH, all.toByteArray());

@@ -2,12 +2,14 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
-import io.rackmedic.agent.run.AgentConfig;
-import io.rackmedic.agent.run.LocalCheck;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.settings.Setting;
@@ -17,6 +19,9 @@ import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
@@ -132,8 +137,23 @@ public final class AgentSettings {
    * Empty if no agent runs here, or its folder is root's. The node is then judged without its past.
    */
   static Optional<String> agentState(Settings settings) {
+    Optional<String> state = read(data(settings).resolve(StateFile.NAME));
+    return LocalHold.parse(read(data(settings).resolve(LocalHold.FILE)), Clock.SYSTEM.now())
+        .map(hold -> withHold(state, hold))
+        .or(() -> state);
+  }
+
+  private static String withHold(Optional<String> state, Hold hold) {
     try {
-      return Optional.of(Files.readString(data(settings).resolve(StateFile.NAME)));
+      return Json.write(Json.read(state.orElse(""), AgentState.class).withHold(hold));
+    } catch (MalformedException e) {
+      return Json.write(AgentState.empty("").withHold(hold));
+    }
+  }
+
+  private static Optional<String> read(Path file) {
+    try {
+      return Optional.of(Files.readString(file));
     } catch (IOException e) {
       return Optional.empty();
     }

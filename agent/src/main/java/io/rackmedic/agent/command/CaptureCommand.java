@@ -4,20 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.capture.Capture;
 import io.rackmedic.agent.host.Host;
-import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.core.finding.Health;
-import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
@@ -72,23 +68,9 @@ public final class CaptureCommand implements Subcommand {
             Host.at(AgentSettings.root(settings)),
             Clock.SYSTEM,
             AgentSettings.agentState(settings),
-            mask);
-    try {
-      // The kernel log is root's to read, and so is its copy.
-      Files.write(
-          Files.createFile(
-              target,
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
-          archive.toByteArray());
-    } catch (IOException e) {
-      throw new BadInputException(
-          "Cannot write "
-              + target
-              + ": "
-              + (e instanceof FileAlreadyExistsException ? "it exists already" : Texts.reason(e))
-              + ".",
-          e);
-    }
+            Capture.Extent.whole(mask));
+    // The kernel log is root's to read, and so is its copy.
+    DataFolder.writeNewPrivate(target, archive.toByteArray());
     output.print(
         new Written(target.toString(), result.health(), mask),
         terminal -> {

@@ -3,7 +3,7 @@ package io.rackmedic.agent.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.capture.Replay;
-import io.rackmedic.agent.run.LocalCheck;
+import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
@@ -65,7 +65,9 @@ public final class CheckCommand implements Subcommand {
             ? capture
             : Path.of(options.host.root);
     LocalCheck check =
-        (archive == null ? AgentSettings.localCheck(AgentSettings.of(spec)) : ofCapture(archive))
+        (archive == null
+                ? AgentSettings.localCheck(AgentSettings.of(spec)).foreseeing()
+                : ofCapture(archive))
             .against(wanted);
     LocalCheck.Result result = fix ? check.fix() : check.check();
     output.print(result, terminal -> tell(result, terminal));
@@ -109,5 +111,10 @@ public final class CheckCommand implements Subcommand {
       text.requirements(result.profile());
     }
     text.hardware(result.gpus(), result.ports(), result.versions());
+    if (result.wouldRefuse() != null) {
+      result
+          .wouldRefuse()
+          .forEach((action, reason) -> text.detail("Refuses", action + ": " + reason));
+    }
   }
 }

@@ -28,7 +28,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,8 @@ abstract class NodeTestCommand implements Subcommand {
   final int here(TestKind kind, Function<Probes, Procedure> test) {
     Settings settings = AgentSettings.of(spec);
     Host host = Host.at(AgentSettings.root(settings));
-    Procedure procedure = test.apply(new Probes(ScriptSettings.forCommand(settings), host));
+    Procedure procedure =
+        test.apply(new Probes(ScriptSettings.forCommand(settings), host, Clock.SYSTEM));
     String node = AgentCommand.shortHostName(host).orElse("this node");
     List<TestResult> results = run(kind, procedure, host.control());
     TestVerdict verdict = TestVerdict.worstOf(results);
@@ -126,23 +126,14 @@ abstract class NodeTestCommand implements Subcommand {
 
     @Override
     public Integer call() {
-      // nvidia-smi writes addresses in capitals, with a longer domain.
       var test =
           new Action.TestGpus(
-              gpus.stream()
-                  .map(pci ->
-                      pci.toLowerCase(Locale.ROOT)
-                          .replaceFirst("^0000(?=\\w{4}:)", "")
-                          .replaceFirst("^(?=\\w\\w:\\w\\w\\.)", "0000:"))
-                  .distinct()
-                  .toList(),
+              gpus.stream().map(Action.TestGpus::normalAddress).distinct().toList(),
               Word.parse(GpuLevel.class, level),
               memory == null ? Action.TestGpus.USUAL_SHARE : Shares.parse(memory));
       SelfTest.Drill wrongData = Word.parse(SelfTest.Drill.class, drill);
       if (nodes == null) {
-        return here(
-            TestKind.GPU,
-            probes -> new GpuTesting(test, probes.host(), probes, Clock.SYSTEM, wrongData));
+        return here(TestKind.GPU, probes -> new GpuTesting(test, probes, wrongData));
       }
       if (wrongData != SelfTest.Drill.NONE) {
         throw new BadInputException(

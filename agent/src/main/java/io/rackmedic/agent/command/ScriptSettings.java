@@ -7,7 +7,6 @@ import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.profile.NeedRules;
-import io.rackmedic.core.text.Durations;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +25,9 @@ final class ScriptSettings {
   private static final Setting<String> SETUP =
       new Setting<>("probes.setup", value -> value.isNull() ? "" : value.text());
   private static final Setting<Duration> DEADLINE =
-      new Setting<>("probes.deadline", ScriptSettings::deadline);
+      new Setting<>(
+          "probes.deadline",
+          value -> value.durationBetween(Duration.ofSeconds(1), ProbeSettings.LONGEST_DEADLINE));
   private static final Setting<List<ProbeSettings.Scheduled>> SCHEDULE =
       new Setting<>(
           "probes.schedule",
@@ -73,14 +74,6 @@ final class ScriptSettings {
       throw value.mistake("it must begin with '/'.");
     }
     return value.path();
-  }
-
-  private static Duration deadline(Value value) {
-    if (value.duration().compareTo(ProbeSettings.LONGEST_DEADLINE) > 0) {
-      throw value.mistake(
-          "it may be at most " + Durations.format(ProbeSettings.LONGEST_DEADLINE) + ".");
-    }
-    return value.durationOfAtLeast(Duration.ofSeconds(1));
   }
 
   private static ProbeSettings.Scheduled scheduled(Value rule) {

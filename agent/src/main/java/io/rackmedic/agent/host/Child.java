@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Durations;
-import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,11 +12,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real process, with the start and the end of its output. */
 final class Child implements Running {
   private static final Duration GLANCE = Duration.ofMillis(50);
+  private static final Duration DYING = Duration.ofSeconds(10);
   private static final Set<Child> TETHERED = ConcurrentHashMap.newKeySet();
 
   static {
@@ -49,9 +50,14 @@ final class Child implements Running {
     try {
       String cut = waitOrSayWhyNot(unwanted);
       if (cut != null || launch.tethered()) {
+        List<ProcessHandle> all =
+            Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
         end();
         // Its device files stay open until it has really gone.
-        var _ = process.waitFor(Duration.ofSeconds(5));
+        for (long until = System.nanoTime() + DYING.toNanos();
+            all.stream().anyMatch(Child::holdsOn) && System.nanoTime() - until < 0; ) {
+          Thread.sleep(GLANCE);
+        }
       }
       String complaints = errors.text();
       String text =
@@ -78,24 +84,22 @@ final class Child implements Running {
     return null;
   }
 
+  /** A zombie has closed everything, and may never be reaped in a container. */
+  private static boolean holdsOn(ProcessHandle process) {
+    try {
+      return !Files.readString(Path.of("/proc/" + process.pid() + "/stat"), ISO_8859_1)
+          .contains(") Z ");
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   private void end() {
     List<ProcessHandle> children = process.descendants().toList();
     process.toHandle().destroyForcibly();
     children.forEach(ProcessHandle::destroyForcibly);
     if (TETHERED.remove(this)) {
-      // What it left in the background has a new parent by now, and still its process group.
-      ProcessHandle.allProcesses().filter(this::isInGroup).forEach(ProcessHandle::destroyForcibly);
       cleanUp.run();
-    }
-  }
-
-  private boolean isInGroup(ProcessHandle other) {
-    try {
-      String stat = Files.readString(Path.of("/proc/" + other.pid() + "/stat"), ISO_8859_1);
-      List<String> afterName = Texts.words(stat.substring(stat.lastIndexOf(')') + 1));
-      return afterName.size() > 2 && afterName.get(2).equals(Long.toString(process.pid()));
-    } catch (IOException e) {
-      return false;
     }
   }
 }

@@ -27,6 +27,17 @@ public interface HostControl {
     return path;
   }
 
+  /** Whether a process belongs to a test that this process has started. */
+  default boolean isOwnTest(String pid) {
+    return false;
+  }
+
+  /** Ends the tests that a killed agent has left running. */
+  default void endOrphanedTests() {}
+
+  /** Replaces a file in {@code /run/rackmedic} in one move, for anyone to read. */
+  default void publish(String name, String text) throws IOException {}
+
   /** Waits for the hardware. A simulated host's is ready at once. */
   default void pause(Duration duration) {}
 

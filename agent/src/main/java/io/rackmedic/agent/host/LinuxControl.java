@@ -69,6 +69,25 @@ final class LinuxControl implements HostControl {
     }
   }
 
+  @Override
+  public boolean isOwnTest(String pid) {
+    return TestMark.of(paths).isOwn(pid);
+  }
+
+  @Override
+  public void endOrphanedTests() {
+    TestMark.of(paths).endOrphans();
+  }
+
+  @Override
+  public void publish(String name, String text) throws IOException {
+    Path file = paths.resolveParent("/run/rackmedic/" + name);
+    Files.move(
+        Files.setAttribute(Files.writeString(draftFor(file), text), "unix:mode", 0644),
+        file,
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
   private RunningChildren children() throws IOException {
     return new RunningChildren(
         paths.resolve("/run/rackmedic").toRealPath().resolve("repair.input"));
@@ -127,6 +146,7 @@ final class LinuxControl implements HostControl {
     Files.createDirectories(paths.resolve("/run/rackmedic"));
     Optional<FileChannel> lock = DataFolder.tryLock(paths.resolve("/run/rackmedic/repair.lock"));
     if (lock.isPresent() && children().anyAlive()) {
+      endOrphanedTests();
       lock.get().close();
       return Optional.empty();
     }

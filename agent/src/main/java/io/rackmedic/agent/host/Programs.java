@@ -61,7 +61,7 @@ record Programs(RootedPaths paths) {
         builder.environment().putAll(Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C"));
       }
       if (launch.tethered()) {
-        // It also makes a process group of everything beneath it.
+
         find("timeout")
             .ifPresent(timeout ->
                 command.addAll(
@@ -83,7 +83,16 @@ record Programs(RootedPaths paths) {
               : Stream.concat(Stream.of(require(launch.program())), launch.arguments().stream())
                   .toList());
       builder.environment().putAll(launch.environment());
-      return new Child(launch, builder.command(command).start(), cleanUp);
+      Runnable sweep =
+          launch.tethered() ? TestMark.of(paths).mark(builder.environment()) : () -> {};
+      Runnable tidy = cleanUp;
+      return new Child(
+          launch,
+          builder.command(command).start(),
+          () -> {
+            sweep.run();
+            tidy.run();
+          });
     } catch (IOException e) {
       cleanUp.run();
       return Running.ended(new Step(launch.shown(), null, Texts.reason(e)));

@@ -86,6 +86,18 @@ public final class Uplink {
     }
   }
 
+  /** Whether a collector has welcomed the present connection. */
+  public boolean isConnected() {
+    return session != null && session.heartbeat != null;
+  }
+
+  /** For what is too large for the spool, and can be done without. */
+  public void sendIfConnected(AgentMessage message) {
+    if (session != null && isConnected()) {
+      session.send(message);
+    }
+  }
+
   public void close() {
     if (session != null) {
       session.connection.close();

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +78,17 @@ public final class KernelLogSource implements Source<LogReading> {
   /** Drops all that has been seen so far, because an operator has dealt with it. */
   public void forget() {
     forgetting.set(true);
+  }
+
+  /** These devices have been reset, so what a reset can mend is over until it is logged again. */
+  public void renewed(Predicate<String> devices) {
+    lock.lock();
+    try {
+      drain(MOST_READS_AT_ONCE);
+      tally.renewed(devices);
+    } finally {
+      lock.unlock();
+    }
   }
 
   /**

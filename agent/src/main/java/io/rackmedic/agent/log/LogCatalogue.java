@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.cli.settings.Value;
+import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
@@ -39,6 +40,7 @@ public final class LogCatalogue {
           "live",
           "mends",
           "selfHealing",
+          "needs",
           "unlessSeen",
           "advice",
           "sample");
@@ -118,7 +120,8 @@ public final class LogCatalogue {
                     key.apply("lasts").map(Value::duration).orElse(LogRule.USUALLY_LASTS),
                     keys.containsKey("live"),
                     key.apply("selfHealing").map(Value::flag).orElse(false),
-                    key.apply("unlessSeen").map(Value::text).orElse(null)))
+                    key.apply("unlessSeen").map(Value::text).orElse(null),
+                    key.apply("needs").map(needs -> needs.word(Cure.class)).orElse(null)))
             .orElse(null);
     return new LogPattern(
         row.required("id").text(),

@@ -31,15 +31,16 @@ final class LogFindings {
               + (fact.count() > 1 ? " (" + fact.count() + " times)" : "");
       var finding =
           new Finding(
-              rule.kind().word(),
-              rule.severity(),
-              fact.device(),
-              fact.code(),
-              evidence,
-              why != null && rule.severity().isFault()
-                  ? "Nothing, unless it comes again."
-                  : rule.advice(),
-              verdict.check());
+                  rule.kind().word(),
+                  rule.severity(),
+                  fact.device(),
+                  fact.code(),
+                  evidence,
+                  why != null && rule.severity().isFault()
+                      ? "Nothing, unless it comes again."
+                      : rule.advice(),
+                  verdict.check())
+              .needing(rule.needs());
       verdict.raise(why != null && rule.severity().isFault() ? finding.excused(why) : finding);
     }
   }

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.log;
 
+import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Word;
@@ -26,8 +27,14 @@ record LogRule(
     Duration lasts,
     boolean infoWhenLive,
     boolean selfHealing,
-    @Nullable String unlessSeen) {
+    @Nullable String unlessSeen,
+    @Nullable Cure needs) {
   static final Duration USUALLY_LASTS = Duration.ofHours(1);
+
+  /** Whether resetting the device can put an end to it. */
+  boolean endsWithReset() {
+    return needs == Cure.RESET || until == Until.ADAPTER_WORKS;
+  }
 
   /** What a running node needs to clear it. A reboot, or a message that mends it, always does. */
   enum Until implements Word {

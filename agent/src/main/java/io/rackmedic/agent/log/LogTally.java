@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Counts kernel messages into facts, in bounded memory however many there are. */
@@ -178,6 +179,17 @@ final class LogTally {
             : Optional.empty();
     harmless.ifPresent(counts::remove);
     return harmless.isPresent();
+  }
+
+  void renewed(Predicate<String> devices) {
+    counts.forEach((key, count) -> {
+      if (count.rule != null
+          && count.rule.endsWithReset()
+          && !count.isMended()
+          && devices.test(key.device())) {
+        count.mended = LogFact.Mended.RECOVERED;
+      }
+    });
   }
 
   void forget() {

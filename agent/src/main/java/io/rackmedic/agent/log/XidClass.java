@@ -1,8 +1,10 @@
 package io.rackmedic.agent.log;
 
 import io.rackmedic.agent.log.LogRule.Until;
+import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Word;
+import org.jspecify.annotations.Nullable;
 
 /** What an Xid or SXid calls for. */
 public enum XidClass implements Word {
@@ -36,6 +38,15 @@ public enum XidClass implements Word {
   final Severity severity;
   final Until until;
   final String advice;
+
+  @Nullable Cure needs() {
+    return switch (this) {
+      case RESET, LINK -> Cure.RESET;
+      case REBOOT -> Cure.REBOOT;
+      case HARDWARE -> Cure.REPLACEMENT;
+      case APP, INFO, UNKNOWN -> null;
+    };
+  }
 
   XidClass(Severity severity, Until until, String advice) {
     this.severity = severity;

@@ -158,7 +158,8 @@ final class Xids {
           Duration.ofMinutes(1),
           false,
           true,
-          null);
+          null,
+          action.needs());
     }
     XidClass chosen =
         override.xidClass() != null ? override.xidClass() : byText(id, entry.xidClass());
@@ -173,7 +174,8 @@ final class Xids {
         LogRule.USUALLY_LASTS,
         false,
         chosen != XidClass.HARDWARE && chosen != XidClass.REBOOT && code != REMAP_FAILED_CODE,
-        null);
+        null,
+        chosen.needs());
   }
 
   private static XidClass byText(String id, XidClass listed) {

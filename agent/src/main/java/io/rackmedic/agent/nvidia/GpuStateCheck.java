@@ -33,13 +33,8 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
             NvmlValue.PCIE_REPLAYS)) {
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
       if (gpu.has(NvmlValue.RECOVERY_ACTION)) {
-        RecoveryAction action = RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow());
-        verdict.raise(
-            FindingKind.GPU_RECOVERY_NEEDED,
-            action.severity(),
-            gpu.pci(),
-            action.means(),
-            action.advice());
+        RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow())
+            .raise(verdict, gpu.pci());
       }
       if (trend.slowdownReasons() != 0) {
         slowdown(gpu, trend.slowdownReasons(), verdict);

@@ -30,7 +30,9 @@ public final class NvmlCheck implements Check {
           GpuAdvice.MISMATCH);
       return;
     }
-    NvmlReading.readable(snapshot, verdict);
+    // That a GPU is lost is a reading, not a blind spot: as one, it could never cause a repair.
+    var unread = new Verdict(name());
+    NvmlReading.readable(snapshot, unread);
     for (NvmlGpu gpu : sample == null ? List.<NvmlGpu>of() : sample.gpus()) {
       if (gpu.code() == NvmlCode.GPU_LOST) {
         verdict.raise(
@@ -40,14 +42,13 @@ public final class NvmlCheck implements Check {
             "NVML says that the GPU is lost",
             GpuAdvice.LOST);
       } else if (gpu.code() == NvmlCode.RESET_REQUIRED) {
-        RecoveryAction reset = RecoveryAction.of(1);
-        verdict.raise(
-            FindingKind.GPU_RECOVERY_NEEDED,
-            reset.severity(),
-            gpu.pci(),
-            reset.means(),
-            reset.advice());
+        RecoveryAction.of(1).raise(verdict, gpu.pci());
       }
     }
+    unread.blindSpots().stream()
+        .filter(spot ->
+            verdict.findings().stream()
+                .noneMatch(finding -> finding.device().equals(spot.device())))
+        .forEach(spot -> verdict.cannotTell(spot.device(), spot.reason()));
   }
 }

@@ -1,6 +1,5 @@
 package io.rackmedic.agent.probe;
 
-import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
@@ -36,8 +35,7 @@ import java.util.stream.Stream;
  * Runs the self-test on each NVIDIA GPU in turn, so that their copies do not share the bus, and
  * then the site's probes.
  */
-public record GpuTesting(
-    Action.TestGpus test, Host host, Probes probes, Clock clock, SelfTest.Drill drill)
+public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill drill)
     implements Procedure {
   private static final Duration QUICK_DEADLINE = Duration.ofSeconds(90);
   private static final Duration THOROUGH_DEADLINE = Duration.ofMinutes(3);
@@ -48,7 +46,7 @@ public record GpuTesting(
   private static final int LEAST_PEERS = 3;
 
   private List<String> addresses() throws IOException {
-    HostFiles files = host.files();
+    HostFiles files = probes.host().files();
     return Stream.concat(
             new PciSource(files, new PciRoles(files))
                 .read().serving(PciDevice.Kind.NVIDIA_GPU).stream().map(PciDevice::address),
@@ -75,7 +73,8 @@ public record GpuTesting(
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    List<NvidiaDriver.DriverGpu> known = new NvidiaDriverSource(host.files()).read().gpus();
+    List<NvidiaDriver.DriverGpu> known =
+        new NvidiaDriverSource(probes.host().files()).read().gpus();
     var results = new ArrayList<TestResult>();
     for (String pci : test.gpus().isEmpty() ? addresses() : test.gpus()) {
       results.add(
@@ -102,9 +101,12 @@ public record GpuTesting(
     var environment = new HashMap<>(Map.of("CUDA_CACHE_DISABLE", "1"));
     // Otherwise CUDA starts every GPU, which takes seconds.
     uuid.ifPresent(only -> environment.put("CUDA_VISIBLE_DEVICES", only));
+    Clock clock = probes.clock();
     Duration startedAt = clock.monotonic();
     Step step =
-        host.control()
+        probes
+            .host()
+            .control()
             .start(
                 Launch.test(
                     Launch.OWN_JAVA,

@@ -6,11 +6,13 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.work.DeviceUsers;
+import io.rackmedic.agent.work.JobWatch;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.trial.Figure;
 import io.rackmedic.core.trial.LinkEnd;
 import io.rackmedic.core.trial.TestKind;
@@ -22,9 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Runs perftest and ibping for one or both ends of a link. It measures; the collector judges. */
 public final class LinkTesting implements Procedure {
@@ -36,6 +36,7 @@ public final class LinkTesting implements Procedure {
   private final Action.TestLink test;
   private final HostFiles files;
   private final HostControl control;
+  private final JobWatch jobs;
 
   /** One end, and what it has shown so far. */
   private static final class Side {
@@ -60,7 +61,8 @@ public final class LinkTesting implements Procedure {
     }
   }
 
-  public LinkTesting(Action.TestLink test, Host host) {
+  public LinkTesting(Action.TestLink test, Host host, Clock clock) {
+    this.jobs = new JobWatch(host, this::isTested, clock);
     this.test = test;
     this.files = host.files();
     this.control = host.control();
@@ -78,17 +80,21 @@ public final class LinkTesting implements Procedure {
         return Optional.of("there is no port " + end.name() + " whose state can be read");
       }
     }
-    Set<String> devices = test.ends().stream().map(LinkEnd::device).collect(Collectors.toSet());
-    return DeviceUsers.job(
-        files,
-        DeviceUsers.GPUS
-            .asMatchPredicate()
-            .or(node ->
-                node.matches("uverbs\\d+")
-                    && files
-                        .value("/sys/class/infiniband_verbs/" + node + "/ibdev")
-                        .map(devices::contains)
-                        .orElse(true)));
+    return DeviceUsers.job(files, this::isTested);
+  }
+
+  /** A job on any GPU shares the bus with the adapters. */
+  private boolean isTested(String deviceNode) {
+    return DeviceUsers.GPUS.matcher(deviceNode).matches()
+        || (deviceNode.matches("uverbs\\d+")
+            && files
+                .value("/sys/class/infiniband_verbs/" + deviceNode + "/ibdev")
+                .map(device -> test.ends().stream().anyMatch(end -> end.device().equals(device)))
+                .orElse(true));
+  }
+
+  private boolean mustStop(Transcript transcript) {
+    return transcript.isCancelled() || jobs.hasSeenJob();
   }
 
   @Override
@@ -119,14 +125,14 @@ public final class LinkTesting implements Procedure {
     } finally {
       pingServer.ifPresent(Running::stop);
     }
-    sides.forEach(side -> transcript.add(conclude(side)));
+    sides.forEach(side -> transcript.add(jobs.unlessDisturbed(conclude(side))));
   }
 
   private Side prepare(LinkEnd end, boolean gpuMemory) {
     var watch = new PortWatch(files, end);
     var side = new Side(new LocalEnd(end, null, null), watch);
     try {
-      if (watch.down().isEmpty()) {
+      if (watch.inactive().isEmpty()) {
         return new Side(LocalEnd.resolve(files, end, gpuMemory), watch);
       }
       side.result =
@@ -147,7 +153,7 @@ public final class LinkTesting implements Procedure {
         take(
             server.orElseThrow(),
             tool,
-            transcript.add(running.await(() -> clientFailed || transcript.isCancelled()))));
+            transcript.add(running.await(() -> clientFailed || mustStop(transcript)))));
   }
 
   /**
@@ -155,15 +161,15 @@ public final class LinkTesting implements Procedure {
    * connection.
    */
   private Step connect(Launch launch, Transcript transcript) {
-    Step step = control.start(launch).await(transcript::isCancelled);
+    Step step = control.start(launch).await(() -> mustStop(transcript));
     for (Duration waited = Duration.ZERO;
         !step.succeeded()
             && NOBODY_LISTENS.matcher(step.output()).find()
             && waited.compareTo(Perftest.MEETING) < 0
-            && !transcript.isCancelled();
+            && !mustStop(transcript);
         waited = waited.plus(BETWEEN_TRIES.multipliedBy(2))) {
       control.pause(BETWEEN_TRIES);
-      step = control.start(launch).await(transcript::isCancelled);
+      step = control.start(launch).await(() -> mustStop(transcript));
     }
     return step;
   }
@@ -246,7 +252,7 @@ public final class LinkTesting implements Procedure {
                                 end.serverLid().toString()),
                             PING_DEADLINE,
                             Map.of()))
-                    .await(transcript::isCancelled)));
+                    .await(() -> mustStop(transcript))));
     side.result =
         pings
             .filter(LinkTestResult::blamesLink)
@@ -266,6 +272,11 @@ public final class LinkTesting implements Procedure {
     Optional<String> fault = side.watch.fault(soak);
     if (fault.isPresent()) {
       return side.result.judged(TestVerdict.FAILED, fault.get()).with(TestResult.OWN_FAULT, "yes");
+    }
+    Optional<String> inactive = side.watch.inactive();
+    if (inactive.isPresent()) {
+      return side.result.judged(
+          TestVerdict.UNKNOWN, inactive.get() + ": no subnet manager has configured it");
     }
     return soak
         ? side.watch

@@ -27,7 +27,7 @@ final class PortWatch {
   }
 
   /** Why the port cannot carry traffic. */
-  Optional<String> down() {
+  Optional<String> inactive() {
     return files
         .value(folder + "state")
         .filter(state -> !state.matches("[45]:.*"))
@@ -47,7 +47,9 @@ final class PortWatch {
                     + " rose by "
                     + (total.getValue() - requireNonNull(before.get(total.getKey()))))
             .collect(joining(", "));
-    return down()
+    // A port that waits for a subnet manager is not at fault.
+    return inactive()
+        .filter(state -> state.endsWith("DOWN"))
         .or(() ->
             Optional.of(rises)
                 .filter(text -> !text.isEmpty())

@@ -8,15 +8,19 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.work.DeviceUsers;
+import io.rackmedic.agent.work.Installers;
+import io.rackmedic.agent.work.JobWatch;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.Spelling;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,13 +30,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Runs the site's scripts, and the survey of its software. Its methods block. */
-public record Probes(ProbeSettings settings, Host host) {
+public record Probes(ProbeSettings settings, Host host, Clock clock) {
+  private static final Pattern CRASH =
+      Pattern.compile(
+          "Traceback \\(most recent|[Ss]yntax ?[Ee]rror|unbound variable|parameter not set");
+  private static final Pattern STATUS = Pattern.compile("(?i)warn|crit");
   private static final Duration SURVEY_DEADLINE = Duration.ofMinutes(1);
   private static final Pattern FACT = Pattern.compile("(\\w[\\w.+-]{0,99})=(.*)");
   private static final int NAGIOS_UNKNOWN = 3;
@@ -54,10 +64,7 @@ public record Probes(ProbeSettings settings, Host host) {
                   + settings.folder()
                   + (names().isEmpty() ? "" : ". " + Spelling.hint(name, names())));
         }
-        return settings.schedule().stream()
-                .anyMatch(probe -> probe.name().equals(name) && probe.besideJobs())
-            ? Optional.empty()
-            : job();
+        return DeviceUsers.job(host.files(), needsIdle(name));
       }
 
       @Override
@@ -67,23 +74,48 @@ public record Probes(ProbeSettings settings, Host host) {
     };
   }
 
-  /** Why the node is not idle. */
-  public Optional<String> job() throws IOException {
-    return DeviceUsers.job(
-        host.files(),
-        DeviceUsers.GPUS.asMatchPredicate().or(DeviceUsers.ADAPTERS.asMatchPredicate()));
+  /** The devices that no job may have open while it runs. */
+  private Predicate<String> needsIdle(String name) {
+    return settings.schedule().stream()
+            .anyMatch(probe -> probe.name().equals(name) && probe.besideJobs())
+        ? _ -> false
+        : DeviceUsers.ALL;
+  }
+
+  /** One probe at its scheduled time. Empty if the node is not free for it, or did not stay so. */
+  public Optional<TestResult> runIfFree(String name, BooleanSupplier mustYield) throws IOException {
+    var yielded = new AtomicBoolean();
+    var transcript =
+        new Transcript(() -> {
+          yielded.compareAndSet(false, mustYield.getAsBoolean());
+          return yielded.get();
+        });
+    try (Closeable lock =
+        host.control().isPrivileged() ? host.control().tryLock().orElse(null) : () -> {}) {
+      if (lock == null
+          || Installers.running(host.files()).isPresent()
+          || DeviceUsers.job(host.files(), needsIdle(name)).isPresent()) {
+        return Optional.empty();
+      }
+      run(name, transcript);
+    }
+    return Optional.of(transcript.result().tests().getFirst())
+        .filter(result -> !yielded.get() && !result.summary().startsWith(JobWatch.GAVE_WAY));
   }
 
   public void run(String name, Transcript transcript) {
     String path = settings.folder() + "/" + name;
     try {
+      var jobs = new JobWatch(host, needsIdle(name), clock);
       Step step =
           shell(
               "exec \"$1\"",
               List.of(host.control().trustedScript(path)),
               settings.deadline(),
-              transcript::isCancelled);
-      transcript.add(judge(name, transcript.add(new Step(path, step.exitCode(), step.output()))));
+              () -> transcript.isCancelled() || jobs.hasSeenJob());
+      transcript.add(
+          jobs.unlessDisturbed(
+              judge(name, transcript.add(new Step(path, step.exitCode(), step.output())))));
     } catch (IOException e) {
       transcript.add(
           TestResult.of(
@@ -97,20 +129,24 @@ public record Probes(ProbeSettings settings, Host host) {
   private static TestResult judge(String name, Step step) {
     List<String> said =
         step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW)).toList();
-    // A crash also exits 1, so an exit code with no line of status is no verdict on the node.
+    List<String> complaints = step.output().lines().skip(said.size() + 1L).toList();
+    // Python exits 1 when it crashes, and a shell 2, and neither is a verdict on the node.
+    boolean crashed =
+        !complaints.isEmpty()
+            && (said.isEmpty()
+                || (!STATUS.matcher(said.getFirst()).find()
+                    && complaints.stream().anyMatch(CRASH.asPredicate())));
     TestVerdict verdict =
         switch (requireNonNullElse(step.exitCode(), NAGIOS_UNKNOWN)) {
           case 0 -> TestVerdict.PASSED;
-          case 1 -> said.isEmpty() ? TestVerdict.UNKNOWN : TestVerdict.DOUBTFUL;
-          case 2 -> said.isEmpty() ? TestVerdict.UNKNOWN : TestVerdict.FAILED;
+          case 1 -> crashed ? TestVerdict.UNKNOWN : TestVerdict.DOUBTFUL;
+          case 2 -> crashed ? TestVerdict.UNKNOWN : TestVerdict.FAILED;
           default -> TestVerdict.UNKNOWN;
         };
     // Nagios puts performance data after a bar.
     String summary =
-        said.isEmpty()
-            ? "exit "
-                + step.exitCode()
-                + (step.output().isEmpty() ? "" : ": " + step.output().lines().toList().getLast())
+        said.isEmpty() || (crashed && verdict == TestVerdict.UNKNOWN)
+            ? "exit " + step.exitCode() + (complaints.isEmpty() ? "" : ": " + complaints.getLast())
             : said.getFirst().replaceFirst("\\|.*", "").strip();
     return new TestResult(
         TestKind.PROBE.word(),
@@ -177,7 +213,9 @@ public record Probes(ProbeSettings settings, Host host) {
                 + NAGIOS_UNKNOWN
                 + "' ERR\n"
                 + settings.setup()
-                + "\ntrap - ERR; } >&2\n";
+                + "\n[ $? = 0 ] || { echo 'probes.setup failed'; exit "
+                + NAGIOS_UNKNOWN
+                + "; }; trap - ERR; } >&2\n";
     return host.control()
         .start(
             new Launch(

@@ -107,7 +107,21 @@ public final class PortCountersSource implements Source<PortCounters> {
                 .flatMap(place -> files.number(folder + place.path()).stream())
                 .findFirst()
                 .ifPresent(total -> totals.put(counter, total)));
+    carrierLosses(files, folder)
+        .ifPresent(losses -> totals.merge(PortCounter.LINK_DOWNED, losses, Math::max));
     return totals;
+  }
+
+  /**
+   * On Ethernet most drivers leave {@code link_downed} at 0, and the network interface counts
+   * instead.
+   */
+  private static Optional<Long> carrierLosses(HostFiles files, String folder) {
+    return files
+        .value(folder + "link_layer")
+        .filter("Ethernet"::equals)
+        .flatMap(_ -> files.value(folder + "gid_attrs/ndevs/0"))
+        .flatMap(name -> files.number("/sys/class/net/" + name + "/carrier_down_count"));
   }
 
   private PortCounters.OfPort follow(
@@ -139,6 +153,9 @@ public final class PortCountersSource implements Source<PortCounters> {
               readUnlessResting(folder + place.path(), stillFailing)
                   .ifPresent(total -> totals.put(counter, Numbers.unsigned(total) * place.unit())));
     }
+    carrierLosses(files, folder)
+        .ifPresent(
+            losses -> totals.merge(PortCounter.LINK_DOWNED, Numbers.unsigned(losses), Math::max));
     return Collections.unmodifiableMap(totals);
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** Rising errors, flaps too short for a poll to see, and counters that have stopped counting. */
 public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Check {
-  private static final int FLAPS_THAT_ARE_A_FAULT = 3;
+
   private static final String CABLE = "Clean and reseat the cable at both ends, then replace it.";
 
   @Override
@@ -64,9 +64,8 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
             + Texts.count(flaps, "time")
             + " in the last "
             + Durations.format(PortTrends.FLAP_WINDOW);
-    if (flaps >= FLAPS_THAT_ARE_A_FAULT) {
-      verdict.raise(FindingKind.PORT_FLAPPING, Severity.DEGRADED, port.name(), downed, CABLE);
-    } else if (flaps > 0) {
+    // Whether that is flapping is for the collector's score to say.
+    if (flaps > 0) {
       verdict.raise(
           FindingKind.PORT_FLAPPED,
           Severity.INFO,

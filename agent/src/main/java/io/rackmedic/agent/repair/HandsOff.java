@@ -7,10 +7,10 @@ import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Durations;
-import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,12 +19,12 @@ public final class HandsOff {
   private static final String INTERFACE = "interface ";
 
   private final StateFile state;
-  private final Clock clock;
+  private final Supplier<Optional<Hold>> hold;
   private final Duration period;
 
-  public HandsOff(StateFile state, Clock clock, Duration period) {
+  public HandsOff(StateFile state, Supplier<Optional<Hold>> hold, Duration period) {
     this.state = state;
-    this.clock = clock;
+    this.hold = hold;
     this.period = period;
   }
 
@@ -77,16 +77,25 @@ public final class HandsOff {
         state.get().withBoot(state.get().boot().seeing(state.get().boot().running(), null)));
   }
 
+  /** After a repair of ours: what it has left unloaded is no one's intervention. */
+  public void startAfresh() {
+    state.remember(
+        state
+            .get()
+            .withBoot(state.get().boot().seeing(Set.of(), state.get().boot().intervention())));
+  }
+
+  Optional<String> hold() {
+    return hold.get().map(HandsOff::describe);
+  }
+
   static String describe(String intervention, Duration period) {
     return "someone " + intervention + " less than " + Durations.format(period) + " ago";
   }
 
   /** Why nothing may be repaired now. */
   public Optional<String> reason(Duration sinceBoot) {
-    return state
-        .get()
-        .holdAt(clock.now())
-        .map(HandsOff::describe)
+    return hold()
         .or(() ->
             Optional.ofNullable(state.get().boot().intervention())
                 .filter(intervention ->

@@ -5,6 +5,7 @@ import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.CollectorMessage.Order;
 import io.rackmedic.core.wire.Event;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -27,8 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OrderDesk {
   private static final Logger LOG = Logger.getLogger(OrderDesk.class.getName());
+
   // Far more than can be begun in the time that one command stays valid.
   private static final int COMMANDS_REMEMBERED = 64;
+
+  private static final String RESTORING = Event.Result.RESTORING;
 
   /** The rest of the agent, as the desk needs it. */
   public interface Office {
@@ -36,10 +39,12 @@ public final class OrderDesk {
     void record(Event event);
 
     /** Reads the node again, and runs the callback before it reports what it read. */
-    void rereadNode(Action done, Runnable whenFresh);
+    void rereadNode(boolean linksDisturbed, Runnable whenFresh);
 
     void changed();
   }
+
+  private record Refusal(String reason, boolean byOperator) {}
 
   private final Repairer repairer;
   private final HandsOff handsOff;
@@ -48,8 +53,9 @@ public final class OrderDesk {
   private final Executor loop;
   private final Executor workers;
   private final Office office;
-  private Map<Action, String> refusals = Map.of();
+  private Map<Action, Refusal> refusals = Map.of();
   private volatile @Nullable String busyWith;
+  private volatile @Nullable Action running;
   private AtomicBoolean cancelled = new AtomicBoolean();
   private boolean reconsidering;
 
@@ -74,13 +80,27 @@ public final class OrderDesk {
     return busyWith;
   }
 
+  public @Nullable Action running() {
+    return running;
+  }
+
+  /** Whether what the node shows now is our own doing. */
+  public boolean isDisrupting() {
+    Action action = running;
+    return RESTORING.equals(busyWith) || (action != null && action.type().isDisruptive());
+  }
+
   /** What was refused and still would be, so that the collector need not keep asking. */
   public Map<String, String> refusals() {
     return refusals.entrySet().stream()
-        .collect(Collectors.toMap(entry -> entry.getKey().title(), Map.Entry::getValue));
+        .collect(
+            Collectors.toMap(entry -> entry.getKey().title(), entry -> entry.getValue().reason()));
   }
 
-  /** Reports what an earlier run began and did not see to its end. */
+  /**
+   * Reports what an earlier run began and did not see to its end, and puts back what that took
+   * away.
+   */
   public void recover() {
     state.get().commands().stream()
         .filter(command -> !command.reported())
@@ -88,11 +108,39 @@ public final class OrderDesk {
             report(
                 command.id(),
                 ActionResult.interrupted("the agent stopped while the action was running")));
+    if (repairer.owesAnything()) {
+      busyWith = RESTORING;
+      restore();
+    }
+  }
+
+  private void restore() {
+    reconsidering = true;
+    workers.execute(() -> {
+      List<Step> steps = repairer.restore();
+      loop.execute(() -> {
+        reconsidering = false;
+        log(steps);
+        if (!repairer.owesAnything()) {
+          office.record(new Event.Result(RESTORING, ActionResult.ran(steps)));
+          office.rereadNode(true, this::becomeFree);
+        }
+      });
+    });
+  }
+
+  private void becomeFree() {
+    running = null;
+    busyWith = null;
   }
 
   public void refuse(String id, String reason) {
-    LOG.info("Refused a command: " + reason);
-    office.record(new Event.Result(id, ActionResult.refused(reason)));
+    refuse(id, ActionResult.refused(reason));
+  }
+
+  private void refuse(String id, ActionResult refusal) {
+    LOG.info("Refused a command: " + refusal.detail());
+    office.record(new Event.Result(id, refusal));
   }
 
   public void take(Order order) {
@@ -101,29 +149,33 @@ public final class OrderDesk {
     }
     Optional<String> invalid = whyInvalid(order);
     if (invalid.isPresent()) {
-      refuse(order.id(), invalid.get());
+      refuse(order.id(), ActionResult.deferred(invalid.get()));
       return;
     }
-    // A test changes nothing, and under a hold it comes only from an operator.
+    boolean byOperator = order.orderedBy() != null;
     Optional<String> obstacle =
-        handsOff
-            .reason(boot.uptime())
-            .filter(_ -> !order.action().type().isTest())
-            .or(() -> writeIntent(order.id()));
+        handsOff(order.action(), byOperator).or(() -> writeIntent(order.id()));
     if (obstacle.isPresent()) {
-      rememberRefusal(order.action(), obstacle.get());
-      refuse(order.id(), obstacle.get());
+      rememberRefusal(order, obstacle.get());
+      refuse(order.id(), ActionResult.deferred(obstacle.get()));
       return;
     }
+    running = order.action();
     busyWith = order.id();
     office.changed();
     LOG.info("Running " + order.action().title());
     var unwanted = new AtomicBoolean();
     cancelled = unwanted;
     workers.execute(() -> {
-      ActionResult result = runGuarded(order.action(), unwanted::get);
+      ActionResult result = runGuarded(order.action(), byOperator, unwanted::get);
       loop.execute(() -> finish(order, result));
     });
+  }
+
+  private Optional<String> handsOff(Action action, boolean byOperator) {
+    return byOperator
+        ? Optional.empty()
+        : action.type().isTest() ? handsOff.hold() : handsOff.reason(boot.uptime());
   }
 
   /** Stops what is running, if it is a test. */
@@ -164,29 +216,30 @@ public final class OrderDesk {
     }
   }
 
-  private ActionResult runGuarded(Action action, BooleanSupplier unwanted) {
+  private ActionResult runGuarded(Action action, boolean byOperator, BooleanSupplier unwanted) {
     try {
-      return repairer.run(action, unwanted);
+      return repairer.run(action, byOperator, unwanted);
     } catch (RuntimeException | LinkageError e) {
       return ActionResult.interrupted("internal error in the agent: " + e);
     }
   }
 
+  private static void log(List<Step> steps) {
+    steps.forEach(step ->
+        LOG.info(step.command() + ": " + (step.succeeded() ? "done" : "failed: " + step.output())));
+  }
+
   private void finish(Order order, ActionResult result) {
-    result
-        .steps()
-        .forEach(step ->
-            LOG.info(
-                step.command() + ": " + (step.succeeded() ? "done" : "failed: " + step.output())));
-    if (result.status() == ActionResult.Status.REFUSED) {
+    log(result.steps());
+    boolean refused = result.status() == ActionResult.Status.REFUSED;
+    if (refused) {
       LOG.info("Refused " + order.action().title() + ": " + result.detail());
-      rememberRefusal(order.action(), result.detail());
-      busyWith = null;
+      if (!order.action().type().isDisruptive() || Boolean.TRUE.equals(result.passing())) {
+        rememberRefusal(order, result.detail());
+      }
     }
     report(order.id(), result);
-    if (busyWith != null) {
-      office.rereadNode(order.action(), () -> busyWith = null);
-    }
+    office.rereadNode(!refused && order.action().disturbsLinks(), this::becomeFree);
   }
 
   private void report(String id, ActionResult result) {
@@ -201,36 +254,40 @@ public final class OrderDesk {
                     .toList()));
   }
 
-  private void rememberRefusal(Action action, String reason) {
-    if (action.type().isTest()) {
-      return;
+  private void rememberRefusal(Order order, String reason) {
+    if (!order.action().type().isTest()) {
+      var all = new HashMap<>(refusals);
+      all.put(order.action(), new Refusal(reason, order.orderedBy() != null));
+      refusals = all;
+      office.changed();
     }
-    var all = new HashMap<>(refusals);
-    all.put(action, reason);
-    refusals = all;
-    office.changed();
   }
 
   /** Looks again at what was refused, and withdraws each refusal that no longer holds. */
   public void reconsider() {
+    if (!reconsidering && RESTORING.equals(busyWith) && repairer.owesAnything()) {
+      restore();
+    }
     if (refusals.isEmpty() || reconsidering) {
       return;
     }
     reconsidering = true;
-    Set<Action> asked = Set.copyOf(refusals.keySet());
+    Map<Action, Refusal> asked = Map.copyOf(refusals);
     Optional<String> forAll = handsOff.reason(boot.uptime());
     workers.execute(() -> {
-      var standing = new HashMap<Action, String>();
+      var standing = new HashMap<Action, Refusal>();
       try {
-        asked.forEach(action ->
+        asked.forEach((action, earlier) ->
             forAll
-                .or(() -> repairer.obstacle(action))
-                .ifPresent(reason -> standing.put(action, reason)));
+                .filter(_ -> !earlier.byOperator())
+                .or(() -> repairer.obstacle(action, earlier.byOperator()))
+                .ifPresent(
+                    reason -> standing.put(action, new Refusal(reason, earlier.byOperator()))));
       } finally {
         loop.execute(() -> {
-          refusals.forEach((action, reason) -> {
-            if (!asked.contains(action)) {
-              standing.put(action, reason);
+          refusals.forEach((action, refusal) -> {
+            if (!asked.containsKey(action)) {
+              standing.put(action, refusal);
             }
           });
           refusals = standing;

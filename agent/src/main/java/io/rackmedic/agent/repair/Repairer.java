@@ -10,8 +10,10 @@ import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.service.Daemon;
+import io.rackmedic.agent.work.Installers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.agent.work.Users;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -24,77 +26,121 @@ import io.rackmedic.core.time.Clock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
 /** Runs an action under the node-wide lock, after checking once more that it is safe and needed. */
 public final class Repairer {
   static final String OPERATOR_OWNS_DRIVER = "NVIDIA's GPU Operator manages this driver";
 
+  /** A scheduled probe gives way in less. */
+  private static final int TRIES_FOR_THE_LOCK = 10;
+
   private final HostFiles files;
   private final HostControl control;
-  private final Set<ActionType> allowed;
-  private final Duration handsOff;
+  private final Stage stage;
+  private final Rules rules;
   private final Boot boot;
-  private final Host host;
   private final Clock clock;
-  private final Probes probes;
 
   /**
-   * A repairer for one host.
+   * The node's own say.
    *
-   * @param allowed what the node's own settings permit
    * @param handsOff how long to do nothing after someone has stopped a watched daemon
    */
+  public record Rules(Set<ActionType> allowed, Duration handsOff, ProbeSettings probes) {}
+
   public Repairer(
-      Host host,
-      Set<ActionType> allowed,
-      Duration handsOff,
-      Boot boot,
-      Clock clock,
-      ProbeSettings probes) {
-    this.host = host;
-    this.clock = clock;
-    this.probes = new Probes(probes, host);
-    this.handsOff = handsOff;
-    this.boot = boot;
+      Host host, Rules rules, Boot boot, Clock clock, Restorer restorer, Workbench workbench) {
     this.files = host.files();
     this.control = host.control();
-    this.allowed = allowed;
+    this.stage = new Stage(host, restorer, workbench);
+    this.rules = rules;
+    this.boot = boot;
+    this.clock = clock;
   }
 
   /** The actions that can ever run here. */
   public Set<ActionType> available() {
-    return control.isPrivileged() ? allowed : Set.of();
+    return rules.allowed().stream()
+        .filter(action -> control.isPrivileged() && !action.isSchedulers())
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   private Optional<String> forbidden(Action action) {
-    if (!allowed.contains(action.type())) {
+    if (!rules.allowed().contains(action.type())) {
       return Optional.of("the node's settings do not allow " + action.type().word());
     }
     return control.isPrivileged() ? Optional.empty() : Optional.of("repairs need root");
   }
 
-  /** Why the action would be refused now. Blocks. */
-  public Optional<String> obstacle(Action action) {
-    return forbidden(action).or(() -> obstacleOnHost(action));
+  /** Why the action would be refused now, with the reasons that pass first. Blocks. */
+  Optional<String> obstacle(Action action, boolean byOperator) {
+    try {
+      Optional<String> passing = passing(action, byOperator);
+      // A ladder passes over a step that cannot be done, and needs no word of when it could be.
+      return passing.isPresent() || action.type().isDisruptive()
+          ? passing
+          : forbidden(action).or(() -> lasting(action));
+    } catch (IOException e) {
+      return Optional.of(unsure(e));
+    }
   }
 
-  private Optional<String> obstacleOnHost(Action action) {
-    try {
-      Optional<String> someoneAtWork = Installers.running(files);
-      someoneAtWork =
-          someoneAtWork.isPresent() || action.type().isTest() ? someoneAtWork : recentlyStopped();
-      return someoneAtWork.isPresent() ? someoneAtWork : procedure(action).obstacle();
-    } catch (IOException e) {
-      return Optional.of("cannot tell whether it is safe: " + Texts.reason(e));
+  /** Why it would be refused even on an idle node. It only reads. */
+  public Optional<String> foresee(Action action) {
+    if (!rules.allowed().contains(action.type())) {
+      return forbidden(action);
     }
+    Optional<String> impossible = impossibility(action);
+    return impossible.isPresent()
+        ? impossible
+        : lasting(action)
+            .map(reason ->
+                reason
+                    + (new Hooks(stage, action.type()).mayClearTheWay()
+                        ? ", unless its hook sees to that"
+                        : ""));
+  }
+
+  private Optional<String> impossibility(Action action) {
+    try {
+      return procedure(action).impossibility();
+    } catch (IOException e) {
+      return Optional.of(unsure(e));
+    }
+  }
+
+  private Optional<String> lasting(Action action) {
+    try {
+      return procedure(action).obstacle();
+    } catch (IOException e) {
+      return Optional.of(unsure(e));
+    }
+  }
+
+  private static String unsure(IOException cause) {
+    return "cannot tell whether it is safe: " + Texts.reason(cause);
+  }
+
+  private Optional<String> passing(Action action, boolean byOperator) throws IOException {
+    if (action.type() == ActionType.SAVE_CAPTURE) {
+      return Optional.empty();
+    }
+    Optional<String> reason = Installers.running(files);
+    reason =
+        reason.isPresent() || byOperator || action.type().isTest() ? reason : recentlyStopped();
+    return reason.isPresent() || !action.type().isDisruptive()
+        ? reason
+        : Users.find(files).stream().findFirst().map(ActionResult.IN_USE::concat);
   }
 
   /** Only systemd can tell a daemon that was stopped from one that died. */
   private Optional<String> recentlyStopped() throws IOException {
-    if (handsOff.isZero()
+    if (rules.handsOff().isZero()
         || !control.hasProgram("systemctl")
         || !files.exists("/run/systemd/system")) {
       return Optional.empty();
@@ -104,47 +150,100 @@ public final class Repairer {
       if (unit.isPresent()
           && new Systemd(control)
               .cleanlyStoppedAt(unit.get())
-              .filter(at -> boot.uptime().minus(at).compareTo(handsOff) < 0)
+              .filter(at -> boot.uptime().minus(at).compareTo(rules.handsOff()) < 0)
               .isPresent()) {
-        return Optional.of(HandsOff.describe("stopped " + daemon.label(), handsOff));
+        return Optional.of(HandsOff.describe("stopped " + daemon.label(), rules.handsOff()));
       }
     }
     return Optional.empty();
   }
 
   /** Blocks. */
-  public ActionResult run(Action action, BooleanSupplier cancelled) {
+  public ActionResult run(Action action, boolean byOperator, BooleanSupplier cancelled) {
     Optional<String> forbidden = forbidden(action);
     if (forbidden.isPresent()) {
       return ActionResult.refused(forbidden.get());
     }
-    try (Closeable lock = control.tryLock().orElse(null)) {
-      return lock == null
-          ? ActionResult.refused("another repair is running on the node")
-          : runLocked(action, new Transcript(cancelled));
+    try (Closeable lock = lock().orElse(null)) {
+      if (lock == null) {
+        return ActionResult.deferred("another repair is running on the node");
+      }
+      var transcript = new Transcript(cancelled);
+      stage.restorer().payAll(transcript);
+      Optional<String> impossible = impossibility(action);
+      Optional<String> passing =
+          impossible.isPresent() ? Optional.empty() : passing(action, byOperator);
+      return impossible
+          .map(ActionResult::refused)
+          .or(() -> passing.map(ActionResult::deferred))
+          .orElseGet(() -> runLocked(action, transcript));
     } catch (IOException e) {
-      return ActionResult.refused("cannot prepare for it: " + Texts.reason(e));
+      return ActionResult.deferred(unsure(e));
     }
   }
 
-  private ActionResult runLocked(Action action, Transcript transcript) throws IOException {
-    Optional<String> obstacle = obstacleOnHost(action);
-    if (obstacle.isPresent()) {
-      return ActionResult.refused(obstacle.get());
+  private Optional<Closeable> lock() throws IOException {
+    Optional<Closeable> lock = control.tryLock();
+    for (int tries = 1; lock.isEmpty() && tries < TRIES_FOR_THE_LOCK; tries++) {
+      control.pause(Duration.ofMillis(200));
+      lock = control.tryLock();
     }
+    return lock;
+  }
+
+  private ActionResult runLocked(Action action, Transcript transcript) {
     Procedure procedure = procedure(action);
-    if (!procedure.isNeeded()) {
-      return ActionResult.refused("it is no longer needed");
-    }
+    var hooks = new Hooks(stage, action.type());
+    boolean begun = false;
     try {
-      procedure.perform(transcript);
+      Optional<String> obstacle = hooks.mayClearTheWay() ? Optional.empty() : lasting(action);
+      if (obstacle.isPresent() || !procedure.isNeeded()) {
+        return ActionResult.refused(obstacle.orElse("it is no longer needed"));
+      }
+      Optional<Restorer.Debt> afterHook = hooks.begin(transcript);
+      if (hooks.mayClearTheWay() && !transcript.isRefused()) {
+        lasting(action).ifPresent(transcript::refuse);
+      }
+      if (!transcript.isRefused()) {
+        begun = true;
+        procedure.perform(transcript);
+        if (action instanceof Action.Reboot
+            && transcript.result().steps().getLast().succeeded()
+            && afterHook.isPresent()) {
+          stage.restorer().cancel(afterHook.get());
+        }
+      }
     } catch (IOException e) {
-      transcript.add(new Step("read the node again", null, Texts.reason(e)));
+      if (begun) {
+        transcript.add(new Step("read the node again", null, Texts.reason(e)));
+      } else {
+        transcript.refuse("cannot prepare for it: " + Texts.reason(e));
+      }
+    } finally {
+      stage.restorer().payAll(transcript);
     }
     return transcript.result();
   }
 
+  boolean owesAnything() {
+    return stage.restorer().owesAnything();
+  }
+
+  /** Puts back what an interrupted repair took away, once its programs have ended. Blocks. */
+  List<Step> restore() {
+    var transcript = new Transcript(() -> false);
+    try (Closeable lock = control.tryLock().orElse(null)) {
+      if (lock != null) {
+        stage.restorer().payAll(transcript);
+      }
+    } catch (IOException e) {
+      // It is tried again.
+    }
+    return transcript.result().steps();
+  }
+
   private Procedure procedure(Action action) {
+    var probes = new Probes(rules.probes(), stage.host(), clock);
     return switch (action) {
       case Action.LoadModule(KernelModule module) -> new ModuleLoading(module, files, control);
       case Action.MakeDeviceNodes(DeviceFamily family) ->
@@ -153,10 +252,25 @@ public final class Repairer {
           new InterfaceRaising(networkInterface, files, control);
       case Action.StartService(Service service) ->
           new ServiceStarting(Daemon.of(service), files, control);
-      case Action.TestLink test -> new LinkTesting(test, host);
-      case Action.TestGpus test -> new GpuTesting(test, host, probes, clock, SelfTest.Drill.NONE);
-      case Action.RunProbe(String name) -> probes.ordered(name);
       case Action.RestartOpensm() -> new ServiceStarting(Daemon.OPENSM, files, control);
+      case Action.TestLink test -> new LinkTesting(test, stage.host(), clock);
+      case Action.TestGpus test -> new GpuTesting(test, probes, SelfTest.Drill.NONE);
+      case Action.RunProbe(String name) -> probes.ordered(name);
+      case Action.ResetPort(List<String> ports) -> new PortResetting(ports, stage);
+      case Action.RestartOpenibd() -> new RdmaRestarting(stage);
+      case Action.ResetGpu(List<String> gpus) -> new GpuResetting(gpus, stage);
+      case Action.ReloadGpuDriver() -> new GpuDriverReloading(stage);
+      case Action.Reboot() -> new SystemdAsking(List.of("reboot"), stage);
+      case Action.RestartKubelet() -> new SystemdAsking(List.of("restart", "kubelet"), stage);
+      case Action.SaveCapture() ->
+          transcript ->
+              transcript.add(
+                  new Step(
+                      "rackmedic capture",
+                      0,
+                      "sent " + stage.workbench().sendCapture() + " bytes"));
+      case Action.RestartDevicePlugin() ->
+          transcript -> transcript.refuse("that is for the collector to do");
     };
   }
 }

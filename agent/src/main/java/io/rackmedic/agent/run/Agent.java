@@ -1,30 +1,38 @@
 package io.rackmedic.agent.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
+import io.rackmedic.agent.host.GatedNvml;
+import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.link.Uplink;
+import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
+import io.rackmedic.agent.rdma.FlapWatch;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.OrderDesk;
 import io.rackmedic.agent.repair.Repairer;
+import io.rackmedic.agent.repair.Restorer;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.work.Users;
 import io.rackmedic.cli.process.Version;
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
@@ -36,14 +44,17 @@ import io.rackmedic.core.wire.Event;
 import io.rackmedic.core.wire.Protocol;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One node's agent. It owns no thread: call {@link #tick} each second, on its loop. */
 public final class Agent {
   private static final Logger LOG = Logger.getLogger(Agent.class.getName());
+
   // A slow first read should not make the node "unknown" at each start, nor a hung one hide it.
   private static final int TICKS_TO_WAIT_FOR_SOURCES = 3;
   private static final int TICKS_BETWEEN_REVIEWS = 5;
@@ -53,56 +64,81 @@ public final class Agent {
   private final Boot boot;
   private final StateFile state;
   private final Spool spool;
+  private final Holds holds;
+  private final GatedNvml nvml;
   private final KernelLogSource kernelLog;
   private final Poller poller;
   private final Diagnosis diagnosis;
   private final FindingTracker tracker;
+  private final FlapWatch flaps = new FlapWatch();
   private final HandsOff handsOff;
   private final OrderDesk desk;
   private final ScriptSchedule scripts;
+  private final VerdictFile verdict;
   private final Uplink uplink;
   private final List<String> limitations;
-
+  private volatile @Nullable String drain;
+  private List<BlindSpot> blindSpots = List.of();
+  private boolean wasHeld;
   private long ticks;
   private boolean reviewQueued;
 
   public Agent(AgentConfig config, Surroundings around) {
     loop = around.loop();
     clock = around.clock();
-    boot = new Boot(around.host().files(), clock);
+    nvml = new GatedNvml(around.host().nvml());
+    var host = new Host(around.host().files(), around.host().control(), nvml);
+    boot = new Boot(host.files(), clock);
     state = new StateFile(around.storage(), boot.id());
     spool = new Spool(around.storage(), clock.now());
+    holds = new Holds(state, around.storage(), clock);
+    wasHeld = isHeld();
     tracker = new FindingTracker(config.rules());
     kernelLog =
         new KernelLogSource(
-            around.host().files(),
+            host.files(),
             new LogCatalogue(config.rules().log()),
             state.get().boot().logSoFar(),
             boot::uptime);
     var context =
-        new SourceContext(boot::uptime, this::isHeld, () -> tracker.isSettling(boot.uptime()));
+        new SourceContext(
+            boot::uptime,
+            () -> isHeld() || nvml.isShut(),
+            () -> tracker.isSettling(boot.uptime()) || isDisrupting());
     poller =
         new Poller(
-            Catalogue.sources(around.host(), context, kernelLog, () -> state.get().scriptsSoFar()),
+            Stream.concat(
+                    Catalogue.sources(host, context, kernelLog, () -> state.get().scriptsSoFar())
+                        .stream(),
+                    Stream.of(Users.source(host.files(), () -> drain != null)))
+                .toList(),
             loop,
             around.workers(),
             config.telemetryInterval(),
             config.deadline(),
             this::reviewSoon);
     diagnosis = new Diagnosis(config.rules());
-    handsOff = new HandsOff(state, clock, config.handsOff());
-    limitations = config.limitations(around.host());
+    handsOff = new HandsOff(state, holds::current, config.handsOff());
+    limitations = config.limitations(host);
     var repairer =
         new Repairer(
-            around.host(), config.allowed(), config.handsOff(), boot, clock, config.probes());
+            host,
+            config.repairRules(),
+            boot,
+            clock,
+            new Restorer(around.storage(), host.control(), boot.id()),
+            new AgentWorkbench(
+                config, around, nvml, kernelLog, state, this::commandId, this::send));
     desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
     scripts =
         new ScriptSchedule(
-            new Probes(config.probes(), around.host()),
+            new Probes(config.probes(), host, clock),
+            config.allowed().contains(ActionType.RUN_PROBE),
             state,
             around,
-            () -> isHeld() || desk.busyWith() != null,
+            () -> isHeld() || desk.busyWith() != null || drain != null,
             () -> poller.readNow(ScriptResults.class));
+    verdict = new VerdictFile(host.control());
     var hello =
         new AgentMessage.Hello(
             Protocol.VERSION,
@@ -114,6 +150,7 @@ public final class Agent {
     uplink =
         new Uplink(
             around.transport(), spool, loop, clock, boot, around.random(), hello, this::hear);
+    around.workers().execute(host.control()::endOrphanedTests);
   }
 
   public void tick() {
@@ -124,6 +161,7 @@ public final class Agent {
     poller.tick();
     uplink.tick();
     if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
+      rereadHolds();
       desk.reconsider();
       scripts.tick();
     }
@@ -151,12 +189,37 @@ public final class Agent {
     });
   }
 
+  /** Whether stopping now would leave the node half taken apart. Any thread may ask. */
+  public boolean isDisrupting() {
+    return desk.isDisrupting();
+  }
+
+  /** Tells the collector that the silence to come is no fault. */
+  public void announceLeaving() {
+    desk.cancel();
+    spool.append(List.of(new Event.Leaving()), clock.now());
+    review(false);
+  }
+
+  /** Whether waiting could still get an event to the collector. */
+  public boolean hasEventsInFlight() {
+    return uplink.isConnected() && spool.after(0).isPresent();
+  }
+
   public void close() {
     uplink.close();
   }
 
+  private String commandId() {
+    return requireNonNullElse(desk.busyWith(), "");
+  }
+
+  private void send(AgentMessage message) {
+    uplink.sendIfConnected(message);
+  }
+
   private boolean isHeld() {
-    return state.get().holdAt(clock.now()).isPresent();
+    return holds.current().isPresent();
   }
 
   private void hear(CollectorMessage message) {
@@ -179,7 +242,10 @@ public final class Agent {
         }
         heed(guidance);
       }
-      case CollectorMessage.Order order -> desk.take(order);
+      case CollectorMessage.Order order -> {
+        rereadHolds();
+        desk.take(order);
+      }
       case CollectorMessage.Cancel(String id) -> {
         if (id.equals(desk.busyWith())) {
           desk.cancel();
@@ -192,20 +258,32 @@ public final class Agent {
   }
 
   private void heed(CollectorMessage.Guidance guidance) {
-    boolean wasHeld = isHeld();
     state.remember(
         state
             .get()
             .withBaseline(guidance.baseline().merge(state.get().baseline()))
             .withHold(guidance.hold()));
-    if (isHeld() != wasHeld) {
-      poller.readAll();
+    if (!Objects.equals(drain, guidance.drain())) {
+      drain = guidance.drain();
+      poller.readNow(Users.class);
     }
-    if (wasHeld && !isHeld()) {
-      handsOff.end();
-      scripts.surveySoon();
-    }
+    rereadHolds();
     review(false);
+  }
+
+  private void rereadHolds() {
+    holds.reread();
+    boolean held = isHeld();
+    if (held != wasHeld) {
+      wasHeld = held;
+      poller.readAll();
+      if (held) {
+        desk.cancel();
+      } else {
+        handsOff.end();
+        scripts.surveySoon();
+      }
+    }
   }
 
   private void reviewSoon() {
@@ -224,8 +302,45 @@ public final class Agent {
       return;
     }
     var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
+    // Without a collector nobody would take the word back.
+    verdict.update(desk.running(), uplink.isConnected() ? drain : null, snapshot.sinceBoot());
+    spool.append(
+        flaps.update(
+            snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),
+        clock.now());
+    // What comes and goes while we take a driver apart is no news.
+    if (!isDisrupting()) {
+      diagnose(snapshot, afterRepair);
+    }
+    Inventory inventory = Description.inventory(snapshot);
+    Map<Series, Double> readings = Description.readings(snapshot, inventory);
+    uplink.publish(
+        new NodeReport(
+            tracker.open(),
+            blindSpots,
+            inventory,
+            state.get().baseline(),
+            Description.limitations(limitations, snapshot),
+            desk.refusals(),
+            desk.busyWith(),
+            Description.isWorking(readings),
+            drain == null
+                ? null
+                : snapshot
+                    .find(Users.class)
+                    .map(Users::jobs)
+                    .orElse(
+                        List.of(
+                            "the agent cannot yet tell whether any process uses the GPUs or"
+                                + " adapters")),
+            holds.local().orElse(null)),
+        readings);
+  }
+
+  private void diagnose(Snapshot snapshot, boolean afterRepair) {
     handsOff.watch(snapshot);
     Assessment assessment = diagnosis.assess(snapshot);
+    blindSpots = assessment.blindSpots();
     record(tracker.update(assessment, snapshot.sinceBoot(), afterRepair));
     AgentState.ThisBoot thisBoot = state.get().boot();
     state.remember(
@@ -237,19 +352,6 @@ public final class Agent {
                     .find(LogReading.class)
                     .map(log -> thisBoot.withLog(log.memory()))
                     .orElse(thisBoot)));
-    Inventory inventory = Description.inventory(snapshot);
-    Map<Series, Double> readings = Description.readings(snapshot, inventory);
-    uplink.publish(
-        new NodeReport(
-            tracker.open(),
-            assessment.blindSpots(),
-            inventory,
-            state.get().baseline(),
-            Description.limitations(limitations, snapshot),
-            desk.refusals(),
-            desk.busyWith(),
-            Description.isWorking(readings)),
-        readings);
   }
 
   private void record(FindingChanges changes) {
@@ -283,11 +385,17 @@ public final class Agent {
     }
 
     @Override
-    public void rereadNode(Action done, Runnable whenFresh) {
-      if (done.disturbsLinks()) {
+    public void rereadNode(boolean linksDisturbed, Runnable whenFresh) {
+      nvml.reopen();
+      if (linksDisturbed) {
         tracker.linksDisturbed(boot.uptime());
       }
+      boolean ours = isDisrupting();
       poller.refresh(() -> {
+        if (ours) {
+          handsOff.startAfresh();
+          flaps.forget();
+        }
         whenFresh.run();
         review(true);
       });

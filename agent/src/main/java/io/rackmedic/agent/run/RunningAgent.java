@@ -2,22 +2,29 @@ package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.time.Clock;
+import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** An agent on a real host, with its threads. */
 public final class RunningAgent implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(RunningAgent.class.getName());
+
+  private static final Duration REPAIR_PATIENCE = Duration.ofMinutes(10);
+  private static final Duration LOOP_PATIENCE = Duration.ofSeconds(2);
 
   // Neither queue can grow far: each source and the one repair have at most one task in flight.
   private final ScheduledExecutorService loop =
@@ -62,11 +69,38 @@ public final class RunningAgent implements AutoCloseable {
     };
   }
 
-  /** An action that is cut short by this is reported as interrupted at the next start. */
+  /**
+   * A repair gets time to finish. One that is still cut short is undone and reported at the next
+   * start.
+   */
   @Override
   public void close() {
-    CompletableFuture.runAsync(agent::close, loop)
-        .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+    await(() -> !agent.isDisrupting(), REPAIR_PATIENCE);
+    onLoop(() -> {
+      agent.announceLeaving();
+      return true;
+    });
+    await(() -> onLoop(() -> !agent.hasEventsInFlight()), LOOP_PATIENCE);
+    onLoop(() -> {
+      agent.close();
+      return true;
+    });
+  }
+
+  private boolean onLoop(Supplier<Boolean> task) {
+    return CompletableFuture.supplyAsync(task, loop)
+        .completeOnTimeout(true, LOOP_PATIENCE.toSeconds(), TimeUnit.SECONDS)
         .join();
+  }
+
+  private static void await(BooleanSupplier done, Duration patience) {
+    long until = System.nanoTime() + patience.toNanos();
+    try {
+      while (!done.getAsBoolean() && System.nanoTime() - until < 0) {
+        Thread.sleep(20);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

@@ -4,7 +4,6 @@ import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.store.StateFile;
-import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestResult;
@@ -15,8 +14,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -34,6 +33,7 @@ final class ScriptSchedule {
   private static final Duration RETRY_AFTER = Duration.ofMinutes(5);
 
   private final Probes probes;
+  private final List<ProbeSettings.Scheduled> schedule;
   private final StateFile state;
   private final Surroundings around;
   private final BooleanSupplier mustYield;
@@ -49,11 +49,13 @@ final class ScriptSchedule {
    */
   ScriptSchedule(
       Probes probes,
+      boolean probesAllowed,
       StateFile state,
       Surroundings around,
       BooleanSupplier mustYield,
       Runnable changed) {
     this.probes = probes;
+    this.schedule = probesAllowed ? probes.settings().schedule() : List.of();
     this.state = state;
     this.around = around;
     this.mustYield = mustYield;
@@ -71,7 +73,7 @@ final class ScriptSchedule {
       inBackground(this::survey);
       return;
     }
-    probes.settings().schedule().stream()
+    schedule.stream()
         .filter(probe -> isDue(probe, now))
         .findFirst()
         .ifPresent(probe -> {
@@ -111,7 +113,7 @@ final class ScriptSchedule {
   private UnaryOperator<ScriptResults> survey() {
     List<String> present = probes.names();
     Predicate<String> scheduled =
-        name -> probes.settings().schedule().stream().anyMatch(probe -> probe.name().equals(name));
+        name -> schedule.stream().anyMatch(probe -> probe.name().equals(name));
     Map<String, String> found = probes.survey().orElse(Map.of());
     return known ->
         known
@@ -123,29 +125,20 @@ final class ScriptSchedule {
   }
 
   private UnaryOperator<ScriptResults> probe(ProbeSettings.Scheduled probe) {
-    var yielded = new AtomicBoolean();
-    var transcript =
-        new Transcript(() -> {
-          yielded.compareAndSet(false, mustYield.getAsBoolean());
-          return yielded.get();
-        });
+    Optional<TestResult> result;
     try {
-      if (!probe.besideJobs() && probes.job().isPresent()) {
-        return known -> known;
-      }
-      probes.run(probe.name(), transcript);
+      result = probes.runIfFree(probe.name(), mustYield);
     } catch (IOException e) {
-      transcript.add(
-          TestResult.of(
-              TestKind.PROBE,
-              probe.name(),
-              TestVerdict.UNKNOWN,
-              "cannot tell whether the node is idle: " + Texts.reason(e)));
+      result =
+          Optional.of(
+              TestResult.of(
+                  TestKind.PROBE,
+                  probe.name(),
+                  TestVerdict.UNKNOWN,
+                  "cannot tell whether the node is idle: " + Texts.reason(e)));
     }
-    return known ->
-        yielded.get()
-            ? known
-            : known.with(transcript.result().tests().getFirst().endedAt(around.clock().now()));
+    Optional<TestResult> dated = result.map(each -> each.endedAt(around.clock().now()));
+    return known -> dated.map(known::with).orElse(known);
   }
 
   private void inBackground(Supplier<UnaryOperator<ScriptResults>> work) {

@@ -20,6 +20,9 @@ public final class DeviceUsers {
 
   public static final Pattern ADAPTERS = Pattern.compile("uverbs\\d+|umad\\d+|issm\\d+|rdma_cm");
 
+  public static final Predicate<String> ALL =
+      GPUS.asMatchPredicate().or(ADAPTERS.asMatchPredicate());
+
   /** Daemons that hold the devices all day and are nobody's job, as in {@code /proc/PID/comm}. */
   private static final Set<String> MONITORS =
       Set.of(

@@ -1,17 +1,21 @@
 package io.rackmedic.agent.work;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.trial.TestResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What an action has done and found so far. */
 public final class Transcript {
   private final List<Step> steps = new ArrayList<>();
   private final List<TestResult> results = new ArrayList<>();
   private final BooleanSupplier cancelled;
+  private @Nullable String refusal;
 
   public Transcript(BooleanSupplier cancelled) {
     this.cancelled = cancelled;
@@ -32,7 +36,24 @@ public final class Transcript {
     return cancelled.getAsBoolean();
   }
 
+  /**
+   * Gives up before the repair proper, so that no attempt is spent. What was done to prepare for it
+   * is still told.
+   */
+  public void refuse(String reason) {
+    refusal = reason;
+  }
+
+  public boolean isRefused() {
+    return refusal != null;
+  }
+
   public ActionResult result() {
-    return new ActionResult(ActionResult.Status.RAN, "", steps, results);
+    return new ActionResult(
+        refusal == null ? ActionResult.Status.RAN : ActionResult.Status.REFUSED,
+        requireNonNullElse(refusal, ""),
+        steps,
+        results,
+        null);
   }
 }

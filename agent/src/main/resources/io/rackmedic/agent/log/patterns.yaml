@@ -9,6 +9,7 @@
 #   mends             ids that this message makes harmless on its device
 #   selfHealing       being mended counts in a saved log too, not only on a running node
 #   unlessSeen        the id of a message that explains this one away
+#   needs             reset, reboot or replacement, where the kind does not tell the collector
 #   sample            a message that it must match: the tests try each one
 #
 # Ids are stored by agents, so they are never renamed.
@@ -55,6 +56,7 @@
   severity: failed
   device: nvidia_uvm
   until: reboot
+  needs: reboot
   advice: CUDA cannot start on any GPU. Drain the node and reboot it.
   sample: "NVRM: nvGpuOpsReportFatalError: uvm encountered global fatal error 0x60, requiring os reboot to recover."
 - id: nvidia-mismatch

@@ -73,7 +73,7 @@ public final class ApiClient {
     return call("GET", path, null, answer);
   }
 
-  <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
+  public <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
     Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
     URI base = settings.get(URL, URI.create("http://127.0.0.1:9477"));
     HttpRequest request =

@@ -9,7 +9,8 @@ import picocli.CommandLine.Parameters;
 /** {@code rackmedic approve}. */
 @Command(
     name = "approve",
-    description = "Approve the repair that 'rackmedic status NODE' shows as waiting for it.")
+    description =
+        "Approve the plan that 'rackmedic explain NODE' shows as waiting for it, with its tests.")
 public final class ApproveCommand extends ClientCommand {
   @Parameters(paramLabel = "NODE")
   String node;

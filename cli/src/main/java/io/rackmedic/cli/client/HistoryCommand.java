@@ -1,7 +1,11 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.time.Clock;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -9,10 +13,18 @@ import picocli.CommandLine.Parameters;
 /** {@code rackmedic history}. */
 @Command(
     name = "history",
-    description = "Show a node's findings and repairs, with their commands and output.")
+    description =
+        "Show a node's findings, repairs and tests, with their commands and output; or the faults"
+            + " that met a job; or, with neither, the whole fleet's latest.")
 public final class HistoryCommand extends ClientCommand {
-  @Parameters(paramLabel = "NODE")
-  String node;
+  @Parameters(arity = "0..1", paramLabel = "NODE")
+  @Nullable String node;
+
+  @Option(
+      names = "--job",
+      paramLabel = "ID",
+      description = "A Slurm job's id, or a pod as NAMESPACE/NAME.")
+  @Nullable String job;
 
   @Option(
       names = "--limit",
@@ -22,10 +34,24 @@ public final class HistoryCommand extends ClientCommand {
 
   @Override
   public Integer call() {
+    if (node != null && job != null) {
+      throw new BadInputException("Give a node or --job, not both.");
+    }
     HistoryEntry.Page page =
         api.get(
-            "nodes/" + Hostlist.requireName(node) + "/history?limit=" + limit,
+            (node == null ? "" : "nodes/" + Hostlist.requireName(node) + "/")
+                + "history?limit="
+                + limit
+                + (job == null ? "" : "&job=" + ApiClient.encode(job)),
             HistoryEntry.Page.class);
-    return show(page, text -> text.history(page.history()));
+    output.print(
+        page,
+        terminal -> {
+          if (page.history().isEmpty() && job != null) {
+            terminal.line("No fault was found on a node while " + job + " was known to run there.");
+          }
+          new FleetText(terminal, Clock.SYSTEM.now()).history(page.history(), node == null);
+        });
+    return 0;
   }
 }

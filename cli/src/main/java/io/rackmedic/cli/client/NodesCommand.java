@@ -52,12 +52,14 @@ public final class NodesCommand extends ClientCommand {
     Profile profile = meets == null ? Profile.EMPTY : ProfileFile.read(meets);
     var fit = new ArrayList<String>();
     var leftOut = new TreeMap<String, String>();
-    for (FactsView node :
+    List<FactsView> all =
         api.get(
                 among == null ? "facts" : "facts?nodes=" + ApiClient.encode(among),
                 FactsView.Page.class)
-            .nodes()) {
-      whyNot(node, profile)
+            .nodes();
+    boolean anyReal = all.stream().anyMatch(node -> !node.simulated());
+    for (FactsView node : all) {
+      (anyReal && node.simulated() ? Optional.of("simulated") : whyNot(node, profile))
           .ifPresentOrElse(why -> leftOut.put(node.name(), why), () -> fit.add(node.name()));
     }
     var answer = new Answer(Hostlist.compress(fit), fit, leftOut);
@@ -94,7 +96,7 @@ public final class NodesCommand extends ClientCommand {
               ? "silent"
               : node.health() != Health.HEALTHY
                   ? "its health is " + node.health().word()
-                  : "on hold or out of service");
+                  : "on hold, under test or out of service");
     }
     return profile.holdAgainst(node.facts()).stream()
         .filter(line -> line.status() != Requirement.Status.MET)

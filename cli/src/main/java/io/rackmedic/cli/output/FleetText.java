@@ -4,13 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.output.Terminal.Tone;
+import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.TestResult;
 import java.time.Duration;
@@ -92,6 +96,9 @@ public final class FleetText {
   }
 
   private Span agent(NodeView node) {
+    if (!node.up() && node.careOrNone().away() != null) {
+      return new Span("away", Tone.FAINT);
+    }
     return node.up()
         ? Span.plain("up")
         : new Span(
@@ -107,14 +114,32 @@ public final class FleetText {
     } else if (node.up() && !node.blindSpots().isEmpty()) {
       notes.add(node.blindSpots().getFirst().reason());
     }
-    if (node.repair() != null) {
+    Care care = node.careOrNone();
+    if (care.incident() != null) {
+      notes.add("incident: " + care.incident().shared());
+    } else if (care.treatment() != null) {
+      notes.add(
+          care.treatment().phase().word()
+              + (node.repair() != null
+                  ? ": " + node.repair().action().type().word()
+                  : care.waitsFor() == null || care.waitsFor().guard().equals("quarantine")
+                      ? ""
+                      : ", waits: " + care.waitsFor().guard())
+              + Optional.ofNullable(care.scheduler())
+                  .flatMap(Standing::lastJobEnds)
+                  .filter(_ -> care.isOutOfService())
+                  .map(end -> " until " + time(end))
+                  .orElse(""));
+    } else if (care.testedFor() != null) {
+      notes.add("in a test for " + care.testedFor());
+    } else if (node.repair() != null) {
       notes.add("repairing");
     } else if (node.hold() != null) {
       notes.add("on hold: " + node.hold().reason());
     } else if (!node.waiting().isEmpty()) {
       notes.add("repair waits: " + node.waiting().getFirst().guard());
     }
-    return String.join("; ", notes);
+    return (care.needsPerson() == null ? "" : "NEEDS YOU: ") + String.join("; ", notes);
   }
 
   public void node(NodeView node) {
@@ -147,6 +172,24 @@ public final class FleetText {
               + ": "
               + node.hold().reason());
     }
+    Care care = node.careOrNone();
+    if (care.treatment() != null) {
+      text.detail(
+          "Treatment",
+          care.treatment().ladder()
+              + ", "
+              + care.treatment().phase().word()
+              + (care.waitsFor() == null ? "" : ": " + care.waitsFor().reason())
+              + ". See 'rackmedic explain "
+              + node.name()
+              + "'.");
+    }
+    if (care.incident() != null) {
+      text.detail("Incident", care.incident().describe());
+    }
+    if (care.scheduler() != null && care.scheduler().foreign() != null) {
+      text.detail("Scheduler", care.scheduler().foreign());
+    }
     if (node.repair() != null) {
       text.detail("Repairing", node.repair().action().title());
     }
@@ -156,12 +199,19 @@ public final class FleetText {
   }
 
   /** Oldest first, so that the latest is next to the prompt. */
-  public void history(List<HistoryEntry> newestFirst) {
+  public void history(List<HistoryEntry> newestFirst, boolean withNodes) {
+    int nameWidth =
+        newestFirst.stream().mapToInt(entry -> entry.node().length() + 2).max().orElse(0);
     for (HistoryEntry entry : newestFirst.reversed()) {
       terminal.line(
           new Span(time(entry.at()) + "  ", Tone.FAINT),
+          withNodes ? Span.plain(entry.node()).padded(nameWidth) : Span.plain(""),
           Span.plain(entry.type()).padded(17),
-          Span.plain(entry.summary()));
+          Span.plain(
+              entry.summary()
+                  + (entry.jobs().isEmpty()
+                      ? ""
+                      : " [jobs: " + Texts.clip(String.join(", ", entry.jobs()), 200) + "]")));
       if (entry.repair() != null) {
         text.steps(entry.repair().steps());
       }
@@ -183,6 +233,20 @@ public final class FleetText {
                     Span.plain(repair.action().title()),
                     repair.outcome() == null ? Span.plain("under way") : Span.of(repair.outcome()),
                     Span.plain(repair.detail())))
+            .toList());
+  }
+
+  public void successRates(List<SuccessRate> rates) {
+    terminal.table(
+        "ACTION ATTEMPTS REPAIRED RATE REFUSED",
+        rates.stream()
+            .map(rate ->
+                List.of(
+                    Span.plain(rate.action()),
+                    Span.plain(Long.toString(rate.attempts())),
+                    Span.plain(Long.toString(rate.repaired())),
+                    Span.plain(rate.rate() == null ? "-" : Shares.format(rate.rate())),
+                    Span.plain(Long.toString(rate.refused()))))
             .toList());
   }
 }

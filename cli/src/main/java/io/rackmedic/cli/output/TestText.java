@@ -67,14 +67,10 @@ public record TestText(Terminal terminal) {
                 .thenComparing(BY_NAME))
         .forEach(entry ->
             remarks(entry.result())
-                .forEach(text ->
-                    remarks
-                        .computeIfAbsent(
-                            new Remark(entry.result().verdict(), text), _ -> new ArrayList<>())
-                        .add(entry)));
+                .forEach(
+                    remark -> remarks.computeIfAbsent(remark, _ -> new ArrayList<>()).add(entry)));
     remarks.forEach((remark, entries) ->
-        terminal.paragraph(
-            Span.of(remark.verdict()), NodeText.MARGIN, names(entries) + ": " + remark.text()));
+        terminal.paragraph(remark.label(), NodeText.MARGIN, names(entries) + ": " + remark.text()));
     if (!remarks.isEmpty()) {
       terminal.line("");
     }
@@ -89,36 +85,34 @@ public record TestText(Terminal terminal) {
             .collect(joining(", ")));
   }
 
-  private record Remark(TestVerdict verdict, String text) {}
+  private record Remark(Span label, String text) {}
 
-  private static Stream<String> remarks(TestResult result) {
-    var remarks = new ArrayList<String>();
+  private static Stream<Remark> remarks(TestResult result) {
     Map<String, String> facts = result.facts();
-    if (result.verdict() != TestVerdict.PASSED
-        || result.is(TestKind.PROBE)
-        || "loopback".equals(facts.get(TestResult.PATH))) {
-      remarks.add(result.summary());
-    }
-    if (result.is(TestKind.PROBE) && !facts.isEmpty()) {
-      remarks.add(
-          facts.entrySet().stream()
-              .map(fact -> fact.getKey() + " = " + fact.getValue())
-              .collect(joining("; ")));
-    } else if (result.is(TestKind.GPU) && result.verdict() == TestVerdict.PASSED) {
-      remarks.add(
-          facts.get("name")
-              + ", compute capability "
-              + facts.get("computeCapability")
-              + ", "
-              + facts.get("multiprocessors")
-              + " multiprocessors, ECC "
-              + facts.get("ecc")
-              + ", CUDA "
-              + facts.get("cuda"));
-    } else if (facts.containsKey(TestResult.NOTE)) {
-      remarks.add(facts.get(TestResult.NOTE));
-    }
-    return remarks.stream();
+    boolean needsWords =
+        result.verdict() != TestVerdict.PASSED
+            || result.is(TestKind.PROBE)
+            || "loopback".equals(facts.get(TestResult.PATH));
+    String note =
+        result.is(TestKind.PROBE)
+            ? facts.entrySet().stream()
+                .map(fact -> fact.getKey() + " = " + fact.getValue())
+                .collect(joining("; "))
+            : facts.containsKey("computeCapability")
+                ? facts.get("name")
+                    + ", compute capability "
+                    + facts.get("computeCapability")
+                    + ", "
+                    + facts.get("multiprocessors")
+                    + " multiprocessors, ECC "
+                    + facts.get("ecc")
+                    + ", CUDA "
+                    + facts.get("cuda")
+                : facts.getOrDefault(TestResult.NOTE, "");
+    return Stream.of(
+            new Remark(Span.of(result.verdict()), needsWords ? result.summary() : ""),
+            new Remark(new Span("note", Terminal.Tone.FAINT), note))
+        .filter(remark -> !remark.text().isEmpty());
   }
 
   private static String names(List<TestRun.Entry> entries) {

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -86,6 +87,25 @@ public final class DataFolder implements Storage, AutoCloseable {
     }
     channel.close();
     return Optional.empty();
+  }
+
+  /** Writes a file that the user named and that must not exist yet, for their eyes alone. */
+  public static void writeNewPrivate(Path file, byte[] bytes) {
+    try {
+      Files.write(
+          Files.createFile(
+              file,
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
+          bytes);
+    } catch (IOException e) {
+      throw new BadInputException(
+          "Cannot write "
+              + file
+              + ": "
+              + (e instanceof FileAlreadyExistsException ? "it exists already" : Texts.reason(e))
+              + ".",
+          e);
+    }
   }
 
   public Path resolve(String name) {

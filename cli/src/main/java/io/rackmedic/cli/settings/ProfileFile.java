@@ -44,6 +44,13 @@ public final class ProfileFile {
                     "gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
     var needs = new ArrayList<Need>();
     sections.forEach((section, value) -> {
+      if (section.equals("python") && !value.isNull() && value.isScalar()) {
+        throw value.mistake(
+            "this lists packages, as in 'python: {torch: 2.4}'. Python's own version is 'programs:"
+                + " {python3: "
+                + value.text()
+                + "}'.");
+      }
       switch (section) {
         case "modules" -> value.list().forEach(module -> needs.add(module.as(NeedRules::module)));
         case "programs", "python", "probes" ->

@@ -28,9 +28,13 @@ public final class TextFiles {
    * @param purpose what it is, as in "the settings file"
    */
   public static String read(Path file, String purpose) {
+    return read(file, purpose, MOST_BYTES);
+  }
+
+  public static String read(Path file, String purpose, int mostBytes) {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(mostBytes + 1);
+      if (bytes.length > mostBytes) {
         throw new BadInputException(file + " is too large to be " + purpose + ".");
       }
       return decode(bytes);

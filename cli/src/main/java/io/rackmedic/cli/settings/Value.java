@@ -89,6 +89,10 @@ public final class Value {
     return node.getTag().equals(Tag.NULL);
   }
 
+  public boolean isScalar() {
+    return structured() instanceof ScalarNode;
+  }
+
   public BadInputException mistake(String problem) {
     return mistakeAt(node, problem);
   }
@@ -137,6 +141,20 @@ public final class Value {
       throw mistake("it must be at least " + Durations.format(least) + ".");
     }
     return duration;
+  }
+
+  public Duration durationBetween(Duration least, Duration most) {
+    if (duration().compareTo(most) > 0) {
+      throw mistake("it may be at most " + Durations.format(most) + ".");
+    }
+    return durationOfAtLeast(least);
+  }
+
+  public double decimal() {
+    if (!text().strip().matches("\\d{1,6}(\\.\\d{1,6})?")) {
+      throw mistake("'" + text() + "' is not a number such as 2.5.");
+    }
+    return Double.parseDouble(text());
   }
 
   public <E extends Enum<E> & Word> E word(Class<E> type) {

@@ -128,6 +128,8 @@ class LearnedTest {
         "node: {arch: arm64, memory: 4TB, osVersion: 22.04, kernel: '>= 6'} | unmet unmet unknown"
             + " unmet",
         "rdma: {firmware: '>= 28.39', ofed: '>= 24.10-1.2'} | met unmet",
+        "node: {kernel: 5.14.0-427.13.1.el9_4.x86_64, memory: 2T}~rdma: {ofed:"
+            + " MLNX_OFED_LINUX-24.10-1.1.4.0}~python: {torch: 2.4.0a0} | unmet met met met",
         "gpu: {firmware: '>= 96.00.74.00.0a'} | met",
         "scheduler: {name: slurm, partitions: [train]} | met met",
         "scheduler: {partitions: [train, long]} | unmet",

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.api;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.fleet.Fleet;
@@ -13,19 +14,17 @@ import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.time.Duration;
 import java.util.Set;
 import java.util.function.Function;
 
 /** The routes by which an operator acts. Each change is recorded under the token's name. */
 public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, Clock clock) {
-  private static final int LONGEST_REASON = 400;
 
   void mount(Router api) {
     api.post("/holds").handler(Gate::adminsOnly).handler(this::hold);
@@ -36,6 +35,13 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
         .handler(Gate::adminsOnly)
         .handler(request -> command(request, Input.Accepted::new));
     api.post("/approvals").handler(Gate::adminsOnly).handler(this::approve);
+    api.post("/rejections")
+        .handler(Gate::adminsOnly)
+        .handler(request -> command(request, Input.Rejected::new));
+    api.post("/repairs").handler(Gate::adminsOnly).handler(this::repair);
+    api.post("/returns").handler(Gate::adminsOnly).handler(this::giveBack);
+    api.post("/removals").handler(Gate::adminsOnly).handler(this::forget);
+    api.post("/automation").handler(Gate::adminsOnly).handler(this::setAutomation);
     api.get("/tokens")
         .handler(Gate::adminsOnly)
         .handler(request -> Replies.json(request, new TokenView.Page(tokens.list())));
@@ -45,24 +51,57 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void hold(RoutingContext request) {
     Requests.NewHold hold = Replies.body(request, Requests.NewHold.class);
-    Duration duration = Durations.parse(hold.duration());
-    if (hold.reason().isBlank() || hold.reason().length() > LONGEST_REASON) {
-      throw new BadInputException(
-          "A hold needs a reason of 1 to " + LONGEST_REASON + " characters.");
-    }
-    if (duration.isZero()) {
-      throw new BadInputException("A hold must last longer than 0s.");
-    }
     command(
         request,
-        author -> new Input.Held(new Hold(author, hold.reason(), clock.now().plus(duration))));
+        author -> new Input.Held(Hold.of(author, hold.reason(), hold.duration(), clock.now())));
   }
 
-  private void command(RoutingContext request, Function<String, Input> byAuthor) {
+  private void repair(RoutingContext request) {
+    Requests.NewRepair repair = Replies.body(request, Requests.NewRepair.class);
+    command(request, author -> new Input.Ordered(author, repair.action(), repair.targets()));
+  }
+
+  private void giveBack(RoutingContext request) {
+    boolean untested = Boolean.TRUE.equals(Replies.body(request, Requests.Return.class).untested());
+    command(request, author -> new Input.Returned(author, untested));
+  }
+
+  private void forget(RoutingContext request) {
+    Set<String> nodes = nodes(request);
+    String author = Gate.caller(request).name();
+    Replies.later(
+        request,
+        fleetThread.ask(() -> {
+          fleet.forget(nodes, author);
+          nodes.stream()
+              .filter(node -> tokens.find(Role.NODE, node).isPresent())
+              .forEach(node -> tokens.revoke(Role.NODE, node));
+          return new Requests.Nodes(Hostlist.compress(nodes));
+        }));
+  }
+
+  private void setAutomation(RoutingContext request) {
+    Requests.Switching wanted = Replies.body(request, Requests.Switching.class);
+    String author = Gate.caller(request).name();
+    Replies.later(
+        request,
+        fleetThread.ask(() ->
+            fleet.setAutomation(
+                wanted.stopped(),
+                author,
+                Texts.clip(requireNonNullElse(wanted.reason(), ""), 400))));
+  }
+
+  private static Set<String> nodes(RoutingContext request) {
     Set<String> nodes = Hostlist.expand(Replies.body(request, Requests.Nodes.class).nodes());
     if (nodes.isEmpty()) {
       throw new BadInputException("Name at least one node.");
     }
+    return nodes;
+  }
+
+  private void command(RoutingContext request, Function<String, Input> byAuthor) {
+    Set<String> nodes = nodes(request);
     Input input = byAuthor.apply(Gate.caller(request).name());
     Replies.later(request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input))));
   }

@@ -5,21 +5,28 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.collector.fleet.FleetBoard;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.store.Archive;
+import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.FactsView;
+import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The routes that only read. */
-public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archiveThread) {
+public record ReadRoutes(
+    FleetBoard board, Archive archive, SerialWorker archiveThread, Clock clock) {
+  private static final Duration RATED_OVER = Duration.ofDays(30);
   private static final int USUAL_PAGE = 100;
   private static final int LARGEST_PAGE = 1000;
 
@@ -35,12 +42,25 @@ public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archive
                 request,
                 nodes -> new FactsView.Page(nodes.stream().map(ReadRoutes::facts).toList())));
     api.get("/nodes/:name").handler(request -> named(request, node -> Replies.json(request, node)));
-    api.get("/nodes/:name/history")
+    api.get("/nodes/:name/explanation")
         .handler(request ->
-            named(
+            named(request, node -> Replies.json(request, Explanation.of(node, clock.now()))));
+    api.get("/nodes/:name/history").handler(this::history);
+    // It holds the node's kernel log, which is root's to read.
+    api.get("/nodes/:name/capture").handler(Gate::adminsOnly).handler(this::capture);
+    api.get("/history")
+        .handler(request -> {
+          String job = request.queryParams().get("job");
+          page(request, (before, limit) -> archive.historyOfAll(job, before, limit));
+        });
+    api.get("/incidents")
+        .handler(request -> Replies.json(request, new Incident.Page(board.incidents())));
+    api.get("/automation").handler(request -> Replies.json(request, board.summary().automation()));
+    api.get("/success-rates")
+        .handler(request ->
+            Replies.later(
                 request,
-                node ->
-                    page(request, (before, limit) -> archive.history(node.name(), before, limit))));
+                archiveThread.ask(() -> archive.successRates(clock.now().minus(RATED_OVER)))));
     api.get("/repairs").handler(request -> page(request, archive::repairs));
   }
 
@@ -59,13 +79,53 @@ public record ReadRoutes(FleetBoard board, Archive archive, SerialWorker archive
     }
   }
 
+  /** A node that was forgotten still has one. */
+  private void history(RoutingContext request) {
+    String name = requireNonNull(request.pathParam("name"));
+    long before = number(request, "before", Long.MAX_VALUE, Long.MAX_VALUE);
+    int limit = (int) number(request, "limit", USUAL_PAGE, LARGEST_PAGE);
+    archiveThread
+        .ask(() -> archive.history(name, before, limit))
+        .onFailure(request::fail)
+        .onSuccess(page -> {
+          if (page.history().isEmpty() && board.find(name).isEmpty()) {
+            notFound(request, name);
+          } else {
+            Replies.json(request, page);
+          }
+        });
+  }
+
+  private void capture(RoutingContext request) {
+    String name = requireNonNull(request.pathParam("name"));
+    archiveThread
+        .ask(() -> archive.capture(name))
+        .onFailure(request::fail)
+        .onSuccess(found ->
+            found.ifPresentOrElse(
+                capture -> Replies.json(request, capture),
+                () ->
+                    Replies.error(
+                        request,
+                        404,
+                        "No capture of '"
+                            + Texts.clip(name, 100)
+                            + "' is saved. 'rackmedic repair NODE save-capture' takes one.")));
+  }
+
   private static FactsView facts(FleetBoard.Entry entry) {
     NodeView node = entry.view();
+    Care care = node.careOrNone();
     return new FactsView(
         node.name(),
         node.up(),
         node.health(),
-        node.hold() == null,
+        node.hold() == null
+            && !care.isOutOfService()
+            && care.testedFor() == null
+            && (care.scheduler() == null
+                || (care.scheduler().known() && care.scheduler().foreign() == null)),
+        node.simulated(),
         NodeFacts.of(entry.inventory()));
   }
 

@@ -1,34 +1,37 @@
 package io.rackmedic.collector.fleet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.oversight.Census;
+import io.rackmedic.collector.oversight.Incidents;
 import io.rackmedic.collector.oversight.Nodes;
 import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.collector.policy.Effect;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.Observation;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.store.Batch;
+import io.rackmedic.collector.scheduler.Reconciler;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.collector.trial.Trials;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,38 +40,33 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the policy for every node, and keeps its promise: nothing is acknowledged or ordered until
- * it is on disk. All methods run on the fleet's thread.
+ * Runs the policy for every node, and carries out what it decides. All methods but {@link
+ * #sweepScheduler} run on the fleet's thread.
  */
 public final class Fleet {
-  private static final Logger LOG = Logger.getLogger(Fleet.class.getName());
   private static final Duration LAST_HEARD_SAVED_EVERY = Duration.ofMinutes(1);
-  private static final int MOST_UNSAVED_ENTRIES = 20_000;
-
-  private record Letter(AgentChannel channel, CollectorMessage message) {}
 
   private final Policy policy;
-  private final Journal journal;
+  private final long epoch;
   private final Clock clock;
   private final Executor thread;
   private final Duration heartbeat;
-  private final Consumer<HistoryEntry> listener;
   private final Instant startedAt;
   private final FleetBoard board = new FleetBoard();
   private final Map<String, NodeState> nodes = new HashMap<>();
   private final Map<String, AgentChannel> channels = new HashMap<>();
-  private final Deque<Instant> recentOrders;
-  private final List<Letter> outbox = new ArrayList<>();
-
+  private final Committer committer;
+  private final FleetTally tally;
   private final Census census;
+  private final Incidents incidents;
   private final Trials trials;
+  private final Optional<Reconciler> reconciler;
   private boolean testsHaveNews;
-  private Batch batch = new Batch();
   private boolean flushQueued;
-  private long ordersMade;
+  private long steps;
   private Instant lastHeardSavedAt;
 
   /**
@@ -77,26 +75,41 @@ public final class Fleet {
    * @param listener hears of each history entry once it is stored
    */
   public Fleet(
-      Policy policy,
-      TestRules tests,
+      Rulebook rules,
       Journal journal,
+      @Nullable Scheduling scheduling,
       Clock clock,
       Executor thread,
       Duration heartbeat,
       Consumer<HistoryEntry> listener) {
-    this.policy = policy;
-    this.journal = journal;
+    this.policy = rules.policy();
+    this.epoch = journal.epoch();
     this.clock = clock;
     this.thread = thread;
     this.heartbeat = heartbeat;
-    this.listener = listener;
     this.startedAt = clock.now();
     this.lastHeardSavedAt = startedAt;
-    this.recentOrders = new ArrayDeque<>(journal.ordersSince(startedAt.minus(Limits.FLEET_WINDOW)));
-    journal.nodes().forEach(this::keep);
+    this.committer = new Committer(journal, board, listener);
+    this.tally =
+        new FleetTally(
+            nodes,
+            journal.automation(),
+            scheduling == null ? null : scheduling.staleAfter(),
+            clock);
+    this.reconciler =
+        Optional.ofNullable(scheduling)
+            .map(given -> new Reconciler(given.scheduler(), given.lane(), new SchedulerNews()));
     var access = new Access();
     this.census = new Census(access, policy.site());
-    this.trials = new Trials(access, tests, journal.epoch());
+    this.incidents = new Incidents(access, policy, rules.incidents(), epoch);
+    this.trials = new Trials(access, rules.tests(), epoch);
+    journal.repairsSince(startedAt.minus(Limits.DISRUPTION_WINDOW)).forEach(tally::count);
+    journal.nodes().forEach(this::keep);
+    showTally();
+    nodes
+        .values()
+        .forEach(
+            node -> reconciler.ifPresent(each -> each.wish(node.name(), node.passing().wish())));
   }
 
   public FleetBoard board() {
@@ -121,8 +134,7 @@ public final class Fleet {
     if (!channel.equals(channels.get(node))) {
       return;
     }
-    if (batch.history().size() + outbox.size() >= MOST_UNSAVED_ENTRIES
-        && !(message instanceof AgentMessage.Heartbeat)) {
+    if (committer.isFull() && !(message instanceof AgentMessage.Heartbeat)) {
       // What is not acknowledged stays in the agent's spool.
       disconnect(node, "the collector cannot write to its database");
     } else {
@@ -133,7 +145,7 @@ public final class Fleet {
   public void closed(String node, AgentChannel channel) {
     if (channels.remove(node, channel) && nodes.containsKey(node)) {
       apply(node, new Input.Disconnected());
-      batch.heard(node, requireNonNull(nodes.get(node)).lastHeard());
+      committer.batch().heard(node, requireNonNull(nodes.get(node)).lastHeard());
     }
   }
 
@@ -147,39 +159,89 @@ public final class Fleet {
 
   /** Applies an operator's input to all of the nodes or to none, and returns once it is stored. */
   public List<NodeView> command(Set<String> names, Input input) {
-    names.stream()
-        .filter(name -> !nodes.containsKey(name))
-        .findFirst()
-        .ifPresent(name -> {
-          throw new BadInputException("No node is called '" + name + "'. Nothing was changed.");
-        });
+    // The policy is pure, so a step that is thrown away shows whether it would be refused.
+    names.forEach(name -> policy.step(known(name), input, circumstances()));
     return durably(() -> {
       names.forEach(name -> apply(name, input));
       return names.stream().flatMap(name -> board.find(name).stream()).toList();
     });
   }
 
+  private NodeState known(String name) {
+    return Optional.ofNullable(nodes.get(name))
+        .orElseThrow(
+            () -> new BadInputException("No node is called '" + name + "'. Nothing was changed."));
+  }
+
   /** Makes an operator's change, and returns once it is stored. */
   public <T> T durably(Supplier<T> change) {
-    flush();
+    committer.flush();
     if (!board.storeWorks()) {
       throw new StoreException("nothing was changed", null);
     }
     T answer = change.get();
-    flush();
+    committer.flush();
     if (!board.storeWorks()) {
       throw new StoreException("the change is in force, but a restart would lose it", null);
     }
     return answer;
   }
 
+  /** Moves the one switch. Stopping takes effect even if it cannot be stored. */
+  public Switch setAutomation(boolean stopped, String author, String reason) {
+    var state = new Switch(stopped, author, reason, clock.now());
+    Supplier<Switch> change =
+        () -> {
+          tally.setAutomation(state);
+          committer.batch().put(state);
+          note(
+              HistoryEntry.FLEET,
+              stopped ? HistoryEntry.Type.STOPPED : HistoryEntry.Type.RESUMED,
+              "all automation, by " + author + (reason.isEmpty() ? "" : ": " + reason));
+          tick();
+          return state;
+        };
+    if (stopped && !board.storeWorks()) {
+      var _ = change.get();
+      throw new StoreException("automation is stopped, but a restart would lose that", null);
+    }
+    return durably(change);
+  }
+
+  /** Removes nodes that are gone for good. Their history stays. */
+  public void forget(Set<String> names, String author) {
+    names.stream()
+        .filter(name -> isConnected(known(name).name()) || known(name).reservation() != null)
+        .findFirst()
+        .ifPresent(name -> {
+          throw new BadInputException(
+              "The agent of "
+                  + name
+                  + " is connected, and would only join again. Stop it first. Nothing was"
+                  + " changed.");
+        });
+    var _ =
+        durably(() -> {
+          for (String name : names) {
+            apply(name, new Input.Forgotten(author));
+            nodes.remove(name);
+            tally.remove(name);
+            board.remove(name);
+            committer.batch().remove(name);
+            committer.onceStored(() -> reconciler.ifPresent(each -> each.forget(name)));
+          }
+          return names;
+        });
+  }
+
   public void note(String node, HistoryEntry.Type type, String summary) {
-    batch.add(HistoryEntry.note(node, clock.now(), type, summary));
+    committer.batch().add(HistoryEntry.note(node, clock.now(), type, summary));
     flushSoon();
   }
 
   /** Call it each second. */
   public void tick() {
+    incidents.tick();
     nodes.values().stream()
         .filter(NodeState::awaitsTime)
         .map(NodeState::name)
@@ -192,123 +254,129 @@ public final class Fleet {
         >= 0) {
       saveLastHeard();
     }
-    flush();
+    showTally();
+    committer.flush();
+  }
+
+  /** Blocks, so call it from a thread of its own. */
+  public void sweepScheduler() {
+    reconciler.ifPresent(Reconciler::sweep);
   }
 
   /** Stores what is left, before the collector stops. */
   public void stop() {
     saveLastHeard();
-    flush();
+    committer.flush();
   }
 
   private void saveLastHeard() {
     lastHeardSavedAt = clock.now();
     nodes.values().stream()
         .filter(NodeState::isUp)
-        .forEach(node -> batch.heard(node.name(), node.lastHeard()));
+        .forEach(node -> committer.batch().heard(node.name(), node.lastHeard()));
+  }
+
+  private void showTally() {
+    board.show(
+        new FleetBoard.Summary(
+            tally.automation(),
+            tally.scheduler(),
+            policy.practice().budget().mostOutOf(nodes.size())));
+  }
+
+  private Circumstances circumstances() {
+    return new Circumstances(
+        clock.now(), startedAt, epoch, heartbeat, board.storeWorks(), epoch + "-" + ++steps, tally);
   }
 
   private void apply(String name, Input input) {
-    Instant now = clock.now();
-    while (!recentOrders.isEmpty()
-        && !recentOrders.getFirst().plus(Limits.FLEET_WINDOW).isAfter(now)) {
-      recentOrders.removeFirst();
+    NodeState before = requireNonNullElse(nodes.get(name), NodeState.unseen(name, clock.now()));
+    Policy.Decision decision = policy.step(before, input, circumstances());
+    NodeState after = decision.state();
+    keep(after);
+    if (!after.stored().equals(before.stored())) {
+      committer.batch().put(after);
     }
-    NodeState before = nodes.getOrDefault(name, NodeState.unseen(name, now));
-    Policy.Decision decision =
-        policy.step(
-            before,
-            input,
-            new Circumstances(
-                now,
-                startedAt,
-                journal.epoch(),
-                heartbeat,
-                recentOrders.size(),
-                board.storeWorks(),
-                journal.epoch() + "-" + (ordersMade + 1)));
-    keep(decision.state());
-    if (!decision.state().stored().equals(before.stored())) {
-      batch.put(decision.state());
+    if (reconciler.isPresent()
+        && (!after.passing().wish().equals(before.passing().wish())
+            || input instanceof Input.Heard(AgentMessage.Hello _))) {
+      // The wish as it then stands: one that was overtaken while the store was down is never acted
+      // on.
+      committer.onceStored(() ->
+          Optional.ofNullable(nodes.get(name))
+              .ifPresent(node -> reconciler.get().wish(name, node.passing().wish())));
     }
-    decision.effects().forEach(effect -> gather(name, effect, now));
+    decision.effects().forEach(effect -> carryOut(name, effect));
     testsHaveNews |=
         before.reservation() != null
-            && (input instanceof Input.Heard || input instanceof Input.Disconnected);
+            && (input instanceof Input.Heard
+                || input instanceof Input.Disconnected
+                || input instanceof Input.Observed);
     flushSoon();
   }
 
   private void keep(NodeState node) {
     nodes.put(node.name(), node);
+    tally.count(node);
     board.show(
         node.view(policy.site().labelsOf(node.name())),
         node.stored().inventory(),
         channels.get(node.name()));
   }
 
-  private void gather(String node, Effect effect, Instant now) {
+  private void carryOut(String node, Effect effect) {
     switch (effect) {
-      case Effect.Remember(HistoryEntry entry) -> batch.add(entry);
-      case Effect.Store(Repair repair) -> batch.put(repair);
-      case Effect.Answer(String orderId, ActionResult result) -> trials.take(node, orderId, result);
-      case Effect.Send(CollectorMessage message) -> {
-        AgentChannel channel = requireNonNull(channels.get(node));
-        if (message instanceof CollectorMessage.Order order && !order.action().type().isTest()) {
-          ordersMade++;
-          recentOrders.add(now);
-        }
-        if (message instanceof CollectorMessage.Welcome) {
-          // It promises nothing, and readings must flow even while the store is down.
-          channel.send(message);
-        } else {
-          outbox.add(new Letter(channel, message));
-        }
+      case Effect.Remember(HistoryEntry entry) -> committer.batch().add(entry);
+      case Effect.Store(Repair repair) -> {
+        committer.batch().put(repair);
+        tally.count(repair);
       }
+      case Effect.Keep(Instant takenAt, AgentMessage.CapturePart part) ->
+          committer.batch().add(node, takenAt, part);
+      case Effect.Answer(String orderId, ActionResult result) -> trials.take(node, orderId, result);
+      case Effect.StartTest(TestRequest request, String orderedBy) -> {
+        trials.startForTreatment(request, orderedBy);
+        testsHaveNews = true;
+      }
+      case Effect.StopTest() -> {
+        trials.stopForTreatment(node);
+        testsHaveNews = true;
+      }
+      case Effect.RestartDevicePlugin(String id) ->
+          committer.onceStored(() ->
+              reconciler.ifPresentOrElse(
+                  each -> each.restartDevicePlugin(node, id),
+                  () ->
+                      new SchedulerNews()
+                          .did(node, id, ActionResult.refused("no scheduler is set"))));
+      case Effect.Send(CollectorMessage message) ->
+          send(requireNonNull(channels.get(node)), message);
+    }
+  }
+
+  /** A welcome and a cancel promise nothing, and must get through even while the store is down. */
+  private void send(AgentChannel channel, CollectorMessage message) {
+    if (message instanceof CollectorMessage.Welcome
+        || (message instanceof CollectorMessage.Cancel && !board.storeWorks())) {
+      channel.send(message);
+    } else {
+      committer.onceStored(() -> channel.send(message));
     }
   }
 
   /** At the back of the queue, so that all that is waiting shares one commit. */
   private void flushSoon() {
-    if (!flushQueued
-        && board.storeWorks()
-        && (testsHaveNews || !batch.isEmpty() || !outbox.isEmpty())) {
+    if (!flushQueued && board.storeWorks() && (testsHaveNews || committer.hasWork())) {
       flushQueued = true;
       thread.execute(() -> {
-        try {
-          if (testsHaveNews) {
-            testsHaveNews = false;
-            trials.advance();
-          }
-        } finally {
-          flushQueued = false;
+        flushQueued = false;
+        if (testsHaveNews) {
+          testsHaveNews = false;
+          trials.advance();
         }
-        flush();
+        committer.flush();
       });
     }
-  }
-
-  private void flush() {
-    try {
-      if (!batch.isEmpty()) {
-        journal.commit(batch);
-      }
-    } catch (StoreException e) {
-      if (board.storeWorks()) {
-        LOG.severe("Cannot write to the database, so repairs have stopped: " + e.getMessage());
-      }
-      board.setStoreWorks(false);
-      return;
-    }
-    if (!board.storeWorks()) {
-      LOG.info("The database works again");
-    }
-    board.setStoreWorks(true);
-    List<HistoryEntry> stored = batch.history();
-    List<Letter> letters = List.copyOf(outbox);
-    batch = new Batch();
-    outbox.clear();
-    letters.forEach(letter -> letter.channel().send(letter.message()));
-    stored.forEach(listener);
   }
 
   private final class Access implements Nodes {
@@ -328,13 +396,43 @@ public final class Fleet {
     }
 
     @Override
+    public boolean canLend(NodeState node) {
+      return node.isSpare()
+          && node.whyNotTestable(ActionType.TEST_LINK).isEmpty()
+          && policy.site().automationFor(node.name(), ActionType.TEST_LINK) != Automation.OBSERVE;
+    }
+
+    @Override
     public void apply(String name, Input input) {
-      Fleet.this.apply(name, input);
+      if (nodes.containsKey(name)) {
+        Fleet.this.apply(name, input);
+      }
     }
 
     @Override
     public Instant now() {
       return clock.now();
+    }
+  }
+
+  private final class SchedulerNews implements Reconciler.Listener {
+    @Override
+    public void observed(Map<String, Observation> changed) {
+      if (!changed.isEmpty()) {
+        thread.execute(() ->
+            changed.forEach(
+                (name, observation) -> new Access().apply(name, new Input.Observed(observation))));
+      }
+    }
+
+    @Override
+    public void swept(boolean answered) {
+      thread.execute(() -> tally.schedulerAnswered(answered));
+    }
+
+    @Override
+    public void did(String node, String repairId, ActionResult result) {
+      thread.execute(() -> new Access().apply(node, new Input.SchedulerDid(repairId, result)));
     }
   }
 }

@@ -90,7 +90,11 @@ final class AgentConnection implements AgentChannel {
           write(ALIVE);
           pass(message);
         }
-        case AgentMessage.Hello _, AgentMessage.Report _, AgentMessage.Numbered _ -> pass(message);
+        case AgentMessage.Hello _,
+            AgentMessage.Report _,
+            AgentMessage.Numbered _,
+            AgentMessage.CapturePart _ ->
+            pass(message);
       }
     } catch (MalformedException e) {
       cutOff(Meters.Rejection.MALFORMED, "malformed message: " + e.getMessage());

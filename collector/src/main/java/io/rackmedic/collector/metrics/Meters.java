@@ -7,6 +7,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
@@ -46,6 +47,23 @@ public final class Meters {
   }
 
   public void watch(FleetBoard board) {
+    Gauge.builder(
+            "rackmedic.automation.stopped", () -> board.summary().automation().stopped() ? 1 : 0)
+        .description("Whether an operator has stopped all automation.")
+        .register(registry);
+    Gauge.builder("rackmedic.out.of.service.limit", () -> board.summary().mostOut())
+        .description("How many nodes may be out of service.")
+        .register(registry);
+    Gauge.builder("rackmedic.incidents", () -> board.incidents().size())
+        .description("Open incidents.")
+        .register(registry);
+    if (board.summary().scheduler() != Circumstances.Link.NONE) {
+      Gauge.builder(
+              "rackmedic.scheduler.up",
+              () -> board.summary().scheduler() == Circumstances.Link.UP ? 1 : 0)
+          .description("Whether the scheduler answers. While it is 0 there are no repairs.")
+          .register(registry);
+    }
     Gauge.builder("rackmedic.store.up", () -> board.storeWorks() ? 1 : 0)
         .description(
             "Whether the last write to the database succeeded. While it is 0 there are no repairs.")

@@ -1,7 +1,10 @@
 package io.rackmedic.collector.metrics;
 
+import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.finding.Health;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The series that the collector itself keeps for each node. They stay while it is silent. */
@@ -14,7 +17,18 @@ public enum NodeMetric implements NodeFamily {
   FINDING("An open finding, always 1."),
   CHECK_UNKNOWN("A check that cannot read all that it needs, always 1."),
   REPAIR_RUNNING("A repair that is under way, always 1."),
-  REPAIR_WAITING("A repair that a guard holds back, always 1.");
+  REPAIR_WAITING("A repair that a guard holds back, always 1."),
+  NODE_OUT_OF_SERVICE("Whether a treatment keeps the node from taking jobs."),
+  NODE_NEEDS_PERSON("Whether it will stay as it is until someone acts."),
+  NODE_AWAY("Present, and 1, while the node's silence is expected."),
+  NODE_FOREIGN_HOLD("Present, and 1, while someone else has drained, cordoned or reserved it."),
+  NODE_INCIDENT("The incident that the node is part of, always 1."),
+  TREATMENT_SINCE_TIMESTAMP_SECONDS("When the node's treatment entered its present phase."),
+  TREATMENT_WAITING("What the treatment waits for, always 1."),
+  DRAIN_END_TIMESTAMP_SECONDS("When the last job of a draining node must end."),
+  FLAP_SCORE("A port's fading count of flaps."),
+  OFFENCE_SCORE(
+      "A fading count of the treatments of a device, or of the node and its unannounced reboots.");
 
   private final String help;
 
@@ -29,6 +43,7 @@ public enum NodeMetric implements NodeFamily {
 
   @Override
   public Stream<String> lines(NodeView node) {
+    Care care = node.careOrNone();
     return switch (this) {
       case NODE_UP -> Stream.of(line(node, node.up() ? 1 : 0));
       case NODE_LAST_REPORT_TIMESTAMP_SECONDS ->
@@ -70,6 +85,49 @@ public enum NodeMetric implements NodeFamily {
               .map(waiting ->
                   line(
                       node, 1, "action", waiting.action().type().word(), "guard", waiting.guard()));
+      case NODE_OUT_OF_SERVICE -> Stream.of(line(node, care.isOutOfService() ? 1 : 0));
+      case NODE_NEEDS_PERSON -> Stream.of(line(node, care.needsPerson() == null ? 0 : 1));
+      case NODE_AWAY -> Optional.ofNullable(care.away()).map(_ -> line(node, 1)).stream();
+      case NODE_FOREIGN_HOLD ->
+          Optional.ofNullable(care.scheduler())
+              .map(Standing::foreign)
+              .map(_ -> line(node, 1))
+              .stream();
+      case NODE_INCIDENT ->
+          Optional.ofNullable(care.incident())
+              .map(incident ->
+                  line(node, 1, "symptom", incident.symptom(), "shared", incident.shared()))
+              .stream();
+      case TREATMENT_SINCE_TIMESTAMP_SECONDS ->
+          Optional.ofNullable(care.treatment())
+              .map(treatment ->
+                  line(
+                      node,
+                      (double) treatment.since().getEpochSecond(),
+                      "ladder",
+                      treatment.ladder(),
+                      "phase",
+                      treatment.phase().word()))
+              .stream();
+      case TREATMENT_WAITING ->
+          Optional.ofNullable(care.waitsFor())
+              .map(wait -> line(node, 1, "guard", wait.guard()))
+              .stream();
+      case DRAIN_END_TIMESTAMP_SECONDS ->
+          Optional.ofNullable(care.scheduler())
+              .filter(_ -> care.isOutOfService())
+              .flatMap(Standing::lastJobEnds)
+              .map(end -> line(node, (double) end.getEpochSecond()))
+              .stream();
+      case FLAP_SCORE -> scores(node, "flaps ");
+      case OFFENCE_SCORE -> scores(node, "offences ");
     };
+  }
+
+  private Stream<String> scores(NodeView node, String prefix) {
+    return node.careOrNone().scores().entrySet().stream()
+        .filter(score -> score.getKey().startsWith(prefix))
+        .map(score ->
+            line(node, score.getValue(), "device", score.getKey().substring(prefix.length())));
   }
 }

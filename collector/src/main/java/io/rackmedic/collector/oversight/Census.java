@@ -92,8 +92,9 @@ public final class Census {
 
   private static boolean isSettled(NodeState node) {
     return node.isUp()
-        && node.stored().hold() == null
+        && node.hold() == null
         && node.repair() == null
+        && !node.isOutOfService()
         && requireNonNull(node.session()).uptimeMillis() >= AFTER_BOOT.toMillis();
   }
 
@@ -107,10 +108,20 @@ public final class Census {
                     .noneMatch(finding ->
                         SAID_BY.getOrDefault(oddity.device(), Set.of()).stream()
                             .anyMatch(finding::is)));
+    // What cannot be read now is no less odd than it was.
+    Stream<Finding> unread =
+        own.findings().stream()
+            .filter(finding ->
+                finding.check().equals(Peers.CHECK)
+                    && card.member().readings().keySet().stream()
+                        .noneMatch(attribute -> attribute.key().equals(finding.device())));
     List<Finding> found =
         Finding.worstOfEach(
-            Stream.concat(
-                    card.requirements().stream().flatMap(line -> line.finding().stream()), oddities)
+            Stream.of(
+                    card.requirements().stream().flatMap(line -> line.finding().stream()),
+                    oddities,
+                    unread)
+                .flatMap(findings -> findings)
                 .toList());
     if (!found.isEmpty()) {
       seen.put(node.name(), found.stream().map(Finding::key).collect(Collectors.toSet()));

@@ -2,7 +2,6 @@ package io.rackmedic.collector.oversight;
 
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.core.action.ActionType;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
@@ -17,9 +16,7 @@ public interface Nodes {
   Optional<String> address(String name);
 
   /** Whether a node that nobody named may be a test's partner. */
-  default boolean canLend(NodeState node) {
-    return node.whyNotTestable(ActionType.TEST_LINK).isEmpty() && node.isSpare();
-  }
+  boolean canLend(NodeState node);
 
   /** Takes one step of the policy. Its effects follow once it is stored. */
   void apply(String name, Input input);

@@ -1,7 +1,11 @@
 package io.rackmedic.collector.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Job;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.node.NodeReport;
@@ -10,11 +14,16 @@ import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Takes in what an agent says, and writes each change to the history once. */
 final class Bookkeeping {
+  private static final int MOST_JOBS = 128;
+
   private Bookkeeping() {}
 
   static void hear(Draft node, AgentMessage message) {
@@ -33,6 +42,7 @@ final class Bookkeeping {
         takeReport(node, report);
         if (session.report() == null) {
           Repairs.afterReconnect(node, report);
+          Absence.back(node);
         }
       }
       case AgentMessage.Heartbeat(long uptime) -> {
@@ -43,11 +53,23 @@ final class Bookkeeping {
         node.session = session.overtaken();
         if (sequence > node.sequence) {
           node.sequence = sequence;
-          // A node's clock can be anything, but nothing has happened in the future or before 1970.
+          // A node's clock can be anything, so it dates only what is replayed, and never in the
+          // future or before 1970.
           takeEvent(
-              node, event, at.isAfter(node.now()) || at.isBefore(Instant.EPOCH) ? node.now() : at);
+              node,
+              event,
+              session.report() != null || at.isAfter(node.now()) || at.isBefore(Instant.EPOCH)
+                  ? node.now()
+                  : at);
         }
         node.send(new CollectorMessage.Ack(sequence));
+      }
+      case AgentMessage.CapturePart part -> {
+        if (node.repair != null
+            && node.repair.id().equals(part.commandId())
+            && node.repair.action() instanceof Action.SaveCapture) {
+          node.effects.add(new Effect.Keep(node.repair.orderedAt(), part));
+        }
       }
       case AgentMessage.Hello _, AgentMessage.Readings _, AgentMessage.Unknown _ -> {}
     }
@@ -55,13 +77,14 @@ final class Bookkeeping {
 
   private static void greet(Draft node, AgentMessage.Hello hello) {
     if (!node.bootId.isEmpty() && !node.bootId.equals(hello.bootId())) {
-      node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
+      Absence.rebooted(node);
     }
     node.sequence = hello.spoolId().equals(node.spoolId) ? node.sequence : 0;
     node.spoolId = hello.spoolId();
     node.bootId = hello.bootId();
     node.agentVersion = hello.agentVersion();
     node.simulated = hello.simulated();
+    node.errand = null;
     node.session = new Session(hello.actions(), null, false, 0);
     node.lastHeard = node.now();
     node.send(
@@ -78,8 +101,12 @@ final class Bookkeeping {
     node.blindSpots = report.blindSpots();
     node.limitations = report.limitations();
     // The census tells by the reference whether it has changed.
-    node.inventory =
-        report.inventory().equals(node.inventory) ? node.inventory : report.inventory();
+    if (!report.inventory().equals(node.inventory) || node.parts.isEmpty()) {
+      node.inventory =
+          report.inventory().equals(node.inventory) ? node.inventory : report.inventory();
+      Scores.takeStock(node);
+    }
+    Operators.heedLocalHold(node, report.localHold());
     node.baseline = node.baseline.merge(report.baseline());
   }
 
@@ -109,6 +136,8 @@ final class Bookkeeping {
                   at,
                   HistoryEntry.Type.EVENTS_LOST,
                   "the agent's spool lost " + Texts.count(lost, "event")));
+      case Event.Flapped(String port, int times) -> Scores.flap(node, port, times, at);
+      case Event.Leaving() -> Absence.leave(node, at);
       case Event.Unknown _ -> {}
     }
   }
@@ -127,7 +156,38 @@ final class Bookkeeping {
     node.judged = next;
   }
 
+  /** A fault that has gone and come again is new evidence, so a rejection ends with it. */
+  private static void noteOnsets(Draft node, FindingChanges changes, Instant at) {
+    var onsets = new HashMap<>(node.onsets);
+    changes.cleared().forEach(finding -> onsets.remove(finding.title()));
+    changes
+        .raised()
+        .forEach(finding ->
+            onsets.compute(
+                finding.title(),
+                (_, since) -> finding.severity().isFault() ? requireNonNullElse(since, at) : null));
+    node.onsets = Map.copyOf(onsets);
+    node.rejected =
+        node.rejected.stream()
+            .filter(title ->
+                changes.cleared().stream().noneMatch(finding -> finding.title().equals(title))
+                    && changes.raised().stream()
+                        .noneMatch(finding -> finding.title().equals(title)))
+            .collect(Collectors.toUnmodifiableSet());
+  }
+
   private static void tell(Draft node, FindingChanges changes, Instant at) {
+    if (changes.cleared().isEmpty() && changes.raised().isEmpty()) {
+      return;
+    }
+    noteOnsets(node, changes, at);
+    // The scheduler's word is of now, and says nothing of a replayed event's time.
+    List<String> jobs =
+        node.standing().filter(_ -> at.equals(node.now())).stream()
+            .flatMap(standing -> standing.jobs().stream())
+            .map(Job::id)
+            .limit(MOST_JOBS)
+            .toList();
     changes
         .cleared()
         .forEach(finding ->
@@ -147,6 +207,10 @@ final class Bookkeeping {
                             + finding.severity().word()
                             + "): "
                             + finding.evidence())
-                    .about(finding)));
+                    .about(finding)
+                    .during(
+                        finding.severity().isFault() || finding.code() != null
+                            ? jobs
+                            : List.of())));
   }
 }

@@ -2,20 +2,47 @@ package io.rackmedic.collector.policy;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * What the policy needs to know of the world beyond one node.
  *
  * @param startedAt when this collector started: no node is blamed for the time before
- * @param recentOrders to the whole fleet, within {@link Limits#FLEET_WINDOW}
  * @param storeWorks whether the last write succeeded
- * @param nextId an id that no repair has had
+ * @param nextId an id that no repair or treatment has had
  */
 public record Circumstances(
     Instant now,
     Instant startedAt,
     long epoch,
     Duration heartbeat,
-    int recentOrders,
     boolean storeWorks,
-    String nextId) {}
+    String nextId,
+    Others fleet) {
+  /** Whether there is a scheduler, and whether it has lately answered. */
+  public enum Link {
+    NONE,
+    UP,
+    DOWN
+  }
+
+  /** The rest of the fleet. It does not change during a step. */
+  public interface Others {
+    boolean isStopped();
+
+    Link scheduler();
+
+    int size();
+
+    int outOfService();
+
+    /** Within {@link Limits#FLEET_WINDOW}. */
+    int recentOrders();
+
+    /** Within {@link Limits#DISRUPTION_WINDOW}. */
+    int recentDisruptions();
+
+    /** The node that has a score for this part. */
+    Optional<NodeState> formerHome(String part);
+  }
+}

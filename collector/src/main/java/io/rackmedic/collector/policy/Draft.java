@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
@@ -16,8 +19,12 @@ import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's state while one step changes it, and the effects so far. It never leaves the step. */
@@ -25,9 +32,11 @@ final class Draft {
   private static final Duration ORDER_VALIDITY = Duration.ofMinutes(1);
 
   final String name;
+  final Policy policy;
   final Circumstances around;
   final List<Effect> effects = new ArrayList<>();
 
+  // As in NodeRecord.
   String agentVersion;
   boolean simulated;
   String bootId;
@@ -41,16 +50,38 @@ final class Draft {
   @Nullable Hold hold;
   List<NodeRecord.Attempt> attempts;
   NodeRecord.@Nullable Approval approval;
-
   Judgements judged;
-  @Nullable Reservation reservation;
+
+  // As in Background.
+  @Nullable Chart chart;
+  Map<String, Decay.Score> flaps;
+  Map<String, Decay.Score> offences;
+  Map<String, String> parts;
+  List<Background.Cured> cures;
+  Map<String, Instant> onsets;
+  Set<String> rejected;
+  @Nullable Incident incident;
+  @Nullable Instant leftAt;
+  boolean bootUnexplained;
+  @Nullable Hold localHold;
+
+  // As in NodeState and Passing.
   Instant lastHeard;
   @Nullable Session session;
   @Nullable Repair repair;
   List<WaitingRepair> waiting = List.of();
+  @Nullable Reservation reservation;
+  @Nullable String errand;
+  @Nullable Observation observation;
+  Passing.@Nullable Trial test;
+  @Nullable Instant shortSince;
+  @Nullable Wait waitsFor;
+  Instant excusedUntil;
+  Wish wish;
 
-  Draft(NodeState state, Circumstances around) {
+  Draft(NodeState state, Policy policy, Circumstances around) {
     this.name = state.name();
+    this.policy = policy;
     this.around = around;
     NodeRecord stored = state.stored();
     agentVersion = stored.agentVersion();
@@ -67,13 +98,46 @@ final class Draft {
     attempts = stored.attempts();
     approval = stored.approval();
     judged = stored.judged();
-    reservation = state.reservation();
+    Background past = stored.past();
+    chart = past.treatment() == null ? null : Chart.of(past.treatment());
+    flaps = past.flaps();
+    offences = past.offences();
+    parts = past.parts();
+    cures = past.cures();
+    onsets = past.onsets();
+    rejected = past.rejected();
+    incident = past.incident();
+    leftAt = past.leftAt();
+    bootUnexplained = past.bootUnexplained();
+    localHold = past.localHold();
     lastHeard = state.lastHeard();
     session = state.session();
     repair = state.repair();
+    Passing passing = state.passing();
+    reservation = passing.reservation();
+    errand = passing.errand();
+    observation = passing.observation();
+    test = passing.test();
+    shortSince = passing.shortSince();
+    waitsFor = passing.waitsFor();
+    wish = passing.wish();
+    excusedUntil = passing.excusedUntil();
   }
 
   NodeState state() {
+    var past =
+        new Background(
+            chart == null ? null : chart.treatment(),
+            flaps,
+            offences,
+            parts,
+            cures,
+            onsets,
+            rejected,
+            incident,
+            leftAt,
+            bootUnexplained,
+            localHold);
     return new NodeState(
         name,
         new NodeRecord(
@@ -90,23 +154,85 @@ final class Draft {
             hold,
             attempts,
             approval,
-            judged),
+            judged,
+            past),
         lastHeard,
         session,
         repair,
         waiting,
-        reservation);
+        new Passing(
+            reservation,
+            Testing.whyNotReady(this),
+            errand,
+            observation,
+            test,
+            shortSince,
+            chart == null ? null : waitsFor,
+            excusedUntil,
+            wish,
+            Absence.excuse(this),
+            Scores.shown(this)));
   }
 
   Instant now() {
     return around.now();
   }
 
+  Practice practice() {
+    return policy.practice();
+  }
+
+  /** Time while this collector was not running does not count. */
+  boolean hasPassed(Instant since, Duration wait) {
+    return !Collections.max(List.of(since, around.startedAt())).plus(wait).isAfter(now());
+  }
+
+  boolean isUp() {
+    return session != null && session.report() != null;
+  }
+
   /** A report that is current, and from a node that has not fallen quiet since. */
   Optional<NodeReport> freshReport() {
-    return session == null || lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now())
+    return session == null
+            || errand != null
+            || lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now())
         ? Optional.empty()
         : session.freshReport();
+  }
+
+  /** The agent's and the collector's own. */
+  Stream<Finding> faults() {
+    return Stream.concat(findings.stream(), judged.findings().stream())
+        .filter(finding -> finding.severity().isFault());
+  }
+
+  /** Whether the fault is only remembered, because its check cannot see now. */
+  boolean isUnconfirmed(Finding finding) {
+    return BlindSpot.hides(blindSpots, finding) || BlindSpot.hides(judged.blindSpots(), finding);
+  }
+
+  /** The collector's, or else the node's own. */
+  Optional<Hold> anyHold() {
+    return Optional.ofNullable(hold != null ? hold : localHold);
+  }
+
+  Optional<Standing> standing() {
+    return Optional.ofNullable(observation).map(Observation::standing);
+  }
+
+  /** What the scheduler is doing to the node, or someone through it. */
+  Optional<String> foreignHand() {
+    return standing()
+        .map(standing ->
+            standing.foreign() != null
+                ? standing.foreign()
+                : standing.power() == Standing.Power.ON
+                    ? null
+                    : "the scheduler is powering it down or booting it");
+  }
+
+  String identityOf(String device) {
+    return parts.getOrDefault(device, device);
   }
 
   void note(HistoryEntry.Type type, String summary) {
@@ -124,16 +250,16 @@ final class Draft {
   }
 
   /** Sends a command that the node will refuse if it comes late. */
-  void order(String id, Action action) {
+  void order(String id, Action action, @Nullable String orderedBy) {
     long uptime =
         requireNonNull(session).uptimeMillis()
             + Math.max(0, Duration.between(lastHeard, now()).toMillis());
     send(
         new CollectorMessage.Order(
-            id, around.epoch(), bootId, uptime + ORDER_VALIDITY.toMillis(), action));
+            id, around.epoch(), bootId, uptime + ORDER_VALIDITY.toMillis(), action, orderedBy));
   }
 
   CollectorMessage.Guidance guidance() {
-    return new CollectorMessage.Guidance(baseline, hold);
+    return new CollectorMessage.Guidance(baseline, hold, Wishes.drain(this));
   }
 }

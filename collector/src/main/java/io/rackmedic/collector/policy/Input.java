@@ -1,10 +1,14 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import java.util.List;
 import java.util.Set;
@@ -45,6 +49,33 @@ public sealed interface Input {
 
   /** A test has come to a result for one of its devices. */
   record Tested(TestResult result) implements Input {}
+
+  /** The test that its treatment asked for has ended. */
+  record TestEnded(TestVerdict verdict, String summary) implements Input {}
+
+  /** The scheduler showed it so. */
+  record Observed(Observation observation) implements Input {}
+
+  /** The scheduler has done a repair that was asked of it. */
+  record SchedulerDid(String repairId, ActionResult result) implements Input {}
+
+  /** It is one of many that have failed alike. */
+  record Implicated(Incident incident) implements Input {}
+
+  /** Its incident is over. */
+  record IncidentOver() implements Input {}
+
+  /** An operator declined what is proposed for it. */
+  record Rejected(String author) implements Input {}
+
+  /** An operator ordered a repair. */
+  record Ordered(String author, ActionType action, List<String> targets) implements Input {}
+
+  /** An operator wants it back in service. */
+  record Returned(String author, boolean untested) implements Input {}
+
+  /** An operator is removing it for good. */
+  record Forgotten(String author) implements Input {}
 
   /** An operator accepted its present hardware as normal. */
   record Accepted(String author) implements Input {}

@@ -63,8 +63,10 @@ public record Judgements(
                             || !earlier.device().equals(result.device())))
             .limit(MOST_TESTS)
             .toList();
+    // A port that was down all along has a finding of its own, which clears when it is up.
     boolean settles =
         !result.is(TestKind.PROBE)
+            && !TestResult.NO_PATH.equals(result.facts().get(TestResult.PATH))
             && (result.verdict() == TestVerdict.FAILED
                 || (result.verdict() == TestVerdict.PASSED
                     && !"loopback".equals(result.facts().get(TestResult.PATH))));

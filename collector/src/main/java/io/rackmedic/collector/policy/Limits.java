@@ -13,6 +13,7 @@ import java.time.Duration;
 public record Limits(int maxFailures, Duration backoff, int perNodeHourly, int fleetPerMinute) {
   public static final Limits DEFAULT = new Limits(3, Duration.ofSeconds(15), 10, 120);
   public static final Duration FLEET_WINDOW = Duration.ofMinutes(1);
+  public static final Duration DISRUPTION_WINDOW = Duration.ofHours(1);
   static final Duration NODE_WINDOW = Duration.ofHours(1);
   static final Duration FAILURE_WINDOW = Duration.ofDays(1);
 }

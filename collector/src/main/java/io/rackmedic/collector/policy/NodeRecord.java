@@ -2,12 +2,14 @@ package io.rackmedic.collector.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
+import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,12 @@ public record NodeRecord(
     @Nullable Hold hold,
     List<Attempt> attempts,
     @Nullable Approval approval,
-    @Nullable Judgements judgements) {
+    @Nullable Judgements judgements,
+    @Nullable Background background) {
+  public Background past() {
+    return requireNonNullElse(background, Background.NONE);
+  }
+
   public Judgements judged() {
     return requireNonNullElse(judgements, Judgements.NONE);
   }
@@ -56,8 +63,15 @@ public record NodeRecord(
           null,
           List.of(),
           null,
-          Judgements.NONE);
+          Judgements.NONE,
+          Background.NONE);
 
   /** A repair that has ended, by its action's title. */
-  public record Attempt(String action, Outcome outcome, Instant endedAt) {}
+  public record Attempt(String action, Outcome outcome, Instant endedAt) {
+    boolean wasDisruptive() {
+      return Word.find(ActionType.class, action.replaceFirst(" .*", ""))
+          .filter(ActionType::isDisruptive)
+          .isPresent();
+    }
+  }
 }

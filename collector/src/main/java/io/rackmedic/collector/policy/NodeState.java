@@ -1,18 +1,25 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.NodeReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,23 +35,64 @@ public record NodeState(
     @Nullable Session session,
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
-    @Nullable Reservation reservation) {
+    Passing passing) {
+  private static final Set<String> REMEDY_NEEDS_PERSON =
+      Stream.of(Guard.ATTEMPTS_SPENT, Guard.NODE_LIMIT, Guard.APPROVAL)
+          .map(Guard::word)
+          .collect(Collectors.toUnmodifiableSet());
+
   public static NodeState unseen(String name, Instant now) {
     return restored(name, NodeRecord.NEW, now, null);
   }
 
   public static NodeState restored(
       String name, NodeRecord stored, Instant lastHeard, @Nullable Repair repair) {
-    return new NodeState(name, stored, lastHeard, null, repair, List.of(), null);
+    return new NodeState(name, stored, lastHeard, null, repair, List.of(), Passing.NONE);
   }
 
   public boolean isUp() {
     return session != null && session.report() != null;
   }
 
-  /** Whether the passing of time can change anything. */
+  /** Whether the passing of time can change anything before the next heartbeat would. */
   public boolean awaitsTime() {
-    return repair != null || stored.hold() != null || !waiting.isEmpty();
+    return repair != null
+        || hold() != null
+        || !waiting.isEmpty()
+        || treatment() != null
+        || reservation() != null
+        || (!isUp()
+            && stored.past().leftAt() != null
+            && (passing.away() != null || passing.wish().equals(Wish.UNDECIDED)));
+  }
+
+  public @Nullable Treatment treatment() {
+    return stored.past().treatment();
+  }
+
+  public @Nullable Reservation reservation() {
+    return passing.reservation();
+  }
+
+  /** The collector's, or else the node's own. */
+  public @Nullable Hold hold() {
+    return stored.hold() != null ? stored.hold() : stored.past().localHold();
+  }
+
+  public Optional<Standing> standing() {
+    return Optional.ofNullable(passing.observation()).map(Observation::standing);
+  }
+
+  /** Whether a person has it, by a hold or through the scheduler. */
+  public boolean isInOtherHands() {
+    return hold() != null
+        || standing()
+            .filter(standing -> standing.foreign() != null || standing.power() != Standing.Power.ON)
+            .isPresent();
+  }
+
+  public boolean isOutOfService() {
+    return Optional.ofNullable(treatment()).filter(Treatment::keepsNodeOut).isPresent();
   }
 
   /** The agent's and the collector's own, worst first. */
@@ -73,16 +121,11 @@ public record NodeState(
       return Optional.of("its agent is not connected");
     }
     return session.actions().contains(test.word())
-        ? Optional.empty()
+        ? standing()
+            .filter(standing -> !standing.idle())
+            .map(standing -> "it has " + standing.describeJobs())
         : Optional.of(
             "its agent is not root, is too old, or has settings that forbid " + test.word());
-  }
-
-  /** Why a test's order must wait. */
-  public Optional<String> whyNotReadyForTest(Instant now) {
-    return repair != null || session == null || session.freshReport().isEmpty()
-        ? Optional.of("a repair or a test is still running there")
-        : Optional.empty();
   }
 
   /** Whether it can be borrowed: nothing is wrong with it, and nobody seems to be using it. */
@@ -91,11 +134,35 @@ public record NodeState(
     return report != null
         && !Boolean.TRUE.equals(report.working())
         && health() == Health.HEALTHY
-        && stored.hold() == null
-        && repair == null;
+        && !isInOtherHands()
+        && repair == null
+        && treatment() == null
+        && standing().map(Standing::known).orElse(true);
+  }
+
+  private @Nullable String needsPerson() {
+    Wait wait = passing.waitsFor();
+    return wait != null && wait.needsPerson()
+        ? wait.reason()
+        : waiting.stream()
+            .filter(each -> REMEDY_NEEDS_PERSON.contains(each.guard()))
+            .map(each -> each.action().title() + ": " + each.reason())
+            .findFirst()
+            .orElse(null);
   }
 
   public NodeView view(Map<String, String> labels) {
+    Reservation test = reservation();
+    var care =
+        new Care(
+            treatment(),
+            passing.waitsFor(),
+            standing().orElse(null),
+            stored.past().incident(),
+            passing.away(),
+            needsPerson(),
+            test == null ? null : test.author(),
+            passing.scores());
     return new NodeView(
         name,
         isUp(),
@@ -110,9 +177,10 @@ public record NodeState(
         stored.inventory().gpus(),
         stored.inventory().ports(),
         stored.inventory().versions(),
-        stored.hold(),
+        hold(),
         repair,
         waiting,
-        stored.judged().tests());
+        stored.judged().tests(),
+        care);
   }
 }

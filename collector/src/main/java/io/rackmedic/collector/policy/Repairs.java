@@ -10,40 +10,76 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.Event;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The life of one repair: ordered, reported, and judged by fresh readings. */
+/**
+ * The life of one repair: ordered, reported, and judged by fresh readings or handed to its
+ * treatment.
+ */
 final class Repairs {
-
-  /** How long the readings have to come right after the action. */
+  /** How long the readings have to come right after a remedy. */
   private static final Duration SETTLING = Duration.ofSeconds(10);
+
+  /** A subnet manager needs a sweep of the fabric first. */
+  private static final Duration SETTLING_OF_A_FABRIC = Duration.ofMinutes(2);
 
   /** How long to wait for a node that says nothing more about a repair. */
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
-  /** A subnet manager needs a sweep of the fabric first. */
-  private static final Duration SETTLING_OF_A_FABRIC = Duration.ofMinutes(2);
+  /** The same for one that says that it is still at it. */
+  private static final Duration PATIENCE_WHILE_BUSY = Duration.ofHours(1);
 
   private static final int MOST_REFUSALS_KEPT = 3;
   private static final int MOST_FINDINGS_KEPT = 32;
 
   private Repairs() {}
 
-  static void order(Draft node, Remedy remedy) {
+  /** Orders a remedy, or a step of the chart. */
+  static void order(Draft node, Action action, List<Finding> findings, @Nullable Chart chart) {
+    begin(
+        node,
+        action,
+        findings,
+        chart == null ? null : chart.id,
+        chart == null ? null : chart.orderedBy);
+  }
+
+  /** An operator's harmless repair on a node whose treatment goes on. */
+  static void orderBeside(Draft node, Action action, String author) {
+    if (node.freshReport().isEmpty()) {
+      throw new BadInputException("A test is running on " + node.name + ". Wait for its end.");
+    }
+    begin(
+        node,
+        action,
+        node.faults().filter(fault -> Remedy.actionFor(fault).equals(Optional.of(action))).toList(),
+        null,
+        author);
+  }
+
+  private static void begin(
+      Draft node,
+      Action action,
+      List<Finding> findings,
+      @Nullable String treatment,
+      @Nullable String orderedBy) {
     var repair =
         new Repair(
             node.around.nextId(),
             node.name,
-            remedy.action(),
-            remedy.findings().stream().limit(MOST_FINDINGS_KEPT).toList(),
+            action,
+            findings.stream().limit(MOST_FINDINGS_KEPT).toList(),
             node.bootId,
             node.around.epoch(),
             node.now(),
@@ -51,39 +87,60 @@ final class Repairs {
             List.of(),
             null,
             null,
-            "");
+            "",
+            treatment);
     store(node, repair);
     node.remember(
         HistoryEntry.note(
-                node.name, node.now(), HistoryEntry.Type.REPAIR_ORDERED, remedy.action().title())
+                node.name,
+                node.now(),
+                HistoryEntry.Type.REPAIR_ORDERED,
+                action.title() + (orderedBy == null ? "" : ", by " + orderedBy))
             .about(repair));
-    node.order(repair.id(), repair.action());
+    if (action.type().isSchedulers()) {
+      node.effects.add(new Effect.RestartDevicePlugin(repair.id()));
+    } else {
+      node.order(repair.id(), action, orderedBy);
+    }
+    node.leftAt = action instanceof Action.Reboot ? node.now() : node.leftAt;
   }
 
   static void takeResult(Draft node, String id, ActionResult result) {
     Repair repair = node.repair;
     if (repair == null || !repair.id().equals(id)) {
-      node.effects.add(new Effect.Answer(id, result));
-      if (!result.steps().isEmpty() && result.tests().isEmpty()) {
-        node.note(
-            HistoryEntry.Type.LATE_RESULT,
-            "repair "
-                + Texts.clip(id, 64)
-                + " had been given up, but it ran: "
-                + Texts.clip(
-                    result.steps().stream()
-                        .map(step ->
-                            step.command() + " (exit " + step.exitCode() + ") " + step.output())
-                        .collect(joining("; ")),
-                    8000));
-      }
+      takeOtherResult(node, id, result);
     } else if (repair.resultAt() == null) {
       store(node, repair.withSteps(result.steps(), node.now()));
       switch (result.status()) {
-        case REFUSED -> end(node, Outcome.REFUSED, result.detail());
-        case INTERRUPTED -> end(node, Outcome.INTERRUPTED, result.detail());
+        case REFUSED ->
+            end(node, Outcome.REFUSED, result.detail(), Boolean.TRUE.equals(result.passing()));
+        case INTERRUPTED -> end(node, Outcome.INTERRUPTED, result.detail(), false);
         case RAN -> {}
       }
+    }
+  }
+
+  private static void takeOtherResult(Draft node, String id, ActionResult result) {
+    node.errand = id.equals(node.errand) ? null : node.errand;
+    node.effects.add(new Effect.Answer(id, result));
+    Chart chart = node.chart;
+    if (chart != null && chart.attempt != null && chart.attempt.id().equals(id)) {
+      // A reboot is seen to have happened before its result is heard.
+      chart.attempt =
+          chart.attempt.withSteps(result.steps(), requireNonNull(chart.attempt.resultAt()));
+      node.effects.add(new Effect.Store(chart.attempt));
+    } else if (!result.steps().isEmpty() && result.tests().isEmpty()) {
+      node.note(
+          HistoryEntry.Type.LATE_RESULT,
+          (id.equals(Event.Result.RESTORING)
+                  ? "the agent put back what an interrupted repair had taken away: "
+                  : "repair " + Texts.clip(id, 64) + " had been given up, but it ran: ")
+              + Texts.clip(
+                  result.steps().stream()
+                      .map(step ->
+                          step.command() + " (exit " + step.exitCode() + ") " + step.output())
+                      .collect(joining("; ")),
+                  8000));
     }
   }
 
@@ -94,7 +151,7 @@ final class Repairs {
   static void afterReconnect(Draft node, NodeReport report) {
     Repair repair = node.repair;
     if (repair != null && repair.resultAt() == null && !repair.id().equals(report.busyWith())) {
-      end(node, Outcome.INTERRUPTED, "the node came back with no result for it");
+      end(node, Outcome.INTERRUPTED, "the node came back with no result for it", false);
     }
   }
 
@@ -103,29 +160,46 @@ final class Repairs {
     if (repair == null) {
       return;
     }
+    boolean reboot = repair.action() instanceof Action.Reboot;
     Optional<NodeReport> fresh = node.freshReport();
-    if (repair.resultAt() != null && fresh.isPresent()) {
+    if (node.chart != null
+        && node.chart.id.equals(repair.treatment())
+        && (repair.resultAt() != null || (reboot && !repair.bootId().equals(node.bootId)))) {
+      store(node, repair.resultAt() == null ? repair.withSteps(List.of(), node.now()) : repair);
+      Climbing.stepRan(node, node.chart, requireNonNull(node.repair));
+      node.repair = null;
+    } else if (repair.resultAt() != null && fresh.isPresent()) {
       judge(node, repair, repair.resultAt(), fresh.get());
-    } else if (hasPassed(
-        node, requireNonNullElse(repair.resultAt(), repair.orderedAt()), PATIENCE)) {
-      end(
-          node,
-          repair.resultAt() == null ? Outcome.INTERRUPTED : Outcome.UNVERIFIED,
-          "the node said no more for " + Durations.format(PATIENCE));
+    } else if (!(reboot && !node.isUp())) {
+      NodeReport last = node.session == null ? null : node.session.report();
+      Duration patience =
+          last != null && repair.id().equals(last.busyWith()) ? PATIENCE_WHILE_BUSY : PATIENCE;
+      if (node.hasPassed(requireNonNullElse(repair.resultAt(), repair.orderedAt()), patience)) {
+        end(
+            node,
+            repair.resultAt() == null ? Outcome.INTERRUPTED : Outcome.UNVERIFIED,
+            "the node said no more for " + Durations.format(patience),
+            false);
+      }
     }
   }
 
   private static void judge(Draft node, Repair repair, Instant resultAt, NodeReport report) {
-    if (!repair.bootId().equals(node.bootId)) {
-      end(node, Outcome.UNVERIFIED, "the node rebooted before fresh readings came");
+    if (!repair.bootId().equals(node.bootId) || repair.findings().isEmpty()) {
+      end(
+          node,
+          Outcome.UNVERIFIED,
+          repair.findings().isEmpty()
+              ? "it ran, with no fault to judge it by"
+              : "the node rebooted before fresh readings came",
+          false);
       return;
     }
     Outcome outcome =
         new Remedy(repair.action(), repair.findings()).judge(node.findings, report.blindSpots());
     if (outcome == Outcome.REPAIRED) {
-      end(node, outcome, "confirmed by fresh readings");
-    } else if (hasPassed(
-        node,
+      end(node, outcome, "confirmed by fresh readings", false);
+    } else if (node.hasPassed(
         resultAt,
         repair.action() instanceof Action.RestartOpensm ? SETTLING_OF_A_FABRIC : SETTLING)) {
       end(
@@ -133,11 +207,12 @@ final class Repairs {
           outcome,
           outcome == Outcome.FAILED
               ? "fresh readings still show the fault" + complaint(repair)
-              : "what it should have mended cannot be read");
+              : "what it should have mended cannot be read",
+          false);
     }
   }
 
-  private static String complaint(Repair repair) {
+  static String complaint(Repair repair) {
     return repair.steps().reversed().stream()
         .filter(step -> !step.succeeded() && !step.output().isBlank())
         .findFirst()
@@ -145,14 +220,18 @@ final class Repairs {
         .orElse("");
   }
 
-  private static boolean hasPassed(Draft node, Instant since, Duration wait) {
-    return !Collections.max(List.of(since, node.around.startedAt())).plus(wait).isAfter(node.now());
+  private static void end(Draft node, Outcome outcome, String detail, boolean passing) {
+    Repair ended = conclude(node, requireNonNull(node.repair), outcome, detail);
+    node.repair = null;
+    if (node.chart != null && node.chart.id.equals(ended.treatment())) {
+      Climbing.stepDidNotRun(node, node.chart, ended, passing);
+    }
   }
 
-  private static void end(Draft node, Outcome outcome, String detail) {
-    Repair ended = requireNonNull(node.repair).ended(outcome, detail, node.now());
-    store(node, ended);
-    node.repair = null;
+  /** Records the outcome, and counts the attempt. */
+  static Repair conclude(Draft node, Repair repair, Outcome outcome, String detail) {
+    Repair ended = repair.ended(outcome, detail, node.now());
+    node.effects.add(new Effect.Store(ended));
     String action = ended.action().title();
     node.remember(
         HistoryEntry.note(
@@ -175,6 +254,7 @@ final class Repairs {
       attempts.remove(refusals.getFirst());
     }
     node.attempts = List.copyOf(attempts);
+    return ended;
   }
 
   private static void store(Draft node, Repair repair) {

@@ -1,12 +1,15 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.profile.Profile;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What the operator has said about the fleet's nodes.
@@ -17,8 +20,10 @@ public record Site(
     Automation automation,
     List<AutomationOverride> overrides,
     List<Labelling> labellings,
-    List<Assignment> profiles) {
-  public static final Site DEFAULT = new Site(Automation.ASSIST, List.of(), List.of(), List.of());
+    List<Assignment> profiles,
+    Topology topology) {
+  public static final Site DEFAULT =
+      new Site(Automation.ASSIST, List.of(), List.of(), List.of(), Topology.UNKNOWN);
 
   /** A profile for the nodes that match both conditions. An empty one always does. */
   public record Assignment(Set<String> nodes, Map<String, String> labels, Profile profile) {}
@@ -53,10 +58,25 @@ public record Site(
     return Map.copyOf(labels);
   }
 
+  /**
+   * For a drain: the most that any of its steps may do, or with no step, the level for the node as
+   * a whole.
+   */
+  public Automation automationFor(String node, List<ActionType> steps) {
+    return steps.stream()
+        .map(step -> automationFor(node, step))
+        .max(Comparator.naturalOrder())
+        .orElseGet(() -> levelWhere(node, Set::isEmpty));
+  }
+
   public Automation automationFor(String node, ActionType action) {
+    return levelWhere(node, actions -> actions.isEmpty() || actions.contains(action));
+  }
+
+  private Automation levelWhere(String node, Predicate<Set<ActionType>> actions) {
     return overrides.reversed().stream()
         .filter(override -> matches(node, override.nodes(), override.labels()))
-        .filter(override -> override.actions().isEmpty() || override.actions().contains(action))
+        .filter(override -> actions.test(override.actions()))
         .map(AutomationOverride::automation)
         .findFirst()
         .orElse(automation);

@@ -11,9 +11,11 @@ import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.link.AgentServer;
 import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.SqlJournal;
@@ -70,11 +72,13 @@ public final class Collector implements AutoCloseable {
 
       var meters = new Meters();
       SerialWorker fleetThread = worker("fleet");
+      Scheduling scheduling =
+          config.scheduler() == null ? null : connect(config.scheduler(), clock);
       var fleet =
           new Fleet(
-              config.policy(),
-              config.tests(),
+              config.rules(),
               journal,
+              scheduling,
               clock,
               fleetThread,
               config.heartbeat(),
@@ -83,12 +87,17 @@ public final class Collector implements AutoCloseable {
       meters.watch(board);
       closers.push(() -> fleetThread.execute(fleet::stop));
       fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
+      if (scheduling != null) {
+        SerialWorker sweeper = worker("scheduler-sweep");
+        sweeper.execute(fleet::sweepScheduler);
+        sweeper.repeat(scheduling.poll(), fleet::sweepScheduler);
+      }
 
       var web =
           new WebServer(
               tokens,
               meters,
-              new ReadRoutes(board, archive, worker("archive")),
+              new ReadRoutes(board, archive, worker("archive"), clock),
               new AdminRoutes(fleet, tokens, fleetThread, clock),
               new TestRoutes(fleet, fleetThread),
               config.protectMetrics());
@@ -116,6 +125,12 @@ public final class Collector implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  private Scheduling connect(CollectorConfig.SchedulerChoice choice, Clock clock) {
+    Scheduler scheduler = choice.connect().apply(clock);
+    closers.push(scheduler::close);
+    return new Scheduling(scheduler, worker("scheduler"), choice.poll());
   }
 
   private SerialWorker worker(String name) {

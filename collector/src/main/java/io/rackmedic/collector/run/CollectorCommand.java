@@ -48,6 +48,12 @@ public final class CollectorCommand implements Subcommand {
   @Nullable String automation;
 
   @Option(
+      names = "--scheduler",
+      paramLabel = "NAME",
+      description = "none (the default), slurm or kubernetes.")
+  @Nullable String scheduler;
+
+  @Option(
       names = "--config",
       paramLabel = "FILE",
       description = "Settings. Default: /etc/rackmedic/collector.yaml")
@@ -75,7 +81,7 @@ public final class CollectorCommand implements Subcommand {
             + "/metrics and agents on "
             + collector.agentAddress()
             + "; automation is "
-            + chosen.policy().site().automation().word()
+            + chosen.rules().policy().site().automation().word()
             + "; tokens and data are in "
             + chosen.data());
     return Daemons.serveUntilStopped(collector::close);

@@ -1,11 +1,14 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
+import io.rackmedic.core.time.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a collector behaves.
@@ -17,8 +20,8 @@ public record CollectorConfig(
     Path data,
     Address listen,
     Address agentListen,
-    Policy policy,
-    TestRules tests,
+    Rulebook rules,
+    @Nullable SchedulerChoice scheduler,
     Duration silence,
     Set<String> diskless,
     boolean protectMetrics,
@@ -26,6 +29,9 @@ public record CollectorConfig(
   public static final Address USUAL_LISTEN = new Address("127.0.0.1", 9477);
   static final Address USUAL_AGENT_LISTEN = new Address("0.0.0.0", 9478);
   public static final Duration USUAL_SILENCE = Duration.ofSeconds(30);
+
+  /** How to reach the scheduler, and how often to look at all of its nodes. */
+  public record SchedulerChoice(Function<Clock, Scheduler> connect, Duration poll) {}
 
   Duration heartbeat() {
     return silence.dividedBy(3);

@@ -5,6 +5,7 @@ import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Value;
+import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Site;
@@ -61,23 +62,28 @@ public final class CollectorSettings {
       new Setting<>("tests.port", value -> value.number(1024, 65_535));
 
   public static final List<Setting<?>> ALL =
-      List.of(
-          PROFILES,
-          LEAST_SHARE,
-          TEST_PORT,
-          DATA,
-          LISTEN,
-          AGENT_LISTEN,
-          AUTOMATION,
-          OVERRIDES,
-          LABELS,
-          DISKLESS,
-          SILENCE,
-          PROTECT_METRICS,
-          MAX_FAILURES,
-          BACKOFF,
-          PER_NODE_HOURLY,
-          FLEET_PER_MINUTE);
+      Stream.of(
+              HealingSettings.ALL,
+              SchedulerSettings.ALL,
+              List.<Setting<?>>of(
+                  PROFILES,
+                  LEAST_SHARE,
+                  TEST_PORT,
+                  DATA,
+                  LISTEN,
+                  AGENT_LISTEN,
+                  AUTOMATION,
+                  OVERRIDES,
+                  LABELS,
+                  DISKLESS,
+                  SILENCE,
+                  PROTECT_METRICS,
+                  MAX_FAILURES,
+                  BACKOFF,
+                  PER_NODE_HOURLY,
+                  FLEET_PER_MINUTE))
+          .flatMap(List::stream)
+          .toList();
 
   private CollectorSettings() {}
 
@@ -87,7 +93,8 @@ public final class CollectorSettings {
             settings.get(AUTOMATION, Site.DEFAULT.automation()),
             settings.get(OVERRIDES, List.of()),
             settings.get(LABELS, List.of()),
-            settings.get(PROFILES, List.of()));
+            settings.get(PROFILES, List.of()),
+            HealingSettings.topology(settings));
     Stream.of(OVERRIDES, PROFILES)
         .forEach(rules ->
             settings.written(rules).ifPresent(written -> requireKnownLabels(written, site)));
@@ -102,10 +109,13 @@ public final class CollectorSettings {
         settings.get(DATA, DataFolder.defaultFor("collector")),
         settings.get(LISTEN, CollectorConfig.USUAL_LISTEN),
         settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
-        new Policy(site, limits),
-        new TestRules(
-            settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),
-            settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort())),
+        new Rulebook(
+            new Policy(site, limits, HealingSettings.practice(settings)),
+            new TestRules(
+                settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),
+                settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort())),
+            HealingSettings.incidents(settings)),
+        SchedulerSettings.choice(settings).orElse(null),
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
         settings.get(DISKLESS, Set.of()),
         settings.get(PROTECT_METRICS, false),

@@ -3,13 +3,18 @@ package io.rackmedic.collector.store;
 import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Changes that reach the disk together or not at all. */
 public final class Batch {
@@ -17,6 +22,25 @@ public final class Batch {
   final Map<String, Instant> lastHeard = new HashMap<>();
   final Map<String, Repair> repairs = new LinkedHashMap<>();
   final List<HistoryEntry> history = new ArrayList<>();
+
+  final Set<String> removed = new LinkedHashSet<>();
+  final Map<String, Capture> captures = new LinkedHashMap<>();
+  @Nullable Switch automation;
+
+  record Capture(String node, Instant takenAt, AgentMessage.CapturePart part) {}
+
+  public void put(Switch state) {
+    automation = state;
+  }
+
+  public void remove(String node) {
+    nodes.remove(node);
+    removed.add(node);
+  }
+
+  public void add(String node, Instant takenAt, AgentMessage.CapturePart part) {
+    captures.put(node + " " + part.index(), new Capture(node, takenAt, part));
+  }
 
   public void put(NodeState node) {
     nodes.put(node.name(), node);
@@ -40,6 +64,12 @@ public final class Batch {
   }
 
   public boolean isEmpty() {
-    return nodes.isEmpty() && lastHeard.isEmpty() && repairs.isEmpty() && history.isEmpty();
+    return nodes.isEmpty()
+        && lastHeard.isEmpty()
+        && repairs.isEmpty()
+        && history.isEmpty()
+        && removed.isEmpty()
+        && captures.isEmpty()
+        && automation == null;
   }
 }

@@ -1,6 +1,8 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Switch;
 import java.time.Instant;
 import java.util.List;
 
@@ -14,8 +16,10 @@ public interface Journal {
   /** Every node, disconnected, with its repair if one was under way. */
   List<NodeState> nodes();
 
-  /** When each repair since that moment was ordered, oldest first. */
-  List<Instant> ordersSince(Instant moment);
+  /** Those that were ordered since that moment, oldest first. */
+  List<Repair> repairsSince(Instant moment);
+
+  Switch automation();
 
   /** Returns once the batch would survive a loss of power. */
   void commit(Batch batch);

@@ -2,13 +2,17 @@ package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.NodeRecord;
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
+import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** The journal in SQL that both SQLite and PostgreSQL accept. */
@@ -41,9 +45,13 @@ public final class SqlJournal implements Journal, AutoCloseable {
   @Override
   public List<NodeState> nodes() {
     var underWay = new HashMap<String, Repair>();
-    sql.query(
+    sql
+        .query(
             "SELECT document FROM repairs WHERE outcome IS NULL",
             row -> Json.read(row.getString(1), Repair.class))
+        .stream()
+        // A step that has run waits for its verdict in its treatment.
+        .filter(repair -> repair.treatment() == null || repair.resultAt() == null)
         .forEach(repair -> underWay.put(repair.node(), repair));
     return sql.query(
         "SELECT name, last_heard_at, document FROM nodes ORDER BY name",
@@ -56,55 +64,108 @@ public final class SqlJournal implements Journal, AutoCloseable {
   }
 
   @Override
-  public List<Instant> ordersSince(Instant moment) {
+  public List<Repair> repairsSince(Instant moment) {
     return sql.query(
-        "SELECT ordered_at FROM repairs WHERE ordered_at > ? ORDER BY ordered_at",
-        row -> Instant.ofEpochMilli(row.getLong(1)),
+        "SELECT document FROM repairs WHERE ordered_at > ? ORDER BY ordered_at",
+        row -> Json.read(row.getString(1), Repair.class),
         moment.toEpochMilli());
+  }
+
+  @Override
+  public Switch automation() {
+    return sql
+        .query(
+            "SELECT document FROM controls WHERE name = 'automation'",
+            row -> Json.read(row.getString(1), Switch.class))
+        .stream()
+        .findFirst()
+        .orElse(Switch.RUNNING);
   }
 
   @Override
   public void commit(Batch batch) {
     write(() -> {
-      batch
-          .nodes
-          .values()
-          .forEach(node ->
-              sql.update(
-                  """
-                  INSERT INTO nodes (name, last_heard_at, document) VALUES (?, ?, ?)
-                  ON CONFLICT (name) DO UPDATE SET last_heard_at = excluded.last_heard_at, document = excluded.document
-                  """,
-                  node.name(),
-                  node.lastHeard().toEpochMilli(),
-                  Json.write(node.stored())));
+      batch.removed.forEach(node -> sql.update("DELETE FROM nodes WHERE name = ?", node));
+      batch.nodes.values().forEach(this::put);
       batch.lastHeard.forEach((node, at) ->
           sql.update("UPDATE nodes SET last_heard_at = ? WHERE name = ?", at.toEpochMilli(), node));
-      batch
-          .repairs
-          .values()
-          .forEach(repair ->
-              sql.update(
-                  """
-                  INSERT INTO repairs (position, id, node, ordered_at, outcome, document)
-                  VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM repairs), ?, ?, ?, ?, ?)
-                  ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, document = excluded.document
-                  """,
-                  repair.id(),
-                  repair.node(),
-                  repair.orderedAt().toEpochMilli(),
-                  repair.outcome() == null ? null : repair.outcome().word(),
-                  Json.write(repair)));
-      batch.history.forEach(entry ->
-          sql.update(
-              """
-              INSERT INTO history (position, node, happened_at, document)
-              VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM history), ?, ?, ?)
-              """,
-              entry.node(),
-              entry.at().toEpochMilli(),
-              Json.write(entry)));
+      batch.repairs.values().forEach(this::put);
+      batch.history.forEach(this::add);
+      batch.captures.values().forEach(this::add);
+      if (batch.automation != null) {
+        sql.update(
+            "INSERT INTO controls (name, document) VALUES ('automation', ?) ON CONFLICT (name) DO"
+                + " UPDATE SET document = excluded.document",
+            Json.write(batch.automation));
+      }
     });
+  }
+
+  private void put(NodeState node) {
+    sql.update(
+        """
+        INSERT INTO nodes (name, last_heard_at, document) VALUES (?, ?, ?)
+        ON CONFLICT (name) DO UPDATE SET last_heard_at = excluded.last_heard_at, document = excluded.document
+        """,
+        node.name(),
+        node.lastHeard().toEpochMilli(),
+        Json.write(node.stored()));
+  }
+
+  private void put(Repair repair) {
+    sql.update(
+        """
+        INSERT INTO repairs (position, id, node, ordered_at, outcome, document)
+        VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM repairs), ?, ?, ?, ?, ?)
+        ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, document = excluded.document
+        """,
+        repair.id(),
+        repair.node(),
+        repair.orderedAt().toEpochMilli(),
+        repair.outcome() == null ? null : repair.outcome().word(),
+        Json.write(repair));
+  }
+
+  private void add(HistoryEntry entry) {
+    sql.update(
+        """
+        INSERT INTO history (position, node, happened_at, document)
+        VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM history), ?, ?, ?)
+        """,
+        entry.node(),
+        entry.at().toEpochMilli(),
+        Json.write(entry));
+    // A task of an array, or a part of a heterogeneous job, is also found by the whole job's id.
+    entry.jobs().stream()
+        .flatMap(job -> Stream.of(job, job.replaceFirst("^(\\d+)[_+].*", "$1")))
+        .distinct()
+        .forEach(job ->
+            sql.update(
+                "INSERT INTO job_history (job, position) VALUES (?, (SELECT MAX(position) FROM"
+                    + " history))",
+                job));
+  }
+
+  /** A node keeps only its latest whole capture, and the one that is coming in. */
+  private void add(Batch.Capture capture) {
+    AgentMessage.CapturePart part = capture.part();
+    long takenAt = capture.takenAt().toEpochMilli();
+    sql.update(
+        "INSERT INTO captures (node, taken_at, part, parts, zip) VALUES (?, ?, ?, ?, ?) ON CONFLICT"
+            + " DO NOTHING",
+        capture.node(),
+        takenAt,
+        part.index(),
+        part.parts(),
+        part.zip());
+    sql.update(
+        "DELETE FROM captures WHERE node = ? AND taken_at < ? AND (SELECT COUNT(*) FROM captures"
+            + " WHERE node = ? AND taken_at = ?) = ?",
+        capture.node(),
+        takenAt,
+        capture.node(),
+        takenAt,
+        part.parts());
   }
 
   @Override

@@ -49,10 +49,7 @@ final class Errand {
         + nodes().stream()
             .filter(_ -> orderIds.isEmpty())
             .flatMap(name ->
-                fleet
-                    .find(name)
-                    .orElseThrow()
-                    .whyNotReadyForTest(fleet.now())
+                Optional.ofNullable(fleet.find(name).orElseThrow().passing().notReady())
                     .map(why -> " (waiting for " + name + ": " + why + ")")
                     .stream())
             .findFirst()
@@ -76,7 +73,7 @@ final class Errand {
       Optional<String> unready =
           begun
               ? Optional.of("it gave no result within " + Durations.format(deadline))
-              : node.whyNotReadyForTest(fleet.now());
+              : Optional.ofNullable(node.passing().notReady());
       if (!answers.containsKey(name) && (!node.isUp() || (late && unready.isPresent()))) {
         answers.put(
             name,
@@ -89,8 +86,7 @@ final class Errand {
       stopTheRest(fleet, begun);
     } else if (!begun
         && nodes().stream()
-            .allMatch(
-                name -> fleet.find(name).orElseThrow().whyNotReadyForTest(fleet.now()).isEmpty())) {
+            .allMatch(name -> fleet.find(name).orElseThrow().passing().notReady() == null)) {
       since = fleet.now();
       orders.forEach((node, action) -> {
         orderIds.put(node, nextId.get());

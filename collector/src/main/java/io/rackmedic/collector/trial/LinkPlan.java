@@ -84,16 +84,19 @@ final class LinkPlan implements Plan {
       }
       for (PortAt port : chosen) {
         Dossier dossier = open(port, true);
-        if (node.isUp() && !port.port().isActive() && !port.port().isUnread()) {
+        if (node.isUp() && port.port().state().equals("DOWN")) {
           dossier.bouts.add(
               new Bout(
                   port,
                   TestResult.of(
-                          TestKind.LINK,
-                          port.port().name(),
-                          TestVerdict.FAILED,
-                          "the port is " + port.port().state())
-                      .with(TestResult.OWN_FAULT, "yes")));
+                          TestKind.LINK, port.port().name(), TestVerdict.FAILED, "the port is DOWN")
+                      .with(TestResult.OWN_FAULT, "yes")
+                      .with(TestResult.PATH, TestResult.NO_PATH)));
+        } else if (!port.port().isActive()) {
+          dossier.givenUp =
+              port.port().isUnread()
+                  ? "its state cannot be read"
+                  : "no subnet manager has configured the port";
         }
       }
       unfit.ifPresent(why -> refuse(name, why));
@@ -187,8 +190,14 @@ final class LinkPlan implements Plan {
   }
 
   private List<PortAt> soundPorts(String name) {
-    NodeState node = fleet.find(name).orElseThrow();
+    NodeState node = fleet.find(name).orElse(NodeState.unseen(name, fleet.now()));
+    boolean simulated =
+        fleet
+            .find(subjects.iterator().next())
+            .map(subject -> subject.stored().simulated())
+            .orElse(false);
     return refusals.containsKey(name)
+            || node.stored().simulated() != simulated
             || (node.reservation() != null && !node.reservation().run().equals(run))
         ? List.of()
         : Lineup.partners(node);

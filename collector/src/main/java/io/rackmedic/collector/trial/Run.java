@@ -1,6 +1,7 @@
 package io.rackmedic.collector.trial;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.oversight.Nodes;
 import io.rackmedic.collector.policy.Input;
@@ -22,12 +23,14 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One test from its request to its verdict. It keeps the nodes that it is using reserved. */
 final class Run {
   final String id;
   private final TestRequest request;
   private final String author;
+  private final boolean ordered;
   private final Nodes fleet;
   private final Instant startedAt;
   private final List<TestRun.Entry> results = new ArrayList<>();
@@ -43,13 +46,14 @@ final class Run {
       String id,
       TestRequest request,
       Set<String> subjects,
-      String author,
+      @Nullable String orderedBy,
       Nodes fleet,
       Function<BiConsumer<String, TestResult>, Plan> plan) {
     this.id = id;
     this.subjects = subjects;
     this.request = request;
-    this.author = author;
+    this.author = requireNonNullElse(orderedBy, "the treatment of " + request.nodes());
+    this.ordered = orderedBy != null;
     this.fleet = fleet;
     this.startedAt = fleet.now();
     this.plan = plan.apply(this::record);
@@ -82,7 +86,15 @@ final class Run {
     Set<String> engaged = engaged();
     Stream.concat(engaged.stream(), subjects.stream().filter(plan::needs))
         .filter(reserved::add)
-        .forEach(node -> fleet.apply(node, new Input.Reserved(new Reservation(id, author))));
+        .forEach(node ->
+            fleet.apply(
+                node,
+                new Input.Reserved(
+                    new Reservation(
+                        id,
+                        id + "/" + ++orders,
+                        author,
+                        ordered && (subjects.contains(node) || node.equals(request.partner()))))));
     free(node -> !engaged.contains(node) && !plan.needs(node));
     fresh.keySet().forEach(this::advance);
     if (errands.isEmpty()) {

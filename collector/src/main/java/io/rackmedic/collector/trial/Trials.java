@@ -1,8 +1,10 @@
 package io.rackmedic.collector.trial;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.oversight.Nodes;
+import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Reservation;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
@@ -14,6 +16,7 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.GpuLevel;
 import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,8 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tests that are running, and the latest that have ended. A restart forgets them; their results
@@ -39,6 +44,8 @@ public final class Trials {
   private final long epoch;
   private final Map<String, Run> running = new LinkedHashMap<>();
   private final Deque<Run> ended = new ArrayDeque<>();
+  private final Map<String, Run> forTreatments = new TreeMap<>();
+  private final Deque<Runnable> requests = new ArrayDeque<>();
   private long started;
 
   public Trials(Nodes fleet, TestRules rules, long epoch) {
@@ -48,19 +55,70 @@ public final class Trials {
   }
 
   public TestRun start(TestRequest request, String author) {
+    Run run = open(request, author);
+    advance();
+    return run.view(0);
+  }
+
+  /** It begins at the next {@link #advance}, and the node hears of its end. */
+  public void startForTreatment(TestRequest request, @Nullable String orderedBy) {
+    requests.add(() -> {
+      try {
+        forTreatments.put(request.nodes(), open(request, orderedBy));
+      } catch (BadInputException e) {
+        fleet.apply(
+            request.nodes(),
+            new Input.TestEnded(TestVerdict.UNKNOWN, String.valueOf(e.getMessage())));
+      }
+    });
+  }
+
+  public void stopForTreatment(String node) {
+    requests.add(() ->
+        Optional.ofNullable(forTreatments.remove(node))
+            .ifPresent(run -> run.end("its treatment was paused or replaced")));
+  }
+
+  /** Only the node's own results count: a partner that is found wanting has its own finding. */
+  private void report(String node, Run run) {
+    List<TestResult> own =
+        run.view(0).results().stream()
+            .filter(entry -> entry.node().equals(node))
+            .map(TestRun.Entry::result)
+            .toList();
+    TestVerdict verdict = TestVerdict.worstOf(own);
+    fleet.apply(
+        node,
+        new Input.TestEnded(
+            verdict,
+            own.stream()
+                .filter(result -> result.verdict() == verdict)
+                .findFirst()
+                .map(result -> (result.device() + " " + result.summary()).strip())
+                .orElse("")));
+  }
+
+  private Run open(TestRequest request, @Nullable String author) {
     Set<String> nodes = Hostlist.expand(request.nodes());
     if (nodes.isEmpty() || nodes.size() > MOST_NODES || running.size() >= MOST_RUNNING) {
       throw new BadInputException(
           "A test takes 1 to " + MOST_NODES + " nodes, and " + MOST_RUNNING + " can run at once.");
     }
-    Stream.concat(nodes.stream(), Optional.ofNullable(request.partner()).stream())
-        .forEach(this::requireFree);
+    List<String> named =
+        Stream.concat(nodes.stream(), Optional.ofNullable(request.partner()).stream()).toList();
+    named.forEach(this::requireFree);
+    if (named.stream()
+            .map(node -> fleet.find(node).orElseThrow().stored().simulated())
+            .distinct()
+            .count()
+        > 1) {
+      throw new BadInputException("Simulated and real nodes cannot be tested together.");
+    }
     String id = epoch + "-t" + ++started;
     var run =
         new Run(id, request, nodes, author, fleet, results -> plan(id, request, nodes, results));
     running.put(run.id, run);
-    advance();
-    return run.view(0);
+    return run;
   }
 
   private void requireFree(String node) {
@@ -143,6 +201,9 @@ public final class Trials {
   }
 
   public void advance() {
+    while (!requests.isEmpty()) {
+      requests.remove().run();
+    }
     for (Run run : List.copyOf(running.values())) {
       if (!run.hasEnded()) {
         run.advance();
@@ -150,6 +211,11 @@ public final class Trials {
       if (run.hasEnded()) {
         running.remove(run.id);
         ended.addFirst(run);
+      }
+    }
+    for (String node : List.copyOf(forTreatments.keySet())) {
+      if (requireNonNull(forTreatments.get(node)).hasEnded()) {
+        report(node, requireNonNull(forTreatments.remove(node)));
       }
     }
     while (ended.size() > MOST_KEPT) {

@@ -6,7 +6,9 @@ import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Baseline;
@@ -69,7 +71,9 @@ class CensusTest extends RigTestBase {
                       List.of(),
                       Map.of(),
                       null,
-                      false)));
+                      false,
+                      null,
+                      null)));
     }
   }
 
@@ -140,8 +144,10 @@ class CensusTest extends RigTestBase {
                 List.of(new Site.Labelling(Set.of("b"), Map.of("pool", "train"))),
                 List.of(
                     new Site.Assignment(Set.of("a"), Map.of(), profile),
-                    new Site.Assignment(Set.of(), Map.of("pool", "train"), profile))),
-            Limits.DEFAULT);
+                    new Site.Assignment(Set.of(), Map.of("pool", "train"), profile)),
+                Topology.UNKNOWN),
+            Limits.DEFAULT,
+            Practice.DEFAULT);
     rig.start();
     report("a,b,c", 8, 400, "550");
     rig.run(20);

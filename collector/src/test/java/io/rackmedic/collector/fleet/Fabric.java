@@ -93,7 +93,9 @@ final class Fabric {
                     List.of(),
                     Map.of(),
                     null,
-                    working.contains(name))));
+                    working.contains(name),
+                    null,
+                    null)));
   }
 
   String start(
@@ -183,7 +185,7 @@ final class Fabric {
                     refusals.containsKey(name)
                         ? ActionResult.refused(refusals.get(name))
                         : new ActionResult(
-                            ActionResult.Status.RAN, "", List.of(), results.get(name)))));
+                            ActionResult.Status.RAN, "", List.of(), results.get(name), null))));
     open.keySet().forEach(this::report);
   }
 

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
@@ -71,7 +73,8 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void theFleetsRateIsLimitedAcrossARestart() {
-    rig.policy = new Policy(Site.DEFAULT, new Limits(3, Duration.ofSeconds(15), 10, 2));
+    rig.policy =
+        new Policy(Site.DEFAULT, new Limits(3, Duration.ofSeconds(15), 10, 2), Practice.DEFAULT);
     rig.start();
     Stream.of("a", "b").forEach(name -> rig.connect(name).report(NO_UVM));
     Rig.Node third = rig.start().connect("c").report(NO_UVM);
@@ -102,7 +105,10 @@ class GuardsTest extends RigTestBase {
   @Test
   void opensmIsRestartedOnlyOnceForEachApprovalEvenOnAuto() {
     rig.policy =
-        new Policy(new Site(Automation.AUTO, List.of(), List.of(), List.of()), Limits.DEFAULT);
+        new Policy(
+            new Site(Automation.AUTO, List.of(), List.of(), List.of(), Topology.UNKNOWN),
+            Limits.DEFAULT,
+            Practice.DEFAULT);
     Rig.Node node =
         rig.start().connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
     rig.run(600);
@@ -162,8 +168,10 @@ class GuardsTest extends RigTestBase {
                     new Site.AutomationOverride(
                         Set.of("c"), Map.of(), Set.of(ActionType.LOAD_MODULE), Automation.OBSERVE)),
                 List.of(new Site.Labelling(Set.of("b", "c"), Map.of("pool", "canary"))),
-                List.of()),
-            Limits.DEFAULT);
+                List.of(),
+                Topology.UNKNOWN),
+            Limits.DEFAULT,
+            Practice.DEFAULT);
     rig.start();
     Stream.of("a", "b", "c").forEach(name -> rig.connect(name).report(NO_UMAD, NO_UVM));
     assertThat(rig.guards("a")).containsExactly("observe", "observe");

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
@@ -61,7 +61,7 @@ final class Rig implements Clock, AutoCloseable {
           "rdma-modules");
 
   final DataSource database;
-  Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT);
+  Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT);
   Fleet fleet;
   boolean diskFull;
   long uptimeMillis = 3_600_000;
@@ -94,7 +94,7 @@ final class Rig implements Clock, AutoCloseable {
                 });
     fleet =
         new Fleet(
-            policy, TestRules.DEFAULT, flaky, this, thread::add, Duration.ofSeconds(10), _ -> {});
+            Rulebook.of(policy), flaky, null, this, thread::add, Duration.ofSeconds(10), _ -> {});
     return this;
   }
 
@@ -198,6 +198,8 @@ final class Rig implements Clock, AutoCloseable {
                   List.of(),
                   refusals,
                   busyWith,
+                  null,
+                  null,
                   null)));
     }
 

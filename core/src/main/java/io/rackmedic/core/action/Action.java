@@ -10,6 +10,7 @@ import io.rackmedic.core.trial.GpuLevel;
 import io.rackmedic.core.trial.LinkEnd;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Everything that a collector can ask of an agent. Arguments are typed: never a command line. */
@@ -18,7 +19,9 @@ public sealed interface Action {
   ActionType type();
 
   /** The argument, as a person would say it. */
-  String target();
+  default String target() {
+    return "";
+  }
 
   /** As in {@code load-module nvidia_uvm}. Equal actions have equal titles. */
   default String title() {
@@ -30,8 +33,22 @@ public sealed interface Action {
     return switch (this) {
       case LoadModule(KernelModule module) -> module.drivesHardware();
       case StartService(Service service) -> service == Service.NVIDIA_FABRICMANAGER;
-      case RestartOpensm _, BringUpInterface _ -> true;
-      case MakeDeviceNodes _, TestLink _, TestGpus _, RunProbe _ -> false;
+      case RestartOpensm _,
+          BringUpInterface _,
+          ResetPort _,
+          RestartOpenibd _,
+          ResetGpu _,
+          ReloadGpuDriver _,
+          Reboot _ ->
+          true;
+      case MakeDeviceNodes _,
+          TestLink _,
+          TestGpus _,
+          RunProbe _,
+          SaveCapture _,
+          RestartDevicePlugin _,
+          RestartKubelet _ ->
+          false;
     };
   }
 
@@ -70,7 +87,7 @@ public sealed interface Action {
 
     public BringUpInterface {
       if (!NAME.matcher(networkInterface).matches()) {
-        throw new IllegalArgumentException("that is not the name of a network interface");
+        throw new BadInputException("That is not the name of a network interface.");
       }
     }
 
@@ -105,11 +122,6 @@ public sealed interface Action {
     @Override
     public ActionType type() {
       return ActionType.RESTART_OPENSM;
-    }
-
-    @Override
-    public String target() {
-      return "";
     }
   }
 
@@ -162,12 +174,24 @@ public sealed interface Action {
         Pattern.compile("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]");
 
     public TestGpus {
-      if (gpus.size() > 64 || !gpus.stream().allMatch(TestGpus::isAddress)) {
-        throw new BadInputException("Name a GPU by its PCI address, as in 0000:3b:00.0.");
-      }
+      requireAddresses(gpus);
       if (!(memoryShare > 0 && memoryShare <= 1)) {
         throw new BadInputException("The share of memory must be above 0 and at most 100%.");
       }
+    }
+
+    static void requireAddresses(List<String> gpus) {
+      if (gpus.size() > 64 || !gpus.stream().allMatch(TestGpus::isAddress)) {
+        throw new BadInputException("Name a GPU by its PCI address, as in 0000:3b:00.0.");
+      }
+    }
+
+    /** nvidia-smi writes addresses in capitals with a longer domain, and lspci with none. */
+    public static String normalAddress(String typed) {
+      return typed
+          .toLowerCase(Locale.ROOT)
+          .replaceFirst("^0000(?=\\w{4}:)", "")
+          .replaceFirst("^(?=\\w\\w:\\w\\w\\.)", "0000:");
     }
 
     public static boolean isAddress(String text) {
@@ -207,6 +231,110 @@ public sealed interface Action {
     @Override
     public String target() {
       return probe;
+    }
+  }
+
+  /**
+   * Takes InfiniBand ports down and lets them train again. Each is named as in {@code mlx5_0/1}.
+   */
+  @JsonTypeName("reset-port")
+  record ResetPort(List<String> ports) implements Action {
+    private static final Pattern PORT = Pattern.compile("\\w[\\w.-]{0,63}/[1-9]\\d?");
+
+    public ResetPort {
+      if (ports.isEmpty() || ports.size() > 64 || !ports.stream().allMatch(ResetPort::isPort)) {
+        throw new BadInputException("Name the ports to reset, as in mlx5_0/1.");
+      }
+    }
+
+    public static boolean isPort(String text) {
+      return PORT.matcher(text).matches();
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.RESET_PORT;
+    }
+
+    @Override
+    public String target() {
+      return String.join(" ", ports);
+    }
+  }
+
+  /** Restarts the RDMA stack; with no openibd, reloads its drivers. */
+  @JsonTypeName("restart-openibd")
+  record RestartOpenibd() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.RESTART_OPENIBD;
+    }
+  }
+
+  /**
+   * Resets NVIDIA GPUs.
+   *
+   * @param gpus PCI addresses; none means all
+   */
+  @JsonTypeName("reset-gpu")
+  record ResetGpu(List<String> gpus) implements Action {
+    public ResetGpu {
+      TestGpus.requireAddresses(gpus);
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.RESET_GPU;
+    }
+
+    @Override
+    public String target() {
+      return String.join(" ", gpus);
+    }
+  }
+
+  /** Unloads NVIDIA's modules and loads those that are on disk. */
+  @JsonTypeName("reload-gpu-driver")
+  record ReloadGpuDriver() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.RELOAD_GPU_DRIVER;
+    }
+  }
+
+  /** Sends the collector the evidence that a reboot would destroy. */
+  @JsonTypeName("save-capture")
+  record SaveCapture() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.SAVE_CAPTURE;
+    }
+  }
+
+  /** Reboots the node cleanly. */
+  @JsonTypeName("reboot")
+  record Reboot() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.REBOOT;
+    }
+  }
+
+  /** Has Kubernetes start the node's GPU device plugin anew. No agent is asked. */
+  @JsonTypeName("restart-device-plugin")
+  record RestartDevicePlugin() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.RESTART_DEVICE_PLUGIN;
+    }
+  }
+
+  /** Restarts the kubelet, which running pods survive. */
+  @JsonTypeName("restart-kubelet")
+  record RestartKubelet() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.RESTART_KUBELET;
     }
   }
 }

@@ -4,9 +4,19 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.trial.TestResult;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What the agent did with an order. Whether it helped is for fresh readings to say. */
-public record ActionResult(Status status, String detail, List<Step> steps, List<TestResult> tests) {
+/**
+ * What the agent did with an order. Whether it helped is for fresh readings to say.
+ *
+ * @param passing whether a refusal's reason will go away by itself, as a job or an installer does
+ */
+public record ActionResult(
+    Status status,
+    String detail,
+    List<Step> steps,
+    List<TestResult> tests,
+    @Nullable Boolean passing) {
   /** Begins a refusal that will pass when someone's job ends. */
   public static final String IN_USE = "the node is in use: ";
 
@@ -29,15 +39,19 @@ public record ActionResult(Status status, String detail, List<Step> steps, List<
   }
 
   public static ActionResult ran(List<Step> steps) {
-    return new ActionResult(Status.RAN, "", steps, List.of());
+    return new ActionResult(Status.RAN, "", steps, List.of(), null);
   }
 
   public static ActionResult refused(String reason) {
-    return new ActionResult(Status.REFUSED, reason, List.of(), List.of());
+    return new ActionResult(Status.REFUSED, reason, List.of(), List.of(), null);
+  }
+
+  public static ActionResult deferred(String reason) {
+    return new ActionResult(Status.REFUSED, reason, List.of(), List.of(), true);
   }
 
   public static ActionResult interrupted(String reason) {
-    return new ActionResult(Status.INTERRUPTED, reason, List.of(), List.of());
+    return new ActionResult(Status.INTERRUPTED, reason, List.of(), List.of(), null);
   }
 
   /** Why there is nothing to show for it. */

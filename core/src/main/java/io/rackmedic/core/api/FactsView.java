@@ -6,7 +6,7 @@ import java.util.List;
 
 /** What a profile is held against, with what else decides whether a node can take a job. */
 public record FactsView(
-    String name, boolean up, Health health, boolean available, NodeFacts facts) {
+    String name, boolean up, Health health, boolean available, boolean simulated, NodeFacts facts) {
   /** The body of {@code GET facts}. */
   public record Page(List<FactsView> nodes) {}
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One line of a node's story.
  *
  * @param type a {@link Type}'s word, or one that only a newer collector knows
+ * @param jobs for a fault, the jobs or pods that were on the node
  */
 public record HistoryEntry(
     String node,
@@ -19,7 +20,11 @@ public record HistoryEntry(
     String summary,
     @Nullable Finding finding,
     @Nullable Repair repair,
-    @Nullable TestResult test) {
+    @Nullable TestResult test,
+    List<String> jobs) {
+  /** In place of a node's name, for what concerns the whole fleet. */
+  public static final String FLEET = "*";
+
   /** What an entry is about. */
   public enum Type implements Word {
     ENROLLED,
@@ -36,23 +41,43 @@ public record HistoryEntry(
     RELEASED,
     ACCEPTED,
     TEST_STARTED,
-    TEST_ENDED
+    TEST_ENDED,
+    FLAPPED,
+    AWAY,
+    PROPOSED,
+    DRAINING,
+    TREATMENT,
+    PROBATION,
+    QUARANTINED,
+    RETURNED,
+    REJECTED,
+    ORDERED,
+    PART_MOVED,
+    INCIDENT_JOINED,
+    INCIDENT_OVER,
+    FORGOTTEN,
+    STOPPED,
+    RESUMED
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {
-    return new HistoryEntry(node, at, type.word(), summary, null, null, null);
+    return new HistoryEntry(node, at, type.word(), summary, null, null, null, List.of());
+  }
+
+  public HistoryEntry during(List<String> running) {
+    return new HistoryEntry(node, at, type, summary, finding, repair, test, running);
   }
 
   public HistoryEntry about(Finding subject) {
-    return new HistoryEntry(node, at, type, summary, subject, repair, test);
+    return new HistoryEntry(node, at, type, summary, subject, repair, test, jobs);
   }
 
   public HistoryEntry about(Repair subject) {
-    return new HistoryEntry(node, at, type, summary, finding, subject, test);
+    return new HistoryEntry(node, at, type, summary, finding, subject, test, jobs);
   }
 
   public HistoryEntry about(TestResult subject) {
-    return new HistoryEntry(node, at, type, summary, finding, repair, subject);
+    return new HistoryEntry(node, at, type, summary, finding, repair, subject, jobs);
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.rackmedic.core.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
@@ -35,7 +37,13 @@ public record NodeView(
     @Nullable Hold hold,
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
-    List<TestResult> tests) {
+    List<TestResult> tests,
+    @Nullable Care care) {
+  /** An older collector sends none. */
+  public Care careOrNone() {
+    return requireNonNullElse(care, Care.NONE);
+  }
+
   /** The body of {@code GET nodes}. */
   public record Page(List<NodeView> nodes) {}
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param findings what called for it
  * @param resultAt when the collector learned that the action had ended
  * @param outcome absent while the repair is under way
+ * @param treatment the id of the one that it is a step of
  */
 public record Repair(
     String id,
@@ -27,16 +28,18 @@ public record Repair(
     List<Step> steps,
     @Nullable Outcome outcome,
     @Nullable Instant endedAt,
-    String detail) {
-
+    String detail,
+    @Nullable String treatment) {
   public Repair withSteps(List<Step> taken, Instant now) {
     return new Repair(
-        id, node, action, findings, bootId, epoch, orderedAt, now, taken, outcome, endedAt, detail);
+        id, node, action, findings, bootId, epoch, orderedAt, now, taken, outcome, endedAt, detail,
+        treatment);
   }
 
   public Repair ended(Outcome how, String why, Instant now) {
     return new Repair(
-        id, node, action, findings, bootId, epoch, orderedAt, resultAt, steps, how, now, why);
+        id, node, action, findings, bootId, epoch, orderedAt, resultAt, steps, how, now, why,
+        treatment);
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.rackmedic.core.api;
 
+import io.rackmedic.core.action.ActionType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The bodies of the requests that change something. */
@@ -14,6 +16,15 @@ public final class Requests {
 
   /** Approves what waits for it on a node; with a plan's id, only if that is still the plan. */
   public record Approval(String node, @Nullable String plan) {}
+
+  /** Orders one repair. Without targets, they are what is at fault. */
+  public record NewRepair(String nodes, ActionType action, List<String> targets) {}
+
+  /** Brings nodes back into service. */
+  public record Return(String nodes, @Nullable Boolean untested) {}
+
+  /** Stops or resumes all automation. */
+  public record Switching(boolean stopped, @Nullable String reason) {}
 
   /** Asks for a token. */
   public record NewToken(String name, Role role) {}

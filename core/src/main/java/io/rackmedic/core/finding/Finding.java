@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param device a PCI address, a port such as {@code mlx5_0/1}, a device node's path or a module
  * @param code the Xid or SXid
  * @param check the check that raised it, which is the only one that may clear it
+ * @param needs a {@link Cure}'s word, where the kind alone does not tell
  */
 public record Finding(
     String kind,
@@ -25,7 +26,8 @@ public record Finding(
     @Nullable Integer code,
     String evidence,
     String advice,
-    String check) {
+    String check,
+    @Nullable String needs) {
   public static final Comparator<Finding> WORST_FIRST =
       Comparator.comparing(Finding::severity)
           .reversed()
@@ -43,6 +45,23 @@ public record Finding(
     evidence = Texts.clip(evidence, 1000);
     advice = Texts.clip(advice, 600);
     check = Texts.clip(check, 64);
+    needs = needs == null ? null : Texts.clip(needs, 32);
+  }
+
+  public Finding(
+      String kind,
+      Severity severity,
+      String device,
+      @Nullable Integer code,
+      String evidence,
+      String advice,
+      String check) {
+    this(kind, severity, device, code, evidence, advice, check, null);
+  }
+
+  public Finding needing(@Nullable Cure cure) {
+    return new Finding(
+        kind, severity, device, code, evidence, advice, check, cure == null ? null : cure.word());
   }
 
   /** What makes two findings the same one, however their evidence or severity has moved. */

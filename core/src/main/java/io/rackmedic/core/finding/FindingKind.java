@@ -62,6 +62,8 @@ public enum FindingKind implements Word {
   GPU_TEST_FAILED(Onset.AT_ONCE),
   PROBE_FAILED(Onset.AT_ONCE),
   ODD_ONE_OUT(Onset.AT_ONCE),
+  REPEAT_OFFENDER(Onset.AT_ONCE),
+  GPU_NOT_OFFERED(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);
 
   private static final Map<String, FindingKind> BY_WORD =

@@ -1,6 +1,30 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.time.Duration;
 import java.time.Instant;
 
 /** An operator's "hands off". */
-public record Hold(String author, String reason, Instant until) {}
+public record Hold(String author, String reason, Instant until) {
+  private static final int LONGEST_REASON = 400;
+
+  public Hold {
+    author = Texts.clip(author, 256);
+    reason = Texts.clip(reason, LONGEST_REASON);
+  }
+
+  /** A new one, as a person asks for it. */
+  public static Hold of(String author, String reason, String duration, Instant now) {
+    Duration length = Durations.parse(duration);
+    if (reason.isBlank() || reason.length() > LONGEST_REASON) {
+      throw new BadInputException(
+          "A hold needs a reason of 1 to " + LONGEST_REASON + " characters.");
+    }
+    if (length.isZero()) {
+      throw new BadInputException("A hold must last longer than 0s.");
+    }
+    return new Hold(author, reason, now.plus(length));
+  }
+}

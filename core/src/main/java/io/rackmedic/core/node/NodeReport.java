@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param refusals why it would now refuse an action, by the action's title
  * @param busyWith the id of a command that is running, or after which readings are not yet fresh
  * @param working whether the readings suggest a job; only the agent's refusal is proof
+ * @param users the jobs' processes on the GPUs and adapters; present only while the node knows that
+ *     it is drained
+ * @param localHold one that was set on the node itself
  */
 public record NodeReport(
     List<Finding> findings,
@@ -22,8 +25,19 @@ public record NodeReport(
     List<String> limitations,
     Map<String, String> refusals,
     @Nullable String busyWith,
-    @Nullable Boolean working) {
+    @Nullable Boolean working,
+    @Nullable List<String> users,
+    @Nullable Hold localHold) {
   public static final NodeReport EMPTY =
       new NodeReport(
-          List.of(), List.of(), Inventory.EMPTY, Baseline.EMPTY, List.of(), Map.of(), null, null);
+          List.of(),
+          List.of(),
+          Inventory.EMPTY,
+          Baseline.EMPTY,
+          List.of(),
+          Map.of(),
+          null,
+          null,
+          null,
+          null);
 }

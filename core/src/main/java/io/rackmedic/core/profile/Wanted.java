@@ -20,9 +20,25 @@ import java.util.regex.Pattern;
 public record Wanted<T>(String written, Predicate<T> test) {
   private static final Pattern QUANTITY =
       Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?)\\s*([A-Za-z/]*)");
+  // As uname, ofed_info and pip print them, with a build's tag after the numbers.
   private static final Pattern VERSION =
       Pattern.compile(
-          "[RrVv]?(" + Versions.NUMBERS + ")(?:\\.[x*]|\\+\\w[\\w.]{0,30}|-[a-z]{2,20})?");
+          "(?:[RrVv]|MLNX_OFED_LINUX-|OFED-internal-)?("
+              + Versions.NUMBERS
+              + ")(?:\\.\\*|(?:[.+~-][A-Za-z]|(?:a|b|rc)\\d|\\+\\d)[\\w.+~-]{0,60}|:)?");
+  private static final Map<String, Double> BYTE_UNITS =
+      Map.ofEntries(
+          Map.entry("mb", 1e6),
+          Map.entry("mib", 0x1p20),
+          Map.entry("mi", 0x1p20),
+          Map.entry("gb", 1e9),
+          Map.entry("g", 1e9),
+          Map.entry("gib", 0x1p30),
+          Map.entry("gi", 0x1p30),
+          Map.entry("tb", 1e12),
+          Map.entry("t", 1e12),
+          Map.entry("tib", 0x1p40),
+          Map.entry("ti", 0x1p40));
   private static final Pattern VBIOS = Pattern.compile("\\p{XDigit}{2}(\\.\\p{XDigit}{2}){0,5}");
   private static final Pattern NVIDIA_ARCH =
       Pattern.compile("(?:sm|compute)[_ -]?(\\d{2,3})[af]?|(\\d{1,2})\\.(\\d)");
@@ -66,12 +82,7 @@ public record Wanted<T>(String written, Predicate<T> test) {
         Comparison.AT_LEAST,
         operand -> {
           double wanted =
-              quantity(
-                  operand,
-                  Map.of(
-                      "gb", 1e9, "g", 1e9, "gib", 0x1p30, "gi", 0x1p30, "mb", 1e6, "mib", 0x1p20,
-                      "mi", 0x1p20, "tb", 1e12, "tib", 0x1p40),
-                  "a size with its unit, such as 80GB or 80 GiB");
+              quantity(operand, BYTE_UNITS, "a size with its unit, such as 80GB or 80 GiB");
           return found ->
               Math.abs(found.doubleValue() - wanted) <= wanted * tolerance
                   ? 0
@@ -117,7 +128,7 @@ public record Wanted<T>(String written, Predicate<T> test) {
           Matcher version = VERSION.matcher(operand);
           if (!version.matches()) {
             throw new BadInputException(
-                "'" + written + "' is not a version, such as '>= 535', R535 or 12.4.");
+                "'" + written + "' is not a version, such as 12.4 or '>= 12.4'.");
           }
           int[] wanted = Versions.parts(version.group(1));
           return found ->

@@ -61,6 +61,25 @@ public sealed interface AgentMessage {
   @JsonTypeName("event")
   record Numbered(long sequence, Instant at, Event event) implements AgentMessage {}
 
+  /**
+   * A piece of the capture that a command asked for. The pieces come in order, before its result.
+   *
+   * @param zip in Base64
+   */
+  @JsonTypeName("capture")
+  record CapturePart(String commandId, int index, int parts, String zip) implements AgentMessage {
+    /** A multiple of three, so that the pieces' texts can be joined. */
+    public static final int BYTES = 192 * 1024;
+
+    public static final int MOST_PARTS = 32;
+
+    public CapturePart {
+      if (index < 0 || index >= parts || parts > MOST_PARTS || zip.length() > BYTES / 3 * 4) {
+        throw new IllegalArgumentException("that is not a piece of a capture");
+      }
+    }
+  }
+
   /** The agent is alive, and its last report still holds. */
   @JsonTypeName("heartbeat")
   record Heartbeat(long uptimeMillis) implements AgentMessage {}

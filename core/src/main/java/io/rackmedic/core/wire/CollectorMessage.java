@@ -20,9 +20,14 @@ public sealed interface CollectorMessage {
   @JsonTypeName("welcome")
   record Welcome(long epoch, long heartbeatMillis, Guidance guidance) implements CollectorMessage {}
 
-  /** What the collector remembers for the node. It is sent again when an operator changes it. */
+  /**
+   * What the collector remembers for the node. It is sent again when it changes.
+   *
+   * @param drain why the node is to take no job, once the guards have granted that
+   */
   @JsonTypeName("guidance")
-  record Guidance(Baseline baseline, @Nullable Hold hold) implements CollectorMessage {}
+  record Guidance(Baseline baseline, @Nullable Hold hold, @Nullable String drain)
+      implements CollectorMessage {}
 
   /** Every event up to this one is on the collector's disk. */
   @JsonTypeName("ack")
@@ -32,9 +37,19 @@ public sealed interface CollectorMessage {
   @JsonTypeName("alive")
   record Alive() implements CollectorMessage {}
 
-  /** Asks for one action, on one boot of the node, before a moment in its time since boot. */
+  /**
+   * Asks for one action, on one boot of the node, before a moment in its time since boot.
+   *
+   * @param orderedBy the operator, whose order also holds under a hold
+   */
   @JsonTypeName("command")
-  record Order(String id, long epoch, String bootId, long expiresAtUptimeMillis, Action action)
+  record Order(
+      String id,
+      long epoch,
+      String bootId,
+      long expiresAtUptimeMillis,
+      Action action,
+      @Nullable String orderedBy)
       implements CollectorMessage {}
 
   /** Stops a test that is running. A repair always runs to its end. */

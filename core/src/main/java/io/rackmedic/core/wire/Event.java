@@ -18,7 +18,18 @@ public sealed interface Event {
 
   /** A command came to an end. */
   @JsonTypeName("result")
-  record Result(String commandId, ActionResult result) implements Event {}
+  record Result(String commandId, ActionResult result) implements Event {
+    /** In place of a command's id, for putting back what an interrupted repair took away. */
+    public static final String RESTORING = "restoring";
+  }
+
+  /** A port's link went down this many times. */
+  @JsonTypeName("flapped")
+  record Flapped(String port, int times) implements Event {}
+
+  /** The agent was told to stop, as it is at a clean shutdown. */
+  @JsonTypeName("leaving")
+  record Leaving() implements Event {}
 
   /** The spool overflowed or was damaged, and this many events are gone. */
   @JsonTypeName("gap")

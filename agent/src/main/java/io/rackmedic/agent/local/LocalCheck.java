@@ -1,4 +1,4 @@
-package io.rackmedic.agent.run;
+package io.rackmedic.agent.local;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -17,6 +17,8 @@ import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.Repairer;
+import io.rackmedic.agent.repair.Restorer;
+import io.rackmedic.agent.repair.Workbench;
 import io.rackmedic.agent.sense.SingleLook;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
@@ -45,6 +47,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One look at this node with no collector, and the harmless repairs if they are asked for. */
@@ -58,12 +61,15 @@ public final class LocalCheck {
   private final Map<String, List<SourceState.Hung>> hangs;
   private @Nullable Profile profile;
   private ScriptResults scripts;
+  private boolean foreseeing;
 
   /**
    * The answer of {@code rackmedic check}.
    *
    * @param repairs present only with {@code --fix}
    * @param profile present only with {@code --profile}
+   * @param wouldRefuse why, by action; absent for a capture, and while a call into a driver is
+   *     stuck
    */
   public record Result(
       String node,
@@ -75,7 +81,8 @@ public final class LocalCheck {
       List<Port> ports,
       Map<String, String> versions,
       @Nullable List<Attempt> repairs,
-      @Nullable List<Requirement> profile) {}
+      @Nullable List<Requirement> profile,
+      @Nullable Map<String, String> wouldRefuse) {}
 
   /** One repair, judged by a look taken after it. */
   public record Attempt(Action action, Outcome outcome, String detail, List<Step> steps) {}
@@ -132,7 +139,9 @@ public final class LocalCheck {
   }
 
   private void survey(ProbeSettings settings) {
-    new Probes(settings, host).survey().ifPresent(found -> scripts = scripts.withSurvey(found));
+    new Probes(settings, host, clock)
+        .survey()
+        .ifPresent(found -> scripts = scripts.withSurvey(found));
   }
 
   /** All that a profile could ask about. */
@@ -141,6 +150,12 @@ public final class LocalCheck {
     Snapshot snapshot = look().snapshot();
     kernelLog.close();
     return NodeFacts.of(Description.inventory(snapshot));
+  }
+
+  /** Also says which repairs the node would refuse. */
+  public LocalCheck foreseeing() {
+    foreseeing = true;
+    return this;
   }
 
   public Result check() {
@@ -152,8 +167,7 @@ public final class LocalCheck {
    */
   public Result fix() {
     // Whoever asks for this is the person for whom the agent would keep its hands off.
-    var repairer =
-        new Repairer(host, config.allowed(), Duration.ZERO, boot, clock, config.probes());
+    Repairer repairer = repairer(Duration.ZERO);
     var attempts = new ArrayList<Attempt>();
     Look look = look();
     for (Optional<Remedy> next = untried(look, attempts);
@@ -164,7 +178,7 @@ public final class LocalCheck {
           state
               .holdAt(clock.now())
               .map(hold -> ActionResult.refused(HandsOff.describe(hold)))
-              .orElseGet(() -> repairer.run(remedy.action(), () -> false));
+              .orElseGet(() -> repairer.run(remedy.action(), false, () -> false));
       look = look();
       Outcome outcome =
           result.status() == ActionResult.Status.REFUSED
@@ -173,6 +187,48 @@ public final class LocalCheck {
       attempts.add(new Attempt(remedy.action(), outcome, result.detail(), result.steps()));
     }
     return result(look, attempts);
+  }
+
+  private Repairer repairer(Duration handsOff) {
+    return new Repairer(
+        host,
+        new Repairer.Rules(config.allowed(), handsOff, config.probes()),
+        boot,
+        clock,
+        new Restorer(null, host.control(), boot.id()),
+        Workbench.NONE);
+  }
+
+  /**
+   * Of the disruptive repairs that could apply to this node's hardware, those that it would refuse.
+   */
+  private Map<String, String> foreseeRefusals(Inventory inventory) {
+    var actions = new ArrayList<Action>();
+    List<String> ports =
+        inventory.ports().stream()
+            .filter(port -> "InfiniBand".equals(port.linkLayer()))
+            .map(Port::name)
+            .filter(Action.ResetPort::isPort)
+            .limit(1)
+            .toList();
+    if (!inventory.ports().isEmpty()) {
+      actions.addAll(
+          ports.isEmpty()
+              ? List.of(new Action.RestartOpenibd())
+              : List.of(new Action.ResetPort(ports), new Action.RestartOpenibd()));
+    }
+    if (inventory.gpus().stream().anyMatch(gpu -> gpu.vendor().equals("nvidia"))) {
+      actions.addAll(List.of(new Action.ResetGpu(List.of()), new Action.ReloadGpuDriver()));
+    }
+    if (!inventory.gpus().isEmpty()) {
+      actions.add(new Action.Reboot());
+    }
+    var refusals = new TreeMap<String, String>();
+    actions.forEach(action ->
+        repairer(config.handsOff())
+            .foresee(action)
+            .ifPresent(reason -> refusals.put(action.type().word(), reason)));
+    return refusals;
   }
 
   private static Optional<Remedy> untried(Look look, List<Attempt> attempts) {
@@ -213,6 +269,7 @@ public final class LocalCheck {
         inventory.ports(),
         inventory.versions(),
         attempts,
-        requirements);
+        requirements,
+        foreseeing && hangs.isEmpty() ? foreseeRefusals(inventory) : null);
   }
 }

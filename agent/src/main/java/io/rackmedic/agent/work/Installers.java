@@ -1,4 +1,4 @@
-package io.rackmedic.agent.repair;
+package io.rackmedic.agent.work;
 
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Processes;
@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Notices programs that are changing packages or drivers. */
-final class Installers {
+public final class Installers {
   // As in /proc/PID/comm, which keeps 15 characters. unattended-upgrades is left out because its
   // shutdown helper always runs; while it installs, dpkg shows.
   private static final Set<String> NAMES =
@@ -36,7 +36,7 @@ final class Installers {
 
   private Installers() {}
 
-  static Optional<String> running(HostFiles files) throws IOException {
+  public static Optional<String> running(HostFiles files) throws IOException {
     return Processes.find(files, NAMES).entrySet().stream()
         .filter(process -> isRoot(files, process.getKey()))
         .map(process -> process.getValue() + " (process " + process.getKey() + ") is running")

@@ -1,8 +1,9 @@
-package io.rackmedic.agent.run;
+package io.rackmedic.agent.local;
 
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.core.action.ActionType;
 import java.time.Duration;
 import java.util.List;
@@ -57,6 +58,10 @@ public record AgentConfig(
         handsOff,
         probes,
         true);
+  }
+
+  public Repairer.Rules repairRules() {
+    return new Repairer.Rules(allowed, handsOff, probes);
   }
 
   /** What an agent with this configuration can never do on this host. */

@@ -1,0 +1,59 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.kernel.ModuleFiles;
+import io.rackmedic.agent.nvidia.NvidiaDriverSource;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.KernelModule;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Unloads NVIDIA's modules; putting them back loads the ones that are now on disk. */
+record GpuDriverReloading(Stage stage) implements Procedure {
+  /** Each before those that it needs. */
+  private static final List<String> MODULES =
+      List.of(
+          "nvidia_peermem",
+          "nvidia_fs",
+          "gdrdrv",
+          "nvidia_drm",
+          "nvidia_modeset",
+          "nvidia_uvm",
+          "nvidia");
+
+  @Override
+  public Optional<String> impossibility() throws IOException {
+    if (NvidiaDriverSource.isManagedByOperator(stage.files())) {
+      return Optional.of(Repairer.OPERATOR_OWNS_DRIVER);
+    }
+    return stage.loaded(List.of("nvidia")).isEmpty()
+        ? Optional.of("the nvidia module is not loaded")
+        : Optional.ofNullable(ModuleFiles.notBuilt(stage.files()).get(KernelModule.NVIDIA))
+            .map(ModuleFiles.NotBuilt::reason)
+            .or(() -> stage.lacks("rmmod", "kmod"));
+  }
+
+  @Override
+  public Optional<String> obstacle() {
+    return stage.files().optionalList("/sys/module/nvidia/holders").stream()
+        .filter(holder -> !MODULES.contains(holder))
+        .findFirst()
+        .map(holder -> "the module " + holder + " holds nvidia");
+  }
+
+  @Override
+  public void perform(Transcript transcript) throws IOException {
+    if (!stage.workbench().letGoOfGpus()) {
+      transcript.refuse(GpuResetting.STUCK);
+    } else if (stage.stopServices(
+        Stream.concat(
+                GpuResetting.MONITORS.stream(),
+                Stream.of("nvidia-imex", "nvidia-fabricmanager", "nvidia-persistenced"))
+            .toList(),
+        transcript)) {
+      var _ = stage.unload(MODULES, transcript);
+    }
+  }
+}

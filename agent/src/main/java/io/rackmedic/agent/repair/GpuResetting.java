@@ -1,0 +1,101 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.nvidia.NvidiaDriver;
+import io.rackmedic.agent.nvidia.NvidiaDriverSource;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.Step;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Resets NVIDIA GPUs. Every user of a GPU blocks that, monitors included.
+ *
+ * @param gpus none means all
+ */
+record GpuResetting(List<String> gpus, Stage stage) implements Procedure {
+  static final List<String> MONITORS =
+      List.of("nvidia-dcgm-exporter", "dcgm-exporter", "nvidia-dcgm", "dcgm");
+  static final String STUCK = "a call of our own into the driver is stuck, and keeps the GPUs open";
+
+  private boolean inOperatorsRoot() {
+    return !stage.has("nvidia-smi")
+        && stage.has(Nvml.OPERATOR_ROOT + "/usr/bin/nvidia-smi")
+        && stage.has("chroot");
+  }
+
+  private List<String> present() throws IOException {
+    return new NvidiaDriverSource(stage.files())
+        .read().gpus().stream().map(NvidiaDriver.DriverGpu::pci).toList();
+  }
+
+  @Override
+  public Optional<String> impossibility() throws IOException {
+    List<String> present = present();
+    if (present.isEmpty() || !present.containsAll(gpus)) {
+      return Optional.of(
+          "NVIDIA's driver does not have "
+              + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
+    }
+    return inOperatorsRoot() ? Optional.empty() : stage.lacks("nvidia-smi", "NVIDIA's driver");
+  }
+
+  @Override
+  public void perform(Transcript transcript) throws IOException {
+    if (!stage.workbench().letGoOfGpus()) {
+      transcript.refuse(STUCK);
+      return;
+    }
+    List<String> targets = gpus.isEmpty() ? present() : gpus;
+    // On Ampere one GPU's reset needs Fabric Manager, and a reset of them all needs it gone.
+    if (!stage.stopServices(
+        gpus.isEmpty()
+            ? Stream.concat(MONITORS.stream(), Stream.of("nvidia-fabricmanager")).toList()
+            : MONITORS,
+        transcript)) {
+      return;
+    }
+    for (String gpu : targets) {
+      if (smi("--query-gpu=persistence_mode", "--format=csv,noheader", "-i", gpu)
+          .output()
+          .contains("Enabled")) {
+        stage.restorer().owe(program(), arguments("-pm", "1", "-i", gpu));
+        transcript.add(smi("-pm", "0", "-i", gpu));
+      }
+    }
+    if (transcript.add(smi("--gpu-reset", "-i", String.join(",", targets))).succeeded()) {
+      stage
+          .workbench()
+          .renewed(device ->
+              targets.contains(device)
+                  || (gpus.isEmpty()
+                      && stage
+                          .files()
+                          .linkName(PciBus.DEVICES + device + "/driver")
+                          .orElse("")
+                          .contains("nvswitch")));
+    }
+  }
+
+  private Step smi(String... arguments) {
+    return stage.run(program(), arguments(arguments));
+  }
+
+  private String program() {
+    return inOperatorsRoot() ? "chroot" : "nvidia-smi";
+  }
+
+  /** Programs start in the host's root, so a relative path also holds in a tree. */
+  private String[] arguments(String... own) {
+    return Stream.concat(
+            inOperatorsRoot()
+                ? Stream.of(Nvml.OPERATOR_ROOT.substring(1), "nvidia-smi")
+                : Stream.empty(),
+            Stream.of(own))
+        .toArray(String[]::new);
+  }
+}

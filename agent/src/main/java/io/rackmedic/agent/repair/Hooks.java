@@ -1,0 +1,52 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Step;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The site's own scripts around a disruptive repair, as {@code before-restart-openibd} might
+ * unmount Lustre. They run as root.
+ */
+record Hooks(Stage stage, ActionType action) {
+  private static final String FOLDER = "/etc/rackmedic/hooks/";
+  private static final Duration DEADLINE = Duration.ofMinutes(5);
+
+  private String path(String when) {
+    return FOLDER + when + "-" + action.word();
+  }
+
+  private boolean has(String when) {
+    return action.isDisruptive() && stage.files().exists(path(when));
+  }
+
+  boolean mayClearTheWay() {
+    return has("before");
+  }
+
+  /**
+   * Runs the first and owes the second, so that what the first has half done is undone too.
+   *
+   * @return that debt, if there is one
+   */
+  Optional<Restorer.Debt> begin(Transcript transcript) throws IOException {
+    for (String when : List.of("before", "after")) {
+      if (has(when)) {
+        var _ = stage.host().control().trustedScript(path(when));
+      }
+    }
+    Optional<Restorer.Debt> after =
+        has("after") ? Optional.of(stage.restorer().owe(path("after"))) : Optional.empty();
+    if (has("before")) {
+      Step step = transcript.add(stage.host().control().run(path("before"), List.of(), DEADLINE));
+      if (!step.succeeded()) {
+        transcript.refuse(path("before") + " failed: " + step.output());
+      }
+    }
+    return after;
+  }
+}

@@ -1,0 +1,55 @@
+package io.rackmedic.agent.repair;
+
+import io.rackmedic.agent.rdma.Adapter;
+import io.rackmedic.agent.work.Procedure;
+import io.rackmedic.agent.work.Transcript;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Takes InfiniBand links down and up again, one port at a time. */
+record PortResetting(List<String> ports, Stage stage) implements Procedure {
+  private static String device(String port) {
+    return port.substring(0, port.indexOf('/'));
+  }
+
+  private static String number(String port) {
+    return port.substring(port.indexOf('/') + 1);
+  }
+
+  @Override
+  public Optional<String> impossibility() {
+    return ports.stream()
+        .filter(port ->
+            !stage
+                .files()
+                .value(
+                    Adapter.portFolder(device(port), Integer.parseInt(number(port))) + "link_layer")
+                .orElse("")
+                .equals("InfiniBand"))
+        .findFirst()
+        .map(port ->
+            port
+                + " is not an InfiniBand port, and bouncing a network interface would lose its"
+                + " routes")
+        .or(() -> stage.lacks("ibportstate", "infiniband-diags"));
+  }
+
+  /** By the directed route 0, which is the port itself and needs no LID. */
+  @Override
+  public void perform(Transcript transcript) throws IOException {
+    for (String port : ports) {
+      Function<String, String[]> arguments =
+          operation ->
+              new String[] {
+                "-C", device(port), "-P", number(port), "-D", "0", number(port), operation
+              };
+      // A reset is a disable and then an enable.
+      Restorer.Debt enable = stage.restorer().owe("ibportstate", arguments.apply("enable"));
+      if (transcript.add(stage.run("ibportstate", arguments.apply("reset"))).succeeded()) {
+        stage.restorer().cancel(enable);
+      }
+    }
+  }
+}

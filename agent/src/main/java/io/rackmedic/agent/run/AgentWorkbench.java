@@ -1,0 +1,80 @@
+package io.rackmedic.agent.run;
+
+import io.rackmedic.agent.capture.Capture;
+import io.rackmedic.agent.host.GatedNvml;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.log.KernelLogSource;
+import io.rackmedic.agent.repair.Workbench;
+import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.wire.AgentMessage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** What the running agent lends to its repairs. They call it from a worker thread. */
+record AgentWorkbench(
+    AgentConfig config,
+    Surroundings around,
+    GatedNvml nvml,
+    KernelLogSource kernelLog,
+    StateFile state,
+    Supplier<String> commandId,
+    Consumer<AgentMessage> uplink)
+    implements Workbench {
+  /** The agent's heap is small, and the end of the log is what matters. */
+  private static final int MOST_LOG_BYTES = 2 << 20;
+
+  private static final Duration BETWEEN_PARTS = Duration.ofMillis(200);
+
+  @Override
+  public boolean letGoOfGpus() {
+    return nvml.shut();
+  }
+
+  @Override
+  public void renewed(Predicate<String> devices) {
+    kernelLog.renewed(devices);
+  }
+
+  /** With the readings that NVML last gave: a GPU that needs a reboot may hang the next call. */
+  @Override
+  public int sendCapture() throws IOException {
+    var archive = new ByteArrayOutputStream();
+    var _ =
+        Capture.write(
+            archive,
+            config,
+            new Host(around.host().files(), around.host().control(), nvml.echo()),
+            around.clock(),
+            Optional.of(Json.write(state.get())),
+            new Capture.Extent(false, MOST_LOG_BYTES));
+    byte[] zip = archive.toByteArray();
+    int size = AgentMessage.CapturePart.BYTES;
+    int parts = Math.ceilDiv(zip.length, size);
+    if (parts > AgentMessage.CapturePart.MOST_PARTS) {
+      throw new IOException("the capture is too large to send");
+    }
+    for (int index = 0; index < parts; index++) {
+      var part =
+          new AgentMessage.CapturePart(
+              commandId.get(),
+              index,
+              parts,
+              Base64.getEncoder()
+                  .encodeToString(
+                      Arrays.copyOfRange(
+                          zip, index * size, Math.min(zip.length, (index + 1) * size))));
+      around.loop().execute(() -> uplink.accept(part));
+      around.host().control().pause(BETWEEN_PARTS);
+    }
+    return zip.length;
+  }
+}

@@ -1,0 +1,55 @@
+package io.rackmedic.agent.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The line that Slurm's prolog and health check read: a word, the uptime in seconds until which it
+ * holds, and a reason. A bad word must be renewed, so that a dead agent blocks no job.
+ */
+final class VerdictFile {
+  private static final Logger LOG = Logger.getLogger(VerdictFile.class.getName());
+  private static final Duration HOLDS_FOR = Duration.ofSeconds(30);
+  private static final Duration RENEWED_AFTER = Duration.ofSeconds(10);
+
+  private final HostControl control;
+  private String written = "";
+  private Duration writtenAt = Duration.ZERO;
+  private boolean failing;
+
+  VerdictFile(HostControl control) {
+    this.control = control;
+  }
+
+  void update(@Nullable Action running, @Nullable String drain, Duration uptime) {
+    boolean busy = running != null && (running.type().isDisruptive() || running.type().isTest());
+    String word = busy ? "busy" : drain != null ? "drain" : "ok";
+    String reason =
+        Texts.printable(running != null && busy ? running.title() : requireNonNullElse(drain, ""));
+    if (!control.isPrivileged()
+        || (written.equals(word + reason)
+            && (word.equals("ok") || uptime.minus(writtenAt).compareTo(RENEWED_AFTER) < 0))) {
+      return;
+    }
+    try {
+      control.publish(
+          "verdict",
+          (word + " " + uptime.plus(HOLDS_FOR).toSeconds() + " " + reason).strip() + "\n");
+      written = word + reason;
+      writtenAt = uptime;
+      failing = false;
+    } catch (IOException e) {
+      if (!failing) {
+        LOG.warning("Cannot write the verdict for Slurm's prolog: " + Texts.reason(e));
+      }
+      failing = true;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.text.Word;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic automation}. */
+@Command(
+    name = "automation",
+    description =
+        "Show, stop or resume all automation. While it is stopped nothing is drained, repaired or"
+            + " returned unless an operator orders it.")
+public final class AutomationCommand extends ClientCommand {
+  private enum Verb implements Word {
+    STOP,
+    RESUME
+  }
+
+  @Parameters(arity = "0..1", paramLabel = "VERB", description = "stop or resume.")
+  @Nullable String verb;
+
+  @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for whoever looks next.")
+  String reason = "";
+
+  @Override
+  public Integer call() {
+    Switch state =
+        verb == null
+            ? api.get("automation", Switch.class)
+            : api.call(
+                "POST",
+                "automation",
+                new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason),
+                Switch.class);
+    output.print(
+        state,
+        terminal ->
+            terminal.line(
+                "Automation is "
+                    + (state.stopped() ? "stopped" : "running")
+                    + (state.since() == null
+                        ? ""
+                        : ", since " + FleetText.time(state.since()) + " by " + state.author())
+                    + (state.reason() == null || state.reason().isEmpty()
+                        ? "."
+                        : ": " + state.reason())));
+    return 0;
+  }
+}

@@ -1,0 +1,39 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.text.Hostlist;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+
+/** {@code rackmedic incidents}. */
+@Command(name = "incidents", description = "List the faults that many nodes share.")
+public final class IncidentsCommand extends ClientCommand {
+  @Override
+  public Integer call() {
+    Incident.Page page = api.get("incidents", Incident.Page.class);
+    output.print(
+        page,
+        terminal -> {
+          if (page.incidents().isEmpty()) {
+            terminal.line("No incident is open.");
+          } else {
+            terminal.table(
+                "INCIDENT OPENED SYMPTOM SHARED NODES",
+                page.incidents().stream()
+                    .map(open ->
+                        Stream.of(
+                                open.incident().id(),
+                                FleetText.time(open.incident().openedAt()),
+                                open.incident().symptom(),
+                                open.incident().shared(),
+                                Hostlist.compress(open.nodes()))
+                            .map(Span::plain)
+                            .toList())
+                    .toList());
+          }
+        });
+    return 0;
+  }
+}

@@ -1,0 +1,21 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.core.api.Requests;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic reject}. */
+@Command(
+    name = "reject",
+    description =
+        "Decline what is proposed for some nodes, until their evidence changes. A node that is only"
+            + " draining is given back.")
+public final class RejectCommand extends ClientCommand {
+  @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
+  String nodes;
+
+  @Override
+  public Integer call() {
+    return change("rejections", new Requests.Nodes(nodes));
+  }
+}

@@ -1,0 +1,41 @@
+package io.rackmedic.cli.client;
+
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.text.Word;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic repair}. */
+@Command(
+    name = "repair",
+    description =
+        "Order one repair, also under a hold. For a disruptive one the node is drained, and its"
+            + " jobs are waited for.")
+public final class RepairCommand extends ClientCommand {
+  @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
+  String nodes;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "ACTION",
+      description = "Such as reset-port, restart-openibd, reset-gpu, reload-gpu-driver or reboot.")
+  String action;
+
+  @Parameters(
+      index = "2..*",
+      arity = "0..*",
+      paramLabel = "TARGET",
+      description =
+          "Ports, GPUs' PCI addresses, a module, a service or an interface. Default: what is at"
+              + " fault.")
+  List<String> targets = new ArrayList<>();
+
+  @Override
+  public Integer call() {
+    return change(
+        "repairs", new Requests.NewRepair(nodes, Word.parse(ActionType.class, action), targets));
+  }
+}

@@ -1,0 +1,76 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.collector.store.Batch;
+import io.rackmedic.collector.store.Journal;
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.api.HistoryEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.logging.Logger;
+
+/**
+ * Keeps the fleet's promise: nothing is acknowledged, ordered or drained until the decision is on
+ * disk.
+ */
+final class Committer {
+  private static final Logger LOG = Logger.getLogger(Committer.class.getName());
+  private static final int MOST_UNSAVED = 20_000;
+
+  private final Journal journal;
+  private final FleetBoard board;
+  private final Consumer<HistoryEntry> listener;
+  private final List<Runnable> consequences = new ArrayList<>();
+  private Batch batch = new Batch();
+
+  /**
+   * A committer with nothing to commit.
+   *
+   * @param listener hears of each history entry once it is stored
+   */
+  Committer(Journal journal, FleetBoard board, Consumer<HistoryEntry> listener) {
+    this.journal = journal;
+    this.board = board;
+    this.listener = listener;
+  }
+
+  Batch batch() {
+    return batch;
+  }
+
+  void onceStored(Runnable consequence) {
+    consequences.add(consequence);
+  }
+
+  boolean isFull() {
+    return batch.history().size() + consequences.size() >= MOST_UNSAVED;
+  }
+
+  boolean hasWork() {
+    return !batch.isEmpty() || !consequences.isEmpty();
+  }
+
+  void flush() {
+    try {
+      if (!batch.isEmpty()) {
+        journal.commit(batch);
+      }
+    } catch (StoreException e) {
+      if (board.storeWorks()) {
+        LOG.severe("Cannot write to the database, so repairs have stopped: " + e.getMessage());
+      }
+      board.setStoreWorks(false);
+      return;
+    }
+    if (!board.storeWorks()) {
+      LOG.info("The database works again");
+    }
+    board.setStoreWorks(true);
+    List<HistoryEntry> stored = batch.history();
+    List<Runnable> due = List.copyOf(consequences);
+    batch = new Batch();
+    consequences.clear();
+    due.forEach(Runnable::run);
+    stored.forEach(listener);
+  }
+}

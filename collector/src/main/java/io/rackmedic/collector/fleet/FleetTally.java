@@ -1,0 +1,149 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.collector.policy.Background;
+import io.rackmedic.collector.policy.Circumstances;
+import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the policy may know of the rest of the fleet. It is kept up as nodes change, so asking is
+ * cheap.
+ */
+final class FleetTally implements Circumstances.Others {
+  private final Map<String, NodeState> nodes;
+  private final Clock clock;
+  private final @Nullable Duration schedulerStaleAfter;
+  private final Set<String> outOfService = new HashSet<>();
+  private final Map<String, String> homes = new HashMap<>();
+  private final Map<String, Instant> orders = new LinkedHashMap<>();
+  private final Map<String, Instant> disruptions = new LinkedHashMap<>();
+  private @Nullable Instant schedulerAnsweredAt;
+  private Switch automation;
+
+  /**
+   * A tally of these nodes.
+   *
+   * @param schedulerStaleAfter null if there is no scheduler
+   */
+  FleetTally(
+      Map<String, NodeState> nodes,
+      Switch automation,
+      @Nullable Duration schedulerStaleAfter,
+      Clock clock) {
+    this.nodes = nodes;
+    this.automation = automation;
+    this.schedulerStaleAfter = schedulerStaleAfter;
+    this.clock = clock;
+  }
+
+  void count(NodeState node) {
+    if (node.isOutOfService()) {
+      outOfService.add(node.name());
+    } else {
+      outOfService.remove(node.name());
+    }
+    Background past = node.stored().past();
+    Stream.concat(past.flaps().keySet().stream(), past.offences().keySet().stream())
+        .forEach(part -> {
+          if (past.parts().containsValue(part)) {
+            homes.put(part, node.name());
+          } else {
+            homes.putIfAbsent(part, node.name());
+          }
+        });
+  }
+
+  void remove(String node) {
+    outOfService.remove(node);
+    homes.values().removeIf(node::equals);
+  }
+
+  /** A repair counts from its order. One that was refused disrupted nothing. */
+  void count(Repair repair) {
+    if (repair.action().type() != ActionType.SAVE_CAPTURE) {
+      orders.put(repair.id(), repair.orderedAt());
+    }
+    if (repair.outcome() == Outcome.REFUSED) {
+      disruptions.remove(repair.id());
+    } else if (repair.action().type().isDisruptive()) {
+      disruptions.put(repair.id(), repair.orderedAt());
+    }
+  }
+
+  private int within(Map<String, Instant> moments, Duration window) {
+    Instant oldest = clock.now().minus(window);
+    moments.values().removeIf(at -> !at.isAfter(oldest));
+    return moments.size();
+  }
+
+  void schedulerAnswered(boolean answered) {
+    schedulerAnsweredAt = answered ? clock.now() : null;
+  }
+
+  Switch automation() {
+    return automation;
+  }
+
+  void setAutomation(Switch state) {
+    automation = state;
+  }
+
+  @Override
+  public boolean isStopped() {
+    return automation.stopped();
+  }
+
+  @Override
+  public Circumstances.Link scheduler() {
+    return schedulerStaleAfter == null
+        ? Circumstances.Link.NONE
+        : schedulerAnsweredAt != null
+                && schedulerAnsweredAt.plus(schedulerStaleAfter).isAfter(clock.now())
+            ? Circumstances.Link.UP
+            : Circumstances.Link.DOWN;
+  }
+
+  @Override
+  public int size() {
+    return nodes.size();
+  }
+
+  @Override
+  public int outOfService() {
+    return outOfService.size();
+  }
+
+  @Override
+  public int recentOrders() {
+    return within(orders, Limits.FLEET_WINDOW);
+  }
+
+  @Override
+  public int recentDisruptions() {
+    return within(disruptions, Limits.DISRUPTION_WINDOW);
+  }
+
+  @Override
+  public Optional<NodeState> formerHome(String part) {
+    return Optional.ofNullable(homes.get(part))
+        .map(nodes::get)
+        .filter(node ->
+            node.stored().past().flaps().containsKey(part)
+                || node.stored().past().offences().containsKey(part));
+  }
+}

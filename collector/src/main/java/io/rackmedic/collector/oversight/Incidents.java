@@ -1,0 +1,254 @@
+package io.rackmedic.collector.oversight;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.collector.policy.Background;
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.SharedCauses;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.finding.FindingKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens one incident when many nodes that have something in common fail alike, and closes it when
+ * they are well.
+ */
+public final class Incidents {
+  private static final String SILENCE = "silence";
+  private static final int LEAST_NODES = 3;
+
+  /** In however large a group, this many at once is no coincidence. */
+  private static final int SURELY_NODES = 10;
+
+  private static final double SHARE_OF_GROUP = 0.25;
+
+  /** A narrower cause is preferred if it explains nearly as many. */
+  private static final double NEARLY_AS_MANY = 0.8;
+
+  /** A flapping port is quiet for a while between flaps. */
+  private static final int WINDOWS_OF_QUIET = 5;
+
+  /**
+   * The site's say.
+   *
+   * @param window within which the faults must begin
+   * @param labels those that say which nodes stand together
+   */
+  public record Rules(Duration window, List<String> labels) {
+    public static final Rules DEFAULT = new Rules(Duration.ofMinutes(2), List.of("rack"));
+  }
+
+  private record Symptom(NodeState node, String name, Instant onset, List<String> groups) {}
+
+  private final Nodes nodes;
+  private final Policy policy;
+  private final Rules rules;
+  private final Groups groups;
+  private final String idPrefix;
+  private final Instant startedAt;
+  private final Map<String, Instant> calmSince = new HashMap<>();
+  private long opened;
+
+  public Incidents(Nodes nodes, Policy policy, Rules rules, long epoch) {
+    this.nodes = nodes;
+    this.policy = policy;
+    this.rules = rules;
+    this.groups = new Groups(policy.site(), rules.labels());
+    this.idPrefix = epoch + "-i";
+    this.startedAt = nodes.now();
+  }
+
+  public void tick() {
+    List<NodeState> concerned =
+        nodes.all().stream()
+            .filter(node ->
+                !node.isUp()
+                    || node.stored().past().incident() != null
+                    || !node.stored().past().onsets().isEmpty())
+            .sorted(Comparator.comparing(NodeState::name))
+            .toList();
+    var members = new TreeMap<String, List<NodeState>>();
+    concerned.forEach(node ->
+        Optional.ofNullable(node.stored().past().incident())
+            .ifPresent(incident ->
+                members.computeIfAbsent(incident.id(), _ -> new ArrayList<>()).add(node)));
+    List<Symptom> symptoms = concerned.stream().flatMap(this::symptoms).toList();
+    symptoms.stream()
+        .collect(Collectors.groupingBy(Symptom::name, TreeMap::new, Collectors.toList()))
+        .forEach(this::gather);
+    calmSince.keySet().retainAll(members.keySet());
+    members.forEach((id, its) -> closeIfCalm(id, its, symptoms));
+  }
+
+  private Stream<Symptom> symptoms(NodeState node) {
+    Background past = node.stored().past();
+    Stream<Symptom> faults =
+        node.findings().stream()
+            .filter(finding ->
+                finding.severity().isFault()
+                    && (finding.is(FindingKind.PORT_NO_SM)
+                        || policy.practice().ladders().stream()
+                            .anyMatch(ladder -> ladder.isFor(finding))))
+            .filter(fault ->
+                !fault.is(FindingKind.PORT_FLAPPING)
+                    || Optional.ofNullable(past.flaps().get(past.identityOf(fault.device())))
+                        .filter(score ->
+                            isWithin(score.at(), rules.window().multipliedBy(WINDOWS_OF_QUIET)))
+                        .isPresent())
+            .map(fault ->
+                new Symptom(
+                    node,
+                    SharedCauses.symptomOf(fault),
+                    past.onsets().getOrDefault(fault.title(), Instant.EPOCH),
+                    groups.of(node, fault)));
+    // After a start of ours every node is silent for a while, and that is not their doing.
+    Duration patience = rules.window().dividedBy(2);
+    boolean silent =
+        !node.isUp()
+            && node.passing().away() == null
+            && ((!isWithin(node.lastHeard(), patience) && !isWithin(startedAt, patience))
+                || (past.incident() != null && past.incident().symptom().equals(SILENCE)));
+    Instant due =
+        past.leftAt() == null
+            ? node.lastHeard().plus(patience)
+            : past.leftAt().plus(policy.practice().away());
+    return silent
+        ? Stream.concat(faults, Stream.of(new Symptom(node, SILENCE, due, groups.ofPlace(node))))
+        : faults;
+  }
+
+  private boolean isWithin(Instant moment, Duration span) {
+    return moment.plus(span).isAfter(nodes.now());
+  }
+
+  private @Nullable Incident incidentOf(Symptom symptom) {
+    return nodes.find(symptom.node().name()).orElseThrow().stored().past().incident();
+  }
+
+  private void gather(String name, List<Symptom> alike) {
+    List<Incident> open =
+        alike.stream()
+            .flatMap(symptom -> Optional.ofNullable(incidentOf(symptom)).stream())
+            .filter(incident -> incident.symptom().equals(name))
+            .distinct()
+            .toList();
+    Predicate<Symptom> isFree =
+        symptom ->
+            incidentOf(symptom) == null
+                && !symptom.node().isInOtherHands()
+                && isWithin(symptom.onset(), rules.window());
+    for (Symptom symptom : alike) {
+      open.stream()
+          .filter(incident -> isFree.test(symptom) && symptom.groups().contains(incident.shared()))
+          .findFirst()
+          .ifPresent(
+              incident -> nodes.apply(symptom.node().name(), new Input.Implicated(incident)));
+    }
+    if (alike.stream().noneMatch(isFree)) {
+      return;
+    }
+    // The first few to be heard of may have seemed to share something narrower than they do.
+    Predicate<Symptom> isYoung =
+        symptom ->
+            Optional.ofNullable(incidentOf(symptom))
+                .filter(incident ->
+                    incident.symptom().equals(name)
+                        && isWithin(incident.openedAt(), rules.window()))
+                .isPresent();
+    List<Symptom> pool = alike.stream().filter(isFree.or(isYoung)).toList();
+    commonCause(pool)
+        .ifPresent(shared -> {
+          List<Symptom> explained =
+              pool.stream().filter(symptom -> symptom.groups().contains(shared)).toList();
+          Optional<Incident> earlier =
+              explained.stream()
+                  .flatMap(symptom -> Optional.ofNullable(incidentOf(symptom)).stream())
+                  .min(Comparator.comparing(Incident::openedAt));
+          var incident =
+              earlier
+                  .map(first -> new Incident(first.id(), name, shared, first.openedAt()))
+                  .orElseGet(() -> new Incident(idPrefix + ++opened, name, shared, nodes.now()));
+          explained.stream()
+              .filter(symptom -> !incident.equals(incidentOf(symptom)))
+              .forEach(
+                  symptom -> nodes.apply(symptom.node().name(), new Input.Implicated(incident)));
+        });
+  }
+
+  private Optional<String> commonCause(List<Symptom> pool) {
+    var affected = new LinkedHashMap<String, Set<String>>();
+    int widest = pool.stream().mapToInt(symptom -> symptom.groups().size()).max().orElse(0);
+    IntStream.range(0, widest)
+        .forEach(rank ->
+            pool.stream()
+                .filter(symptom -> rank < symptom.groups().size())
+                .forEach(symptom ->
+                    affected
+                        .computeIfAbsent(symptom.groups().get(rank), _ -> new HashSet<>())
+                        .add(symptom.node().name())));
+    affected.values().removeIf(members -> members.size() < LEAST_NODES);
+    if (affected.isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, Long> sizes =
+        nodes.all().stream()
+            .flatMap(node -> groups.ofAny(node).filter(affected::containsKey))
+            .collect(Collectors.groupingBy(group -> group, Collectors.counting()));
+    affected
+        .entrySet()
+        .removeIf(group ->
+            group.getValue().size()
+                < Math.min(
+                    SURELY_NODES,
+                    SHARE_OF_GROUP * (double) sizes.getOrDefault(group.getKey(), 0L)));
+    int most = affected.values().stream().mapToInt(Set::size).max().orElse(0);
+    return affected.entrySet().stream()
+        .filter(group -> group.getValue().size() >= NEARLY_AS_MANY * most)
+        .map(Map.Entry::getKey)
+        .min(Comparator.comparingLong(group -> sizes.getOrDefault(group, 0L)));
+  }
+
+  /** The one or two that are left then have faults of their own. */
+  private void closeIfCalm(String id, List<NodeState> members, List<Symptom> symptoms) {
+    String name = requireNonNull(members.getFirst().stored().past().incident()).symptom();
+    long ailing =
+        symptoms.stream()
+            .filter(symptom ->
+                symptom.name().equals(name)
+                    && Optional.ofNullable(incidentOf(symptom))
+                        .filter(incident -> incident.id().equals(id))
+                        .isPresent())
+            .map(symptom -> symptom.node().name())
+            .distinct()
+            .count();
+    if (ailing >= LEAST_NODES) {
+      calmSince.remove(id);
+    } else if (!isWithin(
+        calmSince.computeIfAbsent(id, _ -> nodes.now()), rules.window().dividedBy(2))) {
+      members.stream()
+          .filter(node ->
+              Optional.ofNullable(nodes.find(node.name()).orElseThrow().stored().past().incident())
+                  .filter(incident -> incident.id().equals(id))
+                  .isPresent())
+          .forEach(node -> nodes.apply(node.name(), new Input.IncidentOver()));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Standing;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a silence that was announced from one that was not. */
+final class Absence {
+  private Absence() {}
+
+  /** Why the node's silence is expected, until it is overdue. One that is powered down never is. */
+  static @Nullable String excuse(Draft node) {
+    if (node.isUp()) {
+      return null;
+    }
+    Standing.Power power = node.standing().map(Standing::power).orElse(Standing.Power.ON);
+    if (power == Standing.Power.OFF) {
+      return "the scheduler has powered it down";
+    }
+    return node.leftAt == null || !node.leftAt.plus(node.practice().away()).isAfter(node.now())
+        ? null
+        : power == Standing.Power.BOOTING
+            ? "the scheduler is booting it"
+            : "it was shut down cleanly or is rebooting";
+  }
+
+  static void observe(Draft node, Observation latest) {
+    Standing.Power before = node.standing().map(Standing::power).orElse(Standing.Power.ON);
+    Standing.Power now = latest.standing().power();
+    if (now != before && (now != Standing.Power.ON || !node.isUp())) {
+      node.leftAt = node.now();
+    }
+    node.observation = latest;
+  }
+
+  static void leave(Draft node, Instant at) {
+    node.leftAt = at;
+    node.remember(
+        HistoryEntry.note(node.name, at, HistoryEntry.Type.AWAY, "its agent was stopped cleanly"));
+  }
+
+  /**
+   * An older agent never says goodbye, and what happened while we were not running was not seen.
+   */
+  static void rebooted(Draft node) {
+    node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
+    node.bootUnexplained =
+        node.inventory.traits() != null
+            && !node.lastHeard.isBefore(node.around.startedAt())
+            && node.chart == null
+            && node.anyHold().isEmpty()
+            && node.foreignHand().isEmpty()
+            && node.incident == null;
+  }
+
+  /** The first report comes after all that the spool held, a late goodbye included. */
+  static void back(Draft node) {
+    if (node.bootUnexplained && node.leftAt == null) {
+      Scores.offend(node, List.of(), 1);
+    }
+    node.bootUnexplained = false;
+    node.leftAt = null;
+  }
+}

@@ -1,0 +1,330 @@
+package io.rackmedic.collector.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.api.WaitingRepair;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.profile.NodeFacts;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.trial.TestKind;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator can order. Each is recorded with who did it, and refused with the reason if it
+ * makes no sense now.
+ */
+final class Operators {
+  private static final Duration APPROVAL_LASTS = Duration.ofHours(1);
+
+  private Operators() {}
+
+  static void lapse(Draft node) {
+    if (node.hold != null && !node.hold.until().isAfter(node.now())) {
+      endHold(node, "the hold lapsed");
+    }
+    // While the node is connected, its own clock decides.
+    if (node.localHold != null
+        && node.session == null
+        && !node.localHold.until().isAfter(node.now())) {
+      node.localHold = null;
+    }
+  }
+
+  static void hold(Draft node, Hold hold) {
+    node.hold = hold;
+    node.note(HistoryEntry.Type.HELD, describe(hold));
+    node.send(node.guidance());
+  }
+
+  private static String describe(Hold hold) {
+    return "by "
+        + hold.author()
+        + " until "
+        + hold.until().truncatedTo(ChronoUnit.SECONDS)
+        + ": "
+        + hold.reason();
+  }
+
+  static void heedLocalHold(Draft node, @Nullable Hold hold) {
+    if (!Objects.equals(hold, node.localHold)) {
+      node.note(
+          hold == null ? HistoryEntry.Type.RELEASED : HistoryEntry.Type.HELD,
+          "on the node itself" + (hold == null ? "" : ", " + describe(hold)));
+      node.localHold = hold;
+    }
+  }
+
+  static void release(Draft node, String author) {
+    node.attempts = List.of();
+    node.rejected = Set.of();
+    endHold(node, "by " + author);
+  }
+
+  private static void endHold(Draft node, String how) {
+    node.hold = null;
+    node.note(HistoryEntry.Type.RELEASED, how);
+    node.send(node.guidance());
+  }
+
+  static void accept(Draft node, String author) {
+    node.baseline = node.baseline.accepted();
+    Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory)));
+    node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": what the node has now is normal");
+    node.send(node.guidance());
+    // Its last report still asks for what has just been given up.
+    node.session = node.session == null ? null : node.session.overtaken();
+  }
+
+  static void approve(Draft node, String author, @Nullable String plan, List<WaitingRepair> shown) {
+    Chart chart = node.chart;
+    boolean early =
+        chart != null && chart.phase == Phase.PROPOSED && chart.drains && !chart.isApproved();
+    if (chart != null
+        && (early || (node.waitsFor != null && node.waitsFor.plan() != null))
+        && (plan == null || plan.equals(chart.plan()))) {
+      chart.approved = chart.plan();
+      node.note(HistoryEntry.Type.APPROVED, chart.treatment().plan() + ", by " + author);
+      return;
+    }
+    WaitingRepair proposed =
+        shown.stream()
+            .filter(
+                waiting -> waiting.plan() != null && (plan == null || plan.equals(waiting.plan())))
+            .findFirst()
+            .orElseThrow(() ->
+                refusal(
+                    node,
+                    plan == null
+                        ? "Nothing on " + node.name + " waits for approval."
+                        : "That plan no longer waits for approval."));
+    node.approval =
+        new NodeRecord.Approval(requireNonNull(proposed.plan()), node.now().plus(APPROVAL_LASTS));
+    node.note(HistoryEntry.Type.APPROVED, proposed.action().title() + ", by " + author);
+  }
+
+  static void reject(Draft node, String author, List<WaitingRepair> shown) {
+    Chart chart = node.chart;
+    if (chart == null) {
+      Remedy remedy =
+          Remedies.calledFor(node).stream()
+              .filter(each ->
+                  shown.stream()
+                      .anyMatch(waiting ->
+                          waiting.plan() != null && waiting.action().equals(each.action())))
+              .findFirst()
+              .orElseThrow(() -> refusal(node, "Nothing is proposed for " + node.name + "."));
+      decline(node, remedy.findings(), remedy.action().title() + ", by " + author);
+      return;
+    }
+    requireNoRepair(node);
+    if (chart.attempt != null || chart.phase.compareTo(Phase.REPAIRING) > 0) {
+      throw refusal(
+          node,
+          node.name
+              + " is past that: it is "
+              + chart.phase.word()
+              + ". 'rackmedic return' gives it back, and 'rackmedic hold' stops it where it is.");
+    }
+    decline(node, chart.evidence, chart.treatment().plan() + ", by " + author);
+    if (!chart.keepsNodeOut()) {
+      node.chart = null;
+    } else if (chart.phase == Phase.REPAIRING || chart.verdict != null) {
+      Treatments.quarantine(
+          node,
+          chart,
+          requireNonNullElse(
+              chart.verdict, chart.reason() + ": " + author + " declined the rest of the ladder"));
+    } else {
+      chart.become(Phase.RETURNING, node.now());
+    }
+  }
+
+  private static void decline(Draft node, List<Finding> faults, String what) {
+    ignore(node, faults);
+    node.note(HistoryEntry.Type.REJECTED, what);
+  }
+
+  private static void ignore(Draft node, List<Finding> faults) {
+    node.rejected =
+        Stream.concat(
+                node.rejected.stream(),
+                node.faults()
+                    .filter(
+                        open -> faults.stream().anyMatch(fault -> fault.key().equals(open.key())))
+                    .map(Finding::title))
+            .collect(Collectors.toUnmodifiableSet());
+  }
+
+  static void repair(Draft node, Input.Ordered order) {
+    requireAgent(node);
+    requireNoRepair(node);
+    ActionType type = order.action();
+    if (!type.isSchedulers() && !requireNonNull(node.session).actions().contains(type.word())) {
+      throw refusal(
+          node,
+          "The agent of "
+              + node.name
+              + " is not root, is too old, or has settings that forbid "
+              + type.word()
+              + ".");
+    }
+    if (!type.isDisruptive() && node.chart != null && node.chart.keepsNodeOut()) {
+      Repairs.orderBeside(
+          node,
+          OrderedActions.of(node, type, order.targets(), List.of()).getFirst(),
+          order.author());
+      return;
+    }
+    List<Finding> evidence = OrderedActions.faultsFor(node, type, order.targets());
+    List<Action> steps = OrderedActions.of(node, type, order.targets(), evidence);
+    Chart chart =
+        takeOver(
+            node,
+            order.author(),
+            type.isDisruptive(),
+            type.isDisruptive() ? Phase.DRAINING : Phase.REPAIRING);
+    chart.evidence = evidence;
+    chart.steps = steps;
+    chart.tests =
+        Planner.testsFor(
+            node,
+            type == ActionType.REBOOT
+                ? List.of(TestKind.GPU, TestKind.LINK)
+                : type.needsGpusAlone()
+                    ? List.of(TestKind.GPU)
+                    : type.isDisruptive() ? List.of(TestKind.LINK) : List.of());
+    node.note(HistoryEntry.Type.ORDERED, chart.treatment().plan() + ", by " + order.author());
+  }
+
+  static void giveBack(Draft node, String author, boolean untested) {
+    Chart before = node.chart;
+    if (before == null || !before.keepsNodeOut()) {
+      throw refusal(node, "Rackmedic is not keeping " + node.name + " out of service.");
+    }
+    requireNoRepair(node);
+    if (!untested) {
+      requireAgent(node);
+      requireAllItsHardware(node);
+    }
+    Chart chart = takeOver(node, author, true, untested ? Phase.RETURNING : Phase.TESTING);
+    chart.evidence = before.evidence;
+    chart.verdict = null;
+    node.cures = List.of();
+    node.attempts = List.of();
+    Scores.pardon(node);
+    node.note(
+        HistoryEntry.Type.ORDERED, "return" + (untested ? " untested" : "") + ", by " + author);
+    if (untested) {
+      ignore(
+          node,
+          node.faults()
+              .filter(fault ->
+                  node.practice().ladders().stream().anyMatch(ladder -> ladder.isFor(fault)))
+              .toList());
+    } else {
+      chart.tests = Planner.testsFor(node, List.of(TestKind.GPU, TestKind.LINK));
+      accept(node, author);
+    }
+  }
+
+  static void forget(Draft node, String author) {
+    if (node.chart != null) {
+      Treatments.abandonAttempt(node, node.chart);
+    }
+    if (node.repair != null) {
+      Repairs.conclude(node, node.repair, Outcome.INTERRUPTED, "the node was forgotten");
+    }
+    node.chart = null;
+    node.repair = null;
+    node.note(HistoryEntry.Type.FORGOTTEN, "by " + author);
+  }
+
+  /** Accepting would make a part that is still missing normal. */
+  private static void requireAllItsHardware(Draft node) {
+    node.faults()
+        .filter(fault ->
+            Stream.of(
+                    FindingKind.GPU_LOST,
+                    FindingKind.HCA_MISSING,
+                    FindingKind.PORT_DOWN,
+                    FindingKind.PORT_NO_SM,
+                    FindingKind.PORT_SLOW,
+                    FindingKind.NVLINK_DOWN)
+                .anyMatch(fault::is))
+        .findFirst()
+        .or(() ->
+            node.findings.stream()
+                .filter(finding ->
+                    finding.onset() == FindingKind.Onset.LINK
+                        && finding.evidence().endsWith("after boot)"))
+                .findFirst())
+        .ifPresent(fault -> {
+          throw refusal(
+              node,
+              node.name
+                  + " still has "
+                  + fault.title()
+                  + ". Mend that; or, if it is to run without, 'rackmedic accept "
+                  + node.name
+                  + "' first.");
+        });
+  }
+
+  /**
+   * The operator's chart takes the place of any other. A drain, and a quarantine behind it, stay.
+   */
+  private static Chart takeOver(Draft node, String author, boolean drains, Phase phase) {
+    Chart before = node.chart;
+    boolean continues = before != null && before.keepsNodeOut();
+    if (before != null) {
+      Treatments.abandonAttempt(node, before);
+    }
+    var chart =
+        new Chart(
+            node.around.nextId(),
+            drains,
+            phase,
+            node.now(),
+            before != null && continues ? before.tried : List.of());
+    chart.ladder = "operator";
+    chart.orderedBy = author;
+    chart.verdict = before != null && continues ? before.verdict : null;
+    node.chart = chart;
+    node.waitsFor = null;
+    return chart;
+  }
+
+  private static void requireAgent(Draft node) {
+    if (!node.isUp()) {
+      throw refusal(node, "The agent of " + node.name + " is not connected.");
+    }
+  }
+
+  private static void requireNoRepair(Draft node) {
+    if (node.repair != null) {
+      throw refusal(
+          node,
+          node.repair.action().title() + " is running on " + node.name + ". Wait for its end.");
+    }
+  }
+
+  private static BadInputException refusal(Draft node, String why) {
+    return new BadInputException(why + " See 'rackmedic explain " + node.name + "'.");
+  }
+}

@@ -1,0 +1,40 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.trial.TestVerdict;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a restart forgets about a node, because it is worked out or observed again.
+ *
+ * @param notReady while it is reserved, why a test's order must wait
+ * @param errand the id of a test's order that has not been answered
+ * @param test its treatment's latest test
+ * @param shortSince since when Kubernetes has offered too few of its GPUs
+ * @param excusedUntil when its treatment last had a good reason to stand still
+ */
+public record Passing(
+    @Nullable Reservation reservation,
+    @Nullable String notReady,
+    @Nullable String errand,
+    @Nullable Observation observation,
+    @Nullable Trial test,
+    @Nullable Instant shortSince,
+    @Nullable Wait waitsFor,
+    Instant excusedUntil,
+    Wish wish,
+    @Nullable String away,
+    Map<String, Double> scores) {
+  static final Passing NONE =
+      new Passing(
+          null, null, null, null, null, null, null, Instant.EPOCH, Wish.UNDECIDED, null, Map.of());
+
+  /**
+   * A test that a treatment has asked for.
+   *
+   * @param verdict absent while it runs
+   */
+  public record Trial(Instant at, @Nullable TestVerdict verdict, String summary) {}
+}

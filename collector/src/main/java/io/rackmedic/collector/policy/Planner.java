@@ -1,0 +1,168 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.trial.TestKind;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** From a node's faults to a ladder, and from the ladder to steps for this very node. */
+final class Planner {
+  /** A fault that is back within this time has not been cured by what was last done. */
+  static final Duration RELAPSE_WINDOW = Duration.ofDays(1);
+
+  private static final int MOST_EVIDENCE = 16;
+
+  private Planner() {}
+
+  /** A ladder, and the faults that call for it. */
+  record Diagnosis(Ladder ladder, List<Finding> faults) {}
+
+  /** What is unconfirmed, or was rejected, calls for nothing. */
+  static Optional<Diagnosis> diagnose(Draft node) {
+    List<Finding> faults =
+        node.faults()
+            .filter(fault -> !node.isUnconfirmed(fault) && !node.rejected.contains(fault.title()))
+            .sorted(Finding.WORST_FIRST)
+            .toList();
+    return faults.isEmpty()
+        ? Optional.empty()
+        : node.practice().ladders().stream()
+            .map(ladder -> new Diagnosis(ladder, faults.stream().filter(ladder::isFor).toList()))
+            .filter(found -> !found.faults().isEmpty())
+            .findFirst();
+  }
+
+  /** Whether it asks for anything that the chart does not cover. */
+  static boolean isNews(Chart chart, Diagnosis diagnosis) {
+    return !diagnosis.ladder().name().equals(chart.ladder)
+        || (chart.evidence.size() < MOST_EVIDENCE
+            && diagnosis.faults().stream()
+                .anyMatch(fault ->
+                    chart.evidence.stream().noneMatch(known -> known.key().equals(fault.key()))));
+  }
+
+  /**
+   * Starts the chart at the foot of the ladder. Within one ladder evidence is only added to, as a
+   * port goes down and up.
+   */
+  static void plan(Draft node, Chart chart, Diagnosis diagnosis) {
+    Ladder ladder = diagnosis.ladder();
+    Stream<Finding> earlier =
+        ladder.name().equals(chart.ladder) ? chart.evidence.stream() : Stream.empty();
+    chart.evidence =
+        Finding.worstOfEach(Stream.concat(earlier, diagnosis.faults().stream()).toList()).stream()
+            .limit(MOST_EVIDENCE)
+            .toList();
+    chart.ladder = ladder.name();
+    chart.tests = testsFor(node, ladder.tests());
+    chart.next = 0;
+    chart.testsPassed = 0;
+    chart.unproven = false;
+    chart.orderedBy = null;
+    Site site = node.policy.site();
+    boolean onlyShown = site.automationFor(node.name, ladder.steps()) == Automation.OBSERVE;
+    chart.steps =
+        isDisabledOnPurpose(node, chart.evidence)
+            ? List.of()
+            : ladder.steps().stream()
+                .skip(
+                    relapse(node, chart)
+                        .map(cured -> ladder.steps().indexOf(cured.step()) + 1)
+                        .orElse(0))
+                .filter(
+                    step -> onlyShown || site.automationFor(node.name, step) != Automation.OBSERVE)
+                .flatMap(step -> actions(node, step, chart.evidence))
+                .toList();
+  }
+
+  static Optional<Background.Cured> relapse(Draft node, Chart chart) {
+    return node.cures.reversed().stream()
+        .filter(cured ->
+            cured.ladder().equals(chart.ladder)
+                && cured.at().plus(RELAPSE_WINDOW).isAfter(node.now())
+                && chart.evidence.stream()
+                    .anyMatch(fault -> cured.parts().contains(node.identityOf(fault.device()))))
+        .findFirst();
+  }
+
+  /**
+   * Only a person, or the adapter in self-defence, disables an InfiniBand port. A repair would undo
+   * that.
+   */
+  static boolean isDisabledOnPurpose(Draft node, List<Finding> evidence) {
+    List<Port> ports = ports(node, evidence);
+    return !ports.isEmpty()
+        && evidence.stream().allMatch(fault -> fault.is(FindingKind.PORT_DOWN))
+        && ports.stream()
+            .allMatch(port ->
+                "InfiniBand".equals(port.linkLayer()) && "Disabled".equals(port.physicalState()));
+  }
+
+  static List<TestKind> testsFor(Draft node, List<TestKind> wanted) {
+    return wanted.stream()
+        .filter(test ->
+            test == TestKind.GPU
+                ? node.inventory.gpus().stream().anyMatch(gpu -> gpu.vendor().equals("nvidia"))
+                : !node.inventory.ports().isEmpty() || !node.baseline.ports().isEmpty())
+        .toList();
+  }
+
+  /**
+   * The ports that the faults are about, by themselves or by their adapter, and that are in use.
+   */
+  static List<Port> ports(Draft node, List<Finding> faults) {
+    return node.inventory.ports().stream()
+        .filter(port ->
+            faults.stream()
+                .anyMatch(fault ->
+                    fault.device().equals(port.name())
+                        || ((fault.device().equals(port.pci())
+                                || fault.device().equals(port.device()))
+                            && (port.isActive()
+                                || node.baseline
+                                    .ports()
+                                    .containsKey(fault.device() + "/" + port.port())))))
+        .toList();
+  }
+
+  /** None if the step does not apply to these faults. */
+  static Stream<Action> actions(Draft node, ActionType step, List<Finding> faults) {
+    List<String> devices = faults.stream().map(Finding::device).distinct().toList();
+    return switch (step) {
+      case RESET_PORT ->
+          Stream.of(devices.stream().filter(Action.ResetPort::isPort).toList())
+              .filter(ports -> !ports.isEmpty())
+              .map(Action.ResetPort::new);
+      // A fault of an NVSwitch or of the driver is every GPU's.
+      case RESET_GPU ->
+          Stream.of(
+              new Action.ResetGpu(
+                  devices.stream()
+                          .allMatch(device ->
+                              Action.TestGpus.isAddress(device)
+                                  && node.inventory.gpus().stream()
+                                      .anyMatch(gpu -> gpu.pci().equals(device)))
+                      ? devices
+                      : List.of()));
+      case RESTART_OPENIBD -> Stream.of(new Action.RestartOpenibd());
+      case RELOAD_GPU_DRIVER -> Stream.of(new Action.ReloadGpuDriver());
+      case REBOOT -> Stream.of(new Action.SaveCapture(), new Action.Reboot());
+      case RESTART_DEVICE_PLUGIN -> Stream.of(new Action.RestartDevicePlugin());
+      case RESTART_KUBELET -> Stream.of(new Action.RestartKubelet());
+      case RESTART_OPENSM -> Stream.of(new Action.RestartOpensm());
+      case SAVE_CAPTURE -> Stream.of(new Action.SaveCapture());
+      case MAKE_DEVICE_NODES ->
+          Stream.of(DeviceFamily.NVIDIA, DeviceFamily.NVIDIA_UVM).map(Action.MakeDeviceNodes::new);
+      case LOAD_MODULE, BRING_UP_INTERFACE, START_SERVICE, TEST_LINK, TEST_GPUS, RUN_PROBE ->
+          Stream.empty();
+    };
+  }
+}

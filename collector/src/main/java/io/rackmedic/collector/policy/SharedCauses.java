@@ -1,0 +1,59 @@
+package io.rackmedic.collector.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import java.util.Optional;
+
+/** A node's part in an incident. */
+public final class SharedCauses {
+  /** A port that is down and one that flaps may well have the same cause. */
+  public static final String PORT_TROUBLE = "ports down or flapping";
+
+  private SharedCauses() {}
+
+  /** Faults with the same symptom count as alike. */
+  public static String symptomOf(Finding fault) {
+    return fault.is(FindingKind.PORT_DOWN) || fault.is(FindingKind.PORT_FLAPPING)
+        ? PORT_TROUBLE
+        : fault.kind() + (fault.code() == null ? "" : " " + fault.code());
+  }
+
+  /** The incident, if it explains all that the node's treatment is for. */
+  static Optional<Incident> covering(Draft node) {
+    Chart chart = node.chart;
+    return Optional.ofNullable(node.incident)
+        .filter(incident ->
+            chart != null
+                && chart.orderedBy == null
+                && chart.evidence.stream()
+                    .allMatch(fault -> symptomOf(fault).equals(incident.symptom())));
+  }
+
+  static void join(Draft node, Incident incident) {
+    boolean isNew = node.incident == null;
+    node.incident = incident;
+    node.note(HistoryEntry.Type.INCIDENT_JOINED, incident.id() + ": " + incident.describe());
+    Chart chart = node.chart;
+    if (isNew && chart != null && covering(node).isPresent()) {
+      // It was approved, and held against the node, as the node's own fault.
+      chart.approved = null;
+      if (chart.phase == Phase.DRAINING) {
+        Scores.offend(node, chart.evidence, -1);
+      }
+    }
+  }
+
+  static void leave(Draft node) {
+    Incident incident = requireNonNull(node.incident);
+    node.incident = null;
+    node.note(HistoryEntry.Type.INCIDENT_OVER, incident.id() + ": " + incident.describe());
+    if (incident.symptom().equals(PORT_TROUBLE)) {
+      Scores.forgetFlaps(node, _ -> true);
+    }
+  }
+}

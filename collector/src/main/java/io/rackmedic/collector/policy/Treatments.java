@@ -1,0 +1,293 @@
+package io.rackmedic.collector.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Moves a node's treatment as far as it can go now. Each phase's method says whether there may be
+ * more to do.
+ */
+final class Treatments {
+  /** A wait that should end by itself needs a person after this long. */
+  private static final Duration OVERDUE = Duration.ofMinutes(30);
+
+  private static final int MOST_MOVES = 24;
+
+  private Treatments() {}
+
+  static void follow(Draft node) {
+    if (node.chart == null && node.freshReport().isPresent()) {
+      Planner.diagnose(node).ifPresent(diagnosis -> propose(node, diagnosis));
+    }
+    boolean more = true;
+    for (int moves = 0; more && moves < MOST_MOVES && node.chart != null; moves++) {
+      more = advance(node, node.chart);
+    }
+    // Time spent waiting for a job or a person is not held against what comes after.
+    if (node.chart != null
+        && (node.anyHold().isPresent()
+            || node.foreignHand().isPresent()
+            || node.incident != null
+            || node.around.fleet().isStopped()
+            || node.standing().filter(standing -> !standing.idle()).isPresent()
+            || (node.waitsFor != null && node.waitsFor.plan() != null))) {
+      node.excusedUntil = node.now();
+    }
+  }
+
+  private static void propose(Draft node, Planner.Diagnosis diagnosis) {
+    var chart =
+        new Chart(
+            node.around.nextId(),
+            diagnosis.ladder().drains(),
+            Phase.PROPOSED,
+            node.now(),
+            List.of());
+    Planner.plan(node, chart, diagnosis);
+    node.chart = chart;
+    node.waitsFor = null;
+    node.note(
+        HistoryEntry.Type.PROPOSED, "for " + chart.reason() + ": " + chart.treatment().plan());
+  }
+
+  private static boolean advance(Draft node, Chart chart) {
+    if (chart.phase == Phase.QUARANTINED) {
+      return waits(
+          node,
+          "quarantine",
+          requireNonNullElse(chart.verdict, ""),
+          node.anyHold().isEmpty() && node.foreignHand().isEmpty());
+    }
+    if (chart.phase == Phase.TESTING && node.test != null && node.test.verdict() == null) {
+      return Proving.watchTest(node, chart);
+    }
+    if (node.repair != null) {
+      if (!node.isUp()) {
+        return silent(node);
+      }
+      return chart.id.equals(node.repair.treatment())
+          ? clear(node)
+          : waits(node, "repair", node.repair.action().title() + " is running", false);
+    }
+    if (node.freshReport().isEmpty()) {
+      return !node.isUp() && silent(node);
+    }
+    if (yieldsToOther(node, chart)) {
+      return true;
+    }
+    return switch (chart.phase) {
+      case PROPOSED -> proposed(node, chart);
+      case DRAINING, REPAIRING ->
+          chart.attempt == null
+              ? Climbing.nextStep(node, chart)
+              : Proving.judgeReadings(node, chart, chart.attempt);
+      case TESTING -> Proving.test(node, chart);
+      case PROBATION -> Proving.probation(node, chart);
+      case RETURNING -> returning(node, chart);
+      case GIVEN_UP ->
+          Verification.stillOpen(node, chart).findAny().isEmpty()
+              ? close(node, "the fault has cleared")
+              : waits(
+                  node,
+                  "quarantine",
+                  requireNonNullElse(chart.verdict, ""),
+                  node.anyHold().isEmpty());
+      case QUARANTINED -> false;
+    };
+  }
+
+  private static boolean silent(Draft node) {
+    String away = Absence.excuse(node);
+    return away != null
+        ? waits(node, "away", away, false)
+        : waits(
+            node,
+            "silent",
+            "its agent is silent, and nothing is done to a node that cannot be seen",
+            requireNonNull(node.chart).keepsNodeOut()
+                && node.anyHold().isEmpty()
+                && node.hasPassed(node.lastHeard, node.practice().away()));
+  }
+
+  /** One that keeps the node in service must not stand in the way of one that would take it out. */
+  private static boolean yieldsToOther(Draft node, Chart chart) {
+    Optional<Planner.Diagnosis> other =
+        chart.keepsNodeOut() || chart.orderedBy != null
+            ? Optional.empty()
+            : Planner.diagnose(node)
+                .filter(found ->
+                    found.ladder().drains() != chart.drains
+                        && (found.ladder().drains() || chart.phase == Phase.PROPOSED));
+    other.ifPresent(diagnosis -> {
+      close(node, "another fault comes first");
+      propose(node, diagnosis);
+    });
+    return other.isPresent();
+  }
+
+  private static boolean proposed(Draft node, Chart chart) {
+    Optional<Planner.Diagnosis> diagnosis = Planner.diagnose(node);
+    if (diagnosis.isEmpty()) {
+      return Verification.stillOpen(node, chart).findAny().isEmpty()
+          ? close(node, "the fault cleared before anything was done")
+          : unseen(node, "the node cannot see whether the fault is still there");
+    }
+    if (Planner.isNews(chart, diagnosis.get())) {
+      replan(node, chart, diagnosis.get());
+    }
+    if (chart.openedAt.plus(diagnosis.get().ladder().gather()).isAfter(node.now())
+        && !chart.isApproved()
+        && node.incident == null) {
+      return waits(node, "gathering", "other nodes may be about to fail alike", false);
+    }
+    if (!chart.drains) {
+      chart.become(Phase.REPAIRING, node.now());
+      return true;
+    }
+    if (isObjected(node, Move.in(node, chart, Move.Kind.DRAIN, null))) {
+      return false;
+    }
+    chart.become(Phase.DRAINING, node.now());
+    node.note(
+        HistoryEntry.Type.DRAINING,
+        "for "
+            + chart.reason()
+            + node.standing()
+                .filter(standing -> !standing.idle())
+                .map(standing -> "; it has " + standing.describeJobs())
+                .orElse(""));
+    Scores.offend(node, chart.evidence, 1);
+    Scores.review(node);
+    return true;
+  }
+
+  static void replan(Draft node, Chart chart, Planner.Diagnosis diagnosis) {
+    Planner.plan(node, chart, diagnosis);
+    node.note(
+        HistoryEntry.Type.PROPOSED, "now for " + chart.reason() + ": " + chart.treatment().plan());
+  }
+
+  /**
+   * The work is done. The node goes back, unless it has other faults or was in quarantine before.
+   */
+  static boolean leave(Draft node, Chart chart) {
+    if (!chart.drains) {
+      return close(node, "it is done");
+    }
+    if (chart.verdict != null) {
+      return quarantine(node, chart, chart.verdict);
+    }
+    Optional<Planner.Diagnosis> other =
+        Planner.diagnose(node).filter(found -> found.ladder().drains());
+    if (other.isPresent()) {
+      return turnTo(node, chart, other.get());
+    }
+    if (isObjected(node, Move.in(node, chart, Move.Kind.RETURN, null))) {
+      return false;
+    }
+    chart.become(Phase.RETURNING, node.now());
+    return true;
+  }
+
+  /** The drain stays, and another ladder begins. */
+  static boolean turnTo(Draft node, Chart chart, Planner.Diagnosis diagnosis) {
+    chart.ladder = "";
+    chart.become(Phase.DRAINING, node.now());
+    replan(node, chart, diagnosis);
+    return true;
+  }
+
+  private static boolean returning(Draft node, Chart chart) {
+    Observation seen = node.observation;
+    boolean released =
+        node.around.fleet().scheduler() == Circumstances.Link.NONE
+            || (seen != null
+                && seen.claim().equals(chart.id + " in")
+                && !seen.standing().drainedByUs());
+    if (released) {
+      node.note(
+          HistoryEntry.Type.RETURNED,
+          node.foreignHand()
+                  .map(hand -> "our drain is over; someone else's stays: " + hand)
+                  .orElse("it is back in service")
+              + ", after "
+              + Durations.format(Duration.between(chart.openedAt, node.now())));
+      node.chart = null;
+      return false;
+    }
+    Optional<String> foreign = node.foreignHand();
+    return foreign.isPresent()
+        ? waits(node, Guard.FOREIGN_HOLD.word(), foreign.get(), false)
+        : waits(
+            node,
+            "returning",
+            Idleness.schedulerTrouble(node).orElse("the scheduler is taking it back"),
+            isOverdue(node));
+  }
+
+  static boolean quarantine(Draft node, Chart chart, String why) {
+    chart.verdict = why;
+    chart.orderedBy = null;
+    chart.become(chart.drains ? Phase.QUARANTINED : Phase.GIVEN_UP, node.now());
+    node.note(chart.drains ? HistoryEntry.Type.QUARANTINED : HistoryEntry.Type.TREATMENT, why);
+    return true;
+  }
+
+  static boolean close(Draft node, String why) {
+    Chart chart = requireNonNull(node.chart);
+    abandonAttempt(node, chart);
+    node.note(HistoryEntry.Type.TREATMENT, "ended, for " + chart.reason() + ": " + why);
+    node.chart = null;
+    return false;
+  }
+
+  /** For when the treatment is ended or replaced before its step could be judged. */
+  static void abandonAttempt(Draft node, Chart chart) {
+    if (chart.attempt != null) {
+      Repairs.conclude(
+          node, chart.attempt, Outcome.UNVERIFIED, "the treatment ended before it could be judged");
+      chart.attempt = null;
+    }
+    Proving.stopTest(node);
+  }
+
+  static void tell(Draft node, Chart chart, String what) {
+    chart.tried.add(node.now().truncatedTo(ChronoUnit.SECONDS) + " " + Texts.clip(what, 500));
+  }
+
+  static boolean isObjected(Draft node, Move move) {
+    node.waitsFor = Guard.firstObjection(move).orElse(null);
+    return node.waitsFor != null;
+  }
+
+  static boolean waits(Draft node, String guard, String reason, boolean needsPerson) {
+    node.waitsFor = new Wait(guard, reason, null, needsPerson);
+    return false;
+  }
+
+  static boolean unseen(Draft node, String reason) {
+    return waits(node, "unseen", reason, node.anyHold().isEmpty() && isOverdue(node));
+  }
+
+  private static boolean clear(Draft node) {
+    node.waitsFor = null;
+    return false;
+  }
+
+  static boolean isOverdue(Draft node) {
+    return node.chart != null
+        && node.hasPassed(Collections.max(List.of(node.chart.since, node.excusedUntil)), OVERDUE);
+  }
+}

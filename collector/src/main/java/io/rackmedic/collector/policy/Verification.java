@@ -1,0 +1,85 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.trial.TestKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What fresh readings say about the faults of a treatment. */
+sealed interface Verification {
+  /** These are not in the readings: a test, or quiet, is what ends them. */
+  Set<FindingKind> BEYOND_READINGS =
+      Set.of(
+          FindingKind.PORT_FLAPPING,
+          FindingKind.GPU_TEST_FAILED,
+          FindingKind.LINK_TEST_FAILED,
+          FindingKind.REPEAT_OFFENDER);
+
+  /** Nothing of them is left to see. */
+  record Recovered() implements Verification {}
+
+  /** They are still there. */
+  record Faulty(String why) implements Verification {}
+
+  /** Nothing can be concluded. */
+  record Unseen(String why) implements Verification {}
+
+  static Verification of(Draft node, Chart chart) {
+    List<Finding> open =
+        stillOpen(node, chart)
+            .filter(fault -> BEYOND_READINGS.stream().noneMatch(fault::is))
+            .toList();
+    Optional<Finding> confirmed =
+        open.stream().filter(fault -> !node.isUnconfirmed(fault)).findFirst();
+    if (confirmed.isPresent()) {
+      return new Faulty(confirmed.get().title() + " is still there");
+    }
+    if (!open.isEmpty()) {
+      return new Unseen(
+          "the node cannot see whether " + open.getFirst().title() + " is still there");
+    }
+    return chart.tests.contains(TestKind.LINK) ? ofPorts(node, chart) : new Recovered();
+  }
+
+  static Stream<Finding> stillOpen(Draft node, Chart chart) {
+    return node.faults()
+        .filter(
+            fault -> chart.evidence.stream().anyMatch(known -> known.key().equals(fault.key())));
+  }
+
+  /** By their states, because a finding is only info while links may be training. */
+  private static Verification ofPorts(Draft node, Chart chart) {
+    if (node.inventory.traits() != null && !node.inventory.traits().portsRead()) {
+      return new Unseen("the ports cannot be read");
+    }
+    for (Finding fault : chart.evidence) {
+      boolean aboutPort = Action.ResetPort.isPort(fault.device());
+      if ((aboutPort || fault.is(FindingKind.HCA_MISSING))
+          && chart.orderedBy == null
+          && node.inventory.ports().stream()
+              .noneMatch(port ->
+                  List.of(port.name(), port.device()).contains(fault.device())
+                      || fault.device().equals(port.pci()))) {
+        return new Faulty(fault.device() + " is gone");
+      }
+    }
+    for (Port port : Planner.ports(node, chart.evidence)) {
+      if (port.state().equals("DOWN")) {
+        return new Faulty(port.name() + " is DOWN");
+      }
+      if (!port.isActive()) {
+        return new Unseen(
+            port.name()
+                + (port.isUnread()
+                    ? " cannot be read"
+                    : " has its link, and waits for a subnet manager"));
+      }
+    }
+    return new Recovered();
+  }
+}

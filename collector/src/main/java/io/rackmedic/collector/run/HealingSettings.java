@@ -1,0 +1,255 @@
+package io.rackmedic.collector.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.cli.settings.Setting;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.cli.settings.Value;
+import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.policy.Decay;
+import io.rackmedic.collector.policy.Ladder;
+import io.rackmedic.collector.policy.Practice;
+import io.rackmedic.collector.topology.Topology;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.Cure;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Shares;
+import io.rackmedic.core.text.Spelling;
+import io.rackmedic.core.trial.TestKind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The collector's settings for treatments, flapping and incidents. docs/settings.md describes them.
+ */
+public final class HealingSettings {
+  private static final Set<ActionType> NO_STEPS =
+      Set.of(
+          ActionType.LOAD_MODULE,
+          ActionType.BRING_UP_INTERFACE,
+          ActionType.START_SERVICE,
+          ActionType.TEST_LINK,
+          ActionType.TEST_GPUS,
+          ActionType.RUN_PROBE);
+  private static final Duration A_SECOND = Duration.ofSeconds(1);
+
+  private static final Setting<List<Ladder>> LADDERS =
+      new Setting<>("ladders", HealingSettings::laddersWith);
+  private static final Setting<Duration> SETTLE = duration("treatments.settle");
+  private static final Setting<Duration> SOAK =
+      new Setting<>(
+          "treatments.soak",
+          value -> value.durationBetween(A_SECOND, Action.TestLink.LONGEST_SOAK));
+  private static final Setting<Duration> PROBATION =
+      new Setting<>("treatments.probation", Value::duration);
+  private static final Setting<Boolean> REBOOTS = new Setting<>("treatments.reboots", Value::flag);
+  private static final Setting<Boolean> KUBELET_RESTARTS =
+      new Setting<>("treatments.kubeletRestarts", Value::flag);
+  private static final Setting<Integer> PER_NODE_DAILY = count("treatments.perNodeDaily");
+  private static final Setting<Integer> FLEET_HOURLY = count("treatments.fleetHourly");
+  private static final Setting<Integer> MOST_OUT = count("treatments.mostOut");
+  private static final Setting<Double> MOST_OUT_SHARE =
+      new Setting<>("treatments.mostOutShare", value -> value.as(Shares::parse));
+  private static final Setting<Duration> AWAY = duration("away");
+  private static final Setting<Decay> FLAPPING =
+      new Setting<>("flapping", value -> decay(value, Practice.DEFAULT.flapping()));
+  private static final Setting<Decay> OFFENDING =
+      new Setting<>("offending", value -> decay(value, Practice.DEFAULT.offending()));
+  private static final Setting<Duration> INCIDENT_WINDOW = duration("incidents.window");
+  private static final Setting<List<String>> INCIDENT_LABELS =
+      new Setting<>("incidents.labels", value -> value.list().stream().map(Value::text).toList());
+  private static final Setting<Map<String, Topology.FarEnd>> CABLES =
+      new Setting<>("topology.ibnetdiscover", value -> ofFile(value, Topology::cablesOf));
+  private static final Setting<Map<String, String>> LEAVES =
+      new Setting<>("topology.slurm", value -> ofFile(value, Topology::leavesOf));
+
+  static final List<Setting<?>> ALL =
+      List.of(
+          LADDERS,
+          SETTLE,
+          SOAK,
+          PROBATION,
+          REBOOTS,
+          KUBELET_RESTARTS,
+          PER_NODE_DAILY,
+          FLEET_HOURLY,
+          MOST_OUT,
+          MOST_OUT_SHARE,
+          AWAY,
+          FLAPPING,
+          OFFENDING,
+          INCIDENT_WINDOW,
+          INCIDENT_LABELS,
+          CABLES,
+          LEAVES);
+
+  private HealingSettings() {}
+
+  private static Setting<Duration> duration(String key) {
+    return new Setting<>(key, value -> value.durationOfAtLeast(A_SECOND));
+  }
+
+  private static Setting<Integer> count(String key) {
+    return new Setting<>(key, value -> value.number(1, 100_000));
+  }
+
+  private static <T> T ofFile(Value value, Function<String, T> parser) {
+    return value.as(_ -> parser.apply(TextFiles.read(value.neighbour(), "a topology", 64 << 20)));
+  }
+
+  static Practice practice(Settings settings) {
+    Practice usual = Practice.DEFAULT;
+    Practice.Budget budget = usual.budget();
+    Set<ActionType> unattended =
+        Stream.of(
+                Map.entry(ActionType.REBOOT, REBOOTS),
+                Map.entry(ActionType.RESTART_KUBELET, KUBELET_RESTARTS))
+            .filter(step -> settings.get(step.getValue(), false))
+            .map(Map.Entry::getKey)
+            .collect(Collectors.toUnmodifiableSet());
+    return new Practice(
+        settings.find(LADDERS).orElseGet(() -> laddersWith(Value.ofDocument("", ""))),
+        settings.get(SETTLE, usual.settle()),
+        settings.get(SOAK, usual.soak()),
+        settings.get(PROBATION, usual.probation()),
+        settings.get(AWAY, usual.away()),
+        unattended,
+        new Practice.Budget(
+            settings.get(PER_NODE_DAILY, budget.perNodeDaily()),
+            settings.get(FLEET_HOURLY, budget.fleetHourly()),
+            settings.get(MOST_OUT, budget.mostOut()),
+            settings.get(MOST_OUT_SHARE, budget.mostOutShare())),
+        settings.get(FLAPPING, usual.flapping()),
+        settings.get(OFFENDING, usual.offending()));
+  }
+
+  static Incidents.Rules incidents(Settings settings) {
+    return new Incidents.Rules(
+        settings.get(INCIDENT_WINDOW, Incidents.Rules.DEFAULT.window()),
+        settings.get(INCIDENT_LABELS, Incidents.Rules.DEFAULT.labels()));
+  }
+
+  static Topology topology(Settings settings) {
+    return new Topology(settings.get(CABLES, Map.of()), settings.get(LEAVES, Map.of()));
+  }
+
+  private static Decay decay(Value value, Decay usual) {
+    Map<String, Value> keys = value.mapping(List.of("halfLife", "raiseAt", "clearAt"));
+    Function<String, Optional<Value>> key = name -> Optional.ofNullable(keys.get(name));
+    var decay =
+        new Decay(
+            key.apply("halfLife")
+                .map(given -> given.durationOfAtLeast(A_SECOND))
+                .orElse(usual.halfLife()),
+            key.apply("raiseAt").map(Value::decimal).orElse(usual.raiseAt()),
+            key.apply("clearAt").map(Value::decimal).orElse(usual.clearAt()));
+    if (decay.raiseAt() <= 1 || decay.clearAt() < 0.1 || decay.clearAt() >= decay.raiseAt()) {
+      throw value.mistake(
+          "raiseAt must be above 1, since one event scores that, and clearAt from 0.1 to below"
+              + " it.");
+    }
+    return decay;
+  }
+
+  /**
+   * The site's own new ladders come first. One with a built-in name changes only the keys that it
+   * gives.
+   */
+  private static List<Ladder> laddersWith(Value site) {
+    Map<String, Value> builtIn = builtIn().mapping();
+    Map<String, Value> given = site.mapping();
+    return Stream.concat(
+            given.keySet().stream().filter(name -> !builtIn.containsKey(name)),
+            builtIn.keySet().stream())
+        .map(name ->
+            ladder(
+                name,
+                Stream.of(builtIn, given)
+                    .filter(ladders -> ladders.containsKey(name))
+                    .map(ladders -> requireNonNull(ladders.get(name)))
+                    .toList(),
+                builtIn.keySet()))
+        .toList();
+  }
+
+  private static Value builtIn() {
+    try (InputStream in =
+        requireNonNull(HealingSettings.class.getResourceAsStream("ladders.yaml"))) {
+      return Value.ofDocument("ladders.yaml", new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Ladder ladder(String name, List<Value> layers, Set<String> builtInNames) {
+    var keys = new HashMap<String, Value>();
+    layers.forEach(
+        layer -> keys.putAll(layer.mapping(List.of("for", "gather", "drain", "steps", "tests"))));
+    Value written = layers.getLast();
+    if (!name.matches("[a-z][a-z0-9-]{0,31}")
+        || name.equals("operator")
+        || !keys.containsKey("for")
+        || !keys.containsKey("steps")) {
+      throw written.mistake(
+          "a new ladder needs a name in small letters, 'for' and 'steps'. To change one: "
+              + Spelling.hint(name, builtInNames));
+    }
+    Function<String, Stream<Value>> items =
+        key -> Optional.ofNullable(keys.get(key)).stream().flatMap(value -> value.list().stream());
+    var ladder =
+        new Ladder(
+            name,
+            items.apply("for").map(HealingSettings::trigger).toList(),
+            keys.containsKey("gather") ? keys.get("gather").duration() : Duration.ZERO,
+            !keys.containsKey("drain") || keys.get("drain").flag(),
+            items.apply("steps").map(step -> step.word(ActionType.class)).toList(),
+            items.apply("tests").map(test -> test.word(TestKind.class)).toList());
+    if (ladder.steps().stream().anyMatch(NO_STEPS::contains)
+        || ladder.tests().contains(TestKind.PROBE)
+        || Set.copyOf(ladder.steps()).size() < ladder.steps().size()) {
+      throw written.mistake(
+          "a step is a repair that needs no argument, and comes once; a test is gpu or link.");
+    }
+    if (!ladder.drains()
+        && (!ladder.tests().isEmpty()
+            || ladder.steps().stream().anyMatch(ActionType::isDisruptive))) {
+      throw written.mistake("a ladder with a disruptive step or a test must drain.");
+    }
+    return ladder;
+  }
+
+  private static Ladder.Trigger trigger(Value item) {
+    Map<String, Value> keys =
+        item.isScalar() ? Map.of("kind", item) : item.mapping(List.of("kind", "severity", "needs"));
+    var trigger =
+        new Ladder.Trigger(
+            keys.containsKey("kind") ? keys.get("kind").word(FindingKind.class) : null,
+            keys.containsKey("severity")
+                ? keys.get("severity").word(Severity.class)
+                : Severity.DEGRADED,
+            keys.containsKey("needs") ? keys.get("needs").word(Cure.class) : null);
+    if ((trigger.kind() == null && trigger.needs() == null)
+        || !trigger.least().isFault()
+        || trigger.kind() == FindingKind.ODD_ONE_OUT
+        || trigger.kind() == FindingKind.PORT_NO_SM) {
+      throw item.mistake(
+          "give a kind or what it needs, for a fault of the node's own. Info, odd-one-out and"
+              + " port-no-sm never start a ladder.");
+    }
+    return trigger;
+  }
+}

@@ -1,0 +1,50 @@
+package io.rackmedic.collector.scheduler;
+
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.finding.Health;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What places the jobs. Every method blocks and has a deadline. No call can be fenced, so each one
+ * looks before it changes anything, and is harmless when repeated.
+ */
+public interface Scheduler extends AutoCloseable {
+  /** Begins the reason of each drain of ours, which is how it is told from anyone else's. */
+  String PREFIX = "rackmedic: ";
+
+  /**
+   * Every node that it has.
+   *
+   * @param closely those for which a cache will not do
+   */
+  Map<String, Standing> lookAtAll(Set<String> closely) throws IOException;
+
+  Standing look(String node) throws IOException;
+
+  /**
+   * Keeps new jobs off the node, and leaves the running ones alone. Someone else's drain is left as
+   * it is.
+   */
+  void drain(String node, String reason) throws IOException;
+
+  /** Takes back our own drain, and no other. */
+  void release(String node) throws IOException;
+
+  /** Asks the node's jobs to leave, where the site has said that it may. */
+  default void evict(String node) throws IOException {}
+
+  default void pauseOperands(String node, boolean paused) throws IOException {}
+
+  /** Shows our verdict in the scheduler's own view of the node. */
+  default void publish(String node, Health health, String summary) throws IOException {}
+
+  default ActionResult restartDevicePlugin(String node) throws IOException {
+    return ActionResult.refused("only Kubernetes has a device plugin");
+  }
+
+  @Override
+  default void close() {}
+}

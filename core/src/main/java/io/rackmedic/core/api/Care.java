@@ -1,0 +1,28 @@
+package io.rackmedic.core.api;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is being done about a node, and who else has a hand in it.
+ *
+ * @param away why its silence is expected
+ * @param needsPerson why someone must act
+ * @param testedFor who has it in a test now
+ * @param scores by {@code flaps PORT}, {@code offences DEVICE} and {@code offences node}
+ */
+public record Care(
+    @Nullable Treatment treatment,
+    @Nullable Wait waitsFor,
+    @Nullable Standing scheduler,
+    @Nullable Incident incident,
+    @Nullable String away,
+    @Nullable String needsPerson,
+    @Nullable String testedFor,
+    Map<String, Double> scores) {
+  public static final Care NONE = new Care(null, null, null, null, null, null, null, Map.of());
+
+  public boolean isOutOfService() {
+    return treatment != null && treatment.keepsNodeOut();
+  }
+}

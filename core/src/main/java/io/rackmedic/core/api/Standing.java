@@ -1,0 +1,69 @@
+package io.rackmedic.core.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as its scheduler sees it.
+ *
+ * @param known false if the scheduler has no such node
+ * @param drainedByUs whether our own drain or cordon is in force
+ * @param foreign someone else's drain, cordon, reservation or upgrade, which counts as a hold
+ * @param idle whether nothing is running or finishing on it
+ * @param gpusOffered how many GPUs Kubernetes would give out
+ */
+public record Standing(
+    boolean known,
+    boolean drainedByUs,
+    @Nullable String foreign,
+    boolean idle,
+    List<Job> jobs,
+    Power power,
+    Operands operands,
+    @Nullable Integer gpusOffered) {
+  public static final Standing ABSENT =
+      new Standing(false, false, null, true, List.of(), Power.ON, Operands.NONE, null);
+
+  /** What the scheduler itself has done to the node's power. */
+  public enum Power implements Word {
+    ON,
+    OFF,
+    BOOTING
+  }
+
+  /** The GPU Operator's pods, which keep the GPUs open. */
+  public enum Operands implements Word {
+    NONE,
+    RUNNING,
+    PAUSING,
+    PAUSED
+  }
+
+  /** When the last job must end; empty if one of them has no limit. */
+  public Optional<Instant> lastJobEnds() {
+    return jobs.stream().anyMatch(job -> job.endsAt() == null)
+        ? Optional.empty()
+        : jobs.stream().map(job -> requireNonNull(job.endsAt())).max(Comparator.naturalOrder());
+  }
+
+  public String describeJobs() {
+    return jobs.isEmpty()
+        ? "a job is starting or finishing"
+        : Texts.count(jobs.size(), "job")
+            + " ("
+            + Texts.clip(jobs.stream().map(Job::id).collect(joining(", ")), 200)
+            + ")"
+            + lastJobEnds()
+                .map(end -> "; the last ends by " + end.truncatedTo(ChronoUnit.SECONDS))
+                .orElse("; there is no time limit to go by");
+  }
+}

@@ -1,0 +1,48 @@
+package io.rackmedic.core.api;
+
+import io.rackmedic.core.action.Outcome;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one action has fared.
+ *
+ * @param rate cured over all attempts that ran; absent if none did
+ */
+public record SuccessRate(
+    String action, long repaired, long attempts, long refused, @Nullable Double rate) {
+  /** The body of {@code GET success-rates}. */
+  public record Page(Instant since, List<SuccessRate> actions) {}
+
+  public static List<SuccessRate> of(Collection<Repair> repairs) {
+    return repairs.stream()
+        .filter(repair -> repair.outcome() != null)
+        .collect(
+            Collectors.groupingBy(
+                repair -> repair.action().type(), TreeMap::new, Collectors.toList()))
+        .entrySet()
+        .stream()
+        .map(each -> {
+          long refused =
+              each.getValue().stream()
+                  .filter(repair -> repair.outcome() == Outcome.REFUSED)
+                  .count();
+          long repaired =
+              each.getValue().stream()
+                  .filter(repair -> repair.outcome() == Outcome.REPAIRED)
+                  .count();
+          long attempts = each.getValue().size() - refused;
+          return new SuccessRate(
+              each.getKey().word(),
+              repaired,
+              attempts,
+              refused,
+              attempts == 0 ? null : (double) repaired / attempts);
+        })
+        .toList();
+  }
+}

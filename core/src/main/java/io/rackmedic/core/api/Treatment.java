@@ -1,0 +1,102 @@
+package io.rackmedic.core.api;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Word;
+import io.rackmedic.core.trial.TestKind;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One passage through a ladder: drain, repair, test, probation, and back in service or quarantine.
+ *
+ * @param evidence the findings that called for it
+ * @param drains whether it takes the node out of service
+ * @param steps the repairs, cheapest first
+ * @param tests what must pass after a repair
+ * @param since when the phase began
+ * @param next the place of the next step among them
+ * @param attempt a step that has run and is not yet judged
+ * @param testsPassed how many of the tests that step has passed
+ * @param unproven whether a test or a relapse has shown a fault that readings may not
+ * @param tried what has happened so far, in words
+ * @param orderedBy the operator, if one ordered it
+ * @param approved the id of the plan that an operator approved
+ * @param verdict why it is in quarantine, or was before an operator's order
+ */
+public record Treatment(
+    String id,
+    String ladder,
+    List<Finding> evidence,
+    boolean drains,
+    List<Action> steps,
+    List<TestKind> tests,
+    Phase phase,
+    Instant openedAt,
+    Instant since,
+    int next,
+    @Nullable Repair attempt,
+    int testsPassed,
+    boolean unproven,
+    List<String> tried,
+    @Nullable String orderedBy,
+    @Nullable String approved,
+    @Nullable String verdict) {
+
+  /** Where it stands. */
+  public enum Phase implements Word {
+    /** Nothing has been done, and the node is in service. */
+    PROPOSED,
+    DRAINING,
+    REPAIRING,
+    TESTING,
+    PROBATION,
+    RETURNING,
+    QUARANTINED,
+    /** A ladder that drains nothing has run out of steps. */
+    GIVEN_UP;
+
+    /** Out of the last three, only an operator's new treatment leads. */
+    public boolean mayBecome(Phase other) {
+      return switch (this) {
+        case PROPOSED -> other == DRAINING || other == REPAIRING;
+        case DRAINING ->
+            other == REPAIRING
+                || other == TESTING
+                || other == RETURNING
+                || other == QUARANTINED
+                || other == GIVEN_UP;
+        case REPAIRING, TESTING, PROBATION -> other != PROPOSED && other != this;
+        case RETURNING, QUARANTINED, GIVEN_UP -> false;
+      };
+    }
+  }
+
+  /** A drain that has been granted and is not yet in force counts too. */
+  public boolean keepsNodeOut() {
+    return drains && phase != Phase.PROPOSED;
+  }
+
+  /** What is still to come, as in {@code drain, reset-gpu 0000:3b:00.0, then if needed reboot}. */
+  public String plan() {
+    List<String> left = steps.stream().skip(next).map(Action::title).toList();
+    String repairs =
+        left.isEmpty()
+            ? ""
+            : left.getFirst()
+                + left.stream().skip(1).map(step -> ", then if needed " + step).collect(joining());
+    return Stream.of(
+            drains && phase == Phase.PROPOSED ? "drain" : "",
+            repairs,
+            left.isEmpty() && orderedBy == null ? "quarantine" : "",
+            tests.isEmpty() || (left.isEmpty() && orderedBy == null)
+                ? ""
+                : tests.stream().map(TestKind::word).collect(joining(" and ", "", " test")))
+        .filter(part -> !part.isEmpty())
+        .collect(joining("; "));
+  }
+}

@@ -1,0 +1,58 @@
+package io.rackmedic.simulator;
+
+import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.run.Agent;
+import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.core.time.Clock;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A simulated host with the real agent on it, which goes down and comes up again when the host
+ * reboots.
+ */
+final class SimulatedNode {
+  private static final int TICKS_OF_A_REBOOT = 5;
+  private static final int TICKS_BETWEEN_WORK = 10;
+
+  private final SimulatedHost host;
+  private final Surroundings around;
+  private @Nullable Agent agent;
+  private int ticksUntilBoot;
+  private long ticks;
+
+  SimulatedNode(SimulatedHost host, Transport transport, RandomGenerator random, Executor loop) {
+    this.host = host;
+    // Nothing in memory blocks, so the work of the agent's workers is done on the spot.
+    this.around =
+        new Surroundings(
+            host.asHost(),
+            new MemoryStorage(),
+            transport,
+            Clock.SYSTEM,
+            random,
+            loop,
+            Runnable::run);
+  }
+
+  void tick() {
+    if (++ticks % TICKS_BETWEEN_WORK == 0) {
+      host.work(around.random(), Poller.TICK.multipliedBy(TICKS_BETWEEN_WORK));
+    }
+    if (agent == null && ticksUntilBoot-- <= 0) {
+      agent = new Agent(AgentConfig.DEFAULT.simulating(), around);
+    }
+    if (agent != null && host.kernel().isRebootRequested()) {
+      agent.announceLeaving();
+      agent.close();
+      agent = null;
+      ticksUntilBoot = TICKS_OF_A_REBOOT;
+      host.kernel().boot();
+    } else if (agent != null) {
+      agent.tick();
+    }
+  }
+}

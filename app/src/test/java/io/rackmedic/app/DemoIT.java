@@ -7,6 +7,8 @@ import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.text.Texts;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +24,19 @@ class DemoIT extends ClusterTestBase {
     assertThat(Program.run(folder, "sh", "-c", status).succeeded().out())
         .containsPattern("simulated012 \\(simulated\\) +healthy +up +8 +8/8")
         .contains("13 nodes");
+
+    long twoMinutes = System.nanoTime() + Duration.ofMinutes(2).toNanos();
+    for (String scene :
+        List.of(
+            "simulated002 +returned",
+            "simulated004 +quarantined",
+            "simulated008 +incident .*switch leaf-b6",
+            "simulated008 +incident-over")) {
+      await()
+          .atMost(Duration.ofNanos(Math.max(1_000_000_000, twoMinutes - System.nanoTime())))
+          .untilAsserted(() -> assertThat(demo.out()).containsPattern(scene));
+    }
+    assertThat(demo.out()).doesNotContainPattern("simulated00[5-8] +ordered");
 
     demo.process().destroy();
     demo.finish(Cluster.PATIENCE);

@@ -21,7 +21,7 @@ final class Needs {
     for (String name : names) {
       require(
           Stream.of((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":", -1))
-              .anyMatch(folder -> Files.isExecutable(Path.of(folder, name))),
+              .anyMatch(folder -> Files.isExecutable(Path.of(folder).resolve(name))),
           name + " is not installed");
     }
   }

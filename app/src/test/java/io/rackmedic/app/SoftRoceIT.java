@@ -3,10 +3,13 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import java.io.IOException;
@@ -106,6 +109,35 @@ class SoftRoceIT {
     List<Repair> repairs = Json.read(left("repairs.json"), Repair.Page.class).repairs();
     assertThat(repairs.getFirst().steps()).containsExactly(new Step("modprobe ib_umad", 0, ""));
     assertThat(repairs.get(1).detail()).isEqualTo("someone unloaded ib_umad less than 20s ago");
+  }
+
+  @Test
+  void realFlapsLeadToARealReloadARealPerftestAndRelease(@TempDir Path folder) throws Exception {
+    runInVm(folder, "heal.sh");
+    List<HistoryEntry> history =
+        Json.read(left("history.json"), HistoryEntry.Page.class).history().reversed();
+    history.forEach(entry -> System.out.println(entry.type() + " " + entry.summary()));
+    assertThat(history)
+        .extracting(HistoryEntry::type)
+        .containsSubsequence(
+            "flapped",
+            "draining",
+            "repair-ordered",
+            "test-ended",
+            "probation",
+            "repair-ended",
+            "returned");
+    assertThat(history)
+        .filteredOn(entry -> entry.test() != null)
+        .isNotEmpty()
+        .allMatch(entry -> entry.test().verdict() == TestVerdict.PASSED);
+    Repair reload = Json.read(left("repairs.json"), Repair.Page.class).repairs().getFirst();
+    assertThat(reload.outcome()).isEqualTo(Outcome.REPAIRED);
+    assertThat(reload.steps())
+        .extracting(Step::command)
+        .containsSubsequence("rmmod rdma_rxe", "modprobe rdma_rxe");
+    assertThat(Texts.words(left("after.txt")).getFirst())
+        .isNotEqualTo(Texts.words(left("before.txt")).getFirst());
   }
 
   private static String left(String file) throws IOException {

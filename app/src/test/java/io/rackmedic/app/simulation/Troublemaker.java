@@ -11,6 +11,7 @@ import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
 import java.time.Duration;
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
  * only what takes a person.
  */
 final class Troublemaker {
+  private static final int STEPS_TO_LOOK_FOR_A_CAUSE = 90;
+
   private final World world;
   private final Referee referee;
   private final Map<String, Integer> troubles = new HashMap<>();
@@ -33,6 +36,7 @@ final class Troublemaker {
   private final int switchDiesAt;
   private int steps;
   private int jobs;
+  private int tidied;
 
   Troublemaker(World world) {
     this.world = world;
@@ -177,7 +181,9 @@ final class Troublemaker {
     world
         .view(node)
         .map(view -> view.careOrNone().waitsFor())
-        .filter(wait -> wait.guard().equals(Guard.APPROVAL.word()))
+        .filter(wait ->
+            wait.guard().equals(Guard.APPROVAL.word())
+                || (wait.guard().equals(Guard.INCIDENT.word()) && isCoincidence(node)))
         .ifPresent(wait -> {
           referee.approved.add(node);
           world.command(node, new Input.Approved("ops", wait.plan()));
@@ -185,16 +191,26 @@ final class Troublemaker {
   }
 
   /**
+   * An incident pages. Its person finds no common cause, once the switch has been well for a while.
+   */
+  private boolean isCoincidence(String node) {
+    return tidied > STEPS_TO_LOOK_FOR_A_CAUSE
+        && world.view(node).map(view -> view.careOrNone().incident()).isPresent();
+  }
+
+  /**
    * Does what the collector asks a person for, and no more. Returns the nodes that are not yet well
    * and in service.
    */
   List<String> tidyUp() {
+    tidied++;
     world.diskFull = false;
     if (world.fleet.board().summary().automation().stopped()) {
       setAutomation(false);
     }
     if (world.scheduler != null) {
       world.scheduler.reachable = true;
+      referee.knownForeign.clear();
       world.scheduler.nodes.values().stream()
           .filter(FakeScheduler.Entry::isForeign)
           .forEach(entry -> entry.reason = null);
@@ -223,7 +239,7 @@ final class Troublemaker {
         Stream.concat(
                 view.waiting().stream().map(WaitingRepair::guard),
                 Stream.ofNullable(care.waitsFor()).map(Wait::guard))
-            .anyMatch(Set.of("attempts-spent", "node-limit")::contains);
+            .anyMatch(Set.of("attempts-spent", "node-limit", "unwell", "untested")::contains);
     if (view.hold() != null
         || spent
         || (referee.meddledWith.contains(node)
@@ -258,12 +274,22 @@ final class Troublemaker {
             && !referee.everInIncident.contains(node));
   }
 
+  /**
+   * Only another test clears a failed one, and an operator or a lie has ended the treatment without
+   * it.
+   */
+  private boolean isUntestedByChoice(NodeView view) {
+    return (referee.meddledWith.contains(view.name()) || view.name().equals(World.LIAR))
+        && !view.findings().isEmpty()
+        && view.findings().stream().allMatch(finding -> finding.is(FindingKind.LINK_TEST_FAILED));
+  }
+
   private boolean isWell(String node) {
     FakeScheduler.Entry entry = world.entryOf(node);
     return world
             .view(node)
             .filter(view ->
-                view.health() == Health.HEALTHY
+                (view.health() == Health.HEALTHY || isUntestedByChoice(view))
                     && view.careOrNone().treatment() == null
                     && view.careOrNone().incident() == null
                     && view.repair() == null)

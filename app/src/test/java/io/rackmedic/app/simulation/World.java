@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,7 +47,7 @@ final class World implements Clock {
 
   private static final Duration STEP = Duration.ofSeconds(5);
   private static final Duration TROUBLE = Duration.ofMinutes(15);
-  private static final Duration RECOVERY = Duration.ofHours(8);
+  private static final Duration RECOVERY = Duration.ofHours(4);
 
   final RandomGenerator random;
   final Referee referee = new Referee(this);
@@ -65,6 +64,7 @@ final class World implements Clock {
   private final Deque<Runnable> tasks = new ArrayDeque<>();
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
   private boolean troubled;
+  private boolean committed;
 
   /** As {@code kill -9} of the collector. */
   private static final class Crash extends Error {
@@ -178,6 +178,11 @@ final class World implements Clock {
             now,
             commit -> {
               mayCrash();
+              // What the commit that ends an outage sends was decided during the outage.
+              if (committed) {
+                referee.storeKnownDownSince = null;
+              }
+              committed = !diskFull;
               if (diskFull) {
                 referee.storeKnownDownSince = requireNonNullElse(referee.storeKnownDownSince, now);
                 throw new StoreException("disk full", null);
@@ -246,10 +251,9 @@ final class World implements Clock {
     if (scheduler == null) {
       return;
     }
-    Predicate<String> isUnsafe =
-        node -> entryOf(node).reason == null || !entryOf(node).jobs.isEmpty();
+
     referee.knownForeign.removeIf(node -> !entryOf(node).isForeign());
-    referee.knownUnsafe.removeIf(isUnsafe.negate());
+    referee.knownUnsafe.removeIf(node -> entryOf(node).jobs.isEmpty());
     if (!mishap(0.3)) {
       referee.schedulerKnownDown = false;
       referee.knownUnsafe.clear();

@@ -215,10 +215,12 @@ public final class Fleet {
         .findFirst()
         .ifPresent(name -> {
           throw new BadInputException(
-              "The agent of "
-                  + name
-                  + " is connected, and would only join again. Stop it first. Nothing was"
-                  + " changed.");
+              (isConnected(name)
+                      ? "The agent of "
+                          + name
+                          + " is connected, and would only join again. Stop it first."
+                      : name + " is part of a test. Wait for its end.")
+                  + " Nothing was changed.");
         });
     var _ =
         durably(() -> {

@@ -104,10 +104,7 @@ final class Climbing {
 
   private static String verdict(Draft node, Chart chart) {
     if (chart.orderedBy != null) {
-      return "it did not pass what "
-          + chart.orderedBy
-          + " ordered: "
-          + chart.tried.getLast().replaceFirst("^\\S+ ", "");
+      return "it did not pass what " + chart.orderedBy + " ordered: " + lastTried(chart);
     }
     if (Planner.isDisabledOnPurpose(node, chart.evidence)) {
       return chart.reason() + ": the port was disabled, and a repair would undo that";
@@ -117,10 +114,16 @@ final class Climbing {
             .filter(_ -> chart.steps.isEmpty())
             .map(cured ->
                 " is back within a day of " + cured.step().word() + ", the last step of its ladder")
-            .orElse(
+            .orElseGet(() ->
                 chart.steps.isEmpty()
                     ? " is beyond what a repair can do"
-                    : " is still there, and no step is left to try");
+                    : chart.unproven
+                        ? ": no step is left to try, and " + lastTried(chart)
+                        : " is still there, and no step is left to try");
+  }
+
+  private static String lastTried(Chart chart) {
+    return chart.tried.getLast().replaceFirst("^\\S+ ", "");
   }
 
   private static String cables(Draft node, Chart chart) {

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The reasons not to drain, repair, test or return a node, in the order in which they are asked.
@@ -62,7 +63,8 @@ public enum Guard implements Word {
   private boolean needsPerson(Move move) {
     Draft node = move.node();
     return switch (this) {
-      case HOLD, STOPPED, FOREIGN_HOLD, OBSERVE, INCIDENT, STORE_DOWN -> false;
+      case HOLD, STOPPED, FOREIGN_HOLD, INCIDENT, STORE_DOWN -> false;
+      case OBSERVE -> node.chart != null && node.chart.keepsNodeOut();
       case UNSCHEDULED, ATTEMPTS_SPENT, NODE_LIMIT, APPROVAL, OUT_OF_SERVICE_LIMIT, FLEET_LIMIT ->
           true;
       case NOT_ALLOWED -> move.kind() != Move.Kind.DRAIN;
@@ -190,11 +192,16 @@ public enum Guard implements Word {
     return objects ? Optional.of(reason.get()) : Optional.empty();
   }
 
-  /** An agent that only observes has said that nothing is to be done about its node. */
+  /**
+   * An agent that only observes has said that nothing is to be done about its node. One that can
+   * neither test nor disrupt may be too old to confirm a drain.
+   */
   private static boolean isAnnounced(Move move) {
     List<String> actions = requireNonNull(move.node().session).actions();
     return move.kind() == Move.Kind.DRAIN
-        ? !actions.isEmpty()
+        ? Stream.of(ActionType.values())
+            .anyMatch(
+                type -> (type.isDisruptive() || type.isTest()) && actions.contains(type.word()))
         : !move.is(type -> !type.isSchedulers() && !actions.contains(type.word()));
   }
 

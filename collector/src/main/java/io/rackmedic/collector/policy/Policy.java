@@ -7,6 +7,7 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
 import java.util.List;
 import java.util.Objects;
 
@@ -41,7 +42,10 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
     }
     Treatments.follow(node);
     node.wish = Wishes.of(node);
-    if (!Objects.equals(drainBefore, Wishes.drain(node))) {
+    // Guidance from the middle of the step may tell of a drain that is already out of date.
+    boolean guided =
+        node.effects.removeIf(effect -> effect instanceof Effect.Send(CollectorMessage.Guidance _));
+    if (guided || !Objects.equals(drainBefore, Wishes.drain(node))) {
       node.send(node.guidance());
     }
     return new Decision(node.state(), List.copyOf(node.effects));

@@ -129,13 +129,17 @@ final class Proving {
     if (last != null && last.verdict() == TestVerdict.FAILED) {
       return fail(node, chart, "the " + kind.word() + " test failed: " + last.summary());
     }
+    if (last != null
+        && Verification.of(node, chart) instanceof Verification.Faulty(String why)
+        && SharedCauses.covering(node).isEmpty()) {
+      return fail(node, chart, "the " + kind.word() + " test could not tell, and " + why);
+    }
     Optional<Planner.Diagnosis> obstacle =
         last == null
             ? Optional.empty()
-            : Planner.diagnose(node)
+            : Treatments.nextUnderThisDrain(node)
                 .filter(found ->
-                    found.ladder().drains()
-                        && !found.ladder().name().equals(chart.ladder)
+                    !found.ladder().name().equals(chart.ladder)
                         && chart.evidence.stream().noneMatch(found.ladder()::isFor));
     if (obstacle.isPresent()) {
       // Another fault may be why the test cannot tell. What is still open after that is treated

@@ -3,8 +3,10 @@ package io.rackmedic.collector.policy;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.text.Durations;
@@ -189,8 +191,7 @@ final class Treatments {
     if (chart.verdict != null) {
       return quarantine(node, chart, chart.verdict);
     }
-    Optional<Planner.Diagnosis> other =
-        Planner.diagnose(node).filter(found -> found.ladder().drains());
+    Optional<Planner.Diagnosis> other = nextUnderThisDrain(node);
     if (other.isPresent()) {
       return turnTo(node, chart, other.get());
     }
@@ -199,6 +200,19 @@ final class Treatments {
     }
     chart.become(Phase.RETURNING, node.now());
     return true;
+  }
+
+  /**
+   * An operator's order is no licence to keep a node that is only observed, or that the scheduler
+   * lacks.
+   */
+  static Optional<Planner.Diagnosis> nextUnderThisDrain(Draft node) {
+    return Planner.diagnose(node)
+        .filter(found ->
+            found.ladder().drains()
+                && node.standing().map(Standing::known).orElse(true)
+                && node.policy.site().automationFor(node.name, found.ladder().steps())
+                    != Automation.OBSERVE);
   }
 
   /** The drain stays, and another ladder begins. */

@@ -1,0 +1,205 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.cli.process.Logging;
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.collector.run.Collector;
+import io.rackmedic.collector.run.CollectorConfig;
+import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.simulator.SimulatedGpus;
+import io.rackmedic.simulator.SimulatedHost;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Times a fatal Xid's way from the agent's kernel log into the scheduler adapter.
+ * bin/benchmark-drain runs it.
+ */
+final class DrainBenchmark {
+  private static final int WARM_UP_NODES = 8;
+  private static final int MEASURED_NODES = 32;
+  private static final int GPUS = 8;
+  private static final List<Integer> FATAL_XIDS = List.of(119, 120, 95, 48);
+  private static final Duration BETWEEN = Duration.ofMillis(40);
+
+  private final BlockingQueue<Long> drains = new ArrayBlockingQueue<>(1000);
+  private final Set<String> drained = ConcurrentHashMap.newKeySet();
+  private final List<Double> millis = new ArrayList<>();
+
+  /** Each node has a job, so that nothing follows the drain. */
+  private final class Stopwatch implements Scheduler {
+    @Override
+    public Map<String, Standing> lookAtAll(Set<String> closely) {
+      return IntStream.range(0, WARM_UP_NODES + MEASURED_NODES)
+          .mapToObj(number -> "n" + number)
+          .collect(Collectors.toMap(node -> node, this::look));
+    }
+
+    @Override
+    public Standing look(String node) {
+      return new Standing(
+          true,
+          drained.contains(node),
+          null,
+          false,
+          List.of(new Job("1", "user", null)),
+          Standing.Power.ON,
+          Standing.Operands.NONE,
+          null);
+    }
+
+    @Override
+    public void drain(String node, String reason) {
+      if (drained.add(node)) {
+        drains.add(System.nanoTime());
+      }
+    }
+
+    @Override
+    public void release(String node) {
+      drained.remove(node);
+    }
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    new DrainBenchmark().run(Path.of(arguments[0]));
+    System.exit(0);
+  }
+
+  private void run(Path folder) throws Exception {
+    Logging.quiet();
+    CollectorConfig read =
+        CollectorSettings.config(
+            Settings.gather(
+                CollectorSettings.ALL,
+                Files.writeString(folder.resolve("collector.yaml"), "automation: auto"),
+                Map.of(),
+                Map.of(
+                    "--data",
+                    folder.resolve("collector").toString(),
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--agent-listen",
+                    "127.0.0.1:0")),
+            false);
+    var config =
+        new CollectorConfig(
+            read.data(),
+            read.listen(),
+            read.agentListen(),
+            read.rules(),
+            new CollectorConfig.SchedulerChoice(_ -> new Stopwatch(), Duration.ofSeconds(1)),
+            read.silence(),
+            Set.of(),
+            false,
+            false);
+    Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("node", GPUS, 0));
+    Files.delete(tree.at("/dev/kmsg"));
+    Program.run(folder, "mkfifo", tree.at("/dev/kmsg")).succeeded();
+    try (var collector = new Collector(config, Clock.SYSTEM, _ -> {})) {
+      for (int number = 0; number < WARM_UP_NODES + MEASURED_NODES; number++) {
+        if (number == WARM_UP_NODES) {
+          millis.clear();
+        }
+        measure(collector, folder, tree, "n" + number);
+      }
+    }
+    Collections.sort(millis);
+    System.out.printf(
+        Locale.ROOT,
+        "%d Xids: median %.1f ms, 99th percentile %.1f ms, slowest %.1f ms%n",
+        millis.size(),
+        millis.get(millis.size() / 2),
+        millis.get(millis.size() * 99 / 100),
+        millis.getLast());
+  }
+
+  /**
+   * An agent of its own, newly started, for each node: a fault that is already open would raise
+   * nothing.
+   */
+  private void measure(Collector collector, Path folder, Tree tree, String node) throws Exception {
+    Path data = folder.resolve("collector");
+    try (Program _ =
+            Program.start(
+                folder,
+                Map.of(),
+                Program.RACKMEDIC,
+                "agent",
+                "--collector",
+                collector.agentAddress(),
+                "--token-file",
+                data.resolve("join.token"),
+                "--node",
+                node,
+                "--root",
+                tree.root(),
+                "--data",
+                folder.resolve(node));
+        var log = Files.newBufferedWriter(tree.at("/dev/kmsg"))) {
+      await()
+          .until(() ->
+              collector
+                  .board()
+                  .find(node)
+                  .filter(view -> view.careOrNone().scheduler() != null)
+                  .isPresent());
+      Thread.sleep(Duration.ofSeconds(1));
+      for (int sequence = 0; sequence < GPUS * FATAL_XIDS.size(); sequence++) {
+        log.write(
+            "4,%d,864000000000,-;NVRM: Xid (PCI:%s): %d, pid=1, name=job, text\n"
+                .formatted(
+                    sequence,
+                    SimulatedGpus.address(sequence % GPUS).replace(".0", ""),
+                    FATAL_XIDS.get(sequence / GPUS)));
+        long start = System.nanoTime();
+        log.flush();
+        millis.add(
+            (Objects.requireNonNull(
+                        drains.poll(10, TimeUnit.SECONDS),
+                        () -> "no drain: " + collector.board().find(node))
+                    - start)
+                / 1e6);
+        post(collector, data, "returns", "{\"untested\": true, \"nodes\": \"" + node + "\"}");
+        await()
+            .pollInterval(BETWEEN)
+            .until(
+                () -> collector.board().find(node).orElseThrow().careOrNone().treatment() == null);
+      }
+    }
+    // Otherwise the nodes would count as one incident.
+    await().until(() -> !collector.board().find(node).orElseThrow().up());
+    post(collector, data, "removals", "{\"nodes\": \"" + node + "\"}");
+  }
+
+  private static void post(Collector collector, Path data, String path, String body)
+      throws Exception {
+    HttpResponse<String> answer =
+        Cluster.fetch(
+            "POST",
+            "http://" + collector.address() + "/api/v1/" + path,
+            Files.readString(data.resolve("admin.token")).strip(),
+            body);
+    assertThat(answer.statusCode()).as(answer.body()).isLessThan(300);
+  }
+}

@@ -1,0 +1,48 @@
+package io.rackmedic.app;
+
+import io.rackmedic.app.simulation.FakeScheduler;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.Job;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+class FakeSchedulerTest extends SchedulerContract<Lab> {
+  @Override
+  Lab open(Path folder) {
+    var fake = new FakeScheduler();
+    Stream.of("gpu001", "gpu002", "gpu003")
+        .forEach(node -> fake.nodes.put(node, new FakeScheduler.Entry()));
+    return new Lab() {
+      @Override
+      public Scheduler scheduler() {
+        return fake;
+      }
+
+      @Override
+      public String startJob(String node) {
+        fake.nodes.get(node).jobs.add(new Job(node, "user", null));
+        return node;
+      }
+
+      @Override
+      public void endJob(String id) {
+        fake.nodes.get(id).jobs.clear();
+      }
+
+      @Override
+      public void drain(String node) {
+        fake.nodes.get(node).reason = "bad fan";
+      }
+
+      @Override
+      public void resume(String node) {
+        fake.nodes.get(node).reason = null;
+      }
+
+      @Override
+      public boolean takesJobs(String node) {
+        return fake.nodes.get(node).reason == null;
+      }
+    };
+  }
+}

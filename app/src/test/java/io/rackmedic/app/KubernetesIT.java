@@ -1,0 +1,131 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.core.action.ActionResult;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A real API server, under the shipped role. The nodes' hardware is simulated, and the tests play
+ * the kubelet.
+ */
+class KubernetesIT extends SchedulerContract<KubeLab> {
+  private static final String PLUGIN_LABEL = "nvidia.com/gpu.deploy.device-plugin";
+
+  @Override
+  KubeLab open(Path folder) throws Exception {
+    return new KubeLab(folder);
+  }
+
+  private String pluginLabel() throws Exception {
+    return lab.field("node/gpu002", ".metadata.labels." + PLUGIN_LABEL.replace(".", "\\."));
+  }
+
+  private boolean isEvicted(String pod) throws Exception {
+    return !lab.field("pod/" + pod, ".metadata.deletionTimestamp").isEmpty();
+  }
+
+  private String condition(String node) throws Exception {
+    return lab.field("node/" + node, ".status.conditions[?(@.type==\"RackmedicHealthy\")].status");
+  }
+
+  @Test
+  void aNodeThatFlapsIsCordonedAndItsPodIsEvictedOnlyWithinItsBudget(@TempDir Path folder)
+      throws Exception {
+    lab.runPod("serve", "gpu001", "ReplicaSet", "");
+    lab.runPod("logs", "gpu001", "DaemonSet", "");
+    lab.create(
+        "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: serve}, spec:"
+            + " {minAvailable: 1, selector: {matchLabels: {app: serve}}}}");
+    lab.kubectl("wait", "pdb/serve", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=50s");
+    try (var ward = new Ward(folder, lab.settings() + "automation: auto\n")) {
+      ward.awaitHealthy();
+      ward.flap(1);
+      ward.loseThirdNodeToAnAdministrator(lab, false);
+      ward.awaitGuard("gpu001", "jobs");
+      ward.awaitGuard("gpu003", "foreign-hold");
+      ward.assertUntouched();
+      assertThat(lab.takesJobs("gpu001")).isFalse();
+      assertThat(condition("gpu001")).isEqualTo("False");
+      assertThat(isEvicted("serve")).isFalse();
+
+      lab.kubectl("patch", "pdb", "serve", "--patch", "{\"spec\":{\"minAvailable\":0}}");
+      await().atMost(Cluster.PATIENCE).until(() -> isEvicted("serve"));
+      ward.assertUntouched();
+      lab.endJob("serve");
+      ward.awaitReturned("gpu001");
+      assertThat(lab.takesJobs("gpu001")).isTrue();
+      await()
+          .atMost(Cluster.PATIENCE)
+          .until(() -> lab.takesJobs("gpu002") && condition("gpu001").equals("True"));
+      assertThat(lab.takesJobs("gpu003")).isFalse();
+      assertThat(isEvicted("logs")).isFalse();
+    } finally {
+      lab.resume("gpu003");
+    }
+  }
+
+  @Test
+  void theOperandsArePausedForAnApprovedResetAndRestored(@TempDir Path folder) throws Exception {
+    lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "=true");
+    lab.runPod("plugin", "gpu002", "DaemonSet", "nodeSelector: {" + PLUGIN_LABEL + ": 'true'},");
+    try (var ward = new Ward(folder, lab.settings())) {
+      ward.awaitHealthy();
+      ward.fleet.after(
+          Duration.ZERO,
+          2,
+          host ->
+              host.kernel()
+                  .log(
+                      "NVRM: Xid (PCI:0000:38:00): 119, pid=1, name=train, Timeout after 6s of"
+                          + " waiting for RPC response from GPU0 GSP!"));
+      ward.awaitGuard("gpu002", "approval");
+      ward.cluster.client("approve", "gpu002").succeeded();
+      ward.awaitGuard("gpu002", "operands");
+      ward.assertUntouched();
+      assertThat(pluginLabel()).isEqualTo("paused-for-rackmedic");
+
+      lab.endJob("plugin");
+      ward.awaitReturned("gpu002");
+      assertThat(pluginLabel()).isEqualTo("true");
+      assertThat(lab.takesJobs("gpu002")).isTrue();
+    } finally {
+      lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "-");
+    }
+  }
+
+  @Test
+  void aDriverUpgradeIsSomeoneElsesHand() throws Exception {
+    lab.kubectl(
+        "label", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state=pod-restart-required");
+    scheduler.drain("gpu003", "ours");
+    assertThat(lab.takesJobs("gpu003")).isTrue();
+    assertThat(scheduler.look("gpu003").foreign()).contains("upgrading its driver");
+    lab.kubectl("label", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state-");
+  }
+
+  @Test
+  void theDevicePluginIsRestartedAndItsOfferIsRead() throws Exception {
+    assertThat(scheduler.restartDevicePlugin("gpu003").status())
+        .isEqualTo(ActionResult.Status.REFUSED);
+    lab.runPod("nvidia-device-plugin-daemonset", "gpu003", "DaemonSet", "");
+    assertThat(scheduler.restartDevicePlugin("gpu003").status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(isEvicted("nvidia-device-plugin-daemonset")).isTrue();
+    for (int offered : List.of(7, 8)) {
+      lab.kubectl(
+          "patch",
+          "node",
+          "gpu003",
+          "--subresource=status",
+          "--patch",
+          "{\"status\":{\"capacity\":{\"nvidia.com/gpu\":\"8\"},\"allocatable\":{\"nvidia.com/gpu\":\"%d\"},\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}"
+              .formatted(offered));
+      assertThat(scheduler.look("gpu003").gpusOffered()).isEqualTo(offered);
+    }
+  }
+}

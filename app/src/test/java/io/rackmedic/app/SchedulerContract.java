@@ -1,0 +1,100 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Standing;
+import java.nio.file.Path;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every scheduler adapter must do, and the fake one of the simulation too. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class SchedulerContract<L extends Lab> {
+  L lab;
+  Scheduler scheduler;
+
+  abstract L open(Path folder) throws Exception;
+
+  @BeforeAll
+  void openLab(@TempDir Path folder) throws Exception {
+    lab = open(folder);
+    scheduler = lab.scheduler();
+  }
+
+  @AfterAll
+  void closeLab() {
+    if (lab != null) {
+      lab.close();
+    }
+  }
+
+  @Test
+  void aDrainLeavesTheJobAloneAndIsHarmlessWhenRepeated() throws Exception {
+    String job = lab.startJob("gpu001");
+    scheduler.drain("gpu001", "gpu-xid 79 \"quoted\" | $(true)\ngpu002|idle|none");
+    scheduler.drain("gpu001", "port-flapping mlx5_0/1");
+    assertThat(lab.takesJobs("gpu001")).isFalse();
+    assertThat(lab.takesJobs("gpu002")).isTrue();
+    Standing draining = scheduler.look("gpu001");
+    assertThat(draining)
+        .extracting(Standing::drainedByUs, Standing::foreign, Standing::idle)
+        .containsExactly(true, null, false);
+    assertThat(draining.jobs()).extracting(Job::id).containsExactly(job);
+    await()
+        .atMost(Cluster.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() ->
+            assertThat(scheduler.lookAtAll(Set.of()))
+                .containsOnlyKeys("gpu001", "gpu002", "gpu003")
+                .containsEntry("gpu001", draining));
+
+    lab.endJob(job);
+    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").idle());
+    scheduler.release("gpu001");
+    scheduler.release("gpu001");
+    assertThat(lab.takesJobs("gpu001")).isTrue();
+    assertThat(scheduler.look("gpu001").drainedByUs()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAdministratorsDrainIsNeverTouched(boolean afterOurs) throws Exception {
+    if (afterOurs) {
+      scheduler.drain("gpu002", "ours");
+    }
+    lab.drain("gpu002");
+    scheduler.drain("gpu002", "ours");
+    scheduler.release("gpu002");
+    assertThat(lab.takesJobs("gpu002")).isFalse();
+    assertThat(scheduler.look("gpu002"))
+        .matches(standing -> !standing.drainedByUs() && standing.foreign() != null);
+    lab.resume("gpu002");
+    assertThat(scheduler.look("gpu002").foreign()).isNull();
+  }
+
+  @Test
+  void aDrainThatSomeoneTookBackIsNoLongerOurs() throws Exception {
+    scheduler.drain("gpu003", "ours");
+    lab.resume("gpu003");
+    assertThat(scheduler.look("gpu003").drainedByUs()).isFalse();
+    scheduler.drain("gpu003", "ours");
+    assertThat(scheduler.look("gpu003").drainedByUs()).isTrue();
+    scheduler.release("gpu003");
+  }
+
+  @Test
+  void aNodeThatItLacksIsAbsentAndNoError() throws Exception {
+    scheduler.drain("login1", "ours");
+    scheduler.release("login1");
+    assertThat(scheduler.look("login1")).isEqualTo(Standing.ABSENT);
+  }
+}

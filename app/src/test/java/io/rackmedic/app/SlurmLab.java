@@ -1,0 +1,119 @@
+package io.rackmedic.app;
+
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.scheduler.Slurm;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Real slurmctld and slurmd. */
+final class SlurmLab implements Lab {
+  private final Path folder;
+  private final Program daemons;
+
+  SlurmLab(Path folder) throws Exception {
+    Needs.root();
+    Needs.programs("slurmctld", "slurmd", "sinfo", "munged", "ip", "nsenter");
+    this.folder = folder;
+    daemons =
+        Program.start(
+            folder, Map.of(), Program.CHECKOUT.resolve("app/src/test/lab/slurm.sh"), folder);
+    try {
+      daemons.awaitOutput("ready\n");
+    } catch (RuntimeException e) {
+      daemons.close();
+      throw e;
+    }
+  }
+
+  String run(String program, Object... arguments) throws Exception {
+    return Program.run(
+            folder,
+            Stream.concat(Stream.of(folder.resolve("bin/" + program)), Stream.of(arguments))
+                .toArray())
+        .succeeded()
+        .out()
+        .strip();
+  }
+
+  /** As in {@code drained|the reason}. */
+  String describe(String node) throws Exception {
+    return run("sinfo", "--noheader", "--nodes=" + node, "--format=%T|%E");
+  }
+
+  void reboot(String node) throws IOException {
+    ProcessHandle.of(Long.parseLong(Files.readString(folder.resolve(node + ".pid")).strip()))
+        .orElseThrow()
+        .destroy();
+  }
+
+  Path verdictOf(String node) {
+    return folder.resolve(node + ".verdict");
+  }
+
+  String settings() {
+    return "scheduler: slurm\nslurm: {programs: " + folder.resolve("bin") + "}\n";
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return new Slurm(new Slurm.Installation(folder.resolve("bin"), null));
+  }
+
+  String submit(String node) throws Exception {
+    return run(
+        "sbatch",
+        "--parsable",
+        "--nodelist=" + node,
+        "--time=10",
+        "--chdir=" + folder,
+        "--wrap=sleep 300");
+  }
+
+  @Override
+  public String startJob(String node) throws Exception {
+    String id = submit(node);
+    // Once its output exists, the prolog is over.
+    await()
+        .atMost(Cluster.PATIENCE)
+        .until(() -> Files.exists(folder.resolve("slurm-" + id + ".out")));
+    return id;
+  }
+
+  @Override
+  public void endJob(String id) throws Exception {
+    run("scancel", id);
+  }
+
+  @Override
+  public void drain(String node) throws Exception {
+    run("scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=bad fan");
+  }
+
+  @Override
+  public void resume(String node) throws Exception {
+    run("scontrol", "update", "NodeName=" + node, "State=RESUME");
+  }
+
+  @Override
+  public boolean takesJobs(String node) throws Exception {
+    return describe(node).matches("(idle|mixed|allocated)\\*?\\|none");
+  }
+
+  @Override
+  public void close() {
+    // A job's processes are not the daemons' descendants.
+    try {
+      run("scancel", "--partition=main");
+      await().atMost(Cluster.PATIENCE).until(() -> run("squeue", "--noheader").isEmpty());
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    } finally {
+      daemons.close();
+    }
+  }
+}

@@ -1,0 +1,22 @@
+# What a collector with "scheduler: kubernetes" needs. It expects the namespace "rackmedic".
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: rackmedic-collector, namespace: rackmedic}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: rackmedic-collector}
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [get, patch]}
+  # "delete" restarts the device plugin.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
+  # Only with "kubernetes.evict: true".
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: rackmedic-collector}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rackmedic-collector}
+subjects:
+  - {kind: ServiceAccount, name: rackmedic-collector, namespace: rackmedic}

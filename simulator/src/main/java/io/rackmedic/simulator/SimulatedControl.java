@@ -1,5 +1,7 @@
 package io.rackmedic.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.Launch;
@@ -17,7 +19,8 @@ import java.util.function.Function;
 /** A simulated node's programs and system calls. They change nothing outside its memory. */
 public final class SimulatedControl implements HostControl {
   private final MemoryFiles files;
-  private final Map<String, Function<List<String>, Step>> programs = new HashMap<>();
+  private final Map<String, Function<Launch, Running>> programs = new HashMap<>();
+  private Consumer<Launch> watcher = _ -> {};
   private boolean privileged = true;
   private boolean locked;
 
@@ -37,11 +40,23 @@ public final class SimulatedControl implements HostControl {
 
   /** Installs a program that exits 0 and prints what the function returns. */
   public void installAnswering(String name, Function<List<String>, String> output) {
-    programs.put(name, arguments -> new Step(shown(name, arguments), 0, output.apply(arguments)));
+    installRunning(
+        name,
+        launch -> Running.ended(new Step(launch.shown(), 0, output.apply(launch.arguments()))));
   }
 
   public void installFailing(String name, String output) {
-    programs.put(name, arguments -> new Step(shown(name, arguments), 1, output));
+    installRunning(name, launch -> Running.ended(new Step(launch.shown(), 1, output)));
+  }
+
+  /** Installs a program that decides for itself when and how it ends. */
+  public void installRunning(String name, Function<Launch, Running> program) {
+    programs.put(name, program);
+  }
+
+  /** Tells the watcher of each program just before it starts. */
+  public void watch(Consumer<Launch> next) {
+    watcher = next;
   }
 
   public void uninstall(String name) {
@@ -50,10 +65,6 @@ public final class SimulatedControl implements HostControl {
 
   public void dropPrivileges() {
     privileged = false;
-  }
-
-  private static String shown(String name, List<String> arguments) {
-    return (name + " " + String.join(" ", arguments)).strip();
   }
 
   @Override
@@ -68,12 +79,19 @@ public final class SimulatedControl implements HostControl {
 
   @Override
   public Running start(Launch launch) {
-    return Running.ended(
-        programs
-            .getOrDefault(
-                launch.program(),
-                _ -> new Step(launch.shown(), null, launch.program() + " is not installed"))
-            .apply(launch.arguments()));
+    watcher.accept(launch);
+    return programs
+        .getOrDefault(
+            launch.program(),
+            _ ->
+                Running.ended(
+                    new Step(launch.shown(), null, launch.program() + " is not installed")))
+        .apply(launch);
+  }
+
+  @Override
+  public void publish(String name, String text) {
+    files.putBytes("/run/rackmedic/" + name, text.getBytes(UTF_8));
   }
 
   @Override

@@ -8,6 +8,8 @@ import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.selftest.SelfTest;
+import io.rackmedic.agent.work.DeviceUsers;
+import io.rackmedic.agent.work.JobWatch;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
@@ -29,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -76,15 +79,19 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
     List<NvidiaDriver.DriverGpu> known =
         new NvidiaDriverSource(probes.host().files()).read().gpus();
     var results = new ArrayList<TestResult>();
+    JobWatch jobs =
+        JobWatch.forNewcomers(probes.host(), DeviceUsers.GPUS.asMatchPredicate(), probes.clock());
     for (String pci : test.gpus().isEmpty() ? addresses() : test.gpus()) {
       results.add(
-          testOne(
-              pci,
-              known.stream()
-                  .filter(gpu -> gpu.pci().equals(pci))
-                  .findFirst()
-                  .map(NvidiaDriver.DriverGpu::uuid),
-              transcript));
+          jobs.unlessDisturbed(
+              testOne(
+                  pci,
+                  known.stream()
+                      .filter(gpu -> gpu.pci().equals(pci))
+                      .findFirst()
+                      .map(NvidiaDriver.DriverGpu::uuid),
+                  jobs,
+                  transcript)));
     }
     results.forEach(result -> transcript.add(besidePeers(result, results)));
     // A probe takes whichever GPUs it likes, so all of them must have been found idle.
@@ -94,8 +101,10 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
     }
   }
 
-  private TestResult testOne(String pci, Optional<String> uuid, Transcript transcript) {
-    if (transcript.isCancelled()) {
+  private TestResult testOne(
+      String pci, Optional<String> uuid, JobWatch jobs, Transcript transcript) {
+    BooleanSupplier mustStop = () -> transcript.isCancelled() || jobs.hasSeenJob();
+    if (mustStop.getAsBoolean()) {
       return TestResult.of(TestKind.GPU, pci, TestVerdict.UNKNOWN, "the test was cancelled");
     }
     var environment = new HashMap<>(Map.of("CUDA_CACHE_DISABLE", "1"));
@@ -118,7 +127,7 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
                         drill.word()),
                     test.level() == GpuLevel.QUICK ? QUICK_DEADLINE : THOROUGH_DEADLINE,
                     environment))
-            .await(transcript::isCancelled);
+            .await(mustStop);
     Optional<TestResult> result =
         step.output()
             .lines()

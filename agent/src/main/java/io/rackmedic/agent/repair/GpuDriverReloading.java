@@ -53,6 +53,10 @@ record GpuDriverReloading(Stage stage) implements Procedure {
                 Stream.of("nvidia-imex", "nvidia-fabricmanager", "nvidia-persistenced"))
             .toList(),
         transcript)) {
+      // nvidia_uvm may come back with another major number, and its device nodes outlive it.
+      if (stage.has("nvidia-modprobe") && !stage.loaded(List.of("nvidia_uvm")).isEmpty()) {
+        stage.restorer().owe("nvidia-modprobe", "-u", "-c", "0");
+      }
       var _ = stage.unload(MODULES, transcript);
     }
   }

@@ -80,14 +80,18 @@ public final class OrderDesk {
     return busyWith;
   }
 
-  public @Nullable Action running() {
-    return running;
+  /** What is taking the node apart or putting it together again, if anything is. */
+  public Optional<String> disruption() {
+    return RESTORING.equals(busyWith)
+        ? Optional.of("putting back what an interrupted repair took away")
+        : Optional.ofNullable(running)
+            .filter(action -> action.type().isDisruptive())
+            .map(Action::title);
   }
 
   /** Whether what the node shows now is our own doing. */
   public boolean isDisrupting() {
-    Action action = running;
-    return RESTORING.equals(busyWith) || (action != null && action.type().isDisruptive());
+    return disruption().isPresent();
   }
 
   /** What was refused and still would be, so that the collector need not keep asking. */

@@ -4,6 +4,8 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
+import java.math.BigInteger;
+import java.net.Inet6Address;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -46,8 +48,17 @@ record RdmaDependents(HostFiles files, boolean wholeStack) {
   private static final Pattern IPV4 =
       Pattern.compile("\\b(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\b");
 
+  private static final Pattern IPV6 =
+      Pattern.compile("(?:\\[|addr=)(\\p{XDigit}*:[\\p{XDigit}:]+)");
+
   /** An IPv4 route, with its numbers in the byte order of {@code /proc/net/route}. */
   private record Route(String networkInterface, long destination, long mask) {}
+
+  private record Route6(String networkInterface, BigInteger destination, int length) {
+    boolean leadsTo(BigInteger address) {
+      return address.xor(destination).bitLength() <= 128 - length;
+    }
+  }
 
   Optional<String> find() throws IOException {
     Set<String> interfaces = interfaces();
@@ -97,15 +108,36 @@ record RdmaDependents(HostFiles files, boolean wholeStack) {
         .toList();
   }
 
+  private Stream<Route6> routes6() {
+    return files
+        .optionalText("/proc/net/ipv6_route")
+        .orElse("")
+        .lines()
+        .map(Texts::words)
+        .filter(row ->
+            row.size() >= 10
+                && row.get(0).matches("\\p{XDigit}{32}")
+                && row.get(1).matches("\\p{XDigit}{2}"))
+        .map(row ->
+            new Route6(
+                row.getLast(), new BigInteger(row.get(0), 16), Integer.parseInt(row.get(1), 16)));
+  }
+
+  private Optional<String> interfaceTowards(String ipv6) {
+    try {
+      var address = new BigInteger(1, Inet6Address.ofLiteral(ipv6).getAddress());
+      return routes6()
+          .filter(route -> route.leadsTo(address))
+          .max(Comparator.comparingInt(Route6::length))
+          .map(Route6::networkInterface);
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
   private Optional<String> defaultRoute(Set<String> interfaces, List<Route> routes) {
     Stream<String> ipv6 =
-        files
-            .optionalText("/proc/net/ipv6_route")
-            .orElse("")
-            .lines()
-            .map(Texts::words)
-            .filter(row -> row.size() >= 10 && row.get(1).equals("00"))
-            .map(List::getLast);
+        routes6().filter(route -> route.length() == 0).map(Route6::networkInterface);
     return Stream.concat(
             routes.stream().filter(route -> route.mask() == 0).map(Route::networkInterface), ipv6)
         .filter(interfaces::contains)
@@ -129,10 +161,14 @@ record RdmaDependents(HostFiles files, boolean wholeStack) {
             "the " + row.get(2) + " filesystem at " + row.get(1) + " depends on the adapters");
   }
 
-  private static boolean usesAdapters(
+  private boolean usesAdapters(
       String sourceAndOptions, Set<String> interfaces, List<Route> routes) {
     return sourceAndOptions.contains("@o2ib")
         || sourceAndOptions.matches(".*[ ,=]rdma6?(,.*)?")
+        || IPV6.matcher(sourceAndOptions)
+            .results()
+            .flatMap(address -> interfaceTowards(address.group(1)).stream())
+            .anyMatch(interfaces::contains)
         || IPV4.matcher(sourceAndOptions)
             .results()
             .anyMatch(address -> {

@@ -97,8 +97,9 @@ record RdmaRestarting(Stage stage) implements Procedure {
     Optional<DeviceUsers.User> left = holders().stream().findFirst();
     if (left.isPresent()) {
       transcript.refuse(left.get() + ", and no unit that we know stops it");
-    } else if (stage.unload(List.of("nvidia_peermem"), transcript)
-        && (stage.has(OPENIBD) ? restartOpenibd(transcript) : reloadDrivers(transcript))) {
+    } else if (!stage.unload(List.of("nvidia_peermem"), transcript)) {
+      transcript.refuse("nvidia_peermem would not unload, and it holds the RDMA modules");
+    } else if (stage.has(OPENIBD) ? restartOpenibd(transcript) : reloadDrivers(transcript)) {
       stage
           .workbench()
           .renewed(device ->

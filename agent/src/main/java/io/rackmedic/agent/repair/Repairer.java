@@ -108,7 +108,7 @@ public final class Repairer {
 
   private Optional<String> impossibility(Action action) {
     try {
-      return procedure(action).impossibility();
+      return procedure(action).impossibility().or(new Hooks(stage, action.type())::flaw);
     } catch (IOException e) {
       return Optional.of(unsure(e));
     }
@@ -133,9 +133,11 @@ public final class Repairer {
     Optional<String> reason = Installers.running(files);
     reason =
         reason.isPresent() || byOperator || action.type().isTest() ? reason : recentlyStopped();
-    return reason.isPresent() || !action.type().isDisruptive()
-        ? reason
-        : Users.find(files).stream().findFirst().map(ActionResult.IN_USE::concat);
+    return reason.isPresent() || !action.type().isDisruptive() ? reason : job();
+  }
+
+  private Optional<String> job() throws IOException {
+    return Users.find(files).stream().findFirst().map(ActionResult.IN_USE::concat);
   }
 
   /** Only systemd can tell a daemon that was stopped from one that died. */
@@ -202,7 +204,10 @@ public final class Repairer {
       }
       Optional<Restorer.Debt> afterHook = hooks.begin(transcript);
       if (hooks.mayClearTheWay() && !transcript.isRefused()) {
-        lasting(action).ifPresent(transcript::refuse);
+        // The hook may have taken minutes.
+        job()
+            .ifPresentOrElse(
+                transcript::defer, () -> lasting(action).ifPresent(transcript::refuse));
       }
       if (!transcript.isRefused()) {
         begun = true;

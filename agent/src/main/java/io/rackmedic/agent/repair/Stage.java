@@ -33,12 +33,14 @@ record Stage(Host host, Restorer restorer, Workbench workbench) {
     return host.control().run(program, List.of(arguments), Procedure.PROGRAM_DEADLINE);
   }
 
-  /** Stops those that are running. False if one would not stop. */
+  /** Stops those that are running. False, and a refusal, if one would not stop. */
   boolean stopServices(List<String> units, Transcript transcript) throws IOException {
     for (String unit : has("systemctl") ? units : List.<String>of()) {
       if (run("systemctl", "is-active", unit).output().strip().equals("active")) {
         restorer.owe("systemctl", "start", unit);
-        if (!transcript.add(run("systemctl", "stop", unit)).succeeded()) {
+        Step stop = transcript.add(run("systemctl", "stop", unit));
+        if (!stop.succeeded()) {
+          transcript.refuse(unit + " would not stop: " + stop.output());
           return false;
         }
       }

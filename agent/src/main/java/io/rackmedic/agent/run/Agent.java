@@ -303,7 +303,7 @@ public final class Agent {
     }
     var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
     // Without a collector nobody would take the word back.
-    verdict.update(desk.running(), uplink.isConnected() ? drain : null, snapshot.sinceBoot());
+    verdict.update(desk.disruption(), uplink.isConnected() ? drain : null, snapshot.sinceBoot());
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),

@@ -3,10 +3,10 @@ package io.rackmedic.agent.run;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.host.HostControl;
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +28,10 @@ final class VerdictFile {
     this.control = control;
   }
 
-  void update(@Nullable Action running, @Nullable String drain, Duration uptime) {
-    boolean busy = running != null && (running.type().isDisruptive() || running.type().isTest());
-    String word = busy ? "busy" : drain != null ? "drain" : "ok";
-    String reason =
-        Texts.printable(running != null && busy ? running.title() : requireNonNullElse(drain, ""));
+  /** A test is no reason to fail a prolog, which would drain the node: it gives way to the job. */
+  void update(Optional<String> disruption, @Nullable String drain, Duration uptime) {
+    String word = disruption.isPresent() ? "busy" : drain != null ? "drain" : "ok";
+    String reason = Texts.printable(disruption.orElse(requireNonNullElse(drain, "")));
     if (!control.isPrivileged()
         || (written.equals(word + reason)
             && (word.equals("ok") || uptime.minus(writtenAt).compareTo(RENEWED_AFTER) < 0))) {

@@ -6,8 +6,10 @@ import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Keeps looking for a job while a test runs, so that the test gives way to it. */
@@ -20,6 +22,7 @@ public final class JobWatch {
   private final Host host;
   private final Predicate<String> devices;
   private final Clock clock;
+  private final Set<String> earlier = new HashSet<>();
   private Duration lookedAt;
   private Optional<String> found = Optional.empty();
 
@@ -28,6 +31,17 @@ public final class JobWatch {
     this.devices = devices;
     this.clock = clock;
     this.lookedAt = clock.monotonic();
+  }
+
+  /** For a test that finds out by itself whether the jobs already there are in its way. */
+  public static JobWatch forNewcomers(Host host, Predicate<String> devices, Clock clock) {
+    var watch = new JobWatch(host, devices, clock);
+    try {
+      DeviceUsers.of(host.files(), devices).forEach(user -> watch.earlier.add(user.pid()));
+    } catch (IOException e) {
+      // Then no later look sees anything either.
+    }
+    return watch;
   }
 
   /** Cheap enough to ask many times a second. */
@@ -42,7 +56,10 @@ public final class JobWatch {
           found.isPresent()
               ? found
               : DeviceUsers.of(host.files(), devices).stream()
-                  .filter(user -> !user.isMonitor() && !host.control().isOwnTest(user.pid()))
+                  .filter(user ->
+                      !user.isMonitor()
+                          && !earlier.contains(user.pid())
+                          && !host.control().isOwnTest(user.pid()))
                   .findFirst()
                   .map(Object::toString);
     } catch (IOException e) {

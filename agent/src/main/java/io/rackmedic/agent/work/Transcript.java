@@ -16,6 +16,7 @@ public final class Transcript {
   private final List<TestResult> results = new ArrayList<>();
   private final BooleanSupplier cancelled;
   private @Nullable String refusal;
+  private boolean passing;
 
   public Transcript(BooleanSupplier cancelled) {
     this.cancelled = cancelled;
@@ -44,6 +45,12 @@ public final class Transcript {
     refusal = reason;
   }
 
+  /** Refuses for a reason that will go away by itself. */
+  public void defer(String reason) {
+    refuse(reason);
+    passing = true;
+  }
+
   public boolean isRefused() {
     return refusal != null;
   }
@@ -54,6 +61,6 @@ public final class Transcript {
         requireNonNullElse(refusal, ""),
         steps,
         results,
-        null);
+        passing ? true : null);
   }
 }

@@ -1,0 +1,154 @@
+package io.rackmedic.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.agent.host.Launch;
+import io.rackmedic.agent.host.Running;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.trial.GpuLevel;
+import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When a test or a probe may run, and when its end says nothing about the node. */
+class TestsAndProbesTest {
+  private static final String PROBE = "/etc/rackmedic/probes/site";
+  private static final Action TEST_GPUS = new Action.TestGpus(List.of(), GpuLevel.QUICK, 0.9);
+  private static final Action RUN_PROBE = new Action.RunProbe("site");
+  private static final Action TEST_LINK =
+      new Action.TestLink(List.of(new LinkEnd("mlx5_0", 1, null, null)), 18515, 600, false);
+
+  private final Bench bench = new Bench(1, 1);
+  private final SimulatedHost host = bench.host;
+  private int probeRuns;
+
+  private void installProbe(Running running) {
+    host.files().put(PROBE, "#!/bin/sh");
+    host.control()
+        .installRunning(
+            "bash",
+            launch -> {
+              if (!launch.arguments().contains(PROBE)) {
+                return Running.ended(new Step("survey", 0, ""));
+              }
+              probeRuns++;
+              return running;
+            });
+  }
+
+  /** A program under which a job starts, and which ends well unless it is stopped. */
+  private Step meetJob(BooleanSupplier unwanted) {
+    assertThat(unwanted.getAsBoolean()).isFalse();
+    host.kernel().startProcess(70, "train", 1234, "/dev/nvidia0");
+    bench.run(3);
+    return unwanted.getAsBoolean()
+        ? new Step("program", null, "stopped")
+        : new Step("program", 0, "");
+  }
+
+  private void assertGivesWay(Action action) {
+    ActionResult result = bench.start().order(action);
+    assertThat(result.steps()).extracting(Step::output).containsExactly("stopped");
+    assertThat(result.tests())
+        .singleElement()
+        .satisfies(test -> {
+          assertThat(test.verdict()).isEqualTo(TestVerdict.UNKNOWN);
+          assertThat(test.summary())
+              .isEqualTo("it gave way to a job: train (process 70) has nvidia0 open");
+        });
+  }
+
+  @Test
+  void aLinkTestGivesWayToAJob() {
+    host.control().installRunning("ib_write_bw", _ -> this::meetJob);
+    assertGivesWay(TEST_LINK);
+  }
+
+  @Test
+  void aGpuTestGivesWayToAJob() {
+    host.control().installRunning(Launch.OWN_JAVA, _ -> this::meetJob);
+    assertGivesWay(TEST_GPUS);
+  }
+
+  @Test
+  void aJobThatWasThereBeforeIsForTheSelfTestToJudge() {
+    host.kernel().startProcess(70, "train", 1234, "/dev/nvidia-uvm");
+    assertThat(bench.start().order(TEST_GPUS).tests())
+        .extracting(TestResult::verdict)
+        .containsExactly(TestVerdict.PASSED);
+  }
+
+  @Test
+  void aProbeGivesWayToAJob() {
+    installProbe(this::meetJob);
+    assertGivesWay(RUN_PROBE);
+  }
+
+  @Test
+  void aPortWithNoSubnetManagerIsNotBlamed() {
+    host.ports().setState(0, "2: INIT", "5: LinkUp", "400 Gb/sec (4X NDR)");
+    TestResult result = bench.start().order(TEST_LINK).tests().getFirst();
+    assertThat(result.verdict()).isEqualTo(TestVerdict.UNKNOWN);
+    assertThat(result.summary()).contains("no subnet manager");
+  }
+
+  @Test
+  void aScheduledProbeObeysObserve() {
+    installProbe(Running.ended(new Step(PROBE, 0, "OK")));
+    AgentConfig scheduled =
+        bench.config.withProbes(
+            new ProbeSettings(
+                "/etc/rackmedic/probes",
+                null,
+                "/var/tmp",
+                "",
+                Duration.ofMinutes(1),
+                List.of(new ProbeSettings.Scheduled("site", Duration.ofHours(1), false)),
+                List.of(),
+                Set.of(),
+                Set.of()));
+    bench.config = scheduled.observing();
+    bench.start().run(60);
+    assertThat(probeRuns).isZero();
+    bench.config = scheduled;
+    bench.start().run(60);
+    assertThat(probeRuns).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "1 | '' | '' | DOUBTFUL",
+        "2 | '' | '' | FAILED",
+        "1 | '' | ModuleNotFoundError: torch | UNKNOWN",
+        "1 | starting | Traceback (most recent call last): | UNKNOWN",
+        "2 | starting | site: 3: Syntax error: end of file | UNKNOWN",
+        "2 | CRITICAL: no GPU | Traceback (most recent call last): | FAILED",
+        "139 | '' | '' | UNKNOWN"
+      })
+  void aCrashIsUnknownAndASilentExitIsAVerdict(
+      int exit, String output, String errors, TestVerdict verdict) {
+    installProbe(
+        Running.ended(
+            new Step(
+                PROBE,
+                exit,
+                (output + (errors.isEmpty() ? "" : "\n" + Launch.ERRORS_FOLLOW + "\n" + errors))
+                    .strip())));
+    assertThat(bench.start().order(RUN_PROBE).tests())
+        .extracting(TestResult::verdict)
+        .containsExactly(verdict);
+  }
+}

@@ -32,7 +32,7 @@ record Groups(Site site, List<String> labels) {
     Stream<String> wide =
         fault.is(FindingKind.PORT_NO_SM)
             ? Stream.of(MANAGER)
-            : version(node, rdma ? "ofed" : "nvidia-driver");
+            : rdma ? version(node, "ofed") : gpuDrivers(node);
     return Stream.of(ports.stream().flatMap(this::ofSwitch), place(node), wide, Stream.of(FLEET))
         .flatMap(groups -> groups)
         .distinct()
@@ -50,7 +50,7 @@ record Groups(Site site, List<String> labels) {
             ports.stream().flatMap(this::ofSwitch),
             place(node),
             version(node, "ofed"),
-            version(node, "nvidia-driver"),
+            gpuDrivers(node),
             Stream.of(MANAGER).filter(_ -> !ports.isEmpty()),
             Stream.of(FLEET))
         .flatMap(groups -> groups)
@@ -66,6 +66,10 @@ record Groups(Site site, List<String> labels) {
     return Stream.concat(
         Optional.ofNullable(site.topology().leaves().get(node.name())).stream(),
         labels.stream().filter(own::containsKey).map(label -> label + " " + own.get(label)));
+  }
+
+  private static Stream<String> gpuDrivers(NodeState node) {
+    return Stream.concat(version(node, "nvidia-driver"), version(node, "amdgpu-driver"));
   }
 
   private static Stream<String> version(NodeState node, String component) {

@@ -154,6 +154,7 @@ public final class Incidents {
         symptom ->
             incidentOf(symptom) == null
                 && !symptom.node().isInOtherHands()
+                && symptom.node().passing().away() == null
                 && isWithin(symptom.onset(), rules.window());
     for (Symptom symptom : alike) {
       open.stream()
@@ -219,11 +220,29 @@ public final class Incidents {
                 < Math.min(
                     SURELY_NODES,
                     SHARE_OF_GROUP * (double) sizes.getOrDefault(group.getKey(), 0L)));
-    int most = affected.values().stream().mapToInt(Set::size).max().orElse(0);
-    return affected.entrySet().stream()
-        .filter(group -> group.getValue().size() >= NEARLY_AS_MANY * most)
-        .map(Map.Entry::getKey)
+    Map<String, Double> explained = explainedNodes(pool);
+    double most =
+        affected.keySet().stream()
+            .mapToDouble(group -> explained.getOrDefault(group, 0.0))
+            .max()
+            .orElse(0);
+    return affected.keySet().stream()
+        .filter(group -> explained.getOrDefault(group, 0.0) >= NEARLY_AS_MANY * most)
         .min(Comparator.comparingLong(group -> sizes.getOrDefault(group, 0L)));
+  }
+
+  /** By group. A switch explains only an eighth of a node whose eight ports have all failed. */
+  private static Map<String, Double> explainedNodes(List<Symptom> pool) {
+    var explained = new HashMap<String, Double>();
+    for (List<Symptom> ofNode :
+        pool.stream().collect(Collectors.groupingBy(symptom -> symptom.node().name())).values()) {
+      ofNode.stream()
+          .flatMap(symptom -> symptom.groups().stream())
+          .collect(Collectors.groupingBy(group -> group, Collectors.counting()))
+          .forEach((group, count) ->
+              explained.merge(group, (double) count / ofNode.size(), Double::sum));
+    }
+    return explained;
   }
 
   /** The one or two that are left then have faults of their own. */

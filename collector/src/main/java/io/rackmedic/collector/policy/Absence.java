@@ -35,6 +35,16 @@ final class Absence {
     node.observation = latest;
   }
 
+  /** A reboot that was refused or called off must not excuse a later crash, nor date it. */
+  static void stayed(Draft node) {
+    if (node.leftAt != null
+        && node.isUp()
+        && node.standing().map(Standing::power).orElse(Standing.Power.ON) == Standing.Power.ON
+        && !node.leftAt.plus(node.practice().away()).isAfter(node.now())) {
+      node.leftAt = null;
+    }
+  }
+
   static void leave(Draft node, Instant at) {
     node.leftAt = at;
     node.remember(

@@ -48,6 +48,7 @@ final class Bookkeeping {
       case AgentMessage.Heartbeat(long uptime) -> {
         node.session = session.beat(uptime);
         node.lastHeard = node.now();
+        Absence.stayed(node);
       }
       case AgentMessage.Numbered(long sequence, Instant at, Event event) -> {
         node.session = session.overtaken();

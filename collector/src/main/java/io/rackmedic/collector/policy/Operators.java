@@ -73,6 +73,9 @@ final class Operators {
   static void release(Draft node, String author) {
     node.attempts = List.of();
     node.rejected = Set.of();
+    if (node.chart != null && node.chart.phase == Phase.GIVEN_UP) {
+      Treatments.close(node, author + " has it start again");
+    }
     endHold(node, "by " + author);
   }
 
@@ -133,7 +136,8 @@ final class Operators {
       return;
     }
     requireNoRepair(node);
-    if (chart.attempt != null || chart.phase.compareTo(Phase.REPAIRING) > 0) {
+    if (chart.phase != Phase.GIVEN_UP
+        && (chart.attempt != null || chart.phase.compareTo(Phase.REPAIRING) > 0)) {
       throw refusal(
           node,
           node.name

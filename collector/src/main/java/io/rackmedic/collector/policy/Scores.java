@@ -6,6 +6,7 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
 import java.time.Instant;
@@ -102,17 +103,7 @@ final class Scores {
   static void takeStock(Draft node) {
     // A GPU that has fallen off the bus no longer says who it is.
     var parts = new HashMap<>(node.parts.size() < MOST_KEPT ? node.parts : Map.of());
-    node.inventory
-        .gpus()
-        .forEach(gpu ->
-            Optional.ofNullable(gpu.uuid() != null ? gpu.uuid() : gpu.serial())
-                .ifPresent(id -> parts.put(gpu.pci(), "GPU " + Texts.clip(id, 80))));
-    node.inventory
-        .ports()
-        .forEach(port ->
-            Optional.ofNullable(port.guid())
-                .ifPresent(guid ->
-                    parts.put(port.name(), "port " + Texts.clip(guid, 40) + "/" + port.port())));
+    parts.putAll(partsOf(node.inventory));
     parts.forEach((device, part) -> {
       if (!node.parts.containsValue(part)) {
         node.around
@@ -120,11 +111,27 @@ final class Scores {
             .formerHome(part)
             .filter(home ->
                 !home.name().equals(node.name)
-                    && !(home.isUp() && home.stored().past().parts().containsValue(part)))
+                    && !(home.isUp() && partsOf(home.stored().inventory()).containsValue(part)))
             .ifPresent(home -> inherit(node, device, part, home));
       }
     });
     node.parts = parts.equals(node.parts) ? node.parts : Map.copyOf(parts);
+  }
+
+  private static Map<String, String> partsOf(Inventory inventory) {
+    var parts = new HashMap<String, String>();
+    inventory
+        .gpus()
+        .forEach(gpu ->
+            Optional.ofNullable(gpu.uuid() != null ? gpu.uuid() : gpu.serial())
+                .ifPresent(id -> parts.put(gpu.pci(), "GPU " + Texts.clip(id, 80))));
+    inventory
+        .ports()
+        .forEach(port ->
+            Optional.ofNullable(port.guid())
+                .ifPresent(guid ->
+                    parts.put(port.name(), "port " + Texts.clip(guid, 40) + "/" + port.port())));
+    return parts;
   }
 
   private static void inherit(Draft node, String device, String part, NodeState home) {

@@ -68,7 +68,7 @@ sealed interface Verification {
         return new Faulty(fault.device() + " is gone");
       }
     }
-    for (Port port : Planner.ports(node, chart.evidence)) {
+    for (Port port : portsToTest(node, chart)) {
       if (port.state().equals("DOWN")) {
         return new Faulty(port.name() + " is DOWN");
       }
@@ -81,5 +81,23 @@ sealed interface Verification {
       }
     }
     return new Recovered();
+  }
+
+  /**
+   * With none under suspicion the test takes all that are in use, and they too need time to train.
+   */
+  private static List<Port> portsToTest(Draft node, Chart chart) {
+    List<Port> suspects = Planner.ports(node, chart.evidence);
+    return !suspects.isEmpty()
+        ? suspects
+        : node.inventory.ports().stream()
+            .filter(port ->
+                node.baseline.ports().values().stream()
+                        .anyMatch(known -> known.name().equals(port.name()))
+                    || node.findings.stream()
+                        .anyMatch(finding ->
+                            finding.is(FindingKind.PORT_DOWN)
+                                && finding.device().equals(port.name())))
+            .toList();
   }
 }

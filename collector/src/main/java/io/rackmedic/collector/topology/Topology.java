@@ -28,7 +28,7 @@ public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
       Pattern.compile(
           "\\[(\\d{1,3})][^\"]*\"S-(\\p{XDigit}{1,16})\"\\[(\\d{1,3})][^\"]*(?:\"([^\"]*)\")?");
   private static final Pattern SLURM_KEY =
-      Pattern.compile("(?i)\\b(SwitchName|BlockName|Nodes)\\s*=\\s*(\\S+)");
+      Pattern.compile("(?i)\\b(SwitchName|BlockName|Nodes)\\s*=\\s*(\"[^\"]*\"|\\S+)");
 
   /**
    * A switch's port. Many switches have the same name from the factory, so the GUID is part of it.
@@ -77,22 +77,41 @@ public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
   /** Reads Slurm's {@code topology.conf}, of switches or of blocks. */
   public static Map<String, String> leavesOf(String text) {
     var leaves = new HashMap<String, String>();
-    for (String line : text.replaceAll("#.*", "").replaceAll("\\\\\\s*\\R", " ").lines().toList()) {
+    // A line that is continued after a comma is in the middle of a hostlist.
+    String joined =
+        text.replaceAll("#.*", "")
+            .replaceAll(",\\h*\\\\\\h*\\R\\h*", ",")
+            .replaceAll("\\\\\\s*\\R", " ");
+    for (String line : joined.lines().toList()) {
       var keys = new HashMap<String, String>();
       SLURM_KEY
           .matcher(line)
           .results()
           .forEach(key ->
               keys.put(key.group(1).toLowerCase(Locale.ROOT), key.group(2).replace("\"", "")));
-      String name =
-          keys.containsKey("switchname")
-              ? "switch " + keys.get("switchname")
-              : "block " + keys.get("blockname");
-      Hostlist.expand(keys.getOrDefault("nodes", "")).forEach(node -> leaves.put(node, name));
+      String hostlist = keys.get("nodes");
+      if (hostlist != null) {
+        String name = groupOf(keys);
+        try {
+          Hostlist.expand(hostlist).forEach(node -> leaves.put(node, name));
+        } catch (BadInputException e) {
+          throw new BadInputException(name + ": " + e.getMessage(), e);
+        }
+      }
     }
     if (leaves.isEmpty()) {
       throw new BadInputException("it has no line with 'Nodes='.");
     }
     return Map.copyOf(leaves);
+  }
+
+  private static String groupOf(Map<String, String> keys) {
+    if (!keys.containsKey("switchname") && !keys.containsKey("blockname")) {
+      throw new BadInputException(
+          "a line with 'Nodes=' needs 'SwitchName=' or 'BlockName='. Is it topology.conf?");
+    }
+    return keys.containsKey("switchname")
+        ? "switch " + keys.get("switchname")
+        : "block " + keys.get("blockname");
   }
 }

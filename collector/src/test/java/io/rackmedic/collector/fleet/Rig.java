@@ -2,15 +2,18 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.collector.oversight.Incidents;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
@@ -62,6 +65,8 @@ final class Rig implements Clock, AutoCloseable {
 
   final DataSource database;
   Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT);
+  Incidents.Rules incidents = Incidents.Rules.DEFAULT;
+  Scheduler scheduler;
   Fleet fleet;
   boolean diskFull;
   long uptimeMillis = 3_600_000;
@@ -94,7 +99,15 @@ final class Rig implements Clock, AutoCloseable {
                 });
     fleet =
         new Fleet(
-            Rulebook.of(policy), flaky, null, this, thread::add, Duration.ofSeconds(10), _ -> {});
+            new Rulebook(policy, TestRules.DEFAULT, incidents),
+            flaky,
+            scheduler == null
+                ? null
+                : new Scheduling(scheduler, thread::add, Duration.ofSeconds(1)),
+            this,
+            thread::add,
+            Duration.ofSeconds(10),
+            _ -> {});
     return this;
   }
 
@@ -104,6 +117,13 @@ final class Rig implements Clock, AutoCloseable {
       now = now.plusSeconds(1);
       connected.forEach(node -> node.say(new AgentMessage.Heartbeat(uptimeMillis)));
       fleet.tick();
+    }
+  }
+
+  /** Does the work that is queued for the fleet's thread. */
+  void settle() {
+    while (!thread.isEmpty()) {
+      thread.remove().run();
     }
   }
 
@@ -172,9 +192,7 @@ final class Rig implements Clock, AutoCloseable {
 
     Node say(AgentMessage message) {
       fleet.hear(name, this, message);
-      while (!thread.isEmpty()) {
-        thread.remove().run();
-      }
+      settle();
       return this;
     }
 

@@ -1,0 +1,254 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Treatment;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class IncidentsTest extends WardTestBase {
+  private static final String ROOMY =
+      AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
+  private static final String RACKS =
+      """
+      labels:
+        - {nodes: "n[1-4]", set: {rack: a, pdu: east}}
+        - {nodes: "n[5-8]", set: {rack: b, pdu: east}}
+        - {nodes: "n[9-12]", set: {rack: c, pdu: west}}
+      """;
+
+  /** Each adapter of a node goes to another switch, and six nodes share those three. */
+  private String twoPods() {
+    return cabled(12, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter);
+  }
+
+  private void assertOneIncident(String shared, List<Patient> members) {
+    assertThat(incidents()).hasSize(1);
+    assertThat(incidents().getFirst().incident().shared()).isEqualTo(shared);
+    assertThat(incidents().getFirst().nodes())
+        .containsExactlyInAnyOrderElementsOf(members.stream().map(node -> node.name).toList());
+  }
+
+  private void assertNothingWasDone() {
+    assertThat(rig.repairs()).isEmpty();
+    assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
+  void aDeadSwitchIsNamedByThePortsThatFailedAndNoNodeIsRepaired() {
+    open(12, ROOMY + twoPods());
+    for (Patient node : nodes(1, 6)) {
+      node.has(Patient.down(1));
+      seconds(3);
+    }
+    minutes(10);
+
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertNothingWasDone();
+    assertThat(nodes(1, 6))
+        .allSatisfy(node -> {
+          assertThat(node.guard()).isEqualTo("incident");
+          assertThat(node.care().needsPerson()).isNull();
+        });
+  }
+
+  @Test
+  void theNodesOfAFlappingSwitchReturnTogetherWithNoScore() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.flap(3));
+    seconds(5);
+    assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
+
+    untilBack(n1);
+
+    assertThat(incidents()).isEmpty();
+    assertNothingWasDone();
+    assertThat(nodes(1, 6))
+        .allSatisfy(node -> {
+          assertThat(node.phase()).isNull();
+          assertThat(node.kinds()).isEmpty();
+          assertThat(node.care().scores()).isEmpty();
+        });
+  }
+
+  @Test
+  void aNodeThatWasDrainedBeforeTheOthersFailedReturnsWithThemUnblamed() {
+    open(12, ROOMY + twoPods());
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    n1.has(Patient.down(0));
+    until(n1, Treatment.Phase.DRAINING);
+    nodes(2, 6).forEach(node -> node.has(Patient.down(0)));
+    seconds(5);
+    queue.jobs.clear();
+    minutes(3);
+    assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
+
+    nodes(1, 6).forEach(Patient::recover);
+    minutes(2);
+
+    assertThat(incidents()).isEmpty();
+    assertNothingWasDone();
+    assertThat(n1.care().scores()).isEmpty();
+  }
+
+  @Test
+  void aNodeThatStaysDownAfterTheOthersIsTreatedAlone() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(Patient.down(0)));
+    minutes(3);
+    nodes(2, 6).forEach(Patient::recover);
+    untilBack(n1);
+    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n1");
+  }
+
+  @Test
+  void anApprovalTreatsOneMemberAlone() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(Patient.down(0)));
+    minutes(1);
+    command(n1, new Input.Approved("ada", null));
+    minutes(1);
+    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n1");
+  }
+
+  @Test
+  void aFaultOnAnotherSwitchIsNoPartOfIt() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
+    node(9).curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    untilBack(node(9));
+    assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
+    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n9");
+  }
+
+  @Test
+  void anIncidentSurvivesARestart() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
+    minutes(3);
+    List<Incident.View> before = incidents();
+    restart();
+    minutes(3);
+    assertThat(incidents()).hasSize(1).isEqualTo(before);
+    assertNothingWasDone();
+  }
+
+  @Test
+  void twoNodesAreNoIncident() {
+    open(12, twoPods());
+    nodes(1, 2).forEach(node -> node.has(Patient.down(0)));
+    minutes(1);
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void faultsThatBeginFarApartAreNoIncident() {
+    open(12, twoPods() + "incidents: {window: 30s}");
+    for (Patient node : nodes(1, 4)) {
+      node.has(Patient.down(0));
+      seconds(20);
+    }
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void unlikeFaultsAreNoIncident() {
+    open(12, RACKS);
+    n1.has(Patient.down(0));
+    node(2).has(Patient.XID);
+    node(3).has(Patient.MISMATCH);
+    minutes(1);
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void aRackThatFallsSilentIsOneIncident() {
+    open(12, RACKS);
+    nodes(5, 8).forEach(Patient::crash);
+    minutes(2);
+    assertOneIncident("rack b", nodes(5, 8));
+
+    nodes(5, 8).forEach(Patient::connect);
+    minutes(2);
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void aRackThatLostPowerIsNotHeldAgainstItsNodes() {
+    open(12, RACKS);
+    nodes(5, 8).forEach(Patient::crash);
+    minutes(2);
+    nodes(5, 8).forEach(Patient::connect);
+    assertThat(nodes(5, 8)).allSatisfy(node -> assertThat(node.care().scores()).isEmpty());
+  }
+
+  @Test
+  void anIncidentWidensWhenMoreNodesThanARackFail() {
+    open(12, RACKS + "incidents: {labels: [rack, pdu]}");
+    nodes(1, 4).forEach(node -> node.has(Patient.down(0)));
+    seconds(5);
+    assertOneIncident("rack a", nodes(1, 4));
+    nodes(5, 8).forEach(node -> node.has(Patient.down(0)));
+    seconds(5);
+    assertOneIncident("pdu east", nodes(1, 8));
+  }
+
+  @Test
+  void slurmsTopologyGroupsNodes() {
+    write("topology.conf", "SwitchName=s1 Nodes=n[1-4]\nSwitchName=s2 Nodes=n[5-12]\n");
+    open(12, "topology: {slurm: topology.conf}");
+    nodes(1, 4).forEach(node -> node.has(Patient.down(2)));
+    seconds(5);
+    assertOneIncident("switch s1", nodes(1, 4));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 12})
+  void aMissingSubnetManagerIsNotBlamedOnASwitch(int nodes) {
+    open(nodes, ROOMY + twoPods());
+    nodes(1, nodes)
+        .forEach(
+            node -> node.has(Patient.noManager(0), Patient.noManager(1), Patient.noManager(2)));
+    minutes(3);
+    assertOneIncident("the subnet manager", nodes(1, nodes));
+    assertNothingWasDone();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nvidia-driver", "amdgpu-driver"})
+  void gpusThatFailAlikeUnderOneDriverVersionAreOneIncident(String driver) {
+    open(12, ROOMY + RACKS);
+    List<Patient> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
+    patients
+        .values()
+        .forEach(node -> node.versions.put(driver, upgraded.contains(node) ? "6.2" : "6.1"));
+    upgraded.forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
+    seconds(1);
+    upgraded.forEach(node -> node.has(Patient.XID));
+    seconds(5);
+    queue.jobs.clear();
+    minutes(3);
+
+    assertOneIncident(driver + " 6.2", upgraded);
+    assertThat(rig.repairs()).isEmpty();
+  }
+
+  @Test
+  void aRestartOfTheCollectorIsNoIncident() {
+    open(12, RACKS);
+    minutes(2);
+    rig.start();
+    rig.run(45);
+    patients.values().forEach(Patient::connect);
+    minutes(2);
+    assertThat(n1.history(HistoryEntry.Type.INCIDENT_JOINED)).isEmpty();
+  }
+}

@@ -1,0 +1,63 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Standing;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A scheduler in memory, whose view of each node the test sets. */
+final class PlayedScheduler implements Scheduler {
+  final Map<String, String> drains = new HashMap<>();
+  final Map<String, List<Job>> jobs = new HashMap<>();
+  final Map<String, Standing.Power> power = new HashMap<>();
+  final Map<String, Integer> gpusOffered = new HashMap<>();
+  final List<String> pluginRestarts = new ArrayList<>();
+
+  private final Set<String> nodes;
+
+  PlayedScheduler(Set<String> nodes) {
+    this.nodes = nodes;
+  }
+
+  @Override
+  public Map<String, Standing> lookAtAll(Set<String> closely) {
+    return nodes.stream().collect(Collectors.toMap(node -> node, this::look));
+  }
+
+  @Override
+  public Standing look(String node) {
+    List<Job> running = jobs.getOrDefault(node, List.of());
+    return new Standing(
+        true,
+        drains.containsKey(node),
+        null,
+        running.isEmpty(),
+        running,
+        power.getOrDefault(node, Standing.Power.ON),
+        Standing.Operands.NONE,
+        gpusOffered.get(node));
+  }
+
+  @Override
+  public void drain(String node, String reason) {
+    drains.put(node, reason);
+  }
+
+  @Override
+  public void release(String node) {
+    drains.remove(node);
+  }
+
+  @Override
+  public ActionResult restartDevicePlugin(String node) {
+    pluginRestarts.add(node);
+    return ActionResult.ran(List.of(new Step("delete pod", 0, "")));
+  }
+}

@@ -1,0 +1,106 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rackmedic.collector.store.Archive;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Explanation;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.SuccessRate;
+import io.rackmedic.core.api.Treatment;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class StoryTest extends WardTestBase {
+  private Map<String, String> explanation() {
+    return Explanation.of(n1.view(), rig.now()).parts().stream()
+        .collect(
+            Collectors.toMap(Explanation.Part::heading, part -> String.join(" ", part.lines())));
+  }
+
+  @Test
+  void theHistoryOfAJobHasTheFaultsThatItMetOnAnyNode() {
+    open(3, "");
+    var job = new Job("41", "ada", null);
+    queue.jobs.putAll(
+        Map.of("n1", List.of(job), "n2", List.of(job), "n3", List.of(new Job("410", "bob", null))));
+    seconds(1);
+    n1.has(Patient.XID);
+    node(2).flap(3);
+    node(3).has(Patient.MISMATCH);
+    queue.jobs.clear();
+    seconds(1);
+    n1.has(Patient.MISMATCH);
+
+    try (var archive = new Archive(rig.database)) {
+      HistoryEntry.Page newest = archive.historyOfAll("41", Long.MAX_VALUE, 1);
+      HistoryEntry.Page rest = archive.historyOfAll("41", newest.next(), 10);
+      assertThat(Stream.concat(newest.history().stream(), rest.history().stream()))
+          .extracting(HistoryEntry::node, entry -> entry.finding().kind())
+          .containsExactly(tuple("n2", "port-flapping"), tuple("n1", "gpu-xid"));
+      assertThat(archive.historyOfAll("4", Long.MAX_VALUE, 10).history()).isEmpty();
+    }
+  }
+
+  @Test
+  void aSuccessRateCountsTheRepairsThatRan() {
+    open(3, AUTO + BRISK);
+    Instant start = rig.now().minusSeconds(1);
+    n1.curedBy(ActionType.RESET_PORT);
+    nodes(2, 3).forEach(node -> node.curedBy(ActionType.RESTART_OPENIBD));
+    node(3).answers.put(ActionType.RESET_PORT, ActionResult.refused("it is an Ethernet port"));
+    for (Patient node : nodes(1, 3)) {
+      untilBack(node.has(Patient.down(0)));
+    }
+
+    try (var archive = new Archive(rig.database)) {
+      assertThat(archive.successRates(start).actions())
+          .containsExactly(
+              new SuccessRate("reset-port", 1, 2, 1, 0.5),
+              new SuccessRate("restart-openibd", 2, 2, 0, 1.0));
+      assertThat(archive.successRates(rig.now()).actions()).isEmpty();
+    }
+  }
+
+  @Test
+  void aDrainingNodeIsExplainedByItsEvidenceItsRuleAndItsLastJob() {
+    open(1, AUTO);
+    queue.jobs.put(
+        "n1",
+        List.of(
+            new Job("41", "ada", Instant.parse("2026-01-01T03:00:00Z")),
+            new Job("42", "bob", Instant.parse("2026-01-01T02:00:00Z"))));
+    seconds(1);
+    n1.has(Patient.XID);
+    seconds(5);
+
+    Map<String, String> story = explanation();
+    assertThat(story.get("Now")).contains("failed and out of service");
+    assertThat(story.get("Evidence")).contains(Patient.GPU, "GSP timed out");
+    assertThat(story.get("Rule")).contains("gpu-reset", "reset-gpu", "reboot");
+    assertThat(story.get("Waits for")).contains("41, 42", "2026-01-01T03:00:00Z");
+    assertThat(story.get("Way back")).contains("by itself");
+  }
+
+  @Test
+  void aQuarantineIsExplainedByWhatWasTriedAndTheWayBack() {
+    open(2, AUTO + BRISK);
+    n1.answers.put(
+        ActionType.RESTART_OPENIBD, ActionResult.refused("Lustre is mounted at /scratch"));
+    n1.has(Patient.down(0));
+    until(n1, Treatment.Phase.QUARANTINED);
+    restart();
+
+    Map<String, String> story = explanation();
+    assertThat(story.get("Tried"))
+        .containsSubsequence("reset-port", "still there", "restart-openibd", "Lustre is mounted");
+    assertThat(story.get("Way back")).contains("Check the cable.", "rackmedic return n1");
+  }
+}

@@ -1,0 +1,140 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Treatment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A collector with real settings, a scheduler, and nodes whose agents obey. */
+abstract class WardTestBase {
+  static final String AUTO = "automation: auto\n";
+
+  /** For where the length of a probation is beside the point. */
+  static final String BRISK = "treatments: {settle: 10s, probation: 20s}\n";
+
+  final Map<String, Patient> patients = new TreeMap<>();
+  final PlayedScheduler queue = new PlayedScheduler(patients.keySet());
+  Rig rig;
+  Patient n1;
+  Path folder;
+
+  @BeforeEach
+  void makeRig(@TempDir Path temporary) {
+    folder = temporary;
+    rig = new Rig(folder);
+    rig.scheduler = queue;
+  }
+
+  @AfterEach
+  void stopRig() {
+    rig.close();
+  }
+
+  /** Starts the collector with these settings, and the nodes n1 and up. */
+  void open(int nodes, String yaml) {
+    Rulebook rules =
+        CollectorSettings.config(
+                Settings.gather(
+                    CollectorSettings.ALL, write("collector.yaml", yaml), Map.of(), Map.of()),
+                false)
+            .rules();
+    rig.policy = rules.policy();
+    rig.incidents = rules.incidents();
+    IntStream.rangeClosed(1, nodes)
+        .mapToObj(number -> new Patient(rig, number))
+        .forEach(node -> patients.put(node.name, node));
+    n1 = node(1);
+    rig.start();
+    patients.values().forEach(Patient::connect);
+    seconds(2);
+  }
+
+  /** Writes fabric.txt, in which the function gives the switch of each node's adapter. */
+  String cabled(int nodes, IntBinaryOperator leaf) {
+    var text = new StringBuilder();
+    for (int node = 1; node <= nodes; node++) {
+      for (int adapter = 0; adapter < 3; adapter++) {
+        int number = leaf.applyAsInt(node, adapter);
+        text.append(
+            "Ca\t1 \"H-%016x\"\n[1](1)\t\"S-%016x\"[%d]\t# \"leaf%d\"\n\n"
+                .formatted(Patient.guid(node, adapter), number, node, number));
+      }
+    }
+    write("fabric.txt", text.toString());
+    return "topology: {ibnetdiscover: fabric.txt}\n";
+  }
+
+  Path write(String file, String text) {
+    try {
+      return Files.writeString(folder.resolve(file), text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Patient node(int number) {
+    return patients.get("n" + number);
+  }
+
+  List<Patient> nodes(int first, int last) {
+    return IntStream.rangeClosed(first, last).mapToObj(this::node).toList();
+  }
+
+  /** As after {@code kill -9}. */
+  void restart() {
+    rig.start();
+    patients.values().stream().filter(Patient::isConnected).forEach(Patient::connect);
+    seconds(2);
+  }
+
+  void seconds(long seconds) {
+    for (long second = 0; second < seconds; second++) {
+      rig.fleet.sweepScheduler();
+      rig.settle();
+      rig.run(1);
+      rig.settle();
+      patients.values().forEach(Patient::step);
+    }
+  }
+
+  void minutes(long minutes) {
+    seconds(60 * minutes);
+  }
+
+  /** Runs until the node's treatment is in that phase, or with null until it has none. */
+  void until(Patient node, Treatment.Phase phase) {
+    for (int second = 0; second < 3600 && node.phase() != phase; second++) {
+      seconds(1);
+    }
+    assertThat(node.phase()).as("%s", node.care()).isEqualTo(phase);
+  }
+
+  void untilBack(Patient node) {
+    until(node, null);
+  }
+
+  void command(Patient node, Input input) {
+    rig.fleet.command(Set.of(node.name), input);
+    rig.settle();
+  }
+
+  List<Incident.View> incidents() {
+    return rig.fleet.board().incidents();
+  }
+}

@@ -171,7 +171,8 @@ public enum Guard implements Word {
               move.is(ActionType::needsGpusAlone)
                   && node.observation != null
                   && node.observation.standing().operands() != Standing.Operands.NONE
-                  && !(node.observation.paused()
+                  && !(node.wish.pauseOperands()
+                      && node.observation.paused()
                       && node.observation.standing().operands() == Standing.Operands.PAUSED),
               () -> "the GPU Operator's pods are being paused");
       case UNWELL ->

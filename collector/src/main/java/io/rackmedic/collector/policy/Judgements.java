@@ -15,6 +15,7 @@ import io.rackmedic.core.trial.TestVerdict;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -87,6 +88,11 @@ public record Judgements(
         blindSpots,
         latest,
         accepted);
+  }
+
+  Judgements without(Predicate<Finding> dropped) {
+    return new Judgements(
+        findings.stream().filter(dropped.negate()).toList(), blindSpots, tests, accepted);
   }
 
   private static Finding findingFor(TestResult failed) {

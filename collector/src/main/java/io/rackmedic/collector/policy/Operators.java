@@ -189,10 +189,16 @@ final class Operators {
               + ".");
     }
     if (!type.isDisruptive() && node.chart != null && node.chart.keepsNodeOut()) {
-      Repairs.orderBeside(
-          node,
-          OrderedActions.of(node, type, order.targets(), List.of()).getFirst(),
-          order.author());
+      List<Action> actions = OrderedActions.of(node, type, order.targets(), List.of());
+      if (actions.size() > 1) {
+        throw refusal(
+            node,
+            node.name
+                + " is in treatment, and takes one action at a time. Order one of: "
+                + actions.stream().map(Action::title).collect(Collectors.joining(", "))
+                + ".");
+      }
+      Repairs.orderBeside(node, actions.getFirst(), order.author());
       return;
     }
     List<Finding> evidence = OrderedActions.faultsFor(node, type, order.targets());
@@ -218,6 +224,11 @@ final class Operators {
 
   static void giveBack(Draft node, String author, boolean untested) {
     Chart before = node.chart;
+    if (before != null && before.phase == Phase.GIVEN_UP) {
+      node.attempts = List.of();
+      Treatments.close(node, author + " starts it afresh");
+      return;
+    }
     if (before == null || !before.keepsNodeOut()) {
       throw refusal(node, "Rackmedic is not keeping " + node.name + " out of service.");
     }

@@ -7,12 +7,16 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** A node's part in an incident. */
 public final class SharedCauses {
   /** A port that is down and one that flaps may well have the same cause. */
   public static final String PORT_TROUBLE = "ports down or flapping";
+
+  private static final Duration BEFORE_IT_IS_SEEN = Duration.ofMinutes(1);
 
   private SharedCauses() {}
 
@@ -54,6 +58,14 @@ public final class SharedCauses {
     node.note(HistoryEntry.Type.INCIDENT_OVER, incident.id() + ": " + incident.describe());
     if (incident.symptom().equals(PORT_TROUBLE)) {
       Scores.forgetFlaps(node, _ -> true);
+      // A test that ran into the outage says nothing about the cable.
+      Bookkeeping.judge(
+          node,
+          node.judged.without(finding ->
+              finding.is(FindingKind.LINK_TEST_FAILED)
+                  && node.onsets
+                      .getOrDefault(finding.title(), Instant.EPOCH)
+                      .isAfter(incident.openedAt().minus(BEFORE_IT_IS_SEEN))));
     }
   }
 }

@@ -227,6 +227,21 @@ class FlappingTest extends WardTestBase {
   }
 
   @Test
+  void aGpuWithNoUuidIsKnownByItsSerialNumber() {
+    open(2, AUTO + BRISK);
+    nodes(1, 2).forEach(node -> node.gpuUuid = null);
+    n1.gpuSerial = "1650123";
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    untilBack(n1);
+
+    n1.shutDown();
+    node(2).gpuSerial = "1650123";
+    seconds(1);
+
+    assertThat(node(2).care().scores()).containsOnlyKeys("offences " + Patient.GPU);
+  }
+
+  @Test
   void aPartThatIsStillAtHomeHasNotMoved() {
     open(2, "");
     n1.flap(2);

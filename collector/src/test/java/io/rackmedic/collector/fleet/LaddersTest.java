@@ -3,13 +3,16 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.store.Archive;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.trial.TestVerdict;
+import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
 class LaddersTest extends WardTestBase {
@@ -41,6 +44,21 @@ class LaddersTest extends WardTestBase {
     assertThat(n1.care().scores().get("offences node"))
         .as("our own reboot is no offence")
         .isLessThan(1.1);
+  }
+
+  @Test
+  void theCaptureIsOnTheCollectorsDiskBeforeTheNodeReboots() {
+    open(1, REBOOTS);
+    var saved = new ArrayList<String>();
+    n1.effects.put(
+        ActionType.REBOOT,
+        () -> {
+          try (var archive = new Archive(rig.database)) {
+            archive.capture("n1").map(SavedCapture::zip).ifPresent(saved::add);
+          }
+        });
+    until(n1.has(Patient.XID), Treatment.Phase.QUARANTINED);
+    assertThat(saved).containsExactly("UEsDBBQA");
   }
 
   @Test

@@ -166,6 +166,22 @@ class OperatorsTest extends WardTestBase {
   }
 
   @Test
+  void aHoldThatWasSetOnTheNodeIsHeededAndOnlyTheNodeEndsIt() {
+    open(1, AUTO);
+    n1.localHold = Hold.of("root", "new driver", "1h", rig.now());
+    n1.has(Patient.XID);
+    command(n1, new Input.Released("bob"));
+    restart();
+    minutes(2);
+    assertThat(queue.drains).isEmpty();
+    assertRecorded(HistoryEntry.Type.HELD, "root");
+
+    n1.localHold = null;
+    seconds(5);
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
   void aHoldExpires() {
     open(1, AUTO);
     command(n1, new Input.Held(Hold.of("ada", "firmware", "2m", rig.now())));

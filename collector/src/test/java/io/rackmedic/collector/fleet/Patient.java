@@ -14,6 +14,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.node.Port;
@@ -56,6 +57,8 @@ final class Patient {
   final List<Action> ordered = new ArrayList<>();
   final List<Finding> findings = new ArrayList<>();
   String gpuUuid;
+  String gpuSerial;
+  Hold localHold;
   long firstGuid;
   TestVerdict testVerdict = TestVerdict.PASSED;
 
@@ -168,6 +171,10 @@ final class Patient {
       return;
     }
     effects.getOrDefault(type, () -> {}).run();
+    if (type == ActionType.SAVE_CAPTURE) {
+      link.say(new AgentMessage.CapturePart(order.id(), 0, 2, "UEsD"));
+      link.say(new AgentMessage.CapturePart(order.id(), 1, 2, "BBQA"));
+    }
     tell(
         new Event.Result(
             order.id(),
@@ -207,17 +214,18 @@ final class Patient {
   }
 
   private void report() {
+    boolean emptySlot = gpuUuid == null && gpuSerial == null;
     var inventory =
         new Inventory(
-            gpuUuid == null
+            emptySlot
                 ? List.of()
                 : List.of(
                     new Gpu(
-                        GPU, "nvidia", "H100", "sm_90", gpuUuid, null, null, 0, null, "nvidia")),
+                        GPU, "nvidia", "H100", "sm_90", gpuUuid, gpuSerial, null, 0, null,
+                        "nvidia")),
             IntStream.range(0, 3).mapToObj(this::port).toList(),
             Map.copyOf(versions),
-            new Traits(
-                gpuUuid == null ? Set.of() : Set.of(GPU), true, Map.of(), Set.of(), Map.of()));
+            new Traits(emptySlot ? Set.of() : Set.of(GPU), true, Map.of(), Set.of(), Map.of()));
     var report =
         new NodeReport(
             List.copyOf(findings),
@@ -229,7 +237,7 @@ final class Patient {
             null,
             false,
             drained ? List.of() : null,
-            null);
+            localHold);
     if (!report.equals(reported)) {
       reported = report;
       link.say(new AgentMessage.Report(rig.uptimeMillis, report));

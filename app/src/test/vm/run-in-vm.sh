@@ -74,6 +74,8 @@ cd /mnt
   set -e
   modprobe -a crc32_generic veth ib_uverbs rdma_ucm ib_umad rdma_rxe
   ip link set lo up
+  # A real fabric is lossless. The usual backlog drops a part of each burst of reads.
+  echo 65536 > /proc/sys/net/core/netdev_max_backlog
   ip link add veth0 address 02:00:00:00:00:01 type veth peer name veth1 address 02:00:00:00:00:02
   # Both addresses are local, so they would be routed over lo, and a queue pair between the
   # two devices would never reach RTR.

@@ -92,7 +92,8 @@ final class KubeLab implements Lab {
   /**
    * Makes a running pod.
    *
-   * @param owner the kind of its controller @param spec more fields, each followed by a comma
+   * @param owner the kind of its controller
+   * @param spec more fields, each followed by a comma
    */
   void runPod(String name, String node, String owner, String spec) throws Exception {
     create(

@@ -37,9 +37,8 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
       ward.awaitGuard("gpu003", "foreign-hold");
       ward.assertUntouched();
       assertThat(lab.describe("gpu001")).isEqualTo("draining|rackmedic: port-flapping mlx5_3/1");
-      String explained = ward.cluster.client("explain", "gpu001").out();
-      Files.writeString(Path.of("/tmp/explained.txt"), explained);
-      assertThat(explained).contains("1 job (" + job + "); the last ends by");
+      assertThat(ward.cluster.client("explain", "gpu001").out())
+          .contains("1 job (" + job + "); the last ends by");
       assertThat(ward.cluster.client("history", "--job", job).out())
           .contains("gpu001", "port-flapping");
 

@@ -8,6 +8,7 @@ import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.repair.Restorer;
 import io.rackmedic.agent.repair.Workbench;
+import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
@@ -277,5 +278,13 @@ class DisruptiveRepairsTest {
             Workbench.NONE);
     assertThat(repairer.foresee(REBOOT).orElseThrow())
         .endsWith("after-reboot must belong to root, and nobody else may write to it");
+  }
+
+  @Test
+  void aSitesOwnMonitorIsNoJobOnceItIsListed() throws IOException {
+    host.kernel().startProcess(900, "site-gpu-watche", 0, "/dev/nvidia0");
+    assertThat(DeviceUsers.job(host.files(), DeviceUsers.ALL)).isPresent();
+    host.files().put("/etc/rackmedic/monitors", "# ours\r\nsite-gpu-watcher  # telemetry\r\n");
+    assertThat(DeviceUsers.job(host.files(), DeviceUsers.ALL)).isEmpty();
   }
 }

@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds the processes that have a GPU or an RDMA adapter open. It reads a link for every open file.
@@ -40,6 +42,8 @@ public final class DeviceUsers {
           "srp_daemon",
           "rdma-ndd");
 
+  private static final String SITE_MONITORS = "/etc/rackmedic/monitors";
+  private static final int LONGEST_NAME = 15;
   private static final int FIRST_PERSONS_ID = 1000;
 
   /** A process, and one of the devices that it has open. */
@@ -59,6 +63,7 @@ public final class DeviceUsers {
     }
     String self = files.linkName("/proc/self").orElse("");
     var users = new ArrayList<User>();
+    Set<String> monitors = monitors(files);
     for (String pid : files.list("/proc")) {
       if (Character.isDigit(pid.charAt(0)) && !pid.equals(self)) {
         files.optionalList("/proc/" + pid + "/fd").stream()
@@ -73,12 +78,23 @@ public final class DeviceUsers {
                       pid,
                       name,
                       device,
-                      MONITORS.contains(name)
+                      monitors.contains(name)
                           && Processes.userId(files, pid).orElse(0L) < FIRST_PERSONS_ID));
             });
       }
     }
     return users;
+  }
+
+  /** The kernel keeps only the start of a long name. */
+  private static Set<String> monitors(HostFiles files) {
+    return Stream.concat(
+            MONITORS.stream(),
+            files.optionalText(SITE_MONITORS).stream()
+                .flatMap(String::lines)
+                .map(line -> line.replace("\uFEFF", "").replaceFirst("#.*", "").strip())
+                .map(name -> name.substring(0, Math.min(name.length(), LONGEST_NAME))))
+        .collect(Collectors.toSet());
   }
 
   /** Why the devices are not idle. */

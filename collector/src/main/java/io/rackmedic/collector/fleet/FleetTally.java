@@ -1,5 +1,7 @@
 package io.rackmedic.collector.fleet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.collector.policy.Background;
 import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.collector.policy.Limits;
@@ -106,6 +108,11 @@ final class FleetTally implements Circumstances.Others {
   @Override
   public boolean isStopped() {
     return automation.stopped();
+  }
+
+  @Override
+  public Instant switchedAt() {
+    return requireNonNullElse(automation.since(), Instant.EPOCH);
   }
 
   @Override

@@ -57,6 +57,10 @@ record Groups(Site site, List<String> labels) {
         .distinct();
   }
 
+  static boolean isSwitch(String group) {
+    return group.startsWith("switch ");
+  }
+
   private Stream<String> ofSwitch(Port port) {
     return site.topology().farEnd(port).map(far -> "switch " + far.switchName()).stream();
   }

@@ -46,6 +46,9 @@ public final class Incidents {
   /** A flapping port is quiet for a while between flaps. */
   private static final int WINDOWS_OF_QUIET = 5;
 
+  /** After that, a lone fault is no part of an incident that is as wide as a rack or a driver. */
+  private static final int WINDOWS_TO_JOIN = 15;
+
   /**
    * The site's say.
    *
@@ -158,7 +161,12 @@ public final class Incidents {
                 && isWithin(symptom.onset(), rules.window());
     for (Symptom symptom : alike) {
       open.stream()
-          .filter(incident -> isFree.test(symptom) && symptom.groups().contains(incident.shared()))
+          .filter(incident ->
+              isFree.test(symptom)
+                  && symptom.groups().contains(incident.shared())
+                  && (Groups.isSwitch(incident.shared())
+                      || isWithin(
+                          incident.openedAt(), rules.window().multipliedBy(WINDOWS_TO_JOIN))))
           .findFirst()
           .ifPresent(
               incident -> nodes.apply(symptom.node().name(), new Input.Implicated(incident)));
@@ -250,6 +258,7 @@ public final class Incidents {
     String name = requireNonNull(members.getFirst().stored().past().incident()).symptom();
     long ailing =
         symptoms.stream()
+            .filter(symptom -> !symptom.node().isInOtherHands())
             .filter(symptom ->
                 symptom.name().equals(name)
                     && Optional.ofNullable(incidentOf(symptom))

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param offences by the identity of a part, or {@link #NODE}
  * @param parts the identity of each device that has one, which stays with it in another node
  * @param cures what has lately seemed to work, and so is not tried again
- * @param onsets when each open fault began, by its title
+ * @param onsets when each open fault was first heard of, by its title: a dead switch may be heard
+ *     of late
  * @param rejected the titles of the open faults for which an operator wants nothing done
  * @param leftAt when it said or was told that it would go down
  * @param bootUnexplained whether it has booted and has not yet been heard out on why

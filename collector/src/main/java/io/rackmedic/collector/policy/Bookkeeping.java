@@ -158,7 +158,7 @@ final class Bookkeeping {
   }
 
   /** A fault that has gone and come again is new evidence, so a rejection ends with it. */
-  private static void noteOnsets(Draft node, FindingChanges changes, Instant at) {
+  private static void noteOnsets(Draft node, FindingChanges changes) {
     var onsets = new HashMap<>(node.onsets);
     changes.cleared().forEach(finding -> onsets.remove(finding.title()));
     changes
@@ -166,7 +166,8 @@ final class Bookkeeping {
         .forEach(finding ->
             onsets.compute(
                 finding.title(),
-                (_, since) -> finding.severity().isFault() ? requireNonNullElse(since, at) : null));
+                (_, since) ->
+                    finding.severity().isFault() ? requireNonNullElse(since, node.now()) : null));
     node.onsets = Map.copyOf(onsets);
     node.rejected =
         node.rejected.stream()
@@ -181,7 +182,7 @@ final class Bookkeeping {
     if (changes.cleared().isEmpty() && changes.raised().isEmpty()) {
       return;
     }
-    noteOnsets(node, changes, at);
+    noteOnsets(node, changes);
     // The scheduler's word is of now, and says nothing of a replayed event's time.
     List<String> jobs =
         node.standing().filter(_ -> at.equals(node.now())).stream()

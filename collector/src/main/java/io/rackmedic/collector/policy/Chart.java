@@ -28,6 +28,7 @@ final class Chart {
   int testsPassed;
   boolean unproven;
   @Nullable String orderedBy;
+  boolean heldSinceOrder;
   @Nullable String approved;
   @Nullable String verdict;
 
@@ -55,6 +56,7 @@ final class Chart {
     chart.testsPassed = stored.testsPassed();
     chart.unproven = stored.unproven();
     chart.orderedBy = stored.orderedBy();
+    chart.heldSinceOrder = stored.heldSinceOrder();
     chart.approved = stored.approved();
     chart.verdict = stored.verdict();
     return chart;
@@ -77,6 +79,7 @@ final class Chart {
         unproven,
         List.copyOf(tried.subList(Math.max(0, tried.size() - MOST_TRIED), tried.size())),
         orderedBy,
+        heldSinceOrder,
         approved,
         verdict);
   }

@@ -30,6 +30,9 @@ public record Circumstances(
   public interface Others {
     boolean isStopped();
 
+    /** When the switch was last moved. */
+    Instant switchedAt();
+
     Link scheduler();
 
     int size();

@@ -107,7 +107,8 @@ final class Climbing {
       return "it did not pass what " + chart.orderedBy + " ordered: " + lastTried(chart);
     }
     if (Planner.isDisabledOnPurpose(node, chart.evidence)) {
-      return chart.reason() + ": the port was disabled, and a repair would undo that";
+      return chart.reason()
+          + ": the port is disabled, perhaps on purpose, and a repair would undo that";
     }
     return chart.reason()
         + Planner.relapse(node, chart)

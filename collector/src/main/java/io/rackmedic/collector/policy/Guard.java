@@ -63,7 +63,10 @@ public enum Guard implements Word {
   private boolean needsPerson(Move move) {
     Draft node = move.node();
     return switch (this) {
-      case HOLD, STOPPED, FOREIGN_HOLD, INCIDENT, STORE_DOWN -> false;
+      case HOLD, STOPPED, INCIDENT, STORE_DOWN -> false;
+      // Nobody chose that drain, so nobody is going to lift it.
+      case FOREIGN_HOLD ->
+          node.foreignHand().filter(hand -> hand.endsWith(": Prolog error")).isPresent();
       case OBSERVE -> node.chart != null && node.chart.keepsNodeOut();
       case UNSCHEDULED, ATTEMPTS_SPENT, NODE_LIMIT, APPROVAL, OUT_OF_SERVICE_LIMIT, FLEET_LIMIT ->
           true;
@@ -84,11 +87,12 @@ public enum Guard implements Word {
     return switch (this) {
       case HOLD ->
           node.anyHold()
-              .filter(_ -> unasked)
+              .filter(_ -> unasked || (node.chart != null && Wishes.yieldsToHold(node.chart)))
               .map(hold -> "on hold by " + hold.author() + ": " + hold.reason());
       case STOPPED ->
           when(
-              unasked && fleet.isStopped(),
+              (unasked && fleet.isStopped())
+                  || (node.chart != null && Wishes.isStoppedFor(node, node.chart)),
               () -> "all automation is stopped; see 'rackmedic automation'");
       case SCHEDULER_DOWN ->
           Idleness.schedulerTrouble(node).filter(_ -> unasked || move.needsIdleNode());

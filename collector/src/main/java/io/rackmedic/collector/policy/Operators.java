@@ -48,8 +48,15 @@ final class Operators {
 
   static void hold(Draft node, Hold hold) {
     node.hold = hold;
+    outrankOrder(node);
     node.note(HistoryEntry.Type.HELD, describe(hold));
     node.send(node.guidance());
+  }
+
+  private static void outrankOrder(Draft node) {
+    if (node.chart != null && node.chart.orderedBy != null) {
+      node.chart.heldSinceOrder = true;
+    }
   }
 
   private static String describe(Hold hold) {
@@ -67,12 +74,16 @@ final class Operators {
           hold == null ? HistoryEntry.Type.RELEASED : HistoryEntry.Type.HELD,
           "on the node itself" + (hold == null ? "" : ", " + describe(hold)));
       node.localHold = hold;
+      if (hold != null) {
+        outrankOrder(node);
+      }
     }
   }
 
   static void release(Draft node, String author) {
     node.attempts = List.of();
-    node.rejected = Set.of();
+    // The end of a routine hold must not bring back what someone has declined.
+    node.rejected = node.hold == null ? Set.of() : node.rejected;
     if (node.chart != null && node.chart.phase == Phase.GIVEN_UP) {
       Treatments.close(node, author + " has it start again");
     }
@@ -179,6 +190,9 @@ final class Operators {
     requireAgent(node);
     requireNoRepair(node);
     ActionType type = order.action();
+    if (type.isSchedulers() && node.around.fleet().scheduler() == Circumstances.Link.NONE) {
+      throw refusal(node, type.word() + " needs 'scheduler: kubernetes'.");
+    }
     if (!type.isSchedulers() && !requireNonNull(node.session).actions().contains(type.word())) {
       throw refusal(
           node,

@@ -87,10 +87,7 @@ final class Proving {
 
   /** A test is stopped by whatever would have kept it from starting. */
   static boolean watchTest(Draft node, Chart chart) {
-    if (chart.orderedBy == null
-        && (node.anyHold().isPresent()
-            || node.around.fleet().isStopped()
-            || node.foreignHand().isPresent())) {
+    if (Wishes.isPaused(node, chart)) {
       stopTest(node);
     }
     return Treatments.waits(

@@ -41,7 +41,7 @@ final class Treatments {
     if (node.chart != null
         && (node.anyHold().isPresent()
             || node.foreignHand().isPresent()
-            || node.incident != null
+            || SharedCauses.covering(node).isPresent()
             || node.around.fleet().isStopped()
             || node.standing().filter(standing -> !standing.idle()).isPresent()
             || (node.waitsFor != null && node.waitsFor.plan() != null))) {
@@ -82,6 +82,9 @@ final class Treatments {
       return chart.id.equals(node.repair.treatment())
           ? clear(node)
           : waits(node, "repair", node.repair.action().title() + " is running", false);
+    }
+    if (Wishes.isGivenBackUnseen(node)) {
+      return returning(node, chart);
     }
     if (node.freshReport().isEmpty()) {
       return !node.isUp() && silent(node);
@@ -151,7 +154,7 @@ final class Treatments {
     }
     if (chart.openedAt.plus(diagnosis.get().ladder().gather()).isAfter(node.now())
         && !chart.isApproved()
-        && node.incident == null) {
+        && SharedCauses.covering(node).isEmpty()) {
       return waits(node, "gathering", "other nodes may be about to fail alike", false);
     }
     if (!chart.drains) {

@@ -21,7 +21,7 @@ final class Wishes {
     if (chart != null
         && chart.keepsNodeOut()
         && chart.phase != Treatment.Phase.RETURNING
-        && (chart.orderedBy != null || !isPaused(node))) {
+        && !isPaused(node, chart)) {
       boolean pause =
           (node.waitsFor != null && node.waitsFor.guard().equals(Guard.OPERANDS.word()))
               || (node.repair != null && node.repair.action().type().needsGpusAlone());
@@ -49,7 +49,8 @@ final class Wishes {
     // The prolog fails for as long as the node believes that it is drained, or is still at work.
     boolean free =
         (chart == null || chart.phase == Treatment.Phase.RETURNING || !chart.drains)
-            && node.freshReport().filter(report -> report.users() == null).isPresent();
+            && (isGivenBackUnseen(node)
+                || node.freshReport().filter(report -> report.users() == null).isPresent());
     return new Wish(
         free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
         chart == null ? "" : chart.id + " in",
@@ -60,17 +61,42 @@ final class Wishes {
         summary);
   }
 
-  private static boolean isPaused(Draft node) {
-    return node.anyHold().isPresent()
-        || node.around.fleet().isStopped()
-        || node.foreignHand().isPresent();
+  /**
+   * An operator's order overrides the hold and the stop that were there when it was given, and no
+   * later one.
+   */
+  static boolean isPaused(Draft node, Chart chart) {
+    return (node.anyHold().isPresent() && yieldsToHold(chart))
+        || isStoppedFor(node, chart)
+        || (node.foreignHand().isPresent() && chart.orderedBy == null);
   }
 
-  /** What the node is told: why a treatment keeps it from taking jobs. */
+  static boolean yieldsToHold(Chart chart) {
+    return chart.orderedBy == null || chart.heldSinceOrder;
+  }
+
+  static boolean isStoppedFor(Draft node, Chart chart) {
+    return node.around.fleet().isStopped()
+        && (chart.orderedBy == null || node.around.fleet().switchedAt().isAfter(chart.openedAt));
+  }
+
+  /** A silent agent's verdict lapses by itself. */
+  static boolean isGivenBackUnseen(Draft node) {
+    return !node.isUp()
+        && node.chart != null
+        && node.chart.phase == Treatment.Phase.RETURNING
+        && node.chart.orderedBy != null;
+  }
+
+  /**
+   * What the node is told: why a treatment keeps it from taking jobs. Not while it has any, since
+   * Slurm may run a job's prolog as late as its first step.
+   */
   static @Nullable String drain(Draft node) {
     return node.chart != null
             && node.wish.want() == Wish.Want.OUT
             && node.wish.claim().equals(node.chart.id)
+            && Idleness.whyNot(node, node.chart.id, node.chart.orderedBy != null).isEmpty()
         ? node.wish.reason()
         : null;
   }

@@ -16,9 +16,12 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.trial.TestVerdict;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OperatorsTest extends WardTestBase {
   private void assertRefused(Input input, String... words) {
@@ -330,5 +333,56 @@ class OperatorsTest extends WardTestBase {
               resumed -> assertThat(resumed).contains("by bob"),
               stopped -> assertThat(stopped).contains("by ada", "power work"));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOrderThatWaitsForAJobYieldsToALaterHoldOrStop(boolean hold) {
+    open(1, BRISK);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
+    seconds(5);
+    if (hold) {
+      command(n1, new Input.Held(new Hold("bob", "firmware", rig.now().plus(Duration.ofDays(1)))));
+    } else {
+      rig.fleet.setAutomation(true, "bob", "");
+    }
+    restart();
+    queue.jobs.clear();
+    minutes(2);
+    assertThat(n1.ordered).isEmpty();
+    assertThat(n1.guard()).isEqualTo(hold ? "hold" : "stopped");
+
+    command(n1, new Input.Ordered("bob", ActionType.RESET_GPU, List.of()));
+    untilBack(n1);
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
+  void aRoutineHoldDoesNotUndoAnUntestedReturnWhichNeedsNoAgent() {
+    quarantine(Patient.XID);
+    n1.crash();
+    command(n1, new Input.Returned("ada", true));
+    seconds(3);
+    assertThat(queue.drains).isEmpty();
+    n1.connect();
+    command(n1, new Input.Held(new Hold("bob", "work", rig.now().plus(Duration.ofDays(1)))));
+    command(n1, new Input.Released("bob"));
+    minutes(2);
+    assertThat(n1.phase()).isNull();
+  }
+
+  @Test
+  void theNodeHearsOfItsDrainOnlyOnceItsJobsHaveEnded() {
+    open(1, AUTO + BRISK);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    n1.has(Patient.XID);
+    seconds(5);
+    assertThat(queue.drains).isNotEmpty();
+    assertThat(n1.drained).isFalse();
+    queue.jobs.clear();
+    seconds(2);
+    assertThat(n1.drained).isTrue();
   }
 }

@@ -68,7 +68,7 @@ final class Patient {
   private int heard;
   private long sequence;
   private int boots;
-  private boolean drained;
+  boolean drained;
 
   Patient(Rig rig, int number) {
     this.rig = rig;

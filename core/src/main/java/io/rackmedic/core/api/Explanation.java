@@ -156,11 +156,18 @@ public record Explanation(String node, List<Part> parts) {
       case QUARANTINED, GIVEN_UP ->
           Stream.of(
                   Stream.of(sentence(requireNonNullElse(treatment.verdict(), "It needs a person"))),
-                  treatment.evidence().stream().map(Finding::advice).distinct().limit(3),
+                  (node.findings().stream().anyMatch(finding -> finding.severity().isFault())
+                          ? node.findings().stream().filter(finding -> finding.severity().isFault())
+                          : treatment.evidence().stream())
+                      .map(Finding::advice)
+                      .distinct()
+                      .limit(3),
                   Stream.of(
                       "Then run 'rackmedic return "
                           + node.name()
-                          + "', which tests it and gives it back."))
+                          + (treatment.drains()
+                              ? "', which tests it and gives it back."
+                              : "' to start afresh.")))
               .flatMap(lines -> lines)
               .toList();
     };

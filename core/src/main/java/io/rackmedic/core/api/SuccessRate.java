@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one action has fared.
  *
- * @param rate cured over all attempts that ran; absent if none did
+ * @param rate cured over all attempts that ran and could be judged; absent if none did
  */
 public record SuccessRate(
     String action, long repaired, long attempts, long refused, @Nullable Double rate) {
@@ -35,7 +35,11 @@ public record SuccessRate(
               each.getValue().stream()
                   .filter(repair -> repair.outcome() == Outcome.REPAIRED)
                   .count();
-          long attempts = each.getValue().size() - refused;
+          long attempts =
+              each.getValue().stream()
+                      .filter(repair -> repair.outcome() != Outcome.UNVERIFIED)
+                      .count()
+                  - refused;
           return new SuccessRate(
               each.getKey().word(),
               repaired,

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param unproven whether a test or a relapse has shown a fault that readings may not
  * @param tried what has happened so far, in words
  * @param orderedBy the operator, if one ordered it
+ * @param heldSinceOrder whether a hold was placed after that, which the order does not override
  * @param approved the id of the plan that an operator approved
  * @param verdict why it is in quarantine, or was before an operator's order
  */
@@ -44,6 +45,7 @@ public record Treatment(
     boolean unproven,
     List<String> tried,
     @Nullable String orderedBy,
+    boolean heldSinceOrder,
     @Nullable String approved,
     @Nullable String verdict) {
 

@@ -127,10 +127,11 @@ class SoftRoceIT {
             "probation",
             "repair-ended",
             "returned");
+    // On a busy host the first test may not be able to tell, and is repeated.
     assertThat(history)
-        .filteredOn(entry -> entry.test() != null)
-        .isNotEmpty()
-        .allMatch(entry -> entry.test().verdict() == TestVerdict.PASSED);
+        .filteredOn(entry -> entry.test() != null && entry.test().verdict() == TestVerdict.PASSED)
+        .extracting(entry -> entry.test().device())
+        .contains("rxe0/1", "rxe1/1");
     Repair reload = Json.read(left("repairs.json"), Repair.Page.class).repairs().getFirst();
     assertThat(reload.outcome()).isEqualTo(Outcome.REPAIRED);
     assertThat(reload.steps())

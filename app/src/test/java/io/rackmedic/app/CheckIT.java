@@ -101,8 +101,9 @@ class CheckIT extends ClusterTestBase {
     Program replayed =
         Program.rackmedic(
             folder, "check", "--capture", folder.resolve("a.zip"), "--output", "json");
+    // A capture holds no programs to foresee a repair by.
     assertThat(replayed.out())
-        .isEqualTo(live.out())
+        .isEqualTo(live.out().replaceFirst("(?s),\n  \"wouldRefuse\" : \\{.*?\n  }", ""))
         .contains("gpu-xid", "gpu-lost", "device-node-wrong");
     assertThat(replayed.exitCode()).isEqualTo(2);
   }

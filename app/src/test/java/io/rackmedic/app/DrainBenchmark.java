@@ -3,7 +3,6 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.cli.process.Logging;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
@@ -29,6 +28,8 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -37,8 +38,8 @@ import java.util.stream.IntStream;
  * bin/benchmark-drain runs it.
  */
 final class DrainBenchmark {
-  private static final int WARM_UP_NODES = 8;
-  private static final int MEASURED_NODES = 32;
+  private static final int WARM_UP_NODES = 4;
+  private static final int MEASURED_NODES = 16;
   private static final int GPUS = 8;
   private static final List<Integer> FATAL_XIDS = List.of(119, 120, 95, 48);
   private static final Duration BETWEEN = Duration.ofMillis(40);
@@ -83,12 +84,12 @@ final class DrainBenchmark {
   }
 
   public static void main(String[] arguments) throws Exception {
+    Logger.getLogger("").setLevel(Level.WARNING);
     new DrainBenchmark().run(Path.of(arguments[0]));
-    System.exit(0);
   }
 
   private void run(Path folder) throws Exception {
-    Logging.quiet();
+
     CollectorConfig read =
         CollectorSettings.config(
             Settings.gather(

@@ -183,7 +183,12 @@ final class Referee {
     require(!held.contains(node), Guard.HOLD, node, what);
     require(!stopped, Guard.STOPPED, node, what);
     require(world.scheduler == null || !schedulerKnownDown, Guard.SCHEDULER_DOWN, node, what);
-    require(!knownForeign.contains(node), Guard.FOREIGN_HOLD, node, what);
+    // A look at the one node may have shown that it is over, before the next sweep.
+    require(
+        !knownForeign.contains(node) || !world.entryOf(node).isForeign(),
+        Guard.FOREIGN_HOLD,
+        node,
+        what);
     require(!node.equals(World.OBSERVED), Guard.OBSERVE, node, what);
     Care care = view(node).careOrNone();
     if (disruptive && !approved.contains(node)) {

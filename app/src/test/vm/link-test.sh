@@ -23,4 +23,4 @@ await shows 'kind="port-down",device="rxe0/1"'
 await has_ended "$(begin_test '{"kind": "link", "nodes": "a"}')" down.json
 scrape
 keep down
-pgrep -a --runstates R,S,D '^ib_(write|read)_' > left-behind.txt || true
+pgrep -a --runstates R,S,D '^ib_' > left-behind.txt || true

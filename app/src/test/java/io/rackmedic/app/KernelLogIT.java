@@ -53,7 +53,7 @@ class KernelLogIT extends ClusterTestBase {
     cluster.awaitMetrics(FATAL, counted(13, storm), counted(79, 1));
     assertThat(cluster.history("gpu01"))
         .extracting(HistoryEntry::type)
-        .containsExactly("enrolled", "finding-raised", "finding-raised");
+        .containsExactly("enrolled", "finding-raised", "finding-raised", "proposed");
 
     Files.writeString(tree.at("/dev/kmsg"), xid(storm + 11, 13));
     cluster.awaitMetrics("rackmedic_kernel_log_lost_records_total{node=\"gpu01\"} 10");

@@ -46,7 +46,14 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
     boolean guided =
         node.effects.removeIf(effect -> effect instanceof Effect.Send(CollectorMessage.Guidance _));
     if (guided || !Objects.equals(drainBefore, Wishes.drain(node))) {
+      // Before any order, which a node that still believed in its hold would refuse.
+      List<Effect> orders =
+          node.effects.stream()
+              .filter(effect -> effect instanceof Effect.Send(CollectorMessage.Order _))
+              .toList();
+      node.effects.removeAll(orders);
       node.send(node.guidance());
+      node.effects.addAll(orders);
     }
     return new Decision(node.state(), List.copyOf(node.effects));
   }

@@ -126,6 +126,13 @@ final class DrainBenchmark {
         measure(collector, folder, tree, "n" + number);
       }
     }
+    System.out.printf(
+        Locale.ROOT,
+        "Slowest first Xid of an agent: %.1f ms%n",
+        IntStream.range(0, MEASURED_NODES)
+            .mapToDouble(node -> millis.get(node * GPUS * FATAL_XIDS.size()))
+            .max()
+            .orElseThrow());
     Collections.sort(millis);
     System.out.printf(
         Locale.ROOT,

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.core.action.Step;
 import java.io.Closeable;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ public final class SimulatedControl implements HostControl {
   private final MemoryFiles files;
   private final Map<String, Function<Launch, Running>> programs = new HashMap<>();
   private Consumer<Launch> watcher = _ -> {};
+  private Runnable duringPause = () -> {};
   private boolean privileged = true;
   private boolean locked;
 
@@ -57,6 +60,16 @@ public final class SimulatedControl implements HostControl {
   /** Tells the watcher of each program just before it starts. */
   public void watch(Consumer<Launch> next) {
     watcher = next;
+  }
+
+  /** What happens on the host while the agent waits. */
+  public void duringPause(Runnable change) {
+    duringPause = change;
+  }
+
+  @Override
+  public void pause(Duration duration) {
+    duringPause.run();
   }
 
   public void uninstall(String name) {

@@ -283,8 +283,8 @@ class DisruptiveRepairsTest {
   @Test
   void aSitesOwnMonitorIsNoJobOnceItIsListed() throws IOException {
     host.kernel().startProcess(900, "site-gpu-watche", 0, "/dev/nvidia0");
-    assertThat(DeviceUsers.job(host.files(), DeviceUsers.ALL)).isPresent();
+    assertThat(DeviceUsers.job(host.asHost(), DeviceUsers.ALL)).isPresent();
     host.files().put("/etc/rackmedic/monitors", "# ours\r\nsite-gpu-watcher  # telemetry\r\n");
-    assertThat(DeviceUsers.job(host.files(), DeviceUsers.ALL)).isEmpty();
+    assertThat(DeviceUsers.job(host.asHost(), DeviceUsers.ALL)).isEmpty();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Port;
 import io.rackmedic.core.reading.Metric;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -139,5 +140,19 @@ class PortStateTest {
     assertThat(bench.run(600).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
     assertThat(bench.run(3000).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error"))
         .contains(0.0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0x1002, degraded, false", "0x1003, failed, true"})
+  void aRocePortThatSomeoneTookDownIsToldFromOneWithNoCarrier(
+      String flags, String severity, boolean up) {
+    host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
+    host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
+    host.files().put("/sys/class/net/eth2/flags", flags);
+    bench.start().host.ports().setState(0, "1: DOWN", "3: Disabled", "10 Gb/sec (4X SDR)");
+    assertThat(bench.runUntilBelieved().findings()).contains(severity + " port-down mlx5_0/1");
+    assertThat(bench.report().inventory().ports())
+        .extracting(Port::interfaceUp)
+        .containsExactly(up, null);
   }
 }

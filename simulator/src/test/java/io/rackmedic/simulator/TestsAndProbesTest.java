@@ -20,6 +20,7 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a test or a probe may run, and when its end says nothing about the node. */
 class TestsAndProbesTest {
@@ -67,6 +68,26 @@ class TestsAndProbesTest {
           assertThat(test.summary())
               .isEqualTo("it gave way to a job: train (process 70) has nvidia0 open");
         });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSelfTestDoesNotGiveWayToAPollOrToSomeoneWatching(boolean poll) {
+    host.control().duringPause(() -> host.kernel().endProcess(poll ? 70 : 71));
+    host.control()
+        .watch(_ ->
+            host.kernel()
+                .startProcess(70, poll ? "ld-linux-x86-64" : "nvidia-smi", 1234, "/dev/nvidia0"));
+    assertThat(bench.start().order(new Action.TestGpus(List.of(), GpuLevel.QUICK, 0.9)).tests())
+        .extracting(TestResult::verdict)
+        .containsOnly(TestVerdict.PASSED);
+  }
+
+  @Test
+  void aPollDoesNotKeepALinkTestFromStarting() {
+    host.kernel().startProcess(70, "ld-linux-x86-64", 0, "/dev/nvidia0");
+    host.control().duringPause(() -> host.kernel().endProcess(70));
+    assertThat(bench.start().order(TEST_LINK).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
   @Test

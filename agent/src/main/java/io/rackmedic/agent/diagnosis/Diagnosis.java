@@ -60,7 +60,7 @@ public final class Diagnosis {
     }
     boolean justBooted = snapshot.sinceBoot().compareTo(rules.grace()) < 0;
     return justBooted && finding.onset() == FindingKind.Onset.LINK
-        ? finding.excused("normal so soon after boot")
+        ? finding.excusedByBoot()
         : finding;
   }
 

@@ -34,6 +34,7 @@ public final class LinkTesting implements Procedure {
   private static final Pattern NOBODY_LISTENS = Pattern.compile("Couldn't connect to \\S+:\\d+");
 
   private final Action.TestLink test;
+  private final Host host;
   private final HostFiles files;
   private final HostControl control;
   private final JobWatch jobs;
@@ -62,6 +63,7 @@ public final class LinkTesting implements Procedure {
   }
 
   public LinkTesting(Action.TestLink test, Host host, Clock clock) {
+    this.host = host;
     this.jobs = new JobWatch(host, this::isTested, clock);
     this.test = test;
     this.files = host.files();
@@ -80,7 +82,7 @@ public final class LinkTesting implements Procedure {
         return Optional.of("there is no port " + end.name() + " whose state can be read");
       }
     }
-    return DeviceUsers.job(files, this::isTested);
+    return DeviceUsers.job(host, this::isTested);
   }
 
   /** A job on any GPU shares the bus with the adapters. */

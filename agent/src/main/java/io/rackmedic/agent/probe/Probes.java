@@ -64,7 +64,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
                   + settings.folder()
                   + (names().isEmpty() ? "" : ". " + Spelling.hint(name, names())));
         }
-        return DeviceUsers.job(host.files(), needsIdle(name));
+        return DeviceUsers.job(host, needsIdle(name));
       }
 
       @Override
@@ -94,7 +94,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
         host.control().isPrivileged() ? host.control().tryLock().orElse(null) : () -> {}) {
       if (lock == null
           || Installers.running(host.files()).isPresent()
-          || DeviceUsers.job(host.files(), needsIdle(name)).isPresent()) {
+          || DeviceUsers.job(host, needsIdle(name)).isPresent()) {
         return Optional.empty();
       }
       run(name, transcript);

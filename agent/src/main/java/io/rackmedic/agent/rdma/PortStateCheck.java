@@ -42,7 +42,9 @@ public final class PortStateCheck implements Check {
       } else if (!port.isActive() && (wasActive || suspect.contains(port))) {
         verdict.raise(
             FindingKind.PORT_DOWN,
-            wasActive ? Severity.FAILED : Severity.DEGRADED,
+            wasActive && !Boolean.FALSE.equals(port.interfaceUp())
+                ? Severity.FAILED
+                : Severity.DEGRADED,
             port.name(),
             "the port is "
                 + port.state()
@@ -71,7 +73,11 @@ public final class PortStateCheck implements Check {
   }
 
   private static String advice(RdmaPort port) {
-    if (port.physical() != PhysicalState.DISABLED) {
+    if (Boolean.FALSE.equals(port.interfaceUp())) {
+      return "Its network interface was taken down, so nothing is drained or repaired: bring it up"
+          + " with 'ip link'.";
+    }
+    if (port.physical() != PhysicalState.DISABLED || port.interfaceUp() != null) {
       return "It sees nothing at the other end: check the cable and the switch port.";
     }
     return port.isInfiniBand()

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One port. Whatever could not be read is null.
  *
  * @param rate only while the port is active: otherwise the file holds a placeholder
+ * @param interfaceUp only while an Ethernet port is down
  */
 public record RdmaPort(
     Adapter adapter,
@@ -16,7 +17,8 @@ public record RdmaPort(
     @Nullable PortState state,
     @Nullable PhysicalState physical,
     @Nullable PortRate rate,
-    Addressing addressing) {
+    Addressing addressing,
+    @Nullable Boolean interfaceUp) {
   /** What changes only when the state does. LIDs are InfiniBand's alone. */
   public record Addressing(
       @Nullable String linkLayer, @Nullable Integer lid, @Nullable Integer smLid) {}

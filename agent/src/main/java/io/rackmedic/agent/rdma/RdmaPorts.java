@@ -34,7 +34,8 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
                 port.addressing().smLid(),
                 port.adapter().pci(),
                 port.adapter().firmware(),
-                port.adapter().guid()))
+                port.adapter().guid(),
+                port.interfaceUp()))
         .toList();
   }
 

@@ -90,7 +90,7 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   private RdmaPort readPort(Adapter adapter, int number, @Nullable RdmaPort earlier) {
     if (stuck.contains(adapter.name())) {
       return new RdmaPort(
-          adapter, number, null, null, null, new RdmaPort.Addressing(null, null, null));
+          adapter, number, null, null, null, new RdmaPort.Addressing(null, null, null), null);
     }
     String folder = adapter.portFolder(number);
     PortState state = numbered(folder + "state", PortState.values());
@@ -99,15 +99,27 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
         state != null && state.isActive()
             ? files.value(folder + "rate").flatMap(PortRate::parse).orElse(null)
             : null;
+    RdmaPort.Addressing addressing =
+        earlier != null && earlier.state() == state ? earlier.addressing() : readAddressing(folder);
     return new RdmaPort(
         adapter,
         number,
         state,
         physical,
         rate,
-        earlier != null && earlier.state() == state
-            ? earlier.addressing()
-            : readAddressing(folder));
+        addressing,
+        state == PortState.DOWN && "Ethernet".equals(addressing.linkLayer())
+            ? isInterfaceUp(folder)
+            : null);
+  }
+
+  /** The port is Disabled both with no carrier and after "ip link set down". IFF_UP tells which. */
+  private @Nullable Boolean isInterfaceUp(String folder) {
+    return files
+        .value(folder + "gid_attrs/ndevs/0")
+        .flatMap(name -> files.number("/sys/class/net/" + name + "/flags"))
+        .map(flags -> (flags & 1) != 0)
+        .orElse(null);
   }
 
   private RdmaPort.Addressing readAddressing(String folder) {

@@ -1,9 +1,11 @@
 package io.rackmedic.agent.work;
 
+import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.core.action.ActionResult;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +47,9 @@ public final class DeviceUsers {
   private static final String SITE_MONITORS = "/etc/rackmedic/monitors";
   private static final int LONGEST_NAME = 15;
   private static final int FIRST_PERSONS_ID = 1000;
+
+  /** Many times as long as a poll by nvidia-smi has a device open. */
+  private static final Duration SECOND_LOOK = Duration.ofMillis(300);
 
   /** A process, and one of the devices that it has open. */
   public record User(String pid, String name, String device, boolean isMonitor) {
@@ -98,11 +103,20 @@ public final class DeviceUsers {
   }
 
   /** Why the devices are not idle. */
-  public static Optional<String> job(HostFiles files, Predicate<String> devices)
-      throws IOException {
-    return of(files, devices).stream()
-        .filter(user -> !user.isMonitor())
-        .findFirst()
+  public static Optional<String> job(Host host, Predicate<String> devices) throws IOException {
+    return lasting(host, devices, user -> !user.isMonitor())
         .map(user -> ActionResult.IN_USE + user);
+  }
+
+  /**
+   * Someone who is seen is looked for again, since sites poll their devices with short programs.
+   */
+  static Optional<User> lasting(Host host, Predicate<String> devices, Predicate<User> counts)
+      throws IOException {
+    if (of(host.files(), devices).stream().noneMatch(counts)) {
+      return Optional.empty();
+    }
+    host.control().pause(SECOND_LOOK);
+    return of(host.files(), devices).stream().filter(counts).findFirst();
   }
 }

@@ -50,18 +50,20 @@ public final class JobWatch {
         || (clock.monotonic().minus(lookedAt).compareTo(BETWEEN_LOOKS) >= 0 && look().isPresent());
   }
 
+  /** Someone who watches the test with nvidia-smi does not disturb it. */
+  private boolean isNewJob(DeviceUsers.User user) {
+    return !user.isMonitor()
+        && !user.name().equals("nvidia-smi")
+        && !earlier.contains(user.pid())
+        && !host.control().isOwnTest(user.pid());
+  }
+
   private Optional<String> look() {
     try {
       found =
           found.isPresent()
               ? found
-              : DeviceUsers.of(host.files(), devices).stream()
-                  .filter(user ->
-                      !user.isMonitor()
-                          && !earlier.contains(user.pid())
-                          && !host.control().isOwnTest(user.pid()))
-                  .findFirst()
-                  .map(Object::toString);
+              : DeviceUsers.lasting(host, devices, this::isNewJob).map(Object::toString);
     } catch (IOException e) {
       // The look before the test has already answered for this.
     }

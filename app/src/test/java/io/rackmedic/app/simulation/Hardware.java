@@ -60,7 +60,8 @@ final class Hardware {
         1,
         null,
         null,
-        Integer.toHexString(node * 16 + index));
+        Integer.toHexString(node * 16 + index),
+        null);
   }
 
   boolean isPortDown() {

@@ -42,6 +42,7 @@ class LearnedTest {
             null,
             null,
             "28.39.1002",
+            null,
             null);
     return new NodeFacts(
         Collections.nCopies(gpus, gpu),

@@ -45,7 +45,7 @@ class ProfileFileTest {
 
   private static Port port(int rate) {
     return new Port(
-        "p", 1, "ACTIVE", null, BigDecimal.valueOf(rate), null, null, null, null, null, null);
+        "p", 1, "ACTIVE", null, BigDecimal.valueOf(rate), null, null, null, null, null, null, null);
   }
 
   private static List<String> statuses(String yaml, NodeFacts node) {

@@ -60,8 +60,7 @@ final class Absence {
         node.inventory.traits() != null
             && !node.lastHeard.isBefore(node.around.startedAt())
             && node.chart == null
-            && node.anyHold().isEmpty()
-            && node.foreignHand().isEmpty()
+            && !node.isInOtherHands()
             && node.incident == null;
   }
 

@@ -35,6 +35,8 @@ final class Draft {
   final Policy policy;
   final Circumstances around;
   final List<Effect> effects = new ArrayList<>();
+  private final List<CollectorMessage.Order> orders = new ArrayList<>();
+  boolean needsGuidance;
 
   // As in NodeRecord.
   String agentVersion;
@@ -231,6 +233,10 @@ final class Draft {
                     : "the scheduler is powering it down or booting it");
   }
 
+  boolean isInOtherHands() {
+    return anyHold().isPresent() || foreignHand().isPresent();
+  }
+
   String identityOf(String device) {
     return parts.getOrDefault(device, device);
   }
@@ -254,9 +260,21 @@ final class Draft {
     long uptime =
         requireNonNull(session).uptimeMillis()
             + Math.max(0, Duration.between(lastHeard, now()).toMillis());
-    send(
+    orders.add(
         new CollectorMessage.Order(
             id, around.epoch(), bootId, uptime + ORDER_VALIDITY.toMillis(), action, orderedBy));
+  }
+
+  /**
+   * Guidance as it stands at the end, and then the orders, which a node that still believed in its
+   * hold would refuse.
+   */
+  List<Effect> finish() {
+    if (needsGuidance) {
+      send(guidance());
+    }
+    orders.forEach(this::send);
+    return List.copyOf(effects);
   }
 
   CollectorMessage.Guidance guidance() {

@@ -39,8 +39,7 @@ final class GpuOffer {
             .count();
     boolean excused =
         standing.orElseThrow().operands() == Standing.Operands.PAUSED
-            || node.foreignHand().isPresent()
-            || node.anyHold().isPresent()
+            || node.isInOtherHands()
             || node.findings.stream().anyMatch(finding -> finding.is(FindingKind.GPU_MIG))
             || node.blindSpots.stream().anyMatch(spot -> spot.check().equals("nvml"));
     if (offered == null || offered >= healthy) {

@@ -162,6 +162,7 @@ public record NodeState(
             passing.away(),
             needsPerson(),
             test == null ? null : test.author(),
+            stored.past().rejected().stream().sorted().toList(),
             passing.scores());
     return new NodeView(
         name,

@@ -50,7 +50,7 @@ final class Operators {
     node.hold = hold;
     outrankOrder(node);
     node.note(HistoryEntry.Type.HELD, describe(hold));
-    node.send(node.guidance());
+    node.needsGuidance = true;
   }
 
   private static void outrankOrder(Draft node) {
@@ -93,14 +93,14 @@ final class Operators {
   private static void endHold(Draft node, String how) {
     node.hold = null;
     node.note(HistoryEntry.Type.RELEASED, how);
-    node.send(node.guidance());
+    node.needsGuidance = true;
   }
 
   static void accept(Draft node, String author) {
     node.baseline = node.baseline.accepted();
     Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory)));
     node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": what the node has now is normal");
-    node.send(node.guidance());
+    node.needsGuidance = true;
     // Its last report still asks for what has just been given up.
     node.session = node.session == null ? null : node.session.overtaken();
   }
@@ -297,12 +297,7 @@ final class Operators {
                     FindingKind.NVLINK_DOWN)
                 .anyMatch(fault::is))
         .findFirst()
-        .or(() ->
-            node.findings.stream()
-                .filter(finding ->
-                    finding.onset() == FindingKind.Onset.LINK
-                        && finding.evidence().endsWith("after boot)"))
-                .findFirst())
+        .or(() -> node.findings.stream().filter(Finding::isExcusedByBoot).findFirst())
         .ifPresent(fault -> {
           throw refusal(
               node,

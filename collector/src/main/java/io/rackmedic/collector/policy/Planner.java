@@ -95,13 +95,17 @@ final class Planner {
 
   /**
    * Only a person, or the adapter in self-defence, disables an InfiniBand port, and a repair would
-   * undo that. A RoCE port may also be Disabled for lack of a carrier, which looks the same.
+   * undo that. A RoCE port is also Disabled for lack of a carrier, which an older agent cannot tell
+   * apart.
    */
   static boolean isDisabledOnPurpose(Draft node, List<Finding> evidence) {
     List<Port> ports = ports(node, evidence);
     return !ports.isEmpty()
         && evidence.stream().allMatch(fault -> fault.is(FindingKind.PORT_DOWN))
-        && ports.stream().allMatch(port -> "Disabled".equals(port.physicalState()));
+        && ports.stream()
+            .allMatch(port ->
+                "Disabled".equals(port.physicalState())
+                    && !Boolean.TRUE.equals(port.interfaceUp()));
   }
 
   static List<TestKind> testsFor(Draft node, List<TestKind> wanted) {

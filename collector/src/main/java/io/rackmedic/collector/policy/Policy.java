@@ -7,7 +7,6 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
-import io.rackmedic.core.wire.CollectorMessage;
 import java.util.List;
 import java.util.Objects;
 
@@ -27,8 +26,12 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
   public Decision step(NodeState state, Input input, Circumstances around) {
     var node = new Draft(state, this, around);
     String drainBefore = Wishes.drain(node);
+    boolean wasInOtherHands = node.isInOtherHands();
     Operators.lapse(node);
     take(node, input, state.waiting());
+    if (wasInOtherHands && !node.isInOtherHands()) {
+      SharedCauses.handedBack(node);
+    }
     Repairs.followUp(node);
     if (node.freshReport().isPresent()) {
       Scores.review(node);
@@ -42,20 +45,8 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
     }
     Treatments.follow(node);
     node.wish = Wishes.of(node);
-    // Guidance from the middle of the step may tell of a drain that is already out of date.
-    boolean guided =
-        node.effects.removeIf(effect -> effect instanceof Effect.Send(CollectorMessage.Guidance _));
-    if (guided || !Objects.equals(drainBefore, Wishes.drain(node))) {
-      // Before any order, which a node that still believed in its hold would refuse.
-      List<Effect> orders =
-          node.effects.stream()
-              .filter(effect -> effect instanceof Effect.Send(CollectorMessage.Order _))
-              .toList();
-      node.effects.removeAll(orders);
-      node.send(node.guidance());
-      node.effects.addAll(orders);
-    }
-    return new Decision(node.state(), List.copyOf(node.effects));
+    node.needsGuidance |= !Objects.equals(drainBefore, Wishes.drain(node));
+    return new Decision(node.state(), node.finish());
   }
 
   private static void take(Draft node, Input input, List<WaitingRepair> shown) {

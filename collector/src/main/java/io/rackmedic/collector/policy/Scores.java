@@ -32,7 +32,7 @@ final class Scores {
 
   static void flap(Draft node, String port, int times, Instant at) {
     boolean known = node.inventory.ports().stream().anyMatch(each -> each.name().equals(port));
-    if (known && times > 0 && node.anyHold().isEmpty() && node.foreignHand().isEmpty()) {
+    if (known && times > 0 && !node.isInOtherHands()) {
       node.flaps = added(node.flaps, node.identityOf(port), node.practice().flapping(), times, at);
       node.remember(
           HistoryEntry.note(

@@ -10,6 +10,7 @@ import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** A node's part in an incident. */
 public final class SharedCauses {
@@ -36,6 +37,19 @@ public final class SharedCauses {
                 && chart.orderedBy == null
                 && chart.evidence.stream()
                     .allMatch(fault -> symptomOf(fault).equals(incident.symptom())));
+  }
+
+  /**
+   * The faults that a person leaves behind count from now, so that many alike still make one
+   * incident.
+   */
+  static void handedBack(Draft node) {
+    node.onsets =
+        node.onsets.keySet().stream()
+            .collect(Collectors.toUnmodifiableMap(title -> title, _ -> node.now()));
+    if (node.chart != null && node.chart.phase == Phase.PROPOSED) {
+      node.chart.since = node.now();
+    }
   }
 
   static void join(Draft node, Incident incident) {

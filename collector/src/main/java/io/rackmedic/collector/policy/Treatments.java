@@ -39,8 +39,7 @@ final class Treatments {
     }
     // Time spent waiting for a job or a person is not held against what comes after.
     if (node.chart != null
-        && (node.anyHold().isPresent()
-            || node.foreignHand().isPresent()
+        && (node.isInOtherHands()
             || SharedCauses.covering(node).isPresent()
             || node.around.fleet().isStopped()
             || node.standing().filter(standing -> !standing.idle()).isPresent()
@@ -67,10 +66,7 @@ final class Treatments {
   private static boolean advance(Draft node, Chart chart) {
     if (chart.phase == Phase.QUARANTINED) {
       return waits(
-          node,
-          "quarantine",
-          requireNonNullElse(chart.verdict, ""),
-          node.anyHold().isEmpty() && node.foreignHand().isEmpty());
+          node, "quarantine", requireNonNullElse(chart.verdict, ""), !node.isInOtherHands());
     }
     if (chart.phase == Phase.TESTING && node.test != null && node.test.verdict() == null) {
       return Proving.watchTest(node, chart);
@@ -152,7 +148,7 @@ final class Treatments {
     if (Planner.isNews(chart, diagnosis.get())) {
       replan(node, chart, diagnosis.get());
     }
-    if (chart.openedAt.plus(diagnosis.get().ladder().gather()).isAfter(node.now())
+    if (chart.since.plus(diagnosis.get().ladder().gather()).isAfter(node.now())
         && !chart.isApproved()
         && SharedCauses.covering(node).isEmpty()) {
       return waits(node, "gathering", "other nodes may be about to fail alike", false);

@@ -18,24 +18,21 @@ final class Wishes {
             ? Health.of(faults, node.isUp() && node.blindSpots.isEmpty())
             : null;
     String summary = faults.isEmpty() ? "" : faults.getFirst().title();
+    // A reset that has begun keeps the operands away, hold or no hold.
+    boolean pause = node.repair != null && node.repair.action().type().needsGpusAlone();
     if (chart != null
         && chart.keepsNodeOut()
         && chart.phase != Treatment.Phase.RETURNING
         && !isPaused(node, chart)) {
-      boolean pause =
-          (node.waitsFor != null && node.waitsFor.guard().equals(Guard.OPERANDS.word()))
-              || (node.repair != null && node.repair.action().type().needsGpusAlone());
       return new Wish(
           Wish.Want.OUT,
           chart.id,
           (chart.phase == Treatment.Phase.QUARANTINED ? "quarantined, " : "") + chart.reason(),
           true,
-          pause,
+          pause || (node.waitsFor != null && node.waitsFor.guard().equals(Guard.OPERANDS.word())),
           health,
           summary);
     }
-    // A reset that has begun keeps the operands away, hold or no hold.
-    boolean pause = node.repair != null && node.repair.action().type().needsGpusAlone();
     if (node.reservation != null) {
       return new Wish(
           Wish.Want.OUT,

@@ -79,9 +79,18 @@ public final class Reconciler {
         node);
   }
 
+  /** Its drain stays. Paused operands do not, since nobody else would restore them. */
   public void forget(String node) {
     wishes.remove(node);
-    lane.execute(() -> known.remove(node));
+    lane.execute(() -> {
+      known.remove(node);
+      try {
+        scheduler.pauseOperands(node, false);
+      } catch (IOException e) {
+        LOG.warning(
+            "The GPU Operator's operands may still be paused on " + node + ": " + Texts.reason(e));
+      }
+    });
   }
 
   public void restartDevicePlugin(String node, String repairId) {

@@ -85,7 +85,10 @@ public final class SqlJournal implements Journal, AutoCloseable {
   @Override
   public void commit(Batch batch) {
     write(() -> {
-      batch.removed.forEach(node -> sql.update("DELETE FROM nodes WHERE name = ?", node));
+      for (String node : batch.removed) {
+        sql.update("DELETE FROM nodes WHERE name = ?", node);
+        sql.update("DELETE FROM captures WHERE node = ?", node);
+      }
       batch.nodes.values().forEach(this::put);
       batch.lastHeard.forEach((node, at) ->
           sql.update("UPDATE nodes SET last_heard_at = ? WHERE name = ?", at.toEpochMilli(), node));

@@ -58,6 +58,7 @@ final class Fabric {
         1,
         null,
         "28.39",
+        null,
         null);
   }
 

@@ -9,6 +9,7 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.node.Hold;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -250,5 +251,20 @@ class IncidentsTest extends WardTestBase {
     patients.values().forEach(Patient::connect);
     minutes(2);
     assertThat(n1.history(HistoryEntry.Type.INCIDENT_JOINED)).isEmpty();
+  }
+
+  @Test
+  void faultsThatBeganUnderAHoldAreOneIncidentWhenItEnds() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6)
+        .forEach(
+            node -> command(node, new Input.Held(Hold.of("ada", "recabling", "1h", rig.now()))));
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+    assertThat(incidents()).isEmpty();
+    nodes(1, 6).forEach(node -> command(node, new Input.Released("ada")));
+    minutes(1);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertNothingWasDone();
   }
 }

@@ -301,6 +301,9 @@ class OperatorsTest extends WardTestBase {
     rig.fleet.forget(Set.of("n1"), "ada");
     restart();
     assertThat(rig.fleet.board().find("n1")).isEmpty();
+    try (var archive = new Archive(rig.database)) {
+      assertThat(archive.capture("n1")).isEmpty();
+    }
     assertThat(n1.history(HistoryEntry.Type.QUARANTINED)).hasSize(1);
     assertRecorded(HistoryEntry.Type.FORGOTTEN, "ada");
 

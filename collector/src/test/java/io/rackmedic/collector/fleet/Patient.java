@@ -261,7 +261,8 @@ final class Patient {
         1,
         null,
         null,
-        "0000:0000:0000:%04x".formatted(guid));
+        "0000:0000:0000:%04x".formatted(guid),
+        null);
   }
 
   /** The repairs that it was told to make, without the tests. */

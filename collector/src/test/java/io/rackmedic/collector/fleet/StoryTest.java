@@ -3,6 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.store.Archive;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -102,5 +103,14 @@ class StoryTest extends WardTestBase {
     assertThat(story.get("Tried"))
         .containsSubsequence("reset-port", "still there", "restart-openibd", "Lustre is mounted");
     assertThat(story.get("Way back")).contains("Check the cable.", "rackmedic return n1");
+  }
+
+  @Test
+  void aFaultThatWasDeclinedIsExplained() {
+    open(1, "");
+    n1.has(Patient.XID);
+    command(n1, new Input.Rejected("bob"));
+    assertThat(explanation().get("Now"))
+        .contains("declined", Patient.XID.title(), "rackmedic release n1");
   }
 }

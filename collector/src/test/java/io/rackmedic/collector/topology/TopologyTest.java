@@ -35,7 +35,7 @@ class TopologyTest {
 
   private static Port port(String guid, int number) {
     return new Port(
-        "mlx5_0", number, "ACTIVE", null, null, "InfiniBand", null, null, null, null, guid);
+        "mlx5_0", number, "ACTIVE", null, null, "InfiniBand", null, null, null, null, guid, null);
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.rackmedic.core.api;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param away why its silence is expected
  * @param needsPerson why someone must act
  * @param testedFor who has it in a test now
+ * @param declined the titles of the open faults for which an operator wants nothing done
  * @param scores by {@code flaps PORT}, {@code offences DEVICE} and {@code offences node}
  */
 public record Care(
@@ -19,8 +21,10 @@ public record Care(
     @Nullable String away,
     @Nullable String needsPerson,
     @Nullable String testedFor,
+    List<String> declined,
     Map<String, Double> scores) {
-  public static final Care NONE = new Care(null, null, null, null, null, null, null, Map.of());
+  public static final Care NONE =
+      new Care(null, null, null, null, null, null, null, List.of(), Map.of());
 
   public boolean isOutOfService() {
     return treatment != null && treatment.keepsNodeOut();

@@ -95,6 +95,14 @@ public record Explanation(String node, List<Part> parts) {
               + ": "
               + sentence(care.incident().describe()));
     }
+    if (!care.declined().isEmpty()) {
+      lines.add(
+          "An operator has declined to have anything done about "
+              + String.join(", ", care.declined())
+              + ". 'rackmedic release "
+              + node.name()
+              + "' takes that back.");
+    }
     if (node.repair() != null) {
       lines.add(node.repair().action().title() + " is running.");
     }

@@ -35,6 +35,7 @@ public record Finding(
           .thenComparing(Finding::device)
           .thenComparing(finding -> requireNonNullElse(finding.code(), -1));
 
+  private static final String AFTER_BOOT = "normal so soon after boot";
   private static final Pattern KIND = Pattern.compile("[a-z][a-z0-9-]{0,63}");
 
   public Finding {
@@ -98,6 +99,15 @@ public record Finding(
   public Finding excused(String reason) {
     return new Finding(
         kind, Severity.INFO, device, code, evidence + " (" + reason + ")", advice, check);
+  }
+
+  public Finding excusedByBoot() {
+    return excused(AFTER_BOOT);
+  }
+
+  /** Whether it would be a fault, if the node had not just booted. */
+  public boolean isExcusedByBoot() {
+    return evidence.endsWith(AFTER_BOOT + ")");
   }
 
   /** As in {@code gpu-xid 79 0000:3b:00.0}. */

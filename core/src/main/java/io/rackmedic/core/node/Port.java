@@ -3,7 +3,12 @@ package io.rackmedic.core.node;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** An RDMA port. Whatever could not be read is absent. */
+/**
+ * An RDMA port. Whatever could not be read is absent.
+ *
+ * @param interfaceUp for an Ethernet port that is down, whether its network interface is meant to
+ *     be up
+ */
 public record Port(
     String device,
     int port,
@@ -15,7 +20,8 @@ public record Port(
     @Nullable Integer smLid,
     @Nullable String pci,
     @Nullable String firmware,
-    @Nullable String guid) {
+    @Nullable String guid,
+    @Nullable Boolean interfaceUp) {
   /** The state of a port whose state could not be read. */
   public static final String UNREAD = "UNKNOWN";
 

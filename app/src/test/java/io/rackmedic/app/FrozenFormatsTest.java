@@ -7,11 +7,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.capture.Replay;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
+import io.rackmedic.agent.run.Agent;
+import io.rackmedic.agent.run.Surroundings;
 import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.client.ApiClient;
@@ -21,42 +25,56 @@ import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.policy.Decay;
+import io.rackmedic.collector.policy.Ladder;
 import io.rackmedic.collector.policy.Limits;
-import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Practice;
-import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.simulator.MemoryStorage;
+import io.rackmedic.simulator.SimulatedHost;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Samples of everything that is stored or sent, as format version 1 wrote them. They are never
- * edited: every later version must read them whole.
+ * Samples of everything that is stored or sent, as each release wrote them; a later folder has what
+ * its release added. They are never edited: every later version must read them whole.
  */
 class FrozenFormatsTest {
   private static final Path FROZEN = Path.of("src/test/resources/frozen/1");
+  private static final Path SECOND = FROZEN.resolveSibling("2");
 
   @TempDir Path folder;
 
@@ -79,19 +97,21 @@ class FrozenFormatsTest {
   }
 
   private Path copied(String name) throws IOException {
-    return Files.copy(FROZEN.resolve(name), folder.resolve(name));
+    return Files.copy(FROZEN.resolve(name), folder.resolve(Path.of(name).getFileName()));
   }
 
   private static Settings settings(String name, List<Setting<?>> known) {
     return Settings.gather(known, FROZEN.resolve(name), Map.of(), Map.of());
   }
 
-  @Test
-  void messages() throws Exception {
-    for (String line : Files.readAllLines(FROZEN.resolve("agent-messages.jsonl"))) {
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "2"})
+  void messages(String release) throws Exception {
+    Path samples = FROZEN.resolveSibling(release);
+    for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
       assertKeepsAll(line, Json.read(line, AgentMessage.class));
     }
-    for (String line : Files.readAllLines(FROZEN.resolve("collector-messages.jsonl"))) {
+    for (String line : Files.readAllLines(samples.resolve("collector-messages.jsonl"))) {
       CollectorMessage message = CollectorMessage.decode(line);
       assertKeepsAll(line, message);
       if (message instanceof CollectorMessage.Order) {
@@ -119,8 +139,75 @@ class FrozenFormatsTest {
   }
 
   @Test
-  void agentState() throws Exception {
-    String sample = Files.readString(copied("state.json"));
+  void holdAndDebts() throws Exception {
+    String hold = Files.readString(SECOND.resolve("hold.json"));
+    assertKeepsAll(hold, LocalHold.parse(Optional.of(hold), Instant.EPOCH).orElseThrow());
+
+    SimulatedHost host = SimulatedHost.of("node", 0, 0);
+    host.files().put("/proc/sys/kernel/random/boot_id", "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11");
+    var run = new ArrayList<String>();
+    host.control().watch(launch -> run.add(launch.shown()));
+    var storage = new MemoryStorage();
+    storage.write("restore.json", Files.readString(SECOND.resolve("restore.json")));
+    Transport nowhere =
+        _ ->
+            new Transport.Connection() {
+              @Override
+              public void send(String message) {}
+
+              @Override
+              public void close() {}
+            };
+    new Agent(
+            AgentConfig.DEFAULT,
+            new Surroundings(
+                host.asHost(),
+                storage,
+                nowhere,
+                Clock.SYSTEM,
+                new SplittableRandom(1),
+                Runnable::run,
+                Runnable::run))
+        .tick();
+    assertThat(run).contains("systemctl start opensm");
+  }
+
+  @Test
+  void healingSettings() {
+    Rulebook rules =
+        CollectorSettings.config(settings("../2/collector.yaml", CollectorSettings.ALL), false)
+            .rules();
+    Practice practice = rules.policy().practice();
+    assertThat(practice)
+        .isEqualTo(
+            new Practice(
+                practice.ladders(),
+                Duration.ofMinutes(1),
+                Duration.ofMinutes(2),
+                Duration.ofMinutes(3),
+                Duration.ofMinutes(4),
+                Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
+                new Practice.Budget(4, 20, 10, 0.1),
+                new Decay(Duration.ofHours(1), 3.5, 1),
+                new Decay(Duration.ofDays(1), 4.5, 2)));
+    assertThat(practice.ladders().getFirst())
+        .isEqualTo(
+            new Ladder(
+                "nvlink",
+                List.of(new Ladder.Trigger(FindingKind.NVLINK_DOWN, Severity.FAILED, Cure.RESET)),
+                Duration.ofSeconds(10),
+                true,
+                List.of(ActionType.RESET_GPU, ActionType.REBOOT),
+                List.of(TestKind.GPU)));
+    assertThat(rules.tests()).isEqualTo(new TestRules(0.7, 18600));
+    assertThat(rules.incidents())
+        .isEqualTo(new Incidents.Rules(Duration.ofMinutes(5), List.of("rack", "pdu")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "2"})
+  void agentState(String release) throws Exception {
+    String sample = Files.readString(copied("../" + release + "/state.json"));
     try (DataFolder data = DataFolder.open(folder)) {
       assertKeepsAll(sample, new StateFile(data, "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11").get());
     }
@@ -188,30 +275,37 @@ class FrozenFormatsTest {
   }
 
   /** The answers beside the database are what its own collector gave after a restart. */
-  @Test
-  void database() throws Exception {
-    copied("rackmedic.db");
+  @ParameterizedTest
+  @CsvSource({
+    "1, 2026-12-25T12:00:00Z, 3, grafana, viewer",
+    "2, 2026-12-25T12:06:16Z, 10, initial, join"
+  })
+  void database(String release, Instant moment, int routes, String tokenName, String role)
+      throws Exception {
+    copied("../" + release + "/rackmedic.db");
     // The authority's key is a secret, so the sample has none: one is made to stand beside it.
     try (DataFolder data = DataFolder.open(folder)) {
       Authority.open(data, true, Instant.EPOCH);
     }
-    var loopback = new Address("127.0.0.1", 0);
-    var config =
-        new CollectorConfig(
-            folder,
-            loopback,
-            loopback,
-            Rulebook.of(new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT)),
-            null,
-            Duration.ofSeconds(30),
-            Set.of(),
-            false,
+    CollectorConfig config =
+        CollectorSettings.config(
+            Settings.gather(
+                CollectorSettings.ALL,
+                null,
+                Map.of(),
+                Map.of(
+                    "--data",
+                    folder.toString(),
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--agent-listen",
+                    "127.0.0.1:0")),
             true);
     Clock then =
         new Clock() {
           @Override
           public Instant now() {
-            return Instant.parse("2026-12-25T12:00:00Z");
+            return moment;
           }
 
           @Override
@@ -222,8 +316,10 @@ class FrozenFormatsTest {
     try (var collector = new Collector(config, then, _ -> {})) {
       String token = Files.readString(folder.resolve("admin.token")).strip();
       JsonNode answers =
-          Json.read(Files.readString(FROZEN.resolve("database-answers.json")), JsonNode.class);
-      assertThat(answers.size()).isEqualTo(3);
+          Json.read(
+              Files.readString(FROZEN.resolveSibling(release).resolve("database-answers.json")),
+              JsonNode.class);
+      assertThat(answers.size()).isEqualTo(routes);
       for (var answer : answers.properties()) {
         assertHolds(
             Json.read(
@@ -239,7 +335,7 @@ class FrozenFormatsTest {
       assertThat(
               Cluster.fetch("GET", "http://" + collector.address() + "/api/v1/tokens", token, "")
                   .body())
-          .contains("\"name\":\"grafana\",\"role\":\"viewer\"");
+          .contains("\"name\":\"%s\",\"role\":\"%s\"".formatted(tokenName, role));
     }
   }
 }

@@ -24,9 +24,9 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
-import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
@@ -55,6 +55,7 @@ import picocli.CommandLine.Spec;
             + " all on loopback.")
 public final class DemoCommand implements Subcommand {
 
+  private static final int MOST_NODES = 500;
   private static final String LOOPBACK = "127.0.0.1";
   private static final Set<String> QUIET =
       Set.of(HistoryEntry.Type.ENROLLED.word(), HistoryEntry.Type.TEST_STARTED.word());
@@ -67,18 +68,28 @@ public final class DemoCommand implements Subcommand {
       description = "For metrics and the API. Default: 9477, or any free one if that is taken.")
   @Nullable Integer port;
 
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "How many to simulate, from 12 (the default) to 500.")
+  int nodes = DemoStory.NODES;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (nodes < DemoStory.NODES || nodes > MOST_NODES) {
+      throw new BadInputException(
+          "--nodes must be from " + DemoStory.NODES + " to " + MOST_NODES + ".");
+    }
     Logging.quiet();
     Terminal terminal = Output.terminal(spec);
     Address listen = port == null ? usualOrFree() : Address.parse(LOOPBACK + ":" + port);
     Path data = Files.createTempDirectory("rackmedic-demo");
 
-    Files.writeString(data.resolve(DemoStory.CABLING_FILE), DemoStory.cabling());
+    Files.writeString(data.resolve(DemoStory.CABLING_FILE), DemoStory.cabling(nodes));
     Settings settings =
         Settings.gather(
             CollectorSettings.ALL,
-            Files.writeString(data.resolve("collector.yaml"), DemoStory.SETTINGS),
+            Files.writeString(data.resolve("collector.yaml"), DemoStory.settings(nodes)),
             Map.of(),
             Map.of(
                 "--data",
@@ -120,7 +131,8 @@ public final class DemoCommand implements Subcommand {
                 token));
     DemoStory.play(
         SimulatedFleet.start(
-            vertx, collector.agentAddress(), token, DemoStory.PREFIX, DemoStory.NODES, true));
+            vertx, collector.agentAddress(), token, DemoStory.PREFIX, nodes, DemoStory.NODES),
+        collector::startTest);
     return Daemons.serveUntilStopped(() -> {
       agent.close();
       collector.close();
@@ -138,10 +150,11 @@ public final class DemoCommand implements Subcommand {
     }
   }
 
-  private static void introduce(Terminal terminal, Address address, Path data, String machine) {
+  private void introduce(Terminal terminal, Address address, Path data, String machine)
+      throws IOException {
     terminal.line(new Span("Rackmedic demo", Terminal.Tone.STRONG));
     terminal.line(
-        DemoStory.NODES
+        nodes
             + " simulated nodes break and are repaired, through the real agent logic and real TLS"
             + " connections.");
     terminal.line(
@@ -149,6 +162,11 @@ public final class DemoCommand implements Subcommand {
             + " wait is cut to seconds.");
     terminal.line("This machine (" + machine + ") is only observed: nothing on it is changed.");
     terminal.line("");
+    terminal.line(
+        "  Page     http://"
+            + address
+            + "/#token="
+            + Files.readString(data.resolve("admin.token")).strip());
     terminal.line("  Metrics  http://" + address + "/metrics");
     terminal.line(
         "  Fleet    "
@@ -187,7 +205,7 @@ public final class DemoCommand implements Subcommand {
     } else if (finding != null) {
       tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());
     } else if (entry.test() != null
-        ? entry.test().verdict() != TestVerdict.PASSED || entry.test().is(TestKind.LINK)
+        ? entry.test().verdict() != TestVerdict.PASSED
         : !QUIET.contains(entry.type())) {
       tell(
           terminal,

@@ -1,5 +1,8 @@
 package io.rackmedic.app;
 
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.simulator.Mishap;
 import io.rackmedic.simulator.SimulatedFleet;
 import io.rackmedic.simulator.SimulatedGpus;
@@ -7,6 +10,8 @@ import io.rackmedic.simulator.SimulatedPorts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -22,48 +27,98 @@ final class DemoStory {
    * Every wait is seconds where a real site's is minutes. The same few nodes break all day long,
    * which the usual limit is there to stop.
    */
-  static final String SETTINGS =
+  private static final String SETTINGS =
       """
       automation: auto
+      overrides: [{nodes: simulated012, actions: [reset-gpu, reboot], automation: assist}]
       repairs: {perNodeHourly: 1000}
       treatments: {settle: 10s, soak: 10s, probation: 15s, reboots: true, mostOutShare: 25%%}
       ladders: {port: {gather: 8s}}
       incidents: {window: 20s}
       topology: {ibnetdiscover: %s}
       labels:
-        - {nodes: "simulated[001-004]", set: {rack: a}}
-        - {nodes: "simulated[005-008]", set: {rack: b}}
-        - {nodes: "simulated[009-012]", set: {rack: c}}
       """
           .formatted(CABLING_FILE);
 
-  private static final int NODES_IN_A_RACK = 4;
+  private static final int NODES_ON_A_SWITCH = 4;
   private static final int PORTS = 8;
   private static final int JOB = 4242;
 
   private DemoStory() {}
 
-  /** As ibnetdiscover would print it: in each rack, a leaf switch for each rail. */
-  static String cabling() {
+  static String settings(int nodes) {
+    int inARack = nodes <= 2 * NODES ? NODES_ON_A_SWITCH : nodes <= 10 * NODES ? 8 : 16;
+    return SETTINGS
+        + IntStream.range(0, Math.ceilDiv(nodes, inARack))
+            .mapToObj(rack ->
+                String.format(
+                    Locale.ROOT,
+                    "  - {nodes: '%s[%03d-%03d]', set: {rack: r%02d}}%n",
+                    PREFIX,
+                    rack * inARack + 1,
+                    (rack + 1) * inARack,
+                    rack + 1))
+            .collect(joining());
+  }
+
+  /** As ibnetdiscover would print it: each few nodes share a leaf switch for each rail. */
+  static String cabling(int nodes) {
     var text = new StringBuilder();
-    for (int node = 0; node < NODES; node++) {
+    for (int node = 0; node < nodes; node++) {
       for (int port = 0; port < PORTS; port++) {
-        int rack = node / NODES_IN_A_RACK;
+        int group = node / NODES_ON_A_SWITCH;
         text.append(
             String.format(
                 Locale.ROOT,
-                "Ca\t1 \"H-%s\"%n[1]\t\"S-%x\"[%d]\t# lid 0 lmc 0 \"leaf-%c%d\"%n",
+                "Ca\t1 \"H-%s\"%n[1]\t\"S-%x\"[%d]\t# lid 0 lmc 0 \"leaf-%s%d\"%n",
                 SimulatedPorts.guid(SimulatedFleet.nameOf(PREFIX, node + 1), port).replace(":", ""),
-                0x100 + rack * PORTS + port,
-                1 + node % NODES_IN_A_RACK,
-                'a' + rack,
+                0x100 + group * PORTS + port,
+                1 + node % NODES_ON_A_SWITCH,
+                Integer.toString(10 + group, Character.MAX_RADIX),
                 port));
       }
     }
     return text.toString();
   }
 
-  static void play(SimulatedFleet fleet) {
+  static void play(SimulatedFleet fleet, Consumer<TestRequest> tester) {
+    // The fabric has its acceptance test. No two cables are quite alike, and one is poor.
+    for (int number = 1; number <= NODES; number++) {
+      var random = new SplittableRandom(number);
+      fleet.after(
+          Duration.ZERO,
+          number,
+          host ->
+              IntStream.range(0, PORTS)
+                  .forEach(port ->
+                      host.tests().throttle("mlx5_" + port, random.nextDouble(0.94, 0.98))));
+    }
+    fleet.after(Duration.ZERO, 4, host -> host.tests().throttle("mlx5_5", 0.84));
+    fleet.after(
+        Duration.ofSeconds(15),
+        1,
+        _ ->
+            tester.accept(
+                new TestRequest(
+                    TestRequest.Kind.FABRIC,
+                    PREFIX + "[004-008,012]",
+                    null,
+                    List.of(),
+                    null,
+                    null,
+                    null,
+                    null)));
+
+    // One node may not be repaired unasked, and so waits for the person who is watching.
+    fleet.after(
+        Duration.ofSeconds(35),
+        NODES,
+        host ->
+            host.kernel()
+                .log(
+                    "NVRM: Xid (PCI:0000:58:00): 119, pid=4242, name=train, Timeout waiting for RPC"
+                        + " from GSP"));
+
     fleet.makeTrouble(
         List.of(1, 3, 9, 10, 11),
         List.of(
@@ -97,7 +152,7 @@ final class DemoStory {
         });
 
     // A leaf switch dies, and comes back.
-    IntStream.rangeClosed(NODES_IN_A_RACK + 1, 2 * NODES_IN_A_RACK)
+    IntStream.rangeClosed(NODES_ON_A_SWITCH + 1, 2 * NODES_ON_A_SWITCH)
         .forEach(node -> {
           fleet.after(Duration.ofSeconds(55), node, host -> host.ports().pullCable(6));
           fleet.after(Duration.ofSeconds(90), node, host -> host.ports().bringUp(6));

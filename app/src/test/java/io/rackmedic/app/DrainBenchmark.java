@@ -114,6 +114,8 @@ final class DrainBenchmark {
             read.silence(),
             Set.of(),
             false,
+            read.alerts(),
+            null,
             false);
     Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("node", GPUS, 0));
     Files.delete(tree.at("/dev/kmsg"));

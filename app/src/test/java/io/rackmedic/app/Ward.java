@@ -40,7 +40,7 @@ final class Ward implements AutoCloseable {
             AgentSettings.readJoinToken(cluster.data().resolve("join.token")),
             "gpu",
             3,
-            false);
+            0);
   }
 
   void awaitHealthy() {

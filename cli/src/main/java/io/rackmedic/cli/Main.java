@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -40,20 +41,27 @@ public final class Main {
 
   /** Runs one command line and returns its exit code. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
-    var rackmedic = new CommandLine(new Root());
-    subcommands(args).forEach(rackmedic::addSubcommand);
+    CommandLine rackmedic = commandLine(args);
     int exitCode =
         rackmedic
             .setOut(out)
             .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((mistake, _) -> badUsage(mistake, err))
             .setExecutionExceptionHandler((error, _, _) -> failed(error, err))
             .execute(args);
     out.flush();
     err.flush();
     return exitCode;
+  }
+
+  /** With no arguments, it has every command. */
+  public static CommandLine commandLine(String... args) {
+    var rackmedic = new CommandLine(new Root());
+    subcommands(args).forEach(rackmedic::addSubcommand);
+    if (args.length == 0 || Stream.of(args).anyMatch(List.of("-h", "--help")::contains)) {
+      Examples.addTo(rackmedic);
+    }
+    return rackmedic.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }
 
   /** Only the one asked for, if it exists: building a command's model takes time. */

@@ -60,7 +60,8 @@ public final class SimulateCommand implements Subcommand {
     JoinToken token = AgentSettings.readJoinToken(tokenFile);
     Logging.warningsOnly();
     SimulatedFleet fleet =
-        SimulatedFleet.start(AgentCommand.smallVertx(), address, token, prefix, nodes, faults);
+        SimulatedFleet.start(
+            AgentCommand.smallVertx(), address, token, prefix, nodes, faults ? nodes : 0);
     if (faults) {
       fleet.makeTrouble(IntStream.rangeClosed(1, nodes).boxed().toList(), List.of(Mishap.values()));
     }

@@ -44,15 +44,10 @@ public final class SimulatedFleet {
    * Starts the nodes, which run until Vert.x is closed.
    *
    * @param prefix begins each node's name
-   * @param lastLacksUvm whether the last one has booted without nvidia_uvm
+   * @param withoutUvm the number of one that has booted without nvidia_uvm, or 0
    */
   public static SimulatedFleet start(
-      Vertx vertx,
-      Address collector,
-      JoinToken token,
-      String prefix,
-      int nodes,
-      boolean lastLacksUvm) {
+      Vertx vertx, Address collector, JoinToken token, String prefix, int nodes, int withoutUvm) {
     var fleet = new SimulatedFleet(vertx);
     WebSocketTransport.Client client = WebSocketTransport.client(vertx, token, nodes);
     for (int number = 1; number <= nodes; number++) {
@@ -62,7 +57,7 @@ public final class SimulatedFleet {
       var transport =
           new WebSocketTransport(
               client, collector, name, Secrets.hash(token.secret() + "/" + name), token);
-      boolean bootedWithoutUvm = lastLacksUvm && number == nodes;
+      boolean bootedWithoutUvm = number == withoutUvm;
       fleet.context.runOnContext(_ -> fleet.add(name, transport, bootedWithoutUvm));
     }
     return fleet;

@@ -44,7 +44,10 @@ abstract class LinkTestCommand implements Subcommand {
 
   @Command(name = "link", description = "Run perftest and ibping on an idle node's ports.")
   static final class OfNode extends LinkTestCommand {
-    @Parameters(index = "0", paramLabel = "NODE")
+    @Parameters(
+        index = "0",
+        paramLabel = "NODES",
+        description = "A node, or a hostlist such as gpu[01-16].")
     String node;
 
     @Parameters(

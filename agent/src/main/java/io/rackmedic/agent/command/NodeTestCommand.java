@@ -9,6 +9,7 @@ import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.cli.client.TestFollower;
 import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Progress;
 import io.rackmedic.cli.output.TestText;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.settings.Settings;
@@ -67,10 +68,11 @@ abstract class NodeTestCommand implements Subcommand {
   private record Answer(List<TestRun.Entry> results, TestVerdict verdict) {}
 
   /** Only root can take the lock that keeps the agent's repairs out meanwhile. */
-  private static List<TestResult> run(TestKind kind, Procedure procedure, HostControl control) {
+  private List<TestResult> run(TestKind kind, Procedure procedure, HostControl control) {
     Optional<String> obstacle;
     var transcript = new Transcript(() -> false);
-    try (Closeable lock = control.isPrivileged() ? control.tryLock().orElse(null) : () -> {}) {
+    try (Closeable lock = control.isPrivileged() ? control.tryLock().orElse(null) : () -> {};
+        var _ = new Progress(spec.commandLine().getErr(), transcript::doing)) {
       obstacle =
           lock == null
               ? Optional.of("a repair or another test is running on the node")

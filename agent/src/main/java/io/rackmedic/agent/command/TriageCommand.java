@@ -5,17 +5,20 @@ import io.rackmedic.agent.log.Triage;
 import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Progress;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,7 +55,11 @@ public final class TriageCommand implements Subcommand {
     boolean piped = file.toString().equals("-");
     String name = piped ? "standard input" : file.toString();
     Triage.Result result;
-    try (InputStream in = piped ? System.in : Files.newInputStream(file)) {
+    try (var in = new Counted(piped ? System.in : Files.newInputStream(file));
+        var _ =
+            new Progress(
+                spec.commandLine().getErr(),
+                () -> (in.bytes.get() >> 20) + " MiB of " + name + " read")) {
       result =
           Triage.of(in, name, new LogSettings(site.xids(), site.sxids(), site.drills() || drills));
     } catch (IOException e) {
@@ -87,5 +94,20 @@ public final class TriageCommand implements Subcommand {
                           + " that the kernel did not write. To count them, add --drills."));
         });
     return result.health().exitCode();
+  }
+
+  private static final class Counted extends FilterInputStream {
+    final AtomicLong bytes = new AtomicLong();
+
+    Counted(InputStream in) {
+      super(in);
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      int count = super.read(buffer, offset, length);
+      bytes.addAndGet(Math.max(0, count));
+      return count;
+    }
   }
 }

@@ -81,7 +81,9 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
     var results = new ArrayList<TestResult>();
     JobWatch jobs =
         JobWatch.forNewcomers(probes.host(), DeviceUsers.GPUS.asMatchPredicate(), probes.clock());
-    for (String pci : test.gpus().isEmpty() ? addresses() : test.gpus()) {
+    List<String> chosen = test.gpus().isEmpty() ? addresses() : test.gpus();
+    for (String pci : chosen) {
+      transcript.doing("testing " + pci + ", GPU " + (results.size() + 1) + " of " + chosen.size());
       results.add(
           jobs.unlessDisturbed(
               testOne(
@@ -94,6 +96,7 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
                   transcript)));
     }
     results.forEach(result -> transcript.add(besidePeers(result, results)));
+    transcript.doing("running the site's probes");
     // A probe takes whichever GPUs it likes, so all of them must have been found idle.
     if (test.gpus().isEmpty()
         && results.stream().noneMatch(result -> result.verdict() == TestVerdict.UNKNOWN)) {

@@ -17,6 +17,7 @@ public final class Transcript {
   private final BooleanSupplier cancelled;
   private @Nullable String refusal;
   private boolean passing;
+  private volatile String doing = "running";
 
   public Transcript(BooleanSupplier cancelled) {
     this.cancelled = cancelled;
@@ -30,6 +31,15 @@ public final class Transcript {
 
   public void add(TestResult result) {
     results.add(result);
+  }
+
+  /** For a person who is waiting. Any thread may ask. */
+  public String doing() {
+    return doing;
+  }
+
+  public void doing(String what) {
+    doing = what;
   }
 
   /** Only tests heed it. */

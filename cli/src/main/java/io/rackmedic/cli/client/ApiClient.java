@@ -7,6 +7,7 @@ import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.cli.settings.Urls;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.json.Json;
@@ -17,7 +18,6 @@ import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -37,7 +37,7 @@ import picocli.CommandLine.Spec;
 /** The options that find a collector, and the calls to it. */
 public final class ApiClient {
   private static final Setting<URI> URL =
-      new Setting<>("url", value -> value.as(ApiClient::parseUrl));
+      new Setting<>("url", value -> value.as(text -> Urls.parse(text, "http://head01:9477")));
   private static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
   public static final List<Setting<?>> SETTINGS = List.of(URL, TOKEN_FILE);
   private static final Duration DEADLINE = Duration.ofSeconds(30);
@@ -139,20 +139,5 @@ public final class ApiClient {
                   : " does not hold a token."));
     }
     return token;
-  }
-
-  private static URI parseUrl(String text) {
-    try {
-      var url =
-          new URI((text.contains("://") ? text : "http://" + text).strip().replaceFirst("/+$", ""));
-      if (url.getHost() != null
-          && url.getPort() <= 65_535
-          && List.of("http", "https").contains(url.getScheme())) {
-        return url;
-      }
-    } catch (URISyntaxException e) {
-      // Reported below, with the other ways of being wrong.
-    }
-    throw new BadInputException("'" + text + "' is not a URL such as http://head01:9477.");
   }
 }

@@ -11,8 +11,8 @@ import picocli.CommandLine.Parameters;
     name = "approve",
     description =
         "Approve the plan that 'rackmedic explain NODE' shows as waiting for it, with its tests.")
-public final class ApproveCommand extends ClientCommand {
-  @Parameters(paramLabel = "NODE")
+public final class ApproveCommand extends TreatingCommand {
+  @Parameters(paramLabel = "NODES", description = "A node, or a hostlist such as gpu[01-16].")
   String node;
 
   @Option(
@@ -22,7 +22,7 @@ public final class ApproveCommand extends ClientCommand {
   @Nullable String plan;
 
   @Override
-  public Integer call() {
-    return change("approvals", new Requests.Approval(node, plan));
+  public Integer call() throws InterruptedException {
+    return treat("approvals", new Requests.Approval(node, plan));
   }
 }

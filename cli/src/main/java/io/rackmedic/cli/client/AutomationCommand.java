@@ -1,9 +1,11 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.Choices;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.text.Word;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +23,17 @@ public final class AutomationCommand extends ClientCommand {
     RESUME
   }
 
-  @Parameters(arity = "0..1", paramLabel = "VERB", description = "stop or resume.")
+  static final class Verbs extends Choices {
+    Verbs() {
+      super(Stream.of(Verb.values()));
+    }
+  }
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "VERB",
+      completionCandidates = Verbs.class,
+      description = "stop or resume.")
   @Nullable String verb;
 
   @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for whoever looks next.")

@@ -4,18 +4,40 @@ import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 /** A command that asks a collector and prints its answer. */
 abstract class ClientCommand implements Subcommand {
+  @Spec CommandSpec spec;
   @Mixin ApiClient api = new ApiClient();
   @Mixin Output output = new Output();
 
   final int show(Object answer, Consumer<FleetText> inWords) {
     output.print(answer, terminal -> inWords.accept(new FleetText(terminal, Clock.SYSTEM.now())));
     return 0;
+  }
+
+  final int show(Object answer, Stream<List<String>> rows, Consumer<FleetText> inWords) {
+    output.print(
+        answer, rows, terminal -> inWords.accept(new FleetText(terminal, Clock.SYSTEM.now())));
+    return 0;
+  }
+
+  static Set<String> names(String hostlist) {
+    Set<String> names = Hostlist.expand(hostlist);
+    if (names.isEmpty()) {
+      throw new BadInputException("Name at least one node.");
+    }
+    return names;
   }
 
   /** Posts a change to some nodes, and shows them as they are afterwards. */

@@ -5,7 +5,7 @@ import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.text.Hostlist;
-import java.util.stream.IntStream;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -16,25 +16,39 @@ import picocli.CommandLine.Parameters;
         "Tell a node's story: the evidence, the rule, what was tried, what it waits for, and what"
             + " would bring it back.")
 public final class ExplainCommand extends ClientCommand {
-  @Parameters(paramLabel = "NODE")
-  String node;
+  private record Several(List<Explanation> explanations) {}
+
+  @Parameters(paramLabel = "NODES", description = "A node, or a hostlist such as gpu[01-16].")
+  String nodes;
 
   @Override
   public Integer call() {
-    Explanation story =
-        api.get("nodes/" + Hostlist.requireName(node) + "/explanation", Explanation.class);
+    List<Explanation> stories =
+        names(nodes).stream()
+            .map(node -> api.get("nodes/" + node + "/explanation", Explanation.class))
+            .toList();
     output.print(
-        story,
-        terminal ->
-            story
-                .parts()
-                .forEach(part ->
-                    IntStream.range(0, part.lines().size())
-                        .forEach(line ->
-                            terminal.paragraph(
-                                new Span(line == 0 ? part.heading() : "", Terminal.Tone.STRONG),
-                                NodeText.MARGIN,
-                                part.lines().get(line)))));
+        Hostlist.isName(nodes) ? stories.getFirst() : new Several(stories),
+        terminal -> {
+          tell(stories.getFirst(), terminal);
+          stories.stream()
+              .skip(1)
+              .forEach(story -> {
+                terminal.line("");
+                tell(story, terminal);
+              });
+        });
     return 0;
+  }
+
+  private static void tell(Explanation story, Terminal terminal) {
+    for (Explanation.Part part : story.parts()) {
+      for (int line = 0; line < part.lines().size(); line++) {
+        terminal.paragraph(
+            new Span(line == 0 ? part.heading() : "", Terminal.Tone.STRONG),
+            NodeText.MARGIN,
+            part.lines().get(line));
+      }
+    }
   }
 }

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.core.api.SavedCapture;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -21,8 +23,13 @@ import picocli.CommandLine.Parameters;
 public final class FetchCaptureCommand extends ClientCommand {
   private record Written(String file, Instant takenAt) {}
 
-  @Parameters(index = "0", paramLabel = "NODE")
-  String node;
+  private record Several(List<Written> captures) {}
+
+  @Parameters(
+      index = "0",
+      paramLabel = "NODES",
+      description = "A node, or a hostlist such as gpu[01-16].")
+  String nodes;
 
   @Parameters(
       index = "1",
@@ -33,19 +40,27 @@ public final class FetchCaptureCommand extends ClientCommand {
 
   @Override
   public Integer call() {
-    SavedCapture capture =
-        api.get("nodes/" + Hostlist.requireName(node) + "/capture", SavedCapture.class);
+    if (file != null && names(nodes).size() > 1) {
+      throw new BadInputException("Leave out FILE for several nodes. Each gets NODE-capture.zip.");
+    }
+    List<Written> written = names(nodes).stream().map(this::fetch).toList();
+    output.print(
+        Hostlist.isName(nodes) ? written.getFirst() : new Several(written),
+        terminal ->
+            written.forEach(each ->
+                terminal.line(
+                    "Wrote "
+                        + each.file()
+                        + ", taken at "
+                        + FleetText.time(each.takenAt())
+                        + ". It is not masked.")));
+    return 0;
+  }
+
+  private Written fetch(String node) {
+    SavedCapture capture = api.get("nodes/" + node + "/capture", SavedCapture.class);
     Path target = requireNonNullElse(file, Path.of(node + "-capture.zip"));
     DataFolder.writeNewPrivate(target, Base64.getMimeDecoder().decode(capture.zip()));
-    output.print(
-        new Written(target.toString(), capture.takenAt()),
-        terminal ->
-            terminal.line(
-                "Wrote "
-                    + target
-                    + ", taken at "
-                    + FleetText.time(capture.takenAt())
-                    + ". It is not masked."));
-    return 0;
+    return new Written(target.toString(), capture.takenAt());
   }
 }

@@ -1,6 +1,8 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.FleetRows;
 import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.cli.output.Output;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
@@ -16,8 +18,11 @@ import picocli.CommandLine.Parameters;
     description =
         "Show a node's findings, repairs and tests, with their commands and output; or the faults"
             + " that met a job; or, with neither, the whole fleet's latest.")
-public final class HistoryCommand extends ClientCommand {
-  @Parameters(arity = "0..1", paramLabel = "NODE")
+public final class HistoryCommand extends ClientCommand implements Output.Tabular {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NODES",
+      description = "A node, or a hostlist such as gpu[01-16].")
   @Nullable String node;
 
   @Option(
@@ -37,20 +42,26 @@ public final class HistoryCommand extends ClientCommand {
     if (node != null && job != null) {
       throw new BadInputException("Give a node or --job, not both.");
     }
+    boolean one = node != null && Hostlist.isName(node);
     HistoryEntry.Page page =
         api.get(
-            (node == null ? "" : "nodes/" + Hostlist.requireName(node) + "/")
+            (one ? "nodes/" + node + "/" : "")
                 + "history?limit="
                 + limit
+                + (node == null || one ? "" : "&nodes=" + ApiClient.encode(node))
                 + (job == null ? "" : "&job=" + ApiClient.encode(job)),
             HistoryEntry.Page.class);
     output.print(
         page,
+        FleetRows.ofHistory(page.history()),
         terminal -> {
-          if (page.history().isEmpty() && job != null) {
-            terminal.line("No fault was found on a node while " + job + " was known to run there.");
+          if (page.history().isEmpty()) {
+            terminal.line(
+                job == null
+                    ? "Nothing is on record."
+                    : "No fault was found on a node while " + job + " was known to run there.");
           }
-          new FleetText(terminal, Clock.SYSTEM.now()).history(page.history(), node == null);
+          new FleetText(terminal, Clock.SYSTEM.now()).history(page.history(), !one);
         });
     return 0;
   }

@@ -1,10 +1,12 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.Choices;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.text.Word;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -14,13 +16,20 @@ import picocli.CommandLine.Parameters;
     description =
         "Order one repair, also under a hold. For a disruptive one the node is drained, and its"
             + " jobs are waited for.")
-public final class RepairCommand extends ClientCommand {
+public final class RepairCommand extends TreatingCommand {
+  static final class Actions extends Choices {
+    Actions() {
+      super(Stream.of(ActionType.values()).filter(type -> !type.isTest()));
+    }
+  }
+
   @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;
 
   @Parameters(
       index = "1",
       paramLabel = "ACTION",
+      completionCandidates = Actions.class,
       description = "Such as reset-port, restart-openibd, reset-gpu, reload-gpu-driver or reboot.")
   String action;
 
@@ -34,8 +43,8 @@ public final class RepairCommand extends ClientCommand {
   List<String> targets = new ArrayList<>();
 
   @Override
-  public Integer call() {
-    return change(
+  public Integer call() throws InterruptedException {
+    return treat(
         "repairs", new Requests.NewRepair(nodes, Word.parse(ActionType.class, action), targets));
   }
 }

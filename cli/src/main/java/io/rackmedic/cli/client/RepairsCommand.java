@@ -1,13 +1,24 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.FleetRows;
+import io.rackmedic.cli.output.Output;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.SuccessRate;
+import io.rackmedic.core.text.BadInputException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code rackmedic repairs}. */
 @Command(name = "repairs", description = "List the fleet's latest repairs.")
-public final class RepairsCommand extends ClientCommand {
+public final class RepairsCommand extends ClientCommand implements Output.Tabular {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NODES",
+      description = "Only those of a node, or of a hostlist such as gpu[01-16].")
+  @Nullable String nodes;
+
   @Option(names = "--limit", paramLabel = "N", description = "How many. Default: 50.")
   int limit = 50;
 
@@ -18,11 +29,18 @@ public final class RepairsCommand extends ClientCommand {
 
   @Override
   public Integer call() {
+    if (success && nodes != null) {
+      throw new BadInputException("Success rates are the whole fleet's. Leave out the nodes.");
+    }
     if (success) {
       SuccessRate.Page rates = api.get("success-rates", SuccessRate.Page.class);
-      return show(rates, text -> text.successRates(rates.actions()));
+      return show(
+          rates, FleetRows.ofRates(rates.actions()), text -> text.successRates(rates.actions()));
     }
-    Repair.Page page = api.get("repairs?limit=" + limit, Repair.Page.class);
-    return show(page, text -> text.repairs(page.repairs()));
+    Repair.Page page =
+        api.get(
+            "repairs?limit=" + limit + (nodes == null ? "" : "&nodes=" + ApiClient.encode(nodes)),
+            Repair.Page.class);
+    return show(page, FleetRows.ofRepairs(page.repairs()), text -> text.repairs(page.repairs()));
   }
 }

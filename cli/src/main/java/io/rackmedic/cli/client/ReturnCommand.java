@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Bring back nodes that Rackmedic keeps out of service: accept their new hardware, test"
             + " them, and give them to the scheduler.")
-public final class ReturnCommand extends ClientCommand {
+public final class ReturnCommand extends TreatingCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;
 
@@ -19,7 +19,7 @@ public final class ReturnCommand extends ClientCommand {
   boolean untested;
 
   @Override
-  public Integer call() {
-    return change("returns", new Requests.Return(nodes, untested));
+  public Integer call() throws InterruptedException {
+    return treat("returns", new Requests.Return(nodes, untested));
   }
 }

@@ -1,33 +1,85 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.FleetRows;
+import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.cli.output.NodeText;
+import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Screen;
+import io.rackmedic.cli.output.Terminal;
+import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.time.Clock;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code rackmedic status}. */
 @Command(name = "status", description = "Show the fleet, worst first, or one node in full.")
-public final class StatusCommand extends ClientCommand {
+public final class StatusCommand extends ClientCommand implements Output.Tabular {
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(2);
+
   @Parameters(
       arity = "0..1",
       paramLabel = "NODES",
       description = "A node, or a hostlist such as gpu[01-16].")
   @Nullable String nodes;
 
+  @Option(
+      names = {"-w", "--watch"},
+      description = "Keep it up to date until Ctrl-C.")
+  boolean watch;
+
   @Override
-  public Integer call() {
-    NodeView.Page page =
-        api.get(
-            nodes == null ? "nodes" : "nodes?nodes=" + ApiClient.encode(nodes),
-            NodeView.Page.class);
-    return show(
-        page,
-        text -> {
-          if (nodes != null && page.nodes().size() == 1) {
-            text.node(page.nodes().getFirst());
-          } else {
-            text.fleet(page.nodes());
-          }
-        });
+  public Integer call() throws InterruptedException {
+    if (watch && !output.isText()) {
+      throw new BadInputException("--watch shows text. A program can follow GET /api/v1/overview.");
+    }
+    NodeView.Page page = look();
+    if (watch) {
+      watch(page);
+    }
+    return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, text));
+  }
+
+  private NodeView.Page look() {
+    return api.get(
+        nodes == null ? "nodes" : "nodes?nodes=" + ApiClient.encode(nodes), NodeView.Page.class);
+  }
+
+  private void tell(NodeView.Page page, FleetText text) {
+    if (nodes != null && page.nodes().size() == 1) {
+      text.node(page.nodes().getFirst());
+    } else {
+      text.fleet(page.nodes());
+    }
+  }
+
+  /** It outlasts a restart of the collector, and shows nothing stale meanwhile. */
+  private void watch(NodeView.Page first) throws InterruptedException {
+    var screen = new Screen(spec.commandLine().getOut());
+    Consumer<Terminal> view = viewOf(first);
+    while (true) {
+      screen.show("rackmedic status at " + FleetText.time(Clock.SYSTEM.now()), view);
+      Thread.sleep(BETWEEN_LOOKS);
+      try {
+        view = viewOf(look());
+      } catch (UnavailableException e) {
+        view =
+            terminal ->
+                terminal.paragraph(
+                    new Span("no answer", Terminal.Tone.BAD),
+                    NodeText.MARGIN,
+                    e.getMessage() + " Trying again.");
+      }
+    }
+  }
+
+  private Consumer<Terminal> viewOf(NodeView.Page page) {
+    return terminal -> tell(page, new FleetText(terminal, Clock.SYSTEM.now()));
   }
 }

@@ -1,5 +1,6 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.cli.output.Choices;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.Subcommand;
@@ -7,7 +8,9 @@ import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Word;
+import java.util.ArrayList;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -27,9 +30,19 @@ public final class TokenCommand implements Subcommand {
     throw new BadInputException("Say what to do: token create, token list or token revoke.");
   }
 
+  static final class Roles extends Choices {
+    Roles() {
+      super(Stream.of(Role.values()));
+    }
+  }
+
   @Command(name = "create", description = "Create a token and print it. It cannot be shown again.")
   static final class Create extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "ROLE", description = "admin, viewer or join.")
+    @Parameters(
+        index = "0",
+        paramLabel = "ROLE",
+        completionCandidates = Roles.class,
+        description = "admin, viewer, alerts or join.")
     String role;
 
     @Parameters(index = "1", paramLabel = "NAME", description = "Who or what it is for.")
@@ -48,7 +61,7 @@ public final class TokenCommand implements Subcommand {
     }
   }
 
-  @Command(name = "list", description = "List the admin, viewer and join tokens.")
+  @Command(name = "list", description = "List all tokens but the nodes' own.")
   static final class ListAll extends ClientCommand {
     @Override
     public Integer call() {
@@ -76,25 +89,42 @@ public final class TokenCommand implements Subcommand {
       description =
           "Revoke a token. Revoking a node's lets a reinstalled node join under its old name.")
   static final class Revoke extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "ROLE", description = "admin, viewer, join or node.")
+    @Parameters(
+        index = "0",
+        paramLabel = "ROLE",
+        completionCandidates = Roles.class,
+        description = "admin, viewer, alerts, join or node.")
     String role;
 
-    @Parameters(index = "1", paramLabel = "NAME")
+    @Parameters(
+        index = "1",
+        paramLabel = "NAME",
+        description = "A name, or a hostlist such as gpu[01-16].")
     String name;
 
     @Override
     public Integer call() {
-      TokenView revoked =
-          api.call(
-              "DELETE",
-              "tokens/" + Word.parse(Role.class, role).word() + "/" + ApiClient.encode(name),
-              null,
-              TokenView.class);
-      output.print(
-          revoked,
-          terminal ->
-              terminal.line(
-                  "Revoked the " + revoked.role().word() + " token " + revoked.name() + "."));
+      var revoked = new ArrayList<TokenView>();
+      try {
+        for (String each : names(name)) {
+          revoked.add(
+              api.call(
+                  "DELETE",
+                  "tokens/" + Word.parse(Role.class, role).word() + "/" + each,
+                  null,
+                  TokenView.class));
+        }
+      } finally {
+        // Also when a later one is refused, so that it is known how far it got.
+        if (!revoked.isEmpty()) {
+          output.print(
+              Hostlist.isName(name) ? revoked.getFirst() : new TokenView.Page(revoked, null),
+              terminal ->
+                  revoked.forEach(token ->
+                      terminal.line(
+                          "Revoked the " + token.role().word() + " token " + token.name() + ".")));
+        }
+      }
       return 0;
     }
   }

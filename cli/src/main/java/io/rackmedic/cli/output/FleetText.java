@@ -60,7 +60,8 @@ public final class FleetText {
         "NODE HEALTH AGENT GPUS PORTS NOTES",
         nodes.stream()
             .sorted(
-                Comparator.comparingInt((NodeView node) -> WORST_FIRST.indexOf(node.health()))
+                Comparator.comparing((NodeView node) -> node.careOrNone().needsPerson() == null)
+                    .thenComparingInt(node -> WORST_FIRST.indexOf(node.health()))
                     .thenComparing(NodeView::name))
             .map(this::row)
             .toList());

@@ -3,27 +3,62 @@ package io.rackmedic.cli.output;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.Word;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The {@code --output} option of every command that reports. */
 public final class Output {
-  private enum Format {
+  private enum Format implements Word {
     TEXT,
-    JSON
+    JSON,
+    CSV
   }
+
+  /** A command whose answer is a list, and so can also be CSV. */
+  public interface Tabular {}
 
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
+  private Format format = Format.TEXT;
+
+  static final class Formats extends Choices {
+    Formats() {
+      super(Stream.of(Format.values()));
+    }
+  }
+
+  /** Refused here, before the command has changed anything. */
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      description = "text (the default) or json.")
-  @SuppressWarnings("FieldCanBeFinal") // picocli sets it.
-  private Format format = Format.TEXT;
+      completionCandidates = Formats.class,
+      description = "text (the default) or json; for status, history and repairs also csv.")
+  void choose(String typed) {
+    format =
+        Word.find(Format.class, typed.toLowerCase(Locale.ROOT))
+            .filter(chosen -> chosen != Format.CSV || command.userObject() instanceof Tabular)
+            .orElseThrow(() ->
+                new CommandLine.ParameterException(
+                    command.commandLine(),
+                    "This command's --output is text or json"
+                        + (command.userObject() instanceof Tabular ? " or csv" : "")
+                        + ", not '"
+                        + typed
+                        + "'."));
+  }
+
+  public boolean isText() {
+    return format == Format.TEXT;
+  }
 
   /** Prints the answer as JSON, or lets the caller tell it in words. */
   public void print(Object answer, Consumer<Terminal> inWords) {
@@ -34,14 +69,27 @@ public final class Output {
     }
   }
 
-  @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
+  public void print(Object answer, Stream<List<String>> rows, Consumer<Terminal> inWords) {
+    if (format == Format.CSV) {
+      rows.map(Csv::row).forEach(command.commandLine().getOut()::print);
+    } else {
+      print(answer, inWords);
+    }
+  }
+
   public static Terminal terminal(CommandSpec command) {
+    return terminal(command.commandLine().getOut());
+  }
+
+  static Terminal terminal(PrintWriter out) {
+    return new Terminal(
+        out, isScreen() && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty());
+  }
+
+  /** Whether a person is looking, at a terminal that can move its cursor. */
+  @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
+  static boolean isScreen() {
     var console = System.console();
-    boolean coloured =
-        console != null
-            && console.isTerminal()
-            && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty()
-            && !"dumb".equals(System.getenv("TERM"));
-    return new Terminal(command.commandLine().getOut(), coloured);
+    return console != null && console.isTerminal() && !"dumb".equals(System.getenv("TERM"));
   }
 }

@@ -44,7 +44,14 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     api.post("/automation").handler(Gate::adminsOnly).handler(this::setAutomation);
     api.get("/tokens")
         .handler(Gate::adminsOnly)
-        .handler(request -> Replies.json(request, new TokenView.Page(tokens.list())));
+        .handler(request ->
+            Replies.json(
+                request,
+                Paging.byKey(
+                    request,
+                    tokens.list(),
+                    token -> token.role().word() + "/" + token.name(),
+                    TokenView.Page::new)));
     api.post("/tokens").handler(Gate::adminsOnly).handler(this::createToken);
     api.delete("/tokens/:role/:name").handler(Gate::adminsOnly).handler(this::revokeToken);
   }
@@ -93,7 +100,11 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   }
 
   private static Set<String> nodes(RoutingContext request) {
-    Set<String> nodes = Hostlist.expand(Replies.body(request, Requests.Nodes.class).nodes());
+    return named(Replies.body(request, Requests.Nodes.class).nodes());
+  }
+
+  private static Set<String> named(String hostlist) {
+    Set<String> nodes = Hostlist.expand(hostlist);
     if (nodes.isEmpty()) {
       throw new BadInputException("Name at least one node.");
     }
@@ -101,17 +112,24 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   }
 
   private void command(RoutingContext request, Function<String, Input> byAuthor) {
-    Set<String> nodes = nodes(request);
+    command(request, nodes(request), byAuthor);
+  }
+
+  private void command(
+      RoutingContext request, Set<String> nodes, Function<String, Input> byAuthor) {
     Input input = byAuthor.apply(Gate.caller(request).name());
-    Replies.later(request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input))));
+    Replies.later(
+        request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input), null)));
   }
 
   private void approve(RoutingContext request) {
     Requests.Approval approval = Replies.body(request, Requests.Approval.class);
-    var input = new Input.Approved(Gate.caller(request).name(), approval.plan());
-    Replies.later(
-        request,
-        fleetThread.ask(() -> new NodeView.Page(fleet.command(Set.of(approval.node()), input))));
+    Set<String> nodes = named(approval.node());
+    if (approval.plan() != null && nodes.size() > 1) {
+      throw new BadInputException(
+          "A plan's id is one node's. Leave it out to approve several nodes.");
+    }
+    command(request, nodes, author -> new Input.Approved(author, approval.plan()));
   }
 
   private void createToken(RoutingContext request) {

@@ -12,18 +12,29 @@ record Gate(Tokens tokens) {
   private static final String CALLER = "caller";
 
   void admit(RoutingContext request) {
+    admit(request, Role.VIEWER);
+  }
+
+  void admitAlerts(RoutingContext request) {
+    admit(request, Role.ALERTS);
+  }
+
+  /** Lets in an admin, and this other role. */
+  private void admit(RoutingContext request, Role other) {
     StoredToken token =
         tokens
             .identify(Tokens.bearer(request.request().getHeader("Authorization")))
-            .filter(found -> found.role() == Role.ADMIN || found.role() == Role.VIEWER)
+            .filter(found -> found.role() != Role.JOIN && found.role() != Role.NODE)
             .orElse(null);
+    String needed = "an admin or " + other.word() + " token";
     if (token == null) {
       request.response().putHeader("WWW-Authenticate", "Bearer");
       Replies.error(
           request,
           401,
-          "This needs 'Authorization: Bearer TOKEN' with an admin or viewer token of this"
-              + " collector.");
+          "This needs 'Authorization: Bearer TOKEN' with " + needed + " of this collector.");
+    } else if (token.role() != Role.ADMIN && token.role() != other) {
+      Replies.error(request, 403, "This needs " + needed + ".");
     } else {
       request.put(CALLER, token).next();
     }

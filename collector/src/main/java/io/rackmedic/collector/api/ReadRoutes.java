@@ -19,52 +19,92 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that only read. */
 public record ReadRoutes(
     FleetBoard board, Archive archive, SerialWorker archiveThread, Clock clock) {
   private static final Duration RATED_OVER = Duration.ofDays(30);
-  private static final int USUAL_PAGE = 100;
-  private static final int LARGEST_PAGE = 1000;
 
   void mount(Router api) {
     api.get("/nodes")
         .handler(request ->
             chosen(
                 request,
-                nodes -> new NodeView.Page(nodes.stream().map(FleetBoard.Entry::view).toList())));
+                (nodes, next) ->
+                    new NodeView.Page(nodes.stream().map(FleetBoard.Entry::view).toList(), next)));
     api.get("/facts")
         .handler(request ->
             chosen(
                 request,
-                nodes -> new FactsView.Page(nodes.stream().map(ReadRoutes::facts).toList())));
+                (nodes, next) ->
+                    new FactsView.Page(nodes.stream().map(ReadRoutes::facts).toList(), next)));
     api.get("/nodes/:name").handler(request -> named(request, node -> Replies.json(request, node)));
     api.get("/nodes/:name/explanation")
         .handler(request ->
             named(request, node -> Replies.json(request, Explanation.of(node, clock.now()))));
     api.get("/nodes/:name/history").handler(this::history);
+    api.get("/nodes/:name/measurements").handler(this::measurements);
     // It holds the node's kernel log, which is root's to read.
     api.get("/nodes/:name/capture").handler(Gate::adminsOnly).handler(this::capture);
     api.get("/history")
         .handler(request -> {
           String job = request.queryParams().get("job");
-          page(request, (before, limit) -> archive.historyOfAll(job, before, limit));
+          Set<String> nodes = narrowedTo(request);
+          if (job != null && !nodes.isEmpty()) {
+            throw new BadInputException("Give 'nodes' or 'job', not both.");
+          }
+          page(
+              request,
+              (before, limit) ->
+                  nodes.isEmpty()
+                      ? archive.historyOfAll(job, before, limit)
+                      : archive.history(nodes, before, limit));
         });
     api.get("/incidents")
-        .handler(request -> Replies.json(request, new Incident.Page(board.incidents())));
+        .handler(request ->
+            Replies.json(
+                request,
+                Paging.byKey(
+                    request, board.incidents(), open -> open.incident().id(), Incident.Page::new)));
     api.get("/automation").handler(request -> Replies.json(request, board.summary().automation()));
     api.get("/success-rates")
         .handler(request ->
             Replies.later(
                 request,
                 archiveThread.ask(() -> archive.successRates(clock.now().minus(RATED_OVER)))));
-    api.get("/repairs").handler(request -> page(request, archive::repairs));
+    api.get("/repairs")
+        .handler(request -> {
+          Set<String> nodes = narrowedTo(request);
+          page(request, (before, limit) -> archive.repairs(nodes, before, limit));
+        });
   }
 
-  private void chosen(RoutingContext request, Function<List<FleetBoard.Entry>, Object> answer) {
+  /** None stands for all. */
+  private static Set<String> narrowedTo(RoutingContext request) {
+    String hostlist = request.queryParams().get("nodes");
+    Set<String> nodes = hostlist == null ? Set.of() : Hostlist.expand(hostlist);
+    if (hostlist != null && (nodes.isEmpty() || nodes.size() > Archive.MOST_NODES)) {
+      throw new BadInputException("Name 1 to " + Archive.MOST_NODES + " nodes.");
+    }
+    return nodes;
+  }
+
+  private void measurements(RoutingContext request) {
+    String name = requireNonNull(request.pathParam("name"));
+    board
+        .entry(name)
+        .ifPresentOrElse(
+            node ->
+                Replies.later(request, archiveThread.ask(() -> Measuring.of(node, board.all()))),
+            () -> notFound(request, name));
+  }
+
+  private void chosen(
+      RoutingContext request, BiFunction<List<FleetBoard.Entry>, @Nullable String, Object> answer) {
     String hostlist = request.queryParams().get("nodes");
     List<FleetBoard.Entry> nodes =
         hostlist == null
@@ -75,15 +115,15 @@ public record ReadRoutes(
     if (hostlist != null && nodes.isEmpty()) {
       notFound(request, hostlist);
     } else {
-      Replies.json(request, answer.apply(nodes));
+      Replies.json(request, Paging.byKey(request, nodes, node -> node.view().name(), answer));
     }
   }
 
   /** A node that was forgotten still has one. */
   private void history(RoutingContext request) {
     String name = requireNonNull(request.pathParam("name"));
-    long before = number(request, "before", Long.MAX_VALUE, Long.MAX_VALUE);
-    int limit = (int) number(request, "limit", USUAL_PAGE, LARGEST_PAGE);
+    long before = Paging.before(request);
+    int limit = Paging.limit(request);
     archiveThread
         .ask(() -> archive.history(name, before, limit))
         .onFailure(request::fail)
@@ -139,23 +179,8 @@ public record ReadRoutes(
   }
 
   private void page(RoutingContext request, BiFunction<Long, Integer, Object> query) {
-    long before = number(request, "before", Long.MAX_VALUE, Long.MAX_VALUE);
-    int limit = (int) number(request, "limit", USUAL_PAGE, LARGEST_PAGE);
+    long before = Paging.before(request);
+    int limit = Paging.limit(request);
     Replies.later(request, archiveThread.ask(() -> query.apply(before, limit)));
-  }
-
-  static long number(RoutingContext request, String name, long otherwise, long most) {
-    String text = request.queryParams().get(name);
-    if (text == null) {
-      return otherwise;
-    }
-    if (text.matches("[1-9]\\d{0,17}") && Long.parseLong(text) <= most) {
-      return Long.parseLong(text);
-    }
-    throw new BadInputException(
-        "'"
-            + name
-            + "' must be a whole number from 1"
-            + (most == Long.MAX_VALUE ? " up." : " to " + most + "."));
   }
 }

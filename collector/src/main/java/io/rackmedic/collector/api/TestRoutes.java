@@ -29,7 +29,7 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
           int skip =
               "0".equals(request.queryParams().get("skip"))
                   ? 0
-                  : (int) ReadRoutes.number(request, "skip", 0, Integer.MAX_VALUE);
+                  : (int) Paging.number(request, "skip", 0, Integer.MAX_VALUE);
           answer(request, id -> fleet.trials().find(id, skip));
         });
     api.delete("/tests/:id")

@@ -9,6 +9,10 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The HTTP port.
@@ -21,8 +25,15 @@ public record WebServer(
     ReadRoutes reads,
     AdminRoutes actions,
     TestRoutes tests,
+    OverviewRoute overview,
+    AlertRoute alerts,
+    PageRoutes page,
     boolean protectMetrics) {
   private static final int MOST_BODY_BYTES = 1 << 20;
+
+  /** Alertmanager sends a whole group at once, and does not try again if that is too large. */
+  private static final int MOST_ALERT_BYTES = 8 << 20;
+
   private static final int IDLE_SECONDS = 120;
 
   public Future<HttpServer> listen(Vertx vertx, Address address) {
@@ -38,6 +49,21 @@ public record WebServer(
         .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
         .requestHandler(router(vertx))
         .listen(address.port(), address.host());
+  }
+
+  /** As in {@code GET /api/v1/nodes/:name}. */
+  public Set<String> routes(Vertx vertx) {
+    return routes(router(vertx), "").collect(Collectors.toSet());
+  }
+
+  private static Stream<String> routes(Router router, String prefix) {
+    return router.getRoutes().stream()
+        .flatMap(route ->
+            route.getSubRouter() != null
+                ? routes(route.getSubRouter(), route.getPath().replaceFirst("/$", ""))
+                : Optional.ofNullable(route.methods()).stream()
+                    .flatMap(Set::stream)
+                    .map(method -> method + " " + prefix + route.getPath()));
   }
 
   private Router router(Vertx vertx) {
@@ -58,24 +84,30 @@ public record WebServer(
     root.get("/metrics").handler(new MetricsRoute(reads.board(), meters)::serve);
 
     // The token is checked before any body is read.
+    root.post("/api/v1/alertmanager").handler(gate::admitAlerts);
+    root.post("/api/v1/alertmanager").handler(bodies(MOST_ALERT_BYTES)).handler(alerts::take);
     root.route("/api/v1/*").handler(gate::admit);
     Router api = Router.router(vertx);
-    api.route()
-        .handler(
-            BodyHandler.create(false).setBodyLimit(MOST_BODY_BYTES).setMergeFormAttributes(false));
+    api.route().handler(bodies(MOST_BODY_BYTES));
+    api.get("/overview").handler(overview::serve);
     reads.mount(api);
     actions.mount(api);
     tests.mount(api);
     root.route("/api/v1/*").subRouter(api);
 
+    page.mount(root);
     root.route().failureHandler(Replies::failure);
     root.errorHandler(400, request -> Replies.error(request, 400, "The request is malformed."));
     root.errorHandler(
         404,
         request ->
-            Replies.error(request, 404, "There is no such route. Try /metrics or /api/v1/nodes."));
+            Replies.error(request, 404, "There is no such route. /openapi.yaml lists them."));
     root.errorHandler(
         405, request -> Replies.error(request, 405, "This route does not take that method."));
     return root;
+  }
+
+  private static BodyHandler bodies(int mostBytes) {
+    return BodyHandler.create(false).setBodyLimit(mostBytes).setMergeFormAttributes(false);
   }
 }

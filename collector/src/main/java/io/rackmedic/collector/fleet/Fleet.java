@@ -236,6 +236,11 @@ public final class Fleet {
         });
   }
 
+  /** Applies what a third party says of a node, if there is such a node. */
+  public void hearOf(String node, Input input) {
+    new Access().apply(node, input);
+  }
+
   public void note(String node, HistoryEntry.Type type, String summary) {
     committer.batch().add(HistoryEntry.note(node, clock.now(), type, summary));
     flushSoon();
@@ -283,7 +288,9 @@ public final class Fleet {
         new FleetBoard.Summary(
             tally.automation(),
             tally.scheduler(),
-            policy.practice().budget().mostOutOf(nodes.size())));
+            policy.practice().budget().mostOutOf(nodes.size()),
+            tally.outOfService(),
+            tally.tallyGpuSecondsOut()));
   }
 
   private Circumstances circumstances() {
@@ -320,10 +327,14 @@ public final class Fleet {
   private void keep(NodeState node) {
     nodes.put(node.name(), node);
     tally.count(node);
+    Map<String, String> labels = policy.site().labelsOf(node.name());
     board.show(
-        node.view(policy.site().labelsOf(node.name())),
+        node.view(labels),
         node.stored().inventory(),
-        channels.get(node.name()));
+        channels.get(node.name()),
+        labels.containsKey("rack")
+            ? "rack " + labels.get("rack")
+            : policy.site().topology().leaves().get(node.name()));
   }
 
   private void carryOut(String node, Effect effect) {

@@ -4,6 +4,7 @@ import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.node.Inventory;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,23 +16,61 @@ import org.jspecify.annotations.Nullable;
 
 /** The fleet as readers see it. They never wait for the thread that changes it. */
 public final class FleetBoard {
-  /** A node, and its connection while it is up. */
-  public record Entry(NodeView view, Inventory inventory, @Nullable AgentChannel channel) {
+  /**
+   * A node, and its connection while it is up.
+   *
+   * @param revision the board's, when the tile last changed
+   */
+  public record Entry(
+      NodeView view,
+      Inventory inventory,
+      @Nullable AgentChannel channel,
+      Tile tile,
+      long revision) {
     public SeriesTable readings() {
       return channel == null ? SeriesTable.EMPTY : channel.readings();
     }
   }
 
   private final ConcurrentSkipListMap<String, Entry> entries = new ConcurrentSkipListMap<>();
+  private volatile long revision;
+  private volatile long lastRemoval;
   private volatile boolean storeWorks = true;
-  private volatile Summary summary = new Summary(Switch.RUNNING, Circumstances.Link.NONE, 1);
+  private volatile Summary summary = new Summary(Switch.RUNNING, Circumstances.Link.NONE, 1, 0, 0);
 
   /**
    * What concerns the fleet as a whole.
    *
    * @param mostOut how many nodes may be out of service
+   * @param gpuSecondsOut for how long GPUs have been out of service in all, since the start
    */
-  public record Summary(Switch automation, Circumstances.Link scheduler, int mostOut) {}
+  public record Summary(
+      Switch automation,
+      Circumstances.Link scheduler,
+      int mostOut,
+      int outOfService,
+      double gpuSecondsOut) {}
+
+  /**
+   * The tiles that a reader lacks.
+   *
+   * @param whole whether they are all there are
+   */
+  public record Changes(long revision, boolean whole, List<Tile> tiles) {}
+
+  /** All of them for revision 0, and once a node has been removed. */
+  public Changes changesSince(long known) {
+    // Read first, so that a tile that changes meanwhile is sent again and never missed.
+    long current = revision;
+    boolean whole = known <= 0 || known < lastRemoval || known > current;
+    return new Changes(
+        current,
+        whole,
+        entries.values().stream()
+            .filter(entry -> whole || entry.revision() > known)
+            .map(Entry::tile)
+            .toList());
+  }
 
   public Summary summary() {
     return summary;
@@ -56,6 +95,9 @@ public final class FleetBoard {
 
   void remove(String node) {
     entries.remove(node);
+    long next = revision + 1;
+    lastRemoval = next;
+    revision = next;
   }
 
   /** In the order of their names. */
@@ -75,8 +117,15 @@ public final class FleetBoard {
     return storeWorks;
   }
 
-  void show(NodeView view, Inventory inventory, @Nullable AgentChannel channel) {
-    entries.put(view.name(), new Entry(view, inventory, view.up() ? channel : null));
+  void show(
+      NodeView view, Inventory inventory, @Nullable AgentChannel channel, @Nullable String rack) {
+    Tile tile = Tile.of(view, rack);
+    Entry before = entries.get(view.name());
+    long latest = revision;
+    long changedAt = before != null && before.tile().equals(tile) ? before.revision() : latest + 1;
+    entries.put(
+        view.name(), new Entry(view, inventory, view.up() ? channel : null, tile, changedAt));
+    revision = Math.max(latest, changedAt);
   }
 
   void setStoreWorks(boolean works) {

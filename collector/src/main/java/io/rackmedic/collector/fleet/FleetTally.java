@@ -1,5 +1,6 @@
 package io.rackmedic.collector.fleet;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.policy.Background;
@@ -36,6 +37,8 @@ final class FleetTally implements Circumstances.Others {
   private final Map<String, Instant> disruptions = new LinkedHashMap<>();
   private @Nullable Instant schedulerAnsweredAt;
   private Switch automation;
+  private Duration talliedAt;
+  private double gpuSecondsOut;
 
   /**
    * A tally of these nodes.
@@ -51,6 +54,7 @@ final class FleetTally implements Circumstances.Others {
     this.automation = automation;
     this.schedulerStaleAfter = schedulerStaleAfter;
     this.clock = clock;
+    this.talliedAt = clock.monotonic();
   }
 
   void count(NodeState node) {
@@ -95,6 +99,20 @@ final class FleetTally implements Circumstances.Others {
 
   void schedulerAnswered(boolean answered) {
     schedulerAnsweredAt = answered ? clock.now() : null;
+  }
+
+  /**
+   * Adds the time since the last call for each GPU that is out of service, and returns the total.
+   */
+  double tallyGpuSecondsOut() {
+    Duration now = clock.monotonic();
+    int gpus =
+        outOfService.stream()
+            .mapToInt(name -> requireNonNull(nodes.get(name)).stored().inventory().gpus().size())
+            .sum();
+    gpuSecondsOut += gpus * (now.minus(talliedAt).toMillis() / 1000.0);
+    talliedAt = now;
+    return gpuSecondsOut;
   }
 
   Switch automation() {

@@ -16,7 +16,9 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One node's readings: label text rendered once, and values in an array. It never changes. */
 public final class SeriesTable {
@@ -80,6 +82,17 @@ public final class SeriesTable {
       changed[id] = readings.values().get(i);
     }
     return new SeriesTable(base.labels, base.idsByMetric, changed);
+  }
+
+  /** The value of a metric whose last label is the GPU. */
+  @SuppressWarnings("EnumOrdinal")
+  public @Nullable Double ofGpu(Metric metric, String pci) {
+    String ending = Exposition.labels(List.of("gpu", pci)).substring(1);
+    return IntStream.of(idsByMetric[metric.ordinal()])
+        .filter(id -> Double.isFinite(values[id]) && new String(labels[id], UTF_8).endsWith(ending))
+        .mapToObj(id -> values[id])
+        .findFirst()
+        .orElse(null);
   }
 
   /** Appends this node's lines of one metric. */

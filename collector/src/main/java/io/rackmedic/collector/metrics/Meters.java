@@ -1,12 +1,15 @@
 package io.rackmedic.collector.metrics;
 
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.outside.AlertOutcome;
 import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -15,6 +18,9 @@ import io.rackmedic.core.text.Word;
 import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The collector's own and fleet-wide meters. Series of single nodes are streamed instead. */
@@ -25,6 +31,9 @@ public final class Meters {
     MALFORMED,
     SILENT
   }
+
+  private static final List<HistoryEntry.Type> ENDS_OF_TREATMENTS =
+      List.of(HistoryEntry.Type.RETURNED, HistoryEntry.Type.QUARANTINED);
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -39,6 +48,9 @@ public final class Meters {
     Stream.of(TestKind.values())
         .forEach(kind -> Stream.of(TestVerdict.values()).forEach(verdict -> tests(kind, verdict)));
     Stream.of(Rejection.values()).forEach(this::rejections);
+    Stream.of(AlertOutcome.values()).forEach(this::alerts);
+    ENDS_OF_TREATMENTS.forEach(end -> treatments(end.word()));
+    watchProcess();
     gaps();
     Gauge.builder("rackmedic.collector.version", () -> 1)
         .description("The collector's version, always 1.")
@@ -46,7 +58,27 @@ public final class Meters {
         .register(registry);
   }
 
+  /** Under the names that every Prometheus client gives them. */
+  private void watchProcess() {
+    FunctionCounter.builder(
+            "process.cpu.seconds",
+            ProcessHandle.current(),
+            process -> process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1000.0)
+        .description("CPU time that the collector has used.")
+        .register(registry);
+    long startedAt =
+        ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).getEpochSecond();
+    Gauge.builder("process.start.time.seconds", () -> startedAt)
+        .description("When the collector was started.")
+        .register(registry);
+  }
+
   public void watch(FleetBoard board) {
+    FunctionCounter.builder(
+            "rackmedic.out.of.service.gpu.seconds", board, shown -> shown.summary().gpuSecondsOut())
+        .description(
+            "Time for which treatments have kept GPUs out of service, added over the GPUs.")
+        .register(registry);
     Gauge.builder(
             "rackmedic.automation.stopped", () -> board.summary().automation().stopped() ? 1 : 0)
         .description("Whether an operator has stopped all automation.")
@@ -73,6 +105,8 @@ public final class Meters {
   public void count(HistoryEntry entry) {
     if (entry.repair() != null && entry.repair().outcome() != null) {
       repairs(entry.repair().action().type(), entry.repair().outcome()).increment();
+    } else if (entry.seconds() != null) {
+      treatments(entry.type()).record(entry.seconds());
     } else if (entry.test() != null) {
       TestResult test = entry.test();
       Word.find(TestKind.class, test.test())
@@ -84,6 +118,27 @@ public final class Meters {
 
   public void count(Rejection reason) {
     rejections(reason).increment();
+  }
+
+  public void count(AlertOutcome outcome) {
+    alerts(outcome).increment();
+  }
+
+  private Counter alerts(AlertOutcome outcome) {
+    return Counter.builder("rackmedic.outside.alerts")
+        .description("Alerts that Alertmanager has sent, repeats included.")
+        .tag("outcome", outcome.word())
+        .register(registry);
+  }
+
+  private DistributionSummary treatments(String outcome) {
+    return DistributionSummary.builder("rackmedic.treatment.duration.seconds")
+        .description(
+            "From the proposal to the node's return or quarantine, the wait for its jobs included.")
+        .tag("outcome", outcome)
+        .serviceLevelObjectives(
+            60, 300, 900, 1500, 1800, 2700, 3600, 7200, 14_400, 28_800, 86_400, 259_200)
+        .register(registry);
   }
 
   String scrape() {

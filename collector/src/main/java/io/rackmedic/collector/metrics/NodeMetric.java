@@ -20,6 +20,8 @@ public enum NodeMetric implements NodeFamily {
   REPAIR_WAITING("A repair that a guard holds back, always 1."),
   NODE_OUT_OF_SERVICE("Whether a treatment keeps the node from taking jobs."),
   NODE_NEEDS_PERSON("Whether it will stay as it is until someone acts."),
+  NODE_NEEDS_PERSON_INFO(
+      "Why it needs a person, what is broken and what has been tried, always 1."),
   NODE_AWAY("Present, and 1, while the node's silence is expected."),
   NODE_FOREIGN_HOLD("Present, and 1, while someone else has drained, cordoned or reserved it."),
   NODE_INCIDENT("The incident that the node is part of, always 1."),
@@ -87,6 +89,19 @@ public enum NodeMetric implements NodeFamily {
                       node, 1, "action", waiting.action().type().word(), "guard", waiting.guard()));
       case NODE_OUT_OF_SERVICE -> Stream.of(line(node, care.isOutOfService() ? 1 : 0));
       case NODE_NEEDS_PERSON -> Stream.of(line(node, care.needsPerson() == null ? 0 : 1));
+      case NODE_NEEDS_PERSON_INFO ->
+          Optional.ofNullable(care.summons())
+              .map(summons ->
+                  line(
+                      node,
+                      1,
+                      "cause",
+                      summons.cause(),
+                      "fault",
+                      summons.fault(),
+                      "tried",
+                      String.join(", ", summons.tried())))
+              .stream();
       case NODE_AWAY -> Optional.ofNullable(care.away()).map(_ -> line(node, 1)).stream();
       case NODE_FOREIGN_HOLD ->
           Optional.ofNullable(care.scheduler())

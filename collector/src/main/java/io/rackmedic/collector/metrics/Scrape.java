@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** One scrape, produced a chunk at a time so that its size costs no memory and stalls nobody. */
 public final class Scrape {
   private static final int CHUNK_BYTES = 64 * 1024;
+  private static final String INCIDENT_NODES = "rackmedic_incident_nodes";
 
   private record Family(String header, BiConsumer<Node, ByteArrayOutputStream> writer) {}
 
@@ -37,6 +38,26 @@ public final class Scrape {
   public Scrape(FleetBoard board, Meters meters) {
     nodes = board.all().stream().map(entry -> new Node(entry.view(), entry.readings())).toList();
     chunk.writeBytes(meters.scrape().getBytes(UTF_8));
+    chunk.writeBytes(incidents(board).getBytes(UTF_8));
+  }
+
+  /** By its id, an incident stays one alert while what it shares widens. */
+  private static String incidents(FleetBoard board) {
+    return Exposition.header(INCIDENT_NODES, "The nodes in an open incident.")
+        + board.incidents().stream()
+            .map(open ->
+                INCIDENT_NODES
+                    + Exposition.labels(
+                        List.of(
+                            "incident",
+                            open.incident().id(),
+                            "symptom",
+                            open.incident().symptom(),
+                            "shared",
+                            open.incident().shared()))
+                    + open.nodes().size()
+                    + "\n")
+            .collect(joining());
   }
 
   /** Each line once: two Xids on one GPU share a series. */

@@ -8,6 +8,7 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
@@ -161,7 +162,8 @@ final class Climbing {
           saved ? "a capture was saved on the collector" : "no capture could be saved");
     } else {
       chart.attempt = repair;
-      Treatments.tell(node, chart, repair.action().title() + " ran" + Repairs.complaint(repair));
+      Treatments.tell(
+          node, chart, repair.action().title() + Treatment.RAN + Repairs.complaint(repair));
     }
   }
 

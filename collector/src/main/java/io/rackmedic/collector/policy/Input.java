@@ -38,6 +38,9 @@ public sealed interface Input {
   record Judged(Set<String> checks, List<Finding> findings, List<BlindSpot> blindSpots)
       implements Input {}
 
+  /** Alertmanager has said that an alert about it fires, or is resolved. */
+  record Alerted(OutsideAlert alert) implements Input {}
+
   /** A test has claimed it, or with null has let it go. */
   record Reserved(@Nullable Reservation reservation) implements Input {}
 

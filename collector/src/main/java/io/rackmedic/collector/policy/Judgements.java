@@ -23,13 +23,16 @@ import java.util.stream.Stream;
  *
  * @param tests the latest result for each device and probe
  * @param accepted the ways in which it may differ from its peers
+ * @param alerts those that fire, and those that have just been resolved
  */
 public record Judgements(
     List<Finding> findings,
     List<BlindSpot> blindSpots,
     List<TestResult> tests,
-    Map<String, String> accepted) {
-  static final Judgements NONE = new Judgements(List.of(), List.of(), List.of(), Map.of());
+    Map<String, String> accepted,
+    List<OutsideAlert> alerts) {
+  static final Judgements NONE =
+      new Judgements(List.of(), List.of(), List.of(), Map.of(), List.of());
   static final String TESTS_CHECK = "tests";
   private static final int MOST_TESTS = 128;
 
@@ -47,7 +50,8 @@ public record Judgements(
                 input.blindSpots().stream())
             .toList(),
         tests,
-        accepted);
+        accepted,
+        alerts);
   }
 
   /** A test that could not run leaves the last real result in place. */
@@ -87,12 +91,17 @@ public record Judgements(
                 .toList()),
         blindSpots,
         latest,
-        accepted);
+        accepted,
+        alerts);
+  }
+
+  Judgements withAlerts(List<OutsideAlert> latest) {
+    return new Judgements(findings, blindSpots, tests, accepted, latest);
   }
 
   Judgements without(Predicate<Finding> dropped) {
     return new Judgements(
-        findings.stream().filter(dropped.negate()).toList(), blindSpots, tests, accepted);
+        findings.stream().filter(dropped.negate()).toList(), blindSpots, tests, accepted, alerts);
   }
 
   private static Finding findingFor(TestResult failed) {
@@ -117,7 +126,7 @@ public record Judgements(
             TESTS_CHECK);
   }
 
-  /** Failed tests are put aside, and each present oddity becomes normal. */
+  /** Failed tests and alerts are put aside, and each present oddity becomes normal. */
   Judgements accepting(NodeFacts facts) {
     var normal = new TreeMap<>(accepted);
     Stream.of(Attribute.values())
@@ -131,10 +140,13 @@ public record Judgements(
     return new Judgements(
         findings.stream()
             .filter(finding ->
-                !finding.check().equals(Peers.CHECK) && !finding.check().equals(TESTS_CHECK))
+                !finding.check().equals(Peers.CHECK)
+                    && !finding.check().equals(TESTS_CHECK)
+                    && !finding.check().equals(OutsideAlert.CHECK))
             .toList(),
-        blindSpots,
+        blindSpots.stream().filter(spot -> !spot.check().equals(OutsideAlert.CHECK)).toList(),
         tests,
-        normal);
+        normal,
+        List.of());
   }
 }

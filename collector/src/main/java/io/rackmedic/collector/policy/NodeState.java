@@ -5,8 +5,8 @@ import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Summons;
 import io.rackmedic.core.api.Treatment;
-import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
@@ -17,9 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +34,6 @@ public record NodeState(
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
     Passing passing) {
-  private static final Set<String> REMEDY_NEEDS_PERSON =
-      Stream.of(Guard.ATTEMPTS_SPENT, Guard.NODE_LIMIT, Guard.APPROVAL)
-          .map(Guard::word)
-          .collect(Collectors.toUnmodifiableSet());
 
   public static NodeState unseen(String name, Instant now) {
     return restored(name, NodeRecord.NEW, now, null);
@@ -140,19 +134,9 @@ public record NodeState(
         && standing().map(Standing::known).orElse(true);
   }
 
-  private @Nullable String needsPerson() {
-    Wait wait = passing.waitsFor();
-    return wait != null && wait.needsPerson()
-        ? wait.reason()
-        : waiting.stream()
-            .filter(each -> REMEDY_NEEDS_PERSON.contains(each.guard()))
-            .map(each -> each.action().title() + ": " + each.reason())
-            .findFirst()
-            .orElse(null);
-  }
-
   public NodeView view(Map<String, String> labels) {
     Reservation test = reservation();
+    Summons summons = Summonses.of(this).orElse(null);
     var care =
         new Care(
             treatment(),
@@ -160,7 +144,8 @@ public record NodeState(
             standing().orElse(null),
             stored.past().incident(),
             passing.away(),
-            needsPerson(),
+            summons == null ? null : summons.reason(),
+            summons,
             test == null ? null : test.author(),
             stored.past().rejected().stream().sorted().toList(),
             passing.scores());

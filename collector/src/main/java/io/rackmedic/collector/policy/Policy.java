@@ -33,6 +33,7 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
       SharedCauses.handedBack(node);
     }
     Repairs.followUp(node);
+    OutsideAlerts.review(node);
     if (node.freshReport().isPresent()) {
       Scores.review(node);
       GpuOffer.review(node);
@@ -58,6 +59,7 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
       case Input.SchedulerDid(String id, ActionResult result) ->
           Repairs.takeResult(node, id, result);
       case Input.Judged judged -> Bookkeeping.judge(node, node.judged.after(judged));
+      case Input.Alerted(OutsideAlert alert) -> OutsideAlerts.take(node, alert);
       case Input.Reserved(Reservation reservation) -> node.reservation = reservation;
       case Input.Examined examined -> Testing.order(node, examined);
       case Input.Excused(String orderId) -> Testing.cancel(node, orderId);

@@ -110,7 +110,9 @@ final class Proving {
       if (needsProbation(chart)) {
         node.note(
             HistoryEntry.Type.PROBATION,
-            "it must now stay well for " + Durations.format(node.practice().probation()));
+            (chart.tests.isEmpty() ? "" : "its test has passed; ")
+                + "it must now stay well for "
+                + Durations.format(node.practice().probation()));
       }
       return true;
     }

@@ -234,7 +234,10 @@ final class Scores {
       String advice) {
     Optional<Finding> open =
         node.judged.findings().stream()
-            .filter(finding -> finding.is(kind) && finding.device().equals(device))
+            .filter(finding ->
+                finding.check().equals(CHECK)
+                    && finding.is(kind)
+                    && finding.device().equals(device))
             .findFirst();
     double value = decay.valueOf(score, node.now());
     if (open.isPresent()) {

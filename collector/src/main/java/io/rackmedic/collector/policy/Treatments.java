@@ -230,7 +230,9 @@ final class Treatments {
                 && seen.claim().equals(chart.id + " in")
                 && !seen.standing().drainedByUs());
     if (released) {
-      node.note(
+      noteEnd(
+          node,
+          chart,
           HistoryEntry.Type.RETURNED,
           node.foreignHand()
                   .map(hand -> "our drain is over; someone else's stays: " + hand)
@@ -251,11 +253,24 @@ final class Treatments {
   }
 
   static boolean quarantine(Draft node, Chart chart, String why) {
+    noteEnd(
+        node,
+        chart,
+        chart.drains ? HistoryEntry.Type.QUARANTINED : HistoryEntry.Type.TREATMENT,
+        why);
     chart.verdict = why;
     chart.orderedBy = null;
     chart.become(chart.drains ? Phase.QUARANTINED : Phase.GIVEN_UP, node.now());
-    node.note(chart.drains ? HistoryEntry.Type.QUARANTINED : HistoryEntry.Type.TREATMENT, why);
     return true;
+  }
+
+  /** An operator's order says nothing about how long healing takes. */
+  private static void noteEnd(Draft node, Chart chart, HistoryEntry.Type type, String summary) {
+    HistoryEntry entry = HistoryEntry.note(node.name, node.now(), type, summary);
+    node.remember(
+        chart.drains && chart.orderedBy == null
+            ? entry.after(Duration.between(chart.openedAt, node.now()))
+            : entry);
   }
 
   static boolean close(Draft node, String why) {

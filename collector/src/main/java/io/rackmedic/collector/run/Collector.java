@@ -6,6 +6,9 @@ import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.api.AdminRoutes;
+import io.rackmedic.collector.api.AlertRoute;
+import io.rackmedic.collector.api.OverviewRoute;
+import io.rackmedic.collector.api.PageRoutes;
 import io.rackmedic.collector.api.ReadRoutes;
 import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
@@ -21,6 +24,7 @@ import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
@@ -33,6 +37,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -50,6 +55,8 @@ public final class Collector implements AutoCloseable {
   private final Address address;
   private final Address agentAddress;
   private final FleetBoard board;
+  private final Consumer<TestRequest> tester;
+  private final Supplier<Set<String>> routes;
 
   /**
    * Starts a collector, and returns once both ports are open.
@@ -100,6 +107,9 @@ public final class Collector implements AutoCloseable {
               new ReadRoutes(board, archive, worker("archive"), clock),
               new AdminRoutes(fleet, tokens, fleetThread, clock),
               new TestRoutes(fleet, fleetThread),
+              new OverviewRoute(board, journal.epoch(), config.grafana(), clock),
+              new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
+              new PageRoutes(worker("page")),
               config.protectMetrics());
       var agents =
           new AgentServer(
@@ -109,6 +119,8 @@ public final class Collector implements AutoCloseable {
               meters,
               config.silence());
       Vertx vertx = vertx();
+      routes = () -> web.routes(vertx);
+      tester = request -> fleetThread.execute(() -> fleet.trials().start(request, "demo"));
       agentAddress =
           open(
               vertx,
@@ -181,6 +193,15 @@ public final class Collector implements AutoCloseable {
 
   public Address agentAddress() {
     return agentAddress;
+  }
+
+  public Set<String> routes() {
+    return routes.get();
+  }
+
+  /** For the demo, which has no operator. */
+  public void startTest(TestRequest request) {
+    tester.accept(request);
   }
 
   public FleetBoard board() {

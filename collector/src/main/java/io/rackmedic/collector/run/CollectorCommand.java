@@ -83,7 +83,10 @@ public final class CollectorCommand implements Subcommand {
             + "; automation is "
             + chosen.rules().policy().site().automation().word()
             + "; tokens and data are in "
-            + chosen.data());
+            + chosen.data()
+            + "; the fleet's page is http://"
+            + collector.address()
+            + "/");
     return Daemons.serveUntilStopped(collector::close);
   }
 }

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.outside.AlertMapping;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
@@ -25,6 +26,8 @@ public record CollectorConfig(
     Duration silence,
     Set<String> diskless,
     boolean protectMetrics,
+    AlertMapping alerts,
+    @Nullable String grafana,
     boolean resetAdminToken) {
   public static final Address USUAL_LISTEN = new Address("127.0.0.1", 9477);
   static final Address USUAL_AGENT_LISTEN = new Address("0.0.0.0", 9478);

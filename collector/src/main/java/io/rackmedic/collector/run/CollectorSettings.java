@@ -4,6 +4,7 @@ import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.Urls;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.policy.Limits;
@@ -15,6 +16,7 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Spelling;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,11 +63,17 @@ public final class CollectorSettings {
   private static final Setting<Integer> TEST_PORT =
       new Setting<>("tests.port", value -> value.number(1024, 65_535));
 
+  private static final Setting<URI> GRAFANA =
+      new Setting<>(
+          "grafana", value -> value.as(text -> Urls.parse(text, "https://grafana.example.org")));
+
   public static final List<Setting<?>> ALL =
       Stream.of(
               HealingSettings.ALL,
+              AlertSettings.ALL,
               SchedulerSettings.ALL,
               List.<Setting<?>>of(
+                  GRAFANA,
                   PROFILES,
                   LEAST_SHARE,
                   TEST_PORT,
@@ -119,6 +127,8 @@ public final class CollectorSettings {
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
         settings.get(DISKLESS, Set.of()),
         settings.get(PROTECT_METRICS, false),
+        AlertSettings.mapping(settings),
+        settings.find(GRAFANA).map(URI::toString).orElse(null),
         resetAdminToken);
   }
 

@@ -6,14 +6,20 @@ import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.json.Json;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Reads history and repairs a page at a time, newest first. One thread uses it. */
 public final class Archive implements AutoCloseable {
   private record Positioned<T>(long position, T item) {}
+
+  /** In one query. */
+  public static final int MOST_NODES = 10_000;
 
   private static final int MOST_RATED = 20_000;
 
@@ -24,27 +30,36 @@ public final class Archive implements AutoCloseable {
   }
 
   public HistoryEntry.Page history(String node, long before, int limit) {
-    var rows =
-        sql.query(
-            "SELECT position, document FROM history WHERE node = ? AND position < ? ORDER BY"
-                + " position DESC LIMIT ?",
-            documents(HistoryEntry.class),
-            node,
-            before,
-            limit + 1);
+    return history(Set.of(node), before, limit);
+  }
+
+  public HistoryEntry.Page history(Set<String> nodes, long before, int limit) {
+    var rows = latest("history", HistoryEntry.class, nodes, before, limit);
     return new HistoryEntry.Page(items(rows, limit), next(rows, limit));
+  }
+
+  /** One more than the limit, of these nodes or with none of all. */
+  private <T> List<Positioned<T>> latest(
+      String table, Class<T> type, Set<String> nodes, long before, int limit) {
+    String ofNodes =
+        nodes.isEmpty()
+            ? ""
+            : "node IN (" + String.join(", ", Collections.nCopies(nodes.size(), "?")) + ") AND ";
+    return sql.query(
+        "SELECT position, document FROM "
+            + table
+            + " WHERE "
+            + ofNodes
+            + "position < ? ORDER BY position DESC LIMIT ?",
+        documents(type),
+        Stream.<Object>concat(nodes.stream(), Stream.of(before, limit + 1)).toArray());
   }
 
   /** The whole fleet's, or only what met one job. */
   public HistoryEntry.Page historyOfAll(@Nullable String job, long before, int limit) {
     var rows =
         job == null
-            ? sql.query(
-                "SELECT position, document FROM history WHERE position < ? ORDER BY position DESC"
-                    + " LIMIT ?",
-                documents(HistoryEntry.class),
-                before,
-                limit + 1)
+            ? latest("history", HistoryEntry.class, Set.of(), before, limit)
             : sql.query(
                 "SELECT position, document FROM job_history JOIN history USING (position) WHERE job"
                     + " = ? AND position < ? ORDER BY position DESC LIMIT ?",
@@ -91,14 +106,9 @@ public final class Archive implements AutoCloseable {
                         takenAt))));
   }
 
-  public Repair.Page repairs(long before, int limit) {
-    var rows =
-        sql.query(
-            "SELECT position, document FROM repairs WHERE position < ? ORDER BY position DESC LIMIT"
-                + " ?",
-            documents(Repair.class),
-            before,
-            limit + 1);
+  /** Of these nodes, or with none of all. */
+  public Repair.Page repairs(Set<String> nodes, long before, int limit) {
+    var rows = latest("repairs", Repair.class, nodes, before, limit);
     return new Repair.Page(items(rows, limit), next(rows, limit));
   }
 

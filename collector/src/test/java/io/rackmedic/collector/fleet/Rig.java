@@ -40,6 +40,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.sql.DataSource;
 
 /** The real fleet, policy and database, with a clock and agents that the test plays. */
@@ -148,7 +149,7 @@ final class Rig implements Clock, AutoCloseable {
 
   List<Repair> repairs() {
     try (var archive = new Archive(database)) {
-      return archive.repairs(Long.MAX_VALUE, 1000).repairs().reversed();
+      return archive.repairs(Set.of(), Long.MAX_VALUE, 1000).repairs().reversed();
     }
   }
 

@@ -20,11 +20,12 @@ public record Care(
     @Nullable Incident incident,
     @Nullable String away,
     @Nullable String needsPerson,
+    @Nullable Summons summons,
     @Nullable String testedFor,
     List<String> declined,
     Map<String, Double> scores) {
   public static final Care NONE =
-      new Care(null, null, null, null, null, null, null, List.of(), Map.of());
+      new Care(null, null, null, null, null, null, null, null, List.of(), Map.of());
 
   public boolean isOutOfService() {
     return treatment != null && treatment.keepsNodeOut();

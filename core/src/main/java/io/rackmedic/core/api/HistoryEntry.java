@@ -3,6 +3,7 @@ package io.rackmedic.core.api;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.trial.TestResult;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type a {@link Type}'s word, or one that only a newer collector knows
  * @param jobs for a fault, the jobs or pods that were on the node
+ * @param seconds for a return or a quarantine, how long the ladder took to get there
  */
 public record HistoryEntry(
     String node,
@@ -21,7 +23,8 @@ public record HistoryEntry(
     @Nullable Finding finding,
     @Nullable Repair repair,
     @Nullable TestResult test,
-    List<String> jobs) {
+    List<String> jobs,
+    @Nullable Long seconds) {
   /** In place of a node's name, for what concerns the whole fleet. */
   public static final String FLEET = "*";
 
@@ -61,23 +64,28 @@ public record HistoryEntry(
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {
-    return new HistoryEntry(node, at, type.word(), summary, null, null, null, List.of());
+    return new HistoryEntry(node, at, type.word(), summary, null, null, null, List.of(), null);
+  }
+
+  public HistoryEntry after(Duration taken) {
+    return new HistoryEntry(
+        node, at, type, summary, finding, repair, test, jobs, taken.toSeconds());
   }
 
   public HistoryEntry during(List<String> running) {
-    return new HistoryEntry(node, at, type, summary, finding, repair, test, running);
+    return new HistoryEntry(node, at, type, summary, finding, repair, test, running, seconds);
   }
 
   public HistoryEntry about(Finding subject) {
-    return new HistoryEntry(node, at, type, summary, subject, repair, test, jobs);
+    return new HistoryEntry(node, at, type, summary, subject, repair, test, jobs, seconds);
   }
 
   public HistoryEntry about(Repair subject) {
-    return new HistoryEntry(node, at, type, summary, finding, subject, test, jobs);
+    return new HistoryEntry(node, at, type, summary, finding, subject, test, jobs, seconds);
   }
 
   public HistoryEntry about(TestResult subject) {
-    return new HistoryEntry(node, at, type, summary, finding, repair, subject, jobs);
+    return new HistoryEntry(node, at, type, summary, finding, repair, subject, jobs, seconds);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.rackmedic.core.api;
 
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Many nodes that have failed alike, and what they share.
@@ -14,7 +15,7 @@ public record Incident(String id, String symptom, String shared, Instant openedA
   public record View(Incident incident, List<String> nodes) {}
 
   /** The body of {@code GET incidents}. */
-  public record Page(List<View> incidents) {}
+  public record Page(List<View> incidents, @Nullable String next) {}
 
   public String describe() {
     return symptom + " on nodes that share " + shared;

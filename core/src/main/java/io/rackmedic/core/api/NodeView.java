@@ -44,6 +44,10 @@ public record NodeView(
     return requireNonNullElse(care, Care.NONE);
   }
 
-  /** The body of {@code GET nodes}. */
-  public record Page(List<NodeView> nodes) {}
+  /**
+   * The body of {@code GET nodes}.
+   *
+   * @param next pass it as {@code after} for the next page
+   */
+  public record Page(List<NodeView> nodes, @Nullable String next) {}
 }

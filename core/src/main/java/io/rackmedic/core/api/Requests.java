@@ -14,7 +14,10 @@ public final class Requests {
   /** Puts nodes on hold for a duration such as {@code 2h}. */
   public record NewHold(String nodes, String reason, String duration) {}
 
-  /** Approves what waits for it on a node; with a plan's id, only if that is still the plan. */
+  /**
+   * Approves what waits for it on a node or a hostlist; with a plan's id, only if that is still the
+   * plan.
+   */
   public record Approval(String node, @Nullable String plan) {}
 
   /** Orders one repair. Without targets, they are what is at fault. */

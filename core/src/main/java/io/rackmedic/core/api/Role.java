@@ -8,6 +8,8 @@ public enum Role implements Word {
   ADMIN,
   /** Reading the API. */
   VIEWER,
+  /** Sending alerts, as Alertmanager does. */
+  ALERTS,
   /** Enrolling nodes. */
   JOIN,
   /** Speaking for the one node that it is named after. */

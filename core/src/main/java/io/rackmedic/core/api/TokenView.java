@@ -11,5 +11,5 @@ import org.jspecify.annotations.Nullable;
  */
 public record TokenView(String name, Role role, Instant createdAt, @Nullable String token) {
   /** The body of {@code GET tokens}. */
-  public record Page(List<TokenView> tokens) {}
+  public record Page(List<TokenView> tokens, @Nullable String next) {}
 }

@@ -3,11 +3,14 @@ package io.rackmedic.core.api;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +79,26 @@ public record Treatment(
         case RETURNING, QUARANTINED, GIVEN_UP -> false;
       };
     }
+  }
+
+  /** Follows a step's title among what was tried. */
+  public static final String RAN = " ran";
+
+  private static final Pattern STEP_THAT_RAN =
+      Pattern.compile("\\S+ ([a-z-]+)(?: [\\w:./-]+)*?" + RAN + "(?::|$)");
+
+  /** The names of the repairs that have run. Those that were passed over are not among them. */
+  public List<String> repairsRun() {
+    return tried.stream()
+        .map(STEP_THAT_RAN::matcher)
+        .filter(Matcher::lookingAt)
+        .flatMap(line ->
+            Word.find(ActionType.class, line.group(1))
+                .filter(_ -> !line.group().contains(" was "))
+                .stream())
+        .map(ActionType::word)
+        .distinct()
+        .toList();
   }
 
   /** A drain that has been granted and is not yet in force counts too. */

@@ -64,6 +64,7 @@ public enum FindingKind implements Word {
   ODD_ONE_OUT(Onset.AT_ONCE),
   REPEAT_OFFENDER(Onset.AT_ONCE),
   GPU_NOT_OFFERED(Onset.AT_ONCE),
+  OUTSIDE_ALERT(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);
 
   private static final Map<String, FindingKind> BY_WORD =

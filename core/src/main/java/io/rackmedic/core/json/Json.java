@@ -1,5 +1,7 @@
 package io.rackmedic.core.json;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -12,6 +14,8 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.rackmedic.core.text.Texts;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Reads and writes records. Unknown fields are passed over unless a read is strict. */
 public final class Json {
@@ -31,6 +35,8 @@ public final class Json {
           .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .build();
 
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\x7f-\\x9f\\p{Cf}\\p{Zl}\\p{Zp}]");
+
   private Json() {}
 
   public static String write(Object value) {
@@ -41,9 +47,17 @@ public final class Json {
     }
   }
 
+  /** For a terminal, so what could steer one is escaped even where JSON allows it. */
   public static String pretty(Object value) {
     try {
-      return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value);
+      return UNPRINTABLE
+          .matcher(MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value))
+          .replaceAll(found ->
+              found
+                  .group()
+                  .chars()
+                  .mapToObj(unit -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
+                  .collect(joining()));
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("cannot write " + value.getClass(), e);
     }

@@ -1,0 +1,49 @@
+package io.rackmedic.collector.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.cli.process.Version;
+import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.policy.Circumstances;
+import io.rackmedic.collector.store.StoredToken;
+import io.rackmedic.core.api.Overview;
+import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.time.Clock;
+import io.vertx.ext.web.RoutingContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code GET overview}, which the page asks for again and again.
+ *
+ * @param epoch tells this run's cursors from an earlier one's
+ */
+public record OverviewRoute(FleetBoard board, long epoch, @Nullable String grafana, Clock clock) {
+  void serve(RoutingContext request) {
+    String since = requireNonNullElse(request.queryParams().get("since"), "");
+    FleetBoard.Changes changes =
+        board.changesSince(
+            since.matches(epoch + "-\\d{1,18}")
+                ? Long.parseLong(since.substring(since.indexOf('-') + 1))
+                : 0);
+    FleetBoard.Summary summary = board.summary();
+    StoredToken caller = Gate.caller(request);
+    Replies.json(
+        request,
+        new Overview(
+            epoch + "-" + changes.revision(),
+            changes.whole(),
+            changes.tiles(),
+            board.incidents(),
+            summary.automation(),
+            summary.scheduler() == Circumstances.Link.NONE
+                ? null
+                : summary.scheduler() == Circumstances.Link.UP,
+            board.storeWorks(),
+            summary.outOfService(),
+            summary.mostOut(),
+            clock.now(),
+            Version.current(),
+            grafana,
+            new TokenView(caller.name(), caller.role(), caller.createdAt(), null)));
+  }
+}

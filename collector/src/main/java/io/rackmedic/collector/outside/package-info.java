@@ -1,0 +1,4 @@
+@NullMarked
+package io.rackmedic.collector.outside;
+
+import org.jspecify.annotations.NullMarked;

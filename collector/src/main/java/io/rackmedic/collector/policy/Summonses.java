@@ -1,0 +1,101 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.text.Word;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether a node will stay as it is until someone acts, and why. */
+final class Summonses {
+  private static final Set<String> FOR_A_REMEDY =
+      Stream.of(Guard.ATTEMPTS_SPENT, Guard.NODE_LIMIT, Guard.APPROVAL, Guard.FLEET_LIMIT)
+          .map(Guard::word)
+          .collect(Collectors.toUnmodifiableSet());
+
+  private Summonses() {}
+
+  static Optional<Summons> of(NodeState node) {
+    return forTreatment(node).or(() -> forRemedy(node)).or(() -> forHungDriver(node));
+  }
+
+  private static Optional<Summons> forTreatment(NodeState node) {
+    Treatment treatment = node.treatment();
+    Wait wait = node.passing().waitsFor();
+    if (treatment == null || wait == null || !wait.needsPerson()) {
+      return Optional.empty();
+    }
+    Summons.Cause cause =
+        switch (treatment.phase()) {
+          case QUARANTINED -> Summons.Cause.QUARANTINE;
+          case GIVEN_UP -> Summons.Cause.REPAIR_FAILED;
+          default -> causeOf(wait.guard());
+        };
+    return Optional.of(
+        new Summons(
+            cause.word(),
+            wait.reason(),
+            firstTitle(treatment.evidence().stream()),
+            treatment.repairsRun()));
+  }
+
+  private static Optional<Summons> forRemedy(NodeState node) {
+    return node.waiting().stream()
+        .filter(waiting -> FOR_A_REMEDY.contains(waiting.guard()))
+        .findFirst()
+        .map(waiting ->
+            new Summons(
+                causeOf(waiting.guard()).word(),
+                waiting.action().title() + ": " + waiting.reason(),
+                firstTitle(
+                    node.findings().stream()
+                        .filter(finding ->
+                            Remedy.actionFor(finding).equals(Optional.of(waiting.action())))),
+                node.stored().attempts().stream()
+                        .anyMatch(attempt ->
+                            attempt.action().equals(waiting.action().title())
+                                && attempt.outcome() != Outcome.REFUSED)
+                    ? List.of(waiting.action().type().word())
+                    : List.of()));
+  }
+
+  /** No ladder is for it. A node that is out of service has a treatment to speak for it. */
+  private static Optional<Summons> forHungDriver(NodeState node) {
+    return node.stored().findings().stream()
+        .filter(finding ->
+            finding.is(FindingKind.DRIVER_HUNG)
+                && finding.severity().isFault()
+                && !node.isInOtherHands()
+                && !node.isOutOfService()
+                && node.stored().past().incident() == null)
+        .findFirst()
+        .map(hang ->
+            new Summons(
+                Summons.Cause.DRIVER_HUNG.word(), hang.evidence(), hang.title(), List.of()));
+  }
+
+  private static Summons.Cause causeOf(String guard) {
+    return Word.find(Guard.class, guard)
+        .map(known ->
+            switch (known) {
+              case APPROVAL -> Summons.Cause.APPROVAL;
+              case ATTEMPTS_SPENT -> Summons.Cause.REPAIR_FAILED;
+              case NODE_LIMIT -> Summons.Cause.NODE_LIMIT;
+              case FLEET_LIMIT, OUT_OF_SERVICE_LIMIT -> Summons.Cause.FLEET_LIMIT;
+              default -> Summons.Cause.STUCK;
+            })
+        .orElse(Summons.Cause.STUCK);
+  }
+
+  private static String firstTitle(Stream<Finding> findings) {
+    return findings.findFirst().map(Finding::title).orElse("");
+  }
+}

@@ -1,0 +1,340 @@
+# Rackmedic's rules, for Prometheus 2.42 or later. docs/alerts.md says how to install them.
+# keep_firing_for carries an alert over a restart of the collector, so that nobody is paged twice.
+groups:
+  - name: rackmedic-recording
+    rules:
+      - record: node:rackmedic_held_or_away:max
+        expr: rackmedic_node_held == 1 or rackmedic_node_away
+
+      # Someone or something is already seeing to these.
+      - record: node:rackmedic_accounted_for:max
+        expr: |
+          node:rackmedic_held_or_away:max
+          or rackmedic_node_foreign_hold
+          or rackmedic_node_out_of_service == 1
+          or rackmedic_node_needs_person == 1
+          or max without (symptom, shared) (rackmedic_node_incident)
+
+      - record: instance:rackmedic_silent_nodes:ratio
+        expr: |
+          1 - avg without (node) (
+            rackmedic_node_up
+            unless on (cluster, instance, node) (node:rackmedic_held_or_away:max or rackmedic_node_foreign_hold)
+          )
+
+  # Only what stays broken until a person acts.
+  - name: rackmedic-pages
+    rules:
+      - alert: RackmedicNodeQuarantined
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="quarantine"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        for: 1m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A node is quarantined.
+          description: >-
+            {{ $labels.node }} is drained, and no repair is left to try.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: mend what 'rackmedic explain {{ $labels.node }}' names, then 'rackmedic return {{ $labels.node }}'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeQuarantined'
+
+      - alert: RackmedicRepairFailed
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="repair-failed"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        for: 2m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Repairs have not cured a node, which still takes jobs.
+          description: >-
+            {{ $labels.node }} still takes jobs, and its repairs have failed.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: read 'rackmedic history {{ $labels.node }}', mend the cause, then 'rackmedic release
+            {{ $labels.node }}'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairFailed'
+
+      - alert: RackmedicRepairStuck
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="stuck"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          unless on (cluster, instance, node) rackmedic_node_incident
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A repair cannot go on by itself.
+          description: >-
+            {{ $labels.node }} has a repair that cannot go on, and not because of a job.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: 'rackmedic explain {{ $labels.node }}' says what it waits for.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairStuck'
+
+      - alert: RackmedicDriverHung
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A call into a driver does not return.
+          description: >-
+            {{ $labels.node }} has a hung driver, and still takes jobs.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: if its jobs hang too, 'rackmedic repair {{ $labels.node }} reboot' drains it, waits for them and
+            reboots it.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDriverHung'
+
+      - alert: RackmedicApprovalWaiting
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="approval"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A repair has waited 15 minutes for approval.
+          description: >-
+            {{ $labels.node }} waits for your approval.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: read the plan with 'rackmedic explain {{ $labels.node }}', then 'rackmedic approve {{ $labels.node }}'
+            or 'rackmedic reject {{ $labels.node }}'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicApprovalWaiting'
+
+      - alert: RackmedicNodeLimitReached
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="node-limit"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A node has had as many repairs as it may.
+          description: >-
+            {{ $labels.node }} keeps breaking, and gets no more repairs for now.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: find what breaks it in 'rackmedic history {{ $labels.node }}', then 'rackmedic release
+            {{ $labels.node }}'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeLimitReached'
+
+      - alert: RackmedicFleetLimitReached
+        expr: |
+          count without (node, cause, fault, tried) (
+            rackmedic_node_needs_person_info{cause="fleet-limit"}
+            unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          )
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The fleet has reached a limit, so faulty nodes are left in service.
+          description: >-
+            {{ $value }} faulty node(s) wait for a repair, because the fleet has reached a limit. Do: 'rackmedic
+            status' shows what is out of service; mend and return those, or raise the limit.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFleetLimitReached'
+
+      # By its id, an incident stays one alert when what the nodes share turns out to be wider.
+      - alert: RackmedicIncident
+        expr: |
+          max without (shared) (
+            rackmedic_incident_nodes{symptom!="silence"}
+            or (
+              rackmedic_incident_nodes{symptom="silence"}
+              unless on (cluster, instance) max_over_time(instance:rackmedic_silent_nodes:ratio[5m]) > 0.5
+            )
+          )
+        for: 2m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Many nodes have failed alike.
+          description: >-
+            Broken: {{ $labels.symptom }} on {{ $value }} nodes that share
+            {{ range printf "rackmedic_incident_nodes{cluster=%q,instance=%q,incident=%q}" $labels.cluster $labels.instance $labels.incident | query }}{{ .Labels.shared }}{{ end }}.
+            Tried: nothing, since repairing them one by one would not help. Do: mend what they share; 'rackmedic
+            incidents' lists the nodes, which return by themselves.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicIncident'
+
+      - alert: RackmedicRepairsBlocked
+        expr: |
+          count without (node) (
+            max without (action, guard) (
+              rackmedic_treatment_waiting{guard=~"scheduler-down|store-down"}
+              or rackmedic_repair_waiting{guard=~"scheduler-down|store-down"}
+            )
+          )
+          and on (cluster, instance) (rackmedic_scheduler_up == 0 or rackmedic_store_up == 0)
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Repairs wait for the scheduler or for the collector's database.
+          description: >-
+            {{ $value }} faulty node(s) wait because the scheduler or the database does not answer. Nothing is
+            repaired meanwhile. Do: read the collector's log, and mend the scheduler or the collector's disk.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairsBlocked'
+
+      - alert: RackmedicFleetSilent
+        expr: instance:rackmedic_silent_nodes:ratio > 0.5
+        for: 3m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Most of the fleet has gone silent.
+          description: >-
+            {{ $value | humanizePercentage }} of the nodes are silent, so their faults go unseen. Do: check the
+            network to the collector's agent port, then power.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/?status=silent'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFleetSilent'
+
+      - alert: RackmedicCollectorDown
+        expr: up{job="rackmedic"} == 0 or absent(up{job="rackmedic"})
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: The collector is gone.
+          description: >-
+            Prometheus cannot scrape {{ or $labels.instance "any collector" }}. Nothing is watched or repaired; jobs
+            and drains stay as they are. Do: read the collector's log and start it again with 'rackmedic collector'.
+            The runbook is also alerts/runbooks/RackmedicCollectorDown.md.
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" (or $labels.instance "127.0.0.1:9477")) }}/runbooks/RackmedicCollectorDown'
+
+  # What can wait for the morning.
+  - name: rackmedic-tickets
+    rules:
+      - alert: RackmedicNodeSilent
+        expr: |
+          rackmedic_node_up == 0
+          unless on (cluster, instance, node) node:rackmedic_accounted_for:max
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A node's agent is silent.
+          description: >-
+            {{ $labels.node }} has gone silent with no warning. A silent node is never repaired. Do: see whether it is
+            up, and its agent running.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeSilent'
+
+      - alert: RackmedicNodeUnwell
+        expr: |
+          max without (kind, device, severity) (rackmedic_finding{severity!="info"})
+          unless on (cluster, instance, node) node:rackmedic_accounted_for:max
+        for: 30m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A node has a fault that nothing is being done about.
+          description: >-
+            {{ $labels.node }} has a fault and still takes jobs. Do: 'rackmedic explain {{ $labels.node }}' has the
+            evidence and the advice.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnwell'
+
+      - alert: RackmedicNodeUnseen
+        expr: |
+          max without (check) (rackmedic_check_unknown)
+          unless on (cluster, instance, node) node:rackmedic_accounted_for:max
+        for: 1h
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Part of a node cannot be read.
+          description: >-
+            The agent of {{ $labels.node }} cannot read all that it should, so a fault could go unseen. Do: 'rackmedic
+            status {{ $labels.node }}' says what.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnseen'
+
+      - alert: RackmedicDrainTakesLong
+        expr: |
+          max without (ladder, phase) (time() - rackmedic_treatment_since_timestamp_seconds{phase="draining"}) > 24 * 3600
+          and on (cluster, instance, node) rackmedic_treatment_waiting{guard="jobs"}
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A drain has waited a day for its jobs.
+          description: >-
+            {{ $labels.node }} has been draining for a day, and takes no new job. Do: 'rackmedic explain
+            {{ $labels.node }}' names the jobs or processes.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDrainTakesLong'
+
+      - alert: RackmedicSchedulerDown
+        expr: rackmedic_scheduler_up == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The scheduler does not answer.
+          description: >-
+            No node can be drained or repaired until it does. Do: the collector's log has the scheduler's own words.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicSchedulerDown'
+
+      - alert: RackmedicStoreDown
+        expr: rackmedic_store_up == 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: The collector cannot write to its database.
+          description: >-
+            Metrics go on, but nothing is repaired or recorded. Do: free space on the disk of the collector's data
+            folder.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicStoreDown'
+
+      - alert: RackmedicAutomationStopped
+        expr: rackmedic_automation_stopped == 1
+        for: 4h
+        labels:
+          severity: warning
+        annotations:
+          summary: Automation has been stopped for four hours.
+          description: >-
+            Nothing is drained, repaired or returned. Do: 'rackmedic automation' says who stopped it; 'rackmedic
+            automation resume' ends that.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicAutomationStopped'
+
+      - alert: RackmedicAlertsPassedOver
+        expr: increase(rackmedic_outside_alerts_total{outcome=~"unmapped|unknown-node"}[15m]) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Alerts that are sent to Rackmedic are passed over.
+          description: >-
+            Alertmanager sends alerts that are passed over as {{ $labels.outcome }}, so nothing is done about them.
+            Do: hold its route against 'alertmanager' in the collector's settings.
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicAlertsPassedOver'

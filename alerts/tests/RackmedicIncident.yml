@@ -1,0 +1,46 @@
+rule_files: [../rules.yml]
+group_eval_order: [rackmedic-recording, rackmedic-pages, rackmedic-tickets]
+tests:
+  - name: firing
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="ports down or flapping",shared="rack r01"}'
+        values: 8 stale
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="ports down or flapping",shared="pdu east"}'
+        values: _ 40x60
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RackmedicIncident, exp_alerts: []}
+      - eval_time: 2m
+        alertname: RackmedicIncident
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: ports down or flapping}
+            exp_annotations:
+              summary: Many nodes have failed alike.
+              description: >-
+                Broken: ports down or flapping on 40 nodes that share pdu east. Tried: nothing, since repairing them
+                one by one would not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which
+                return by themselves.
+              page_url: http://head01:9477/#/incidents
+              runbook_url: http://head01:9477/runbooks/RackmedicIncident
+
+  - name: quiet
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="silence",shared="nothing that is known"}'
+        values: _ 3x5 stale
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu01"}'
+        values: 0x2 1x60
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu02"}'
+        values: 0x2 1x60
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu03"}'
+        values: 0x2 1x60
+    alert_rule_test:
+      - {eval_time: 6m, alertname: RackmedicIncident, exp_alerts: []}
+
+  - name: missing data
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 40 stale
+    alert_rule_test:
+      - {eval_time: 3m, alertname: RackmedicIncident, exp_alerts: []}

@@ -1,0 +1,55 @@
+rule_files: [../rules.yml]
+group_eval_order: [rackmedic-recording, rackmedic-pages, rackmedic-tickets]
+tests:
+  - name: firing
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1x60
+      - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
+        values: 0x60
+    alert_rule_test:
+      - {eval_time: 4m, alertname: RackmedicRepairStuck, exp_alerts: []}
+      - eval_time: 5m
+        alertname: RackmedicRepairStuck
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", node: gpu07}
+            exp_annotations:
+              summary: A repair cannot go on by itself.
+              description: >-
+                gpu07 has a repair that cannot go on, and not because of a job. Broken: gpu-lost 0000:38:00.0. Tried:
+                reboot. Do: 'rackmedic explain gpu07' says what it waits for.
+              page_url: http://head01:9477/#/nodes/gpu07
+              runbook_url: http://head01:9477/runbooks/RackmedicRepairStuck
+
+  - name: quiet
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="held",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1x60
+      - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="away",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1x60
+      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="away"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1x60
+      - series: 'rackmedic_treatment_waiting{job="rackmedic",instance="head01:9477",node="healing",guard="jobs"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person{job="rackmedic",instance="head01:9477",node="healing"}'
+        values: 0x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="member",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="member",symptom="silence",shared="rack r01"}'
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RackmedicRepairStuck, exp_alerts: []}
+
+  - name: missing data
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+        values: 1 stale
+    alert_rule_test:
+      - {eval_time: 6m, alertname: RackmedicRepairStuck, exp_alerts: []}

@@ -39,7 +39,7 @@ final class ModelAgent {
   boolean hasJob;
   Instant installerUntil = Instant.EPOCH;
 
-  /** What the collector has last been told on this connection. */
+  /** What the collector had last been told on the connection of its latest order. */
   NodeReport delivered;
 
   private final World world;
@@ -73,11 +73,13 @@ final class ModelAgent {
     final Deque<Letter<CollectorMessage>> down = new ArrayDeque<>();
     long sent;
     NodeReport reported;
+    NodeReport heard;
     boolean welcomed;
 
     @Override
     public void send(CollectorMessage message) {
       if (message instanceof CollectorMessage.Order order) {
+        delivered = heard;
         world.referee.ordered(ModelAgent.this, order);
       }
       post(down, message, message instanceof CollectorMessage.Order);
@@ -164,7 +166,6 @@ final class ModelAgent {
     }
     if (connection == null && !world.now().isBefore(connectAt)) {
       connection = new Connection();
-      delivered = null;
       connection.post(
           connection.up,
           new AgentMessage.Hello(1, "model", "boot" + boots, "spool", actions, true),
@@ -186,7 +187,7 @@ final class ModelAgent {
     }
     while (open != null && open.equals(connection) && isDue(open.up)) {
       AgentMessage message = open.up.remove().message();
-      delivered = message instanceof AgentMessage.Report report ? report.report() : delivered;
+      open.heard = message instanceof AgentMessage.Report report ? report.report() : open.heard;
       world.fleet.hear(name, open, message);
       world.settle();
     }

@@ -1,6 +1,7 @@
 package io.rackmedic.app.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.rackmedic.collector.policy.Guard;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. A failure names its seed and
@@ -80,6 +82,16 @@ class SimulationIT {
               "approved",
               "collector-crash");
     }
+  }
+
+  /**
+   * An order after a restart on a node that the scheduler lacks; a partner that is found wanting;
+   * late connections.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {5521, 6235, 1420, 7447})
+  void rareTurnsEndWell(int seed) {
+    assertThatCode(new World(seed, store, List.of(Guard.values()))::run).doesNotThrowAnyException();
   }
 
   @ParameterizedTest

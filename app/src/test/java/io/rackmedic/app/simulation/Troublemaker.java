@@ -8,6 +8,7 @@ import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
@@ -247,6 +248,18 @@ final class Troublemaker {
             && view.health() != Health.HEALTHY)) {
       setHold(node, false);
     }
+    if (care.treatment() == null
+        && care.testedFor() == null
+        && !agent.hasJob
+        && view.findings().stream().anyMatch(finding -> finding.is(FindingKind.LINK_TEST_FAILED))) {
+      // As the finding's advice says, now that the cable is mended.
+      world
+          .fleet
+          .trials()
+          .start(
+              new TestRequest(TestRequest.Kind.LINK, node, null, List.of(), null, null, null, null),
+              "ops");
+    }
     approveIfAsked(node);
     if (care.treatment() != null && care.treatment().phase() == Treatment.Phase.QUARANTINED) {
       referee.require(
@@ -274,22 +287,12 @@ final class Troublemaker {
             && !referee.everInIncident.contains(node));
   }
 
-  /**
-   * Only another test clears a failed one, and an operator or a lie has ended the treatment without
-   * it.
-   */
-  private boolean isUntestedByChoice(NodeView view) {
-    return (referee.meddledWith.contains(view.name()) || view.name().equals(World.LIAR))
-        && !view.findings().isEmpty()
-        && view.findings().stream().allMatch(finding -> finding.is(FindingKind.LINK_TEST_FAILED));
-  }
-
   private boolean isWell(String node) {
     FakeScheduler.Entry entry = world.entryOf(node);
     return world
             .view(node)
             .filter(view ->
-                (view.health() == Health.HEALTHY || isUntestedByChoice(view))
+                view.health() == Health.HEALTHY
                     && view.careOrNone().treatment() == null
                     && view.careOrNone().incident() == null
                     && view.repair() == null)

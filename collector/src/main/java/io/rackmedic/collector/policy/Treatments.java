@@ -209,7 +209,9 @@ final class Treatments {
     return Planner.diagnose(node)
         .filter(found ->
             found.ladder().drains()
-                && node.standing().map(Standing::known).orElse(true)
+                && node.standing()
+                    .map(Standing::known)
+                    .orElse(node.around.fleet().scheduler() == Circumstances.Link.NONE)
                 && node.policy.site().automationFor(node.name, found.ladder().steps())
                     != Automation.OBSERVE);
   }

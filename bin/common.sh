@@ -40,3 +40,14 @@ maven() {
   fi
   (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@")
 }
+
+# benchmark CLASS: runs one of app's benchmarks, with a folder on the checkout's disk.
+benchmark() {
+  find_jdk
+  maven --quiet -DskipTests package dependency:build-classpath -Dmdep.outputFile=target/test.classpath
+  cd "$ROOT/app" || exit
+  work=$(mktemp -d "$PWD/target/benchmark.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  "$JAVA_HOME/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
+    -cp "target/test-classes:target/classes:$(< target/test.classpath)" "io.rackmedic.app.$1" "$work"
+}

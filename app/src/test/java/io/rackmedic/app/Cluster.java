@@ -3,11 +3,24 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.api.Tile;
+import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.simulator.SimulatedFleet;
+import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,6 +42,7 @@ final class Cluster implements AutoCloseable {
 
   private final Path folder;
   private final List<Program> programs = new ArrayList<>();
+  private Vertx vertx;
   private String address = "127.0.0.1:0";
   private String agentAddress = "127.0.0.1:0";
 
@@ -75,6 +89,74 @@ final class Cluster implements AutoCloseable {
   Program start(Map<String, String> environment, Object... command) throws IOException {
     programs.add(Program.start(folder, environment, command));
     return programs.getLast();
+  }
+
+  Program startSimulator(int nodes) throws IOException {
+    return start(
+        Map.of(),
+        Program.RACKMEDIC,
+        "simulate",
+        "--collector",
+        agentAddress,
+        "--token-file",
+        data().resolve("join.token"),
+        "--nodes",
+        nodes);
+  }
+
+  /** Simulated nodes gpu001 and up, in this process so that the test can break them. */
+  SimulatedFleet simulate(int nodes) {
+    vertx = Vertx.vertx();
+    return SimulatedFleet.start(
+        vertx,
+        Address.parse(agentAddress),
+        AgentSettings.readJoinToken(data().resolve("join.token")),
+        "gpu",
+        nodes,
+        0);
+  }
+
+  static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  void awaitHealthy(int nodes) {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(() ->
+            assertThat(get("overview", Overview.class).nodes())
+                .filteredOn(Tile::simulated)
+                .hasSize(nodes)
+                .allMatch(node -> node.health() == Health.HEALTHY));
+  }
+
+  void awaitGuard(String node, String guard) {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(() ->
+            assertThat(get("nodes/" + node, NodeView.class).careOrNone())
+                .matches(
+                    care -> care.waitsFor() != null && care.waitsFor().guard().equals(guard),
+                    "waits for " + guard));
+  }
+
+  void post(String path, String body) throws Exception {
+    HttpResponse<String> answer = request("POST", "/api/v1/" + path, adminToken(), body);
+    assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+  }
+
+  String createToken(Role role) throws Exception {
+    return Json.read(
+            request(
+                    "POST",
+                    "/api/v1/tokens",
+                    adminToken(),
+                    Json.write(new Requests.NewToken(role.word(), role)))
+                .body(),
+            TokenView.class)
+        .token();
   }
 
   Path data() {
@@ -163,6 +245,9 @@ final class Cluster implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    if (vertx != null) {
+      vertx.close().await();
+    }
     programs.forEach(Program::close);
     for (Program program : programs) {
       assertThat(program.err()).as("no process prints a stack trace").doesNotContain("\tat ");

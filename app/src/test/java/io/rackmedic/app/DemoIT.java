@@ -3,21 +3,26 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.text.Texts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import org.junit.jupiter.api.Test;
 
 /** The demo and the simulator, as the README starts them. */
 class DemoIT extends ClusterTestBase {
   @Test
-  void theDemoBreaksAndRepairsMarkedNodesAndCleansUp() throws Exception {
+  void theDemoPlaysItsStoriesFillsEveryDashboardAndCleansUp() throws Exception {
     Program demo = cluster.start(Map.of(), Program.RACKMEDIC, "demo", "--port", "0");
     String status = demo.awaitOutput("Fleet +(.*)\n").group(1);
+    Matcher link = demo.awaitOutput("Page +http://(\\S+)/#token=(\\w+)\n");
+    Prometheus prometheus = Prometheus.start(cluster, folder, link.group(1), "");
+    assertThat(
+            Cluster.fetch("GET", "http://" + link.group(1) + "/api/v1/overview", link.group(2), "")
+                .body())
+        .contains("\"role\":\"admin\"");
     demo.awaitOutput("simulated012 +repaired +nvidia-modprobe -u -c 0");
     demo.awaitOutput("simulated001 +repaired");
 
@@ -38,6 +43,8 @@ class DemoIT extends ClusterTestBase {
     }
     assertThat(demo.out()).doesNotContainPattern("simulated00[5-8] +ordered");
 
+    Dashboards.assertEveryQueryHasData(prometheus);
+
     demo.process().destroy();
     demo.finish(Cluster.PATIENCE);
     assertThat(Path.of(Texts.words(status).getLast()).getParent()).doesNotExist();
@@ -47,23 +54,8 @@ class DemoIT extends ClusterTestBase {
   void simulatedNodesAreHealthyHave250SeriesAndCanBeRunAgain() throws Exception {
     cluster.startCollector("");
     for (int run = 0; run < 2; run++) {
-      Program simulator =
-          cluster.start(
-              Map.of(),
-              Program.RACKMEDIC,
-              "simulate",
-              "--collector",
-              cluster.agentAddress(),
-              "--token-file",
-              cluster.data().resolve("join.token"),
-              "--nodes",
-              20);
-      await()
-          .atMost(Cluster.PATIENCE)
-          .untilAsserted(() ->
-              assertThat(cluster.get("nodes", NodeView.Page.class).nodes())
-                  .hasSize(20)
-                  .allMatch(node -> node.simulated() && node.health() == Health.HEALTHY));
+      Program simulator = cluster.startSimulator(20);
+      cluster.awaitHealthy(20);
       assertThat(cluster.metrics().lines().filter(line -> line.contains("node=\"sim020\"")).count())
           .isGreaterThanOrEqualTo(250);
       simulator.kill();

@@ -15,7 +15,9 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.reading.Metric;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,5 +81,36 @@ class DocsTest {
             Stream.of(ActionType.values()).map(ActionType::word).toList());
     assertThat(listed("repairs.md", "Guards"))
         .containsExactlyElementsOf(Stream.of(Guard.values()).map(Guard::word).toList());
+  }
+
+  /** A query's other half can hide a name that is wrong, so having data is not enough. */
+  @Test
+  void alertsAndDashboardsUseOnlyDocumentedMetrics() throws IOException {
+    String documented = Files.readString(Program.CHECKOUT.resolve("docs/metrics.md"));
+    for (Path file :
+        Stream.concat(
+                Dashboards.files().stream(),
+                Stream.of(Program.CHECKOUT.resolve("alerts/rules.yml")))
+            .toList()) {
+      assertThat(
+              Pattern.compile("(?<![:.\\w])rackmedic_\\w+")
+                  .matcher(Files.readString(file))
+                  .results()
+                  .map(MatchResult::group))
+          .isNotEmpty()
+          .allSatisfy(name ->
+              assertThat(documented)
+                  .contains("`" + name.replaceFirst("_(bucket|count)$", "") + "`"));
+    }
+  }
+
+  @Test
+  void alerts() throws IOException {
+    assertThat(
+            Stream.concat(
+                listed("alerts.md", "Pages").stream(), listed("alerts.md", "Tickets").stream()))
+        .containsExactlyElementsOf(
+            AlertRulesIT.yaml(Program.CHECKOUT.resolve("alerts/rules.yml"))
+                .findValuesAsText("alert"));
   }
 }

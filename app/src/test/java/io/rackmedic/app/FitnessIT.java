@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The commands that prove a fleet fit, against a real collector and simulated nodes. */
@@ -13,20 +12,8 @@ class FitnessIT extends ClusterTestBase {
   @Test
   void aRackIsTestedLearnedAndChosenFrom() throws Exception {
     cluster.startCollector("");
-    cluster.start(
-        Map.of(),
-        Program.RACKMEDIC,
-        "simulate",
-        "--collector",
-        cluster.agentAddress(),
-        "--token-file",
-        cluster.data().resolve("join.token"),
-        "--nodes",
-        5);
-    IntStream.rangeClosed(1, 5)
-        .forEach(number ->
-            cluster.awaitMetrics(
-                "rackmedic_node_health{node=\"sim00" + number + "\",state=\"healthy\"} 1"));
+    cluster.startSimulator(5);
+    cluster.awaitHealthy(5);
 
     assertThat(cluster.client("test", "fabric", "sim[001-005]").succeeded().out())
         .containsPattern("sim005 +mlx5_7/1 +passed +384.0 Gb/s +384.0 Gb/s +96%")

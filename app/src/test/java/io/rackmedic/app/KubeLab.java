@@ -3,9 +3,6 @@ package io.rackmedic.app;
 import io.rackmedic.collector.scheduler.Kubernetes;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.time.Clock;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,9 +29,9 @@ final class KubeLab implements Lab {
             Program.CHECKOUT.resolve("app/src/test/lab/kube.sh"),
             folder,
             PROGRAMS,
-            freePort(),
-            freePort(),
-            freePort());
+            Cluster.freePort(),
+            Cluster.freePort(),
+            Cluster.freePort());
     try {
       daemons.awaitOutput("ready\n");
       for (String node : List.of("gpu001", "gpu002", "gpu003")) {
@@ -52,12 +49,6 @@ final class KubeLab implements Lab {
             new Kubernetes.Cluster(
                 folder.resolve("collector.kubeconfig"), true, Set.of("kube-system")),
             Clock.SYSTEM);
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   String kubectl(Object... arguments) throws Exception {

@@ -1,17 +1,9 @@
 package io.rackmedic.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.json.Json;
 import io.rackmedic.simulator.SimulatedPorts;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +20,7 @@ class MainLoopIT extends ClusterTestBase {
     tree.installNvml();
     cluster.startCollector("");
     cluster.startAgent("gpu01", tree, Map.of());
-    String prometheus = startPrometheus();
+    Prometheus prometheus = Prometheus.start(cluster, folder, cluster.address(), "");
     cluster.awaitMetrics("rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1");
 
     tree.removeUvmNodes();
@@ -56,9 +48,8 @@ class MainLoopIT extends ClusterTestBase {
             "confirmed by fresh readings");
     assertThat(cluster.client("status").out()).containsPattern("gpu01 +healthy +up +2 +2/2");
 
-    awaitQuery(prometheus, "sum(rackmedic_repairs_total{outcome='repaired'})", "1");
-    awaitQuery(
-        prometheus,
+    prometheus.awaitValue("sum(rackmedic_repairs_total{outcome='repaired'})", "1");
+    prometheus.awaitValue(
         "count(rackmedic_gpu_temperature_celsius * on (node, gpu)"
             + " rackmedic_gpu_info{model='Stand-in \"GPU\"'})",
         "2");
@@ -127,44 +118,5 @@ class MainLoopIT extends ClusterTestBase {
     cluster.client("token", "revoke", "node", "gpu01").succeeded();
     agent.awaitOutput("(?s)revoked.*Connected");
     cluster.awaitUp("gpu01");
-  }
-
-  private String startPrometheus() throws IOException {
-    int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    Path settings =
-        Files.writeString(
-            folder.resolve("prometheus.yml"),
-            "scrape_configs: [{job_name: rackmedic, scrape_interval: 1s, static_configs: [{targets:"
-                + " ['"
-                + cluster.address()
-                + "']}]}]");
-    cluster.start(
-        Map.of(),
-        "prometheus",
-        "--config.file=" + settings,
-        "--storage.tsdb.path=" + folder.resolve("tsdb"),
-        "--web.listen-address=127.0.0.1:" + port);
-    return "http://127.0.0.1:" + port;
-  }
-
-  private static void awaitQuery(String prometheus, String query, String expected) {
-    await()
-        .atMost(Cluster.PATIENCE)
-        .ignoreExceptions()
-        .untilAsserted(() -> {
-          String answer =
-              Cluster.fetch(
-                      "GET",
-                      prometheus + "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8),
-                      "",
-                      "")
-                  .body();
-          assertThat(Json.read(answer, JsonNode.class).at("/data/result/0/value/1").asText())
-              .as(answer)
-              .isEqualTo(expected);
-        });
   }
 }

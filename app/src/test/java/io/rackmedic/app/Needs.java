@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
@@ -19,11 +20,19 @@ final class Needs {
 
   static void programs(String... names) {
     for (String name : names) {
-      require(
-          Stream.of((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":", -1))
-              .anyMatch(folder -> Files.isExecutable(Path.of(folder).resolve(name))),
-          name + " is not installed");
+      require(find(name).isPresent(), name + " is not installed");
     }
+  }
+
+  static Optional<Path> find(String program) {
+    return Stream.of((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":", -1))
+        .map(folder -> Path.of(folder).resolve(program))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  static void file(Path file) {
+    require(Files.exists(file), file.getFileName() + " is not installed");
   }
 
   private static void require(boolean present, String reason) {

@@ -3,14 +3,10 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.text.Address;
 import io.rackmedic.simulator.SimulatedFleet;
-import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,26 +24,15 @@ final class Ward implements AutoCloseable {
 
   final Cluster cluster;
   final SimulatedFleet fleet;
-  private final Vertx vertx = Vertx.vertx();
 
   Ward(Path folder, String settings) throws Exception {
     cluster = new Cluster(folder);
     cluster.startCollector(SHORT_WAITS + settings);
-    fleet =
-        SimulatedFleet.start(
-            vertx,
-            Address.parse(cluster.agentAddress()),
-            AgentSettings.readJoinToken(cluster.data().resolve("join.token")),
-            "gpu",
-            3,
-            0);
+    fleet = cluster.simulate(3);
   }
 
   void awaitHealthy() {
-    IntStream.rangeClosed(1, 3)
-        .forEach(number ->
-            cluster.awaitMetrics(
-                "rackmedic_node_health{node=\"gpu00" + number + "\",state=\"healthy\"} 1"));
+    cluster.awaitHealthy(3);
     cluster.awaitMetrics("rackmedic_scheduler_up 1.0");
   }
 
@@ -62,13 +47,7 @@ final class Ward implements AutoCloseable {
   }
 
   void awaitGuard(String node, String guard) {
-    await()
-        .atMost(Cluster.PATIENCE)
-        .untilAsserted(() ->
-            assertThat(cluster.get("nodes/" + node, NodeView.class).careOrNone())
-                .matches(
-                    care -> care.waitsFor() != null && care.waitsFor().guard().equals(guard),
-                    "waits for " + guard));
+    cluster.awaitGuard(node, guard);
   }
 
   List<String> story(String node) throws Exception {
@@ -121,7 +100,7 @@ final class Ward implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    vertx.close().await();
+
     cluster.close();
   }
 }

@@ -40,11 +40,7 @@ final class Summonses {
           default -> causeOf(wait.guard());
         };
     return Optional.of(
-        new Summons(
-            cause.word(),
-            wait.reason(),
-            firstTitle(treatment.evidence().stream()),
-            treatment.repairsRun()));
+        summons(cause, wait.reason(), treatment.evidence().stream(), treatment.repairsRun()));
   }
 
   private static Optional<Summons> forRemedy(NodeState node) {
@@ -52,13 +48,12 @@ final class Summonses {
         .filter(waiting -> FOR_A_REMEDY.contains(waiting.guard()))
         .findFirst()
         .map(waiting ->
-            new Summons(
-                causeOf(waiting.guard()).word(),
+            summons(
+                causeOf(waiting.guard()),
                 waiting.action().title() + ": " + waiting.reason(),
-                firstTitle(
-                    node.findings().stream()
-                        .filter(finding ->
-                            Remedy.actionFor(finding).equals(Optional.of(waiting.action())))),
+                node.findings().stream()
+                    .filter(
+                        finding -> Remedy.actionFor(finding).equals(Optional.of(waiting.action()))),
                 node.stored().attempts().stream()
                         .anyMatch(attempt ->
                             attempt.action().equals(waiting.action().title())
@@ -78,8 +73,7 @@ final class Summonses {
                 && node.stored().past().incident() == null)
         .findFirst()
         .map(hang ->
-            new Summons(
-                Summons.Cause.DRIVER_HUNG.word(), hang.evidence(), hang.title(), List.of()));
+            summons(Summons.Cause.DRIVER_HUNG, hang.evidence(), Stream.of(hang), List.of()));
   }
 
   private static Summons.Cause causeOf(String guard) {
@@ -95,7 +89,14 @@ final class Summonses {
         .orElse(Summons.Cause.STUCK);
   }
 
-  private static String firstTitle(Stream<Finding> findings) {
-    return findings.findFirst().map(Finding::title).orElse("");
+  private static Summons summons(
+      Summons.Cause cause, String reason, Stream<Finding> worstFirst, List<String> tried) {
+    Optional<Finding> worst = worstFirst.findFirst();
+    return new Summons(
+        cause.word(),
+        reason,
+        worst.map(Finding::title).orElse(""),
+        worst.map(Finding::evidence).orElse(""),
+        tried);
   }
 }

@@ -10,7 +10,8 @@ import java.util.List;
  * @param fault the title of the worst finding behind it; empty if there is none
  * @param tried the repairs that have run for it, oldest first
  */
-public record Summons(String cause, String reason, String fault, List<String> tried) {
+public record Summons(
+    String cause, String reason, String fault, String evidence, List<String> tried) {
   /** Each has an alert and a runbook. */
   public enum Cause implements Word {
     QUARANTINE,

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Tile(
     String name,
     @Nullable String rack,
+    boolean up,
     Health health,
     String status,
     boolean simulated,
@@ -55,6 +56,7 @@ public record Tile(
     return new Tile(
         node.name(),
         rack,
+        node.up(),
         node.health(),
         status(node, foreign != null).word(),
         node.simulated(),

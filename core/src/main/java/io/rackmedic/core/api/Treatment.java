@@ -110,10 +110,8 @@ public record Treatment(
   public String plan() {
     List<String> left = steps.stream().skip(next).map(Action::title).toList();
     String repairs =
-        left.isEmpty()
-            ? ""
-            : left.getFirst()
-                + left.stream().skip(1).map(step -> ", then if needed " + step).collect(joining());
+        String.join(", then if needed ", left)
+            .replace("save-capture, then if needed reboot", "save-capture and reboot");
     return Stream.of(
             drains && phase == Phase.PROPOSED ? "drain" : "",
             repairs,

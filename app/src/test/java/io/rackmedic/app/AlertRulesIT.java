@@ -1,0 +1,111 @@
+package io.rackmedic.app;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rackmedic.core.api.Summons;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.yaml.snakeyaml.Yaml;
+
+/** The shipped rules and Alertmanager's configuration, by their own tools. */
+class AlertRulesIT {
+  private static final Path ALERTS = Program.CHECKOUT.resolve("alerts");
+
+  @TempDir Path folder;
+
+  static JsonNode yaml(Path file) throws IOException {
+    return new ObjectMapper().valueToTree(new Yaml().load(Files.readString(file)));
+  }
+
+  private static List<JsonNode> alerts() throws IOException {
+    return yaml(ALERTS.resolve("rules.yml")).findParents("alert");
+  }
+
+  private static List<Path> files(String name) throws IOException {
+    try (Stream<Path> files = Files.list(ALERTS.resolve(name))) {
+      return files.toList();
+    }
+  }
+
+  @Test
+  void eachAlertHasARunbookAndCasesForFiringQuietAndMissingData() throws IOException {
+    for (JsonNode alert : alerts()) {
+      String name = alert.path("alert").asText();
+      assertThat(alert.at("/annotations/runbook_url").asText()).endsWith("/runbooks/" + name);
+      assertThat(ALERTS.resolve("runbooks/" + name + ".md"))
+          .content()
+          .containsSubsequence("# " + name, "## Already tried", "## Confirm", "```sh", "## Mend");
+      Map<String, JsonNode> cases =
+          yaml(ALERTS.resolve("tests/" + name + ".yml"))
+              .path("tests")
+              .valueStream()
+              .collect(Collectors.toMap(each -> each.path("name").asText(), each -> each));
+      assertThat(cases)
+          .as(name)
+          .containsKeys("firing", "quiet", "missing data")
+          .allSatisfy(
+              (_, each) -> assertThat(each.findValuesAsText("alertname")).containsOnly(name));
+      assertThat(cases.get("firing").findValues("exp_labels")).as(name).isNotEmpty();
+      assertThat(cases.get("quiet").findValues("exp_labels")).as(name).isEmpty();
+      assertThat(cases.get("quiet").path("input_series")).as(name).isNotEmpty();
+    }
+    assertThat(files("runbooks")).hasSameSizeAs(alerts());
+  }
+
+  @Test
+  void eachReasonToNeedAPersonPages() throws IOException {
+    String pages =
+        alerts().stream()
+            .filter(alert -> alert.at("/labels/severity").asText().equals("critical"))
+            .map(alert -> alert.path("expr").asText())
+            .collect(joining());
+    assertThat(Summons.Cause.values())
+        .allSatisfy(cause -> assertThat(pages).contains("cause=\"" + cause.word() + "\""));
+  }
+
+  @Test
+  void theCasesPass() throws Exception {
+    Needs.programs("promtool");
+    Program.run(
+            folder,
+            Stream.concat(Stream.of("promtool", "test", "rules"), files("tests").stream())
+                .toArray())
+        .succeeded();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "severity=critical, severity=critical, on-call",
+    "severity=warning, node=a, tickets",
+    "severity=critical, rackmedic=true, rackmedic"
+  })
+  void alertsAreRouted(String label, String other, String receiver) throws Exception {
+    Needs.programs("amtool");
+    assertThat(
+            Program.run(
+                    folder,
+                    "amtool",
+                    "config",
+                    "routes",
+                    "test",
+                    "--config.file=" + ALERTS.resolve("alertmanager.yml"),
+                    label,
+                    other)
+                .succeeded()
+                .out()
+                .strip())
+        .isEqualTo(receiver);
+  }
+}

@@ -1,0 +1,63 @@
+package io.rackmedic.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.core.json.Json;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A real Prometheus that scrapes a collector each second. */
+record Prometheus(String url) {
+  /**
+   * Starts it.
+   *
+   * @param more lines that follow the collector's job
+   */
+  static Prometheus start(Cluster cluster, Path folder, String collector, String more)
+      throws IOException {
+    Needs.programs("prometheus");
+    String address = "127.0.0.1:" + Cluster.freePort();
+    Path settings =
+        Files.writeString(
+            folder.resolve("prometheus.yml"),
+            """
+            global: {scrape_interval: 1s, evaluation_interval: 1s, external_labels: {cluster: test}}
+            scrape_configs:
+              - {job_name: rackmedic, static_configs: [{targets: ['%s']}]}
+            """
+                    .formatted(collector)
+                + more);
+    cluster.start(
+        Map.of(),
+        "prometheus",
+        "--config.file=" + settings,
+        "--storage.tsdb.path=" + folder.resolve("tsdb"),
+        "--web.listen-address=" + address,
+        "--rules.alert.resend-delay=1s");
+    return new Prometheus("http://" + address);
+  }
+
+  JsonNode ask(String path, String query) throws Exception {
+    String answer =
+        Cluster.fetch("GET", url + "/api/v1/" + path + URLEncoder.encode(query, UTF_8), "", "")
+            .body();
+    assertThat(answer).as(query).startsWith("{\"status\":\"success\"");
+    return Json.read(answer, JsonNode.class).path("data");
+  }
+
+  void awaitValue(String query, String expected) {
+    await()
+        .atMost(Cluster.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() ->
+            assertThat(ask("query?query=", query).at("/result/0/value/1").asText())
+                .as(query)
+                .isEqualTo(expected));
+  }
+}

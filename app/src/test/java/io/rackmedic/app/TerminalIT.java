@@ -1,0 +1,101 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.simulator.SimulatedFleet;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The command line as a person uses it: at a terminal, in a shell and with hostlists. */
+class TerminalIT extends ClusterTestBase {
+  private Map<String, String> environment(String... more) {
+    var all =
+        new HashMap<>(
+            Map.of(
+                "RACKMEDIC_URL",
+                cluster.address(),
+                "RACKMEDIC_TOKEN_FILE",
+                cluster.data().resolve("admin.token").toString(),
+                "TERM",
+                "xterm",
+                "NO_COLOR",
+                ""));
+    IntStream.range(0, more.length / 2)
+        .forEach(pair -> all.put(more[2 * pair], more[2 * pair + 1]));
+    return all;
+  }
+
+  private Program atATerminal(String arguments, String... variables) throws IOException {
+    return cluster.start(
+        environment(variables),
+        "script",
+        "--quiet",
+        "--flush",
+        "--command",
+        Program.RACKMEDIC + " " + arguments,
+        "/dev/null");
+  }
+
+  @Test
+  void aFleetIsWatchedRepairedAndListed() throws Exception {
+    Needs.programs("script", "bash");
+    Program collector = cluster.startCollector("treatments: {probation: 1s, mostOutShare: 100%}");
+    SimulatedFleet fleet = cluster.simulate(3);
+    cluster.awaitHealthy(3);
+    Program watch = atATerminal("status --watch");
+    watch.awaitOutput("\033\\[32mhealthy(?s).*3 nodes: 3 healthy");
+    assertThat(atATerminal("status", "NO_COLOR", "1").finish(Cluster.PATIENCE).out())
+        .contains("3 healthy")
+        .doesNotContain("\033");
+
+    IntStream.of(1, 2)
+        .forEach(node ->
+            fleet.after(
+                Duration.ZERO,
+                node,
+                host ->
+                    host.kernel()
+                        .log(
+                            "NVRM: Xid (PCI:0000:38:00): 119, pid=1, name=\033[2J;=1+1, Timeout")));
+    watch.awaitOutput("NEEDS YOU");
+    cluster.awaitGuard("gpu001", "approval");
+    cluster.awaitGuard("gpu002", "approval");
+    assertThat(cluster.client("explain", "gpu[001-002]").succeeded().out())
+        .contains("gpu001 is failed", "gpu002 is failed")
+        .doesNotContain("\033");
+    Program approval = cluster.client("approve", "gpu[001-002]", "--wait").succeeded();
+    assertThat(approval.err()).contains("gpu002  done, and healthy");
+    assertThat(approval.out()).contains("2 nodes: 2 healthy");
+    assertThat(cluster.client("history", "gpu[002-003]", "--output", "csv").succeeded().out())
+        .startsWith("at,node,type,summary,jobs\r\n")
+        .contains("gpu003,enrolled", ";'=1+1")
+        .doesNotContain("gpu001", "\033");
+    assertThat(cluster.client("hold", "gpu001", "--reason", "x", "--output", "csv").exitCode())
+        .isEqualTo(64);
+    assertThat(cluster.get("nodes/gpu001", NodeView.class).hold()).isNull();
+
+    assertThat(
+            cluster
+                .start(
+                    environment(),
+                    "bash",
+                    "-c",
+                    """
+                    source <("$0" completion)
+                    try() { COMP_WORDS=("$0" "$@"); COMP_CWORD=$#; COMPREPLY=(); _complete_rackmedic_with_nodes 2> /dev/null; echo "${COMPREPLY[@]}"; }
+                    try expl; try status --wa; try explain gpu; try repair gpu001 reset-
+                    """,
+                    Program.RACKMEDIC)
+                .finish(Cluster.PATIENCE)
+                .out()
+                .lines())
+        .containsExactly("explain", "--watch", "gpu001 gpu002 gpu003", "reset-port reset-gpu");
+    collector.kill();
+    watch.awaitOutput("no answer");
+  }
+}

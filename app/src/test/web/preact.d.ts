@@ -1,0 +1,2 @@
+// The collector serves Preact under this name, from its jar.
+export * from "preact";

@@ -1,0 +1,1462 @@
+openapi: 3.1.0
+info:
+  title: Rackmedic collector
+  version: "1"
+  description: |
+    A value that is not known is left out. Later releases may add routes, fields and the words of an enum.
+    Every error is an `ApiError`. A change to several nodes is made to all of them or to none.
+    `x-role` is the least role that an operation needs; an admin may do everything.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{token: []}]
+
+paths:
+  /api/v1/overview:
+    get:
+      operationId: getOverview
+      summary: The fleet in brief, or what has changed in it
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/since'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Overview'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes:
+    get:
+      operationId: listNodes
+      summary: The nodes in full
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/nodes'
+        - $ref: '#/components/parameters/after'
+        - $ref: '#/components/parameters/wholeOrLimit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}:
+    get:
+      operationId: getNode
+      summary: One node in full
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeView'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/explanation:
+    get:
+      operationId: explainNode
+      summary: A node's story in plain words
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Explanation'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/measurements:
+    get:
+      operationId: getMeasurements
+      summary: A node's GPU readings, and its tested ports against their peers
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Measurements'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/history:
+    get:
+      operationId: getNodeHistory
+      summary: A node's history, newest first
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/before'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/HistoryEntryPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/capture:
+    get:
+      operationId: getCapture
+      summary: The evidence that was saved before a node's latest reboot
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/SavedCapture'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/facts:
+    get:
+      operationId: listFacts
+      summary: What profiles are held against
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/nodes'
+        - $ref: '#/components/parameters/after'
+        - $ref: '#/components/parameters/wholeOrLimit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/FactsViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/history:
+    get:
+      operationId: listHistory
+      summary: The history of the fleet, of some nodes or of a job, newest first
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/nodes'
+        - $ref: '#/components/parameters/job'
+        - $ref: '#/components/parameters/before'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/HistoryEntryPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/repairs:
+    get:
+      operationId: listRepairs
+      summary: Repairs, newest first
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/nodes'
+        - $ref: '#/components/parameters/before'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/RepairPage'}}}
+        default: {$ref: '#/components/responses/error'}
+    post:
+      operationId: orderRepair
+      summary: Order one action; with no targets, on what is at fault
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNewRepair'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/success-rates:
+    get:
+      operationId: getSuccessRates
+      summary: Each action's success over 30 days
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/SuccessRatePage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/incidents:
+    get:
+      operationId: listIncidents
+      summary: The open incidents
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/after'
+        - $ref: '#/components/parameters/wholeOrLimit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/IncidentPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/automation:
+    get:
+      operationId: getAutomation
+      summary: The stop switch
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Switch'}}}
+        default: {$ref: '#/components/responses/error'}
+    post:
+      operationId: setAutomation
+      summary: Stop or resume all automation
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestSwitching'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Switch'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/approvals:
+    post:
+      operationId: approve
+      summary: Approve what waits for it
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestApproval'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/rejections:
+    post:
+      operationId: reject
+      summary: Decline what is proposed
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/holds:
+    post:
+      operationId: hold
+      summary: Put nodes on hold
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNewHold'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/releases:
+    post:
+      operationId: release
+      summary: End holds, and give spent attempts back
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/acceptances:
+    post:
+      operationId: accept
+      summary: Take what the nodes have now as normal
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/returns:
+    post:
+      operationId: returnNodes
+      summary: Test nodes that are kept out of service, and give them back
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestReturn'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/removals:
+    post:
+      operationId: forget
+      summary: Remove retired nodes
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/tests:
+    post:
+      operationId: startTest
+      summary: Start a test of links, GPUs or a probe
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/TestRequest'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TestRun'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/tests/{id}:
+    get:
+      operationId: getTest
+      summary: A test as far as it has come
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/skip'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TestRun'}}}
+        default: {$ref: '#/components/responses/error'}
+    delete:
+      operationId: cancelTest
+      summary: Cancel a test
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TestRun'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/tokens:
+    get:
+      operationId: listTokens
+      summary: All tokens but the nodes' own, with no secrets
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/after'
+        - $ref: '#/components/parameters/wholeOrLimit'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TokenViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+    post:
+      operationId: createToken
+      summary: Create a token, whose secret is shown only here
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNewToken'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TokenView'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/tokens/{role}/{name}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/role'
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/TokenView'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/alertmanager:
+    post:
+      operationId: takeAlerts
+      summary: Alertmanager's webhook
+      x-role: alerts
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/Notification'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NotificationReceipt'}}}
+        default: {$ref: '#/components/responses/error'}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Prometheus's metrics. With `protectMetrics` it needs a viewer token.
+      security: []
+      responses:
+        '200': {description: Success, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /healthz:
+    get:
+      operationId: getLiveness
+      summary: Whether the collector runs
+      security: []
+      responses:
+        '200': {description: Success, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether it can write to its database; 503 if not
+      security: []
+      responses:
+        '200': {description: Success, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /:
+    get:
+      operationId: getPage
+      summary: The web page
+      security: []
+      responses:
+        '200': {description: Success, content: {'text/html': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /page/{file}:
+    get:
+      operationId: getAsset
+      summary: One of the page's files
+      security: []
+      parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+      responses:
+        '200': {description: Success, content: {'*/*': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /runbooks/{alert}:
+    get:
+      operationId: getRunbook
+      summary: An alert's runbook
+      security: []
+      parameters: [{name: alert, in: path, required: true, schema: {type: string}}]
+      responses:
+        '200': {description: Success, content: {'text/html': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      summary: This document
+      security: []
+      responses:
+        '200': {description: Success, content: {'application/yaml': {}}}
+        default: {$ref: '#/components/responses/error'}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  responses:
+    error:
+      description: |
+        400 for a mistake in the request, or a change that makes no sense now; 401 for a missing or unknown token; 403 for
+        one of another role; 404; 405; 413; 503 while the collector is busy or cannot write to its database.
+      content: {application/json: {schema: {$ref: '#/components/schemas/ApiError'}}}
+
+  parameters:
+    name:
+      name: name
+      in: path
+      required: true
+      description: The node's or the token's name.
+      schema: {type: string}
+    id:
+      name: id
+      in: path
+      required: true
+      description: The test's id. The last 32 are kept, in memory.
+      schema: {type: string}
+    role:
+      name: role
+      in: path
+      required: true
+      description: The token's role.
+      schema: {$ref: '#/components/schemas/Role'}
+    nodes:
+      name: nodes
+      in: query
+      description: A hostlist, such as `gpu[01-16]`.
+      schema: {type: string}
+    job:
+      name: job
+      in: query
+      description: A Slurm job's id, or a pod as `NAMESPACE/NAME`.
+      schema: {type: string}
+    since:
+      name: since
+      in: query
+      description: The last answer's `cursor`. With any other text the answer is whole.
+      schema: {type: string}
+    before:
+      name: before
+      in: query
+      description: The last page's `next`.
+      schema: {type: integer, minimum: 1}
+    after:
+      name: after
+      in: query
+      description: The last page's `next`. Pages are in the order of names or ids.
+      schema: {type: string}
+    limit:
+      name: limit
+      in: query
+      description: The size of a page.
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    wholeOrLimit:
+      name: limit
+      in: query
+      description: The size of a page; 100 with `after` alone. With neither, the list comes whole.
+      schema: {type: integer, minimum: 1, maximum: 1000}
+    skip:
+      name: skip
+      in: query
+      description: How many results the caller already has.
+      schema: {type: integer, minimum: 0}
+
+  schemas:
+    Action:
+      description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
+      oneOf:
+        - $ref: '#/components/schemas/ActionBringUpInterface'
+        - $ref: '#/components/schemas/ActionLoadModule'
+        - $ref: '#/components/schemas/ActionMakeDeviceNodes'
+        - $ref: '#/components/schemas/ActionReboot'
+        - $ref: '#/components/schemas/ActionReloadGpuDriver'
+        - $ref: '#/components/schemas/ActionResetGpu'
+        - $ref: '#/components/schemas/ActionResetPort'
+        - $ref: '#/components/schemas/ActionRestartDevicePlugin'
+        - $ref: '#/components/schemas/ActionRestartKubelet'
+        - $ref: '#/components/schemas/ActionRestartOpenibd'
+        - $ref: '#/components/schemas/ActionRestartOpensm'
+        - $ref: '#/components/schemas/ActionRunProbe'
+        - $ref: '#/components/schemas/ActionSaveCapture'
+        - $ref: '#/components/schemas/ActionStartService'
+        - $ref: '#/components/schemas/ActionTestGpus'
+        - $ref: '#/components/schemas/ActionTestLink'
+    ActionBringUpInterface:
+      description: "Brings up an IPoIB interface that has an address."
+      type: object
+      required: [name, networkInterface]
+      properties:
+        name: {const: bring-up-interface}
+        networkInterface: {type: string}
+    ActionLoadModule:
+      description: "Loads a kernel module."
+      type: object
+      required: [name, module]
+      properties:
+        name: {const: load-module}
+        module: {$ref: '#/components/schemas/KernelModule'}
+    ActionMakeDeviceNodes:
+      description: "Makes the family's missing device nodes and replaces its wrong ones."
+      type: object
+      required: [name, family]
+      properties:
+        name: {const: make-device-nodes}
+        family: {$ref: '#/components/schemas/DeviceFamily'}
+    ActionReboot:
+      description: "Reboots the node cleanly."
+      type: object
+      required: [name]
+      properties:
+        name: {const: reboot}
+    ActionReloadGpuDriver:
+      description: "Unloads NVIDIA's modules and loads those that are on disk."
+      type: object
+      required: [name]
+      properties:
+        name: {const: reload-gpu-driver}
+    ActionResetGpu:
+      description: "Resets NVIDIA GPUs."
+      type: object
+      required: [name, gpus]
+      properties:
+        name: {const: reset-gpu}
+        gpus:
+          type: array
+          items: {type: string}
+          description: "PCI addresses; none means all."
+    ActionResetPort:
+      description: "Takes InfiniBand ports down and lets them train again. Each is named as in `mlx5_0/1`."
+      type: object
+      required: [name, ports]
+      properties:
+        name: {const: reset-port}
+        ports: {type: array, items: {type: string}}
+    ActionRestartDevicePlugin:
+      description: "Has Kubernetes start the node's GPU device plugin anew. No agent is asked."
+      type: object
+      required: [name]
+      properties:
+        name: {const: restart-device-plugin}
+    ActionRestartKubelet:
+      description: "Restarts the kubelet, which running pods survive."
+      type: object
+      required: [name]
+      properties:
+        name: {const: restart-kubelet}
+    ActionRestartOpenibd:
+      description: "Restarts the RDMA stack; with no openibd, reloads its drivers."
+      type: object
+      required: [name]
+      properties:
+        name: {const: restart-openibd}
+    ActionRestartOpensm:
+      description: "Restarts the subnet manager, on a host that is set up to run it."
+      type: object
+      required: [name]
+      properties:
+        name: {const: restart-opensm}
+    ActionRunProbe:
+      description: "Runs one of the scripts that the site has put on the node."
+      type: object
+      required: [name, probe]
+      properties:
+        name: {const: run-probe}
+        probe: {type: string}
+    ActionSaveCapture:
+      description: "Sends the collector the evidence that a reboot would destroy."
+      type: object
+      required: [name]
+      properties:
+        name: {const: save-capture}
+    ActionStartService:
+      description: "Starts an enabled daemon that has died."
+      type: object
+      required: [name, service]
+      properties:
+        name: {const: start-service}
+        service: {$ref: '#/components/schemas/Service'}
+    ActionTestGpus:
+      description: "Runs the GPU self-test."
+      type: object
+      required: [name, gpus, level, memoryShare]
+      properties:
+        name: {const: test-gpus}
+        gpus:
+          type: array
+          items: {type: string}
+          description: "PCI addresses; none means all."
+        level: {$ref: '#/components/schemas/GpuLevel'}
+        memoryShare:
+          type: number
+          description: "How much of each GPU's free memory to test."
+    ActionTestLink:
+      description: "Runs this node's side of a link test, or both sides."
+      type: object
+      required: [name, ends, tcpPort, soakSeconds, gpuMemory]
+      properties:
+        name: {const: test-link}
+        ends: {type: array, items: {$ref: '#/components/schemas/LinkEnd'}}
+        tcpPort:
+          type: integer
+          description: "On which the ends find each other."
+        soakSeconds:
+          type: integer
+          description: "For how long traffic stays on the cable; 0 for a short test."
+        gpuMemory:
+          type: boolean
+          description: "Whether to use a GPU's memory where that can be done."
+    ActionType:
+      description: "The names of the actions, as settings and metrics use them."
+      type: string
+      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot]
+    ApiError:
+      description: "The body of every answer that is not a success."
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+    BlindSpot:
+      description: "Something that a check should have been able to read and could not."
+      type: object
+      required: [check, reason]
+      properties:
+        check: {type: string}
+        device: {type: string}
+        reason: {type: string}
+    Care:
+      description: "What is being done about a node, and who else has a hand in it."
+      type: object
+      required: [declined, scores]
+      properties:
+        treatment: {$ref: '#/components/schemas/Treatment'}
+        waitsFor: {$ref: '#/components/schemas/Wait'}
+        scheduler: {$ref: '#/components/schemas/Standing'}
+        incident: {$ref: '#/components/schemas/Incident'}
+        away:
+          type: string
+          description: "Why its silence is expected."
+        needsPerson:
+          type: string
+          description: "Why someone must act."
+        summons: {$ref: '#/components/schemas/Summons'}
+        testedFor:
+          type: string
+          description: "Who has it in a test now."
+        declined:
+          type: array
+          items: {type: string}
+          description: "The titles of the open faults for which an operator wants nothing done."
+        scores:
+          type: object
+          additionalProperties: {type: number}
+          description: "By `flaps PORT`, `offences DEVICE` and `offences node`."
+    DeviceFamily:
+      description: "Device nodes that are made together."
+      type: string
+      enum: [nvidia, nvidia-uvm, nvswitch, amd, rdma]
+    Explanation:
+      description: "A node's story in plain words, under headings."
+      type: object
+      required: [node, parts]
+      properties:
+        node: {type: string}
+        parts: {type: array, items: {$ref: '#/components/schemas/ExplanationPart'}}
+    ExplanationPart:
+      description: "A heading and its sentences."
+      type: object
+      required: [heading, lines]
+      properties:
+        heading: {type: string}
+        lines: {type: array, items: {type: string}}
+    FactsView:
+      description: "What a profile is held against, with what else decides whether a node can take a job."
+      type: object
+      required: [name, up, health, available, simulated, facts]
+      properties:
+        name: {type: string}
+        up: {type: boolean}
+        health: {$ref: '#/components/schemas/Health'}
+        available: {type: boolean}
+        simulated: {type: boolean}
+        facts: {$ref: '#/components/schemas/NodeFacts'}
+    FactsViewPage:
+      description: "The body of `GET facts`."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/FactsView'}}
+        next: {type: string}
+    Finding:
+      description: "One thing worth telling the operator about one device."
+      type: object
+      required: [kind, severity, device, evidence, advice, check]
+      properties:
+        kind: {type: string}
+        severity: {$ref: '#/components/schemas/Severity'}
+        device:
+          type: string
+          description: "A PCI address, a port such as `mlx5_0/1`, a device node's path or a module."
+        code:
+          type: integer
+          description: "The Xid or SXid."
+        evidence: {type: string}
+        advice: {type: string}
+        check:
+          type: string
+          description: "The check that raised it, which is the only one that may clear it."
+        needs: {type: string}
+    Gpu:
+      description: "A GPU. Whatever could not be read is absent."
+      type: object
+      required: [pci, vendor]
+      properties:
+        pci: {type: string}
+        vendor: {type: string}
+        model: {type: string}
+        arch: {type: string}
+        uuid: {type: string}
+        serial: {type: string}
+        firmware: {type: string}
+        index: {type: integer}
+        memoryBytes: {type: integer}
+        driver: {type: string}
+    GpuLevel:
+      description: "How long the GPU self-test takes."
+      type: string
+      enum: [quick, thorough]
+    Health:
+      description: "The verdict on a node."
+      type: string
+      enum: [healthy, degraded, failed, unknown]
+    HistoryEntry:
+      description: "One line of a node's story."
+      type: object
+      required: [node, at, type, summary, jobs]
+      properties:
+        node: {type: string}
+        at: {type: string, format: date-time}
+        type: {type: string}
+        summary: {type: string}
+        finding: {$ref: '#/components/schemas/Finding'}
+        repair: {$ref: '#/components/schemas/Repair'}
+        test: {$ref: '#/components/schemas/TestResult'}
+        jobs:
+          type: array
+          items: {type: string}
+          description: "For a fault, the jobs or pods that were on the node."
+        seconds:
+          type: integer
+          description: "For a return or a quarantine, how long the ladder took to get there."
+    HistoryEntryPage:
+      description: "The body of `GET nodes/NAME/history`, newest first."
+      type: object
+      required: [history]
+      properties:
+        history: {type: array, items: {$ref: '#/components/schemas/HistoryEntry'}}
+        next:
+          type: integer
+          description: "Pass it as `before` for the next page."
+    Hold:
+      description: "An operator's \"hands off\"."
+      type: object
+      required: [author, reason, until]
+      properties:
+        author: {type: string}
+        reason: {type: string}
+        until: {type: string, format: date-time}
+    Incident:
+      description: "Many nodes that have failed alike, and what they share."
+      type: object
+      required: [id, symptom, shared, openedAt]
+      properties:
+        id: {type: string}
+        symptom:
+          type: string
+          description: "As in `port-down`."
+        shared:
+          type: string
+          description: "As in `switch leaf07`."
+        openedAt: {type: string, format: date-time}
+    IncidentPage:
+      description: "The body of `GET incidents`."
+      type: object
+      required: [incidents]
+      properties:
+        incidents: {type: array, items: {$ref: '#/components/schemas/IncidentView'}}
+        next: {type: string}
+    IncidentView:
+      description: "An open incident and its nodes."
+      type: object
+      required: [incident, nodes]
+      properties:
+        incident: {$ref: '#/components/schemas/Incident'}
+        nodes: {type: array, items: {type: string}}
+    Job:
+      description: "A Slurm job, or a pod as `NAMESPACE/NAME`."
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+        user: {type: string}
+        endsAt:
+          type: string
+          format: date-time
+          description: "Its time limit, if it has one."
+    KernelModule:
+      description: "The modules that an agent watches and may be told to load, each after those that it needs."
+      type: string
+      enum: [nvidia, nvidia_uvm, amdgpu, ib_core, mlx4_core, mlx4_ib, mlx5_core, mlx5_ib, efa, rdma_rxe, ib_uverbs, ib_umad, rdma_cm, rdma_ucm, ib_ipoib, nvidia_peermem]
+    LinkEnd:
+      description: "One port's part in a link test."
+      type: object
+      required: [device, port]
+      properties:
+        device: {type: string}
+        port: {type: integer}
+        server: {type: string}
+        serverLid:
+          type: integer
+          description: "The other end's, on InfiniBand."
+    Measurements:
+      description: "The body of `GET nodes/NAME/measurements`."
+      type: object
+      required: [gpus, ports]
+      properties:
+        gpus: {type: array, items: {$ref: '#/components/schemas/MeasurementsOfGpu'}}
+        ports: {type: array, items: {$ref: '#/components/schemas/MeasurementsOfPort'}}
+    MeasurementsOfGpu:
+      description: "A GPU's latest readings. A silent node has none."
+      type: object
+      required: [pci]
+      properties:
+        pci: {type: string}
+        celsius: {type: number}
+        watts: {type: number}
+        utilization: {type: number}
+        memoryUsedBytes: {type: number}
+    MeasurementsOfPort:
+      description: "A port's latest tested bandwidth."
+      type: object
+      required: [port, gbps, rateGbps, test]
+      properties:
+        port: {type: string}
+        gbps:
+          type: number
+          description: "The lower of write and read."
+        rateGbps:
+          type: number
+          description: "What it was held against."
+        test: {$ref: '#/components/schemas/TestResult'}
+        peers:
+          $ref: '#/components/schemas/MeasurementsSpread'
+          description: "The fleet's other ports that were tested at that rate, over the same kind of path."
+    MeasurementsSpread:
+      description: "Bandwidths in Gb/s. Eight in ten are from `low` to `high`."
+      type: object
+      required: [count, low, median, high]
+      properties:
+        count: {type: integer}
+        low: {type: number}
+        median: {type: number}
+        high: {type: number}
+    NodeFacts:
+      type: object
+      required: [nvlinks, versions, traits]
+      properties:
+        gpus:
+          type: array
+          items: {$ref: '#/components/schemas/Gpu'}
+          description: "Those that the host's jobs can use."
+        nvlinks:
+          type: object
+          additionalProperties: {type: integer}
+          description: "How many are up, by PCI address, for the GPUs of which that is known."
+        ports: {type: array, items: {$ref: '#/components/schemas/Port'}}
+        versions: {type: object, additionalProperties: {type: string}}
+        modules: {type: array, items: {type: string}}
+        traits: {type: object, additionalProperties: {type: string}}
+    NodeView:
+      description: "A node as the collector knows it. For a node that is not up, this is what it last said."
+      type: object
+      required: [name, up, health, simulated, lastReport, agentVersion, labels, findings, blindSpots, limitations, gpus, ports, versions, waiting, tests]
+      properties:
+        name: {type: string}
+        up: {type: boolean}
+        health: {$ref: '#/components/schemas/Health'}
+        simulated: {type: boolean}
+        lastReport: {type: string, format: date-time}
+        agentVersion: {type: string}
+        labels: {type: object, additionalProperties: {type: string}}
+        findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}
+        blindSpots: {type: array, items: {$ref: '#/components/schemas/BlindSpot'}}
+        limitations: {type: array, items: {type: string}}
+        gpus: {type: array, items: {$ref: '#/components/schemas/Gpu'}}
+        ports: {type: array, items: {$ref: '#/components/schemas/Port'}}
+        versions: {type: object, additionalProperties: {type: string}}
+        hold: {$ref: '#/components/schemas/Hold'}
+        repair: {$ref: '#/components/schemas/Repair'}
+        waiting:
+          type: array
+          items: {$ref: '#/components/schemas/WaitingRepair'}
+          description: "The repairs that its faults call for and that are not running, with the reason."
+        tests:
+          type: array
+          items: {$ref: '#/components/schemas/TestResult'}
+          description: "The latest result for each device and probe."
+        care: {$ref: '#/components/schemas/Care'}
+    NodeViewPage:
+      description: "The body of `GET nodes`."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/NodeView'}}
+        next:
+          type: string
+          description: "Pass it as `after` for the next page."
+    Notification:
+      description: "The body of Alertmanager's webhook, version 4, as far as it matters here."
+      type: object
+      required: [version]
+      properties:
+        version: {type: string}
+        alerts: {type: array, items: {$ref: '#/components/schemas/NotificationAlert'}}
+    NotificationAlert:
+      description: "One body can mix firing and resolved alerts."
+      type: object
+      required: [status, startsAt]
+      properties:
+        status: {$ref: '#/components/schemas/NotificationStatus'}
+        labels: {type: object, additionalProperties: {type: string}}
+        annotations: {type: object, additionalProperties: {type: string}}
+        startsAt: {type: string, format: date-time}
+        endsAt:
+          type: string
+          format: date-time
+          description: "In the year 1 while it fires."
+    NotificationReceipt:
+      description: "The answer: how many alerts came to each end."
+      type: object
+      required: [firing, resolved, unmapped, unknownNode]
+      properties:
+        firing: {type: integer}
+        resolved: {type: integer}
+        unmapped: {type: integer}
+        unknownNode: {type: integer}
+    NotificationStatus:
+      description: "An alert's own state."
+      type: string
+      enum: [firing, resolved]
+    Outcome:
+      description: "How a repair ended."
+      type: string
+      enum: [repaired, failed, unverified, interrupted, refused]
+    Overview:
+      description: "The body of `GET overview`: the fleet in brief, or what has changed in it."
+      type: object
+      required: [cursor, whole, nodes, incidents, automation, storeUp, outOfService, mostOut, now, version, caller]
+      properties:
+        cursor:
+          type: string
+          description: "Pass it as `since` to get only the nodes that have changed."
+        whole:
+          type: boolean
+          description: "Whether these are all the nodes, so that any other is gone."
+        nodes: {type: array, items: {$ref: '#/components/schemas/Tile'}}
+        incidents: {type: array, items: {$ref: '#/components/schemas/IncidentView'}}
+        automation: {$ref: '#/components/schemas/Switch'}
+        schedulerUp:
+          type: boolean
+          description: "Absent if there is no scheduler."
+        storeUp: {type: boolean}
+        outOfService: {type: integer}
+        mostOut:
+          type: integer
+          description: "How many nodes treatments may keep out of service."
+        now: {type: string, format: date-time}
+        version: {type: string}
+        grafana:
+          type: string
+          description: "The address of the site's Grafana."
+        caller: {$ref: '#/components/schemas/TokenView'}
+    Port:
+      description: "An RDMA port. Whatever could not be read is absent."
+      type: object
+      required: [device, port, state]
+      properties:
+        device: {type: string}
+        port: {type: integer}
+        state: {type: string}
+        physicalState: {type: string}
+        rateGbps: {type: number}
+        linkLayer: {type: string}
+        lid: {type: integer}
+        smLid: {type: integer}
+        pci: {type: string}
+        firmware: {type: string}
+        guid: {type: string}
+        interfaceUp:
+          type: boolean
+          description: "For an Ethernet port that is down, whether its network interface is meant to be up."
+    Repair:
+      description: "One attempt at a repair, from the order to the verdict."
+      type: object
+      required: [id, node, action, findings, bootId, epoch, orderedAt, steps, detail]
+      properties:
+        id: {type: string}
+        node: {type: string}
+        action: {$ref: '#/components/schemas/Action'}
+        findings:
+          type: array
+          items: {$ref: '#/components/schemas/Finding'}
+          description: "What called for it."
+        bootId: {type: string}
+        epoch: {type: integer}
+        orderedAt: {type: string, format: date-time}
+        resultAt:
+          type: string
+          format: date-time
+          description: "When the collector learned that the action had ended."
+        steps: {type: array, items: {$ref: '#/components/schemas/Step'}}
+        outcome:
+          $ref: '#/components/schemas/Outcome'
+          description: "Absent while the repair is under way."
+        endedAt: {type: string, format: date-time}
+        detail: {type: string}
+        treatment:
+          type: string
+          description: "The id of the one that it is a step of."
+    RepairPage:
+      description: "The body of `GET repairs`, newest first."
+      type: object
+      required: [repairs]
+      properties:
+        repairs: {type: array, items: {$ref: '#/components/schemas/Repair'}}
+        next:
+          type: integer
+          description: "Pass it as `before` for the next page."
+    RequestApproval:
+      description: "Approves what waits for it on a node or a hostlist; with a plan's id, only if that is still the plan."
+      type: object
+      required: [node]
+      properties:
+        node: {type: string}
+        plan: {type: string}
+    RequestNewHold:
+      description: "Puts nodes on hold for a duration such as `2h`."
+      type: object
+      required: [nodes, reason, duration]
+      properties:
+        nodes: {type: string}
+        reason: {type: string}
+        duration: {type: string}
+    RequestNewRepair:
+      description: "Orders one repair. Without targets, they are what is at fault."
+      type: object
+      required: [nodes, action]
+      properties:
+        nodes: {type: string}
+        action: {$ref: '#/components/schemas/ActionType'}
+        targets: {type: array, items: {type: string}}
+    RequestNewToken:
+      description: "Asks for a token."
+      type: object
+      required: [name, role]
+      properties:
+        name: {type: string}
+        role: {$ref: '#/components/schemas/Role'}
+    RequestNodes:
+      description: "Names nodes by a hostlist."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: string}
+    RequestReturn:
+      description: "Brings nodes back into service."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: string}
+        untested: {type: boolean}
+    RequestSwitching:
+      description: "Stops or resumes all automation."
+      type: object
+      required: [stopped]
+      properties:
+        stopped: {type: boolean}
+        reason: {type: string}
+    Role:
+      description: "What a token is good for."
+      type: string
+      enum: [admin, viewer, alerts, join, node]
+    SavedCapture:
+      description: "The evidence that was saved before a reboot."
+      type: object
+      required: [node, takenAt, zip]
+      properties:
+        node: {type: string}
+        takenAt: {type: string, format: date-time}
+        zip:
+          type: string
+          description: "The archive, in Base64."
+    Service:
+      description: "The daemons that an agent may be told to start."
+      type: string
+      enum: [nvidia-fabricmanager, nvidia-persistenced]
+    Severity:
+      description: "How bad a finding is, mildest first."
+      type: string
+      enum: [info, degraded, failed]
+    Standing:
+      description: "A node as its scheduler sees it."
+      type: object
+      required: [known, drainedByUs, idle, jobs, power, operands]
+      properties:
+        known:
+          type: boolean
+          description: "False if the scheduler has no such node."
+        drainedByUs:
+          type: boolean
+          description: "Whether our own drain or cordon is in force."
+        foreign:
+          type: string
+          description: "Someone else's drain, cordon, reservation or upgrade, which counts as a hold."
+        idle:
+          type: boolean
+          description: "Whether nothing is running or finishing on it."
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        power: {$ref: '#/components/schemas/StandingPower'}
+        operands: {$ref: '#/components/schemas/StandingOperands'}
+        gpusOffered:
+          type: integer
+          description: "How many GPUs Kubernetes would give out."
+    StandingOperands:
+      description: "The GPU Operator's pods, which keep the GPUs open."
+      type: string
+      enum: [none, running, pausing, paused]
+    StandingPower:
+      description: "What the scheduler itself has done to the node's power."
+      type: string
+      enum: ['on', 'off', booting]
+    Step:
+      description: "One program or system call that a repair made."
+      type: object
+      required: [command, output]
+      properties:
+        command: {type: string}
+        exitCode: {type: integer}
+        output: {type: string}
+    SuccessRate:
+      description: "How one action has fared."
+      type: object
+      required: [action, repaired, attempts, refused]
+      properties:
+        action: {type: string}
+        repaired: {type: integer}
+        attempts: {type: integer}
+        refused: {type: integer}
+        rate:
+          type: number
+          description: "Cured over all attempts that ran and could be judged; absent if none did."
+    SuccessRatePage:
+      description: "The body of `GET success-rates`."
+      type: object
+      required: [since, actions]
+      properties:
+        since: {type: string, format: date-time}
+        actions: {type: array, items: {$ref: '#/components/schemas/SuccessRate'}}
+    Summons:
+      description: "Why a node needs a person."
+      type: object
+      required: [cause, reason, fault, evidence, tried]
+      properties:
+        cause: {type: string}
+        reason: {type: string}
+        fault:
+          type: string
+          description: "The title of the worst finding behind it; empty if there is none."
+        evidence: {type: string}
+        tried:
+          type: array
+          items: {type: string}
+          description: "The repairs that have run for it, oldest first."
+    Switch:
+      description: "The one switch that stops all automation, as `GET automation` shows it."
+      type: object
+      required: [stopped]
+      properties:
+        stopped: {type: boolean}
+        author:
+          type: string
+          description: "Who last moved it."
+        reason: {type: string}
+        since: {type: string, format: date-time}
+    TestKind:
+      description: "What is put to the test."
+      type: string
+      enum: [link, gpu, probe]
+    TestRequest:
+      description: "The body of `POST tests`."
+      type: object
+      required: [kind, nodes]
+      properties:
+        kind: {$ref: '#/components/schemas/TestRequestKind'}
+        nodes:
+          type: string
+          description: "A hostlist."
+        partner:
+          type: string
+          description: "For a link test: the node to test against first."
+        devices:
+          type: array
+          items: {type: string}
+          description: "Ports or GPUs; none means all."
+        soak:
+          type: string
+          description: "For a link test: a duration for which traffic stays on each cable."
+        level: {$ref: '#/components/schemas/GpuLevel'}
+        memoryShare:
+          type: number
+          description: "For a GPU test: the share of free memory to test."
+        probe: {type: string}
+    TestRequestKind:
+      description: "A link test ties up as few nodes as it can; a fabric test pairs the nodes with each other."
+      type: string
+      enum: [link, fabric, gpu, probe]
+    TestResult:
+      description: "What one test showed of one device."
+      type: object
+      required: [test, device, verdict, summary, figures, facts]
+      properties:
+        test: {type: string}
+        device:
+          type: string
+          description: "A port such as `mlx5_0/1`, a GPU's PCI address or a probe's name."
+        verdict: {$ref: '#/components/schemas/TestVerdict'}
+        summary: {type: string}
+        figures: {type: object, additionalProperties: {type: number}}
+        facts: {type: object, additionalProperties: {type: string}}
+        at:
+          type: string
+          format: date-time
+          description: "When it ended, once that has been recorded."
+    TestRun:
+      description: "A test as far as it has come."
+      type: object
+      required: [id, request, author, startedAt, total, activity, results]
+      properties:
+        id: {type: string}
+        request: {$ref: '#/components/schemas/TestRequest'}
+        author: {type: string}
+        startedAt: {type: string, format: date-time}
+        total:
+          type: integer
+          description: "How many results there will be, as far as that is known."
+        activity:
+          type: array
+          items: {type: string}
+          description: "What is running or being waited for."
+        results: {type: array, items: {$ref: '#/components/schemas/TestRunEntry'}}
+        verdict:
+          $ref: '#/components/schemas/TestVerdict'
+          description: "Absent until the run has ended."
+    TestRunEntry:
+      description: "One result, and whose it is."
+      type: object
+      required: [node, result]
+      properties:
+        node: {type: string}
+        result: {$ref: '#/components/schemas/TestResult'}
+    TestVerdict:
+      description: "How a test came out, mildest first."
+      type: string
+      enum: [passed, unknown, doubtful, failed]
+    Tile:
+      description: "A node in brief, as the fleet's map and lists need it. Nothing in it changes with time alone."
+      type: object
+      required: [name, up, health, status, simulated]
+      properties:
+        name: {type: string}
+        rack:
+          type: string
+          description: "Its `rack` label, or else its switch or block in Slurm's topology."
+        up: {type: boolean}
+        health: {$ref: '#/components/schemas/Health'}
+        status: {type: string}
+        simulated: {type: boolean}
+        fault:
+          type: string
+          description: "The title of its worst fault."
+        waitsFor:
+          type: string
+          description: "What holds up its treatment or a repair."
+        since:
+          type: string
+          format: date-time
+          description: "When its treatment's phase began, or else when it fell silent."
+        summons: {$ref: '#/components/schemas/Summons'}
+        proposal: {$ref: '#/components/schemas/TileProposal'}
+        hold: {$ref: '#/components/schemas/Hold'}
+        foreign:
+          type: string
+          description: "Someone else's drain, cordon or reservation."
+    TileProposal:
+      description: "What an approval would set going."
+      type: object
+      required: [plan, steps]
+      properties:
+        plan:
+          type: string
+          description: "The id by which to approve just this."
+        steps: {type: string}
+    TokenView:
+      description: "A token."
+      type: object
+      required: [name, role, createdAt]
+      properties:
+        name: {type: string}
+        role: {$ref: '#/components/schemas/Role'}
+        createdAt: {type: string, format: date-time}
+        token:
+          type: string
+          description: "The secret, shown only in the answer that creates it."
+    TokenViewPage:
+      description: "The body of `GET tokens`."
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: '#/components/schemas/TokenView'}}
+        next: {type: string}
+    Treatment:
+      description: "One passage through a ladder: drain, repair, test, probation, and back in service or quarantine."
+      type: object
+      required: [id, ladder, evidence, drains, steps, tests, phase, openedAt, since, next, testsPassed, unproven, tried, heldSinceOrder]
+      properties:
+        id: {type: string}
+        ladder: {type: string}
+        evidence:
+          type: array
+          items: {$ref: '#/components/schemas/Finding'}
+          description: "The findings that called for it."
+        drains:
+          type: boolean
+          description: "Whether it takes the node out of service."
+        steps:
+          type: array
+          items: {$ref: '#/components/schemas/Action'}
+          description: "The repairs, cheapest first."
+        tests:
+          type: array
+          items: {$ref: '#/components/schemas/TestKind'}
+          description: "What must pass after a repair."
+        phase: {$ref: '#/components/schemas/TreatmentPhase'}
+        openedAt: {type: string, format: date-time}
+        since:
+          type: string
+          format: date-time
+          description: "When the phase began."
+        next:
+          type: integer
+          description: "The place of the next step among them."
+        attempt:
+          $ref: '#/components/schemas/Repair'
+          description: "A step that has run and is not yet judged."
+        testsPassed:
+          type: integer
+          description: "How many of the tests that step has passed."
+        unproven:
+          type: boolean
+          description: "Whether a test or a relapse has shown a fault that readings may not."
+        tried:
+          type: array
+          items: {type: string}
+          description: "What has happened so far, in words."
+        orderedBy:
+          type: string
+          description: "The operator, if one ordered it."
+        heldSinceOrder:
+          type: boolean
+          description: "Whether a hold was placed after that, which the order does not override."
+        approved:
+          type: string
+          description: "The id of the plan that an operator approved."
+        verdict:
+          type: string
+          description: "Why it is in quarantine, or was before an operator's order."
+    TreatmentPhase:
+      description: "Where it stands."
+      type: string
+      enum: [proposed, draining, repairing, testing, probation, returning, quarantined, given-up]
+    Wait:
+      description: "Why a treatment is not moving."
+      type: object
+      required: [guard, reason, needsPerson]
+      properties:
+        guard:
+          type: string
+          description: "A word from a closed set, fit for a metric's label."
+        reason: {type: string}
+        plan:
+          type: string
+          description: "If an approval would move it, the id to approve."
+        needsPerson:
+          type: boolean
+          description: "Whether it will stay so until someone acts."
+    WaitingRepair:
+      description: "A repair that a guard holds back."
+      type: object
+      required: [action, guard, reason]
+      properties:
+        action: {$ref: '#/components/schemas/Action'}
+        guard:
+          type: string
+          description: "A word from a closed set, fit for a metric's label."
+        reason: {type: string}
+        plan:
+          type: string
+          description: "Names the action with its present evidence, if it waits for an approval."

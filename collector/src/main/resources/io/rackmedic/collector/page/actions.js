@@ -1,0 +1,128 @@
+// What an admin can do from the page. A viewer gets no buttons, and the collector would refuse them.
+/** @import { Tile } from "#api" */
+/** @import { Question } from "./dialog.js" */
+import { ask } from "./dialog.js";
+import { h } from "./preact.js";
+import { mayAct, state } from "./store.js";
+import { facts } from "./widgets.js";
+
+/** @param {string} text @param {string} look @param {Question} question */
+function button(text, look, question) {
+  return (
+    mayAct() &&
+    h(
+      "button",
+      {
+        key: question.path,
+        type: "button",
+        class: `button ${look}`,
+        disabled: state.lost,
+        onClick: () => ask(question),
+      },
+      text,
+    )
+  );
+}
+
+/** The plan's id goes along, so that a plan that has changed since it was shown is refused. @param {Tile} tile */
+export function approve({ name, proposal, fault, status }) {
+  const alone = status === "incident";
+  return (
+    proposal &&
+    button(alone ? "Treat alone" : "Approve", alone ? "" : "primary", {
+      title: alone ? `Treat ${name} apart from its incident?` : `Approve the plan for ${name}?`,
+      text: [
+        facts([
+          ["Fault", fault ?? "none is open now"],
+          ["Plan", proposal.steps],
+        ]),
+        h("p", null, "A drain waits for the node's jobs to end. New evidence needs a new approval."),
+      ],
+      verb: "Approve",
+      path: "approvals",
+      body: { node: name, plan: proposal.plan },
+      done: `The plan for ${name} is approved.`,
+    })
+  );
+}
+
+/** @param {Tile} tile */
+export function reject({ name, proposal, status }) {
+  return (
+    proposal &&
+    status !== "incident" &&
+    button("Reject", "", {
+      title: `Reject the plan for ${name}?`,
+      text: "Nothing is done about this fault until it comes anew. A node that is only draining is given back, and one whose repairs have begun is quarantined.",
+      verb: "Reject",
+      path: "rejections",
+      body: { nodes: name },
+      done: `The plan for ${name} is rejected.`,
+      grave: true,
+    })
+  );
+}
+
+/** @param {string} name */
+export function giveBack(name) {
+  return button("Return", "primary", {
+    title: `Return ${name} to service?`,
+    text: "Do this once the fault is mended. Its present hardware is accepted, its GPUs and links are tested, and it takes jobs again only if they pass.",
+    verb: "Test and return",
+    path: "returns",
+    body: { nodes: name },
+    done: `${name} is being tested.`,
+  });
+}
+
+/** @param {string} [name] without one, it asks for a hostlist */
+export function hold(name) {
+  return button(name ? "Hold" : "New hold", name ? "" : "primary", {
+    title: name ? `Put ${name} on hold` : "Put nodes on hold",
+    text: "Nothing is repaired or paged meanwhile. A hold drains nothing, and a drain that is in force stays.",
+    verb: "Hold",
+    fields: [
+      ...(name ? [] : [{ name: "nodes", label: "Nodes", hint: "gpu[01-16]" }]),
+      { name: "reason", label: "Reason", hint: "For whoever looks next" },
+      { name: "duration", label: "For", value: "4h" },
+    ],
+    path: "holds",
+    body: { nodes: name },
+    done: "The hold is in force.",
+  });
+}
+
+/** @param {string} nodes a hostlist @param {string} [text] */
+export function release(nodes, text = "Release") {
+  return button(text, "", {
+    title: `Release ${nodes}?`,
+    text: "Any hold ends and spent attempts are given back, so repairs may begin at once. A hold that was set on the node itself ends only there.",
+    verb: "Release",
+    path: "releases",
+    body: { nodes },
+    done: `Released ${nodes}.`,
+  });
+}
+
+/** @param {boolean} stopped */
+export function stopSwitch(stopped) {
+  return stopped
+    ? button("Resume automation", "primary", {
+        title: "Resume automation?",
+        text: "Nodes that are waiting are drained and repaired, within the usual limits.",
+        verb: "Resume",
+        path: "automation",
+        body: { stopped: false },
+        done: "Automation is running.",
+      })
+    : button("Stop automation", "stop", {
+        title: "Stop all automation?",
+        text: "Nothing is drained, repaired or returned until someone resumes it. A repair that is running ends first.",
+        verb: "Stop",
+        fields: [{ name: "reason", label: "Reason", hint: "For whoever looks next", optional: true }],
+        path: "automation",
+        body: { stopped: true },
+        done: "Automation is stopped.",
+        grave: true,
+      });
+}

@@ -1,0 +1,198 @@
+// The first view: what needs the reader, then every node.
+/** @import { Tile } from "#api" */
+import { fleetLink, nodeLink } from "./address.js";
+import { inHostlist } from "./hostlist.js";
+import { legend, map } from "./map.js";
+import { needsYou } from "./needs.js";
+import { h } from "./preact.js";
+import { changed, state } from "./store.js";
+import { badge, card, empty, heading, icon, nodeName } from "./widgets.js";
+import { count, label, since } from "./words.js";
+
+const WORST_FIRST = ["failed", "degraded", "unknown", "healthy"];
+const STATUSES = [
+  "needs-you",
+  "in-service",
+  "draining",
+  "healing",
+  "quarantined",
+  "incident",
+  "held",
+  "away",
+  "silent",
+];
+const MOST_LISTED = 30;
+
+/** @typedef {{q: string, health: string, status: string}} Filters */
+
+/** @param {Filters} filters */
+function setFilters(filters) {
+  history.replaceState(null, "", fleetLink(filters));
+  changed();
+}
+
+/** @param {Filters} filters @returns {(tile: Tile) => boolean} */
+function matcher({ q, status }) {
+  const text = q.trim().toLowerCase();
+  const listed = inHostlist(text);
+  return (tile) =>
+    (!status || (status === "needs-you" ? tile.summons !== undefined : tile.status === status)) &&
+    (!text ||
+      [tile.name, tile.rack, tile.fault].some((field) => field?.toLowerCase().includes(text)) ||
+      listed(tile.name));
+}
+
+/** @param {Filters} filters @param {Tile[]} found @param {Tile[]} shown */
+function toolbar(filters, found, shown) {
+  const entered = (/** @type {Event} */ event) => /** @type {HTMLInputElement} */ (event.currentTarget).value;
+  return h(
+    "div",
+    { class: "toolbar", role: "search" },
+    h(
+      "label",
+      { class: "search" },
+      icon("search"),
+      h("input", {
+        id: "search",
+        type: "search",
+        value: filters.q,
+        autocomplete: "off",
+        spellcheck: false,
+        placeholder: "Node, hostlist, rack or fault",
+        "aria-label": "Search",
+        onInput: (/** @type {Event} */ event) => setFilters({ ...filters, q: entered(event) }),
+        onKeyDown: (/** @type {KeyboardEvent} */ event) => {
+          const only = shown.length === 1 ? shown[0] : shown.find((tile) => tile.name === filters.q.trim());
+          if (event.key === "Enter" && only) {
+            location.hash = nodeLink(only.name);
+          }
+        },
+      }),
+      h("kbd", { "aria-hidden": true }, "/"),
+    ),
+    h(
+      "div",
+      { class: "chips", role: "group", "aria-label": "Health" },
+      WORST_FIRST.map((health) =>
+        h(
+          "button",
+          {
+            type: "button",
+            class: "chip",
+            "data-tone": health,
+            "aria-pressed": filters.health === health,
+            onClick: () => setFilters({ ...filters, health: filters.health === health ? "" : health }),
+          },
+          icon(health),
+          label(health),
+          h("b", null, found.filter((tile) => tile.health === health).length.toLocaleString("en")),
+        ),
+      ),
+    ),
+    h(
+      "select",
+      {
+        "aria-label": "Status",
+        value: filters.status,
+        onChange: (/** @type {Event} */ event) => setFilters({ ...filters, status: entered(event) }),
+      },
+      h("option", { value: "" }, "Any status"),
+      STATUSES.map((status) => h("option", { value: status }, label(status))),
+    ),
+  );
+}
+
+/** @param {Tile[]} shown */
+function notable(shown) {
+  const listed = shown
+    .filter((tile) => tile.health !== "healthy" || tile.status !== "in-service")
+    .sort(
+      (a, b) =>
+        Number(!a.summons) - Number(!b.summons) || WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health),
+    );
+  return card(
+    "Worth a look",
+    listed.length > 0 && count(listed.length, "node"),
+    listed.length === 0
+      ? h("p", { class: "muted padded" }, "Each node on the map is healthy and in service.")
+      : h(
+          "ul",
+          { class: "notable" },
+          listed
+            .slice(0, MOST_LISTED)
+            .map((tile) =>
+              h(
+                "li",
+                { key: tile.name },
+                h("div", null, nodeName(tile.name), badge(tile.status === "in-service" ? tile.health : tile.status)),
+                h(
+                  "p",
+                  { class: "muted" },
+                  [
+                    tile.fault ??
+                      tile.hold?.reason ??
+                      tile.foreign ??
+                      tile.waitsFor ??
+                      (tile.status === "in-service" && "Part of it cannot be read"),
+                    tile.since && since(tile.since),
+                  ]
+                    .filter(Boolean)
+                    .join(" · "),
+                ),
+              ),
+            ),
+        ),
+    listed.length > MOST_LISTED &&
+      h(
+        "footer",
+        { class: "muted" },
+        `${count(listed.length - MOST_LISTED, "more node")}. Search or filter to see them.`,
+      ),
+  );
+}
+
+/** @param {URLSearchParams} query */
+export function fleetView(query) {
+  const tiles = [...state.tiles.values()];
+  if (tiles.length === 0) {
+    return [
+      heading("Fleet", "No nodes"),
+      empty(
+        "silent",
+        "No node has joined yet",
+        "Copy join.token from the collector's data folder to a node, and there run ",
+        h("code", null, "rackmedic agent --collector HOST:9478 --token-file join.token"),
+        ". It appears here by itself.",
+      ),
+    ];
+  }
+  const filters = { q: query.get("q") ?? "", health: query.get("health") ?? "", status: query.get("status") ?? "" };
+  const found = tiles.filter(matcher(filters));
+  const shown = found.filter((tile) => !filters.health || tile.health === filters.health);
+  const simulated = tiles.filter((tile) => tile.simulated).length;
+  const clear = h("a", { href: "#/" }, "Show all");
+  return [
+    heading(
+      "Fleet",
+      `${count(tiles.length, "node")}${simulated ? `, ${simulated.toLocaleString("en")} of them simulated` : ""} · ${state.overview?.outOfService} out of service, of ${state.overview?.mostOut} that may be`,
+    ),
+    needsYou(tiles),
+    toolbar(filters, found, shown),
+    shown.length === 0
+      ? empty("search", "No node matches", clear)
+      : h(
+          "div",
+          { class: "split" },
+          card(
+            "Map",
+            shown.length < tiles.length && [
+              `${shown.length.toLocaleString("en")} of ${count(tiles.length, "node")} `,
+              clear,
+            ],
+            legend(),
+            map(shown),
+          ),
+          notable(shown),
+        ),
+  ];
+}

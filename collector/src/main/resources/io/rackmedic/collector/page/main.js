@@ -1,0 +1,83 @@
+// Draws the view that the address names, whenever anything has changed.
+import { address, takeToken } from "./address.js";
+import { hasToken, setToken } from "./api.js";
+import { dialog } from "./dialog.js";
+import { fleetView } from "./fleet.js";
+import { approvalsView, holdsView, incidentsView } from "./lists.js";
+import { nodeView } from "./node.js";
+import { Fragment, h, render } from "./preact.js";
+import { banners, bar, connecting, signIn } from "./shell.js";
+import { follow, refresh, state } from "./store.js";
+import { empty } from "./widgets.js";
+import { label } from "./words.js";
+
+/** @param {import("./address.js").Address} address */
+function viewAt({ view, node, query }) {
+  switch (view) {
+    case "":
+      return fleetView(query);
+    case "nodes":
+      return nodeView(node);
+    case "approvals":
+      return approvalsView();
+    case "holds":
+      return holdsView();
+    case "incidents":
+      return incidentsView();
+    default:
+      return empty("search", "No such page", h("a", { href: "#/" }, "Show the fleet"));
+  }
+}
+
+function draw() {
+  const { overview } = state;
+  const at = address();
+  const matters = [...state.tiles.values()].filter((tile) => tile.summons).length + (overview?.incidents.length ?? 0);
+  document.title = `${state.lost ? "(disconnected) " : matters ? `(${matters}) ` : ""}${at.node || label(at.view || "fleet")} · Rackmedic`;
+  const page = !hasToken()
+    ? signIn()
+    : !overview
+      ? connecting()
+      : h(
+          Fragment,
+          null,
+          bar(overview, at.view),
+          h(
+            "main",
+            null,
+            h("div", { class: "banners" }, banners(overview)),
+            h("div", { key: `${at.view}/${at.node}`, class: state.lost ? "view stale" : "view" }, viewAt(at)),
+          ),
+          dialog(),
+        );
+  render(page, document.getElementById("app") ?? document.body);
+}
+
+function arrive() {
+  const token = takeToken();
+  if (token) {
+    setToken(token);
+  }
+  draw();
+}
+
+addEventListener("hashchange", () => {
+  arrive();
+  scrollTo(0, 0);
+  document.querySelector("h1")?.focus({ preventScroll: true });
+  refresh();
+});
+
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && event.target instanceof Element && !event.target.closest("input, select, dialog")) {
+    event.preventDefault();
+    if (address().view) {
+      history.pushState(null, "", "#/");
+      draw();
+    }
+    document.getElementById("search")?.focus();
+  }
+});
+
+arrive();
+follow(draw);

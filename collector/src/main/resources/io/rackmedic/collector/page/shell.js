@@ -1,0 +1,192 @@
+// What surrounds every view: the bar, the fleet-wide warnings, and signing in.
+/** @import { Overview } from "#api" */
+/** @import { ComponentChildren } from "./preact.js" */
+import { stopSwitch } from "./actions.js";
+import { setToken } from "./api.js";
+import { awaitingApproval } from "./lists.js";
+import { runbook } from "./needs.js";
+import { h } from "./preact.js";
+import { changed, refresh, signOut, state } from "./store.js";
+import { isDark, switchTheme } from "./theme.js";
+import { icon } from "./widgets.js";
+import { clock, count, duration, since } from "./words.js";
+
+function brand() {
+  return h("a", { class: "brand", href: "#/" }, h("img", { src: "page/icon.svg", alt: "" }), "Rackmedic");
+}
+
+/** @param {Overview} overview @param {string} view */
+export function bar(overview, view) {
+  /** @type {[string, string, number, boolean][]} path, name, count, and whether that needs a person */
+  const places = [
+    ["", "Fleet", 0, false],
+    ["approvals", "Approvals", awaitingApproval().length, true],
+    ["incidents", "Incidents", overview.incidents.length, true],
+    ["holds", "Holds", [...state.tiles.values()].filter((tile) => tile.hold).length, false],
+  ];
+  return h(
+    "header",
+    { class: "bar" },
+    h(
+      "button",
+      { type: "button", class: "button skip", onClick: () => document.querySelector("h1")?.focus() },
+      "Skip to the content",
+    ),
+    brand(),
+    h(
+      "nav",
+      { "aria-label": "Views" },
+      places.map(([path, name, number, urgent]) =>
+        h(
+          "a",
+          { href: `#/${path}`, "aria-current": path === view ? "page" : undefined },
+          name,
+          number > 0 && h("span", { class: urgent ? "tally" : "tally mild" }, number),
+        ),
+      ),
+    ),
+    h(
+      "div",
+      { class: "actions" },
+      h(
+        "span",
+        { class: "live toned", "data-tone": state.lost ? "failed" : "healthy" },
+        state.lost ? icon("failed") : h("span", { class: "pulse" }),
+        state.lost ? "Disconnected" : "Live",
+      ),
+      stopSwitch(overview.automation.stopped),
+      h(
+        "button",
+        {
+          type: "button",
+          class: "button quiet",
+          "aria-label": isDark() ? "Use the light theme" : "Use the dark theme",
+          onClick: () => {
+            switchTheme();
+            changed();
+          },
+        },
+        icon(isDark() ? "sun" : "away"),
+      ),
+      h("span", { class: "muted caller" }, `${overview.caller.name} · ${overview.caller.role}`),
+      h("button", { type: "button", class: "button quiet", onClick: () => signOut("") }, "Sign out"),
+    ),
+  );
+}
+
+/** @param {string} shape @param {string} title @param {string} text @param {ComponentChildren} [aside] */
+function banner(shape, title, text, aside) {
+  return h(
+    "div",
+    { key: title, class: "banner", "data-tone": shape },
+    icon(shape),
+    h("p", null, h("b", { role: "alert" }, title), " ", text),
+    aside,
+  );
+}
+
+/** @param {Overview} overview */
+export function banners({ automation, schedulerUp, storeUp, now }) {
+  if (state.lost) {
+    return banner(
+      "failed",
+      "The collector does not answer.",
+      `This is how things stood at ${clock(now)}, ${duration(performance.now() - state.heardAt)} ago. Trying again.`,
+    );
+  }
+  const expected = [...state.tiles.values()].filter((tile) => tile.status !== "away" && tile.status !== "held");
+  const silent = expected.filter((tile) => !tile.up).length;
+  return [
+    silent > expected.length / 2 &&
+      banner(
+        "failed",
+        "Most of the fleet is silent.",
+        `${silent.toLocaleString("en")} of ${count(expected.length, "node")} do not report, so their faults go unseen.`,
+        runbook("FleetSilent"),
+      ),
+    !storeUp &&
+      banner(
+        "failed",
+        "The collector cannot write to its database.",
+        "Nothing is repaired until it can.",
+        runbook("StoreDown"),
+      ),
+    schedulerUp === false &&
+      banner(
+        "failed",
+        "The scheduler does not answer.",
+        "Nothing is drained or repaired until it does.",
+        runbook("SchedulerDown"),
+      ),
+    automation.stopped &&
+      banner(
+        "degraded",
+        "Automation is stopped.",
+        `By ${automation.author}, ${since(automation.since ?? now)} ago${automation.reason ? `: ${automation.reason}` : "."}`,
+      ),
+  ];
+}
+
+/** @param {SubmitEvent} event */
+function submitToken(event) {
+  event.preventDefault();
+  const token = String(new FormData(/** @type {HTMLFormElement} */ (event.currentTarget)).get("token")).trim();
+  if (/^[0-9a-f]{64}$/.test(token)) {
+    setToken(token);
+    refresh();
+  } else {
+    state.signInProblem = token.startsWith("join1.")
+      ? "That is a join token, which is for agents."
+      : "A token is 64 letters and digits.";
+  }
+  changed();
+}
+
+/** @param {HTMLInputElement | null} input */
+function focus(input) {
+  queueMicrotask(() => input?.focus());
+}
+
+export function signIn() {
+  return h(
+    "main",
+    { class: "gate" },
+    h(
+      "form",
+      { class: "card", onSubmit: submitToken },
+      brand(),
+      h("h1", null, "Sign in"),
+      h(
+        "label",
+        null,
+        "Token",
+        h("input", { name: "token", type: "password", required: true, autocomplete: "off", ref: focus }),
+      ),
+      state.signInProblem && h("p", { class: "problem", role: "alert" }, state.signInProblem),
+      h("button", { class: "button primary" }, "Sign in"),
+      h(
+        "p",
+        { class: "muted" },
+        "An admin's is ",
+        h("code", null, "admin.token"),
+        " in the collector's data folder. To let someone only look, run ",
+        h("code", null, "rackmedic token create viewer NAME"),
+        ".",
+      ),
+    ),
+  );
+}
+
+export function connecting() {
+  return h(
+    "main",
+    { class: "gate" },
+    h(
+      "div",
+      { class: "card", role: "status" },
+      brand(),
+      h("h1", null, state.lost ? "The collector does not answer" : "Connecting…"),
+      state.lost && h("p", { class: "muted" }, "Trying again."),
+    ),
+  );
+}

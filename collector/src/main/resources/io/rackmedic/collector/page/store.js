@@ -1,0 +1,110 @@
+// What the page knows, and the loop that keeps it up to date.
+/** @import { Explanation, HistoryPage, Measurements, NodeView, Overview, Tile } from "#api" */
+import { address } from "./address.js";
+import { call, hasToken, Refusal, setToken } from "./api.js";
+
+const BETWEEN_LOOKS_MS = 1500;
+const BETWEEN_MEASUREMENTS_MS = 6000;
+export const HISTORY_STEP = 100;
+const byName = new Intl.Collator("en", { numeric: true });
+
+/** @typedef {{node: NodeView, story: Explanation, history: HistoryPage, measured: Measurements, measuredAt: number}} Detail */
+
+export const state = {
+  /** @type {Overview | null} */
+  overview: null,
+  /** @type {Map<string, Tile>} in the order of their names */
+  tiles: new Map(),
+  /** @type {Detail | null} the node that is being shown */
+  detail: null,
+  historyLimit: HISTORY_STEP,
+  /** Whether the last look failed, so that what is shown may be out of date. */
+  lost: false,
+  heardAt: 0,
+  signInProblem: "",
+};
+
+let redraw = () => {};
+let timer = 0;
+let looking = false;
+let again = false;
+
+/** @param {() => void} draw */
+export function follow(draw) {
+  redraw = draw;
+  document.addEventListener("visibilitychange", refresh);
+  refresh();
+}
+
+export function changed() {
+  redraw();
+}
+
+/** On the collector's clock, which the reader's may differ from. */
+export function now() {
+  return state.overview ? Date.parse(state.overview.now) + performance.now() - state.heardAt : Date.now();
+}
+
+export function mayAct() {
+  return state.overview?.caller.role === "admin";
+}
+
+/** @param {string} problem */
+export function signOut(problem) {
+  setToken(null);
+  Object.assign(state, { overview: null, tiles: new Map(), detail: null, lost: false, signInProblem: problem });
+  redraw();
+}
+
+/** Looks now, or as soon as the look in flight has ended. */
+export async function refresh() {
+  again = looking;
+  if (looking || !hasToken()) {
+    return;
+  }
+  looking = true;
+  clearTimeout(timer);
+  try {
+    await look();
+    state.lost = false;
+  } catch (error) {
+    if (error instanceof Refusal && (error.status === 401 || error.status === 403)) {
+      signOut("The collector does not know that token as an admin's or a viewer's.");
+    } else {
+      state.lost = true;
+    }
+  }
+  looking = false;
+  timer = setTimeout(refresh, again ? 0 : BETWEEN_LOOKS_MS * (document.hidden ? 10 : 1));
+  redraw();
+}
+
+async function look() {
+  /** @type {Overview} */
+  const overview = await call(`overview?since=${state.overview?.cursor ?? ""}`);
+  const known = overview.whole ? new Map() : state.tiles;
+  const size = known.size;
+  for (const tile of overview.nodes) {
+    known.set(tile.name, tile);
+  }
+  state.tiles = known.size === size ? known : new Map([...known].sort(([a], [b]) => byName.compare(a, b)));
+  state.overview = overview;
+  state.heardAt = performance.now();
+  const { view, node } = address();
+  state.detail = view === "nodes" && state.tiles.has(node) ? await lookAt(node) : null;
+}
+
+/** @param {string} name @returns {Promise<Detail>} */
+async function lookAt(name) {
+  const before = state.detail?.node.name === name ? state.detail : null;
+  state.historyLimit = before ? state.historyLimit : HISTORY_STEP;
+  const kept = before && performance.now() - before.measuredAt < BETWEEN_MEASUREMENTS_MS ? before : null;
+  /** @type {[NodeView, Explanation, HistoryPage, Measurements]} */
+  const [node, story, history, measured] = await Promise.all([
+    call(`nodes/${name}`),
+    call(`nodes/${name}/explanation`),
+    call(`nodes/${name}/history?limit=${state.historyLimit}`),
+    kept?.measured ?? call(`nodes/${name}/measurements`),
+  ]);
+  return { node, story, history, measured, measuredAt: kept?.measuredAt ?? performance.now() };
+}

@@ -1,0 +1,109 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.Tile;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Hold;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Why a node needs a person, which is what decides who is paged. */
+class SummonsTest extends WardTestBase {
+  private static final Finding HUNG =
+      new Finding("driver-hung", Severity.DEGRADED, Patient.GPU, null, "stuck", "advice", "hangs");
+
+  private static String summons(Patient node) {
+    Summons summons = node.care().summons();
+    return summons == null
+        ? ""
+        : summons.cause() + " | " + summons.fault() + " | " + summons.tried();
+  }
+
+  @Test
+  void aNodeThatHealsItselfNeverNeedsAnyoneHoweverLongItsJobRuns() {
+    open(1, AUTO + BRISK);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    minutes(35);
+    queue.jobs.clear();
+    while (n1.phase() != null) {
+      assertThat(summons(n1)).isEmpty();
+      seconds(1);
+    }
+    assertThat(rig.fleet.board().summary().gpuSecondsOut()).isCloseTo(35 * 60 + 20, within(5.0));
+  }
+
+  @Test
+  void aQuarantineNamesTheRepairsThatRanAndNotThoseThatWerePassedOver() {
+    open(2, AUTO + BRISK);
+    n1.answers.put(ActionType.RESET_PORT, ActionResult.refused("ibportstate never ran"));
+    n1.has(Patient.down(0));
+    until(n1, Treatment.Phase.QUARANTINED);
+    command(n1, new Input.Held(Hold.of("ada", "ticket", "1h", rig.now())));
+    assertThat(summons(n1)).isEmpty();
+    command(n1, new Input.Released("ada"));
+    assertThat(summons(n1)).isEqualTo("quarantine | port-down mlx5_0/1 | [restart-openibd]");
+  }
+
+  @Test
+  void approvalsLimitsAndSilenceAreToldApart() {
+    open(2, AUTO + BRISK);
+    n1.has(Patient.XID);
+    seconds(20);
+    node(2).has(Patient.MISMATCH);
+    assertThat(summons(n1)).isEqualTo("approval | gpu-xid 119 " + Patient.GPU + " | [reset-gpu]");
+    assertThat(summons(node(2))).isEqualTo("fleet-limit | driver-mismatch nvidia | []");
+    n1.crash();
+    minutes(21);
+    assertThat(summons(n1)).startsWith("stuck | ");
+  }
+
+  @Test
+  void aRemedyThatHasHadItsAttemptsHasFailed() {
+    open(1, "repairs: {maxFailures: 1}");
+    n1.has(Rig.NO_UVM);
+    seconds(20);
+    assertThat(summons(n1))
+        .isEqualTo("repair-failed | device-node-missing /dev/nvidia-uvm | [make-device-nodes]");
+  }
+
+  @Test
+  void aHungDriverNeedsAPersonUnlessOneHasTheNode() {
+    open(1, AUTO);
+    assertThat(summons(n1.has(HUNG))).isEqualTo("driver-hung | " + HUNG.title() + " | []");
+    command(n1, new Input.Held(Hold.of("ada", "looking", "1h", rig.now())));
+    assertThat(summons(n1)).isEmpty();
+  }
+
+  @Test
+  void theBoardGivesOnlyWhatHasChangedUntilANodeIsRemoved() {
+    open(3, "");
+    FleetBoard board = rig.fleet.board();
+    long known = board.changesSince(0).revision();
+    seconds(30);
+    assertThat(board.changesSince(known).tiles()).as("heartbeats change no tile").isEmpty();
+    node(2).crash();
+    FleetBoard.Changes changes = board.changesSince(known);
+    assertThat(changes.tiles())
+        .extracting(Tile::name, Tile::status)
+        .containsExactly(tuple("n2", "silent"));
+    assertThat(changes.whole()).isFalse();
+    rig.fleet.forget(Set.of("n2"), "ada");
+    assertThat(board.changesSince(changes.revision()))
+        .matches(FleetBoard.Changes::whole)
+        .extracting(all -> all.tiles().size())
+        .isEqualTo(2);
+  }
+}

@@ -32,7 +32,7 @@ public final class CompletionCommand implements Subcommand {
         local typed=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:$((COMP_CWORD - 1))}"
         case $typed:$before in
           -*) _complete_rackmedic ;;
-          %s)
+          COMMANDS)
             COMPREPLY=($(compgen -W "$("${COMP_WORDS[0]}" completion --nodes 2> /dev/null)" -- "$typed")) ;;
           *) _complete_rackmedic ;;
         esac
@@ -58,7 +58,8 @@ public final class CompletionCommand implements Subcommand {
       CommandLine rackmedic = Main.commandLine();
       out.print(
           AutoComplete.bash("rackmedic", rackmedic)
-              + NODE_NAMES.formatted(
+              + NODE_NAMES.replace(
+                  "COMMANDS",
                   takingNodes(rackmedic)
                       .map(words -> "*:'" + words + "'")
                       .collect(joining(" | "))));

@@ -108,7 +108,7 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
         physical,
         rate,
         addressing,
-        state == PortState.DOWN && "Ethernet".equals(addressing.linkLayer())
+        (state == PortState.DOWN && "Ethernet".equals(addressing.linkLayer()))
             ? isInterfaceUp(folder)
             : null);
   }

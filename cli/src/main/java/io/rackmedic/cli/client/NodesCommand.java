@@ -19,10 +19,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code rackmedic nodes}. */
 @Command(
@@ -32,8 +30,6 @@ import picocli.CommandLine.Spec;
             + " Exits 1 if there is none.")
 public final class NodesCommand extends ClientCommand {
   private static final int MOST_REASONS = 10;
-
-  @Spec CommandSpec spec;
 
   @Parameters(arity = "0..1", paramLabel = "NODES", description = "Choose only among these.")
   @Nullable String among;

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.api;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.core.text.Address;
@@ -60,7 +62,8 @@ public record WebServer(
     return router.getRoutes().stream()
         .flatMap(route ->
             route.getSubRouter() != null
-                ? routes(route.getSubRouter(), route.getPath().replaceFirst("/$", ""))
+                ? routes(
+                    route.getSubRouter(), requireNonNull(route.getPath()).replaceFirst("/$", ""))
                 : Optional.ofNullable(route.methods()).stream()
                     .flatMap(Set::stream)
                     .map(method -> method + " " + prefix + route.getPath()));

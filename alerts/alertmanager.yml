@@ -17,11 +17,13 @@ route:
 
     - receiver: on-call
       matchers: [severity="critical"]
+      # A pager would add a second node to the first one's page, which may have been acknowledged.
+      group_by: [cluster, alertname, incident, node]
       repeat_interval: 4h
 
 inhibit_rules:
   # What follows from a lost fleet or collector is not told node by node.
-  - source_matchers: [alertname=~"RackmedicFleetSilent|RackmedicCollectorDown"]
+  - source_matchers: [alertname=~"RackmedicFleetSilent|RackmedicCollectorDown|RackmedicNoLeader"]
     target_matchers: [alertname=~"RackmedicRepairStuck|RackmedicNodeSilent|RackmedicNodeUnwell|RackmedicNodeUnseen"]
     equal: [cluster]
 

@@ -15,11 +15,20 @@ groups:
           or rackmedic_node_needs_person == 1
           or max without (symptom, shared) (rackmedic_node_incident)
 
+      - record: node:rackmedic_up_if_expected:max
+        expr: |
+          rackmedic_node_up
+          unless on (cluster, instance, node) (
+            node:rackmedic_held_or_away:max or rackmedic_node_foreign_hold or rackmedic_node_out_of_service == 1
+          )
+
+      # While most nodes are powered down, one or two silent ones are no lost fleet.
       - record: instance:rackmedic_silent_nodes:ratio
         expr: |
-          1 - avg without (node) (
-            rackmedic_node_up
-            unless on (cluster, instance, node) (node:rackmedic_held_or_away:max or rackmedic_node_foreign_hold)
+          (1 - avg without (node) (node:rackmedic_up_if_expected:max))
+          and (
+            count without (node) (node:rackmedic_up_if_expected:max == 0)
+            >= clamp_max(count without (node) (rackmedic_node_up), 3)
           )
 
   # Only what stays broken until a person acts.
@@ -89,7 +98,7 @@ groups:
         annotations:
           summary: A call into a driver does not return.
           description: >-
-            {{ $labels.node }} has a hung driver, and still takes jobs.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            {{ $labels.node }} has a hung driver, and may have jobs.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
             Do: if its jobs hang too, 'rackmedic repair {{ $labels.node }} reboot' drains it, waits for them and
             reboots it.
@@ -210,7 +219,9 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFleetSilent'
 
       - alert: RackmedicCollectorDown
-        expr: up{job="rackmedic"} == 0 or absent(up{job="rackmedic"})
+        expr: |
+          (up{job="rackmedic", shard=""} == 0 unless on (cluster) rackmedic_leader == 1)
+          or absent(up{job="rackmedic"})
         for: 3m
         labels:
           severity: critical
@@ -221,6 +232,18 @@ groups:
             and drains stay as they are. Do: read the collector's log and start it again with 'rackmedic collector'.
             The runbook is also alerts/runbooks/RackmedicCollectorDown.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" (or $labels.instance "127.0.0.1:9477")) }}/runbooks/RackmedicCollectorDown'
+
+      - alert: RackmedicNoLeader
+        expr: max by (cluster) (rackmedic_leader) == 0 unless on (cluster) up{job="rackmedic", shard=""} == 0
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: No collector leads.
+          description: >-
+            Every collector stands by, so nothing is watched or repaired. Do: their logs say why none can take over;
+            most often the database is away. The runbook is also alerts/runbooks/RackmedicNoLeader.md.
+          runbook_url: '{{ or $externalLabels.rackmedic_url "http://127.0.0.1:9477" }}/runbooks/RackmedicNoLeader'
 
   # What can wait for the morning.
   - name: rackmedic-tickets
@@ -309,10 +332,25 @@ groups:
         annotations:
           summary: The collector cannot write to its database.
           description: >-
-            Metrics go on, but nothing is repaired or recorded. Do: free space on the disk of the collector's data
-            folder.
+            Metrics go on, but nothing is repaired or recorded. Do: free space on the disk of the collector's data folder, or bring its PostgreSQL back.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicStoreDown'
+
+      - alert: RackmedicScrapeFails
+        expr: |
+          count without (shard) (
+            (up{job="rackmedic", shard=""} == 0 and on (cluster) rackmedic_leader == 1)
+            or (up{job="rackmedic", shard!=""} == 0 and ignoring (shard) up{job="rackmedic", shard=""} == 1)
+          )
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A standby or a shard cannot be scraped.
+          description: >-
+            The leader is at work, but {{ $labels.instance }} is a standby that is down, or has shards that fail. Do:
+            Prometheus's list of targets has the error. The runbook is also alerts/runbooks/RackmedicScrapeFails.md.
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicScrapeFails'
 
       - alert: RackmedicAutomationStopped
         expr: rackmedic_automation_stopped == 1

@@ -41,7 +41,7 @@ maven() {
   (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@")
 }
 
-# benchmark CLASS: runs one of app's benchmarks, with a folder on the checkout's disk.
+# benchmark CLASS [ARGUMENT...]: runs one of app's benchmarks, with a folder on the checkout's disk.
 benchmark() {
   find_jdk
   maven --quiet -DskipTests package dependency:build-classpath -Dmdep.outputFile=target/test.classpath
@@ -49,5 +49,5 @@ benchmark() {
   work=$(mktemp -d "$PWD/target/benchmark.XXXXXX")
   trap 'rm -rf "$work"' EXIT
   "$JAVA_HOME/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
-    -cp "target/test-classes:target/classes:$(< target/test.classpath)" "io.rackmedic.app.$1" "$work"
+    -cp "target/test-classes:target/classes:$(< target/test.classpath)" "io.rackmedic.app.$1" "$work" "${@:2}"
 }

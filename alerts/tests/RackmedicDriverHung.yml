@@ -17,7 +17,7 @@ tests:
             exp_annotations:
               summary: A call into a driver does not return.
               description: >-
-                gpu07 has a hung driver, and still takes jobs. Broken: driver-hung 0000:38:00.0. Tried: nothing. Do:
+                gpu07 has a hung driver, and may have jobs. Broken: driver-hung 0000:38:00.0. Tried: nothing. Do:
                 if its jobs hang too, 'rackmedic repair gpu07 reboot' drains it, waits for them and reboots it.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicDriverHung

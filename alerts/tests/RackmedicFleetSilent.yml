@@ -48,6 +48,15 @@ tests:
     alert_rule_test:
       - {eval_time: 8m, alertname: RackmedicFleetSilent, exp_alerts: []}
 
+  - name: quiet for one node while the others are powered down
+    interval: 1m
+    input_series:
+      - {series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="dead"}', values: 0x60}
+      - {series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="off"}', values: 0x60}
+      - {series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="off"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: RackmedicFleetSilent, exp_alerts: []}
+
   - name: missing data
     interval: 1m
     input_series:

@@ -15,8 +15,7 @@ tests:
             exp_annotations:
               summary: The collector cannot write to its database.
               description: >-
-                Metrics go on, but nothing is repaired or recorded. Do: free space on the disk of the collector's data
-                folder.
+                Metrics go on, but nothing is repaired or recorded. Do: free space on the disk of the collector's data folder, or bring its PostgreSQL back.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicStoreDown
 

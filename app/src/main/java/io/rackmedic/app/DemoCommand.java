@@ -38,6 +38,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -123,15 +124,20 @@ public final class DemoCommand implements Subcommand {
             AgentConfig.DEFAULT.observing(),
             machine,
             new MemoryStorage(),
-            new WebSocketTransport(
+            WebSocketTransport.toEach(
                 WebSocketTransport.client(vertx, token, 1),
-                collector.agentAddress(),
+                List.of(collector.agentAddress()),
                 name,
                 Secrets.generate(),
                 token));
     DemoStory.play(
         SimulatedFleet.start(
-            vertx, collector.agentAddress(), token, DemoStory.PREFIX, nodes, DemoStory.NODES),
+            vertx,
+            List.of(collector.agentAddress()),
+            token,
+            DemoStory.PREFIX,
+            nodes,
+            DemoStory.NODES),
         collector::startTest);
     return Daemons.serveUntilStopped(() -> {
       agent.close();

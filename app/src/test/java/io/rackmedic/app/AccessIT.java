@@ -87,10 +87,31 @@ class AccessIT extends ClusterTestBase {
             Address.parse(cluster.agentAddress()),
             node,
             credential,
-            token));
+            token,
+            false));
     peer.connection = transports.getLast().connect(peer);
     peer.first.get(30, TimeUnit.SECONDS);
     return peer;
+  }
+
+  @Test
+  void anAgentThatFloodsIsSlowedDownAndOthersAreStillHeard() throws Exception {
+    Program collector = cluster.startCollector("");
+    String credential = Secrets.generate();
+    Peer loud = connect("loud", credential, joinToken()).says(HELLO, REPORT);
+    for (int megabyte = 0; megabyte < 27; megabyte++) {
+      loud.says("{\"type\":\"noise\",\"text\":\"" + "x".repeat(1_000_000) + "\"}");
+      Thread.sleep(100);
+    }
+    collector.awaitOutput("loud sends more than a node may");
+    connect("quiet", Secrets.generate(), joinToken()).says(HELLO, REPORT);
+    cluster.awaitMetrics(
+        "rackmedic_node_up{node=\"quiet\"} 1", "rackmedic_node_up{node=\"loud\"} 1");
+    await()
+        .atMost(Cluster.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(connect("loud", credential, joinToken()).first.join())
+                .contains("sent too much"));
   }
 
   @Test

@@ -45,26 +45,43 @@ final class Cluster implements AutoCloseable {
   private Vertx vertx;
   private String address = "127.0.0.1:0";
   private String agentAddress = "127.0.0.1:0";
+  private Path tokens;
 
   Cluster(Path folder) {
     this.folder = folder;
+    this.tokens = data();
+  }
+
+  /** Another collector's, with a folder and ports of its own and this one's tokens. */
+  Cluster beside(String name) throws IOException {
+    var other = new Cluster(Files.createDirectories(folder.resolve(name)));
+    other.tokens = tokens;
+    return other;
+  }
+
+  Path token(Role role) {
+    return tokens.resolve(role.word() + ".token");
   }
 
   /** Starts the collector, on the same ports as before if it has run before. */
-  Program startCollector(String settings) throws IOException {
+  Program startCollector(String settings, Object... wrapper) throws IOException {
     Program collector =
         start(
             Map.of(),
-            Program.RACKMEDIC,
-            "collector",
-            "--config",
-            Files.writeString(folder.resolve("collector.yaml"), settings),
-            "--data",
-            data(),
-            "--listen",
-            address,
-            "--agent-listen",
-            agentAddress);
+            Stream.concat(
+                    Stream.of(wrapper),
+                    Stream.of(
+                        Program.RACKMEDIC,
+                        "collector",
+                        "--config",
+                        Files.writeString(folder.resolve("collector.yaml"), settings),
+                        "--data",
+                        data(),
+                        "--listen",
+                        address,
+                        "--agent-listen",
+                        agentAddress))
+                .toArray());
     Matcher serving = collector.awaitOutput("Serving http://(\\S+)/metrics and agents on ([^;]+);");
     address = serving.group(1);
     agentAddress = serving.group(2);
@@ -72,14 +89,19 @@ final class Cluster implements AutoCloseable {
   }
 
   Program startAgent(String node, Tree tree, Map<String, String> environment) throws IOException {
+    return startAgent(node, tree, environment, agentAddress);
+  }
+
+  Program startAgent(String node, Tree tree, Map<String, String> environment, String collectors)
+      throws IOException {
     return start(
         environment,
         Program.RACKMEDIC,
         "agent",
         "--collector",
-        agentAddress,
+        collectors,
         "--token-file",
-        data().resolve("join.token"),
+        token(Role.JOIN),
         "--node",
         node,
         "--root",
@@ -99,7 +121,7 @@ final class Cluster implements AutoCloseable {
         "--collector",
         agentAddress,
         "--token-file",
-        data().resolve("join.token"),
+        token(Role.JOIN),
         "--nodes",
         nodes);
   }
@@ -109,8 +131,8 @@ final class Cluster implements AutoCloseable {
     vertx = Vertx.vertx();
     return SimulatedFleet.start(
         vertx,
-        Address.parse(agentAddress),
-        AgentSettings.readJoinToken(data().resolve("join.token")),
+        List.of(Address.parse(agentAddress)),
+        AgentSettings.readJoinToken(token(Role.JOIN)),
         "gpu",
         nodes,
         0);
@@ -172,7 +194,7 @@ final class Cluster implements AutoCloseable {
   }
 
   String adminToken() throws IOException {
-    return Files.readString(data().resolve("admin.token")).strip();
+    return Files.readString(token(Role.ADMIN)).strip();
   }
 
   /** Runs a client command as the admin. */
@@ -181,7 +203,7 @@ final class Cluster implements AutoCloseable {
         folder,
         Stream.concat(
                 Stream.of(arguments),
-                Stream.of("--url", address, "--token-file", data().resolve("admin.token")))
+                Stream.of("--url", address, "--token-file", token(Role.ADMIN)))
             .toArray());
   }
 

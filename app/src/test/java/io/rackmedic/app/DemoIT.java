@@ -18,7 +18,7 @@ class DemoIT extends ClusterTestBase {
     Program demo = cluster.start(Map.of(), Program.RACKMEDIC, "demo", "--port", "0");
     String status = demo.awaitOutput("Fleet +(.*)\n").group(1);
     Matcher link = demo.awaitOutput("Page +http://(\\S+)/#token=(\\w+)\n");
-    Prometheus prometheus = Prometheus.start(cluster, folder, link.group(1), "");
+    Prometheus prometheus = Prometheus.discovering(cluster, folder, link.group(1));
     assertThat(
             Cluster.fetch("GET", "http://" + link.group(1) + "/api/v1/overview", link.group(2), "")
                 .body())

@@ -8,8 +8,10 @@ import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.simulator.SimulatedGpus;
 import io.rackmedic.simulator.SimulatedHost;
@@ -18,9 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,14 +28,12 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Times a fatal Xid's way from the agent's kernel log into the scheduler adapter.
- * bin/benchmark-drain runs it.
+ * Times a fatal Xid's way from the agent's kernel log into the collector's history, and into the
+ * scheduler adapter.
  */
 final class DrainBenchmark {
   private static final int WARM_UP_NODES = 4;
@@ -45,6 +43,8 @@ final class DrainBenchmark {
   private static final Duration BETWEEN = Duration.ofMillis(40);
 
   private final BlockingQueue<Long> drains = new ArrayBlockingQueue<>(1000);
+  private final BlockingQueue<Long> findings = new ArrayBlockingQueue<>(1000);
+  private final List<Double> findingMillis = new ArrayList<>();
   private final Set<String> drained = ConcurrentHashMap.newKeySet();
   private final List<Double> millis = new ArrayList<>();
 
@@ -62,6 +62,7 @@ final class DrainBenchmark {
       return new Standing(
           true,
           drained.contains(node),
+          null,
           null,
           false,
           List.of(new Job("1", "user", null)),
@@ -83,12 +84,14 @@ final class DrainBenchmark {
     }
   }
 
-  public static void main(String[] arguments) throws Exception {
-    Logger.getLogger("").setLevel(Level.WARNING);
-    new DrainBenchmark().run(Path.of(arguments[0]));
+  private void hear(HistoryEntry entry) {
+    if (entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word())
+        && entry.finding().is(FindingKind.GPU_XID)) {
+      findings.add(System.nanoTime());
+    }
   }
 
-  private void run(Path folder) throws Exception {
+  void run(Path folder) throws Exception {
 
     CollectorConfig read =
         CollectorSettings.config(
@@ -105,44 +108,31 @@ final class DrainBenchmark {
                     "127.0.0.1:0")),
             false);
     var config =
-        new CollectorConfig(
-            read.data(),
-            read.listen(),
-            read.agentListen(),
-            read.rules(),
-            new CollectorConfig.SchedulerChoice(_ -> new Stopwatch(), Duration.ofSeconds(1)),
-            read.silence(),
-            Set.of(),
-            false,
-            read.alerts(),
-            null,
-            false);
+        read.withScheduler(
+            new CollectorConfig.SchedulerChoice(_ -> new Stopwatch(), Duration.ofSeconds(1)));
     Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("node", GPUS, 0));
     Files.delete(tree.at("/dev/kmsg"));
     Program.run(folder, "mkfifo", tree.at("/dev/kmsg")).succeeded();
-    try (var collector = new Collector(config, Clock.SYSTEM, _ -> {})) {
+    try (var collector = new Collector(config, Clock.SYSTEM, this::hear)) {
       for (int number = 0; number < WARM_UP_NODES + MEASURED_NODES; number++) {
         if (number == WARM_UP_NODES) {
           millis.clear();
+          findingMillis.clear();
         }
         measure(collector, folder, tree, "n" + number);
       }
     }
-    System.out.printf(
-        Locale.ROOT,
-        "Slowest first Xid of an agent: %.1f ms%n",
-        IntStream.range(0, MEASURED_NODES)
-            .mapToDouble(node -> millis.get(node * GPUS * FATAL_XIDS.size()))
-            .max()
-            .orElseThrow());
-    Collections.sort(millis);
-    System.out.printf(
-        Locale.ROOT,
-        "%d Xids: median %.1f ms, 99th percentile %.1f ms, slowest %.1f ms%n",
-        millis.size(),
-        millis.get(millis.size() / 2),
-        millis.get(millis.size() * 99 / 100),
-        millis.getLast());
+    show("From the kernel log to a stored finding", findingMillis, 20);
+    show("From the kernel log into the scheduler adapter", millis, 100);
+  }
+
+  private static void show(String what, List<Double> millis, double most) {
+    Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
+    Benchmark.show(
+        what + ": 99th percentile",
+        millis.stream().sorted().toList().get(millis.size() * 99 / 100),
+        "ms",
+        most);
   }
 
   /**
@@ -191,6 +181,7 @@ final class DrainBenchmark {
                         () -> "no drain: " + collector.board().find(node))
                     - start)
                 / 1e6);
+        findingMillis.add((findings.take() - start) / 1e6);
         post(collector, data, "returns", "{\"untested\": true, \"nodes\": \"" + node + "\"}");
         await()
             .pollInterval(BETWEEN)

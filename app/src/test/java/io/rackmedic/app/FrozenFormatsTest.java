@@ -163,7 +163,7 @@ class FrozenFormatsTest {
             new Surroundings(
                 host.asHost(),
                 storage,
-                nowhere,
+                List.of(nowhere),
                 Clock.SYSTEM,
                 new SplittableRandom(1),
                 Runnable::run,
@@ -242,7 +242,7 @@ class FrozenFormatsTest {
         CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
     assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
     assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
-    assertThat(collector.protectMetrics()).isTrue();
+    assertThat(collector.metrics().protect()).isTrue();
     assertThat(collector.silence()).hasMinutes(1);
     assertThat(collector.rules().policy().limits())
         .isEqualTo(new Limits(2, Duration.ofSeconds(30), 5, 60));
@@ -252,7 +252,7 @@ class FrozenFormatsTest {
         .isEqualTo(Automation.AUTO);
 
     assertThat(settings("client.yaml", ApiClient.SETTINGS).require(ApiClient.SETTINGS.getFirst()))
-        .hasToString("http://head01:9477");
+        .hasToString("[http://head01:9477]");
   }
 
   @Test
@@ -285,7 +285,7 @@ class FrozenFormatsTest {
     copied("../" + release + "/rackmedic.db");
     // The authority's key is a secret, so the sample has none: one is made to stand beside it.
     try (DataFolder data = DataFolder.open(folder)) {
-      Authority.open(data, true, Instant.EPOCH);
+      data.write(Authority.FILE, Authority.create(Instant.EPOCH));
     }
     CollectorConfig config =
         CollectorSettings.config(

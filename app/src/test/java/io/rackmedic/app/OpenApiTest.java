@@ -86,7 +86,7 @@ class OpenApiTest {
     fleet =
         SimulatedFleet.start(
             vertx,
-            collector.agentAddress(),
+            List.of(collector.agentAddress()),
             AgentSettings.readJoinToken(folder.resolve("join.token")),
             "gpu",
             3,

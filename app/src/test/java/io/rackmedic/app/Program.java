@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -77,6 +78,18 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
     Matcher found = pattern.matcher(out() + err());
     assertThat(found.find()).isTrue();
     return found;
+  }
+
+  void signal(String name) throws IOException, InterruptedException {
+    run(outFile.getParent(), "sh", "-c", "kill -" + name + " " + process.pid()).succeeded();
+  }
+
+  static void deleteTree(Path folder) throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(each);
+      }
+    }
   }
 
   /** As {@code kill -9}. Children are left alone. */

@@ -21,17 +21,35 @@ record Prometheus(String url) {
    */
   static Prometheus start(Cluster cluster, Path folder, String collector, String more)
       throws IOException {
+    return start(cluster, folder, "static_configs: [{targets: ['" + collector + "']}]", "1s", more);
+  }
+
+  /** One that finds the collector's shards, as docs/scale.md has it. */
+  static Prometheus discovering(Cluster cluster, Path folder, String collector) throws IOException {
+    return start(
+        cluster,
+        folder,
+        "http_sd_configs: [{url: 'http://"
+            + collector
+            + "/metrics/targets', refresh_interval: 1s}]",
+        "2s",
+        "");
+  }
+
+  private static Prometheus start(
+      Cluster cluster, Path folder, String targets, String interval, String more)
+      throws IOException {
     Needs.programs("prometheus");
     String address = "127.0.0.1:" + Cluster.freePort();
     Path settings =
         Files.writeString(
             folder.resolve("prometheus.yml"),
             """
-            global: {scrape_interval: 1s, evaluation_interval: 1s, external_labels: {cluster: test}}
+            global: {scrape_interval: %s, evaluation_interval: 1s, external_labels: {cluster: test}}
             scrape_configs:
-              - {job_name: rackmedic, static_configs: [{targets: ['%s']}]}
+              - {job_name: rackmedic, %s}
             """
-                    .formatted(collector)
+                    .formatted(interval, targets)
                 + more);
     cluster.start(
         Map.of(),

@@ -24,16 +24,26 @@ import picocli.CommandLine.Spec;
         "Print a script that completes commands, options and node names in bash and zsh. Put"
             + " 'source <(rackmedic completion)' in your shell's start-up file.")
 public final class CompletionCommand implements Subcommand {
-  /** picocli's script knows only what is fixed. The names come from the usual collector. */
+  /** picocli's script knows only what is fixed. The names come from the collector. */
   private static final String NODE_NAMES =
       """
 
       function _complete_rackmedic_with_nodes() {
-        local typed=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:$((COMP_CWORD - 1))}"
-        case $typed:$before in
-          -*) _complete_rackmedic ;;
+        local typed=${COMP_WORDS[COMP_CWORD]} words=() where=() word i
+        for ((i = 1; i < COMP_CWORD; i++)); do
+          word=${COMP_WORDS[i]}
+          case $word in
+            --url | --token-file | --config) where+=("$word" "${COMP_WORDS[++i]}") ;;
+            VALUED) ((i++)) ;;
+            -*) ;;
+            *) words+=("$word") ;;
+          esac
+        done
+        case $((i - COMP_CWORD))$typed:${words[*]} in
+          1* | 0-*) _complete_rackmedic ;;
           COMMANDS)
-            COMPREPLY=($(compgen -W "$("${COMP_WORDS[0]}" completion --nodes 2> /dev/null)" -- "$typed")) ;;
+            COMPREPLY=($(compgen -P "${typed%"${typed##*,}"}" \\
+              -W "$("${COMP_WORDS[0]}" completion --nodes "${where[@]}" 2> /dev/null)" -- "${typed##*,}")) ;;
           *) _complete_rackmedic ;;
         esac
       }
@@ -58,13 +68,25 @@ public final class CompletionCommand implements Subcommand {
       CommandLine rackmedic = Main.commandLine();
       out.print(
           AutoComplete.bash("rackmedic", rackmedic)
-              + NODE_NAMES.replace(
-                  "COMMANDS",
-                  takingNodes(rackmedic)
-                      .map(words -> "*:'" + words + "'")
-                      .collect(joining(" | "))));
+              + NODE_NAMES
+                  .replace(
+                      "VALUED",
+                      optionsWithValues(rackmedic).distinct().sorted().collect(joining(" | ")))
+                  .replace(
+                      "COMMANDS",
+                      takingNodes(rackmedic)
+                          .map(words -> "*:'" + words + "'")
+                          .collect(joining(" | "))));
     }
     return 0;
+  }
+
+  private static Stream<String> optionsWithValues(CommandLine command) {
+    return Stream.concat(
+        command.getCommandSpec().options().stream()
+            .filter(option -> option.arity().min() > 0)
+            .flatMap(option -> Stream.of(option.names())),
+        command.getSubcommands().values().stream().flatMap(CompletionCommand::optionsWithValues));
   }
 
   private static Stream<String> takingNodes(CommandLine parent) {

@@ -5,6 +5,7 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.cli.process.Logging;
 import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
@@ -32,7 +33,7 @@ public final class SimulateCommand implements Subcommand {
       names = "--collector",
       required = true,
       paramLabel = "HOST:PORT",
-      description = "The collector's --agent-listen address.")
+      description = "The collector's --agent-listen address; or several collectors', with commas.")
   String collector = "";
 
   @Option(
@@ -56,12 +57,12 @@ public final class SimulateCommand implements Subcommand {
     if (nodes < 1 || nodes > MOST_NODES) {
       throw new BadInputException("--nodes must be from 1 to " + MOST_NODES + ".");
     }
-    Address address = Address.parse(collector);
+    List<Address> addresses = Value.ofText("--collector", collector).oneOrMore(Address::parse);
     JoinToken token = AgentSettings.readJoinToken(tokenFile);
     Logging.warningsOnly();
     SimulatedFleet fleet =
         SimulatedFleet.start(
-            AgentCommand.smallVertx(), address, token, prefix, nodes, faults ? nodes : 0);
+            AgentCommand.smallVertx(), addresses, token, prefix, nodes, faults ? nodes : 0);
     if (faults) {
       fleet.makeTrouble(IntStream.rangeClosed(1, nodes).boxed().toList(), List.of(Mishap.values()));
     }

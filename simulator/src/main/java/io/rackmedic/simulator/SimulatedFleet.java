@@ -16,10 +16,16 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
-/** Simulated nodes, each with the real agent and a real connection, all on one Vert.x context. */
+/**
+ * Simulated nodes, each with a real connection, all on one Vert.x context. The first few run the
+ * real agent. The others are dormant until they are broken, held or given an order.
+ */
 public final class SimulatedFleet {
   private static final int DEVICES = 8;
+  private static final int AWAKE_FROM_THE_START = 64;
+  private static final int STARTED_IN_A_SECOND = 400;
   private static final Duration BETWEEN_MISHAPS = Duration.ofSeconds(8);
   private static final Duration FIRST_MISHAP = Duration.ofSeconds(3);
   private static final Duration OF_A_MISHAP = Duration.ofSeconds(45);
@@ -27,7 +33,8 @@ public final class SimulatedFleet {
   private final Vertx vertx;
   private final Context context;
   private final RandomGenerator random = new SplittableRandom();
-  private final List<SimulatedHost> hosts = new ArrayList<>();
+  private final List<Place> places = new ArrayList<>();
+  private @Nullable Model model;
   private long turn;
 
   private SimulatedFleet(Vertx vertx) {
@@ -47,40 +54,110 @@ public final class SimulatedFleet {
    * @param withoutUvm the number of one that has booted without nvidia_uvm, or 0
    */
   public static SimulatedFleet start(
-      Vertx vertx, Address collector, JoinToken token, String prefix, int nodes, int withoutUvm) {
+      Vertx vertx,
+      List<Address> collectors,
+      JoinToken token,
+      String prefix,
+      int nodes,
+      int withoutUvm) {
     var fleet = new SimulatedFleet(vertx);
-    WebSocketTransport.Client client = WebSocketTransport.client(vertx, token, nodes);
+    WebSocketTransport.Client client =
+        WebSocketTransport.client(vertx, token, nodes * collectors.size());
     for (int number = 1; number <= nodes; number++) {
       String name = nameOf(prefix, number);
       // Derived, not random, so that the same nodes are let back in when the simulator is run
       // again.
-      var transport =
-          new WebSocketTransport(
-              client, collector, name, Secrets.hash(token.secret() + "/" + name), token);
-      boolean bootedWithoutUvm = number == withoutUvm;
-      fleet.context.runOnContext(_ -> fleet.add(name, transport, bootedWithoutUvm));
+      fleet.places.add(
+          fleet
+          .new Place(
+              name,
+              WebSocketTransport.toEach(
+                  client, collectors, name, Secrets.hash(token.secret() + "/" + name), token)));
     }
+    fleet.context.runOnContext(_ -> fleet.begin(withoutUvm));
     return fleet;
   }
 
-  private void add(String name, Transport transport, boolean bootedWithoutUvm) {
-    SimulatedHost host = SimulatedHost.of(name, DEVICES, DEVICES);
-    host.work(random, Duration.ofHours(1));
-    if (bootedWithoutUvm) {
-      host.kernel().unload("nvidia_uvm");
-      host.gpus().removeUvmNodes();
-    }
-    hosts.add(host);
-    var node =
-        new SimulatedNode(host, transport, random, task -> context.runOnContext(_ -> task.run()));
+  private void begin(int withoutUvm) {
     long tick = Poller.TICK.toMillis();
-    vertx.setPeriodic(1 + random.nextLong(tick), tick, _ -> node.tick());
+    for (int number = 1; number <= places.size(); number++) {
+      Place place = places.get(number - 1);
+      if (number == withoutUvm) {
+        place.host().kernel().unload("nvidia_uvm");
+        place.host().gpus().removeUvmNodes();
+      } else if (number <= AWAKE_FROM_THE_START) {
+        var _ = place.host();
+      }
+      vertx.setPeriodic(
+          1 + number / STARTED_IN_A_SECOND * tick + random.nextLong(tick), tick, _ -> place.tick());
+    }
+  }
+
+  private Model model() {
+    if (model == null) {
+      Model first = new Model(DEVICES, random);
+      vertx.setPeriodic(Poller.TICK.toMillis(), _ -> first.tick());
+      model = first;
+    }
+    return model;
+  }
+
+  /** One node, dormant or awake. */
+  private final class Place {
+    private final String name;
+    private final List<Handover> lines;
+    private @Nullable DormantNode dormant;
+    private @Nullable SimulatedHost host;
+    private @Nullable SimulatedNode awake;
+
+    Place(String name, List<Transport> collectors) {
+      this.name = name;
+      this.lines =
+          collectors.stream().map(collector -> new Handover(collector, this::wake)).toList();
+    }
+
+    void tick() {
+      if (awake != null) {
+        awake.tick();
+      } else {
+        dormant =
+            dormant != null
+                ? dormant
+                : new DormantNode(name, model(), List.copyOf(lines), random, this::later);
+        dormant.tick();
+      }
+    }
+
+    private void later(Runnable task) {
+      context.runOnContext(_ -> task.run());
+    }
+
+    private void wake() {
+      var _ = host();
+    }
+
+    /** Asking wakes it. */
+    SimulatedHost host() {
+      if (host == null) {
+        host = SimulatedHost.of(name, DEVICES, DEVICES);
+        host.work(random, Duration.ofHours(1));
+        lines.forEach(Handover::handOver);
+        awake = new SimulatedNode(host, List.copyOf(lines), random, this::later);
+        if (dormant != null) {
+          host.files().put("/proc/sys/kernel/random/boot_id", dormant.bootId());
+          dormant = null;
+          awake.tick();
+        }
+      }
+      return host;
+    }
   }
 
   /** Does something to a node after a while. */
   public void after(Duration delay, int number, Consumer<SimulatedHost> change) {
     context.runOnContext(_ ->
-        vertx.setTimer(Math.max(1, delay.toMillis()), _ -> change.accept(hosts.get(number - 1))));
+        vertx.setTimer(
+            Math.max(1, delay.toMillis()), _ -> change.accept(places.get(number - 1).host())));
   }
 
   /** Breaks these nodes one after another, for ever. */

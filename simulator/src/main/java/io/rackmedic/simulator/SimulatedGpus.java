@@ -213,6 +213,10 @@ public final class SimulatedGpus implements Nvml {
   }
 
   private String uuid(String address) {
+    return uuid(node, address);
+  }
+
+  static String uuid(String node, String address) {
     return "GPU-" + UUID.nameUUIDFromBytes((node + address).getBytes(UTF_8));
   }
 

@@ -6,6 +6,7 @@ import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.Surroundings;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.core.time.Clock;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,15 @@ final class SimulatedNode {
   private int ticksUntilBoot;
   private long ticks;
 
-  SimulatedNode(SimulatedHost host, Transport transport, RandomGenerator random, Executor loop) {
+  SimulatedNode(
+      SimulatedHost host, List<Transport> collectors, RandomGenerator random, Executor loop) {
     this.host = host;
     // Nothing in memory blocks, so the work of the agent's workers is done on the spot.
     this.around =
         new Surroundings(
             host.asHost(),
             new MemoryStorage(),
-            transport,
+            collectors,
             Clock.SYSTEM,
             random,
             loop,

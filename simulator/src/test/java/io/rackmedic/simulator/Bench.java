@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** The real agent on a simulated host, with a clock and a collector that the test plays. */
 final class Bench implements Clock, Transport {
@@ -41,6 +42,7 @@ final class Bench implements Clock, Transport {
   AgentConfig config = AgentConfig.DEFAULT;
   Baseline remembered = Baseline.EMPTY;
   Executor workers = Runnable::run;
+  List<Transport> otherCollectors = List.of();
   boolean reachable = true;
   boolean answering = true;
 
@@ -63,7 +65,7 @@ final class Bench implements Clock, Transport {
             new Surroundings(
                 host.asHost(),
                 storage,
-                this,
+                Stream.concat(Stream.of(this), otherCollectors.stream()).toList(),
                 this,
                 new SplittableRandom(1),
                 loop::add,

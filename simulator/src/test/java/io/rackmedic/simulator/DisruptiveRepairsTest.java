@@ -287,4 +287,19 @@ class DisruptiveRepairsTest {
     host.files().put("/etc/rackmedic/monitors", "# ours\r\nsite-gpu-watcher  # telemetry\r\n");
     assertThat(DeviceUsers.job(host.asHost(), DeviceUsers.ALL)).isEmpty();
   }
+
+  @Test
+  void aSitesOwnMonitorOnTheGpuIsForeseen() {
+    var workshop = new Workshop();
+    workshop.host.files().put("/etc/rackmedic/monitors", "gpuwatch");
+    workshop.host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
+    String reason = "gpuwatch (process 900) has nvidia1 open, and no unit that we know stops it";
+    workshop.assertRefuses(new Action.ReloadGpuDriver(), reason);
+    assertThat(
+            workshop.bench.order(new Action.ResetGpu(List.of(SimulatedGpus.address(1)))).detail())
+        .isEqualTo(reason);
+    assertThat(
+            workshop.bench.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
+        .isEqualTo(ActionResult.Status.RAN);
+  }
 }

@@ -337,6 +337,31 @@ class OpenibdTest {
   }
 
   @Test
+  void theSecondHookWaitsForThePortsAndItsFailureIsTold() {
+    String after = shop.hook("after-restart-openibd", () -> {});
+    host.control().installFailing(after, "mount.lustre: no route");
+    shop.before(RESTART, () -> host.ports().pullCable(0));
+    host.control()
+        .duringPause(() -> {
+          assertThat(shop.ran).doesNotContain(after);
+          host.ports().bringUp(0);
+        });
+    assertThat(restart().unrestored()).isEqualTo(after + " failed: mount.lustre: no route");
+    assertThat(host.files().value(SimulatedPorts.folder(0) + "state")).hasValue("4: ACTIVE");
+  }
+
+  @Test
+  void anInstallerThatStartsDuringTheFirstHookPutsTheRestartOff() {
+    shop.hook(
+        "before-restart-openibd",
+        () -> host.kernel().startProcess(77, "dpkg", 0, "/var/lib/dpkg/lock"));
+    assertThat(restart())
+        .extracting(ActionResult::status, ActionResult::passing)
+        .containsExactly(ActionResult.Status.REFUSED, true);
+    assertThat(shop.ran).doesNotContain(RESTART);
+  }
+
+  @Test
   void aHookIsNotTakenAtItsWord() {
     host.files().put("/proc/mounts", LUSTRE);
     String before = shop.hook("before-restart-openibd", () -> {});

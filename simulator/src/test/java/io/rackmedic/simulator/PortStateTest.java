@@ -155,4 +155,20 @@ class PortStateTest {
         .extracting(Port::interfaceUp)
         .containsExactly(up, null);
   }
+
+  @ParameterizedTest
+  @CsvSource({"0x1002, 0", "0x1003, 3"})
+  void aRocePortFlapsOnlyIfNobodyTookItsInterfaceDown(String flags, int flaps) {
+    var shop = new Workshop();
+    shop.host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
+    shop.host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
+    shop.host.files().put("/sys/class/net/eth2/flags", flags);
+    shop.bench.start();
+    for (int round = 0; round < 3; round++) {
+      shop.host.ports().pullCable(0);
+      shop.bench.run(3).host.ports().bringUp(0);
+      shop.bench.run(20);
+    }
+    assertThat(shop.flaps()).hasSize(flaps);
+  }
 }

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.agent.run.RunningAgent;
 import io.rackmedic.agent.store.Credential;
@@ -14,6 +15,7 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.wire.JoinToken;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ public final class AgentCommand implements Subcommand {
   @Option(
       names = "--collector",
       paramLabel = "HOST:PORT",
-      description = "The collector's --agent-listen address.")
+      description = "The collector's --agent-listen address; or several collectors', with commas.")
   @Nullable String collector;
 
   @Option(
@@ -58,7 +60,7 @@ public final class AgentCommand implements Subcommand {
   @Override
   public Integer call() throws InterruptedException {
     Settings settings = AgentSettings.of(spec);
-    Address address = settings.require(AgentSettings.COLLECTOR);
+    List<Address> addresses = settings.require(AgentSettings.COLLECTOR);
     JoinToken token = AgentSettings.readJoinToken(settings.require(AgentSettings.TOKEN_FILE));
     Host host = Host.at(AgentSettings.root(settings));
     String name =
@@ -68,14 +70,14 @@ public final class AgentCommand implements Subcommand {
             .orElseThrow(() ->
                 new BadInputException("The host name will not do as a node name. Give --node."));
     try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
-      var transport =
-          new WebSocketTransport(
-              WebSocketTransport.client(smallVertx(), token, 1),
-              address,
+      List<Transport> collectors =
+          WebSocketTransport.toEach(
+              WebSocketTransport.client(smallVertx(), token, addresses.size()),
+              addresses,
               name,
               Credential.loadOrCreate(data),
               token);
-      var agent = new RunningAgent(AgentSettings.config(settings), host, data, transport);
+      var agent = new RunningAgent(AgentSettings.config(settings), host, data, collectors);
       return Daemons.serveUntilStopped(agent::close);
     }
   }

@@ -43,8 +43,8 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** The settings that {@code agent} and {@code check} share. docs/settings.md describes them. */
 public final class AgentSettings {
-  static final Setting<Address> COLLECTOR =
-      new Setting<>("collector", value -> value.as(Address::parse));
+  static final Setting<List<Address>> COLLECTOR =
+      new Setting<>("collector", value -> value.oneOrMore(Address::parse));
   static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
   static final Setting<String> NODE =
       new Setting<>("node", value -> value.as(Hostlist::requireName));

@@ -19,6 +19,7 @@ import javax.net.ssl.X509TrustManager;
  */
 final class PinnedAuthority implements X509TrustManager {
   private final String pin;
+  private volatile List<X509Certificate> lastValid = List.of();
 
   PinnedAuthority(String pin) {
     this.pin = pin;
@@ -30,6 +31,9 @@ final class PinnedAuthority implements X509TrustManager {
     if (chain.length < 2 || !JoinToken.pinOf(chain[chain.length - 1]).equals(pin)) {
       throw new CertificateException("it is not the collector that issued this join token");
     }
+    if (lastValid.equals(List.of(chain))) {
+      return;
+    }
     try {
       var parameters = new PKIXParameters(Set.of(new TrustAnchor(chain[chain.length - 1], null)));
       parameters.setRevocationEnabled(false);
@@ -38,6 +42,7 @@ final class PinnedAuthority implements X509TrustManager {
               CertificateFactory.getInstance("X.509")
                   .generateCertPath(List.of(chain).subList(0, chain.length - 1)),
               parameters);
+      lastValid = List.of(chain);
     } catch (GeneralSecurityException e) {
       throw new CertificateException("its certificate is not valid: " + Texts.reason(e));
     }

@@ -1,35 +1,37 @@
 package io.rackmedic.agent.link;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.wire.AgentMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends the list of series once, and after that only the values that have changed. */
 final class ReadingsEncoder {
-  private @Nullable Map<Series, Integer> ids;
+  private @Nullable List<Series> series;
   private double[] sent = new double[0];
 
+  /** The same series must come in the same order. */
   Optional<AgentMessage.Readings> encode(Map<Series, Double> readings) {
-    if (ids == null || !ids.keySet().equals(readings.keySet())) {
+    if (series == null || series.size() != readings.size()) {
       return Optional.of(everything(readings));
     }
     var changedIds = new ArrayList<Integer>();
     var changedValues = new ArrayList<Double>();
+    int id = 0;
     for (Map.Entry<Series, Double> reading : readings.entrySet()) {
-      int id = requireNonNull(ids.get(reading.getKey()));
+      if (!reading.getKey().equals(series.get(id))) {
+        return Optional.of(everything(readings));
+      }
       if (sent[id] != reading.getValue()) {
         sent[id] = reading.getValue();
         changedIds.add(id);
         changedValues.add(reading.getValue());
       }
+      id++;
     }
     return changedIds.isEmpty()
         ? Optional.empty()
@@ -37,10 +39,9 @@ final class ReadingsEncoder {
   }
 
   private AgentMessage.Readings everything(Map<Series, Double> readings) {
-    List<Series> series = List.copyOf(readings.keySet());
-    List<Integer> positions = IntStream.range(0, series.size()).boxed().toList();
-    ids = positions.stream().collect(Collectors.toMap(series::get, id -> id));
+    series = List.copyOf(readings.keySet());
     sent = readings.values().stream().mapToDouble(value -> value).toArray();
-    return new AgentMessage.Readings(series, positions, List.copyOf(readings.values()));
+    return new AgentMessage.Readings(
+        series, IntStream.range(0, series.size()).boxed().toList(), List.copyOf(readings.values()));
   }
 }

@@ -2,236 +2,190 @@ package io.rackmedic.agent.link;
 
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.store.Spool;
-import io.rackmedic.core.json.Json;
-import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import java.util.logging.Logger;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the collector up to date, across lost connections. All methods run on the agent's loop. */
+/**
+ * Keeps the leading collector up to date, across lost connections. With several collectors it stays
+ * connected to each, and follows the one that welcomes it with the highest epoch, so it need not
+ * notice that a leader has stopped. All methods run on the agent's loop.
+ */
 public final class Uplink {
   private static final Logger LOG = Logger.getLogger(Uplink.class.getName());
   private static final int MOST_UNACKNOWLEDGED = 100;
-  private static final int HEARTBEATS_MISSED = 3;
-  private static final Duration WELCOME_DEADLINE = Duration.ofSeconds(60);
-  private static final Duration STABLE = Duration.ofSeconds(10);
 
-  private final Transport transport;
+  /** The rest of the agent, as the uplink needs it. */
+  public interface Home {
+    /** The highest of any collector that has welcomed this node. */
+    long epoch();
+
+    /** The leader's welcome, guidance and commands. */
+    void hear(CollectorMessage message);
+  }
+
+  private final List<Line> lines;
   private final Spool spool;
-  private final Executor loop;
-  private final Clock clock;
   private final Boot boot;
-  private final Backoff backoff;
-  private final AgentMessage.Hello hello;
-  private final Consumer<CollectorMessage> handler;
-
-  private @Nullable Session session;
+  private final Home home;
+  private @Nullable Session leader;
   private @Nullable NodeReport report;
   private Map<Series, Double> readings = Map.of();
-  private Duration connectAt;
-  private String lastComplaint = "";
 
-  /**
-   * An uplink that connects at its first tick.
-   *
-   * @param handler gets the welcome, guidance and commands
-   */
+  /** An uplink that connects at its first tick. */
   public Uplink(
-      Transport transport,
+      List<Transport> collectors,
       Spool spool,
       Executor loop,
       Clock clock,
       Boot boot,
       RandomGenerator random,
       AgentMessage.Hello hello,
-      Consumer<CollectorMessage> handler) {
-    this.transport = transport;
+      Home home) {
     this.spool = spool;
-    this.loop = loop;
-    this.clock = clock;
     this.boot = boot;
-    this.backoff = new Backoff(random);
-    this.hello = hello;
-    this.handler = handler;
-    this.connectAt = clock.monotonic();
+    this.home = home;
+    this.lines =
+        collectors.stream()
+            .map(collector ->
+                new Line(collector, loop, clock, new Backoff(random), hello, this::receive))
+            .toList();
   }
 
   public void tick() {
-    if (session != null) {
-      session.tick();
-    } else if (clock.monotonic().compareTo(connectAt) >= 0) {
-      session = new Session();
-      session.open();
+    Session current = leader();
+    for (Line line : lines) {
+      // Under a second name, the leader would take the new connection for the old one's successor.
+      boolean sameCollector =
+          current != null && !line.isOpen() && line.epoch() == current.line.epoch();
+      if (!sameCollector && line.tick()) {
+        line.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
+      }
     }
+  }
+
+  private @Nullable Session leader() {
+    if (leader != null && !leader.line.isWelcome()) {
+      leader = null;
+    }
+    return leader;
   }
 
   /** Sends what is new in the spool, then the readings and the report if they have changed. */
   public void publish(NodeReport newReport, Map<Series, Double> newReadings) {
     report = newReport;
     readings = newReadings;
-    if (session != null) {
-      session.flush();
-    }
+    Optional.ofNullable(leader()).ifPresent(Session::flush);
+  }
+
+  /** For news that should not wait until the report is made. */
+  public void publishEvents() {
+    Optional.ofNullable(leader()).ifPresent(Session::sendEvents);
   }
 
   /** Whether a collector has welcomed the present connection. */
   public boolean isConnected() {
-    return session != null && session.heartbeat != null;
+    return leader() != null;
   }
 
   /** For what is too large for the spool, and can be done without. */
   public void sendIfConnected(AgentMessage message) {
-    if (session != null && isConnected()) {
-      session.send(message);
-    }
+    Optional.ofNullable(leader()).ifPresent(session -> session.line.send(message));
   }
 
   public void close() {
-    if (session != null) {
-      session.connection.close();
-    }
-    session = null;
+    lines.forEach(Line::close);
   }
 
-  private void lose(String reason) {
-    if (!reason.equals(lastComplaint)) {
-      LOG.warning(
-          "No connection to the collector at " + transport + ": " + reason + ". Trying again.");
+  private void receive(Line line, CollectorMessage message) {
+    Session current = leader();
+    if (message instanceof CollectorMessage.Welcome welcome) {
+      follow(line, welcome);
+    } else if (current != null && current.line.equals(line)) {
+      if (message instanceof CollectorMessage.Ack(long sequence)) {
+        current.acknowledge(sequence);
+      } else {
+        home.hear(message);
+      }
     }
-    lastComplaint = reason;
-    close();
-    connectAt = clock.monotonic().plus(backoff.next());
   }
 
-  /** One connection. What arrives on it after it has been given up is ignored. */
-  private final class Session implements Transport.Listener {
+  /**
+   * An only collector is worth reporting to whatever its epoch, though its commands may be refused.
+   */
+  private void follow(Line line, CollectorMessage.Welcome welcome) {
+    if (lines.size() > 1 && welcome.epoch() < home.epoch()) {
+      leave(line, home.epoch());
+      return;
+    }
+    Optional.ofNullable(leader())
+        .filter(former -> !former.line.equals(line))
+        .ifPresent(former -> leave(former.line, welcome.epoch()));
+    LOG.info("Connected to the collector at " + line);
+    leader = null;
+    // First, so that the first report already rests on what the collector remembers.
+    home.hear(welcome);
+    line.welcomed(welcome.heartbeatMillis());
+    leader = new Session(line);
+    leader.flush();
+  }
+
+  private static void leave(Line line, long newerEpoch) {
+    line.send(new AgentMessage.Superseded(newerEpoch));
+    line.lose("another collector has taken its place");
+  }
+
+  /** What has been said since one welcome. */
+  private final class Session {
+    final Line line;
     private final ReadingsEncoder encoder = new ReadingsEncoder();
     private final Deque<Long> unacknowledged = new ArrayDeque<>();
-    private final Duration startedAt = clock.monotonic();
-    private Transport.Connection connection = NOT_YET;
-    private @Nullable Duration heartbeat;
     private @Nullable NodeReport sentReport;
     private long sentSequence;
-    private Duration heardAt = startedAt;
-    private Duration beatAt = startedAt;
 
-    void open() {
-      connection = transport.connect(this);
+    Session(Line line) {
+      this.line = line;
     }
 
-    @Override
-    public void opened() {
-      whileCurrent(() -> send(hello));
+    void acknowledge(long sequence) {
+      spool.acknowledge(Math.min(sequence, sentSequence));
+      unacknowledged.removeIf(sent -> sent <= sequence);
+      flush();
     }
 
-    @Override
-    public void received(String message) {
-      whileCurrent(() -> receive(message));
-    }
-
-    @Override
-    public void closed(String reason) {
-      whileCurrent(() -> lose(reason));
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private void whileCurrent(Runnable task) {
-      loop.execute(() -> {
-        if (session == this) {
-          task.run();
-        }
-      });
-    }
-
-    void tick() {
-      Duration now = clock.monotonic();
-      if (now.minus(heardAt)
-              .compareTo(
-                  heartbeat == null
-                      ? WELCOME_DEADLINE
-                      : heartbeat.multipliedBy(HEARTBEATS_MISSED).plusSeconds(1))
-          > 0) {
-        lose("it has stopped answering");
-      } else if (heartbeat != null
-          && now.minus(beatAt).compareTo(heartbeat.minusMillis(500)) >= 0) {
-        beatAt = now;
-        send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
-        if (now.minus(startedAt).compareTo(STABLE) > 0) {
-          backoff.reset();
-        }
-      }
-    }
-
-    private void receive(String text) {
-      heardAt = clock.monotonic();
-      CollectorMessage message;
-      try {
-        message = CollectorMessage.decode(text);
-      } catch (MalformedException e) {
-        lose("it sent a malformed message: " + e.getMessage());
-        return;
-      }
-      switch (message) {
-        case CollectorMessage.Welcome welcome -> {
-          LOG.info("Connected to the collector at " + transport);
-          lastComplaint = "";
-          // First, so that the first report already rests on what the collector remembers.
-          handler.accept(welcome);
-          heartbeat = Duration.ofMillis(Math.clamp(welcome.heartbeatMillis(), 1000, 600_000));
-          flush();
-        }
-        case CollectorMessage.Ack(long sequence) -> {
-          spool.acknowledge(Math.min(sequence, sentSequence));
-          unacknowledged.removeIf(sent -> sent <= sequence);
-          flush();
-        }
-        default -> handler.accept(message);
-      }
-    }
-
-    void flush() {
-      if (heartbeat == null || report == null) {
-        return;
-      }
-      encoder.encode(readings).ifPresent(this::send);
+    void sendEvents() {
       Optional<AgentMessage.Numbered> next = spool.after(sentSequence);
       while (next.isPresent() && unacknowledged.size() < MOST_UNACKNOWLEDGED) {
         sentSequence = next.get().sequence();
         unacknowledged.add(sentSequence);
-        send(next.get());
+        line.send(next.get());
         sentReport = null;
         next = spool.after(sentSequence);
       }
+    }
+
+    void flush() {
+      if (report == null) {
+        return;
+      }
+      encoder.encode(readings).ifPresent(line::send);
+      sendEvents();
       // A report must never overtake the events that led up to it.
-      if (next.isEmpty() && !report.equals(sentReport)) {
+      if (spool.after(sentSequence).isEmpty() && !report.equals(sentReport)) {
         sentReport = report;
-        send(new AgentMessage.Report(boot.uptime().toMillis(), report));
+        line.send(new AgentMessage.Report(boot.uptime().toMillis(), report));
       }
     }
-
-    private void send(AgentMessage message) {
-      connection.send(Json.write(message));
-    }
   }
-
-  private static final Transport.Connection NOT_YET =
-      new Transport.Connection() {
-        @Override
-        public void send(String message) {}
-
-        @Override
-        public void close() {}
-      };
 }

@@ -14,18 +14,41 @@ import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
 import io.vertx.core.net.TrustOptions;
 import java.sql.Connection;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A WebSocket over TLS, with the node's credential in the upgrade request. */
+/**
+ * A WebSocket over TLS, with the node's credential in the upgrade request.
+ *
+ * @param oneOfSeveral whether it should wait at a standby
+ */
 public record WebSocketTransport(
-    Client client, Address collector, String node, String credential, JoinToken joinToken)
+    Client client,
+    Address collector,
+    String node,
+    String credential,
+    JoinToken joinToken,
+    boolean oneOfSeveral)
     implements Transport {
   private static final int DEADLINE_MILLIS = 30_000;
   private static final int MOST_QUEUED_BYTES = 4 * Protocol.MOST_MESSAGE_BYTES;
 
   /** Holds on to Vert.x too, which shuts itself down once nothing refers to it. */
   public record Client(Vertx vertx, WebSocketClient sockets) {}
+
+  public static List<Transport> toEach(
+      Client client,
+      List<Address> collectors,
+      String node,
+      String credential,
+      JoinToken joinToken) {
+    return collectors.stream()
+        .<Transport>map(collector ->
+            new WebSocketTransport(
+                client, collector, node, credential, joinToken, collectors.size() > 1))
+        .toList();
+  }
 
   /** A client that believes only the token's collector. Simulated nodes share one. */
   public static Client client(Vertx vertx, JoinToken token, int connections) {
@@ -58,6 +81,9 @@ public record WebSocketTransport(
             .addHeader("Authorization", "Bearer " + credential)
             .addHeader(Protocol.NODE_HEADER, node)
             .addHeader(Protocol.JOIN_HEADER, joinToken.secret());
+    if (oneOfSeveral) {
+      options.addHeader(Protocol.WAIT_HEADER, "true");
+    }
     var attempt = new Attempt(listener);
     client
         .sockets()

@@ -77,7 +77,11 @@ public final class FlapWatch {
     }
     long before = tally.byPoll + tally.byCounter;
     if (port.state() != null) {
-      tally.byPoll += tally.up && port.state() == PortState.DOWN ? 1 : 0;
+      boolean fell = tally.up && port.state() == PortState.DOWN;
+      tally.byPoll += fell ? 1 : 0;
+      // Someone took the interface down. As if told, so that the counter's rise is not told either.
+      tally.told +=
+          fell && Boolean.FALSE.equals(port.interfaceUp()) && tally.told < tally.byPoll ? 1 : 0;
       tally.up = port.state() != PortState.DOWN;
     }
     if (counter != null) {

@@ -2,6 +2,7 @@ package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
+import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.KernelModule;
@@ -36,11 +37,15 @@ record GpuDriverReloading(Stage stage) implements Procedure {
   }
 
   @Override
-  public Optional<String> obstacle() {
-    return stage.files().optionalList("/sys/module/nvidia/holders").stream()
-        .filter(holder -> !MODULES.contains(holder))
-        .findFirst()
-        .map(holder -> "the module " + holder + " holds nvidia");
+  public Optional<String> obstacle() throws IOException {
+    Optional<String> module =
+        stage.files().optionalList("/sys/module/nvidia/holders").stream()
+            .filter(holder -> !MODULES.contains(holder))
+            .findFirst()
+            .map(holder -> "the module " + holder + " holds nvidia");
+    return module.isPresent()
+        ? module
+        : DeviceUsers.siteMonitor(stage.host(), DeviceUsers.GPUS.asMatchPredicate());
   }
 
   @Override

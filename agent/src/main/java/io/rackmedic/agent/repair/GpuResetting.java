@@ -4,12 +4,15 @@ import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +45,17 @@ record GpuResetting(List<String> gpus, Stage stage) implements Procedure {
               + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
     }
     return inOperatorsRoot() ? Optional.empty() : stage.lacks("nvidia-smi", "NVIDIA's driver");
+  }
+
+  @Override
+  public Optional<String> obstacle() throws IOException {
+    Set<String> nodes =
+        new NvidiaDriverSource(stage.files())
+            .read().gpus().stream()
+                .filter(gpu -> gpus.isEmpty() || gpus.contains(gpu.pci()))
+                .map(gpu -> "nvidia" + gpu.minor())
+                .collect(Collectors.toSet());
+    return DeviceUsers.siteMonitor(stage.host(), nodes::contains);
   }
 
   @Override

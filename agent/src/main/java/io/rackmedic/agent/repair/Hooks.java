@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * unmount Lustre. They run as root.
  */
 record Hooks(Stage stage, ActionType action) {
-  private static final String FOLDER = "/etc/rackmedic/hooks/";
+  static final String FOLDER = "/etc/rackmedic/hooks/";
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
   private String path(String when) {

@@ -121,12 +121,12 @@ public final class OrderDesk {
   private void restore() {
     reconsidering = true;
     workers.execute(() -> {
-      List<Step> steps = repairer.restore();
+      ActionResult result = repairer.restore();
       loop.execute(() -> {
         reconsidering = false;
-        log(steps);
+        log(result.steps());
         if (!repairer.owesAnything()) {
-          office.record(new Event.Result(RESTORING, ActionResult.ran(steps)));
+          office.record(new Event.Result(RESTORING, result));
           office.rereadNode(true, this::becomeFree);
         }
       });

@@ -4,10 +4,14 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.probe.GpuTesting;
 import io.rackmedic.agent.probe.LinkTesting;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.rdma.Adapter;
+import io.rackmedic.agent.rdma.RdmaPort;
+import io.rackmedic.agent.rdma.RdmaPortsSource;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.Installers;
@@ -38,6 +42,8 @@ public final class Repairer {
 
   /** A scheduled probe gives way in less. */
   private static final int TRIES_FOR_THE_LOCK = 10;
+
+  private static final int SECONDS_FOR_LINKS = 120;
 
   private final HostFiles files;
   private final HostControl control;
@@ -171,14 +177,14 @@ public final class Repairer {
         return ActionResult.deferred("another repair is running on the node");
       }
       var transcript = new Transcript(cancelled);
-      stage.restorer().payAll(transcript);
+      var _ = stage.restorer().payAll(transcript, () -> {});
       Optional<String> impossible = impossibility(action);
       Optional<String> passing =
           impossible.isPresent() ? Optional.empty() : passing(action, byOperator);
       return impossible
           .map(ActionResult::refused)
           .or(() -> passing.map(ActionResult::deferred))
-          .orElseGet(() -> runLocked(action, transcript));
+          .orElseGet(() -> runLocked(action, transcript, cancelled));
     } catch (IOException e) {
       return ActionResult.deferred(unsure(e));
     }
@@ -193,7 +199,9 @@ public final class Repairer {
     return lock;
   }
 
-  private ActionResult runLocked(Action action, Transcript transcript) {
+  private ActionResult runLocked(Action action, Transcript transcript, BooleanSupplier cancelled) {
+    long activeBefore = action.disturbsLinks() ? activePorts() : 0;
+    String unrestored;
     Procedure procedure = procedure(action);
     var hooks = new Hooks(stage, action.type());
     boolean begun = false;
@@ -205,7 +213,10 @@ public final class Repairer {
       Optional<Restorer.Debt> afterHook = hooks.begin(transcript);
       if (hooks.mayClearTheWay() && !transcript.isRefused()) {
         // The hook may have taken minutes.
-        job()
+        passing(action, true)
+            .or(() ->
+                Optional.of("a hold was set, or the collector changed, while its hook ran")
+                    .filter(_ -> cancelled.getAsBoolean()))
             .ifPresentOrElse(
                 transcript::defer, () -> lasting(action).ifPresent(transcript::refuse));
       }
@@ -225,9 +236,27 @@ public final class Repairer {
         transcript.refuse("cannot prepare for it: " + Texts.reason(e));
       }
     } finally {
-      stage.restorer().payAll(transcript);
+      unrestored = stage.restorer().payAll(transcript, () -> awaitPorts(activeBefore));
     }
-    return transcript.result();
+    return transcript.result().lacking(unrestored);
+  }
+
+  /** A hook that mounts a filesystem needs the fabric. */
+  private void awaitPorts(long active) {
+    for (int second = 0;
+        active > 0 && second < SECONDS_FOR_LINKS && activePorts() < active;
+        second++) {
+      control.pause(Duration.ofSeconds(1));
+    }
+  }
+
+  private long activePorts() {
+    try {
+      return new RdmaPortsSource(files, new PciRoles(files), Set.of())
+          .read().ports().stream().filter(RdmaPort::isActive).count();
+    } catch (IOException e) {
+      return 0;
+    }
   }
 
   boolean owesAnything() {
@@ -235,16 +264,22 @@ public final class Repairer {
   }
 
   /** Puts back what an interrupted repair took away, once its programs have ended. Blocks. */
-  List<Step> restore() {
+  ActionResult restore() {
+    String unrestored = null;
     var transcript = new Transcript(() -> false);
     try (Closeable lock = control.tryLock().orElse(null)) {
       if (lock != null) {
-        stage.restorer().payAll(transcript);
+        unrestored =
+            stage
+                .restorer()
+                .payAll(
+                    transcript,
+                    () -> awaitPorts(files.optionalList(Adapter.CLASS).isEmpty() ? 0 : 1));
       }
     } catch (IOException e) {
       // It is tried again.
     }
-    return transcript.result().steps();
+    return ActionResult.ran(transcript.result().steps()).lacking(unrestored);
   }
 
   private Procedure procedure(Action action) {

@@ -26,7 +26,16 @@ public final class Restorer {
   private static final int TRIES = 3;
 
   /** A program to run. */
-  record Debt(String program, List<String> arguments) {}
+  record Debt(String program, List<String> arguments) {
+    boolean isHook() {
+      return program.startsWith(Hooks.FOLDER);
+    }
+
+    /** A module, a daemon or a link that stays away is a finding. A mount or an address is not. */
+    boolean isBeyondReadings() {
+      return isHook() || (program.equals("ip") && arguments.contains("address"));
+    }
+  }
 
   private record Ledger(String bootId, List<Debt> debts) {}
 
@@ -80,10 +89,18 @@ public final class Restorer {
     save();
   }
 
-  /** Last first. One that fails does not hold up the others; readings then show what is missing. */
-  void payAll(Transcript transcript) {
+  /**
+   * Last first. One that fails does not hold up the others.
+   *
+   * @return a failure that no reading will show
+   */
+  @Nullable String payAll(Transcript transcript, Runnable beforeHook) {
+    String unrestored = null;
     while (!debts.isEmpty()) {
       Debt debt = debts.getLast();
+      if (debt.isHook()) {
+        beforeHook.run();
+      }
       Step step = control.run(debt.program(), debt.arguments(), DEADLINE);
       // A device comes back a moment after its driver.
       for (int tries = 1;
@@ -96,6 +113,9 @@ public final class Restorer {
         step = control.run(debt.program(), debt.arguments(), DEADLINE);
       }
       transcript.add(step);
+      if (!step.succeeded() && debt.isBeyondReadings()) {
+        unrestored = step.command() + " failed: " + step.output().strip();
+      }
       debts.removeLast();
       try {
         save();
@@ -103,6 +123,7 @@ public final class Restorer {
         // At worst it is paid twice, which starts what is already running.
       }
     }
+    return unrestored;
   }
 
   private void save() throws IOException {

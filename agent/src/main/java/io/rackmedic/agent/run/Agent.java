@@ -149,7 +149,7 @@ public final class Agent {
             config.simulated());
     uplink =
         new Uplink(
-            around.transport(), spool, loop, clock, boot, around.random(), hello, this::hear);
+            around.collectors(), spool, loop, clock, boot, around.random(), hello, new Home());
     around.workers().execute(host.control()::endOrphanedTests);
   }
 
@@ -253,7 +253,10 @@ public final class Agent {
       }
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
           desk.refuse(id, "this agent does not understand it: " + reason);
-      case CollectorMessage.Ack _, CollectorMessage.Alive _, CollectorMessage.Unknown _ -> {}
+      case CollectorMessage.Ack _,
+          CollectorMessage.Alive _,
+          CollectorMessage.StandingBy _,
+          CollectorMessage.Unknown _ -> {}
     }
   }
 
@@ -342,6 +345,7 @@ public final class Agent {
     Assessment assessment = diagnosis.assess(snapshot);
     blindSpots = assessment.blindSpots();
     record(tracker.update(assessment, snapshot.sinceBoot(), afterRepair));
+    uplink.publishEvents();
     AgentState.ThisBoot thisBoot = state.get().boot();
     state.remember(
         state
@@ -372,6 +376,18 @@ public final class Agent {
                 changes.raised().stream().map(Event.Raised::new))
             .toList(),
         clock.now());
+  }
+
+  private final class Home implements Uplink.Home {
+    @Override
+    public long epoch() {
+      return state.get().epoch();
+    }
+
+    @Override
+    public void hear(CollectorMessage message) {
+      Agent.this.hear(message);
+    }
   }
 
   private final class Office implements OrderDesk.Office {

@@ -8,6 +8,7 @@ import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -33,14 +34,14 @@ public final class RunningAgent implements AutoCloseable {
   private final Agent agent;
 
   /** The agent's loop is a thread of its own, not an event loop, because it waits for the disk. */
-  public RunningAgent(AgentConfig config, Host host, Storage storage, Transport transport) {
+  public RunningAgent(AgentConfig config, Host host, Storage storage, List<Transport> collectors) {
     agent =
         new Agent(
             config,
             new Surroundings(
                 host,
                 storage,
-                transport,
+                collectors,
                 Clock.SYSTEM,
                 new SplittableRandom(),
                 task -> loop.execute(guarded(task)),

@@ -4,6 +4,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.time.Clock;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
@@ -16,7 +17,7 @@ import java.util.random.RandomGenerator;
 public record Surroundings(
     Host host,
     Storage storage,
-    Transport transport,
+    List<Transport> collectors,
     Clock clock,
     RandomGenerator random,
     Executor loop,

@@ -108,6 +108,15 @@ public final class DeviceUsers {
         .map(user -> ActionResult.IN_USE + user);
   }
 
+  /** One of the site's own monitors, which Rackmedic does not know how to stop. */
+  public static Optional<String> siteMonitor(Host host, Predicate<String> devices)
+      throws IOException {
+    return !host.files().exists(SITE_MONITORS)
+        ? Optional.empty()
+        : lasting(host, devices, user -> user.isMonitor() && !MONITORS.contains(user.name()))
+            .map(user -> user + ", and no unit that we know stops it");
+  }
+
   /**
    * Someone who is seen is looked for again, since sites poll their devices with short programs.
    */

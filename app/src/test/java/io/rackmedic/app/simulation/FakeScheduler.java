@@ -70,6 +70,7 @@ public final class FakeScheduler implements Scheduler {
                 true,
                 entry.isOurs(),
                 entry.isForeign() ? entry.reason : null,
+                null,
                 entry.jobs.isEmpty(),
                 List.copyOf(entry.jobs),
                 Standing.Power.ON,

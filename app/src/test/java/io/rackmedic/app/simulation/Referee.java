@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -326,7 +327,11 @@ final class Referee {
 
   void released(String node) {
     NodeView view = view(node);
-    Treatment treatment = view.careOrNone().treatment();
+    // A mere proposal is no reason to keep a test's drain.
+    Treatment treatment =
+        Optional.ofNullable(view.careOrNone().treatment())
+            .filter(Treatment::keepsNodeOut)
+            .orElse(null);
     require(
         treatment == null || treatment.phase() == Treatment.Phase.RETURNING,
         "early-return",

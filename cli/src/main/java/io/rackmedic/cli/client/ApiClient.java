@@ -36,8 +36,9 @@ import picocli.CommandLine.Spec;
 
 /** The options that find a collector, and the calls to it. */
 public final class ApiClient {
-  private static final Setting<URI> URL =
-      new Setting<>("url", value -> value.as(text -> Urls.parse(text, "http://head01:9477")));
+  private static final Setting<List<URI>> URL =
+      new Setting<>(
+          "url", value -> value.oneOrMore(text -> Urls.parse(text, "http://head01:9477")));
   private static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
   public static final List<Setting<?>> SETTINGS = List.of(URL, TOKEN_FILE);
   private static final Duration DEADLINE = Duration.ofSeconds(30);
@@ -49,7 +50,9 @@ public final class ApiClient {
   @Option(
       names = "--url",
       paramLabel = "URL",
-      description = "The collector's API. Default: http://127.0.0.1:9477")
+      description =
+          "The collector's API; or several collectors', with commas. Default:"
+              + " http://127.0.0.1:9477")
   @Nullable String url;
 
   @Option(
@@ -75,7 +78,7 @@ public final class ApiClient {
 
   public <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
     Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
-    URI base = settings.get(URL, URI.create("http://127.0.0.1:9477"));
+    URI base = Leader.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))));
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
             .timeout(DEADLINE)

@@ -122,6 +122,24 @@ public final class Value {
     }
   }
 
+  /** A list, or one text with commas, which may begin with the bracket of an IPv6 address. */
+  public <T> List<T> oneOrMore(Function<String, T> parser) {
+    List<Value> items =
+        node instanceof SequenceNode || text().strip().matches("\\[.*]") ? list() : List.of(this);
+    List<T> all =
+        items.stream()
+            .flatMap(item ->
+                item
+                    .as(text -> Texts.words(text.replace(',', ' ')).stream().map(parser).toList())
+                    .stream())
+            .distinct()
+            .toList();
+    if (all.isEmpty()) {
+      throw mistake("a value is missing.");
+    }
+    return all;
+  }
+
   public Path path() {
     return as(Path::of);
   }

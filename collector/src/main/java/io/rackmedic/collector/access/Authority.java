@@ -1,6 +1,5 @@
 package io.rackmedic.collector.access;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
@@ -24,7 +23,6 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
@@ -37,7 +35,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** The collector's own certificate authority, which join tokens pin. */
 public final class Authority {
-  static final String FILE = "authority.pem";
+  public static final String FILE = "authority.pem";
   private static final X500Principal NAME = new X500Principal("CN=Rackmedic authority");
   // From long ago, because a node that has just booted may not know the date yet.
   private static final Instant VALID_FROM = Instant.EPOCH;
@@ -51,43 +49,36 @@ public final class Authority {
     this.certificate = certificate;
   }
 
-  /**
-   * Reads the authority.
-   *
-   * @param mayCreate false once tokens exist: a new authority would lock every agent out
-   */
-  public static Authority open(Storage storage, boolean mayCreate, Instant now) {
+  /** A new key and certificate, as they are stored. */
+  public static String create(Instant now) {
     try {
-      Optional<String> pem = storage.read(FILE);
-      if (pem.isPresent()) {
-        return new Authority(
-            KeyFactory.getInstance("EC")
-                .generatePrivate(new PKCS8EncodedKeySpec(decode(pem.get(), "PRIVATE KEY"))),
-            certificate(decode(pem.get(), "CERTIFICATE")));
-      }
-      if (!mayCreate) {
-        throw new IOException("it is missing, and every join token pins it");
-      }
       KeyPair pair = newKeyPair();
-      var authority =
-          new Authority(pair.getPrivate(), sign(NAME, pair.getPublic(), pair.getPrivate(), now));
-      storage.write(
-          FILE,
-          encode("PRIVATE KEY", pair.getPrivate().getEncoded())
-              + encode("CERTIFICATE", authority.certificate.getEncoded()));
-      return authority;
-    } catch (IOException
-        | GeneralSecurityException
-        | OperatorCreationException
-        | IllegalArgumentException e) {
-      throw new BadInputException(
-          "Cannot use "
-              + FILE
-              + " in the data folder: "
-              + Texts.reason(e)
-              + ". Restore it from a backup.",
-          e);
+      return encode("PRIVATE KEY", pair.getPrivate().getEncoded())
+          + encode(
+              "CERTIFICATE", sign(NAME, pair.getPublic(), pair.getPrivate(), now).getEncoded());
+    } catch (IOException | GeneralSecurityException | OperatorCreationException e) {
+      throw new IllegalStateException("cannot create a certificate authority", e);
     }
+  }
+
+  public static Authority of(String pem) {
+    try {
+      return new Authority(
+          KeyFactory.getInstance("EC")
+              .generatePrivate(new PKCS8EncodedKeySpec(decode(pem, "PRIVATE KEY"))),
+          certificate(decode(pem, "CERTIFICATE")));
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw unusable(Texts.reason(e));
+    }
+  }
+
+  public static BadInputException missing() {
+    return unusable("it is missing, and every join token pins it");
+  }
+
+  private static BadInputException unusable(String why) {
+    return new BadInputException(
+        "Cannot use " + FILE + " in the data folder: " + why + ". Restore it from a backup.");
   }
 
   public String pin() {

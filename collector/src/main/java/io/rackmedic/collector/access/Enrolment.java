@@ -25,6 +25,9 @@ public final class Enrolment {
   /** An HTTP status, and words for the agent's log. */
   public record Rejection(int status, String reason) {}
 
+  public static final Rejection STRANGER =
+      new Rejection(401, "neither its credential nor its join token is valid here");
+
   private final Tokens tokens;
   private final Fleet fleet;
   private final Set<String> diskless;
@@ -57,7 +60,7 @@ public final class Enrolment {
   /** What rules out enrolling before any queue is troubled. It does not block. */
   public Optional<Rejection> screen(Claim claim) {
     if (tokens.identify(claim.joinSecret()).filter(token -> token.role() == Role.JOIN).isEmpty()) {
-      return reject(401, "neither its credential nor its join token is valid here");
+      return Optional.of(STRANGER);
     }
     return Hostlist.isName(claim.node()) && Secrets.isWellFormed(claim.credential())
         ? Optional.empty()

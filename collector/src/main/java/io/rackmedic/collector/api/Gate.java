@@ -6,9 +6,11 @@ import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.Role;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Lets a request through if its token's role allows it: viewers read, admins also act. */
-record Gate(Tokens tokens) {
+record Gate(Function<String, Optional<StoredToken>> tokens) {
   private static final String CALLER = "caller";
 
   void admit(RoutingContext request) {
@@ -23,7 +25,7 @@ record Gate(Tokens tokens) {
   private void admit(RoutingContext request, Role other) {
     StoredToken token =
         tokens
-            .identify(Tokens.bearer(request.request().getHeader("Authorization")))
+            .apply(Tokens.bearer(request.request().getHeader("Authorization")))
             .filter(found -> found.role() != Role.JOIN && found.role() != Role.NODE)
             .orElse(null);
     String needed = "an admin or " + other.word() + " token";

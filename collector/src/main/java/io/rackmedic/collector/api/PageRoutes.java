@@ -71,7 +71,11 @@ public final class PageRoutes {
                 file -> file.equals("preact.js") ? PREACT : OURS + "page/" + file));
     root.get("/runbooks/:alert")
         .handler(request ->
-            named(request, "alert", "[A-Za-z]+", alert -> OURS + "runbooks/" + alert + ".md"));
+            named(
+                request,
+                "alert",
+                "[A-Za-z]+(\\.md)?",
+                alert -> OURS + "runbooks/" + alert.replace(".md", "") + ".md"));
   }
 
   private void named(

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that only read. */
@@ -29,19 +30,9 @@ public record ReadRoutes(
     FleetBoard board, Archive archive, SerialWorker archiveThread, Clock clock) {
   private static final Duration RATED_OVER = Duration.ofDays(30);
 
-  void mount(Router api) {
-    api.get("/nodes")
-        .handler(request ->
-            chosen(
-                request,
-                (nodes, next) ->
-                    new NodeView.Page(nodes.stream().map(FleetBoard.Entry::view).toList(), next)));
-    api.get("/facts")
-        .handler(request ->
-            chosen(
-                request,
-                (nodes, next) ->
-                    new FactsView.Page(nodes.stream().map(ReadRoutes::facts).toList(), next)));
+  void mount(Router api, Streams streams) {
+    api.get("/nodes").handler(request -> chosen(request, streams, FleetBoard.Entry::view));
+    api.get("/facts").handler(request -> chosen(request, streams, ReadRoutes::facts));
     api.get("/nodes/:name").handler(request -> named(request, node -> Replies.json(request, node)));
     api.get("/nodes/:name/explanation")
         .handler(request ->
@@ -103,8 +94,10 @@ public record ReadRoutes(
             () -> notFound(request, name));
   }
 
+  private record Chosen(List<FleetBoard.Entry> nodes, @Nullable String next) {}
+
   private void chosen(
-      RoutingContext request, BiFunction<List<FleetBoard.Entry>, @Nullable String, Object> answer) {
+      RoutingContext request, Streams streams, Function<FleetBoard.Entry, Object> view) {
     String hostlist = request.queryParams().get("nodes");
     List<FleetBoard.Entry> nodes =
         hostlist == null
@@ -115,7 +108,8 @@ public record ReadRoutes(
     if (hostlist != null && nodes.isEmpty()) {
       notFound(request, hostlist);
     } else {
-      Replies.json(request, Paging.byKey(request, nodes, node -> node.view().name(), answer));
+      Chosen page = Paging.byKey(request, nodes, node -> node.view().name(), Chosen::new);
+      streams.sendNodes(request, page.nodes(), view, page.next());
     }
   }
 

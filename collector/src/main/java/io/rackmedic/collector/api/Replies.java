@@ -8,6 +8,8 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -22,13 +24,16 @@ final class Replies {
 
   static void json(RoutingContext request, Object body) {
     if (!request.response().ended() && !request.response().closed()) {
-      request
-          .response()
-          .putHeader("Content-Type", "application/json")
-          .putHeader("X-Content-Type-Options", "nosniff")
-          .putHeader("Cache-Control", "no-store")
-          .end(Json.write(body) + "\n");
+      asJson(request).end(Json.write(body) + "\n");
     }
+  }
+
+  static HttpServerResponse asJson(RoutingContext request) {
+    return request
+        .response()
+        .putHeader("Content-Type", "application/json")
+        .putHeader("X-Content-Type-Options", "nosniff")
+        .putHeader("Cache-Control", "no-store");
   }
 
   static <T> void later(RoutingContext request, Future<T> body) {
@@ -42,7 +47,15 @@ final class Replies {
     }
   }
 
-  static void failure(RoutingContext request) {
+  static void mountErrors(Router root) {
+    root.route().failureHandler(Replies::failure);
+    root.errorHandler(400, request -> error(request, 400, "The request is malformed."));
+    root.errorHandler(
+        404, request -> error(request, 404, "There is no such route. /openapi.yaml lists them."));
+    root.errorHandler(405, request -> error(request, 405, "This route does not take that method."));
+  }
+
+  private static void failure(RoutingContext request) {
     switch (request.failure()) {
       case BadInputException mistake -> error(request, 400, String.valueOf(mistake.getMessage()));
       case StoreException trouble ->

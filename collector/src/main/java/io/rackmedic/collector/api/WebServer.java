@@ -4,11 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.metrics.Meters;
-import io.rackmedic.core.text.Address;
-import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.util.Optional;
@@ -16,11 +12,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The HTTP port.
- *
- * @param protectMetrics whether {@code /metrics} needs a token too
- */
+/** The leader's routes. */
 public record WebServer(
     Tokens tokens,
     Meters meters,
@@ -30,28 +22,11 @@ public record WebServer(
     OverviewRoute overview,
     AlertRoute alerts,
     PageRoutes page,
-    boolean protectMetrics) {
+    MetricsSettings metrics) {
   private static final int MOST_BODY_BYTES = 1 << 20;
 
   /** Alertmanager sends a whole group at once, and does not try again if that is too large. */
   private static final int MOST_ALERT_BYTES = 8 << 20;
-
-  private static final int IDLE_SECONDS = 120;
-
-  public Future<HttpServer> listen(Vertx vertx, Address address) {
-    var options =
-        new HttpServerOptions()
-            .setCompressionSupported(true)
-            .setCompressionLevel(1)
-            .setIdleTimeout(IDLE_SECONDS)
-            .setHttp2ClearTextEnabled(false);
-    return vertx
-        .createHttpServer(options)
-        .exceptionHandler(_ -> {})
-        .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
-        .requestHandler(router(vertx))
-        .listen(address.port(), address.host());
-  }
 
   /** As in {@code GET /api/v1/nodes/:name}. */
   public Set<String> routes(Vertx vertx) {
@@ -69,8 +44,9 @@ public record WebServer(
                     .map(method -> method + " " + prefix + route.getPath()));
   }
 
-  private Router router(Vertx vertx) {
-    var gate = new Gate(tokens);
+  public Router router(Vertx vertx) {
+    var gate = new Gate(tokens::identify);
+    var streams = new Streams();
     Router root = Router.router(vertx);
     root.get("/healthz").handler(request -> request.response().end("ok\n"));
     root.get("/readyz")
@@ -81,10 +57,7 @@ public record WebServer(
               .setStatusCode(ready ? 200 : 503)
               .end(ready ? "ok\n" : "cannot write to the database\n");
         });
-    if (protectMetrics) {
-      root.get("/metrics").handler(gate::admit);
-    }
-    root.get("/metrics").handler(new MetricsRoute(reads.board(), meters)::serve);
+    new MetricsRoutes(reads.board(), meters, metrics, streams).mount(root, gate);
 
     // The token is checked before any body is read.
     root.post("/api/v1/alertmanager").handler(gate::admitAlerts);
@@ -93,20 +66,13 @@ public record WebServer(
     Router api = Router.router(vertx);
     api.route().handler(bodies(MOST_BODY_BYTES));
     api.get("/overview").handler(overview::serve);
-    reads.mount(api);
+    reads.mount(api, streams);
     actions.mount(api);
     tests.mount(api);
     root.route("/api/v1/*").subRouter(api);
 
     page.mount(root);
-    root.route().failureHandler(Replies::failure);
-    root.errorHandler(400, request -> Replies.error(request, 400, "The request is malformed."));
-    root.errorHandler(
-        404,
-        request ->
-            Replies.error(request, 404, "There is no such route. /openapi.yaml lists them."));
-    root.errorHandler(
-        405, request -> Replies.error(request, 405, "This route does not take that method."));
+    Replies.mountErrors(root);
     return root;
   }
 

@@ -52,6 +52,7 @@ final class Committer {
 
   void flush() {
     try {
+      journal.requireLease();
       if (!batch.isEmpty()) {
         journal.commit(batch);
       }

@@ -16,11 +16,18 @@ public final class Exposition {
   public static String labels(List<String> namesAndValues) {
     var text = new StringJoiner(",", "{", "} ");
     for (int i = 0; i < namesAndValues.size(); i += 2) {
-      String value = Texts.printable(Texts.clip(namesAndValues.get(i + 1), MOST_LABEL_CHARACTERS));
-      text.add(
-          namesAndValues.get(i) + "=\"" + value.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+      text.add(label(namesAndValues.get(i), namesAndValues.get(i + 1)));
     }
     return text.toString();
+  }
+
+  static String label(String name, String value) {
+    return name
+        + "=\""
+        + Texts.printable(Texts.clip(value, MOST_LABEL_CHARACTERS))
+            .replace("\\", "\\\\")
+            .replace("\"", "\\\"")
+        + "\"";
   }
 
   public static String number(double value) {

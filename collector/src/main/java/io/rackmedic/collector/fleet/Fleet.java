@@ -31,8 +31,11 @@ import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +52,8 @@ import org.jspecify.annotations.Nullable;
 public final class Fleet {
   private static final Duration LAST_HEARD_SAVED_EVERY = Duration.ofMinutes(1);
 
+  private static final int LAST_HEARD_SAVED_AT_ONCE = 500;
+
   private final Policy policy;
   private final long epoch;
   private final Clock clock;
@@ -58,6 +63,9 @@ public final class Fleet {
   private final FleetBoard board = new FleetBoard();
   private final Map<String, NodeState> nodes = new HashMap<>();
   private final Map<String, AgentChannel> channels = new HashMap<>();
+  private final Set<String> behind = new HashSet<>();
+  private final Deque<String> lastHeardUnsaved = new ArrayDeque<>();
+  private final HistoryRation ration = new HistoryRation();
   private final Committer committer;
   private final FleetTally tally;
   private final Census census;
@@ -134,16 +142,31 @@ public final class Fleet {
     if (!channel.equals(channels.get(node))) {
       return;
     }
-    if (committer.isFull() && !(message instanceof AgentMessage.Heartbeat)) {
-      // What is not acknowledged stays in the agent's spool.
+    if (committer.isFull() && board.storeWorks()) {
+      flush();
+    }
+    if (message instanceof AgentMessage.Heartbeat
+        || !(committer.isFull() || behind.contains(node))) {
+      apply(node, new Input.Heard(message));
+    } else if (message instanceof AgentMessage.Hello) {
       disconnect(node, "the collector cannot write to its database");
     } else {
-      apply(node, new Input.Heard(message));
+      // Its readings go on. What is not acknowledged stays in its spool.
+      behind.add(node);
+    }
+  }
+
+  /** Before anything is decided on what they said last, they start afresh and say it all again. */
+  private void flush() {
+    committer.flush();
+    if (board.storeWorks()) {
+      List.copyOf(behind).forEach(node -> disconnect(node, "the collector has its database again"));
     }
   }
 
   public void closed(String node, AgentChannel channel) {
     if (channels.remove(node, channel) && nodes.containsKey(node)) {
+      behind.remove(node);
       apply(node, new Input.Disconnected());
       committer.batch().heard(node, requireNonNull(nodes.get(node)).lastHeard());
     }
@@ -175,7 +198,7 @@ public final class Fleet {
 
   /** Makes an operator's change, and returns once it is stored. */
   public <T> T durably(Supplier<T> change) {
-    committer.flush();
+    flush();
     if (!board.storeWorks()) {
       throw new StoreException("nothing was changed", null);
     }
@@ -259,10 +282,16 @@ public final class Fleet {
     trials.advance();
     if (Duration.between(lastHeardSavedAt, clock.now()).abs().compareTo(LAST_HEARD_SAVED_EVERY)
         >= 0) {
-      saveLastHeard();
+      lastHeardSavedAt = clock.now();
+      if (lastHeardUnsaved.isEmpty()) {
+        lastHeardUnsaved.addAll(channels.keySet());
+      }
+    }
+    for (int saved = 0; saved < LAST_HEARD_SAVED_AT_ONCE && !lastHeardUnsaved.isEmpty(); saved++) {
+      saveLastHeard(lastHeardUnsaved.remove());
     }
     showTally();
-    committer.flush();
+    flush();
   }
 
   /** Blocks, so call it from a thread of its own. */
@@ -272,15 +301,14 @@ public final class Fleet {
 
   /** Stores what is left, before the collector stops. */
   public void stop() {
-    saveLastHeard();
+    channels.keySet().forEach(this::saveLastHeard);
     committer.flush();
   }
 
-  private void saveLastHeard() {
-    lastHeardSavedAt = clock.now();
-    nodes.values().stream()
+  private void saveLastHeard(String name) {
+    Optional.ofNullable(nodes.get(name))
         .filter(NodeState::isUp)
-        .forEach(node -> committer.batch().heard(node.name(), node.lastHeard()));
+        .ifPresent(node -> committer.batch().heard(name, node.lastHeard()));
   }
 
   private void showTally() {
@@ -315,7 +343,7 @@ public final class Fleet {
           Optional.ofNullable(nodes.get(name))
               .ifPresent(node -> reconciler.get().wish(name, node.passing().wish())));
     }
-    decision.effects().forEach(effect -> carryOut(name, effect));
+    decision.effects().forEach(effect -> carryOut(name, effect, input instanceof Input.Heard));
     testsHaveNews |=
         before.reservation() != null
             && (input instanceof Input.Heard
@@ -327,7 +355,11 @@ public final class Fleet {
   private void keep(NodeState node) {
     nodes.put(node.name(), node);
     tally.count(node);
-    Map<String, String> labels = policy.site().labelsOf(node.name());
+    Map<String, String> labels =
+        board
+            .find(node.name())
+            .map(NodeView::labels)
+            .orElseGet(() -> policy.site().labelsOf(node.name()));
     board.show(
         node.view(labels),
         node.stored().inventory(),
@@ -337,8 +369,10 @@ public final class Fleet {
             : policy.site().topology().leaves().get(node.name()));
   }
 
-  private void carryOut(String node, Effect effect) {
+  private void carryOut(String node, Effect effect, boolean onItsWord) {
     switch (effect) {
+      case Effect.Remember(HistoryEntry entry) when onItsWord ->
+          ration.admit(entry, clock.now()).ifPresent(committer.batch()::add);
       case Effect.Remember(HistoryEntry entry) -> committer.batch().add(entry);
       case Effect.Store(Repair repair) -> {
         committer.batch().put(repair);
@@ -387,7 +421,7 @@ public final class Fleet {
           testsHaveNews = false;
           trials.advance();
         }
-        committer.flush();
+        flush();
       });
     }
   }

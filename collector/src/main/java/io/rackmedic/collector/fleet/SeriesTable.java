@@ -1,109 +1,140 @@
 package io.rackmedic.collector.fleet;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.Protocol;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One node's readings: label text rendered once, and values in an array. It never changes. */
+/**
+ * One node's readings, in the order of their metrics: label text rendered once, and values in an
+ * array. Its connection changes the values in place, so a scrape may see some of an update.
+ */
 public final class SeriesTable {
-  public static final SeriesTable EMPTY = of("", List.of());
+  private static final int METRICS = Metric.values().length;
 
-  private final byte[][] labels;
-  private final int[][] idsByMetric;
+  /** Most label texts are the same on every node, and are kept once. A clash only costs a copy. */
+  private static final AtomicReferenceArray<byte @Nullable []> SHARED =
+      new AtomicReferenceArray<>(1 << 14);
+
+  private static final short PASSED_OVER = -1;
+
+  public static final SeriesTable EMPTY = new SeriesTable("", List.of());
+
+  private final byte[] nodeLabel;
+  private final byte[][] otherLabels;
+  private final short[] firstSlotOfMetric = new short[METRICS + 1];
+  private final short[] slotOfId;
   private final double[] values;
 
-  private SeriesTable(byte[][] labels, int[][] idsByMetric, double[] values) {
-    this.labels = labels;
-    this.idsByMetric = idsByMetric;
-    this.values = values;
-  }
+  private record Declared(int id, Metric metric, String labels) {}
 
   /** Metrics and labels that are not in the catalogue are passed over, and so are repeats. */
-  private static SeriesTable of(String node, List<Series> series) {
-    byte[][] labels = new byte[series.size()][];
-    var ids = new EnumMap<Metric, List<Integer>>(Metric.class);
-    var seen = new HashSet<String>();
+  @SuppressWarnings("EnumOrdinal") // An index into an array of the same enum's length.
+  private SeriesTable(String node, List<Series> series) {
+    var declared = new ArrayList<Declared>();
+    var seen = new HashSet<List<Object>>();
     for (int id = 0; id < series.size(); id++) {
       Metric metric = Metric.named(series.get(id).metric()).orElse(null);
-      String text = metric == null ? "" : render(node, metric, series.get(id).labels());
-      if (metric != null && seen.add(metric + text)) {
-        labels[id] = text.getBytes(UTF_8);
-        ids.computeIfAbsent(metric, _ -> new ArrayList<>()).add(id);
+      String labels = metric == null ? "" : render(metric, series.get(id).labels());
+      if (metric != null && seen.add(List.of(metric, labels))) {
+        declared.add(new Declared(id, metric, labels));
+        firstSlotOfMetric[metric.ordinal() + 1]++;
       }
     }
-    double[] values = new double[series.size()];
+    declared.sort(Comparator.comparing(Declared::metric));
+    for (int metric = 0; metric < METRICS; metric++) {
+      firstSlotOfMetric[metric + 1] += firstSlotOfMetric[metric];
+    }
+    nodeLabel = ("{" + Exposition.label("node", node)).getBytes(UTF_8);
+    otherLabels = declared.stream().map(each -> shared(each.labels())).toArray(byte[][]::new);
+    slotOfId = new short[series.size()];
+    Arrays.fill(slotOfId, PASSED_OVER);
+    for (int slot = 0; slot < declared.size(); slot++) {
+      slotOfId[declared.get(slot).id()] = (short) slot;
+    }
+    values = new double[declared.size()];
     Arrays.fill(values, Double.NaN);
-    return new SeriesTable(
-        labels,
-        Stream.of(Metric.values())
-            .map(
-                metric -> ids.getOrDefault(metric, List.of()).stream().mapToInt(id -> id).toArray())
-            .toArray(int[][]::new),
-        values);
   }
 
-  private static String render(String node, Metric metric, Map<String, String> given) {
-    var pairs = new ArrayList<>(List.of("node", node));
-    metric.labels().stream()
-        .filter(name -> !given.getOrDefault(name, "").isEmpty())
-        .forEach(name -> pairs.addAll(List.of(name, requireNonNull(given.get(name)))));
-    return Exposition.labels(pairs);
+  private static String render(Metric metric, Map<String, String> given) {
+    var text = new StringBuilder();
+    for (String name : metric.labels()) {
+      String value = given.getOrDefault(name, "");
+      if (!value.isEmpty()) {
+        text.append(',').append(Exposition.label(name, value));
+      }
+    }
+    return text.append("} ").toString();
   }
 
+  private static byte[] shared(String labels) {
+    byte[] bytes = labels.getBytes(UTF_8);
+    int place = labels.hashCode() & (SHARED.length() - 1);
+    byte[] known = SHARED.get(place);
+    if (known != null && Arrays.equals(known, bytes)) {
+      return known;
+    }
+    SHARED.set(place, bytes);
+    return bytes;
+  }
+
+  /** This table, or a new one if the series are declared anew. */
   public SeriesTable updated(String node, AgentMessage.Readings readings)
       throws MalformedException {
     if (readings.series() != null && readings.series().size() > Protocol.MOST_SERIES) {
       throw new MalformedException(
           "a node may have at most " + Protocol.MOST_SERIES + " series", null);
     }
-    SeriesTable base = readings.series() == null ? this : of(node, readings.series());
-    double[] changed = base.values.clone();
+    SeriesTable table = readings.series() == null ? this : new SeriesTable(node, readings.series());
     for (int i = 0; i < readings.ids().size(); i++) {
       int id = readings.ids().get(i);
-      if (id < 0 || id >= changed.length) {
+      if (id < 0 || id >= table.slotOfId.length) {
         throw new MalformedException("series " + id + " was never declared", null);
       }
-      changed[id] = readings.values().get(i);
+      if (table.slotOfId[id] != PASSED_OVER) {
+        table.values[table.slotOfId[id]] = readings.values().get(i);
+      }
     }
-    return new SeriesTable(base.labels, base.idsByMetric, changed);
+    return table;
   }
 
   /** The value of a metric whose last label is the GPU. */
   @SuppressWarnings("EnumOrdinal")
   public @Nullable Double ofGpu(Metric metric, String pci) {
-    String ending = Exposition.labels(List.of("gpu", pci)).substring(1);
-    return IntStream.of(idsByMetric[metric.ordinal()])
-        .filter(id -> Double.isFinite(values[id]) && new String(labels[id], UTF_8).endsWith(ending))
-        .mapToObj(id -> values[id])
+    String ending = Exposition.label("gpu", pci) + "} ";
+    return IntStream.range(
+            firstSlotOfMetric[metric.ordinal()], firstSlotOfMetric[metric.ordinal() + 1])
+        .filter(slot ->
+            Double.isFinite(values[slot]) && new String(otherLabels[slot], UTF_8).endsWith(ending))
+        .mapToObj(slot -> values[slot])
         .findFirst()
         .orElse(null);
   }
 
   /** Appends this node's lines of one metric. */
-  @SuppressWarnings("EnumOrdinal") // An index into an array built from the same enum.
-  public void write(Metric metric, byte[] name, ByteArrayOutputStream out) {
-    for (int id : idsByMetric[metric.ordinal()]) {
-      if (Double.isFinite(values[id])) {
-        out.writeBytes(name);
-        out.writeBytes(labels[id]);
-        out.writeBytes(Exposition.number(values[id]).getBytes(ISO_8859_1));
-        out.write('\n');
+  @SuppressWarnings("EnumOrdinal")
+  public void write(Metric metric, byte[] name, Lines out) {
+    for (int slot = firstSlotOfMetric[metric.ordinal()];
+        slot < firstSlotOfMetric[metric.ordinal() + 1];
+        slot++) {
+      double value = values[slot];
+      if (Double.isFinite(value)) {
+        out.add(name);
+        out.add(nodeLabel);
+        out.add(otherLabels[slot]);
+        out.end(value);
       }
     }
   }

@@ -16,6 +16,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.ServerWebSocket;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.logging.Logger;
 
 /** One agent's WebSocket. Whatever goes wrong on it closes it and nothing else. */
@@ -26,7 +27,8 @@ final class AgentConnection implements AgentChannel {
   private static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
 
-  private final AgentServer server;
+  private final Reception reception;
+  private final Allowance allowance;
   private final Vertx vertx;
   private final Context context;
   private final ServerWebSocket socket;
@@ -34,13 +36,20 @@ final class AgentConnection implements AgentChannel {
   private final String address;
   private volatile SeriesTable readings = SeriesTable.EMPTY;
   private boolean greeted;
-  private boolean waitingForFleet;
+  private int pauses;
+  private boolean slowed;
   private boolean ended;
   private int quietChecks;
   private long timer;
 
-  AgentConnection(AgentServer server, Vertx vertx, ServerWebSocket socket, Enrolment.Claim claim) {
-    this.server = server;
+  AgentConnection(
+      Reception reception,
+      Vertx vertx,
+      ServerWebSocket socket,
+      Enrolment.Claim claim,
+      Allowance allowance) {
+    this.reception = reception;
+    this.allowance = allowance;
     this.vertx = vertx;
     this.context = vertx.getOrCreateContext();
     this.socket = socket;
@@ -55,7 +64,7 @@ final class AgentConnection implements AgentChannel {
     socket.binaryMessageHandler(_ -> cutOff(Meters.Rejection.MALFORMED, "messages must be text"));
     socket.exceptionHandler(this::fail);
     socket.closeHandler(_ -> end());
-    timer = vertx.setPeriodic(server.silence().toMillis() / SILENCE_CHECKS, _ -> checkSilence());
+    timer = vertx.setPeriodic(reception.silence.toMillis() / SILENCE_CHECKS, _ -> checkSilence());
   }
 
   private void fail(Throwable error) {
@@ -69,16 +78,21 @@ final class AgentConnection implements AgentChannel {
 
   /** Counts checks, not time, and only while we are listening: our own stall is not its silence. */
   private void checkSilence() {
-    if (!waitingForFleet && ++quietChecks > SILENCE_CHECKS) {
+    if (pauses == 0 && ++quietChecks > SILENCE_CHECKS) {
       cutOff(
-          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(server.silence()));
+          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(reception.silence));
     }
   }
 
-  private void receive(String text) {
+  String node() {
+    return claim.node();
+  }
+
+  void receive(String text) {
     if (ended) {
       return;
     }
+    slowDown(allowance.spend(text.length(), reception.clock.monotonic()));
     try {
       AgentMessage message = Json.read(text, AgentMessage.class);
       requireInOrder(message);
@@ -86,9 +100,10 @@ final class AgentConnection implements AgentChannel {
       switch (message) {
         case AgentMessage.Readings changed -> readings = readings.updated(claim.node(), changed);
         case AgentMessage.Unknown _ -> {}
-        case AgentMessage.Heartbeat _ -> {
+        case AgentMessage.Superseded _ -> reception.desertedBy(claim.node());
+        case AgentMessage.Heartbeat heartbeat -> {
           write(ALIVE);
-          pass(message);
+          reception.heard(this, heartbeat);
         }
         case AgentMessage.Hello _,
             AgentMessage.Report _,
@@ -112,27 +127,45 @@ final class AgentConnection implements AgentChannel {
     greeted = true;
   }
 
+  /** Nothing is dropped: the agent's events wait in its spool. */
+  private void slowDown(Duration wait) {
+    if (wait.isPositive()) {
+      if (!slowed) {
+        slowed = true;
+        reception.meters.count(Meters.Rejection.FLOODING);
+        LOG.warning(claim.node() + " sends more than a node may, and is slowed down");
+      }
+      pause();
+      vertx.setTimer(wait.toMillis() + 1, _ -> resume());
+    }
+  }
+
+  private void pause() {
+    pauses++;
+    socket.pause();
+  }
+
+  private void resume() {
+    if (--pauses == 0) {
+      socket.resume();
+    }
+  }
+
   /** Reads no more until the fleet has taken the message, so one agent cannot fill its queue. */
   private void pass(AgentMessage message) {
-    waitingForFleet = true;
-    socket.pause();
-    server
-        .fleetThread()
-        .execute(() -> {
-          try {
-            // The credential may have been revoked or replaced since the socket was opened.
-            if (message instanceof AgentMessage.Hello && !server.enrolment().isEnrolled(claim)) {
-              close("this credential is no longer valid");
-            } else {
-              server.fleet().hear(claim.node(), this, message);
-            }
-          } finally {
-            context.runOnContext(_ -> {
-              waitingForFleet = false;
-              socket.resume();
-            });
-          }
-        });
+    pause();
+    reception.fleetThread.execute(() -> {
+      try {
+        // The credential may have been revoked or replaced since the socket was opened.
+        if (message instanceof AgentMessage.Hello && !reception.enrolment.isEnrolled(claim)) {
+          close("this credential is no longer valid");
+        } else {
+          reception.fleet.hear(claim.node(), this, message);
+        }
+      } finally {
+        context.runOnContext(_ -> resume());
+      }
+    });
   }
 
   @Override
@@ -169,7 +202,7 @@ final class AgentConnection implements AgentChannel {
 
   private void cutOff(Meters.Rejection kind, String reason) {
     if (!ended) {
-      server.meters().count(kind);
+      reception.meters.count(kind);
       LOG.warning("Closing the connection of " + claim.node() + ": " + reason);
       closeNow(reason);
     }
@@ -185,7 +218,7 @@ final class AgentConnection implements AgentChannel {
     if (!ended) {
       ended = true;
       vertx.cancelTimer(timer);
-      server.fleetThread().execute(() -> server.fleet().closed(claim.node(), this));
+      reception.ended(this);
     }
   }
 }

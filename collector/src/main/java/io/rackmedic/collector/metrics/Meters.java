@@ -21,6 +21,7 @@ import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** The collector's own and fleet-wide meters. Series of single nodes are streamed instead. */
@@ -29,7 +30,8 @@ public final class Meters {
   public enum Rejection implements Word {
     UNAUTHENTICATED,
     MALFORMED,
-    SILENT
+    SILENT,
+    FLOODING
   }
 
   private static final List<HistoryEntry.Type> ENDS_OF_TREATMENTS =
@@ -96,9 +98,20 @@ public final class Meters {
           .description("Whether the scheduler answers. While it is 0 there are no repairs.")
           .register(registry);
     }
-    Gauge.builder("rackmedic.store.up", () -> board.storeWorks() ? 1 : 0)
+    watchStore(board::storeWorks);
+  }
+
+  public void watchStore(BooleanSupplier works) {
+    Gauge.builder("rackmedic.store.up", () -> works.getAsBoolean() ? 1 : 0)
         .description(
-            "Whether the last write to the database succeeded. While it is 0 there are no repairs.")
+            "Whether the collector can use its database. While it is 0 there are no repairs.")
+        .register(registry);
+  }
+
+  /** Only for collectors that share a database. */
+  public void showLeading(boolean leading) {
+    Gauge.builder("rackmedic.leader", () -> leading ? 1 : 0)
+        .description("Whether this collector leads, among those that share a database.")
         .register(registry);
   }
 
@@ -161,7 +174,7 @@ public final class Meters {
 
   private Counter rejections(Rejection reason) {
     return Counter.builder("rackmedic.agent.rejections")
-        .description("Agent connections turned away or cut off.")
+        .description("Agent connections turned away, cut off or slowed down.")
         .tag("reason", reason.word())
         .register(registry);
   }

@@ -5,40 +5,68 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.fleet.Exposition;
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.Lines;
 import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.reading.Metric;
-import java.io.ByteArrayOutputStream;
+import io.vertx.core.buffer.Buffer;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 
 /** One scrape, produced a chunk at a time so that its size costs no memory and stalls nobody. */
-public final class Scrape {
+public final class Scrape implements Iterator<Buffer> {
   private static final int CHUNK_BYTES = 64 * 1024;
   private static final String INCIDENT_NODES = "rackmedic_incident_nodes";
 
-  private record Family(String header, BiConsumer<Node, ByteArrayOutputStream> writer) {}
+  private record Family(String header, BiConsumer<Node, Lines> writer) {}
 
   private record Node(NodeView view, SeriesTable readings) {}
 
-  private static final List<Family> FAMILIES =
+  private static final List<Family> HEALTH =
+      Stream.of(NodeMetric.values()).map(Scrape::family).toList();
+  private static final List<Family> DEVICES =
       Stream.concat(
-              Stream.<NodeFamily>concat(
-                      Stream.of(NodeMetric.values()), Stream.of(TestMetric.values()))
-                  .map(Scrape::family),
+              Stream.of(TestMetric.values()).map(Scrape::family),
               Stream.of(Metric.values()).map(Scrape::family))
           .toList();
+  private static final List<Family> ALL = Stream.concat(HEALTH.stream(), DEVICES.stream()).toList();
 
+  private final List<Family> families;
   private final List<Node> nodes;
-  private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+  private final Lines chunk = new Lines();
   private int family;
   private int node;
 
-  public Scrape(FleetBoard board, Meters meters) {
-    nodes = board.all().stream().map(entry -> new Node(entry.view(), entry.readings())).toList();
-    chunk.writeBytes(meters.scrape().getBytes(UTF_8));
-    chunk.writeBytes(incidents(board).getBytes(UTF_8));
+  private Scrape(List<Family> families, Stream<FleetBoard.Entry> entries) {
+    this.families = families;
+    this.nodes = entries.map(entry -> new Node(entry.view(), entry.readings())).toList();
+  }
+
+  /** The collector's own series and each node's health, with or without those of its devices. */
+  public static Scrape ofFleet(FleetBoard board, Meters meters, boolean withDevices) {
+    var scrape = new Scrape(withDevices ? ALL : HEALTH, board.all().stream());
+    scrape.chunk.add(meters.scrape());
+    scrape.chunk.add(incidents(board));
+    return scrape;
+  }
+
+  /**
+   * The series of some nodes' devices. A node's shard goes by its name alone, so it never moves.
+   */
+  public static Scrape ofShard(FleetBoard board, int shard, int shards) {
+    return new Scrape(
+        DEVICES,
+        board.all().stream()
+            .filter(entry -> shard < shards && checksum(entry.view().name()) % shards == shard));
+  }
+
+  private static long checksum(String name) {
+    var checksum = new CRC32();
+    checksum.update(name.getBytes(UTF_8));
+    return checksum.getValue();
   }
 
   /** By its id, an incident stays one alert while what it shares widens. */
@@ -64,9 +92,7 @@ public final class Scrape {
   private static Family family(NodeFamily metric) {
     return new Family(
         Exposition.header(metric.metricName(), metric.help()),
-        (node, out) ->
-            out.writeBytes(
-                metric.lines(node.view()).distinct().collect(joining()).getBytes(UTF_8)));
+        (node, out) -> metric.lines(node.view()).distinct().forEach(out::add));
   }
 
   private static Family family(Metric metric) {
@@ -76,26 +102,26 @@ public final class Scrape {
         (node, out) -> node.readings().write(metric, name, out));
   }
 
+  @Override
   public boolean hasNext() {
-    return family < FAMILIES.size();
+    return family < families.size();
   }
 
   /** The format wants each metric's lines together, so this goes by metric and then by node. */
-  public byte[] next() {
+  @Override
+  public Buffer next() {
     while (hasNext() && chunk.size() < CHUNK_BYTES) {
       if (node == 0) {
-        chunk.writeBytes(FAMILIES.get(family).header().getBytes(UTF_8));
+        chunk.add(families.get(family).header());
       }
       if (node < nodes.size()) {
-        FAMILIES.get(family).writer().accept(nodes.get(node), chunk);
+        families.get(family).writer().accept(nodes.get(node), chunk);
       }
       if (++node >= nodes.size()) {
         node = 0;
         family++;
       }
     }
-    byte[] bytes = chunk.toByteArray();
-    chunk.reset();
-    return bytes;
+    return chunk.take();
   }
 }

@@ -101,9 +101,9 @@ public record AlertMapping(List<String> nodeLabels, List<Rule> rules, Duration f
     return new Finding(
             rule.kind().word(),
             rule.severity(),
-            device.isEmpty() ? name : device,
+            rule.deviceLabels().isEmpty() ? name : device.isEmpty() ? "no label" : device,
             code.matches("\\d{1,6}") ? Integer.valueOf(code) : null,
-            "the alert " + name + " fires" + said.stripTrailing(),
+            OutsideAlert.evidence(name) + said.stripTrailing(),
             requireNonNullElse(
                 rule.advice(),
                 "See "

@@ -72,7 +72,10 @@ final class Bookkeeping {
           node.effects.add(new Effect.Keep(node.repair.orderedAt(), part));
         }
       }
-      case AgentMessage.Hello _, AgentMessage.Readings _, AgentMessage.Unknown _ -> {}
+      case AgentMessage.Hello _,
+          AgentMessage.Readings _,
+          AgentMessage.Superseded _,
+          AgentMessage.Unknown _ -> {}
     }
   }
 

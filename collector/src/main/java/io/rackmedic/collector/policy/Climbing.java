@@ -42,7 +42,8 @@ final class Climbing {
             node, "the node cannot see whether " + open.getFirst().title() + " is still there");
       }
     }
-    if (chart.next >= chart.steps.size()) {
+    if (chart.next >= chart.steps.size()
+        || (chart.orderedBy == null && Planner.isDisabledOnPurpose(node, chart.evidence))) {
       return exhausted(node, chart);
     }
     Action step = chart.steps.get(chart.next);
@@ -63,6 +64,10 @@ final class Climbing {
     boolean moved = Treatments.leave(node, chart);
     if (chart.phase == Phase.RETURNING) {
       node.note(HistoryEntry.Type.TREATMENT, "the fault cleared before anything was done");
+      if (chart.evidence.stream().allMatch(OutsideAlert::isFrom)) {
+        // An alert that comes and goes says more of its sender than of the node.
+        Scores.offend(node, chart.evidence, -1);
+      }
     }
     return moved;
   }

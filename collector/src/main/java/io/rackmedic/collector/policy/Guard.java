@@ -164,7 +164,7 @@ public enum Guard implements Word {
                       + " already out of service, which is the limit");
       case JOBS ->
           move.needsIdleNode()
-              ? Idleness.whyNot(node, requireNonNull(node.chart).id, move.byOperator())
+              ? Idleness.whyNotForTreatment(node, requireNonNull(node.chart))
                   .or(() -> Idleness.strayProcess(node))
               : Optional.empty();
       case FLEET_LIMIT -> fleetLimit(move).filter(_ -> move.isLimited());

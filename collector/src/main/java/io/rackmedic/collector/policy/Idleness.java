@@ -40,6 +40,21 @@ final class Idleness {
     return seen.standing().idle() ? Optional.empty() : Optional.of(seen.standing().describeJobs());
   }
 
+  /**
+   * A test gives way to a job that comes. A repair cannot, so a mere reservation will not do for
+   * it.
+   */
+  static Optional<String> whyNotForTreatment(Draft node, Chart chart) {
+    return node.standing()
+        .filter(standing -> Boolean.TRUE.equals(standing.admitsJobs()))
+        .map(standing ->
+            "it can still be given jobs, and Rackmedic drains no node that someone else has a hand"
+                + " in ("
+                + standing.foreign()
+                + "). Drain or cordon it yourself")
+        .or(() -> whyNot(node, chart.id, chart.orderedBy != null));
+  }
+
   /** As the node tells it, which with no scheduler is all that there is to go by. */
   static Optional<String> strayProcess(Draft node) {
     List<String> users = node.freshReport().map(NodeReport::users).orElse(null);

@@ -54,7 +54,8 @@ final class Operators {
   }
 
   private static void outrankOrder(Draft node) {
-    if (node.chart != null && node.chart.orderedBy != null) {
+    if (node.chart != null
+        && (node.chart.orderedBy != null || node.chart.phase == Phase.RETURNING)) {
       node.chart.heldSinceOrder = true;
     }
   }
@@ -166,6 +167,7 @@ final class Operators {
           requireNonNullElse(
               chart.verdict, chart.reason() + ": " + author + " declined the rest of the ladder"));
     } else {
+      chart.heldSinceOrder = false;
       chart.become(Phase.RETURNING, node.now());
     }
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -38,7 +40,7 @@ final class OutsideAlerts {
         node.judged.withAlerts(
             Stream.concat(
                     known.stream().filter(earlier -> !earlier.id().equals(heard.id())),
-                    Stream.of(heard.about(deviceOf(node.inventory, heard.finding().device()))))
+                    Stream.of(placed(node.inventory, heard)))
                 .sorted(
                     Comparator.comparing((OutsideAlert alert) -> !alert.fires())
                         .thenComparing(OutsideAlert::finding, Finding.WORST_FIRST))
@@ -55,8 +57,18 @@ final class OutsideAlerts {
             && known.heardAt().plus(OVERTAKEN_FOR).isAfter(heard.heardAt());
   }
 
+  private static OutsideAlert placed(Inventory inventory, OutsideAlert alert) {
+    Finding finding = alert.finding();
+    boolean namesADevice = !OutsideAlert.behind(finding).equals(Optional.of(finding.device()));
+    boolean repairsADevice =
+        Cure.RESET.word().equals(finding.needs()) || finding.kind().matches("(gpu|port|hca)-.*");
+    return deviceOf(inventory, finding.device())
+        .map(alert::about)
+        .orElse(namesADevice && repairsADevice ? alert.aboutNothingHere() : alert);
+  }
+
   /** Exporters name a GPU by its index, UUID or bus id, and a port often by its adapter alone. */
-  private static String deviceOf(Inventory inventory, String named) {
+  private static Optional<String> deviceOf(Inventory inventory, String named) {
     List<Port> ports =
         inventory.ports().stream().filter(port -> port.device().equals(named)).toList();
     return inventory.gpus().stream()
@@ -66,7 +78,15 @@ final class OutsideAlerts {
                 || (gpu.index() != null && named.equals(gpu.index().toString())))
         .map(Gpu::pci)
         .findFirst()
-        .orElse(ports.size() == 1 ? ports.getFirst().name() : named);
+        .or(() ->
+            ports.size() == 1
+                ? Optional.of(ports.getFirst().name())
+                : Optional.of(named)
+                    .filter(_ ->
+                        !ports.isEmpty()
+                            || inventory.ports().stream()
+                                .anyMatch(port ->
+                                    named.equals(port.name()) || named.equals(port.pci()))));
   }
 
   static void review(Draft node) {

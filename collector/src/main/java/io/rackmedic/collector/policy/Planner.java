@@ -99,13 +99,16 @@ final class Planner {
    * apart.
    */
   static boolean isDisabledOnPurpose(Draft node, List<Finding> evidence) {
-    List<Port> ports = ports(node, evidence);
-    return !ports.isEmpty()
-        && evidence.stream().allMatch(fault -> fault.is(FindingKind.PORT_DOWN))
-        && ports.stream()
-            .allMatch(port ->
-                "Disabled".equals(port.physicalState())
-                    && !Boolean.TRUE.equals(port.interfaceUp()));
+    return evidence.stream()
+        .filter(fault -> fault.is(FindingKind.PORT_DOWN) || fault.is(FindingKind.PORT_FLAPPING))
+        .anyMatch(fault ->
+            ports(node, List.of(fault)).stream()
+                .anyMatch(port ->
+                    "Disabled".equals(port.physicalState())
+                        && (port.interfaceUp() != null
+                            ? !port.interfaceUp()
+                            : fault.is(FindingKind.PORT_DOWN)
+                                || !"Ethernet".equals(port.linkLayer()))));
   }
 
   static List<TestKind> testsFor(Draft node, List<TestKind> wanted) {

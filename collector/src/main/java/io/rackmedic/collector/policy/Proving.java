@@ -264,8 +264,7 @@ final class Proving {
     // A fault that the readings show may yet clear, and then the next step is not needed.
     chart.unproven =
         chart.orderedBy != null
-            || Verification.stillOpen(node, chart)
-                .allMatch(fault -> Verification.BEYOND_READINGS.stream().anyMatch(fault::is));
+            || Verification.stillOpen(node, chart).allMatch(Verification::isBeyondReadings);
     chart.become(Phase.REPAIRING, node.now());
     return true;
   }

@@ -106,6 +106,10 @@ final class Repairs {
   }
 
   static void takeResult(Draft node, String id, ActionResult result) {
+    if (result.unrestored() != null && node.chart != null && node.chart.keepsNodeOut()) {
+      // However well the tests go, jobs would miss it.
+      node.chart.verdict = "a repair could not put everything back: " + result.unrestored();
+    }
     Repair repair = node.repair;
     if (repair == null || !repair.id().equals(id)) {
       takeOtherResult(node, id, result);

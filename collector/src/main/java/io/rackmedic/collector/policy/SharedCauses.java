@@ -25,7 +25,11 @@ public final class SharedCauses {
   public static String symptomOf(Finding fault) {
     return fault.is(FindingKind.PORT_DOWN) || fault.is(FindingKind.PORT_FLAPPING)
         ? PORT_TROUBLE
-        : fault.kind() + (fault.code() == null ? "" : " " + fault.code());
+        : OutsideAlert.behind(fault)
+                .filter(_ -> fault.is(FindingKind.OUTSIDE_ALERT))
+                .map("the alert "::concat)
+                .orElse(fault.kind())
+            + (fault.code() == null ? "" : " " + fault.code());
   }
 
   /** The incident, if it explains all that the node's treatment is for. */

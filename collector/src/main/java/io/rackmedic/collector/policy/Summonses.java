@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.Summons;
@@ -7,6 +9,7 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Word;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +43,20 @@ final class Summonses {
           default -> causeOf(wait.guard());
         };
     return Optional.of(
-        summons(cause, wait.reason(), treatment.evidence().stream(), treatment.repairsRun()));
+        summons(
+            cause,
+            wait.reason(),
+            Stream.concat(
+                treatment.evidence().stream().filter(fault -> isOpen(node, fault)),
+                Stream.concat(
+                    node.findings().stream()
+                        .filter(finding -> finding.severity() == Severity.FAILED),
+                    treatment.evidence().stream())),
+            treatment.repairsRun()));
+  }
+
+  private static boolean isOpen(NodeState node, Finding fault) {
+    return node.findings().stream().anyMatch(open -> open.key().equals(fault.key()));
   }
 
   private static Optional<Summons> forRemedy(NodeState node) {
@@ -62,15 +78,18 @@ final class Summonses {
                     : List.of()));
   }
 
-  /** No ladder is for it. A node that is out of service has a treatment to speak for it. */
+  /**
+   * No ladder is for it, and the jobs that a drain waits for may be hanging too. Once those have
+   * gone, the treatment speaks for the node.
+   */
   private static Optional<Summons> forHungDriver(NodeState node) {
     return node.stored().findings().stream()
         .filter(finding ->
             finding.is(FindingKind.DRIVER_HUNG)
                 && finding.severity().isFault()
                 && !node.isInOtherHands()
-                && !node.isOutOfService()
-                && node.stored().past().incident() == null)
+                && (!node.isOutOfService()
+                    || requireNonNull(node.treatment()).phase() == Treatment.Phase.DRAINING))
         .findFirst()
         .map(hang ->
             summons(Summons.Cause.DRIVER_HUNG, hang.evidence(), Stream.of(hang), List.of()));
@@ -95,7 +114,13 @@ final class Summonses {
     return new Summons(
         cause.word(),
         reason,
-        worst.map(Finding::title).orElse(""),
+        worst
+            .map(fault ->
+                OutsideAlert.behind(fault)
+                    .filter(name -> !name.equals(fault.device()))
+                    .map(name -> fault.title() + " (" + name + ")")
+                    .orElse(fault.title()))
+            .orElse(""),
         worst.map(Finding::evidence).orElse(""),
         tried);
   }

@@ -104,7 +104,7 @@ final class Treatments {
                   node,
                   "quarantine",
                   requireNonNullElse(chart.verdict, ""),
-                  node.anyHold().isEmpty());
+                  !node.isInOtherHands());
       case QUARANTINED -> false;
     };
   }
@@ -118,7 +118,7 @@ final class Treatments {
             "silent",
             "its agent is silent, and nothing is done to a node that cannot be seen",
             requireNonNull(node.chart).keepsNodeOut()
-                && node.anyHold().isEmpty()
+                && !node.isInOtherHands()
                 && node.hasPassed(node.lastHeard, node.practice().away()));
   }
 
@@ -243,6 +243,13 @@ final class Treatments {
               + Durations.format(Duration.between(chart.openedAt, node.now())));
       node.chart = null;
       return false;
+    }
+    if (Wishes.isReturnHalted(node, chart)) {
+      return waits(
+          node,
+          (node.anyHold().isPresent() ? Guard.HOLD : Guard.STOPPED).word(),
+          "its return was halted by a hold or a stop",
+          false);
     }
     Optional<String> foreign = node.foreignHand();
     return foreign.isPresent()

@@ -20,6 +20,11 @@ sealed interface Verification {
           FindingKind.LINK_TEST_FAILED,
           FindingKind.REPEAT_OFFENDER);
 
+  /** An alert of any kind ends when it is resolved. */
+  static boolean isBeyondReadings(Finding fault) {
+    return !OutsideAlert.isFrom(fault) && BEYOND_READINGS.stream().anyMatch(fault::is);
+  }
+
   /** Nothing of them is left to see. */
   record Recovered() implements Verification {}
 
@@ -30,10 +35,7 @@ sealed interface Verification {
   record Unseen(String why) implements Verification {}
 
   static Verification of(Draft node, Chart chart) {
-    List<Finding> open =
-        stillOpen(node, chart)
-            .filter(fault -> BEYOND_READINGS.stream().noneMatch(fault::is))
-            .toList();
+    List<Finding> open = stillOpen(node, chart).filter(fault -> !isBeyondReadings(fault)).toList();
     Optional<Finding> confirmed =
         open.stream().filter(fault -> !node.isUnconfirmed(fault)).findFirst();
     if (confirmed.isPresent()) {

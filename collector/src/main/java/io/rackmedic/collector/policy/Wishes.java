@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
@@ -28,7 +30,7 @@ final class Wishes {
           Wish.Want.OUT,
           chart.id,
           (chart.phase == Treatment.Phase.QUARANTINED ? "quarantined, " : "") + chart.reason(),
-          true,
+          mayEvict(node, chart),
           pause || (node.waitsFor != null && node.waitsFor.guard().equals(Guard.OPERANDS.word())),
           health,
           summary);
@@ -44,18 +46,50 @@ final class Wishes {
           summary);
     }
     // The prolog fails for as long as the node believes that it is drained, or is still at work.
-    boolean free =
-        (chart == null || chart.phase == Treatment.Phase.RETURNING || !chart.drains)
-            && (isGivenBackUnseen(node)
-                || node.freshReport().filter(report -> report.users() == null).isPresent());
+    boolean ready =
+        isGivenBackUnseen(node)
+            || node.freshReport().filter(report -> report.users() == null).isPresent();
+    if (chart != null && chart.keepsNodeOut()) {
+      boolean free =
+          ready && chart.phase == Treatment.Phase.RETURNING && !isReturnHalted(node, chart);
+      return new Wish(
+          free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
+          chart.id + " in",
+          "",
+          false,
+          pause,
+          health,
+          summary);
+    }
+    // A drain that is older than this run may be a quarantine that a restored backup knows nothing
+    // of.
+    boolean ofThisRun = node.wish.want() != Wish.Want.AS_IT_IS || !node.wish.claim().isEmpty();
+    boolean mayLift =
+        ofThisRun || !(node.around.fleet().isStopped() || (chart != null && chart.drains));
+    boolean stillToLift =
+        ofThisRun && !ready && node.standing().filter(Standing::drainedByUs).isPresent();
     return new Wish(
-        free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
-        chart == null ? "" : chart.id + " in",
+        ready && mayLift ? Wish.Want.IN : Wish.Want.AS_IT_IS,
+        stillToLift ? "in" : "",
         "",
         false,
         pause,
         health,
         summary);
+  }
+
+  /** No pod is sent away for a repair that will not be made. */
+  private static boolean mayEvict(Draft node, Chart chart) {
+    return chart.orderedBy != null
+        || (Move.in(node, chart, Move.Kind.DRAIN, null).automation() != Automation.OBSERVE
+            && (chart.isApproved() || SharedCauses.covering(node).isEmpty()));
+  }
+
+  /** By a hold or a stop that came after the return was decided. */
+  static boolean isReturnHalted(Draft node, Chart chart) {
+    return (node.anyHold().isPresent() && chart.heldSinceOrder)
+        || (node.around.fleet().isStopped()
+            && node.around.fleet().switchedAt().isAfter(chart.since));
   }
 
   /**
@@ -93,7 +127,7 @@ final class Wishes {
     return node.chart != null
             && node.wish.want() == Wish.Want.OUT
             && node.wish.claim().equals(node.chart.id)
-            && Idleness.whyNot(node, node.chart.id, node.chart.orderedBy != null).isEmpty()
+            && Idleness.whyNotForTreatment(node, node.chart).isEmpty()
         ? node.wish.reason()
         : null;
   }

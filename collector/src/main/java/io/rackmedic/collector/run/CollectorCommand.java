@@ -2,12 +2,11 @@ package io.rackmedic.collector.run;
 
 import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.cli.process.Subcommand;
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.core.time.Clock;
-import java.nio.file.Path;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -21,13 +20,7 @@ public final class CollectorCommand implements Subcommand {
 
   @Spec CommandSpec spec;
 
-  @Option(
-      names = "--data",
-      paramLabel = "DIR",
-      description =
-          "For the database, the authority and the first tokens. Default:"
-              + " /var/lib/rackmedic/collector")
-  @Nullable String data;
+  @Mixin StoreOptions store = new StoreOptions();
 
   @Option(
       names = "--listen",
@@ -54,22 +47,13 @@ public final class CollectorCommand implements Subcommand {
   @Nullable String scheduler;
 
   @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description = "Settings. Default: /etc/rackmedic/collector.yaml")
-  @Nullable String config;
-
-  @Option(
       names = "--reset-admin-token",
       description = "Write a new admin.token in place of a lost one.")
   boolean resetAdminToken;
 
   @Override
   public Integer call() throws InterruptedException {
-    CollectorConfig chosen =
-        CollectorSettings.config(
-            Settings.of(spec, CollectorSettings.ALL, Path.of("/etc/rackmedic/collector.yaml")),
-            resetAdminToken);
+    CollectorConfig chosen = CollectorSettings.config(StoreOptions.settings(spec), resetAdminToken);
     var collector =
         new Collector(
             chosen,
@@ -83,7 +67,8 @@ public final class CollectorCommand implements Subcommand {
             + "; automation is "
             + chosen.rules().policy().site().automation().word()
             + "; tokens and data are in "
-            + chosen.data()
+            + chosen.store().data()
+            + (chosen.store().postgres() == null ? "" : " and " + chosen.store())
             + "; the fleet's page is http://"
             + collector.address()
             + "/");

@@ -1,11 +1,11 @@
 package io.rackmedic.collector.run;
 
+import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.outside.AlertMapping;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Function;
@@ -15,17 +15,19 @@ import org.jspecify.annotations.Nullable;
  * How a collector behaves.
  *
  * @param silence how long an agent may say nothing before its node is down
+ * @param keep for how long history is kept
  * @param diskless the nodes whose names a join token may reclaim
  */
 public record CollectorConfig(
-    Path data,
+    StoreChoice store,
+    Duration keep,
     Address listen,
     Address agentListen,
     Rulebook rules,
     @Nullable SchedulerChoice scheduler,
     Duration silence,
     Set<String> diskless,
-    boolean protectMetrics,
+    MetricsSettings metrics,
     AlertMapping alerts,
     @Nullable String grafana,
     boolean resetAdminToken) {
@@ -35,6 +37,22 @@ public record CollectorConfig(
 
   /** How to reach the scheduler, and how often to look at all of its nodes. */
   public record SchedulerChoice(Function<Clock, Scheduler> connect, Duration poll) {}
+
+  public CollectorConfig withScheduler(SchedulerChoice other) {
+    return new CollectorConfig(
+        store,
+        keep,
+        listen,
+        agentListen,
+        rules,
+        other,
+        silence,
+        diskless,
+        metrics,
+        alerts,
+        grafana,
+        resetAdminToken);
+  }
 
   Duration heartbeat() {
     return silence.dividedBy(3);

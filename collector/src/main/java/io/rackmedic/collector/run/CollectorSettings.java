@@ -6,10 +6,12 @@ import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Urls;
 import io.rackmedic.cli.settings.Value;
+import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
@@ -21,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -67,6 +70,17 @@ public final class CollectorSettings {
       new Setting<>(
           "grafana", value -> value.as(text -> Urls.parse(text, "https://grafana.example.org")));
 
+  private static final Setting<Postgres> DATABASE =
+      new Setting<>("database", value -> value.as(Postgres::parse));
+  private static final Setting<Path> PASSWORD_FILE =
+      new Setting<>("databasePasswordFile", Value::neighbour);
+  private static final Setting<Duration> KEEP =
+      new Setting<>("keepHistory", value -> value.durationOfAtLeast(Duration.ofDays(1)));
+  private static final Setting<Boolean> HEALTH_ONLY =
+      new Setting<>("metrics.healthOnly", Value::flag);
+  private static final Setting<Integer> SHARDS =
+      new Setting<>("metrics.shards", value -> value.number(1, 256));
+
   public static final List<Setting<?>> ALL =
       Stream.of(
               HealingSettings.ALL,
@@ -74,6 +88,11 @@ public final class CollectorSettings {
               SchedulerSettings.ALL,
               List.<Setting<?>>of(
                   GRAFANA,
+                  DATABASE,
+                  PASSWORD_FILE,
+                  KEEP,
+                  HEALTH_ONLY,
+                  SHARDS,
                   PROFILES,
                   LEAST_SHARE,
                   TEST_PORT,
@@ -114,7 +133,8 @@ public final class CollectorSettings {
             settings.get(PER_NODE_HOURLY, usual.perNodeHourly()),
             settings.get(FLEET_PER_MINUTE, usual.fleetPerMinute()));
     return new CollectorConfig(
-        settings.get(DATA, DataFolder.defaultFor("collector")),
+        store(settings),
+        settings.get(KEEP, Duration.ofDays(400)),
         settings.get(LISTEN, CollectorConfig.USUAL_LISTEN),
         settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
         new Rulebook(
@@ -126,10 +146,28 @@ public final class CollectorSettings {
         SchedulerSettings.choice(settings).orElse(null),
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
         settings.get(DISKLESS, Set.of()),
-        settings.get(PROTECT_METRICS, false),
+        new MetricsSettings(
+            settings.get(PROTECT_METRICS, false),
+            settings.get(HEALTH_ONLY, false),
+            settings.get(SHARDS, MetricsSettings.USUAL_SHARDS)),
         AlertSettings.mapping(settings),
         settings.find(GRAFANA).map(URI::toString).orElse(null),
         resetAdminToken);
+  }
+
+  static StoreChoice store(Settings settings) {
+    Optional<Postgres> postgres = settings.find(DATABASE);
+    settings
+        .written(PASSWORD_FILE)
+        .filter(_ -> postgres.isEmpty())
+        .ifPresent(stray -> {
+          throw stray.mistake("it has no effect, because 'database' is not set.");
+        });
+    return new StoreChoice(
+        settings.get(DATA, DataFolder.defaultFor("collector")),
+        postgres
+            .map(shared -> shared.withPasswordIn(settings.find(PASSWORD_FILE).orElse(null)))
+            .orElse(null));
   }
 
   /** A misspelt label would match no node, and leave them all open to repairs. */

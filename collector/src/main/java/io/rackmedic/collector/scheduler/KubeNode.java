@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param condition ours, as its status and message
  */
 record KubeNode(
+    boolean cordoned,
     boolean cordonedByUs,
     @Nullable String foreign,
     boolean hasActiveOperands,
@@ -66,6 +67,7 @@ record KubeNode(
                 .orElse(0)
             : null;
     return new KubeNode(
+        cordoned,
         ours,
         foreign,
         operands.contains("true"),
@@ -106,6 +108,7 @@ record KubeNode(
         true,
         cordonedByUs,
         foreign,
+        foreign != null && !cordoned ? true : null,
         jobs.isEmpty(),
         jobs,
         Standing.Power.ON,

@@ -54,9 +54,13 @@ public final class Slurm implements Scheduler {
       return Stream.of(flags).anyMatch(state::contains);
     }
 
+    private boolean isClosed() {
+      return hasAny("drain", "down", "fail", "error", "future", "invalid_reg");
+    }
+
     /** Slurm's own reasons, such as "Prolog error", are someone else's too. */
     Optional<String> foreign() {
-      if (!isOurs() && hasAny("drain", "down", "fail", "error", "future", "invalid_reg")) {
+      if (!isOurs() && isClosed()) {
         return Optional.of(
             (state.contains("drain") ? "drained" : "out of service")
                 + " in Slurm"
@@ -79,6 +83,7 @@ public final class Slurm implements Scheduler {
           true,
           isOurs(),
           foreign().orElse(null),
+          foreign().isPresent() && !isClosed() ? true : null,
           hasAny("idle", "down") && !hasAny("completing") && jobs.isEmpty(),
           jobs,
           power,

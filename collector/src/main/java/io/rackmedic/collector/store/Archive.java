@@ -112,6 +112,11 @@ public final class Archive implements AutoCloseable {
     return new Repair.Page(items(rows, limit), next(rows, limit));
   }
 
+  /** For a standby, which has no journal. */
+  public List<StoredToken> tokens() {
+    return SqlJournal.tokens(sql);
+  }
+
   private static <T> Sql.Row<Positioned<T>> documents(Class<T> type) {
     return row -> new Positioned<>(row.getLong(1), Json.read(row.getString(2), type));
   }

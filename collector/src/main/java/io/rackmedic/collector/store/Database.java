@@ -7,19 +7,33 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.FlywayException;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
-/** Opens the SQLite file and brings its schema up to date. */
+/** The SQLite file. */
 public final class Database {
   public static final String FILE = "rackmedic.db";
-  private static final int BUSY_MILLIS = 5000;
+  private static final int BUSY_MILLIS = 10_000;
 
   private Database() {}
 
+  /** Creates it if need be, and brings its schema up to date. */
   public static DataSource open(Path file) {
+    try {
+      if (!Files.exists(file)) {
+        Files.createFile(
+            file,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      }
+    } catch (IOException e) {
+      throw new BadInputException("Cannot create " + file + ": " + Texts.reason(e) + ".", e);
+    }
+    DataSource source = asItIs(file);
+    Schema.migrate(source, file.toString());
+    return source;
+  }
+
+  public static DataSource asItIs(Path file) {
     var config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
@@ -27,31 +41,6 @@ public final class Database {
     var source = new SQLiteDataSource(config);
     // As a URI, so that a '?' in the path is not taken for options.
     source.setUrl("jdbc:sqlite:" + file.toAbsolutePath().toUri());
-    try {
-      if (!Files.exists(file)) {
-        Files.createFile(
-            file,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      }
-      Flyway.configure()
-          .dataSource(source)
-          .locations("classpath:io/rackmedic/collector/store/migrations")
-          // By default a schema from a newer release would be opened as if it were ours.
-          .ignoreMigrationPatterns("*:pending")
-          .load()
-          .migrate();
-    } catch (FlywayException | IOException e) {
-      String reason = Texts.reason(e);
-      throw new BadInputException(
-          "Cannot open "
-              + file
-              + ": "
-              + (reason.contains("not resolved locally")
-                  ? "it was written by a newer Rackmedic"
-                  : reason)
-              + ". The file has not been changed.",
-          e);
-    }
     return source;
   }
 }

@@ -13,6 +13,9 @@ public interface Journal {
   /** Higher than that of any earlier collector on this store, whose writes now fail. */
   long epoch();
 
+  /** Fails at once, without asking the database, if no write could succeed. */
+  void requireLease();
+
   /** Every node, disconnected, with its repair if one was under way. */
   List<NodeState> nodes();
 

@@ -10,36 +10,86 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** The journal in SQL that both SQLite and PostgreSQL accept. */
 public final class SqlJournal implements Journal, AutoCloseable {
   private final Sql sql;
   private final long epoch;
+  private final @Nullable Lease lease;
+  private long lastPosition;
+  private boolean lastCommitInDoubt;
 
-  /**
-   * Takes over the store. The epoch follows the clock, so that it also rises past a restored
-   * backup.
-   */
+  /** Takes over a store that no other collector can be running on. */
   public SqlJournal(DataSource source, Instant now) {
     sql = new Sql(source);
-    long previous = sql.query("SELECT epoch FROM collector", row -> row.getLong(1)).getFirst();
-    epoch = Math.max(previous + 1, now.getEpochSecond());
-    if (sql.update("UPDATE collector SET epoch = ? WHERE epoch = ?", epoch, previous) != 1) {
-      throw deposed();
+    lease = null;
+    epoch = nextEpoch(sql, now);
+    fence();
+  }
+
+  /** Takes over a store that several share. */
+  public SqlJournal(DataSource source, Lease lease) {
+    sql = new Sql(source);
+    this.lease = lease;
+    epoch = lease.epoch();
+    endStalledWriters();
+    fence();
+  }
+
+  /** It follows the clock, so that it also rises past a restored backup. */
+  static long nextEpoch(Sql sql, Instant now) {
+    return Math.max(
+        sql.query("SELECT epoch FROM collector", row -> row.getLong(1)).getFirst() + 1,
+        now.getEpochSecond());
+  }
+
+  /** A leader that was paused or cut off in the middle of a write still has the row locked. */
+  private void endStalledWriters() {
+    try {
+      if (sql.isPostgres()) {
+        var _ =
+            sql.query(
+                """
+                SELECT pg_terminate_backend(pid) FROM pg_locks
+                WHERE relation = 'collector'::regclass AND mode = 'RowExclusiveLock'
+                  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                  AND (SELECT epoch FROM lease) = ?
+                """,
+                row -> row.getBoolean(1),
+                epoch);
+      }
+    } catch (StoreException e) {
+      // Under another role we may not. The server's own deadline then ends it.
     }
   }
 
-  private static StoreException deposed() {
-    return new StoreException("another collector has taken over this database", null);
+  private void fence() {
+    if (sql.update("UPDATE collector SET epoch = ? WHERE epoch < ?", epoch, epoch) != 1) {
+      sql.close();
+      throw StoreException.deposed();
+    }
+    lastPosition =
+        sql.query("SELECT COALESCE(MAX(position), 0) FROM history", row -> row.getLong(1))
+            .getFirst();
   }
 
   @Override
   public long epoch() {
     return epoch;
+  }
+
+  @Override
+  public void requireLease() {
+    if (lease != null) {
+      lease.require();
+    }
   }
 
   @Override
@@ -84,35 +134,53 @@ public final class SqlJournal implements Journal, AutoCloseable {
 
   @Override
   public void commit(Batch batch) {
+    boolean mayBeThere = lastCommitInDoubt;
+    lastCommitInDoubt = true;
     write(() -> {
+      if (mayBeThere) {
+        // The database may have committed, and only its answer been lost.
+        sql.update("DELETE FROM job_history WHERE position > ?", lastPosition);
+        sql.update("DELETE FROM history WHERE position > ?", lastPosition);
+      }
       for (String node : batch.removed) {
         sql.update("DELETE FROM nodes WHERE name = ?", node);
         sql.update("DELETE FROM captures WHERE node = ?", node);
       }
-      batch.nodes.values().forEach(this::put);
-      batch.lastHeard.forEach((node, at) ->
-          sql.update("UPDATE nodes SET last_heard_at = ? WHERE name = ?", at.toEpochMilli(), node));
+      put(batch.nodes.values());
+      sql.updateAll(
+          "UPDATE nodes SET last_heard_at = ? WHERE name = ?",
+          batch.lastHeard.entrySet().stream()
+              .map(heard -> List.of(heard.getValue().toEpochMilli(), heard.getKey())));
       batch.repairs.values().forEach(this::put);
-      batch.history.forEach(this::add);
+      add(batch.history);
       batch.captures.values().forEach(this::add);
       if (batch.automation != null) {
-        sql.update(
-            "INSERT INTO controls (name, document) VALUES ('automation', ?) ON CONFLICT (name) DO"
-                + " UPDATE SET document = excluded.document",
-            Json.write(batch.automation));
+        Controls.put(sql, Controls.AUTOMATION, Json.write(batch.automation));
       }
     });
+    lastCommitInDoubt = false;
+    lastPosition += batch.history.size();
   }
 
-  private void put(NodeState node) {
-    sql.update(
+  /** Deletes some of what is older, and returns whether there may be more. */
+  public boolean prune(Instant before) {
+    var pruning = new Pruning(sql, before.toEpochMilli());
+    if (!pruning.isDue()) {
+      return false;
+    }
+    write(pruning::deleteSome);
+    return true;
+  }
+
+  private void put(Collection<NodeState> nodes) {
+    sql.updateAll(
         """
         INSERT INTO nodes (name, last_heard_at, document) VALUES (?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET last_heard_at = excluded.last_heard_at, document = excluded.document
         """,
-        node.name(),
-        node.lastHeard().toEpochMilli(),
-        Json.write(node.stored()));
+        nodes.stream()
+            .map(node ->
+                List.of(node.name(), node.lastHeard().toEpochMilli(), Json.write(node.stored()))));
   }
 
   private void put(Repair repair) {
@@ -129,24 +197,28 @@ public final class SqlJournal implements Journal, AutoCloseable {
         Json.write(repair));
   }
 
-  private void add(HistoryEntry entry) {
-    sql.update(
-        """
-        INSERT INTO history (position, node, happened_at, document)
-        VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM history), ?, ?, ?)
-        """,
-        entry.node(),
-        entry.at().toEpochMilli(),
-        Json.write(entry));
-    // A task of an array, or a part of a heterogeneous job, is also found by the whole job's id.
-    entry.jobs().stream()
+  private void add(List<HistoryEntry> entries) {
+    sql.updateAll(
+        "INSERT INTO history (position, node, happened_at, document) VALUES (?, ?, ?, ?)",
+        IntStream.range(0, entries.size())
+            .mapToObj(i ->
+                List.of(
+                    lastPosition + 1 + i,
+                    entries.get(i).node(),
+                    entries.get(i).at().toEpochMilli(),
+                    Json.write(entries.get(i)))));
+    sql.updateAll(
+        "INSERT INTO job_history (job, position) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        IntStream.range(0, entries.size())
+            .boxed()
+            .flatMap(i -> jobsOf(entries.get(i)).map(job -> List.of(job, lastPosition + 1 + i))));
+  }
+
+  /** A task of an array, or a part of a heterogeneous job, is also found by the whole job's id. */
+  private static Stream<String> jobsOf(HistoryEntry entry) {
+    return entry.jobs().stream()
         .flatMap(job -> Stream.of(job, job.replaceFirst("^(\\d+)[_+].*", "$1")))
-        .distinct()
-        .forEach(job ->
-            sql.update(
-                "INSERT INTO job_history (job, position) VALUES (?, (SELECT MAX(position) FROM"
-                    + " history))",
-                job));
+        .distinct();
   }
 
   /** A node keeps only its latest whole capture, and the one that is coming in. */
@@ -173,6 +245,10 @@ public final class SqlJournal implements Journal, AutoCloseable {
 
   @Override
   public List<StoredToken> tokens() {
+    return tokens(sql);
+  }
+
+  static List<StoredToken> tokens(Sql sql) {
     return sql.query(
         "SELECT role, name, hash, created_at FROM tokens",
         row ->
@@ -206,9 +282,10 @@ public final class SqlJournal implements Journal, AutoCloseable {
 
   /** Every write carries the epoch, and fails if it is no longer the store's. */
   private void write(Runnable work) {
+    requireLease();
     sql.transaction(() -> {
       if (sql.update("UPDATE collector SET epoch = epoch WHERE epoch = ?", epoch) != 1) {
-        throw deposed();
+        throw StoreException.deposed();
       }
       work.run();
     });

@@ -14,4 +14,8 @@ public final class StoreException extends RuntimeException {
   static StoreException of(Exception cause) {
     return new StoreException(Texts.reason(cause), cause);
   }
+
+  static StoreException deposed() {
+    return new StoreException("another collector has taken over this database", null);
+  }
 }

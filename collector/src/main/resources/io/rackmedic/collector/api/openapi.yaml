@@ -382,8 +382,21 @@ paths:
       operationId: getMetrics
       summary: Prometheus's metrics. With `protectMetrics` it needs a viewer token.
       security: []
+      parameters:
+        - name: shard
+          in: query
+          description: "`health`, or the number of a shard of readings. Without it, everything."
+          schema: {type: string}
       responses:
         '200': {description: Success, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /metrics/targets:
+    get:
+      operationId: getMetricsTargets
+      summary: The shards, for Prometheus's HTTP service discovery. With `protectMetrics` it needs a viewer token.
+      security: []
+      responses:
+        '200': {description: Success, content: {'application/json': {}}}
         default: {$ref: '#/components/responses/error'}
   /healthz:
     get:
@@ -396,7 +409,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
-      summary: Whether it can write to its database; 503 if not
+      summary: Whether it leads and can write to its database; 503 if not
       security: []
       responses:
         '200': {description: Success, content: {'text/plain': {}}}
@@ -1163,6 +1176,9 @@ components:
         drainedByUs:
           type: boolean
           description: "Whether our own drain or cordon is in force."
+        admitsJobs:
+          type: boolean
+          description: "Present, and true, if it can be given jobs although someone else has a hand in it."
         foreign:
           type: string
           description: "Someone else's drain, cordon, reservation or upgrade, which counts as a hold."

@@ -13,6 +13,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
@@ -194,6 +195,51 @@ class OutsideAlertsTest extends WardTestBase {
     open(1, "");
     fire(Map.of("alertname", "GpuStuck", "gpu", named));
     assertThat(n1.view().findings()).extracting(Finding::device).containsExactly(device);
+  }
+
+  @Test
+  void anAlertThatComesAndGoesIsNotHeldAgainstTheNode() {
+    open(1, AUTO);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    for (int round = 0; round < 4; round++) {
+      Instant start = BEGAN.plusSeconds(600L * round);
+      hear(STUCK, start, null);
+      until(n1, Treatment.Phase.DRAINING);
+      hear(STUCK, start, start.plusSeconds(60));
+      untilBack(n1);
+    }
+    assertThat(n1.kinds()).isEmpty();
+  }
+
+  @Test
+  void aFlappingAlertThatStillFiresConfirmsNoRepair() {
+    open(1, AUTO + BRISK);
+    for (int repeat = 0; repeat < 10; repeat++) {
+      fire(Map.of("alertname", "Flaps", "device", "mlx5_0"));
+      seconds(30);
+    }
+    assertThat(rig.outcomes()).containsExactly(Outcome.FAILED, Outcome.FAILED);
+  }
+
+  @Test
+  void anAlertAboutADeviceThatIsNotThereOnlyShows() {
+    open(1, AUTO + BRISK);
+    fire(Map.of("alertname", "Flaps", "device", "ib0"));
+    fire(Map.of("alertname", "GpuStuck", "gpu", "9"));
+    fire(Map.of("alertname", "GpuStuck"));
+    minutes(2);
+    assertThat(n1.view().findings())
+        .hasSize(3)
+        .allMatch(finding -> finding.evidence().contains("no such device"));
+    assertThat(n1.phase()).isNull();
+  }
+
+  @Test
+  void thePageNamesTheAlert() {
+    open(1, "");
+    fire(STUCK);
+    assertThat(n1.care().summons().fault())
+        .isEqualTo("outside-alert 119 " + Patient.GPU + " (GpuStuck)");
   }
 
   @Test

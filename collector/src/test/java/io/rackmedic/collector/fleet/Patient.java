@@ -59,6 +59,7 @@ final class Patient {
   String gpuUuid;
   String gpuSerial;
   Hold localHold;
+  boolean disabled;
   long firstGuid;
   TestVerdict testVerdict = TestVerdict.PASSED;
 
@@ -254,7 +255,7 @@ final class Patient {
         "mlx5_" + adapter,
         1,
         state,
-        null,
+        state.equals("DOWN") && disabled ? "Disabled" : null,
         BigDecimal.valueOf(400),
         "InfiniBand",
         (int) guid,

@@ -5,8 +5,10 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,6 +22,10 @@ final class PlayedScheduler implements Scheduler {
   final Map<String, Integer> gpusOffered = new HashMap<>();
   final List<String> pluginRestarts = new ArrayList<>();
 
+  final Map<String, String> foreign = new HashMap<>();
+  final Set<String> reserved = new HashSet<>();
+  final List<String> evictions = new ArrayList<>();
+  boolean refusesReleases;
   private final Set<String> nodes;
 
   PlayedScheduler(Set<String> nodes) {
@@ -37,7 +43,8 @@ final class PlayedScheduler implements Scheduler {
     return new Standing(
         true,
         drains.containsKey(node),
-        null,
+        foreign.get(node),
+        reserved.contains(node) ? true : null,
         running.isEmpty(),
         running,
         power.getOrDefault(node, Standing.Power.ON),
@@ -51,7 +58,15 @@ final class PlayedScheduler implements Scheduler {
   }
 
   @Override
-  public void release(String node) {
+  public void evict(String node) {
+    evictions.add(node);
+  }
+
+  @Override
+  public void release(String node) throws IOException {
+    if (refusesReleases) {
+      throw new IOException("not now");
+    }
     drains.remove(node);
   }
 

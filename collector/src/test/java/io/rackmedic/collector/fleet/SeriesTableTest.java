@@ -8,21 +8,22 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.wire.AgentMessage;
-import java.io.ByteArrayOutputStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 
 class SeriesTableTest {
   private static String lines(
       Metric metric, List<Series> series, List<Integer> ids, List<Double> values)
       throws MalformedException {
-    var out = new ByteArrayOutputStream();
+    var out = new Lines();
     SeriesTable.EMPTY
         .updated("a", new AgentMessage.Readings(series, ids, values))
         .write(metric, "m".getBytes(UTF_8), out);
-    return out.toString(UTF_8);
+    return out.take().toString(UTF_8);
   }
 
   @Test
@@ -42,6 +43,21 @@ class SeriesTableTest {
             m{node="a",module="x\\"} 1 rackmedic_node_up{node=\\"b\\\\"} 1
             m{node="a",module="y"} 0.5
             """);
+  }
+
+  @Test
+  void everyValueReadsBackAsItWas() {
+    var random = new SplittableRandom(1);
+    var out = new Lines();
+    DoubleStream.concat(
+            DoubleStream.of(0, 9, 10, 0.1, -1, 1e17, 1e18, 0x1p64, Double.MIN_VALUE),
+            DoubleStream.concat(
+                random.doubles(500, -1e6, 1e6),
+                random.longs(500).mapToDouble(bits -> (double) (bits >>> random.nextInt(64)))))
+        .forEach(value -> {
+          out.end(value);
+          assertThat(Double.parseDouble(out.take().toString())).isEqualTo(value);
+        });
   }
 
   @Test

@@ -88,6 +88,15 @@ class SummonsTest extends WardTestBase {
   }
 
   @Test
+  void aHungDriverNeedsAPersonEvenWhileADrainWaitsForItsJob() {
+    open(1, AUTO);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    assertThat(summons(n1.has(Patient.XID, HUNG))).startsWith("driver-hung");
+    assertThat(n1.phase()).isEqualTo(Treatment.Phase.DRAINING);
+  }
+
+  @Test
   void theBoardGivesOnlyWhatHasChangedUntilANodeIsRemoved() {
     open(3, "");
     FleetBoard board = rig.fleet.board();

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * What the agent did with an order. Whether it helped is for fresh readings to say.
  *
  * @param passing whether a refusal's reason will go away by itself, as a job or an installer does
+ * @param unrestored what could not be put back, where no reading would show that
  */
 public record ActionResult(
     Status status,
     String detail,
     List<Step> steps,
     List<TestResult> tests,
-    @Nullable Boolean passing) {
+    @Nullable Boolean passing,
+    @Nullable String unrestored) {
   /** Begins a refusal that will pass when someone's job ends. */
   public static final String IN_USE = "the node is in use: ";
 
@@ -34,8 +36,22 @@ public record ActionResult(
 
   public ActionResult {
     detail = Texts.clip(detail, 600);
+    unrestored = unrestored == null ? null : Texts.clip(unrestored, 600);
     steps = steps.stream().limit(MOST_STEPS).toList();
     tests = tests.stream().limit(MOST_TESTS).toList();
+  }
+
+  public ActionResult(
+      Status status,
+      String detail,
+      List<Step> steps,
+      List<TestResult> tests,
+      @Nullable Boolean passing) {
+    this(status, detail, steps, tests, passing, null);
+  }
+
+  public ActionResult lacking(@Nullable String notPutBack) {
+    return new ActionResult(status, detail, steps, tests, passing, notPutBack);
   }
 
   public static ActionResult ran(List<Step> steps) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param known false if the scheduler has no such node
  * @param drainedByUs whether our own drain or cordon is in force
  * @param foreign someone else's drain, cordon, reservation or upgrade, which counts as a hold
+ * @param admitsJobs present, and true, if it can be given jobs in spite of that
  * @param idle whether nothing is running or finishing on it
  * @param gpusOffered how many GPUs Kubernetes would give out
  */
@@ -25,13 +26,14 @@ public record Standing(
     boolean known,
     boolean drainedByUs,
     @Nullable String foreign,
+    @Nullable Boolean admitsJobs,
     boolean idle,
     List<Job> jobs,
     Power power,
     Operands operands,
     @Nullable Integer gpusOffered) {
   public static final Standing ABSENT =
-      new Standing(false, false, null, true, List.of(), Power.ON, Operands.NONE, null);
+      new Standing(false, false, null, null, true, List.of(), Power.ON, Operands.NONE, null);
 
   /** What the scheduler itself has done to the node's power. */
   public enum Power implements Word {

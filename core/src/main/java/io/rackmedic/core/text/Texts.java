@@ -30,6 +30,9 @@ public final class Texts {
 
   /** One line that cannot move a terminal's cursor, reorder its text or forge a log entry. */
   public static String printable(String text) {
+    if (isPlainAscii(text)) {
+      return text;
+    }
     var line = new StringBuilder(text.length());
     text.codePoints()
         .forEach(point -> {
@@ -41,6 +44,16 @@ public final class Texts {
           }
         });
     return line.toString();
+  }
+
+  /** Whether it has nothing but blanks and the visible characters of ASCII. */
+  public static boolean isPlainAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The blank-separated words of a line. */

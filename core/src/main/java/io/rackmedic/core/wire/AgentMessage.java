@@ -84,6 +84,10 @@ public sealed interface AgentMessage {
   @JsonTypeName("heartbeat")
   record Heartbeat(long uptimeMillis) implements AgentMessage {}
 
+  /** The agent is leaving for a collector with this higher epoch. */
+  @JsonTypeName("superseded")
+  record Superseded(long epoch) implements AgentMessage {}
+
   /** A message that only a newer agent knows. */
   @JsonTypeName("unknown")
   record Unknown() implements AgentMessage {}

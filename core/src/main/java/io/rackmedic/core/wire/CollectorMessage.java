@@ -37,6 +37,10 @@ public sealed interface CollectorMessage {
   @JsonTypeName("alive")
   record Alive() implements CollectorMessage {}
 
+  /** Another collector leads. A welcome follows if this one takes over. */
+  @JsonTypeName("standby")
+  record StandingBy() implements CollectorMessage {}
+
   /**
    * Asks for one action, on one boot of the node, before a moment in its time since boot.
    *

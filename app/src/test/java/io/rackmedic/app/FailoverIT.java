@@ -1,0 +1,227 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rackmedic.collector.store.Election;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.simulator.SimulatedPorts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Two collectors on real PostgreSQL and real Slurm, and a real agent whose GPU reset waits to be
+ * let go.
+ */
+class FailoverIT extends ClusterTestBase {
+  private static final String NODE = "gpu001";
+  private static final String SETTINGS =
+      "automation: auto\n"
+          + "schedulerPoll: 1s\n"
+          + "ladders: {gpu-reset: {tests: []}}\n"
+          + "treatments: {probation: 1s}\n";
+
+  /** After the reset the Xid is raised again, as info. */
+  private static final List<String> STORY =
+      List.of(
+          "enrolled",
+          "finding-raised",
+          "proposed",
+          "draining",
+          "repair-ordered",
+          "finding-raised",
+          "probation",
+          "repair-ended",
+          "returned");
+
+  private static final Duration TAKEOVER = Duration.ofSeconds(15);
+
+  private static PostgresLab postgres;
+  private static SlurmLab slurm;
+
+  private Cluster second;
+  private Cable toDatabase;
+  private Program leader;
+  private Tree tree;
+
+  enum Death {
+    KILLED,
+    PAUSED,
+    CUT_OFF
+  }
+
+  @BeforeAll
+  static void startServers(@TempDir Path shared) throws Exception {
+    postgres = new PostgresLab();
+    slurm = new SlurmLab(shared);
+  }
+
+  @AfterAll
+  static void stopServers() {
+    Optional.ofNullable(postgres).ifPresent(PostgresLab::close);
+    Optional.ofNullable(slurm).ifPresent(SlurmLab::close);
+  }
+
+  @BeforeEach
+  void startPair() throws Exception {
+    tree = tree(NODE, 1, 1);
+    tree.install(
+        "/usr/bin/nvidia-smi",
+        """
+        [ "$1" = --gpu-reset ] || exit 0
+        echo "$@" >> resets
+        for _ in $(seq 550); do [ -e go ] && break; sleep 0.1; done
+        """);
+    String database = postgres.createDatabase("");
+    toDatabase = new Cable(postgres.port());
+    leader =
+        cluster.startCollector(
+            SETTINGS + slurm.settings() + postgres.settings(toDatabase.port(), database));
+    second = cluster.beside("second");
+    second.startCollector(
+        SETTINGS + slurm.settings() + postgres.settings(postgres.port(), database));
+    cluster
+        .startAgent(
+            NODE,
+            tree,
+            Map.of("RACKMEDIC_DEBOUNCE", "0"),
+            second.agentAddress() + "," + cluster.agentAddress())
+        .awaitOutput("stands by");
+    cluster.awaitUp(NODE);
+  }
+
+  @AfterEach
+  void stopPair() throws IOException {
+    tree.write("/go", "");
+    toDatabase.close();
+    second.close();
+  }
+
+  private void logXid(int sequence, int code) throws IOException {
+    Files.writeString(
+        tree.at("/dev/kmsg"),
+        "4,%d,864000000000,-;NVRM: Xid (PCI:0000:18:00): %d, pid=1, name=job, text\n"
+            .formatted(sequence, code),
+        StandardOpenOption.APPEND);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Death.class)
+  void aStandbyFinishesTheRepairWithNothingLostAndNothingDoneTwice(Death death) throws Exception {
+    assertThat(second.request("GET", "/readyz", "", "").statusCode()).isEqualTo(503);
+    assertThat(second.request("GET", "/api/v1/nodes", second.adminToken(), "").body())
+        .contains("This collector is a standby. The leader is");
+    logXid(10, 119);
+    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/resets")));
+
+    long diedAt = System.nanoTime();
+    switch (death) {
+      case KILLED -> leader.kill();
+      case PAUSED -> leader.signal("STOP");
+      case CUT_OFF -> toDatabase.cut();
+    }
+    // The result goes to a leader that will never store it.
+    if (death != Death.KILLED) {
+      tree.write("/go", "");
+    }
+    second.awaitMetrics(TAKEOVER, "rackmedic_leader 1.0", "rackmedic_node_up{node=\"gpu001\"} 1");
+    System.out.println(
+        death
+            + ": the agent was with the standby after "
+            + (System.nanoTime() - diedAt) / 1_000_000
+            + " ms");
+    switch (death) {
+      case KILLED -> {
+        assertThat(slurm.describe(NODE)).startsWith("drained|rackmedic: gpu-xid 119");
+        tree.write("/go", "");
+      }
+      case PAUSED -> {
+        assertThat(
+                Program.rackmedic(
+                        folder,
+                        "status",
+                        "--url",
+                        cluster.address() + "," + second.address(),
+                        "--token-file",
+                        cluster.token(Role.ADMIN))
+                    .out())
+            .contains(NODE);
+        leader.signal("CONT");
+        cluster.awaitMetrics("rackmedic_leader 0.0");
+      }
+      case CUT_OFF -> {
+        cluster.awaitMetrics("rackmedic_leader 0.0");
+        assertThat(cluster.metrics())
+            .as("it raises no alarm for the nodes that have left it")
+            .doesNotContain("rackmedic_node_up{");
+        toDatabase.mend();
+      }
+    }
+
+    await()
+        .atMost(Cluster.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(second.history(NODE)).extracting(HistoryEntry::type).endsWith("returned"));
+    assertThat(second.history(NODE)).extracting(HistoryEntry::type).isEqualTo(STORY);
+    assertThat(second.repairs()).extracting(Repair::outcome).containsExactly(Outcome.REPAIRED);
+    assertThat(second.repairs().getFirst().steps())
+        .extracting(Step::command)
+        .containsExactly("nvidia-smi --gpu-reset -i 0000:18:00.0");
+    assertThat(Files.readAllLines(tree.at("/resets"))).hasSize(1);
+    await()
+        .during(Duration.ofSeconds(2))
+        .atMost(Cluster.PATIENCE)
+        .until(() -> slurm.takesJobs(NODE));
+  }
+
+  @Test
+  void withTheDatabaseAwayMetricsFlowAndRepairsWaitAndAStoppedLeaderHandsOverAtOnce()
+      throws Exception {
+    tree.write("/go", "");
+    postgres.stop();
+    try {
+      cluster.awaitMetrics("rackmedic_store_up 0.0");
+      logXid(10, 119);
+      tree.write(SimulatedPorts.folder(0) + "counters/port_rcv_packets", "4242");
+      cluster.awaitMetrics(
+          "rackmedic_leader 1.0",
+          "rackmedic_rdma_port_received_packets_total{node=\"gpu001\",device=\"mlx5_0\",port=\"1\"}"
+              + " 4242",
+          "rackmedic_treatment_waiting{node=\"gpu001\",guard=\"store-down\"} 1");
+      second.awaitMetrics("rackmedic_leader 0.0", "rackmedic_store_up 0.0");
+      assertThat(slurm.takesJobs(NODE)).isTrue();
+      assertThat(tree.at("/resets")).doesNotExist();
+    } finally {
+      postgres.start();
+    }
+    await()
+        .atMost(Cluster.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() ->
+            assertThat(cluster.history(NODE)).extracting(HistoryEntry::type).isEqualTo(STORY));
+
+    leader.process().destroy();
+    second.awaitMetrics(
+        Election.LAPSE.minusSeconds(2),
+        "rackmedic_leader 1.0",
+        "rackmedic_node_up{node=\"gpu001\"} 1");
+  }
+}

@@ -1,0 +1,80 @@
+package io.rackmedic.app;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rackmedic.collector.store.Election;
+import io.rackmedic.collector.store.Lease;
+import io.rackmedic.collector.store.Postgres;
+import io.rackmedic.collector.store.SqlJournal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PostgresStoreIT extends StoreContract {
+  private static PostgresLab server;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    server = new PostgresLab();
+  }
+
+  @AfterAll
+  static void stopServer() {
+    Optional.ofNullable(server).ifPresent(PostgresLab::close);
+  }
+
+  @Override
+  DataSource create() throws SQLException {
+    return server.at(server.port(), server.createDatabase("")).open();
+  }
+
+  @Test
+  void aWriterThatStalledWithTheRowLockedIsEndedAndItsWriteIsLost() throws Exception {
+    Connection stalled = kept(database.getConnection());
+    stalled.setAutoCommit(false);
+    kept(stalled.createStatement())
+        .execute(
+            "SET idle_in_transaction_session_timeout = 0; UPDATE collector SET epoch = epoch;"
+                + " INSERT INTO history VALUES (1, 'a', 0, '{}')");
+    Lease lease = kept(new Election(database, "next", this)).stand().orElseThrow();
+    opened.push(lease::release);
+    kept(new SqlJournal(database, lease)).commit(batch(entry("a", NOW, "ours")));
+    assertThatThrownBy(stalled::commit).isInstanceOf(SQLException.class);
+  }
+
+  @Test
+  void aDatabaseThatCouldLoseOrRefuseAWriteIsNotUsed() throws Exception {
+    assertThatThrownBy(
+            server.at(server.port(), server.createDatabase("ENCODING 'LATIN1' TEMPLATE template0"))
+                ::open)
+        .hasMessageContaining("ENCODING 'UTF8'");
+    assertThatThrownBy(
+            server.at(
+                    server.port(),
+                    server.createDatabase("") + "?options=-c%20synchronous_commit=off")
+                ::open)
+        .hasMessageContaining("synchronous_commit off");
+    assertThatThrownBy(server.at(server.port(), "absent")::open)
+        .hasMessageContaining("\"absent\" does not exist");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "postgresql://me:hunter2@db1/fleet",
+        "postgres://db1/fleet?user=me&password=hunter2",
+        "postgresql://me:hunter2/x@db1/fleet",
+        "host=db1 password=hunter2"
+      })
+  void aPasswordInTheUrlIsRefusedAndNotRepeated(String url) {
+    assertThatThrownBy(() -> Postgres.parse(url))
+        .hasMessageContaining("databasePasswordFile")
+        .hasMessageNotContaining("hunter2");
+  }
+}

@@ -1,0 +1,157 @@
+package io.rackmedic.collector.link;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.store.StoredToken;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.wire.Protocol;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import javax.net.ssl.KeyManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets an agent in before its WebSocket is opened, so that a stranger can send no message at all.
+ */
+public final class AgentPort {
+  private static final int HANDSHAKE_SECONDS = 30;
+
+  private final Vertx vertx;
+  private final Duration silence;
+  private final WaitingRoom waiting;
+  private volatile @Nullable Context context;
+  private @Nullable Reception reception;
+  private @Nullable Function<String, Optional<StoredToken>> standbyTokens;
+
+  public AgentPort(Vertx vertx, Duration silence) {
+    this.vertx = vertx;
+    this.silence = silence;
+    this.waiting = new WaitingRoom(vertx);
+  }
+
+  /** The caller's event loop becomes the agents'. */
+  public Future<HttpServer> listen(Address address, KeyManagerFactory identity) {
+    context = vertx.getOrCreateContext();
+    var options =
+        new HttpServerOptions()
+            .setSsl(true)
+            .setKeyCertOptions(KeyCertOptions.wrap(identity))
+            .setEnabledSecureTransportProtocols(Set.of("TLSv1.3"))
+            .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
+            .setIdleTimeout((int) silence.toSeconds() + HANDSHAKE_SECONDS)
+            .setAcceptBacklog(4096)
+            .setWebSocketClosingTimeout(1)
+            .setMaxWebSocketFrameSize(Protocol.MOST_MESSAGE_BYTES)
+            .setMaxWebSocketMessageSize(Protocol.MOST_MESSAGE_BYTES)
+            .setPerFrameWebSocketCompressionSupported(false)
+            .setPerMessageWebSocketCompressionSupported(false);
+    return vertx
+        .createHttpServer(options)
+        // Port scanners and failed handshakes are not worth a line in the log.
+        .exceptionHandler(_ -> {})
+        .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
+        .requestHandler(this::admit)
+        .listen(address.port(), address.host());
+  }
+
+  public void lead(Reception leader) {
+    requireNonNull(context)
+        .runOnContext(_ -> {
+          reception = leader;
+          waiting.showIn(leader);
+        });
+  }
+
+  public void standBy(Function<String, Optional<StoredToken>> tokens) {
+    requireNonNull(context)
+        .runOnContext(_ -> {
+          Optional.ofNullable(reception)
+              .ifPresent(former -> former.closeAll("this collector no longer leads"));
+          reception = null;
+          standbyTokens = tokens;
+        });
+  }
+
+  private void admit(HttpServerRequest request) {
+    if (!Protocol.PATH.equals(request.path())) {
+      turnAway(request, new Enrolment.Rejection(404, "this port is for Rackmedic's agents"));
+      return;
+    }
+    var claim =
+        new Enrolment.Claim(
+            requireNonNullElse(request.getHeader(Protocol.NODE_HEADER), ""),
+            Tokens.bearer(request.getHeader("Authorization")),
+            requireNonNullElse(request.getHeader(Protocol.JOIN_HEADER), ""));
+    request.pause();
+    (reception == null
+            ? Future.succeededFuture(whyNotWait(request, claim))
+            : reception.judge(claim))
+        .onSuccess(rejection ->
+            rejection.ifPresentOrElse(
+                reason -> turnAway(request, reason), () -> upgrade(request, claim)));
+  }
+
+  /** An agent with one address may be behind a balancer, and must be free to try again. */
+  private Optional<Enrolment.Rejection> whyNotWait(
+      HttpServerRequest request, Enrolment.Claim claim) {
+    Function<String, Optional<StoredToken>> tokens = standbyTokens;
+    if (tokens == null) {
+      return Optional.of(new Enrolment.Rejection(503, "the collector is starting"));
+    }
+    if (request.getHeader(Protocol.WAIT_HEADER) == null || waiting.isFull()) {
+      return Optional.of(
+          new Enrolment.Rejection(
+              503, "it is a standby. Give the agent every collector's address"));
+    }
+    return tokens
+            .apply(claim.credential())
+            .filter(token -> token.role() == Role.NODE)
+            .or(() -> tokens.apply(claim.joinSecret()).filter(token -> token.role() == Role.JOIN))
+            .isPresent()
+        ? Optional.empty()
+        : Optional.of(Enrolment.STRANGER);
+  }
+
+  /**
+   * Who leads may have changed meanwhile. The reception looks at the credential again with the
+   * hello.
+   */
+  private void upgrade(HttpServerRequest request, Enrolment.Claim claim) {
+    request
+        .toWebSocket()
+        .onFailure(_ -> request.connection().close())
+        .onSuccess(socket -> {
+          if (reception == null) {
+            waiting.seat(socket, claim);
+          } else {
+            reception.take(vertx, socket, claim);
+          }
+        });
+  }
+
+  private void turnAway(HttpServerRequest request, Enrolment.Rejection rejection) {
+    if (reception != null) {
+      reception.meters.count(
+          rejection.status() == 429 ? Meters.Rejection.FLOODING : Meters.Rejection.UNAUTHENTICATED);
+    }
+    request
+        .response()
+        .setStatusCode(rejection.status())
+        .end(rejection.reason())
+        .onComplete(_ -> request.connection().close());
+  }
+}

@@ -1,0 +1,119 @@
+package io.rackmedic.collector.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.AgentMessage;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.ServerWebSocket;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The leader's side of the agents' connections. Unless it says otherwise, a method runs on their
+ * event loop.
+ */
+public final class Reception {
+  private static final Duration HEARTBEATS_TAKEN_EVERY = Duration.ofMillis(200);
+
+  final Enrolment enrolment;
+  final Fleet fleet;
+  final SerialWorker fleetThread;
+  final Meters meters;
+  final Duration silence;
+  final Clock clock;
+
+  private final Map<String, Allowance> allowances = new HashMap<>();
+  private final Set<AgentConnection> connections = ConcurrentHashMap.newKeySet();
+  private final Map<AgentConnection, AgentMessage.Heartbeat> heartbeats = new ConcurrentHashMap<>();
+  private final Set<String> deserters = ConcurrentHashMap.newKeySet();
+
+  public Reception(
+      Enrolment enrolment,
+      Fleet fleet,
+      SerialWorker fleetThread,
+      Meters meters,
+      Duration silence,
+      Clock clock) {
+    this.enrolment = enrolment;
+    this.fleet = fleet;
+    this.fleetThread = fleetThread;
+    this.meters = meters;
+    this.silence = silence;
+    this.clock = clock;
+    fleetThread.repeat(HEARTBEATS_TAKEN_EVERY, this::takeHeartbeats);
+  }
+
+  /** Empty if it may come in. */
+  Future<Optional<Enrolment.Rejection>> judge(Enrolment.Claim claim) {
+    if (enrolment.isEnrolled(claim)) {
+      return Future.succeededFuture(
+          allowanceOf(claim.node()).mayConnect(clock.monotonic())
+              ? Optional.empty()
+              : Optional.of(
+                  new Enrolment.Rejection(429, "it has connected too often, or sent too much")));
+    }
+    Optional<Enrolment.Rejection> screened = enrolment.screen(claim);
+    return screened.isPresent()
+        ? Future.succeededFuture(screened)
+        : fleetThread
+            .ask(() -> enrolment.enrol(claim))
+            .otherwise(
+                Optional.of(
+                    new Enrolment.Rejection(
+                        503, "the collector is busy, or cannot write to its database")));
+  }
+
+  private Allowance allowanceOf(String node) {
+    return allowances.computeIfAbsent(node, _ -> new Allowance(clock.monotonic()));
+  }
+
+  AgentConnection take(Vertx vertx, ServerWebSocket socket, Enrolment.Claim claim) {
+    var connection = new AgentConnection(this, vertx, socket, claim, allowanceOf(claim.node()));
+    connections.add(connection);
+    connection.start();
+    return connection;
+  }
+
+  void ended(AgentConnection connection) {
+    connections.remove(connection);
+    fleetThread.execute(() -> fleet.closed(connection.node(), connection));
+  }
+
+  /** They are most of what agents say, and none is worth waking the fleet's thread for. */
+  void heard(AgentConnection connection, AgentMessage.Heartbeat heartbeat) {
+    heartbeats.put(connection, heartbeat);
+    deserters.remove(connection.node());
+  }
+
+  private void takeHeartbeats() {
+    for (AgentConnection connection : heartbeats.keySet()) {
+      fleet.hear(connection.node(), connection, requireNonNull(heartbeats.remove(connection)));
+    }
+  }
+
+  void desertedBy(String node) {
+    deserters.add(node);
+  }
+
+  /**
+   * Whether most agents have left for a newer leader. One that lies cannot bring that about. Any
+   * thread may ask.
+   */
+  public boolean isDeserted() {
+    return deserters.size() > connections.size();
+  }
+
+  void closeAll(String reason) {
+    connections.forEach(connection -> connection.close(reason));
+  }
+}

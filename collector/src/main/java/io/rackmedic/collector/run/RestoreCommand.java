@@ -1,0 +1,95 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.collector.store.Controls;
+import io.rackmedic.collector.store.Copy;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.core.text.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code rackmedic restore}. */
+@Command(
+    name = "restore",
+    description =
+        "Fill a new data folder or an empty PostgreSQL database from a backup. Automation starts"
+            + " stopped.")
+public final class RestoreCommand extends StoreCommand {
+  @Parameters(paramLabel = "FILE", description = "From 'rackmedic backup'. It is only read.")
+  Path file;
+
+  @Override
+  Done copy(StoreChoice store) throws IOException {
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw new BadInputException(
+          "Cannot read "
+              + file
+              + ": "
+              + (Files.exists(file) ? "it is not a readable file." : "no such file or directory."));
+    }
+    try (DataFolder _ = DataFolder.open(store.data())) {
+      if (store.postgres() == null
+          && Stream.of(Database.FILE, Database.FILE + "-wal", StoreChoice.MOVED)
+              .anyMatch(name -> Files.exists(store.data().resolve(name)))) {
+        throw new BadInputException(
+            "A collector has already used "
+                + store.data()
+                + ". Move that folder aside, or give another --data.");
+      }
+      Path upgraded = draftOf(store.sqliteFile());
+      try {
+        return new Done(
+            fill(store, upgraded),
+            "Restored",
+            store.toString(),
+            "Its tokens are those of the backup; if you have no admin token, start the collector"
+                + " once with --reset-admin-token. Automation is stopped until 'rackmedic"
+                + " automation resume'.");
+      } finally {
+        discard(upgraded);
+      }
+    }
+  }
+
+  /** Row by row, even into SQLite, so that a damaged backup shows now. */
+  private Copy.Contents fill(StoreChoice store, Path upgraded) throws IOException {
+    try (var out = Files.newOutputStream(upgraded)) {
+      Files.copy(file, out);
+    }
+    DataSource backup = open(upgraded);
+    String authority =
+        Controls.authority(backup)
+            .orElseThrow(() -> notABackup("it holds no certificate authority"));
+    if (store.postgres() != null) {
+      return Copy.between(backup, requireEmpty(store.postgres()), authority);
+    }
+    Path draft = draftOf(store.sqliteFile());
+    try {
+      Copy.Contents contents = Copy.between(backup, Database.open(draft), authority);
+      publish(draft, store.sqliteFile());
+      return contents;
+    } finally {
+      discard(draft);
+    }
+  }
+
+  private DataSource open(Path upgraded) {
+    try {
+      return Database.open(upgraded);
+    } catch (BadInputException e) {
+      throw notABackup(
+          String.valueOf(e.getMessage())
+              .replace("Cannot open " + upgraded + ": ", "")
+              .replace(". It has not been changed.", ""));
+    }
+  }
+
+  private BadInputException notABackup(String why) {
+    return new BadInputException(file + " is no backup that can be restored: " + why + ".");
+  }
+}

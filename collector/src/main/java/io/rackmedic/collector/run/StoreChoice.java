@@ -1,0 +1,85 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.store.Controls;
+import io.rackmedic.collector.store.Copy;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.Postgres;
+import io.rackmedic.core.text.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a collector keeps what it must not forget.
+ *
+ * @param postgres null for SQLite in the data folder
+ */
+public record StoreChoice(Path data, @Nullable Postgres postgres) {
+  /** Left by move-database, so that a forgotten setting cannot start a second leader. */
+  static final String MOVED = "moved";
+
+  Path sqliteFile() {
+    return data.resolve(Database.FILE);
+  }
+
+  /** With its schema up to date. */
+  DataSource open(DataFolder folder) throws IOException {
+    if (postgres == null) {
+      requireNotMoved();
+      return Database.open(sqliteFile());
+    }
+    DataSource shared = postgres.open();
+    if (Files.exists(sqliteFile()) && folder.read(MOVED).isEmpty() && Copy.isEmpty(shared)) {
+      throw new BadInputException(
+          postgres
+              + " is empty, and "
+              + data
+              + " holds a fleet. Run 'rackmedic move-database' first, or give another --data to"
+              + " start afresh.");
+    }
+    return shared;
+  }
+
+  void requireNotMoved() {
+    if (Files.exists(data.resolve(MOVED))) {
+      throw new BadInputException(
+          "The data in "
+              + data
+              + " has been moved to PostgreSQL. Set 'database', or to go back to how things stood"
+              + " then, stop every collector and delete "
+              + data.resolve(MOVED)
+              + ".");
+    }
+  }
+
+  /** None is made once tokens exist: it would lock every agent out. */
+  Authority authority(DataFolder folder, DataSource database, Instant now) throws IOException {
+    if (postgres != null && Copy.isEmpty(database)) {
+      Controls.offerAuthority(database, Authority.create(now));
+    } else if (postgres == null
+        && folder.read(Authority.FILE).isEmpty()
+        && Copy.isEmpty(database)) {
+      folder.write(Authority.FILE, Authority.create(now));
+    }
+    return Authority.of(Controls.authority(database).orElseGet(this::authorityFile));
+  }
+
+  String authorityFile() {
+    Path file = data.resolve(Authority.FILE);
+    if (!Files.exists(file)) {
+      throw Authority.missing();
+    }
+    return TextFiles.read(file, "the certificate authority");
+  }
+
+  @Override
+  public String toString() {
+    return postgres == null ? sqliteFile().toString() : postgres.toString();
+  }
+}

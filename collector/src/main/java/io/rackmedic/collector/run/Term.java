@@ -1,0 +1,153 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.api.AdminRoutes;
+import io.rackmedic.collector.api.AlertRoute;
+import io.rackmedic.collector.api.OverviewRoute;
+import io.rackmedic.collector.api.ReadRoutes;
+import io.rackmedic.collector.api.TestRoutes;
+import io.rackmedic.collector.api.WebServer;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.Scheduling;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.link.Reception;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.scheduler.Leased;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.Lease;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.time.Clock;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** All that a collector runs while it leads. It begins from the store alone, as after a restart. */
+final class Term implements AutoCloseable {
+  private static final Duration PRUNED_EVERY = Duration.ofMinutes(1);
+
+  private final Closers closers = new Closers();
+  private final Premises premises;
+  private final SqlJournal journal;
+  private final SerialWorker fleetThread;
+  private final Tokens tokens;
+  private final Fleet fleet;
+  private final WebServer web;
+  private final Reception reception;
+
+  /** The lease is null on SQLite, where the lock on the data folder keeps other collectors out. */
+  Term(Premises premises, @Nullable Lease lease, boolean resetAdminToken) throws IOException {
+    this.premises = premises;
+    CollectorConfig config = premises.config();
+    Clock clock = premises.clock();
+    try {
+      journal =
+          lease == null
+              ? new SqlJournal(premises.database(), clock.now())
+              : new SqlJournal(premises.database(), lease);
+      closers.add(journal::close);
+      var archive = new Archive(premises.database());
+      closers.add(archive::close);
+      tokens = new Tokens(journal, clock, premises.authority().pin());
+      tokens.writeFirstTokens(premises.data(), resetAdminToken);
+      var meters = new Meters();
+      fleetThread = closers.worker("fleet");
+      Scheduling scheduling =
+          config.scheduler() == null ? null : connect(config.scheduler(), lease);
+      fleet =
+          new Fleet(
+              config.rules(),
+              journal,
+              scheduling,
+              clock,
+              fleetThread,
+              config.heartbeat(),
+              premises.listener().andThen(meters::count));
+      meters.watch(fleet.board());
+      if (lease != null) {
+        meters.showLeading(true);
+      }
+      closers.add(() -> fleetThread.execute(fleet::stop));
+      fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
+      fleetThread.repeat(PRUNED_EVERY, this::prune);
+      fleetThread.execute(this::prune);
+      if (scheduling != null) {
+        SerialWorker sweeper = closers.worker("scheduler-sweep");
+        sweeper.execute(fleet::sweepScheduler);
+        sweeper.repeat(scheduling.poll(), fleet::sweepScheduler);
+      }
+      web =
+          new WebServer(
+              tokens,
+              meters,
+              new ReadRoutes(fleet.board(), archive, closers.worker("archive"), clock),
+              new AdminRoutes(fleet, tokens, fleetThread, clock),
+              new TestRoutes(fleet, fleetThread),
+              new OverviewRoute(fleet.board(), journal.epoch(), config.grafana(), clock),
+              new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
+              premises.page(),
+              config.metrics());
+      reception =
+          new Reception(
+              new Enrolment(tokens, fleet, config.diskless(), clock, config.silence()),
+              fleet,
+              fleetThread,
+              meters,
+              config.silence(),
+              clock);
+    } catch (IOException | RuntimeException e) {
+      closers.close();
+      throw e;
+    }
+  }
+
+  private Scheduling connect(CollectorConfig.SchedulerChoice choice, @Nullable Lease lease) {
+    Scheduler scheduler = choice.connect().apply(premises.clock());
+    closers.add(scheduler::close);
+    return new Scheduling(
+        lease == null ? scheduler : new Leased(scheduler, lease),
+        closers.worker("scheduler"),
+        choice.poll());
+  }
+
+  /** Each slice goes to the back of the queue. */
+  private void prune() {
+    try {
+      if (fleet.board().storeWorks()
+          && journal.prune(premises.clock().now().minus(premises.config().keep()))) {
+        fleetThread.execute(this::prune);
+      }
+    } catch (StoreException e) {
+      // The next commit reports it.
+    }
+  }
+
+  WebServer web() {
+    return web;
+  }
+
+  Reception reception() {
+    return reception;
+  }
+
+  Tokens tokens() {
+    return tokens;
+  }
+
+  FleetBoard board() {
+    return fleet.board();
+  }
+
+  void startTest(TestRequest request, String author) {
+    fleetThread.execute(() -> fleet.trials().start(request, author));
+  }
+
+  @Override
+  public void close() {
+    closers.close();
+  }
+}

@@ -1,0 +1,50 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.core.wire.Event;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FloodTest extends WardTestBase {
+  @Test
+  void aNodesOwnWordsAddOnlySoMuchHistoryADayAndAreStillActedOn() {
+    var ration = new HistoryRation();
+    Instant noon = Instant.parse("2026-01-01T12:00:00Z");
+    HistoryEntry flap = HistoryEntry.note("n1", noon, HistoryEntry.Type.FLAPPED, "");
+    List<HistoryEntry> kept =
+        IntStream.range(0, 2 * HistoryRation.A_DAY)
+            .boxed()
+            .flatMap(_ -> ration.admit(flap, noon).stream())
+            .toList();
+    assertThat(kept).hasSize(HistoryRation.A_DAY + 1);
+    assertThat(kept.getLast().summary()).contains("not recorded until midnight");
+    assertThat(ration.admit(HistoryEntry.note("n2", noon, HistoryEntry.Type.FLAPPED, ""), noon))
+        .isPresent();
+    assertThat(ration.admit(flap, noon.plus(Duration.ofHours(12)))).hasValue(flap);
+  }
+
+  @Test
+  void inALongOutageANodeKeepsItsConnectionAndStartsAfreshAfterwards() {
+    rig.start();
+    Rig.Node node = rig.connect("n1").report();
+    rig.diskFull = true;
+    IntStream.range(0, 12_000).forEach(_ -> node.event(new Event.Gap(1)));
+    node.report(Rig.NO_UVM);
+    rig.run(30);
+    assertThat(rig.view("n1").up()).isTrue();
+    assertThat(node.told).noneMatch(CollectorMessage.Ack.class::isInstance);
+
+    rig.diskFull = false;
+    rig.run(1);
+    assertThat(rig.view("n1").up())
+        .as("what it said last was passed over, so it must say it again")
+        .isFalse();
+    assertThat(((CollectorMessage.Ack) node.told.getLast()).sequence()).isLessThan(12_000);
+  }
+}

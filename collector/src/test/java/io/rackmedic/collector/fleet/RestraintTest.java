@@ -1,0 +1,126 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.node.Hold;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Where going on would undo someone's work, or leave a node in a state that nobody chose. */
+class RestraintTest extends WardTestBase {
+  private static final Job JOB = new Job("41", "ada", null);
+
+  @Test
+  void anOrderedRepairDoesNotTakeAReservationForADrain() {
+    open(1, BRISK);
+    queue.foreign.put("n1", "a maintenance reservation");
+    queue.reserved.add("n1");
+    seconds(1);
+    command(n1, new Input.Ordered("ada", ActionType.RESTART_OPENIBD, List.of()));
+    minutes(1);
+    assertThat(n1.repairs()).isEmpty();
+    assertThat(n1.care().waitsFor().reason()).contains("can still be given jobs");
+    queue.reserved.clear();
+    seconds(5);
+    assertThat(n1.repairs()).containsExactly("restart-openibd");
+  }
+
+  @Test
+  void aTestsDrainIsLiftedFromANodeThatWaitsForApproval() {
+    open(1, "");
+    n1.flap(3);
+    minutes(1);
+    rig.fleet
+        .trials()
+        .start(
+            new TestRequest(TestRequest.Kind.GPU, "n1", null, List.of(), null, null, null, null),
+            "ada");
+    seconds(10);
+    assertThat(n1.ordered).hasSize(1);
+    assertThat(n1.guard()).isEqualTo("approval");
+    assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
+  void aDrainOfOursThatTheStoreKnowsNothingOfStaysWhileAutomationIsStoppedOrADrainIsProposed() {
+    open(2, "");
+    rig.fleet.setAutomation(true, "restore", "");
+    rig.start();
+    Stream.of("n1", "n2").forEach(node -> queue.drains.put(node, "quarantined"));
+    node(2).findings.add(Patient.XID);
+    restart();
+    assertThat(queue.drains).containsOnlyKeys("n1", "n2");
+    rig.fleet.setAutomation(false, "ada", "");
+    seconds(3);
+    assertThat(queue.drains).containsOnlyKeys("n2");
+  }
+
+  @Test
+  void aNodeIsQuarantinedIfItsRepairCouldNotPutEverythingBack() {
+    open(1, AUTO + BRISK);
+    n1.answers.put(
+        ActionType.RESET_PORT,
+        ActionResult.ran(List.of(new Step("reset", 0, ""))).lacking("the hook failed: no Lustre"));
+    n1.flap(3);
+    until(n1, Treatment.Phase.QUARANTINED);
+    assertThat(n1.repairs()).containsExactly("reset-port");
+    assertThat(n1.care().treatment().verdict()).endsWith("no Lustre");
+  }
+
+  @Test
+  void aFlappingPortThatSomeoneHasDisabledIsNotEnabledAgain() {
+    open(1, AUTO + BRISK);
+    n1.flap(3);
+    n1.disabled = true;
+    n1.has(Patient.down(0));
+    until(n1, Treatment.Phase.QUARANTINED);
+    assertThat(n1.repairs()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLaterHoldOrStopHaltsAReturn(boolean hold) {
+    open(1, AUTO + BRISK);
+    queue.refusesReleases = true;
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Treatment.Phase.RETURNING);
+    seconds(2);
+    if (hold) {
+      command(n1, new Input.Held(Hold.of("ada", "keep it out", "1h", rig.now())));
+    } else {
+      rig.fleet.setAutomation(true, "ada", "");
+    }
+    queue.refusesReleases = false;
+    minutes(1);
+    assertThat(queue.drains).containsKey("n1");
+    command(n1, new Input.Released("ada"));
+    rig.fleet.setAutomation(false, "ada", "");
+    untilBack(n1);
+    assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
+  void noPodIsEvictedForARepairThatAnIncidentRulesOut() {
+    open(4, AUTO + "treatments: {mostOutShare: 100%}");
+    patients.keySet().forEach(node -> queue.jobs.put(node, List.of(JOB)));
+    n1.has(Patient.XID);
+    seconds(2);
+    assertThat(queue.evictions).contains("n1");
+    nodes(2, 4).forEach(node -> node.has(Patient.XID));
+    seconds(3);
+    queue.evictions.clear();
+    minutes(1);
+    assertThat(incidents()).hasSize(1);
+    assertThat(queue.evictions).isEmpty();
+  }
+}

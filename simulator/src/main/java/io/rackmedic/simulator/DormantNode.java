@@ -1,0 +1,91 @@
+package io.rackmedic.simulator;
+
+import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.link.Uplink;
+import io.rackmedic.agent.store.Spool;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.reading.Series;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.CollectorMessage;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/** A healthy node that says on the wire what a whole agent would, at a hundredth of the cost. */
+final class DormantNode implements Uplink.Home {
+  private static final int TICKS_BETWEEN_READINGS = 10;
+
+  private final Model model;
+  private final String bootId = UUID.randomUUID().toString();
+  private final long seed;
+  private final NodeReport report;
+  private final Map<Series, Double> readings;
+  private final Uplink uplink;
+  private long epoch;
+  private int ticks;
+
+  DormantNode(
+      String name, Model model, List<Transport> collectors, RandomGenerator random, Executor loop) {
+    this.model = model;
+    Map<String, String> parts = model.partsOf(name);
+    seed = name.hashCode();
+    report = model.reportWith(parts);
+    readings = model.readingsWith(parts);
+    ticks = random.nextInt(TICKS_BETWEEN_READINGS);
+    var spool = new Spool(new MemoryStorage(), Clock.SYSTEM.now());
+    uplink =
+        new Uplink(
+            collectors,
+            spool,
+            loop,
+            Clock.SYSTEM,
+            model.boot(),
+            random,
+            model.hello(bootId, spool.id()),
+            this);
+    publish();
+  }
+
+  String bootId() {
+    return bootId;
+  }
+
+  void tick() {
+    uplink.tick();
+    if (++ticks % TICKS_BETWEEN_READINGS == 0) {
+      publish();
+    }
+  }
+
+  private void publish() {
+    model.update(readings, seed);
+    uplink.publish(report, readings);
+  }
+
+  @Override
+  public long epoch() {
+    return epoch;
+  }
+
+  @Override
+  public void hear(CollectorMessage message) {
+    if (message instanceof CollectorMessage.Welcome welcome) {
+      epoch = Math.max(epoch, welcome.epoch());
+    }
+  }
+
+  /** Whether only a whole agent could do what the message asks. */
+  static boolean isBeyond(CollectorMessage message) {
+    return switch (message) {
+      case CollectorMessage.Welcome(_, _, var guidance) ->
+          guidance.hold() != null || guidance.drain() != null;
+      case CollectorMessage.Guidance _,
+          CollectorMessage.Order _,
+          CollectorMessage.UnreadableOrder _ ->
+          true;
+      default -> false;
+    };
+  }
+}

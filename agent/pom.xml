@@ -26,4 +26,20 @@
       <artifactId>slf4j-jdk14</artifactId>
     </dependency>
   </dependencies>
+<build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The agent runs from this jar. An open jar's index stays on the heap, and the collector's are large. -->
+          <archive>
+            <manifest>
+              <mainClass>io.rackmedic.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -16,5 +16,11 @@
       <groupId>io.rackmedic</groupId>
       <artifactId>rackmedic-agent</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -18,6 +18,8 @@ import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Protocol;
 import io.rackmedic.core.wire.Secrets;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.WebSocketConnectOptions;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -99,19 +102,42 @@ class AccessIT extends ClusterTestBase {
     Program collector = cluster.startCollector("");
     String credential = Secrets.generate();
     Peer loud = connect("loud", credential, joinToken()).says(HELLO, REPORT);
-    for (int megabyte = 0; megabyte < 27; megabyte++) {
-      loud.says("{\"type\":\"noise\",\"text\":\"" + "x".repeat(1_000_000) + "\"}");
-      Thread.sleep(100);
-    }
+    assertThat(IntStream.range(0, 200).anyMatch(_ -> isRefusedAsTooMuch(credential))).isTrue();
+    loud.says("{\"type\":\"heartbeat\",\"uptimeMillis\":1}");
     collector.awaitOutput("loud sends more than a node may");
     connect("quiet", Secrets.generate(), joinToken()).says(HELLO, REPORT);
     cluster.awaitMetrics(
         "rackmedic_node_up{node=\"quiet\"} 1", "rackmedic_node_up{node=\"loud\"} 1");
-    await()
-        .atMost(Cluster.PATIENCE)
-        .untilAsserted(() ->
-            assertThat(connect("loud", credential, joinToken()).first.join())
-                .contains("sent too much"));
+  }
+
+  @Test
+  void aPingIsNoWayAroundTheLimits() throws Exception {
+    Program collector = cluster.startCollector("");
+    var client = WebSocketTransport.client(vertx, joinToken(), 1);
+    client
+        .sockets()
+        .connect(
+            new WebSocketConnectOptions()
+                .setHost("127.0.0.1")
+                .setPort(Address.parse(cluster.agentAddress()).port())
+                .setSsl(true)
+                .setURI(Protocol.PATH)
+                .addHeader("Authorization", "Bearer " + Secrets.generate())
+                .addHeader(Protocol.NODE_HEADER, "pinger")
+                .addHeader(Protocol.JOIN_HEADER, joinToken().secret()))
+        .await()
+        .writePing(Buffer.buffer("x"))
+        .await();
+    collector.awaitOutput("Closing the connection of pinger: agents send heartbeats");
+    client.sockets().close();
+  }
+
+  private boolean isRefusedAsTooMuch(String credential) {
+    try {
+      return connect("loud", credential, joinToken()).first.join().contains("sent too much");
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    }
   }
 
   @Test

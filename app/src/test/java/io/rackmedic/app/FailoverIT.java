@@ -9,6 +9,7 @@ import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
+import io.rackmedic.core.text.Address;
 import io.rackmedic.simulator.SimulatedPorts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,10 +19,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +38,7 @@ class FailoverIT extends ClusterTestBase {
   private static final String NODE = "gpu001";
   private static final String SETTINGS =
       "automation: auto\n"
+          + "silence: 9s\n"
           + "schedulerPoll: 1s\n"
           + "ladders: {gpu-reset: {tests: []}}\n"
           + "treatments: {probation: 1s}\n";
@@ -59,13 +63,15 @@ class FailoverIT extends ClusterTestBase {
 
   private Cluster second;
   private Cable toDatabase;
+  private Cable fromAgent;
   private Program leader;
   private Tree tree;
 
   enum Death {
     KILLED,
     PAUSED,
-    CUT_OFF
+    CUT_OFF_FROM_THE_DATABASE,
+    CUT_OFF_FROM_ALL
   }
 
   @BeforeAll
@@ -95,6 +101,7 @@ class FailoverIT extends ClusterTestBase {
     leader =
         cluster.startCollector(
             SETTINGS + slurm.settings() + postgres.settings(toDatabase.port(), database));
+    fromAgent = new Cable(Address.parse(cluster.agentAddress()).port());
     second = cluster.beside("second");
     second.startCollector(
         SETTINGS + slurm.settings() + postgres.settings(postgres.port(), database));
@@ -103,7 +110,7 @@ class FailoverIT extends ClusterTestBase {
             NODE,
             tree,
             Map.of("RACKMEDIC_DEBOUNCE", "0"),
-            second.agentAddress() + "," + cluster.agentAddress())
+            second.agentAddress() + ",127.0.0.1:" + fromAgent.port())
         .awaitOutput("stands by");
     cluster.awaitUp(NODE);
   }
@@ -112,6 +119,7 @@ class FailoverIT extends ClusterTestBase {
   void stopPair() throws IOException {
     tree.write("/go", "");
     toDatabase.close();
+    fromAgent.close();
     second.close();
   }
 
@@ -123,8 +131,14 @@ class FailoverIT extends ClusterTestBase {
         StandardOpenOption.APPEND);
   }
 
+  @Test
+  void aPausedLeaderIsReplaced() throws Exception {
+    aStandbyFinishesTheRepairWithNothingLostAndNothingDoneTwice(Death.PAUSED);
+  }
+
+  @Tag("full")
   @ParameterizedTest
-  @EnumSource(Death.class)
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "PAUSED")
   void aStandbyFinishesTheRepairWithNothingLostAndNothingDoneTwice(Death death) throws Exception {
     assertThat(second.request("GET", "/readyz", "", "").statusCode()).isEqualTo(503);
     assertThat(second.request("GET", "/api/v1/nodes", second.adminToken(), "").body())
@@ -136,7 +150,8 @@ class FailoverIT extends ClusterTestBase {
     switch (death) {
       case KILLED -> leader.kill();
       case PAUSED -> leader.signal("STOP");
-      case CUT_OFF -> toDatabase.cut();
+      case CUT_OFF_FROM_THE_DATABASE -> toDatabase.cut();
+      case CUT_OFF_FROM_ALL -> Stream.of(toDatabase, fromAgent).forEach(Cable::cut);
     }
     // The result goes to a leader that will never store it.
     if (death != Death.KILLED) {
@@ -167,12 +182,12 @@ class FailoverIT extends ClusterTestBase {
         leader.signal("CONT");
         cluster.awaitMetrics("rackmedic_leader 0.0");
       }
-      case CUT_OFF -> {
+      case CUT_OFF_FROM_THE_DATABASE, CUT_OFF_FROM_ALL -> {
         cluster.awaitMetrics("rackmedic_leader 0.0");
         assertThat(cluster.metrics())
             .as("it raises no alarm for the nodes that have left it")
             .doesNotContain("rackmedic_node_up{");
-        toDatabase.mend();
+        Stream.of(toDatabase, fromAgent).forEach(Cable::mend);
       }
     }
 

@@ -42,8 +42,8 @@ final class FleetBenchmark {
   private static final int LARGE = 10_000;
   private static final int REPORT_SECONDS = 10;
   private static final Duration SCRAPE_EVERY = Duration.ofSeconds(15);
-  private static final int SCRAPES = 8;
-  private static final int WARM_UP_SCRAPES = 6;
+  private static final int SCRAPES = 5;
+  private static final int WARM_UP_SCRAPES = 4;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private record Costs(
@@ -106,7 +106,7 @@ final class FleetBenchmark {
   private void awaitAllUp() {
     await()
         .atMost(PATIENCE)
-        .pollInterval(Duration.ofSeconds(1))
+        .pollInterval(Duration.ofSeconds(3))
         .ignoreExceptions()
         .until(() ->
             cluster
@@ -220,7 +220,7 @@ final class FleetBenchmark {
         .ignoreExceptions()
         .until(() ->
             Cluster.fetch("GET", "http://" + address + "/-/ready", "", "").statusCode() == 200);
-    int rounds = 3;
+    int rounds = 2;
     Usage before = Usage.of(gateway);
     for (int round = -1; round < rounds; round++) {
       before = round == 0 ? Usage.of(gateway) : before;

@@ -5,6 +5,7 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.sql.Connection;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class Handover implements Transport {
   private final Transport transport;
   private final Runnable wake;
+  private final Set<Object> unanswered;
   private @Nullable Relay relay;
   private boolean awake;
 
-  Handover(Transport transport, Runnable wake) {
+  /** An attempt is in the set until the collector has answered it. */
+  Handover(Transport transport, Runnable wake, Set<Object> unanswered) {
+    this.unanswered = unanswered;
     this.transport = transport;
     this.wake = wake;
+  }
+
+  boolean isInUse() {
+    return relay != null && !relay.over;
   }
 
   /** The next to connect is the whole agent. */
@@ -57,6 +65,7 @@ final class Handover implements Transport {
 
     Relay(Listener first) {
       holder = first;
+      unanswered.add(this);
       connection = transport.connect(this);
     }
 
@@ -101,6 +110,7 @@ final class Handover implements Transport {
 
     @Override
     public void received(String text) {
+      unanswered.remove(this);
       if (!awake && !over) {
         CollectorMessage message = decoded(text);
         if (DormantNode.isBeyond(message)) {
@@ -121,6 +131,7 @@ final class Handover implements Transport {
 
     @Override
     public void closed(String reason) {
+      unanswered.remove(this);
       over = true;
       holder.closed(reason);
     }

@@ -11,8 +11,10 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -25,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 public final class SimulatedFleet {
   private static final int DEVICES = 8;
   private static final int AWAKE_FROM_THE_START = 64;
-  private static final int STARTED_IN_A_SECOND = 400;
+
+  /** One thread shakes hands for all, and with more at once none would finish in time. */
+  private static final int MOST_UNANSWERED = 250;
+
   private static final Duration BETWEEN_MISHAPS = Duration.ofSeconds(8);
   private static final Duration FIRST_MISHAP = Duration.ofSeconds(3);
   private static final Duration OF_A_MISHAP = Duration.ofSeconds(45);
@@ -34,6 +39,7 @@ public final class SimulatedFleet {
   private final Context context;
   private final RandomGenerator random = new SplittableRandom();
   private final List<Place> places = new ArrayList<>();
+  private final Set<Object> unanswered = new HashSet<>();
   private @Nullable Model model;
   private long turn;
 
@@ -88,8 +94,7 @@ public final class SimulatedFleet {
       } else if (number <= AWAKE_FROM_THE_START) {
         var _ = place.host();
       }
-      vertx.setPeriodic(
-          1 + number / STARTED_IN_A_SECOND * tick + random.nextLong(tick), tick, _ -> place.tick());
+      vertx.setPeriodic(1 + random.nextLong(tick), tick, _ -> place.tick());
     }
   }
 
@@ -113,13 +118,16 @@ public final class SimulatedFleet {
     Place(String name, List<Transport> collectors) {
       this.name = name;
       this.lines =
-          collectors.stream().map(collector -> new Handover(collector, this::wake)).toList();
+          collectors.stream()
+              .map(collector -> new Handover(collector, this::wake, unanswered))
+              .toList();
     }
 
     void tick() {
       if (awake != null) {
         awake.tick();
-      } else {
+      } else if (unanswered.size() < MOST_UNANSWERED
+          || lines.stream().anyMatch(Handover::isInUse)) {
         dormant =
             dormant != null
                 ? dormant

@@ -96,6 +96,7 @@ public final class AgentCommand implements Subcommand {
             .setEventLoopPoolSize(1)
             .setWorkerPoolSize(1)
             .setInternalBlockingPoolSize(2)
+            .setBlockedThreadCheckInterval(TimeUnit.MINUTES.toMillis(1))
             .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(60));
     options.getFileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
     return Vertx.vertx(options);

@@ -30,7 +30,7 @@ final class DeviceKernelLog implements KernelLog {
 
   @Override
   public void await() throws IOException {
-    Libc.awaitInput(descriptor, Duration.ofSeconds(1));
+    Libc.awaitInput(descriptor, Duration.ofSeconds(10));
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Read-only access to a host, by absolute path. Sources get nothing more, so they start nothing.
@@ -31,6 +32,14 @@ public interface HostFiles {
   Optional<FileStatus> status(String path) throws IOException;
 
   KernelLog openKernelLog() throws IOException;
+
+  /**
+   * A number that changes when a name is added to the folder or removed from it, if the host has
+   * one.
+   */
+  default OptionalLong changedAt(String folder) {
+    return OptionalLong.empty();
+  }
 
   /** Whether a network interface has been given an IP address, be it up or down. */
   default boolean hasAddress(String networkInterface) throws IOException {
@@ -57,12 +66,15 @@ public interface HostFiles {
   /** The one short line of a sysfs attribute. Empty if it is unreadable, blank or binary. */
   default Optional<String> value(String path) {
     try {
-      return new String(bytes(path, 256), ISO_8859_1)
-          .lines()
-          .findFirst()
-          .map(String::strip)
-          .filter(line ->
-              !line.isEmpty() && line.chars().allMatch(c -> c == '\t' || (c >= ' ' && c <= '~')));
+      byte[] bytes = bytes(path, 256);
+      int end = 0;
+      while (end < bytes.length && bytes[end] != '\n' && bytes[end] != '\r') {
+        end++;
+      }
+      String line = new String(bytes, 0, end, ISO_8859_1).strip();
+      return !line.isEmpty() && Texts.isPlainAscii(line.replace('\t', ' '))
+          ? Optional.of(line)
+          : Optional.empty();
     } catch (IOException e) {
       return Optional.empty();
     }

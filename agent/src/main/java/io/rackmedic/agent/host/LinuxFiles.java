@@ -3,23 +3,30 @@ package io.rackmedic.agent.host;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.text.Texts;
-import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** The files of a machine or a host tree. */
 final class LinuxFiles implements HostFiles {
   private static final int TYPE_BITS = 0170000;
+
+  private static final int PAGE_BYTES = 4096;
 
   private final RootedPaths paths;
 
@@ -29,29 +36,60 @@ final class LinuxFiles implements HostFiles {
 
   @Override
   public byte[] bytes(String path, int limit) throws IOException {
-    try (InputStream in = Files.newInputStream(paths.resolve(path))) {
+    try (InputStream in = open(path)) {
       // Not readNBytes(limit), which trusts the size that /proc and /sys make up.
-      var all = new ByteArrayOutputStream();
-      byte[] chunk = new byte[Math.min(limit, 4096)];
-      while (all.size() < limit) {
-        int count = in.read(chunk, 0, Math.min(chunk.length, limit - all.size()));
-        if (count <= 0) {
-          break;
-        }
-        all.write(chunk, 0, count);
+      byte[] all = new byte[Math.min(limit, PAGE_BYTES)];
+      int size = 0;
+      for (int count = 0; count >= 0 && size < limit; size += Math.max(0, count)) {
+        all = size < all.length ? all : Arrays.copyOf(all, (int) Math.min(limit, 2L * size));
+        count = in.read(all, size, all.length - size);
       }
-      return all.toByteArray();
+      return Arrays.copyOf(all, size);
     }
+  }
+
+  /** java.io costs half as much as java.nio, but only the latter tells one failure from another. */
+  private InputStream open(String path) throws IOException {
+    File file = paths.resolveForReading(path);
+
+    try {
+      return new FileInputStream(file);
+    } catch (FileNotFoundException e) {
+      if (isAbsent(file)) {
+        throw new NoSuchFileException(path);
+      }
+      return Files.newInputStream(paths.resolve(path));
+    }
+  }
+
+  /** As opposed to hidden by a folder that we may not enter. */
+  private static boolean isAbsent(File file) {
+    File parent = file.getParentFile();
+    return !file.exists() && (parent == null || parent.canExecute() || isAbsent(parent));
   }
 
   @Override
   public List<String> list(String folder) throws IOException {
+    File file = paths.resolveForReading(folder);
+    String[] names = file.list();
+    if (names != null || isAbsent(file)) {
+      return names == null ? List.of() : Stream.of(names).sorted().toList();
+    }
     try (Stream<Path> entries = Files.list(paths.resolve(folder))) {
       return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     } catch (IOException | UncheckedIOException e) {
       throw new IOException("cannot list " + folder + ": " + Texts.reason(e));
+    }
+  }
+
+  @Override
+  public OptionalLong changedAt(String folder) {
+    try {
+      return OptionalLong.of(paths.resolveForReading(folder).lastModified());
+    } catch (IOException e) {
+      return OptionalLong.empty();
     }
   }
 
@@ -84,13 +122,27 @@ final class LinuxFiles implements HostFiles {
   @Override
   public Optional<String> linkName(String path) {
     try {
-      Path target = Files.readSymbolicLink(paths.resolveParent(path));
+      int slash = path.lastIndexOf('/');
+      File folder = paths.resolveForReading(path.substring(0, Math.max(1, slash)));
+      if (!folder.exists()) {
+        return Optional.empty();
+      }
+      Path target = Files.readSymbolicLink(folder.toPath().resolve(path.substring(slash + 1)));
       // A target that ends in dots has its name only once it has been followed.
       Path named =
           target.endsWith("..") || target.endsWith(".") ? paths.resolve(path).toRealPath() : target;
       return Optional.ofNullable(named.getFileName()).map(Path::toString);
-    } catch (IOException e) {
+    } catch (IOException | InvalidPathException e) {
       return Optional.empty();
+    }
+  }
+
+  @Override
+  public boolean exists(String path) {
+    try {
+      return paths.resolveForReading(path).exists();
+    } catch (IOException e) {
+      return false;
     }
   }
 

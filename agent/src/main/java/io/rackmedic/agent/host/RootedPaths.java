@@ -2,19 +2,29 @@ package io.rackmedic.agent.host;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
 final class RootedPaths {
   private static final int MOST_LINKS = 40;
 
+  private static final int MOST_REMEMBERED = 2048;
+  private static final Duration REMEMBERED_FOR = Duration.ofMinutes(1);
+
   private final Path root;
+  private final Map<String, Known> plainPaths = new ConcurrentHashMap<>();
+
+  private record Known(File file, boolean existed, long seenAtNanos) {}
 
   RootedPaths(Path root) {
     try {
@@ -44,6 +54,33 @@ final class RootedPaths {
     } catch (InvalidPathException e) {
       throw new IOException("not a valid path", e);
     }
+  }
+
+  /**
+   * Paths that no link is part of are remembered for a while, or each poll of a tree would look at
+   * every component again. Nothing is changed or run by such a path.
+   */
+  File resolveForReading(String path) throws IOException {
+    if (!isTree()) {
+      return new File(path);
+    }
+    Known known = plainPaths.get(path);
+    if (known != null
+        && System.nanoTime() - known.seenAtNanos() < REMEMBERED_FOR.toNanos()
+        && (known.existed() || !known.file().exists())) {
+      return known.file();
+    }
+    File real = resolve(path).toFile();
+    if (plainPaths.size() >= MOST_REMEMBERED) {
+      plainPaths.clear();
+    }
+    plainPaths.compute(
+        path,
+        (_, _) ->
+            real.getPath().equals(root + path)
+                ? new Known(real, real.exists(), System.nanoTime())
+                : null);
+    return real;
   }
 
   /**

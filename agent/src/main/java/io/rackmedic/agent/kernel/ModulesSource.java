@@ -23,6 +23,7 @@ public final class ModulesSource implements Source<Modules> {
 
   private final HostFiles files;
   private @Nullable Modules last;
+  private Optional<String> lastSoundTable = Optional.empty();
 
   public ModulesSource(HostFiles files) {
     this.files = files;
@@ -45,16 +46,20 @@ public final class ModulesSource implements Source<Modules> {
 
   @Override
   public Modules read() throws IOException {
+    Optional<String> table = files.optionalText("/proc/modules");
+    if (last != null && table.isPresent() && table.equals(lastSoundTable)) {
+      return last;
+    }
     var changing = new HashSet<String>();
-    Set<String> listed = listed(changing::add);
+    Set<String> listed = listed(table, changing::add);
     if (last == null || !last.listed().equals(listed) || !last.changing().equals(changing)) {
       last = new Modules(listed, Set.copyOf(changing), builtIn(listed), versions());
     }
     return last;
   }
 
-  private Set<String> listed(Consumer<String> changing) throws IOException {
-    Optional<String> table = files.optionalText("/proc/modules");
+  private Set<String> listed(Optional<String> table, Consumer<String> changing) throws IOException {
+    lastSoundTable = table;
     List<Matcher> lines =
         table.orElse("").lines().filter(line -> !line.isBlank()).map(LINE::matcher).toList();
     var names = new HashSet<String>();
@@ -68,6 +73,7 @@ public final class ModulesSource implements Source<Modules> {
         });
     if (names.isEmpty() || names.size() < lines.size()) {
       // The table is absent or damaged, and a module must not go missing because of that.
+      lastSoundTable = Optional.empty();
       List<String> inSysfs = files.list("/sys/module");
       if (inSysfs.isEmpty() && names.isEmpty() && (table.isEmpty() || !lines.isEmpty())) {
         throw new IOException("neither /proc/modules nor /sys/module can be read");

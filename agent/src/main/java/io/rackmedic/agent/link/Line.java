@@ -80,6 +80,14 @@ final class Line {
         Duration.ofMillis(Math.clamp(heartbeatMillis, 1000, 600_000));
   }
 
+  /**
+   * Whether to send the next heartbeat now, with some readings, so that the two wake the collector
+   * once.
+   */
+  boolean takeHeartbeatAlong() {
+    return attempt != null && attempt.beatsAlong();
+  }
+
   void send(AgentMessage message) {
     if (attempt != null && attempt.connection != null) {
       attempt.connection.send(Json.write(message));
@@ -120,6 +128,7 @@ final class Line {
     private @Nullable Duration heartbeat;
     private Duration heardAt = startedAt;
     private Duration beatAt = startedAt;
+    private boolean beatWentAlong;
 
     @Override
     public void opened() {
@@ -156,9 +165,30 @@ final class Line {
         return false;
       }
       boolean due =
-          heartbeat != null && now.minus(beatAt).compareTo(heartbeat.minusMillis(500)) >= 0;
-      beatAt = due ? now : beatAt;
+          heartbeat != null
+              && now.minus(beatAt)
+                      .compareTo(
+                          beatWentAlong
+                              ? heartbeat.plus(heartbeat.dividedBy(8))
+                              : heartbeat.minusMillis(500))
+                  >= 0;
+      if (due) {
+        beatAt = now;
+        beatWentAlong = false;
+      }
       return due;
+    }
+
+    boolean beatsAlong() {
+      Duration now = clock.monotonic();
+      boolean near =
+          heartbeat != null
+              && (!beatWentAlong || now.minus(beatAt).compareTo(heartbeat.dividedBy(2)) >= 0);
+      if (near) {
+        beatAt = now;
+        beatWentAlong = true;
+      }
+      return near;
     }
 
     private void receive(String text) {

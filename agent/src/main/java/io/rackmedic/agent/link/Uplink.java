@@ -179,7 +179,14 @@ public final class Uplink {
       if (report == null) {
         return;
       }
-      encoder.encode(readings).ifPresent(line::send);
+      encoder
+          .encode(readings)
+          .ifPresent(changed -> {
+            line.send(changed);
+            if (changed.series() == null && line.takeHeartbeatAlong()) {
+              line.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
+            }
+          });
       sendEvents();
       // A report must never overtake the events that led up to it.
       if (spool.after(sentSequence).isEmpty() && !report.equals(sentReport)) {

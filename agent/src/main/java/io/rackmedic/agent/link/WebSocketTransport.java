@@ -12,6 +12,8 @@ import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
+import io.vertx.core.net.JdkSSLEngineOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
 import io.vertx.core.net.TrustOptions;
 import java.sql.Connection;
 import java.util.List;
@@ -32,6 +34,7 @@ public record WebSocketTransport(
     boolean oneOfSeveral)
     implements Transport {
   private static final int DEADLINE_MILLIS = 30_000;
+  private static final int MOST_WITH_JDK_TLS = 100;
   private static final int MOST_QUEUED_BYTES = 4 * Protocol.MOST_MESSAGE_BYTES;
 
   /** Holds on to Vert.x too, which shuts itself down once nothing refers to it. */
@@ -52,10 +55,14 @@ public record WebSocketTransport(
 
   /** A client that believes only the token's collector. Simulated nodes share one. */
   public static Client client(Vertx vertx, JoinToken token, int connections) {
+    // With the JDK's TLS, one thread could not shake hands for a whole simulated fleet.
+    boolean nativeTls = connections > MOST_WITH_JDK_TLS && OpenSSLEngineOptions.isAvailable();
     return new Client(
         vertx,
         vertx.createWebSocketClient(
             new WebSocketClientOptions()
+                .setSslEngineOptions(
+                    nativeTls ? new OpenSSLEngineOptions() : new JdkSSLEngineOptions())
                 .setSsl(true)
                 .setTrustOptions(TrustOptions.wrap(new PinnedAuthority(token.authorityPin())))
                 .setVerifyHost(false)

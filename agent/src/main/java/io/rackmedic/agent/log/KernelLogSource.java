@@ -61,7 +61,7 @@ public final class KernelLogSource implements Source<LogReading> {
 
   @Override
   public Cadence cadence() {
-    return Cadence.FAST;
+    return followed ? Cadence.MEDIUM : Cadence.FAST;
   }
 
   @Override

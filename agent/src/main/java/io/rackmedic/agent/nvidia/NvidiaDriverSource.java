@@ -4,6 +4,7 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.kernel.DeviceNodes;
+import io.rackmedic.agent.kernel.NodeWatch;
 import io.rackmedic.agent.sense.Source;
 import java.io.IOException;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   private static final int READS_BETWEEN_INVENTORIES = 60;
 
   private final HostFiles files;
+  private final NodeWatch watch;
   // These files call into the driver and take its lock, so they are not read each second.
   private Map<String, NvidiaDriver.DriverGpu> gpus = Map.of();
   private Map<String, String> parameters = Map.of();
@@ -30,6 +32,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
 
   public NvidiaDriverSource(HostFiles files) {
     this.files = files;
+    this.watch = new NodeWatch(files, List.of("/dev", Nvml.OPERATOR_ROOT + "/dev"));
   }
 
   @Override
@@ -57,6 +60,11 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   }
 
   @Override
+  public void forget() {
+    watch.forget();
+  }
+
+  @Override
   public NvidiaDriver read() throws IOException {
     boolean operator = isManagedByOperator(files);
     if (!files.exists(PROCFS) || !files.exists("/sys/module/nvidia")) {
@@ -78,13 +86,14 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
     if (!identity.equals(inventoriedAs) || reads++ % READS_BETWEEN_INVENTORIES == 0) {
       inventory(addresses);
       inventoriedAs = identity;
+      watch.forget();
     }
     List<NvidiaDriver.DriverGpu> known = List.copyOf(gpus.values());
     return new NvidiaDriver(
         true,
         version,
         known,
-        NvidiaNodes.survey(files, known, parameters, operator),
+        watch.look(() -> NvidiaNodes.survey(files, known, parameters, operator)),
         !"0".equals(parameters.get("ModifyDeviceFiles")),
         operator);
   }

@@ -63,6 +63,9 @@ public final class NvmlSource implements Source<NvmlReading> {
     if (context.held().getAsBoolean()) {
       return closed("the node is on hold");
     }
+    if (!open) {
+      driverSource.forget();
+    }
     NvidiaDriver driver = driverSource.read();
     if (!driver.loaded()) {
       return closed("the nvidia module is not loaded");

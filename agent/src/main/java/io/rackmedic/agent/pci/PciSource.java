@@ -31,6 +31,10 @@ public final class PciSource implements Source<PciBus> {
   // A large node has hundreds of functions, and what each one is never changes.
   private final Map<String, Identity> identities = new HashMap<>();
 
+  private final Map<String, PciDevice.Role> rolesByAddress = new HashMap<>();
+
+  private final Map<String, PciDevice.Link> links = new HashMap<>();
+
   private record Identity(int vendor, int deviceId, int pciClass) {}
 
   public PciSource(HostFiles files, PciRoles roles) {
@@ -60,6 +64,8 @@ public final class PciSource implements Source<PciBus> {
       throw new IOException("/sys is not mounted");
     }
     identities.keySet().retainAll(Set.copyOf(addresses));
+    rolesByAddress.keySet().retainAll(identities.keySet());
+    links.keySet().retainAll(identities.keySet());
     var devices = new ArrayList<PciDevice>();
     var unidentified = new ArrayList<String>();
     for (String address : addresses) {
@@ -148,11 +154,14 @@ public final class PciSource implements Source<PciBus> {
   private PciDevice describe(
       String address, PciDevice.Kind kind, Identity identity, @Nullable String driver) {
     PciDevice.Role role =
-        kind == PciDevice.Kind.MELLANOX_ADAPTER
-            ? roles.ofAdapter(address)
-            : roles.isVirtualFunction(address)
-                ? PciDevice.Role.VIRTUAL_FUNCTION
-                : PciDevice.Role.NORMAL;
+        rolesByAddress.computeIfAbsent(
+            address,
+            _ ->
+                kind == PciDevice.Kind.MELLANOX_ADAPTER
+                    ? roles.ofAdapter(address)
+                    : roles.isVirtualFunction(address)
+                        ? PciDevice.Role.VIRTUAL_FUNCTION
+                        : PciDevice.Role.NORMAL);
     var unread =
         new PciDevice(
             address, kind, identity.deviceId(), identity.pciClass(), role, driver, null, null);
@@ -179,10 +188,17 @@ public final class PciSource implements Source<PciBus> {
                 .flatMap(text -> Numbers.small(text, WIDEST_LINK))
                 .orElse(0);
     int current = lanes.apply("current_link_width");
-    return current == 0
-        ? null
-        : new PciDevice.Link(
-            current, lanes.apply("max_link_width"), lanes.apply("../max_link_width"));
+    // What the two ends could do matters only when the link has changed, or is narrower.
+    return links.compute(
+        address,
+        (_, known) ->
+            current == 0
+                ? null
+                : new PciDevice.Link(current, current, current).equals(known)
+                        || new PciDevice.Link(current, current, 0).equals(known)
+                    ? known
+                    : new PciDevice.Link(
+                        current, lanes.apply("max_link_width"), lanes.apply("../max_link_width")));
   }
 
   /** Reading the configuration space would wake it. */

@@ -3,6 +3,7 @@ package io.rackmedic.agent.rdma;
 import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.DeviceNodes;
+import io.rackmedic.agent.kernel.NodeWatch;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.finding.Severity;
@@ -17,9 +18,11 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
   private static final String NODES = "/dev/infiniband/";
 
   private final HostFiles files;
+  private final NodeWatch watch;
 
   public RdmaNodesSource(HostFiles files) {
     this.files = files;
+    this.watch = new NodeWatch(files, List.of("/dev/infiniband"));
   }
 
   @Override
@@ -37,13 +40,22 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
     return Cadence.FAST;
   }
 
-  /** The modes are those of rdma-core's udev rules. */
+  @Override
+  public void forget() {
+    watch.forget();
+  }
+
   @Override
   public RdmaNodes read() throws IOException {
+    return new RdmaNodes(watch.look(this::survey));
+  }
+
+  /** The modes are those of rdma-core's udev rules. */
+  private DeviceNodes survey() throws IOException {
     List<String> verbs = devicesIn(VERBS);
     List<String> mad = devicesIn(MAD);
     if (verbs.isEmpty() && mad.isEmpty()) {
-      return new RdmaNodes(DeviceNodes.NONE);
+      return DeviceNodes.NONE;
     }
     var survey = new DeviceNodes.Survey(files);
     verbs.forEach(name ->
@@ -65,7 +77,7 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
       survey.expectFromSysfs(
           NODES + "rdma_cm", CONNECTION_MANAGER, "misc", Ownership.EVERYONE, Severity.DEGRADED);
     }
-    return new RdmaNodes(survey.done());
+    return survey.done();
   }
 
   private List<String> devicesIn(String folder) throws IOException {

@@ -61,6 +61,11 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   }
 
   @Override
+  public void forget() {
+    reads = 0;
+  }
+
+  @Override
   public RdmaPorts read() throws IOException {
     List<String> names = files.list(Adapter.CLASS);
     boolean inventory =
@@ -94,6 +99,15 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
     }
     String folder = adapter.portFolder(number);
     PortState state = numbered(folder + "state", PortState.values());
+    // A link that stays up keeps its rate. One that has trained again unseen shows at the next
+    // inventory.
+    if (earlier != null
+        && earlier.isActive()
+        && earlier.state() == state
+        && earlier.rate() != null
+        && earlier.physical() != null) {
+      return earlier;
+    }
     PhysicalState physical = numbered(folder + "phys_state", PhysicalState.values());
     PortRate rate =
         state != null && state.isActive()

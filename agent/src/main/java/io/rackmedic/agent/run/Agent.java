@@ -58,6 +58,8 @@ public final class Agent {
   // A slow first read should not make the node "unknown" at each start, nor a hung one hide it.
   private static final int TICKS_TO_WAIT_FOR_SOURCES = 3;
   private static final int TICKS_BETWEEN_REVIEWS = 5;
+  // A little longer than telemetry takes to bring one about.
+  private static final int TICKS_BETWEEN_QUIET_REVIEWS = 12;
 
   private final Executor loop;
   private final Clock clock;
@@ -81,6 +83,7 @@ public final class Agent {
   private List<BlindSpot> blindSpots = List.of();
   private boolean wasHeld;
   private long ticks;
+  private long reviewedAtTick;
   private boolean reviewQueued;
 
   public Agent(AgentConfig config, Surroundings around) {
@@ -166,8 +169,12 @@ public final class Agent {
       scripts.tick();
     }
     // Time alone can end a debounce or a grace, or age the evidence.
+    boolean quiet =
+        tracker.open().isEmpty() && drain == null && desk.busyWith() == null && !wasHeld;
     if (tracker.hasSuspects()
-        || ticks % TICKS_BETWEEN_REVIEWS == 0
+        || (quiet
+            ? ticks - reviewedAtTick >= TICKS_BETWEEN_QUIET_REVIEWS
+            : ticks % TICKS_BETWEEN_REVIEWS == 0)
         || ticks == TICKS_TO_WAIT_FOR_SOURCES) {
       reviewSoon();
     }
@@ -280,6 +287,7 @@ public final class Agent {
     if (held != wasHeld) {
       wasHeld = held;
       poller.readAll();
+      reviewSoon();
       if (held) {
         desk.cancel();
       } else {
@@ -304,6 +312,7 @@ public final class Agent {
     if (ticks < TICKS_TO_WAIT_FOR_SOURCES && !poller.allAnswered()) {
       return;
     }
+    reviewedAtTick = ticks;
     var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
     // Without a collector nobody would take the word back.
     verdict.update(desk.disruption(), uplink.isConnected() ? drain : null, snapshot.sinceBoot());

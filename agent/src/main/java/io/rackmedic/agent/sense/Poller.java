@@ -162,10 +162,14 @@ public final class Poller {
 
     private void start() {
       var call = new Call(source);
+      boolean afresh = stale;
       inFlight = call;
       readWanted = false;
       ticksSinceStart = 0;
       workers.execute(() -> {
+        if (afresh) {
+          call.source.forget();
+        }
         SourceState result = SourceState.read(call.source);
         loop.execute(() -> finish(call, result));
       });

@@ -25,6 +25,12 @@ public interface Source<T> {
   /** May block, even for ever. It fails as a whole only if nothing of use could be read. */
   T read() throws IOException;
 
+  /**
+   * The next read must take no shortcut, because it judges a repair. Called on the thread that will
+   * read.
+   */
+  default void forget() {}
+
   /** What a read that has not returned is waiting for. Called from another thread. */
   default Activity activity() {
     return new Activity(name(), "reading " + name(), 1);

@@ -3,6 +3,7 @@ package io.rackmedic.collector.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.metrics.Gzip;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.metrics.Scrape;
 import io.rackmedic.core.text.BadInputException;
@@ -45,7 +46,13 @@ record MetricsRoutes(FleetBoard board, Meters meters, MetricsSettings settings, 
       throw new BadInputException("'shard' is 'health' or a number. /metrics/targets lists them.");
     }
     request.response().putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-    streams.send(request, scrape);
+    if (requireNonNullElse(request.request().getHeader("Accept-Encoding"), "")
+        .matches("(?i)(.*,)?\\s*gzip\\s*(,.*)?")) {
+      request.response().putHeader("Content-Encoding", "gzip");
+      streams.send(request, new Gzip(scrape));
+    } else {
+      streams.send(request, scrape);
+    }
   }
 
   /**

@@ -30,11 +30,14 @@ public final class SeriesTable {
 
   private static final short PASSED_OVER = -1;
 
+  /** Most nodes have the same series, and a scrape is quicker the less memory it visits. */
+  private static volatile @Nullable SeriesTable latest;
+
   public static final SeriesTable EMPTY = new SeriesTable("", List.of());
 
   private final byte[] nodeLabel;
   private final byte[][] otherLabels;
-  private final short[] firstSlotOfMetric = new short[METRICS + 1];
+  private final short[] firstSlotOfMetric;
   private final short[] slotOfId;
   private final double[] values;
 
@@ -43,6 +46,7 @@ public final class SeriesTable {
   /** Metrics and labels that are not in the catalogue are passed over, and so are repeats. */
   @SuppressWarnings("EnumOrdinal") // An index into an array of the same enum's length.
   private SeriesTable(String node, List<Series> series) {
+    short[] firstSlots = new short[METRICS + 1];
     var declared = new ArrayList<Declared>();
     var seen = new HashSet<List<Object>>();
     for (int id = 0; id < series.size(); id++) {
@@ -50,13 +54,18 @@ public final class SeriesTable {
       String labels = metric == null ? "" : render(metric, series.get(id).labels());
       if (metric != null && seen.add(List.of(metric, labels))) {
         declared.add(new Declared(id, metric, labels));
-        firstSlotOfMetric[metric.ordinal() + 1]++;
+        firstSlots[metric.ordinal() + 1]++;
       }
     }
     declared.sort(Comparator.comparing(Declared::metric));
     for (int metric = 0; metric < METRICS; metric++) {
-      firstSlotOfMetric[metric + 1] += firstSlotOfMetric[metric];
+      firstSlots[metric + 1] += firstSlots[metric];
     }
+    SeriesTable other = latest;
+    firstSlotOfMetric =
+        other != null && Arrays.equals(other.firstSlotOfMetric, firstSlots)
+            ? other.firstSlotOfMetric
+            : firstSlots;
     nodeLabel = ("{" + Exposition.label("node", node)).getBytes(UTF_8);
     otherLabels = declared.stream().map(each -> shared(each.labels())).toArray(byte[][]::new);
     slotOfId = new short[series.size()];
@@ -98,6 +107,9 @@ public final class SeriesTable {
           "a node may have at most " + Protocol.MOST_SERIES + " series", null);
     }
     SeriesTable table = readings.series() == null ? this : new SeriesTable(node, readings.series());
+    if (readings.series() != null) {
+      latest = table;
+    }
     for (int i = 0; i < readings.ids().size(); i++) {
       int id = readings.ids().get(i);
       if (id < 0 || id >= table.slotOfId.length) {
@@ -126,9 +138,8 @@ public final class SeriesTable {
   /** Appends this node's lines of one metric. */
   @SuppressWarnings("EnumOrdinal")
   public void write(Metric metric, byte[] name, Lines out) {
-    for (int slot = firstSlotOfMetric[metric.ordinal()];
-        slot < firstSlotOfMetric[metric.ordinal() + 1];
-        slot++) {
+    int end = firstSlotOfMetric[metric.ordinal() + 1];
+    for (int slot = firstSlotOfMetric[metric.ordinal()]; slot < end; slot++) {
       double value = values[slot];
       if (Double.isFinite(value)) {
         out.add(name);

@@ -15,6 +15,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.ServerWebSocket;
+import io.vertx.core.http.WebSocketFrame;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.logging.Logger;
@@ -24,7 +25,7 @@ final class AgentConnection implements AgentChannel {
   private static final Logger LOG = Logger.getLogger(AgentConnection.class.getName());
   private static final short POLICY_VIOLATION = 1008;
   private static final int MOST_QUEUED_BYTES = 256 * 1024;
-  private static final int SILENCE_CHECKS = 6;
+  static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
 
   private final Reception reception;
@@ -40,7 +41,6 @@ final class AgentConnection implements AgentChannel {
   private boolean slowed;
   private boolean ended;
   private int quietChecks;
-  private long timer;
 
   AgentConnection(
       Reception reception,
@@ -60,11 +60,20 @@ final class AgentConnection implements AgentChannel {
 
   void start() {
     socket.setWriteQueueMaxSize(MOST_QUEUED_BYTES);
+    socket.frameHandler(this::charge);
     socket.textMessageHandler(this::receive);
     socket.binaryMessageHandler(_ -> cutOff(Meters.Rejection.MALFORMED, "messages must be text"));
     socket.exceptionHandler(this::fail);
     socket.closeHandler(_ -> end());
-    timer = vertx.setPeriodic(reception.silence.toMillis() / SILENCE_CHECKS, _ -> checkSilence());
+  }
+
+  /** By the frame, since pings and the pieces of an endless message are work too. */
+  private void charge(WebSocketFrame frame) {
+    if (frame.isPing()) {
+      cutOff(Meters.Rejection.MALFORMED, "agents send heartbeats, not pings");
+    } else if (!ended && !frame.isClose()) {
+      slowDown(allowance.spend(frame.binaryData().length(), reception.clock.monotonic()));
+    }
   }
 
   private void fail(Throwable error) {
@@ -77,7 +86,7 @@ final class AgentConnection implements AgentChannel {
   }
 
   /** Counts checks, not time, and only while we are listening: our own stall is not its silence. */
-  private void checkSilence() {
+  void checkSilence() {
     if (pauses == 0 && ++quietChecks > SILENCE_CHECKS) {
       cutOff(
           Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(reception.silence));
@@ -92,7 +101,7 @@ final class AgentConnection implements AgentChannel {
     if (ended) {
       return;
     }
-    slowDown(allowance.spend(text.length(), reception.clock.monotonic()));
+
     try {
       AgentMessage message = Json.read(text, AgentMessage.class);
       requireInOrder(message);
@@ -100,7 +109,7 @@ final class AgentConnection implements AgentChannel {
       switch (message) {
         case AgentMessage.Readings changed -> readings = readings.updated(claim.node(), changed);
         case AgentMessage.Unknown _ -> {}
-        case AgentMessage.Superseded _ -> reception.desertedBy(claim.node());
+        case AgentMessage.Superseded(long epoch) -> reception.superseded(claim.node(), epoch);
         case AgentMessage.Heartbeat heartbeat -> {
           write(ALIVE);
           reception.heard(this, heartbeat);
@@ -217,7 +226,7 @@ final class AgentConnection implements AgentChannel {
   private void end() {
     if (!ended) {
       ended = true;
-      vertx.cancelTimer(timer);
+
       reception.ended(this);
     }
   }

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.link;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.access.Enrolment;
@@ -17,6 +16,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -33,9 +33,9 @@ public final class AgentPort {
   private final Vertx vertx;
   private final Duration silence;
   private final WaitingRoom waiting;
-  private volatile @Nullable Context context;
+  private @Nullable Context context;
   private @Nullable Reception reception;
-  private @Nullable Function<String, Optional<StoredToken>> standbyTokens;
+  private Function<String, Optional<StoredToken>> standbyTokens = _ -> Optional.empty();
 
   public AgentPort(Vertx vertx, Duration silence) {
     this.vertx = vertx;
@@ -44,8 +44,11 @@ public final class AgentPort {
   }
 
   /** The caller's event loop becomes the agents'. */
-  public Future<HttpServer> listen(Address address, KeyManagerFactory identity) {
+  public synchronized Future<HttpServer> listen(Address address, KeyManagerFactory identity) {
     context = vertx.getOrCreateContext();
+    vertx.setPeriodic(
+        silence.toMillis() / AgentConnection.SILENCE_CHECKS,
+        _ -> Optional.ofNullable(reception).ifPresent(Reception::checkSilence));
     var options =
         new HttpServerOptions()
             .setSsl(true)
@@ -59,6 +62,11 @@ public final class AgentPort {
             .setMaxWebSocketMessageSize(Protocol.MOST_MESSAGE_BYTES)
             .setPerFrameWebSocketCompressionSupported(false)
             .setPerMessageWebSocketCompressionSupported(false);
+    // BoringSSL shakes hands several times as fast as the JDK, which counts when a whole fleet
+    // comes back.
+    if (OpenSSLEngineOptions.isAvailable()) {
+      options.setSslEngineOptions(new OpenSSLEngineOptions().setSessionCacheEnabled(false));
+    }
     return vertx
         .createHttpServer(options)
         // Port scanners and failed handshakes are not worth a line in the log.
@@ -68,22 +76,28 @@ public final class AgentPort {
         .listen(address.port(), address.host());
   }
 
+  private synchronized void onAgentsLoop(Runnable change) {
+    if (context == null) {
+      change.run();
+    } else {
+      context.runOnContext(_ -> change.run());
+    }
+  }
+
   public void lead(Reception leader) {
-    requireNonNull(context)
-        .runOnContext(_ -> {
-          reception = leader;
-          waiting.showIn(leader);
-        });
+    onAgentsLoop(() -> {
+      reception = leader;
+      waiting.showIn(leader);
+    });
   }
 
   public void standBy(Function<String, Optional<StoredToken>> tokens) {
-    requireNonNull(context)
-        .runOnContext(_ -> {
-          Optional.ofNullable(reception)
-              .ifPresent(former -> former.closeAll("this collector no longer leads"));
-          reception = null;
-          standbyTokens = tokens;
-        });
+    onAgentsLoop(() -> {
+      Optional.ofNullable(reception)
+          .ifPresent(former -> former.closeAll("this collector no longer leads"));
+      reception = null;
+      standbyTokens = tokens;
+    });
   }
 
   private void admit(HttpServerRequest request) {
@@ -108,22 +122,32 @@ public final class AgentPort {
   /** An agent with one address may be behind a balancer, and must be free to try again. */
   private Optional<Enrolment.Rejection> whyNotWait(
       HttpServerRequest request, Enrolment.Claim claim) {
-    Function<String, Optional<StoredToken>> tokens = standbyTokens;
-    if (tokens == null) {
-      return Optional.of(new Enrolment.Rejection(503, "the collector is starting"));
-    }
-    if (request.getHeader(Protocol.WAIT_HEADER) == null || waiting.isFull()) {
+
+    if (request.getHeader(Protocol.WAIT_HEADER) == null) {
       return Optional.of(
           new Enrolment.Rejection(
               503, "it is a standby. Give the agent every collector's address"));
     }
-    return tokens
-            .apply(claim.credential())
-            .filter(token -> token.role() == Role.NODE)
-            .or(() -> tokens.apply(claim.joinSecret()).filter(token -> token.role() == Role.JOIN))
-            .isPresent()
-        ? Optional.empty()
-        : Optional.of(Enrolment.STRANGER);
+    if (isKnown(claim)) {
+      return Optional.empty();
+    }
+    return standbyTokens
+            .apply(claim.joinSecret())
+            .filter(token -> token.role() == Role.JOIN)
+            .isEmpty()
+        ? Optional.of(Enrolment.STRANGER)
+        : waiting.hasRoomForUnknown()
+            ? Optional.empty()
+            : Optional.of(
+                new Enrolment.Rejection(
+                    503, "it is a standby, and has not heard of this node yet"));
+  }
+
+  private boolean isKnown(Enrolment.Claim claim) {
+    return standbyTokens
+        .apply(claim.credential())
+        .filter(token -> token.role() == Role.NODE)
+        .isPresent();
   }
 
   /**
@@ -136,7 +160,7 @@ public final class AgentPort {
         .onFailure(_ -> request.connection().close())
         .onSuccess(socket -> {
           if (reception == null) {
-            waiting.seat(socket, claim);
+            waiting.seat(socket, claim, this::isKnown);
           } else {
             reception.take(vertx, socket, claim);
           }

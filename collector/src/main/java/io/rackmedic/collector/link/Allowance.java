@@ -11,7 +11,7 @@ final class Allowance {
 
   static final long BYTES_A_SECOND = 32 << 10;
 
-  /** What a message costs however short it is, and a connection. */
+  /** What a frame costs however short it is, and a connection. */
   private static final long LEAST_BYTES = 4 << 10;
 
   private static final long CONNECTION_BYTES = 256 << 10;

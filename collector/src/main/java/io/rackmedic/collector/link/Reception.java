@@ -17,12 +17,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Logger;
 
 /**
  * The leader's side of the agents' connections. Unless it says otherwise, a method runs on their
  * event loop.
  */
 public final class Reception {
+  private static final Logger LOG = Logger.getLogger(Reception.class.getName());
   private static final Duration HEARTBEATS_TAKEN_EVERY = Duration.ofMillis(200);
 
   final Enrolment enrolment;
@@ -35,7 +37,7 @@ public final class Reception {
   private final Map<String, Allowance> allowances = new HashMap<>();
   private final Set<AgentConnection> connections = ConcurrentHashMap.newKeySet();
   private final Map<AgentConnection, AgentMessage.Heartbeat> heartbeats = new ConcurrentHashMap<>();
-  private final Set<String> deserters = ConcurrentHashMap.newKeySet();
+  private boolean toldOfNewerEpoch;
 
   public Reception(
       Enrolment enrolment,
@@ -92,7 +94,6 @@ public final class Reception {
   /** They are most of what agents say, and none is worth waking the fleet's thread for. */
   void heard(AgentConnection connection, AgentMessage.Heartbeat heartbeat) {
     heartbeats.put(connection, heartbeat);
-    deserters.remove(connection.node());
   }
 
   private void takeHeartbeats() {
@@ -101,16 +102,24 @@ public final class Reception {
     }
   }
 
-  void desertedBy(String node) {
-    deserters.add(node);
+  /** Only told, since one node's word deposes nobody. */
+  void superseded(String node, long epoch) {
+    if (!toldOfNewerEpoch) {
+      toldOfNewerEpoch = true;
+      LOG.warning(
+          node
+              + " will not follow this collector, because it has been welcomed in the later epoch "
+              + epoch);
+    }
   }
 
-  /**
-   * Whether most agents have left for a newer leader. One that lies cannot bring that about. Any
-   * thread may ask.
-   */
-  public boolean isDeserted() {
-    return deserters.size() > connections.size();
+  /** Any thread may ask. */
+  public int connected() {
+    return connections.size();
+  }
+
+  void checkSilence() {
+    connections.forEach(AgentConnection::checkSilence);
   }
 
   void closeAll(String reason) {

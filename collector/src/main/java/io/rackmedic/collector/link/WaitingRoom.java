@@ -7,9 +7,12 @@ import io.rackmedic.core.wire.Protocol;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.ServerWebSocket;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * does, so that a takeover needs no handshakes. It belongs to their event loop.
  */
 final class WaitingRoom {
-  private static final int MOST = 110_000;
+  /** Tokens bound the others. These may only have enrolled since the standby last looked. */
+  private static final int MOST_UNKNOWN = 1000;
+
   private static final int LONGEST_HELLO = 8192;
   private static final String STANDING_BY = Json.write(new CollectorMessage.StandingBy());
 
@@ -35,17 +40,26 @@ final class WaitingRoom {
 
   private final Vertx vertx;
   private final Map<String, Seat> byCredential = new HashMap<>();
+  private final Set<Seat> unknown = new HashSet<>();
 
   WaitingRoom(Vertx vertx) {
     this.vertx = vertx;
   }
 
-  boolean isFull() {
-    return byCredential.size() >= MOST;
+  boolean hasRoomForUnknown() {
+    return unknown.size() < MOST_UNKNOWN;
   }
 
-  void seat(ServerWebSocket socket, Enrolment.Claim claim) {
+  void seat(ServerWebSocket socket, Enrolment.Claim claim, Predicate<Enrolment.Claim> isKnown) {
     var seat = new Seat(socket, claim);
+    if (!isKnown.test(claim)) {
+      unknown.add(seat);
+    }
+    socket.frameHandler(frame -> {
+      if (!frame.isText() || !frame.isFinal()) {
+        dismiss(seat);
+      }
+    });
     Optional.ofNullable(byCredential.put(claim.credential(), seat)).ifPresent(this::dismiss);
     socket.textMessageHandler(text -> {
       if (seat.hello != null || text.length() > LONGEST_HELLO) {
@@ -55,14 +69,22 @@ final class WaitingRoom {
         remind(seat);
       }
     });
-    socket.binaryMessageHandler(_ -> dismiss(seat));
+
     socket.exceptionHandler(_ -> dismiss(seat));
     socket.closeHandler(_ -> vacate(seat));
-    seat.timer = vertx.setPeriodic(Protocol.STANDBY_REMINDER.toMillis(), _ -> remind(seat));
+    seat.timer =
+        vertx.setPeriodic(
+            Protocol.STANDBY_REMINDER.toMillis(),
+            _ -> {
+              if (isKnown.test(claim)) {
+                unknown.remove(seat);
+              }
+              remind(seat);
+            });
   }
 
   private void remind(Seat seat) {
-    if (seat.socket.isClosed() || seat.socket.writeQueueFull()) {
+    if (seat.hello == null || seat.socket.isClosed() || seat.socket.writeQueueFull()) {
       dismiss(seat);
     } else {
       seat.socket.writeTextMessage(STANDING_BY);
@@ -76,6 +98,7 @@ final class WaitingRoom {
 
   private void vacate(Seat seat) {
     vertx.cancelTimer(seat.timer);
+    unknown.remove(seat);
     byCredential.remove(seat.claim.credential(), seat);
   }
 

@@ -33,9 +33,15 @@ public enum NodeMetric implements NodeFamily {
       "A fading count of the treatments of a device, or of the node and its unannounced reboots.");
 
   private final String help;
+  private final String metricName = NodeFamily.super.metricName();
 
   NodeMetric(String help) {
     this.help = help;
+  }
+
+  @Override
+  public String metricName() {
+    return metricName;
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.reading.Metric;
 import io.vertx.core.buffer.Buffer;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -23,13 +24,13 @@ public final class Scrape implements Iterator<Buffer> {
 
   private record Family(String header, BiConsumer<Node, Lines> writer) {}
 
-  private record Node(NodeView view, SeriesTable readings) {}
+  private record Node(NodeView view, boolean tested, SeriesTable readings) {}
 
   private static final List<Family> HEALTH =
       Stream.of(NodeMetric.values()).map(Scrape::family).toList();
   private static final List<Family> DEVICES =
       Stream.concat(
-              Stream.of(TestMetric.values()).map(Scrape::family),
+              Stream.of(TestMetric.values()).map(Scrape::family).map(Scrape::ifTested),
               Stream.of(Metric.values()).map(Scrape::family))
           .toList();
   private static final List<Family> ALL = Stream.concat(HEALTH.stream(), DEVICES.stream()).toList();
@@ -42,7 +43,10 @@ public final class Scrape implements Iterator<Buffer> {
 
   private Scrape(List<Family> families, Stream<FleetBoard.Entry> entries) {
     this.families = families;
-    this.nodes = entries.map(entry -> new Node(entry.view(), entry.readings())).toList();
+    this.nodes =
+        entries
+            .map(entry -> new Node(entry.view(), !entry.view().tests().isEmpty(), entry.readings()))
+            .toList();
   }
 
   /** The collector's own series and each node's health, with or without those of its devices. */
@@ -92,7 +96,20 @@ public final class Scrape implements Iterator<Buffer> {
   private static Family family(NodeFamily metric) {
     return new Family(
         Exposition.header(metric.metricName(), metric.help()),
-        (node, out) -> metric.lines(node.view()).distinct().forEach(out::add));
+        (node, out) -> {
+          List<String> lines = metric.lines(node.view()).toList();
+          (lines.size() > 1 ? new LinkedHashSet<>(lines) : lines).forEach(out::add);
+        });
+  }
+
+  private static Family ifTested(Family family) {
+    return new Family(
+        family.header(),
+        (node, out) -> {
+          if (node.tested()) {
+            family.writer().accept(node, out);
+          }
+        });
   }
 
   private static Family family(Metric metric) {

@@ -42,6 +42,15 @@ public final class BackupCommand extends StoreCommand {
 
   private static DataSource source(StoreChoice store) {
     if (store.postgres() != null) {
+      if (Files.exists(store.sqliteFile())
+          && !Files.exists(store.data().resolve(StoreChoice.MOVED))) {
+        throw new BadInputException(
+            "The fleet in "
+                + store.data()
+                + " has not been moved to "
+                + store
+                + ". Leave out 'database' to back it up.");
+      }
       return store.postgres().asItIs();
     }
     store.requireNotMoved();

@@ -48,8 +48,7 @@ public final class Collector implements AutoCloseable {
               listener);
       ports = new Ports(config.silence());
       closers.add(ports::close);
-      agentAddress =
-          ports.openForAgents(config.agentListen(), authority.issueServerIdentity(clock.now()));
+
       address = ports.openForWeb(config.listen());
       if (store.postgres() == null) {
         var term = new Term(premises, null, config.resetAdminToken());
@@ -61,6 +60,9 @@ public final class Collector implements AutoCloseable {
         closers.add(succession::close);
         succession.start();
       }
+      // Last, or a whole fleet would shake hands only to be told to come back.
+      agentAddress =
+          ports.openForAgents(config.agentListen(), authority.issueServerIdentity(clock.now()));
     } catch (IOException | StoreException e) {
       close();
       throw new UnavailableException(

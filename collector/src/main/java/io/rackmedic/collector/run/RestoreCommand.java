@@ -4,10 +4,14 @@ import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
@@ -32,7 +36,7 @@ public final class RestoreCommand extends StoreCommand {
               + ": "
               + (Files.exists(file) ? "it is not a readable file." : "no such file or directory."));
     }
-    try (DataFolder _ = DataFolder.open(store.data())) {
+    try (DataFolder folder = DataFolder.open(store.data())) {
       if (store.postgres() == null
           && Stream.of(Database.FILE, Database.FILE + "-wal", StoreChoice.MOVED)
               .anyMatch(name -> Files.exists(store.data().resolve(name)))) {
@@ -43,8 +47,12 @@ public final class RestoreCommand extends StoreCommand {
       }
       Path upgraded = draftOf(store.sqliteFile());
       try {
+        Copy.Contents contents = fill(store, upgraded);
+        if (store.postgres() != null && Files.exists(store.sqliteFile())) {
+          folder.write(StoreChoice.MOVED, store + "\n");
+        }
         return new Done(
-            fill(store, upgraded),
+            contents,
             "Restored",
             store.toString(),
             "Its tokens are those of the backup; if you have no admin token, start the collector"
@@ -65,6 +73,11 @@ public final class RestoreCommand extends StoreCommand {
     String authority =
         Controls.authority(backup)
             .orElseThrow(() -> notABackup("it holds no certificate authority"));
+    try (var journal = new SqlJournal(backup, Instant.EPOCH)) {
+      var _ = List.of(journal.nodes(), journal.automation(), journal.tokens());
+    } catch (StoreException e) {
+      throw notABackup("it is damaged (" + e.getMessage() + ")");
+    }
     if (store.postgres() != null) {
       return Copy.between(backup, requireEmpty(store.postgres()), authority);
     }

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param postgres null for SQLite in the data folder
  */
 public record StoreChoice(Path data, @Nullable Postgres postgres) {
-  /** Left by move-database, so that a forgotten setting cannot start a second leader. */
+  /**
+   * Left beside an SQLite file that PostgreSQL has replaced, so that a forgotten setting cannot
+   * start a second leader.
+   */
   static final String MOVED = "moved";
 
   Path sqliteFile() {
@@ -34,16 +37,14 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
       requireNotMoved();
       return Database.open(sqliteFile());
     }
-    DataSource shared = postgres.open();
-    if (Files.exists(sqliteFile()) && folder.read(MOVED).isEmpty() && Copy.isEmpty(shared)) {
+    if (Files.exists(sqliteFile()) && folder.read(MOVED).isEmpty()) {
       throw new BadInputException(
-          postgres
-              + " is empty, and "
-              + data
-              + " holds a fleet. Run 'rackmedic move-database' first, or give another --data to"
-              + " start afresh.");
+          data
+              + " holds a fleet that is not in "
+              + postgres
+              + ". Run 'rackmedic move-database' first, or give another --data to do without it.");
     }
-    return shared;
+    return postgres.open();
   }
 
   void requireNotMoved() {

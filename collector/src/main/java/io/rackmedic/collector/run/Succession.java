@@ -7,6 +7,7 @@ import io.rackmedic.collector.store.Election;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.collector.store.StoredToken;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.Secrets;
 import java.io.IOException;
@@ -41,6 +42,7 @@ final class Succession implements AutoCloseable {
   private @Nullable Duration tokensReadAt;
   private Duration restUntil;
   private boolean resetAdminToken;
+  private int connectedWhileHeld;
   private String lastNews = "";
 
   /** The name is for the other collectors to show. */
@@ -68,6 +70,11 @@ final class Succession implements AutoCloseable {
     closers.worker("lease").repeat(RENEW_EVERY, this::renew);
     closers.add(() -> stepDown("it is stopping"));
     stand();
+    if (resetAdminToken) {
+      throw new BadInputException(
+          "Only a leader can reset the admin token. Stop every other collector, cleanly, and try"
+              + " again.");
+    }
     closers.worker("succession").repeat(LOOK_EVERY, this::look);
   }
 
@@ -87,8 +94,14 @@ final class Succession implements AutoCloseable {
     Lease held = lease;
     if (held != null && held.isLost()) {
       stepDown("another collector has taken over");
-    } else if (held != null && !held.isHeld() && term != null && term.reception().isDeserted()) {
-      stepDown("it cannot reach the database, and the agents have found another leader");
+    } else if (held != null && term != null) {
+      int connected = term.reception().connected();
+      // With the database away for all, the agents stay, and their metrics are worth serving.
+      if (held.isHeld()) {
+        connectedWhileHeld = connected;
+      } else if (connected == 0 || 2 * connected < connectedWhileHeld) {
+        stepDown("it cannot reach the database, and most agents have left");
+      }
     } else if (held == null && premises.clock().monotonic().compareTo(restUntil) >= 0) {
       try {
         stand();

@@ -47,6 +47,11 @@ final class Schema {
   }
 
   static int versionOf(Sql sql) {
+    if (sql.isPostgres()
+        && sql.query("SELECT 1 WHERE to_regclass('flyway_schema_history') IS NOT NULL", _ -> true)
+            .isEmpty()) {
+      throw new BadInputException("No collector has used that database.");
+    }
     return sql.query(
             "SELECT MAX(CAST(version AS INTEGER)) FROM flyway_schema_history", row -> row.getInt(1))
         .getFirst();

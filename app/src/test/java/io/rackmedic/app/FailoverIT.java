@@ -37,11 +37,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 class FailoverIT extends ClusterTestBase {
   private static final String NODE = "gpu001";
   private static final String SETTINGS =
-      "automation: auto\n"
-          + "silence: 9s\n"
-          + "schedulerPoll: 1s\n"
-          + "ladders: {gpu-reset: {tests: []}}\n"
-          + "treatments: {probation: 1s}\n";
+      """
+      automation: auto
+      silence: 9s
+      schedulerPoll: 1s
+      ladders: {gpu-reset: {tests: []}}
+      treatments: {probation: 1s}
+      """;
 
   /** After the reset the Xid is raised again, as info. */
   private static final List<String> STORY =

@@ -60,7 +60,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   }
 
   @Override
-  public void forget() {
+  public void dropShortcuts() {
     watch.forget();
   }
 

@@ -64,7 +64,7 @@ public final class NvmlSource implements Source<NvmlReading> {
       return closed("the node is on hold");
     }
     if (!open) {
-      driverSource.forget();
+      driverSource.dropShortcuts();
     }
     NvidiaDriver driver = driverSource.read();
     if (!driver.loaded()) {

@@ -41,7 +41,7 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
   }
 
   @Override
-  public void forget() {
+  public void dropShortcuts() {
     watch.forget();
   }
 

@@ -61,7 +61,7 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   }
 
   @Override
-  public void forget() {
+  public void dropShortcuts() {
     reads = 0;
   }
 

@@ -168,7 +168,7 @@ public final class Poller {
       ticksSinceStart = 0;
       workers.execute(() -> {
         if (afresh) {
-          call.source.forget();
+          call.source.dropShortcuts();
         }
         SourceState result = SourceState.read(call.source);
         loop.execute(() -> finish(call, result));

@@ -13,6 +13,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.ServerWebSocket;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -97,7 +98,7 @@ public final class Reception {
   }
 
   private void takeHeartbeats() {
-    for (AgentConnection connection : heartbeats.keySet()) {
+    for (AgentConnection connection : List.copyOf(heartbeats.keySet())) {
       fleet.hear(connection.node(), connection, requireNonNull(heartbeats.remove(connection)));
     }
   }

@@ -108,7 +108,7 @@ record KubeNode(
         true,
         cordonedByUs,
         foreign,
-        foreign != null && !cordoned ? true : null,
+        (foreign != null && !cordoned) ? true : null,
         jobs.isEmpty(),
         jobs,
         Standing.Power.ON,

@@ -83,7 +83,7 @@ public final class Slurm implements Scheduler {
           true,
           isOurs(),
           foreign().orElse(null),
-          foreign().isPresent() && !isClosed() ? true : null,
+          (foreign().isPresent() && !isClosed()) ? true : null,
           hasAny("idle", "down") && !hasAny("completing") && jobs.isEmpty(),
           jobs,
           power,

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Backup, restore and the move to PostgreSQL, as the docs give them; and a disk that fills. */
@@ -20,6 +21,7 @@ class BackupIT extends ClusterTestBase {
     return Program.rackmedic(folder, arguments);
   }
 
+  @Tag("full")
   @Test
   void aFleetSurvivesARestoreAndAMoveWithItsAgentsAndTokens() throws Exception {
     try (var postgres = new PostgresLab()) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The demo and the simulator, as the README starts them. */
@@ -50,6 +51,7 @@ class DemoIT extends ClusterTestBase {
     assertThat(Path.of(Texts.words(status).getLast()).getParent()).doesNotExist();
   }
 
+  @Tag("full")
   @Test
   void simulatedNodesAreHealthyHave250SeriesAndCanBeRunAgain() throws Exception {
     cluster.startCollector("");

@@ -209,6 +209,7 @@ class FailoverIT extends ClusterTestBase {
         .until(() -> slurm.takesJobs(NODE));
   }
 
+  @Tag("full")
   @Test
   void withTheDatabaseAwayMetricsFlowAndRepairsWaitAndAStoppedLeaderHandsOverAtOnce()
       throws Exception {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A real agent following a stand-in for {@code /dev/kmsg}. */
@@ -34,6 +35,7 @@ class KernelLogIT extends ClusterTestBase {
         + count;
   }
 
+  @Tag("full")
   @Test
   void aStormThroughAFifoIsCountedAndHidesNothing() throws Exception {
     Tree tree = tree("gpu01", 1, 0);

@@ -15,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -44,6 +45,7 @@ class PagingIT extends ClusterTestBase {
   private Monitoring monitoring;
 
   /** One story, because starting all of this takes longer than any part of it. */
+  @Tag("full")
   @Test
   void eachMatterPagesOnceAndAnOutsideAlertIsRepairedWithNoPage() throws Exception {
     Files.writeString(

@@ -9,6 +9,7 @@ import io.rackmedic.core.text.Address;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a large fleet relies on, at a size that is quick. bin/benchmark has the figures. */
@@ -38,6 +39,7 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.metrics()).doesNotContain("rackmedic_gpu_");
   }
 
+  @Tag("full")
   @Test
   void stalledReadersLockNobodyOutAndADormantNodeWakesForAnOrder() throws Exception {
     cluster.startCollector("");

@@ -7,6 +7,7 @@ import io.rackmedic.core.api.Standing;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
     return new SlurmLab(folder);
   }
 
+  @Tag("full")
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aNodeThatFlapsUnderAJobIsDrainedLeftAloneRepairedTestedAndReturned(

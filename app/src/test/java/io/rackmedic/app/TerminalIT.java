@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The command line as a person uses it: at a terminal, in a shell and with hostlists. */
@@ -41,6 +42,7 @@ class TerminalIT extends ClusterTestBase {
         "/dev/null");
   }
 
+  @Tag("full")
   @Test
   void aFleetIsWatchedRepairedAndListed() throws Exception {
     Needs.programs("script", "bash");

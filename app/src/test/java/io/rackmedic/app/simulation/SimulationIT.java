@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,7 @@ class SimulationIT {
     assertThatCode(new World(seed, store, List.of(Guard.values()))::run).doesNotThrowAnyException();
   }
 
+  @Tag("full")
   @ParameterizedTest
   @EnumSource(Guard.class)
   void takingAGuardAwayIsNoticed(Guard guard) {

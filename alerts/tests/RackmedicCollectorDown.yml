@@ -28,6 +28,16 @@ tests:
     alert_rule_test:
       - {eval_time: 7m, alertname: RackmedicCollectorDown, exp_alerts: []}
 
+  - name: quiet once a standby has taken over, and for a shard
+    interval: 1m
+    input_series:
+      - {series: 'up{job="rackmedic",instance="head01:9477"}', values: 1 0x60}
+      - {series: 'up{job="rackmedic",instance="head02:9477"}', values: 1x60}
+      - {series: 'rackmedic_leader{job="rackmedic",instance="head02:9477"}', values: 0 0 1x60}
+      - {series: 'up{job="rackmedic",instance="other:9477",cluster="b",shard="0"}', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: RackmedicCollectorDown, exp_alerts: []}
+
   - name: missing data
     interval: 1m
     input_series: []

@@ -27,7 +27,6 @@ tests:
       - {series: 'rackmedic_leader{job="rackmedic",instance="head02:9477"}', values: 0 0 1x60}
     alert_rule_test:
       - {eval_time: 8m, alertname: RackmedicNoLeader, exp_alerts: []}
-      - {eval_time: 8m, alertname: RackmedicCollectorDown, exp_alerts: []}
 
   - name: missing data
     interval: 1m

@@ -12,7 +12,6 @@ tests:
       - {series: 'rackmedic_leader{job="rackmedic",instance="head02:9477"}', values: 1x60}
     alert_rule_test:
       - {eval_time: 9m, alertname: RackmedicScrapeFails, exp_alerts: []}
-      - {eval_time: 11m, alertname: RackmedicCollectorDown, exp_alerts: []}
       - eval_time: 11m
         alertname: RackmedicScrapeFails
         exp_alerts:

@@ -30,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Tokens, enrolment and hostile peers, against a real collector. */
@@ -97,6 +98,7 @@ class AccessIT extends ClusterTestBase {
     return peer;
   }
 
+  @Tag("full")
   @Test
   void anAgentThatFloodsIsSlowedDownAndOthersAreStillHeard() throws Exception {
     Program collector = cluster.startCollector("");
@@ -219,6 +221,7 @@ class AccessIT extends ClusterTestBase {
     cluster.awaitUp("gpu01");
   }
 
+  @Tag("full")
   @Test
   void aDisklessNodeReclaimsItsNameOnceTheOldConnectionIsDeadAndKeepsItsHold() throws Exception {
     cluster.startCollector("diskless: gpu[01-04]\nsilence: 3s");

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 
 /** The demo and the simulator, as the README starts them. */
 class DemoIT extends ClusterTestBase {
+  @Tag("full")
   @Test
   void theDemoPlaysItsStoriesFillsEveryDashboardAndCleansUp() throws Exception {
     Program demo = cluster.start(Map.of(), Program.RACKMEDIC, "demo", "--port", "0");

@@ -61,6 +61,7 @@ class KernelLogIT extends ClusterTestBase {
     cluster.awaitMetrics("rackmedic_kernel_log_lost_records_total{node=\"gpu01\"} 10");
   }
 
+  @Tag("full")
   @Test
   void aRestartedAgentNeitherCountsAgainNorForgetsWhatTheKernelHasOverwritten() throws Exception {
     Tree tree = tree("gpu01", 1, 0);

@@ -7,6 +7,7 @@ import io.rackmedic.core.action.ActionResult;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,6 +71,7 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
     }
   }
 
+  @Tag("full")
   @Test
   void theOperandsArePausedForAnApprovedResetAndRestored(@TempDir Path folder) throws Exception {
     lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "=true");

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From a broken host tree through real processes to a real Prometheus. */
@@ -73,6 +74,7 @@ class MainLoopIT extends ClusterTestBase {
     cluster.awaitMetrics(Duration.ofSeconds(2), series + 1);
   }
 
+  @Tag("full")
   @Test
   void aSilentNodeStaysDownWithoutReadingsAcrossARestart() throws Exception {
     Tree tree = tree("gpu01", 0, 1);
@@ -101,6 +103,7 @@ class MainLoopIT extends ClusterTestBase {
   }
 
   /** Vert.x closes whatever the garbage collector finds unused. */
+  @Tag("full")
   @Test
   void bothEndsStillConnectAfterAFullGarbageCollection() throws Exception {
     Program collector = cluster.startCollector("silence: 3s");

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,6 +89,7 @@ class ProbeIT extends ClusterTestBase {
     assertThat(run.exitCode()).isEqualTo(3);
   }
 
+  @Tag("full")
   @Test
   void scheduledResultsBecomeFindingsLimitationsAndFacts() throws Exception {
     tree.install(

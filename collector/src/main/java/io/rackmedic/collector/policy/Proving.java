@@ -159,6 +159,11 @@ final class Proving {
     if (Treatments.isObjected(node, Move.in(node, chart, Move.Kind.TEST, null))) {
       return false;
     }
+    // Whatever the guards say, a test that would be stopped at once must not start, or that never
+    // ends.
+    if (Wishes.isPaused(node, chart)) {
+      return false;
+    }
     node.test = new Passing.Trial(node.now(), null, "");
     node.effects.add(new Effect.StartTest(request(node, chart, kind), chart.orderedBy));
     return true;

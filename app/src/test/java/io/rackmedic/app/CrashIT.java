@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code kill -9} at the worst moments loses no event and repeats no repair. */
@@ -59,6 +60,7 @@ class CrashIT extends ClusterTestBase {
     assertThat(Files.readAllLines(tree.at("/runs"))).containsExactly("-u -c 0");
   }
 
+  @Tag("full")
   @Test
   void anAgentKilledDuringARepairReportsItAsInterruptedAndDoesNotRepeatIt() throws Exception {
     Tree tree = treeWithSlowRepair();
@@ -84,6 +86,7 @@ class CrashIT extends ClusterTestBase {
     assertThat(Files.readAllLines(tree.at("/runs"))).hasSize(1);
   }
 
+  @Tag("full")
   @Test
   void eventsSurviveTheDeathOfBothProcessesAndArriveOnce() throws Exception {
     Tree tree = tree("gpu01", 0, 3);
@@ -112,6 +115,7 @@ class CrashIT extends ClusterTestBase {
             "finding-raised mlx5_2/1");
   }
 
+  @Tag("full")
   @Test
   void spentAttemptsSurviveARestart() throws Exception {
     SimulatedHost host = SimulatedHost.of("gpu01", 1, 0);

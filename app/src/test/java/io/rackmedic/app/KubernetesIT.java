@@ -35,6 +35,7 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
     return lab.field("node/" + node, ".status.conditions[?(@.type==\"RackmedicHealthy\")].status");
   }
 
+  @Tag("full")
   @Test
   void aNodeThatFlapsIsCordonedAndItsPodIsEvictedOnlyWithinItsBudget(@TempDir Path folder)
       throws Exception {

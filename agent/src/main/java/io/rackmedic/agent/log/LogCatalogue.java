@@ -1,6 +1,5 @@
 package io.rackmedic.agent.log;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 

@@ -5,8 +5,4 @@ import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.trial.TestRules;
 
 /** All that the site has said about how its fleet is run. */
-public record Rulebook(Policy policy, TestRules tests, Incidents.Rules incidents) {
-  public static Rulebook of(Policy policy) {
-    return new Rulebook(policy, TestRules.DEFAULT, Incidents.Rules.DEFAULT);
-  }
-}
+public record Rulebook(Policy policy, TestRules tests, Incidents.Rules incidents) {}

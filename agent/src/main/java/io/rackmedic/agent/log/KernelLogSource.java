@@ -22,6 +22,7 @@ public final class KernelLogSource implements Source<LogReading> {
   private final HostFiles files;
   private final LogCatalogue catalogue;
   private final Supplier<Duration> uptime;
+  private final LogMatcher matcher;
   private final LogTally tally;
   private final byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
   // Fair, so that in a storm the follower cannot keep a poll waiting.
@@ -45,6 +46,7 @@ public final class KernelLogSource implements Source<LogReading> {
     this.files = files;
     this.catalogue = catalogue;
     this.uptime = uptime;
+    this.matcher = new LogMatcher(catalogue);
     this.tally = LogTally.ofRunningNode(catalogue, earlier.facts());
     this.counted = earlier.sequence();
   }
@@ -192,12 +194,17 @@ public final class KernelLogSource implements Source<LogReading> {
     lost += lastSequence < 0 ? 0 : Math.max(0, entry.sequence() - lastSequence - 1);
     lastSequence = entry.sequence();
     if (entry.sequence() > resumeAfter && (entry.fromKernel() || catalogue.drills())) {
-      // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
-      LogTally.Change change =
-          tally.take(
-              entry.text(), "", () -> caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
-      counted = change == LogTally.Change.NONE ? counted : Math.max(counted, entry.sequence());
-      news |= change == LogTally.Change.NEWS;
+      LogHit hit = matcher.match(entry.text()).orElse(null);
+      if (hit != null) {
+        // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
+        news |=
+            tally.take(
+                hit,
+                entry.text(),
+                "",
+                () -> caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
+        counted = Math.max(counted, entry.sequence());
+      }
     }
   }
 }

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class LogTally {
   private static final int MOST_FACTS = 512;
   private static final int LONGEST_MESSAGE = 400;
-  private static final String PROBED_GPU = "NVRM: The NVIDIA GPU ";
 
   private record Key(String rule, String device, @Nullable Integer code) {}
 
@@ -46,8 +45,6 @@ final class LogTally {
   private final LogCatalogue catalogue;
   private final boolean saved;
   private final Map<Key, Count> counts = new LinkedHashMap<>();
-  private @Nullable String probedGpu;
-  private int linesOfProbedGpu;
 
   /** In a saved log, what has once been a fault stays one, however old. */
   static LogTally ofSavedLog(LogCatalogue catalogue) {
@@ -72,33 +69,15 @@ final class LogTally {
     }
   }
 
-  /** What a message did to the facts. */
-  enum Change {
-    NONE,
-    COUNTED,
-    NEWS
-  }
-
   /**
-   * Takes one message.
+   * Takes one matched message, and says whether it is news.
    *
    * @param host empty unless the line names one
    * @param atMillis asked only if the time matters, because reading it from a saved line is slow
    */
-  Change take(String message, String host, LongSupplier atMillis) {
-    // A GPU that is lost at probe is named two lines before the line that says so.
-    linesOfProbedGpu = message.startsWith(PROBED_GPU) ? 0 : Math.min(linesOfProbedGpu + 1, 4);
-    probedGpu =
-        linesOfProbedGpu == 0
-            ? LogCatalogue.addressIn(message).orElse(null)
-            : linesOfProbedGpu > 3 ? null : probedGpu;
-    LogHit hit =
-        catalogue.match(message, message.startsWith("NVRM:") ? probedGpu : null).orElse(null);
-    if (hit == null) {
-      return Change.NONE;
-    }
+  boolean take(LogHit hit, String message, String host, LongSupplier atMillis) {
     boolean mendedSome = !hit.mends().isEmpty() && mend(hit, host);
-    return count(hit, message, host, atMillis) || mendedSome ? Change.NEWS : Change.COUNTED;
+    return count(hit, message, host, atMillis) || mendedSome;
   }
 
   private boolean mend(LogHit hit, String host) {

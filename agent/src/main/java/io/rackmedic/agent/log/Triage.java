@@ -53,6 +53,7 @@ public final class Triage {
       @Nullable LinkTestResult test) {}
 
   private final LogCatalogue catalogue;
+  private final LogMatcher matcher;
   private final LogTally tally;
   private final Verdict verdict = new Verdict(KernelLogCheck.NAME);
   private final LinkTestOutput linkTest = new LinkTestOutput();
@@ -62,6 +63,7 @@ public final class Triage {
 
   private Triage(LogSettings settings) {
     catalogue = new LogCatalogue(settings);
+    matcher = new LogMatcher(catalogue);
     tally = LogTally.ofSavedLog(catalogue);
   }
 
@@ -159,8 +161,11 @@ public final class Triage {
     if (saved != null && saved.fromUserSpace() && !catalogue.drills()) {
       userSpaceLines += catalogue.match(saved.message(), null).isPresent() ? 1 : 0;
     } else if (saved != null) {
-      recognised |=
-          tally.take(saved.message(), saved.host(), saved::millis) != LogTally.Change.NONE;
+      LogHit hit = matcher.match(saved.message()).orElse(null);
+      if (hit != null) {
+        tally.take(hit, saved.message(), saved.host(), saved::millis);
+        recognised = true;
+      }
     }
     if (!recognised && (lines <= LINES_TO_RECOGNISE || line.contains("kernel"))) {
       recognised = SavedLine.looksLikeKernelLog(line);

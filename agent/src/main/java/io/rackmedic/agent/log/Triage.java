@@ -1,11 +1,8 @@
 package io.rackmedic.agent.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rackmedic.agent.probe.LinkTestOutput;
 import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.agent.sense.Verdict;
-import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -16,14 +13,7 @@ import io.rackmedic.core.text.Texts;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.PushbackInputStream;
-import java.nio.charset.Charset;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +22,8 @@ import org.jspecify.annotations.Nullable;
  * makes no difference.
  */
 public final class Triage {
-  private static final int CHUNK_BYTES = 1 << 16;
   private static final int LINES_OF_A_LINK_TEST = 50_000;
   private static final int LINES_TO_RECOGNISE = 200_000;
-  private static final Map<String, String> OTHER_PACKINGS =
-      Map.of("fd377a58", "xz", "28b52ffd", "zstd", "425a68", "bzip2", "504b0304", "zip");
 
   /**
    * The answer of {@code rackmedic triage}.
@@ -75,7 +62,7 @@ public final class Triage {
   public static Result of(InputStream log, String name, LogSettings settings) throws IOException {
     var triage = new Triage(settings);
     try {
-      triage.read(unpack(log, name));
+      SavedLog.read(log, name, triage::take);
     } catch (EOFException | ZipException e) {
       if (!triage.recognised) {
         throw new BadInputException(name + " is a damaged gzip file: " + Texts.reason(e) + ".", e);
@@ -95,61 +82,6 @@ public final class Triage {
               + " A log can come from 'dmesg', 'journalctl -k' or syslog.");
     }
     return triage.result();
-  }
-
-  private static InputStream unpack(InputStream raw, String name) throws IOException {
-    var in = new PushbackInputStream(raw, 8);
-    byte[] start = in.readNBytes(8);
-    in.unread(start);
-    String magic = HexFormat.of().formatHex(start);
-    if (magic.startsWith("1f8b")) {
-      return new GZIPInputStream(in, CHUNK_BYTES);
-    }
-    OTHER_PACKINGS.forEach((mark, packing) -> {
-      if (magic.startsWith(mark)) {
-        throw new BadInputException(
-            name
-                + " is a "
-                + packing
-                + " file. Unpack it into 'rackmedic triage -'"
-                + (packing.equals("zip")
-                    ? ", or if it is a capture, use 'rackmedic check --capture'."
-                    : "."));
-      }
-    });
-    if (magic.equals("4c504b5348485248")) {
-      throw new BadInputException(
-          name + " is a binary journal. Use 'journalctl -k --file FILE | rackmedic triage -'.");
-    }
-    return in;
-  }
-
-  private void read(InputStream raw) throws IOException {
-    var in = new PushbackInputStream(raw, 4);
-    byte[] start = in.readNBytes(4);
-    in.unread(start);
-    var splitter = new LineSplitter(this::take);
-    try {
-      Optional<Charset> wide = TextFiles.wideCharset(start);
-      if (wide.isPresent()) {
-        readWide(new InputStreamReader(in, wide.get()), splitter);
-      } else {
-        byte[] chunk = new byte[CHUNK_BYTES];
-        for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-          splitter.feed(chunk, count);
-        }
-      }
-    } finally {
-      splitter.finish();
-    }
-  }
-
-  private static void readWide(InputStreamReader reader, LineSplitter splitter) throws IOException {
-    char[] chunk = new char[CHUNK_BYTES];
-    for (int count = reader.read(chunk); count >= 0; count = reader.read(chunk)) {
-      byte[] bytes = new String(chunk, 0, count).getBytes(UTF_8);
-      splitter.feed(bytes, bytes.length);
-    }
   }
 
   private void take(String line) {

@@ -1,19 +1,12 @@
 package io.rackmedic.collector.scheduler;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,17 +15,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Slurm, through its own commands. The collector's user must be root or a Slurm administrator. */
 public final class Slurm implements Scheduler {
-  private static final Duration DEADLINE = Duration.ofSeconds(30);
-  private static final int MOST_OUTPUT_BYTES = 64 << 20;
   private static final int LONGEST_REASON = 200;
 
   /**
@@ -92,10 +79,10 @@ public final class Slurm implements Scheduler {
     }
   }
 
-  private final Installation installation;
+  private final SlurmPrograms programs;
 
   public Slurm(Installation installation) {
-    this.installation = installation;
+    this.programs = new SlurmPrograms(installation);
   }
 
   @Override
@@ -117,7 +104,7 @@ public final class Slurm implements Scheduler {
     Map<String, Row> rows = rows(forSinfo);
     Map<String, List<Job>> jobs =
         parseJobs(
-            run(
+            programs.run(
                 "squeue",
                 Stream.concat(
                     Stream.of(
@@ -134,7 +121,7 @@ public final class Slurm implements Scheduler {
 
   private Map<String, Row> rows(List<String> filter) throws IOException {
     return parseNodes(
-        run(
+        programs.run(
             "sinfo",
             Stream.concat(
                 Stream.of(
@@ -206,7 +193,7 @@ public final class Slurm implements Scheduler {
             ? !row.get().reason().equals(text)
             : row.get().foreign().isEmpty())) {
       var _ =
-          run("scontrol", Stream.of("update", "NodeName=" + node, "State=DRAIN", "Reason=" + text));
+          programs.run("scontrol", Stream.of("update", "NodeName=" + node, "State=DRAIN", "Reason=" + text));
     }
   }
 
@@ -219,67 +206,12 @@ public final class Slurm implements Scheduler {
     Optional<Row> row = row(node).filter(found -> found.isOurs() && found.foreign().isEmpty());
     if (row.isPresent()) {
       var _ =
-          run(
+          programs.run(
               "scontrol",
               Stream.of(
                   "update",
                   "NodeName=" + node,
                   row.get().state().contains("down") ? "State=RESUME" : "State=UNDRAIN"));
     }
-  }
-
-  private String run(String program, Stream<String> arguments) throws IOException {
-    var builder =
-        new ProcessBuilder(
-            Stream.concat(
-                    Stream.of(
-                        installation.programs() == null
-                            ? program
-                            : installation.programs().resolve(program).toString()),
-                    arguments)
-                .toList());
-    // A site's SQUEUE_USERS or SINFO_PARTITION would hide nodes and jobs from us.
-    builder
-        .environment()
-        .keySet()
-        .removeIf(name -> name.matches("(SINFO|SQUEUE|SCONTROL)_.*|SLURM_CLUSTERS"));
-    builder.environment().putAll(Map.of("SLURM_TIME_FORMAT", "%s", "LC_ALL", "C"));
-    if (installation.conf() != null) {
-      builder.environment().put("SLURM_CONF", installation.conf().toString());
-    }
-    Process process = builder.start();
-    try {
-      process.getOutputStream().close();
-      CompletableFuture<String> output = read(process.getInputStream(), MOST_OUTPUT_BYTES);
-      CompletableFuture<String> errors = read(process.getErrorStream(), 1 << 16);
-      if (!process.waitFor(DEADLINE)) {
-        throw new IOException(program + " did not answer within " + Durations.format(DEADLINE));
-      }
-      if (process.exitValue() != 0) {
-        throw new IOException(
-            program + ": " + Texts.clip(errors.get(1, TimeUnit.SECONDS).strip(), 300));
-      }
-      return output.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
-    } catch (InterruptedException | ExecutionException | TimeoutException e) {
-      throw new IOException(program + " could not be read: " + Texts.reason(e), null);
-    } finally {
-      process.destroyForcibly();
-    }
-  }
-
-  private static CompletableFuture<String> read(InputStream stream, int mostBytes) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try (stream) {
-            byte[] bytes = stream.readNBytes(mostBytes);
-            if (bytes.length == mostBytes) {
-              throw new IOException("it printed too much");
-            }
-            return new String(bytes, UTF_8);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        },
-        task -> Daemons.named("slurm-output").newThread(task).start());
   }
 }

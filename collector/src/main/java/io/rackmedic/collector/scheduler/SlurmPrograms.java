@@ -1,0 +1,78 @@
+package io.rackmedic.collector.scheduler;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/** Runs Slurm's programs, with a deadline and a bound on their output. */
+record SlurmPrograms(Slurm.Installation installation) {
+  private static final Duration DEADLINE = Duration.ofSeconds(30);
+  private static final int MOST_OUTPUT_BYTES = 64 << 20;
+
+  String run(String program, Stream<String> arguments) throws IOException {
+    var builder =
+        new ProcessBuilder(
+            Stream.concat(
+                    Stream.of(
+                        installation.programs() == null
+                            ? program
+                            : installation.programs().resolve(program).toString()),
+                    arguments)
+                .toList());
+    // A site's SQUEUE_USERS or SINFO_PARTITION would hide nodes and jobs from us.
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> name.matches("(SINFO|SQUEUE|SCONTROL)_.*|SLURM_CLUSTERS"));
+    builder.environment().putAll(Map.of("SLURM_TIME_FORMAT", "%s", "LC_ALL", "C"));
+    if (installation.conf() != null) {
+      builder.environment().put("SLURM_CONF", installation.conf().toString());
+    }
+    Process process = builder.start();
+    try {
+      process.getOutputStream().close();
+      CompletableFuture<String> output = read(process.getInputStream(), MOST_OUTPUT_BYTES);
+      CompletableFuture<String> errors = read(process.getErrorStream(), 1 << 16);
+      if (!process.waitFor(DEADLINE)) {
+        throw new IOException(program + " did not answer within " + Durations.format(DEADLINE));
+      }
+      if (process.exitValue() != 0) {
+        throw new IOException(
+            program + ": " + Texts.clip(errors.get(1, TimeUnit.SECONDS).strip(), 300));
+      }
+      return output.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+    } catch (InterruptedException | ExecutionException | TimeoutException e) {
+      throw new IOException(program + " could not be read: " + Texts.reason(e), null);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  private static CompletableFuture<String> read(InputStream stream, int mostBytes) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try (stream) {
+            byte[] bytes = stream.readNBytes(mostBytes);
+            if (bytes.length == mostBytes) {
+              throw new IOException("it printed too much");
+            }
+            return new String(bytes, UTF_8);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        task -> Daemons.named("slurm-output").newThread(task).start());
+  }
+}

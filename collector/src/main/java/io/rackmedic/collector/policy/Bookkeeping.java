@@ -110,7 +110,7 @@ final class Bookkeeping {
           report.inventory().equals(node.inventory) ? node.inventory : report.inventory();
       Scores.takeStock(node);
     }
-    Operators.heedLocalHold(node, report.localHold());
+    Holds.heedLocalHold(node, report.localHold());
     node.baseline = node.baseline.merge(report.baseline());
   }
 

@@ -27,7 +27,7 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
     var node = new Draft(state, this, around);
     String drainBefore = Wishes.drain(node);
     boolean wasInOtherHands = node.isInOtherHands();
-    Operators.lapse(node);
+    Holds.lapse(node);
     take(node, input, state.waiting());
     if (wasInOtherHands && !node.isInOtherHands()) {
       SharedCauses.handedBack(node);
@@ -68,8 +68,8 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
           node.test = node.test == null ? null : new Passing.Trial(node.now(), verdict, summary);
       case Input.Implicated(Incident incident) -> SharedCauses.join(node, incident);
       case Input.IncidentOver() -> SharedCauses.leave(node);
-      case Input.Held(Hold hold) -> Operators.hold(node, hold);
-      case Input.Released(String author) -> Operators.release(node, author);
+      case Input.Held(Hold hold) -> Holds.hold(node, hold);
+      case Input.Released(String author) -> Holds.release(node, author);
       case Input.Accepted(String author) -> Operators.accept(node, author);
       case Input.Approved(String author, String plan) ->
           Operators.approve(node, author, plan, shown);

@@ -48,9 +48,7 @@ final class Holds {
     node.attempts = List.of();
     // The end of a routine hold must not bring back what someone has declined.
     node.rejected = node.hold == null ? Set.of() : node.rejected;
-    if (node.chart != null && node.chart.phase == Phase.GIVEN_UP) {
-      Treatments.close(node, author + " has it start again");
-    }
+    Treatments.startAfresh(node, author + " has it start again");
     endHold(node, "by " + author);
   }
 

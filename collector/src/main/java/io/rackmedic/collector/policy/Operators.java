@@ -172,12 +172,10 @@ final class Operators {
   }
 
   static void giveBack(Draft node, String author, boolean untested) {
-    Chart before = node.chart;
-    if (before != null && before.phase == Phase.GIVEN_UP) {
-      node.attempts = List.of();
-      Treatments.close(node, author + " starts it afresh");
+    if (Treatments.startAfresh(node, author + " starts it afresh")) {
       return;
     }
+    Chart before = node.chart;
     if (before == null || !before.keepsNodeOut()) {
       throw refusal(node, "Rackmedic is not keeping " + node.name + " out of service.");
     }

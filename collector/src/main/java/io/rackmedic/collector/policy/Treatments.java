@@ -290,6 +290,16 @@ final class Treatments {
     return false;
   }
 
+  /** Ends a treatment that was given up, with its attempts. False if there is none. */
+  static boolean startAfresh(Draft node, String why) {
+    if (node.chart == null || node.chart.phase != Phase.GIVEN_UP) {
+      return false;
+    }
+    node.attempts = List.of();
+    close(node, why);
+    return true;
+  }
+
   /** For when the treatment is ended or replaced before its step could be judged. */
   static void abandonAttempt(Draft node, Chart chart) {
     if (chart.attempt != null) {

@@ -3,6 +3,8 @@ package io.rackmedic.collector.policy;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Repair;
@@ -182,6 +184,18 @@ final class Draft {
 
   Practice practice() {
     return policy.practice();
+  }
+
+  /** The level for a treatment as a whole. A capture changes nothing, so it has no say. */
+  Automation automationFor(Chart treatment) {
+    return policy
+        .site()
+        .automationFor(
+            name,
+            treatment.steps.stream()
+                .map(Action::type)
+                .filter(type -> type != ActionType.SAVE_CAPTURE)
+                .toList());
   }
 
   /** Time while this collector was not running does not count. */

@@ -32,16 +32,10 @@ record Move(
   }
 
   static Move in(Draft node, Chart chart, Kind kind, @Nullable Action action) {
-    Site site = node.policy.site();
     Automation level =
         action != null && action.type() != ActionType.SAVE_CAPTURE
-            ? site.automationFor(node.name, action.type())
-            : site.automationFor(
-                node.name,
-                chart.steps.stream()
-                    .map(Action::type)
-                    .filter(type -> type != ActionType.SAVE_CAPTURE)
-                    .toList());
+            ? node.policy.site().automationFor(node.name, action.type())
+            : node.automationFor(chart);
     return new Move(
         node, kind, action, chart.plan(), chart.isApproved(), chart.orderedBy != null, level);
   }

@@ -81,7 +81,7 @@ final class Wishes {
   /** No pod is sent away for a repair that will not be made. */
   private static boolean mayEvict(Draft node, Chart chart) {
     return chart.orderedBy != null
-        || (Move.in(node, chart, Move.Kind.DRAIN, null).automation() != Automation.OBSERVE
+        || (node.automationFor(chart) != Automation.OBSERVE
             && (chart.isApproved() || SharedCauses.covering(node).isEmpty()));
   }
 

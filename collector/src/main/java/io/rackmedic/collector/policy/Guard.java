@@ -87,12 +87,12 @@ public enum Guard implements Word {
     return switch (this) {
       case HOLD ->
           node.anyHold()
-              .filter(_ -> unasked || (node.chart != null && Wishes.yieldsToHold(node.chart)))
+              .filter(_ -> unasked || (node.chart != null && Pauses.yieldsToHold(node.chart)))
               .map(hold -> "on hold by " + hold.author() + ": " + hold.reason());
       case STOPPED ->
           when(
               (unasked && fleet.isStopped())
-                  || (node.chart != null && Wishes.isStoppedFor(node, node.chart)),
+                  || (node.chart != null && Pauses.isStoppedFor(node, node.chart)),
               () -> "all automation is stopped; see 'rackmedic automation'");
       case SCHEDULER_DOWN ->
           Idleness.schedulerTrouble(node).filter(_ -> unasked || move.needsIdleNode());

@@ -87,7 +87,7 @@ final class Proving {
 
   /** A test is stopped by whatever would have kept it from starting. */
   static boolean watchTest(Draft node, Chart chart) {
-    if (Wishes.isPaused(node, chart)) {
+    if (Pauses.isPaused(node, chart)) {
       stopTest(node);
     }
     return Treatments.waits(
@@ -156,12 +156,9 @@ final class Proving {
           "the " + kind.word() + " test could not tell, and will be tried again: " + last.summary(),
           node.anyHold().isEmpty() && Treatments.isOverdue(node));
     }
-    if (Treatments.isObjected(node, Move.in(node, chart, Move.Kind.TEST, null))) {
-      return false;
-    }
-    // Whatever the guards say, a test that would be stopped at once must not start, or that never
-    // ends.
-    if (Wishes.isPaused(node, chart)) {
+    // Whatever the guards say, a test that watchTest would stop at once must not start.
+    if (Treatments.isObjected(node, Move.in(node, chart, Move.Kind.TEST, null))
+        || Pauses.isPaused(node, chart)) {
       return false;
     }
     node.test = new Passing.Trial(node.now(), null, "");

@@ -244,7 +244,7 @@ final class Treatments {
       node.chart = null;
       return false;
     }
-    if (Wishes.isReturnHalted(node, chart)) {
+    if (Pauses.isReturnHalted(node, chart)) {
       return waits(
           node,
           (node.anyHold().isPresent() ? Guard.HOLD : Guard.STOPPED).word(),

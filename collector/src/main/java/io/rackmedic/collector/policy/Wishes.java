@@ -25,7 +25,7 @@ final class Wishes {
     if (chart != null
         && chart.keepsNodeOut()
         && chart.phase != Treatment.Phase.RETURNING
-        && !isPaused(node, chart)) {
+        && !Pauses.isPaused(node, chart)) {
       return new Wish(
           Wish.Want.OUT,
           chart.id,
@@ -51,7 +51,7 @@ final class Wishes {
             || node.freshReport().filter(report -> report.users() == null).isPresent();
     if (chart != null && chart.keepsNodeOut()) {
       boolean free =
-          ready && chart.phase == Treatment.Phase.RETURNING && !isReturnHalted(node, chart);
+          ready && chart.phase == Treatment.Phase.RETURNING && !Pauses.isReturnHalted(node, chart);
       return new Wish(
           free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
           chart.id + " in",
@@ -83,32 +83,6 @@ final class Wishes {
     return chart.orderedBy != null
         || (node.automationFor(chart) != Automation.OBSERVE
             && (chart.isApproved() || SharedCauses.covering(node).isEmpty()));
-  }
-
-  /** By a hold or a stop that came after the return was decided. */
-  static boolean isReturnHalted(Draft node, Chart chart) {
-    return (node.anyHold().isPresent() && chart.heldSinceOrder)
-        || (node.around.fleet().isStopped()
-            && node.around.fleet().switchedAt().isAfter(chart.since));
-  }
-
-  /**
-   * An operator's order overrides the hold and the stop that were there when it was given, and no
-   * later one.
-   */
-  static boolean isPaused(Draft node, Chart chart) {
-    return (node.anyHold().isPresent() && yieldsToHold(chart))
-        || isStoppedFor(node, chart)
-        || (node.foreignHand().isPresent() && chart.orderedBy == null);
-  }
-
-  static boolean yieldsToHold(Chart chart) {
-    return chart.orderedBy == null || chart.heldSinceOrder;
-  }
-
-  static boolean isStoppedFor(Draft node, Chart chart) {
-    return node.around.fleet().isStopped()
-        && (chart.orderedBy == null || node.around.fleet().switchedAt().isAfter(chart.openedAt));
   }
 
   /** A silent agent's verdict lapses by itself. */

@@ -10,6 +10,7 @@ import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.SuccessRate;
+import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
@@ -123,7 +124,7 @@ public final class FleetText {
           care.treatment().phase().word()
               + (node.repair() != null
                   ? ": " + node.repair().action().type().word()
-                  : care.waitsFor() == null || care.waitsFor().guard().equals("quarantine")
+                  : care.waitsFor() == null || care.waitsFor().guard().equals(Wait.QUARANTINE)
                       ? ""
                       : ", waits: " + care.waitsFor().guard())
               + Optional.ofNullable(care.scheduler())

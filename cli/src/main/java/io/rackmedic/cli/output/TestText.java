@@ -92,7 +92,7 @@ public record TestText(Terminal terminal) {
     boolean needsWords =
         result.verdict() != TestVerdict.PASSED
             || result.is(TestKind.PROBE)
-            || "loopback".equals(facts.get(TestResult.PATH));
+            || TestResult.LOOPBACK.equals(facts.get(TestResult.PATH));
     String note =
         result.is(TestKind.PROBE)
             ? facts.entrySet().stream()

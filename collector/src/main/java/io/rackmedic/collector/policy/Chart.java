@@ -88,6 +88,11 @@ final class Chart {
     return drains && phase != Treatment.Phase.PROPOSED;
   }
 
+  /** The claim under which the scheduler is asked to take the node back. */
+  String returnClaim() {
+    return id + " in";
+  }
+
   /** It changes with the faults and the steps, so that an approval covers only what was shown. */
   String plan() {
     return Secrets.hash(

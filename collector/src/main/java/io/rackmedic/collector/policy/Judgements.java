@@ -74,7 +74,7 @@ public record Judgements(
             && !TestResult.NO_PATH.equals(result.facts().get(TestResult.PATH))
             && (result.verdict() == TestVerdict.FAILED
                 || (result.verdict() == TestVerdict.PASSED
-                    && !"loopback".equals(result.facts().get(TestResult.PATH))));
+                    && !TestResult.LOOPBACK.equals(result.facts().get(TestResult.PATH))));
     Stream<Finding> others =
         findings.stream()
             .filter(finding ->

@@ -65,8 +65,7 @@ final class Treatments {
 
   private static boolean advance(Draft node, Chart chart) {
     if (chart.phase == Phase.QUARANTINED) {
-      return waits(
-          node, "quarantine", requireNonNullElse(chart.verdict, ""), !node.isInOtherHands());
+      return waitsForPerson(node, chart);
     }
     if (chart.phase == Phase.TESTING && node.test != null && node.test.verdict() == null) {
       return Proving.watchTest(node, chart);
@@ -100,13 +99,14 @@ final class Treatments {
       case GIVEN_UP ->
           Verification.stillOpen(node, chart).findAny().isEmpty()
               ? close(node, "the fault has cleared")
-              : waits(
-                  node,
-                  "quarantine",
-                  requireNonNullElse(chart.verdict, ""),
-                  !node.isInOtherHands());
+              : waitsForPerson(node, chart);
       case QUARANTINED -> false;
     };
+  }
+
+  private static boolean waitsForPerson(Draft node, Chart chart) {
+    return waits(
+        node, Wait.QUARANTINE, requireNonNullElse(chart.verdict, ""), !node.isInOtherHands());
   }
 
   private static boolean silent(Draft node) {
@@ -229,7 +229,7 @@ final class Treatments {
     boolean released =
         node.around.fleet().scheduler() == Circumstances.Link.NONE
             || (seen != null
-                && seen.claim().equals(chart.id + " in")
+                && seen.claim().equals(chart.returnClaim())
                 && !seen.standing().drainedByUs());
     if (released) {
       noteEnd(

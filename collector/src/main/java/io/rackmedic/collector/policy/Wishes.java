@@ -54,7 +54,7 @@ final class Wishes {
           ready && chart.phase == Treatment.Phase.RETURNING && !Pauses.isReturnHalted(node, chart);
       return new Wish(
           free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
-          chart.id + " in",
+          chart.returnClaim(),
           "",
           false,
           pause,

@@ -29,7 +29,7 @@ record Bout(PortAt partner, TestResult result) {
     TestResult merged =
         ownEnd
             .with(TestResult.PARTNER, loopback ? "itself" : partner.key())
-            .with(TestResult.PATH, loopback ? "loopback" : "cable");
+            .with(TestResult.PATH, loopback ? TestResult.LOOPBACK : "cable");
     for (Figure figure :
         List.of(
             Figure.WRITE_GBPS,

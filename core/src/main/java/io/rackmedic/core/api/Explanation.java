@@ -34,7 +34,7 @@ public record Explanation(String node, List<Part> parts) {
             "Waits for",
             Stream.concat(
                     Optional.ofNullable(care.waitsFor())
-                        .filter(wait -> !wait.guard().equals("quarantine"))
+                        .filter(wait -> !wait.guard().equals(Wait.QUARANTINE))
                         .map(wait -> sentence(wait.reason()) + " (guard: " + wait.guard() + ")")
                         .stream(),
                     node.waiting().stream()

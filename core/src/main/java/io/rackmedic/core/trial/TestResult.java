@@ -33,6 +33,9 @@ public record TestResult(
   /** The fact that says whether a link test crossed the {@code cable} or was a {@code loopback}. */
   public static final String PATH = "path";
 
+  /** The path of a test that ran from a port to itself, and so says nothing of the cable. */
+  public static final String LOOPBACK = "loopback";
+
   /** The path of a test that never began, because the port was down. */
   public static final String NO_PATH = "none";
 

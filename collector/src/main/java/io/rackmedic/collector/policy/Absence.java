@@ -15,11 +15,11 @@ final class Absence {
     if (node.isUp()) {
       return null;
     }
-    Standing.Power power = node.standing().map(Standing::power).orElse(Standing.Power.ON);
+    Standing.Power power = power(node);
     if (power == Standing.Power.OFF) {
       return "the scheduler has powered it down";
     }
-    return node.leftAt == null || !node.leftAt.plus(node.practice().away()).isAfter(node.now())
+    return node.leftAt == null || isOverdue(node)
         ? null
         : power == Standing.Power.BOOTING
             ? "the scheduler is booting it"
@@ -27,7 +27,7 @@ final class Absence {
   }
 
   static void observe(Draft node, Observation latest) {
-    Standing.Power before = node.standing().map(Standing::power).orElse(Standing.Power.ON);
+    Standing.Power before = power(node);
     Standing.Power now = latest.standing().power();
     if (now != before && (now != Standing.Power.ON || !node.isUp())) {
       node.leftAt = node.now();
@@ -37,10 +37,7 @@ final class Absence {
 
   /** A reboot that was refused or called off must not excuse a later crash, nor date it. */
   static void stayed(Draft node) {
-    if (node.leftAt != null
-        && node.isUp()
-        && node.standing().map(Standing::power).orElse(Standing.Power.ON) == Standing.Power.ON
-        && !node.leftAt.plus(node.practice().away()).isAfter(node.now())) {
+    if (node.isUp() && power(node) == Standing.Power.ON && isOverdue(node)) {
       node.leftAt = null;
     }
   }
@@ -71,5 +68,13 @@ final class Absence {
     }
     node.bootUnexplained = false;
     node.leftAt = null;
+  }
+
+  private static Standing.Power power(Draft node) {
+    return node.standing().map(Standing::power).orElse(Standing.Power.ON);
+  }
+
+  private static boolean isOverdue(Draft node) {
+    return node.leftAt != null && !node.leftAt.plus(node.practice().away()).isAfter(node.now());
   }
 }

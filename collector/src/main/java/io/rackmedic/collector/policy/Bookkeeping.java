@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -158,6 +159,11 @@ final class Bookkeeping {
         FindingChanges.between(node.judged.findings(), next.findings(), List.of()),
         node.now());
     node.judged = next;
+  }
+
+  /** Replaces what one of the collector's own checks has found. */
+  static void judge(Draft node, String check, List<Finding> found) {
+    judge(node, node.judged.after(new Input.Judged(Set.of(check), found, List.of())));
   }
 
   /** A fault that has gone and come again is new evidence, so a rejection ends with it. */

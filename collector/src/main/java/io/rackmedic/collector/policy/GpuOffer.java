@@ -10,7 +10,6 @@ import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.profile.NodeFacts;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Notices when Kubernetes offers fewer of a node's GPUs than the node has in good health. */
 final class GpuOffer {
@@ -44,8 +43,7 @@ final class GpuOffer {
             || node.blindSpots.stream().anyMatch(spot -> spot.check().equals("nvml"));
     if (offered == null || offered >= healthy) {
       node.shortSince = null;
-      Bookkeeping.judge(
-          node, node.judged.after(new Input.Judged(Set.of(CHECK), List.of(), List.of())));
+      Bookkeeping.judge(node, CHECK, List.of());
     } else if (excused) {
       node.shortSince = null;
     } else if (node.shortSince == null) {
@@ -61,8 +59,7 @@ final class GpuOffer {
               "Kubernetes offers " + offered + " of the node's " + healthy + " healthy GPUs",
               "Read the log of the node's device plugin pod, and then the kubelet's.",
               CHECK);
-      Bookkeeping.judge(
-          node, node.judged.after(new Input.Judged(Set.of(CHECK), List.of(finding), List.of())));
+      Bookkeeping.judge(node, CHECK, List.of(finding));
     }
   }
 }

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -204,21 +203,18 @@ final class Scores {
                     "Repairs do not last. Read 'rackmedic history', and have the part that recurs"
                         + " there replaced."))
             .ifPresent(found::add));
-    Bookkeeping.judge(node, node.judged.after(new Input.Judged(Set.of(CHECK), found, List.of())));
+    Bookkeeping.judge(node, CHECK, found);
     Predicate<String> underTreatment =
         key -> found.stream().anyMatch(finding -> node.identityOf(finding.device()).equals(key));
-    node.flaps =
-        without(
-            node.flaps,
-            key ->
-                flapping.valueOf(requireNonNull(node.flaps.get(key)), node.now()) < NEGLIGIBLE
-                    && !underTreatment.test(key));
-    node.offences =
-        without(
-            node.offences,
-            key ->
-                offending.valueOf(requireNonNull(node.offences.get(key)), node.now()) < NEGLIGIBLE
-                    && !underTreatment.test(key));
+    node.flaps = withoutFaded(node.flaps, flapping, node.now(), underTreatment);
+    node.offences = withoutFaded(node.offences, offending, node.now(), underTreatment);
+  }
+
+  private static Map<String, Decay.Score> withoutFaded(
+      Map<String, Decay.Score> scores, Decay decay, Instant now, Predicate<String> kept) {
+    return without(
+        scores,
+        key -> decay.valueOf(requireNonNull(scores.get(key)), now) < NEGLIGIBLE && !kept.test(key));
   }
 
   /**
@@ -272,20 +268,20 @@ final class Scores {
       return Map.of();
     }
     var shown = new TreeMap<String, Double>();
-    node.flaps.forEach((key, score) ->
-        deviceOf(node, key)
-            .ifPresent(device ->
-                shown.put(
-                    "flaps " + device,
-                    Math.round(100 * node.practice().flapping().valueOf(score, node.now()))
-                        / 100.0)));
-    node.offences.forEach((key, score) ->
-        deviceOf(node, key)
-            .ifPresent(device ->
-                shown.put(
-                    "offences " + device,
-                    Math.round(100 * node.practice().offending().valueOf(score, node.now()))
-                        / 100.0)));
+    show(node, "flaps ", node.flaps, node.practice().flapping(), shown);
+    show(node, "offences ", node.offences, node.practice().offending(), shown);
     return shown;
+  }
+
+  private static void show(
+      Draft node,
+      String label,
+      Map<String, Decay.Score> scores,
+      Decay decay,
+      Map<String, Double> shown) {
+    scores.forEach((key, score) -> {
+      double rounded = Math.round(100 * decay.valueOf(score, node.now())) / 100.0;
+      deviceOf(node, key).ifPresent(device -> shown.put(label + device, rounded));
+    });
   }
 }

@@ -261,7 +261,9 @@ public final class Fleet {
 
   /** Applies what a third party says of a node, if there is such a node. */
   public void hearOf(String node, Input input) {
-    new Access().apply(node, input);
+    if (nodes.containsKey(node)) {
+      apply(node, input);
+    }
   }
 
   public void note(String node, HistoryEntry.Type type, String summary) {
@@ -451,9 +453,7 @@ public final class Fleet {
 
     @Override
     public void apply(String name, Input input) {
-      if (nodes.containsKey(name)) {
-        Fleet.this.apply(name, input);
-      }
+      hearOf(name, input);
     }
 
     @Override
@@ -468,7 +468,7 @@ public final class Fleet {
       if (!changed.isEmpty()) {
         thread.execute(() ->
             changed.forEach(
-                (name, observation) -> new Access().apply(name, new Input.Observed(observation))));
+                (name, observation) -> hearOf(name, new Input.Observed(observation))));
       }
     }
 
@@ -479,7 +479,7 @@ public final class Fleet {
 
     @Override
     public void did(String node, String repairId, ActionResult result) {
-      thread.execute(() -> new Access().apply(node, new Input.SchedulerDid(repairId, result)));
+      thread.execute(() -> hearOf(node, new Input.SchedulerDid(repairId, result)));
     }
   }
 }

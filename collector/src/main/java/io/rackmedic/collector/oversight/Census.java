@@ -131,7 +131,7 @@ public final class Census {
         found.stream()
             .filter(finding ->
                 suspected.getOrDefault(node.name(), Set.of()).contains(finding.key())
-                    || own.findings().stream().anyMatch(open -> open.key().equals(finding.key())))
+                    || finding.isAmong(own.findings()))
             .toList();
     List<BlindSpot> blindSpots =
         card.requirements().stream().flatMap(line -> line.blindSpot().stream()).distinct().toList();

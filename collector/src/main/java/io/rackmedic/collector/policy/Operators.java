@@ -115,8 +115,7 @@ final class Operators {
         Stream.concat(
                 node.rejected.stream(),
                 node.faults()
-                    .filter(
-                        open -> faults.stream().anyMatch(fault -> fault.key().equals(open.key())))
+                    .filter(open -> open.isAmong(faults))
                     .map(Finding::title))
             .collect(Collectors.toUnmodifiableSet());
   }

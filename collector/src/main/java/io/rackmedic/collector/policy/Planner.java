@@ -46,7 +46,7 @@ final class Planner {
         || (chart.evidence.size() < MOST_EVIDENCE
             && diagnosis.faults().stream()
                 .anyMatch(fault ->
-                    chart.evidence.stream().noneMatch(known -> known.key().equals(fault.key()))));
+                    !fault.isAmong(chart.evidence)));
   }
 
   /**

@@ -241,8 +241,7 @@ final class Scores {
           value >= decay.clearAt()
               || (node.chart != null
                   && node.chart.keepsNodeOut()
-                  && node.chart.evidence.stream()
-                      .anyMatch(known -> known.key().equals(finding.key()))));
+                  && finding.isAmong(node.chart.evidence)));
     }
     return value < decay.raiseAt()
         ? Optional.empty()

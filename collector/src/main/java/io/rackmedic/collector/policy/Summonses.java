@@ -47,16 +47,12 @@ final class Summonses {
             cause,
             wait.reason(),
             Stream.concat(
-                treatment.evidence().stream().filter(fault -> isOpen(node, fault)),
+                treatment.evidence().stream().filter(fault -> fault.isAmong(node.findings())),
                 Stream.concat(
                     node.findings().stream()
                         .filter(finding -> finding.severity() == Severity.FAILED),
                     treatment.evidence().stream())),
             treatment.repairsRun()));
-  }
-
-  private static boolean isOpen(NodeState node, Finding fault) {
-    return node.findings().stream().anyMatch(open -> open.key().equals(fault.key()));
   }
 
   private static Optional<Summons> forRemedy(NodeState node) {

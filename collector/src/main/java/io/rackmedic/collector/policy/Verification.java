@@ -49,9 +49,7 @@ sealed interface Verification {
   }
 
   static Stream<Finding> stillOpen(Draft node, Chart chart) {
-    return node.faults()
-        .filter(
-            fault -> chart.evidence.stream().anyMatch(known -> known.key().equals(fault.key())));
+    return node.faults().filter(fault -> fault.isAmong(chart.evidence));
   }
 
   /** By their states, because a finding is only info while links may be training. */

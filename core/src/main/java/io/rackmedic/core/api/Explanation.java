@@ -115,8 +115,7 @@ public record Explanation(String node, List<Part> parts) {
     Stream<String> past =
         (treatment == null ? List.<Finding>of() : treatment.evidence())
             .stream()
-                .filter(
-                    finding -> open.stream().noneMatch(other -> other.key().equals(finding.key())))
+                .filter(finding -> !finding.isAmong(open))
                 .map(finding ->
                     finding.title() + " (no longer seen): " + sentence(finding.evidence()));
     return Stream.of(

@@ -83,6 +83,12 @@ public record Finding(
     return new Key(kind, device, code);
   }
 
+  /** Whether one of them is the same fault, whatever its severity and evidence. */
+  public boolean isAmong(List<Finding> others) {
+    Key own = key();
+    return others.stream().anyMatch(other -> other.key().equals(own));
+  }
+
   public Optional<FindingKind> knownKind() {
     return FindingKind.named(kind);
   }

@@ -67,7 +67,7 @@ public final class Description {
             .orElse(null);
     var nvlinks = new HashMap<String, Integer>();
     gpus.stream()
-        .filter(gpu -> !gpu.vendor().equals("nvidia"))
+        .filter(gpu -> !gpu.isNvidia())
         .forEach(gpu -> nvlinks.put(gpu.pci(), 0));
     snapshot.find(NvmlReading.class).stream()
         .flatMap(nvml -> nvml.gpus().stream())

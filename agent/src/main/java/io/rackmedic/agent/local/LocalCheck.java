@@ -217,7 +217,7 @@ public final class LocalCheck {
               ? List.of(new Action.RestartOpenibd())
               : List.of(new Action.ResetPort(ports), new Action.RestartOpenibd()));
     }
-    if (inventory.gpus().stream().anyMatch(gpu -> gpu.vendor().equals("nvidia"))) {
+    if (inventory.gpus().stream().anyMatch(Gpu::isNvidia)) {
       actions.addAll(List.of(new Action.ResetGpu(List.of()), new Action.ReloadGpuDriver()));
     }
     if (!inventory.gpus().isEmpty()) {

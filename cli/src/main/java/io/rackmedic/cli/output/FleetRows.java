@@ -34,8 +34,7 @@ public final class FleetRows {
                     node.gpus().size(),
                     node.ports().size(),
                     node.up() ? node.ports().stream().filter(Port::isActive).count() : "",
-                    node.findings().stream()
-                        .filter(finding -> finding.severity().isFault())
+                    node.faults().stream()
                         .map(Finding::title)
                         .collect(joining("; ")),
                     requireNonNullElse(node.careOrNone().needsPerson(), ""),

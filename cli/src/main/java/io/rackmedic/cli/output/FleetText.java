@@ -109,8 +109,7 @@ public final class FleetText {
 
   private String notes(NodeView node) {
     var notes = new ArrayList<String>();
-    List<Finding> faults =
-        node.findings().stream().filter(finding -> finding.severity().isFault()).toList();
+    List<Finding> faults = node.faults();
     if (!faults.isEmpty()) {
       notes.add(faults.getFirst().title() + (faults.size() > 1 ? " +" + (faults.size() - 1) : ""));
     } else if (node.up() && !node.blindSpots().isEmpty()) {

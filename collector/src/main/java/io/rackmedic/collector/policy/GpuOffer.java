@@ -29,7 +29,7 @@ final class GpuOffer {
     long healthy =
         requireNonNullElse(NodeFacts.of(node.inventory).gpus(), List.<Gpu>of()).stream()
             .filter(gpu ->
-                gpu.vendor().equals("nvidia")
+                gpu.isNvidia()
                     && node.findings.stream()
                         .noneMatch(finding ->
                             finding.device().equals(gpu.pci())

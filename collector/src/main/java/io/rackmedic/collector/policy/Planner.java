@@ -6,6 +6,7 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
@@ -115,7 +116,7 @@ final class Planner {
     return wanted.stream()
         .filter(test ->
             test == TestKind.GPU
-                ? node.inventory.gpus().stream().anyMatch(gpu -> gpu.vendor().equals("nvidia"))
+                ? node.inventory.gpus().stream().anyMatch(Gpu::isNvidia)
                 : !node.inventory.ports().isEmpty() || !node.baseline.ports().isEmpty())
         .toList();
   }

@@ -110,8 +110,7 @@ public record Explanation(String node, List<Part> parts) {
   }
 
   private static List<String> evidence(NodeView node, @Nullable Treatment treatment) {
-    List<Finding> open =
-        node.findings().stream().filter(finding -> finding.severity().isFault()).toList();
+    List<Finding> open = node.faults();
     Stream<String> past =
         (treatment == null ? List.<Finding>of() : treatment.evidence())
             .stream()
@@ -142,12 +141,7 @@ public record Explanation(String node, List<Part> parts) {
 
   private static List<String> wayBack(NodeView node, @Nullable Treatment treatment) {
     if (treatment == null) {
-      return node.findings().stream()
-          .filter(finding -> finding.severity().isFault())
-          .map(Finding::advice)
-          .distinct()
-          .limit(5)
-          .toList();
+      return node.faults().stream().map(Finding::advice).distinct().limit(5).toList();
     }
     return switch (treatment.phase()) {
       case PROPOSED ->
@@ -163,12 +157,8 @@ public record Explanation(String node, List<Part> parts) {
       case QUARANTINED, GIVEN_UP ->
           Stream.of(
                   Stream.of(sentence(requireNonNullElse(treatment.verdict(), "It needs a person"))),
-                  (node.findings().stream().anyMatch(finding -> finding.severity().isFault())
-                          ? node.findings().stream().filter(finding -> finding.severity().isFault())
-                          : treatment.evidence().stream())
-                      .map(Finding::advice)
-                      .distinct()
-                      .limit(3),
+                  (node.faults().isEmpty() ? treatment.evidence() : node.faults())
+                      .stream().map(Finding::advice).distinct().limit(3),
                   Stream.of(
                       "Then run 'rackmedic return "
                           + node.name()

@@ -44,6 +44,11 @@ public record NodeView(
     return requireNonNullElse(care, Care.NONE);
   }
 
+  /** The findings that are more than information. */
+  public List<Finding> faults() {
+    return findings.stream().filter(finding -> finding.severity().isFault()).toList();
+  }
+
   /**
    * The body of {@code GET nodes}.
    *

@@ -13,4 +13,8 @@ public record Gpu(
     @Nullable String firmware,
     @Nullable Integer index,
     @Nullable Long memoryBytes,
-    @Nullable String driver) {}
+    @Nullable String driver) {
+  public boolean isNvidia() {
+    return vendor.equals("nvidia");
+  }
+}

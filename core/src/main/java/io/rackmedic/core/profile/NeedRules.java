@@ -65,7 +65,7 @@ public final class NeedRules {
                 node.gpus() != null
                         && node.gpus().stream()
                             .noneMatch(
-                                gpu -> gpu.vendor().equals("nvidia") || components.length > 1)
+                                gpu -> gpu.isNvidia() || components.length > 1)
                     ? Requirement.of(key, version.written(), "no such GPU", false)
                     : Requirement.unknown(key, version.written()));
   }

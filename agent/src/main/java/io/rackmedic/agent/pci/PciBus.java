@@ -2,7 +2,6 @@ package io.rackmedic.agent.pci;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * The devices of interest on the bus.
@@ -11,8 +10,6 @@ import java.util.regex.Pattern;
  */
 public record PciBus(List<PciDevice> devices, List<String> unidentified) {
   public static final String DEVICES = "/sys/bus/pci/devices/";
-  public static final Pattern ADDRESS =
-      Pattern.compile("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]");
 
   public List<PciDevice> all(PciDevice.Kind kind) {
     return devices.stream().filter(device -> device.kind() == kind).toList();

@@ -6,6 +6,7 @@ import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.Adapter;
+import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.trial.LinkEnd;
 import java.io.IOException;
 import java.util.List;
@@ -94,7 +95,7 @@ record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUui
     return depth == 0
         ? Stream.empty()
         : files.optionalList(folder).stream()
-            .filter(PciBus.ADDRESS.asMatchPredicate())
+            .filter(PciAddress::isValid)
             .flatMap(address ->
                 Stream.concat(
                     Stream.of(address), beneath(files, folder + "/" + address, depth - 1)));

@@ -2,9 +2,9 @@ package io.rackmedic.agent.rdma;
 
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
-import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.core.text.PciAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,7 +29,7 @@ public record Adapter(
   static Adapter read(HostFiles files, PciRoles roles, String name) {
     String home = CLASS + "/" + name + "/";
     String pci =
-        files.linkName(home + "device").filter(PciBus.ADDRESS.asMatchPredicate()).orElse(null);
+        files.linkName(home + "device").filter(PciAddress::isValid).orElse(null);
     return new Adapter(
         name,
         pci,

@@ -8,6 +8,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
 import java.util.List;
@@ -153,7 +154,7 @@ final class Planner {
               new Action.ResetGpu(
                   devices.stream()
                           .allMatch(device ->
-                              Action.TestGpus.isAddress(device)
+                              PciAddress.isValid(device)
                                   && node.inventory.gpus().stream()
                                       .anyMatch(gpu -> gpu.pci().equals(device)))
                       ? devices

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.GpuLevel;
 import io.rackmedic.core.trial.LinkEnd;
@@ -170,8 +171,6 @@ public sealed interface Action {
   @JsonTypeName("test-gpus")
   record TestGpus(List<String> gpus, GpuLevel level, double memoryShare) implements Action {
     public static final double USUAL_SHARE = 0.9;
-    private static final Pattern PCI_ADDRESS =
-        Pattern.compile("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]");
 
     public TestGpus {
       requireAddresses(gpus);
@@ -181,7 +180,7 @@ public sealed interface Action {
     }
 
     static void requireAddresses(List<String> gpus) {
-      if (gpus.size() > 64 || !gpus.stream().allMatch(TestGpus::isAddress)) {
+      if (gpus.size() > 64 || !gpus.stream().allMatch(PciAddress::isValid)) {
         throw new BadInputException("Name a GPU by its PCI address, as in 0000:3b:00.0.");
       }
     }
@@ -192,10 +191,6 @@ public sealed interface Action {
           .toLowerCase(Locale.ROOT)
           .replaceFirst("^0000(?=\\w{4}:)", "")
           .replaceFirst("^(?=\\w\\w:\\w\\w\\.)", "0000:");
-    }
-
-    public static boolean isAddress(String text) {
-      return PCI_ADDRESS.matcher(text).matches();
     }
 
     @Override

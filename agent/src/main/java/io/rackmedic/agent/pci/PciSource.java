@@ -42,6 +42,11 @@ public final class PciSource implements Source<PciBus> {
     this.roles = roles;
   }
 
+  /** The bus as it is now, for a caller that does not poll. */
+  public static PciBus readOnce(HostFiles files) throws IOException {
+    return new PciSource(files, new PciRoles(files)).read();
+  }
+
   @Override
   public String name() {
     return "pci";

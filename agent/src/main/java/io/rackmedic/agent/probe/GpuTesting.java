@@ -5,7 +5,6 @@ import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
-import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.work.DeviceUsers;
@@ -51,8 +50,7 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
   private List<String> addresses() throws IOException {
     HostFiles files = probes.host().files();
     return Stream.concat(
-            new PciSource(files, new PciRoles(files))
-                .read().serving(PciDevice.Kind.NVIDIA_GPU).stream().map(PciDevice::address),
+            PciSource.readOnce(files).serving(PciDevice.Kind.NVIDIA_GPU).stream().map(PciDevice::address),
             new NvidiaDriverSource(files).read().gpus().stream().map(NvidiaDriver.DriverGpu::pci))
         .distinct()
         .sorted()

@@ -7,7 +7,6 @@ import io.rackmedic.agent.kernel.ModulesSource;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
-import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -33,7 +32,7 @@ record ModuleLoading(KernelModule module, HostFiles files, HostControl control)
       if (NvidiaDriverSource.isManagedByOperator(files)) {
         return Optional.of(Repairer.OPERATOR_OWNS_DRIVER);
       }
-      PciBus bus = new PciSource(files, new PciRoles(files)).read();
+      PciBus bus = PciSource.readOnce(files);
       if (bus.serving(PciDevice.Kind.NVIDIA_GPU).isEmpty()) {
         return Optional.of(
             "the host has no NVIDIA GPU of its own; any there are belong to virtual machines");

@@ -3,7 +3,6 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
-import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.rdma.Adapter;
 import io.rackmedic.agent.rdma.Ipoib;
@@ -51,8 +50,7 @@ record RdmaRestarting(Stage stage) implements Procedure {
   @Override
   public Optional<String> impossibility() throws IOException {
     if (stage.has(OPENIBD)) {
-      return new PciSource(stage.files(), new PciRoles(stage.files()))
-          .read().devices().stream()
+      return PciSource.readOnce(stage.files()).devices().stream()
               .filter(device ->
                   device.kind() == PciDevice.Kind.MELLANOX_ADAPTER && device.isPassedThrough())
               .findFirst()

@@ -1,11 +1,6 @@
 package io.rackmedic.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.rackmedic.cli.settings.TextFiles;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -21,15 +16,11 @@ public final class Examples {
   private Examples() {}
 
   public static List<Example> all() {
-    try (InputStream in = requireNonNull(Examples.class.getResourceAsStream("examples.txt"))) {
-      return new String(in.readAllBytes(), UTF_8)
-          .lines()
-          .map(line -> line.split(" \\| ", 2))
-          .map(parts -> new Example(parts[0], parts[1]))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return TextFiles.resource(Examples.class, "examples.txt")
+        .lines()
+        .map(line -> line.split(" \\| ", 2))
+        .map(parts -> new Example(parts[0], parts[1]))
+        .toList();
   }
 
   static void addTo(CommandLine root) {

@@ -1,16 +1,11 @@
 package io.rackmedic.agent.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
+import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -91,11 +86,7 @@ public final class LogCatalogue {
   }
 
   private static Value resource(String name) {
-    try (InputStream in = requireNonNull(LogCatalogue.class.getResourceAsStream(name))) {
-      return Value.ofDocument(name, new String(in.readAllBytes(), UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Value.ofDocument(name, TextFiles.resource(LogCatalogue.class, name));
   }
 
   private static LogPattern pattern(Value row) {

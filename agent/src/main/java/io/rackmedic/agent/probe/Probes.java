@@ -1,7 +1,5 @@
 package io.rackmedic.agent.probe;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +10,7 @@ import io.rackmedic.agent.work.Installers;
 import io.rackmedic.agent.work.JobWatch;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.Spelling;
@@ -22,8 +21,6 @@ import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -175,29 +172,25 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
     if (!host.control().hasProgram("bash")) {
       return Optional.empty();
     }
-    try (InputStream script = requireNonNull(Probes.class.getResourceAsStream("survey.sh"))) {
-      Step step =
-          shell(
-              new String(script.readAllBytes(), UTF_8),
-              List.of(
-                  String.join(" ", new TreeSet<>(settings.programs())),
-                  settings.packages().stream()
-                      .map(Traits::packageName)
-                      .sorted()
-                      .collect(joining(" ")),
-                  host.files()
-                      .value("/proc/sys/kernel/hostname")
-                      .orElse("")
-                      .replaceFirst("\\..*", "")),
-              SURVEY_DEADLINE,
-              () -> false);
-      return step.succeeded()
-          ? Optional.of(
-              facts(step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW))))
-          : Optional.empty();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Step step =
+        shell(
+            TextFiles.resource(Probes.class, "survey.sh"),
+            List.of(
+                String.join(" ", new TreeSet<>(settings.programs())),
+                settings.packages().stream()
+                    .map(Traits::packageName)
+                    .sorted()
+                    .collect(joining(" ")),
+                host.files()
+                    .value("/proc/sys/kernel/hostname")
+                    .orElse("")
+                    .replaceFirst("\\..*", "")),
+            SURVEY_DEADLINE,
+            () -> false);
+    return step.succeeded()
+        ? Optional.of(
+            facts(step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW))))
+        : Optional.empty();
   }
 
   /**

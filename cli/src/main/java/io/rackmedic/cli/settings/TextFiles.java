@@ -1,11 +1,13 @@
 package io.rackmedic.cli.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -41,6 +43,15 @@ public final class TextFiles {
     } catch (IOException e) {
       throw new BadInputException(
           "Cannot read " + purpose + " " + file + ": " + Texts.reason(e) + ".", e);
+    }
+  }
+
+  /** A UTF-8 file that is shipped in the jar, beside that class. */
+  public static String resource(Class<?> owner, String name) {
+    try (InputStream in = requireNonNull(owner.getResourceAsStream(name))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -3,10 +3,8 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
-import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
@@ -94,18 +92,9 @@ final class DrainBenchmark {
   void run(Path folder) throws Exception {
 
     CollectorConfig read =
-        CollectorSettings.config(
-            Settings.gather(
-                CollectorSettings.ALL,
-                Files.writeString(folder.resolve("collector.yaml"), "automation: auto"),
-                Map.of(),
-                Map.of(
-                    "--data",
-                    folder.resolve("collector").toString(),
-                    "--listen",
-                    "127.0.0.1:0",
-                    "--agent-listen",
-                    "127.0.0.1:0")),
+        LocalCollector.config(
+            folder.resolve("collector"),
+            Files.writeString(folder.resolve("collector.yaml"), "automation: auto"),
             false);
     var config =
         read.withScheduler(

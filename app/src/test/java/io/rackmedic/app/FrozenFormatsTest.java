@@ -287,20 +287,7 @@ class FrozenFormatsTest {
     try (DataFolder data = DataFolder.open(folder)) {
       data.write(Authority.FILE, Authority.create(Instant.EPOCH));
     }
-    CollectorConfig config =
-        CollectorSettings.config(
-            Settings.gather(
-                CollectorSettings.ALL,
-                null,
-                Map.of(),
-                Map.of(
-                    "--data",
-                    folder.toString(),
-                    "--listen",
-                    "127.0.0.1:0",
-                    "--agent-listen",
-                    "127.0.0.1:0")),
-            true);
+    CollectorConfig config = LocalCollector.config(folder, null, true);
     Clock then =
         new Clock() {
           @Override

@@ -9,9 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.cli.process.Logging;
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.Collector;
-import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Care;
 import io.rackmedic.core.finding.Health;
@@ -62,26 +60,11 @@ class OpenApiTest {
   @BeforeAll
   void start(@TempDir Path folder) throws Exception {
     Logging.quiet();
-    collector =
-        new Collector(
-            CollectorSettings.config(
-                Settings.gather(
-                    CollectorSettings.ALL,
-                    Files.writeString(
-                        folder.resolve("collector.yaml"),
-                        "alertmanager: {findings: [{alert: Hot}]}\n"
-                            + "treatments: {mostOutShare: 100%}"),
-                    Map.of(),
-                    Map.of(
-                        "--data",
-                        folder.toString(),
-                        "--listen",
-                        "127.0.0.1:0",
-                        "--agent-listen",
-                        "127.0.0.1:0")),
-                false),
-            Clock.SYSTEM,
-            _ -> {});
+    Path settings =
+        Files.writeString(
+            folder.resolve("collector.yaml"),
+            "alertmanager: {findings: [{alert: Hot}]}\ntreatments: {mostOutShare: 100%}");
+    collector = new Collector(LocalCollector.config(folder, settings, false), Clock.SYSTEM, _ -> {});
     vertx = Vertx.vertx();
     fleet =
         SimulatedFleet.start(

@@ -157,11 +157,8 @@ final class DrainBenchmark {
       Thread.sleep(Duration.ofSeconds(1));
       for (int sequence = 0; sequence < GPUS * FATAL_XIDS.size(); sequence++) {
         log.write(
-            "4,%d,864000000000,-;NVRM: Xid (PCI:%s): %d, pid=1, name=job, text\n"
-                .formatted(
-                    sequence,
-                    SimulatedGpus.address(sequence % GPUS).replace(".0", ""),
-                    FATAL_XIDS.get(sequence / GPUS)));
+            Xid.kmsg(
+                sequence, SimulatedGpus.address(sequence % GPUS), FATAL_XIDS.get(sequence / GPUS)));
         long start = System.nanoTime();
         log.flush();
         millis.add(

@@ -14,7 +14,6 @@ import io.rackmedic.simulator.SimulatedPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -125,14 +124,6 @@ class FailoverIT extends ClusterTestBase {
     second.close();
   }
 
-  private void logXid(int sequence, int code) throws IOException {
-    Files.writeString(
-        tree.at("/dev/kmsg"),
-        "4,%d,864000000000,-;NVRM: Xid (PCI:0000:18:00): %d, pid=1, name=job, text\n"
-            .formatted(sequence, code),
-        StandardOpenOption.APPEND);
-  }
-
   @Test
   void aPausedLeaderIsReplaced() throws Exception {
     aStandbyFinishesTheRepairWithNothingLostAndNothingDoneTwice(Death.PAUSED);
@@ -145,7 +136,7 @@ class FailoverIT extends ClusterTestBase {
     assertThat(second.request("GET", "/readyz", "", "").statusCode()).isEqualTo(503);
     assertThat(second.request("GET", "/api/v1/nodes", second.adminToken(), "").body())
         .contains("This collector is a standby. The leader is");
-    logXid(10, 119);
+    tree.logXid(10, 119);
     await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/resets")));
 
     long diedAt = System.nanoTime();
@@ -217,7 +208,7 @@ class FailoverIT extends ClusterTestBase {
     postgres.stop();
     try {
       cluster.awaitMetrics("rackmedic_store_up 0.0");
-      logXid(10, 119);
+      tree.logXid(10, 119);
       tree.write(SimulatedPorts.folder(0) + "counters/port_rcv_packets", "4242");
       cluster.awaitMetrics(
           "rackmedic_leader 1.0",

@@ -20,14 +20,6 @@ class KernelLogIT extends ClusterTestBase {
       "rackmedic_finding{node=\"gpu01\",kind=\"gpu-xid\",device=\"0000:18:00.0\",severity=\"failed\"}"
           + " 1";
 
-  private static String xid(long sequence, int code) {
-    return "4,"
-        + sequence
-        + ",864000000000,-;NVRM: Xid (PCI:0000:18:00): "
-        + code
-        + ", pid=1, name=job, text\n";
-  }
-
   private static String counted(int code, long count) {
     return "rackmedic_xid_events_total{node=\"gpu01\",device=\"0000:18:00.0\",code=\""
         + code
@@ -49,7 +41,7 @@ class KernelLogIT extends ClusterTestBase {
     int storm = 2_000_000;
     try (var log = Files.newBufferedWriter(tree.at("/dev/kmsg"))) {
       for (int sequence = 0; sequence <= storm; sequence++) {
-        log.write(xid(sequence, sequence == storm / 2 ? 79 : 13));
+        log.write(Xid.kmsg(sequence, sequence == storm / 2 ? 79 : 13));
       }
     }
     cluster.awaitMetrics(FATAL, counted(13, storm), counted(79, 1));
@@ -57,7 +49,7 @@ class KernelLogIT extends ClusterTestBase {
         .extracting(HistoryEntry::type)
         .containsExactly("enrolled", "finding-raised", "finding-raised", "proposed");
 
-    Files.writeString(tree.at("/dev/kmsg"), xid(storm + 11, 13));
+    Files.writeString(tree.at("/dev/kmsg"), Xid.kmsg(storm + 11, 13));
     cluster.awaitMetrics("rackmedic_kernel_log_lost_records_total{node=\"gpu01\"} 10");
   }
 
@@ -68,11 +60,11 @@ class KernelLogIT extends ClusterTestBase {
     cluster.startCollector("");
     Program agent = cluster.startAgent("gpu01", tree, Map.of());
     cluster.awaitUp("gpu01");
-    Files.writeString(tree.at("/dev/kmsg"), xid(1, 79) + xid(2, 13), StandardOpenOption.APPEND);
+    Files.writeString(tree.at("/dev/kmsg"), Xid.kmsg(1, 79) + Xid.kmsg(2, 13), StandardOpenOption.APPEND);
     cluster.awaitMetrics(FATAL, counted(13, 1));
 
     agent.kill();
-    Files.writeString(tree.at("/dev/kmsg"), xid(2, 13) + xid(3, 13));
+    Files.writeString(tree.at("/dev/kmsg"), Xid.kmsg(2, 13) + Xid.kmsg(3, 13));
     cluster.startAgent("gpu01", tree, Map.of());
     cluster.awaitMetrics(FATAL, counted(13, 2));
     assertThat(Program.rackmedic(folder, "check", "--root", tree.root()).out())
@@ -87,7 +79,7 @@ class KernelLogIT extends ClusterTestBase {
 
   @Test
   void triageReadsStandardInputAndRefusesOtherFiles() throws Exception {
-    Path log = Files.writeString(folder.resolve("log"), xid(1, 79));
+    Path log = Files.writeString(folder.resolve("log"), Xid.kmsg(1, 79));
     Program piped =
         Program.run(
             folder,

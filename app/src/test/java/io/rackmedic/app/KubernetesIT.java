@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.core.action.ActionResult;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -79,14 +78,7 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
     lab.runPod("plugin", "gpu002", "DaemonSet", "nodeSelector: {" + PLUGIN_LABEL + ": 'true'},");
     try (var ward = new Ward(folder, lab.settings())) {
       ward.awaitHealthy();
-      ward.fleet.after(
-          Duration.ZERO,
-          2,
-          host ->
-              host.kernel()
-                  .log(
-                      "NVRM: Xid (PCI:0000:38:00): 119, pid=1, name=train, Timeout after 6s of"
-                          + " waiting for RPC response from GPU0 GSP!"));
+      Xid.logOn(ward.fleet, 119, "train", 2);
       ward.awaitGuard("gpu002", "approval");
       ward.cluster.client("approve", "gpu002").succeeded();
       ward.awaitGuard("gpu002", "operands");

@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -274,14 +273,7 @@ class OpenApiTest {
     await().until(() -> care("gpu001").treatment() == null);
     assertThat(call("GET", "nodes/gpu001/capture", "").path("zip").asText()).startsWith("UEsD");
     call("POST", "automation", "{\"stopped\": true}");
-    IntStream.of(1, 2)
-        .forEach(node ->
-            fleet.after(
-                Duration.ZERO,
-                node,
-                host ->
-                    host.kernel()
-                        .log("NVRM: Xid (PCI:0000:38:00): 119, pid=1, name=job, Timeout")));
+    Xid.logOn(fleet, 119, "job", 1, 2);
     await().until(() -> care("gpu001").treatment() != null && care("gpu002").treatment() != null);
     assertError(
         send(

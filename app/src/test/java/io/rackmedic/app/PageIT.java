@@ -14,7 +14,6 @@ import io.rackmedic.simulator.SimulatedGpus;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -111,17 +110,7 @@ class PageIT extends ClusterTestBase {
           host.tests().throttle("mlx5_5", 0.84);
           host.tests().failGpu(SimulatedGpus.address(2), "memory read back wrong");
         });
-    IntStream.of(2, 3)
-        .forEach(node ->
-            fleet.after(
-                Duration.ZERO,
-                node,
-                host ->
-                    host.kernel()
-                        .log(
-                            "NVRM: Xid (PCI:0000:38:00): 119, pid=1, name="
-                                + HOSTILE
-                                + ", Timeout")));
+    Xid.logOn(fleet, 119, HOSTILE, 2, 3);
     expect(browser.region("Needs you").locator("li")).hasCount(2);
     expect(browser.region("Needs you")).containsText(HOSTILE);
     expect(cell("gpu002").locator("svg")).hasCount(1);
@@ -194,14 +183,7 @@ class PageIT extends ClusterTestBase {
   private void followAnIncident() throws Exception {
     browser.go("Incidents");
     expect(tab.getByText("No incident is open")).isVisible();
-    IntStream.rangeClosed(5, 8)
-        .forEach(node ->
-            fleet.after(
-                Duration.ZERO,
-                node,
-                host ->
-                    host.kernel()
-                        .log("NVRM: Xid (PCI:0000:38:00): 120, pid=1, name=job, GSP error")));
+    Xid.logOn(fleet, 120, "job", 5, 6, 7, 8);
     expect(browser.region("Gpu-xid 120")).containsText(Pattern.compile("rack b.*gpu\\[005-008]"));
     assertThat(browser.violations()).isEmpty();
   }

@@ -11,7 +11,6 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.simulator.SimulatedFleet;
 import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -88,10 +87,7 @@ class PagingIT extends ClusterTestBase {
         "/usr/bin/nvidia-smi", "case \"$*\" in *reset*) echo 'Unknown Error'; exit 255 ;; esac");
     cluster.startAgent("real", tree, Map.of());
     cluster.awaitUp("real");
-    Files.writeString(
-        tree.at("/dev/kmsg"),
-        "4,1,864000000000,-;NVRM: Xid (PCI:0000:18:00): 119, pid=1, name=job, Timeout\n",
-        StandardOpenOption.APPEND);
+    tree.logXid(1, 119);
 
     JsonNode page = monitoring.awaitExactly(1);
     assertThat(page.at("/annotations/description").asText())

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.simulator.SimulatedFleet;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -55,15 +54,7 @@ class TerminalIT extends ClusterTestBase {
         .contains("3 healthy")
         .doesNotContain("\033");
 
-    IntStream.of(1, 2)
-        .forEach(node ->
-            fleet.after(
-                Duration.ZERO,
-                node,
-                host ->
-                    host.kernel()
-                        .log(
-                            "NVRM: Xid (PCI:0000:38:00): 119, pid=1, name=\033[2J;=1+1, Timeout")));
+    Xid.logOn(fleet, 119, "\033[2J;=1+1", 1, 2);
     watch.awaitOutput("NEEDS YOU");
     cluster.awaitGuard("gpu001", "approval");
     cluster.awaitGuard("gpu002", "approval");

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.stream.Stream;
 
@@ -59,6 +60,10 @@ record Tree(Path root, int uvmMajor) {
         Files.writeString(root.resolve("draft"), text + "\n"),
         at(path),
         StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  void logXid(long sequence, int code) throws IOException {
+    Files.writeString(at("/dev/kmsg"), Xid.kmsg(sequence, code), StandardOpenOption.APPEND);
   }
 
   /** Installs a stand-in program, which runs with the tree as its working folder. */

@@ -22,7 +22,11 @@ final class Libc {
   private static final long READ_WRITE = 02;
   private static final long NON_BLOCKING = 04000;
   private static final long CLOSE_ON_EXEC = 02000000;
+  private static final long PATH_ONLY = 010000000;
+  private static final long RESOLVE_NO_LINKS = 0x04;
+
   private static final short POLL_IN = 1;
+  private static final long ABSENT = -2;
   private static final long INTERRUPTED = -4;
   private static final long TRY_AGAIN = -11;
   private static final long BROKEN_PIPE = -32;
@@ -32,6 +36,7 @@ final class Libc {
   private enum Call {
     MKNODAT(259, 33),
     OPENAT(257, 56),
+    OPENAT2(437, 437),
     READ(0, 63),
     PPOLL(271, 73),
     CLOSE(3, 57);
@@ -102,6 +107,28 @@ final class Libc {
                   arena.allocateFrom(path.toString()).address(),
                   NON_BLOCKING | CLOSE_ON_EXEC | (forWritingToo ? READ_WRITE : 0),
                   0));
+    }
+  }
+
+  /**
+   * Whether the kernel vouches that an absolute path leads through no link, as far as it exists.
+   * Before Linux 5.6 it never does.
+   */
+  static boolean hasNoLinks(String path) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment how = arena.allocate(3 * Long.BYTES, Long.BYTES);
+      how.set(JAVA_LONG, 0, PATH_ONLY | CLOSE_ON_EXEC);
+      how.set(JAVA_LONG, 2 * Long.BYTES, RESOLVE_NO_LINKS);
+      long descriptor =
+          call(
+              arena,
+              Call.OPENAT2,
+              CURRENT_FOLDER,
+              arena.allocateFrom(path).address(),
+              how.address(),
+              how.byteSize());
+      return descriptor == ABSENT
+          || (descriptor >= 0 && call(arena, Call.CLOSE, descriptor, 0, 0, 0) == 0);
     }
   }
 

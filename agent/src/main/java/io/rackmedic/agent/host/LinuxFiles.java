@@ -48,7 +48,7 @@ final class LinuxFiles implements HostFiles {
     }
   }
 
-  /** java.io costs half as much as java.nio, but only the latter tells one failure from another. */
+  /** java.io is the lighter, but only java.nio tells one failure from another. */
   private InputStream open(String path) throws IOException {
     File file = paths.resolveForReading(path);
 
@@ -150,9 +150,11 @@ final class LinuxFiles implements HostFiles {
   public Optional<FileStatus> status(String path) throws IOException {
     Map<String, Object> attributes;
     try {
-      attributes = Files.readAttributes(paths.resolve(path), "unix:mode,rdev");
+      attributes = Files.readAttributes(paths.resolveForReading(path).toPath(), "unix:mode,rdev");
     } catch (NoSuchFileException e) {
       return Optional.empty();
+    } catch (InvalidPathException e) {
+      throw new IOException("not a valid path", e);
     }
     int mode = (Integer) requireNonNull(attributes.get("mode"));
     long device = (Long) requireNonNull(attributes.get("rdev"));

@@ -7,24 +7,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
 final class RootedPaths {
   private static final int MOST_LINKS = 40;
 
-  private static final int MOST_REMEMBERED = 2048;
-  private static final Duration REMEMBERED_FOR = Duration.ofMinutes(1);
-
   private final Path root;
-  private final Map<String, Known> plainPaths = new ConcurrentHashMap<>();
-
-  private record Known(File file, boolean existed, long seenAtNanos) {}
 
   RootedPaths(Path root) {
     try {
@@ -56,31 +47,18 @@ final class RootedPaths {
     }
   }
 
-  /**
-   * Paths that no link is part of are remembered for a while, or each poll of a tree would look at
-   * every component again. Nothing is changed or run by such a path.
-   */
+  /** The same for java.io. Most paths of a tree have no link, which one system call can show. */
   File resolveForReading(String path) throws IOException {
     if (!isTree()) {
       return new File(path);
     }
-    Known known = plainPaths.get(path);
-    if (known != null
-        && System.nanoTime() - known.seenAtNanos() < REMEMBERED_FOR.toNanos()
-        && (known.existed() || !known.file().exists())) {
-      return known.file();
-    }
-    File real = resolve(path).toFile();
-    if (plainPaths.size() >= MOST_REMEMBERED) {
-      plainPaths.clear();
-    }
-    plainPaths.compute(
-        path,
-        (_, _) ->
-            real.getPath().equals(root + path)
-                ? new Known(real, real.exists(), System.nanoTime())
-                : null);
-    return real;
+    String plain = root + path;
+    return path.startsWith("/")
+            && !path.contains("..")
+            && path.indexOf('\0') < 0
+            && Libc.hasNoLinks(plain)
+        ? new File(plain)
+        : resolve(path).toFile();
   }
 
   /**

@@ -28,15 +28,28 @@ public record Adapter(
 
   static Adapter read(HostFiles files, PciRoles roles, String name) {
     String home = CLASS + "/" + name + "/";
-    String pci =
-        files.linkName(home + "device").filter(PciAddress::isValid).orElse(null);
+    Adapter found = locate(files, roles, name);
+    return new Adapter(
+        name,
+        found.pci,
+        found.role,
+        files.value(home + "hca_type").orElse(null),
+        files.value(home + "fw_ver").orElse(null),
+        files.value(home + "node_guid").orElse(null),
+        found.ports);
+  }
+
+  /** Without its model, firmware and GUID. */
+  static Adapter locate(HostFiles files, PciRoles roles, String name) {
+    String home = CLASS + "/" + name + "/";
+    String pci = files.linkName(home + "device").filter(PciAddress::isValid).orElse(null);
     return new Adapter(
         name,
         pci,
         pci == null ? PciDevice.Role.NORMAL : roles.ofAdapter(pci),
-        files.value(home + "hca_type").orElse(null),
-        files.value(home + "fw_ver").orElse(null),
-        files.value(home + "node_guid").orElse(null),
+        null,
+        null,
+        null,
         files.optionalList(home + "ports").stream()
             .flatMap(port -> Numbers.small(port, 255).stream())
             .sorted()

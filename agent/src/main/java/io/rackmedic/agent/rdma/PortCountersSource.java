@@ -82,7 +82,7 @@ public final class PortCountersSource implements Source<PortCounters> {
     var ports = new ArrayList<PortCounters.OfPort>();
     var stillFailing = new HashMap<String, Integer>();
     for (String name : files.list(Adapter.CLASS)) {
-      Adapter adapter = Adapter.read(files, roles, name);
+      Adapter adapter = Adapter.locate(files, roles, name);
       for (int number :
           adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
         reading = name + "/" + number;

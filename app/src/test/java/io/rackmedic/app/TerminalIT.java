@@ -82,12 +82,14 @@ class TerminalIT extends ClusterTestBase {
                     source <("$0" completion)
                     try() { COMP_WORDS=("$0" "$@"); COMP_CWORD=$#; COMPREPLY=(); _complete_rackmedic_with_nodes 2> /dev/null; echo "${COMPREPLY[@]}"; }
                     try expl; try status --wa; try explain gpu; try repair gpu001 reset-
+                        try hold --for = 2h --reason x gpu001,gpu003
                     """,
                     Program.RACKMEDIC)
                 .finish(Cluster.PATIENCE)
                 .out()
                 .lines())
-        .containsExactly("explain", "--watch", "gpu001 gpu002 gpu003", "reset-port reset-gpu");
+        .containsExactly(
+            "explain", "--watch", "gpu001 gpu002 gpu003", "reset-port reset-gpu", "gpu001,gpu003");
     collector.kill();
     watch.awaitOutput("no answer");
   }

@@ -32,6 +32,8 @@ public final class CompletionCommand implements Subcommand {
         local typed=${COMP_WORDS[COMP_CWORD]} words=() where=() word i
         for ((i = 1; i < COMP_CWORD; i++)); do
           word=${COMP_WORDS[i]}
+          # bash splits --for=2h into three words.
+          [[ ${COMP_WORDS[i + 1]} != = ]] || ((i++))
           case $word in
             --url | --token-file | --config) where+=("$word" "${COMP_WORDS[++i]}") ;;
             VALUED) ((i++)) ;;

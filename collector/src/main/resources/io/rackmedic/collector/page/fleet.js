@@ -160,9 +160,8 @@ export function fleetView(query) {
       empty(
         "silent",
         "No node has joined yet",
-        "Copy join.token from the collector's data folder to a node, and there run ",
-        h("code", null, "rackmedic agent --collector HOST:9478 --token-file join.token"),
-        ". It appears here by itself.",
+        "Copy join.token from the collector's data folder to a node, and start its agent. It appears here by itself.",
+        h("code", { class: "line" }, "rackmedic agent --collector HOST:9478 --token-file join.token"),
       ),
     ];
   }

@@ -69,6 +69,8 @@ public final class Incidents {
   private final Instant startedAt;
   private final Map<String, Instant> calmSince = new HashMap<>();
   private long opened;
+  private long unheardSinceStart = Long.MAX_VALUE;
+  private Instant lastReturnAt;
 
   public Incidents(Nodes nodes, Policy policy, Rules rules, long epoch) {
     this.nodes = nodes;
@@ -77,6 +79,7 @@ public final class Incidents {
     this.groups = new Groups(policy.site(), rules.labels());
     this.idPrefix = epoch + "-i";
     this.startedAt = nodes.now();
+    this.lastReturnAt = startedAt;
   }
 
   public void tick() {
@@ -88,6 +91,7 @@ public final class Incidents {
                     || !node.stored().past().onsets().isEmpty())
             .sorted(Comparator.comparing(NodeState::name))
             .toList();
+    noteReturns(concerned);
     var members = new TreeMap<String, List<NodeState>>();
     concerned.forEach(node ->
         Optional.ofNullable(node.stored().past().incident())
@@ -99,6 +103,19 @@ public final class Incidents {
         .forEach(this::gather);
     calmSince.keySet().retainAll(members.keySet());
     members.forEach((id, its) -> closeIfCalm(id, its, symptoms));
+  }
+
+  /** A large fleet takes a while to come back after a start of ours. */
+  private void noteReturns(List<NodeState> concerned) {
+    long unheard = concerned.stream().filter(this::isUnheardSinceStart).count();
+    if (unheard < unheardSinceStart && unheardSinceStart != Long.MAX_VALUE) {
+      lastReturnAt = nodes.now();
+    }
+    unheardSinceStart = unheard;
+  }
+
+  private boolean isUnheardSinceStart(NodeState node) {
+    return !node.lastHeard().isAfter(startedAt);
   }
 
   private Stream<Symptom> symptoms(NodeState node) {
@@ -127,7 +144,8 @@ public final class Incidents {
     boolean silent =
         !node.isUp()
             && node.passing().away() == null
-            && ((!isWithin(node.lastHeard(), patience) && !isWithin(startedAt, patience))
+            && ((!isWithin(node.lastHeard(), patience)
+                    && !(isUnheardSinceStart(node) && isWithin(lastReturnAt, patience)))
                 || (past.incident() != null && past.incident().symptom().equals(SILENCE)));
     Instant due =
         past.leftAt() == null

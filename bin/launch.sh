@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Starts the JVM with the flags that suit the command. A checkout and the packages share this.
+
+# launch JAVA JAR LIBRARIES CACHE ARGUMENT...: CACHE is a folder for class archives, or empty.
+launch() {
+  local java=$1 jar=$2 libraries=$3 cache=$4 flags extra
+  shift 4
+  # The JVM's own warnings would otherwise go to standard output, in the midst of JSON.
+  flags=(--enable-native-access=ALL-UNNAMED -Xlog:disable -Xlog:all=error:stderr -XX:-UsePerfData
+    -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError "-Drackmedic.command=$0")
+  case ${1:-} in
+    agent)
+      # Small and steady, however large the node: its memory and cores are the jobs'.
+      export MALLOC_ARENA_MAX=1
+      flags+=(-Xms8m -Xmx64m -Xmn1m -Xss512k -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:MarkSweepDeadRatio=0
+        -XX:+UseCompactObjectHeaders -XX:StringTableSize=4096 -XX:TrimNativeHeapInterval=60000
+        -XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:+UnlockDiagnosticVMOptions -XX:AsyncDeflationInterval=0)
+      # Otherwise compiled code grows for hours.
+      flags+=(-XX:C1MaxInlineSize=6 -XX:C1InlineStackLimit=0 -XX:ReservedCodeCacheSize=8m
+        -Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1)
+      # Most of its memory is classes, so these load fewer. It trusts no public authority.
+      flags+=(-Xshare:off --limit-modules "$AGENT_MODULES"
+        -Djdk.reflect.useNativeAccessorOnly=true -Djavax.net.ssl.trustStore=NONE -Dio.netty.allocator.type=unpooled
+        -Dio.netty.jfr.enabled=false -Dio.netty.leakDetection.level=disabled)
+      jar=$(printf '%s\n' "$libraries"/rackmedic-agent-*.jar | tail -n 1)
+      ;;
+    collector | simulate)
+      flags+=(-Xms32m -XX:+UseCompactObjectHeaders -Djdk.tls.server.disableExtensions=compress_certificate)
+      # While a fleet connects, optimising what runs once for each node costs more than it saves.
+      flags+=(-XX:Tier4InvocationThreshold=60000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=150000)
+      # A scrape visits every node's memory for each metric.
+      if grep -qsv '\[never]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
+      [ "$1" = simulate ] || flags+=(-XX:MaxNewSize=128m -XX:MinHeapFreeRatio=25)
+      ;;
+    triage) flags+=(-Xms32m -Xmx64m) ;;
+    demo) flags+=(-Xms32m -XX:TieredStopAtLevel=1) ;;
+    *)
+      flags+=(-Xms32m -Xmx512m -XX:TieredStopAtLevel=1)
+      # A short command is mostly start-up, which an archive of its classes cuts to a third.
+      if [[ ${1:-} =~ ^(check|status)$ && -w $cache ]]; then
+        flags+=(-XX:+AutoCreateSharedArchive "-XX:SharedArchiveFile=$cache/$1.jsa" "-Xlog:cds*=off:stderr")
+      fi
+      ;;
+  esac
+  read -r -a extra <<< "${RACKMEDIC_JAVA_OPTIONS:-}"
+  exec "$java" "${flags[@]}" "${extra[@]}" -jar "$jar" "$@"
+}
+
+AGENT_MODULES=java.base,java.logging,java.naming,java.net.http,java.sql,jdk.unsupported

@@ -241,7 +241,7 @@ class FrozenFormatsTest {
     CollectorConfig collector =
         CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
     assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
-    assertThat(collector.diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
+    assertThat(collector.access().names().diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
     assertThat(collector.metrics().protect()).isTrue();
     assertThat(collector.silence()).hasMinutes(1);
     assertThat(collector.rules().policy().limits())

@@ -60,7 +60,8 @@ class KernelLogIT extends ClusterTestBase {
     cluster.startCollector("");
     Program agent = cluster.startAgent("gpu01", tree, Map.of());
     cluster.awaitUp("gpu01");
-    Files.writeString(tree.at("/dev/kmsg"), Xid.kmsg(1, 79) + Xid.kmsg(2, 13), StandardOpenOption.APPEND);
+    Files.writeString(
+        tree.at("/dev/kmsg"), Xid.kmsg(1, 79) + Xid.kmsg(2, 13), StandardOpenOption.APPEND);
     cluster.awaitMetrics(FATAL, counted(13, 1));
 
     agent.kill();

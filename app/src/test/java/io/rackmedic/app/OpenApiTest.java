@@ -63,7 +63,8 @@ class OpenApiTest {
         Files.writeString(
             folder.resolve("collector.yaml"),
             "alertmanager: {findings: [{alert: Hot}]}\ntreatments: {mostOutShare: 100%}");
-    collector = new Collector(LocalCollector.config(folder, settings, false), Clock.SYSTEM, _ -> {});
+    collector =
+        new Collector(LocalCollector.config(folder, settings, false), Clock.SYSTEM, _ -> {});
     vertx = Vertx.vertx();
     fleet =
         SimulatedFleet.start(

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.amd.AmdNodesSource;
 import io.rackmedic.agent.container.CdiFile;
 import io.rackmedic.agent.container.ContainerSource;
+import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.service.Daemon;
@@ -29,6 +30,12 @@ final class Redaction {
   private static final Pattern HARDWARE_OPTION =
       Pattern.compile(
           "(?i)(nvidia|nouveau|amd|intel_iommu|iommu|pci|vfio|mlx|ib_|modprobe\\.|module_|lockdown)\\S*");
+
+  /** The kernel logs its command line, what it does not know of it, and what it hands to init. */
+  private static final Pattern LOGGED_COMMAND_LINE =
+      Pattern.compile(
+          "(?m)^([^;\\n]*;(?:(?:Kernel c|C)ommand line:|Unknown kernel command line parameters|"
+              + " {4}[\\w.-]+=)).*");
 
   private Redaction() {}
 
@@ -79,6 +86,10 @@ final class Redaction {
           Texts.words(text).stream()
               .filter(HARDWARE_OPTION.asMatchPredicate())
               .collect(joining(" ", "", "\n")));
+    }
+    if (path.equals(KernelLog.PATH)) {
+      return Optional.of(LOGGED_COMMAND_LINE.matcher(text).replaceAll("$1 (left out)"))
+          .filter(reduced -> !reduced.equals(text));
     }
     boolean cdi =
         ContainerSource.CDI_FOLDERS.stream().anyMatch(folder -> path.startsWith(folder + "/"));

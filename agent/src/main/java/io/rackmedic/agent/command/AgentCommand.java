@@ -1,8 +1,9 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.Enrolling;
 import io.rackmedic.agent.link.Transport;
-import io.rackmedic.agent.link.WebSocketTransport;
+import io.rackmedic.agent.link.Trust;
 import io.rackmedic.agent.run.RunningAgent;
 import io.rackmedic.agent.store.Credential;
 import io.rackmedic.cli.process.Daemons;
@@ -15,6 +16,8 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.wire.JoinToken;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -61,7 +64,9 @@ public final class AgentCommand implements Subcommand {
   public Integer call() throws InterruptedException {
     Settings settings = AgentSettings.of(spec);
     List<Address> addresses = settings.require(AgentSettings.COLLECTOR);
-    JoinToken token = AgentSettings.readJoinToken(settings.require(AgentSettings.TOKEN_FILE));
+    Path tokenPath = settings.require(AgentSettings.TOKEN_FILE);
+    JoinToken first = AgentSettings.readJoinToken(tokenPath);
+    Trust trust = AgentSettings.trust(settings, first);
     Host host = Host.at(AgentSettings.root(settings));
     String name =
         settings
@@ -71,15 +76,19 @@ public final class AgentCommand implements Subcommand {
                 new BadInputException("The host name will not do as a node name. Give --node."));
     try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
       List<Transport> collectors =
-          WebSocketTransport.toEach(
-              WebSocketTransport.client(smallVertx(), token, addresses.size()),
+          Enrolling.atEach(
+              smallVertx(),
+              trust,
               addresses,
-              name,
-              Credential.loadOrCreate(data),
-              token);
+              new Enrolling.Member(name, new Credential(data), () -> latest(tokenPath, first)));
       var agent = new RunningAgent(AgentSettings.config(settings), host, data, collectors);
       return Daemons.serveUntilStopped(agent::close);
     }
+  }
+
+  /** The file may have been a pipe, or been removed since the start. */
+  private static JoinToken latest(Path file, JoinToken first) {
+    return Files.isRegularFile(file) ? AgentSettings.readJoinToken(file) : first;
   }
 
   public static Optional<String> shortHostName(Host host) {

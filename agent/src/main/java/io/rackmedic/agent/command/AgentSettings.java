@@ -2,10 +2,12 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.link.Trust;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
+import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.AgentState;
@@ -14,6 +16,7 @@ import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.cli.settings.SiteAuthorities;
 import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.action.ActionType;
@@ -77,6 +80,12 @@ public final class AgentSettings {
       new Setting<>("sxids", AgentSettings::codeOverrides);
   private static final Setting<Boolean> DRILLS = new Setting<>("drills", Value::flag);
 
+  private static final Setting<TestNetworks> TEST_NETWORKS =
+      new Setting<>(
+          "testNetworks", value -> new TestNetworks(value.oneOrMore(TestNetworks.Network::parse)));
+  private static final Setting<Path> CA_FILE = new Setting<>("caFile", Value::neighbour);
+  private static final Setting<Boolean> TRUST_PIN = new Setting<>("trustPin", Value::flag);
+
   public static final List<Setting<?>> ALL =
       Stream.concat(
               Stream.<Setting<?>>of(
@@ -84,6 +93,9 @@ public final class AgentSettings {
                   XIDS,
                   SXIDS,
                   DRILLS,
+                  TEST_NETWORKS,
+                  CA_FILE,
+                  TRUST_PIN,
                   COLLECTOR,
                   TOKEN_FILE,
                   NODE,
@@ -179,6 +191,7 @@ public final class AgentSettings {
             settings.get(DEADLINE, usual.deadline()),
             settings.get(HANDS_OFF, usual.handsOff()),
             ScriptSettings.read(settings),
+            settings.get(TEST_NETWORKS, TestNetworks.ANY),
             false);
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()
@@ -226,6 +239,19 @@ public final class AgentSettings {
             .map(kind -> kind.word(FindingKind.class))
             .orElse(null),
         Optional.ofNullable(keys.get("device")).map(Value::text).orElse(null));
+  }
+
+  static Trust trust(Settings settings, JoinToken token) {
+    boolean pinned = settings.get(TRUST_PIN, true);
+    if (!pinned && settings.find(CA_FILE).isEmpty()) {
+      throw settings
+          .written(TRUST_PIN)
+          .orElseThrow()
+          .mistake("with no 'caFile', no collector would be believed.");
+    }
+    return new Trust(
+        pinned ? token.authorityPin() : null,
+        settings.find(CA_FILE).map(SiteAuthorities::new).orElse(null));
   }
 
   public static JoinToken readJoinToken(Path file) {

@@ -66,9 +66,7 @@ public final class Description {
                     .collect(Collectors.toUnmodifiableSet()))
             .orElse(null);
     var nvlinks = new HashMap<String, Integer>();
-    gpus.stream()
-        .filter(gpu -> !gpu.isNvidia())
-        .forEach(gpu -> nvlinks.put(gpu.pci(), 0));
+    gpus.stream().filter(gpu -> !gpu.isNvidia()).forEach(gpu -> nvlinks.put(gpu.pci(), 0));
     snapshot.find(NvmlReading.class).stream()
         .flatMap(nvml -> nvml.gpus().stream())
         .filter(gpu ->

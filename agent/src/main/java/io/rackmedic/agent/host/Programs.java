@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and starts a host's programs. */
-record Programs(RootedPaths paths) {
+final class Programs {
   private static final List<String> FOLDERS =
       List.of("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin");
   private static final String CONTAINER_DRIVER = "/usr/local/nvidia";
@@ -27,6 +27,18 @@ record Programs(RootedPaths paths) {
 
   /** The agent's own deadline comes first; this one is for when the agent has died. */
   private static final Duration TETHER_SLACK = Duration.ofSeconds(5);
+
+  private final RootedPaths paths;
+  private final Scopes scopes = new Scopes(() -> query("systemd-run", "--version").output());
+
+  Programs(RootedPaths paths) {
+    this.paths = paths;
+  }
+
+  private Step query(String program, String... arguments) {
+    return start(Launch.repair(program, List.of(arguments), QUERY_DEADLINE), new File("/dev/null"))
+        .await(() -> false);
+  }
 
   Optional<Path> find(String name) {
     for (String folder :
@@ -59,6 +71,9 @@ record Programs(RootedPaths paths) {
       if (confinement == null || confinement.user() != null) {
         builder.environment().clear();
         builder.environment().putAll(Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C"));
+      }
+      if (Scopes.isFor(launch)) {
+        find("systemd-run").ifPresent(program -> command.addAll(scopes.prefix(program, launch)));
       }
       if (launch.tethered()) {
 
@@ -103,9 +118,7 @@ record Programs(RootedPaths paths) {
     if (user == null || user.equals("root") || !DataFolder.runsAsRoot()) {
       return List.of();
     }
-    Step group =
-        start(Launch.repair("id", List.of("-g", "--", user), QUERY_DEADLINE), new File("/dev/null"))
-            .await(() -> false);
+    Step group = query("id", "-g", "--", user);
     if (!group.succeeded()) {
       throw new IOException("cannot run it as " + user + ": " + group.output());
     }

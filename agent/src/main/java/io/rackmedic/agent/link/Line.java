@@ -76,8 +76,8 @@ final class Line {
 
   void welcomed(long heartbeatMillis) {
     lastNews = "";
-    requireNonNull(attempt).heartbeat =
-        Duration.ofMillis(Math.clamp(heartbeatMillis, 1000, 600_000));
+    requireNonNull(requireNonNull(attempt).connection).welcomed();
+    attempt.heartbeat = Duration.ofMillis(Math.clamp(heartbeatMillis, 1000, 600_000));
   }
 
   /**

@@ -11,13 +11,12 @@ import java.security.cert.TrustAnchor;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Set;
-import javax.net.ssl.X509TrustManager;
 
 /**
- * Trusts only a server whose chain ends in the authority that the join token names. That authority
- * signs nothing but collectors, so the host name proves nothing more and is not checked.
+ * The authority that the join token names. It signs nothing but collectors, so the host name proves
+ * nothing more and is not checked.
  */
-final class PinnedAuthority implements X509TrustManager {
+final class PinnedAuthority {
   private final String pin;
   private volatile List<X509Certificate> lastValid = List.of();
 
@@ -25,12 +24,12 @@ final class PinnedAuthority implements X509TrustManager {
     this.pin = pin;
   }
 
-  @Override
-  public void checkServerTrusted(X509Certificate[] chain, String authType)
-      throws CertificateException {
-    if (chain.length < 2 || !JoinToken.pinOf(chain[chain.length - 1]).equals(pin)) {
-      throw new CertificateException("it is not the collector that issued this join token");
-    }
+  boolean isLastIn(X509Certificate[] chain) {
+    return chain.length >= 2 && JoinToken.pinOf(chain[chain.length - 1]).equals(pin);
+  }
+
+  /** Of a chain in which it is the last. */
+  void validate(X509Certificate[] chain) throws CertificateException {
     if (lastValid.equals(List.of(chain))) {
       return;
     }
@@ -46,16 +45,5 @@ final class PinnedAuthority implements X509TrustManager {
     } catch (GeneralSecurityException e) {
       throw new CertificateException("its certificate is not valid: " + Texts.reason(e));
     }
-  }
-
-  @Override
-  public void checkClientTrusted(X509Certificate[] chain, String authType)
-      throws CertificateException {
-    throw new CertificateException("an agent accepts no connections");
-  }
-
-  @Override
-  public X509Certificate[] getAcceptedIssuers() {
-    return new X509Certificate[0];
   }
 }

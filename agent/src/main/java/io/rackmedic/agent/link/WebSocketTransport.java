@@ -55,6 +55,10 @@ public record WebSocketTransport(
 
   /** A client that believes only the token's collector. Simulated nodes share one. */
   public static Client client(Vertx vertx, JoinToken token, int connections) {
+    return client(vertx, Trust.pinnedBy(token), connections);
+  }
+
+  public static Client client(Vertx vertx, Trust trust, int connections) {
     // With the JDK's TLS, one thread could not shake hands for a whole simulated fleet.
     boolean nativeTls = connections > MOST_WITH_JDK_TLS && OpenSSLEngineOptions.isAvailable();
     return new Client(
@@ -64,8 +68,8 @@ public record WebSocketTransport(
                 .setSslEngineOptions(
                     nativeTls ? new OpenSSLEngineOptions() : new JdkSSLEngineOptions())
                 .setSsl(true)
-                .setTrustOptions(TrustOptions.wrap(new PinnedAuthority(token.authorityPin())))
-                .setVerifyHost(false)
+                .setTrustOptions(TrustOptions.wrap(trust))
+                .setVerifyHost(trust.checksHostName())
                 .setConnectTimeout(DEADLINE_MILLIS)
                 .setSslHandshakeTimeout(DEADLINE_MILLIS)
                 .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS)
@@ -96,7 +100,13 @@ public record WebSocketTransport(
         .sockets()
         .connect(options)
         .onSuccess(attempt::adopt)
-        .onFailure(error -> listener.closed(explain(error)));
+        .onFailure(error -> {
+          if (error instanceof UpgradeRejectedException rejected && rejected.getStatus() == 401) {
+            listener.unrecognised(explain(error));
+          } else {
+            listener.closed(explain(error));
+          }
+        });
     return attempt;
   }
 

@@ -3,6 +3,7 @@ package io.rackmedic.agent.local;
 import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.probe.ProbeSettings;
+import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.core.action.ActionType;
 import java.time.Duration;
@@ -23,6 +24,7 @@ public record AgentConfig(
     Duration deadline,
     Duration handsOff,
     ProbeSettings probes,
+    TestNetworks testNetworks,
     boolean simulated) {
   public static final AgentConfig DEFAULT =
       new AgentConfig(
@@ -32,20 +34,22 @@ public record AgentConfig(
           Duration.ofSeconds(20),
           Duration.ofMinutes(15),
           ProbeSettings.DEFAULT,
+          TestNetworks.ANY,
           false);
 
   public AgentConfig withRules(Rules other) {
     return new AgentConfig(
-        allowed, other, telemetryInterval, deadline, handsOff, probes, simulated);
+        allowed, other, telemetryInterval, deadline, handsOff, probes, testNetworks, simulated);
   }
 
   public AgentConfig withProbes(ProbeSettings other) {
-    return new AgentConfig(allowed, rules, telemetryInterval, deadline, handsOff, other, simulated);
+    return new AgentConfig(
+        allowed, rules, telemetryInterval, deadline, handsOff, other, testNetworks, simulated);
   }
 
   public AgentConfig observing() {
     return new AgentConfig(
-        Set.of(), rules, telemetryInterval, deadline, handsOff, probes, simulated);
+        Set.of(), rules, telemetryInterval, deadline, handsOff, probes, testNetworks, simulated);
   }
 
   /** Simulated links need no time to train after a repair. */
@@ -57,11 +61,12 @@ public record AgentConfig(
         deadline,
         handsOff,
         probes,
+        testNetworks,
         true);
   }
 
   public Repairer.Rules repairRules() {
-    return new Repairer.Rules(allowed, handsOff, probes);
+    return new Repairer.Rules(allowed, handsOff, probes, testNetworks);
   }
 
   /** What an agent with this configuration can never do on this host. */

@@ -192,7 +192,7 @@ public final class LocalCheck {
   private Repairer repairer(Duration handsOff) {
     return new Repairer(
         host,
-        new Repairer.Rules(config.allowed(), handsOff, config.probes()),
+        new Repairer.Rules(config.allowed(), handsOff, config.probes(), config.testNetworks()),
         boot,
         clock,
         new Restorer(null, host.control(), boot.id()),

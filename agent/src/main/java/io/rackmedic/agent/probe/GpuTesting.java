@@ -50,7 +50,8 @@ public record GpuTesting(Action.TestGpus test, Probes probes, SelfTest.Drill dri
   private List<String> addresses() throws IOException {
     HostFiles files = probes.host().files();
     return Stream.concat(
-            PciSource.readOnce(files).serving(PciDevice.Kind.NVIDIA_GPU).stream().map(PciDevice::address),
+            PciSource.readOnce(files).serving(PciDevice.Kind.NVIDIA_GPU).stream()
+                .map(PciDevice::address),
             new NvidiaDriverSource(files).read().gpus().stream().map(NvidiaDriver.DriverGpu::pci))
         .distinct()
         .sorted()

@@ -51,10 +51,10 @@ record RdmaRestarting(Stage stage) implements Procedure {
   public Optional<String> impossibility() throws IOException {
     if (stage.has(OPENIBD)) {
       return PciSource.readOnce(stage.files()).devices().stream()
-              .filter(device ->
-                  device.kind() == PciDevice.Kind.MELLANOX_ADAPTER && device.isPassedThrough())
-              .findFirst()
-              .map(device -> "a virtual machine may have " + device.address());
+          .filter(device ->
+              device.kind() == PciDevice.Kind.MELLANOX_ADAPTER && device.isPassedThrough())
+          .findFirst()
+          .map(device -> "a virtual machine may have " + device.address());
     }
     return stage.loaded(DRIVERS).isEmpty()
         ? Optional.of("there is no openibd, and no RDMA driver is loaded as a module")

@@ -9,6 +9,7 @@ import io.rackmedic.agent.probe.GpuTesting;
 import io.rackmedic.agent.probe.LinkTesting;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
+import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.rdma.Adapter;
 import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPortsSource;
@@ -57,7 +58,11 @@ public final class Repairer {
    *
    * @param handsOff how long to do nothing after someone has stopped a watched daemon
    */
-  public record Rules(Set<ActionType> allowed, Duration handsOff, ProbeSettings probes) {}
+  public record Rules(
+      Set<ActionType> allowed,
+      Duration handsOff,
+      ProbeSettings probes,
+      TestNetworks testNetworks) {}
 
   public Repairer(
       Host host, Rules rules, Boot boot, Clock clock, Restorer restorer, Workbench workbench) {
@@ -80,7 +85,12 @@ public final class Repairer {
     if (!rules.allowed().contains(action.type())) {
       return Optional.of("the node's settings do not allow " + action.type().word());
     }
-    return control.isPrivileged() ? Optional.empty() : Optional.of("repairs need root");
+    if (!control.isPrivileged()) {
+      return Optional.of("repairs need root");
+    }
+    return action instanceof Action.TestLink test
+        ? rules.testNetworks().objection(test)
+        : Optional.empty();
   }
 
   /** Why the action would be refused now, with the reasons that pass first. Blocks. */

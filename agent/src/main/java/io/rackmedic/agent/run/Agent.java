@@ -79,6 +79,7 @@ public final class Agent {
   private final VerdictFile verdict;
   private final Uplink uplink;
   private final List<String> limitations;
+  private final boolean observing;
   private volatile @Nullable String drain;
   private List<BlindSpot> blindSpots = List.of();
   private boolean wasHeld;
@@ -123,6 +124,7 @@ public final class Agent {
     diagnosis = new Diagnosis(config.rules());
     handsOff = new HandsOff(state, holds::current, config.handsOff());
     limitations = config.limitations(host);
+    observing = config.allowed().isEmpty();
     var repairer =
         new Repairer(
             host,
@@ -315,7 +317,8 @@ public final class Agent {
     reviewedAtTick = ticks;
     var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
     // Without a collector nobody would take the word back.
-    verdict.update(desk.disruption(), uplink.isConnected() ? drain : null, snapshot.sinceBoot());
+    verdict.update(
+        desk.disruption(), uplink.isConnected() && !observing ? drain : null, snapshot.sinceBoot());
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),

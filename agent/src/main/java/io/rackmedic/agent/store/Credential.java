@@ -6,29 +6,66 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.Secrets;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
-/** The secret that speaks for this node alone. */
+/**
+ * The secret that speaks for this node alone. A new one is saved before the collector ever sees it,
+ * and replaces the old one only when it has been accepted, so no crash can leave the name bound to
+ * a secret that nobody has. It belongs to the agent's loop.
+ */
 public final class Credential {
-  private static final String FILE = "credential";
+  private static final Logger LOG = Logger.getLogger(Credential.class.getName());
+  private static final String ACCEPTED = "credential";
+  private static final String CANDIDATE = "credential.candidate";
 
-  private Credential() {}
+  private final Storage storage;
+  private @Nullable String accepted;
+  private @Nullable String candidate;
 
-  /**
-   * The agent makes its own and saves it before the collector ever sees it, so no crash during
-   * enrolment can leave the name bound to a secret that nobody has.
-   */
-  public static String loadOrCreate(Storage storage) {
+  public Credential(Storage storage) {
+    this.storage = storage;
     try {
-      Optional<String> saved = storage.read(FILE).map(String::strip).filter(Secrets::isWellFormed);
-      if (saved.isPresent()) {
-        return saved.get();
+      accepted =
+          storage.read(ACCEPTED).map(String::strip).filter(Secrets::isWellFormed).orElse(null);
+      candidate =
+          storage
+              .read(CANDIDATE)
+              .map(String::strip)
+              .filter(secret -> Secrets.isWellFormed(secret) && !secret.equals(accepted))
+              .orElse(null);
+      if (accepted == null) {
+        var _ = candidate();
       }
-      String secret = Secrets.generate();
-      storage.write(FILE, secret + "\n");
-      return secret;
     } catch (IOException e) {
       throw new BadInputException(
           "Cannot keep this node's credential in the data folder: " + Texts.reason(e) + ".", e);
+    }
+  }
+
+  public Optional<String> accepted() {
+    return Optional.ofNullable(accepted);
+  }
+
+  /** One that has never been accepted, and so cannot have been revoked. */
+  public String candidate() throws IOException {
+    if (candidate == null) {
+      String secret = Secrets.generate();
+      storage.write(CANDIDATE, secret + "\n");
+      candidate = secret;
+    }
+    return candidate;
+  }
+
+  public void accept(String secret) {
+    if (secret.equals(candidate)) {
+      try {
+        storage.write(ACCEPTED, secret + "\n");
+        accepted = secret;
+        candidate = null;
+      } catch (IOException e) {
+        LOG.warning("Cannot save the node's new credential: " + Texts.reason(e));
+      }
     }
   }
 }

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -40,7 +41,8 @@ public final class ApiClient {
       new Setting<>(
           "url", value -> value.oneOrMore(text -> Urls.parse(text, "http://head01:9477")));
   private static final Setting<Path> TOKEN_FILE = new Setting<>("tokenFile", Value::path);
-  public static final List<Setting<?>> SETTINGS = List.of(URL, TOKEN_FILE);
+  private static final Setting<Path> CA_FILE = new Setting<>("caFile", Value::neighbour);
+  public static final List<Setting<?>> SETTINGS = List.of(URL, TOKEN_FILE, CA_FILE);
   private static final Duration DEADLINE = Duration.ofSeconds(30);
 
   @Spec(Spec.Target.MIXEE)
@@ -63,6 +65,12 @@ public final class ApiClient {
   @Nullable String tokenFile;
 
   @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      description = "The authority behind an https URL's certificate, if it is the site's own.")
+  @Nullable String caFile;
+
+  @Option(
       names = "--config",
       paramLabel = "FILE",
       description = "Settings. Default: /etc/rackmedic/client.yaml")
@@ -78,22 +86,20 @@ public final class ApiClient {
 
   public <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
     Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
-    URI base = Leader.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))));
+    String token = token(settings);
+    HttpClient client = Connections.open(settings.find(CA_FILE), DEADLINE);
+    URI base =
+        Leader.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))), client);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
             .timeout(DEADLINE)
-            .header("Authorization", "Bearer " + token(settings))
+            .header("Authorization", "Bearer " + token)
             .header("Content-Type", "application/json")
             .method(
                 method,
                 body == null
                     ? HttpRequest.BodyPublishers.noBody()
                     : HttpRequest.BodyPublishers.ofString(Json.write(body)))
-            .build();
-    HttpClient client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(DEADLINE)
             .build();
     try {
       HttpResponse<String> response =
@@ -111,6 +117,15 @@ public final class ApiClient {
       throw new UnavailableException(
           base + " does not answer like a collector's API. Check --url.", e);
     } catch (ExecutionException | TimeoutException | InterruptedException e) {
+      if (e.getCause() instanceof SSLHandshakeException) {
+        throw new UnavailableException(
+            "Cannot trust "
+                + base
+                + ": "
+                + Texts.reason(e).replaceFirst("\\.$", "")
+                + ". Check the host's name, and give --ca-file for the site's own authority.",
+            e);
+      }
       String reason =
           e.getCause() instanceof ConnectException ? "could not connect" : Texts.reason(e);
       throw new UnavailableException(
@@ -118,7 +133,8 @@ public final class ApiClient {
               + base
               + ": "
               + reason
-              + ". Is it running, and is --url its --listen address?",
+              + ". Is it running, and is --url its --listen address, with https:// if it has a"
+              + " certificate?",
           e);
     } finally {
       client.shutdownNow();

@@ -23,37 +23,31 @@ final class Leader {
    * The first that is ready; else one that leads without its database; else any, to hear what is
    * wrong.
    */
-  static URI among(List<URI> collectors) {
+  static URI among(List<URI> collectors, HttpClient client) {
     if (collectors.size() == 1) {
       return collectors.getFirst();
     }
-    HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    try {
-      var ready = new CompletableFuture<URI>();
-      List<CompletableFuture<Optional<HttpResponse<Void>>>> answers =
-          collectors.stream().map(collector -> ask(client, collector, ready)).toList();
-      CompletableFuture.anyOf(
-              ready, CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new)))
-          .join();
-      return ready.isDone()
-          ? ready.join()
-          : IntStream.range(0, collectors.size())
-              .boxed()
-              .min(
-                  Comparator.comparing(i ->
-                      answers
-                          .get(i)
-                          .join()
-                          .map(answer ->
-                              answer.headers().firstValue(ApiError.STANDBY_HEADER).isEmpty()
-                                  ? 0
-                                  : 1)
-                          .orElse(2)))
-              .map(collectors::get)
-              .orElseThrow();
-    } finally {
-      client.shutdownNow();
-    }
+
+    var ready = new CompletableFuture<URI>();
+    List<CompletableFuture<Optional<HttpResponse<Void>>>> answers =
+        collectors.stream().map(collector -> ask(client, collector, ready)).toList();
+    CompletableFuture.anyOf(
+            ready, CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new)))
+        .join();
+    return ready.isDone()
+        ? ready.join()
+        : IntStream.range(0, collectors.size())
+            .boxed()
+            .min(
+                Comparator.comparing(i ->
+                    answers
+                        .get(i)
+                        .join()
+                        .map(answer ->
+                            answer.headers().firstValue(ApiError.STANDBY_HEADER).isEmpty() ? 0 : 1)
+                        .orElse(2)))
+            .map(collectors::get)
+            .orElseThrow();
   }
 
   private static CompletableFuture<Optional<HttpResponse<Void>>> ask(

@@ -42,22 +42,38 @@ public final class TokenCommand implements Subcommand {
         index = "0",
         paramLabel = "ROLE",
         completionCandidates = Roles.class,
-        description = "admin, viewer, alerts or join.")
+        description = "admin, viewer, alerts, join or node-join.")
     String role;
 
-    @Parameters(index = "1", paramLabel = "NAME", description = "Who or what it is for.")
+    @Parameters(
+        index = "1",
+        paramLabel = "NAME",
+        description = "Who or what it is for. For node-join, a node or a hostlist.")
     String name;
 
     @Override
     public Integer call() {
-      TokenView created =
-          api.call(
-              "POST",
-              "tokens",
-              new Requests.NewToken(name, Word.parse(Role.class, role)),
-              TokenView.class);
-      output.print(created, terminal -> terminal.line(String.valueOf(created.token())));
+      Role wanted = Word.parse(Role.class, role);
+      if (wanted != Role.NODE_JOIN || Hostlist.isName(name)) {
+        TokenView created = create(wanted, name);
+        output.print(created, terminal -> terminal.line(String.valueOf(created.token())));
+        return 0;
+      }
+      var created = new ArrayList<TokenView>();
+      try {
+        names(name).forEach(node -> created.add(create(wanted, node)));
+      } finally {
+        // Also when a later one is refused, since they cannot be shown again.
+        output.print(
+            new TokenView.Page(created, null),
+            terminal ->
+                created.forEach(token -> terminal.line(token.name() + " " + token.token())));
+      }
       return 0;
+    }
+
+    private TokenView create(Role wanted, String holder) {
+      return api.call("POST", "tokens", new Requests.NewToken(holder, wanted), TokenView.class);
     }
   }
 
@@ -93,7 +109,7 @@ public final class TokenCommand implements Subcommand {
         index = "0",
         paramLabel = "ROLE",
         completionCandidates = Roles.class,
-        description = "admin, viewer, alerts, join or node.")
+        description = "admin, viewer, alerts, join, node-join or node.")
     String role;
 
     @Parameters(

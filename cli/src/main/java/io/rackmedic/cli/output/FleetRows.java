@@ -34,9 +34,7 @@ public final class FleetRows {
                     node.gpus().size(),
                     node.ports().size(),
                     node.up() ? node.ports().stream().filter(Port::isActive).count() : "",
-                    node.faults().stream()
-                        .map(Finding::title)
-                        .collect(joining("; ")),
+                    node.faults().stream().map(Finding::title).collect(joining("; ")),
                     requireNonNullElse(node.careOrNone().needsPerson(), ""),
                     node.lastReport(),
                     node.simulated())));

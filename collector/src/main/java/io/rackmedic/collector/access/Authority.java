@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -89,23 +90,25 @@ public final class Authority {
   public KeyManagerFactory issueServerIdentity(Instant now) {
     try {
       KeyPair pair = newKeyPair();
-      KeyStore store = KeyStore.getInstance("JKS");
-      store.load(null, null);
-      store.setKeyEntry(
-          "collector",
+      return identity(
           pair.getPrivate(),
-          new char[0],
-          new X509Certificate[] {
-            sign(new X500Principal("CN=Rackmedic collector"), pair.getPublic(), key, now),
-            certificate
-          });
-      KeyManagerFactory factory =
-          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-      factory.init(store, new char[0]);
-      return factory;
+          List.of(
+              sign(new X500Principal("CN=Rackmedic collector"), pair.getPublic(), key, now),
+              certificate));
     } catch (IOException | GeneralSecurityException | OperatorCreationException e) {
       throw new IllegalStateException("cannot issue the collector's certificate", e);
     }
+  }
+
+  static KeyManagerFactory identity(PrivateKey key, List<X509Certificate> chain)
+      throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setKeyEntry("collector", key, new char[0], chain.toArray(X509Certificate[]::new));
+    KeyManagerFactory factory =
+        KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    factory.init(store, new char[0]);
+    return factory;
   }
 
   private static KeyPair newKeyPair() throws GeneralSecurityException {

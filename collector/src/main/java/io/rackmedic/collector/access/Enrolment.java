@@ -1,6 +1,7 @@
 package io.rackmedic.collector.access;
 
 import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.text.Hostlist;
@@ -9,6 +10,7 @@ import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Decides who speaks for a node. */
 public final class Enrolment {
@@ -28,9 +30,17 @@ public final class Enrolment {
   public static final Rejection STRANGER =
       new Rejection(401, "neither its credential nor its join token is valid here");
 
+  /**
+   * The names that a shared join token may take.
+   *
+   * @param diskless those that it may take again
+   * @param joinable null for any
+   */
+  public record Names(Set<String> diskless, @Nullable Set<String> joinable) {}
+
   private final Tokens tokens;
   private final Fleet fleet;
-  private final Set<String> diskless;
+  private final Names names;
   private final Clock clock;
   private final Duration reclaimsFrom;
 
@@ -39,11 +49,10 @@ public final class Enrolment {
    *
    * @param silence how long a connection may be quiet before it counts as dead
    */
-  public Enrolment(
-      Tokens tokens, Fleet fleet, Set<String> diskless, Clock clock, Duration silence) {
+  public Enrolment(Tokens tokens, Fleet fleet, Names names, Clock clock, Duration silence) {
     this.tokens = tokens;
     this.fleet = fleet;
-    this.diskless = diskless;
+    this.names = names;
     this.clock = clock;
     // Just after a start every connection is dead, but the rightful owners are on their way back.
     this.reclaimsFrom = clock.monotonic().plus(silence);
@@ -59,12 +68,29 @@ public final class Enrolment {
 
   /** What rules out enrolling before any queue is troubled. It does not block. */
   public Optional<Rejection> screen(Claim claim) {
-    if (tokens.identify(claim.joinSecret()).filter(token -> token.role() == Role.JOIN).isEmpty()) {
+    Optional<StoredToken> token =
+        tokens.identify(claim.joinSecret()).filter(found -> found.role().enrols());
+    if (token.isEmpty()) {
       return Optional.of(STRANGER);
     }
-    return Hostlist.isName(claim.node()) && Secrets.isWellFormed(claim.credential())
+    if (!Hostlist.isName(claim.node()) || !Secrets.isWellFormed(claim.credential())) {
+      return reject(400, "its name or credential is malformed");
+    }
+    if (token.get().role() == Role.NODE_JOIN) {
+      return token.get().name().equals(claim.node())
+          ? Optional.empty()
+          : reject(403, "its join token is " + token.get().name() + "'s alone");
+    }
+    if (hasOwnToken(claim.node())) {
+      return reject(403, claim.node() + " has a join token of its own, and no other will do");
+    }
+    return names.joinable() == null || names.joinable().contains(claim.node())
         ? Optional.empty()
-        : reject(400, "its name or credential is malformed");
+        : reject(403, claim.node() + " is not under 'joinable' in the collector's settings");
+  }
+
+  private boolean hasOwnToken(String node) {
+    return tokens.find(Role.NODE_JOIN, node).isPresent();
   }
 
   /** Binds the credential to the name. Runs on the fleet's thread. */
@@ -79,7 +105,9 @@ public final class Enrolment {
       fleet.note(
           claim.node(),
           HistoryEntry.Type.ENROLLED,
-          (again ? "reclaimed as a diskless node" : "joined")
+          (!again
+                  ? "joined"
+                  : hasOwnToken(claim.node()) ? "joined again" : "reclaimed as a diskless node")
               + " with the join token '"
               + tokens.identify(claim.joinSecret()).orElseThrow().name()
               + "'");
@@ -96,11 +124,11 @@ public final class Enrolment {
               + " 'credential' in the agent's data folder");
     }
     if (tokens.find(Role.NODE, node).isEmpty()) {
-      return tokens.size() < MOST_TOKENS
+      return tokens.size() < MOST_TOKENS || hasOwnToken(node)
           ? Optional.empty()
           : reject(403, "this collector has its limit of " + MOST_TOKENS + " nodes and tokens");
     }
-    if (!diskless.contains(node)) {
+    if (!names.diskless().contains(node) && !hasOwnToken(node)) {
       return reject(
           409,
           "another agent has enrolled as "

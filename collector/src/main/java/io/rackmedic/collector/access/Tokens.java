@@ -133,7 +133,7 @@ public final class Tokens {
   }
 
   private String text(Role role, String secret) {
-    return role == Role.JOIN ? new JoinToken(secret, authorityPin).text() : secret;
+    return role.enrols() ? new JoinToken(secret, authorityPin).text() : secret;
   }
 
   private static TokenView view(StoredToken token, @Nullable String secret) {

@@ -20,6 +20,7 @@ import io.rackmedic.core.text.Word;
 import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -80,9 +81,11 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
         request,
         fleetThread.ask(() -> {
           fleet.forget(nodes, author);
-          nodes.stream()
-              .filter(node -> tokens.find(Role.NODE, node).isPresent())
-              .forEach(node -> tokens.revoke(Role.NODE, node));
+          for (Role role : List.of(Role.NODE_JOIN, Role.NODE)) {
+            nodes.stream()
+                .filter(node -> tokens.find(role, node).isPresent())
+                .forEach(node -> tokens.revoke(role, node));
+          }
           return new Requests.Nodes(Hostlist.compress(nodes));
         }));
   }
@@ -134,7 +137,22 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void createToken(RoutingContext request) {
     Requests.NewToken wanted = Replies.body(request, Requests.NewToken.class);
-    Replies.later(request, fleetThread.ask(() -> tokens.create(wanted.role(), wanted.name())));
+    String author = Gate.caller(request).name();
+    Replies.later(
+        request,
+        fleetThread.ask(() ->
+            record(
+                HistoryEntry.Type.TOKEN_CREATED,
+                tokens.create(wanted.role(), wanted.name()),
+                author)));
+  }
+
+  private TokenView record(HistoryEntry.Type type, TokenView token, String author) {
+    fleet.note(
+        HistoryEntry.FLEET,
+        type,
+        "the " + token.role().word() + " token '" + token.name() + "', by " + author);
+    return token;
   }
 
   private void revokeToken(RoutingContext request) {
@@ -148,8 +166,9 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
           if (role == Role.NODE) {
             fleet.disconnect(name, "this node's credential was revoked");
             fleet.note(name, HistoryEntry.Type.REVOKED, "its credential was revoked by " + author);
+            return revoked;
           }
-          return revoked;
+          return record(HistoryEntry.Type.TOKEN_REVOKED, revoked, author);
         }));
   }
 }

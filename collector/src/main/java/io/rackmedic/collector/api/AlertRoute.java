@@ -14,27 +14,52 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
 
 /** {@code POST alertmanager}. Alertmanager tries again after a 5xx, and never after a 4xx. */
-public record AlertRoute(
-    AlertMapping mapping, Fleet fleet, SerialWorker fleetThread, Meters meters, Clock clock) {
+public final class AlertRoute {
+  /** Each may be megabytes long. */
+  private static final int MOST_WAITING = 16;
+
+  private final AlertMapping mapping;
+  private final Fleet fleet;
+  private final SerialWorker fleetThread;
+  private final Meters meters;
+  private final Clock clock;
+  private int waiting;
+
+  public AlertRoute(
+      AlertMapping mapping, Fleet fleet, SerialWorker fleetThread, Meters meters, Clock clock) {
+    this.mapping = mapping;
+    this.fleet = fleet;
+    this.fleetThread = fleetThread;
+    this.meters = meters;
+    this.clock = clock;
+  }
+
   void take(RoutingContext request) {
+    if (waiting >= MOST_WAITING) {
+      throw new RejectedExecutionException("too many notifications are waiting");
+    }
     Notification body = Replies.body(request, Notification.class);
     if (!body.version().equals("4")) {
       throw new BadInputException("This takes version 4 of Alertmanager's webhook.");
     }
+    waiting++;
     Replies.later(
         request,
-        fleetThread.ask(() -> {
-          List<AlertOutcome> outcomes =
-              fleet.durably(() -> body.alerts().stream().map(this::take).toList());
-          outcomes.forEach(meters::count);
-          return new Notification.Receipt(
-              Collections.frequency(outcomes, AlertOutcome.FIRING),
-              Collections.frequency(outcomes, AlertOutcome.RESOLVED),
-              Collections.frequency(outcomes, AlertOutcome.UNMAPPED),
-              Collections.frequency(outcomes, AlertOutcome.UNKNOWN_NODE));
-        }));
+        fleetThread
+            .ask(() -> {
+              List<AlertOutcome> outcomes =
+                  fleet.durably(() -> body.alerts().stream().map(this::take).toList());
+              outcomes.forEach(meters::count);
+              return new Notification.Receipt(
+                  Collections.frequency(outcomes, AlertOutcome.FIRING),
+                  Collections.frequency(outcomes, AlertOutcome.RESOLVED),
+                  Collections.frequency(outcomes, AlertOutcome.UNMAPPED),
+                  Collections.frequency(outcomes, AlertOutcome.UNKNOWN_NODE));
+            })
+            .andThen(_ -> waiting--));
   }
 
   private AlertOutcome take(Notification.Alert alert) {

@@ -26,7 +26,7 @@ record Gate(Function<String, Optional<StoredToken>> tokens) {
     StoredToken token =
         tokens
             .apply(Tokens.bearer(request.request().getHeader("Authorization")))
-            .filter(found -> found.role() != Role.JOIN && found.role() != Role.NODE)
+            .filter(found -> !found.role().enrols() && found.role() != Role.NODE)
             .orElse(null);
     String needed = "an admin or " + other.word() + " token";
     if (token == null) {

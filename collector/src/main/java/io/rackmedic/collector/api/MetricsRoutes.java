@@ -9,6 +9,7 @@ import io.rackmedic.collector.metrics.Scrape;
 import io.rackmedic.core.text.BadInputException;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -67,11 +68,20 @@ record MetricsRoutes(FleetBoard board, Meters meters, MetricsSettings settings, 
     Replies.json(
         request,
         Stream.concat(
-                Stream.of(new TargetGroup(here, Map.of("__param_shard", HEALTH))),
+                Stream.of(new TargetGroup(here, labels(request, Map.of("__param_shard", HEALTH)))),
                 IntStream.range(0, settings.healthOnly() ? 0 : settings.shards())
                     .mapToObj(Integer::toString)
                     .map(shard ->
-                        new TargetGroup(here, Map.of("__param_shard", shard, "shard", shard))))
+                        new TargetGroup(
+                            here, labels(request, Map.of("__param_shard", shard, "shard", shard)))))
             .toList());
+  }
+
+  private static Map<String, String> labels(RoutingContext request, Map<String, String> own) {
+    var all = new HashMap<>(own);
+    if (request.request().isSSL()) {
+      all.put("__scheme__", "https");
+    }
+    return all;
   }
 }

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.api;
 
+import io.rackmedic.collector.link.Crowd;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Address;
@@ -9,11 +10,18 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.ext.web.Router;
+import java.util.Set;
+import javax.net.ssl.KeyManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP port. Its routes change when the collector begins or ceases to lead. */
 public final class WebPort {
+  public static final Set<String> PROTOCOLS = Set.of("TLSv1.2", "TLSv1.3");
+
   private static final int IDLE_SECONDS = 120;
+  private static final int MOST_CONNECTIONS = 2048;
 
   private volatile Handler<HttpServerRequest> routes =
       request ->
@@ -23,17 +31,26 @@ public final class WebPort {
               .putHeader("Content-Type", "application/json")
               .end(Json.write(new ApiError("The collector is starting.")) + "\n");
 
-  public Future<HttpServer> listen(Vertx vertx, Address address) {
+  /** With no identity it is plain HTTP. */
+  public Future<HttpServer> listen(
+      Vertx vertx, Address address, @Nullable KeyManagerFactory identity) {
     var options =
         new HttpServerOptions()
             .setCompressionSupported(true)
             .setCompressionLevel(1)
             .setIdleTimeout(IDLE_SECONDS)
             .setHttp2ClearTextEnabled(false);
+    if (identity != null) {
+      options
+          .setSsl(true)
+          .setUseAlpn(false)
+          .setEnabledSecureTransportProtocols(PROTOCOLS)
+          .setKeyCertOptions(KeyCertOptions.wrap(identity));
+    }
     return vertx
         .createHttpServer(options)
         .exceptionHandler(_ -> {})
-        .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
+        .connectionHandler(new Crowd(MOST_CONNECTIONS, MOST_CONNECTIONS / 2)::admit)
         .requestHandler(request -> routes.handle(request))
         .listen(address.port(), address.host());
   }

@@ -345,7 +345,10 @@ public final class Fleet {
           Optional.ofNullable(nodes.get(name))
               .ifPresent(node -> reconciler.get().wish(name, node.passing().wish())));
     }
-    decision.effects().forEach(effect -> carryOut(name, effect, input instanceof Input.Heard));
+    decision
+        .effects()
+        .forEach(effect ->
+            carryOut(name, effect, input instanceof Input.Heard || input instanceof Input.Alerted));
     testsHaveNews |=
         before.reservation() != null
             && (input instanceof Input.Heard
@@ -467,8 +470,7 @@ public final class Fleet {
     public void observed(Map<String, Observation> changed) {
       if (!changed.isEmpty()) {
         thread.execute(() ->
-            changed.forEach(
-                (name, observation) -> hearOf(name, new Input.Observed(observation))));
+            changed.forEach((name, observation) -> hearOf(name, new Input.Observed(observation))));
       }
     }
 

@@ -53,13 +53,15 @@ public final class SerialWorker implements Executor, AutoCloseable {
     if (thread.isShutdown() || !questions.tryAcquire()) {
       return Future.failedFuture(new RejectedExecutionException("too much is waiting"));
     }
+    // One whose deadline has passed in the queue is not asked, but still gives back its place.
     CompletableFuture<T> answer =
         CompletableFuture.supplyAsync(
-            () -> {
-              questions.release();
-              return question.get();
-            },
-            thread);
+            question,
+            task ->
+                thread.execute(() -> {
+                  questions.release();
+                  task.run();
+                }));
     return Future.fromCompletionStage(
             answer.orTimeout(DEADLINE_SECONDS, TimeUnit.SECONDS),
             requireNonNull(Vertx.currentContext()))

@@ -28,11 +28,15 @@ import org.jspecify.annotations.Nullable;
  * Lets an agent in before its WebSocket is opened, so that a stranger can send no message at all.
  */
 public final class AgentPort {
+  public static final Set<String> PROTOCOLS = Set.of("TLSv1.3");
+
   private static final int HANDSHAKE_SECONDS = 30;
+  private static final int MOST_STRANGERS = 2048;
 
   private final Vertx vertx;
   private final Duration silence;
   private final WaitingRoom waiting;
+  private final Crowd strangers = new Crowd(MOST_STRANGERS, MOST_STRANGERS / 2);
   private @Nullable Context context;
   private @Nullable Reception reception;
   private Function<String, Optional<StoredToken>> standbyTokens = _ -> Optional.empty();
@@ -53,7 +57,7 @@ public final class AgentPort {
         new HttpServerOptions()
             .setSsl(true)
             .setKeyCertOptions(KeyCertOptions.wrap(identity))
-            .setEnabledSecureTransportProtocols(Set.of("TLSv1.3"))
+            .setEnabledSecureTransportProtocols(PROTOCOLS)
             .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
             .setIdleTimeout((int) silence.toSeconds() + HANDSHAKE_SECONDS)
             .setAcceptBacklog(4096)
@@ -71,7 +75,7 @@ public final class AgentPort {
         .createHttpServer(options)
         // Port scanners and failed handshakes are not worth a line in the log.
         .exceptionHandler(_ -> {})
-        .connectionHandler(connection -> connection.exceptionHandler(_ -> connection.close()))
+        .connectionHandler(strangers::admit)
         .requestHandler(this::admit)
         .listen(address.port(), address.host());
   }
@@ -131,10 +135,7 @@ public final class AgentPort {
     if (isKnown(claim)) {
       return Optional.empty();
     }
-    return standbyTokens
-            .apply(claim.joinSecret())
-            .filter(token -> token.role() == Role.JOIN)
-            .isEmpty()
+    return standbyTokens.apply(claim.joinSecret()).filter(token -> token.role().enrols()).isEmpty()
         ? Optional.of(Enrolment.STRANGER)
         : waiting.hasRoomForUnknown()
             ? Optional.empty()
@@ -159,6 +160,7 @@ public final class AgentPort {
         .toWebSocket()
         .onFailure(_ -> request.connection().close())
         .onSuccess(socket -> {
+          strangers.release(request.connection());
           if (reception == null) {
             waiting.seat(socket, claim, this::isKnown);
           } else {

@@ -28,6 +28,13 @@ public final class Reception {
   private static final Logger LOG = Logger.getLogger(Reception.class.getName());
   private static final Duration HEARTBEATS_TAKEN_EVERY = Duration.ofMillis(200);
 
+  /** Half of what may wait for the fleet's thread, so that operators are still heard. */
+  private static final int MOST_ENROLLING = 500;
+
+  private static final Optional<Enrolment.Rejection> BUSY =
+      Optional.of(
+          new Enrolment.Rejection(503, "the collector is busy, or cannot write to its database"));
+
   final Enrolment enrolment;
   final Fleet fleet;
   final SerialWorker fleetThread;
@@ -39,6 +46,7 @@ public final class Reception {
   private final Set<AgentConnection> connections = ConcurrentHashMap.newKeySet();
   private final Map<AgentConnection, AgentMessage.Heartbeat> heartbeats = new ConcurrentHashMap<>();
   private boolean toldOfNewerEpoch;
+  private int enrolling;
 
   public Reception(
       Enrolment enrolment,
@@ -66,14 +74,11 @@ public final class Reception {
                   new Enrolment.Rejection(429, "it has connected too often, or sent too much")));
     }
     Optional<Enrolment.Rejection> screened = enrolment.screen(claim);
-    return screened.isPresent()
-        ? Future.succeededFuture(screened)
-        : fleetThread
-            .ask(() -> enrolment.enrol(claim))
-            .otherwise(
-                Optional.of(
-                    new Enrolment.Rejection(
-                        503, "the collector is busy, or cannot write to its database")));
+    if (screened.isPresent() || enrolling >= MOST_ENROLLING) {
+      return Future.succeededFuture(screened.or(() -> BUSY));
+    }
+    enrolling++;
+    return fleetThread.ask(() -> enrolment.enrol(claim)).otherwise(BUSY).andThen(_ -> enrolling--);
   }
 
   private Allowance allowanceOf(String node) {

@@ -44,6 +44,9 @@ public enum Guard implements Word {
 
   private static final Duration LONGEST_BACKOFF = Duration.ofHours(1);
 
+  /** Refusals spend no attempt, but each order counts against the whole fleet's rate. */
+  private static final int MOST_REFUSED_ACTIONS = 24;
+
   static Optional<Wait> firstObjection(Move move) {
     return move.node().policy.guards().stream()
         .flatMap(guard ->
@@ -226,6 +229,16 @@ public enum Guard implements Word {
 
   private static Optional<String> nodeLimit(Move move) {
     Draft node = move.node();
+    if (node.attempts.stream()
+            .filter(attempt ->
+                attempt.outcome() == Outcome.REFUSED && move.isWithin(attempt, Limits.NODE_WINDOW))
+            .map(NodeRecord.Attempt::action)
+            .distinct()
+            .count()
+        >= MOST_REFUSED_ACTIONS) {
+      return Optional.of(
+          "the node has refused " + MOST_REFUSED_ACTIONS + " different repairs within the hour");
+    }
     if (move.needsIdleNode()) {
       int most = node.practice().budget().perNodeDaily();
       return when(

@@ -114,9 +114,7 @@ final class Operators {
     node.rejected =
         Stream.concat(
                 node.rejected.stream(),
-                node.faults()
-                    .filter(open -> open.isAmong(faults))
-                    .map(Finding::title))
+                node.faults().filter(open -> open.isAmong(faults)).map(Finding::title))
             .collect(Collectors.toUnmodifiableSet());
   }
 

@@ -46,9 +46,7 @@ final class Planner {
   static boolean isNews(Chart chart, Diagnosis diagnosis) {
     return !diagnosis.ladder().name().equals(chart.ladder)
         || (chart.evidence.size() < MOST_EVIDENCE
-            && diagnosis.faults().stream()
-                .anyMatch(fault ->
-                    !fault.isAmong(chart.evidence)));
+            && diagnosis.faults().stream().anyMatch(fault -> !fault.isAmong(chart.evidence)));
   }
 
   /**

@@ -143,7 +143,7 @@ final class Scores {
                 without(node.flaps, part::equals),
                 part,
                 node.practice().flapping(),
-                flaps.value(),
+                belowAFault(flaps, node.practice().flapping()),
                 flaps.at());
     node.offences =
         offences == null
@@ -152,7 +152,7 @@ final class Scores {
                 without(node.offences, part::equals),
                 part,
                 node.practice().offending(),
-                offences.value(),
+                belowAFault(offences, node.practice().offending()),
                 offences.at());
     node.note(
         HistoryEntry.Type.PART_MOVED,
@@ -164,6 +164,11 @@ final class Scores {
             + " and keeps its score. See 'rackmedic history "
             + home.name()
             + "'.");
+  }
+
+  /** It rests on another node's word, so it takes one more event here to be a fault. */
+  private static double belowAFault(Decay.Score score, Decay decay) {
+    return Math.min(score.value(), decay.raiseAt() - NEGLIGIBLE);
   }
 
   /** Raises above one threshold, and clears only below the other. */

@@ -3,6 +3,7 @@ package io.rackmedic.collector.run;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.PageRoutes;
 import io.rackmedic.collector.fleet.FleetBoard;
 import io.rackmedic.collector.store.StoreException;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** A running collector. */
 public final class Collector implements AutoCloseable {
@@ -32,6 +34,8 @@ public final class Collector implements AutoCloseable {
    */
   public Collector(CollectorConfig config, Clock clock, Consumer<HistoryEntry> listener) {
     StoreChoice store = config.store();
+    SiteCertificate webCertificate = load(config.access().web());
+    SiteCertificate agentCertificate = load(config.access().agents());
     try {
       DataFolder data = DataFolder.open(store.data());
       closers.add(data::close);
@@ -49,7 +53,7 @@ public final class Collector implements AutoCloseable {
       ports = new Ports(config.silence());
       closers.add(ports::close);
 
-      address = ports.openForWeb(config.listen());
+      address = ports.openForWeb(config.listen(), webCertificate);
       if (store.postgres() == null) {
         var term = new Term(premises, null, config.resetAdminToken());
         closers.add(term::close);
@@ -62,7 +66,10 @@ public final class Collector implements AutoCloseable {
       }
       // Last, or a whole fleet would shake hands only to be told to come back.
       agentAddress =
-          ports.openForAgents(config.agentListen(), authority.issueServerIdentity(clock.now()));
+          ports.openForAgents(
+              config.agentListen(),
+              agentCertificate,
+              () -> authority.issueServerIdentity(clock.now()));
     } catch (IOException | StoreException e) {
       close();
       throw new UnavailableException(
@@ -76,6 +83,10 @@ public final class Collector implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  private static @Nullable SiteCertificate load(SiteCertificate.@Nullable Source source) {
+    return source == null ? null : new SiteCertificate(source);
   }
 
   private static String hostName() {

@@ -59,9 +59,10 @@ public final class CollectorCommand implements Subcommand {
             chosen,
             Clock.SYSTEM,
             entry -> LOG.info(entry.node() + " " + entry.type() + " " + entry.summary()));
+    String url = chosen.access().scheme() + "://" + collector.address();
     LOG.info(
-        "Serving http://"
-            + collector.address()
+        "Serving "
+            + url
             + "/metrics and agents on "
             + collector.agentAddress()
             + "; automation is "
@@ -69,8 +70,8 @@ public final class CollectorCommand implements Subcommand {
             + "; tokens and data are in "
             + chosen.store().data()
             + (chosen.store().postgres() == null ? "" : " and " + chosen.store())
-            + "; the fleet's page is http://"
-            + collector.address()
+            + "; the fleet's page is "
+            + url
             + "/");
     return Daemons.serveUntilStopped(collector::close);
   }

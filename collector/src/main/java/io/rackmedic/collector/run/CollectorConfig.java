@@ -7,7 +7,6 @@ import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param silence how long an agent may say nothing before its node is down
  * @param keep for how long history is kept
- * @param diskless the nodes whose names a join token may reclaim
  */
 public record CollectorConfig(
     StoreChoice store,
@@ -26,7 +24,7 @@ public record CollectorConfig(
     Rulebook rules,
     @Nullable SchedulerChoice scheduler,
     Duration silence,
-    Set<String> diskless,
+    AccessSettings access,
     MetricsSettings metrics,
     AlertMapping alerts,
     @Nullable String grafana,
@@ -47,7 +45,7 @@ public record CollectorConfig(
         rules,
         other,
         silence,
-        diskless,
+        access,
         metrics,
         alerts,
         grafana,

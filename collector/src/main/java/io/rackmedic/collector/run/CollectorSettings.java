@@ -44,7 +44,7 @@ public final class CollectorSettings {
   private static final Setting<List<Site.Labelling>> LABELS =
       new Setting<>(
           "labels", value -> value.list().stream().map(CollectorSettings::labelling).toList());
-  private static final Setting<Set<String>> DISKLESS = new Setting<>("diskless", Value::nodes);
+
   private static final Setting<Duration> SILENCE =
       new Setting<>("silence", value -> value.durationOfAtLeast(Duration.ofSeconds(3)));
   private static final Setting<Boolean> PROTECT_METRICS =
@@ -85,6 +85,7 @@ public final class CollectorSettings {
       Stream.of(
               HealingSettings.ALL,
               AlertSettings.ALL,
+              AccessSettings.ALL,
               SchedulerSettings.ALL,
               List.<Setting<?>>of(
                   GRAFANA,
@@ -102,7 +103,6 @@ public final class CollectorSettings {
                   AUTOMATION,
                   OVERRIDES,
                   LABELS,
-                  DISKLESS,
                   SILENCE,
                   PROTECT_METRICS,
                   MAX_FAILURES,
@@ -145,7 +145,7 @@ public final class CollectorSettings {
             HealingSettings.incidents(settings)),
         SchedulerSettings.choice(settings).orElse(null),
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
-        settings.get(DISKLESS, Set.of()),
+        AccessSettings.read(settings),
         new MetricsSettings(
             settings.get(PROTECT_METRICS, false),
             settings.get(HEALTH_ONLY, false),

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.cli.process.UnavailableException;
+import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.StandbyRoutes;
 import io.rackmedic.collector.api.WebPort;
 import io.rackmedic.collector.link.AgentPort;
@@ -11,6 +12,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServer;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.logging.Logger;
 import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class Ports implements AutoCloseable {
   private static final int DEADLINE_SECONDS = 30;
 
+  private static final Logger LOG = Logger.getLogger(Ports.class.getName());
+  private static final Duration CERTIFICATES_READ_EVERY = Duration.ofSeconds(5);
+
+  private final Closers closers = new Closers();
   private final Vertx vertx;
   private final WebPort web = new WebPort();
   private final AgentPort agents;
@@ -45,18 +53,47 @@ final class Ports implements AutoCloseable {
     agents = new AgentPort(vertx, silence);
   }
 
-  Address openForAgents(Address wanted, KeyManagerFactory identity) {
-    return open(wanted, () -> agents.listen(wanted, identity));
+  Address openForAgents(
+      Address wanted, @Nullable SiteCertificate site, Supplier<KeyManagerFactory> own) {
+    KeyManagerFactory identity = site == null ? own.get() : site.identity();
+    return open(wanted, site, AgentPort.PROTOCOLS, () -> agents.listen(wanted, identity));
   }
 
-  Address openForWeb(Address wanted) {
-    return open(wanted, () -> web.listen(vertx, wanted));
+  Address openForWeb(Address wanted, @Nullable SiteCertificate site) {
+    return open(
+        wanted,
+        site,
+        WebPort.PROTOCOLS,
+        () -> web.listen(vertx, wanted, site == null ? null : site.identity()));
+  }
+
+  /** Connections that are open stay as they are. */
+  private void keepFresh(HttpServer server, SiteCertificate site, Set<String> protocols) {
+    closers
+        .worker("certificate")
+        .repeat(
+            CERTIFICATES_READ_EVERY,
+            () -> {
+              if (site.reread()) {
+                var options =
+                    new ServerSSLOptions().setKeyCertOptions(KeyCertOptions.wrap(site.identity()));
+                options.setEnabledSecureTransportProtocols(protocols);
+                server
+                    .updateSSLOptions(options, true)
+                    .onFailure(error ->
+                        LOG.warning("Cannot use the new certificate: " + Texts.reason(error)));
+              }
+            });
   }
 
   /**
    * Each port is a verticle with an event loop of its own, so that a scrape delays no heartbeat.
    */
-  private Address open(Address wanted, Supplier<Future<HttpServer>> listen) {
+  private Address open(
+      Address wanted,
+      @Nullable SiteCertificate site,
+      Set<String> protocols,
+      Supplier<Future<HttpServer>> listen) {
     try {
       vertx
           .deployVerticle(_ -> listen.get().onSuccess(servers::add))
@@ -67,6 +104,9 @@ final class Ports implements AutoCloseable {
     } catch (CompletionException e) {
       throw new UnavailableException(
           "Cannot listen on " + wanted + ": " + Texts.reason(e) + ".", e);
+    }
+    if (site != null) {
+      keepFresh(servers.getLast(), site, protocols);
     }
     return new Address(wanted.host(), servers.getLast().actualPort());
   }
@@ -94,6 +134,7 @@ final class Ports implements AutoCloseable {
 
   @Override
   public void close() {
+    closers.close();
     vertx
         .close()
         .toCompletionStage()

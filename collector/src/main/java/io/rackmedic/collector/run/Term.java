@@ -93,7 +93,7 @@ final class Term implements AutoCloseable {
               config.metrics());
       reception =
           new Reception(
-              new Enrolment(tokens, fleet, config.diskless(), clock, config.silence()),
+              new Enrolment(tokens, fleet, config.access().names(), clock, config.silence()),
               fleet,
               fleetThread,
               meters,

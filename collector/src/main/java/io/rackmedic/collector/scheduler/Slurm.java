@@ -193,7 +193,8 @@ public final class Slurm implements Scheduler {
             ? !row.get().reason().equals(text)
             : row.get().foreign().isEmpty())) {
       var _ =
-          programs.run("scontrol", Stream.of("update", "NodeName=" + node, "State=DRAIN", "Reason=" + text));
+          programs.run(
+              "scontrol", Stream.of("update", "NodeName=" + node, "State=DRAIN", "Reason=" + text));
     }
   }
 

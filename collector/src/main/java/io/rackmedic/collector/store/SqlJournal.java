@@ -234,6 +234,14 @@ public final class SqlJournal implements Journal, AutoCloseable {
         part.parts(),
         part.zip());
     sql.update(
+        """
+        DELETE FROM captures WHERE node = ? AND taken_at IN (
+          SELECT taken_at FROM captures WHERE node = ? AND taken_at < ? GROUP BY taken_at HAVING COUNT(*) < MAX(parts))
+        """,
+        capture.node(),
+        capture.node(),
+        takenAt);
+    sql.update(
         "DELETE FROM captures WHERE node = ? AND taken_at < ? AND (SELECT COUNT(*) FROM captures"
             + " WHERE node = ? AND taken_at = ?) = ?",
         capture.node(),

@@ -53,14 +53,20 @@ final class Dossier {
 
   /**
    * Another node counts once, however many ports it has, so that it cannot condemn this one alone.
+   * Nor does an own port help it to, if nothing got through: it may be on another rail.
    */
   long accusers() {
     return bad().stream()
+        .filter(bout -> !isOutOfReach(bout))
         .map(Bout::partner)
         .filter(partner -> !partner.key().equals(at.key()))
         .map(partner -> partner.node().equals(at.node()) ? partner.key() : partner.node())
         .distinct()
         .count();
+  }
+
+  private boolean isOutOfReach(Bout bout) {
+    return bout.isBad() && !bout.carriedData() && bout.partner().node().equals(at.node());
   }
 
   boolean hasMet(PortAt other) {
@@ -117,7 +123,7 @@ final class Dossier {
         last.summary()
             + ". It did badly with "
             + partners
-            + (accusers() < 2
+            + (accusers() < 2 && bad().stream().noneMatch(this::isOutOfReach)
                 ? ", and there was no second partner, so either end may be at fault."
                 : bad().stream().anyMatch(bout -> hasPassed.test(bout.partner()))
                     ? ", which may be on another fabric."

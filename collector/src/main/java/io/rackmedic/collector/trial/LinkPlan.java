@@ -9,11 +9,13 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.trial.LinkEnd;
 import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +29,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs ports until each has passed, or the blame is as clear as it can be made. */
 final class LinkPlan implements Plan {
@@ -38,6 +41,7 @@ final class LinkPlan implements Plan {
   private final Set<String> subjects;
   private final int soakSeconds;
   private final TestRules rules;
+  private final @Nullable Loans loans;
   private final Nodes fleet;
   private final BiConsumer<String, TestResult> results;
   private final Map<String, Dossier> dossiers = new LinkedHashMap<>();
@@ -45,12 +49,14 @@ final class LinkPlan implements Plan {
   private final Map<String, String> refusals = new HashMap<>();
   private int nodesWithoutPorts;
 
+  /** With no loans, an operator has asked for it, and it may borrow what it needs. */
   LinkPlan(
       String run,
       TestRequest request,
       Set<String> subjects,
       Duration soak,
       TestRules rules,
+      @Nullable Loans loans,
       Nodes fleet,
       BiConsumer<String, TestResult> results) {
     this.run = run;
@@ -58,6 +64,7 @@ final class LinkPlan implements Plan {
     this.subjects = new TreeSet<>(subjects);
     this.soakSeconds = (int) soak.toSeconds();
     this.rules = rules;
+    this.loans = loans;
     this.fleet = fleet;
     this.results = results;
   }
@@ -152,7 +159,13 @@ final class LinkPlan implements Plan {
           } else if (!engaged.contains(partner.get().node())) {
             engaged.addAll(List.of(dossier.at.node(), partner.get().node()));
             Errand errand = meet(dossier, partner.get());
-            errands.put(errand, () -> take(dossier, partner.get(), errand));
+            Runnable repay = borrow(errand);
+            errands.put(
+                errand,
+                () -> {
+                  repay.run();
+                  take(dossier, partner.get(), errand);
+                });
           }
         }
       }
@@ -179,9 +192,24 @@ final class LinkPlan implements Plan {
     return wanting.stream().filter(dossier -> turn.applyAsInt(dossier) == first).toList();
   }
 
+  /** Returns what to do when the errand is over. */
+  private Runnable borrow(Errand errand) {
+    if (loans == null || subjects.containsAll(errand.nodes())) {
+      return () -> {};
+    }
+    Instant due = fleet.now().plus(BESIDE_SOAK).plusSeconds(soakSeconds);
+    loans.charge(request.nodes(), Duration.between(fleet.now(), due));
+    return () -> loans.charge(request.nodes(), Duration.between(due, fleet.now()));
+  }
+
+  private boolean mayBorrow() {
+    return loans == null || loans.mayBorrow(request.nodes(), fleet.now());
+  }
+
   private Stream<String> lenders() {
-    if (refusals.keySet().stream().filter(node -> !subjects.contains(node)).count()
-        >= MOST_REFUSING_LENDERS) {
+    if (!mayBorrow()
+        || refusals.keySet().stream().filter(node -> !subjects.contains(node)).count()
+            >= MOST_REFUSING_LENDERS) {
       return Stream.empty();
     }
     return fleet.all().stream()
@@ -209,6 +237,11 @@ final class LinkPlan implements Plan {
       return refusals.containsKey(partner)
           ? partner + ": " + refusals.get(partner)
           : partner + " has no sound port that is on the same fabric and as fast";
+    }
+    if (!mayBorrow()) {
+      return "its tests have borrowed other nodes for "
+          + Durations.format(Loans.A_DAY)
+          + " today, which is the limit";
     }
     return "no healthy, idle partner is on the same fabric"
         + (soakSeconds > 0 ? ", and a soak must cross the cable" : "");

@@ -46,6 +46,7 @@ public final class Trials {
   private final Deque<Run> ended = new ArrayDeque<>();
   private final Map<String, Run> forTreatments = new TreeMap<>();
   private final Deque<Runnable> requests = new ArrayDeque<>();
+  private final Loans loans = new Loans();
   private long started;
 
   public Trials(Nodes fleet, TestRules rules, long epoch) {
@@ -116,7 +117,13 @@ public final class Trials {
     }
     String id = epoch + "-t" + ++started;
     var run =
-        new Run(id, request, nodes, author, fleet, results -> plan(id, request, nodes, results));
+        new Run(
+            id,
+            request,
+            nodes,
+            author,
+            fleet,
+            results -> plan(id, request, nodes, author == null ? loans : null, results));
     running.put(run.id, run);
     return run;
   }
@@ -136,7 +143,11 @@ public final class Trials {
   }
 
   private Plan plan(
-      String id, TestRequest request, Set<String> nodes, BiConsumer<String, TestResult> results) {
+      String id,
+      TestRequest request,
+      Set<String> nodes,
+      @Nullable Loans ration,
+      BiConsumer<String, TestResult> results) {
     return switch (request.kind()) {
       case GPU ->
           new NodePlan(
@@ -173,7 +184,7 @@ public final class Trials {
                     + ". See 'rackmedic status --output json'.");
           }
         }
-        var plan = new LinkPlan(id, request, nodes, soak, rules, fleet, results);
+        var plan = new LinkPlan(id, request, nodes, soak, rules, ration, fleet, results);
         plan.begin();
         yield plan;
       }

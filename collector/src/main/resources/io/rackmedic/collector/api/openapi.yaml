@@ -1146,7 +1146,7 @@ components:
     Role:
       description: "What a token is good for."
       type: string
-      enum: [admin, viewer, alerts, join, node]
+      enum: [admin, viewer, alerts, join, node, node-join]
     SavedCapture:
       description: "The evidence that was saved before a reboot."
       type: object

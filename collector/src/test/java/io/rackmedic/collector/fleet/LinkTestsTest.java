@@ -107,7 +107,10 @@ class LinkTestsTest extends RigTestBase {
     assertThat(fabric.test(LINK, "a", null))
         .containsExactlyInAnyOrder("a mlx5_0/1 passed", "a mlx5_1/1 passed", "a mlx5_2/1 doubtful");
     assertThat(fabric.add("b", 3).test(LINK, "a", null))
-        .as("but it must reach its like on another node")
+        .as("one other node's word is not enough")
+        .contains("a mlx5_2/1 doubtful");
+    assertThat(fabric.add("c", 3).test(LINK, "a", null))
+        .as("but it must reach its like on two")
         .contains("a mlx5_2/1 failed");
   }
 

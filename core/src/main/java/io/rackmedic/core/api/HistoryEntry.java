@@ -60,7 +60,9 @@ public record HistoryEntry(
     INCIDENT_OVER,
     FORGOTTEN,
     STOPPED,
-    RESUMED
+    RESUMED,
+    TOKEN_CREATED,
+    TOKEN_REVOKED
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {

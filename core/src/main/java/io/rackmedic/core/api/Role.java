@@ -13,5 +13,11 @@ public enum Role implements Word {
   /** Enrolling nodes. */
   JOIN,
   /** Speaking for the one node that it is named after. */
-  NODE
+  NODE,
+  /** Enrolling the one node that it is named after, which no other token then can. */
+  NODE_JOIN;
+
+  public boolean enrols() {
+    return this == JOIN || this == NODE_JOIN;
+  }
 }

@@ -1,11 +1,11 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.Bounds;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,12 @@ public record Baseline(
 
   /** A port at its best. Zero stands for a rate or width that was never read. */
   public record KnownPort(String name, double rateGbps, int lanes, @Nullable String guid) {
+    public KnownPort {
+      name = Bounds.name(name);
+      rateGbps = rateGbps >= 0 && rateGbps <= Port.HIGHEST_GBPS ? rateGbps : 0;
+      guid = Bounds.optionalName(guid);
+    }
+
     KnownPort orBetter(KnownPort newer) {
       return new KnownPort(
           newer.name,
@@ -40,10 +46,10 @@ public record Baseline(
   }
 
   public Baseline {
-    gpus = bounded(gpus);
-    modules = bounded(modules);
-    ports = bounded(ports);
-    most = bounded(most);
+    gpus = Bounds.names(gpus, MOST_ENTRIES);
+    modules = Bounds.names(modules, MOST_ENTRIES);
+    ports = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(ports, MOST_ENTRIES)));
+    most = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(most, MOST_ENTRIES)));
   }
 
   public Baseline merge(Baseline newer) {
@@ -70,16 +76,5 @@ public record Baseline(
 
   private static Set<String> union(Set<String> some, Set<String> others) {
     return Stream.concat(some.stream(), others.stream()).collect(Collectors.toSet());
-  }
-
-  private static <V> Map<String, V> bounded(Map<String, V> entries) {
-    var kept = new TreeMap<>(entries);
-    kept.keySet().retainAll(bounded(entries.keySet()));
-    return Collections.unmodifiableMap(kept);
-  }
-
-  private static Set<String> bounded(Set<String> names) {
-    return Collections.unmodifiableSet(
-        new TreeSet<>(names.stream().sorted().limit(MOST_ENTRIES).toList()));
   }
 }

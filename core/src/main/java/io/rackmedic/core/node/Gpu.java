@@ -1,5 +1,6 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.Bounds;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU. Whatever could not be read is absent. */
@@ -14,6 +15,17 @@ public record Gpu(
     @Nullable Integer index,
     @Nullable Long memoryBytes,
     @Nullable String driver) {
+  public Gpu {
+    pci = Bounds.name(pci);
+    vendor = Bounds.name(vendor);
+    model = Bounds.optionalName(model);
+    arch = Bounds.optionalName(arch);
+    uuid = Bounds.optionalName(uuid);
+    serial = Bounds.optionalName(serial);
+    firmware = Bounds.optionalName(firmware);
+    driver = Bounds.optionalName(driver);
+  }
+
   public boolean isNvidia() {
     return vendor.equals("nvidia");
   }

@@ -10,7 +10,10 @@ import java.time.Instant;
 public record Hold(String author, String reason, Instant until) {
   private static final int LONGEST_REASON = 400;
 
+  private static final Instant LATEST = Instant.parse("9999-01-01T00:00:00Z");
+
   public Hold {
+    until = until.isAfter(LATEST) ? LATEST : until.isBefore(Instant.EPOCH) ? Instant.EPOCH : until;
     author = Texts.clip(author, 256);
     reason = Texts.clip(reason, LONGEST_REASON);
   }

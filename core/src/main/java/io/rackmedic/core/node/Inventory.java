@@ -1,5 +1,6 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.Bounds;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,4 +14,12 @@ import org.jspecify.annotations.Nullable;
 public record Inventory(
     List<Gpu> gpus, List<Port> ports, Map<String, String> versions, @Nullable Traits traits) {
   public static final Inventory EMPTY = new Inventory(List.of(), List.of(), Map.of(), null);
+
+  private static final int MOST_DEVICES = 256;
+
+  public Inventory {
+    gpus = Bounds.first(gpus, MOST_DEVICES);
+    ports = Bounds.first(ports, MOST_DEVICES);
+    versions = Bounds.texts(versions, 64, 256);
+  }
 }

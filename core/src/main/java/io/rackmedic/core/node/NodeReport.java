@@ -2,6 +2,7 @@ package io.rackmedic.core.node;
 
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Bounds;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,4 +41,25 @@ public record NodeReport(
           null,
           null,
           null);
+
+  public NodeReport {
+    findings = Bounds.first(findings, 4096);
+    blindSpots = bounded(blindSpots);
+    limitations = Bounds.texts(limitations, 64, 600);
+    refusals = Bounds.texts(refusals, 64, 2000);
+    busyWith = Bounds.optionalName(busyWith);
+    users = users == null ? null : Bounds.texts(users, 256, 600);
+  }
+
+  /** Too many become one for each check, so that nothing that is unseen counts as cleared. */
+  private static List<BlindSpot> bounded(List<BlindSpot> spots) {
+    return spots.size() <= 512
+        ? spots
+        : spots.stream()
+            .map(BlindSpot::check)
+            .distinct()
+            .limit(512)
+            .map(check -> new BlindSpot(check, null, "too many devices cannot be read"))
+            .toList();
+  }
 }

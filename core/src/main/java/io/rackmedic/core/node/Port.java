@@ -1,5 +1,6 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.Bounds;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,27 @@ public record Port(
     @Nullable Boolean interfaceUp) {
   /** The state of a port whose state could not be read. */
   public static final String UNREAD = "UNKNOWN";
+
+  static final int HIGHEST_GBPS = 1_000_000;
+
+  public Port {
+    device = Bounds.name(device);
+    state = Bounds.name(state);
+    physicalState = Bounds.optionalName(physicalState);
+    rateGbps = rateGbps != null && isRate(rateGbps) ? rateGbps : null;
+    linkLayer = Bounds.optionalName(linkLayer);
+    pci = Bounds.optionalName(pci);
+    firmware = Bounds.optionalName(firmware);
+    guid = Bounds.optionalName(guid);
+  }
+
+  /** The scale comes first: 1e999999999 is short to send, and a gigabyte to print. */
+  private static boolean isRate(BigDecimal gbps) {
+    return gbps.scale() > -7
+        && gbps.scale() < 20
+        && gbps.signum() >= 0
+        && gbps.doubleValue() <= HIGHEST_GBPS;
+  }
 
   /** As in {@code mlx5_0/1}. */
   public String name() {

@@ -1,5 +1,6 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.text.Bounds;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
@@ -34,12 +35,16 @@ public record Traits(
   public static final String PROBES = "probes.";
 
   public Traits {
+    usableGpus = usableGpus == null ? null : Bounds.names(usableGpus, 256);
+    nvlinks = Bounds.byName(nvlinks, 256);
+    values = Bounds.texts(values, 512, 2000);
     // A fleet has the same few hundred names over and over.
     modules =
         modules == null
             ? null
             : Collections.unmodifiableSet(
-                new TreeSet<>(modules.stream().map(String::intern).toList()));
+                new TreeSet<>(
+                    modules.stream().limit(2048).map(Bounds::name).map(String::intern).toList()));
   }
 
   /** As pip compares names: {@code Flash_Attn} is {@code flash-attn}. */

@@ -64,8 +64,7 @@ public final class NeedRules {
             .orElseGet(() ->
                 node.gpus() != null
                         && node.gpus().stream()
-                            .noneMatch(
-                                gpu -> gpu.isNvidia() || components.length > 1)
+                            .noneMatch(gpu -> gpu.isNvidia() || components.length > 1)
                     ? Requirement.of(key, version.written(), "no such GPU", false)
                     : Requirement.unknown(key, version.written()));
   }

@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 /** Node names, and Slurm's notation for many of them: {@code gpu[001-004,010],login1}. */
 public final class Hostlist {
   private static final int MOST_NAMES = 200_000;
+  private static final long MOST_CHARACTERS = 32 << 20;
+
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
   private static final Pattern RANGE =
       Pattern.compile("\\s*(\\d{1,9})\\s*(?:-\\s*(\\d{1,9})\\s*)?");
@@ -46,6 +48,7 @@ public final class Hostlist {
     var names = new LinkedHashSet<String>();
     List<String> stems = List.of("");
     int at = 0;
+    long characters = 0;
     while (at <= hostlist.length()) {
       char next = at < hostlist.length() ? hostlist.charAt(at) : ',';
       if (next == ',' || Character.isWhitespace(next)) {
@@ -55,20 +58,43 @@ public final class Hostlist {
         requireFew(names.size());
         stems = List.of("");
         at++;
-      } else if (next == '[') {
+        continue;
+      }
+      List<String> endings;
+      if (next == '[') {
         int close = hostlist.indexOf(']', at);
         if (close < 0) {
           throw new BadInputException("'" + Texts.clip(hostlist, 80) + "' has a '[' with no ']'.");
         }
-        stems = product(stems, numbers(hostlist.substring(at + 1, close)));
+        endings = numbers(hostlist.substring(at + 1, close));
         at = close + 1;
       } else {
-        stems = product(stems, List.of(String.valueOf(next)));
-        requireName(stems.getFirst());
-        at++;
+        endings = List.of(literalAt(hostlist, at));
+        at += endings.getFirst().length();
       }
+      // Before it is made: a short list can stand for gigabytes.
+      requireFew((long) stems.size() * endings.size());
+      characters +=
+          (long) stems.size()
+              * endings.size()
+              * requireName(stems.getFirst() + endings.getFirst()).length();
+      if (characters > MOST_CHARACTERS) {
+        throw new BadInputException(
+            "'" + Texts.clip(hostlist, 80) + "' is too long a hostlist when it is written out.");
+      }
+      stems = product(stems, endings);
     }
     return Collections.unmodifiableSet(names);
+  }
+
+  private static String literalAt(String hostlist, int start) {
+    int end = start;
+    while (end < hostlist.length()
+        && "[,".indexOf(hostlist.charAt(end)) < 0
+        && !Character.isWhitespace(hostlist.charAt(end))) {
+      end++;
+    }
+    return hostlist.substring(start, end);
   }
 
   /** The names in Slurm's notation, sorted. {@link #expand} gives them back. */
@@ -133,7 +159,6 @@ public final class Hostlist {
   }
 
   private static List<String> product(List<String> stems, List<String> endings) {
-    requireFew((long) stems.size() * endings.size());
     return stems.stream().flatMap(stem -> endings.stream().map(stem::concat)).toList();
   }
 

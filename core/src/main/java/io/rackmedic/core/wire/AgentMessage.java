@@ -31,7 +31,8 @@ public sealed interface AgentMessage {
       boolean simulated)
       implements AgentMessage {
     public Hello {
-      if (Stream.of(agentVersion, bootId, spoolId).anyMatch(text -> text.length() > 64)
+      if (Stream.concat(Stream.of(agentVersion, bootId, spoolId), actions.stream())
+              .anyMatch(text -> text.length() > 64)
           || actions.size() > 64) {
         throw new IllegalArgumentException("a field of the hello is too long");
       }

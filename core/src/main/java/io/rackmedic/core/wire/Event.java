@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Bounds;
+import io.rackmedic.core.text.Texts;
 
 /** Something that happened on a node and must reach the history, however late. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = Event.Unknown.class)
@@ -19,13 +21,21 @@ public sealed interface Event {
   /** A command came to an end. */
   @JsonTypeName("result")
   record Result(String commandId, ActionResult result) implements Event {
+    public Result {
+      commandId = Bounds.name(commandId);
+    }
+
     /** In place of a command's id, for putting back what an interrupted repair took away. */
     public static final String RESTORING = "restoring";
   }
 
   /** A port's link went down this many times. */
   @JsonTypeName("flapped")
-  record Flapped(String port, int times) implements Event {}
+  record Flapped(String port, int times) implements Event {
+    public Flapped {
+      port = Texts.clip(port, 2 * Bounds.NAME);
+    }
+  }
 
   /** The agent was told to stop, as it is at a clean shutdown. */
   @JsonTypeName("leaving")

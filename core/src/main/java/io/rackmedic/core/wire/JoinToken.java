@@ -11,6 +11,9 @@ import java.util.regex.Pattern;
  * @param authorityPin the SHA-256 of the public key of the collector's certificate authority
  */
 public record JoinToken(String secret, String authorityPin) {
+  /** For a node that does not mean to enrol. */
+  public static final JoinToken NONE = new JoinToken("", "");
+
   private static final Pattern FORM = Pattern.compile("join1\\.([0-9a-f]{64})\\.([0-9a-f]{64})");
 
   public static Optional<JoinToken> parse(String text) {

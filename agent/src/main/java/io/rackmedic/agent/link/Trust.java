@@ -1,0 +1,90 @@
+package io.rackmedic.agent.link;
+
+import io.rackmedic.cli.settings.SiteAuthorities;
+import io.rackmedic.core.wire.JoinToken;
+import java.net.Socket;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which collectors an agent believes: the one that its token pins, and those that the site has
+ * signed.
+ */
+public final class Trust extends X509ExtendedTrustManager {
+  private final @Nullable PinnedAuthority pinned;
+  private final @Nullable SiteAuthorities site;
+
+  public Trust(@Nullable String pin, @Nullable SiteAuthorities site) {
+    this.pinned = pin == null ? null : new PinnedAuthority(pin);
+    this.site = site;
+  }
+
+  public static Trust pinnedBy(JoinToken token) {
+    return new Trust(token.authorityPin(), null);
+  }
+
+  /** The site's authorities sign for other hosts too. */
+  boolean checksHostName() {
+    return site != null;
+  }
+
+  /** Blocks. */
+  void reread() {
+    if (site != null) {
+      site.reread();
+    }
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+      throws CertificateException {
+    if (site == null || (pinned != null && pinned.isLastIn(chain))) {
+      checkServerTrusted(chain, authType);
+    } else {
+      site.trust().checkServerTrusted(chain, authType, engine);
+    }
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
+      throws CertificateException {
+    checkServerTrusted(chain, authType);
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    if (pinned == null || !pinned.isLastIn(chain)) {
+      throw new CertificateException(
+          "it is not the collector that issued this join token. If it has the site's own"
+              + " certificate, set 'caFile'");
+    }
+    pinned.validate(chain);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+      throws CertificateException {
+    checkClientTrusted(chain, authType);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
+      throws CertificateException {
+    checkClientTrusted(chain, authType);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    throw new CertificateException("an agent accepts no connections");
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return new X509Certificate[0];
+  }
+}

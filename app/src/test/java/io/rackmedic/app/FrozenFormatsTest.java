@@ -18,12 +18,14 @@ import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.cli.Main;
 import io.rackmedic.cli.client.ApiClient;
 import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.oversight.Incidents;
 import io.rackmedic.collector.policy.Decay;
@@ -33,6 +35,8 @@ import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.trial.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
@@ -50,6 +54,8 @@ import io.rackmedic.simulator.MemoryStorage;
 import io.rackmedic.simulator.SimulatedHost;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -105,7 +111,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2"})
+  @ValueSource(strings = {"1", "2", "3"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
@@ -256,6 +262,58 @@ class FrozenFormatsTest {
   }
 
   @Test
+  void settingsOfStoresMetricsAndAlerts() {
+    CollectorConfig config =
+        CollectorSettings.config(settings("../3/collector.yaml", CollectorSettings.ALL), false);
+
+    assertThat(config.store().postgres())
+        .isEqualTo(
+            new Postgres(
+                "rackmedic",
+                "db1:5432/rackmedic?sslmode=verify-full",
+                FROZEN.resolve("../3/database.password")));
+    assertThat(config.keep()).hasDays(90);
+    assertThat(config.grafana()).isEqualTo("https://grafana.example.org");
+    assertThat(config.metrics()).isEqualTo(new MetricsSettings(false, true, 4));
+    assertThat(config.alerts().toString())
+        .contains("[host]", "PT10M", "GspTimeout", "vendor=acme", "Replace it.", "FanTooSlow");
+    assertThat(
+            settings("../3/agent.yaml", AgentSettings.ALL)
+                .require(
+                    AgentSettings.ALL.stream()
+                        .filter(setting -> setting.key().equals("collector"))
+                        .findFirst()
+                        .orElseThrow()))
+        .hasToString("[head01:9478, [2001:db8::2]:9478]");
+  }
+
+  /** The authority's key is a secret, so the sample's was blanked. */
+  @Test
+  void backup() throws Exception {
+    Path backup = copied("../3/rackmedic.backup");
+    try (var connection = Database.asItIs(backup).getConnection();
+        var update =
+            connection.prepareStatement(
+                "UPDATE controls SET document = ? WHERE name = 'authority'")) {
+      update.setString(1, Authority.create(Instant.EPOCH));
+      update.executeUpdate();
+    }
+    var out = new StringWriter();
+
+    assertThat(
+            Main.run(
+                new PrintWriter(out),
+                new PrintWriter(out),
+                "restore",
+                backup.toString(),
+                "--data",
+                folder.resolve("new").toString()))
+        .as("%s", out)
+        .isZero();
+    assertThat(out.toString()).contains("2 nodes, 0 repairs and 7 lines of history");
+  }
+
+  @Test
   void captureAndProfile() throws IOException {
     try (InputStream archive = Files.newInputStream(FROZEN.resolve("capture.zip"))) {
       LocalCheck.Result result =
@@ -278,7 +336,8 @@ class FrozenFormatsTest {
   @ParameterizedTest
   @CsvSource({
     "1, 2026-12-25T12:00:00Z, 3, grafana, viewer",
-    "2, 2026-12-25T12:06:16Z, 10, initial, join"
+    "2, 2026-12-25T12:06:16Z, 10, initial, join",
+    "3, 2026-12-25T17:31:44Z, 4, alertmanager, alerts"
   })
   void database(String release, Instant moment, int routes, String tokenName, String role)
       throws Exception {

@@ -26,8 +26,9 @@ launch() {
       ;;
     collector | simulate)
       flags+=(-Xms32m -XX:+UseCompactObjectHeaders -Djdk.tls.server.disableExtensions=compress_certificate)
-      # While a fleet connects, optimising what runs once for each node costs more than it saves.
-      flags+=(-XX:Tier4InvocationThreshold=60000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=150000)
+      # While a fleet connects, the optimising compiler would otherwise take a third of the CPU.
+      flags+=(-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=8
+        -XX:Tier4InvocationThreshold=15000 -XX:Tier4MinInvocationThreshold=11000 -XX:Tier4CompileThreshold=30000)
       # A scrape visits every node's memory for each metric.
       if grep -qsv '\[never]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
       [ "$1" = simulate ] || flags+=(-XX:MaxNewSize=128m -XX:MinHeapFreeRatio=25)

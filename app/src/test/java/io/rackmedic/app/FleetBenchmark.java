@@ -44,6 +44,10 @@ final class FleetBenchmark {
   private static final Duration SCRAPE_EVERY = Duration.ofSeconds(15);
   private static final int SCRAPES = 5;
   private static final int WARM_UP_SCRAPES = 4;
+
+  /** The JVM compiles what it has often run, so a small fleet takes longer to warm it. */
+  private static final int WARM_UP_REPORTS = 18_000;
+
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private record Costs(
@@ -152,6 +156,9 @@ final class FleetBenchmark {
 
   /** Prometheus asks for gzip. What is used between the scrapes is the reports' cost. */
   private Costs measure(Program collector) throws Exception {
+    Thread.sleep(
+        Duration.ofSeconds((long) WARM_UP_REPORTS / nodes * REPORT_SECONDS)
+            .minus(SCRAPE_EVERY.multipliedBy(WARM_UP_SCRAPES)));
     var seconds = new ArrayList<Double>();
     Usage begun = Usage.of(collector);
     double scrapingCpu = 0;

@@ -41,13 +41,19 @@ maven() {
   (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@")
 }
 
-# benchmark CLASS [ARGUMENT...]: runs one of app's benchmarks, with a folder on the checkout's disk.
-benchmark() {
+# Builds, goes to app/, and sets test_classpath.
+build_test_classes() {
   find_jdk
   maven --quiet -DskipTests package dependency:build-classpath -Dmdep.outputFile=target/test.classpath
   cd "$ROOT/app" || exit
+  test_classpath=target/test-classes:target/classes:$(< target/test.classpath)
+}
+
+# benchmark CLASS [ARGUMENT...]: runs one of app's benchmarks, with a folder on the checkout's disk.
+benchmark() {
+  build_test_classes
   work=$(mktemp -d "$PWD/target/benchmark.XXXXXX")
   trap 'rm -rf "$work"' EXIT
-  "$JAVA_HOME/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
-    -cp "target/test-classes:target/classes:$(< target/test.classpath)" "io.rackmedic.app.$1" "$work" "${@:2}"
+  "$JAVA_HOME/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -cp "$test_classpath" \
+    "io.rackmedic.app.$1" "$work" "${@:2}"
 }

@@ -24,9 +24,9 @@ until kubectl get --raw /readyz &> /dev/null && kubectl get namespace default &>
 kube-controller-manager --kubeconfig="$KUBECONFIG" --controllers=disruption --leader-elect=false \
   --secure-port=0 &> controller.log &
 
-# The collector gets what deploy/kubernetes/rbac.yaml grants, and no more.
-kubectl create namespace rackmedic
-kubectl apply --filename "$(dirname "$0")/../../../../deploy/kubernetes/rbac.yaml"
+# The collector gets what the chart grants, and no more.
+helm install rackmedic "$(dirname "$0")/../../../../deploy/helm/rackmedic" --namespace rackmedic --create-namespace \
+  --set collector.settings.kubernetes.evict=true --set 'rbac.devicePluginNamespaces={default}' > helm.log
 cp kubeconfig collector.kubeconfig
 kubectl --kubeconfig collector.kubeconfig config set-credentials admin \
   --token="$(kubectl --namespace rackmedic create token rackmedic-collector)"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# SoftRoceIT puts JAVA_HOME, RACKMEDIC and then this at the top of each script that runs in the VM.
+# Vm puts JAVA_HOME, RACKMEDIC, any other variables and then this at the top of each script that runs in the VM.
 set -euo pipefail
 export RACKMEDIC_JAVA_OPTIONS=-XX:TieredStopAtLevel=1
 

@@ -11,7 +11,8 @@
 #
 # Needs: qemu-system-x86 kmod cpio xz-utils iproute2 ibverbs-providers perftest
 # Settings: KERNEL_META (linux-image-amd64 or linux-image-6.12-amd64),
-#           VM_CPUS (1), VM_MEM (2048 MiB), VM_TIMEOUT (600 s)
+#           VM_CPUS (1), VM_MEM (2048 MiB), VM_TIMEOUT (600 s),
+#           VM_SYSTEMD (if set, systemd is process 1 and starts nothing but the script)
 set -euo pipefail
 [ $# -eq 2 ] || { echo "usage: $0 WORKDIR GUEST_SCRIPT" >&2; exit 2; }
 rm -rf "$1/share"
@@ -65,9 +66,15 @@ INIT
 
 cp "$2" "$work/share/.guest.sh"
 rm -f "$work/share/.status"
+[ -z "${VM_SYSTEMD:-}" ] || touch "$work/share/.systemd"
 cat > "$work/share/.boot.sh" <<'BOOT'
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/run
-ln -s /proc/self/fd /dev/fd
+if [ $$ = 1 ] && [ -e /mnt/.systemd ]; then
+  rm -rf /etc/fstab /.dockerenv /etc/systemd/system/*.wants
+  printf '[Service]\nExecStart=/bin/bash /mnt/.boot.sh\n' > /etc/systemd/system/guest.service
+  exec /lib/systemd/systemd --unit=guest.service
+fi
+[ -e /dev/fd ] || ln -s /proc/self/fd /dev/fd
 ulimit -l unlimited
 cd /mnt
 (

@@ -10,6 +10,9 @@ import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.text.Address;
@@ -20,6 +23,8 @@ import io.rackmedic.core.wire.Secrets;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.WebSocketConnectOptions;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -301,5 +306,62 @@ class AccessIT extends ClusterTestBase {
 
     cluster.client("token", "revoke", "viewer", "grafana").succeeded();
     assertThat(cluster.request("GET", "/api/v1/nodes", viewer, "").statusCode()).isEqualTo(401);
+  }
+
+  private JoinToken nodeJoinToken(String node) throws Exception {
+    return JoinToken.parse(
+            Json.read(
+                    cluster
+                        .request(
+                            "POST",
+                            "/api/v1/tokens",
+                            cluster.adminToken(),
+                            Json.write(new Requests.NewToken(node, Role.NODE_JOIN)))
+                        .body(),
+                    TokenView.class)
+                .token())
+        .orElseThrow();
+  }
+
+  @Test
+  void aNodesOwnJoinTokenTakesOnlyItsNameAndNoOtherTokenCan() throws Exception {
+    cluster.startCollector("{diskless: 'gpu[01-04]', joinable: 'gpu[01-04]'}");
+    JoinToken own = nodeJoinToken("gpu01");
+
+    assertThat(connect("gpu01", Secrets.generate(), joinToken()).reasonClosed())
+        .contains("a join token of its own");
+    assertThat(connect("gpu02", Secrets.generate(), own).reasonClosed()).contains("gpu01's alone");
+    assertThat(connect("gpu05", Secrets.generate(), joinToken()).reasonClosed())
+        .contains("not under 'joinable'");
+    assertThat(cluster.request("GET", "/api/v1/nodes", own.secret(), "").statusCode())
+        .isEqualTo(401);
+    connect("gpu01", Secrets.generate(), own).says(HELLO, REPORT);
+    cluster.awaitUp("gpu01");
+
+    assertThat(cluster.client("token", "create", "node-join", "gpu[05-06]").succeeded().out())
+        .matches("gpu05 join1\\S+\ngpu06 join1\\S+\n");
+    assertThat(cluster.get("history", HistoryEntry.Page.class).history())
+        .extracting(HistoryEntry::summary)
+        .contains("the node-join token 'gpu01', by initial");
+  }
+
+  @Test
+  void idleConnectionsCannotLockTheHttpPort() throws Exception {
+    cluster.startCollector("");
+    var idle = new ArrayList<Socket>();
+    try {
+      for (int count = 0; count < 1100; count++) {
+        idle.add(
+            new Socket(InetAddress.getLoopbackAddress(), Address.parse(cluster.address()).port()));
+      }
+      idle.getFirst().setSoTimeout(20_000);
+
+      assertThat(idle.getFirst().getInputStream().read()).as("the oldest is closed").isEqualTo(-1);
+      assertThat(cluster.request("GET", "/healthz", "", "").statusCode()).isEqualTo(200);
+    } finally {
+      for (Socket socket : idle) {
+        socket.close();
+      }
+    }
   }
 }

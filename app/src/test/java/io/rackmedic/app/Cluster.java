@@ -46,6 +46,8 @@ final class Cluster implements AutoCloseable {
   private String address = "127.0.0.1:0";
   private String agentAddress = "127.0.0.1:0";
   private Path tokens;
+  private List<?> collectorCommand = List.of(Program.RACKMEDIC);
+  private List<?> agentCommand = collectorCommand;
 
   Cluster(Path folder) {
     this.folder = folder;
@@ -59,6 +61,12 @@ final class Cluster implements AutoCloseable {
     return other;
   }
 
+  /** In place of the checkout's own launcher. */
+  void use(List<?> forCollector, List<?> forAgent) {
+    collectorCommand = forCollector;
+    agentCommand = forAgent;
+  }
+
   Path token(Role role) {
     return tokens.resolve(role.word() + ".token");
   }
@@ -69,9 +77,8 @@ final class Cluster implements AutoCloseable {
         start(
             Map.of(),
             Stream.concat(
-                    Stream.of(wrapper),
+                    Stream.concat(Stream.of(wrapper), collectorCommand.stream()),
                     Stream.of(
-                        Program.RACKMEDIC,
                         "collector",
                         "--config",
                         Files.writeString(folder.resolve("collector.yaml"), settings),
@@ -82,7 +89,8 @@ final class Cluster implements AutoCloseable {
                         "--agent-listen",
                         agentAddress))
                 .toArray());
-    Matcher serving = collector.awaitOutput("Serving http://(\\S+)/metrics and agents on ([^;]+);");
+    Matcher serving =
+        collector.awaitOutput("Serving https?://(\\S+)/metrics and agents on ([^;]+);");
     address = serving.group(1);
     agentAddress = serving.group(2);
     return collector;
@@ -96,16 +104,19 @@ final class Cluster implements AutoCloseable {
       throws IOException {
     return start(
         environment,
-        Program.RACKMEDIC,
-        "agent",
-        "--collector",
-        collectors,
-        "--token-file",
-        token(Role.JOIN),
-        "--node",
-        node,
-        "--root",
-        tree.root());
+        Stream.concat(
+                agentCommand.stream(),
+                Stream.of(
+                    "agent",
+                    "--collector",
+                    collectors,
+                    "--token-file",
+                    token(Role.JOIN),
+                    "--node",
+                    node,
+                    "--root",
+                    tree.root()))
+            .toArray());
   }
 
   Program start(Map<String, String> environment, Object... command) throws IOException {

@@ -5,6 +5,7 @@ import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.time.Clock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +21,10 @@ final class KubeLab implements Lab {
   private int jobs;
 
   KubeLab(Path folder) throws Exception {
-    Needs.programs("openssl", PROGRAMS.resolve("kube-apiserver").toString());
+    Needs.programs(
+        "openssl",
+        PROGRAMS.resolve("kube-apiserver").toString(),
+        PROGRAMS.resolve("helm").toString());
     this.folder = folder;
     daemons =
         Program.start(
@@ -66,6 +70,15 @@ final class KubeLab implements Lab {
         .succeeded()
         .out()
         .strip();
+  }
+
+  Program helm(Object... arguments) throws Exception {
+    return Program.start(
+            folder,
+            Map.of(
+                "HOME", folder.toString(), "KUBECONFIG", folder.resolve("kubeconfig").toString()),
+            Stream.concat(Stream.of(PROGRAMS.resolve("helm")), Stream.of(arguments)).toArray())
+        .finish(Duration.ofMinutes(2));
   }
 
   String field(String object, String path) throws Exception {

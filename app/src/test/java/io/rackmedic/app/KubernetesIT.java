@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * A real API server, under the shipped role. The nodes' hardware is simulated, and the tests play
- * the kubelet.
+ * A real API server, under the Helm chart's role. The nodes' hardware is simulated, and the tests
+ * play the kubelet.
  */
 class KubernetesIT extends SchedulerContract<KubeLab> {
   private static final String PLUGIN_LABEL = "nvidia.com/gpu.deploy.device-plugin";

@@ -1,5 +1,6 @@
 package io.rackmedic.app;
 
+import static io.rackmedic.app.Vm.left;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -12,10 +13,7 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -25,33 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The real agent on a real kernel with Soft-RoCE, in a VM. */
 @Tag("full")
 class SoftRoceIT {
-  private static final Path VM = Program.CHECKOUT.resolve(".cache/vm");
-
-  private static void runInVm(Path folder, String name) throws Exception {
-    Needs.root();
-    Needs.programs(
-        "qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl", "ib_write_bw");
-    Path script =
-        Files.writeString(
-            folder.resolve("guest.sh"),
-            "export JAVA_HOME='"
-                + System.getProperty("java.home")
-                + "' RACKMEDIC='"
-                + Program.RACKMEDIC
-                + "'\n"
-                + Files.readString(Path.of("src/test/vm/common.sh"))
-                + Files.readString(Path.of("src/test/vm", name)));
-    System.out.println(
-        Program.start(
-                folder,
-                Map.of("VM_TIMEOUT", "900", "VM_CPUS", "2"),
-                "src/test/vm/run-in-vm.sh",
-                VM,
-                script)
-            .finish(Duration.ofMinutes(20))
-            .succeeded()
-            .out());
-  }
 
   private static List<TestResult> results(String file) throws Exception {
     return Json.read(left(file), TestRun.class).results().stream()
@@ -61,7 +32,7 @@ class SoftRoceIT {
 
   @Test
   void twoAgentsRunRealPerftestAndFailWithTheLinkDown(@TempDir Path folder) throws Exception {
-    runInVm(folder, "link-test.sh");
+    Vm.run(folder, "link-test.sh", Map.of());
     assertThat(results("passed.json"))
         .extracting(TestResult::device)
         .containsExactlyInAnyOrder("rxe0/1", "rxe1/1");
@@ -86,7 +57,7 @@ class SoftRoceIT {
 
   @Test
   void realLinksModulesAndDeviceNodesAreReportedAndRepaired(@TempDir Path folder) throws Exception {
-    runInVm(folder, "soft-roce.sh");
+    Vm.run(folder, "soft-roce.sh", Map.of());
     String active = "rackmedic_rdma_port_active{node=\"vm\",device=\"rxe0\",port=\"1\"} ";
     String loaded = "rackmedic_module_loaded{node=\"vm\",module=\"ib_umad\"} ";
     assertThat(left("healthy.prom"))
@@ -113,7 +84,7 @@ class SoftRoceIT {
 
   @Test
   void realFlapsLeadToARealReloadARealPerftestAndRelease(@TempDir Path folder) throws Exception {
-    runInVm(folder, "heal.sh");
+    Vm.run(folder, "heal.sh", Map.of());
     List<HistoryEntry> history =
         Json.read(left("history.json"), HistoryEntry.Page.class).history().reversed();
     history.forEach(entry -> System.out.println(entry.type() + " " + entry.summary()));
@@ -139,9 +110,5 @@ class SoftRoceIT {
         .containsSubsequence("rmmod rdma_rxe", "modprobe rdma_rxe");
     assertThat(Texts.words(left("after.txt")).getFirst())
         .isNotEqualTo(Texts.words(left("before.txt")).getFirst());
-  }
-
-  private static String left(String file) throws IOException {
-    return Files.readString(VM.resolve("share").resolve(file));
   }
 }

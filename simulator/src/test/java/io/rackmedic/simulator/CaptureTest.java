@@ -115,6 +115,12 @@ unique_id 7364218800123
             "/lib/modules/" + SimulatedKernel.RELEASE + "/modules.dep",
             "a/nvidia.ko:")
         .forEach(host.files()::put);
+    host.kernel().log("Kernel command line: root=/dev/sda token=hunter2 iommu=pt");
+    host.kernel()
+        .log(
+            "Unknown kernel command line parameters \"token=hunter2\", will be passed to user"
+                + " space.");
+    host.kernel().log("    token=hunter2");
     host.kernel().log("nfs: server 198.51.100.7 not responding for user alice");
     host.kernel().log("NVRM: Xid (PCI:0000:18:00): 119, pid=7, name=alice_llm, Timeout on gpu07");
     host.kernel().log("NVRM: API mismatch: the client 'alice_eval' (pid 8) has the version 1");

@@ -139,7 +139,7 @@ final class Fabric {
     }
   }
 
-  private void answerOrders() {
+  void answerOrders() {
     var open = new TreeMap<String, CollectorMessage.Order>();
     nodes.forEach((name, node) ->
         node.orders().stream()

@@ -267,4 +267,17 @@ class IncidentsTest extends WardTestBase {
     assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
     assertNothingWasDone();
   }
+
+  @Test
+  void aFleetThatIsSlowToComeBackAfterOurRestartIsNoIncident() {
+    open(12, RACKS);
+    patients.values().forEach(Patient::crash);
+    restart();
+
+    for (Patient node : nodes(1, 12)) {
+      seconds(40);
+      assertThat(incidents()).isEmpty();
+      node.connect();
+    }
+  }
 }

@@ -1,0 +1,59 @@
+package io.rackmedic.app;
+
+import static io.rackmedic.app.Vm.left;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.simulator.SimulatedHost;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The packages, their units and the Ansible role under a real systemd, in a VM. */
+@Tag("full")
+class SystemdIT {
+  @Test
+  void aRepairIsBeyondTheAgentsLimitsAndOutlivesItsDeath(@TempDir Path folder) throws Exception {
+    Needs.programs("ansible-playbook", "systemd-run");
+    Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("vm", 1, 0));
+    tree.removeUvmNodes();
+    tree.lend("systemd-run");
+    tree.install(
+        "/usr/bin/nvidia-modprobe",
+        """
+        set -e
+        echo "$(cat /proc/self/cgroup) nice $(nice)" >> cgroup
+        until [ -e go ]; do sleep 1; done
+        echo "nobody reads this any more" || true
+        mknod -m 666 dev/nvidia-uvm c %1$d 0
+        mknod -m 666 dev/nvidia-uvm-tools c %1$d 1
+        touch finished
+        """
+            .formatted(tree.uvmMajor()));
+
+    Vm.run(
+        folder,
+        "systemd.sh",
+        Map.of(
+            "VM_SYSTEMD",
+            "yes",
+            "TREE",
+            tree.root().toString(),
+            "DIST",
+            Packages.find("agent", ".deb").getParent().toString(),
+            "PLAYBOOK",
+            Program.CHECKOUT.resolve("deploy/ansible/site.yml").toString()));
+
+    assertThat(left("agent.txt"))
+        .contains("/rackmedic-agent.service", "MemoryMax=402653184", "Nice=10");
+    assertThat(left("repair.txt"))
+        .as("it ran once")
+        .matches("0::/system.slice/run-\\S+\\.scope nice 0\n");
+    assertThat(left("collector.txt")).startsWith("rackmed");
+    assertThat(left("second.log")).contains("changed=0");
+    assertThat(left("status.txt")).containsPattern("vm +\\w+ +up");
+    assertThat(left("upgraded.txt")).isEqualTo("active\n");
+    assertThat(left("check.txt")).contains("vm: ", "Finished");
+  }
+}

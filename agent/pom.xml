@@ -19,6 +19,13 @@
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-core</artifactId>
+      <!-- Vert.x works with either Jackson, and the agent's package need not carry both. -->
+      <exclusions>
+        <exclusion>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Vert.x's wrapper of a trust manager logs through SLF4J, which it does not declare. -->
     <dependency>

@@ -14,7 +14,7 @@ kube-apiserver --etcd-servers="$etcd" --cert-dir=certs --bind-address=127.0.0.1 
   --secure-port="$5" --endpoint-reconciler-type=none --service-cluster-ip-range=10.96.0.0/24 \
   --token-auth-file=tokens.csv --authorization-mode=RBAC --service-account-key-file=accounts.key \
   --service-account-signing-key-file=accounts.key --service-account-issuer="$server" \
-  --disable-admission-plugins=ServiceAccount &> apiserver.log &
+  --allow-privileged --disable-admission-plugins=ServiceAccount &> apiserver.log &
 until [ -s certs/apiserver.crt ]; do sleep .2; done
 kubectl config set-cluster lab --server="$server" --certificate-authority=certs/apiserver.crt
 kubectl config set-credentials admin --token="$token"

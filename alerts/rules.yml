@@ -168,6 +168,8 @@ groups:
               rackmedic_incident_nodes{symptom="silence"}
               unless on (cluster, instance) max_over_time(instance:rackmedic_silent_nodes:ratio[5m]) > 0.5
             )
+            # One that has paged goes on through a restart, when the whole fleet is silent for a moment.
+            or (rackmedic_incident_nodes and on (cluster, instance, incident) ALERTS{alertname="RackmedicIncident",alertstate="firing"})
           )
         for: 2m
         keep_firing_for: 5m

@@ -43,8 +43,9 @@ launch() {
       fi
       ;;
   esac
+  [ ! -d "$libraries/native" ] || flags+=("-Djava.library.path=$libraries/native" "-Dorg.sqlite.lib.path=$libraries/native")
   read -r -a extra <<< "${RACKMEDIC_JAVA_OPTIONS:-}"
-  exec "$java" "${flags[@]}" "${extra[@]}" -jar "$jar" "$@"
+  exec "$java" "${flags[@]}" ${extra[@]+"${extra[@]}"} -jar "$jar" "$@"
 }
 
 AGENT_MODULES=java.base,java.logging,java.naming,java.net.http,java.sql,jdk.unsupported

@@ -23,6 +23,22 @@ tests:
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
 
+  - name: firing through a restart
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="silence",shared="rack r01"}'
+        values: 3x9 stale 3x20
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu01"}'
+        values: 1x9 stale 0 0 1x20
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu02"}'
+        values: 1x9 stale 0 0 1x20
+      - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu03"}'
+        values: 1x9 stale 0 0 1x20
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RackmedicIncident",alertstate="firing"})
+        eval_time: 17m
+        exp_samples: [{labels: "{}", value: 1}]
+
   - name: quiet
     interval: 1m
     input_series:

@@ -22,8 +22,7 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     ulimits: {nofile: 131072}
-    # SQLite and TLS unpack their native libraries here.
-    tmpfs: ["/tmp:exec"]
+    tmpfs: [/tmp]
     volumes:
       - collector:/var/lib/rackmedic
       - ../package/collector.yaml:/etc/rackmedic/collector.yaml:ro
@@ -51,6 +50,8 @@ services:
     volumes:
       - alertmanager:/alertmanager
       - ../../alerts/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+      # For alerts.token, if other people's alerts are to trigger repairs.
+      - ./tokens:/etc/rackmedic:ro
 
   grafana:
     <<: *service

@@ -55,7 +55,8 @@ collector:
 
 rbac:
   create: true
-  # The namespaces in which the collector may delete pods, to restart the GPU device plugin.
+  # The namespaces in which the collector may delete pods, to restart the GPU device plugin,
+  # as in [gpu-operator]. Without one, that repair fails.
   devicePluginNamespaces: []
 
 # The next two need the Prometheus Operator.
@@ -66,6 +67,8 @@ serviceMonitor:
   # Into how many scrapes the readings are split. 0 for one scrape of everything.
   shards: 0
   tlsConfig: {}
+  # With protectMetrics: a Secret whose key token is a viewer token.
+  tokenSecret: ""
 
 prometheusRule:
   enabled: false

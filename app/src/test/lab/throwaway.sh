@@ -8,7 +8,7 @@ for top in etc opt usr var; do
   mount -t overlay -o "lowerdir=/$top,upperdir=$1/$top,workdir=$1/$top.work" overlay "/$top"
 done
 # Without /run/systemd, nothing reaches the machine's own systemd.
-mount -t tmpfs tmpfs /run
+mount -t tmpfs -o noexec tmpfs /run
 [ ! -d /usr/lib/jvm ] || mount -t tmpfs tmpfs /usr/lib/jvm
 rm -rf /etc/rackmedic /var/lib/rackmedic
 echo ready

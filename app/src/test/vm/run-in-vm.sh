@@ -71,6 +71,10 @@ cat > "$work/share/.boot.sh" <<'BOOT'
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/run
 if [ $$ = 1 ] && [ -e /mnt/.systemd ]; then
   rm -rf /etc/fstab /.dockerenv /etc/systemd/system/*.wants
+  # These would clean or rebuild much of the host's tree, over 9p.
+  for unit in systemd-{tmpfiles-setup,journal-catalog-update,journal-flush,firstboot,udev-trigger}.service ldconfig.service tmp.mount; do
+    ln -sf /dev/null "/etc/systemd/system/$unit"
+  done
   printf '[Service]\nExecStart=/bin/bash /mnt/.boot.sh\n' > /etc/systemd/system/guest.service
   exec /lib/systemd/systemd --unit=guest.service
 fi

@@ -1,22 +1,22 @@
 #!/usr/bin/env bash
-# Runs in the VM under a real systemd: the Ansible role installs and starts the packages, and the
-# agent is killed in the middle of a repair. The node is a host tree, from TREE.
-export LC_ALL=C.UTF-8
+# Runs in the VM under a real systemd: the steps of docs/install.md, and then the agent is killed in
+# the middle of a repair. The node is a host tree, from TREE.
 cp -a "$TREE" /var/tmp/tree
-cat > inventory.yml << END
-all:
-  vars: {ansible_connection: local, ansible_become: false, ansible_pipelining: true, ansible_python_interpreter: /usr/bin/python3,
-    rackmedic_dist: $DIST, rackmedic_collector_addresses: ["127.0.0.1:9478"]}
-  children:
-    rackmedic_collectors: {hosts: {localhost: {rackmedic_collector_settings: {silence: 120s, repairs: {backoff: 1s}}}}}
-    rackmedic_agents: {hosts: {localhost: {rackmedic_agent_settings: {node: vm, root: /var/tmp/tree, deadline: 60s}}}}
-END
-# The JVM's optimising compiler is too slow under emulation.
+journalctl --follow --no-tail > journal.log &
+dpkg -i "$DIST"/*.deb
+
+# Emulation is slow, and the JVM's optimising compiler too slow for it.
+echo 'silence: 120s' >> /etc/rackmedic/collector.yaml
+printf '%s\n' 'node: vm' 'root: /var/tmp/tree' 'deadline: 60s' >> /etc/rackmedic/agent.yaml
 mkdir -p /etc/systemd/system/rackmedic-collector.service.d
 printf '[Service]\nEnvironment=RACKMEDIC_JAVA_OPTIONS=-XX:TieredStopAtLevel=1\n' > /etc/systemd/system/rackmedic-collector.service.d/slow.conf
-journalctl --follow --no-tail > journal.log &
-play() { ansible-playbook --inventory inventory.yml "$PLAYBOOK" > "$1.log" 2>&1 || { cat ./*.log; exit 1; }; echo "[$SECONDS s] $1"; }
-play first
+
+systemctl enable --now rackmedic-collector
+await test -s /var/lib/rackmedic/collector/join.token
+install -m 600 /var/lib/rackmedic/collector/join.token /etc/rackmedic/join.token
+echo 'collector: 127.0.0.1:9478' >> /etc/rackmedic/agent.yaml
+systemctl --no-reload enable rackmedic-agent rackmedic-check
+systemctl start rackmedic-agent
 
 await test -s /var/tmp/tree/cgroup
 systemctl show rackmedic-agent --property=ControlGroup,MemoryMax,Nice > agent.txt
@@ -26,14 +26,18 @@ restarted() { [ "$(systemctl show rackmedic-agent --property=NRestarts --value)"
 await restarted
 touch /var/tmp/tree/go
 await test -e /var/tmp/tree/finished
-await shows 'rackmedic_node_up{node="vm"} 1'
 await lacks 'kind="device-node-missing"'
 cp /var/tmp/tree/cgroup repair.txt
-
-play second
 rackmedic status > status.txt
-dpkg --force-confold --install "$DIST"/rackmedic-agent*.deb
+
+dpkg -i "$DIST"/rackmedic-agent*.deb
 systemctl is-active rackmedic-agent > upgraded.txt
-systemctl start rackmedic-check
+systemctl stop rackmedic-agent
+
+# Both in one transaction, as at a boot.
+printf '[Service]\nType=oneshot\nExecStart=/bin/sh -c "systemctl is-active rackmedic-check > /mnt/before-kubelet.txt"\n' \
+  > /etc/systemd/system/kubelet.service
+printf '[Unit]\nWants=kubelet.service rackmedic-check.service\nAfter=kubelet.service\n' > /etc/systemd/system/node.target
+systemctl start node.target
 journalctl --sync
 journalctl --unit rackmedic-check --output cat > check.txt

@@ -20,6 +20,9 @@ spec:
       scheme: https
       tlsConfig: {{ toJson $monitor.tlsConfig }}
       {{- end }}
+      {{- with $monitor.tokenSecret }}
+      authorization: {credentials: {name: {{ . }}, key: token}}
+      {{- end }}
       {{- if . }}
       params: {shard: [{{ quote . }}]}
       {{- end }}

@@ -15,7 +15,7 @@ rackmedic_collector_addresses: "{{ groups['rackmedic_collectors'] | default([]) 
 # Empty to fetch the first collector's join.token. As a host's variable, it can be that node's own.
 rackmedic_join_token: ""
 
-# Run "check --fix" at each boot, before slurmd and the kubelet.
+# Run "check --fix" at each boot, before slurmd and the kubelet. Only the agent's own "automation" holds it back.
 rackmedic_check_at_boot: true
 
 # Put the prolog and the health check in /etc/slurm/rackmedic. Naming them in slurm.conf is up to you.

@@ -1,6 +1,7 @@
 package io.rackmedic.app;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -363,5 +364,35 @@ class AccessIT extends ClusterTestBase {
         socket.close();
       }
     }
+  }
+
+  @Test
+  void onlySoManyNotificationsAreTakenInAtOnce() throws Exception {
+    cluster.startCollector("");
+    String token = cluster.createToken(Role.ALERTS);
+    String empty = "{\"version\": \"4\"}";
+    var stalled = new ArrayList<Socket>();
+    for (int count = 0; count < 16; count++) {
+      stalled.add(
+          new Socket(InetAddress.getLoopbackAddress(), Address.parse(cluster.address()).port()));
+      stalled
+          .getLast()
+          .getOutputStream()
+          .write(
+              ("POST /api/v1/alertmanager HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer "
+                      + token
+                      + "\r\nContent-Length: 99\r\n\r\n{")
+                  .getBytes(UTF_8));
+    }
+
+    await()
+        .until(() ->
+            cluster.request("POST", "/api/v1/alertmanager", token, empty).statusCode() == 503);
+    for (Socket socket : stalled) {
+      socket.close();
+    }
+    await()
+        .until(() ->
+            cluster.request("POST", "/api/v1/alertmanager", token, empty).statusCode() == 200);
   }
 }

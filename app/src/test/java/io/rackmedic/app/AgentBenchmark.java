@@ -108,6 +108,11 @@ final class AgentBenchmark {
               agent.getKey() + ": RSS after " + SECONDS / 60 + " minutes",
               end.residentMib(),
               "MiB");
+          Benchmark.show(
+              agent.getKey() + ": growth between them",
+              end.residentMib() - begun.residentMib(),
+              "MiB",
+              2);
         }
         Benchmark.show(
             "Traffic both ways, TLS included",

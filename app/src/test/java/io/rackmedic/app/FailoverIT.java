@@ -66,6 +66,7 @@ class FailoverIT extends ClusterTestBase {
   private Cable toDatabase;
   private Cable fromAgent;
   private Program leader;
+  private Program agent;
   private Tree tree;
 
   enum Death {
@@ -106,13 +107,13 @@ class FailoverIT extends ClusterTestBase {
     second = cluster.beside("second");
     second.startCollector(
         SETTINGS + slurm.settings() + postgres.settings(postgres.port(), database));
-    cluster
-        .startAgent(
+    agent =
+        cluster.startAgent(
             NODE,
             tree,
             Map.of("RACKMEDIC_DEBOUNCE", "0"),
-            second.agentAddress() + ",127.0.0.1:" + fromAgent.port())
-        .awaitOutput("stands by");
+            second.agentAddress() + ",127.0.0.1:" + fromAgent.port());
+    agent.awaitOutput("stands by");
     cluster.awaitUp(NODE);
   }
 
@@ -232,5 +233,19 @@ class FailoverIT extends ClusterTestBase {
         Election.LAPSE.minusSeconds(2),
         "rackmedic_leader 1.0",
         "rackmedic_node_up{node=\"gpu001\"} 1");
+  }
+
+  @Tag("full")
+  @Test
+  void aRenewedCredentialAlsoWaitsAtTheStandby() throws Exception {
+    cluster.client("token", "revoke", "node", NODE).succeeded();
+    agent.awaitOutput("(?s)revoked.*Connected.*stands by");
+    int before = agent.err().length();
+
+    leader.kill();
+
+    second.awaitMetrics(TAKEOVER, "rackmedic_node_up{node=\"gpu001\"} 1");
+    assertThat(agent.err().substring(before))
+        .doesNotContain("No connection to the collector at " + second.agentAddress());
   }
 }

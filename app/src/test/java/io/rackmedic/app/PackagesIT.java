@@ -93,7 +93,12 @@ class PackagesIT extends ClusterTestBase {
     assertThat(run(agent, "collector").err())
         .contains("comes with the package rackmedic-collector");
 
-    assertRepairs(within(place.resolve("rackmedic-collector/bin/rackmedic")), within(agent));
+    // As on a hardened host, nothing in the temporary folder can be run.
+    assertRepairs(
+        within(
+            "RACKMEDIC_JAVA_OPTIONS=-Djava.io.tmpdir=/run",
+            place.resolve("rackmedic-collector/bin/rackmedic")),
+        within(agent));
   }
 
   @Test
@@ -103,6 +108,16 @@ class PackagesIT extends ClusterTestBase {
       "dpkg", "--install", Packages.find("agent", ".deb"), Packages.find("collector", ".deb")
     };
     run(install).succeeded();
+    Path newer = folder.resolve("newer");
+    run(
+            "sh",
+            "-ec",
+            "dpkg-deb -R $0 $1; sed -i 's/^Version:.*/&.1/' $1/DEBIAN/control; dpkg-deb -Znone -b"
+                + " $1",
+            install[2],
+            newer)
+        .succeeded();
+    install[2] = newer + ".deb";
     assertSettingsSurvive(install);
 
     for (String unit : List.of("agent", "check", "collector")) {

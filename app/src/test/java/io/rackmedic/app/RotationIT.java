@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,6 +141,7 @@ class RotationIT extends ClusterTestBase {
 
     String renewed = Files.readString(credential).strip();
     assertThat(renewed).isNotEqualTo(stolen);
+    assertThat(credential.resolveSibling("credential.candidate")).isEmptyFile();
     await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/environment")));
     Program.rackmedic(folder, "capture", folder.resolve("capture.zip"), "--root", tree.root());
     var shown =
@@ -167,5 +169,29 @@ class RotationIT extends ClusterTestBase {
             cluster.adminToken(),
             "hunter2",
             Files.readAllLines(cluster.data().resolve("authority.pem")).get(1));
+  }
+
+  @Test
+  void thePinFollowsTheTokensFileAndCanBeSwitchedOff() throws Exception {
+    issue("site", "rsa:2048");
+    cluster.startCollector("");
+    String right = Files.readString(cluster.token(Role.JOIN));
+    Files.writeString(
+        cluster.token(Role.JOIN), new JoinToken(Secrets.generate(), Secrets.generate()).text());
+    String caFile = folder.resolve("site.ca").toString();
+    Program both =
+        cluster.startAgent("gpu01", tree("gpu01", 0, 0), Map.of("RACKMEDIC_CA_FILE", caFile));
+    both.awaitOutput("No connection");
+
+    Files.writeString(cluster.token(Role.JOIN), right);
+
+    both.awaitOutput("Connected");
+    cluster
+        .startAgent(
+            "gpu02",
+            tree("gpu02", 0, 0),
+            Map.of("RACKMEDIC_CA_FILE", caFile, "RACKMEDIC_TRUST_PIN", "false"))
+        .awaitOutput("No connection.*certification path");
+    assertThat(cluster.metrics()).doesNotContain("gpu02");
   }
 }

@@ -10,12 +10,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The packages, their units and the Ansible role under a real systemd, in a VM. */
+/** The packages and their units under a real systemd, in a VM. */
 @Tag("full")
 class SystemdIT {
   @Test
   void aRepairIsBeyondTheAgentsLimitsAndOutlivesItsDeath(@TempDir Path folder) throws Exception {
-    Needs.programs("ansible-playbook", "systemd-run");
+    Needs.programs("systemd-run");
     Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("vm", 1, 0));
     tree.removeUvmNodes();
     tree.lend("systemd-run");
@@ -41,9 +41,7 @@ class SystemdIT {
             "TREE",
             tree.root().toString(),
             "DIST",
-            Packages.find("agent", ".deb").getParent().toString(),
-            "PLAYBOOK",
-            Program.CHECKOUT.resolve("deploy/ansible/site.yml").toString()));
+            Packages.find("agent", ".deb").getParent().toString()));
 
     assertThat(left("agent.txt"))
         .contains("/rackmedic-agent.service", "MemoryMax=402653184", "Nice=10");
@@ -51,9 +49,10 @@ class SystemdIT {
         .as("it ran once")
         .matches("0::/system.slice/run-\\S+\\.scope nice 0\n");
     assertThat(left("collector.txt")).startsWith("rackmed");
-    assertThat(left("second.log")).contains("changed=0");
+
     assertThat(left("status.txt")).containsPattern("vm +\\w+ +up");
     assertThat(left("upgraded.txt")).isEqualTo("active\n");
-    assertThat(left("check.txt")).contains("vm: ", "Finished");
+    assertThat(left("check.txt")).contains("vm: ");
+    assertThat(left("before-kubelet.txt")).isEqualTo("active\n");
   }
 }

@@ -86,9 +86,13 @@ public final class AgentCommand implements Subcommand {
     }
   }
 
-  /** The file may have been a pipe, or been removed since the start. */
+  /** The file may have been a pipe, or be half written or gone. */
   private static JoinToken latest(Path file, JoinToken first) {
-    return Files.isRegularFile(file) ? AgentSettings.readJoinToken(file) : first;
+    try {
+      return Files.isRegularFile(file) ? AgentSettings.readJoinToken(file) : first;
+    } catch (BadInputException e) {
+      return first;
+    }
   }
 
   public static Optional<String> shortHostName(Host host) {

@@ -2,7 +2,6 @@ package io.rackmedic.agent.link;
 
 import io.rackmedic.agent.store.Credential;
 import io.rackmedic.core.text.Address;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
 import io.vertx.core.Vertx;
@@ -30,7 +29,8 @@ public final class Enrolling implements Transport {
   /**
    * Who is connecting.
    *
-   * @param joinToken read anew for each enrolment, so that it can be replaced under a running agent
+   * @param joinToken read anew for each connection, so that it can be replaced under a running
+   *     agent
    */
   public record Member(String node, Credential credential, Supplier<JoinToken> joinToken) {}
 
@@ -58,18 +58,19 @@ public final class Enrolling implements Transport {
 
   @Override
   public Connection connect(Listener listener) {
-    trust.reread();
+    JoinToken latest = member.joinToken().get();
+    trust.reread(latest);
     Optional<String> known = member.credential().accepted().filter(_ -> !unknownThere);
     unknownThere = false;
     var attempt = new Attempt(listener, known.isEmpty());
     try {
       attempt.secret = known.isPresent() ? known.get() : member.credential().candidate();
-      JoinToken token = known.isPresent() ? JoinToken.NONE : member.joinToken().get();
+      JoinToken token = known.isPresent() ? JoinToken.NONE : latest;
       attempt.connection =
           new WebSocketTransport(
                   client, collector, member.node(), attempt.secret, token, oneOfSeveral)
               .connect(attempt);
-    } catch (IOException | BadInputException e) {
+    } catch (IOException e) {
       attempt.closed("cannot enrol: " + Texts.reason(e));
     }
     return attempt;

@@ -24,6 +24,10 @@ final class PinnedAuthority {
     this.pin = pin;
   }
 
+  String pin() {
+    return pin;
+  }
+
   boolean isLastIn(X509Certificate[] chain) {
     return chain.length >= 2 && JoinToken.pinOf(chain[chain.length - 1]).equals(pin);
   }

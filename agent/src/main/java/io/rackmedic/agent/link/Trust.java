@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * signed.
  */
 public final class Trust extends X509ExtendedTrustManager {
-  private final @Nullable PinnedAuthority pinned;
+  private volatile @Nullable PinnedAuthority pinned;
   private final @Nullable SiteAuthorities site;
 
   public Trust(@Nullable String pin, @Nullable SiteAuthorities site) {
@@ -31,8 +31,12 @@ public final class Trust extends X509ExtendedTrustManager {
     return site != null;
   }
 
-  /** Blocks. */
-  void reread() {
+  /** Follows the join token's file and the authorities' as they are now. Blocks. */
+  void reread(JoinToken token) {
+    PinnedAuthority known = pinned;
+    if (known != null && !known.pin().equals(token.authorityPin())) {
+      pinned = new PinnedAuthority(token.authorityPin());
+    }
     if (site != null) {
       site.reread();
     }
@@ -41,7 +45,8 @@ public final class Trust extends X509ExtendedTrustManager {
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
       throws CertificateException {
-    if (site == null || (pinned != null && pinned.isLastIn(chain))) {
+    PinnedAuthority known = pinned;
+    if (site == null || (known != null && known.isLastIn(chain))) {
       checkServerTrusted(chain, authType);
     } else {
       site.trust().checkServerTrusted(chain, authType, engine);
@@ -57,12 +62,13 @@ public final class Trust extends X509ExtendedTrustManager {
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
-    if (pinned == null || !pinned.isLastIn(chain)) {
+    PinnedAuthority known = pinned;
+    if (known == null || !known.isLastIn(chain)) {
       throw new CertificateException(
           "it is not the collector that issued this join token. If it has the site's own"
               + " certificate, set 'caFile'");
     }
-    pinned.validate(chain);
+    known.validate(chain);
   }
 
   @Override

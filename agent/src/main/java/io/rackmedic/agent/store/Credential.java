@@ -63,6 +63,7 @@ public final class Credential {
         storage.write(ACCEPTED, secret + "\n");
         accepted = secret;
         candidate = null;
+        storage.write(CANDIDATE, "");
       } catch (IOException e) {
         LOG.warning("Cannot save the node's new credential: " + Texts.reason(e));
       }

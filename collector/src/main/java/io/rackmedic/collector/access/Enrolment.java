@@ -121,7 +121,8 @@ public final class Enrolment {
       return reject(
           409,
           "its credential belongs to another name. If the node was renamed or cloned, delete"
-              + " 'credential' in the agent's data folder");
+              + " 'credential' and 'credential.candidate' in the agent's data folder, and restart"
+              + " it");
     }
     if (tokens.find(Role.NODE, node).isEmpty()) {
       return tokens.size() < MOST_TOKENS || hasOwnToken(node)

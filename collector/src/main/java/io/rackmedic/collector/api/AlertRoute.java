@@ -37,29 +37,33 @@ public final class AlertRoute {
     this.clock = clock;
   }
 
-  void take(RoutingContext request) {
+  /** Before the body is read. */
+  void makeRoom(RoutingContext request) {
     if (waiting >= MOST_WAITING) {
       throw new RejectedExecutionException("too many notifications are waiting");
     }
+    waiting++;
+    request.addEndHandler(_ -> waiting--);
+    request.next();
+  }
+
+  void take(RoutingContext request) {
     Notification body = Replies.body(request, Notification.class);
     if (!body.version().equals("4")) {
       throw new BadInputException("This takes version 4 of Alertmanager's webhook.");
     }
-    waiting++;
     Replies.later(
         request,
-        fleetThread
-            .ask(() -> {
-              List<AlertOutcome> outcomes =
-                  fleet.durably(() -> body.alerts().stream().map(this::take).toList());
-              outcomes.forEach(meters::count);
-              return new Notification.Receipt(
-                  Collections.frequency(outcomes, AlertOutcome.FIRING),
-                  Collections.frequency(outcomes, AlertOutcome.RESOLVED),
-                  Collections.frequency(outcomes, AlertOutcome.UNMAPPED),
-                  Collections.frequency(outcomes, AlertOutcome.UNKNOWN_NODE));
-            })
-            .andThen(_ -> waiting--));
+        fleetThread.ask(() -> {
+          List<AlertOutcome> outcomes =
+              fleet.durably(() -> body.alerts().stream().map(this::take).toList());
+          outcomes.forEach(meters::count);
+          return new Notification.Receipt(
+              Collections.frequency(outcomes, AlertOutcome.FIRING),
+              Collections.frequency(outcomes, AlertOutcome.RESOLVED),
+              Collections.frequency(outcomes, AlertOutcome.UNMAPPED),
+              Collections.frequency(outcomes, AlertOutcome.UNKNOWN_NODE));
+        }));
   }
 
   private AlertOutcome take(Notification.Alert alert) {

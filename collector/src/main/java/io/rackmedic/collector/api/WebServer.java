@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.core.api.Role;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
@@ -60,11 +61,20 @@ public record WebServer(
     new MetricsRoutes(reads.board(), meters, metrics, streams).mount(root, gate);
 
     // The token is checked before any body is read.
-    root.post("/api/v1/alertmanager").handler(gate::admitAlerts);
+    root.post("/api/v1/alertmanager").handler(gate::admitAlerts).handler(alerts::makeRoom);
     root.post("/api/v1/alertmanager").handler(bodies(MOST_ALERT_BYTES)).handler(alerts::take);
     root.route("/api/v1/*").handler(gate::admit);
     Router api = Router.router(vertx);
-    api.route().handler(bodies(MOST_BODY_BYTES));
+    BodyHandler bodies = bodies(MOST_BODY_BYTES);
+    // A viewer has nothing to send, so nothing of theirs is kept.
+    api.route()
+        .handler(request -> {
+          if (Gate.caller(request).role() == Role.ADMIN) {
+            bodies.handle(request);
+          } else {
+            request.next();
+          }
+        });
     api.get("/overview").handler(overview::serve);
     reads.mount(api, streams);
     actions.mount(api);

@@ -113,6 +113,7 @@ public final class Fleet {
     this.trials = new Trials(access, rules.tests(), epoch);
     journal.repairsSince(startedAt.minus(Limits.DISRUPTION_WINDOW)).forEach(tally::count);
     journal.nodes().forEach(this::keep);
+    incidents.begin();
     showTally();
     nodes
         .values()

@@ -31,6 +31,7 @@ final class WaitingRoom {
     final Enrolment.Claim claim;
     @Nullable String hello;
     long timer;
+    int remindersUnknown;
 
     Seat(ServerWebSocket socket, Enrolment.Claim claim) {
       this.socket = socket;
@@ -78,6 +79,11 @@ final class WaitingRoom {
             _ -> {
               if (isKnown.test(claim)) {
                 unknown.remove(seat);
+                seat.remindersUnknown = 0;
+              } else if (++seat.remindersUnknown > 1) {
+                // It was revoked or never bound. The agent comes back with the one that is.
+                dismiss(seat);
+                return;
               }
               remind(seat);
             });

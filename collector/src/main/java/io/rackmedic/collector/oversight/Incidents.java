@@ -71,6 +71,7 @@ public final class Incidents {
   private long opened;
   private long unheardSinceStart = Long.MAX_VALUE;
   private Instant lastReturnAt;
+  private Instant lastHeardBeforeStart = Instant.EPOCH;
 
   public Incidents(Nodes nodes, Policy policy, Rules rules, long epoch) {
     this.nodes = nodes;
@@ -80,6 +81,15 @@ public final class Incidents {
     this.idPrefix = epoch + "-i";
     this.startedAt = nodes.now();
     this.lastReturnAt = startedAt;
+  }
+
+  /** Call it once the stored nodes are there, and before any has connected. */
+  public void begin() {
+    lastHeardBeforeStart =
+        nodes.all().stream()
+            .map(NodeState::lastHeard)
+            .max(Comparator.naturalOrder())
+            .orElse(Instant.EPOCH);
   }
 
   public void tick() {
@@ -125,6 +135,7 @@ public final class Incidents {
             .filter(finding ->
                 finding.severity().isFault()
                     && (finding.is(FindingKind.PORT_NO_SM)
+                        || finding.is(FindingKind.DRIVER_HUNG)
                         || policy.practice().ladders().stream()
                             .anyMatch(ladder -> ladder.isFor(finding))))
             .filter(fault ->
@@ -147,9 +158,13 @@ public final class Incidents {
             && ((!isWithin(node.lastHeard(), patience)
                     && !(isUnheardSinceStart(node) && isWithin(lastReturnAt, patience)))
                 || (past.incident() != null && past.incident().symptom().equals(SILENCE)));
+    // One that went quiet about when we did could not be missed until the others were back.
+    boolean wentWithUs =
+        isUnheardSinceStart(node)
+            && node.lastHeard().plus(rules.window()).plus(patience).isAfter(lastHeardBeforeStart);
     Instant due =
         past.leftAt() == null
-            ? node.lastHeard().plus(patience)
+            ? (wentWithUs ? lastReturnAt : node.lastHeard()).plus(patience)
             : past.leftAt().plus(policy.practice().away());
     return silent
         ? Stream.concat(faults, Stream.of(new Symptom(node, SILENCE, due, groups.ofPlace(node))))

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A node's part in an incident. */
 public final class SharedCauses {
@@ -39,8 +40,17 @@ public final class SharedCauses {
         .filter(incident ->
             chart != null
                 && chart.orderedBy == null
-                && chart.evidence.stream()
-                    .allMatch(fault -> symptomOf(fault).equals(incident.symptom())));
+                && chart.evidence.stream().allMatch(fault -> explains(incident, fault)));
+  }
+
+  /** A driver that hangs on many nodes is also the likely cause of their GPUs' other faults. */
+  private static boolean explains(Incident incident, Finding fault) {
+    return symptomOf(fault).equals(incident.symptom())
+        || (isOfHangs(incident) && fault.kind().startsWith("gpu-"));
+  }
+
+  static boolean isOfHangs(@Nullable Incident incident) {
+    return incident != null && incident.symptom().equals(FindingKind.DRIVER_HUNG.word());
   }
 
   /**

@@ -9,10 +9,13 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class IncidentsTest extends WardTestBase {
@@ -279,5 +282,59 @@ class IncidentsTest extends WardTestBase {
       assertThat(incidents()).isEmpty();
       node.connect();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"55, 8", "0, 16"})
+  void aRackThatDiesAboutARestartIsAnIncidentOnceTheOthersAreBack(int before, int betweenReturns) {
+    open(12, RACKS);
+    nodes(1, 4).forEach(Patient::crash);
+    seconds(before);
+    nodes(5, 12).forEach(Patient::crash);
+    restart();
+
+    for (Patient node : nodes(5, 12)) {
+      seconds(betweenReturns);
+      node.connect();
+    }
+    minutes(2);
+
+    assertOneIncident("rack a", nodes(1, 4));
+  }
+
+  @Test
+  void nodesThatDiedLongAgoOneByOneAreNoIncidentAfterARestart() {
+    open(12, RACKS);
+    for (Patient node : nodes(1, 4)) {
+      node.crash();
+      minutes(5);
+    }
+    restart();
+    minutes(3);
+
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void aDriverThatHangsOnManyNodesIsOneIncidentAndCallsNobodyToEach() {
+    open(12, RACKS);
+    nodes(1, 4)
+        .forEach(node ->
+            node.has(
+                new Finding(
+                    "driver-hung",
+                    Severity.DEGRADED,
+                    Patient.GPU,
+                    null,
+                    "stuck",
+                    "advice",
+                    "hangs")));
+    seconds(5);
+    n1.has(Patient.XID);
+    minutes(2);
+
+    assertOneIncident("rack a", nodes(1, 4));
+    assertThat(nodes(1, 4))
+        .allMatch(node -> node.care().summons() == null && node.repairs().isEmpty());
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.app;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.capture.Replay;
@@ -26,12 +27,15 @@ import io.rackmedic.core.wire.CollectorMessage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -50,7 +54,13 @@ enum FuzzTarget implements Word {
   PROFILE,
   CAPTURE,
   /** A capture's entries as text, since a changed zip seldom gets past its checksums. */
-  CAPTURE_ENTRIES;
+  CAPTURE_ENTRIES,
+  /**
+   * These two take the input as values to swap into sound JSON, which changed bytes seldom leave
+   * sound.
+   */
+  AGENT_VALUES,
+  CAPTURE_VALUES;
 
   private static final Path FROZEN = Path.of("src/test/resources/frozen");
   private static final String BETWEEN_ENTRIES = "\n=====";
@@ -58,7 +68,7 @@ enum FuzzTarget implements Word {
   void take(byte[] input) throws IOException, MalformedException {
     String text = new String(input, UTF_8);
     switch (this) {
-      case AGENT_MESSAGES -> new LiarsFleet().hear(text.lines().limit(40).toList());
+      case AGENT_MESSAGES -> new LiarsFleet().hear(text.lines().limit(60).toList());
       case COLLECTOR_MESSAGES -> {
         if (CollectorMessage.decode(text) instanceof CollectorMessage.Order order) {
           assertThat(order.action().target())
@@ -92,6 +102,9 @@ enum FuzzTarget implements Word {
       case PROFILE -> Json.write(ProfileFile.parse("profile", text).holdAgainst(Shared.FACTS));
       case CAPTURE -> Json.write(Replay.open(new ByteArrayInputStream(input), "archive").check());
       case CAPTURE_ENTRIES -> CAPTURE.take(zipped(input));
+      case AGENT_VALUES -> AGENT_MESSAGES.take(Shared.MESSAGES.swapped(input).getBytes(UTF_8));
+      case CAPTURE_VALUES ->
+          CAPTURE_ENTRIES.take(Shared.ENTRIES.swapped(input).getBytes(ISO_8859_1));
     }
   }
 
@@ -120,14 +133,20 @@ enum FuzzTarget implements Word {
       case PERFTEST ->
           texts(
               Stream.of(
-                  "RDMA_Write BW Test\n"
-                      + " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
-                      + " 65536 5000 390.1 389.2 0.74\n",
-                  "RDMA_Read Latency Test\n"
-                      + " #bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n"
-                      + " 2 1000 1.1 2.2 1.2\n",
-                  "20 packets transmitted, 19 received, 5% packet loss\n"
-                      + "rtt min/avg/max = 0.01/0.02/0.03 ms\n",
+                  """
+                  RDMA_Write BW Test
+                   #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]
+                   65536 5000 390.1 389.2 0.74
+                  """,
+                  """
+                  RDMA_Read Latency Test
+                   #bytes #iterations t_min[usec] t_max[usec] t_typical[usec]
+                   2 1000 1.1 2.2 1.2
+                  """,
+                  """
+                  20 packets transmitted, 19 received, 5% packet loss
+                  rtt min/avg/max = 0.01/0.02/0.03 ms
+                  """,
                   "results: {MsgSize: 65536, BW_average: 12.5, MsgRate: 0.1}\n"));
       case HOSTLIST -> texts(Stream.of("gpu[001-004,010],login1", "r[1-2]n[08-11].ib a b"));
       case PROFILE ->
@@ -135,6 +154,7 @@ enum FuzzTarget implements Word {
               frozen("1/profile.yaml"),
               Files.readAllBytes(Program.CHECKOUT.resolve("deploy/profiles/training.yaml")));
       case CAPTURE -> List.of(capture);
+      case AGENT_VALUES, CAPTURE_VALUES -> List.of(new byte[30]);
       case CAPTURE_ENTRIES -> List.of(unzipped(capture));
     };
   }
@@ -179,5 +199,29 @@ enum FuzzTarget implements Word {
   private static final class Shared {
     static final LogCatalogue CATALOGUE = new LogCatalogue(LogSettings.DEFAULT);
     static final NodeFacts FACTS = LiarsFleet.facts();
+    static final JsonValues MESSAGES = new JsonValues(messages());
+    static final JsonValues ENTRIES = new JsonValues(entries());
+
+    /** Twice over, numbered in order, so that events meet what the reports have set up. */
+    private static String messages() {
+      var sequence = new AtomicInteger();
+      String all =
+          Stream.of(1, 2, 3)
+              .map(release ->
+                  TextFiles.read(FROZEN.resolve(release + "/agent-messages.jsonl"), "the samples"))
+              .collect(joining());
+      return Pattern.compile("\"sequence\":\\d+")
+          .matcher(all.repeat(2))
+          .replaceAll(_ -> "\"sequence\":" + sequence.incrementAndGet())
+          .replaceAll("(\"commandId\":)\"[^\"]*\"", "$1\"ORDER\"");
+    }
+
+    private static String entries() {
+      try {
+        return new String(unzipped(frozen("1/capture.zip")), ISO_8859_1);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 }

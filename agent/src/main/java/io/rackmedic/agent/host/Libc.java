@@ -2,6 +2,7 @@ package io.rackmedic.agent.host;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -10,12 +11,14 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 
 /** The system calls that Java lacks. They go by number: glibc before 2.33 exports no mknod. */
 @SuppressWarnings("restricted")
 final class Libc {
+  private static final String PROCESSOR = System.getProperty("os.arch");
   private static final long CURRENT_FOLDER = -100;
   private static final long CHARACTER_DEVICE = 0020000;
 
@@ -50,11 +53,10 @@ final class Libc {
     }
 
     long number() throws IOException {
-      String processor = System.getProperty("os.arch");
-      return switch (processor) {
+      return switch (PROCESSOR) {
         case "amd64" -> onX86;
         case "aarch64" -> onArm;
-        default -> throw new IOException("the processor " + processor + " is not supported");
+        default -> throw new IOException("the processor " + PROCESSOR + " is not supported");
       };
     }
   }
@@ -110,26 +112,49 @@ final class Libc {
     }
   }
 
-  /**
-   * Whether the kernel vouches that an absolute path leads through no link, as far as it exists.
-   * Before Linux 5.6 it never does.
-   */
-  static boolean hasNoLinks(String path) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment how = arena.allocate(3 * Long.BYTES, Long.BYTES);
-      how.set(JAVA_LONG, 0, PATH_ONLY | CLOSE_ON_EXEC);
-      how.set(JAVA_LONG, 2 * Long.BYTES, RESOLVE_NO_LINKS);
-      long descriptor =
-          call(
-              arena,
-              Call.OPENAT2,
-              CURRENT_FOLDER,
-              arena.allocateFrom(path).address(),
-              how.address(),
-              how.byteSize());
-      return descriptor == ABSENT
-          || (descriptor >= 0 && call(arena, Call.CLOSE, descriptor, 0, 0, 0) == 0);
+  /** What one look at an absolute path shows, following no link. */
+  enum Sight {
+    THERE,
+    ABSENT,
+    /** There is a link on the way, or anything else is amiss, or Linux is older than 5.6. */
+    UNCLEAR
+  }
+
+  /** A tree is looked at a hundred times a second, so each thread keeps the memory for that. */
+  private record Room(MemorySegment state, MemorySegment how, MemorySegment path, ByteBuffer text) {
+    static final ThreadLocal<Room> OWN = ThreadLocal.withInitial(Room::make);
+
+    static Room make() {
+      Arena arena = Arena.ofAuto();
+      MemorySegment path = arena.allocate(1024);
+      return new Room(
+          arena.allocate(Linked.STATE),
+          arena.allocateFrom(JAVA_LONG, PATH_ONLY | CLOSE_ON_EXEC, 0, RESOLVE_NO_LINKS),
+          path,
+          path.asByteBuffer());
     }
+  }
+
+  static Sight look(String path) throws IOException {
+    Room room = Room.OWN.get();
+    byte[] text = path.getBytes(UTF_8);
+    if (text.length >= room.text.capacity() || path.indexOf('\0') >= 0) {
+      return Sight.UNCLEAR;
+    }
+    room.text.put(0, text).put(text.length, (byte) 0);
+    long descriptor =
+        call(
+            room.state,
+            Call.OPENAT2,
+            CURRENT_FOLDER,
+            room.path.address(),
+            room.how.address(),
+            room.how.byteSize());
+    if (descriptor < 0) {
+      return descriptor == ABSENT ? Sight.ABSENT : Sight.UNCLEAR;
+    }
+    require(call(room.state, Call.CLOSE, descriptor, 0, 0, 0));
+    return Sight.THERE;
   }
 
   /** Returns 0 if there is nothing to read. */
@@ -169,8 +194,13 @@ final class Libc {
   /** Returns the result, or the error number negated. */
   private static long call(Arena arena, Call call, long first, long second, long third, long fourth)
       throws IOException {
+    return call(arena.allocate(Linked.STATE), call, first, second, third, fourth);
+  }
+
+  private static long call(
+      MemorySegment state, Call call, long first, long second, long third, long fourth)
+      throws IOException {
     long number = call.number();
-    MemorySegment state = arena.allocate(Linked.STATE);
     try {
       long result = (long) Linked.SYSCALL.invokeExact(state, number, first, second, third, fourth);
       return result < 0 ? -state.get(JAVA_INT, Linked.ERRNO) : result;

@@ -50,8 +50,7 @@ final class LinuxFiles implements HostFiles {
 
   /** java.io is the lighter, but only java.nio tells one failure from another. */
   private InputStream open(String path) throws IOException {
-    File file = paths.resolveForReading(path);
-
+    File file = existing(path);
     try {
       return new FileInputStream(file);
     } catch (FileNotFoundException e) {
@@ -60,6 +59,14 @@ final class LinuxFiles implements HostFiles {
       }
       return Files.newInputStream(paths.resolve(path));
     }
+  }
+
+  private File existing(String path) throws IOException {
+    File file = paths.resolveForReading(path);
+    if (file == null) {
+      throw new NoSuchFileException(path);
+    }
+    return file;
   }
 
   /** As opposed to hidden by a folder that we may not enter. */
@@ -71,6 +78,9 @@ final class LinuxFiles implements HostFiles {
   @Override
   public List<String> list(String folder) throws IOException {
     File file = paths.resolveForReading(folder);
+    if (file == null) {
+      return List.of();
+    }
     String[] names = file.list();
     if (names != null || isAbsent(file)) {
       return names == null ? List.of() : Stream.of(names).sorted().toList();
@@ -87,7 +97,8 @@ final class LinuxFiles implements HostFiles {
   @Override
   public OptionalLong changedAt(String folder) {
     try {
-      return OptionalLong.of(paths.resolveForReading(folder).lastModified());
+      File file = paths.resolveForReading(folder);
+      return OptionalLong.of(file == null ? 0 : file.lastModified());
     } catch (IOException e) {
       return OptionalLong.empty();
     }
@@ -124,7 +135,7 @@ final class LinuxFiles implements HostFiles {
     try {
       int slash = path.lastIndexOf('/');
       File folder = paths.resolveForReading(path.substring(0, Math.max(1, slash)));
-      if (!folder.exists()) {
+      if (folder == null || !folder.exists()) {
         return Optional.empty();
       }
       Path target = Files.readSymbolicLink(folder.toPath().resolve(path.substring(slash + 1)));
@@ -140,7 +151,8 @@ final class LinuxFiles implements HostFiles {
   @Override
   public boolean exists(String path) {
     try {
-      return paths.resolveForReading(path).exists();
+      File file = paths.resolveForReading(path);
+      return file != null && file.exists();
     } catch (IOException e) {
       return false;
     }
@@ -150,7 +162,7 @@ final class LinuxFiles implements HostFiles {
   public Optional<FileStatus> status(String path) throws IOException {
     Map<String, Object> attributes;
     try {
-      attributes = Files.readAttributes(paths.resolveForReading(path).toPath(), "unix:mode,rdev");
+      attributes = Files.readAttributes(existing(path).toPath(), "unix:mode,rdev");
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (InvalidPathException e) {

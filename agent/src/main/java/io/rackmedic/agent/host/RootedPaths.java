@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
 final class RootedPaths {
@@ -47,18 +48,22 @@ final class RootedPaths {
     }
   }
 
-  /** The same for java.io. Most paths of a tree have no link, which one system call can show. */
-  File resolveForReading(String path) throws IOException {
+  /**
+   * The same for java.io, or null if it is sure to be absent. Most paths of a tree have no link,
+   * which one system call can show.
+   */
+  @Nullable File resolveForReading(String path) throws IOException {
     if (!isTree()) {
       return new File(path);
     }
     String plain = root + path;
-    return path.startsWith("/")
-            && !path.contains("..")
-            && path.indexOf('\0') < 0
-            && Libc.hasNoLinks(plain)
-        ? new File(plain)
-        : resolve(path).toFile();
+    return switch (path.startsWith("/") && !path.contains("..")
+        ? Libc.look(plain)
+        : Libc.Sight.UNCLEAR) {
+      case THERE -> new File(plain);
+      case ABSENT -> null;
+      case UNCLEAR -> resolve(path).toFile();
+    };
   }
 
   /**

@@ -15,9 +15,9 @@ launch() {
       flags+=(-Xms8m -Xmx64m -Xmn1m -Xss512k -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:MarkSweepDeadRatio=0
         -XX:+UseCompactObjectHeaders -XX:StringTableSize=4096 -XX:TrimNativeHeapInterval=60000
         -XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:+UnlockDiagnosticVMOptions -XX:AsyncDeflationInterval=0)
-      # What runs every ten seconds is compiled within minutes, and small, so that it does not grow for hours.
-      flags+=(-XX:Tier3InvocationThreshold=100 -XX:Tier3MinInvocationThreshold=50 -XX:Tier0InvokeNotifyFreqLog=6
-        -XX:C1MaxInlineSize=12 -XX:ReservedCodeCacheSize=16m -Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1)
+      # Otherwise compiled code grows for hours.
+      flags+=(-XX:C1MaxInlineSize=6 -XX:C1InlineStackLimit=0 -XX:ReservedCodeCacheSize=8m
+        -Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1)
       # Most of its memory is classes, so these load fewer. It trusts no public authority.
       flags+=(-Xshare:off --limit-modules "$AGENT_MODULES"
         -Djdk.reflect.useNativeAccessorOnly=true -Djavax.net.ssl.trustStore=NONE -Dio.netty.allocator.type=unpooled

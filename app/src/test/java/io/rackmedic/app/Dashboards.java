@@ -16,8 +16,11 @@ import java.util.stream.Stream;
 
 /** Runs the dashboards' queries as Grafana would fill them in. */
 final class Dashboards {
-  /** The demo's node that flaps, and the one with a bad GPU. */
-  private static final List<String> NODES = List.of("simulated002", "simulated004");
+  /**
+   * The demo's node that flaps, the one with a bad GPU, and one whose Xid no reboot takes away
+   * between two scrapes.
+   */
+  private static final List<String> NODES = List.of("simulated002", "simulated004", "simulated012");
 
   private Dashboards() {}
 
@@ -34,8 +37,11 @@ final class Dashboards {
       JsonNode dashboard = Json.read(Files.readString(file), JsonNode.class);
       for (String query : dashboard.findValuesAsText("expr")) {
         queries++;
-        if (!hasData(prometheus, query, NODES.getFirst())
-            && !hasData(prometheus, query, NODES.getLast())) {
+        boolean found = false;
+        for (String node : NODES) {
+          found = found || hasData(prometheus, query, node);
+        }
+        if (!found) {
           empty.add(file.getFileName() + ": " + query);
         }
       }

@@ -21,6 +21,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The reference pages list exactly what the code has. */
 class DocsTest {
@@ -112,5 +114,29 @@ class DocsTest {
         .containsExactlyElementsOf(
             AlertRulesIT.yaml(Program.CHECKOUT.resolve("alerts/rules.yml"))
                 .findValuesAsText("alert"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "helm/rackmedic/Chart.yaml",
+        "ansible/roles/rackmedic/defaults/main.yml",
+        "container/Containerfile"
+      })
+  void whatInstallsNamesThisVersion(String file) throws IOException {
+    String version =
+        Pattern.compile("<version>(.*)</version>")
+            .matcher(Files.readString(Program.CHECKOUT.resolve("pom.xml")))
+            .results()
+            .findFirst()
+            .orElseThrow()
+            .group(1);
+
+    assertThat(
+            Pattern.compile("(?:[vV]ersion: |-agent:|-collector:)(\\d[\\d.]*)")
+                .matcher(Files.readString(Program.CHECKOUT.resolve("deploy").resolve(file)))
+                .results()
+                .map(found -> found.group(1)))
+        .containsOnly(version);
   }
 }

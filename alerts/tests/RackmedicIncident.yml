@@ -34,10 +34,18 @@ tests:
         values: 1x9 stale 0 0 1x20
       - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu03"}'
         values: 1x9 stale 0 0 1x20
-    promql_expr_test:
-      - expr: count(ALERTS{alertname="RackmedicIncident",alertstate="firing"})
-        eval_time: 17m
-        exp_samples: [{labels: "{}", value: 1}]
+    alert_rule_test:
+      - eval_time: 17m
+        alertname: RackmedicIncident
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: silence}
+            exp_annotations:
+              summary: Many nodes have failed alike.
+              description: >-
+                Broken: silence on 3 nodes that share rack r01. Tried: nothing, since repairing them one by one would
+                not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which return by themselves.
+              page_url: http://head01:9477/#/incidents
+              runbook_url: http://head01:9477/runbooks/RackmedicIncident
 
   - name: quiet
     interval: 1m

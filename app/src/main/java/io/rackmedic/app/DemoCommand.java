@@ -1,14 +1,11 @@
 package io.rackmedic.app;
 
-import static java.util.stream.Collectors.joining;
-
 import io.rackmedic.agent.command.AgentCommand;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.RunningAgent;
-import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
@@ -19,15 +16,10 @@ import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
-import io.rackmedic.core.action.Step;
-import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
-import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import io.rackmedic.simulator.MemoryStorage;
@@ -40,7 +32,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,8 +49,6 @@ public final class DemoCommand implements Subcommand {
 
   private static final int MOST_NODES = 500;
   private static final String LOOPBACK = "127.0.0.1";
-  private static final Set<String> QUIET =
-      Set.of(HistoryEntry.Type.ENROLLED.word(), HistoryEntry.Type.TEST_STARTED.word());
 
   @Spec CommandSpec spec;
 
@@ -105,7 +94,7 @@ public final class DemoCommand implements Subcommand {
           new Collector(
               CollectorSettings.config(settings, false),
               Clock.SYSTEM,
-              entry -> narrate(terminal, entry));
+              entry -> DemoNarration.narrate(terminal, entry));
     } catch (RuntimeException e) {
       delete(data);
       throw e;
@@ -184,53 +173,6 @@ public final class DemoCommand implements Subcommand {
     terminal.line("");
     terminal.line("Stop with Ctrl-C.");
     terminal.line("");
-  }
-
-  private static void narrate(Terminal terminal, HistoryEntry entry) {
-    Repair repair = entry.repair();
-    Finding finding = entry.finding();
-    if (repair != null && repair.outcome() != null) {
-      tell(
-          terminal,
-          entry,
-          Span.of(repair.outcome()),
-          repair.action().type().isHarmless()
-              ? repair.steps().stream().map(Step::command).collect(joining("; "))
-                  + " ("
-                  + repair.detail()
-                  + ")"
-              : repair.action().title() + " (" + repair.detail() + ")");
-    } else if (repair != null) {
-      tell(terminal, entry, Span.plain("ordered"), entry.summary());
-    } else if (finding != null && entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word())) {
-      tell(
-          terminal,
-          entry,
-          Span.of(finding.severity()),
-          finding.title() + ": " + finding.evidence());
-    } else if (finding != null) {
-      tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());
-    } else if (entry.test() != null
-        ? entry.test().verdict() != TestVerdict.PASSED
-        : !QUIET.contains(entry.type())) {
-      tell(
-          terminal,
-          entry,
-          new Span(
-              entry.type().replace("incident-joined", "incident").replace("test-ended", "tested"),
-              Terminal.Tone.STRONG),
-          entry.summary());
-    }
-  }
-
-  private static void tell(Terminal terminal, HistoryEntry entry, Span what, String text) {
-    terminal.line(
-        new Span(
-            FleetText.time(entry.at()).substring("yyyy-MM-dd ".length()) + "  ",
-            Terminal.Tone.FAINT),
-        Span.plain(entry.node()).padded(14),
-        what.padded(15),
-        Span.plain(text));
   }
 
   private static void delete(Path folder) {

@@ -3,7 +3,6 @@ package io.rackmedic.simulator;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.wire.CollectorMessage;
-import java.sql.Connection;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -11,7 +11,6 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
-import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

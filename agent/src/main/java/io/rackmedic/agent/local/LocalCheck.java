@@ -47,7 +47,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One look at this node with no collector, and the harmless repairs if they are asked for. */
@@ -199,38 +198,6 @@ public final class LocalCheck {
         Workbench.NONE);
   }
 
-  /**
-   * Of the disruptive repairs that could apply to this node's hardware, those that it would refuse.
-   */
-  private Map<String, String> foreseeRefusals(Inventory inventory) {
-    var actions = new ArrayList<Action>();
-    List<String> ports =
-        inventory.ports().stream()
-            .filter(port -> "InfiniBand".equals(port.linkLayer()))
-            .map(Port::name)
-            .filter(Action.ResetPort::isPort)
-            .limit(1)
-            .toList();
-    if (!inventory.ports().isEmpty()) {
-      actions.addAll(
-          ports.isEmpty()
-              ? List.of(new Action.RestartOpenibd())
-              : List.of(new Action.ResetPort(ports), new Action.RestartOpenibd()));
-    }
-    if (inventory.gpus().stream().anyMatch(Gpu::isNvidia)) {
-      actions.addAll(List.of(new Action.ResetGpu(List.of()), new Action.ReloadGpuDriver()));
-    }
-    if (!inventory.gpus().isEmpty()) {
-      actions.add(new Action.Reboot());
-    }
-    var refusals = new TreeMap<String, String>();
-    actions.forEach(action ->
-        repairer(config.handsOff())
-            .foresee(action)
-            .ifPresent(reason -> refusals.put(action.type().word(), reason)));
-    return refusals;
-  }
-
   private static Optional<Remedy> untried(Look look, List<Attempt> attempts) {
     return Remedy.forFaults(look.assessment().findings(), look.assessment().blindSpots()).stream()
         .filter(remedy ->
@@ -270,6 +237,8 @@ public final class LocalCheck {
         inventory.versions(),
         attempts,
         requirements,
-        foreseeing && hangs.isEmpty() ? foreseeRefusals(inventory) : null);
+        foreseeing && hangs.isEmpty()
+            ? Refusals.foresee(repairer(config.handsOff()), inventory)
+            : null);
   }
 }

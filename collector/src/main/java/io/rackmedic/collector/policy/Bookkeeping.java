@@ -109,7 +109,7 @@ final class Bookkeeping {
     if (!report.inventory().equals(node.inventory) || node.parts.isEmpty()) {
       node.inventory =
           report.inventory().equals(node.inventory) ? node.inventory : report.inventory();
-      Scores.takeStock(node);
+      Parts.takeStock(node);
     }
     Holds.heedLocalHold(node, report.localHold());
     node.baseline = node.baseline.merge(report.baseline());

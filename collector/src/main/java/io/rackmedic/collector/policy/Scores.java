@@ -6,9 +6,7 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
-import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.text.Durations;
-import io.rackmedic.core.text.Texts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,13 +63,13 @@ final class Scores {
   }
 
   static void forgetFlaps(Draft node, Predicate<String> ports) {
-    node.flaps = without(node.flaps, key -> deviceOf(node, key).filter(ports).isPresent());
+    node.flaps = without(node.flaps, key -> Parts.deviceOf(node, key).filter(ports).isPresent());
     review(node);
   }
 
   /** A part that has been taken out keeps its record, for the node that it goes to next. */
   static void pardon(Draft node) {
-    node.offences = without(node.offences, key -> deviceOf(node, key).isPresent());
+    node.offences = without(node.offences, key -> Parts.deviceOf(node, key).isPresent());
     forgetFlaps(node, _ -> true);
   }
 
@@ -84,56 +82,7 @@ final class Scores {
             .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /** Empty for a part that is no longer in this node. */
-  private static Optional<String> deviceOf(Draft node, String key) {
-    return key.equals(Background.NODE) || !key.contains(" ")
-        ? Optional.of(key)
-        : node.parts.entrySet().stream()
-            .filter(part -> part.getValue().equals(key))
-            .map(Map.Entry::getKey)
-            .sorted()
-            .findFirst();
-  }
-
-  /**
-   * Notes which part is in which place. One that is new here brings its record from the node that
-   * it has left.
-   */
-  static void takeStock(Draft node) {
-    // A GPU that has fallen off the bus no longer says who it is.
-    var parts = new HashMap<>(node.parts.size() < MOST_KEPT ? node.parts : Map.of());
-    parts.putAll(partsOf(node.inventory));
-    parts.forEach((device, part) -> {
-      if (!node.parts.containsValue(part)) {
-        node.around
-            .fleet()
-            .formerHome(part)
-            .filter(home ->
-                !home.name().equals(node.name)
-                    && !(home.isUp() && partsOf(home.stored().inventory()).containsValue(part)))
-            .ifPresent(home -> inherit(node, device, part, home));
-      }
-    });
-    node.parts = parts.equals(node.parts) ? node.parts : Map.copyOf(parts);
-  }
-
-  private static Map<String, String> partsOf(Inventory inventory) {
-    var parts = new HashMap<String, String>();
-    inventory
-        .gpus()
-        .forEach(gpu ->
-            Optional.ofNullable(gpu.uuid() != null ? gpu.uuid() : gpu.serial())
-                .ifPresent(id -> parts.put(gpu.pci(), "GPU " + Texts.clip(id, 80))));
-    inventory
-        .ports()
-        .forEach(port ->
-            Optional.ofNullable(port.guid())
-                .ifPresent(guid ->
-                    parts.put(port.name(), "port " + Texts.clip(guid, 40) + "/" + port.port())));
-    return parts;
-  }
-
-  private static void inherit(Draft node, String device, String part, NodeState home) {
+  static void inherit(Draft node, String device, String part, NodeState home) {
     Decay.Score flaps = home.stored().past().flaps().get(part);
     Decay.Score offences = home.stored().past().offences().get(part);
     node.flaps =
@@ -182,7 +131,7 @@ final class Scores {
     Decay offending = node.practice().offending();
     var found = new ArrayList<Finding>();
     node.flaps.forEach((key, score) ->
-        deviceOf(node, key)
+        Parts.deviceOf(node, key)
             .flatMap(port ->
                 judge(
                     node,
@@ -194,7 +143,7 @@ final class Scores {
                     "Clean and reseat the cable at both ends, then replace it."))
             .ifPresent(found::add));
     node.offences.forEach((key, score) ->
-        deviceOf(node, key)
+        Parts.deviceOf(node, key)
             .flatMap(device ->
                 judge(
                     node,
@@ -285,7 +234,7 @@ final class Scores {
       Map<String, Double> shown) {
     scores.forEach((key, score) -> {
       double rounded = Math.round(100 * decay.valueOf(score, node.now())) / 100.0;
-      deviceOf(node, key).ifPresent(device -> shown.put(label + device, rounded));
+      Parts.deviceOf(node, key).ifPresent(device -> shown.put(label + device, rounded));
     });
   }
 }

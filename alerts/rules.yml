@@ -163,7 +163,12 @@ groups:
       - alert: RackmedicIncident
         expr: |
           max without (shared) (
-            rackmedic_incident_nodes{symptom!="silence"}
+            rackmedic_incident_nodes{symptom!~"silence|driver-hung"}
+            # A stall that ends by itself is given as long as it is on one node.
+            or (
+              rackmedic_incident_nodes{symptom="driver-hung"}
+              and on (cluster, instance, incident) rackmedic_incident_nodes offset 4m
+            )
             or (
               rackmedic_incident_nodes{symptom="silence"}
               unless on (cluster, instance) max_over_time(instance:rackmedic_silent_nodes:ratio[5m]) > 0.5
@@ -181,7 +186,7 @@ groups:
             Broken: {{ $labels.symptom }} on {{ $value }} nodes that share
             {{ range printf "rackmedic_incident_nodes{cluster=%q,instance=%q,incident=%q}" $labels.cluster $labels.instance $labels.incident | query }}{{ .Labels.shared }}{{ end }}.
             Tried: nothing, since repairing them one by one would not help. Do: mend what they share; 'rackmedic
-            incidents' lists the nodes, which return by themselves.
+            incidents' lists the nodes, which {{ if eq $labels.symptom "driver-hung" }}may need a reboot{{ else }}return by themselves{{ end }}.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicIncident'
 

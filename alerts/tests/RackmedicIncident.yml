@@ -47,6 +47,25 @@ tests:
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
 
+  - name: firing for hangs that last
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_incident_nodes{job="rackmedic",instance="head01:9477",incident="7-i1",symptom="driver-hung",shared="rack r01"}'
+        values: 4x20
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RackmedicIncident, exp_alerts: []}
+      - eval_time: 6m
+        alertname: RackmedicIncident
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: driver-hung}
+            exp_annotations:
+              summary: Many nodes have failed alike.
+              description: >-
+                Broken: driver-hung on 4 nodes that share rack r01. Tried: nothing, since repairing them one by one
+                would not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+              page_url: http://head01:9477/#/incidents
+              runbook_url: http://head01:9477/runbooks/RackmedicIncident
+
   - name: quiet
     interval: 1m
     input_series:

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.oversight;
 
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.SharedCauses;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -28,11 +29,10 @@ record Groups(Site site, List<String> labels) {
         node.stored().inventory().ports().stream()
             .filter(port -> port.name().equals(fault.device()) || fault.device().equals(port.pci()))
             .toList();
-    boolean rdma = fault.kind().startsWith("port-") || fault.kind().startsWith("hca-");
     Stream<String> wide =
         fault.is(FindingKind.PORT_NO_SM)
             ? Stream.of(MANAGER)
-            : rdma ? version(node, "ofed") : gpuDrivers(node);
+            : SharedCauses.isRdma(fault) ? version(node, "ofed") : gpuDrivers(node);
     return Stream.of(ports.stream().flatMap(this::ofSwitch), place(node), wide, Stream.of(FLEET))
         .flatMap(groups -> groups)
         .distinct()

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.oversight;
 
+import static io.rackmedic.collector.policy.SharedCauses.SILENCE;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.policy.Background;
@@ -8,6 +9,7 @@ import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.SharedCauses;
 import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  * they are well.
  */
 public final class Incidents {
-  private static final String SILENCE = "silence";
   private static final int LEAST_NODES = 3;
 
   /** In however large a group, this many at once is no coincidence. */
@@ -49,6 +50,9 @@ public final class Incidents {
   /** After that, a lone fault is no part of an incident that is as wide as a rack or a driver. */
   private static final int WINDOWS_TO_JOIN = 15;
 
+  /** After a longer absence of ours, there is no telling when a node went quiet. */
+  private static final int WINDOWS_OF_A_RESTART = 15;
+
   /**
    * The site's say.
    *
@@ -59,7 +63,9 @@ public final class Incidents {
     public static final Rules DEFAULT = new Rules(Duration.ofMinutes(2), List.of("rack"));
   }
 
-  private record Symptom(NodeState node, String name, Instant onset, List<String> groups) {}
+  /** Silence has no fault. */
+  private record Symptom(
+      NodeState node, @Nullable Finding fault, String name, Instant onset, List<String> groups) {}
 
   private final Nodes nodes;
   private final Policy policy;
@@ -147,6 +153,7 @@ public final class Incidents {
             .map(fault ->
                 new Symptom(
                     node,
+                    fault,
                     SharedCauses.symptomOf(fault),
                     past.onsets().getOrDefault(fault.title(), Instant.EPOCH),
                     groups.of(node, fault)));
@@ -161,13 +168,17 @@ public final class Incidents {
     // One that went quiet about when we did could not be missed until the others were back.
     boolean wentWithUs =
         isUnheardSinceStart(node)
+            && lastHeardBeforeStart
+                .plus(rules.window().multipliedBy(WINDOWS_OF_A_RESTART))
+                .isAfter(startedAt)
             && node.lastHeard().plus(rules.window()).plus(patience).isAfter(lastHeardBeforeStart);
     Instant due =
         past.leftAt() == null
             ? (wentWithUs ? lastReturnAt : node.lastHeard()).plus(patience)
             : past.leftAt().plus(policy.practice().away());
     return silent
-        ? Stream.concat(faults, Stream.of(new Symptom(node, SILENCE, due, groups.ofPlace(node))))
+        ? Stream.concat(
+            faults, Stream.of(new Symptom(node, null, SILENCE, due, groups.ofPlace(node))))
         : faults;
   }
 
@@ -179,6 +190,13 @@ public final class Incidents {
     return nodes.find(symptom.node().name()).orElseThrow().stored().past().incident();
   }
 
+  private boolean isUnexplained(Symptom symptom) {
+    Incident incident = incidentOf(symptom);
+    Finding fault = symptom.fault();
+    return incident == null
+        || (fault != null && SharedCauses.givesWay(incident, fault, symptom.node()));
+  }
+
   private void gather(String name, List<Symptom> alike) {
     List<Incident> open =
         alike.stream()
@@ -188,7 +206,7 @@ public final class Incidents {
             .toList();
     Predicate<Symptom> isFree =
         symptom ->
-            incidentOf(symptom) == null
+            isUnexplained(symptom)
                 && !symptom.node().isInOtherHands()
                 && symptom.node().passing().away() == null
                 && isWithin(symptom.onset(), rules.window());
@@ -223,6 +241,7 @@ public final class Incidents {
           Optional<Incident> earlier =
               explained.stream()
                   .flatMap(symptom -> Optional.ofNullable(incidentOf(symptom)).stream())
+                  .filter(incident -> incident.symptom().equals(name))
                   .min(Comparator.comparing(Incident::openedAt));
           var incident =
               earlier

@@ -84,7 +84,7 @@ final class Summonses {
             finding.is(FindingKind.DRIVER_HUNG)
                 && finding.severity().isFault()
                 && !node.isInOtherHands()
-                && !SharedCauses.isOfHangs(node.stored().past().incident())
+                && !SharedCauses.speaksForHang(node.stored().past().incident())
                 && (!node.isOutOfService()
                     || requireNonNull(node.treatment()).phase() == Treatment.Phase.DRAINING))
         .findFirst()

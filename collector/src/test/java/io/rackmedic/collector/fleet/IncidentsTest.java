@@ -9,10 +9,10 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
-import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -316,25 +316,78 @@ class IncidentsTest extends WardTestBase {
   }
 
   @Test
-  void aDriverThatHangsOnManyNodesIsOneIncidentAndCallsNobodyToEach() {
+  void nodesThatWentQuietDuringALongAbsenceOfOursAreNoIncident() {
     open(12, RACKS);
-    nodes(1, 4)
-        .forEach(node ->
-            node.has(
-                new Finding(
-                    "driver-hung",
-                    Severity.DEGRADED,
-                    Patient.GPU,
-                    null,
-                    "stuck",
-                    "advice",
-                    "hangs")));
-    seconds(5);
-    n1.has(Patient.XID);
+    patients.values().forEach(Patient::crash);
+    rig.restartAfter(Duration.ofDays(2));
+    nodes(5, 12).forEach(Patient::connect);
+    minutes(3);
+
+    assertThat(incidents()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDriverThatHangsAndFailsOnManyNodesIsOneIncidentAndCallsNobodyToEach(boolean hangsFirst) {
+    open(12, RACKS);
+    nodes(1, 4).forEach(node -> node.has(hangsFirst ? Patient.hung(Patient.GPU) : Patient.XID));
+    seconds(25);
+    String id = incidents().getFirst().incident().id();
+    nodes(1, 4).forEach(node -> node.has(hangsFirst ? Patient.XID : Patient.hung(Patient.GPU)));
     minutes(2);
 
     assertOneIncident("rack a", nodes(1, 4));
+    assertThat(incidents().getFirst().incident().id()).isEqualTo(id);
     assertThat(nodes(1, 4))
         .allMatch(node -> node.care().summons() == null && node.repairs().isEmpty());
+  }
+
+  @Test
+  void nodesThatHangStillShareADeadSwitchAndThenTheirHang() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(5);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(10);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+
+    for (Patient node : nodes(1, 6)) {
+      node.findings.remove(Patient.down(1));
+      node.has();
+    }
+    minutes(3);
+
+    assertOneIncident("nothing that is known", nodes(1, 6));
+    assertThat(incidents().getFirst().incident().symptom()).isEqualTo("driver-hung");
+    assertNothingWasDone();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mlx5_0/1, false", "rdma, false", "0000:18:00.0, true"})
+  void aHangExcusesAGpuOnlyWhileThatNodesGpuDriverHangs(String device, boolean recovers) {
+    open(12, ROOMY + RACKS);
+    nodes(1, 4).forEach(node -> node.has(Patient.hung(device)));
+    minutes(1);
+    if (recovers) {
+      n1.recover();
+    }
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    minutes(2);
+
+    assertThat(n1.repairs()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mlx5_0/1, ofed 6.2", "0000:18:00.0, nvidia-driver 6.2"})
+  void aHangIsBlamedOnTheDriverThatWasCalled(String device, String shared) {
+    open(12, ROOMY + RACKS);
+    List<Patient> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
+    for (Patient node : upgraded) {
+      node.versions.putAll(Map.of("ofed", "6.2", "nvidia-driver", "6.2"));
+      node.has(Patient.hung(device));
+    }
+    seconds(5);
+
+    assertOneIncident(shared, upgraded);
   }
 }

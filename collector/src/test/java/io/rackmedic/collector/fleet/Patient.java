@@ -93,6 +93,10 @@ final class Patient {
         "port-state");
   }
 
+  static Finding hung(String device) {
+    return new Finding("driver-hung", Severity.DEGRADED, device, null, "stuck", "Reboot.", "hangs");
+  }
+
   static Finding noManager(int adapter) {
     return new Finding(
         "port-no-sm",

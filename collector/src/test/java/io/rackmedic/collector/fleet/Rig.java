@@ -81,6 +81,11 @@ final class Rig implements Clock, AutoCloseable {
     database = Database.open(folder.resolve(Database.FILE));
   }
 
+  void restartAfter(Duration absence) {
+    now = now.plus(absence);
+    start();
+  }
+
   /** Starts the collector, or starts it again as after {@code kill -9}. */
   Rig start() {
     close();

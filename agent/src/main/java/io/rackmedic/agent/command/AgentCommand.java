@@ -2,6 +2,7 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.Enrolling;
+import io.rackmedic.agent.link.Rereading;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.Trust;
 import io.rackmedic.agent.run.RunningAgent;
@@ -67,6 +68,7 @@ public final class AgentCommand implements Subcommand {
     Path tokenPath = settings.require(AgentSettings.TOKEN_FILE);
     JoinToken first = AgentSettings.readJoinToken(tokenPath);
     Trust trust = AgentSettings.trust(settings, first);
+    var tokens = new Rereading(first, () -> readAgain(tokenPath), trust);
     Host host = Host.at(AgentSettings.root(settings));
     String name =
         settings
@@ -80,19 +82,15 @@ public final class AgentCommand implements Subcommand {
               smallVertx(),
               trust,
               addresses,
-              new Enrolling.Member(name, new Credential(data), () -> latest(tokenPath, first)));
+              new Enrolling.Member(name, new Credential(data), tokens::latest));
       var agent = new RunningAgent(AgentSettings.config(settings), host, data, collectors);
       return Daemons.serveUntilStopped(agent::close);
     }
   }
 
-  /** The file may have been a pipe, or be half written or gone. */
-  private static JoinToken latest(Path file, JoinToken first) {
-    try {
-      return Files.isRegularFile(file) ? AgentSettings.readJoinToken(file) : first;
-    } catch (BadInputException e) {
-      return first;
-    }
+  /** The file may have been a pipe, or be gone. */
+  private static Optional<JoinToken> readAgain(Path file) {
+    return Optional.of(file).filter(Files::isRegularFile).map(AgentSettings::readJoinToken);
   }
 
   public static Optional<String> shortHostName(Host host) {

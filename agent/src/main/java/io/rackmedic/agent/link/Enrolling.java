@@ -6,7 +6,6 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
 import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Enrolling implements Transport {
   private final WebSocketTransport.Client client;
-  private final Trust trust;
   private final Address collector;
   private final Member member;
   private final boolean oneOfSeveral;
@@ -35,13 +33,8 @@ public final class Enrolling implements Transport {
   public record Member(String node, Credential credential, Supplier<JoinToken> joinToken) {}
 
   private Enrolling(
-      WebSocketTransport.Client client,
-      Trust trust,
-      Address collector,
-      Member member,
-      boolean oneOfSeveral) {
+      WebSocketTransport.Client client, Address collector, Member member, boolean oneOfSeveral) {
     this.client = client;
-    this.trust = trust;
     this.collector = collector;
     this.member = member;
     this.oneOfSeveral = oneOfSeveral;
@@ -52,14 +45,13 @@ public final class Enrolling implements Transport {
     WebSocketTransport.Client client = WebSocketTransport.client(vertx, trust, collectors.size());
     return collectors.stream()
         .<Transport>map(
-            collector -> new Enrolling(client, trust, collector, member, collectors.size() > 1))
+            collector -> new Enrolling(client, collector, member, collectors.size() > 1))
         .toList();
   }
 
   @Override
   public Connection connect(Listener listener) {
     JoinToken latest = member.joinToken().get();
-    trust.reread(latest);
     Optional<String> known = member.credential().accepted().filter(_ -> !unknownThere);
     unknownThere = false;
     var attempt = new Attempt(listener, known.isEmpty());

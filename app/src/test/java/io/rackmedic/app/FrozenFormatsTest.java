@@ -12,6 +12,7 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
+import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.Surroundings;
 import io.rackmedic.agent.sense.Threshold;
@@ -25,6 +26,8 @@ import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.Rulebook;
 import io.rackmedic.collector.oversight.Incidents;
@@ -32,6 +35,7 @@ import io.rackmedic.collector.policy.Decay;
 import io.rackmedic.collector.policy.Ladder;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Practice;
+import io.rackmedic.collector.run.AccessSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
@@ -277,14 +281,37 @@ class FrozenFormatsTest {
     assertThat(config.metrics()).isEqualTo(new MetricsSettings(false, true, 4));
     assertThat(config.alerts().toString())
         .contains("[host]", "PT10M", "GspTimeout", "vendor=acme", "Replace it.", "FanTooSlow");
-    assertThat(
-            settings("../3/agent.yaml", AgentSettings.ALL)
-                .require(
-                    AgentSettings.ALL.stream()
-                        .filter(setting -> setting.key().equals("collector"))
-                        .findFirst()
-                        .orElseThrow()))
+    assertThat(agentSetting(settings("../3/agent.yaml", AgentSettings.ALL), "collector"))
         .hasToString("[head01:9478, [2001:db8::2]:9478]");
+  }
+
+  @Test
+  void settingsOfAccess() {
+    Path beside = FROZEN.resolve("../4");
+    assertThat(
+            CollectorSettings.config(settings("../4/collector.yaml", CollectorSettings.ALL), false)
+                .access())
+        .isEqualTo(
+            new AccessSettings(
+                new Enrolment.Names(Set.of(), Set.of("gpu01", "gpu02")),
+                new SiteCertificate.Source(beside.resolve("web.crt"), beside.resolve("web.key")),
+                new SiteCertificate.Source(
+                    beside.resolve("agents.pem"), beside.resolve("agents.pem"))));
+
+    Settings agent = settings("../4/agent.yaml", AgentSettings.ALL);
+    assertThat(AgentSettings.config(agent).testNetworks().networks())
+        .containsExactly(
+            TestNetworks.Network.parse("10.1.0.0/16"), TestNetworks.Network.parse("2001:db8::/32"));
+    assertThat(agentSetting(agent, "caFile")).isEqualTo(beside.resolve("site.crt"));
+    assertThat(agentSetting(agent, "trustPin")).isEqualTo(false);
+  }
+
+  private static Object agentSetting(Settings settings, String key) {
+    return settings.require(
+        AgentSettings.ALL.stream()
+            .filter(setting -> setting.key().equals(key))
+            .findFirst()
+            .orElseThrow());
   }
 
   /** The authority's key is a secret, so the sample's was blanked. */
@@ -337,7 +364,8 @@ class FrozenFormatsTest {
   @CsvSource({
     "1, 2026-12-25T12:00:00Z, 3, grafana, viewer",
     "2, 2026-12-25T12:06:16Z, 10, initial, join",
-    "3, 2026-12-25T17:31:44Z, 4, alertmanager, alerts"
+    "3, 2026-12-25T17:31:44Z, 4, alertmanager, alerts",
+    "4, 2026-12-25T20:31:05Z, 2, sim001, node-join"
   })
   void database(String release, Instant moment, int routes, String tokenName, String role)
       throws Exception {

@@ -117,11 +117,23 @@ final class DrainBenchmark {
 
   private static void show(String what, List<Double> millis, double most) {
     Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
+    Benchmark.show(what + ": 99th percentile", percentile99(millis), "ms", most);
+    // An agent's first fault runs code that is not loaded yet.
+    Map<Boolean, List<Double>> byIsFirst =
+        IntStream.range(0, millis.size())
+            .boxed()
+            .collect(
+                Collectors.partitioningBy(
+                    index -> index % (GPUS * FATAL_XIDS.size()) == 0,
+                    Collectors.mapping(millis::get, Collectors.toList())));
     Benchmark.show(
-        what + ": 99th percentile",
-        millis.stream().sorted().toList().get(millis.size() * 99 / 100),
-        "ms",
-        most);
+        what + ": an agent's first, median", Benchmark.median(byIsFirst.get(true)), "ms");
+    Benchmark.show(
+        what + ": its later ones, 99th percentile", percentile99(byIsFirst.get(false)), "ms");
+  }
+
+  private static double percentile99(List<Double> millis) {
+    return millis.stream().sorted().toList().get(millis.size() * 99 / 100);
   }
 
   /**

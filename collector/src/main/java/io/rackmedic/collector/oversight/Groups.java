@@ -29,11 +29,11 @@ record Groups(Site site, List<String> labels) {
         node.stored().inventory().ports().stream()
             .filter(port -> port.name().equals(fault.device()) || fault.device().equals(port.pci()))
             .toList();
-    Stream<String> wide =
-        fault.is(FindingKind.PORT_NO_SM)
-            ? Stream.of(MANAGER)
-            : SharedCauses.isRdma(fault) ? version(node, "ofed") : gpuDrivers(node);
-    return Stream.of(ports.stream().flatMap(this::ofSwitch), place(node), wide, Stream.of(FLEET))
+    return Stream.of(
+            ports.stream().flatMap(this::ofSwitch),
+            place(node),
+            software(node, fault),
+            Stream.of(FLEET))
         .flatMap(groups -> groups)
         .distinct()
         .toList();
@@ -59,6 +59,16 @@ record Groups(Site site, List<String> labels) {
 
   static boolean isSwitch(String group) {
     return group.startsWith("switch ");
+  }
+
+  private static Stream<String> software(NodeState node, Finding fault) {
+    if (fault.is(FindingKind.PORT_NO_SM)) {
+      return Stream.of(MANAGER);
+    }
+    if (SharedCauses.isRdma(fault)) {
+      return version(node, "ofed");
+    }
+    return SharedCauses.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
   }
 
   private Stream<String> ofSwitch(Port port) {

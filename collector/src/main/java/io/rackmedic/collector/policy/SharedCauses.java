@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** A node's part in an incident. */
 public final class SharedCauses {
@@ -24,10 +23,13 @@ public final class SharedCauses {
 
   public static final String SILENCE = "silence";
 
-  /** A hang names the port that was being read, or else the agent's source. */
+  // A hang names the port or GPU that was being read, or else the agent's source.
   private static final Pattern RDMA_READ = Pattern.compile("rdma.*|ipoib|.+/[0-9]+");
+  private static final Pattern GPU_READ =
+      Pattern.compile("nvidia.*|nvml|amd.*|\\p{XDigit}+:[\\p{XDigit}:.]+");
 
   private static final Duration BEFORE_IT_IS_SEEN = Duration.ofMinutes(1);
+  private static final Duration UNTIL_A_HANG_IS_SEEN = Duration.ofMinutes(5);
 
   private SharedCauses() {}
 
@@ -56,23 +58,48 @@ public final class SharedCauses {
   /** A GPU driver that hangs on many nodes is the likely cause of their GPUs' other faults too. */
   private static boolean explains(Incident incident, Finding fault, List<Finding> open) {
     return symptomOf(fault).equals(incident.symptom())
-        || (isOfHangs(incident)
-            && fault.kind().startsWith("gpu-")
-            && open.stream().anyMatch(each -> each.is(FindingKind.DRIVER_HUNG) && !isRdma(each)));
+        || (isOfHangs(incident) && comesOfAHang(fault, open));
   }
 
-  /** A hang can last until a reboot, and must not keep its node out of another incident. */
+  private static boolean comesOfAHang(Finding fault, List<Finding> open) {
+    return fault.kind().startsWith("gpu-") && open.stream().anyMatch(SharedCauses::isGpuHang);
+  }
+
+  /**
+   * A hang can last until a reboot, and must not keep its node out of another incident, unless it
+   * is what keeps the node's GPUs from being repaired.
+   */
   public static boolean givesWay(Incident incident, Finding fault, NodeState node) {
-    return isOfHangs(incident) && !explains(incident, fault, node.findings());
+    List<Finding> open = node.findings();
+    return isOfHangs(incident)
+        && !fault.is(FindingKind.DRIVER_HUNG)
+        && open.stream().noneMatch(each -> each.severity().isFault() && comesOfAHang(each, open));
   }
 
   /** Whether a person who is called to the incident need not be called to the node's hang too. */
-  static boolean speaksForHang(@Nullable Incident incident) {
-    return incident != null && !incident.symptom().equals(SILENCE);
+  static boolean speaksFor(Finding hang, Background past) {
+    Incident incident = past.incident();
+    if (incident == null || incident.symptom().equals(SILENCE)) {
+      return false;
+    }
+    Instant onset = past.onsets().getOrDefault(hang.title(), Instant.EPOCH);
+    return isOfHangs(incident)
+        || (incident.symptom().startsWith("gpu-") && isGpuHang(hang))
+        || (onset.isAfter(incident.openedAt().minus(BEFORE_IT_IS_SEEN))
+            && onset.isBefore(incident.openedAt().plus(UNTIL_A_HANG_IS_SEEN)));
   }
 
   private static boolean isOfHangs(Incident incident) {
     return incident.symptom().equals(FindingKind.DRIVER_HUNG.word());
+  }
+
+  /** Whether a GPU's driver could be its cause. */
+  public static boolean isOfGpus(Finding fault) {
+    return fault.is(FindingKind.DRIVER_HUNG) ? isGpuHang(fault) : !isRdma(fault);
+  }
+
+  private static boolean isGpuHang(Finding finding) {
+    return finding.is(FindingKind.DRIVER_HUNG) && GPU_READ.matcher(finding.device()).matches();
   }
 
   /** Whether it is about a port, an adapter or their driver. */
@@ -97,6 +124,10 @@ public final class SharedCauses {
 
   static void join(Draft node, Incident incident) {
     boolean isNew = node.incident == null || !node.incident.symptom().equals(incident.symptom());
+    if (isNew && node.incident != null) {
+      // Its hang was a shared one, for which this incident now speaks.
+      dateHangs(node, incident.openedAt());
+    }
     node.incident = incident;
     node.note(HistoryEntry.Type.INCIDENT_JOINED, incident.id() + ": " + incident.describe());
     Chart chart = node.chart;
@@ -109,17 +140,21 @@ public final class SharedCauses {
     }
   }
 
+  private static void dateHangs(Draft node, Instant onset) {
+    var onsets = new HashMap<>(node.onsets);
+    node.findings.stream()
+        .filter(finding -> finding.is(FindingKind.DRIVER_HUNG))
+        .forEach(hang -> onsets.replace(hang.title(), onset));
+    node.onsets = Map.copyOf(onsets);
+  }
+
   static void leave(Draft node) {
     Incident incident = requireNonNull(node.incident);
     node.incident = null;
     node.note(HistoryEntry.Type.INCIDENT_OVER, incident.id() + ": " + incident.describe());
     if (!isOfHangs(incident)) {
       // Hangs that outlast it count from now, so that many still make one incident.
-      var onsets = new HashMap<>(node.onsets);
-      node.findings.stream()
-          .filter(finding -> finding.is(FindingKind.DRIVER_HUNG))
-          .forEach(hang -> onsets.replace(hang.title(), node.now()));
-      node.onsets = Map.copyOf(onsets);
+      dateHangs(node, node.now());
     }
     if (incident.symptom().equals(PORT_TROUBLE)) {
       Scores.forgetFlaps(node, _ -> true);

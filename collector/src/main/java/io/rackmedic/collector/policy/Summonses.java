@@ -84,7 +84,7 @@ final class Summonses {
             finding.is(FindingKind.DRIVER_HUNG)
                 && finding.severity().isFault()
                 && !node.isInOtherHands()
-                && !SharedCauses.speaksForHang(node.stored().past().incident())
+                && !SharedCauses.speaksFor(finding, node.stored().past())
                 && (!node.isOutOfService()
                     || requireNonNull(node.treatment()).phase() == Treatment.Phase.DRAINING))
         .findFirst()

@@ -343,6 +343,37 @@ class IncidentsTest extends WardTestBase {
   }
 
   @Test
+  void aDeadSwitchDoesNotExposeTheGpusOfNodesThatHang() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU), Patient.XID));
+    minutes(5);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(10);
+
+    assertThat(incidents()).hasSize(1);
+    assertThat(nodes(1, 6)).allMatch(node -> node.repairs().isEmpty());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-30, true", "1, false", "30, true"})
+  void aDeadSwitchSpeaksOnlyForAHangThatBeganWithIt(int minutesAfter, boolean calls) {
+    open(12, ROOMY + twoPods());
+    if (minutesAfter < 0) {
+      n1.has(Patient.hung(Patient.GPU));
+      minutes(-minutesAfter);
+    }
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    if (minutesAfter > 0) {
+      minutes(minutesAfter);
+      n1.has(Patient.hung(Patient.GPU));
+    }
+    minutes(2);
+
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertThat(n1.care().summons() != null).isEqualTo(calls);
+  }
+
+  @Test
   void nodesThatHangStillShareADeadSwitchAndThenTheirHang() {
     open(12, ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
@@ -350,6 +381,7 @@ class IncidentsTest extends WardTestBase {
     nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
     minutes(10);
     assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertThat(nodes(1, 6)).allMatch(node -> node.care().summons() == null);
 
     for (Patient node : nodes(1, 6)) {
       node.findings.remove(Patient.down(1));
@@ -363,7 +395,7 @@ class IncidentsTest extends WardTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"mlx5_0/1, false", "rdma, false", "0000:18:00.0, true"})
+  @CsvSource({"mlx5_0/1, false", "rdma, false", "installed, false", "0000:18:00.0, true"})
   void aHangExcusesAGpuOnlyWhileThatNodesGpuDriverHangs(String device, boolean recovers) {
     open(12, ROOMY + RACKS);
     nodes(1, 4).forEach(node -> node.has(Patient.hung(device)));
@@ -378,7 +410,12 @@ class IncidentsTest extends WardTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"mlx5_0/1, ofed 6.2", "0000:18:00.0, nvidia-driver 6.2"})
+  @CsvSource({
+    "mlx5_0/1, ofed 6.2",
+    "0000:18:00.0, nvidia-driver 6.2",
+    "nvidia, nvidia-driver 6.2",
+    "installed, nothing that is known"
+  })
   void aHangIsBlamedOnTheDriverThatWasCalled(String device, String shared) {
     open(12, ROOMY + RACKS);
     List<Patient> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));

@@ -1,0 +1,111 @@
+package io.rackmedic.collector.link;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.Practice;
+import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReceptionTest {
+  private static final int MOST_WAITING = 500;
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Vertx vertx = Vertx.vertx();
+  private final Context loop = vertx.getOrCreateContext();
+  private final SerialWorker fleetThread = new SerialWorker("fleet");
+  private final CompletableFuture<Void> otherWork = new CompletableFuture<>();
+  private SqlJournal journal;
+  private Reception reception;
+  private String joinSecret;
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    journal = new SqlJournal(Database.open(folder.resolve(Database.FILE)), Clock.SYSTEM.now());
+    var tokens = new Tokens(journal, Clock.SYSTEM, Secrets.hash("authority"));
+    joinSecret = JoinToken.parse(tokens.create(Role.JOIN, "shared").token()).orElseThrow().secret();
+    var rules =
+        new Rulebook(
+            new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT),
+            TestRules.DEFAULT,
+            Incidents.Rules.DEFAULT);
+    var fleet = new Fleet(rules, journal, null, Clock.SYSTEM, fleetThread, PATIENCE, _ -> {});
+    var names = new Enrolment.Names(Set.of(), null);
+    var enrolment = new Enrolment(tokens, fleet, names, Clock.SYSTEM, PATIENCE);
+    reception = new Reception(enrolment, fleet, fleetThread, new Meters(), PATIENCE, Clock.SYSTEM);
+  }
+
+  @AfterEach
+  void close() {
+    otherWork.complete(null);
+    fleetThread.close();
+    vertx.close().await();
+    journal.close();
+  }
+
+  @Test
+  void aFloodOfEnrolmentsLeavesRoomForOperatorsAndEnrolledNodes() throws Exception {
+    Enrolment.Claim enrolled = claim("enrolled");
+    assertThat(judge(enrolled).await(1, MINUTES)).isEmpty();
+
+    fleetThread.execute(otherWork::join);
+    Enrolment.Claim flooder = claim("flooder");
+    var flood = IntStream.range(0, 4 * MOST_WAITING).mapToObj(_ -> judge(flooder)).toList();
+    assertThat(judge(enrolled).await(1, MINUTES)).isEmpty();
+    Future<String> operator = onLoop(() -> fleetThread.ask(() -> "heard"));
+    otherWork.complete(null);
+
+    assertThat(operator.await(1, MINUTES)).isEqualTo("heard");
+    Future.all(flood).await(1, MINUTES);
+    List<Integer> statuses =
+        flood.stream()
+            .map(answer -> answer.result().map(Enrolment.Rejection::status).orElse(101))
+            .toList();
+    assertThat(statuses.subList(0, MOST_WAITING)).containsOnly(101);
+    assertThat(statuses.subList(MOST_WAITING, statuses.size())).containsOnly(503);
+    assertThat(judge(claim("later")).await(1, MINUTES)).isEmpty();
+  }
+
+  private Enrolment.Claim claim(String node) {
+    return new Enrolment.Claim(node, Secrets.generate(), joinSecret);
+  }
+
+  private Future<Optional<Enrolment.Rejection>> judge(Enrolment.Claim claim) {
+    return onLoop(() -> reception.judge(claim));
+  }
+
+  /** Returns once the call has been made. */
+  private <T> Future<T> onLoop(Supplier<Future<T>> call) {
+    return CompletableFuture.supplyAsync(call, task -> loop.runOnContext(_ -> task.run())).join();
+  }
+}

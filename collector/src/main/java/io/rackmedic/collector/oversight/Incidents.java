@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * they are well.
  */
 public final class Incidents {
+  private static final String HANG = FindingKind.DRIVER_HUNG.word();
   private static final int LEAST_NODES = 3;
 
   /** In however large a group, this many at once is no coincidence. */
@@ -197,13 +199,16 @@ public final class Incidents {
         || (fault != null && SharedCauses.givesWay(incident, fault, symptom.node()));
   }
 
+  private List<Incident> openFor(String name, List<Symptom> alike) {
+    return alike.stream()
+        .flatMap(symptom -> Optional.ofNullable(incidentOf(symptom)).stream())
+        .filter(incident -> incident.symptom().equals(name))
+        .distinct()
+        .toList();
+  }
+
   private void gather(String name, List<Symptom> alike) {
-    List<Incident> open =
-        alike.stream()
-            .flatMap(symptom -> Optional.ofNullable(incidentOf(symptom)).stream())
-            .filter(incident -> incident.symptom().equals(name))
-            .distinct()
-            .toList();
+    List<Incident> open = openFor(name, alike);
     Predicate<Symptom> isFree =
         symptom ->
             isUnexplained(symptom)
@@ -311,11 +316,7 @@ public final class Incidents {
     long ailing =
         symptoms.stream()
             .filter(symptom -> !symptom.node().isInOtherHands())
-            .filter(symptom ->
-                symptom.name().equals(name)
-                    && Optional.ofNullable(incidentOf(symptom))
-                        .filter(incident -> incident.id().equals(id))
-                        .isPresent())
+            .filter(symptom -> symptom.name().equals(name) && isIn(id, symptom.node()))
             .map(symptom -> symptom.node().name())
             .distinct()
             .count();
@@ -323,12 +324,42 @@ public final class Incidents {
       calmSince.remove(id);
     } else if (!isWithin(
         calmSince.computeIfAbsent(id, _ -> nodes.now()), rules.window().dividedBy(2))) {
+      if (!name.equals(HANG)) {
+        passHangsOn(id, symptoms);
+      }
       members.stream()
-          .filter(node ->
-              Optional.ofNullable(nodes.find(node.name()).orElseThrow().stored().past().incident())
-                  .filter(incident -> incident.id().equals(id))
-                  .isPresent())
+          .filter(node -> isIn(id, node))
           .forEach(node -> nodes.apply(node.name(), new Input.IncidentOver()));
     }
+  }
+
+  /**
+   * Shared hangs that outlast an incident go straight into one of their own. In a moment between
+   * the two, a drained node's GPU would be reset.
+   */
+  private void passHangsOn(String id, List<Symptom> symptoms) {
+    List<Symptom> hangs = symptoms.stream().filter(each -> each.name().equals(HANG)).toList();
+    List<Symptom> left =
+        hangs.stream()
+            .filter(hang ->
+                isIn(id, hang.node())
+                    && !hang.node().isInOtherHands()
+                    && SharedCauses.speaksFor(
+                        requireNonNull(hang.fault()), hang.node().stored().past()))
+            .toList();
+    Consumer<Incident> takeIn =
+        incident ->
+            left.stream()
+                .filter(hang -> isIn(id, hang.node()) && hang.groups().contains(incident.shared()))
+                .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(incident)));
+    openFor(HANG, hangs).forEach(takeIn);
+    commonCause(left.stream().filter(hang -> isIn(id, hang.node())).toList())
+        .map(shared -> new Incident(idPrefix + ++opened, HANG, shared, nodes.now()))
+        .ifPresent(takeIn);
+  }
+
+  private boolean isIn(String id, NodeState node) {
+    Incident incident = nodes.find(node.name()).orElseThrow().stored().past().incident();
+    return incident != null && incident.id().equals(id);
   }
 }

@@ -52,40 +52,35 @@ public final class SharedCauses {
             chart != null
                 && chart.orderedBy == null
                 && chart.evidence.stream()
-                    .allMatch(fault -> explains(incident, fault, node.findings)));
+                    .allMatch(fault -> explains(incident, fault, node.findings, node.onsets)));
   }
 
-  /** A GPU driver that hangs on many nodes is the likely cause of their GPUs' other faults too. */
-  private static boolean explains(Incident incident, Finding fault, List<Finding> open) {
+  /** A GPU driver whose hang is a shared one is the likely cause of its GPUs' other faults too. */
+  private static boolean explains(
+      Incident incident, Finding fault, List<Finding> open, Map<String, Instant> onsets) {
     return symptomOf(fault).equals(incident.symptom())
-        || (isOfHangs(incident) && comesOfAHang(fault, open));
+        || (fault.kind().startsWith("gpu-")
+            && open.stream()
+                .anyMatch(each -> isGpuHang(each) && speaksFor(incident, each, onsets)));
   }
 
-  private static boolean comesOfAHang(Finding fault, List<Finding> open) {
-    return fault.kind().startsWith("gpu-") && open.stream().anyMatch(SharedCauses::isGpuHang);
-  }
-
-  /**
-   * A hang can last until a reboot, and must not keep its node out of another incident, unless it
-   * is what keeps the node's GPUs from being repaired.
-   */
+  /** A hang can last until a reboot, and must not keep its node out of another incident. */
   public static boolean givesWay(Incident incident, Finding fault, NodeState node) {
-    List<Finding> open = node.findings();
     return isOfHangs(incident)
-        && !fault.is(FindingKind.DRIVER_HUNG)
-        && open.stream().noneMatch(each -> each.severity().isFault() && comesOfAHang(each, open));
+        && !explains(incident, fault, node.findings(), node.stored().past().onsets());
   }
 
   /** Whether a person who is called to the incident need not be called to the node's hang too. */
-  static boolean speaksFor(Finding hang, Background past) {
+  public static boolean speaksFor(Finding hang, Background past) {
     Incident incident = past.incident();
-    if (incident == null || incident.symptom().equals(SILENCE)) {
-      return false;
-    }
-    Instant onset = past.onsets().getOrDefault(hang.title(), Instant.EPOCH);
+    return incident != null && speaksFor(incident, hang, past.onsets());
+  }
+
+  private static boolean speaksFor(Incident incident, Finding hang, Map<String, Instant> onsets) {
+    Instant onset = onsets.getOrDefault(hang.title(), Instant.EPOCH);
     return isOfHangs(incident)
-        || (incident.symptom().startsWith("gpu-") && isGpuHang(hang))
-        || (onset.isAfter(incident.openedAt().minus(BEFORE_IT_IS_SEEN))
+        || (!incident.symptom().equals(SILENCE)
+            && onset.isAfter(incident.openedAt().minus(BEFORE_IT_IS_SEEN))
             && onset.isBefore(incident.openedAt().plus(UNTIL_A_HANG_IS_SEEN)));
   }
 
@@ -124,14 +119,19 @@ public final class SharedCauses {
 
   static void join(Draft node, Incident incident) {
     boolean isNew = node.incident == null || !node.incident.symptom().equals(incident.symptom());
+    boolean wasCovered = covering(node).isPresent();
     if (isNew && node.incident != null) {
-      // Its hang was a shared one, for which this incident now speaks.
-      dateHangs(node, incident.openedAt());
+      if (isOfHangs(node.incident)) {
+        // Its hang was a shared one, for which this incident now speaks.
+        dateHangs(node, incident.openedAt());
+      } else {
+        leave(node);
+      }
     }
     node.incident = incident;
     node.note(HistoryEntry.Type.INCIDENT_JOINED, incident.id() + ": " + incident.describe());
     Chart chart = node.chart;
-    if (isNew && chart != null && covering(node).isPresent()) {
+    if (isNew && !wasCovered && chart != null && covering(node).isPresent()) {
       // It was approved, and held against the node, as the node's own fault.
       chart.approved = null;
       if (chart.phase == Phase.DRAINING) {

@@ -342,16 +342,79 @@ class IncidentsTest extends WardTestBase {
         .allMatch(node -> node.care().summons() == null && node.repairs().isEmpty());
   }
 
-  @Test
-  void aDeadSwitchDoesNotExposeTheGpusOfNodesThatHang() {
+  private void mendPort(List<Patient> members) {
+    for (Patient node : members) {
+      node.findings.remove(Patient.down(1));
+      node.has();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void nodesWhoseGpusHangAndFailGoThroughADeadSwitchUntouched(boolean failsFirst) {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU), Patient.XID));
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
     minutes(5);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    nodes(1, 6).forEach(node -> node.has(failsFirst ? Patient.XID : Patient.down(1)));
+    minutes(10);
+    nodes(1, 6).forEach(node -> node.has(failsFirst ? Patient.down(1) : Patient.XID));
+    minutes(10);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+
+    mendPort(nodes(1, 6));
     minutes(10);
 
-    assertThat(incidents()).hasSize(1);
-    assertThat(nodes(1, 6)).allMatch(node -> node.repairs().isEmpty());
+    assertOneIncident("nothing that is known", nodes(1, 6));
+    assertNothingWasDone();
+    assertThat(nodes(1, 6)).allMatch(node -> node.care().summons() == null);
+  }
+
+  @Test
+  void aDrainedNodeIsNotResetOnItsWayFromOneIncidentToTheNext() {
+    open(12, ROOMY + twoPods());
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    n1.has(Patient.XID);
+    until(n1, Treatment.Phase.DRAINING);
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(5);
+    queue.jobs.clear();
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+
+    mendPort(nodes(1, 6));
+    minutes(5);
+
+    assertOneIncident("nothing that is known", nodes(1, 6));
+    assertThat(rig.repairs()).isEmpty();
+  }
+
+  @Test
+  void nodesGoBackToTheirIncidentOfHangsHoweverOldItIs() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(40);
+    List<Incident.View> before = incidents();
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+    assertThat(incidents()).hasSize(2);
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+
+    assertThat(incidents()).isEqualTo(before);
+  }
+
+  @Test
+  void aLoneHangLongIntoAnIncidentAboutGpusCallsAPerson() {
+    open(12, RACKS);
+    nodes(1, 4).forEach(node -> node.has(Patient.XID));
+    minutes(30);
+    n1.has(Patient.hung(Patient.GPU));
+    minutes(1);
+
+    assertOneIncident("rack a", nodes(1, 4));
+    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
   }
 
   @ParameterizedTest
@@ -383,10 +446,7 @@ class IncidentsTest extends WardTestBase {
     assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
     assertThat(nodes(1, 6)).allMatch(node -> node.care().summons() == null);
 
-    for (Patient node : nodes(1, 6)) {
-      node.findings.remove(Patient.down(1));
-      node.has();
-    }
+    mendPort(nodes(1, 6));
     minutes(3);
 
     assertOneIncident("nothing that is known", nodes(1, 6));

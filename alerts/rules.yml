@@ -15,6 +15,16 @@ groups:
           or rackmedic_node_needs_person == 1
           or max without (symptom, shared) (rackmedic_node_incident)
 
+      - record: node:rackmedic_driver_hung:max
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+
+      # A node is in one incident at a time, so hangs in another's cannot make one of their own.
+      - record: incident:rackmedic_many_drivers_hung:count
+        expr: |
+          count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max) >= 3
+
       - record: node:rackmedic_up_if_expected:max
         expr: |
           rackmedic_node_up
@@ -89,8 +99,10 @@ groups:
 
       - alert: RackmedicDriverHung
         expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          node:rackmedic_driver_hung:max
+          unless on (cluster, instance, node) (
+            rackmedic_node_incident and on (cluster, instance, symptom, shared) incident:rackmedic_many_drivers_hung:count
+          )
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -104,6 +116,20 @@ groups:
             reboots it.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDriverHung'
+
+      - alert: RackmedicManyDriversHung
+        expr: incident:rackmedic_many_drivers_hung:count
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Drivers hang on many nodes that are in another incident.
+          description: >-
+            Broken: driver-hung on {{ $value }} nodes that share {{ $labels.shared }}, besides {{ $labels.symptom }}.
+            Tried: nothing. Do: mend what they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicManyDriversHung'
 
       - alert: RackmedicApprovalWaiting
         expr: |

@@ -1,0 +1,78 @@
+rule_files: [../rules.yml]
+group_eval_order: [rackmedic-recording, rackmedic-pages, rackmedic-tickets]
+tests:
+  - name: firing
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu01",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu01",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu02",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu02",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu03",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 4m, alertname: RackmedicManyDriversHung, exp_alerts: []}
+      - {eval_time: 9m, alertname: RackmedicDriverHung, exp_alerts: []}
+      - eval_time: 5m
+        alertname: RackmedicManyDriversHung
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", symptom: gpu-xid 79, shared: rack a}
+            exp_annotations:
+              summary: Drivers hang on many nodes that are in another incident.
+              description: >-
+                Broken: driver-hung on 3 nodes that share rack a, besides gpu-xid 79. Tried: nothing. Do: mend what
+                they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+              page_url: http://head01:9477/#/incidents
+              runbook_url: http://head01:9477/runbooks/RackmedicManyDriversHung
+
+  - name: quiet
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu01",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu01",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu02",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu02",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu09",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu09",symptom="gpu-xid 79",shared="rack b"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="held",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="held",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RackmedicManyDriversHung, exp_alerts: []}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RackmedicDriverHung",alertstate="firing"})
+        eval_time: 9m
+        exp_samples: [{labels: "{}", value: 3}]
+
+  - name: missing data
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu01",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu01",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1 stale
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu02",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu02",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1 stale
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu03",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1 stale
+    alert_rule_test:
+      - {eval_time: 6m, alertname: RackmedicManyDriversHung, exp_alerts: []}

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -189,7 +188,7 @@ public final class Incidents {
   }
 
   private @Nullable Incident incidentOf(Symptom symptom) {
-    return nodes.find(symptom.node().name()).orElseThrow().stored().past().incident();
+    return pastOf(symptom.node()).incident();
   }
 
   private boolean isUnexplained(Symptom symptom) {
@@ -312,19 +311,22 @@ public final class Incidents {
 
   /** The one or two that are left then have faults of their own. */
   private void closeIfCalm(String id, List<NodeState> members, List<Symptom> symptoms) {
-    String name = requireNonNull(members.getFirst().stored().past().incident()).symptom();
-    long ailing =
+    Incident incident = requireNonNull(members.getFirst().stored().past().incident());
+    List<Symptom> alike =
         symptoms.stream()
-            .filter(symptom -> !symptom.node().isInOtherHands())
-            .filter(symptom -> symptom.name().equals(name) && isIn(id, symptom.node()))
+            .filter(each -> each.name().equals(incident.symptom()) && !each.node().isInOtherHands())
+            .toList();
+    long ailing =
+        alike.stream()
+            .filter(symptom -> isIn(id, symptom.node()) || isLentBy(incident, symptom))
             .map(symptom -> symptom.node().name())
             .distinct()
             .count();
-    if (ailing >= LEAST_NODES) {
+    if (ailing >= LEAST_NODES && alike.stream().anyMatch(symptom -> isIn(id, symptom.node()))) {
       calmSince.remove(id);
     } else if (!isWithin(
         calmSince.computeIfAbsent(id, _ -> nodes.now()), rules.window().dividedBy(2))) {
-      if (!name.equals(HANG)) {
+      if (!incident.symptom().equals(HANG)) {
         passHangsOn(id, symptoms);
       }
       members.stream()
@@ -347,19 +349,33 @@ public final class Incidents {
                     && SharedCauses.speaksFor(
                         requireNonNull(hang.fault()), hang.node().stored().past()))
             .toList();
-    Consumer<Incident> takeIn =
-        incident ->
-            left.stream()
-                .filter(hang -> isIn(id, hang.node()) && hang.groups().contains(incident.shared()))
-                .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(incident)));
-    openFor(HANG, hangs).forEach(takeIn);
-    commonCause(left.stream().filter(hang -> isIn(id, hang.node())).toList())
+    for (Incident older : openFor(HANG, hangs)) {
+      left.stream()
+          .filter(hang -> isIn(id, hang.node()) && isLentBy(older, hang))
+          .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(older)));
+    }
+    List<Symptom> rest = left.stream().filter(hang -> isIn(id, hang.node())).toList();
+    commonCause(rest)
         .map(shared -> new Incident(idPrefix + ++opened, HANG, shared, nodes.now()))
-        .ifPresent(takeIn);
+        .ifPresent(incident ->
+            rest.stream()
+                .filter(hang -> isIn(id, hang.node()) && hang.groups().contains(incident.shared()))
+                .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(incident))));
+  }
+
+  /** A node that has taken its hang into another incident still counts for the one that it left. */
+  private boolean isLentBy(Incident incident, Symptom symptom) {
+    return symptom.name().equals(HANG)
+        && symptom.groups().contains(incident.shared())
+        && SharedCauses.isBroughtAlong(requireNonNull(symptom.fault()), pastOf(symptom.node()));
+  }
+
+  private Background pastOf(NodeState node) {
+    return nodes.find(node.name()).orElseThrow().stored().past();
   }
 
   private boolean isIn(String id, NodeState node) {
-    Incident incident = nodes.find(node.name()).orElseThrow().stored().past().incident();
+    Incident incident = pastOf(node).incident();
     return incident != null && incident.id().equals(id);
   }
 }

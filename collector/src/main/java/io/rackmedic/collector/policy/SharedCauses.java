@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** A node's part in an incident. */
 public final class SharedCauses {
@@ -84,6 +83,14 @@ public final class SharedCauses {
             && onset.isBefore(incident.openedAt().plus(UNTIL_A_HANG_IS_SEEN)));
   }
 
+  /** Whether the node came with it from an incident of hangs, as {@link #join} dates it. */
+  public static boolean isBroughtAlong(Finding hang, Background past) {
+    Incident incident = past.incident();
+    return incident != null
+        && !isOfHangs(incident)
+        && incident.openedAt().equals(past.onsets().get(hang.title()));
+  }
+
   private static boolean isOfHangs(Incident incident) {
     return incident.symptom().equals(FindingKind.DRIVER_HUNG.word());
   }
@@ -109,9 +116,18 @@ public final class SharedCauses {
    * incident.
    */
   static void handedBack(Draft node) {
-    node.onsets =
-        node.onsets.keySet().stream()
-            .collect(Collectors.toUnmodifiableMap(title -> title, _ -> node.now()));
+    var onsets = new HashMap<>(node.onsets);
+    onsets.replaceAll((_, _) -> node.now());
+    Incident incident = node.incident;
+    // A hang that is part of an incident already stays so.
+    for (Finding finding : node.findings) {
+      if (incident != null
+          && finding.is(FindingKind.DRIVER_HUNG)
+          && speaksFor(incident, finding, node.onsets)) {
+        onsets.computeIfPresent(finding.title(), (title, _) -> node.onsets.get(title));
+      }
+    }
+    node.onsets = Map.copyOf(onsets);
     if (node.chart != null && node.chart.phase == Phase.PROPOSED) {
       node.chart.since = node.now();
     }

@@ -390,6 +390,59 @@ class IncidentsTest extends WardTestBase {
   }
 
   @Test
+  void aDeadSwitchThatTakesHalfOfAnIncidentOfHangsDoesNotEndIt() {
+    open(12, ROOMY + twoPods());
+    nodes(5, 8).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    seconds(5);
+    nodes(5, 8).forEach(node -> node.has(Patient.XID));
+    minutes(5);
+    List<Incident.View> before = incidents();
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+    assertThat(incidents()).hasSize(2);
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+
+    assertThat(incidents()).isEqualTo(before);
+    assertNothingWasDone();
+  }
+
+  @Test
+  void aHangThatBeganWithADeadSwitchDoesNotVanishIntoAnOldIncident() {
+    open(12, ROOMY + twoPods());
+    nodes(7, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(40);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(1);
+    n1.has(Patient.hung(Patient.GPU));
+    minutes(1);
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+
+    assertOneIncident("nothing that is known", nodes(7, 12));
+    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
+  }
+
+  @Test
+  void aHoldDoesNotPartAHangFromItsIncident() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(1);
+    nodes(1, 6).forEach(node -> node.has(Patient.XID, Patient.down(1)));
+    minutes(10);
+
+    command(n1, new Input.Held(Hold.of("ada", "looking", "1h", rig.now())));
+    command(n1, new Input.Released("ada"));
+    minutes(2);
+
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertNothingWasDone();
+    assertThat(n1.care().summons()).isNull();
+  }
+
+  @Test
   void nodesGoBackToTheirIncidentOfHangsHoweverOldItIs() {
     open(12, ROOMY + twoPods());
     nodes(1, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));

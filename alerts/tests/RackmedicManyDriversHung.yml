@@ -18,7 +18,6 @@ tests:
         values: 1x60
     alert_rule_test:
       - {eval_time: 4m, alertname: RackmedicManyDriversHung, exp_alerts: []}
-      - {eval_time: 9m, alertname: RackmedicDriverHung, exp_alerts: []}
       - eval_time: 5m
         alertname: RackmedicManyDriversHung
         exp_alerts:
@@ -30,6 +29,10 @@ tests:
                 they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicManyDriversHung
+    promql_expr_test:
+      - expr: ALERTS{alertname="RackmedicDriverHung"}
+        eval_time: 9m
+        exp_samples: []
 
   - name: quiet
     interval: 1m

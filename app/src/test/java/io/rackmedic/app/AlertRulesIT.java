@@ -66,13 +66,22 @@ class AlertRulesIT {
 
   @Test
   void eachReasonToNeedAPersonPages() throws IOException {
-    String pages =
+    List<String> pages =
         alerts().stream()
             .filter(alert -> alert.at("/labels/severity").asText().equals("critical"))
             .map(alert -> alert.path("expr").asText())
+            .toList();
+    // A rule that a page only subtracts, such as "held or away", must not count as paging.
+    String recordedForPages =
+        yaml(ALERTS.resolve("rules.yml")).findParents("record").stream()
+            .filter(rule ->
+                pages.stream().anyMatch(page -> page.startsWith(rule.path("record").asText())))
+            .map(rule -> rule.path("expr").asText())
             .collect(joining());
     assertThat(Summons.Cause.values())
-        .allSatisfy(cause -> assertThat(pages).contains("cause=\"" + cause.word() + "\""));
+        .allSatisfy(cause ->
+            assertThat(String.join("\n", pages) + recordedForPages)
+                .contains("cause=\"" + cause.word() + "\""));
   }
 
   @Test

@@ -312,17 +312,8 @@ public final class Incidents {
   /** The one or two that are left then have faults of their own. */
   private void closeIfCalm(String id, List<NodeState> members, List<Symptom> symptoms) {
     Incident incident = requireNonNull(members.getFirst().stored().past().incident());
-    List<Symptom> alike =
-        symptoms.stream()
-            .filter(each -> each.name().equals(incident.symptom()) && !each.node().isInOtherHands())
-            .toList();
-    long ailing =
-        alike.stream()
-            .filter(symptom -> isIn(id, symptom.node()) || isLentBy(incident, symptom))
-            .map(symptom -> symptom.node().name())
-            .distinct()
-            .count();
-    if (ailing >= LEAST_NODES && alike.stream().anyMatch(symptom -> isIn(id, symptom.node()))) {
+    List<Symptom> ailing = symptomsOf(incident, symptoms);
+    if (areMany(ailing) && ailing.stream().anyMatch(symptom -> isIn(id, symptom.node()))) {
       calmSince.remove(id);
     } else if (!isWithin(
         calmSince.computeIfAbsent(id, _ -> nodes.now()), rules.window().dividedBy(2))) {
@@ -336,25 +327,31 @@ public final class Incidents {
   }
 
   /**
-   * Shared hangs that outlast an incident go straight into one of their own. In a moment between
-   * the two, a drained node's GPU would be reset.
+   * Shared hangs that outlast an incident go straight back to theirs, or into a new one. In a
+   * moment between the two, a drained node's GPU would be reset.
    */
   private void passHangsOn(String id, List<Symptom> symptoms) {
     List<Symptom> hangs = symptoms.stream().filter(each -> each.name().equals(HANG)).toList();
     List<Symptom> left =
-        hangs.stream()
-            .filter(hang ->
-                isIn(id, hang.node())
-                    && !hang.node().isInOtherHands()
-                    && SharedCauses.speaksFor(
-                        requireNonNull(hang.fault()), hang.node().stored().past()))
+        hangs.stream().filter(hang -> isIn(id, hang.node()) && isSpokenFor(hang)).toList();
+    // Those that are open come first: what they share may have been named anew meanwhile.
+    List<Incident> earlier =
+        Stream.concat(
+                openFor(HANG, hangs).stream(),
+                left.stream().flatMap(hang -> setAsideBy(hang).stream()))
+            .distinct()
             .toList();
-    for (Incident older : openFor(HANG, hangs)) {
-      left.stream()
-          .filter(hang -> isIn(id, hang.node()) && isLentBy(older, hang))
-          .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(older)));
+    for (Incident older : earlier) {
+      if (areMany(symptomsOf(older, hangs))) {
+        left.stream()
+            .filter(hang -> isLentBy(older, hang))
+            .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(older)));
+      }
     }
-    List<Symptom> rest = left.stream().filter(hang -> isIn(id, hang.node())).toList();
+    List<Symptom> rest =
+        left.stream()
+            .filter(hang -> isIn(id, hang.node()) && !hang.node().isInOtherHands())
+            .toList();
     commonCause(rest)
         .map(shared -> new Incident(idPrefix + ++opened, HANG, shared, nodes.now()))
         .ifPresent(incident ->
@@ -363,11 +360,30 @@ public final class Incidents {
                 .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(incident))));
   }
 
+  /** Those that keep it open. */
+  private List<Symptom> symptomsOf(Incident incident, List<Symptom> symptoms) {
+    return symptoms.stream()
+        .filter(each -> each.name().equals(incident.symptom()) && !each.node().isInOtherHands())
+        .filter(each -> isIn(incident.id(), each.node()) || isLentBy(incident, each))
+        .toList();
+  }
+
+  private static boolean areMany(List<Symptom> symptoms) {
+    return symptoms.stream().map(each -> each.node().name()).distinct().count() >= LEAST_NODES;
+  }
+
   /** A node that has taken its hang into another incident still counts for the one that it left. */
   private boolean isLentBy(Incident incident, Symptom symptom) {
-    return symptom.name().equals(HANG)
-        && symptom.groups().contains(incident.shared())
-        && SharedCauses.isBroughtAlong(requireNonNull(symptom.fault()), pastOf(symptom.node()));
+    return setAsideBy(symptom).filter(left -> left.id().equals(incident.id())).isPresent()
+        && isSpokenFor(symptom);
+  }
+
+  private Optional<Incident> setAsideBy(Symptom symptom) {
+    return Optional.ofNullable(pastOf(symptom.node()).setAside());
+  }
+
+  private boolean isSpokenFor(Symptom hang) {
+    return SharedCauses.speaksFor(requireNonNull(hang.fault()), pastOf(hang.node()));
   }
 
   private Background pastOf(NodeState node) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param onsets when each open fault was first heard of, by its title: a dead switch may be heard
  *     of late
  * @param rejected the titles of the open faults for which an operator wants nothing done
+ * @param setAside the incident of hangs that it left for its present one, and may go back to
  * @param leftAt when it said or was told that it would go down
  * @param bootUnexplained whether it has booted and has not yet been heard out on why
  */
@@ -32,14 +33,15 @@ public record Background(
     Map<String, Instant> onsets,
     Set<String> rejected,
     @Nullable Incident incident,
+    @Nullable Incident setAside,
     @Nullable Instant leftAt,
     boolean bootUnexplained,
     @Nullable Hold localHold) {
   static final String NODE = "node";
   static final Background NONE =
       new Background(
-          null, Map.of(), Map.of(), Map.of(), List.of(), Map.of(), Set.of(), null, null, false,
-          null);
+          null, Map.of(), Map.of(), Map.of(), List.of(), Map.of(), Set.of(), null, null, null,
+          false, null);
 
   /** The step after which a ladder's fault was gone. */
   public record Cured(String ladder, Set<String> parts, ActionType step, Instant at) {}

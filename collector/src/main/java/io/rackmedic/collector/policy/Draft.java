@@ -65,6 +65,7 @@ final class Draft {
   Map<String, Instant> onsets;
   Set<String> rejected;
   @Nullable Incident incident;
+  @Nullable Incident setAside;
   @Nullable Instant leftAt;
   boolean bootUnexplained;
   @Nullable Hold localHold;
@@ -111,6 +112,7 @@ final class Draft {
     onsets = past.onsets();
     rejected = past.rejected();
     incident = past.incident();
+    setAside = past.setAside();
     leftAt = past.leftAt();
     bootUnexplained = past.bootUnexplained();
     localHold = past.localHold();
@@ -139,6 +141,7 @@ final class Draft {
             onsets,
             rejected,
             incident,
+            setAside,
             leftAt,
             bootUnexplained,
             localHold);

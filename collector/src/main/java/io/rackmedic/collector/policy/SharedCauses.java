@@ -83,14 +83,6 @@ public final class SharedCauses {
             && onset.isBefore(incident.openedAt().plus(UNTIL_A_HANG_IS_SEEN)));
   }
 
-  /** Whether the node came with it from an incident of hangs, as {@link #join} dates it. */
-  public static boolean isBroughtAlong(Finding hang, Background past) {
-    Incident incident = past.incident();
-    return incident != null
-        && !isOfHangs(incident)
-        && incident.openedAt().equals(past.onsets().get(hang.title()));
-  }
-
   private static boolean isOfHangs(Incident incident) {
     return incident.symptom().equals(FindingKind.DRIVER_HUNG.word());
   }
@@ -138,11 +130,14 @@ public final class SharedCauses {
     boolean wasCovered = covering(node).isPresent();
     if (isNew && node.incident != null) {
       if (isOfHangs(node.incident)) {
-        // Its hang was a shared one, for which this incident now speaks.
-        dateHangs(node, incident.openedAt());
+        node.setAside = node.incident;
       } else {
         leave(node);
       }
+    }
+    if (node.setAside != null) {
+      // Its hang was a shared one, for which this incident now speaks.
+      dateHangs(node, incident.openedAt());
     }
     node.incident = incident;
     node.note(HistoryEntry.Type.INCIDENT_JOINED, incident.id() + ": " + incident.describe());
@@ -167,6 +162,7 @@ public final class SharedCauses {
   static void leave(Draft node) {
     Incident incident = requireNonNull(node.incident);
     node.incident = null;
+    node.setAside = null;
     node.note(HistoryEntry.Type.INCIDENT_OVER, incident.id() + ": " + incident.describe());
     if (!isOfHangs(incident)) {
       // Hangs that outlast it count from now, so that many still make one incident.

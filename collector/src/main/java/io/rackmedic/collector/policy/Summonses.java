@@ -27,7 +27,14 @@ final class Summonses {
   private Summonses() {}
 
   static Optional<Summons> of(NodeState node) {
-    return forTreatment(node).or(() -> forRemedy(node)).or(() -> forHungDriver(node));
+    Optional<Summons> first = forTreatment(node).or(() -> forRemedy(node));
+    return first.filter(each -> pages(each, node)).or(() -> forHungDriver(node)).or(() -> first);
+  }
+
+  /** The alert rules put a stuck treatment down to the node's incident. */
+  private static boolean pages(Summons summons, NodeState node) {
+    return node.stored().past().incident() == null
+        || !summons.cause().equals(Summons.Cause.STUCK.word());
   }
 
   private static Optional<Summons> forTreatment(NodeState node) {

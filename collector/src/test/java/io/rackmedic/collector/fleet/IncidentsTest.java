@@ -426,6 +426,87 @@ class IncidentsTest extends WardTestBase {
   }
 
   @Test
+  void hangsGoBackToTheirOwnIncidentAndNotToAnOlderOne() {
+    open(12, ROOMY + twoPods());
+    nodes(7, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(40);
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(1);
+    List<Incident.View> before = incidents();
+    assertThat(before).hasSize(2);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+
+    assertThat(incidents()).isEqualTo(before);
+  }
+
+  /** Of four that hung, n1 to n3 still do: enough to keep an incident, too few to open one. */
+  private Incident aDeadSwitchTakesTheLastThreeThatHang() {
+    open(16, ROOMY + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));
+    List<Patient> hung = List.of(n1, node(2), node(3), node(7));
+    hung.forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    seconds(5);
+    hung.forEach(node -> node.has(Patient.XID));
+    minutes(3);
+    node(7).recover();
+    minutes(2);
+    Incident hangs = incidents().getFirst().incident();
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(5);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    return hangs;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anIncidentOfHangsOutlivesADeadSwitchThatTakesAllItsNodes(boolean restarts) {
+    Incident hangs = aDeadSwitchTakesTheLastThreeThatHang();
+    if (restarts) {
+      restart();
+    }
+
+    mendPort(nodes(1, 6));
+    minutes(10);
+
+    assertNothingWasDone();
+    assertThat(incidents()).extracting(Incident.View::incident).containsExactly(hangs);
+    assertOneIncident(hangs.shared(), nodes(1, 3));
+  }
+
+  @Test
+  void twoHangsThatAreLeftAfterADeadSwitchAreTheNodesOwn() {
+    aDeadSwitchTakesTheLastThreeThatHang();
+    node(3).recover();
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+
+    assertThat(incidents()).isEmpty();
+    assertThat(queue.drains).hasSize(2);
+  }
+
+  @Test
+  void aNodeOnHoldGoesBackToItsIncidentOfHangsWithTheOthers() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(40);
+    nodes(1, 6).forEach(node -> node.has(Patient.XID, Patient.down(1)));
+    minutes(5);
+    command(n1, new Input.Held(Hold.of("ada", "looking", "1h", rig.now())));
+
+    mendPort(nodes(1, 6));
+    minutes(3);
+    command(n1, new Input.Released("ada"));
+    minutes(5);
+
+    assertNothingWasDone();
+    assertOneIncident("nothing that is known", nodes(1, 6));
+  }
+
+  @Test
   void aHoldDoesNotPartAHangFromItsIncident() {
     open(12, ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
@@ -456,6 +537,21 @@ class IncidentsTest extends WardTestBase {
     minutes(3);
 
     assertThat(incidents()).isEqualTo(before);
+  }
+
+  @Test
+  void aStuckTreatmentDoesNotHideAHangInsideAnIncident() {
+    open(12, ROOMY + twoPods());
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    n1.has(Patient.XID, Patient.hung(Patient.GPU));
+    minutes(10);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(1);
+    n1.crash();
+    minutes(25);
+
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
   }
 
   @Test

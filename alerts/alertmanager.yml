@@ -18,7 +18,7 @@ route:
     - receiver: on-call
       matchers: [severity="critical"]
       # A pager would add a second node to the first one's page, which may have been acknowledged.
-      group_by: [cluster, alertname, incident, shared, node]
+      group_by: [cluster, alertname, incident, symptom, shared, node]
       repeat_interval: 4h
 
 inhibit_rules:

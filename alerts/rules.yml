@@ -21,9 +21,14 @@ groups:
           unless on (cluster, instance, node) node:rackmedic_held_or_away:max
 
       # A node is in one incident at a time, so hangs in another's cannot make one of their own.
+      - record: incident:rackmedic_drivers_hung:count
+        expr: count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max)
+
+      # It lasts until none hangs: a count that swings about three would keep both alerts pending for good.
       - record: incident:rackmedic_many_drivers_hung:count
         expr: |
-          count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max) >= 3
+          incident:rackmedic_drivers_hung:count >= 3
+          or (incident:rackmedic_drivers_hung:count and incident:rackmedic_many_drivers_hung:count)
 
       - record: node:rackmedic_up_if_expected:max
         expr: |
@@ -127,7 +132,7 @@ groups:
           summary: Drivers hang on many nodes that are in another incident.
           description: >-
             Broken: driver-hung on {{ $value }} nodes that share {{ $labels.shared }}, besides {{ $labels.symptom }}.
-            Tried: nothing. Do: mend what they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+            Tried: nothing. Do: mend what they share; 'rackmedic status' names those that hang, which may need a reboot.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicManyDriversHung'
 

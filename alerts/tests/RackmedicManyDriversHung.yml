@@ -16,6 +16,10 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
         values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu09",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu09",symptom="gpu-xid 79",shared="rack b"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 4m, alertname: RackmedicManyDriversHung, exp_alerts: []}
       - eval_time: 5m
@@ -26,13 +30,55 @@ tests:
               summary: Drivers hang on many nodes that are in another incident.
               description: >-
                 Broken: driver-hung on 3 nodes that share rack a, besides gpu-xid 79. Tried: nothing. Do: mend what
-                they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+                they share; 'rackmedic status' names those that hang, which may need a reboot.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicManyDriversHung
     promql_expr_test:
-      - expr: ALERTS{alertname="RackmedicDriverHung"}
+      - expr: count by (node) (ALERTS{alertname="RackmedicDriverHung"})
         eval_time: 9m
-        exp_samples: []
+        exp_samples: [{labels: '{node="gpu09"}', value: 1}]
+
+  - name: a third hang comes and goes
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu01",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu01",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu02",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu02",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu03",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1 1 1 stale 1 1 1 stale 1 1 1 stale 1 1 1 stale 1 1 1 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
+        eval_time: 19m
+        exp_samples: [{labels: '{alertname="RackmedicManyDriversHung"}', value: 1}]
+
+  - name: the last hang ends it
+    interval: 1m
+    input_series:
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu01",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x20 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu01",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu02",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x7 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu02",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu03",cause="driver-hung",fault="driver-hung nvml"}'
+        values: 1x7 stale
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 27m, alertname: RackmedicManyDriversHung, exp_alerts: []}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
+        eval_time: 19m
+        exp_samples: [{labels: '{alertname="RackmedicManyDriversHung"}', value: 1}]
 
   - name: quiet
     interval: 1m

@@ -334,18 +334,14 @@ public final class Incidents {
     List<Symptom> hangs = symptoms.stream().filter(each -> each.name().equals(HANG)).toList();
     List<Symptom> left =
         hangs.stream().filter(hang -> isIn(id, hang.node()) && isSpokenFor(hang)).toList();
-    // Those that are open come first: what they share may have been named anew meanwhile.
     List<Incident> earlier =
-        Stream.concat(
-                openFor(HANG, hangs).stream(),
-                left.stream().flatMap(hang -> setAsideBy(hang).stream()))
-            .distinct()
-            .toList();
+        left.stream().flatMap(hang -> setAsideBy(hang).stream()).distinct().toList();
     for (Incident older : earlier) {
       if (areMany(symptomsOf(older, hangs))) {
+        Incident home = asItIsNow(older);
         left.stream()
             .filter(hang -> isLentBy(older, hang))
-            .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(older)));
+            .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(home)));
       }
     }
     List<Symptom> rest =
@@ -358,6 +354,15 @@ public final class Incidents {
             rest.stream()
                 .filter(hang -> isIn(id, hang.node()) && hang.groups().contains(incident.shared()))
                 .forEach(hang -> nodes.apply(hang.node().name(), new Input.Implicated(incident))));
+  }
+
+  /** What a young incident's nodes share may have been named anew. */
+  private Incident asItIsNow(Incident incident) {
+    return nodes.all().stream()
+        .flatMap(node -> Optional.ofNullable(node.stored().past().incident()).stream())
+        .filter(open -> open.id().equals(incident.id()))
+        .findFirst()
+        .orElse(incident);
   }
 
   /** Those that keep it open. */

@@ -443,6 +443,28 @@ class IncidentsTest extends WardTestBase {
     assertThat(incidents()).isEqualTo(before);
   }
 
+  @Test
+  void hangsGoBackToTheirIncidentUnderTheNameThatItHasNow() {
+    open(12, ROOMY + RACKS + twoPods());
+    nodes(1, 4).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    seconds(5);
+    nodes(1, 3).forEach(node -> node.has(Patient.down(1)));
+    seconds(5);
+    List<Patient> others = List.of(node(5), node(6), node(9), node(10));
+    others.forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    minutes(3);
+
+    mendPort(nodes(1, 3));
+    seconds(30);
+    node(4).recover();
+    others.forEach(Patient::recover);
+    minutes(3);
+
+    assertThat(incidents())
+        .extracting(view -> view.incident().shared())
+        .containsExactly("nothing that is known");
+  }
+
   /** Of four that hung, n1 to n3 still do: enough to keep an incident, too few to open one. */
   private Incident aDeadSwitchTakesTheLastThreeThatHang() {
     open(16, ROOMY + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));

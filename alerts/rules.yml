@@ -20,16 +20,6 @@ groups:
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
           unless on (cluster, instance, node) node:rackmedic_held_or_away:max
 
-      # A node is in one incident at a time, so hangs in another's cannot make one of their own.
-      - record: incident:rackmedic_drivers_hung:count
-        expr: count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max)
-
-      # It lasts until none hangs: a count that swings about three would keep both alerts pending for good.
-      - record: incident:rackmedic_many_drivers_hung:count
-        expr: |
-          incident:rackmedic_drivers_hung:count >= 3
-          or (incident:rackmedic_drivers_hung:count and incident:rackmedic_many_drivers_hung:count)
-
       - record: node:rackmedic_up_if_expected:max
         expr: |
           rackmedic_node_up
@@ -102,11 +92,13 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairStuck'
 
+      # It yields only to a page that has gone out. A count that swings about three must not keep both pending.
       - alert: RackmedicDriverHung
         expr: |
           node:rackmedic_driver_hung:max
           unless on (cluster, instance, node) (
-            rackmedic_node_incident and on (cluster, instance, symptom, shared) incident:rackmedic_many_drivers_hung:count
+            rackmedic_node_incident
+            and on (cluster, instance, symptom, shared) ALERTS{alertname="RackmedicManyDriversHung",alertstate="firing"}
           )
         for: 5m
         keep_firing_for: 5m
@@ -122,9 +114,12 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDriverHung'
 
+      # A node is in one incident at a time, so hangs in another's cannot make one of their own.
+      # It fires a minute before the single alerts would.
       - alert: RackmedicManyDriversHung
-        expr: incident:rackmedic_many_drivers_hung:count
-        for: 5m
+        expr: |
+          count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max) >= 3
+        for: 4m
         keep_firing_for: 5m
         labels:
           severity: critical
@@ -132,7 +127,7 @@ groups:
           summary: Drivers hang on many nodes that are in another incident.
           description: >-
             Broken: driver-hung on {{ $value }} nodes that share {{ $labels.shared }}, besides {{ $labels.symptom }}.
-            Tried: nothing. Do: mend what they share; 'rackmedic status' names those that hang, which may need a reboot.
+            Tried: nothing. Do: mend what they share; 'rackmedic status' lists first those that need you, perhaps for a reboot.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicManyDriversHung'
 

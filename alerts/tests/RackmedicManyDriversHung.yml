@@ -24,7 +24,7 @@ tests:
       - {eval_time: 3m, alertname: RackmedicManyDriversHung, exp_alerts: []}
       - eval_time: 4m
         alertname: RackmedicManyDriversHung
-        exp_alerts:
+        exp_alerts: &shared-page
           - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", symptom: gpu-xid 79, shared: rack a}
             exp_annotations:
               summary: Drivers hang on many nodes that are in another incident.
@@ -53,6 +53,8 @@ tests:
         values: 1 1 1 stale 1 1 1 stale 1 1 1 stale 1 1 1 stale 1 1 1 stale
       - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
         values: 1x60
+    alert_rule_test:
+      - {eval_time: 18m, alertname: RackmedicManyDriversHung, exp_alerts: []}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
         eval_time: 19m
@@ -73,6 +75,8 @@ tests:
         values: _x10 1 stale
       - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
         values: 1x60
+    alert_rule_test:
+      - {eval_time: 11m, alertname: RackmedicManyDriversHung, exp_alerts: []}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
         eval_time: 9m
@@ -96,6 +100,8 @@ tests:
         values: 1x9 stale _ 1x40
       - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
         values: 1x60
+    alert_rule_test:
+      - {eval_time: 11m, alertname: RackmedicManyDriversHung, exp_alerts: *shared-page}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
         eval_time: 5m
@@ -119,6 +125,8 @@ tests:
         values: 1x7 stale
       - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu03",symptom="gpu-xid 79",shared="rack a"}'
         values: 1x60
+    alert_rule_test:
+      - {eval_time: 25m, alertname: RackmedicManyDriversHung, exp_alerts: []}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertname=~".+Hung",alertstate="firing"})
         eval_time: 9m

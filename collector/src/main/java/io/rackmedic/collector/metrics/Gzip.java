@@ -28,6 +28,7 @@ public final class Gzip implements Iterator<Buffer> {
   private final Iterator<Buffer> chunks;
   private final CRC32 checksum = new CRC32();
   private final int[] lastSeenAt = new int[1 << HASH_BITS];
+  private byte[] copy = {};
   private byte[] out = HEADER;
   private int size = HEADER.length;
   private long pendingBits;
@@ -45,14 +46,17 @@ public final class Gzip implements Iterator<Buffer> {
 
   @Override
   public Buffer next() {
-    byte[] text = chunks.next().getBytes();
-    checksum.update(text);
-    textBytes += text.length;
+    Buffer chunk = chunks.next();
+    int length = chunk.length();
+    copy = copy.length < length ? new byte[length] : copy;
+    chunk.getBytes(copy);
+    checksum.update(copy, 0, length);
+    textBytes += length;
     // No byte takes more than nine bits.
-    int room = size + text.length + text.length / 8 + 32;
+    int room = size + length + length / 8 + 32;
     out = out.length < room ? Arrays.copyOf(out, room) : out;
     put(FIXED_CODES | (hasNext() ? 0 : 1), 3);
-    compress(text);
+    compress(copy, length);
     putSymbol(END_OF_BLOCK);
     if (!hasNext()) {
       put(0, -pendingCount & 7);
@@ -65,9 +69,9 @@ public final class Gzip implements Iterator<Buffer> {
   }
 
   /** A place that is left from an earlier chunk does no harm, since each match is compared. */
-  private void compress(byte[] text) {
+  private void compress(byte[] text, int end) {
     int at = 0;
-    while (at <= text.length - SHORTEST_MATCH) {
+    while (at <= end - SHORTEST_MATCH) {
       long ahead = (long) LONGS.get(text, at);
       int hash = (int) ((ahead * 0x9e3779b97f4a7c15L) >>> (Long.SIZE - HASH_BITS));
       int earlier = lastSeenAt[hash];
@@ -75,7 +79,7 @@ public final class Gzip implements Iterator<Buffer> {
       if (earlier < at
           && at - earlier <= FARTHEST_MATCH
           && (long) LONGS.get(text, earlier) == ahead) {
-        int most = Math.min(LONGEST_MATCH, text.length - at);
+        int most = Math.min(LONGEST_MATCH, end - at);
         int differsAt = Arrays.mismatch(text, earlier, earlier + most, text, at, at + most);
         int length = differsAt < 0 ? most : differsAt;
         putMatch(length, at - earlier);
@@ -84,7 +88,7 @@ public final class Gzip implements Iterator<Buffer> {
         putSymbol(text[at++] & 0xff);
       }
     }
-    while (at < text.length) {
+    while (at < end) {
       putSymbol(text[at++] & 0xff);
     }
   }

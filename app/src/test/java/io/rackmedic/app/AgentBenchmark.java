@@ -19,8 +19,7 @@ import java.util.stream.Stream;
 
 /** Two agents and node_exporter on one host tree of 8 GPUs and 8 busy ports, side by side. */
 final class AgentBenchmark {
-  private static final int SECONDS =
-      60 * Integer.parseInt(System.getenv().getOrDefault("BENCHMARK_MINUTES", "30"));
+  private static final int SECONDS = (int) Benchmark.LONG_RUN.toSeconds();
   private static final int PORTS = 8;
 
   private AgentBenchmark() {}

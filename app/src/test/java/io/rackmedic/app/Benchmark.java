@@ -2,6 +2,7 @@ package io.rackmedic.app;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.logging.Level;
@@ -10,7 +11,10 @@ import java.util.logging.Logger;
 /** The figures of docs/scale.md, each beside its target. bin/benchmark runs it. */
 final class Benchmark {
   private static final List<String> PARTS =
-      List.of("agent", "latency", "fleet", "takeover", "history");
+      List.of("agent", "latency", "fleet", "steady", "takeover", "history");
+
+  static final Duration LONG_RUN =
+      Duration.ofMinutes(Long.parseLong(System.getenv().getOrDefault("BENCHMARK_MINUTES", "30")));
 
   private Benchmark() {}
 
@@ -24,6 +28,7 @@ final class Benchmark {
         case "agent" -> AgentBenchmark.run(folder);
         case "latency" -> new DrainBenchmark().run(folder);
         case "fleet" -> FleetBenchmark.run(folder);
+        case "steady" -> FleetBenchmark.holdSteady(folder);
         case "takeover" -> FleetBenchmark.takeOver(folder);
         case "history" -> HistoryBenchmark.run(folder);
         default -> throw new IllegalArgumentException("'" + part + "' is not one of " + PARTS);
@@ -42,6 +47,10 @@ final class Benchmark {
         value,
         String.format(
             Locale.ROOT, "%-6s %s (at most %.3f)", unit, value <= most ? "met" : "MISSED", most));
+  }
+
+  static double percentile99(List<Double> values) {
+    return values.stream().sorted().toList().get(values.size() * 99 / 100);
   }
 
   static double median(List<Double> values) {

@@ -117,7 +117,7 @@ final class DrainBenchmark {
 
   private static void show(String what, List<Double> millis, double most) {
     Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
-    Benchmark.show(what + ": 99th percentile", percentile99(millis), "ms", most);
+    Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms", most);
     // An agent's first fault runs code that is not loaded yet.
     Map<Boolean, List<Double>> byIsFirst =
         IntStream.range(0, millis.size())
@@ -129,11 +129,9 @@ final class DrainBenchmark {
     Benchmark.show(
         what + ": an agent's first, median", Benchmark.median(byIsFirst.get(true)), "ms");
     Benchmark.show(
-        what + ": its later ones, 99th percentile", percentile99(byIsFirst.get(false)), "ms");
-  }
-
-  private static double percentile99(List<Double> millis) {
-    return millis.stream().sorted().toList().get(millis.size() * 99 / 100);
+        what + ": its later ones, 99th percentile",
+        Benchmark.percentile99(byIsFirst.get(false)),
+        "ms");
   }
 
   /**

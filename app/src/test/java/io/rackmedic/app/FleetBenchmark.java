@@ -4,23 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.agent.command.AgentCommand;
-import io.rackmedic.agent.command.AgentSettings;
-import io.rackmedic.agent.link.Transport;
-import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.finding.Health;
-import io.rackmedic.core.json.Json;
-import io.rackmedic.core.text.Address;
-import io.rackmedic.core.wire.AgentMessage;
-import io.rackmedic.core.wire.JoinToken;
-import io.rackmedic.core.wire.Protocol;
-import io.rackmedic.core.wire.Secrets;
-import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,8 +16,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -261,68 +247,56 @@ final class FleetBenchmark {
         0.1);
   }
 
-  /** By one more node, which sends five a second. */
   private void timeHeartbeats() throws Exception {
-    JoinToken token = AgentSettings.readJoinToken(cluster.token(Role.JOIN));
-    Vertx vertx = AgentCommand.smallVertx();
-    var answers = new ArrayBlockingQueue<String>(100);
-    var transport =
-        new WebSocketTransport(
-            WebSocketTransport.client(vertx, token, 1),
-            Address.parse(cluster.agentAddress()),
-            "probe",
-            Secrets.generate(),
-            token,
-            false);
-    Transport.Connection connection =
-        transport.connect(
-            new Transport.Listener() {
-              @Override
-              public void opened() {
-                answers.add("opened");
-              }
-
-              @Override
-              public void received(String message) {
-                answers.add(message);
-              }
-
-              @Override
-              public void closed(String reason) {}
-            });
-    assertThat(answers.poll(30, TimeUnit.SECONDS)).isEqualTo("opened");
-    connection.send(
-        Json.write(
-            new AgentMessage.Hello(Protocol.VERSION, "probe", "boot", "spool", List.of(), false)));
-    assertThat(answers.poll(30, TimeUnit.SECONDS)).contains("welcome");
-    for (boolean scraping : List.of(false, true)) {
-      Program scraper =
-          cluster.start(
-              Map.of(),
-              "sh",
-              "-c",
-              scraping
-                  ? "while curl -sf -o /dev/null -H 'Accept-Encoding: gzip' \"$0\"; do :; done"
-                  : ":",
-              "http://" + cluster.address() + "/metrics");
-      var millis = new ArrayList<Double>();
-      for (int beat = 0; beat < 100; beat++) {
-        long sentAt = System.nanoTime();
-        connection.send(Json.write(new AgentMessage.Heartbeat(1)));
-        assertThat(answers.poll(30, TimeUnit.SECONDS)).contains("alive");
-        millis.add((System.nanoTime() - sentAt) / 1e6);
-        Thread.sleep(200);
+    try (var probe = new HeartbeatProbe(cluster)) {
+      showAnswers("with no scrape", probe.beatFor(Duration.ofSeconds(20)));
+      try (Program _ = keepScraping(Duration.ZERO)) {
+        showAnswers("under one scrape after another", probe.beatFor(Duration.ofSeconds(20)));
       }
-      scraper.close();
-      String when =
-          "A heartbeat's answer, "
-              + (scraping ? "under one scrape after another" : "with no scrape");
-      Benchmark.show(when + ": median", Benchmark.median(millis), "ms");
-      Benchmark.show(when + ": slowest of 100", Collections.max(millis), "ms");
     }
-    vertx.close().await();
-    await()
-        .untilAsserted(() -> assertThat(cluster.get("nodes/probe", NodeView.class).up()).isFalse());
+  }
+
+  private Program keepScraping(Duration every) throws Exception {
+    return cluster.start(
+        Map.of(),
+        "sh",
+        "-c",
+        "while sleep $1 & curl -sf -o /dev/null -H 'Accept-Encoding: gzip' \"$0\"; do wait; done",
+        "http://" + cluster.address() + "/metrics",
+        every.toSeconds());
+  }
+
+  private static void showAnswers(String when, List<Double> millis) {
+    String what = "A heartbeat's answer, " + when;
+    Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
+    Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms");
+    Benchmark.show(what + ": slowest of " + millis.size(), Collections.max(millis), "ms");
+  }
+
+  /** Long enough for old garbage to gather and be cleared, which the first minutes do not show. */
+  static void holdSteady(Path folder) throws Exception {
+    try (var cluster = new Cluster(folder)) {
+      var fleet = new FleetBenchmark(folder, cluster, LARGE);
+      Program collector = fleet.start();
+      Program scraper = fleet.keepScraping(SCRAPE_EVERY);
+      Usage begun = Usage.of(collector);
+      try (var probe = new HeartbeatProbe(cluster)) {
+        var millis = new ArrayList<Double>();
+        Duration third = Benchmark.LONG_RUN.dividedBy(3);
+        for (int thirds = 1; thirds <= 3; thirds++) {
+          millis.addAll(probe.beatFor(third));
+          Benchmark.show(
+              "Peak RSS after " + third.multipliedBy(thirds).toMinutes() + " minutes",
+              Usage.of(collector).peakMib(),
+              "MiB",
+              1024);
+        }
+        assertThat(scraper.process().isAlive()).as("every scrape succeeded").isTrue();
+        Benchmark.show("CPU", Usage.of(collector).coresSince(begun), "cores", 1);
+        showAnswers("all along", millis);
+        fleet.assertNoAlarm();
+      }
+    }
   }
 
   /** Each simulated node has two connections, so they are split over two processes. */

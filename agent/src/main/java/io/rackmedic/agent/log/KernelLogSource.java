@@ -100,6 +100,8 @@ public final class KernelLogSource implements Source<LogReading> {
    */
   public void follow(Runnable onNews) throws InterruptedException {
     followed = true;
+    // So that the first fault finds this path linked.
+    onNews.run();
     while (!Thread.interrupted()) {
       boolean more;
       boolean tell;

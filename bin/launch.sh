@@ -7,17 +7,20 @@ launch() {
   shift 4
   # The JVM's own warnings would otherwise go to standard output, in the midst of JSON.
   flags=(--enable-native-access=ALL-UNNAMED -Xlog:disable -Xlog:all=error:stderr -XX:-UsePerfData
-    -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError "-Drackmedic.command=$0")
+    -XX:+ExitOnOutOfMemoryError "-Drackmedic.command=$0")
+  # HeapKeeper asks for the full collections, and each one gives back what it frees.
+  flags+=(-XX:+UseSerialGC -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:-ShrinkHeapInSteps -XX:MarkSweepDeadRatio=0)
   case ${1:-} in
     agent)
       # Small and steady, however large the node: its memory and cores are the jobs'.
       export MALLOC_ARENA_MAX=1
-      flags+=(-Xms8m -Xmx64m -Xmn1m -Xss512k -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:MarkSweepDeadRatio=0
-        -XX:+UseCompactObjectHeaders -XX:StringTableSize=4096 -XX:TrimNativeHeapInterval=60000
+      flags+=(-Xms8m -Xmx64m -Xmn1m -Xss512k -XX:+UseCompactObjectHeaders -XX:StringTableSize=4096 -XX:TrimNativeHeapInterval=60000
         -XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:+UnlockDiagnosticVMOptions -XX:AsyncDeflationInterval=0)
       # Otherwise compiled code grows for hours.
       flags+=(-XX:C1MaxInlineSize=6 -XX:C1InlineStackLimit=0 -XX:ReservedCodeCacheSize=8m
         -Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1)
+      # A fault has new code compiled, which would set off a full collection just then.
+      flags+=(-XX:SweeperThreshold=100)
       # Most of its memory is classes, so these load fewer. It trusts no public authority.
       flags+=(-Xshare:off --limit-modules "$AGENT_MODULES"
         -Djdk.reflect.useNativeAccessorOnly=true -Djavax.net.ssl.trustStore=NONE -Dio.netty.allocator.type=unpooled
@@ -31,7 +34,7 @@ launch() {
         -XX:Tier4InvocationThreshold=15000 -XX:Tier4MinInvocationThreshold=11000 -XX:Tier4CompileThreshold=30000)
       # A scrape visits every node's memory for each metric.
       if grep -qsv '\[never]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
-      [ "$1" = simulate ] || flags+=(-XX:MaxNewSize=128m -XX:MinHeapFreeRatio=25)
+      [ "$1" = simulate ] || flags+=(-XX:MaxNewSize=128m)
       ;;
     triage) flags+=(-Xms32m -Xmx64m) ;;
     demo) flags+=(-Xms32m -XX:TieredStopAtLevel=1) ;;

@@ -39,6 +39,13 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.metrics()).doesNotContain("rackmedic_gpu_");
   }
 
+  @Test
+  void aHeapThatHasGrownIsCollectedLongBeforeItsCap() throws Exception {
+    cluster
+        .startCollector("", "env", "RACKMEDIC_JAVA_OPTIONS=-Xms8m -Xmx4g -Xlog:gc:stderr")
+        .awaitOutput("Pause Full \\(System\\.gc");
+  }
+
   @Tag("full")
   @Test
   void stalledReadersLockNobodyOutAndADormantNodeWakesForAnOrder() throws Exception {

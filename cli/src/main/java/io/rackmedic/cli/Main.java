@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.cli.process.ExitCodes;
+import io.rackmedic.cli.process.HeapKeeper;
 import io.rackmedic.cli.process.Logging;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.process.UnavailableException;
@@ -29,6 +30,7 @@ public final class Main {
 
   public static void main(String[] args) {
     Logging.install();
+    HeapKeeper.start();
     var out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
     var err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
     try {

@@ -26,7 +26,6 @@ public final class RunningAgent implements AutoCloseable {
 
   private static final Duration REPAIR_PATIENCE = Duration.ofMinutes(10);
   private static final Duration LOOP_PATIENCE = Duration.ofSeconds(2);
-  private static final long MINUTES_BETWEEN_COLLECTIONS = 5;
 
   // Neither queue can grow far: each source and the one repair have at most one task in flight.
   private final ScheduledExecutorService loop =
@@ -50,10 +49,6 @@ public final class RunningAgent implements AutoCloseable {
     var _ =
         loop.scheduleWithFixedDelay(
             guarded(agent::tick), 0, Poller.TICK.toMillis(), TimeUnit.MILLISECONDS);
-    // Left alone, the serial collector grows the heap to its cap before it clears old garbage.
-    var _ =
-        loop.scheduleWithFixedDelay(
-            System::gc, MINUTES_BETWEEN_COLLECTIONS, MINUTES_BETWEEN_COLLECTIONS, TimeUnit.MINUTES);
     workers.execute(guarded(this::followKernelLog));
     workers.execute(guarded(Rehearsal::run));
   }

@@ -1,0 +1,84 @@
+package io.rackmedic.cli.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.core.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class HeapKeeperTest implements Clock {
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  private long live = 1000;
+  private long heap = live;
+  private int collections;
+  private Duration time = Duration.ZERO;
+  private final HeapKeeper keeper = new HeapKeeper(() -> heap, this::collect, this);
+
+  @Override
+  public Instant now() {
+    throw new AssertionError("the wall clock can be set back");
+  }
+
+  @Override
+  public Duration monotonic() {
+    return time;
+  }
+
+  private void collect() {
+    collections++;
+    heap = live;
+    time = time.plus(PAUSE);
+  }
+
+  private void growAndLook(long bytes) {
+    heap += bytes;
+    time = time.plusSeconds(5);
+    keeper.look();
+  }
+
+  @Test
+  void aHeapThatDoesNotGrowIsNeverPaused() {
+    for (int look = 0; look < 10_000; look++) {
+      growAndLook(0);
+    }
+    assertThat(collections).isZero();
+  }
+
+  @Test
+  void garbageNeverTakesTheHeapMoreThanATenthPastItsSettledSize() {
+    for (int look = 0; look < 10_100; look++) {
+      growAndLook(1);
+      assertThat(heap).isLessThanOrEqualTo(1100);
+    }
+    assertThat(collections).isEqualTo(100);
+  }
+
+  @Test
+  void liveDataThatHasGrownIsNotCollectedOverAndOver() {
+    live = 5000;
+    growAndLook(4000);
+    for (int look = 0; look < 1000; look++) {
+      growAndLook(0);
+    }
+    assertThat(collections).isOne();
+  }
+
+  @Test
+  void pausesTakeAFiftiethOfTheTimeAtMostHoweverFastItGrows() {
+    for (int look = 0; look < 1000; look++) {
+      growAndLook(1000);
+    }
+    assertThat(collections).isEqualTo(100);
+    assertThat(PAUSE.multipliedBy(50L * collections)).isLessThanOrEqualTo(time);
+  }
+
+  @Test
+  void aHeapThatTheJvmHasShrunkIsKeptAtItsNewSize() {
+    live = 200;
+    growAndLook(-800);
+    growAndLook(21);
+    assertThat(heap).isEqualTo(200);
+  }
+}

@@ -3,17 +3,25 @@ package io.rackmedic.cli.process;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import java.util.logging.Logger;
 
 /**
  * Keeps the heap near the size of its live data. Left alone, the JVM's serial collector clears no
  * old garbage until the heap is at its cap, by default a quarter of the machine's memory.
  */
 public final class HeapKeeper {
+  private static final Logger LOG = Logger.getLogger(HeapKeeper.class.getName());
   private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
   private static final double MOST_GROWTH = 1.1;
 
   /** So that pauses take 2% of the time at most, even while live data grows. */
   private static final int REST_IN_PAUSES = 50;
+
+  /** A process that was frozen during a collection must not rest for hours. */
+  private static final Duration LONGEST_REST = Duration.ofMinutes(10);
+
+  /** Close to what costs a leading collector its lease. */
+  private static final Duration LONG_PAUSE = Duration.ofSeconds(3);
 
   private final LongSupplier heapBytes;
   private final Runnable fullCollection;
@@ -54,7 +62,15 @@ public final class HeapKeeper {
       fullCollection.run();
       settledBytes = heapBytes.getAsLong();
       Duration ended = clock.monotonic();
-      restsUntil = ended.plus(ended.minus(begun).multipliedBy(REST_IN_PAUSES));
+      Duration pause = ended.minus(begun);
+      Duration rest = pause.multipliedBy(REST_IN_PAUSES);
+      restsUntil = ended.plus(rest.compareTo(LONGEST_REST) < 0 ? rest : LONGEST_REST);
+      if (pause.compareTo(LONG_PAUSE) >= 0) {
+        LOG.warning(
+            "Collecting garbage paused this process for "
+                + pause.toSeconds()
+                + " s. It has too little CPU or memory for its work.");
+      }
     }
   }
 }

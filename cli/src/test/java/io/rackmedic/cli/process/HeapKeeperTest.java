@@ -13,6 +13,7 @@ class HeapKeeperTest implements Clock {
   private long live = 1000;
   private long heap = live;
   private int collections;
+  private Duration pause = PAUSE;
   private Duration time = Duration.ZERO;
   private final HeapKeeper keeper = new HeapKeeper(() -> heap, this::collect, this);
 
@@ -29,7 +30,7 @@ class HeapKeeperTest implements Clock {
   private void collect() {
     collections++;
     heap = live;
-    time = time.plus(PAUSE);
+    time = time.plus(pause);
   }
 
   private void growAndLook(long bytes) {
@@ -72,6 +73,18 @@ class HeapKeeperTest implements Clock {
     }
     assertThat(collections).isEqualTo(100);
     assertThat(PAUSE.multipliedBy(50L * collections)).isLessThanOrEqualTo(time);
+  }
+
+  @Test
+  void aFreezeDuringACollectionStopsThemForTenMinutesAtMost() {
+    pause = Duration.ofHours(1);
+    growAndLook(1000);
+    for (int look = 1; look < 120; look++) {
+      growAndLook(1000);
+    }
+    assertThat(collections).isOne();
+    growAndLook(1000);
+    assertThat(collections).isEqualTo(2);
   }
 
   @Test

@@ -261,7 +261,8 @@ final class FleetBenchmark {
         Map.of(),
         "sh",
         "-c",
-        "while sleep $1 & curl -sf -o /dev/null -H 'Accept-Encoding: gzip' \"$0\"; do wait; done",
+        "while sleep $1 & curl -sf -m 10 -o /dev/null -H 'Accept-Encoding: gzip' \"$0\"; do wait;"
+            + " done",
         "http://" + cluster.address() + "/metrics",
         every.toSeconds());
   }
@@ -271,6 +272,11 @@ final class FleetBenchmark {
     Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
     Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms");
     Benchmark.show(what + ": slowest of " + millis.size(), Collections.max(millis), "ms");
+    // A pause of any length is one slow answer, which no percentile shows.
+    Benchmark.show(
+        what + ": those over half a second",
+        (double) millis.stream().filter(answer -> answer > 500).count(),
+        "times");
   }
 
   /** Long enough for old garbage to gather and be cleared, which the first minutes do not show. */
@@ -285,15 +291,19 @@ final class FleetBenchmark {
         Duration third = Benchmark.LONG_RUN.dividedBy(3);
         for (int thirds = 1; thirds <= 3; thirds++) {
           millis.addAll(probe.beatFor(third));
-          Benchmark.show(
-              "Peak RSS after " + third.multipliedBy(thirds).toMinutes() + " minutes",
-              Usage.of(collector).peakMib(),
-              "MiB",
-              1024);
+          String after = " after " + third.multipliedBy(thirds).toMinutes() + " minutes";
+          Usage usage = Usage.of(collector);
+          Benchmark.show("RSS" + after, usage.residentMib(), "MiB");
+          Benchmark.show("Peak RSS" + after, usage.peakMib(), "MiB", 1024);
         }
         assertThat(scraper.process().isAlive()).as("every scrape succeeded").isTrue();
         Benchmark.show("CPU", Usage.of(collector).coresSince(begun), "cores", 1);
         showAnswers("all along", millis);
+        assertThat(cluster.request("GET", "/metrics?shard=health", "", "").body().lines())
+            .as("no node was cut off")
+            .filteredOn(line -> line.startsWith("rackmedic_agent_rejections_total{"))
+            .isNotEmpty()
+            .allMatch(line -> line.matches(".* 0(\\.0)?"));
         fleet.assertNoAlarm();
       }
     }

@@ -89,9 +89,12 @@ final class HeartbeatProbe implements AutoCloseable {
 
   @Override
   public void close() {
-    // Vert.x closes a client that nothing refers to.
-    Reference.reachabilityFence(transport);
-    vertx.close().await();
+    try {
+      vertx.close().await();
+    } finally {
+      // Vert.x closes a client that nothing refers to.
+      Reference.reachabilityFence(transport);
+    }
     await()
         .untilAsserted(() -> assertThat(cluster.get("nodes/probe", NodeView.class).up()).isFalse());
   }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One collector under simulated nodes on real TLS connections, and Pushgateway under the same
@@ -99,13 +100,15 @@ final class FleetBenchmark {
         .pollInterval(Duration.ofSeconds(3))
         .ignoreExceptions()
         .until(() ->
-            cluster
-                    .request("GET", "/metrics?shard=health", "", "")
-                    .body()
-                    .lines()
-                    .filter(line -> line.startsWith("rackmedic_node_up{") && line.endsWith(" 1"))
-                    .count()
-                == nodes);
+            healthLines("rackmedic_node_up").filter(line -> line.endsWith(" 1")).count() == nodes);
+  }
+
+  private Stream<String> healthLines(String metric) throws Exception {
+    return cluster
+        .request("GET", "/metrics?shard=health", "", "")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(metric + "{"));
   }
 
   /** An incident about silence would open after a minute. */
@@ -299,9 +302,8 @@ final class FleetBenchmark {
         assertThat(scraper.process().isAlive()).as("every scrape succeeded").isTrue();
         Benchmark.show("CPU", Usage.of(collector).coresSince(begun), "cores", 1);
         showAnswers("all along", millis);
-        assertThat(cluster.request("GET", "/metrics?shard=health", "", "").body().lines())
+        assertThat(fleet.healthLines("rackmedic_agent_rejections_total"))
             .as("no node was cut off")
-            .filteredOn(line -> line.startsWith("rackmedic_agent_rejections_total{"))
             .isNotEmpty()
             .allMatch(line -> line.matches(".* 0(\\.0)?"));
         fleet.assertNoAlarm();

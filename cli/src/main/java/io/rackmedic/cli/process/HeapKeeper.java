@@ -1,5 +1,6 @@
 package io.rackmedic.cli.process;
 
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.util.function.LongSupplier;
@@ -14,7 +15,7 @@ public final class HeapKeeper {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
   private static final double MOST_GROWTH = 1.1;
 
-  /** So that pauses take 2% of the time at most, even while live data grows. */
+  /** So that pauses take little of the time, even while live data grows. */
   private static final int REST_IN_PAUSES = 50;
 
   /** A process that was frozen during a collection must not rest for hours. */
@@ -68,8 +69,8 @@ public final class HeapKeeper {
       if (pause.compareTo(LONG_PAUSE) >= 0) {
         LOG.warning(
             "Collecting garbage paused this process for "
-                + pause.toSeconds()
-                + " s. It has too little CPU or memory for its work.");
+                + Durations.format(pause)
+                + ". It has too little CPU or memory for its work.");
       }
     }
   }

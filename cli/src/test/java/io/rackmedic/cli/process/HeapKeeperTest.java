@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 class HeapKeeperTest implements Clock {
@@ -85,6 +87,24 @@ class HeapKeeperTest implements Clock {
     assertThat(collections).isOne();
     growAndLook(1000);
     assertThat(collections).isEqualTo(2);
+  }
+
+  @Test
+  void onlyAPauseThatEndangersTheLeaseIsLogged() {
+    var logged = new ArrayList<String>();
+    Logger log = Logger.getLogger(HeapKeeper.class.getName());
+    log.setFilter(record -> logged.add(record.getMessage()));
+    try {
+      pause = Duration.ofMillis(2999);
+      growAndLook(1000);
+      time = time.plusHours(1);
+      pause = Duration.ofSeconds(3);
+      growAndLook(1000);
+    } finally {
+      log.setFilter(null);
+    }
+    assertThat(collections).isEqualTo(2);
+    assertThat(logged).singleElement().asString().contains("paused this process for 3s.");
   }
 
   @Test

@@ -2,12 +2,17 @@ package io.rackmedic.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.Address;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,17 +54,18 @@ class ScaleIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void stalledReadersLockNobodyOutAndADormantNodeWakesForAnOrder() throws Exception {
-    cluster.startCollector("");
+    Program collector = cluster.startCollector("");
     cluster.simulate(NODES);
     cluster.awaitHealthy(NODES);
+    long files = openFiles(collector);
     var stalled = new ArrayList<Socket>();
     try {
-      for (int reader = 0; reader < 80; reader++) {
+      for (int reader = 0; reader < 120; reader++) {
         var socket = new Socket();
         stalled.add(socket);
         socket.setReceiveBufferSize(4096);
         socket.connect(
-            new java.net.InetSocketAddress(
+            new InetSocketAddress(
                 InetAddress.getLoopbackAddress(), Address.parse(cluster.address()).port()));
         socket
             .getOutputStream()
@@ -70,9 +76,11 @@ class ScaleIT extends ClusterTestBase {
       assertThat(cluster.get("nodes", NodeView.Page.class).nodes())
           .hasSize(NODES)
           .allMatch(NodeView::up);
-      assertThat(new String(stalled.getFirst().getInputStream().readAllBytes(), UTF_8))
-          .as("the oldest has given way")
-          .doesNotEndWith("\r\n0\r\n\r\n");
+      assertThat(openFiles(collector) - files)
+          .as("those that gave way are closed, though they never read")
+          .isBetween(55L, 70L);
+      assertThatThrownBy(stalled.getFirst().getInputStream()::readAllBytes)
+          .hasMessageContaining("reset");
     } finally {
       for (Socket socket : stalled) {
         socket.close();
@@ -82,5 +90,11 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.history("gpu200"))
         .extracting(HistoryEntry::type)
         .containsOnly("enrolled", "test-started", "test-ended");
+  }
+
+  private static long openFiles(Program program) throws IOException {
+    try (var files = Files.list(Path.of("/proc/" + program.process().pid() + "/fd"))) {
+      return files.count();
+    }
   }
 }

@@ -3,12 +3,12 @@ package io.rackmedic.collector.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.collector.link.Hangup;
 import io.rackmedic.core.json.Json;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Streams {
   /** Readers that have stalled give way, so that they cannot lock the others out. */
   void send(RoutingContext request, Iterator<Buffer> chunks) {
     if (open.size() >= MOST) {
-      open.removeFirst().request().connection().shutdown(Duration.ZERO);
+      Hangup.atOnce(open.removeFirst().request().connection());
     }
     open.add(request);
     request.addEndHandler(_ -> open.remove(request));

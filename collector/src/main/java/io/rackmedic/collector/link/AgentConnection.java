@@ -7,7 +7,6 @@ import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.Durations;
-import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Protocol;
@@ -23,7 +22,6 @@ import java.util.logging.Logger;
 /** One agent's WebSocket. Whatever goes wrong on it closes it and nothing else. */
 final class AgentConnection implements AgentChannel {
   private static final Logger LOG = Logger.getLogger(AgentConnection.class.getName());
-  private static final short POLICY_VIOLATION = 1008;
   private static final int MOST_QUEUED_BYTES = 256 * 1024;
   static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
@@ -79,7 +77,7 @@ final class AgentConnection implements AgentChannel {
   private void fail(Throwable error) {
     if (error instanceof IOException || error instanceof HttpClosedException) {
       end();
-      socket.close();
+      Hangup.quietly(socket, vertx);
     } else {
       cutOff(Meters.Rejection.MALFORMED, "a message was too large or badly framed");
     }
@@ -219,14 +217,12 @@ final class AgentConnection implements AgentChannel {
 
   private void closeNow(String reason) {
     end();
-    // A close frame holds 123 bytes of text.
-    socket.close(POLICY_VIOLATION, Texts.clip(reason.replaceAll("[^ -~]", "?"), 120));
+    Hangup.afterSaying(reason, socket, vertx);
   }
 
   private void end() {
     if (!ended) {
       ended = true;
-
       reception.ended(this);
     }
   }

@@ -2,7 +2,6 @@ package io.rackmedic.collector.link;
 
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.SocketAddress;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,7 +38,7 @@ public final class Crowd {
               ? neighbours.getFirst()
               : hosts.sequencedKeySet().getFirst();
       release(oldest);
-      oldest.shutdown(Duration.ZERO);
+      Hangup.atOnce(oldest);
     }
   }
 

@@ -99,7 +99,7 @@ final class WaitingRoom {
 
   private void dismiss(Seat seat) {
     vacate(seat);
-    seat.socket.close();
+    Hangup.quietly(seat.socket, vertx);
   }
 
   private void vacate(Seat seat) {

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -43,6 +44,15 @@ class SeriesTableTest {
             m{node="a",module="x\\"} 1 rackmedic_node_up{node=\\"b\\\\"} 1
             m{node="a",module="y"} 0.5
             """);
+  }
+
+  @Test
+  void aNodeMayHaveFiveThousandSeries() throws Exception {
+    var one = new Series(Metric.MODULE_LOADED.metricName(), Map.of("module", "x"));
+    assertThat(lines(Metric.MODULE_LOADED, nCopies(5000, one), List.of(0), List.of(1.0)))
+        .hasLineCount(1);
+    assertThatThrownBy(() -> lines(Metric.MODULE_LOADED, nCopies(5001, one), List.of(), List.of()))
+        .hasMessageContaining("at most 5000 series");
   }
 
   @Test

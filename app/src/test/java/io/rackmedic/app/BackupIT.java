@@ -3,6 +3,10 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.Batch;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Role;
@@ -10,6 +14,8 @@ import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -81,6 +87,69 @@ class BackupIT extends ClusterTestBase {
       cluster.startCollector(shared);
       assertIsBack();
     }
+  }
+
+  /** With too little room for the last step, SQLite leaves half a file and says nothing. */
+  @Test
+  void aRestoreOntoASmallDiskIsWholeOrRefused() throws Exception {
+    Path backup = backupWithHistory(4000);
+    var exitCodes = new ArrayList<Integer>();
+    for (double room : List.of(2.5, 3.5)) {
+      Path disk = Files.createTempDirectory(folder, "disk");
+      Path kept = folder.resolve("kept" + room);
+      Program restore =
+          Program.run(
+              folder,
+              "unshare",
+              "--mount",
+              "sh",
+              "-c",
+              "mount -t tmpfs -o size=$0 none \"$1\" && \"$2\" restore \"$3\" --data \"$1\" &&"
+                  + " cp \"$1/rackmedic.db\" \"$4\"",
+              (long) (room * Files.size(backup)),
+              disk,
+              Program.RACKMEDIC,
+              backup,
+              kept);
+      exitCodes.add(restore.exitCode());
+      if (restore.exitCode() == 0) {
+        try (var archive = new Archive(Database.asItIs(kept))) {
+          assertThat(archive.history("gpu01", Long.MAX_VALUE, 5000).history()).hasSize(4000);
+        }
+      } else {
+        assertThat(restore.err()).contains("Nothing was copied", "disk is full");
+      }
+    }
+    assertThat(exitCodes).containsExactly(69, 0);
+  }
+
+  @Test
+  void whatRootRestoresIntoTheCollectorsFolderIsTheCollectors() throws Exception {
+    Path backup = backupWithHistory(1);
+    Path data = Files.createDirectory(folder.resolve("owned"));
+    Files.setAttribute(data, "unix:uid", 65534);
+    rackmedic("restore", backup, "--data", data).succeeded();
+    try (var files = Files.list(data)) {
+      assertThat(files)
+          .contains(data.resolve(Database.FILE))
+          .allSatisfy(file -> assertThat(Files.getAttribute(file, "unix:uid")).isEqualTo(65534));
+    }
+  }
+
+  private Path backupWithHistory(int entries) throws Exception {
+    cluster.startCollector("").kill();
+    var batch = new Batch();
+    for (int entry = 0; entry < entries; entry++) {
+      batch.add(
+          HistoryEntry.note("gpu01", Instant.now(), HistoryEntry.Type.FLAPPED, "x".repeat(500)));
+    }
+    try (var journal =
+        new SqlJournal(Database.open(cluster.data().resolve(Database.FILE)), Instant.now())) {
+      journal.commit(batch);
+    }
+    Path backup = folder.resolve("rackmedic.backup");
+    rackmedic("backup", backup, "--data", cluster.data()).succeeded();
+    return backup;
   }
 
   private void assertIsBack() throws Exception {

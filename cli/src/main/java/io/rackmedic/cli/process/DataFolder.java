@@ -1,6 +1,7 @@
 package io.rackmedic.cli.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
@@ -16,11 +17,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** A folder that one process owns: private, locked, and written so that a crash tears nothing. */
 public final class DataFolder implements Storage, AutoCloseable {
+  private static final String LOCK = "lock";
+
   private final Path path;
   private final FileChannel lock;
 
@@ -60,7 +64,7 @@ public final class DataFolder implements Storage, AutoCloseable {
         Files.createDirectories(path);
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
       }
-      Optional<FileChannel> lock = tryLock(path.resolve("lock"));
+      Optional<FileChannel> lock = tryLock(path.resolve(LOCK));
       return new DataFolder(
           path,
           lock.orElseThrow(() ->
@@ -105,6 +109,17 @@ public final class DataFolder implements Storage, AutoCloseable {
               + (e instanceof FileAlreadyExistsException ? "it exists already" : Texts.reason(e))
               + ".",
           e);
+    }
+  }
+
+  /** What root has made in another user's folder, the lock included, becomes that user's. */
+  public void leaveToOwner(String name) throws IOException {
+    for (Path file : List.of(resolve(LOCK), resolve(name))) {
+      if (runsAsRoot() && Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+        for (String id : List.of("unix:uid", "unix:gid")) {
+          Files.setAttribute(file, id, Files.getAttribute(path, id), NOFOLLOW_LINKS);
+        }
+      }
     }
   }
 

@@ -42,8 +42,7 @@ public final class BackupCommand extends StoreCommand {
 
   private static DataSource source(StoreChoice store) {
     if (store.postgres() != null) {
-      if (Files.exists(store.sqliteFile())
-          && !Files.exists(store.data().resolve(StoreChoice.MOVED))) {
+      if (Files.exists(store.sqliteFile()) && !store.isMoved()) {
         throw new BadInputException(
             "The fleet in "
                 + store.data()

@@ -39,7 +39,7 @@ public final class Collector implements AutoCloseable {
     try {
       DataFolder data = DataFolder.open(store.data());
       closers.add(data::close);
-      DataSource database = store.open(data);
+      DataSource database = store.open();
       Authority authority = store.authority(data, database, clock.now());
       var premises =
           new Premises(

@@ -6,7 +6,6 @@ import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.core.text.BadInputException;
-import java.io.IOException;
 import java.nio.file.Files;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
@@ -17,7 +16,7 @@ import picocli.CommandLine.Command;
     description = "Move a stopped collector's data from SQLite to an empty PostgreSQL database.")
 public final class MoveDatabaseCommand extends StoreCommand {
   @Override
-  Done copy(StoreChoice store) throws IOException {
+  Done copy(StoreChoice store) {
     Postgres postgres = store.postgres();
     if (postgres == null) {
       throw new BadInputException(
@@ -33,7 +32,7 @@ public final class MoveDatabaseCommand extends StoreCommand {
       DataSource source = Database.open(store.sqliteFile());
       Copy.Contents contents =
           Copy.between(source, target, Controls.authority(source).orElseGet(store::authorityFile));
-      folder.write(StoreChoice.MOVED, postgres + "\n");
+      markMoved(folder, postgres);
       return new Done(
           contents,
           "Moved",

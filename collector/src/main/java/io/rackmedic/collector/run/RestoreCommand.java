@@ -49,7 +49,7 @@ public final class RestoreCommand extends StoreCommand {
       try {
         Copy.Contents contents = fill(store, upgraded);
         if (store.postgres() != null && Files.exists(store.sqliteFile())) {
-          folder.write(StoreChoice.MOVED, store + "\n");
+          markMoved(folder, store.postgres());
         }
         return new Done(
             contents,
@@ -60,6 +60,7 @@ public final class RestoreCommand extends StoreCommand {
                 + " automation resume'.");
       } finally {
         discard(upgraded);
+        folder.leaveToOwner(Database.FILE);
       }
     }
   }

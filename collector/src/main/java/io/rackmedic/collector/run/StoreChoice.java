@@ -32,12 +32,12 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
   }
 
   /** With its schema up to date. */
-  DataSource open(DataFolder folder) throws IOException {
+  DataSource open() {
     if (postgres == null) {
       requireNotMoved();
       return Database.open(sqliteFile());
     }
-    if (Files.exists(sqliteFile()) && folder.read(MOVED).isEmpty()) {
+    if (Files.exists(sqliteFile()) && !isMoved()) {
       throw new BadInputException(
           data
               + " holds a fleet that is not in "
@@ -47,8 +47,13 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
     return postgres.open();
   }
 
+  /** The file is not read: root may have written it. */
+  boolean isMoved() {
+    return Files.exists(data.resolve(MOVED));
+  }
+
   void requireNotMoved() {
-    if (Files.exists(data.resolve(MOVED))) {
+    if (isMoved()) {
       throw new BadInputException(
           "The data in "
               + data

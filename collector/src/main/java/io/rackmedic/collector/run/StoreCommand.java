@@ -1,9 +1,11 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.cli.process.Subcommand;
 import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.collector.store.Copy;
+import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
@@ -57,6 +59,23 @@ abstract class StoreCommand implements Subcommand {
     return 0;
   }
 
+  /** The copy is complete by now, so a failure here must not say that nothing was copied. */
+  static void markMoved(DataFolder folder, Postgres target) {
+    try {
+      folder.write(StoreChoice.MOVED, target + "\n");
+    } catch (IOException e) {
+      throw new UnavailableException(
+          "All has been copied to "
+              + target
+              + ", but "
+              + folder.resolve(StoreChoice.MOVED)
+              + " cannot be written: "
+              + Texts.reason(e)
+              + ". Create it, empty, before you start the collector.",
+          e);
+    }
+  }
+
   static DataSource requireEmpty(Postgres postgres) {
     DataSource target = postgres.openForCopying();
     if (!Copy.isEmpty(target)) {
@@ -76,6 +95,7 @@ abstract class StoreCommand implements Subcommand {
   }
 
   static void publish(Path draft, Path file) throws IOException {
+    Database.takeInLog(draft);
     try (FileChannel content = FileChannel.open(draft);
         FileChannel folder = FileChannel.open(draft.getParent())) {
       content.force(true);

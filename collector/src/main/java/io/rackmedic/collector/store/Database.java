@@ -33,6 +33,18 @@ public final class Database {
     return source;
   }
 
+  /**
+   * Makes the file whole without its log. SQLite tries that on closing, but says nothing if it
+   * fails.
+   */
+  public static void takeInLog(Path file) {
+    try (var sql = new Sql(asItIs(file))) {
+      if (sql.query("PRAGMA wal_checkpoint(TRUNCATE)", row -> row.getInt(1)).getFirst() != 0) {
+        throw new StoreException(file + " is in use", null);
+      }
+    }
+  }
+
   public static DataSource asItIs(Path file) {
     var config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);

@@ -31,6 +31,10 @@ inhibit_rules:
     target_matchers: [alertname=~"RackmedicSchedulerDown|RackmedicStoreDown"]
     equal: [cluster]
 
+  - source_matchers: [alertname="RackmedicFindingsStale"]
+    target_matchers: [alertname=~"RackmedicStoreDown|RackmedicRepairsBlocked"]
+    equal: [cluster, instance]
+
   # A node that has paged needs no ticket as well.
   - source_matchers: [alertname=~"Rackmedic.+", severity="critical", node=~".+"]
     target_matchers: [alertname=~"Rackmedic.+", severity="warning"]

@@ -266,6 +266,20 @@ groups:
             The runbook is also alerts/runbooks/RackmedicCollectorDown.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" (or $labels.instance "127.0.0.1:9477")) }}/runbooks/RackmedicCollectorDown'
 
+      - alert: RackmedicFindingsStale
+        expr: rackmedic_findings_stale == 1
+        for: 3m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The collector takes in no new faults.
+          description: >-
+            Its disk hangs, or its database has been away for too long, so faults go unseen. Do: read the
+            collector's log, and mend its disk or its PostgreSQL.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFindingsStale'
+
       - alert: RackmedicNoLeader
         expr: max by (cluster) (rackmedic_leader) == 0 unless on (cluster) up{job="rackmedic", shard=""} == 0
         for: 3m

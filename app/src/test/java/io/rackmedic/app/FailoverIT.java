@@ -102,7 +102,9 @@ class FailoverIT extends ClusterTestBase {
     toDatabase = new Cable(postgres.port());
     leader =
         cluster.startCollector(
-            SETTINGS + slurm.settings() + postgres.settings(toDatabase.port(), database));
+            SETTINGS + slurm.settings() + postgres.settings(toDatabase.port(), database),
+            "env",
+            "RACKMEDIC_JAVA_OPTIONS=" + Debugger.JAVA_OPTION);
     fromAgent = new Cable(Address.parse(cluster.agentAddress()).port());
     second = cluster.beside("second");
     second.startCollector(
@@ -137,8 +139,7 @@ class FailoverIT extends ClusterTestBase {
     assertThat(second.request("GET", "/readyz", "", "").statusCode()).isEqualTo(503);
     assertThat(second.request("GET", "/api/v1/nodes", second.adminToken(), "").body())
         .contains("This collector is a standby. The leader is");
-    tree.logXid(10, 119);
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/resets")));
+    startReset();
 
     long diedAt = System.nanoTime();
     switch (death) {
@@ -185,13 +186,56 @@ class FailoverIT extends ClusterTestBase {
       }
     }
 
+    assertRepairedOnceBy(second);
+  }
+
+  /** As after a long pause for garbage. No standby runs, since it might win the race. */
+  @Tag("full")
+  @Test
+  void aLeaderWhoseLeaseRanOutAndWasNotTakenFinishesItsRepair() throws Exception {
+    second.close();
+    startReset();
+
+    leader.signal("STOP");
+    tree.write("/go", "");
+    Thread.sleep(Election.LAPSE.minusSeconds(1));
+    leader.signal("CONT");
+
+    assertRepairedOnceBy(cluster);
+    cluster.awaitMetrics("rackmedic_leader 1.0", "rackmedic_store_up 1.0");
+    assertThat(leader.err()).containsOnlyOnce("Leading, in epoch");
+  }
+
+  @Tag("full")
+  @Test
+  void aLeaderWhoseFleetThreadHangsSaysSoAndIsReplaced() throws Exception {
+    startReset();
+    try (var _ = Debugger.suspend(leader, "fleet-1")) {
+      tree.write("/go", "");
+      cluster.awaitMetrics(
+          Duration.ofMinutes(1), "rackmedic_findings_stale 1.0", "rackmedic_store_up 0.0");
+      assertThat(cluster.request("GET", "/readyz", "", "").statusCode()).isEqualTo(503);
+      second.awaitMetrics(TAKEOVER, "rackmedic_leader 1.0", "rackmedic_node_up{node=\"gpu001\"} 1");
+      cluster.awaitMetrics("rackmedic_leader 0.0");
+    }
+    assertRepairedOnceBy(second);
+  }
+
+  private void startReset() throws Exception {
+    tree.logXid(10, 119);
+    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/resets")));
+  }
+
+  private void assertRepairedOnceBy(Cluster collector) throws Exception {
     await()
         .atMost(Cluster.PATIENCE)
         .untilAsserted(() ->
-            assertThat(second.history(NODE)).extracting(HistoryEntry::type).endsWith("returned"));
-    assertThat(second.history(NODE)).extracting(HistoryEntry::type).isEqualTo(STORY);
-    assertThat(second.repairs()).extracting(Repair::outcome).containsExactly(Outcome.REPAIRED);
-    assertThat(second.repairs().getFirst().steps())
+            assertThat(collector.history(NODE))
+                .extracting(HistoryEntry::type)
+                .endsWith("returned"));
+    assertThat(collector.history(NODE)).extracting(HistoryEntry::type).isEqualTo(STORY);
+    assertThat(collector.repairs()).extracting(Repair::outcome).containsExactly(Outcome.REPAIRED);
+    assertThat(collector.repairs().getFirst().steps())
         .extracting(Step::command)
         .containsExactly("nvidia-smi --gpu-reset -i 0000:18:00.0");
     assertThat(Files.readAllLines(tree.at("/resets"))).hasSize(1);

@@ -8,6 +8,8 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Decides who speaks for a node. */
 public final class Enrolment {
   private static final int MOST_TOKENS = 100_000;
+
+  /** A new credential is a write and a line of history. No node boots this often. */
+  private static final Duration BETWEEN_RECLAIMS = Duration.ofSeconds(10);
 
   /** What an agent presents. */
   public record Claim(String node, String credential, String joinSecret) {
@@ -43,6 +48,7 @@ public final class Enrolment {
   private final Names names;
   private final Clock clock;
   private final Duration reclaimsFrom;
+  private final Map<String, Duration> reclaimedAt = new HashMap<>();
 
   /**
    * Enrolment for a collector that has just started.
@@ -102,6 +108,9 @@ public final class Enrolment {
     if (rejection.isEmpty()) {
       boolean again = tokens.find(Role.NODE, claim.node()).isPresent();
       tokens.bind(Role.NODE, claim.node(), claim.credential());
+      if (again) {
+        reclaimedAt.put(claim.node(), clock.monotonic());
+      }
       fleet.note(
           claim.node(),
           HistoryEntry.Type.ENROLLED,
@@ -138,8 +147,12 @@ public final class Enrolment {
               + node
               + "'; if it is diskless, list it under 'diskless' in the collector's settings");
     }
-    return fleet.isConnected(node) || clock.monotonic().compareTo(reclaimsFrom) < 0
-        ? reject(409, "the earlier connection of " + node + " may still be alive")
+    if (fleet.isConnected(node) || clock.monotonic().compareTo(reclaimsFrom) < 0) {
+      return reject(409, "the earlier connection of " + node + " may still be alive");
+    }
+    Duration last = reclaimedAt.get(node);
+    return last != null && clock.monotonic().minus(last).compareTo(BETWEEN_RECLAIMS) < 0
+        ? reject(429, node + " was given a new credential only just now")
         : Optional.empty();
   }
 

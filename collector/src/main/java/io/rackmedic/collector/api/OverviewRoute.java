@@ -38,7 +38,7 @@ public record OverviewRoute(FleetBoard board, long epoch, @Nullable String grafa
             summary.scheduler() == Circumstances.Link.NONE
                 ? null
                 : summary.scheduler() == Circumstances.Link.UP,
-            board.storeWorks(),
+            board.canWrite(),
             summary.outOfService(),
             summary.mostOut(),
             clock.now(),

@@ -52,7 +52,7 @@ public record WebServer(
     root.get("/healthz").handler(request -> request.response().end("ok\n"));
     root.get("/readyz")
         .handler(request -> {
-          boolean ready = reads.board().storeWorks();
+          boolean ready = reads.board().canWrite();
           request
               .response()
               .setStatusCode(ready ? 200 : 503)

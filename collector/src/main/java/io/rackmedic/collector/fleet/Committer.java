@@ -61,6 +61,11 @@ final class Committer {
         LOG.severe("Cannot write to the database, so repairs have stopped: " + e.getMessage());
       }
       board.setStoreWorks(false);
+      if (isFull() && board.overflow()) {
+        LOG.severe(
+            MOST_UNSAVED
+                + " changes are unsaved, so findings stand still until the database works");
+      }
       return;
     }
     if (!board.storeWorks()) {

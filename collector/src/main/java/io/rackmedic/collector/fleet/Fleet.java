@@ -153,7 +153,9 @@ public final class Fleet {
       disconnect(node, "the collector cannot write to its database");
     } else {
       // Its readings go on. What is not acknowledged stays in its spool.
-      behind.add(node);
+      if (behind.add(node)) {
+        apply(node, new Input.Unheard());
+      }
     }
   }
 
@@ -396,25 +398,46 @@ public final class Fleet {
         testsHaveNews = true;
       }
       case Effect.RestartDevicePlugin(String id) ->
-          committer.onceStored(() ->
-              reconciler.ifPresentOrElse(
-                  each -> each.restartDevicePlugin(node, id),
-                  () ->
-                      new SchedulerNews()
-                          .did(node, id, ActionResult.refused("no scheduler is set"))));
-      case Effect.Send(CollectorMessage message) ->
-          send(requireNonNull(channels.get(node)), message);
+          orderOnceStored(node, id, () -> restartDevicePlugin(node, id));
+      case Effect.Send(CollectorMessage message) -> send(node, message);
+    }
+  }
+
+  /** Unlike an agent's order it has no expiry, and an outage may have outlasted its repair. */
+  private void restartDevicePlugin(String node, String id) {
+    if (board.find(node).map(NodeView::repair).filter(open -> open.id().equals(id)).isPresent()) {
+      reconciler.ifPresentOrElse(
+          each -> each.restartDevicePlugin(node, id),
+          () -> new SchedulerNews().did(node, id, ActionResult.refused("no scheduler is set")));
     }
   }
 
   /** A welcome and a cancel promise nothing, and must get through even while the store is down. */
-  private void send(AgentChannel channel, CollectorMessage message) {
-    if (message instanceof CollectorMessage.Welcome
-        || (message instanceof CollectorMessage.Cancel && !board.storeWorks())) {
-      channel.send(message);
-    } else {
-      committer.onceStored(() -> channel.send(message));
+  private void send(String node, CollectorMessage message) {
+    AgentChannel channel = requireNonNull(channels.get(node));
+    Runnable send = () -> channel.send(message);
+    switch (message) {
+      case CollectorMessage.Welcome _ -> send.run();
+      case CollectorMessage.Order order -> orderOnceStored(node, order.id(), send);
+      case CollectorMessage.Cancel _ when !board.storeWorks() -> {
+        send.run();
+        // Its order may itself be waiting for the store.
+        committer.onceStored(send);
+      }
+      default -> committer.onceStored(send);
     }
+  }
+
+  /** A stop that comes while the order waits for the store also stops the order. */
+  private void orderOnceStored(String node, String id, Runnable order) {
+    boolean wasStopped = tally.automation().stopped();
+    committer.onceStored(() -> {
+      if (!wasStopped && tally.automation().stopped()) {
+        hearOf(node, new Input.Withdrawn(id, "automation was stopped before the order had left"));
+      } else {
+        order.run();
+      }
+    });
   }
 
   /** At the back of the queue, so that all that is waiting shares one commit. */

@@ -36,6 +36,8 @@ public final class FleetBoard {
   private volatile long revision;
   private volatile long lastRemoval;
   private volatile boolean storeWorks = true;
+  private volatile boolean hung;
+  private volatile boolean overflowed;
   private volatile Summary summary = new Summary(Switch.RUNNING, Circumstances.Link.NONE, 1, 0, 0);
 
   /**
@@ -117,6 +119,21 @@ public final class FleetBoard {
     return storeWorks;
   }
 
+  /** Whether the fleet's thread stands still. */
+  public boolean isHung() {
+    return hung;
+  }
+
+  /** A write that never returns has not failed, but is no better. */
+  public boolean canWrite() {
+    return storeWorks && !hung;
+  }
+
+  /** Whether what agents say no longer changes their findings. */
+  public boolean areFindingsStale() {
+    return hung || overflowed;
+  }
+
   void show(
       NodeView view, Inventory inventory, @Nullable AgentChannel channel, @Nullable String rack) {
     Tile tile = Tile.of(view, rack);
@@ -130,5 +147,19 @@ public final class FleetBoard {
 
   void setStoreWorks(boolean works) {
     storeWorks = works;
+    if (works) {
+      overflowed = false;
+    }
+  }
+
+  void setHung(boolean standsStill) {
+    hung = standsStill;
+  }
+
+  /** It lasts until the store works. Returns whether this is news. */
+  boolean overflow() {
+    boolean news = !overflowed;
+    overflowed = true;
+    return news;
   }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -27,6 +28,7 @@ public final class SerialWorker implements Executor, AutoCloseable {
 
   private final ScheduledExecutorService thread;
   private final Semaphore questions = new Semaphore(MOST_QUESTIONS);
+  private final AtomicLong tasksDone = new AtomicLong();
 
   public SerialWorker(String name) {
     thread = Executors.newSingleThreadScheduledExecutor(Daemons.named(name));
@@ -58,10 +60,11 @@ public final class SerialWorker implements Executor, AutoCloseable {
         CompletableFuture.supplyAsync(
             question,
             task ->
-                thread.execute(() -> {
-                  questions.release();
-                  task.run();
-                }));
+                thread.execute(
+                    guarded(() -> {
+                      questions.release();
+                      task.run();
+                    })));
     return Future.fromCompletionStage(
             answer.orTimeout(DEADLINE_SECONDS, TimeUnit.SECONDS),
             requireNonNull(Vertx.currentContext()))
@@ -72,13 +75,19 @@ public final class SerialWorker implements Executor, AutoCloseable {
                     : error));
   }
 
-  private static Runnable guarded(Runnable task) {
+  /** Any thread may ask. */
+  public long tasksDone() {
+    return tasksDone.get();
+  }
+
+  private Runnable guarded(Runnable task) {
     return () -> {
       try {
         task.run();
       } catch (RuntimeException e) {
         LOG.log(Level.SEVERE, "Internal error; the collector carries on", e);
       }
+      tasksDone.incrementAndGet();
     };
   }
 

@@ -66,6 +66,10 @@ public final class Reception {
 
   /** Empty if it may come in. */
   Future<Optional<Enrolment.Rejection>> judge(Enrolment.Claim claim) {
+    // Each connection would leave its work in a queue that does not move.
+    if (fleet.board().isHung()) {
+      return Future.succeededFuture(BUSY);
+    }
     if (enrolment.isEnrolled(claim)) {
       return Future.succeededFuture(
           allowanceOf(claim.node()).mayConnect(clock.monotonic())

@@ -98,7 +98,10 @@ public final class Meters {
           .description("Whether the scheduler answers. While it is 0 there are no repairs.")
           .register(registry);
     }
-    watchStore(board::storeWorks);
+    Gauge.builder("rackmedic.findings.stale", () -> board.areFindingsStale() ? 1 : 0)
+        .description("Whether the collector has stopped taking in new faults.")
+        .register(registry);
+    watchStore(board::canWrite);
   }
 
   public void watchStore(BooleanSupplier works) {

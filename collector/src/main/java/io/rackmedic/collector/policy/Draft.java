@@ -219,6 +219,11 @@ final class Draft {
         : session.freshReport();
   }
 
+  /** Nothing more is decided until the next one. */
+  void doubtReport() {
+    session = session == null ? null : session.overtaken();
+  }
+
   /** The agent's and the collector's own. */
   Stream<Finding> faults() {
     return Stream.concat(findings.stream(), judged.findings().stream())

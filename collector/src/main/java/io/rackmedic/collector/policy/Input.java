@@ -19,6 +19,9 @@ public sealed interface Input {
   /** Its agent said something. A hello starts a new connection. */
   record Heard(AgentMessage message) implements Input {}
 
+  /** Its agent said something that could not be kept. */
+  record Unheard() implements Input {}
+
   /** Its connection ended. */
   record Disconnected() implements Input {}
 
@@ -61,6 +64,9 @@ public sealed interface Input {
 
   /** The scheduler has done a repair that was asked of it. */
   record SchedulerDid(String repairId, ActionResult result) implements Input {}
+
+  /** An order was taken back before it had left. */
+  record Withdrawn(String orderId, String reason) implements Input {}
 
   /** It is one of many that have failed alike. */
   record Implicated(Incident incident) implements Input {}

@@ -36,7 +36,7 @@ final class Operators {
     node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": what the node has now is normal");
     node.needsGuidance = true;
     // Its last report still asks for what has just been given up.
-    node.session = node.session == null ? null : node.session.overtaken();
+    node.doubtReport();
   }
 
   static void approve(Draft node, String author, @Nullable String plan, List<WaitingRepair> shown) {

@@ -53,11 +53,14 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
   private static void take(Draft node, Input input, List<WaitingRepair> shown) {
     switch (input) {
       case Input.Heard(AgentMessage message) -> Bookkeeping.hear(node, message);
+      case Input.Unheard() -> node.doubtReport();
       case Input.Disconnected() -> node.session = null;
       case Input.Tick() -> {}
       case Input.Observed(Observation observation) -> Absence.observe(node, observation);
       case Input.SchedulerDid(String id, ActionResult result) ->
           Repairs.takeResult(node, id, result);
+      case Input.Withdrawn(String id, String reason) ->
+          Repairs.takeResult(node, id, ActionResult.deferred(reason));
       case Input.Judged judged -> Bookkeeping.judge(node, node.judged.after(judged));
       case Input.Alerted(OutsideAlert alert) -> OutsideAlerts.take(node, alert);
       case Input.Reserved(Reservation reservation) -> node.reservation = reservation;

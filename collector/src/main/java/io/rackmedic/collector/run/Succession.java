@@ -38,7 +38,7 @@ final class Succession implements AutoCloseable {
   private volatile Function<String, Optional<StoredToken>> tokens = _ -> Optional.empty();
   private volatile @Nullable Lease lease;
   private volatile boolean storeWorks = true;
-  private @Nullable Term term;
+  private volatile @Nullable Term term;
   private @Nullable Duration tokensReadAt;
   private Duration restUntil;
   private boolean resetAdminToken;
@@ -82,9 +82,11 @@ final class Succession implements AutoCloseable {
     return tokens.apply(secret);
   }
 
+  /** A leader that hangs lets a standby take over. */
   private void renew() {
+    boolean hung = Optional.ofNullable(term).filter(own -> own.board().isHung()).isPresent();
     try {
-      Optional.ofNullable(lease).ifPresent(Lease::renew);
+      Optional.ofNullable(lease).filter(_ -> !hung).ifPresent(Lease::renew);
     } catch (StoreException e) {
       // The journal and the scheduler each ask the lease themselves.
     }
@@ -100,7 +102,7 @@ final class Succession implements AutoCloseable {
       if (held.isHeld()) {
         connectedWhileHeld = connected;
       } else if (connected == 0 || 2 * connected < connectedWhileHeld) {
-        stepDown("it cannot reach the database, and most agents have left");
+        stepDown("its lease has run out, and most agents have left");
       }
     } else if (held == null && premises.clock().monotonic().compareTo(restUntil) >= 0) {
       try {

@@ -10,8 +10,10 @@ import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.Pruner;
 import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.fleet.Watchdog;
 import io.rackmedic.collector.link.Reception;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.scheduler.Leased;
@@ -19,7 +21,6 @@ import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.SqlJournal;
-import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
@@ -73,8 +74,13 @@ final class Term implements AutoCloseable {
       }
       closers.add(() -> fleetThread.execute(fleet::stop));
       fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
-      fleetThread.repeat(PRUNED_EVERY, this::prune);
-      fleetThread.execute(this::prune);
+      var watchdog = new Watchdog(fleetThread::tasksDone, fleet.board());
+      closers.worker("watchdog").repeat(Duration.ofSeconds(1), watchdog::look);
+      var pruner =
+          new Pruner(
+              () -> journal.prune(clock.now().minus(config.keep())), fleet.board(), fleetThread);
+      fleetThread.repeat(PRUNED_EVERY, pruner::prune);
+      fleetThread.execute(pruner::prune);
       if (scheduling != null) {
         SerialWorker sweeper = closers.worker("scheduler-sweep");
         sweeper.execute(fleet::sweepScheduler);
@@ -112,18 +118,6 @@ final class Term implements AutoCloseable {
         lease == null ? scheduler : new Leased(scheduler, lease),
         closers.worker("scheduler"),
         choice.poll());
-  }
-
-  /** Each slice goes to the back of the queue. */
-  private void prune() {
-    try {
-      if (fleet.board().storeWorks()
-          && journal.prune(premises.clock().now().minus(premises.config().keep()))) {
-        fleetThread.execute(this::prune);
-      }
-    } catch (StoreException e) {
-      // The next commit reports it.
-    }
   }
 
   WebServer web() {

@@ -2,12 +2,15 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +41,7 @@ class FloodTest extends WardTestBase {
     node.report(Rig.NO_UVM);
     rig.run(30);
     assertThat(rig.view("n1").up()).isTrue();
+    assertThat(rig.fleet.board().areFindingsStale()).isTrue();
     assertThat(node.told).noneMatch(CollectorMessage.Ack.class::isInstance);
 
     rig.diskFull = false;
@@ -46,5 +50,36 @@ class FloodTest extends WardTestBase {
         .as("what it said last was passed over, so it must say it again")
         .isFalse();
     assertThat(((CollectorMessage.Ack) node.told.getLast()).sequence()).isLessThan(12_000);
+    assertThat(rig.fleet.board().areFindingsStale()).isFalse();
+  }
+
+  @Test
+  void aRepairIsNotJudgedByAReportWhoseSuccessorWasPassedOver() {
+    rig.scheduler = null;
+    rig.start();
+    Rig.Node flooder = rig.connect("n2").report();
+    Rig.Node node = rig.connect("n1").report(Rig.NO_UVM).ran().report(Rig.NO_UVM);
+    rig.diskFull = true;
+    IntStream.range(0, 12_000).forEach(_ -> flooder.event(new Event.Gap(1)));
+    node.report();
+    rig.run(60);
+
+    rig.diskFull = false;
+    rig.run(1);
+    rig.connect("n1").report();
+    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+  }
+
+  @Test
+  void pruningABacklogKeepsOneSliceInTheQueue() {
+    var queue = new ArrayDeque<Runnable>();
+    var slicesLeft = new AtomicInteger(10);
+    var pruner = new Pruner(() -> slicesLeft.decrementAndGet() > 0, new FleetBoard(), queue::add);
+    do {
+      pruner.prune();
+      assertThat(queue).hasSize(1);
+      queue.remove().run();
+    } while (!queue.isEmpty());
+    assertThat(slicesLeft).hasValue(0);
   }
 }

@@ -293,6 +293,29 @@ abstract class StoreContract implements Clock {
         .hasMessageContaining("taken over");
   }
 
+  @Test
+  void aLeaderThatHangsLetsItsLeaseLapseAndLearnsWhenItIsTaken() {
+    Lease lease = kept(new Election(database, "first", this)).stand().orElseThrow();
+    opened.push(lease::release);
+    var hung = new AtomicBoolean(true);
+    lease.letLapseWhile(hung::get);
+    elapsed = elapsed.plusMinutes(1);
+    assertThatThrownBy(lease::renew).hasMessageContaining("hangs");
+    hung.set(false);
+    lease.renew();
+    assertThat(lease.isHeld()).as("with no standby it carries on").isTrue();
+
+    hung.set(true);
+    var second = kept(new Election(database, "second", this));
+    assertThat(second.stand()).isEmpty();
+    assertThatThrownBy(() -> new Leased(new FakeScheduler(), lease).evict("a"))
+        .hasMessageContaining("hangs");
+    elapsed = elapsed.plus(Election.LAPSE);
+    opened.push(second.stand().orElseThrow()::release);
+    assertThatThrownBy(lease::renew).hasMessageContaining("taken over");
+    assertThat(lease.isLost()).isTrue();
+  }
+
   /** As in a virtual machine that was suspended. */
   @Test
   void aLeaderWhoseClockStoodStillChangesNothingInTheScheduler() throws Exception {

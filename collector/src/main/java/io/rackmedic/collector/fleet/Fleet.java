@@ -430,9 +430,9 @@ public final class Fleet {
 
   /** A stop that comes while the order waits for the store also stops the order. */
   private void orderOnceStored(String node, String id, Runnable order) {
-    boolean wasStopped = tally.automation().stopped();
+    Switch then = tally.automation();
     committer.onceStored(() -> {
-      if (!wasStopped && tally.automation().stopped()) {
+      if (tally.automation().stopped() && !tally.automation().equals(then)) {
         hearOf(node, new Input.Withdrawn(id, "automation was stopped before the order had left"));
       } else {
         order.run();

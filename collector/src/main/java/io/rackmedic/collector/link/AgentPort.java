@@ -170,7 +170,8 @@ public final class AgentPort {
   }
 
   private void turnAway(HttpServerRequest request, Enrolment.Rejection rejection) {
-    if (reception != null) {
+    // A 503 is the collector's own trouble.
+    if (reception != null && rejection.status() != 503) {
       reception.meters.count(
           rejection.status() == 429 ? Meters.Rejection.FLOODING : Meters.Rejection.UNAUTHENTICATED);
     }

@@ -7,6 +7,7 @@ import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,8 +61,20 @@ public final class RestoreCommand extends StoreCommand {
                 + " automation resume'.");
       } finally {
         discard(upgraded);
-        folder.leaveToOwner(Database.FILE);
+        leaveToOwner(folder);
       }
+    }
+  }
+
+  /** A failure here must hide neither a finished restore nor the reason for a failed one. */
+  private void leaveToOwner(DataFolder folder) {
+    try {
+      folder.leaveToOwner(Database.FILE);
+    } catch (IOException e) {
+      spec.commandLine()
+          .getErr()
+          .println(
+              "Cannot give the new files to the data folder's owner: " + Texts.reason(e) + ".");
     }
   }
 

@@ -38,7 +38,7 @@ final class Succession implements AutoCloseable {
   private volatile Function<String, Optional<StoredToken>> tokens = _ -> Optional.empty();
   private volatile @Nullable Lease lease;
   private volatile boolean storeWorks = true;
-  private volatile @Nullable Term term;
+  private @Nullable Term term;
   private @Nullable Duration tokensReadAt;
   private Duration restUntil;
   private boolean resetAdminToken;
@@ -82,11 +82,9 @@ final class Succession implements AutoCloseable {
     return tokens.apply(secret);
   }
 
-  /** A leader that hangs lets a standby take over. */
   private void renew() {
-    boolean hung = Optional.ofNullable(term).filter(own -> own.board().isHung()).isPresent();
     try {
-      Optional.ofNullable(lease).filter(_ -> !hung).ifPresent(Lease::renew);
+      Optional.ofNullable(lease).ifPresent(Lease::renew);
     } catch (StoreException e) {
       // The journal and the scheduler each ask the lease themselves.
     }

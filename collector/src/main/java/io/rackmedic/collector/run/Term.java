@@ -71,6 +71,7 @@ final class Term implements AutoCloseable {
       meters.watch(fleet.board());
       if (lease != null) {
         meters.showLeading(true);
+        lease.letLapseWhile(fleet.board()::isHung);
       }
       closers.add(() -> fleetThread.execute(fleet::stop));
       fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);

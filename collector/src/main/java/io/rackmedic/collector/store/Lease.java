@@ -3,6 +3,7 @@ package io.rackmedic.collector.store;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** The right to lead, for as long as it is renewed. Any thread may use it. */
 public final class Lease {
@@ -14,6 +15,7 @@ public final class Lease {
   private final Clock clock;
   private volatile Duration renewedAt;
   private volatile boolean lost;
+  private volatile BooleanSupplier hung = () -> false;
 
   Lease(Sql sql, long epoch, Duration takenAt, Clock clock) {
     this.sql = sql;
@@ -36,9 +38,18 @@ public final class Lease {
     return lost;
   }
 
+  /** Meanwhile nobody can renew it, and a try only finds out whether it has been taken. */
+  public void letLapseWhile(BooleanSupplier holderHangs) {
+    hung = holderHangs;
+  }
+
   /** Asks the database, and throws {@link StoreException} unless the lease is held on return. */
   public synchronized void renew() {
     Duration askedAt = clock.monotonic();
+    if (hung.getAsBoolean()) {
+      lost = lost || sql.query("SELECT 1 FROM lease WHERE epoch = ?", _ -> true, epoch).isEmpty();
+      throw lost ? StoreException.deposed() : new StoreException("this collector hangs", null);
+    }
     if (lost
         || sql.update("UPDATE lease SET renewals = renewals + 1 WHERE epoch = ?", epoch) != 1) {
       lost = true;

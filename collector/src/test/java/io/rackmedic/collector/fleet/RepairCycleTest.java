@@ -48,24 +48,6 @@ class RepairCycleTest extends RigTestBase {
   }
 
   @Test
-  void aStopTakesBackAnOrderThatWaitsForTheStore() {
-    Rig.Node node = rig.connect("a").report();
-    rig.diskFull = true;
-    node.report(NO_UVM);
-    assertThatThrownBy(() -> rig.fleet.setAutomation(true, "admin", ""))
-        .hasMessageContaining("automation is stopped");
-
-    rig.diskFull = false;
-    rig.run(5);
-    assertThat(node.orders()).isEmpty();
-    assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED);
-
-    rig.fleet.setAutomation(false, "admin", "");
-    rig.run(600);
-    assertThat(node.orders()).hasSize(1);
-  }
-
-  @Test
   void exitZeroWithTheFaultStillThereIsAFailure() {
     rig.connect("a").report(NO_UVM).ran().report(NO_UVM);
     rig.run(10);

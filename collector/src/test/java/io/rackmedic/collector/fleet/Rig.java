@@ -9,6 +9,7 @@ import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
@@ -70,6 +71,10 @@ final class Rig implements Clock, AutoCloseable {
   Scheduler scheduler;
   Fleet fleet;
   boolean diskFull;
+
+  /** The disk fills, once, just as an entry of this type is to be stored. */
+  HistoryEntry.Type fillsAt;
+
   long uptimeMillis = 3_600_000;
 
   private final Deque<Runnable> thread = new ArrayDeque<>();
@@ -98,6 +103,14 @@ final class Rig implements Clock, AutoCloseable {
                 getClass().getClassLoader(),
                 new Class<?>[] {Journal.class},
                 (_, method, arguments) -> {
+                  if (fillsAt != null
+                      && method.getName().equals("commit")
+                      && ((Batch) arguments[0])
+                          .history().stream()
+                              .anyMatch(entry -> entry.type().equals(fillsAt.word()))) {
+                    diskFull = true;
+                    fillsAt = null;
+                  }
                   if (diskFull && method.getName().equals("commit")) {
                     throw new StoreException("disk full", null);
                   }

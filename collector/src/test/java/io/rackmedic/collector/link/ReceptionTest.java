@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.fleet.Fleet;
@@ -29,7 +31,9 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.internal.http.WebSocketInternal;
+import io.vertx.core.net.KeyCertOptions;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -42,6 +46,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -166,9 +172,15 @@ class ReceptionTest implements Clock {
   void anAgentThatNeverReadsIsClosedAllTheSame() throws Exception {
     var closed = new CompletableFuture<Void>();
     var large = new CollectorMessage.Cancel("x".repeat(60_000));
+    KeyManagerFactory identity = Authority.of(Authority.create(now())).issueServerIdentity(now());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
     HttpServer server =
         vertx
-            .createHttpServer()
+            .createHttpServer(
+                new HttpServerOptions()
+                    .setSsl(true)
+                    .setKeyCertOptions(KeyCertOptions.wrap(identity)))
             .webSocketHandler(socket -> {
               AgentConnection connection = reception.take(vertx, socket, claim("deaf"));
               vertx.setPeriodic(1, _ -> connection.send(large));
@@ -181,7 +193,9 @@ class ReceptionTest implements Clock {
             })
             .listen(0, "127.0.0.1")
             .await();
-    try (var deaf = new Socket(InetAddress.getLoopbackAddress(), server.actualPort())) {
+    try (Socket deaf =
+        tls.getSocketFactory()
+            .createSocket(InetAddress.getLoopbackAddress(), server.actualPort())) {
       deaf.getOutputStream()
           .write(
               """

@@ -1,0 +1,77 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** An order is decided, and the store fails just before it may leave. */
+class WaitingOrdersTest extends WardTestBase {
+  private void runUntilTheDiskFillsAt(HistoryEntry.Type entry) {
+    rig.fillsAt = entry;
+    for (int second = 0; second < 600 && !rig.diskFull; second++) {
+      seconds(1);
+    }
+    assertThat(rig.diskFull).isTrue();
+    seconds(2);
+  }
+
+  private void stopAndMendTheDisk() {
+    assertThatThrownBy(() -> rig.fleet.setAutomation(true, "admin", ""))
+        .hasMessageContaining("automation is stopped");
+    rig.diskFull = false;
+    seconds(30);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REPAIR_ORDERED", "TEST_STARTED"})
+  void aStopTakesItBackAndTheTreatmentGoesOnAfterwards(HistoryEntry.Type entry) {
+    open(2, AUTO + BRISK);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    runUntilTheDiskFillsAt(entry);
+    List<Action> before = List.copyOf(n1.ordered);
+    stopAndMendTheDisk();
+    assertThat(n1.ordered).isEqualTo(before);
+
+    rig.fleet.setAutomation(false, "admin", "");
+    untilBack(n1);
+    assertThat(n1.ordered)
+        .extracting(Action::type)
+        .containsOnlyOnce(ActionType.RESET_GPU, ActionType.TEST_GPUS);
+  }
+
+  @Test
+  void aSecondStopTakesBackWhatAnOperatorOrderedUnderTheFirst() {
+    open(2, AUTO + BRISK);
+    rig.fleet.setAutomation(true, "admin", "");
+    seconds(1);
+    command(n1, new Input.Ordered("admin", ActionType.RESET_GPU, List.of()));
+    runUntilTheDiskFillsAt(HistoryEntry.Type.REPAIR_ORDERED);
+    stopAndMendTheDisk();
+    assertThat(n1.ordered).isEmpty();
+    assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED);
+  }
+
+  @Test
+  void aPluginIsNotRestartedForARepairThatWasGivenUpMeanwhile() {
+    open(2, AUTO + BRISK);
+    rig.diskFull = true;
+    rig.fleet.hearOf(
+        n1.name, new Input.Ordered("admin", ActionType.RESTART_DEVICE_PLUGIN, List.of()));
+    assertThat(rig.view(n1.name).repair()).isNotNull();
+    minutes(11);
+
+    rig.diskFull = false;
+    seconds(1);
+    assertThat(rig.outcomes()).startsWith(Outcome.INTERRUPTED);
+    assertThat(queue.pluginRestarts).isEmpty();
+  }
+}

@@ -11,7 +11,11 @@ has_ended() { api "tests/$1" > "$2" && grep -qE '"verdict":"[a-z]+"}$' "$2"; }
 begin_test() { api tests --data "$1" | sed -E 's/^\{"id":"([^"]+)".*/\1/'; }
 both_ends_run() { (($(pgrep -cx ib_write_bw) == 2)); }
 
-"$RACKMEDIC" test link a --token-file /run/collector/admin.token --output json > passed.json || cat passed.json
+# Emulation on a busy host now and then spoils perftest's timing. Nothing else is tried again.
+for _ in 1 2 3 4; do
+  "$RACKMEDIC" test link a --token-file /run/collector/admin.token --output json > passed.json || cat passed.json
+  grep -qF "could not time the CPU's clock" passed.json || break
+done
 
 id=$(begin_test '{"kind": "link", "nodes": "a", "partner": "b", "soak": "20s"}')
 await both_ends_run

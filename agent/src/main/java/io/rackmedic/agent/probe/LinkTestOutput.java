@@ -57,6 +57,7 @@ public final class LinkTestOutput {
   private @Nullable Row largest;
   private @Nullable String problem;
   private boolean blamesLink;
+  private String whyNoResult = "the output ends before any result";
 
   /** A quick test, for a file too long to look at every line. */
   public boolean isOfInterest(String line) {
@@ -79,6 +80,9 @@ public final class LinkTestOutput {
     } else if (SETUP_PROBLEM.matcher(line).lookingAt()
         || SETUP_PROBLEM.matcher(whole).lookingAt()) {
       fail(whole, false);
+    } else if (line.startsWith("Correlation coefficient")) {
+      // It times the clock more than once, so a good row may still follow.
+      whyNoResult = "it could not time the CPU's clock, as happens on a busy machine";
     } else if ("ibping".equals(tool)) {
       takePing(line);
     } else {
@@ -198,13 +202,7 @@ public final class LinkTestOutput {
     if (problem != null || largest == null) {
       return Optional.of(
           new LinkTestResult(
-              false,
-              tool,
-              null,
-              null,
-              null,
-              requireNonNullElse(problem, "the output ends before any result"),
-              blamesLink));
+              false, tool, null, null, null, requireNonNullElse(problem, whyNoResult), blamesLink));
     }
     return Optional.of(
         new LinkTestResult(

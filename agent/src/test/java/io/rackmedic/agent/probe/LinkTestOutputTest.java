@@ -51,6 +51,19 @@ class LinkTestOutputTest {
         .containsExactly(true, gbps, usec);
   }
 
+  @Test
+  void aClockThatCouldNotBeTimedIsNamedOnlyIfItCostTheResult() {
+    String untimed =
+        "#bytes #iterations t_min[usec] t_max[usec] t_typical[usec] t_avg[usec]~"
+            + "Correlation coefficient r^2: 0.693818 < 0.9~";
+    assertThat(read(untimed + " 2 20 inf inf inf inf").orElseThrow())
+        .extracting(LinkTestResult::ok, LinkTestResult::problem, LinkTestResult::blamesLink)
+        .containsExactly(
+            false, "it could not time the CPU's clock, as happens on a busy machine", false);
+    assertThat(read(untimed + " 2 20 38.53 2390.87 39.98 48.54").orElseThrow().usec())
+        .isEqualTo(39.98);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

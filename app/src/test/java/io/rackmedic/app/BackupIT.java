@@ -90,6 +90,7 @@ class BackupIT extends ClusterTestBase {
   }
 
   /** With too little room for the last step, SQLite leaves half a file and says nothing. */
+  @Tag("full")
   @Test
   void aRestoreOntoASmallDiskIsWholeOrRefused() throws Exception {
     Path backup = backupWithHistory(4000);
@@ -123,6 +124,7 @@ class BackupIT extends ClusterTestBase {
     assertThat(exitCodes).containsExactly(69, 0);
   }
 
+  @Tag("full")
   @Test
   void whatRootRestoresIntoTheCollectorsFolderIsTheCollectors() throws Exception {
     Path backup = backupWithHistory(1);

@@ -18,7 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** {@code kill -9} at the worst moments loses no event and repeats no repair. */
+/** {@code kill -9} or a hang at the worst moments loses no event and repeats no repair. */
 class CrashIT extends ClusterTestBase {
   private static final Map<String, String> QUICK = Map.of("RACKMEDIC_DEBOUNCE", "0");
 
@@ -58,6 +58,52 @@ class CrashIT extends ClusterTestBase {
         .extracting(Step::command)
         .containsExactly("nvidia-modprobe -u -c 0");
     assertThat(Files.readAllLines(tree.at("/runs"))).containsExactly("-u -c 0");
+  }
+
+  /** Longer than two heartbeats, and shorter than the three after which the agent hangs up. */
+  @Tag("full")
+  @Test
+  void aRepairIsNotJudgedByAReportThatWaitedOutAHang() throws Exception {
+    hangWhileARepairWorksAndItsFaultReturns(() -> {});
+  }
+
+  @Tag("full")
+  @Test
+  void aCollectorThatHasHungForLongSaysSoAndRecoversByItself() throws Exception {
+    hangWhileARepairWorksAndItsFaultReturns(() -> {
+      cluster.awaitMetrics("rackmedic_findings_stale 1.0");
+      cluster.startAgent("late", tree("late", 1, 1), QUICK).awaitOutput("collector is busy");
+    });
+    cluster.awaitUp("late");
+    cluster.awaitMetrics(
+        "rackmedic_findings_stale 0.0",
+        "rackmedic_agent_rejections_total{reason=\"unauthenticated\"} 0.0");
+  }
+
+  private void hangWhileARepairWorksAndItsFaultReturns(ThrowingRunnable meanwhile)
+      throws Exception {
+    Tree tree = treeWithSlowRepair();
+    Program collector =
+        cluster.startCollector(
+            "silence: 18s", "env", "RACKMEDIC_JAVA_OPTIONS=" + Debugger.JAVA_OPTION);
+    Program agent = cluster.startAgent("gpu01", tree, QUICK);
+    awaitFile(tree.at("/runs"));
+
+    try (var _ = Debugger.suspend(collector, "fleet-1")) {
+      tree.write("/go", "");
+      agent.awaitOutput("Cleared: device-node-missing /dev/nvidia-uvm-tools");
+      Thread.sleep(Duration.ofSeconds(3));
+      tree.removeUvmNodes();
+      Thread.sleep(Duration.ofSeconds(10));
+      meanwhile.run();
+    }
+
+    cluster.awaitOutcomes(Outcome.FAILED);
+    assertThat(Files.readAllLines(tree.at("/runs"))).hasSize(1);
+  }
+
+  private interface ThrowingRunnable {
+    void run() throws Exception;
   }
 
   @Tag("full")

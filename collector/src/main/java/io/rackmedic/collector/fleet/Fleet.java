@@ -59,7 +59,7 @@ public final class Fleet {
   private final Clock clock;
   private final Executor thread;
   private final Duration heartbeat;
-  private final Instant startedAt;
+  private final Attention attention;
   private final FleetBoard board = new FleetBoard();
   private final Map<String, NodeState> nodes = new HashMap<>();
   private final Map<String, AgentChannel> channels = new HashMap<>();
@@ -95,7 +95,8 @@ public final class Fleet {
     this.clock = clock;
     this.thread = thread;
     this.heartbeat = heartbeat;
-    this.startedAt = clock.now();
+    Instant startedAt = clock.now();
+    this.attention = new Attention(startedAt);
     this.lastHeardSavedAt = startedAt;
     this.committer = new Committer(journal, board, listener);
     this.tally =
@@ -276,6 +277,7 @@ public final class Fleet {
 
   /** Call it each second. */
   public void tick() {
+    attention.paidAt(clock.now());
     incidents.tick();
     nodes.values().stream()
         .filter(NodeState::awaitsTime)
@@ -327,8 +329,10 @@ public final class Fleet {
   }
 
   private Circumstances circumstances() {
+    Instant now = clock.now();
+    attention.paidAt(now);
     return new Circumstances(
-        clock.now(), startedAt, epoch, heartbeat, board.storeWorks(), epoch + "-" + ++steps, tally);
+        now, attention.since(), epoch, heartbeat, board.storeWorks(), epoch + "-" + ++steps, tally);
   }
 
   private void apply(String name, Input input) {

@@ -11,7 +11,7 @@ public final class Watchdog {
   private static final Logger LOG = Logger.getLogger(Watchdog.class.getName());
 
   /** Looks, not time: a pause of the whole process is no hang. */
-  private static final int PATIENCE = 30;
+  static final int PATIENCE = 30;
 
   private final LongSupplier tasksDone;
   private final FleetBoard board;

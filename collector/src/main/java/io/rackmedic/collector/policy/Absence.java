@@ -55,7 +55,7 @@ final class Absence {
     node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
     node.bootUnexplained =
         node.inventory.traits() != null
-            && !node.lastHeard.isBefore(node.around.startedAt())
+            && !node.lastHeard.isBefore(node.around.watchedSince())
             && node.chart == null
             && !node.isInOtherHands()
             && node.incident == null;

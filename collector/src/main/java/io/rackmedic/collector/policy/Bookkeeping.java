@@ -39,7 +39,7 @@ final class Bookkeeping {
     switch (message) {
       case AgentMessage.Report(long uptime, NodeReport report) -> {
         node.session = session.reported(report, uptime);
-        node.lastHeard = node.now();
+        node.heard();
         takeReport(node, report);
         if (session.report() == null) {
           Repairs.afterReconnect(node, report);
@@ -48,11 +48,11 @@ final class Bookkeeping {
       }
       case AgentMessage.Heartbeat(long uptime) -> {
         node.session = session.beat(uptime);
-        node.lastHeard = node.now();
+        node.heard();
         Absence.stayed(node);
       }
       case AgentMessage.Numbered(long sequence, Instant at, Event event) -> {
-        node.session = session.overtaken();
+        node.doubtReport();
         if (sequence > node.sequence) {
           node.sequence = sequence;
           // A node's clock can be anything, so it dates only what is replayed, and never in the
@@ -90,7 +90,7 @@ final class Bookkeeping {
     node.agentVersion = hello.agentVersion();
     node.simulated = hello.simulated();
     node.errand = null;
-    node.session = new Session(hello.actions(), null, false, 0);
+    node.session = new Session(hello.actions(), null, false, 0, null);
     node.lastHeard = node.now();
     node.send(
         new CollectorMessage.Welcome(

@@ -7,13 +7,14 @@ import java.util.Optional;
 /**
  * What the policy needs to know of the world beyond one node.
  *
- * @param startedAt when this collector started: no node is blamed for the time before
+ * @param watchedSince when this collector started, or came out of a long stall: no node is blamed
+ *     or trusted for the time before
  * @param storeWorks whether the last write succeeded
  * @param nextId an id that no repair or treatment has had
  */
 public record Circumstances(
     Instant now,
-    Instant startedAt,
+    Instant watchedSince,
     long epoch,
     Duration heartbeat,
     boolean storeWorks,

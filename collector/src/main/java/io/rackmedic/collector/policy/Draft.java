@@ -201,9 +201,9 @@ final class Draft {
                 .toList());
   }
 
-  /** Time while this collector was not running does not count. */
+  /** Time while this collector was not watching does not count. */
   boolean hasPassed(Instant since, Duration wait) {
-    return !Collections.max(List.of(since, around.startedAt())).plus(wait).isAfter(now());
+    return !Collections.max(List.of(since, around.watchedSince())).plus(wait).isAfter(now());
   }
 
   boolean isUp() {
@@ -212,11 +212,31 @@ final class Draft {
 
   /** A report that is current, and from a node that has not fallen quiet since. */
   Optional<NodeReport> freshReport() {
-    return session == null
-            || errand != null
-            || lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now())
+    return session == null || errand != null || isOutOfTouch()
         ? Optional.empty()
         : session.freshReport();
+  }
+
+  /**
+   * What is heard first after a gap may have waited all through it, in the network or in our own
+   * queue, with news behind it. The rest gets a heartbeat's time to follow.
+   */
+  boolean isOutOfTouch() {
+    Instant resumedAt = session == null ? null : session.resumedAt();
+    return hasFallenQuiet()
+        || (resumedAt != null
+            && Duration.between(resumedAt, now()).abs().compareTo(around.heartbeat()) < 0);
+  }
+
+  private boolean hasFallenQuiet() {
+    return lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now());
+  }
+
+  void heard() {
+    if (session != null && hasFallenQuiet()) {
+      session = session.resumed(now());
+    }
+    lastHeard = now();
   }
 
   /** Nothing more is decided until the next one. */

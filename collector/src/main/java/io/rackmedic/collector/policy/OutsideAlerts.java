@@ -147,10 +147,10 @@ final class OutsideAlerts {
     Repair attempt = node.chart == null ? null : node.chart.attempt;
     Instant notBefore =
         attempt == null
-            ? node.around.startedAt()
+            ? node.around.watchedSince()
             : requireNonNull(attempt.resultAt()).plus(node.practice().settle());
     return alert.freshUntil().isAfter(node.now())
         && !alert.heardAt().isBefore(notBefore)
-        && !alert.heardAt().isBefore(node.around.startedAt());
+        && !alert.heardAt().isBefore(node.around.watchedSince());
   }
 }

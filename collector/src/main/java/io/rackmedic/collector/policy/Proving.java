@@ -211,7 +211,7 @@ final class Proving {
           node,
           "probation",
           "it must stay well until "
-              + Collections.max(List.of(chart.since, node.around.startedAt()))
+              + Collections.max(List.of(chart.since, node.around.watchedSince()))
                   .plus(node.practice().probation())
                   .truncatedTo(ChronoUnit.SECONDS),
           false);

@@ -57,6 +57,9 @@ final class Repairs {
 
   /** An operator's harmless repair on a node whose treatment goes on. */
   static void orderBeside(Draft node, Action action, String author) {
+    if (node.isOutOfTouch()) {
+      throw new BadInputException(node.name + " has not been heard steadily. Try again shortly.");
+    }
     if (node.freshReport().isEmpty()) {
       throw new BadInputException("A test is running on " + node.name + ". Wait for its end.");
     }

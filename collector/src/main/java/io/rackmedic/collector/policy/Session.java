@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.node.NodeReport;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,19 +14,28 @@ import org.jspecify.annotations.Nullable;
  * @param report the latest on this connection
  * @param current whether no event has come since that report
  * @param uptimeMillis the node's time since boot when it was last heard
+ * @param resumedAt when it was heard again after it last fell quiet
  */
 public record Session(
-    List<String> actions, @Nullable NodeReport report, boolean current, long uptimeMillis) {
+    List<String> actions,
+    @Nullable NodeReport report,
+    boolean current,
+    long uptimeMillis,
+    @Nullable Instant resumedAt) {
   Session reported(NodeReport latest, long uptime) {
-    return new Session(actions, latest, true, uptime);
+    return new Session(actions, latest, true, uptime, resumedAt);
   }
 
   Session beat(long uptime) {
-    return new Session(actions, report, current, uptime);
+    return new Session(actions, report, current, uptime, resumedAt);
   }
 
   Session overtaken() {
-    return new Session(actions, report, false, uptimeMillis);
+    return new Session(actions, report, false, uptimeMillis, resumedAt);
+  }
+
+  Session resumed(Instant at) {
+    return new Session(actions, report, current, uptimeMillis, at);
   }
 
   /** The report, if it describes the node as it is now, with no action running. */

@@ -18,6 +18,9 @@ final class Testing {
     if (reservation == null) {
       return null;
     }
+    if (node.isOutOfTouch()) {
+      return "it has not been heard steadily";
+    }
     if (node.repair != null || node.freshReport().isEmpty()) {
       return "a repair or a test is still running there";
     }

@@ -139,6 +139,11 @@ final class Rig implements Clock, AutoCloseable {
     }
   }
 
+  /** Lets time pass in which nothing is heard and nothing ticks. */
+  void stall(Duration length) {
+    now = now.plus(length);
+  }
+
   /** Does the work that is queued for the fleet's thread. */
   void settle() {
     while (!thread.isEmpty()) {

@@ -1,0 +1,29 @@
+package io.rackmedic.collector.fleet;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** Since when the fleet has been watched without a break. A long stall counts as a restart. */
+final class Attention {
+  private static final Duration BREAK = Duration.ofSeconds(Watchdog.PATIENCE);
+
+  private Instant since;
+  private Instant last;
+
+  Attention(Instant startedAt) {
+    since = startedAt;
+    last = startedAt;
+  }
+
+  /** Call it at least each second. A clock that is set forward is a break too. */
+  void paidAt(Instant now) {
+    if (!last.plus(BREAK).isAfter(now)) {
+      since = now;
+    }
+    last = now;
+  }
+
+  Instant since() {
+    return since;
+  }
+}

@@ -1,0 +1,81 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment.Phase;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The collector or the network stands still, and then what has piled up is heard all at once. */
+class BacklogTest extends WardTestBase {
+  @ParameterizedTest
+  @ValueSource(ints = {21, 29, 30, 3600})
+  void anOldHeartbeatDoesNotEndAProbationBeforeTheRelapseIsHeard(int stalled) {
+    open(2, AUTO + BRISK);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Phase.PROBATION);
+
+    rig.stall(Duration.ofSeconds(stalled));
+    rig.run(1);
+    n1.has(Patient.XID);
+    seconds(11);
+
+    assertThat(n1.history(HistoryEntry.Type.REPAIR_ENDED).getFirst())
+        .contains("failed: on probation, gpu-xid 119");
+    assertThat(n1.history(HistoryEntry.Type.RETURNED)).isEmpty();
+  }
+
+  @Test
+  void anOldReportOfAFaultThatHasGoneDrainsNothing() {
+    open(2, AUTO + BRISK);
+    rig.stall(Duration.ofSeconds(25));
+    n1.has(Patient.MISMATCH);
+    assertThat(n1.kinds()).containsExactly("driver-mismatch");
+    n1.recover();
+    minutes(1);
+
+    assertThat(rig.history(n1.name)).containsExactly("finding-raised", "finding-cleared");
+  }
+
+  @Test
+  void aFaultThatIsStillThereIsRepairedOneHeartbeatLater() {
+    open(1, AUTO);
+    Rig.Node node = rig.connect("other").report();
+    rig.stall(Duration.ofSeconds(25));
+    node.report(Rig.NO_UVM);
+    seconds(9);
+    assertThat(node.orders()).isEmpty();
+    seconds(1);
+    assertThat(node.orders()).hasSize(1);
+  }
+
+  @Test
+  void aRepairIsNotGivenUpWhileItsResultWaitsToBeHeard() {
+    open(1, AUTO);
+    Rig.Node node = rig.connect("other").report(Rig.NO_UVM);
+    rig.stall(Duration.ofMinutes(15));
+    rig.fleet.tick();
+    node.ran().report();
+    seconds(10);
+
+    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+  }
+
+  @Test
+  void aWellNodeGoesBackAfterAProbationThatWasWatchedWhole() {
+    open(2, AUTO + BRISK);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Phase.PROBATION);
+
+    rig.stall(Duration.ofMinutes(5));
+    seconds(19);
+    assertThat(n1.phase()).isEqualTo(Phase.PROBATION);
+    seconds(5);
+    assertThat(n1.history(HistoryEntry.Type.RETURNED)).hasSize(1);
+  }
+}

@@ -42,7 +42,7 @@ public final class BackupCommand extends StoreCommand {
 
   private static DataSource source(StoreChoice store) {
     if (store.postgres() != null) {
-      if (Files.exists(store.sqliteFile()) && !store.isMoved()) {
+      if (store.hasFleetInSqlite()) {
         throw new BadInputException(
             "The fleet in "
                 + store.data()

@@ -37,7 +37,7 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
       requireNotMoved();
       return Database.open(sqliteFile());
     }
-    if (Files.exists(sqliteFile()) && !isMoved()) {
+    if (hasFleetInSqlite()) {
       throw new BadInputException(
           data
               + " holds a fleet that is not in "
@@ -45,6 +45,10 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
               + ". Run 'rackmedic move-database' first, or give another --data to do without it.");
     }
     return postgres.open();
+  }
+
+  boolean hasFleetInSqlite() {
+    return Files.exists(sqliteFile()) && !isMoved();
   }
 
   /** The file is not read: root may have written it. */

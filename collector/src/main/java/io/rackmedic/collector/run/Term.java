@@ -32,7 +32,6 @@ final class Term implements AutoCloseable {
   private static final Duration PRUNED_EVERY = Duration.ofMinutes(1);
 
   private final Closers closers = new Closers();
-  private final Premises premises;
   private final SqlJournal journal;
   private final SerialWorker fleetThread;
   private final Tokens tokens;
@@ -42,7 +41,6 @@ final class Term implements AutoCloseable {
 
   /** The lease is null on SQLite, where the lock on the data folder keeps other collectors out. */
   Term(Premises premises, @Nullable Lease lease, boolean resetAdminToken) throws IOException {
-    this.premises = premises;
     CollectorConfig config = premises.config();
     Clock clock = premises.clock();
     try {
@@ -58,7 +56,7 @@ final class Term implements AutoCloseable {
       var meters = new Meters();
       fleetThread = closers.worker("fleet");
       Scheduling scheduling =
-          config.scheduler() == null ? null : connect(config.scheduler(), lease);
+          config.scheduler() == null ? null : connect(config.scheduler(), lease, clock);
       fleet =
           new Fleet(
               config.rules(),
@@ -112,8 +110,9 @@ final class Term implements AutoCloseable {
     }
   }
 
-  private Scheduling connect(CollectorConfig.SchedulerChoice choice, @Nullable Lease lease) {
-    Scheduler scheduler = choice.connect().apply(premises.clock());
+  private Scheduling connect(
+      CollectorConfig.SchedulerChoice choice, @Nullable Lease lease, Clock clock) {
+    Scheduler scheduler = choice.connect().apply(clock);
     closers.add(scheduler::close);
     return new Scheduling(
         lease == null ? scheduler : new Leased(scheduler, lease),

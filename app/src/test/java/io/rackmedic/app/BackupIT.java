@@ -58,6 +58,7 @@ class BackupIT extends ClusterTestBase {
       Files.writeString(cluster.token(Role.ADMIN), admin);
       collector = cluster.startCollector("");
       assertIsBack();
+      assertThat(cluster.client("status").out()).contains("Automation is stopped, since");
 
       String shared = postgres.settings(postgres.port(), postgres.createDatabase(""));
       Path settings =

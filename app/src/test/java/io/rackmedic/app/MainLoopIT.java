@@ -47,7 +47,9 @@ class MainLoopIT extends ClusterTestBase {
         .contains(
             "$ mknod -m 666 /dev/nvidia-uvm c " + tree.uvmMajor() + " 0",
             "confirmed by fresh readings");
-    assertThat(cluster.client("status").out()).containsPattern("gpu01 +healthy +up +2 +2/2");
+    assertThat(cluster.client("status").out())
+        .containsPattern("gpu01 +healthy +up +2 +2/2")
+        .doesNotContain("Automation");
 
     prometheus.awaitValue("sum(rackmedic_repairs_total{outcome='repaired'})", "1");
     prometheus.awaitValue(

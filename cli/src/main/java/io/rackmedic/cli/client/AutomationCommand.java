@@ -49,18 +49,7 @@ public final class AutomationCommand extends ClientCommand {
                 "automation",
                 new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason),
                 Switch.class);
-    output.print(
-        state,
-        terminal ->
-            terminal.line(
-                "Automation is "
-                    + (state.stopped() ? "stopped" : "running")
-                    + (state.since() == null
-                        ? ""
-                        : ", since " + FleetText.time(state.since()) + " by " + state.author())
-                    + (state.reason() == null || state.reason().isEmpty()
-                        ? "."
-                        : ": " + state.reason())));
+    output.print(state, terminal -> terminal.line(FleetText.automation(state)));
     return 0;
   }
 }

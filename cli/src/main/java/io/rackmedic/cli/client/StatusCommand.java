@@ -9,6 +9,7 @@ import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
@@ -43,7 +44,7 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
     if (watch) {
       watch(page);
     }
-    return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, text));
+    return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, automation(), text));
   }
 
   private NodeView.Page look() {
@@ -51,12 +52,17 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
         nodes == null ? "nodes" : "nodes?nodes=" + ApiClient.encode(nodes), NodeView.Page.class);
   }
 
-  private void tell(NodeView.Page page, FleetText text) {
+  private Switch automation() {
+    return api.get("automation", Switch.class);
+  }
+
+  private void tell(NodeView.Page page, Switch automation, FleetText text) {
     if (nodes != null && page.nodes().size() == 1) {
       text.node(page.nodes().getFirst());
     } else {
       text.fleet(page.nodes());
     }
+    text.warnIfStopped(automation);
   }
 
   /** It outlasts a restart of the collector, and shows nothing stale meanwhile. */
@@ -80,6 +86,7 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
   }
 
   private Consumer<Terminal> viewOf(NodeView.Page page) {
-    return terminal -> tell(page, new FleetText(terminal, Clock.SYSTEM.now()));
+    Switch automation = automation();
+    return terminal -> tell(page, automation, new FleetText(terminal, Clock.SYSTEM.now()));
   }
 }

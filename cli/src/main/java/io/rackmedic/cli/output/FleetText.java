@@ -10,6 +10,7 @@ import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.SuccessRate;
+import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
@@ -50,6 +51,20 @@ public final class FleetText {
 
   public static String time(Instant at) {
     return TIME.format(at);
+  }
+
+  public static String automation(Switch state) {
+    return "Automation is "
+        + (state.stopped() ? "stopped" : "running")
+        + (state.since() == null ? "" : ", since " + time(state.since()) + " by " + state.author())
+        + (state.reason() == null || state.reason().isEmpty() ? "." : ": " + state.reason());
+  }
+
+  public void warnIfStopped(Switch state) {
+    if (state.stopped()) {
+      terminal.line("");
+      terminal.paragraph(new Span("stopped", Tone.WARNING), NodeText.MARGIN, automation(state));
+    }
   }
 
   public void fleet(List<NodeView> nodes) {

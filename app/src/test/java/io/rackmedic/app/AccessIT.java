@@ -10,6 +10,7 @@ import io.rackmedic.agent.command.AgentCommand;
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
+import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Requests;
@@ -32,6 +33,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -259,6 +261,43 @@ class AccessIT extends ClusterTestBase {
             connect("gpu01", old, new JoinToken(Secrets.generate(), joinToken().authorityPin()))
                 .reasonClosed())
         .contains("refused");
+  }
+
+  @Tag("full")
+  @Test
+  void anAgentThatAsksForANewCredentialTooSoonGetsItLater() throws Exception {
+    Tree tree = tree("gpu01", 1, 1);
+    cluster.startCollector("diskless: gpu01\nsilence: 3s");
+    assertThat(connect("gpu01", Secrets.generate(), joinToken()).says(HELLO).reasonClosed())
+        .contains("nothing was heard");
+    connect("gpu01", Secrets.generate(), joinToken()).says().connection.close();
+
+    cluster.startAgent("gpu01", tree, Map.of()).awaitOutput("new credential only just now");
+    cluster.awaitUp("gpu01");
+  }
+
+  @Tag("full")
+  @Test
+  void aFullCollectorRefusesANewNodeClearlyUntilThereIsRoom() throws Exception {
+    cluster.startCollector("").kill();
+    try (var store = Database.open(cluster.data().resolve(Database.FILE)).getConnection();
+        var fill = store.createStatement()) {
+      // With the two first tokens, there is room for one node.
+      fill.executeUpdate(
+          """
+          WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 99997)
+          INSERT INTO tokens (role, name, hash, created_at) SELECT 'node', 'n' || n, n, 0 FROM numbers
+          """);
+    }
+    cluster.startCollector("");
+    cluster.startAgent("last", tree("last", 1, 1), Map.of());
+    cluster.awaitUp("last");
+
+    cluster
+        .startAgent("extra", tree("extra", 1, 1), Map.of())
+        .awaitOutput("this collector has its limit of 100000 nodes and tokens");
+    cluster.client("token", "revoke", "node", "n1").succeeded();
+    cluster.awaitUp("extra");
   }
 
   @Test

@@ -108,8 +108,8 @@ final class Monitoring implements AutoCloseable {
     return alerts.get(0);
   }
 
-  /** Hands Alertmanager an alert, and returns whether it is inhibited. */
-  boolean inhibits(String name, String node) throws Exception {
+  /** Hands Alertmanager an alert with this label, and returns whether it is inhibited. */
+  boolean inhibits(String name, String label, String value) throws Exception {
     String url = "http://" + alertmanager;
     Program.run(
             Path.of("target"),
@@ -120,7 +120,7 @@ final class Monitoring implements AutoCloseable {
             name,
             "severity=warning",
             "cluster=test",
-            "node=" + node)
+            label + "=" + value)
         .succeeded();
     return !Json.read(
             Cluster.fetch(
@@ -128,8 +128,10 @@ final class Monitoring implements AutoCloseable {
                     url
                         + "/api/v2/alerts?filter=alertname=%22"
                         + name
-                        + "%22&filter=node=%22"
-                        + node
+                        + "%22&filter="
+                        + label
+                        + "=%22"
+                        + value
                         + "%22",
                     "",
                     "")

@@ -76,8 +76,11 @@ class PagingIT extends ClusterTestBase {
           .startsWith("Broken: ports down or flapping on 40 nodes that share switch leaf7 (0x7).");
       assertThat(cluster.repairs()).extracting(Repair::node).containsExactly("real", "gpu041");
       assertThat(monitoring.notifications("tickets")).isEmpty();
-      assertThat(monitoring.inhibits("RackmedicNodeUnseen", "real")).isTrue();
-      assertThat(monitoring.inhibits("RackmedicNodeUnseen", "gpu041")).isFalse();
+      assertThat(monitoring.inhibits("RackmedicNodeUnseen", "node", "real")).isTrue();
+      assertThat(monitoring.inhibits("RackmedicNodeUnseen", "node", "gpu041")).isFalse();
+      assertThat(monitoring.inhibits("RackmedicFindingsStale", "instance", "hung")).isFalse();
+      assertThat(monitoring.inhibits("RackmedicStoreDown", "instance", "hung")).isTrue();
+      assertThat(monitoring.inhibits("RackmedicStoreDown", "instance", "other")).isFalse();
     }
   }
 

@@ -147,6 +147,10 @@ final class Patient {
     crash();
   }
 
+  List<CollectorMessage> told() {
+    return link.told;
+  }
+
   boolean isConnected() {
     return link != null;
   }

@@ -8,6 +8,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.node.Hold;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,22 @@ class WaitingOrdersTest extends WardTestBase {
     stopAndMendTheDisk();
     assertThat(n1.ordered).isEmpty();
     assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED);
+  }
+
+  @Test
+  void aTestThatIsCalledOffBeforeItsOrderHasLeftIsCalledOffAfterItToo() {
+    open(2, AUTO + BRISK);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    runUntilTheDiskFillsAt(HistoryEntry.Type.TEST_STARTED);
+    rig.fleet.hearOf(n1.name, new Input.Held(new Hold("admin", "", rig.now().plusSeconds(3600))));
+    seconds(2);
+    rig.diskFull = false;
+    seconds(1);
+
+    assertThat(n1.told())
+        .map(Object::getClass)
+        .map(Class::getSimpleName)
+        .containsSubsequence("Cancel", "Order", "Cancel");
   }
 
   @Test

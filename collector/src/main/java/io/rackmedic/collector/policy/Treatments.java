@@ -9,7 +9,6 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.Wait;
-import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -78,8 +77,8 @@ final class Treatments {
           ? clear(node)
           : waits(node, "repair", node.repair.action().title() + " is running", false);
     }
-    if (Wishes.isGivenBackUnseen(node)) {
-      return returning(node, chart);
+    if (Returning.isUnseen(node)) {
+      return Returning.advance(node, chart);
     }
     if (node.freshReport().isEmpty()) {
       return !node.isUp() && silent(node);
@@ -95,7 +94,7 @@ final class Treatments {
               : Proving.judgeReadings(node, chart, chart.attempt);
       case TESTING -> Proving.test(node, chart);
       case PROBATION -> Proving.probation(node, chart);
-      case RETURNING -> returning(node, chart);
+      case RETURNING -> Returning.advance(node, chart);
       case GIVEN_UP ->
           Verification.stillOpen(node, chart).findAny().isEmpty()
               ? close(node, "the fault has cleared")
@@ -224,43 +223,6 @@ final class Treatments {
     return true;
   }
 
-  private static boolean returning(Draft node, Chart chart) {
-    Observation seen = node.observation;
-    boolean released =
-        node.around.fleet().scheduler() == Circumstances.Link.NONE
-            || (seen != null
-                && seen.claim().equals(chart.returnClaim())
-                && !seen.standing().drainedByUs());
-    if (released) {
-      noteEnd(
-          node,
-          chart,
-          HistoryEntry.Type.RETURNED,
-          node.foreignHand()
-                  .map(hand -> "our drain is over; someone else's stays: " + hand)
-                  .orElse("it is back in service")
-              + ", after "
-              + Durations.format(Duration.between(chart.openedAt, node.now())));
-      node.chart = null;
-      return false;
-    }
-    if (Pauses.isReturnHalted(node, chart)) {
-      return waits(
-          node,
-          (node.anyHold().isPresent() ? Guard.HOLD : Guard.STOPPED).word(),
-          "its return was halted by a hold or a stop",
-          false);
-    }
-    Optional<String> foreign = node.foreignHand();
-    return foreign.isPresent()
-        ? waits(node, Guard.FOREIGN_HOLD.word(), foreign.get(), false)
-        : waits(
-            node,
-            "returning",
-            Idleness.schedulerTrouble(node).orElse("the scheduler is taking it back"),
-            isOverdue(node));
-  }
-
   static boolean quarantine(Draft node, Chart chart, String why) {
     noteEnd(
         node,
@@ -274,7 +236,7 @@ final class Treatments {
   }
 
   /** An operator's order says nothing about how long healing takes. */
-  private static void noteEnd(Draft node, Chart chart, HistoryEntry.Type type, String summary) {
+  static void noteEnd(Draft node, Chart chart, HistoryEntry.Type type, String summary) {
     HistoryEntry entry = HistoryEntry.note(node.name, node.now(), type, summary);
     node.remember(
         chart.drains && chart.orderedBy == null

@@ -47,11 +47,14 @@ final class Wishes {
     }
     // The prolog fails for as long as the node believes that it is drained, or is still at work.
     boolean ready =
-        isGivenBackUnseen(node)
+        Returning.isUnseen(node)
             || node.freshReport().filter(report -> report.users() == null).isPresent();
     if (chart != null && chart.keepsNodeOut()) {
       boolean free =
-          ready && chart.phase == Treatment.Phase.RETURNING && !Pauses.isReturnHalted(node, chart);
+          ready
+              && chart.phase == Treatment.Phase.RETURNING
+              && !Pauses.isReturnHalted(node, chart)
+              && !Returning.hasFailedSince(node, chart);
       return new Wish(
           free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
           chart.returnClaim(),
@@ -83,14 +86,6 @@ final class Wishes {
     return chart.orderedBy != null
         || (node.automationFor(chart) != Automation.OBSERVE
             && (chart.isApproved() || SharedCauses.covering(node).isEmpty()));
-  }
-
-  /** A silent agent's verdict lapses by itself. */
-  static boolean isGivenBackUnseen(Draft node) {
-    return !node.isUp()
-        && node.chart != null
-        && node.chart.phase == Treatment.Phase.RETURNING
-        && node.chart.orderedBy != null;
   }
 
   /**

@@ -90,11 +90,7 @@ class RestraintTest extends WardTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aLaterHoldOrStopHaltsAReturn(boolean hold) {
-    open(1, AUTO + BRISK);
-    queue.refusesReleases = true;
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
-    until(n1, Treatment.Phase.RETURNING);
-    seconds(2);
+    untilItsReleaseIsRefused();
     if (hold) {
       command(n1, new Input.Held(Hold.of("ada", "keep it out", "1h", rig.now())));
     } else {
@@ -105,6 +101,41 @@ class RestraintTest extends WardTestBase {
     assertThat(queue.drains).containsKey("n1");
     command(n1, new Input.Released("ada"));
     rig.fleet.setAutomation(false, "ada", "");
+    untilBack(n1);
+    assertThat(queue.drains).isEmpty();
+  }
+
+  private void untilItsReleaseIsRefused() {
+    open(1, AUTO + BRISK);
+    queue.refusesReleases = true;
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Treatment.Phase.RETURNING);
+    seconds(2);
+  }
+
+  @Test
+  void aFaultThatComesBeforeTheReleaseIsTreatedUnderTheSameDrain() {
+    untilItsReleaseIsRefused();
+    n1.curedBy(ActionType.RELOAD_GPU_DRIVER).has(Patient.MISMATCH);
+    queue.refusesReleases = false;
+    minutes(2);
+
+    assertThat(n1.repairs()).containsExactly("reset-gpu", "reload-gpu-driver");
+    assertThat(rig.history(n1.name)).containsOnlyOnce("draining", "returned").endsWith("returned");
+    assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
+  void aFailedFaultWithNoLadderHaltsAReturnUntilItClears() {
+    untilItsReleaseIsRefused();
+    n1.has(Rig.NO_UVM);
+    queue.refusesReleases = false;
+    minutes(1);
+    assertThat(queue.drains).containsKey("n1");
+    assertThat(n1.guard()).isEqualTo("unwell");
+    assertThat(n1.repairs()).contains("make-device-nodes");
+
+    n1.recover();
     untilBack(n1);
     assertThat(queue.drains).isEmpty();
   }

@@ -76,7 +76,8 @@ public record Treatment(
                 || other == QUARANTINED
                 || other == GIVEN_UP;
         case REPAIRING, TESTING, PROBATION -> other != PROPOSED && other != this;
-        case RETURNING, QUARANTINED, GIVEN_UP -> false;
+        case RETURNING -> other == DRAINING;
+        case QUARANTINED, GIVEN_UP -> false;
       };
     }
   }

@@ -1,0 +1,79 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Durations;
+import java.time.Duration;
+import java.util.Optional;
+
+/** From the decision to give a node back until the scheduler has taken it. */
+final class Returning {
+  private Returning() {}
+
+  static boolean advance(Draft node, Chart chart) {
+    Observation seen = node.observation;
+    boolean isCurrent = seen != null && seen.claim().equals(chart.returnClaim());
+    if (node.around.fleet().scheduler() == Circumstances.Link.NONE
+        || (seen != null && isCurrent && !seen.standing().drainedByUs())) {
+      return end(node, chart);
+    }
+    if (Pauses.isReturnHalted(node, chart)) {
+      return Treatments.waits(
+          node,
+          (node.anyHold().isPresent() ? Guard.HOLD : Guard.STOPPED).word(),
+          "its return was halted by a hold or a stop",
+          false);
+    }
+    if (hasFailedSince(node, chart)) {
+      // A look from before the return would pass for a drain that has held, release or no release.
+      Optional<Planner.Diagnosis> next = Treatments.nextUnderThisDrain(node).filter(_ -> isCurrent);
+      if (next.isPresent()) {
+        return Treatments.turnTo(node, chart, next.get());
+      }
+      if (Treatments.isObjected(node, Move.in(node, chart, Move.Kind.RETURN, null))) {
+        return false;
+      }
+    }
+    Optional<String> foreign = node.foreignHand();
+    return foreign.isPresent()
+        ? Treatments.waits(node, Guard.FOREIGN_HOLD.word(), foreign.get(), false)
+        : Treatments.waits(
+            node,
+            "returning",
+            Idleness.schedulerTrouble(node).orElse("the scheduler is taking it back"),
+            Treatments.isOverdue(node));
+  }
+
+  /** Whether jobs would fail on it for a fault that came after its return was decided for it. */
+  static boolean hasFailedSince(Draft node, Chart chart) {
+    return chart.orderedBy == null
+        && node.faults()
+            .filter(fault -> fault.severity() == Severity.FAILED)
+            .filter(fault -> !node.rejected.contains(fault.title()))
+            .anyMatch(fault ->
+                !node.onsets.getOrDefault(fault.title(), chart.since).isBefore(chart.since));
+  }
+
+  /** An operator gives it back while its agent is silent, whose verdict lapses by itself. */
+  static boolean isUnseen(Draft node) {
+    return !node.isUp()
+        && node.chart != null
+        && node.chart.phase == Phase.RETURNING
+        && node.chart.orderedBy != null;
+  }
+
+  private static boolean end(Draft node, Chart chart) {
+    Treatments.noteEnd(
+        node,
+        chart,
+        HistoryEntry.Type.RETURNED,
+        node.foreignHand()
+                .map(hand -> "our drain is over; someone else's stays: " + hand)
+                .orElse("it is back in service")
+            + ", after "
+            + Durations.format(Duration.between(chart.openedAt, node.now())));
+    node.chart = null;
+    return false;
+  }
+}

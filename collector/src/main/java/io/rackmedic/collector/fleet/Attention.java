@@ -15,15 +15,12 @@ final class Attention {
     last = startedAt;
   }
 
-  /** Call it at least each second. A clock that is set forward is a break too. */
-  void paidAt(Instant now) {
-    if (!last.plus(BREAK).isAfter(now)) {
+  /** Ask at least each second. A clock that is set forward, or back again, is a break too. */
+  Instant unbrokenSince(Instant now) {
+    if (!last.plus(BREAK).isAfter(now) || now.isBefore(since)) {
       since = now;
     }
     last = now;
-  }
-
-  Instant since() {
     return since;
   }
 }

@@ -110,11 +110,10 @@ public final class Fleet {
             .map(given -> new Reconciler(given.scheduler(), given.lane(), new SchedulerNews()));
     var access = new Access();
     this.census = new Census(access, policy.site());
-    this.incidents = new Incidents(access, policy, rules.incidents(), epoch);
     this.trials = new Trials(access, rules.tests(), epoch);
     journal.repairsSince(startedAt.minus(Limits.DISRUPTION_WINDOW)).forEach(tally::count);
     journal.nodes().forEach(this::keep);
-    incidents.begin();
+    this.incidents = new Incidents(access, policy, rules.incidents(), epoch);
     showTally();
     nodes
         .values()
@@ -277,7 +276,6 @@ public final class Fleet {
 
   /** Call it each second. */
   public void tick() {
-    attention.paidAt(clock.now());
     incidents.tick();
     nodes.values().stream()
         .filter(NodeState::awaitsTime)
@@ -330,9 +328,14 @@ public final class Fleet {
 
   private Circumstances circumstances() {
     Instant now = clock.now();
-    attention.paidAt(now);
     return new Circumstances(
-        now, attention.since(), epoch, heartbeat, board.storeWorks(), epoch + "-" + ++steps, tally);
+        now,
+        attention.unbrokenSince(now),
+        epoch,
+        heartbeat,
+        board.storeWorks(),
+        epoch + "-" + ++steps,
+        tally);
   }
 
   private void apply(String name, Input input) {
@@ -490,6 +493,11 @@ public final class Fleet {
     @Override
     public Instant now() {
       return clock.now();
+    }
+
+    @Override
+    public Instant watchedSince() {
+      return attention.unbrokenSince(clock.now());
     }
   }
 

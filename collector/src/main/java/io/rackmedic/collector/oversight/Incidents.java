@@ -51,9 +51,6 @@ public final class Incidents {
   /** After that, a lone fault is no part of an incident that is as wide as a rack or a driver. */
   private static final int WINDOWS_TO_JOIN = 15;
 
-  /** After a longer absence of ours, there is no telling when a node went quiet. */
-  private static final int WINDOWS_OF_A_RESTART = 15;
-
   /**
    * The site's say.
    *
@@ -73,30 +70,18 @@ public final class Incidents {
   private final Rules rules;
   private final Groups groups;
   private final String idPrefix;
-  private final Instant startedAt;
+  private final Comeback comeback;
   private final Map<String, Instant> calmSince = new HashMap<>();
   private long opened;
-  private long unheardSinceStart = Long.MAX_VALUE;
-  private Instant lastReturnAt;
-  private Instant lastHeardBeforeStart = Instant.EPOCH;
 
+  /** The stored nodes must be there, and none may have connected. */
   public Incidents(Nodes nodes, Policy policy, Rules rules, long epoch) {
     this.nodes = nodes;
     this.policy = policy;
     this.rules = rules;
     this.groups = new Groups(policy.site(), rules.labels());
     this.idPrefix = epoch + "-i";
-    this.startedAt = nodes.now();
-    this.lastReturnAt = startedAt;
-  }
-
-  /** Call it once the stored nodes are there, and before any has connected. */
-  public void begin() {
-    lastHeardBeforeStart =
-        nodes.all().stream()
-            .map(NodeState::lastHeard)
-            .max(Comparator.naturalOrder())
-            .orElse(Instant.EPOCH);
+    this.comeback = new Comeback(nodes, rules.window());
   }
 
   public void tick() {
@@ -108,7 +93,7 @@ public final class Incidents {
                     || !node.stored().past().onsets().isEmpty())
             .sorted(Comparator.comparing(NodeState::name))
             .toList();
-    noteReturns(concerned);
+    comeback.follow(concerned);
     var members = new TreeMap<String, List<NodeState>>();
     concerned.forEach(node ->
         Optional.ofNullable(node.stored().past().incident())
@@ -120,19 +105,6 @@ public final class Incidents {
         .forEach(this::gather);
     calmSince.keySet().retainAll(members.keySet());
     members.forEach((id, its) -> closeIfCalm(id, its, symptoms));
-  }
-
-  /** A large fleet takes a while to come back after a start of ours. */
-  private void noteReturns(List<NodeState> concerned) {
-    long unheard = concerned.stream().filter(this::isUnheardSinceStart).count();
-    if (unheard < unheardSinceStart && unheardSinceStart != Long.MAX_VALUE) {
-      lastReturnAt = nodes.now();
-    }
-    unheardSinceStart = unheard;
-  }
-
-  private boolean isUnheardSinceStart(NodeState node) {
-    return !node.lastHeard().isAfter(startedAt);
   }
 
   private Stream<Symptom> symptoms(NodeState node) {
@@ -158,24 +130,18 @@ public final class Incidents {
                     SharedCauses.symptomOf(fault),
                     past.onsets().getOrDefault(fault.title(), Instant.EPOCH),
                     groups.of(node, fault)));
-    // After a start of ours every node is silent for a while, and that is not their doing.
+    // After our start or stall every node is silent for a while, and that is not their doing.
     Duration patience = rules.window().dividedBy(2);
     boolean silent =
         !node.isUp()
             && node.passing().away() == null
             && ((!isWithin(node.lastHeard(), patience)
-                    && !(isUnheardSinceStart(node) && isWithin(lastReturnAt, patience)))
+                    && !(comeback.isUnheard(node) && isWithin(comeback.lastReturnAt(), patience)))
                 || (past.incident() != null && past.incident().symptom().equals(SILENCE)));
-    // One that went quiet about when we did could not be missed until the others were back.
-    boolean wentWithUs =
-        isUnheardSinceStart(node)
-            && lastHeardBeforeStart
-                .plus(rules.window().multipliedBy(WINDOWS_OF_A_RESTART))
-                .isAfter(startedAt)
-            && node.lastHeard().plus(rules.window()).plus(patience).isAfter(lastHeardBeforeStart);
     Instant due =
         past.leftAt() == null
-            ? (wentWithUs ? lastReturnAt : node.lastHeard()).plus(patience)
+            ? (comeback.wentWithUs(node, patience) ? comeback.lastReturnAt() : node.lastHeard())
+                .plus(patience)
             : past.leftAt().plus(policy.practice().away());
     return silent
         ? Stream.concat(

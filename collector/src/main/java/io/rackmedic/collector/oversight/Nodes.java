@@ -22,4 +22,7 @@ public interface Nodes {
   void apply(String name, Input input);
 
   Instant now();
+
+  /** When this collector started, or came out of a long stall. */
+  Instant watchedSince();
 }

@@ -117,7 +117,8 @@ final class Draft {
     bootUnexplained = past.bootUnexplained();
     localHold = past.localHold();
     lastHeard = state.lastHeard();
-    session = state.session();
+    Session link = state.session();
+    session = link == null ? null : link.asOf(around.now(), around.heartbeat());
     repair = state.repair();
     Passing passing = state.passing();
     reservation = passing.reservation();
@@ -222,14 +223,12 @@ final class Draft {
    * queue, with news behind it. The rest gets a heartbeat's time to follow.
    */
   boolean isOutOfTouch() {
-    Instant resumedAt = session == null ? null : session.resumedAt();
-    return hasFallenQuiet()
-        || (resumedAt != null
-            && Duration.between(resumedAt, now()).abs().compareTo(around.heartbeat()) < 0);
+    return hasFallenQuiet() || (session != null && session.isCatchingUp());
   }
 
   private boolean hasFallenQuiet() {
-    return lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now());
+    return lastHeard.isBefore(around.watchedSince())
+        || lastHeard.plus(around.heartbeat().multipliedBy(2)).isBefore(now());
   }
 
   void heard() {

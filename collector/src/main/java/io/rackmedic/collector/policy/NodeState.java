@@ -55,6 +55,7 @@ public record NodeState(
         || !waiting.isEmpty()
         || treatment() != null
         || reservation() != null
+        || (session != null && session.isCatchingUp())
         || (!isUp()
             && stored.past().leftAt() != null
             && (passing.away() != null || passing.wish().equals(Wish.UNDECIDED)));

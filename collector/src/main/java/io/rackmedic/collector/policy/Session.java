@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.node.NodeReport;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param report the latest on this connection
  * @param current whether no event has come since that report
  * @param uptimeMillis the node's time since boot when it was last heard
- * @param resumedAt when it was heard again after it last fell quiet
+ * @param resumedAt when it was heard again after falling quiet, until it has caught up
  */
 public record Session(
     List<String> actions,
@@ -36,6 +37,16 @@ public record Session(
 
   Session resumed(Instant at) {
     return new Session(actions, report, current, uptimeMillis, at);
+  }
+
+  Session asOf(Instant now, Duration timeToCatchUp) {
+    return resumedAt != null && Duration.between(resumedAt, now).abs().compareTo(timeToCatchUp) >= 0
+        ? new Session(actions, report, current, uptimeMillis, null)
+        : this;
+  }
+
+  boolean isCatchingUp() {
+    return resumedAt != null;
   }
 
   /** The report, if it describes the node as it is now, with no action running. */

@@ -11,6 +11,7 @@ import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -66,8 +67,9 @@ final class Errand {
 
   void advance(Nodes fleet, Supplier<String> nextId, String why) {
     boolean begun = !orderIds.isEmpty();
+    Instant from = Collections.max(List.of(since, fleet.watchedSince()));
     boolean late =
-        Duration.between(since, fleet.now()).compareTo(begun ? deadline : GETTING_READY) > 0;
+        Duration.between(from, fleet.now()).compareTo(begun ? deadline : GETTING_READY) > 0;
     for (String name : nodes()) {
       NodeState node = fleet.find(name).orElseThrow();
       Optional<String> unready =

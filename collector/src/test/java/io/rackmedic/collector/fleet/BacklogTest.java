@@ -2,6 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
@@ -64,6 +65,60 @@ class BacklogTest extends WardTestBase {
     seconds(10);
 
     assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+  }
+
+  @Test
+  void aStallThatIsShorterThanTwoSlowHeartbeatsStillCounts() {
+    rig.heartbeat = Duration.ofSeconds(100);
+    open(1, AUTO);
+    Rig.Node node = rig.connect("other").report();
+    rig.stall(Duration.ofSeconds(40));
+    node.report(Rig.NO_UVM);
+    seconds(99);
+    assertThat(node.orders()).isEmpty();
+    seconds(1);
+    assertThat(node.orders()).hasSize(1);
+  }
+
+  @Test
+  void aNodeWhoseEveryHeartbeatIsLateIsStillRepaired() {
+    open(1, AUTO);
+    Rig.Node node = rig.connect("other").report();
+    node.goQuiet();
+    seconds(25);
+    node.report(Rig.NO_UVM);
+    seconds(10);
+    assertThat(node.orders()).hasSize(1);
+  }
+
+  @Test
+  void aTestIsNotGivenUpWhileItsResultWaitsToBeHeard() {
+    open(2, AUTO + BRISK);
+    n1.effects.put(
+        ActionType.TEST_GPUS,
+        () -> {
+          n1.effects.remove(ActionType.TEST_GPUS);
+          rig.stall(Duration.ofHours(9));
+          rig.fleet.tick();
+        });
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    untilBack(n1);
+
+    assertThat(n1.ordered)
+        .extracting(Action::type)
+        .containsExactly(ActionType.RESET_GPU, ActionType.TEST_GPUS);
+  }
+
+  @Test
+  void aClockThatIsSetForwardAndBackHoldsNothingUp() {
+    open(2, AUTO + BRISK);
+    rig.stall(Duration.ofDays(1));
+    rig.fleet.tick();
+    rig.stall(Duration.ofDays(-1));
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    minutes(2);
+
+    assertThat(n1.history(HistoryEntry.Type.RETURNED)).hasSize(1);
   }
 
   @Test

@@ -284,6 +284,39 @@ class IncidentsTest extends WardTestBase {
     }
   }
 
+  /** The agents have hung up meanwhile, and their last heartbeats may still be read. */
+  private void pauseForMinutes(boolean readsBacklog) {
+    rig.stall(Duration.ofMinutes(2));
+    if (readsBacklog) {
+      seconds(2);
+    }
+    patients.values().stream().filter(Patient::isConnected).forEach(Patient::crash);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFleetThatIsSlowToComeBackAfterOurPauseIsNoIncident(boolean readsBacklog) {
+    open(12, RACKS);
+    pauseForMinutes(readsBacklog);
+
+    for (Patient node : nodes(1, 12)) {
+      seconds(40);
+      assertThat(incidents()).isEmpty();
+      node.connect();
+    }
+  }
+
+  @Test
+  void aRackThatDiesDuringOurPauseIsAnIncidentOnceTheOthersAreBack() {
+    open(12, RACKS);
+    pauseForMinutes(false);
+    seconds(5);
+    nodes(5, 12).forEach(Patient::connect);
+    minutes(2);
+
+    assertOneIncident("rack a", nodes(1, 4));
+  }
+
   @ParameterizedTest
   @CsvSource({"55, 8", "0, 16"})
   void aRackThatDiesAboutARestartIsAnIncidentOnceTheOthersAreBack(int before, int betweenReturns) {

@@ -76,6 +76,7 @@ final class Rig implements Clock, AutoCloseable {
   HistoryEntry.Type fillsAt;
 
   long uptimeMillis = 3_600_000;
+  Duration heartbeat = Duration.ofSeconds(10);
 
   private final Deque<Runnable> thread = new ArrayDeque<>();
   private final List<Node> connected = new ArrayList<>();
@@ -125,7 +126,7 @@ final class Rig implements Clock, AutoCloseable {
                 : new Scheduling(scheduler, thread::add, Duration.ofSeconds(1)),
             this,
             thread::add,
-            Duration.ofSeconds(10),
+            heartbeat,
             _ -> {});
     return this;
   }

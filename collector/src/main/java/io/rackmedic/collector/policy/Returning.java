@@ -2,10 +2,12 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** From the decision to give a node back until the scheduler has taken it. */
 final class Returning {
@@ -25,7 +27,7 @@ final class Returning {
           "its return was halted by a hold or a stop",
           false);
     }
-    if (hasFailedSince(node, chart)) {
+    if (isUnfit(node, chart)) {
       // A look from before the return would pass for a drain that has held, release or no release.
       Optional<Planner.Diagnosis> next = Treatments.nextUnderThisDrain(node).filter(_ -> isCurrent);
       if (next.isPresent()) {
@@ -45,14 +47,14 @@ final class Returning {
             Treatments.isOverdue(node));
   }
 
-  /** Whether jobs would fail on it for a fault that came after its return was decided for it. */
-  static boolean hasFailedSince(Draft node, Chart chart) {
+  /** Whether jobs would fail on it, and no operator has asked for it back. */
+  static boolean isUnfit(Draft node, Chart chart) {
+    Predicate<Finding> declined = fault -> node.rejected.contains(fault.title());
     return chart.orderedBy == null
+        && node.faults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
         && node.faults()
-            .filter(fault -> fault.severity() == Severity.FAILED)
-            .filter(fault -> !node.rejected.contains(fault.title()))
-            .anyMatch(fault ->
-                !node.onsets.getOrDefault(fault.title(), chart.since).isBefore(chart.since));
+            .filter(declined.negate())
+            .anyMatch(fault -> fault.severity() == Severity.FAILED);
   }
 
   /** An operator gives it back while its agent is silent, whose verdict lapses by itself. */

@@ -54,7 +54,7 @@ final class Wishes {
           ready
               && chart.phase == Treatment.Phase.RETURNING
               && !Pauses.isReturnHalted(node, chart)
-              && !Returning.hasFailedSince(node, chart);
+              && !Returning.isUnfit(node, chart);
       return new Wish(
           free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
           chart.returnClaim(),

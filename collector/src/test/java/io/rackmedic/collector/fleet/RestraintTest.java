@@ -9,6 +9,8 @@ import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
 import java.util.List;
 import java.util.stream.Stream;
@@ -138,6 +140,42 @@ class RestraintTest extends WardTestBase {
     n1.recover();
     untilBack(n1);
     assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
+  void aLesserFaultThatTurnsIntoAFailureHaltsAReturn() {
+    open(1, AUTO + BRISK);
+    queue.refusesReleases = true;
+    n1.has(probeFailure(Severity.DEGRADED), Patient.XID);
+    n1.effects.put(ActionType.RESET_GPU, () -> n1.findings.remove(Patient.XID));
+    until(n1, Treatment.Phase.RETURNING);
+    seconds(2);
+    n1.findings.clear();
+    n1.has(probeFailure(Severity.FAILED));
+    queue.refusesReleases = false;
+    minutes(1);
+
+    assertThat(queue.drains).containsKey("n1");
+    assertThat(n1.guard()).isEqualTo("unwell");
+  }
+
+  @Test
+  void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
+    open(1, AUTO + BRISK);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    n1.has(Patient.XID, probeFailure(Severity.FAILED));
+    until(n1, Treatment.Phase.DRAINING);
+    seconds(5);
+    assertThat(queue.drains).containsKey("n1");
+    command(n1, new Input.Rejected("bob"));
+    seconds(5);
+
+    assertThat(queue.drains).isEmpty();
+  }
+
+  private static Finding probeFailure(Severity severity) {
+    return new Finding("probe-failed", severity, "scratch", null, "no space", "Look.", "probes");
   }
 
   @Test

@@ -5,7 +5,8 @@ import java.time.Instant;
 
 /** Since when the fleet has been watched without a break. A long stall counts as a restart. */
 final class Attention {
-  private static final Duration BREAK = Duration.ofSeconds(Watchdog.PATIENCE);
+  /** From two heartbeats on, the first agents hang up. */
+  private static final Duration BREAK = Duration.ofSeconds(20);
 
   private Instant since;
   private Instant last;

@@ -43,7 +43,10 @@ final class Comeback {
     Instant since = nodes.watchedSince();
     if (!since.equals(watchedSince)) {
       watchedSince = since;
-      leftAt = lastLookAt;
+      // A stall before the fleet was back from the last one belongs to the same absence.
+      if (!lastReturnAt.plus(window).isAfter(lastLookAt) || !wasBrief()) {
+        leftAt = lastLookAt;
+      }
       backAt = since.plus(BACKLOG);
       lastReturnAt = since;
     }
@@ -68,7 +71,11 @@ final class Comeback {
    */
   boolean wentWithUs(NodeState node, Duration patience) {
     return isUnheard(node)
-        && leftAt.plus(window.multipliedBy(WINDOWS_OF_A_RESTART)).isAfter(watchedSince)
+        && wasBrief()
         && node.lastHeard().plus(window).plus(patience).isAfter(leftAt);
+  }
+
+  private boolean wasBrief() {
+    return leftAt.plus(window.multipliedBy(WINDOWS_OF_A_RESTART)).isAfter(watchedSince);
   }
 }

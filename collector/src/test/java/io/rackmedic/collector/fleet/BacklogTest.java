@@ -15,8 +15,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The collector or the network stands still, and then what has piled up is heard all at once. */
 class BacklogTest extends WardTestBase {
   @ParameterizedTest
-  @ValueSource(ints = {21, 29, 30, 3600})
+  @ValueSource(ints = {11, 19, 20, 3600})
   void anOldHeartbeatDoesNotEndAProbationBeforeTheRelapseIsHeard(int stalled) {
+    rig.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
     n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
     until(n1, Phase.PROBATION);
@@ -33,8 +34,9 @@ class BacklogTest extends WardTestBase {
 
   @Test
   void anOldReportOfAFaultThatHasGoneDrainsNothing() {
+    rig.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
-    rig.stall(Duration.ofSeconds(25));
+    rig.stall(Duration.ofSeconds(15));
     n1.has(Patient.MISMATCH);
     assertThat(n1.kinds()).containsExactly("driver-mismatch");
     n1.recover();

@@ -285,8 +285,8 @@ class IncidentsTest extends WardTestBase {
   }
 
   /** The agents have hung up meanwhile, and their last heartbeats may still be read. */
-  private void pauseForMinutes(boolean readsBacklog) {
-    rig.stall(Duration.ofMinutes(2));
+  private void pause(int seconds, boolean readsBacklog) {
+    rig.stall(Duration.ofSeconds(seconds));
     if (readsBacklog) {
       seconds(2);
     }
@@ -294,10 +294,10 @@ class IncidentsTest extends WardTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aFleetThatIsSlowToComeBackAfterOurPauseIsNoIncident(boolean readsBacklog) {
+  @CsvSource({"120, true", "120, false", "21, false"})
+  void aFleetThatIsSlowToComeBackAfterOurPauseIsNoIncident(int seconds, boolean readsBacklog) {
     open(12, RACKS);
-    pauseForMinutes(readsBacklog);
+    pause(seconds, readsBacklog);
 
     for (Patient node : nodes(1, 12)) {
       seconds(40);
@@ -309,7 +309,22 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aRackThatDiesDuringOurPauseIsAnIncidentOnceTheOthersAreBack() {
     open(12, RACKS);
-    pauseForMinutes(false);
+    pause(120, false);
+    seconds(5);
+    nodes(5, 12).forEach(Patient::connect);
+    minutes(2);
+
+    assertOneIncident("rack a", nodes(1, 4));
+  }
+
+  @Test
+  void aSecondPauseDoesNotHideARackThatDiedInTheFirst() {
+    open(12, RACKS);
+    pause(300, false);
+    seconds(5);
+    nodes(5, 12).forEach(Patient::connect);
+    seconds(15);
+    pause(40, false);
     seconds(5);
     nodes(5, 12).forEach(Patient::connect);
     minutes(2);

@@ -47,10 +47,11 @@ final class Returning {
             Treatments.isOverdue(node));
   }
 
-  /** Whether jobs would fail on it, and no operator has asked for it back. */
+  /** The guard {@code unwell} holds until the release, unless an operator has asked for that. */
   static boolean isUnfit(Draft node, Chart chart) {
     Predicate<Finding> declined = fault -> node.rejected.contains(fault.title());
-    return chart.orderedBy == null
+    return node.policy.guards().contains(Guard.UNWELL)
+        && chart.orderedBy == null
         && node.faults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
         && node.faults()
             .filter(declined.negate())

@@ -79,10 +79,19 @@ public final class Slurm implements Scheduler {
     }
   }
 
-  private final SlurmPrograms programs;
+  /** Runs {@code sinfo}, {@code squeue} or {@code scontrol}, and returns what it printed. */
+  public interface Programs {
+    String run(String program, Stream<String> arguments) throws IOException;
+  }
+
+  private final Programs programs;
 
   public Slurm(Installation installation) {
-    this.programs = new SlurmPrograms(installation);
+    this(new SlurmPrograms(installation));
+  }
+
+  public Slurm(Programs programs) {
+    this.programs = programs;
   }
 
   @Override

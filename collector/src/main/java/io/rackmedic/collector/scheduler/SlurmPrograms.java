@@ -17,11 +17,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Runs Slurm's programs, with a deadline and a bound on their output. */
-record SlurmPrograms(Slurm.Installation installation) {
+record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs {
   private static final Duration DEADLINE = Duration.ofSeconds(30);
   private static final int MOST_OUTPUT_BYTES = 64 << 20;
 
-  String run(String program, Stream<String> arguments) throws IOException {
+  @Override
+  public String run(String program, Stream<String> arguments) throws IOException {
     var builder =
         new ProcessBuilder(
             Stream.concat(

@@ -39,7 +39,7 @@ final class DemoNarration {
       tell(
           terminal,
           entry,
-          Span.of(finding.severity()),
+          Span.of(finding.shownSeverity()),
           finding.title() + ": " + finding.evidence());
     } else if (finding != null) {
       tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());

@@ -348,7 +348,7 @@ class FrozenFormatsTest {
               .against(ProfileFile.read(FROZEN.resolve("profile.yaml")))
               .check();
       assertThat(result.findings())
-          .extracting(finding -> finding.severity().word() + " " + finding.title())
+          .extracting(finding -> finding.shownSeverity().word() + " " + finding.title())
           .containsExactly(
               "failed gpu-xid 119 0000:28:00.0",
               "degraded device-node-missing /dev/infiniband/umad0",

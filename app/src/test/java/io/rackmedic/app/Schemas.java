@@ -17,6 +17,7 @@ import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Word;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -110,7 +111,7 @@ final class Schemas {
                           .sorted(Comparator.comparing(Class::getName))
                           .map(this::of)
                           .toList())
-                  : record(type));
+                  : record(type == Finding.class ? Finding.Published.class : type));
     }
     return name;
   }

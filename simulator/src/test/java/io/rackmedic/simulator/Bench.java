@@ -19,6 +19,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -158,7 +159,7 @@ final class Bench implements Clock, Transport {
 
   static List<String> titles(List<Finding> findings) {
     return findings.stream()
-        .map(finding -> finding.severity().word() + " " + finding.title())
+        .map(finding -> finding.shownSeverity().word() + " " + finding.title())
         .toList();
   }
 

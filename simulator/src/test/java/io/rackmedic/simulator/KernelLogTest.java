@@ -112,7 +112,9 @@ class KernelLogTest {
     assertThat(findingsAfter(Duration.ofHours(11))).containsExactly("failed gpu-xid 95 " + GPU);
     assertThat(findingsAfter(Duration.ofHours(13))).containsExactly("info gpu-xid 95 " + GPU);
     host.gpus().set(0, NvmlValue.ECC_UNCORRECTED, 1);
-    assertThat(bench.check().findings()).extracting(Finding::severity).contains(Severity.FAILED);
+    assertThat(bench.check().findings())
+        .extracting(Finding::shownSeverity)
+        .contains(Severity.FAILED);
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.UnreadException;
 import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
@@ -52,15 +53,15 @@ public final class Diagnosis {
   }
 
   private Finding excuse(Finding finding, Snapshot snapshot) {
-    if (!finding.severity().isFault()) {
+    if (!finding.isOpenFault()) {
       return finding;
     }
     if (rules.ignore().stream().anyMatch(ignore -> ignore.matches(finding))) {
-      return finding.excused("ignored by the node's settings");
+      return finding.withStatus(FaultStatus.IGNORED, "ignored by the node's settings");
     }
     boolean justBooted = snapshot.sinceBoot().compareTo(rules.grace()) < 0;
     return justBooted && finding.onset() == FindingKind.Onset.LINK
-        ? finding.excusedByBoot()
+        ? finding.withStatus(FaultStatus.IN_GRACE, "normal so soon after boot")
         : finding;
   }
 

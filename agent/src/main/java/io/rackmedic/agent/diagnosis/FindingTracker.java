@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.agent.log.KernelLogCheck;
 import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
@@ -81,9 +82,7 @@ public final class FindingTracker {
         linkInDoubt |= isLinkFault(finding);
       } else {
         believed.add(
-            before != null && before.severity().isFault()
-                ? finding
-                : withGrace(finding, sinceBoot));
+            before != null && before.isOpenFault() ? finding : withGrace(finding, sinceBoot));
       }
     }
     if (linkInDoubt) {
@@ -101,7 +100,7 @@ public final class FindingTracker {
   }
 
   private static boolean isLinkFault(Finding finding) {
-    return finding.severity().isFault() && finding.onset() == FindingKind.Onset.LINK;
+    return finding.isOpenFault() && finding.onset() == FindingKind.Onset.LINK;
   }
 
   private Duration patience(Finding finding, boolean afterRepair) {
@@ -117,14 +116,14 @@ public final class FindingTracker {
 
   private Finding withGrace(Finding finding, Duration sinceBoot) {
     if (isLinkFault(finding) && isSettling(sinceBoot)) {
-      return finding.excused("normal so soon after a repair");
+      return finding.withStatus(FaultStatus.IN_GRACE, "normal so soon after a repair");
     }
     boolean booting =
         sinceBoot.compareTo(BOOT_SCRIPTS) < 0 && sinceBoot.compareTo(rules.grace()) < 0;
     boolean driverState =
         finding.onset() != FindingKind.Onset.AT_ONCE && !finding.is(FindingKind.GPU_LOST);
-    return booting && driverState && finding.severity().isFault()
-        ? finding.excused("the node is still booting")
+    return booting && driverState && finding.isOpenFault()
+        ? finding.withStatus(FaultStatus.IN_GRACE, "the node is still booting")
         : finding;
   }
 }

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.log;
 
 import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Durations;
 import java.util.ArrayList;
@@ -41,7 +42,10 @@ final class LogFindings {
                       : rule.advice(),
                   verdict.check())
               .needing(rule.needs());
-      verdict.raise(why != null && rule.severity().isFault() ? finding.excused(why) : finding);
+      verdict.raise(
+          why != null && rule.severity().isFault()
+              ? finding.withStatus(FaultStatus.OVER, why)
+              : finding);
     }
   }
 

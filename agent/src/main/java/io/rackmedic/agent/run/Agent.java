@@ -377,7 +377,7 @@ public final class Agent {
         .forEach(finding ->
             LOG.info(
                 "Found ("
-                    + finding.severity().word()
+                    + finding.shownSeverity().word()
                     + "): "
                     + finding.title()
                     + ": "

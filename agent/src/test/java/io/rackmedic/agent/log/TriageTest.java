@@ -40,7 +40,7 @@ class TriageTest {
 
   private static List<String> findings(byte[] log) throws IOException {
     return triage(log).findings().stream()
-        .map(finding -> finding.severity().word() + " " + finding.title())
+        .map(finding -> finding.shownSeverity().word() + " " + finding.title())
         .toList();
   }
 

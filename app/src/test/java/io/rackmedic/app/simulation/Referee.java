@@ -297,7 +297,7 @@ final class Referee {
       case FINDING_RAISED ->
           failedSince.compute(
               node + entry.finding().title(),
-              (_, _) -> entry.finding().severity() == Severity.FAILED ? world.now() : null);
+              (_, _) -> entry.finding().shownSeverity() == Severity.FAILED ? world.now() : null);
       default -> {}
     }
   }

@@ -43,7 +43,7 @@ public final class NodeText {
                 .computeIfAbsent(
                     List.of(
                         finding.kind(),
-                        finding.severity().word(),
+                        finding.shownSeverity().word(),
                         String.valueOf(finding.code()),
                         finding.advice()),
                     _ -> new ArrayList<>())
@@ -51,7 +51,8 @@ public final class NodeText {
     for (List<Finding> group : alike.values()) {
       Finding first = group.getFirst();
       terminal.line("");
-      terminal.line(Span.of(first.severity()).padded(MARGIN), new Span(first.title(), Tone.STRONG));
+      terminal.line(
+          Span.of(first.shownSeverity()).padded(MARGIN), new Span(first.title(), Tone.STRONG));
       detail("", first.evidence());
       if (group.size() > 1) {
         int unnamed = group.size() - MOST_DEVICES_NAMED;

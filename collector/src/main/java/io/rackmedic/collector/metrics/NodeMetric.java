@@ -80,7 +80,7 @@ public enum NodeMetric implements NodeFamily {
                       "device",
                       finding.device(),
                       "severity",
-                      finding.severity().word()));
+                      finding.shownSeverity().word()));
       case CHECK_UNKNOWN ->
           node.blindSpots().stream()
               .filter(_ -> node.up())

@@ -112,7 +112,7 @@ public final class Incidents {
     Stream<Symptom> faults =
         node.findings().stream()
             .filter(finding ->
-                finding.severity().isFault()
+                finding.isOpenFault()
                     && (finding.is(FindingKind.PORT_NO_SM)
                         || finding.is(FindingKind.DRIVER_HUNG)
                         || policy.practice().ladders().stream()

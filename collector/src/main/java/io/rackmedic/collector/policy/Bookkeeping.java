@@ -176,7 +176,7 @@ final class Bookkeeping {
             onsets.compute(
                 finding.title(),
                 (_, since) ->
-                    finding.severity().isFault() ? requireNonNullElse(since, node.now()) : null));
+                    finding.isOpenFault() ? requireNonNullElse(since, node.now()) : null));
     node.onsets = Map.copyOf(onsets);
     node.rejected =
         node.rejected.stream()
@@ -215,13 +215,10 @@ final class Bookkeeping {
                         HistoryEntry.Type.FINDING_RAISED,
                         finding.title()
                             + " ("
-                            + finding.severity().word()
+                            + finding.shownSeverity().word()
                             + "): "
                             + finding.evidence())
                     .about(finding)
-                    .during(
-                        finding.severity().isFault() || finding.code() != null
-                            ? jobs
-                            : List.of())));
+                    .during(finding.isOpenFault() || finding.code() != null ? jobs : List.of())));
   }
 }

@@ -246,7 +246,7 @@ final class Draft {
   /** The agent's and the collector's own. */
   Stream<Finding> faults() {
     return Stream.concat(findings.stream(), judged.findings().stream())
-        .filter(finding -> finding.severity().isFault());
+        .filter(finding -> finding.isOpenFault());
   }
 
   /** Whether the fault is only remembered, because its check cannot see now. */

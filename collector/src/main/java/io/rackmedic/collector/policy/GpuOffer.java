@@ -33,7 +33,7 @@ final class GpuOffer {
                     && node.findings.stream()
                         .noneMatch(finding ->
                             finding.device().equals(gpu.pci())
-                                && (finding.severity() == Severity.FAILED
+                                && (finding.shownSeverity() == Severity.FAILED
                                     || finding.is(FindingKind.GPU_MIG))))
             .count();
     boolean excused =

@@ -184,8 +184,8 @@ public enum Guard implements Word {
               () -> "the GPU Operator's pods are being paused");
       case UNWELL ->
           node.faults()
-              .filter(
-                  fault -> move.kind() == Move.Kind.RETURN && fault.severity() == Severity.FAILED)
+              .filter(fault ->
+                  move.kind() == Move.Kind.RETURN && fault.shownSeverity() == Severity.FAILED)
               .findFirst()
               .map(fault ->
                   "jobs would still fail on it: "

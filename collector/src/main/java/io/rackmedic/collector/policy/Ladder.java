@@ -30,7 +30,7 @@ public record Ladder(
     return triggers.stream()
         .anyMatch(trigger ->
             (trigger.kind() == null || finding.is(trigger.kind()))
-                && finding.severity().compareTo(trigger.least()) >= 0
+                && finding.shownSeverity().compareTo(trigger.least()) >= 0
                 && (trigger.needs() == null || trigger.needs().word().equals(finding.needs())));
   }
 }

@@ -10,6 +10,7 @@ import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.WaitingRepair;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.profile.NodeFacts;
@@ -227,7 +228,10 @@ final class Operators {
                     FindingKind.NVLINK_DOWN)
                 .anyMatch(fault::is))
         .findFirst()
-        .or(() -> node.findings.stream().filter(Finding::isExcusedByBoot).findFirst())
+        .or(() ->
+            node.findings.stream()
+                .filter(finding -> finding.status() == FaultStatus.IN_GRACE)
+                .findFirst())
         .ifPresent(fault -> {
           throw refusal(
               node,

@@ -113,7 +113,7 @@ final class OutsideAlerts {
                 firing.stream()
                         .anyMatch(alert ->
                             alert.finding().device().equals(device)
-                                && alert.finding().severity().isFault())
+                                && alert.finding().isOpenFault())
                     && firing.stream()
                         .noneMatch(alert ->
                             alert.finding().device().equals(device) && isConfirmed(node, alert)))

@@ -55,7 +55,7 @@ final class Returning {
         && node.faults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
         && node.faults()
             .filter(declined.negate())
-            .anyMatch(fault -> fault.severity() == Severity.FAILED);
+            .anyMatch(fault -> fault.shownSeverity() == Severity.FAILED);
   }
 
   /** An operator gives it back while its agent is silent, whose verdict lapses by itself. */

@@ -57,7 +57,7 @@ final class Summonses {
                 treatment.evidence().stream().filter(fault -> fault.isAmong(node.findings())),
                 Stream.concat(
                     node.findings().stream()
-                        .filter(finding -> finding.severity() == Severity.FAILED),
+                        .filter(finding -> finding.shownSeverity() == Severity.FAILED),
                     treatment.evidence().stream())),
             treatment.repairsRun()));
   }
@@ -89,7 +89,7 @@ final class Summonses {
     return node.stored().findings().stream()
         .filter(finding ->
             finding.is(FindingKind.DRIVER_HUNG)
-                && finding.severity().isFault()
+                && finding.isOpenFault()
                 && !node.isInOtherHands()
                 && !SharedCauses.speaksFor(finding, node.stored().past())
                 && (!node.isOutOfService()

@@ -21,10 +21,13 @@ public record Wish(
     String summary) {
   public static final Wish UNDECIDED = new Wish(Want.AS_IT_IS, "", "", false, false, null, "");
 
-  /** In or out of service. Only our own drain is ever taken back. */
+  /** In or out of service. */
   public enum Want {
     OUT,
+    /** Our own drain is taken back, and nothing else. */
     IN,
+    /** The node has passed its tests, so what the scheduler set by itself is lifted too. */
+    IN_TESTED,
     AS_IT_IS
   }
 }

@@ -35,8 +35,7 @@ final class Lineup {
                 at.port().isActive()
                     && node.stored().findings().stream()
                         .noneMatch(finding ->
-                            finding.severity().isFault()
-                                && finding.device().equals(at.port().name())))
+                            finding.isOpenFault() && finding.device().equals(at.port().name())))
             .toList()
         : List.of();
   }

@@ -82,7 +82,11 @@ class CensusTest extends RigTestBase {
         .flatMap(entry ->
             entry.view().findings().stream()
                 .map(finding ->
-                    entry.view().name() + " " + finding.severity().word() + " " + finding.title()))
+                    entry.view().name()
+                        + " "
+                        + finding.shownSeverity().word()
+                        + " "
+                        + finding.title()))
         .toList();
   }
 

@@ -15,6 +15,7 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
@@ -200,7 +201,7 @@ class GuardsTest extends RigTestBase {
     assertThat(
             rig.connect("a")
                 .report(
-                    NO_UVM.excused("ignored"),
+                    NO_UVM.withStatus(FaultStatus.IN_GRACE, "ignored"),
                     new Finding("module-missing", Severity.FAILED, "rootkit", null, "", "", ""),
                     new Finding(
                         "device-node-missing", Severity.FAILED, "/dev/mem", null, "", "", ""))

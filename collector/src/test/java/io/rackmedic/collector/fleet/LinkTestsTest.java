@@ -34,7 +34,7 @@ class LinkTestsTest extends RigTestBase {
 
   private List<String> findings(String node) {
     return rig.view(node).findings().stream()
-        .map(finding -> finding.severity().word() + " " + finding.title())
+        .map(finding -> finding.shownSeverity().word() + " " + finding.title())
         .toList();
   }
 

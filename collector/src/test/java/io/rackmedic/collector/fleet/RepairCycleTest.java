@@ -1,5 +1,7 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.core.finding.FaultStatus;
+
 import static io.rackmedic.collector.fleet.Rig.NO_UVM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -73,7 +75,7 @@ class RepairCycleTest extends RigTestBase {
         List.of(), List.of(new BlindSpot(NO_UVM.check(), null, "unreadable")), Map.of(), null);
     rig.run(3600);
     assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
-    assertThat(rig.view("a").findings()).containsExactly(NO_UVM);
+    assertThat(rig.view("a").findings()).containsExactly(NO_UVM.withStatus(FaultStatus.UNCONFIRMED));
   }
 
   @Test

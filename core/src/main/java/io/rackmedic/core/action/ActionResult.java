@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param passing whether a refusal's reason will go away by itself, as a job or an installer does
  * @param unrestored what could not be put back, where no reading would show that
+ * @param vetoed whether the site's hook forbade it, so that no other repair is to be tried. Such a
+ *     refusal is passing too, since an older collector would otherwise go on to the next.
  */
 public record ActionResult(
     Status status,
@@ -18,7 +20,8 @@ public record ActionResult(
     List<Step> steps,
     List<TestResult> tests,
     @Nullable Boolean passing,
-    @Nullable String unrestored) {
+    @Nullable String unrestored,
+    @Nullable Boolean vetoed) {
   /** Begins a refusal that will pass when someone's job ends. */
   public static final String IN_USE = "the node is in use: ";
 
@@ -47,11 +50,16 @@ public record ActionResult(
       List<Step> steps,
       List<TestResult> tests,
       @Nullable Boolean passing) {
-    this(status, detail, steps, tests, passing, null);
+    this(status, detail, steps, tests, passing, null, null);
   }
 
   public ActionResult lacking(@Nullable String notPutBack) {
-    return new ActionResult(status, detail, steps, tests, passing, notPutBack);
+    return new ActionResult(status, detail, steps, tests, passing, notPutBack, vetoed);
+  }
+
+  /** The same refusal, as the site's own "no". */
+  public ActionResult asVeto() {
+    return new ActionResult(status, detail, steps, tests, true, unrestored, true);
   }
 
   public static ActionResult ran(List<Step> steps) {

@@ -6,5 +6,7 @@ import io.rackmedic.core.text.Word;
 public enum Automation implements Word {
   OBSERVE,
   ASSIST,
+  /** As assist, except that a failed node is drained unasked. */
+  CONTAIN,
   AUTO
 }

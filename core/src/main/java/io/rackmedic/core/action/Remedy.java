@@ -39,8 +39,7 @@ public record Remedy(Action action, List<Finding> findings) {
       Collection<Finding> findings, Collection<BlindSpot> blindSpots) {
     return of(
         findings.stream()
-            .filter(
-                finding -> finding.severity().isFault() && !BlindSpot.hides(blindSpots, finding))
+            .filter(finding -> finding.isActiveFault() && !BlindSpot.hides(blindSpots, finding))
             .toList());
   }
 

@@ -46,7 +46,7 @@ public record NodeView(
 
   /** The findings that are more than information. */
   public List<Finding> faults() {
-    return findings.stream().filter(finding -> finding.severity().isFault()).toList();
+    return findings.stream().filter(finding -> finding.isOpenFault()).toList();
   }
 
   /**

@@ -10,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param known false if the scheduler has no such node
  * @param drainedByUs whether our own drain or cordon is in force
- * @param foreign someone else's drain, cordon, reservation or upgrade, which counts as a hold
+ * @param foreign the reason of {@code claim}
  * @param admitsJobs present, and true, if it can be given jobs in spite of that
  * @param idle whether nothing is running or finishing on it
  * @param gpusOffered how many GPUs Kubernetes would give out
+ * @param claim what someone or something else has put on the node
+ * @param unresponsive present, and true, if the scheduler has lost touch with the node
  */
 public record Standing(
     boolean known,
@@ -31,9 +34,79 @@ public record Standing(
     List<Job> jobs,
     Power power,
     Operands operands,
-    @Nullable Integer gpusOffered) {
+    @Nullable Integer gpusOffered,
+    @Nullable ForeignClaim claim,
+    @Nullable Boolean unresponsive) {
   public static final Standing ABSENT =
-      new Standing(false, false, null, null, true, List.of(), Power.ON, Operands.NONE, null);
+      new Standing(
+          false, false, null, null, true, List.of(), Power.ON, Operands.NONE, null, null, null);
+
+  /** A node that the scheduler has. */
+  public static Standing of(
+      boolean drainedByUs,
+      @Nullable ForeignClaim claim,
+      boolean responds,
+      boolean idle,
+      List<Job> jobs,
+      Power power,
+      Operands operands,
+      @Nullable Integer gpusOffered) {
+    return new Standing(
+        true,
+        drainedByUs,
+        claim == null ? null : claim.reason(),
+        (claim != null && !claim.blocksJobs() && !drainedByUs) ? true : null,
+        idle,
+        jobs,
+        power,
+        operands,
+        gpusOffered,
+        claim,
+        responds ? null : true);
+  }
+
+  public Standing(
+      boolean known,
+      boolean drainedByUs,
+      @Nullable String foreign,
+      @Nullable Boolean admitsJobs,
+      boolean idle,
+      List<Job> jobs,
+      Power power,
+      Operands operands,
+      @Nullable Integer gpusOffered) {
+    this(
+        known,
+        drainedByUs,
+        foreign,
+        admitsJobs,
+        idle,
+        jobs,
+        power,
+        operands,
+        gpusOffered,
+        foreign == null
+            ? null
+            : new ForeignClaim(
+                ForeignClaim.Owner.PERSON, ForeignClaim.Kind.DRAIN, admitsJobs == null, foreign),
+        null);
+  }
+
+  public boolean isUnresponsive() {
+    return Boolean.TRUE.equals(unresponsive);
+  }
+
+  public boolean hasClaim(Predicate<ForeignClaim> sort) {
+    return claim != null && sort.test(claim);
+  }
+
+  /** Whether the scheduler would start a job there now. It may know the node by another name. */
+  public boolean takesJobs() {
+    return !drainedByUs
+        && !hasClaim(ForeignClaim::blocksJobs)
+        && power == Power.ON
+        && !isUnresponsive();
+  }
 
   /** What the scheduler itself has done to the node's power. */
   public enum Power implements Word {

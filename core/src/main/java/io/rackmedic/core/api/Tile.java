@@ -60,7 +60,7 @@ public record Tile(
         node.health(),
         status(node, foreign != null).word(),
         node.simulated(),
-        node.findings().isEmpty() || !node.findings().getFirst().severity().isFault()
+        node.findings().isEmpty() || !node.findings().getFirst().isOpenFault()
             ? null
             : node.findings().getFirst().title(),
         care.waitsFor() != null

@@ -2,7 +2,10 @@ package io.rackmedic.core.finding;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param code the Xid or SXid
  * @param check the check that raised it, which is the only one that may clear it
  * @param needs a {@link Cure}'s word, where the kind alone does not tell
+ * @param status where the fault stands; mere information is always active
  */
 public record Finding(
     String kind,
@@ -27,15 +31,19 @@ public record Finding(
     String evidence,
     String advice,
     String check,
-    @Nullable String needs) {
+    @Nullable String needs,
+    FaultStatus status) {
   public static final Comparator<Finding> WORST_FIRST =
-      Comparator.comparing(Finding::severity)
+      Comparator.comparing(Finding::shownSeverity)
           .reversed()
           .thenComparing(Finding::kind)
           .thenComparing(Finding::device)
           .thenComparing(finding -> requireNonNullElse(finding.code(), -1));
 
-  private static final String AFTER_BOOT = "normal so soon after boot";
+  private static final Comparator<Finding> WEIGHT =
+      Comparator.comparing(Finding::shownSeverity)
+          .thenComparing(Finding::severity)
+          .thenComparing(Finding::status, Comparator.reverseOrder());
   private static final Pattern KIND = Pattern.compile("[a-z][a-z0-9-]{0,63}");
 
   public Finding {
@@ -57,16 +65,111 @@ public record Finding(
       String evidence,
       String advice,
       String check) {
-    this(kind, severity, device, code, evidence, advice, check, null);
+    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE);
+  }
+
+  /**
+   * A finding in JSON. Readers that know nothing of statuses go by {@code severity} alone, so a
+   * fault that is not open is {@code info} there.
+   *
+   * @param status a {@link FaultStatus}'s word, or one that only a newer version knows; absent if
+   *     it is active
+   * @param faultSeverity how bad it is when it is open; absent while it is
+   */
+  public record Published(
+      String kind,
+      Severity severity,
+      String device,
+      @Nullable Integer code,
+      String evidence,
+      String advice,
+      String check,
+      @Nullable String needs,
+      @Nullable String status,
+      @Nullable Severity faultSeverity) {}
+
+  @JsonValue
+  public Published published() {
+    return new Published(
+        kind,
+        shownSeverity(),
+        device,
+        code,
+        evidence,
+        advice,
+        check,
+        status.isOpen() ? needs : null,
+        status == FaultStatus.ACTIVE ? null : status.word(),
+        status.isOpen() ? null : severity);
+  }
+
+  /** A status that this version does not know leads to nothing. */
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static Finding of(Published json) {
+    FaultStatus status =
+        json.status() == null
+            ? FaultStatus.ACTIVE
+            : Word.find(FaultStatus.class, json.status())
+                .orElse(json.severity().isFault() ? FaultStatus.UNCONFIRMED : FaultStatus.IGNORED);
+    return new Finding(
+        json.kind(),
+        status.isOpen()
+            ? json.severity()
+            : requireNonNullElse(json.faultSeverity(), json.severity()),
+        json.device(),
+        json.code(),
+        json.evidence(),
+        json.advice(),
+        json.check(),
+        json.needs(),
+        status);
   }
 
   public Finding needing(@Nullable Cure cure) {
     return new Finding(
-        kind, severity, device, code, evidence, advice, check, cure == null ? null : cure.word());
+        kind,
+        severity,
+        device,
+        code,
+        evidence,
+        advice,
+        check,
+        cure == null ? null : cure.word(),
+        status);
+  }
+
+  public Finding withStatus(FaultStatus other) {
+    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other);
+  }
+
+  /** The same finding, with the reason for its status after the evidence. */
+  public Finding withStatus(FaultStatus other, String reason) {
+    return new Finding(
+        kind, severity, device, code, evidence + " (" + reason + ")", advice, check, needs, other);
+  }
+
+  /** What people, scripts and metrics are shown: {@code info}, unless it is an open fault. */
+  public Severity shownSeverity() {
+    return status.isOpen() ? severity : Severity.INFO;
+  }
+
+  /** Whether it counts against the node's health, confirmed or not. */
+  public boolean isOpenFault() {
+    return shownSeverity().isFault();
+  }
+
+  /** Whether it is a fault that its check sees now. */
+  public boolean isActiveFault() {
+    return severity.isFault() && status == FaultStatus.ACTIVE;
   }
 
   /** What makes two findings the same one, however their evidence or severity has moved. */
-  public record Key(String kind, String device, @Nullable Integer code) {}
+  public record Key(String kind, String device, @Nullable Integer code) {
+    /** As in {@code gpu-xid 79 0000:3b:00.0}. */
+    public String title() {
+      return kind + (code == null ? "" : " " + code) + " " + device;
+    }
+  }
 
   /** One for each key, worst first. Between equals, the earlier wins. */
   public static List<Finding> worstOfEach(List<Finding> findings) {
@@ -75,7 +178,7 @@ public record Finding(
         byKey.merge(
             finding.key(),
             finding,
-            (first, second) -> second.severity.compareTo(first.severity) > 0 ? second : first));
+            (first, second) -> WEIGHT.compare(second, first) > 0 ? second : first));
     return byKey.values().stream().sorted(WORST_FIRST).toList();
   }
 
@@ -101,23 +204,7 @@ public record Finding(
     return kind.equals(other.word());
   }
 
-  /** The same finding as {@code info}, with the reason why it is no fault yet. */
-  public Finding excused(String reason) {
-    return new Finding(
-        kind, Severity.INFO, device, code, evidence + " (" + reason + ")", advice, check);
-  }
-
-  public Finding excusedByBoot() {
-    return excused(AFTER_BOOT);
-  }
-
-  /** Whether it would be a fault, if the node had not just booted. */
-  public boolean isExcusedByBoot() {
-    return evidence.endsWith(AFTER_BOOT + ")");
-  }
-
-  /** As in {@code gpu-xid 79 0000:3b:00.0}. */
   public String title() {
-    return kind + (code == null ? "" : " " + code) + " " + device;
+    return key().title();
   }
 }

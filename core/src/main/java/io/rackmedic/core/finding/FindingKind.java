@@ -63,6 +63,7 @@ public enum FindingKind implements Word {
   PROBE_FAILED(Onset.AT_ONCE),
   ODD_ONE_OUT(Onset.AT_ONCE),
   REPEAT_OFFENDER(Onset.AT_ONCE),
+  NODE_DEAD(Onset.AT_ONCE),
   GPU_NOT_OFFERED(Onset.AT_ONCE),
   OUTSIDE_ALERT(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);

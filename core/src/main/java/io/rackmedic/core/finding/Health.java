@@ -24,7 +24,7 @@ public enum Health implements Word {
   /** The worst fault decides. With none, a node is healthy only if all of it was seen. */
   public static Health of(Collection<Finding> findings, boolean fullySeen) {
     return switch (findings.stream()
-        .map(Finding::severity)
+        .map(Finding::shownSeverity)
         .max(Comparator.naturalOrder())
         .orElse(Severity.INFO)) {
       case FAILED -> FAILED;

@@ -20,6 +20,7 @@ public sealed interface AgentMessage {
    *
    * @param actions the names of the actions that this agent can and may run
    * @param spoolId names the sequence in which this agent's events are numbered
+   * @param features the words of the {@link Feature}s that this agent has
    */
   @JsonTypeName("hello")
   record Hello(
@@ -28,7 +29,8 @@ public sealed interface AgentMessage {
       String bootId,
       String spoolId,
       List<String> actions,
-      boolean simulated)
+      boolean simulated,
+      @Nullable List<String> features)
       implements AgentMessage {
     public Hello {
       if (Stream.concat(Stream.of(agentVersion, bootId, spoolId), actions.stream())
@@ -36,6 +38,28 @@ public sealed interface AgentMessage {
           || actions.size() > 64) {
         throw new IllegalArgumentException("a field of the hello is too long");
       }
+    }
+
+    /** The hello of an agent of this version. */
+    public Hello(
+        int protocol,
+        String agentVersion,
+        String bootId,
+        String spoolId,
+        List<String> actions,
+        boolean simulated) {
+      this(
+          protocol,
+          agentVersion,
+          bootId,
+          spoolId,
+          actions,
+          simulated,
+          Stream.of(Feature.values()).map(Feature::word).toList());
+    }
+
+    public boolean has(Feature feature) {
+      return features != null && features.contains(feature.word());
     }
   }
 

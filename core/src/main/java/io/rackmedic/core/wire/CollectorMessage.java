@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** From collector to agent. */
@@ -24,10 +26,20 @@ public sealed interface CollectorMessage {
    * What the collector remembers for the node. It is sent again when it changes.
    *
    * @param drain why the node is to take no job, once the guards have granted that
+   * @param accepted the faults that an operator has just accepted, which the node is to forget, and
+   *     no others. Where it is absent, a new generation of the baseline means all of them.
    */
   @JsonTypeName("guidance")
-  record Guidance(Baseline baseline, @Nullable Hold hold, @Nullable String drain)
-      implements CollectorMessage {}
+  record Guidance(
+      Baseline baseline,
+      @Nullable Hold hold,
+      @Nullable String drain,
+      @Nullable List<Finding.Key> accepted)
+      implements CollectorMessage {
+    public Guidance(Baseline baseline, @Nullable Hold hold, @Nullable String drain) {
+      this(baseline, hold, drain, null);
+    }
+  }
 
   /** Every event up to this one is on the collector's disk. */
   @JsonTypeName("ack")

@@ -57,11 +57,10 @@ final class DrainBenchmark {
 
     @Override
     public Standing look(String node) {
-      return new Standing(
-          true,
+      return Standing.of(
           drained.contains(node),
           null,
-          null,
+          true,
           false,
           List.of(new Job("1", "user", null)),
           Standing.Power.ON,

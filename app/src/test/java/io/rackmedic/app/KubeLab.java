@@ -51,7 +51,7 @@ final class KubeLab implements Lab {
     scheduler =
         new Kubernetes(
             new Kubernetes.Cluster(
-                folder.resolve("collector.kubeconfig"), true, Set.of("kube-system")),
+                folder.resolve("collector.kubeconfig"), true, Set.of("kube-system"), Set.of()),
             Clock.SYSTEM);
   }
 

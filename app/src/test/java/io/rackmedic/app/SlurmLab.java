@@ -7,7 +7,9 @@ import io.rackmedic.collector.scheduler.Slurm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Real slurmctld and slurmd. */
@@ -61,7 +63,9 @@ final class SlurmLab implements Lab {
 
   @Override
   public Scheduler scheduler() {
-    return new Slurm(new Slurm.Installation(folder.resolve("bin"), null));
+    return new Slurm(
+        new Slurm.Installation(folder.resolve("bin"), null),
+        new Slurm.Site(List.of("NHC:"), Set.of()));
   }
 
   String submit(String node) throws Exception {

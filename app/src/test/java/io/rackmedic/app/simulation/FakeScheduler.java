@@ -1,6 +1,7 @@
 package io.rackmedic.app.simulation;
 
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import java.io.IOException;
@@ -66,11 +67,13 @@ public final class FakeScheduler implements Scheduler {
   public Standing look(String node) throws IOException {
     return reach(node)
         .map(entry ->
-            new Standing(
-                true,
+            Standing.of(
                 entry.isOurs(),
-                entry.isForeign() ? entry.reason : null,
-                null,
+                entry.isForeign()
+                    ? new ForeignClaim(
+                        ForeignClaim.Owner.PERSON, ForeignClaim.Kind.DRAIN, true, entry.reason)
+                    : null,
+                true,
                 entry.jobs.isEmpty(),
                 List.copyOf(entry.jobs),
                 Standing.Power.ON,

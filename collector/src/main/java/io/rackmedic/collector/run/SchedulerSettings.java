@@ -30,6 +30,12 @@ final class SchedulerSettings {
   private static final Setting<Path> SLURM_PROGRAMS =
       new Setting<>("slurm.programs", Value::neighbour);
   private static final Setting<Path> SLURM_CONF = new Setting<>("slurm.conf", Value::neighbour);
+  private static final Setting<List<String>> TOOL_REASONS =
+      new Setting<>(
+          "slurm.toolReasons",
+          value -> value.list().stream().map(SchedulerSettings::toolReason).toList());
+  private static final Setting<Set<String>> WITHOUT_AGENT =
+      new Setting<>("nodesWithoutAgent", Value::nodes);
   private static final Setting<Path> KUBECONFIG =
       new Setting<>("kubernetes.kubeconfig", Value::neighbour);
   private static final Setting<Boolean> EVICT = new Setting<>("kubernetes.evict", Value::flag);
@@ -39,13 +45,32 @@ final class SchedulerSettings {
           value -> value.list().stream().map(Value::text).collect(Collectors.toUnmodifiableSet()));
 
   static final List<Setting<?>> ALL =
-      List.of(KIND, POLL, SLURM_PROGRAMS, SLURM_CONF, KUBECONFIG, EVICT, IGNORED);
+      List.of(
+          KIND,
+          POLL,
+          WITHOUT_AGENT,
+          SLURM_PROGRAMS,
+          SLURM_CONF,
+          TOOL_REASONS,
+          KUBECONFIG,
+          EVICT,
+          IGNORED);
 
   private SchedulerSettings() {}
+
+  private static String toolReason(Value value) {
+    if (!value.isScalar() || value.isNull() || value.text().isBlank()) {
+      throw value.mistake(
+          "give the text that the tool's reasons begin with, in quotes, as in \"NHC:\".");
+    }
+    return value.text();
+  }
 
   static Optional<CollectorConfig.SchedulerChoice> choice(Settings settings) {
     Duration poll = settings.get(POLL, Duration.ofSeconds(10));
     Kind kind = settings.get(KIND, Kind.NONE);
+    Set<String> withoutAgent = settings.get(WITHOUT_AGENT, Set.of());
+    var site = new Slurm.Site(settings.get(TOOL_REASONS, List.of()), withoutAgent);
     // Without this, a forgotten line would leave the nodes to be repaired behind the scheduler's
     // back.
     ALL.stream()
@@ -64,7 +89,8 @@ final class SchedulerSettings {
                       new Slurm(
                           new Slurm.Installation(
                               settings.find(SLURM_PROGRAMS).orElse(null),
-                              settings.find(SLURM_CONF).orElse(null))),
+                              settings.find(SLURM_CONF).orElse(null)),
+                          site),
                   poll));
       case KUBERNETES ->
           Optional.of(
@@ -74,7 +100,8 @@ final class SchedulerSettings {
                           new Kubernetes.Cluster(
                               settings.find(KUBECONFIG).orElse(null),
                               settings.get(EVICT, false),
-                              settings.get(IGNORED, Set.of("kube-system"))),
+                              settings.get(IGNORED, Set.of("kube-system")),
+                              withoutAgent),
                           clock),
                   poll));
     };

@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.ForeignClaim.Kind;
+import io.rackmedic.core.api.ForeignClaim.Owner;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import java.util.Collection;
@@ -12,6 +16,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 record KubeNode(
     boolean cordoned,
     boolean cordonedByUs,
-    @Nullable String foreign,
+    @Nullable ForeignClaim claim,
+    boolean responds,
+    boolean hasGpus,
     boolean hasActiveOperands,
     boolean hasPausedOperands,
     @Nullable Integer gpusOffered,
@@ -33,6 +41,12 @@ record KubeNode(
   static final String CONDITION = "RackmedicHealthy";
   static final String PAUSED = "paused-for-rackmedic";
   private static final String GPUS = "nvidia.com/gpu";
+  private static final Pattern GPU_RESOURCE = Pattern.compile("(nvidia|amd)\\.com/(gpu|mig-).*");
+  private static final String UPGRADE_STATE = "nvidia.com/gpu-driver-upgrade-state";
+  private static final String UPGRADE_WAITS = "upgrade-required";
+
+  /** The GPU Operator's programs that cordon, by the names that the API server gives them. */
+  private static final Set<String> OPERATOR_MANAGERS = Set.of("gpu-operator", "driver-manager");
 
   static KubeNode of(Node node) {
     Map<String, String> labels = node.getMetadata().getLabels();
@@ -45,21 +59,13 @@ record KubeNode(
             && cordoners(node).allMatch(MANAGER::equals);
     List<String> operands =
         Workload.OPERAND_LABELS.stream().map(label -> labels.getOrDefault(label, "")).toList();
-    String upgrade = labels.getOrDefault("nvidia.com/gpu-driver-upgrade-state", "upgrade-done");
-    String foreign =
-        cordoned && !ours
-            ? "cordoned by " + cordoners(node).findFirst().orElse("someone else")
-            : !upgrade.isEmpty() && !upgrade.equals("upgrade-done")
-                ? "the GPU Operator is upgrading its driver (" + upgrade + ")"
-                : operands.stream()
-                    .filter(value -> value.contains("paused-for-") && !value.equals(PAUSED))
-                    .findFirst()
-                    .map(value -> "the GPU Operator is at work on it (" + value + ")")
-                    .orElse(null);
-    // A node that is not ready offers nothing, and that is not its device plugin's doing.
-    boolean ready =
+    Optional<String> readiness =
         status.getConditions().stream()
-            .anyMatch(each -> "Ready".equals(each.getType()) && "True".equals(each.getStatus()));
+            .filter(each -> "Ready".equals(each.getType()))
+            .map(NodeCondition::getStatus)
+            .findFirst();
+    // A node that is not ready offers nothing, and that is not its device plugin's doing.
+    boolean ready = readiness.equals(Optional.of("True"));
     Integer offered =
         ready && status.getCapacity().containsKey(GPUS)
             ? Optional.ofNullable(status.getAllocatable().get(GPUS))
@@ -69,7 +75,13 @@ record KubeNode(
     return new KubeNode(
         cordoned,
         ours,
-        foreign,
+        claimOn(node, cordoned && !ours, operands),
+        !readiness.equals(Optional.of("Unknown")),
+        "true".equals(labels.get("nvidia.com/gpu.present"))
+            || status.getCapacity().entrySet().stream()
+                .anyMatch(each ->
+                    GPU_RESOURCE.matcher(each.getKey()).matches()
+                        && each.getValue().getNumericalAmount().signum() > 0),
         operands.contains("true"),
         operands.contains(PAUSED),
         offered,
@@ -78,6 +90,47 @@ record KubeNode(
             .map(each -> each.getStatus() + each.getMessage())
             .findFirst()
             .orElse(""));
+  }
+
+  /** Of all that apply, the one that restricts us most. */
+  private static @Nullable ForeignClaim claimOn(
+      Node node, boolean cordonedByOther, List<String> operands) {
+    if (cordonedByOther && cordoners(node).noneMatch(OPERATOR_MANAGERS::contains)) {
+      return new ForeignClaim(
+          Owner.PERSON,
+          Kind.DRAIN,
+          true,
+          "cordoned by " + cordoners(node).findFirst().orElse("someone else"));
+    }
+    String upgrade = node.getMetadata().getLabels().getOrDefault(UPGRADE_STATE, "");
+    Optional<String> work =
+        Optional.of(upgrade)
+            .filter(state -> !Set.of("", "upgrade-done", UPGRADE_WAITS).contains(state))
+            .map(state -> "the GPU Operator is upgrading its driver (" + state + ")")
+            .or(() ->
+                operands.stream()
+                    .filter(value -> value.contains("paused-for-") && !value.equals(PAUSED))
+                    .findFirst()
+                    .map(value -> "the GPU Operator is at work on it (" + value + ")"));
+    if (work.isPresent() || cordonedByOther) {
+      return new ForeignClaim(
+          Owner.GPU_OPERATOR,
+          Kind.WORK,
+          cordonedByOther,
+          work.orElse("cordoned by the GPU Operator"));
+    }
+    return upgrade.equals(UPGRADE_WAITS)
+        ? new ForeignClaim(
+            Owner.GPU_OPERATOR,
+            Kind.PENDING,
+            false,
+            "it waits for the GPU Operator to upgrade its driver")
+        : null;
+  }
+
+  /** Whether a person or the GPU Operator has it, so that its cordon is not ours to change. */
+  boolean isInOtherHands() {
+    return claim != null && claim.stopsRepairs();
   }
 
   /** Who set {@code spec.unschedulable}, by the API server's own record. */
@@ -104,11 +157,10 @@ record KubeNode(
         hasPausedOperands
             ? lingering ? Standing.Operands.PAUSING : Standing.Operands.PAUSED
             : hasActiveOperands ? Standing.Operands.RUNNING : Standing.Operands.NONE;
-    return new Standing(
-        true,
+    return Standing.of(
         cordonedByUs,
-        foreign,
-        (foreign != null && !cordoned) ? true : null,
+        claim,
+        responds,
         jobs.isEmpty(),
         jobs,
         Standing.Power.ON,

@@ -52,8 +52,13 @@ public final class Kubernetes implements Scheduler {
    * @param kubeconfig null for the pod's service account, or the usual file
    * @param evict whether a treatment may evict pods, within their disruption budgets
    * @param ignoredNamespaces whose pods are not waited for, unless they ask for a device
+   * @param withoutAgent the nodes with GPUs that are meant to have no agent
    */
-  public record Cluster(@Nullable Path kubeconfig, boolean evict, Set<String> ignoredNamespaces) {}
+  public record Cluster(
+      @Nullable Path kubeconfig,
+      boolean evict,
+      Set<String> ignoredNamespaces,
+      Set<String> withoutAgent) {}
 
   private final Cluster cluster;
   private final Clock clock;
@@ -136,6 +141,15 @@ public final class Kubernetes implements Scheduler {
                     .toList());
   }
 
+  @Override
+  public Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+    return nodes.all().entrySet().stream()
+        .filter(
+            each -> each.getValue().hasGpus() && !cluster.withoutAgent().contains(each.getKey()))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
   private Optional<Node> get(String name) throws IOException {
     return ask(() -> Optional.ofNullable(client.nodes().withName(name).get()));
   }
@@ -204,7 +218,7 @@ public final class Kubernetes implements Scheduler {
         node ->
             Optional.of(KubeNode.of(node))
                 .filter(seen ->
-                    seen.foreign() == null
+                    !seen.isInOtherHands()
                         && !(seen.cordonedByUs()
                             && text.equals(
                                 node.getMetadata().getAnnotations().get(KubeNode.ANNOTATION))))
@@ -221,7 +235,7 @@ public final class Kubernetes implements Scheduler {
         name,
         node ->
             Optional.of(KubeNode.of(node))
-                .filter(seen -> seen.cordonedByUs() && seen.foreign() == null)
+                .filter(seen -> seen.cordonedByUs() && !seen.isInOtherHands())
                 .map(_ ->
                     new Change(
                         Collections.<String, @Nullable String>singletonMap(
@@ -254,7 +268,7 @@ public final class Kubernetes implements Scheduler {
     if (!cluster.evict()
         || get(name)
             .map(KubeNode::of)
-            .filter(node -> node.cordonedByUs() && node.foreign() == null)
+            .filter(node -> node.cordonedByUs() && !node.isInOtherHands())
             .isEmpty()) {
       return;
     }

@@ -35,6 +35,11 @@ public record Leased(Scheduler scheduler, Lease lease) implements Scheduler {
   }
 
   @Override
+  public Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+    return scheduler.needingAgents(all);
+  }
+
+  @Override
   public void drain(String node, String reason) throws IOException {
     ifLeading().drain(node, reason);
   }
@@ -42,6 +47,11 @@ public record Leased(Scheduler scheduler, Lease lease) implements Scheduler {
   @Override
   public void release(String node) throws IOException {
     ifLeading().release(node);
+  }
+
+  @Override
+  public void releaseTested(String node) throws IOException {
+    ifLeading().releaseTested(node);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.collector.policy.Observation;
 import io.rackmedic.collector.policy.Wish;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
@@ -15,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,6 +39,11 @@ public final class Reconciler {
     void observed(Map<String, Observation> changed);
 
     void swept(boolean answered);
+
+    /**
+     * After each answered sweep: the scheduler's nodes that should have an agent, and never had.
+     */
+    default void withoutAgent(SortedSet<String> nodes) {}
 
     void did(String node, String repairId, ActionResult result);
   }
@@ -114,7 +122,12 @@ public final class Reconciler {
                   .filter(each -> !each.getValue().claim().isEmpty())
                   .map(Map.Entry::getKey)
                   .collect(Collectors.toSet()));
-      lane.execute(() -> take(all, wished, sweep));
+      var withoutAgent = new TreeSet<>(scheduler.needingAgents(all));
+      withoutAgent.removeIf(wishes::containsKey);
+      lane.execute(() -> {
+        take(all, wished, sweep);
+        listener.withoutAgent(withoutAgent);
+      });
       lastComplaint = "";
     } catch (IOException e) {
       if (!Texts.reason(e).equals(lastComplaint)) {
@@ -196,9 +209,10 @@ public final class Reconciler {
 
   private List<Call> calls(String name, Wish wish, Standing standing, Known node) {
     var calls = new ArrayList<Call>();
-    boolean free = standing.known() && standing.foreign() == null;
+    boolean free = standing.known() && !standing.hasClaim(ForeignClaim::stopsRepairs);
     if (wish.want() == Wish.Want.OUT
         && free
+        && !standing.hasClaim(ForeignClaim::servesAsDrain)
         && (!standing.drainedByUs() || !wish.reason().equals(node.drainedFor))) {
       calls.add(() -> {
         scheduler.drain(name, wish.reason());
@@ -207,6 +221,11 @@ public final class Reconciler {
     }
     if (wish.want() == Wish.Want.IN && free && standing.drainedByUs()) {
       calls.add(() -> scheduler.release(name));
+    }
+    if (wish.want() == Wish.Want.IN_TESTED
+        && free
+        && (standing.drainedByUs() || standing.hasClaim(ForeignClaim::isLiftable))) {
+      calls.add(() -> scheduler.releaseTested(name));
     }
     if (wish.evict() && free && !standing.jobs().isEmpty()) {
       calls.add(() -> scheduler.evict(name));

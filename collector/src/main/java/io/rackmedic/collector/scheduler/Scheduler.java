@@ -1,11 +1,13 @@
 package io.rackmedic.collector.scheduler;
 
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.finding.Health;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What places the jobs. Every method blocks and has a deadline. No call can be fenced, so each one
@@ -24,14 +26,27 @@ public interface Scheduler extends AutoCloseable {
 
   Standing look(String node) throws IOException;
 
+  /** Which of the nodes just looked at should have an agent running. */
+  default Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+    return all.entrySet().stream()
+        .filter(each -> each.getValue().power() != Standing.Power.OFF)
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
   /**
-   * Keeps new jobs off the node, and leaves the running ones alone. Someone else's drain is left as
-   * it is.
+   * Keeps new jobs off the node, and leaves the running ones alone. A claim that does not {@link
+   * ForeignClaim#allowsOurDrain allow our drain} is left as it is.
    */
   void drain(String node, String reason) throws IOException;
 
   /** Takes back our own drain, and no other. */
   void release(String node) throws IOException;
+
+  /** Takes back our own drain, and lifts a {@link ForeignClaim#isLiftable liftable} claim. */
+  default void releaseTested(String node) throws IOException {
+    release(node);
+  }
 
   /** Asks the node's jobs to leave, where the site has said that it may. */
   default void evict(String node) throws IOException {}

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.scheduler;
 
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.text.BadInputException;
@@ -10,17 +11,21 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Slurm, through its own commands. The collector's user must be root or a Slurm administrator. */
 public final class Slurm implements Scheduler {
   private static final int LONGEST_REASON = 200;
+  private static final int LONGEST_READ = 1000;
 
   /**
    * Where Slurm is.
@@ -31,52 +36,14 @@ public final class Slurm implements Scheduler {
    */
   public record Installation(@Nullable Path programs, @Nullable Path conf) {}
 
-  /** A node's base state with its flags, and its one reason. */
-  record Row(Set<String> state, String reason) {
-    boolean isOurs() {
-      return reason.startsWith(PREFIX) && state.contains("drain");
-    }
-
-    private boolean hasAny(String... flags) {
-      return Stream.of(flags).anyMatch(state::contains);
-    }
-
-    private boolean isClosed() {
-      return hasAny("drain", "down", "fail", "error", "future", "invalid_reg");
-    }
-
-    /** Slurm's own reasons, such as "Prolog error", are someone else's too. */
-    Optional<String> foreign() {
-      if (!isOurs() && isClosed()) {
-        return Optional.of(
-            (state.contains("drain") ? "drained" : "out of service")
-                + " in Slurm"
-                + (reason.isEmpty() ? "" : ": " + reason));
-      }
-      return hasAny("maint", "maintenance")
-          ? Optional.of("a maintenance reservation")
-          : hasAny("reboot_requested", "reboot")
-              ? Optional.of("someone has asked Slurm to reboot it")
-              : Optional.empty();
-    }
-
-    Standing standing(List<Job> jobs) {
-      Standing.Power power =
-          hasAny("powered_down", "powering_down", "power")
-              ? Standing.Power.OFF
-              : hasAny("powering_up", "reboot_issued") ? Standing.Power.BOOTING : Standing.Power.ON;
-      // A suspended job leaves its node "idle", and keeps its GPU memory.
-      return new Standing(
-          true,
-          isOurs(),
-          foreign().orElse(null),
-          (foreign().isPresent() && !isClosed()) ? true : null,
-          hasAny("idle", "down") && !hasAny("completing") && jobs.isEmpty(),
-          jobs,
-          power,
-          Standing.Operands.NONE,
-          null);
-    }
+  /**
+   * The site's say.
+   *
+   * @param toolReasons how the reasons of programs such as NHC begin
+   * @param withoutAgent the nodes that are meant to have no agent
+   */
+  public record Site(List<String> toolReasons, Set<String> withoutAgent) {
+    public static final Site PLAIN = new Site(List.of(), Set.of());
   }
 
   /** Runs {@code sinfo}, {@code squeue} or {@code scontrol}, and returns what it printed. */
@@ -85,13 +52,29 @@ public final class Slurm implements Scheduler {
   }
 
   private final Programs programs;
+  private final Site site;
 
-  public Slurm(Installation installation) {
-    this(new SlurmPrograms(installation));
+  /** The reason of each drain that was last seen to be a person's or a tool's. */
+  private final Map<String, String> othersReasons = new ConcurrentHashMap<>();
+
+  public Slurm(Installation installation, Site site) {
+    this(new SlurmPrograms(installation), site);
   }
 
   public Slurm(Programs programs) {
+    this(programs, Site.PLAIN);
+  }
+
+  public Slurm(Programs programs, Site site) {
     this.programs = programs;
+    this.site = site;
+  }
+
+  @Override
+  public Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+    var nodes = new HashSet<>(Scheduler.super.needingAgents(all));
+    nodes.removeAll(site.withoutAgent());
+    return nodes;
   }
 
   @Override
@@ -110,7 +93,7 @@ public final class Slurm implements Scheduler {
   /** Nodes before jobs: a job that slipped in before a drain is then sure to be seen. */
   private Map<String, Standing> standings(List<String> forSinfo, List<String> forSqueue)
       throws IOException {
-    Map<String, Row> rows = rows(forSinfo);
+    Map<String, SlurmNode> rows = rows(forSinfo);
     Map<String, List<Job>> jobs =
         parseJobs(
             programs.run(
@@ -128,20 +111,40 @@ public final class Slurm implements Scheduler {
     return standings;
   }
 
-  private Map<String, Row> rows(List<String> filter) throws IOException {
-    return parseNodes(
-        programs.run(
-            "sinfo",
-            Stream.concat(
-                Stream.of(
-                    "--all",
-                    "--noheader",
-                    "--Node",
-                    "--Format=NodeList:0|,StateComplete:0|,Reason:0"),
-                filter.stream())));
+  private Map<String, SlurmNode> rows(List<String> filter) throws IOException {
+    Map<String, SlurmNode> rows =
+        parseNodes(
+            programs.run(
+                "sinfo",
+                Stream.concat(
+                    Stream.of(
+                        "--all",
+                        "--noheader",
+                        "--Node",
+                        "--Format=NodeList:0|,StateComplete:0|,Reason:0"),
+                    filter.stream())));
+    if (!rows.isEmpty() && rows.values().stream().allMatch(row -> row.state().isEmpty())) {
+      throw new IOException("sinfo shows no node's state. Rackmedic needs Slurm 21.08 or later");
+    }
+    rows.replaceAll(this::withReplacedReason);
+    return rows;
   }
 
-  private Optional<Row> row(String node) throws IOException {
+  /** A drain stays its author's when Slurm writes "Kill task failed" or the like over it. */
+  private SlurmNode withReplacedReason(String name, SlurmNode row) {
+    if (row.author().isPresent()) {
+      othersReasons.put(name, row.reason());
+      return row;
+    }
+    String before = othersReasons.get(name);
+    if (before != null && (row.isDrained() || row.isDown()) && row.hasReplacingReason()) {
+      return row.withReason(before + SlurmNode.SEPARATOR + row.reason());
+    }
+    othersReasons.remove(name);
+    return row;
+  }
+
+  private Optional<SlurmNode> row(String node) throws IOException {
     return Optional.ofNullable(rows(List.of("--nodes=" + node)).get(node));
   }
 
@@ -149,8 +152,8 @@ public final class Slurm implements Scheduler {
    * A reason is anyone's text, and may hold a line that looks like a node's. The true one, if it
    * came first, stands.
    */
-  static Map<String, Row> parseNodes(String output) {
-    var rows = new HashMap<String, Row>();
+  private Map<String, SlurmNode> parseNodes(String output) {
+    var rows = new HashMap<String, SlurmNode>();
     output
         .lines()
         .map(line -> line.split("\\|", 3))
@@ -159,12 +162,11 @@ public final class Slurm implements Scheduler {
           String reason = cells[2].strip();
           rows.putIfAbsent(
               cells[0].strip(),
-              new Row(
+              new SlurmNode(
                   Set.copyOf(
                       Texts.words(cells[1].toLowerCase(Locale.ROOT).replaceAll("[^a-z_]", " "))),
-                  reason.equals("none")
-                      ? ""
-                      : Texts.clip(reason, LONGEST_REASON + PREFIX.length())));
+                  reason.equals("none") ? "" : Texts.clip(reason, LONGEST_READ),
+                  site.toolReasons()));
         });
     return rows;
   }
@@ -192,36 +194,79 @@ public final class Slurm implements Scheduler {
     return jobs;
   }
 
-  /** Slurm has no conditional update, so a drain made between our look and our call is lost. */
+  /**
+   * Slurm has no conditional update, so a drain made between our look and our call is lost. What
+   * Slurm had to say is kept after our reason, as if it had come later.
+   */
   @Override
   public void drain(String node, String reason) throws IOException {
-    String text = PREFIX + Texts.clip(reason.replaceAll("[^ -~]|[\"'|\\\\]", "?"), LONGEST_REASON);
-    Optional<Row> row = row(node);
-    if (row.isPresent()
-        && (row.get().isOurs()
-            ? !row.get().reason().equals(text)
-            : row.get().foreign().isEmpty())) {
-      var _ =
-          programs.run(
-              "scontrol", Stream.of("update", "NodeName=" + node, "State=DRAIN", "Reason=" + text));
+    Optional<SlurmNode> row =
+        row(node).filter(found -> found.claim().stream().allMatch(ForeignClaim::allowsOurDrain));
+    if (row.isEmpty()) {
+      return;
+    }
+    String ours =
+        PREFIX
+            + Texts.clip(reason, LONGEST_REASON)
+                .replaceAll("[^ -~]|[\"'|\\\\]", "?")
+                .replaceAll("^[ :]+| +(?=:)", "");
+    String text =
+        Stream.concat(Stream.of(ours), row.get().slurmsReasons().stream())
+            .collect(Collectors.joining(SlurmNode.SEPARATOR));
+    if (!row.get().isDrainedByUs() || !row.get().reason().equals(text)) {
+      update(node, "State=DRAIN", "Reason=" + text);
     }
   }
 
-  /**
-   * After our reboot Slurm has the node DOWN, still under our reason. Only RESUME clears that, and
-   * it would clear anyone's pending reboot too.
-   */
   @Override
   public void release(String node) throws IOException {
-    Optional<Row> row = row(node).filter(found -> found.isOurs() && found.foreign().isEmpty());
+    Optional<SlurmNode> row = row(node);
     if (row.isPresent()) {
-      var _ =
-          programs.run(
-              "scontrol",
-              Stream.of(
-                  "update",
-                  "NodeName=" + node,
-                  row.get().state().contains("down") ? "State=RESUME" : "State=UNDRAIN"));
+      release(node, row.get());
     }
+  }
+
+  private void release(String node, SlurmNode row) throws IOException {
+    if (!row.isDrainedByUs() || row.claim().filter(ForeignClaim::stopsRepairs).isPresent()) {
+      return;
+    }
+    requireValid(row);
+    if (row.drainsForReboot()) {
+      update(
+          node, "State=DRAIN", "Reason=" + String.join(SlurmNode.SEPARATOR, row.slurmsReasons()));
+    } else {
+      update(node, "State=UNDRAIN");
+    }
+  }
+
+  /** Only RESUME clears DOWN, and it would cancel a pending reboot too. */
+  @Override
+  public void releaseTested(String node) throws IOException {
+    SlurmNode row = row(node).orElse(null);
+    if (row == null) {
+      return;
+    }
+    if (row.claim().filter(ForeignClaim::isLiftable).isEmpty()
+        || (row.isDown() && row.awaitsReboot())) {
+      release(node, row);
+    } else {
+      requireValid(row);
+      update(node, row.isDown() ? "State=RESUME" : "State=UNDRAIN");
+    }
+  }
+
+  /** Slurm would refuse too, but would say only "Invalid node state specified". */
+  private static void requireValid(SlurmNode row) throws IOException {
+    if (row.isInvalid()) {
+      throw new IOException(
+          "Slurm resumes no node whose registration is invalid. Restart slurmd once the node has"
+              + " all that slurm.conf lists");
+    }
+  }
+
+  private void update(String node, String... fields) throws IOException {
+    var _ =
+        programs.run(
+            "scontrol", Stream.concat(Stream.of("update", "NodeName=" + node), Stream.of(fields)));
   }
 }

@@ -3,6 +3,7 @@ package io.rackmedic.collector.fleet;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import java.io.IOException;
@@ -40,11 +41,16 @@ final class PlayedScheduler implements Scheduler {
   @Override
   public Standing look(String node) {
     List<Job> running = jobs.getOrDefault(node, List.of());
-    return new Standing(
-        true,
+    return Standing.of(
         drains.containsKey(node),
-        foreign.get(node),
-        reserved.contains(node) ? true : null,
+        foreign.containsKey(node)
+            ? new ForeignClaim(
+                ForeignClaim.Owner.PERSON,
+                ForeignClaim.Kind.DRAIN,
+                !reserved.contains(node),
+                foreign.get(node))
+            : null,
+        true,
         running.isEmpty(),
         running,
         power.getOrDefault(node, Standing.Power.ON),

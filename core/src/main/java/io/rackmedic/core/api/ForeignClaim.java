@@ -46,6 +46,11 @@ public record ForeignClaim(Owner owner, Kind kind, boolean blocksJobs, String re
     return kind == Kind.DRAIN && blocksJobs;
   }
 
+  /** Whether our drain may, and must, go on top of it to keep the node out. */
+  public boolean allowsOurDrain() {
+    return !stopsRepairs() && !servesAsDrain();
+  }
+
   /** Whether Rackmedic may lift it once the node has passed its tests. */
   public boolean isLiftable() {
     return owner == Owner.SCHEDULER && (kind == Kind.DRAIN || kind == Kind.DOWN);

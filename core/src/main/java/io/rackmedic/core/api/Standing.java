@@ -65,33 +65,6 @@ public record Standing(
         responds ? null : true);
   }
 
-  public Standing(
-      boolean known,
-      boolean drainedByUs,
-      @Nullable String foreign,
-      @Nullable Boolean admitsJobs,
-      boolean idle,
-      List<Job> jobs,
-      Power power,
-      Operands operands,
-      @Nullable Integer gpusOffered) {
-    this(
-        known,
-        drainedByUs,
-        foreign,
-        admitsJobs,
-        idle,
-        jobs,
-        power,
-        operands,
-        gpusOffered,
-        foreign == null
-            ? null
-            : new ForeignClaim(
-                ForeignClaim.Owner.PERSON, ForeignClaim.Kind.DRAIN, admitsJobs == null, foreign),
-        null);
-  }
-
   public boolean isUnresponsive() {
     return Boolean.TRUE.equals(unresponsive);
   }

@@ -5,3 +5,6 @@ tokenFile: /etc/rackmedic/join.token
 
 # To refuse every repair on this node, whatever the collector says:
 # automation: observe
+
+# To have Slurm's prolog turn jobs away from a broken GPU, even with no collector:
+# rejectJobs: true

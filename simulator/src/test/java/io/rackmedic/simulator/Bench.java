@@ -1,17 +1,24 @@
 package io.rackmedic.simulator;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
@@ -19,6 +26,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
+import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,6 +59,7 @@ final class Bench implements Clock, Transport {
   private Agent agent;
   private Listener listener;
   private int orders;
+  private Hold hold;
 
   Bench(int gpus, int ports) {
     host = SimulatedHost.of("node", gpus, ports);
@@ -95,6 +104,53 @@ final class Bench implements Clock, Transport {
 
   LocalCheck.Result check() {
     return new LocalCheck(config, host.asHost(), this, Optional.empty(), Map.of()).check();
+  }
+
+  /** As on the node itself, where it reads the agent's state. */
+  LocalCheck.Result checkBesideAgent() throws IOException {
+    return new LocalCheck(config, host.asHost(), this, storage.read(StateFile.NAME), Map.of())
+        .check();
+  }
+
+  /** Starts the agent in a new boot, with the hardware as it is. */
+  Bench reboot() {
+    host.files().put("/proc/sys/kernel/random/boot_id", "boot-" + elapsed.toSeconds());
+    host.files().put(KernelLog.PATH, "");
+    return start();
+  }
+
+  void hold() {
+    var hold = new Hold("ada", "work", now().plus(Duration.ofDays(30)));
+    guide(hold, null);
+  }
+
+  void release() {
+    guide(null, null);
+  }
+
+  /** The collector repeats the hold whenever the agent connects. */
+  private void guide(Hold next, List<Finding.Key> accepted) {
+    hold = next;
+    tell(new CollectorMessage.Guidance(remembered, hold, null, accepted));
+  }
+
+  void accept(Finding.Key... faults) {
+    guide(hold, List.of(faults));
+  }
+
+  /** The faults, as in {@code unconfirmed gpu-xid 79 0000:18:00.0}. */
+  List<String> faults() {
+    return report().findings().stream()
+        .filter(finding -> finding.severity().isFault())
+        .map(finding -> finding.status().word() + " " + finding.title())
+        .toList();
+  }
+
+  /** Every finding of every report so far. */
+  List<Finding> everReported() {
+    return all(AgentMessage.Report.class).stream()
+        .flatMap(report -> report.report().findings().stream())
+        .toList();
   }
 
   LocalCheck.Result fix() {
@@ -216,11 +272,17 @@ final class Bench implements Clock, Transport {
       throw new AssertionError(text, e);
     }
     heard.add(message);
+    if (message instanceof AgentMessage.Report(_, NodeReport report)) {
+      assertThat(report.findings())
+          .as("an older collector knows an unconfirmed finding only by its blind spot")
+          .filteredOn(finding -> finding.status() == FaultStatus.UNCONFIRMED)
+          .allMatch(finding -> BlindSpot.hides(report.blindSpots(), finding));
+    }
     CollectorMessage answer =
         switch (message) {
           case AgentMessage.Hello _ ->
               new CollectorMessage.Welcome(
-                  5, 10_000, new CollectorMessage.Guidance(remembered, null, null));
+                  5, 10_000, new CollectorMessage.Guidance(remembered, hold, null));
           case AgentMessage.Numbered event -> new CollectorMessage.Ack(event.sequence());
           case AgentMessage.Heartbeat _ -> new CollectorMessage.Alive();
           default -> null;

@@ -165,13 +165,6 @@ class OpenibdTest {
   }
 
   @Test
-  void soIsAMountTableThatCannotBeRead() {
-    host.files().putUnreadable("/proc/mounts", "Input/output error");
-    shop.assertRefuses(
-        ACTION, "cannot tell whether it is safe: cannot read /proc/mounts: Input/output error");
-  }
-
-  @Test
   void soIsADaemonThatWeCannotStop() {
     host.kernel().startProcess(70, "nv-hostengine", 0, "/dev/infiniband/umad0");
     shop.assertRefuses(ACTION, "nv-hostengine (process 70) has umad0 open");
@@ -393,7 +386,7 @@ class OpenibdTest {
     var _ = shop.hook("before-restart-openibd", () -> {});
     String after = shop.hook("after-restart-openibd", () -> {});
     host.control().uninstall(after);
-    shop.assertRefuses(ACTION, after + " is not executable");
+    shop.assertVetoes(ACTION, after + " is not executable");
   }
 
   @ParameterizedTest

@@ -9,10 +9,13 @@ import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.trial.GpuLevel;
 import io.rackmedic.core.trial.LinkEnd;
 import io.rackmedic.core.trial.TestResult;
 import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -124,10 +127,8 @@ class TestsAndProbesTest {
     assertThat(result.summary()).contains("no subnet manager");
   }
 
-  @Test
-  void aScheduledProbeObeysObserve() {
-    installProbe(Running.ended(new Step(PROBE, 0, "OK")));
-    AgentConfig scheduled =
+  private void scheduleProbe() {
+    bench.config =
         bench.config.withProbes(
             new ProbeSettings(
                 "/etc/rackmedic/probes",
@@ -139,12 +140,59 @@ class TestsAndProbesTest {
                 List.of(),
                 Set.of(),
                 Set.of()));
+  }
+
+  @Test
+  void aScheduledProbeObeysObserve() {
+    installProbe(Running.ended(new Step(PROBE, 0, "OK")));
+    scheduleProbe();
+    AgentConfig scheduled = bench.config;
     bench.config = scheduled.observing();
     bench.start().run(60);
     assertThat(probeRuns).isZero();
     bench.config = scheduled;
     bench.start().run(60);
     assertThat(probeRuns).isOne();
+  }
+
+  @Test
+  void aDrainedNodeIsProbedUntilItPassesAndThenNoMore() {
+    installProbe(Running.ended(new Step(PROBE, 2, "CRITICAL: bad")));
+    scheduleProbe();
+    assertThat(bench.start().run(20).faults()).containsExactly("active probe-failed site");
+    bench.tell(new CollectorMessage.Guidance(Baseline.EMPTY, null, "probe-failed site"));
+    assertThat(bench.run(300).faults()).containsExactly("active probe-failed site");
+    assertThat(probeRuns).isEqualTo(3);
+
+    installProbe(Running.ended(new Step(PROBE, 0, "OK")));
+    assertThat(bench.run(130).faults()).isEmpty();
+    bench.run(3700);
+    assertThat(probeRuns).isEqualTo(4);
+  }
+
+  @Test
+  void aFailingProbeGivesWayToAnOrder() {
+    installProbe(unwanted -> {
+      assertThat(unwanted.getAsBoolean()).isFalse();
+      bench.workers = _ -> {};
+      bench.tell(bench.orderFor(TEST_GPUS));
+      assertThat(unwanted.getAsBoolean()).isTrue();
+      return new Step(PROBE, 2, "CRITICAL: killed");
+    });
+    scheduleProbe();
+    bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY, null, "anything"));
+    assertThat(bench.run(10).faults()).isEmpty();
+    assertThat(probeRuns).isOne();
+  }
+
+  @Test
+  void aProbesFailureIsForgottenOnlyIfItIsTheOneAccepted() {
+    installProbe(Running.ended(new Step(PROBE, 2, "CRITICAL: bad")));
+    bench.start().order(RUN_PROBE);
+    bench.accept(new Finding.Key("probe-failed", "other", null));
+    assertThat(bench.run(10).faults()).containsExactly("active probe-failed site");
+    bench.accept(new Finding.Key("probe-failed", "site", null));
+    assertThat(bench.run(1).faults()).isEmpty();
   }
 
   @ParameterizedTest

@@ -4,8 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.trial.LinkEnd;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -150,6 +156,53 @@ class VerdictTest {
     assertThat(bench.runUntilBelieved().findings()).isNotEmpty();
     publish(shop.verdict());
     assertBothPass();
+  }
+
+  @Test
+  void aNodeThatOptsInTurnsJobsAwayFromALostGpuWithNoCollector() throws Exception {
+    bench.config = bench.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
+    bench.reachable = false;
+    startAgent();
+    shop.host.gpus().failWith(0, NvmlCode.GPU_LOST);
+    bench.runUntilBelieved();
+    publish(shop.verdict());
+    assertThat(prolog()).isEqualTo(new Step("prolog", 1, "rackmedic: gpu-lost 0000:18:00.0"));
+    assertThat(healthCheck()).as("a drain that the collector would lift").isEmpty();
+
+    shop.host.gpus().failWith(0, NvmlCode.SUCCESS);
+    bench.runUntilBelieved();
+    publish(shop.verdict());
+    assertThat(prolog()).isEqualTo(new Step("prolog", 0, ""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"unasked", "other kind", "held", "unconfirmed", "ignored", "observe"})
+  void anyDoubtLetsJobsIn(String doubt) {
+    AgentConfig rejecting = bench.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
+    var ignore = List.of(new Rules.Ignore(FindingKind.GPU_LOST, null));
+    bench.config =
+        switch (doubt) {
+          case "unasked" -> bench.config;
+          case "other kind" -> bench.config.rejectingJobsFor(Set.of(FindingKind.PORT_DOWN));
+          case "observe" -> rejecting.observing();
+          case "ignored" ->
+              rejecting.withRules(
+                  new Rules(Duration.ZERO, Duration.ZERO, ignore, Map.of(), LogSettings.DEFAULT));
+          default -> rejecting;
+        };
+    bench.start();
+    if (doubt.equals("unconfirmed")) {
+      shop.host.gpus().failWith(0, NvmlCode.GPU_LOST);
+      bench.runUntilBelieved();
+      shop.host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
+    } else {
+      shop.host.kernel().log("NVRM: GPU 0000:18:00.0: GPU has fallen off the bus.");
+    }
+    if (doubt.equals("held")) {
+      bench.hold();
+    }
+    assertThat(bench.runUntilBelieved().faults()).singleElement().asString().contains("gpu-lost");
+    assertThat(shop.verdict()).startsWith("ok ");
   }
 
   @Test

@@ -123,6 +123,13 @@ final class Workshop {
     assertThat(ran).isEmpty();
   }
 
+  /** The site's own refusal, which has touched nothing. */
+  void assertVetoes(Action action, String reason) {
+    assertThat(wouldRefuse()).containsEntry(action.type().word(), reason);
+    assertThat(bench.start().order(action)).isEqualTo(ActionResult.refused(reason).asVeto());
+    assertThat(ran).isEmpty();
+  }
+
   Map<String, String> wouldRefuse() {
     return new LocalCheck(bench.config, host.asHost(), bench, Optional.empty(), Map.of())
         .foreseeing()

@@ -1,7 +1,5 @@
 package io.rackmedic.agent.amd;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.pci.PciBus;
@@ -10,10 +8,11 @@ import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
-import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.reading.Metric;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -27,13 +26,16 @@ import java.util.function.Function;
  * it, pcie_bw sleeps for a second, and amdgpu_gpu_recover resets the GPU.
  */
 public final class AmdSource implements Source<AmdGpus> {
-  private static final List<Metric> COUNTERS =
-      List.of(Metric.GPU_ECC_CORRECTED, Metric.GPU_ECC_UNCORRECTED, Metric.GPU_PCIE_REPLAYS);
+  private static final Map<Metric, Rises.Counter> COUNTERS =
+      Map.of(
+          Metric.GPU_ECC_CORRECTED, new Rises.Counter(FindingKind.GPU_ECC_RATE, "ECC_CORRECTED"),
+          Metric.GPU_ECC_UNCORRECTED, new Rises.Counter(FindingKind.GPU_ECC, "ECC_UNCORRECTED"),
+          Metric.GPU_PCIE_REPLAYS, new Rises.Counter(FindingKind.PCIE_REPLAYS, "PCIE_REPLAYS"));
 
   private final HostFiles files;
   private final PciSource bus;
   private final SourceContext context;
-  private final Rises rises = new Rises(Threshold.WINDOW);
+
   private final Map<String, AmdGpu> whenLastAwake = new HashMap<>();
   private volatile String reading = "amdgpu";
 
@@ -111,21 +113,11 @@ public final class AmdSource implements Source<AmdGpus> {
       AmdGpu earlier = whenLastAwake.get(device.address());
       badPages = earlier.badPages();
       errorsRead = !earlier.unreadErrors();
-      COUNTERS.stream()
+      COUNTERS.keySet().stream()
           .filter(earlier.readings()::containsKey)
           .forEach(counter -> readings.put(counter, earlier.readings().get(counter)));
     }
-    var lastHour = new EnumMap<Metric, Long>(Metric.class);
-    COUNTERS.stream()
-        .filter(readings::containsKey)
-        .forEach(counter ->
-            lastHour.put(
-                counter,
-                rises.update(
-                    device.address() + counter,
-                    requireNonNull(readings.get(counter)),
-                    context.uptime().get(),
-                    true)));
+    Map<Metric, Long> lastHour = lastHour(device.address(), readings);
     var identity =
         new Gpu(
             device.address(),
@@ -156,6 +148,18 @@ public final class AmdSource implements Source<AmdGpus> {
       whenLastAwake.put(device.address(), gpu);
     }
     return gpu;
+  }
+
+  private Map<Metric, Long> lastHour(String gpu, Map<Metric, Double> readings) {
+    Duration now = context.uptime().get();
+    var totals = new HashMap<Rises.Counter, Double>();
+    COUNTERS.forEach((metric, counter) ->
+        Optional.ofNullable(readings.get(metric)).ifPresent(total -> totals.put(counter, total)));
+    context.rises().update(gpu, totals, _ -> true, now);
+    var lastHour = new EnumMap<Metric, Long>(Metric.class);
+    COUNTERS.forEach(
+        (metric, counter) -> lastHour.put(metric, context.rises().recent(gpu, counter, now)));
+    return lastHour;
   }
 
   private void readSensors(String home, Map<Metric, Double> readings) {

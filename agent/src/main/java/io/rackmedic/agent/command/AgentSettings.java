@@ -72,6 +72,19 @@ public final class AgentSettings {
   private static final Setting<Duration> DEBOUNCE = new Setting<>("debounce", Value::duration);
   private static final Setting<Duration> HANDS_OFF = new Setting<>("handsOff", Value::duration);
 
+  private static final Setting<Set<FindingKind>> REJECT_JOBS =
+      new Setting<>("rejectJobs", AgentSettings::rejectedKinds);
+
+  /** Each is one node's own, and no harmless repair mends it. A port may be down on all at once. */
+  private static final Set<FindingKind> BROKEN_GPU =
+      Set.of(
+          FindingKind.GPU_LOST,
+          FindingKind.GPU_XID,
+          FindingKind.GPU_RECOVERY_NEEDED,
+          FindingKind.GPU_MEMORY_FAILED,
+          FindingKind.GPU_INIT_FAILED,
+          FindingKind.GPU_UNCLAIMED);
+
   private static final Setting<Map<Threshold, Integer>> THRESHOLDS =
       new Setting<>("thresholds", AgentSettings::thresholds);
   private static final Setting<List<LogSettings.CodeOverride>> XIDS =
@@ -108,7 +121,8 @@ public final class AgentSettings {
                   DEADLINE,
                   GRACE,
                   DEBOUNCE,
-                  HANDS_OFF),
+                  HANDS_OFF,
+                  REJECT_JOBS),
               ScriptSettings.ALL.stream())
           .toList();
 
@@ -192,10 +206,21 @@ public final class AgentSettings {
             settings.get(HANDS_OFF, usual.handsOff()),
             ScriptSettings.read(settings),
             settings.get(TEST_NETWORKS, TestNetworks.ANY),
-            false);
+            false,
+            settings.get(REJECT_JOBS, usual.rejectJobs()));
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()
         : config;
+  }
+
+  private static Set<FindingKind> rejectedKinds(Value value) {
+    // Every kind has a hyphen, and no word for true or false has.
+    if (value.isScalar() && !value.text().contains("-")) {
+      return value.flag() ? BROKEN_GPU : Set.of();
+    }
+    return value.list().stream()
+        .map(item -> item.word(FindingKind.class))
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   private static Map<Threshold, Integer> thresholds(Value value) {

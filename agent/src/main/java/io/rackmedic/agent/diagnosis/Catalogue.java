@@ -20,6 +20,7 @@ import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.nvidia.GpuMemoryCheck;
 import io.rackmedic.agent.nvidia.GpuStateCheck;
+import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.nvidia.LibraryVersionCheck;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
@@ -94,11 +95,12 @@ public final class Catalogue {
       Host host,
       SourceContext context,
       KernelLogSource kernelLog,
+      GpuTrends gpuTrends,
       Supplier<ScriptResults> scripts) {
     HostFiles files = host.files();
     var roles = new PciRoles(files);
     return List.of(
-        new NvmlSource(files, host.nvml(), context),
+        new NvmlSource(files, host.nvml(), context, gpuTrends),
         kernelLog,
         new PciSource(files, roles),
         new ModulesSource(files),

@@ -28,14 +28,17 @@ public final class Diagnosis {
   public Assessment assess(Snapshot snapshot) {
     var findings = new ArrayList<Finding>();
     var blindSpots = new ArrayList<BlindSpot>();
+    var uncleared = new ArrayList<BlindSpot>();
     for (Check check : checks) {
       Verdict verdict = run(check, snapshot);
       verdict.findings().forEach(finding -> findings.add(excuse(finding, snapshot)));
       blindSpots.addAll(verdict.blindSpots());
+      uncleared.addAll(verdict.uncleared());
     }
     return new Assessment(
         Finding.worstOfEach(findings).stream().limit(FindingChanges.MOST_OPEN).toList(),
-        bounded(blindSpots));
+        bounded(blindSpots),
+        List.copyOf(uncleared));
   }
 
   private static Verdict run(Check check, Snapshot snapshot) {

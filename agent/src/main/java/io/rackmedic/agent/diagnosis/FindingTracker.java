@@ -11,9 +11,13 @@ import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows findings over time: debounces new ones, and keeps those that can no longer be seen. */
@@ -27,6 +31,8 @@ public final class FindingTracker {
   private List<Finding> open = List.of();
   private List<BlindSpot> lastBlindSpots = List.of();
   private Map<Finding.Key, Duration> suspectedSince = Map.of();
+  private List<BlindSpot> blindSpots = List.of();
+  private final Set<Finding.Key> accepted = new HashSet<>();
   private boolean believeAll = true;
   private volatile @Nullable Duration linksDisturbedAt;
 
@@ -36,6 +42,16 @@ public final class FindingTracker {
 
   public List<Finding> open() {
     return open;
+  }
+
+  /** There is one for every unconfirmed finding, since older collectors know no other sign. */
+  public List<BlindSpot> blindSpots() {
+    return blindSpots;
+  }
+
+  /** Lets these clear at the next update unless they are seen, even where a check is blind. */
+  public void accept(Collection<Finding.Key> faults) {
+    accepted.addAll(faults);
   }
 
   public boolean hasSuspects() {
@@ -94,9 +110,38 @@ public final class FindingTracker {
     believeAll = false;
     suspectedSince = suspects;
     lastBlindSpots = assessment.blindSpots();
-    FindingChanges changes = FindingChanges.between(open, believed, assessment.blindSpots());
+    return moveTo(believed, assessment);
+  }
+
+  private FindingChanges moveTo(List<Finding> believed, Assessment assessment) {
+    believed.forEach(finding -> accepted.remove(finding.key()));
+    List<Finding> dropped = open.stream().filter(each -> accepted.contains(each.key())).toList();
+    List<Finding> before = open.stream().filter(each -> !accepted.contains(each.key())).toList();
+    accepted.clear();
+
+    var spots = new ArrayList<>(assessment.blindSpots());
+    for (BlindSpot spot : assessment.uncleared()) {
+      if (before.stream()
+          .anyMatch(fault -> fault.isOpenFault() && BlindSpot.hides(List.of(spot), fault))) {
+        spots.add(spot);
+      }
+    }
+    FindingChanges changes = FindingChanges.between(before, believed, spots);
     open = changes.open();
-    return changes;
+    for (Finding finding : open) {
+      if (finding.status() == FaultStatus.UNCONFIRMED && !BlindSpot.hides(spots, finding)) {
+        spots.add(
+            new BlindSpot(
+                finding.check(),
+                finding.device(),
+                "cannot tell yet whether " + finding.title() + " is over"));
+      }
+    }
+    blindSpots = List.copyOf(spots);
+    return new FindingChanges(
+        open,
+        changes.raised(),
+        Stream.concat(dropped.stream(), changes.cleared().stream()).toList());
   }
 
   private static boolean isLinkFault(Finding finding) {

@@ -164,6 +164,21 @@ final class NativeNvml implements Nvml {
   }
 
   @Override
+  public Optional<Integer> pcieLanes(String pci) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment out = arena.allocate(8, 8);
+      long address = arena.allocateFrom(pci).address();
+      boolean read =
+          library != null
+              && call(pci, "nvmlDeviceGetHandleByPciBusId_v2", address, out.address())
+                  == NvmlCode.SUCCESS
+              && call(pci, "nvmlDeviceGetCurrPcieLinkWidth", out.get(JAVA_LONG, 0), out.address())
+                  == NvmlCode.SUCCESS;
+      return Optional.of(out.get(JAVA_INT, 0)).filter(lanes -> read && lanes > 0);
+    }
+  }
+
+  @Override
   public void release() {
     if (library != null) {
       call(null, "nvmlShutdown");

@@ -37,6 +37,11 @@ public interface Nvml {
     return Optional.of("NVML cannot say whether it is idle");
   }
 
+  /** The present width of the GPU's PCIe link, if the library is open and knows it. */
+  default Optional<Integer> pcieLanes(String pci) {
+    return Optional.empty();
+  }
+
   /** Closes the library, so that the driver can be unloaded. */
   void release();
 

@@ -89,6 +89,11 @@ public final class Uplink {
     Optional.ofNullable(leader()).ifPresent(Session::flush);
   }
 
+  /** Has the next report sent even if it is the same as the last. */
+  public void resendReport() {
+    Optional.ofNullable(leader()).ifPresent(session -> session.sentReport = null);
+  }
+
   /** For news that should not wait until the report is made. */
   public void publishEvents() {
     Optional.ofNullable(leader()).ifPresent(Session::sendEvents);

@@ -6,6 +6,7 @@ import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,7 @@ import java.util.Set;
  * @param allowed the node's last word on what may be done to it
  * @param deadline how long a read may take before it counts as hung
  * @param handsOff how long to do nothing after someone has worked on the node
+ * @param rejectJobs the kinds of failure for which Slurm's prolog turns jobs away, drained or not
  */
 public record AgentConfig(
     Set<ActionType> allowed,
@@ -25,7 +27,8 @@ public record AgentConfig(
     Duration handsOff,
     ProbeSettings probes,
     TestNetworks testNetworks,
-    boolean simulated) {
+    boolean simulated,
+    Set<FindingKind> rejectJobs) {
   public static final AgentConfig DEFAULT =
       new AgentConfig(
           Set.of(ActionType.values()),
@@ -35,21 +38,59 @@ public record AgentConfig(
           Duration.ofMinutes(15),
           ProbeSettings.DEFAULT,
           TestNetworks.ANY,
-          false);
+          false,
+          Set.of());
 
   public AgentConfig withRules(Rules other) {
     return new AgentConfig(
-        allowed, other, telemetryInterval, deadline, handsOff, probes, testNetworks, simulated);
+        allowed,
+        other,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        testNetworks,
+        simulated,
+        rejectJobs);
   }
 
   public AgentConfig withProbes(ProbeSettings other) {
     return new AgentConfig(
-        allowed, rules, telemetryInterval, deadline, handsOff, other, testNetworks, simulated);
+        allowed,
+        rules,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        other,
+        testNetworks,
+        simulated,
+        rejectJobs);
+  }
+
+  public AgentConfig rejectingJobsFor(Set<FindingKind> kinds) {
+    return new AgentConfig(
+        allowed,
+        rules,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        testNetworks,
+        simulated,
+        kinds);
   }
 
   public AgentConfig observing() {
     return new AgentConfig(
-        Set.of(), rules, telemetryInterval, deadline, handsOff, probes, testNetworks, simulated);
+        Set.of(),
+        rules,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        testNetworks,
+        simulated,
+        rejectJobs);
   }
 
   /** Simulated links need no time to train after a repair. */
@@ -62,7 +103,8 @@ public record AgentConfig(
         handsOff,
         probes,
         testNetworks,
-        true);
+        true,
+        rejectJobs);
   }
 
   public Repairer.Rules repairRules() {

@@ -12,6 +12,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
+import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
@@ -19,6 +20,7 @@ import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.repair.Restorer;
 import io.rackmedic.agent.repair.Workbench;
+import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.agent.sense.SingleLook;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
@@ -208,14 +210,22 @@ public final class LocalCheck {
 
   /** What has hung is not read again: its call is still in flight. */
   private Look look() {
+    var rises = new Rises(state.boot().risesSoFar());
     var context =
-        new SourceContext(boot::uptime, () -> state.holdAt(clock.now()).isPresent(), () -> false);
-    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog, () -> scripts);
+        new SourceContext(
+            boot::uptime,
+            () -> state.holdAt(clock.now()).isPresent(),
+            () -> boot.uptime().compareTo(config.rules().grace()) < 0,
+            rises);
+    List<Source<?>> sources =
+        Catalogue.sources(
+            host, context, kernelLog, new GpuTrends(rises, state.gpusSoFar()), () -> scripts);
     Map<Class<?>, SourceState> states = SingleLook.take(sources, config.deadline(), hangs);
     sources.forEach(
         source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));
     hangs.values().removeIf(List::isEmpty);
-    var snapshot = new Snapshot(states, boot.uptime(), state.baseline());
+    var snapshot =
+        new Snapshot(states, boot.uptime(), state.baseline()).with(state.boot().logSoFar());
     return new Look(snapshot, new Diagnosis(config.rules()).assess(snapshot));
   }
 

@@ -1,33 +1,29 @@
 package io.rackmedic.agent.log;
 
-import io.rackmedic.agent.amd.AmdGpu;
-import io.rackmedic.agent.amd.AmdGpus;
-import io.rackmedic.agent.host.NvmlCode;
-import io.rackmedic.agent.host.NvmlGpu;
-import io.rackmedic.agent.host.NvmlValue;
-import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.pci.PciBus;
-import io.rackmedic.agent.pci.PciDevice;
-import io.rackmedic.agent.rdma.PortState;
-import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Verdict;
-import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.reading.Metric;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Raises what the kernel log has said, until the node shows that it is over. */
+/**
+ * Raises what the kernel log has said, until the node shows that it is over. What was concluded
+ * earlier comes with the snapshot, as a {@link LogMemory}.
+ */
 public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   public static final String NAME = "kernel-log";
+
+  /** A blind spot hides all of a check's findings on a device, and must not hide a fresh fault. */
+  private static final String NAME_BESIDE_A_FAULT = "kernel-log-earlier";
+
   private static final Duration FORMER_FAULTS_SHOWN = Duration.ofDays(1);
-  // Drivers before 565 cannot say whether a GPU needs recovery, so only a long quiet shows it.
-  private static final Duration QUIET_ENOUGH_UNASKED = Duration.ofHours(12);
 
   @Override
   public String name() {
@@ -40,132 +36,80 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
     if (log.problem() != null && hasHardware(snapshot)) {
       verdict.cannotTell(null, log.problem());
     }
+    var unconfirmed = new ArrayList<LogFindings.Judged>();
     for (LogFindings.Judged judged : LogFindings.judge(log.memory().facts(), catalogue)) {
-      LogFact fact = judged.fact();
-      LogRule rule = judged.rule();
-      Duration age = snapshot.sinceBoot().minusMillis(fact.lastAtMillis());
-      String excuse = excuse(fact, rule, age, snapshot);
-      boolean isFault = rule.severity().isFault() && fact.tripped() && excuse == null;
+      FactJudge judge = judgeOf(judged, snapshot);
+      Judgement judgement = judge.judge();
       // What was once a fault stays in view for longer than what never was.
-      boolean wasFault = rule.severity().isFault() && fact.tripped();
-      boolean isRecent = age.compareTo(wasFault ? FORMER_FAULTS_SHOWN : rule.lasts()) < 0;
-      if (isFault || (isRecent && (wasFault || !fact.isMended()))) {
-        judged.raise(verdict, excuse);
+      boolean listed =
+          judged.isFault()
+              ? judgement.status().isOpen() || judge.age().compareTo(FORMER_FAULTS_SHOWN) < 0
+              : !judged.fact().isMended() && judge.age().compareTo(judged.rule().lasts()) < 0;
+      if (judged.isFault() && judgement.status() == FaultStatus.UNCONFIRMED) {
+        unconfirmed.add(judged);
+      } else if (listed) {
+        verdict.raise(judged.finding(judgement, NAME));
       }
     }
+    unconfirmed.forEach(judged -> doubt(judged, judgeOf(judged, snapshot), verdict));
+  }
+
+  private static void doubt(LogFindings.Judged judged, FactJudge judge, Verdict verdict) {
+    String device = judged.fact().device();
+    String check =
+        verdict.findings().stream()
+                .anyMatch(other -> other.isActiveFault() && other.device().equals(device))
+            ? NAME_BESIDE_A_FAULT
+            : NAME;
+    Judgement judgement = judge.judge();
+    verdict.cannotTell(
+        new BlindSpot(
+            check,
+            device,
+            "cannot tell whether "
+                + judged.key().title()
+                + " in the kernel log is a fault now: "
+                + judgement.reason()));
+    if (judge.was(FaultStatus.ACTIVE)) {
+      verdict.raise(judged.finding(judgement, check));
+    }
+  }
+
+  /** The log's facts, each with the last that could be concluded of it, for the agent to store. */
+  public Optional<LogMemory> remember(Snapshot snapshot) {
+    return snapshot
+        .find(LogReading.class)
+        .map(LogReading::memory)
+        .map(memory -> new LogMemory(memory.sequence(), withJudgements(memory.facts(), snapshot)));
+  }
+
+  private List<LogFact> withJudgements(List<LogFact> facts, Snapshot snapshot) {
+    var judgedFacts = new HashMap<LogFact, LogFact>();
+    for (LogFindings.Judged judged : LogFindings.judge(facts, catalogue)) {
+      if (judged.isFault()) {
+        FactJudge judge = judgeOf(judged, snapshot);
+        Judgement now = judge.judge();
+        judgedFacts.put(
+            judged.fact(),
+            judged.fact().judged(now.status() == FaultStatus.UNCONFIRMED ? judge.earlier() : now));
+      }
+    }
+    return facts.stream().map(fact -> judgedFacts.getOrDefault(fact, fact)).toList();
+  }
+
+  private static FactJudge judgeOf(LogFindings.Judged judged, Snapshot snapshot) {
+    return new FactJudge(
+        judged.fact(),
+        judged.rule(),
+        snapshot
+            .find(LogMemory.class)
+            .flatMap(past -> past.judgementOf(judged.fact()))
+            .orElse(null),
+        snapshot);
   }
 
   private static boolean hasHardware(Snapshot snapshot) {
     return snapshot.find(PciBus.class).filter(bus -> bus.devices().isEmpty()).isEmpty()
         || snapshot.find(RdmaPorts.class).filter(rdma -> rdma.ports().isEmpty()).isEmpty();
-  }
-
-  /** Why the fact is no fault now. What cannot be read excuses nothing. */
-  private static @Nullable String excuse(
-      LogFact fact, LogRule rule, Duration age, Snapshot snapshot) {
-    if (fact.isMended()) {
-      return "the driver has since recovered or been reloaded";
-    }
-    if (rule.infoWhenLive()) {
-      return "from the kernel log; the present state is checked separately";
-    }
-    if (snapshot
-        .find(PciBus.class)
-        .flatMap(bus -> bus.at(fact.device()))
-        .filter(device -> !device.servesHost())
-        .isPresent()) {
-      return "the host's jobs do not use this device";
-    }
-    if (isAboutSpareAdapter(fact, rule, snapshot)) {
-      return "no RDMA port of this adapter is or has been in use";
-    }
-    boolean aged = age.compareTo(rule.lasts()) >= 0;
-    List<NvmlGpu> gpus = nvmlGpus(fact, snapshot);
-    return switch (rule.until()) {
-      case AGED -> aged ? "it has not come again" : null;
-      case GPU_WORKS ->
-          aged
-                  && (gpus.isEmpty()
-                      ? amdWorks(fact, snapshot)
-                      : gpus.stream().allMatch(gpu -> works(gpu, fact, age)))
-              ? "the GPU works again"
-              : null;
-      case ADAPTER_WORKS ->
-          aged
-                  && snapshot.find(RdmaPorts.class).stream()
-                      .flatMap(rdma -> rdma.ports().stream())
-                      .anyMatch(port ->
-                          port.isActive()
-                              && port.adapter().pci() != null
-                              && PciDevice.slotOf(port.adapter().pci())
-                                  .equals(PciDevice.slotOf(fact.device())))
-              ? "the adapter works again"
-              : null;
-      case NVML_WORKS -> gpus.isEmpty() ? null : "the host's own libraries match the module";
-      case NO_RECOVERY_NEEDED ->
-          aged
-                  && !gpus.isEmpty()
-                  && gpus.stream()
-                      .allMatch(gpu -> gpu.get(NvmlValue.RECOVERY_ACTION).equals(Optional.of(0L)))
-              ? "NVML now says that none is needed"
-              : null;
-      case REBOOT -> null;
-    };
-  }
-
-  /** The GPU that a fact is about; all of them if it is about the driver or an NVSwitch. */
-  private static List<NvmlGpu> nvmlGpus(LogFact fact, Snapshot snapshot) {
-    boolean all = fact.device().equals("nvidia") || fact.rule().startsWith("sxid");
-    return snapshot.find(NvmlReading.class).stream()
-        .flatMap(nvml -> nvml.gpus().stream())
-        .filter(gpu -> all || gpu.pci().equals(fact.device()))
-        .toList();
-  }
-
-  /**
-   * That a GPU answers shows that it has started and is on the bus, but not that an Xid is over.
-   */
-  private static boolean works(NvmlGpu gpu, LogFact fact, Duration age) {
-    if (gpu.code() != NvmlCode.SUCCESS
-        || gpu.get(NvmlValue.CELSIUS).isEmpty()
-        || gpu.failed().contains(NvmlValue.RECOVERY_ACTION)) {
-      return false;
-    }
-    return gpu.get(NvmlValue.RECOVERY_ACTION)
-        .map(action -> action == 0)
-        .orElse(
-            fact.code() == null
-                || (age.compareTo(QUIET_ENOUGH_UNASKED) >= 0
-                    && !gpu.has(NvmlValue.ECC_UNCORRECTED)));
-  }
-
-  /** A cable belongs to one function of a card; its firmware and its heat to them all. */
-  private static boolean isAboutSpareAdapter(LogFact fact, LogRule rule, Snapshot snapshot) {
-    if (!List.of(FindingKind.HCA_ERROR, FindingKind.HCA_HOT, FindingKind.HCA_CABLE)
-        .contains(rule.kind())) {
-      return false;
-    }
-    String adapter =
-        rule.kind() == FindingKind.HCA_CABLE ? fact.device() : PciDevice.slotOf(fact.device());
-    return snapshot
-        .find(RdmaPorts.class)
-        .filter(rdma ->
-            Stream.concat(
-                    rdma.ports().stream()
-                        .filter(port -> port.state() != PortState.DOWN)
-                        .map(RdmaPort::identity),
-                    snapshot.baseline().ports().keySet().stream())
-                .noneMatch(identity -> identity.startsWith(adapter)))
-        .isPresent();
-  }
-
-  private static boolean amdWorks(LogFact fact, Snapshot snapshot) {
-    List<AmdGpu> gpus =
-        snapshot.find(AmdGpus.class).stream()
-            .flatMap(amd -> amd.gpus().stream())
-            .filter(gpu -> fact.device().equals("amdgpu") || gpu.pci().equals(fact.device()))
-            .toList();
-    return !gpus.isEmpty()
-        && gpus.stream().allMatch(gpu -> gpu.readings().containsKey(Metric.GPU_TEMPERATURE));
   }
 }

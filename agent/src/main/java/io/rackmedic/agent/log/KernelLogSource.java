@@ -4,10 +4,11 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -27,7 +28,8 @@ public final class KernelLogSource implements Source<LogReading> {
   private final byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
   // Fair, so that in a storm the follower cannot keep a poll waiting.
   private final ReentrantLock lock = new ReentrantLock(true);
-  private final AtomicBoolean forgetting = new AtomicBoolean();
+  private final AtomicReference<@Nullable Predicate<Finding.Key>> forgetting =
+      new AtomicReference<>();
 
   private volatile @Nullable KernelLog log;
   private LineSplitter splitter = new LineSplitter(this::take);
@@ -77,9 +79,9 @@ public final class KernelLogSource implements Source<LogReading> {
     }
   }
 
-  /** Drops all that has been seen so far, because an operator has dealt with it. */
-  public void forget() {
-    forgetting.set(true);
+  /** Drops what has been seen so far of these faults, because an operator has dealt with them. */
+  public void forget(Predicate<Finding.Key> faults) {
+    forgetting.updateAndGet(earlier -> earlier == null ? faults : earlier.or(faults));
   }
 
   /** These devices have been reset, so what a reset can mend is over until it is logged again. */
@@ -137,8 +139,9 @@ public final class KernelLogSource implements Source<LogReading> {
 
   /** Returns whether there may be more. */
   private boolean drain(int mostReads) {
-    if (forgetting.getAndSet(false)) {
-      tally.forget();
+    Predicate<Finding.Key> accepted = forgetting.getAndSet(null);
+    if (accepted != null) {
+      tally.forget(accepted);
     }
     try {
       KernelLog open = log == null ? open() : log;

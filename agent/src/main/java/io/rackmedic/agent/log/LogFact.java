@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param rule a pattern's id, or the sort of Xid
  * @param lastAtMillis in the node's time since boot
  * @param tripped whether it has come as often as its rule asks
+ * @param judgement the last that the node's readings showed of it; only in what the agent stores
  */
 public record LogFact(
     String rule,
@@ -18,7 +19,8 @@ public record LogFact(
     long lastAtMillis,
     String message,
     boolean tripped,
-    Mended mended) {
+    Mended mended,
+    @Nullable Judgement judgement) {
   /** Whether a later message made it harmless. */
   public enum Mended implements Word {
     NO,
@@ -26,6 +28,10 @@ public record LogFact(
     RECOVERED,
     /** The whole driver started again, as it also does after the reboot that a fault has forced. */
     RELOADED
+  }
+
+  LogFact judged(@Nullable Judgement latest) {
+    return new LogFact(rule, device, code, count, lastAtMillis, message, tripped, mended, latest);
   }
 
   boolean isMended() {

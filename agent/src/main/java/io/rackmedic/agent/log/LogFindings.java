@@ -1,51 +1,54 @@
 package io.rackmedic.agent.log;
 
-import io.rackmedic.agent.sense.Verdict;
-import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Turns facts into findings, the same way for a running node and a saved log. */
 final class LogFindings {
+  private static final String NO_ADVICE = "Nothing, unless it comes again.";
+
   private LogFindings() {}
 
   /** A fact with its rule. */
   record Judged(LogFact fact, LogRule rule) {
-    /**
-     * Raises the fact.
-     *
-     * @param excuse why it is no fault after all, if the caller knows a reason
-     */
-    void raise(Verdict verdict, @Nullable String excuse) {
-      String why =
-          excuse != null
-              ? excuse
-              : fact.tripped()
-                  ? null
-                  : "a fault only from " + rule.count() + " in " + Durations.format(rule.window());
+    /** Whether it is a fault or has been one, as opposed to mere information. */
+    boolean isFault() {
+      return rule.severity().isFault() && fact.tripped();
+    }
+
+    Finding.Key key() {
+      return new Finding.Key(rule.kind().word(), fact.device(), fact.code());
+    }
+
+    Finding finding(Judgement judgement, String check) {
       String evidence =
           (rule.means().isEmpty() ? "" : rule.means() + ": ")
               + fact.message()
               + (fact.count() > 1 ? " (" + fact.count() + " times)" : "");
-      var finding =
-          new Finding(
-                  rule.kind().word(),
-                  rule.severity(),
-                  fact.device(),
-                  fact.code(),
-                  evidence,
-                  why != null && rule.severity().isFault()
-                      ? "Nothing, unless it comes again."
-                      : rule.advice(),
-                  verdict.check())
-              .needing(rule.needs());
-      verdict.raise(
-          why != null && rule.severity().isFault()
-              ? finding.withStatus(FaultStatus.OVER, why)
-              : finding);
+      if (!rule.severity().isFault()) {
+        return finding(Severity.INFO, evidence, rule.advice(), check);
+      }
+      if (!fact.tripped()) {
+        String why =
+            judgement.status().isOpen()
+                ? "a fault only from " + rule.count() + " in " + Durations.format(rule.window())
+                : judgement.reason();
+        return finding(Severity.INFO, evidence + " (" + why + ")", NO_ADVICE, check);
+      }
+      return judgement.status().isOpen()
+          ? finding(rule.severity(), evidence, rule.advice(), check)
+              .needing(rule.needs())
+              .withStatus(judgement.status())
+          : finding(rule.severity(), evidence, NO_ADVICE, check)
+              .withStatus(judgement.status(), judgement.reason());
+    }
+
+    private Finding finding(Severity severity, String evidence, String advice, String check) {
+      return new Finding(
+          rule.kind().word(), severity, fact.device(), fact.code(), evidence, advice, check);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.log;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What the log has said in this boot. The agent stores it, because the kernel soon overwrites its
@@ -10,4 +11,12 @@ import java.util.List;
  */
 public record LogMemory(long sequence, List<LogFact> facts) {
   public static final LogMemory EMPTY = new LogMemory(-1, List.of());
+
+  /** What was concluded of the fact, unless its message has come again since. */
+  Optional<Judgement> judgementOf(LogFact fact) {
+    return facts.stream()
+        .filter(known -> known.judgement() != null && known.judged(null).equals(fact))
+        .findFirst()
+        .map(LogFact::judgement);
+  }
 }

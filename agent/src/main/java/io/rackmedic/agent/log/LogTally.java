@@ -1,5 +1,6 @@
 package io.rackmedic.agent.log;
 
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Texts;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -7,8 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Counts kernel messages into facts, in bounded memory however many there are. */
@@ -65,7 +68,7 @@ final class LogTally {
       count.message = fact.message();
       count.tripped = fact.tripped();
       count.mended = fact.mended();
-      counts.put(new Key(fact.rule(), fact.device(), fact.code()), count);
+      counts.put(keyOf(fact), count);
     }
   }
 
@@ -121,6 +124,7 @@ final class LogTally {
     LogRule rule = count.rule;
     boolean windowed = rule != null && rule.count() > 1;
     long at = saved && !windowed ? 0 : atMillis.getAsLong();
+    long lastAt = at;
     if (rule != null && windowed) {
       count.recent.add(at);
       if (count.recent.size() > rule.count()) {
@@ -131,6 +135,11 @@ final class LogTally {
           stillTripped
               || (count.recent.size() == rule.count()
                   && Math.abs(at - count.recent.getFirst()) <= rule.window().toMillis());
+      if (before && !count.tripped && at - count.lastAt < rule.lasts().toMillis()) {
+        // One more message is no sign that the fault is over, nor enough to prolong it.
+        count.tripped = true;
+        lastAt = count.lastAt;
+      }
     } else {
       count.tripped = true;
     }
@@ -138,7 +147,7 @@ final class LogTally {
     boolean news = count.count == 0 || before != count.tripped || at - count.lastAt > 1000;
     count.host = count.count == 0 || count.isMended() || host.equals(count.host) ? host : null;
     count.count++;
-    count.lastAt = at;
+    count.lastAt = lastAt;
     count.message = message;
     count.mended = LogFact.Mended.NO;
     return news;
@@ -171,8 +180,25 @@ final class LogTally {
     });
   }
 
-  void forget() {
-    counts.clear();
+  /** Drops the facts behind these findings, and those that were left out for their sake. */
+  void forget(Predicate<Finding.Key> findings) {
+    Set<Key> kept =
+        LogFindings.judge(facts(), catalogue).stream()
+            .filter(judged -> !findings.test(judged.key()))
+            .map(judged -> keyOf(judged.fact()))
+            .collect(Collectors.toSet());
+    Set<Key> unwanted;
+    do {
+      unwanted =
+          LogFindings.judge(facts(), catalogue).stream()
+              .map(judged -> keyOf(judged.fact()))
+              .filter(key -> !kept.contains(key))
+              .collect(Collectors.toSet());
+    } while (counts.keySet().removeAll(unwanted));
+  }
+
+  private static Key keyOf(LogFact fact) {
+    return new Key(fact.rule(), fact.device(), fact.code());
   }
 
   List<LogFact> facts() {
@@ -188,7 +214,8 @@ final class LogTally {
               count.lastAt,
               Texts.clip(count.message, LONGEST_MESSAGE),
               count.tripped,
-              count.mended);
+              count.mended,
+              null);
         })
         .toList();
   }

@@ -106,11 +106,12 @@ public final class Triage {
 
   private Result result() {
     for (LogFindings.Judged judged : LogFindings.judge(tally.facts(), catalogue)) {
-      judged.raise(
-          verdict,
-          judged.fact().mended() == LogFact.Mended.RECOVERED && judged.rule().selfHealing()
-              ? "the log shows a recovery after it"
-              : null);
+      boolean recovered =
+          judged.fact().mended() == LogFact.Mended.RECOVERED && judged.rule().selfHealing();
+      verdict.raise(
+          judged.finding(
+              recovered ? Judgement.over("the log shows a recovery after it") : Judgement.ACTIVE,
+              verdict.check()));
     }
     LinkTestResult test = linkTest.result().orElse(null);
     if (test != null && test.blamesLink()) {

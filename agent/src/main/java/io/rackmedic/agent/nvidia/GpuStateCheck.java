@@ -50,6 +50,9 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
                 + ", and could be x"
                 + possible,
             PcieLinkCheck.ADVICE);
+      } else if (trend.lanesUnderLoad() != null && possible == 0) {
+        verdict.cannotClear(
+            gpu.pci(), "NVML does not say how wide " + gpu.pci() + "'s link can be");
       }
       PcieLinkCheck.replays(verdict, gpu.pci(), trend.rise(NvmlValue.PCIE_REPLAYS), thresholds);
       mig(gpu, verdict);

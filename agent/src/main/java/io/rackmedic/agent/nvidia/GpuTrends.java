@@ -1,96 +1,140 @@
 package io.rackmedic.agent.nvidia;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.sense.Rises;
-import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Follows NVML's readings from one sample to the next, for what a single look cannot tell. */
-final class GpuTrends {
-  private static final List<NvmlValue> COUNTERS =
-      List.of(
-          NvmlValue.ECC_CORRECTED,
-          NvmlValue.ECC_UNCORRECTED,
-          NvmlValue.PCIE_REPLAYS,
-          NvmlValue.NVLINK_REPLAYS,
-          NvmlValue.NVLINK_RECOVERIES,
-          NvmlValue.NVLINK_CRC_ERRORS);
+/**
+ * Follows NVML's readings from one sample to the next, for what a single look cannot tell. Any
+ * thread may call.
+ */
+public final class GpuTrends {
+  private static final Map<NvmlValue, FindingKind> COUNTERS =
+      Map.of(
+          NvmlValue.ECC_CORRECTED, FindingKind.GPU_ECC_RATE,
+          NvmlValue.ECC_UNCORRECTED, FindingKind.GPU_ECC,
+          NvmlValue.PCIE_REPLAYS, FindingKind.PCIE_REPLAYS,
+          NvmlValue.NVLINK_REPLAYS, FindingKind.NVLINK_ERRORS,
+          NvmlValue.NVLINK_RECOVERIES, FindingKind.NVLINK_ERRORS,
+          NvmlValue.NVLINK_CRC_ERRORS, FindingKind.NVLINK_ERRORS);
   static final long THERMAL = 0x20 | 0x40;
   static final long POWER_BRAKE = 0x80;
   // The power cap is not among them: a busy GPU is meant to run into it.
   private static final long SLOWDOWN_REASONS = 0x8 | THERMAL | POWER_BRAKE;
   static final Duration SUSTAINED = Duration.ofMinutes(2);
-  private static final int BUSY_PERCENT = 50;
 
   /**
-   * Turns on only when a condition has held for a while, and off only when it has not for as long.
+   * What is stored of one GPU.
+   *
+   * @param slowdownReasons those that have been sustained, or 0
    */
-  private static final class Latch {
-    private boolean on;
-    private @Nullable Duration otherwiseSince;
+  public record Past(long slowdownReasons, LinkWatch.Past link) {
+    static final Past NONE = new Past(0, LinkWatch.Past.NONE);
 
-    boolean update(boolean holds, Duration now) {
-      otherwiseSince = holds == on ? null : requireNonNullElse(otherwiseSince, now);
-      if (otherwiseSince != null && now.minus(otherwiseSince).compareTo(SUSTAINED) >= 0) {
-        on = holds;
-        otherwiseSince = null;
-      }
-      return on;
+    public Past afterReboot() {
+      return new Past(0, link.afterReboot());
     }
   }
 
-  private static final class Past {
-    final Latch slowed = new Latch();
+  private static final class Watch {
+    final LinkWatch link;
     long slowdownReasons;
-    int narrowSamples;
-    @Nullable Long narrowLink;
+    @Nullable Duration otherwiseSince;
+
+    Watch(Past past) {
+      link = new LinkWatch(past.link());
+      slowdownReasons = past.slowdownReasons();
+    }
+
+    /** A slowdown begins when it has held for a while, and ends when it has not for as long. */
+    void slowedBy(long reasons, Duration now) {
+      if ((reasons != 0) == (slowdownReasons != 0)) {
+        otherwiseSince = null;
+        slowdownReasons = reasons;
+      } else if (otherwiseSince == null) {
+        otherwiseSince = now;
+      } else if (now.minus(otherwiseSince).compareTo(SUSTAINED) >= 0) {
+        otherwiseSince = null;
+        slowdownReasons = reasons;
+      }
+    }
   }
 
-  private final Rises rises = new Rises(Threshold.WINDOW);
-  private final Map<String, Past> pasts = new HashMap<>();
+  private final Rises rises;
+  private final Map<String, Watch> watches = new HashMap<>();
 
-  NvmlReading.Trend update(NvmlGpu gpu, Duration now, boolean settling) {
+  public GpuTrends(Rises rises, Map<String, Past> earlier) {
+    this.rises = rises;
+    earlier.forEach((pci, past) -> watches.put(pci, new Watch(past)));
+  }
+
+  /** Of the GPUs of which there is anything to remember. */
+  public synchronized Map<String, Past> pasts() {
+    var pasts = new TreeMap<String, Past>();
+    watches.forEach(
+        (pci, watch) -> pasts.put(pci, new Past(watch.slowdownReasons, watch.link.past())));
+    pasts.values().removeIf(Past.NONE::equals);
+    return pasts;
+  }
+
+  synchronized NvmlReading.Trend update(NvmlGpu gpu, Duration now, boolean settling) {
+    var totals = new HashMap<Rises.Counter, Double>();
+    for (NvmlValue value : COUNTERS.keySet()) {
+      gpu.get(value).ifPresent(total -> totals.put(counter(value), Numbers.unsigned(total)));
+    }
+    rises.update(gpu.pci(), totals, counter -> !settling || !isOfLink(counter), now);
     var lastHour = new EnumMap<NvmlValue, Long>(NvmlValue.class);
-    for (NvmlValue counter : COUNTERS) {
-      boolean counts =
-          !settling || counter == NvmlValue.ECC_CORRECTED || counter == NvmlValue.ECC_UNCORRECTED;
-      gpu.get(counter)
-          .ifPresent(total ->
-              lastHour.put(
-                  counter,
-                  rises.update(gpu.pci() + counter, Numbers.unsigned(total), now, counts)));
+    for (NvmlValue value : COUNTERS.keySet()) {
+      lastHour.put(value, rises.recent(gpu.pci(), counter(value), now));
     }
-    Past past = pasts.computeIfAbsent(gpu.pci(), _ -> new Past());
-    long reasons = gpu.get(NvmlValue.CLOCK_EVENT_REASONS).orElse(0L) & SLOWDOWN_REASONS;
-    boolean slowed = past.slowed.update(reasons != 0, now);
-    past.slowdownReasons = reasons == 0 ? past.slowdownReasons : reasons;
-    watchLink(gpu, past);
-    return new NvmlReading.Trend(lastHour, slowed ? past.slowdownReasons : 0, past.narrowLink);
+
+    Watch watch = watch(gpu.pci());
+    watch.slowedBy(gpu.get(NvmlValue.CLOCK_EVENT_REASONS).orElse(0L) & SLOWDOWN_REASONS, now);
+    watch.link.update(gpu);
+    return new NvmlReading.Trend(
+        lastHour, watch.slowdownReasons, watch.link.past().lanesUnderLoad());
   }
 
-  /** An idle GPU narrows and slows its link to save power, so only a busy one shows a bad link. */
-  private static void watchLink(NvmlGpu gpu, Past past) {
-    if (!gpu.has(NvmlValue.PCIE_WIDTH) || !gpu.has(NvmlValue.PCIE_MAX_WIDTH)) {
-      return;
-    }
-    long width = gpu.get(NvmlValue.PCIE_WIDTH).orElseThrow();
-    long widest = gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElseThrow();
-    if (width >= widest) {
-      past.narrowSamples = 0;
-      past.narrowLink = null;
-    } else if (gpu.get(NvmlValue.BUSY_PERCENT).orElse(0L) < BUSY_PERCENT) {
-      past.narrowSamples = 0;
-    } else if (++past.narrowSamples >= 2) {
-      past.narrowLink = width;
-    }
+  /** Takes the width that a GPU's link had during a test. */
+  public synchronized void testedAt(String pci, long lanes) {
+    watch(pci).link.loadedAt(lanes);
+  }
+
+  /** Drops what lies behind these faults, until it is seen again. */
+  public synchronized void forget(Predicate<Finding.Key> faults) {
+    watches.forEach((pci, watch) -> {
+      if (faults.test(new Finding.Key(FindingKind.GPU_SLOWDOWN.word(), pci, null))) {
+        watch.slowdownReasons = 0;
+        watch.otherwiseSince = null;
+      }
+      if (faults.test(new Finding.Key(FindingKind.PCIE_NARROW.word(), pci, null))) {
+        watch.link.forget();
+      }
+    });
+  }
+
+  private Watch watch(String pci) {
+    return watches.computeIfAbsent(pci, _ -> new Watch(Past.NONE));
+  }
+
+  private static Rises.Counter counter(NvmlValue value) {
+    return new Rises.Counter(requireNonNull(COUNTERS.get(value)), value.name());
+  }
+
+  private static boolean isOfLink(Rises.Counter counter) {
+    return counter.kind() == FindingKind.PCIE_REPLAYS
+        || counter.kind() == FindingKind.NVLINK_ERRORS;
   }
 }

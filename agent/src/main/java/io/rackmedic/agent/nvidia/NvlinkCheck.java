@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
@@ -50,10 +51,16 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   @Override
   public void examine(Snapshot snapshot, Verdict verdict) {
     List<NvmlGpu> gpus =
-        NvmlReading.readable(snapshot, verdict, NvmlValue.NVLINKS_ACTIVE, NvmlValue.FABRIC_STATE);
+        NvmlReading.readable(
+            snapshot,
+            verdict,
+            NvmlValue.NVLINKS_ACTIVE,
+            NvmlValue.FABRIC_STATE,
+            NvmlValue.MIG_MODE);
     for (NvmlGpu gpu : gpus) {
-      // MIG switches a GPU's links off.
-      if (!gpu.has(NvmlValue.MIG_MODE) && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE)) {
+      if (!hasLinksOff(gpu)
+          && !mayLackPeer(gpus, snapshot.get(PciBus.class))
+          && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE)) {
         links(gpu, gpus, snapshot, verdict);
       }
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
@@ -71,8 +78,22 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
             "Reset the GPUs when the node is next idle. If it goes on, have the NVLink hardware"
                 + " inspected.");
       }
-      fabric(gpu, verdict);
+      if (!hasLinksOff(gpu)) {
+        fabric(gpu, verdict);
+      }
     }
+  }
+
+  /** MIG switches a GPU's links off, and takes it out of the fabric. */
+  private static boolean hasLinksOff(NvmlGpu gpu) {
+    return gpu.has(NvmlValue.MIG_MODE) || gpu.failed().contains(NvmlValue.MIG_MODE);
+  }
+
+  /** With no switch between them, a link is also down when the GPU at its other end has left. */
+  private static boolean mayLackPeer(List<NvmlGpu> gpus, PciBus bus) {
+    return !bus.hasNvswitches()
+        && (gpus.stream().anyMatch(gpu -> gpu.has(NvmlValue.MIG_MODE))
+            || bus.gpus().stream().anyMatch(PciDevice::isPassedThrough));
   }
 
   /**

@@ -39,6 +39,11 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
     return requireNonNull(trends.get(gpu.pci()));
   }
 
+  /** For when it has no GPUs to show. */
+  public String whyUnread() {
+    return "NVML cannot be read: " + (sample == null ? whyNot : NvmlCode.describe(sample.code()));
+  }
+
   public List<NvmlGpu> gpus() {
     return sample == null ? List.of() : sample.gpus();
   }
@@ -50,11 +55,7 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
     }
     NvmlReading reading = snapshot.get(NvmlReading.class);
     if (reading.sample == null || reading.sample.code() != NvmlCode.SUCCESS) {
-      throw new UnreadException(
-          "NVML cannot be read: "
-              + (reading.sample == null
-                  ? reading.whyNot
-                  : NvmlCode.describe(reading.sample.code())));
+      throw new UnreadException(reading.whyUnread());
     }
     for (NvmlGpu gpu : reading.gpus()) {
       if (gpu.code() != NvmlCode.SUCCESS) {

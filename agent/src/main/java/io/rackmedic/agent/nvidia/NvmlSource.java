@@ -19,11 +19,12 @@ public final class NvmlSource implements Source<NvmlReading> {
   private final Nvml nvml;
   private final NvidiaDriverSource driverSource;
   private final SourceContext context;
-  private final GpuTrends trends = new GpuTrends();
+  private final GpuTrends trends;
   private boolean open;
   private volatile boolean starting;
 
-  public NvmlSource(HostFiles files, Nvml nvml, SourceContext context) {
+  public NvmlSource(HostFiles files, Nvml nvml, SourceContext context, GpuTrends trends) {
+    this.trends = trends;
     this.files = files;
     this.nvml = nvml;
     this.driverSource = new NvidiaDriverSource(files);

@@ -35,7 +35,7 @@ public final class PortCountersSource implements Source<PortCounters> {
   private volatile String file = "";
 
   public PortCountersSource(HostFiles files, PciRoles roles, SourceContext context) {
-    this(files, roles, context, new PortTrends(), Set.of());
+    this(files, roles, context, new PortTrends(context.rises()), Set.of());
   }
 
   private PortCountersSource(

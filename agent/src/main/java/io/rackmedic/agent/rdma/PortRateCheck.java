@@ -42,6 +42,8 @@ public final class PortRateCheck implements Check {
       if (rate == null) {
         if (best.rateGbps() > 0 && (port.isActive() || port.state() == null)) {
           verdict.cannotTell(port.name(), "the rate of " + port.name() + " cannot be read");
+        } else {
+          verdict.cannotClear(port.name(), port.name() + " has no rate until it is active");
         }
       } else if (rate.gbps() < best.rateGbps()
           || (port.isInfiniBand()

@@ -2,6 +2,8 @@ package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -51,7 +53,7 @@ record GpuDriverReloading(Stage stage) implements Procedure {
   @Override
   public void perform(Transcript transcript) throws IOException {
     if (!stage.workbench().letGoOfGpus()) {
-      transcript.refuse(GpuResetting.STUCK);
+      transcript.defer(GpuResetting.STUCK);
     } else if (stage.stopServices(
         Stream.concat(
                 GpuResetting.MONITORS.stream(),
@@ -62,7 +64,13 @@ record GpuDriverReloading(Stage stage) implements Procedure {
       if (stage.has("nvidia-modprobe") && !stage.loaded(List.of("nvidia_uvm")).isEmpty()) {
         stage.restorer().owe("nvidia-modprobe", "-u", "-c", "0");
       }
-      var _ = stage.unload(MODULES, transcript);
+      List<PciDevice> gpus = PciSource.readOnce(stage.files()).all(PciDevice.Kind.NVIDIA_GPU);
+      if (stage.unload(MODULES, transcript)) {
+        // Their findings stay open until NVML answers again, which shows that the driver is back.
+        stage
+            .workbench()
+            .countersReset(device -> gpus.stream().anyMatch(gpu -> gpu.address().equals(device)));
+      }
     }
   }
 }

@@ -61,7 +61,7 @@ record GpuResetting(List<String> gpus, Stage stage) implements Procedure {
   @Override
   public void perform(Transcript transcript) throws IOException {
     if (!stage.workbench().letGoOfGpus()) {
-      transcript.refuse(STUCK);
+      transcript.defer(STUCK);
       return;
     }
     List<String> targets = gpus.isEmpty() ? present() : gpus;

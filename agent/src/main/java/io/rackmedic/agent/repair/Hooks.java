@@ -62,7 +62,7 @@ record Hooks(Stage stage, ActionType action) {
     if (has("before")) {
       Step step = transcript.add(stage.host().control().run(path("before"), List.of(), DEADLINE));
       if (!step.succeeded()) {
-        transcript.refuse(path("before") + " failed: " + step.output());
+        transcript.veto(path("before") + " failed: " + step.output());
       }
     }
     return after;

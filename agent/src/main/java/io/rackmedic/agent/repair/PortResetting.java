@@ -14,20 +14,23 @@ record PortResetting(List<String> ports, Stage stage) implements Procedure {
     return port.substring(0, port.indexOf('/'));
   }
 
+  private static String linkLayer(String port) {
+    return Adapter.portFolder(device(port), Integer.parseInt(number(port))) + "link_layer";
+  }
+
   private static String number(String port) {
     return port.substring(port.indexOf('/') + 1);
   }
 
   @Override
-  public Optional<String> impossibility() {
+  public Optional<String> impossibility() throws IOException {
+    for (String port : ports) {
+      if (stage.files().exists(linkLayer(port)) && stage.files().value(linkLayer(port)).isEmpty()) {
+        throw new IOException("cannot read " + linkLayer(port));
+      }
+    }
     return ports.stream()
-        .filter(port ->
-            !stage
-                .files()
-                .value(
-                    Adapter.portFolder(device(port), Integer.parseInt(number(port))) + "link_layer")
-                .orElse("")
-                .equals("InfiniBand"))
+        .filter(port -> !stage.files().value(linkLayer(port)).orElse("").equals("InfiniBand"))
         .findFirst()
         .map(port ->
             port
@@ -49,6 +52,7 @@ record PortResetting(List<String> ports, Stage stage) implements Procedure {
       Restorer.Debt enable = stage.restorer().owe("ibportstate", arguments.apply("enable"));
       if (transcript.add(stage.run("ibportstate", arguments.apply("reset"))).succeeded()) {
         stage.restorer().cancel(enable);
+        stage.workbench().countersReset(port::equals);
       }
     }
   }

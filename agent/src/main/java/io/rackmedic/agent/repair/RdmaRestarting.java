@@ -1,7 +1,6 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.Processes;
-import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.rdma.Adapter;
@@ -10,6 +9,8 @@ import io.rackmedic.agent.rdma.IpoibSource;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -93,19 +94,21 @@ record RdmaRestarting(Stage stage) implements Procedure {
       return;
     }
     Optional<DeviceUsers.User> left = holders().stream().findFirst();
-    if (left.isPresent()) {
+    List<PciDevice> adapters =
+        PciSource.readOnce(stage.files()).all(PciDevice.Kind.MELLANOX_ADAPTER);
+    if (left.isPresent() && !left.get().isMonitor()) {
+      transcript.defer(ActionResult.IN_USE + left.get());
+    } else if (left.isPresent()) {
       transcript.refuse(left.get() + ", and no unit that we know stops it");
     } else if (!stage.unload(List.of("nvidia_peermem"), transcript)) {
-      transcript.refuse("nvidia_peermem would not unload, and it holds the RDMA modules");
+      transcript.defer("nvidia_peermem would not unload, and it holds the RDMA modules");
     } else if (stage.has(OPENIBD) ? restartOpenibd(transcript) : reloadDrivers(transcript)) {
       stage
           .workbench()
           .renewed(device ->
-              !stage
-                  .files()
-                  .linkName(PciBus.DEVICES + device + "/driver")
-                  .orElse("")
-                  .startsWith("nvidia"));
+              Action.ResetPort.isPort(device)
+                  || device.startsWith("mlx")
+                  || adapters.stream().anyMatch(adapter -> adapter.address().equals(device)));
     }
   }
 

@@ -97,12 +97,27 @@ public final class Repairer {
   Optional<String> obstacle(Action action, boolean byOperator) {
     try {
       Optional<String> passing = passing(action, byOperator);
-      // A ladder passes over a step that cannot be done, and needs no word of when it could be.
-      return passing.isPresent() || action.type().isDisruptive()
-          ? passing
-          : forbidden(action).or(() -> lasting(action));
+      if (passing.isPresent()) {
+        return passing;
+      }
+      if (!action.type().isDisruptive()) {
+        Optional<String> forbidden = forbidden(action);
+        return forbidden.isPresent() ? forbidden : procedure(action).obstacle();
+      }
+      // A ladder passes over a step that does not apply, so that must not make it wait. A step
+      // waits for as long as these cannot be told.
+      var hooks = new Hooks(stage, action.type());
+      if (procedure(action).impossibility().isPresent()) {
+        return Optional.empty();
+      }
+      if (!hooks.mayClearTheWay()) {
+        var _ = procedure(action).obstacle();
+      }
+      return hooks.flaw();
     } catch (IOException e) {
       return Optional.of(unsure(e));
+    } catch (RuntimeException e) {
+      return Optional.of(ownError(e));
     }
   }
 
@@ -111,31 +126,22 @@ public final class Repairer {
     if (!rules.allowed().contains(action.type())) {
       return forbidden(action);
     }
-    Optional<String> impossible = impossibility(action);
-    return impossible.isPresent()
-        ? impossible
-        : lasting(action)
-            .map(reason ->
-                reason
-                    + (new Hooks(stage, action.type()).mayClearTheWay()
-                        ? ", unless its hook sees to that"
-                        : ""));
-  }
-
-  private Optional<String> impossibility(Action action) {
+    var hooks = new Hooks(stage, action.type());
     try {
-      return procedure(action).impossibility().or(new Hooks(stage, action.type())::flaw);
+      Optional<String> impossible = procedure(action).impossibility().or(hooks::flaw);
+      return impossible.isPresent()
+          ? impossible
+          : procedure(action)
+              .obstacle()
+              .map(reason ->
+                  reason + (hooks.mayClearTheWay() ? ", unless its hook sees to that" : ""));
     } catch (IOException e) {
       return Optional.of(unsure(e));
     }
   }
 
-  private Optional<String> lasting(Action action) {
-    try {
-      return procedure(action).obstacle();
-    } catch (IOException e) {
-      return Optional.of(unsure(e));
-    }
+  private static String ownError(RuntimeException cause) {
+    return "internal error in the agent: " + cause;
   }
 
   private static String unsure(IOException cause) {
@@ -188,15 +194,36 @@ public final class Repairer {
       }
       var transcript = new Transcript(cancelled);
       var _ = stage.restorer().payAll(transcript, () -> {});
-      Optional<String> impossible = impossibility(action);
-      Optional<String> passing =
-          impossible.isPresent() ? Optional.empty() : passing(action, byOperator);
-      return impossible
-          .map(ActionResult::refused)
-          .or(() -> passing.map(ActionResult::deferred))
-          .orElseGet(() -> runLocked(action, transcript, cancelled));
+      return refusal(action, byOperator).orElseGet(() -> runLocked(action, transcript, cancelled));
     } catch (IOException e) {
       return ActionResult.deferred(unsure(e));
+    }
+  }
+
+  /**
+   * Only what does not apply to this node is refused for good, since the collector then goes on to
+   * a harsher repair.
+   */
+  private Optional<ActionResult> refusal(Action action, boolean byOperator) throws IOException {
+    try {
+      Procedure procedure = procedure(action);
+      var hooks = new Hooks(stage, action.type());
+      Optional<ActionResult> refusal =
+          procedure
+              .impossibility()
+              .map(ActionResult::refused)
+              .or(() -> hooks.flaw().map(flaw -> ActionResult.refused(flaw).asVeto()));
+      if (refusal.isEmpty()) {
+        refusal = passing(action, byOperator).map(ActionResult::deferred);
+      }
+      if (refusal.isEmpty() && !hooks.mayClearTheWay()) {
+        refusal = procedure.obstacle().map(ActionResult::refused);
+      }
+      return refusal.isPresent() || procedure.isNeeded()
+          ? refusal
+          : Optional.of(ActionResult.refused("it is no longer needed"));
+    } catch (RuntimeException e) {
+      return Optional.of(ActionResult.deferred(ownError(e)));
     }
   }
 
@@ -216,10 +243,6 @@ public final class Repairer {
     var hooks = new Hooks(stage, action.type());
     boolean begun = false;
     try {
-      Optional<String> obstacle = hooks.mayClearTheWay() ? Optional.empty() : lasting(action);
-      if (obstacle.isPresent() || !procedure.isNeeded()) {
-        return ActionResult.refused(obstacle.orElse("it is no longer needed"));
-      }
       Optional<Restorer.Debt> afterHook = hooks.begin(transcript);
       if (hooks.mayClearTheWay() && !transcript.isRefused()) {
         // The hook may have taken minutes.
@@ -227,8 +250,10 @@ public final class Repairer {
             .or(() ->
                 Optional.of("a hold was set, or the collector changed, while its hook ran")
                     .filter(_ -> cancelled.getAsBoolean()))
-            .ifPresentOrElse(
-                transcript::defer, () -> lasting(action).ifPresent(transcript::refuse));
+            .ifPresent(transcript::defer);
+        if (!transcript.isRefused()) {
+          procedure.obstacle().ifPresent(transcript::refuse);
+        }
       }
       if (!transcript.isRefused()) {
         begun = true;
@@ -240,10 +265,11 @@ public final class Repairer {
         }
       }
     } catch (IOException e) {
-      if (begun) {
+      // A disruptive repair reads the node and writes its ledger only on the way to its main step.
+      if (begun && !action.type().isDisruptive()) {
         transcript.add(new Step("read the node again", null, Texts.reason(e)));
       } else {
-        transcript.refuse("cannot prepare for it: " + Texts.reason(e));
+        transcript.defer("cannot prepare for it: " + Texts.reason(e));
       }
     } finally {
       unrestored = stage.restorer().payAll(transcript, () -> awaitPorts(activeBefore));

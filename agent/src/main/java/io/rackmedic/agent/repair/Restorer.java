@@ -84,9 +84,17 @@ public final class Restorer {
     return debt;
   }
 
-  void cancel(Debt debt) throws IOException {
+  void cancel(Debt debt) {
     debts.remove(debt);
-    save();
+    saveSettled();
+  }
+
+  private void saveSettled() {
+    try {
+      save();
+    } catch (IOException e) {
+      // At worst a debt is paid twice, which starts what is already running.
+    }
   }
 
   /**
@@ -117,11 +125,7 @@ public final class Restorer {
         unrestored = step.command() + " failed: " + step.output().strip();
       }
       debts.removeLast();
-      try {
-        save();
-      } catch (IOException e) {
-        // At worst it is paid twice, which starts what is already running.
-      }
+      saveSettled();
     }
     return unrestored;
   }

@@ -40,7 +40,7 @@ record Stage(Host host, Restorer restorer, Workbench workbench) {
         restorer.owe("systemctl", "start", unit);
         Step stop = transcript.add(run("systemctl", "stop", unit));
         if (!stop.succeeded()) {
-          transcript.refuse(unit + " would not stop: " + stop.output());
+          transcript.defer(unit + " would not stop: " + stop.output());
           return false;
         }
       }

@@ -13,8 +13,11 @@ public interface Workbench {
     return true;
   }
 
-  /** What the kernel log has said of these devices is about how they were before their reset. */
+  /** What the kernel log and the counters have said of these devices is from before their reset. */
   default void renewed(Predicate<String> devices) {}
+
+  /** As {@link #renewed}, for the counters alone. */
+  default void countersReset(Predicate<String> devices) {}
 
   /** Returns its size in bytes. */
   default int sendCapture() throws IOException {

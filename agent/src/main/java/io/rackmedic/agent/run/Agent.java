@@ -2,19 +2,21 @@ package io.rackmedic.agent.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
 import io.rackmedic.agent.host.GatedNvml;
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.link.Uplink;
 import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.log.KernelLogCheck;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
+import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.FlapWatch;
@@ -22,7 +24,9 @@ import io.rackmedic.agent.repair.HandsOff;
 import io.rackmedic.agent.repair.OrderDesk;
 import io.rackmedic.agent.repair.Repairer;
 import io.rackmedic.agent.repair.Restorer;
+import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.store.AgentState;
@@ -32,12 +36,17 @@ import io.rackmedic.agent.work.Users;
 import io.rackmedic.cli.process.Version;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
@@ -45,8 +54,11 @@ import io.rackmedic.core.wire.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +81,10 @@ public final class Agent {
   private final Holds holds;
   private final GatedNvml nvml;
   private final KernelLogSource kernelLog;
+  private final KernelLogCheck logCheck;
+  private final Rises rises;
+  private final GpuTrends gpuTrends;
+  private final TrendStore trendStore;
   private final Poller poller;
   private final Diagnosis diagnosis;
   private final FindingTracker tracker;
@@ -80,8 +96,9 @@ public final class Agent {
   private final Uplink uplink;
   private final List<String> limitations;
   private final boolean observing;
+  private final Set<FindingKind> rejectJobs;
   private volatile @Nullable String drain;
-  private List<BlindSpot> blindSpots = List.of();
+  private long rereadingUntilTick;
   private boolean wasHeld;
   private long ticks;
   private long reviewedAtTick;
@@ -98,21 +115,24 @@ public final class Agent {
     holds = new Holds(state, around.storage(), clock);
     wasHeld = isHeld();
     tracker = new FindingTracker(config.rules());
+    var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
-        new KernelLogSource(
-            host.files(),
-            new LogCatalogue(config.rules().log()),
-            state.get().boot().logSoFar(),
-            boot::uptime);
+        new KernelLogSource(host.files(), catalogue, state.get().boot().logSoFar(), boot::uptime);
+    logCheck = new KernelLogCheck(catalogue);
+    rises = new Rises(state.get().boot().risesSoFar());
+    gpuTrends = new GpuTrends(rises, state.get().gpusSoFar());
+    trendStore = new TrendStore(rises, gpuTrends);
     var context =
         new SourceContext(
             boot::uptime,
             () -> isHeld() || nvml.isShut(),
-            () -> tracker.isSettling(boot.uptime()) || isDisrupting());
+            () -> tracker.isSettling(boot.uptime()) || isDisrupting(),
+            rises);
     poller =
         new Poller(
             Stream.concat(
-                    Catalogue.sources(host, context, kernelLog, () -> state.get().scriptsSoFar())
+                    Catalogue.sources(
+                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsSoFar())
                         .stream(),
                     Stream.of(Users.source(host.files(), () -> drain != null)))
                 .toList(),
@@ -125,6 +145,7 @@ public final class Agent {
     handsOff = new HandsOff(state, holds::current, config.handsOff());
     limitations = config.limitations(host);
     observing = config.allowed().isEmpty();
+    rejectJobs = observing ? Set.of() : config.rejectJobs();
     var repairer =
         new Repairer(
             host,
@@ -133,7 +154,7 @@ public final class Agent {
             clock,
             new Restorer(around.storage(), host.control(), boot.id()),
             new AgentWorkbench(
-                config, around, nvml, kernelLog, state, this::commandId, this::send));
+                config, around, nvml, kernelLog, rises, state, this::commandId, this::send));
     desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
     scripts =
         new ScriptSchedule(
@@ -141,7 +162,8 @@ public final class Agent {
             config.allowed().contains(ActionType.RUN_PROBE),
             state,
             around,
-            () -> isHeld() || desk.busyWith() != null || drain != null,
+            () -> isHeld() || desk.busyWith() != null,
+            () -> drain != null,
             () -> poller.readNow(ScriptResults.class));
     verdict = new VerdictFile(host.control());
     var hello =
@@ -174,6 +196,7 @@ public final class Agent {
     boolean quiet =
         tracker.open().isEmpty() && drain == null && desk.busyWith() == null && !wasHeld;
     if (tracker.hasSuspects()
+        || rereadingUntilTick > 0
         || (quiet
             ? ticks - reviewedAtTick >= TICKS_BETWEEN_QUIET_REVIEWS
             : ticks % TICKS_BETWEEN_REVIEWS == 0)
@@ -244,10 +267,9 @@ public final class Agent {
       }
       case CollectorMessage.Guidance guidance -> {
         // Not at a welcome: to a diskless node that has just booted, every generation is new.
-        if (guidance.baseline().generation() > state.get().baseline().generation()) {
-          kernelLog.forget();
-          scripts.forgetFailures();
-          poller.readNow(LogReading.class);
+        if (guidance.accepted() == null
+            && guidance.baseline().generation() > state.get().baseline().generation()) {
+          forget(_ -> true);
         }
         heed(guidance);
       }
@@ -269,7 +291,22 @@ public final class Agent {
     }
   }
 
+  /** Drops all that is remembered of these faults. One that is still there is found again. */
+  private void forget(Predicate<Finding.Key> faults) {
+    kernelLog.forget(faults);
+    scripts.forgetFailures(faults);
+    rises.forget(faults);
+    gpuTrends.forget(faults);
+    state.remember(trendStore.addTo(state.get(), boot.uptime(), true));
+    poller.readAll();
+    rereadingUntilTick = ticks + TICKS_TO_WAIT_FOR_SOURCES;
+  }
+
   private void heed(CollectorMessage.Guidance guidance) {
+    if (guidance.accepted() != null) {
+      tracker.accept(guidance.accepted());
+      forget(Set.copyOf(guidance.accepted())::contains);
+    }
     state.remember(
         state
             .get()
@@ -314,11 +351,15 @@ public final class Agent {
     if (ticks < TICKS_TO_WAIT_FOR_SOURCES && !poller.allAnswered()) {
       return;
     }
+    // The readings from before an accept still hold what it has dropped.
+    if (!afterRepair && ticks < rereadingUntilTick && poller.isRereading()) {
+      return;
+    }
+
     reviewedAtTick = ticks;
-    var snapshot = new Snapshot(poller.states(), boot.uptime(), state.get().baseline());
-    // Without a collector nobody would take the word back.
-    verdict.update(
-        desk.disruption(), uplink.isConnected() && !observing ? drain : null, snapshot.sinceBoot());
+    Snapshot snapshot =
+        new Snapshot(poller.states(), boot.uptime(), state.get().baseline())
+            .with(state.get().boot().logSoFar());
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),
@@ -327,12 +368,23 @@ public final class Agent {
     if (!isDisrupting()) {
       diagnose(snapshot, afterRepair);
     }
+    // Without a collector nobody would take a drain back.
+    verdict.update(
+        desk.disruption(),
+        Optional.ofNullable(drain).filter(_ -> uplink.isConnected() && !observing),
+        failureThatRejectsJobs(),
+        snapshot.sinceBoot());
     Inventory inventory = Description.inventory(snapshot);
     Map<Series, Double> readings = Description.readings(snapshot, inventory);
+    if (rereadingUntilTick > 0) {
+      // After an accept the collector waits for a report.
+      rereadingUntilTick = 0;
+      uplink.resendReport();
+    }
     uplink.publish(
         new NodeReport(
             tracker.open(),
-            blindSpots,
+            tracker.blindSpots(),
             inventory,
             state.get().baseline(),
             Description.limitations(limitations, snapshot),
@@ -352,22 +404,39 @@ public final class Agent {
         readings);
   }
 
+  private Optional<String> failureThatRejectsJobs() {
+    return tracker.open().stream()
+        .filter(fault -> fault.isActiveFault() && fault.severity() == Severity.FAILED)
+        .filter(fault -> rejectJobs.stream().anyMatch(fault::is) && !isHeld())
+        .map(Finding::title)
+        .findFirst();
+  }
+
   private void diagnose(Snapshot snapshot, boolean afterRepair) {
     handsOff.watch(snapshot);
-    Assessment assessment = diagnosis.assess(snapshot);
-    blindSpots = assessment.blindSpots();
-    record(tracker.update(assessment, snapshot.sinceBoot(), afterRepair));
+    FindingChanges changes =
+        tracker.update(diagnosis.assess(snapshot), snapshot.sinceBoot(), afterRepair);
+    record(changes);
     uplink.publishEvents();
     AgentState.ThisBoot thisBoot = state.get().boot();
     state.remember(
-        state
-            .get()
-            .withBaseline(Description.baseline(snapshot))
-            .withBoot(
-                snapshot
-                    .find(LogReading.class)
-                    .map(log -> thisBoot.withLog(log.memory()))
-                    .orElse(thisBoot)));
+        trendStore.addTo(
+            state
+                .get()
+                .withBaseline(Description.baseline(snapshot))
+                .withBoot(logCheck.remember(snapshot).map(thisBoot::withLog).orElse(thisBoot)),
+            snapshot.sinceBoot(),
+            afterRepair || !changes.raised().isEmpty()));
+  }
+
+  /** The self-test loads each GPU, which shows a narrow link where no job has yet. */
+  private void takeLinkWidths(List<TestResult> tests) {
+    for (TestResult test : tests) {
+      if (test.is(TestKind.GPU) && test.verdict() != TestVerdict.UNKNOWN) {
+        Numbers.parse(test.facts().getOrDefault(SelfTest.PCIE_LANES, ""))
+            .ifPresent(lanes -> gpuTrends.testedAt(test.device(), lanes));
+      }
+    }
   }
 
   private void record(FindingChanges changes) {
@@ -408,6 +477,7 @@ public final class Agent {
       spool.append(List.of(event), clock.now());
       if (event instanceof Event.Result(_, ActionResult result)) {
         scripts.take(result.tests());
+        takeLinkWidths(result.tests());
       }
       reviewSoon();
     }

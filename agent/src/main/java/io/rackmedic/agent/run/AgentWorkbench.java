@@ -6,6 +6,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.repair.Workbench;
+import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.wire.AgentMessage;
@@ -25,6 +26,7 @@ record AgentWorkbench(
     Surroundings around,
     GatedNvml nvml,
     KernelLogSource kernelLog,
+    Rises rises,
     StateFile state,
     Supplier<String> commandId,
     Consumer<AgentMessage> uplink)
@@ -42,6 +44,12 @@ record AgentWorkbench(
   @Override
   public void renewed(Predicate<String> devices) {
     kernelLog.renewed(devices);
+    countersReset(devices);
+  }
+
+  @Override
+  public void countersReset(Predicate<String> devices) {
+    rises.reset(devices);
   }
 
   /** With the readings that NVML last gave: a GPU that needs a reboot may hang the next call. */

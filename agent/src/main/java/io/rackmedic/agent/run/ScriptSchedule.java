@@ -4,6 +4,8 @@ import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.trial.TestResult;
@@ -11,6 +13,7 @@ import io.rackmedic.core.trial.TestVerdict;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +35,17 @@ final class ScriptSchedule {
   private static final Duration SURVEY_EVERY = Duration.ofHours(6);
   private static final Duration RETRY_AFTER = Duration.ofMinutes(5);
 
+  /** How long a probe rests between runs while the node waits for it to pass. */
+  private static final Duration WHILE_FAILING = Duration.ofMinutes(2);
+
   private final Probes probes;
   private final List<ProbeSettings.Scheduled> schedule;
   private final StateFile state;
   private final Surroundings around;
   private final BooleanSupplier mustYield;
+  private final BooleanSupplier drained;
   private final Runnable changed;
-  private final Map<String, Duration> notBefore = new HashMap<>();
+  private final Map<String, Duration> triedAt = new HashMap<>();
   private Duration surveyAt;
   private boolean running;
 
@@ -46,6 +53,7 @@ final class ScriptSchedule {
    * A schedule that begins with a survey.
    *
    * @param mustYield whether a hold, a repair or a test has the node; any thread may ask
+   * @param drained whether the node is out of service; then only probes that have yet to pass run
    */
   ScriptSchedule(
       Probes probes,
@@ -53,7 +61,9 @@ final class ScriptSchedule {
       StateFile state,
       Surroundings around,
       BooleanSupplier mustYield,
+      BooleanSupplier drained,
       Runnable changed) {
+    this.drained = drained;
     this.probes = probes;
     this.schedule = probesAllowed ? probes.settings().schedule() : List.of();
     this.state = state;
@@ -68,19 +78,17 @@ final class ScriptSchedule {
       return;
     }
     Duration now = around.clock().monotonic();
-    if (now.compareTo(surveyAt) >= 0) {
+    if (now.compareTo(surveyAt) >= 0 && !drained.getAsBoolean()) {
       surveyAt = now.plus(SURVEY_EVERY);
-      inBackground(this::survey);
+      inBackground(this::survey, () -> {});
       return;
     }
     schedule.stream()
         .filter(probe -> isDue(probe, now))
-        .findFirst()
-        .ifPresent(probe -> {
-          notBefore.put(
-              probe.name(), now.plus(Collections.min(List.of(RETRY_AFTER, probe.every()))));
-          inBackground(() -> probe(probe));
-        });
+        .min(Comparator.comparing(probe -> triedAt.getOrDefault(probe.name(), Duration.ZERO)))
+        .ifPresent(probe ->
+            inBackground(
+                () -> probe(probe), () -> triedAt.put(probe.name(), around.clock().monotonic())));
   }
 
   /** For when someone has worked on the node. */
@@ -97,17 +105,36 @@ final class ScriptSchedule {
         .forEach(result -> change(known -> known.with(result.endedAt(around.clock().now()))));
   }
 
-  void forgetFailures() {
-    change(known -> known.keeping(probe -> probe.verdict() == TestVerdict.PASSED));
+  void forgetFailures(Predicate<Finding.Key> faults) {
+    change(known ->
+        known.keeping(probe ->
+            probe.verdict() == TestVerdict.PASSED
+                || !faults.test(
+                    new Finding.Key(FindingKind.PROBE_FAILED.word(), probe.device(), null))));
   }
 
   private boolean isDue(ProbeSettings.Scheduled probe, Duration now) {
     TestResult last = state.get().scriptsSoFar().probes().get(probe.name());
-    return now.compareTo(notBefore.getOrDefault(probe.name(), now)) >= 0
-        && (last == null
-            || last.at() == null
-            || Duration.between(last.at(), around.clock().now()).abs().compareTo(probe.every())
-                >= 0);
+    boolean awaited =
+        drained.getAsBoolean()
+            ? !hasPassed(probe)
+            : last != null && last.verdict() == TestVerdict.FAILED;
+    Duration rest = Collections.min(List.of(awaited ? WHILE_FAILING : RETRY_AFTER, probe.every()));
+    Duration tried = triedAt.get(probe.name());
+    if (tried != null && now.minus(tried).compareTo(rest) < 0) {
+      return false;
+    }
+    return awaited
+        || (!drained.getAsBoolean()
+            && (last == null
+                || last.at() == null
+                || Duration.between(last.at(), around.clock().now()).abs().compareTo(probe.every())
+                    >= 0));
+  }
+
+  private boolean hasPassed(ProbeSettings.Scheduled probe) {
+    TestResult last = state.get().scriptsSoFar().probes().get(probe.name());
+    return last != null && last.verdict() == TestVerdict.PASSED;
   }
 
   private UnaryOperator<ScriptResults> survey() {
@@ -127,7 +154,10 @@ final class ScriptSchedule {
   private UnaryOperator<ScriptResults> probe(ProbeSettings.Scheduled probe) {
     Optional<TestResult> result;
     try {
-      result = probes.runIfFree(probe.name(), mustYield);
+      result =
+          probes.runIfFree(
+              probe.name(),
+              () -> mustYield.getAsBoolean() || (drained.getAsBoolean() && hasPassed(probe)));
     } catch (IOException e) {
       result =
           Optional.of(
@@ -141,13 +171,14 @@ final class ScriptSchedule {
     return known -> dated.map(known::with).orElse(known);
   }
 
-  private void inBackground(Supplier<UnaryOperator<ScriptResults>> work) {
+  private void inBackground(Supplier<UnaryOperator<ScriptResults>> work, Runnable whenDone) {
     running = true;
     var _ =
         CompletableFuture.supplyAsync(work, around.workers())
             .whenCompleteAsync(
                 (update, error) -> {
                   running = false;
+                  whenDone.run();
                   if (update != null) {
                     change(update);
                   } else {

@@ -1,14 +1,11 @@
 package io.rackmedic.agent.run;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The line that Slurm's prolog and health check read: a word, the uptime in seconds until which it
@@ -28,10 +25,22 @@ final class VerdictFile {
     this.control = control;
   }
 
-  /** A test is no reason to fail a prolog, which would drain the node: it gives way to the job. */
-  void update(Optional<String> disruption, @Nullable String drain, Duration uptime) {
-    String word = disruption.isPresent() ? "busy" : drain != null ? "drain" : "ok";
-    String reason = Texts.printable(disruption.orElse(requireNonNullElse(drain, "")));
+  /**
+   * A test is no reason to fail a prolog, which would drain the node: it gives way to the job.
+   *
+   * @param failure has a word of its own, on which the health check does not drain: the collector
+   *     would lift a drain in its name that it has not made
+   */
+  void update(
+      Optional<String> disruption,
+      Optional<String> drain,
+      Optional<String> failure,
+      Duration uptime) {
+    String word =
+        disruption.isPresent()
+            ? "busy"
+            : drain.isPresent() ? "drain" : failure.isPresent() ? "failed" : "ok";
+    String reason = Texts.printable(disruption.or(() -> drain).or(() -> failure).orElse(""));
     if (!control.isPrivileged()
         || (written.equals(word + reason)
             && (word.equals("ok") || uptime.minus(writtenAt).compareTo(RENEWED_AFTER) < 0))) {

@@ -29,6 +29,9 @@ public final class SelfTest {
   /** Begins the line that holds the result. */
   public static final String RESULT = "result ";
 
+  /** The fact that says how wide the GPU's PCIe link was under the test's load. */
+  public static final String PCIE_LANES = "pcieLanes";
+
   private static final Duration THOROUGH = Duration.ofMinutes(1);
 
   /** Makes the data wrong on purpose, to show that the check notices. */
@@ -94,6 +97,10 @@ public final class SelfTest {
             ? fault
             : new CopyTest(cuda, memory)
                 .run((figure, value) -> result = result.with(figure, value));
+    if (fault.isEmpty()) {
+      // The copies have just woken the link.
+      nvml.pcieLanes(pci).ifPresent(lanes -> result = result.with(PCIE_LANES, lanes.toString()));
+    }
     conclude(
         fault.isPresent() ? TestVerdict.FAILED : TestVerdict.PASSED,
         (drill == Drill.NONE ? "" : "drill: ")

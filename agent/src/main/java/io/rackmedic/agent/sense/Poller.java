@@ -68,6 +68,11 @@ public final class Poller {
     return states;
   }
 
+  /** Whether a source has been asked to read again, and has yet to answer. */
+  public boolean isRereading() {
+    return slots.stream().anyMatch(slot -> slot.stale && !(slot.state instanceof SourceState.Hung));
+  }
+
   public boolean allAnswered() {
     return slots.stream().noneMatch(slot -> slot.state instanceof SourceState.Waiting);
   }
@@ -185,8 +190,12 @@ public final class Poller {
         return;
       }
       inFlight = null;
+      boolean wasAwaited = stale && result.equals(state);
       stale = readWanted;
       become(result);
+      if (wasAwaited && !isRereading()) {
+        onChange.run();
+      }
       if (readWanted) {
         start();
       }

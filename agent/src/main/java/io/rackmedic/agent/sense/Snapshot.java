@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.node.Baseline;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -24,6 +25,18 @@ public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, B
       case SourceState.Hung(Source.Activity activity, _) ->
           throw new UnreadException(activity.description() + " has not returned");
     };
+  }
+
+  /** With something that the agent remembers, which {@link #find} then gives by its class. */
+  public Snapshot with(Record remembered) {
+    var all = new LinkedHashMap<>(sources);
+    all.put(remembered.getClass(), new SourceState.Read(remembered));
+    return new Snapshot(all, sinceBoot, baseline);
+  }
+
+  /** Whether the source's first read is still under way. */
+  public boolean awaits(Class<?> type) {
+    return sources.get(type) instanceof SourceState.Waiting;
   }
 
   public <T> Optional<T> find(Class<T> type) {

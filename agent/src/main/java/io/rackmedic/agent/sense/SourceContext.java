@@ -11,4 +11,4 @@ import java.util.function.Supplier;
  * @param settling whether links may still be training, so that their errors do not count
  */
 public record SourceContext(
-    Supplier<Duration> uptime, BooleanSupplier held, BooleanSupplier settling) {}
+    Supplier<Duration> uptime, BooleanSupplier held, BooleanSupplier settling, Rises rises) {}

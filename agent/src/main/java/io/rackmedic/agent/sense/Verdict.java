@@ -13,6 +13,7 @@ public final class Verdict {
   private final String check;
   private final List<Finding> findings = new ArrayList<>();
   private final List<BlindSpot> blindSpots = new ArrayList<>();
+  private final List<BlindSpot> uncleared = new ArrayList<>();
 
   public Verdict(String check) {
     this.check = check;
@@ -38,6 +39,22 @@ public final class Verdict {
    */
   public void cannotTell(@Nullable String device, String reason) {
     blindSpots.add(new BlindSpot(check, device, reason));
+  }
+
+  public void cannotTell(BlindSpot spot) {
+    blindSpots.add(spot);
+  }
+
+  /**
+   * Says that a fault of the device could not be seen now. Unlike {@link #cannotTell}, that is a
+   * blind spot only where such a fault is open.
+   */
+  public void cannotClear(String device, String reason) {
+    uncleared.add(new BlindSpot(check, device, reason));
+  }
+
+  public List<BlindSpot> uncleared() {
+    return List.copyOf(uncleared);
   }
 
   public List<Finding> findings() {

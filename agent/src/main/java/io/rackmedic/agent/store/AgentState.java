@@ -3,7 +3,9 @@ package io.rackmedic.agent.store;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.log.LogMemory;
+import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.ScriptResults;
+import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -11,8 +13,10 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.BadInputException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch the highest epoch of any collector that has welcomed it
  * @param commands the latest that it has begun, oldest first
+ * @param gpus what their readings have shown over time, by PCI address
  */
 public record AgentState(
     int format,
@@ -28,10 +33,11 @@ public record AgentState(
     long epoch,
     List<Begun> commands,
     ThisBoot boot,
-    @Nullable ScriptResults scripts) {
+    @Nullable ScriptResults scripts,
+    @Nullable Map<String, GpuTrends.Past> gpus) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
-      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null);
+      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null);
 
   /** A command that was begun, and whether its result is in the spool. */
   public record Begun(String id, boolean reported) {}
@@ -43,22 +49,32 @@ public record AgentState(
    * What means nothing after a reboot.
    *
    * @param running the watched modules and IPoIB interfaces that were there when last seen
+   * @param rises of the error counters, by device
    */
   public record ThisBoot(
       String id,
       Set<String> running,
       @Nullable Intervention intervention,
-      @Nullable LogMemory log) {
+      @Nullable LogMemory log,
+      @Nullable Map<String, Rises.Device> rises) {
     static ThisBoot of(String id) {
-      return new ThisBoot(id, Set.of(), null, null);
+      return new ThisBoot(id, Set.of(), null, null, null);
     }
 
     public ThisBoot seeing(Set<String> now, @Nullable Intervention latest) {
-      return new ThisBoot(id, now, latest, log);
+      return new ThisBoot(id, now, latest, log, rises);
     }
 
     public ThisBoot withLog(LogMemory changed) {
-      return new ThisBoot(id, running, intervention, changed);
+      return new ThisBoot(id, running, intervention, changed, rises);
+    }
+
+    public ThisBoot withRises(Map<String, Rises.Device> changed) {
+      return new ThisBoot(id, running, intervention, log, changed.isEmpty() ? null : changed);
+    }
+
+    public Map<String, Rises.Device> risesSoFar() {
+      return requireNonNullElse(rises, Map.of());
     }
 
     public LogMemory logSoFar() {
@@ -67,27 +83,42 @@ public record AgentState(
   }
 
   public AgentState withBaseline(Baseline changed) {
-    return new AgentState(format, changed, hold, epoch, commands, boot, scripts);
+    return new AgentState(format, changed, hold, epoch, commands, boot, scripts, gpus);
   }
 
   public AgentState withHold(@Nullable Hold changed) {
-    return new AgentState(format, baseline, changed, epoch, commands, boot, scripts);
+    return new AgentState(format, baseline, changed, epoch, commands, boot, scripts, gpus);
   }
 
   public AgentState withEpoch(long changed) {
-    return new AgentState(format, baseline, hold, changed, commands, boot, scripts);
+    return new AgentState(format, baseline, hold, changed, commands, boot, scripts, gpus);
   }
 
   public AgentState withCommands(List<Begun> changed) {
-    return new AgentState(format, baseline, hold, epoch, changed, boot, scripts);
+    return new AgentState(format, baseline, hold, epoch, changed, boot, scripts, gpus);
   }
 
   public AgentState withBoot(ThisBoot changed) {
-    return new AgentState(format, baseline, hold, epoch, commands, changed, scripts);
+    return new AgentState(format, baseline, hold, epoch, commands, changed, scripts, gpus);
   }
 
   public AgentState withScripts(ScriptResults changed) {
-    return new AgentState(format, baseline, hold, epoch, commands, boot, changed);
+    return new AgentState(format, baseline, hold, epoch, commands, boot, changed, gpus);
+  }
+
+  public AgentState withGpus(Map<String, GpuTrends.Past> changed) {
+    return new AgentState(
+        format, baseline, hold, epoch, commands, boot, scripts, changed.isEmpty() ? null : changed);
+  }
+
+  public Map<String, GpuTrends.Past> gpusSoFar() {
+    return requireNonNullElse(gpus, Map.of());
+  }
+
+  private AgentState afterReboot(String bootId) {
+    var pasts = new TreeMap<>(gpusSoFar());
+    pasts.replaceAll((_, past) -> past.afterReboot());
+    return withBoot(ThisBoot.of(bootId)).withGpus(pasts);
   }
 
   public ScriptResults scriptsSoFar() {
@@ -105,7 +136,7 @@ public record AgentState(
       throw new BadInputException(
           StateFile.NAME + " was written by a newer Rackmedic. Upgrade this one.");
     }
-    return state.boot.id().equals(bootId) ? state : state.withBoot(ThisBoot.of(bootId));
+    return state.boot.id().equals(bootId) ? state : state.afterReboot(bootId);
   }
 
   public static AgentState empty(String bootId) {

@@ -17,6 +17,7 @@ public final class Transcript {
   private final BooleanSupplier cancelled;
   private @Nullable String refusal;
   private boolean passing;
+  private boolean vetoed;
   private volatile String doing = "running";
 
   public Transcript(BooleanSupplier cancelled) {
@@ -48,17 +49,23 @@ public final class Transcript {
   }
 
   /**
-   * Gives up before the repair proper, so that no attempt is spent. What was done to prepare for it
-   * is still told.
+   * Gives up before the repair proper, because it does not apply to this node: the collector goes
+   * on to the next. No attempt is spent. What was done to prepare for it is still told.
    */
   public void refuse(String reason) {
     refusal = reason;
   }
 
-  /** Refuses for a reason that will go away by itself. */
+  /** Refuses for now, as when a job is in the way or we cannot tell whether it is safe. */
   public void defer(String reason) {
     refuse(reason);
     passing = true;
+  }
+
+  /** Refuses because the site's hook does not allow it. */
+  public void veto(String reason) {
+    refuse(reason);
+    vetoed = true;
   }
 
   public boolean isRefused() {
@@ -66,11 +73,13 @@ public final class Transcript {
   }
 
   public ActionResult result() {
-    return new ActionResult(
-        refusal == null ? ActionResult.Status.RAN : ActionResult.Status.REFUSED,
-        requireNonNullElse(refusal, ""),
-        steps,
-        results,
-        passing ? true : null);
+    var result =
+        new ActionResult(
+            refusal == null ? ActionResult.Status.RAN : ActionResult.Status.REFUSED,
+            requireNonNullElse(refusal, ""),
+            steps,
+            results,
+            passing ? true : null);
+    return vetoed ? result.asVeto() : result;
   }
 }

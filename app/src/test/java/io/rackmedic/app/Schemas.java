@@ -1,5 +1,7 @@
 package io.rackmedic.app;
 
+import io.rackmedic.core.api.Accepted;
+
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.collector.outside.Notification;
 import io.rackmedic.core.api.ApiError;
@@ -51,7 +53,7 @@ final class Schemas {
           TokenView.Page.class,
           TestRun.class,
           Requests.Nodes.class,
-          Requests.NewHold.class,
+          Accepted.class, Requests.Acceptance.class, Requests.Acknowledgement.class, Requests.NewHold.class,
           Requests.Approval.class,
           Requests.NewRepair.class,
           Requests.Return.class,
@@ -62,8 +64,7 @@ final class Schemas {
 
   /** A list that a request leaves out is empty. */
   private static final List<Class<?>> ONLY_READ =
-      List.of(
-          Requests.NewRepair.class,
+      List.of( Requests.Acceptance.class, Requests.NewRepair.class,
           TestRequest.class,
           Notification.Alert.class,
           Notification.class);

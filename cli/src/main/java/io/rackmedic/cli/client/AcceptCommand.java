@@ -1,6 +1,8 @@
 package io.rackmedic.cli.client;
 
+import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.Requests;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -8,14 +10,22 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "accept",
     description =
-        "Take what some nodes have now as normal, after hardware or a module was removed on"
-            + " purpose.")
+        "Take some faults as normal, or as dealt with. With no FAULT, take all that the nodes have"
+            + " now as normal. It lists what it accepted.")
 public final class AcceptCommand extends ClientCommand {
-  @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
+  @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;
+
+  @Parameters(
+      index = "1..*",
+      paramLabel = "FAULT",
+      description = "A kind such as gpu-xid, or a device such as mlx5_3/1 or 0000:3b:00.0.")
+  List<String> faults = List.of();
 
   @Override
   public Integer call() {
-    return change("acceptances", new Requests.Nodes(nodes));
+    Accepted answer =
+        api.call("POST", "acceptances", new Requests.Acceptance(nodes, faults), Accepted.class);
+    return show(answer, text -> text.accepted(answer));
   }
 }

@@ -9,8 +9,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "return",
     description =
-        "Bring back nodes that Rackmedic keeps out of service: accept their new hardware, test"
-            + " them, and give them to the scheduler.")
+        "Bring back nodes that Rackmedic, or the scheduler by itself, keeps out of service: end"
+            + " their hold, test them, and give them to the scheduler.")
 public final class ReturnCommand extends TreatingCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;

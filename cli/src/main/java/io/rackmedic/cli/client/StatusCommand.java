@@ -9,7 +9,7 @@ import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
@@ -44,7 +44,7 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
     if (watch) {
       watch(page);
     }
-    return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, automation(), text));
+    return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, overview(), text));
   }
 
   private NodeView.Page look() {
@@ -52,17 +52,20 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
         nodes == null ? "nodes" : "nodes?nodes=" + ApiClient.encode(nodes), NodeView.Page.class);
   }
 
-  private Switch automation() {
-    return api.get("automation", Switch.class);
+  private Overview overview() {
+    return api.get("overview", Overview.class);
   }
 
-  private void tell(NodeView.Page page, Switch automation, FleetText text) {
+  private void tell(NodeView.Page page, Overview overview, FleetText text) {
     if (nodes != null && page.nodes().size() == 1) {
       text.node(page.nodes().getFirst());
     } else {
       text.fleet(page.nodes());
     }
-    text.warnIfStopped(automation);
+    text.warnIfStopped(overview.automation());
+    if (nodes == null && overview.withoutAgent() != null) {
+      text.warnOfMissingAgents(overview.withoutAgent());
+    }
   }
 
   /** It outlasts a restart of the collector, and shows nothing stale meanwhile. */
@@ -86,7 +89,7 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
   }
 
   private Consumer<Terminal> viewOf(NodeView.Page page) {
-    Switch automation = automation();
-    return terminal -> tell(page, automation, new FleetText(terminal, Clock.SYSTEM.now()));
+    Overview overview = overview();
+    return terminal -> tell(page, overview, new FleetText(terminal, Clock.SYSTEM.now()));
   }
 }

@@ -1,9 +1,11 @@
 package io.rackmedic.cli.output;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.output.Terminal.Tone;
+import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
@@ -65,6 +67,28 @@ public final class FleetText {
       terminal.line("");
       terminal.paragraph(new Span("stopped", Tone.WARNING), NodeText.MARGIN, automation(state));
     }
+  }
+
+  public void warnOfMissingAgents(String hostlist) {
+    terminal.line("");
+    terminal.paragraph(
+        new Span("no agent", Tone.WARNING),
+        NodeText.MARGIN,
+        "The scheduler has nodes that are not watched: "
+            + hostlist
+            + ". Install the agent there, or list them under nodesWithoutAgent in the collector's"
+            + " settings.");
+  }
+
+  public void accepted(Accepted answer) {
+    answer
+        .accepted()
+        .forEach((node, faults) -> {
+          if (faults.isEmpty()) {
+            terminal.line(node + ": it has no fault to accept; its hardware is taken as it is");
+          }
+          faults.forEach(fault -> terminal.line(node + ": accepted " + fault.title()));
+        });
   }
 
   public void fleet(List<NodeView> nodes) {
@@ -131,8 +155,19 @@ public final class FleetText {
       notes.add(node.blindSpots().getFirst().reason());
     }
     Care care = node.careOrNone();
-    if (care.incident() != null) {
-      notes.add("incident: " + care.incident().shared());
+    if (care.isUnscheduled()) {
+      notes.add("UNKNOWN TO THE SCHEDULER");
+    }
+    if (node.isLeftOut()) {
+      notes.add(requireNonNull(requireNonNull(care.scheduler()).foreign()));
+    }
+    if (care.isAcknowledged()) {
+      notes.add("waits for a part");
+    } else if (care.incident() != null && !care.isOutOfService()) {
+      notes.add(
+          "incident: "
+              + care.incident().shared()
+              + (care.incidents().size() > 1 ? " +" + (care.incidents().size() - 1) : ""));
     } else if (care.treatment() != null) {
       notes.add(
           care.treatment().phase().word()
@@ -200,8 +235,9 @@ public final class FleetText {
               + node.name()
               + "'.");
     }
-    if (care.incident() != null) {
-      text.detail("Incident", care.incident().describe());
+    care.incidents().forEach(incident -> text.detail("Incident", incident.describe()));
+    if (care.isUnscheduled()) {
+      text.detail("Scheduler", "it has no node of this name, so this one cannot be drained");
     }
     if (care.scheduler() != null && care.scheduler().foreign() != null) {
       text.detail("Scheduler", care.scheduler().foreign());

@@ -6,12 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.policy.Acceptance;
 import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
@@ -22,6 +25,7 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The routes by which an operator acts. Each change is recorded under the token's name. */
@@ -32,9 +36,8 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     api.post("/releases")
         .handler(Gate::adminsOnly)
         .handler(request -> command(request, Input.Released::new));
-    api.post("/acceptances")
-        .handler(Gate::adminsOnly)
-        .handler(request -> command(request, Input.Accepted::new));
+    api.post("/acceptances").handler(Gate::adminsOnly).handler(this::accept);
+    api.post("/acknowledgements").handler(Gate::adminsOnly).handler(this::acknowledge);
     api.post("/approvals").handler(Gate::adminsOnly).handler(this::approve);
     api.post("/rejections")
         .handler(Gate::adminsOnly)
@@ -62,6 +65,29 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     command(
         request,
         author -> new Input.Held(Hold.of(author, hold.reason(), hold.duration(), clock.now())));
+  }
+
+  private void accept(RoutingContext request) {
+    List<String> faults = Replies.body(request, Requests.Acceptance.class).faults();
+    Set<String> nodes = nodes(request);
+    var input = new Input.Accepted(Gate.caller(request).name(), faults);
+    Replies.later(
+        request,
+        fleetThread.ask(() -> {
+          var accepted = new TreeMap<String, List<Finding>>();
+          nodes.forEach(name ->
+              fleet
+                  .board()
+                  .find(name)
+                  .ifPresent(node ->
+                      accepted.put(name, Acceptance.select(name, node.findings(), faults))));
+          return new Accepted(fleet.command(nodes, input), accepted);
+        }));
+  }
+
+  private void acknowledge(RoutingContext request) {
+    String reason = Replies.body(request, Requests.Acknowledgement.class).reason();
+    command(request, author -> new Input.Acknowledged(author, reason));
   }
 
   private void repair(RoutingContext request) {

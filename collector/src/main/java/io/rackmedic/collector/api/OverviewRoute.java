@@ -8,6 +8,7 @@ import io.rackmedic.collector.policy.Circumstances;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.RoutingContext;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ public record OverviewRoute(FleetBoard board, long epoch, @Nullable String grafa
             clock.now(),
             Version.current(),
             grafana,
-            new TokenView(caller.name(), caller.role(), caller.createdAt(), null)));
+            new TokenView(caller.name(), caller.role(), caller.createdAt(), null),
+            summary.withoutAgent().isEmpty() ? null : Hostlist.compress(summary.withoutAgent())));
   }
 }

@@ -26,6 +26,8 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
@@ -40,9 +42,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +56,7 @@ import org.jspecify.annotations.Nullable;
  * #sweepScheduler} run on the fleet's thread.
  */
 public final class Fleet {
+  private static final Logger LOG = Logger.getLogger(Fleet.class.getName());
   private static final Duration LAST_HEARD_SAVED_EVERY = Duration.ofMinutes(1);
 
   private static final int LAST_HEARD_SAVED_AT_ONCE = 500;
@@ -72,6 +79,7 @@ public final class Fleet {
   private final Incidents incidents;
   private final Trials trials;
   private final Optional<Reconciler> reconciler;
+  private Set<String> withoutAgent = Set.of();
   private boolean testsHaveNews;
   private boolean flushQueued;
   private long steps;
@@ -112,7 +120,7 @@ public final class Fleet {
     this.census = new Census(access, policy.site());
     this.trials = new Trials(access, rules.tests(), epoch);
     journal.repairsSince(startedAt.minus(Limits.DISRUPTION_WINDOW)).forEach(tally::count);
-    journal.nodes().forEach(this::keep);
+    journal.nodes().forEach(node -> isolate(node.name(), () -> keep(node)));
     this.incidents = new Incidents(access, policy, rules.incidents(), epoch);
     showTally();
     nodes
@@ -276,15 +284,15 @@ public final class Fleet {
 
   /** Call it each second. */
   public void tick() {
-    incidents.tick();
+    isolate(HistoryEntry.FLEET, incidents::tick);
     nodes.values().stream()
         .filter(NodeState::awaitsTime)
         .map(NodeState::name)
         .sorted()
         .toList()
         .forEach(name -> apply(name, new Input.Tick()));
-    census.tick();
-    trials.advance();
+    isolate(HistoryEntry.FLEET, census::tick);
+    isolate(HistoryEntry.FLEET, trials::advance);
     if (Duration.between(lastHeardSavedAt, clock.now()).abs().compareTo(LAST_HEARD_SAVED_EVERY)
         >= 0) {
       lastHeardSavedAt = clock.now();
@@ -322,8 +330,9 @@ public final class Fleet {
             tally.automation(),
             tally.scheduler(),
             policy.practice().budget().mostOutOf(nodes.size()),
-            tally.outOfService(),
-            tally.tallyGpuSecondsOut()));
+            tally.allOutOfService(),
+            tally.tallyGpuSecondsOut(),
+            withoutAgent));
   }
 
   private Circumstances circumstances() {
@@ -338,11 +347,46 @@ public final class Fleet {
         tally);
   }
 
+  /** An error of ours costs one node, which stays as it was and calls for a person. */
+  private void isolate(String name, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      board.countInternalError();
+      NodeState node = nodes.get(name);
+      if (node == null || node.error() == null) {
+        LOG.log(
+            Level.SEVERE,
+            "Internal error"
+                + (name.equals(HistoryEntry.FLEET) ? "" : " on " + name)
+                + "; the collector carries on with the rest",
+            e);
+      }
+      if (node != null) {
+        freeze(node, e);
+      }
+    }
+  }
+
+  private void freeze(NodeState node, RuntimeException cause) {
+    try {
+      keep(node.frozen(Texts.clip(cause.toString(), 200), channels.containsKey(node.name())));
+    } catch (RuntimeException e) {
+      // It cannot even be shown. The counter has told of it.
+    }
+  }
+
   private void apply(String name, Input input) {
+    isolate(name, () -> step(name, input));
+  }
+
+  private void step(String name, Input input) {
     NodeState before = requireNonNullElse(nodes.get(name), NodeState.unseen(name, clock.now()));
     Policy.Decision decision = policy.step(before, input, circumstances());
     NodeState after = decision.state();
-    keep(after);
+    NodeView view = viewOf(after);
+    // From here on the step has happened. Until here, an error leaves no trace of it.
+    keep(after, view);
     if (!after.stored().equals(before.stored())) {
       committer.batch().put(after);
     }
@@ -367,16 +411,25 @@ public final class Fleet {
     flushSoon();
   }
 
-  private void keep(NodeState node) {
-    nodes.put(node.name(), node);
-    tally.count(node);
-    Map<String, String> labels =
+  private NodeView viewOf(NodeState node) {
+    return node.view(
         board
             .find(node.name())
             .map(NodeView::labels)
-            .orElseGet(() -> policy.site().labelsOf(node.name()));
+            .orElseGet(() -> policy.site().labelsOf(node.name())));
+  }
+
+  private void keep(NodeState node) {
+    nodes.put(node.name(), node);
+    keep(node, viewOf(node));
+  }
+
+  private void keep(NodeState node, NodeView view) {
+    nodes.put(node.name(), node);
+    tally.count(node);
+    Map<String, String> labels = view.labels();
     board.show(
-        node.view(labels),
+        view,
         node.stored().inventory(),
         channels.get(node.name()),
         labels.containsKey("rack")
@@ -406,6 +459,7 @@ public final class Fleet {
       }
       case Effect.RestartDevicePlugin(String id) ->
           orderOnceStored(node, id, () -> restartDevicePlugin(node, id));
+      case Effect.Warn(String text) -> LOG.warning(text);
       case Effect.Send(CollectorMessage message) -> send(node, message);
     }
   }
@@ -455,7 +509,7 @@ public final class Fleet {
         flushQueued = false;
         if (testsHaveNews) {
           testsHaveNews = false;
-          trials.advance();
+          isolate(HistoryEntry.FLEET, trials::advance);
         }
         flush();
       });
@@ -491,6 +545,11 @@ public final class Fleet {
     }
 
     @Override
+    public void isolate(String name, Runnable work) {
+      Fleet.this.isolate(name, work);
+    }
+
+    @Override
     public Instant now() {
       return clock.now();
     }
@@ -513,6 +572,23 @@ public final class Fleet {
     @Override
     public void swept(boolean answered) {
       thread.execute(() -> tally.schedulerAnswered(answered));
+    }
+
+    @Override
+    public void withoutAgent(SortedSet<String> names) {
+      thread.execute(() -> {
+        Set<String> unknown =
+            names.stream()
+                .filter(name -> !nodes.containsKey(name))
+                .collect(Collectors.toUnmodifiableSet());
+        if (!withoutAgent.containsAll(unknown)) {
+          LOG.warning(
+              "The scheduler has nodes with no agent, which are not watched: "
+                  + Texts.clip(Hostlist.compress(unknown), 400)
+                  + ". Install it there, or list them under nodesWithoutAgent.");
+        }
+        withoutAgent = unknown;
+      });
     }
 
     @Override

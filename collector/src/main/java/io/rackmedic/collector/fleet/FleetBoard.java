@@ -11,7 +11,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet as readers see it. They never wait for the thread that changes it. */
@@ -38,20 +40,24 @@ public final class FleetBoard {
   private volatile boolean storeWorks = true;
   private volatile boolean hung;
   private volatile boolean overflowed;
-  private volatile Summary summary = new Summary(Switch.RUNNING, Circumstances.Link.NONE, 1, 0, 0);
+  private volatile Summary summary =
+      new Summary(Switch.RUNNING, Circumstances.Link.NONE, 1, 0, 0, Set.of());
+  private final AtomicLong internalErrors = new AtomicLong();
 
   /**
    * What concerns the fleet as a whole.
    *
    * @param mostOut how many nodes may be out of service
    * @param gpuSecondsOut for how long GPUs have been out of service in all, since the start
+   * @param withoutAgent the scheduler's nodes that have never had an agent
    */
   public record Summary(
       Switch automation,
       Circumstances.Link scheduler,
       int mostOut,
       int outOfService,
-      double gpuSecondsOut) {}
+      double gpuSecondsOut,
+      Set<String> withoutAgent) {}
 
   /**
    * The tiles that a reader lacks.
@@ -82,12 +88,17 @@ public final class FleetBoard {
   public List<Incident.View> incidents() {
     var members = new HashMap<Incident, List<String>>();
     entries.forEach((name, entry) ->
-        Optional.ofNullable(entry.view().careOrNone().incident())
-            .ifPresent(
+        entry
+            .view()
+            .careOrNone()
+            .incidents()
+            .forEach(
                 incident -> members.computeIfAbsent(incident, _ -> new ArrayList<>()).add(name)));
     return members.entrySet().stream()
         .map(each -> new Incident.View(each.getKey(), each.getValue()))
-        .sorted(Comparator.comparing(view -> view.incident().openedAt()))
+        .sorted(
+            Comparator.comparing((Incident.View view) -> view.incident().openedAt())
+                .thenComparing(view -> view.incident().id()))
         .toList();
   }
 
@@ -113,6 +124,15 @@ public final class FleetBoard {
 
   public Optional<Entry> entry(String node) {
     return Optional.ofNullable(entries.get(node));
+  }
+
+  /** How often the fleet's own code has thrown. */
+  public long internalErrors() {
+    return internalErrors.get();
+  }
+
+  void countInternalError() {
+    internalErrors.incrementAndGet();
   }
 
   public boolean storeWorks() {

@@ -10,6 +10,7 @@ import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
@@ -32,6 +33,9 @@ final class FleetTally implements Circumstances.Others {
   private final Clock clock;
   private final @Nullable Duration schedulerStaleAfter;
   private final Set<String> outOfService = new HashSet<>();
+  private final Set<String> towardsLimit = new HashSet<>();
+  private final Set<String> heard = new HashSet<>();
+  private final Set<String> missed = new HashSet<>();
   private final Map<String, String> homes = new HashMap<>();
   private final Map<String, Instant> orders = new LinkedHashMap<>();
   private final Map<String, Instant> disruptions = new LinkedHashMap<>();
@@ -58,11 +62,17 @@ final class FleetTally implements Circumstances.Others {
   }
 
   void count(NodeState node) {
-    if (node.isOutOfService()) {
-      outOfService.add(node.name());
-    } else {
-      outOfService.remove(node.name());
-    }
+    mark(outOfService, node, node.isOutOfService());
+    mark(towardsLimit, node, node.countsTowardsLimit());
+    mark(heard, node, node.isUp());
+    mark(
+        missed,
+        node,
+        !node.isUp()
+            && node.passing().away() == null
+            && !node.isOutOfService()
+            && !node.isBeingWorkedOn()
+            && node.standing().map(Standing::known).orElse(true));
     Background past = node.stored().past();
     Stream.concat(past.flaps().keySet().stream(), past.offences().keySet().stream())
         .forEach(part -> {
@@ -74,8 +84,20 @@ final class FleetTally implements Circumstances.Others {
         });
   }
 
+  private static void mark(Set<String> names, NodeState node, boolean belongs) {
+    if (belongs) {
+      names.add(node.name());
+    } else {
+      names.remove(node.name());
+    }
+  }
+
+  int allOutOfService() {
+    return outOfService.size();
+  }
+
   void remove(String node) {
-    outOfService.remove(node);
+    Stream.of(outOfService, towardsLimit, heard, missed).forEach(names -> names.remove(node));
     homes.values().removeIf(node::equals);
   }
 
@@ -150,7 +172,12 @@ final class FleetTally implements Circumstances.Others {
 
   @Override
   public int outOfService() {
-    return outOfService.size();
+    return towardsLimit.size();
+  }
+
+  @Override
+  public boolean areMostOthersHeard(String node) {
+    return heard.size() >= missed.size() - (missed.contains(node) ? 1 : 0);
   }
 
   @Override

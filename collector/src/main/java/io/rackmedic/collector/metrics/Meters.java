@@ -88,6 +88,13 @@ public final class Meters {
     Gauge.builder("rackmedic.out.of.service.limit", () -> board.summary().mostOut())
         .description("How many nodes may be out of service.")
         .register(registry);
+    FunctionCounter.builder(
+            "rackmedic.internal.errors", board, shown -> (double) shown.internalErrors())
+        .description("Errors in the collector's own code while it decided about nodes.")
+        .register(registry);
+    Gauge.builder("rackmedic.nodes.without.agent", () -> board.summary().withoutAgent().size())
+        .description("The scheduler's nodes that have never had an agent.")
+        .register(registry);
     Gauge.builder("rackmedic.incidents", () -> board.incidents().size())
         .description("Open incidents.")
         .register(registry);

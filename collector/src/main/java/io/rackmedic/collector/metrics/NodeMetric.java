@@ -1,6 +1,7 @@
 package io.rackmedic.collector.metrics;
 
 import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.finding.Health;
@@ -18,13 +19,22 @@ public enum NodeMetric implements NodeFamily {
   CHECK_UNKNOWN("A check that cannot read all that it needs, always 1."),
   REPAIR_RUNNING("A repair that is under way, always 1."),
   REPAIR_WAITING("A repair that a guard holds back, always 1."),
-  NODE_OUT_OF_SERVICE("Whether a treatment keeps the node from taking jobs."),
+  NODE_OUT_OF_SERVICE("Whether a treatment keeps the node from taking jobs, or it is dead."),
+  NODE_FAILED_IN_SERVICE(
+      "Present, and 1, while it has failed and takes jobs with nobody seeing to it."),
+  NODE_ACKNOWLEDGED("Present, and 1, while an operator has said that it waits for a part."),
   NODE_NEEDS_PERSON("Whether it will stay as it is until someone acts."),
   NODE_NEEDS_PERSON_INFO(
       "Why it needs a person, what is broken and what has been tried, always 1."),
   NODE_AWAY("Present, and 1, while the node's silence is expected."),
-  NODE_FOREIGN_HOLD("Present, and 1, while someone else has drained, cordoned or reserved it."),
-  NODE_INCIDENT("The incident that the node is part of, always 1."),
+  NODE_FOREIGN_HOLD("Present, and 1, while a person has drained or cordoned it in the scheduler."),
+  NODE_FOREIGN_CLAIM("What someone or something else has put on it in the scheduler, always 1."),
+  NODE_LEFT_OUT(
+      "Present, and 1, while the scheduler has taken it out by itself and nothing will put it"
+          + " back."),
+  NODE_UNSCHEDULED("Present, and 1, while the scheduler has no node of this name."),
+  NODE_INCIDENT("An incident that the node is part of, always 1."),
+  FINDING_IN_INCIDENT("An open fault that is part of an incident, always 1."),
   TREATMENT_SINCE_TIMESTAMP_SECONDS("When the node's treatment entered its present phase."),
   TREATMENT_WAITING("What the treatment waits for, always 1."),
   DRAIN_END_TIMESTAMP_SECONDS("When the last job of a draining node must end."),
@@ -108,17 +118,31 @@ public enum NodeMetric implements NodeFamily {
                       "tried",
                       String.join(", ", summons.tried())))
               .stream();
-      case NODE_AWAY -> Optional.ofNullable(care.away()).map(_ -> line(node, 1)).stream();
+      case NODE_AWAY -> flag(node, care.away() != null);
+      case NODE_FAILED_IN_SERVICE -> flag(node, care.isFailedInService());
+      case NODE_ACKNOWLEDGED -> flag(node, care.isAcknowledged());
       case NODE_FOREIGN_HOLD ->
+          flag(
+              node,
+              care.scheduler() != null && care.scheduler().hasClaim(ForeignClaim::mutesAlerts));
+      case NODE_FOREIGN_CLAIM ->
           Optional.ofNullable(care.scheduler())
-              .map(Standing::foreign)
-              .map(_ -> line(node, 1))
+              .map(Standing::claim)
+              .map(claim ->
+                  line(node, 1, "owner", claim.owner().word(), "kind", claim.kind().word()))
               .stream();
+      case NODE_LEFT_OUT -> flag(node, node.isLeftOut());
+      case NODE_UNSCHEDULED -> flag(node, care.isUnscheduled());
       case NODE_INCIDENT ->
-          Optional.ofNullable(care.incident())
+          care.incidents().stream()
               .map(incident ->
                   line(node, 1, "symptom", incident.symptom(), "shared", incident.shared()))
-              .stream();
+              .distinct();
+      case FINDING_IN_INCIDENT ->
+          care.faults().stream()
+              .filter(fault -> fault.incident() != null)
+              .map(fault -> line(node, 1, "kind", fault.kind(), "device", fault.device()))
+              .distinct();
       case TREATMENT_SINCE_TIMESTAMP_SECONDS ->
           Optional.ofNullable(care.treatment())
               .map(treatment ->
@@ -143,6 +167,10 @@ public enum NodeMetric implements NodeFamily {
       case FLAP_SCORE -> scores(node, "flaps ");
       case OFFENCE_SCORE -> scores(node, "offences ");
     };
+  }
+
+  private Stream<String> flag(NodeView node, boolean holds) {
+    return holds ? Stream.of(line(node, 1)) : Stream.empty();
   }
 
   private Stream<String> scores(NodeView node, String prefix) {

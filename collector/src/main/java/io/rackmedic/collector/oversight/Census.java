@@ -62,14 +62,16 @@ public final class Census {
     takenAt = nodes.now();
     // Silent nodes vote too, or each restart of the collector would overturn the majorities.
     var latest = new HashMap<String, Card>();
-    nodes.all().forEach(node -> latest.put(node.name(), card(node)));
+    nodes
+        .all()
+        .forEach(node -> nodes.isolate(node.name(), () -> latest.put(node.name(), card(node))));
     cards = latest;
     var peers = new Peers(cards.values().stream().map(Card::member).toList());
     var seen = new HashMap<String, Set<Finding.Key>>();
     nodes.all().stream()
-        .filter(Census::isSettled)
+        .filter(node -> isSettled(node) && latest.containsKey(node.name()))
         .toList()
-        .forEach(node -> judge(node, peers, seen));
+        .forEach(node -> nodes.isolate(node.name(), () -> judge(node, peers, seen)));
     suspected = seen;
   }
 

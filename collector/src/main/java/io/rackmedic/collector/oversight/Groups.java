@@ -1,8 +1,8 @@
 package io.rackmedic.collector.oversight;
 
 import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.SharedCauses;
 import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.Symptoms;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Port;
@@ -65,10 +65,10 @@ record Groups(Site site, List<String> labels) {
     if (fault.is(FindingKind.PORT_NO_SM)) {
       return Stream.of(MANAGER);
     }
-    if (SharedCauses.isRdma(fault)) {
+    if (Symptoms.isRdma(fault)) {
       return version(node, "ofed");
     }
-    return SharedCauses.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
+    return Symptoms.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
   }
 
   private Stream<String> ofSwitch(Port port) {

@@ -21,6 +21,9 @@ public interface Nodes {
   /** Takes one step of the policy. Its effects follow once it is stored. */
   void apply(String name, Input input);
 
+  /** Does some work about one node. If that throws, only this node is frozen. */
+  void isolate(String name, Runnable work);
+
   Instant now();
 
   /** When this collector started, or came out of a long stall. */

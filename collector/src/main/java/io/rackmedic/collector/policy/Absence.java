@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Treatment;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,15 @@ final class Absence {
     if (now != before && (now != Standing.Power.ON || !node.isUp())) {
       node.leftAt = node.now();
     }
+    boolean wasKnown = node.standing().map(Standing::known).orElse(true);
+    if (wasKnown && !latest.standing().known()) {
+      node.effects.add(
+          new Effect.Warn(
+              "The scheduler has no node called "
+                  + node.name
+                  + ", so it cannot be drained. Give its agent the scheduler's name for it, with"
+                  + " --node."));
+    }
     node.observation = latest;
   }
 
@@ -58,13 +68,21 @@ final class Absence {
             && !node.lastHeard.isBefore(node.around.watchedSince())
             && node.chart == null
             && !node.isInOtherHands()
-            && node.incident == null;
+            && !node.faults.isSilenceShared();
+    Treatments.afterBoot(node);
   }
 
   /** The first report comes after all that the spool held, a late goodbye included. */
   static void back(Draft node) {
     if (node.bootUnexplained && node.leftAt == null) {
       Scores.offend(node, List.of(), 1);
+    }
+    // Whoever shut it down cleanly has seen to it, unless it died first.
+    if (node.leftAt != null
+        && node.chart != null
+        && !node.chart.keepsNodeOut()
+        && node.chart.evidence.stream().noneMatch(DeadNodes::isVerdict)) {
+      node.chart.testState = Treatment.TestState.NOT_DUE;
     }
     node.bootUnexplained = false;
     node.leftAt = null;

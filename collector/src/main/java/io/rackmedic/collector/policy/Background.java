@@ -1,7 +1,6 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.node.Hold;
 import java.time.Instant;
@@ -17,12 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param offences by the identity of a part, or {@link #NODE}
  * @param parts the identity of each device that has one, which stays with it in another node
  * @param cures what has lately seemed to work, and so is not tried again
- * @param onsets when each open fault was first heard of, by its title: a dead switch may be heard
- *     of late
- * @param rejected the titles of the open faults for which an operator wants nothing done
- * @param setAside the incident of hangs that it left for its present one, and may go back to
+ * @param faults the open ones
  * @param leftAt when it said or was told that it would go down
  * @param bootUnexplained whether it has booted and has not yet been heard out on why
+ * @param mayBeDrained whether its agent's last hello allowed that; absent until one is heard
  */
 public record Background(
     @Nullable Treatment treatment,
@@ -30,18 +27,15 @@ public record Background(
     Map<String, Decay.Score> offences,
     Map<String, String> parts,
     List<Cured> cures,
-    Map<String, Instant> onsets,
-    Set<String> rejected,
-    @Nullable Incident incident,
-    @Nullable Incident setAside,
+    List<Fault> faults,
     @Nullable Instant leftAt,
     boolean bootUnexplained,
-    @Nullable Hold localHold) {
+    @Nullable Hold localHold,
+    @Nullable Boolean mayBeDrained) {
   static final String NODE = "node";
   static final Background NONE =
       new Background(
-          null, Map.of(), Map.of(), Map.of(), List.of(), Map.of(), Set.of(), null, null, null,
-          false, null);
+          null, Map.of(), Map.of(), Map.of(), List.of(), List.of(), null, false, null, null);
 
   /** The step after which a ladder's fault was gone. */
   public record Cured(String ladder, Set<String> parts, ActionType step, Instant at) {}

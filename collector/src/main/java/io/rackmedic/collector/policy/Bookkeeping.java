@@ -1,11 +1,11 @@
 package io.rackmedic.collector.policy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.node.NodeReport;
@@ -13,10 +13,9 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
+import io.rackmedic.core.wire.Feature;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -90,7 +89,14 @@ final class Bookkeeping {
     node.agentVersion = hello.agentVersion();
     node.simulated = hello.simulated();
     node.errand = null;
-    node.session = new Session(hello.actions(), null, false, 0, null);
+    // An agent that only observes has said that nothing is to be done about its node. One that can
+    // neither test nor disrupt may be too old to confirm a drain.
+    node.mayBeDrained =
+        Stream.of(ActionType.values())
+            .anyMatch(type ->
+                (type.isDisruptive() || type.isTest()) && hello.actions().contains(type.word()));
+    node.session =
+        new Session(hello.actions(), hello.has(Feature.FAULT_STATUS), null, false, 0, null);
     node.lastHeard = node.now();
     node.send(
         new CollectorMessage.Welcome(
@@ -101,7 +107,10 @@ final class Bookkeeping {
     // Events have usually told of these changes already. A diskless node forgets to.
     apply(
         node,
-        FindingChanges.between(node.findings, report.findings(), report.blindSpots()),
+        FindingChanges.between(
+            node.findings,
+            report.findings().stream().map(finding -> withStatus(node, finding)).toList(),
+            report.blindSpots()),
         node.now());
     node.blindSpots = report.blindSpots();
     node.limitations = report.limitations();
@@ -122,7 +131,8 @@ final class Bookkeeping {
               node,
               FindingChanges.between(
                   node.findings,
-                  Stream.concat(node.findings.stream(), Stream.of(finding)).toList(),
+                  Stream.concat(node.findings.stream(), Stream.of(withStatus(node, finding)))
+                      .toList(),
                   List.of()),
               at);
       case Event.Cleared(Finding finding) ->
@@ -147,9 +157,28 @@ final class Bookkeeping {
     }
   }
 
+  private static Finding withStatus(Draft node, Finding reported) {
+    return node.hasOlderAgent() ? OlderAgents.withStatus(reported, node.findings) : reported;
+  }
+
   private static void apply(Draft node, FindingChanges changes, Instant at) {
     node.findings = changes.open();
     tell(node, changes, at);
+    SharedCauses.followFaults(node);
+  }
+
+  /** No report could clear these while their check cannot see. */
+  static void dropUnconfirmed(Draft node, List<Finding> accepted) {
+    apply(
+        node,
+        FindingChanges.between(
+            node.findings,
+            node.findings.stream()
+                .filter(finding ->
+                    finding.status() != FaultStatus.UNCONFIRMED || !finding.isAmong(accepted))
+                .toList(),
+            List.of()),
+        node.now());
   }
 
   /** Replaces what the collector itself has found. */
@@ -159,6 +188,7 @@ final class Bookkeeping {
         FindingChanges.between(node.judged.findings(), next.findings(), List.of()),
         node.now());
     node.judged = next;
+    SharedCauses.followFaults(node);
   }
 
   /** Replaces what one of the collector's own checks has found. */
@@ -166,32 +196,14 @@ final class Bookkeeping {
     judge(node, node.judged.after(new Input.Judged(Set.of(check), found, List.of())));
   }
 
-  /** A fault that has gone and come again is new evidence, so a rejection ends with it. */
-  private static void noteOnsets(Draft node, FindingChanges changes) {
-    var onsets = new HashMap<>(node.onsets);
-    changes.cleared().forEach(finding -> onsets.remove(finding.title()));
-    changes
-        .raised()
-        .forEach(finding ->
-            onsets.compute(
-                finding.title(),
-                (_, since) ->
-                    finding.isOpenFault() ? requireNonNullElse(since, node.now()) : null));
-    node.onsets = Map.copyOf(onsets);
-    node.rejected =
-        node.rejected.stream()
-            .filter(title ->
-                changes.cleared().stream().noneMatch(finding -> finding.title().equals(title))
-                    && changes.raised().stream()
-                        .noneMatch(finding -> finding.title().equals(title)))
-            .collect(Collectors.toUnmodifiableSet());
-  }
-
   private static void tell(Draft node, FindingChanges changes, Instant at) {
     if (changes.cleared().isEmpty() && changes.raised().isEmpty()) {
       return;
     }
-    noteOnsets(node, changes);
+    // A change of severity is new evidence, so a rejection ends with it.
+    Set<Finding.Key> raised =
+        changes.raised().stream().map(Finding::key).collect(Collectors.toSet());
+    node.faults = node.faults.changing(raised::contains, fault -> fault.withDeclined(false));
     // The scheduler's word is of now, and says nothing of a replayed event's time.
     List<String> jobs =
         node.standing().filter(_ -> at.equals(node.now())).stream()

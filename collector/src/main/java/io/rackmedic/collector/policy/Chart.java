@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
@@ -31,6 +33,8 @@ final class Chart {
   boolean heldSinceOrder;
   @Nullable String approved;
   @Nullable String verdict;
+  Treatment.TestState testState = Treatment.TestState.NOT_DUE;
+  @Nullable String acknowledgedBy;
 
   private static final int MOST_TRIED = 30;
 
@@ -59,6 +63,8 @@ final class Chart {
     chart.heldSinceOrder = stored.heldSinceOrder();
     chart.approved = stored.approved();
     chart.verdict = stored.verdict();
+    chart.testState = requireNonNullElse(stored.testState(), Treatment.TestState.NOT_DUE);
+    chart.acknowledgedBy = stored.acknowledgedBy();
     return chart;
   }
 
@@ -81,7 +87,18 @@ final class Chart {
         orderedBy,
         heldSinceOrder,
         approved,
-        verdict);
+        verdict,
+        testState == Treatment.TestState.NOT_DUE ? null : testState,
+        acknowledgedBy);
+  }
+
+  boolean isTestDue() {
+    return testState == Treatment.TestState.DUE;
+  }
+
+  /** Whether what the scheduler set by itself may be lifted along with our drain. */
+  boolean mayLiftAll() {
+    return testState == Treatment.TestState.PASSED || testState == Treatment.TestState.WAIVED;
   }
 
   boolean keepsNodeOut() {

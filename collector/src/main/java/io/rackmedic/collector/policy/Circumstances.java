@@ -38,7 +38,11 @@ public record Circumstances(
 
     int size();
 
+    /** Those that count towards the limit. */
     int outOfService();
+
+    /** Of the nodes that ought to be heard, this one aside. */
+    boolean areMostOthersHeard(String node);
 
     /** Within {@link Limits#FLEET_WINDOW}. */
     int recentOrders();

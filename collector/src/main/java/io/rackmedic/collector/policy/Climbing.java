@@ -23,10 +23,17 @@ final class Climbing {
 
   static boolean nextStep(Draft node, Chart chart) {
     if (chart.orderedBy == null) {
+      if (Planner.isCondemned(node, chart)) {
+        return exhausted(node, chart);
+      }
+      // A ladder with no step must not quarantine a node that another could repair.
       Optional<Planner.Diagnosis> news =
           Planner.diagnose(node)
               .filter(found ->
-                  chart.phase == Phase.DRAINING
+                  (chart.phase == Phase.DRAINING
+                          || (chart.steps.isEmpty()
+                              && !found.ladder().name().equals(chart.ladder)
+                              && !found.ladder().steps().isEmpty()))
                       && found.ladder().drains()
                       && Planner.isNews(chart, found));
       if (news.isPresent()) {
@@ -34,12 +41,24 @@ final class Climbing {
         return true;
       }
       List<Finding> open = Verification.stillOpen(node, chart).toList();
-      if (!chart.unproven && open.isEmpty()) {
+      if (!chart.unproven && chart.isTestDue()) {
+        Verification seen = Verification.of(node, chart);
+        if (seen instanceof Verification.Recovered) {
+          return Proving.beginTests(node, chart);
+        }
+        if (seen instanceof Verification.Unseen(String why)
+            && SharedCauses.covering(node).isEmpty()) {
+          return Treatments.unseen(node, why);
+        }
+      } else if (!chart.unproven && open.isEmpty()) {
         return recovered(node, chart);
-      }
-      if (!chart.unproven && open.stream().allMatch(node::isUnconfirmed)) {
+      } else if (!chart.unproven && open.stream().noneMatch(Finding::isActiveFault)) {
         return Treatments.unseen(
             node, "the node cannot see whether " + open.getFirst().title() + " is still there");
+      }
+      // What failed its test or its probation may have been the start of a shared failure.
+      if (chart.phase == Phase.REPAIRING && Treatments.isGathering(node, chart)) {
+        return false;
       }
     }
     if (chart.next >= chart.steps.size()
@@ -122,10 +141,10 @@ final class Climbing {
             .map(cured ->
                 " is back within a day of " + cured.step().word() + ", the last step of its ladder")
             .orElseGet(() ->
-                chart.steps.isEmpty()
-                    ? " is beyond what a repair can do"
-                    : chart.unproven
-                        ? ": no step is left to try, and " + lastTried(chart)
+                chart.unproven
+                    ? ": no step is left to try, and " + lastTried(chart)
+                    : chart.steps.isEmpty()
+                        ? " is beyond what a repair can do"
                         : " is still there, and no step is left to try");
   }
 
@@ -169,6 +188,16 @@ final class Climbing {
       chart.attempt = repair;
       Treatments.tell(
           node, chart, repair.action().title() + Treatment.RAN + Repairs.complaint(repair));
+    }
+  }
+
+  /** The site has said no to this repair, and a dearer one is no way around that. */
+  static void stepWasVetoed(Draft node, Chart chart, Repair repair) {
+    String told = repair.action().title() + " was refused by the site's hook: " + repair.detail();
+    Treatments.tell(node, chart, told);
+    chart.next = chart.steps.size();
+    if (chart.orderedBy == null) {
+      Treatments.quarantine(node, chart, chart.reason() + ": " + told);
     }
   }
 

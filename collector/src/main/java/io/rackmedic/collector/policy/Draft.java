@@ -5,14 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
@@ -25,7 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ final class Draft {
   final List<Effect> effects = new ArrayList<>();
   private final List<CollectorMessage.Order> orders = new ArrayList<>();
   boolean needsGuidance;
+  @Nullable List<Finding.Key> accepted;
 
   // As in NodeRecord.
   String agentVersion;
@@ -62,10 +65,8 @@ final class Draft {
   Map<String, Decay.Score> offences;
   Map<String, String> parts;
   List<Background.Cured> cures;
-  Map<String, Instant> onsets;
-  Set<String> rejected;
-  @Nullable Incident incident;
-  @Nullable Incident setAside;
+  Faults faults;
+  @Nullable Boolean mayBeDrained;
   @Nullable Instant leftAt;
   boolean bootUnexplained;
   @Nullable Hold localHold;
@@ -80,6 +81,8 @@ final class Draft {
   @Nullable Observation observation;
   Passing.@Nullable Trial test;
   @Nullable Instant shortSince;
+  @Nullable Instant lostSince;
+  private final @Nullable String error;
   @Nullable Wait waitsFor;
   Instant excusedUntil;
   Wish wish;
@@ -109,10 +112,8 @@ final class Draft {
     offences = past.offences();
     parts = past.parts();
     cures = past.cures();
-    onsets = past.onsets();
-    rejected = past.rejected();
-    incident = past.incident();
-    setAside = past.setAside();
+    faults = new Faults(past.faults());
+    mayBeDrained = past.mayBeDrained();
     leftAt = past.leftAt();
     bootUnexplained = past.bootUnexplained();
     localHold = past.localHold();
@@ -126,6 +127,8 @@ final class Draft {
     observation = passing.observation();
     test = passing.test();
     shortSince = passing.shortSince();
+    lostSince = passing.lostSince();
+    error = state.error();
     waitsFor = passing.waitsFor();
     wish = passing.wish();
     excusedUntil = passing.excusedUntil();
@@ -139,13 +142,11 @@ final class Draft {
             offences,
             parts,
             cures,
-            onsets,
-            rejected,
-            incident,
-            setAside,
+            faults.all(),
             leftAt,
             bootUnexplained,
-            localHold);
+            localHold,
+            mayBeDrained);
     return new NodeState(
         name,
         new NodeRecord(
@@ -179,7 +180,11 @@ final class Draft {
             excusedUntil,
             wish,
             Absence.excuse(this),
-            Scores.shown(this)));
+            Scores.shown(this),
+            lostSince,
+            Exposure.failedInService(this)),
+        // It stands until a whole step, from the report to the decision, has worked.
+        session == null || freshReport().isPresent() ? null : error);
   }
 
   Instant now() {
@@ -244,14 +249,29 @@ final class Draft {
   }
 
   /** The agent's and the collector's own. */
-  Stream<Finding> faults() {
+  Stream<Finding> openFaults() {
     return Stream.concat(findings.stream(), judged.findings().stream())
         .filter(finding -> finding.isOpenFault());
   }
 
-  /** Whether the fault is only remembered, because its check cannot see now. */
-  boolean isUnconfirmed(Finding finding) {
-    return BlindSpot.hides(blindSpots, finding) || BlindSpot.hides(judged.blindSpots(), finding);
+  /** What would be a failure, if the node had not just booted or been repaired. */
+  Optional<Finding> failureInGrace() {
+    return findings.stream()
+        .filter(finding ->
+            finding.status() == FaultStatus.IN_GRACE && finding.severity() == Severity.FAILED)
+        .findFirst();
+  }
+
+  boolean isDead() {
+    return !isUp() && judged.findings().stream().anyMatch(DeadNodes::isVerdict);
+  }
+
+  boolean hasOlderAgent() {
+    return session != null && !session.givesStatuses();
+  }
+
+  boolean hasClaim(Predicate<ForeignClaim> sort) {
+    return observation != null && observation.standing().hasClaim(sort);
   }
 
   /** The collector's, or else the node's own. */
@@ -263,17 +283,23 @@ final class Draft {
     return Optional.ofNullable(observation).map(Observation::standing);
   }
 
-  /** What the scheduler is doing to the node, or someone through it. */
+  /** What the scheduler or someone through it is doing to the node, if that stops repairs. */
   Optional<String> foreignHand() {
     return standing()
         .map(standing ->
-            standing.foreign() != null
+            standing.hasClaim(ForeignClaim::stopsRepairs)
                 ? standing.foreign()
                 : standing.power() == Standing.Power.ON
                     ? null
                     : "the scheduler is powering it down or booting it");
   }
 
+  /** Whether a person has taken it in hand, and so need not be told about it. */
+  boolean isInPersonsHands() {
+    return anyHold().isPresent() || hasClaim(ForeignClaim::mutesAlerts);
+  }
+
+  /** Whether nothing is to be done to it unasked. */
   boolean isInOtherHands() {
     return anyHold().isPresent() || foreignHand().isPresent();
   }
@@ -319,6 +345,6 @@ final class Draft {
   }
 
   CollectorMessage.Guidance guidance() {
-    return new CollectorMessage.Guidance(baseline, hold, Wishes.drain(this));
+    return new CollectorMessage.Guidance(baseline, hold, Wishes.drain(this), accepted);
   }
 }

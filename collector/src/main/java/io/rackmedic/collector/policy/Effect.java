@@ -32,6 +32,9 @@ public sealed interface Effect {
   /** Have the scheduler do the repair with this id. */
   record RestartDevicePlugin(String repairId) implements Effect {}
 
+  /** Log a mistake in the site's set-up. */
+  record Warn(String text) implements Effect {}
+
   /** Tell the node's agent. */
   record Send(CollectorMessage message) implements Effect {}
 }

@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * The reasons not to drain, repair, test or return a node, in the order in which they are asked.
@@ -67,9 +66,11 @@ public enum Guard implements Word {
     Draft node = move.node();
     return switch (this) {
       case HOLD, STOPPED, INCIDENT, STORE_DOWN -> false;
-      // Nobody chose that drain, so nobody is going to lift it.
       case FOREIGN_HOLD ->
-          node.foreignHand().filter(hand -> hand.endsWith(": Prolog error")).isPresent();
+          node.chart != null
+              && node.chart.keepsNodeOut()
+              && !node.isInPersonsHands()
+              && Treatments.isOverdue(node);
       case OBSERVE -> node.chart != null && node.chart.keepsNodeOut();
       case UNSCHEDULED, ATTEMPTS_SPENT, NODE_LIMIT, APPROVAL, OUT_OF_SERVICE_LIMIT, FLEET_LIMIT ->
           true;
@@ -159,6 +160,8 @@ public enum Guard implements Word {
           when(
               unasked
                   && move.kind() == Move.Kind.DRAIN
+                  // A dead node is out already.
+                  && !node.isDead()
                   && fleet.outOfService() >= node.practice().budget().mostOutOf(fleet.size()),
               () ->
                   Texts.count(fleet.outOfService(), "node")
@@ -183,10 +186,11 @@ public enum Guard implements Word {
                       && node.observation.standing().operands() == Standing.Operands.PAUSED),
               () -> "the GPU Operator's pods are being paused");
       case UNWELL ->
-          node.faults()
-              .filter(fault ->
-                  move.kind() == Move.Kind.RETURN && fault.shownSeverity() == Severity.FAILED)
+          node.openFaults()
+              .filter(fault -> fault.severity() == Severity.FAILED)
               .findFirst()
+              .or(node::failureInGrace)
+              .filter(_ -> move.kind() == Move.Kind.RETURN)
               .map(fault ->
                   "jobs would still fail on it: "
                       + fault.title()
@@ -200,23 +204,31 @@ public enum Guard implements Word {
     return objects ? Optional.of(reason.get()) : Optional.empty();
   }
 
-  /**
-   * An agent that only observes has said that nothing is to be done about its node. One that can
-   * neither test nor disrupt may be too old to confirm a drain.
-   */
   private static boolean isAnnounced(Move move) {
-    List<String> actions = requireNonNull(move.node().session).actions();
+    Draft node = move.node();
     return move.kind() == Move.Kind.DRAIN
-        ? Stream.of(ActionType.values())
-            .anyMatch(
-                type -> (type.isDisruptive() || type.isTest()) && actions.contains(type.word()))
-        : !move.is(type -> !type.isSchedulers() && !actions.contains(type.word()));
+        ? !Boolean.FALSE.equals(node.mayBeDrained)
+        : !move.is(type ->
+            !type.isSchedulers() && !requireNonNull(node.session).actions().contains(type.word()));
+  }
+
+  private static boolean mayDrainUnasked(Move move) {
+    Draft node = move.node();
+    Chart chart = requireNonNull(node.chart);
+    boolean foundByUpgrade =
+        node.mayBeDrained == null
+            || chart.evidence.stream()
+                .allMatch(fault ->
+                    node.faults.find(fault.key()).filter(Fault::predatesLadder).isPresent());
+    return !foundByUpgrade
+        && (move.automation() == Automation.AUTO
+            || (move.automation() == Automation.CONTAIN && Planner.hasFailed(node, chart)));
   }
 
   private static boolean needsApproval(Move move) {
     return switch (move.kind()) {
       case REMEDY -> !move.is(ActionType::isHarmless);
-      case DRAIN -> move.automation() != Automation.AUTO;
+      case DRAIN -> !mayDrainUnasked(move);
       case STEP ->
           !move.is(ActionType::isHarmless)
               && (move.automation() != Automation.AUTO

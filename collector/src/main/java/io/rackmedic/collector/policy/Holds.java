@@ -6,7 +6,6 @@ import io.rackmedic.core.node.Hold;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Begins and ends holds, whether they were set at the collector or on the node itself. */
@@ -47,7 +46,7 @@ final class Holds {
   static void release(Draft node, String author) {
     node.attempts = List.of();
     // The end of a routine hold must not bring back what someone has declined.
-    node.rejected = node.hold == null ? Set.of() : node.rejected;
+    node.faults = node.faults.changing(_ -> node.hold == null, fault -> fault.withDeclined(false));
     Treatments.startAfresh(node, author + " has it start again");
     endHold(node, "by " + author);
   }
@@ -68,7 +67,7 @@ final class Holds {
         + hold.reason();
   }
 
-  private static void endHold(Draft node, String how) {
+  static void endHold(Draft node, String how) {
     node.hold = null;
     node.note(HistoryEntry.Type.RELEASED, how);
     node.needsGuidance = true;

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.text.Texts;
 import java.util.List;
@@ -31,13 +33,16 @@ final class Idleness {
     if (node.around.fleet().scheduler() == Circumstances.Link.NONE) {
       return Optional.empty();
     }
-    if (seen == null
-        || !seen.claim().equals(claim)
-        || !(seen.standing().drainedByUs()
-            || (ordered && (seen.standing().foreign() != null || !seen.standing().known())))) {
+    if (seen == null || !seen.claim().equals(claim) || !isOut(seen.standing(), ordered)) {
       return Optional.of("the scheduler has not confirmed the drain yet");
     }
     return seen.standing().idle() ? Optional.empty() : Optional.of(seen.standing().describeJobs());
+  }
+
+  private static boolean isOut(Standing standing, boolean ordered) {
+    return standing.drainedByUs()
+        || standing.hasClaim(claim -> claim.stopsRepairs() ? ordered : claim.servesAsDrain())
+        || (ordered && !standing.known());
   }
 
   /**
@@ -46,7 +51,9 @@ final class Idleness {
    */
   static Optional<String> whyNotForTreatment(Draft node, Chart chart) {
     return node.standing()
-        .filter(standing -> Boolean.TRUE.equals(standing.admitsJobs()))
+        .filter(standing ->
+            Boolean.TRUE.equals(standing.admitsJobs())
+                && standing.hasClaim(ForeignClaim::stopsRepairs))
         .map(standing ->
             "it can still be given jobs, and Rackmedic drains no node that someone else has a hand"
                 + " in ("

@@ -68,11 +68,14 @@ public sealed interface Input {
   /** An order was taken back before it had left. */
   record Withdrawn(String orderId, String reason) implements Input {}
 
-  /** It is one of many that have failed alike. */
-  record Implicated(Incident incident) implements Input {}
+  /** These faults of it are part of an incident. */
+  record JoinedIncident(Incident incident, Set<Finding.Key> faults) implements Input {}
 
-  /** Its incident is over. */
-  record IncidentOver() implements Input {}
+  /** These faults of it are no longer part of any. */
+  record LeftIncident(Set<Finding.Key> faults) implements Input {}
+
+  /** An operator said that it waits for a part. */
+  record Acknowledged(String author, String reason) implements Input {}
 
   /** An operator declined what is proposed for it. */
   record Rejected(String author) implements Input {}
@@ -86,6 +89,14 @@ public sealed interface Input {
   /** An operator is removing it for good. */
   record Forgotten(String author) implements Input {}
 
-  /** An operator accepted its present hardware as normal. */
-  record Accepted(String author) implements Input {}
+  /**
+   * An operator accepted faults as normal.
+   *
+   * @param faults their kinds, devices or titles; none means all, and the hardware as it is
+   */
+  record Accepted(String author, List<String> faults) implements Input {
+    public Accepted(String author) {
+      this(author, List.of());
+    }
+  }
 }

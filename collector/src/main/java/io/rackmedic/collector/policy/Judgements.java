@@ -95,6 +95,16 @@ public record Judgements(
         alerts);
   }
 
+  /** What a blind spot hides is unconfirmed. */
+  Judgements withStatuses() {
+    return new Judgements(
+        FindingChanges.between(findings, findings, blindSpots).open(),
+        blindSpots,
+        tests,
+        accepted,
+        alerts);
+  }
+
   Judgements withAlerts(List<OutsideAlert> latest) {
     return new Judgements(findings, blindSpots, tests, accepted, latest);
   }
@@ -126,27 +136,36 @@ public record Judgements(
             TESTS_CHECK);
   }
 
-  /** Failed tests and alerts are put aside, and each present oddity becomes normal. */
-  Judgements accepting(NodeFacts facts) {
+  static boolean isAcceptable(Finding finding) {
+    return List.of(Peers.CHECK, TESTS_CHECK, OutsideAlert.CHECK, DeadNodes.CHECK)
+        .contains(finding.check());
+  }
+
+  /**
+   * Of the chosen findings, failed tests and alerts are put aside, and each oddity becomes normal.
+   */
+  Judgements accepting(NodeFacts facts, Predicate<Finding> chosen) {
     var normal = new TreeMap<>(accepted);
     Stream.of(Attribute.values())
         .filter(attribute ->
             findings.stream()
+                .filter(chosen)
                 .anyMatch(finding ->
                     finding.check().equals(Peers.CHECK)
                         && finding.device().equals(attribute.key())))
         .forEach(attribute ->
             attribute.of(facts).ifPresent(reading -> normal.put(attribute.key(), reading.text())));
+    List<OutsideAlert> otherAlerts =
+        alerts.stream().filter(alert -> !chosen.test(alert.finding())).toList();
     return new Judgements(
         findings.stream()
-            .filter(finding ->
-                !finding.check().equals(Peers.CHECK)
-                    && !finding.check().equals(TESTS_CHECK)
-                    && !finding.check().equals(OutsideAlert.CHECK))
+            .filter(finding -> !isAcceptable(finding) || !chosen.test(finding))
             .toList(),
-        blindSpots.stream().filter(spot -> !spot.check().equals(OutsideAlert.CHECK)).toList(),
+        blindSpots.stream()
+            .filter(spot -> !otherAlerts.isEmpty() || !spot.check().equals(OutsideAlert.CHECK))
+            .toList(),
         tests,
         normal,
-        List.of());
+        otherAlerts);
   }
 }

@@ -7,30 +7,66 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is done about some faults.
  *
+ * @param except faults that it is not for, whatever its triggers say
  * @param gather how long to wait first, in case other nodes fail alike
- * @param steps cheapest first; with none, the node goes straight into quarantine
+ * @param steps cheapest first; with none, and no test, the node goes straight into quarantine
+ * @param untilCleared whether its quarantine ends by itself once the faults have cleared
  */
 public record Ladder(
     String name,
     List<Trigger> triggers,
+    List<Trigger> except,
     Duration gather,
     boolean drains,
     List<ActionType> steps,
-    List<TestKind> tests) {
-  /** The faults that have all of these. What is null matches anything. */
-  public record Trigger(@Nullable FindingKind kind, Severity least, @Nullable Cure needs) {}
+    List<TestKind> tests,
+    boolean untilCleared) {
+  /**
+   * The faults that have all of these. What is null matches anything.
+   *
+   * @param after how long the fault must have lasted
+   */
+  public record Trigger(
+      @Nullable FindingKind kind, Severity least, @Nullable Cure needs, Duration after) {
+    /**
+     * A missing subnet manager is the fabric's fault, and a newer agent's kind triggers nothing by
+     * its severity.
+     */
+    boolean matches(Finding finding) {
+      boolean ofItsKind =
+          kind != null
+              ? finding.is(kind)
+              : needs != null
+                  || finding
+                      .knownKind()
+                      .filter(known -> known != FindingKind.PORT_NO_SM)
+                      .isPresent();
+      return ofItsKind
+          && finding.shownSeverity().compareTo(least) >= 0
+          && (needs == null || needs.word().equals(finding.needs()));
+    }
+  }
 
   public boolean isFor(Finding finding) {
+    return triggers.stream().anyMatch(trigger -> trigger.matches(finding))
+        && except.stream().noneMatch(trigger -> trigger.matches(finding));
+  }
+
+  boolean isDueFor(Finding finding, Faults faults, Instant now) {
     return triggers.stream()
-        .anyMatch(trigger ->
-            (trigger.kind() == null || finding.is(trigger.kind()))
-                && finding.shownSeverity().compareTo(trigger.least()) >= 0
-                && (trigger.needs() == null || trigger.needs().word().equals(finding.needs())));
+        .anyMatch(
+            trigger -> trigger.matches(finding) && faults.hasLasted(finding, trigger.after(), now));
+  }
+
+  /** Whether only a person can end its faults. */
+  boolean isFinal() {
+    return steps.isEmpty() && tests.isEmpty() && !untilCleared;
   }
 }

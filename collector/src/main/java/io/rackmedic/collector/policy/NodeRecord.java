@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
@@ -43,6 +45,44 @@ public record NodeRecord(
 
   public Judgements judged() {
     return requireNonNullElse(judgements, Judgements.NONE);
+  }
+
+  /**
+   * A record from before faults had a state of their own. The approval of a drain that has not
+   * begun is dropped: it may have been given under {@code observe}, and have seemed to be ignored.
+   */
+  public NodeRecord upgraded(List<Fault> faults) {
+    Background old = past();
+    Chart chart = old.treatment() == null ? null : Chart.of(old.treatment());
+    if (chart != null && chart.phase == Treatment.Phase.PROPOSED) {
+      chart.approved = null;
+    }
+    return new NodeRecord(
+        agentVersion,
+        simulated,
+        bootId,
+        spoolId,
+        sequence,
+        FindingChanges.between(findings, findings, blindSpots).open(),
+        blindSpots,
+        limitations,
+        inventory,
+        baseline,
+        hold,
+        attempts,
+        approval,
+        judged().withStatuses(),
+        new Background(
+            chart == null ? null : chart.treatment(),
+            old.flaps(),
+            old.offences(),
+            old.parts(),
+            old.cures(),
+            faults,
+            old.leftAt(),
+            old.bootUnexplained(),
+            old.localHold(),
+            null));
   }
 
   /** An operator's leave to carry out one plan once. */

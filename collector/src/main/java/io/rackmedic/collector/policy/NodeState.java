@@ -2,6 +2,8 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Standing;
@@ -17,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A node as the policy sees it.
  *
  * @param repair the one under way
+ * @param error what the collector itself failed with on this node, which stays as it was meanwhile
  */
 public record NodeState(
     String name,
@@ -33,7 +37,8 @@ public record NodeState(
     @Nullable Session session,
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
-    Passing passing) {
+    Passing passing,
+    @Nullable String error) {
 
   public static NodeState unseen(String name, Instant now) {
     return restored(name, NodeRecord.NEW, now, null);
@@ -41,7 +46,32 @@ public record NodeState(
 
   public static NodeState restored(
       String name, NodeRecord stored, Instant lastHeard, @Nullable Repair repair) {
-    return new NodeState(name, stored, lastHeard, null, repair, List.of(), Passing.NONE);
+    return new NodeState(name, stored, lastHeard, null, repair, List.of(), Passing.NONE, null);
+  }
+
+  /** Nothing more is decided for it until a new report has been taken in. */
+  public NodeState frozen(String why, boolean connected) {
+    return new NodeState(
+        name,
+        stored,
+        lastHeard,
+        session == null || !connected ? null : session.overtaken(),
+        repair,
+        waiting,
+        passing,
+        why);
+  }
+
+  public Faults faults() {
+    return new Faults(stored.past().faults());
+  }
+
+  public boolean isDead() {
+    return !isUp() && stored.judged().findings().stream().anyMatch(DeadNodes::isVerdict);
+  }
+
+  public boolean hasClaim(Predicate<ForeignClaim> sort) {
+    return standing().filter(standing -> standing.hasClaim(sort)).isPresent();
   }
 
   public boolean isUp() {
@@ -55,6 +85,8 @@ public record NodeState(
         || !waiting.isEmpty()
         || treatment() != null
         || reservation() != null
+        || passing.lostSince() != null
+        || (!isUp() && health() == Health.FAILED)
         || (session != null && session.isCatchingUp())
         || (!isUp()
             && stored.past().leftAt() != null
@@ -78,16 +110,34 @@ public record NodeState(
     return Optional.ofNullable(passing.observation()).map(Observation::standing);
   }
 
-  /** Whether a person has it, by a hold or through the scheduler. */
-  public boolean isInOtherHands() {
+  /** Whether a person has taken it in hand, and so need not be told about it. */
+  public boolean isInPersonsHands() {
+    return hold() != null || hasClaim(ForeignClaim::mutesAlerts);
+  }
+
+  /**
+   * Whether someone keeps it from jobs to work on it, so that its faults and its silence may be
+   * their doing.
+   */
+  public boolean isBeingWorkedOn() {
     return hold() != null
-        || standing()
-            .filter(standing -> standing.foreign() != null || standing.power() != Standing.Power.ON)
-            .isPresent();
+        || hasClaim(claim -> claim.stopsRepairs() && claim.blocksJobs())
+        || standing().filter(standing -> standing.power() != Standing.Power.ON).isPresent();
   }
 
   public boolean isOutOfService() {
-    return Optional.ofNullable(treatment()).filter(Treatment::keepsNodeOut).isPresent();
+    return isDead() || Optional.ofNullable(treatment()).filter(Treatment::keepsNodeOut).isPresent();
+  }
+
+  /**
+   * A quarantine that a person has taken over may last for weeks, and must not stop other drains.
+   */
+  public boolean countsTowardsLimit() {
+    Treatment treatment = treatment();
+    return isOutOfService()
+        && !(treatment != null
+            && treatment.phase() == Treatment.Phase.QUARANTINED
+            && (treatment.acknowledgedBy() != null || isInPersonsHands()));
   }
 
   /** The agent's and the collector's own, worst first. */
@@ -129,7 +179,8 @@ public record NodeState(
     return report != null
         && !Boolean.TRUE.equals(report.working())
         && health() == Health.HEALTHY
-        && !isInOtherHands()
+        && !isBeingWorkedOn()
+        && !hasClaim(_ -> true)
         && repair == null
         && treatment() == null
         && standing().map(Standing::known).orElse(true);
@@ -138,18 +189,30 @@ public record NodeState(
   public NodeView view(Map<String, String> labels) {
     Reservation test = reservation();
     Summons summons = Summonses.of(this).orElse(null);
+    List<Incident> incidents = faults().incidents();
     var care =
         new Care(
             treatment(),
             passing.waitsFor(),
             standing().orElse(null),
-            stored.past().incident(),
+            incidents.isEmpty() ? null : incidents.getFirst(),
             passing.away(),
             summons == null ? null : summons.reason(),
             summons,
             test == null ? null : test.author(),
-            stored.past().rejected().stream().sorted().toList(),
-            passing.scores());
+            faults().all().stream()
+                .filter(Fault::declined)
+                .map(fault -> fault.key().title())
+                .sorted()
+                .toList(),
+            passing.scores(),
+            incidents,
+            faults().all().stream()
+                .filter(fault -> !fault.key().equals(Fault.SILENCE))
+                .map(Fault::view)
+                .toList(),
+            passing.failedInService() == null ? null : true,
+            isDead() ? true : null);
     return new NodeView(
         name,
         isUp(),

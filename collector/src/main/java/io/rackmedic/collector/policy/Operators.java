@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.WaitingRepair;
-import io.rackmedic.core.finding.FaultStatus;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,20 +31,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class Operators {
   private static final Duration APPROVAL_LASTS = Duration.ofHours(1);
+  private static final int LONGEST_REASON = 400;
 
   private Operators() {}
 
-  static void accept(Draft node, String author) {
-    node.baseline = node.baseline.accepted();
-    Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory)));
-    node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": what the node has now is normal");
-    node.needsGuidance = true;
-    // Its last report still asks for what has just been given up.
-    node.doubtReport();
-  }
-
   static void approve(Draft node, String author, @Nullable String plan, List<WaitingRepair> shown) {
     Chart chart = node.chart;
+    if (chart != null
+        && chart.orderedBy == null
+        && node.automationFor(chart) == Automation.OBSERVE) {
+      throw refusal(
+          node,
+          "Automation is set to observe for "
+              + node.name
+              + ", so an approval would do nothing. Order the repair with 'rackmedic repair', or"
+              + " change 'automation'.");
+    }
     boolean early =
         chart != null && chart.phase == Phase.PROPOSED && chart.drains && !chart.isApproved();
     if (chart != null
@@ -94,7 +99,7 @@ final class Operators {
     decline(node, chart.evidence, chart.treatment().plan() + ", by " + author);
     if (!chart.keepsNodeOut()) {
       node.chart = null;
-    } else if (chart.phase == Phase.REPAIRING || chart.verdict != null) {
+    } else if (chart.phase == Phase.REPAIRING || chart.verdict != null || chart.isTestDue()) {
       Treatments.quarantine(
           node,
           chart,
@@ -112,11 +117,39 @@ final class Operators {
   }
 
   private static void ignore(Draft node, List<Finding> faults) {
-    node.rejected =
-        Stream.concat(
-                node.rejected.stream(),
-                node.faults().filter(open -> open.isAmong(faults)).map(Finding::title))
-            .collect(Collectors.toUnmodifiableSet());
+    Set<Finding.Key> keys = faults.stream().map(Finding::key).collect(Collectors.toSet());
+    node.faults = node.faults.changing(keys::contains, fault -> fault.withDeclined(true));
+  }
+
+  /** The node stays out until {@code return}, with no page and without using up the limit. */
+  static void acknowledge(Draft node, String author, String reason) {
+    Chart chart = node.chart;
+    if (reason.isBlank() || reason.length() > LONGEST_REASON) {
+      throw new BadInputException(
+          "Say what the node waits for, in 1 to " + LONGEST_REASON + " characters.");
+    }
+    if (chart == null
+        || !chart.drains
+        || chart.phase == Phase.RETURNING
+        || !(chart.keepsNodeOut() || node.isDead())) {
+      throw refusal(
+          node,
+          "Rackmedic is not keeping "
+              + node.name
+              + " out of service, so there is nothing to acknowledge.");
+    }
+    requireNoRepair(node);
+    Treatments.abandonAttempt(node, chart);
+    if (chart.phase == Phase.PROPOSED) {
+      chart.become(Phase.DRAINING, node.now());
+    }
+    if (chart.phase != Phase.QUARANTINED) {
+      Treatments.quarantine(
+          node, chart, requireNonNullElse(chart.verdict, chart.reason() + ": it waits for a part"));
+    }
+    chart.acknowledgedBy = author;
+    Treatments.tell(node, chart, author + " says that it waits for a part: " + reason);
+    node.note(HistoryEntry.Type.ACKNOWLEDGED, "by " + author + ": " + reason);
   }
 
   static void repair(Draft node, Input.Ordered order) {
@@ -161,8 +194,8 @@ final class Operators {
     chart.tests =
         Planner.testsFor(
             node,
-            type == ActionType.REBOOT
-                ? List.of(TestKind.GPU, TestKind.LINK)
+            type == ActionType.REBOOT || chart.isTestDue()
+                ? Planner.ALL_TESTS
                 : type.needsGpusAlone()
                     ? List.of(TestKind.GPU)
                     : type.isDisruptive() ? List.of(TestKind.LINK) : List.of());
@@ -174,17 +207,25 @@ final class Operators {
       return;
     }
     Chart before = node.chart;
-    if (before == null || !before.keepsNodeOut()) {
+    boolean awaitsTest =
+        node.hasClaim(ForeignClaim::isLiftable) || (before != null && before.isTestDue());
+    if (!awaitsTest && (before == null || !before.keepsNodeOut())) {
       throw refusal(node, "Rackmedic is not keeping " + node.name + " out of service.");
     }
     requireNoRepair(node);
     if (!untested) {
       requireAgent(node);
       requireAllItsHardware(node);
+      if (node.hold != null) {
+        // Under a hold the agent does not read the GPUs, so it could not see that they are well.
+        Holds.endHold(node, "by " + author + ", who returns the node");
+      }
     }
     Chart chart = takeOver(node, author, true, untested ? Phase.RETURNING : Phase.TESTING);
-    chart.evidence = before.evidence;
+    chart.evidence = before == null ? List.of() : before.evidence;
     chart.verdict = null;
+    chart.acknowledgedBy = null;
+    chart.testState = untested ? Treatment.TestState.WAIVED : Treatment.TestState.DUE;
     node.cures = List.of();
     node.attempts = List.of();
     Scores.pardon(node);
@@ -193,13 +234,13 @@ final class Operators {
     if (untested) {
       ignore(
           node,
-          node.faults()
+          node.openFaults()
               .filter(fault ->
-                  node.practice().ladders().stream().anyMatch(ladder -> ladder.isFor(fault)))
+                  node.practice().ladderFor(fault).isPresent() && Remedy.actionFor(fault).isEmpty())
               .toList());
     } else {
-      chart.tests = Planner.testsFor(node, List.of(TestKind.GPU, TestKind.LINK));
-      accept(node, author);
+      chart.tests = Planner.testsFor(node, Planner.ALL_TESTS);
+      Acceptance.afterReplacement(node, author);
     }
   }
 
@@ -215,23 +256,37 @@ final class Operators {
     node.note(HistoryEntry.Type.FORGOTTEN, "by " + author);
   }
 
-  /** Accepting would make a part that is still missing normal. */
+  /** What only a hold keeps the agent from seeing is judged once the hold has ended. */
   private static void requireAllItsHardware(Draft node) {
-    node.faults()
-        .filter(fault ->
-            Stream.of(
-                    FindingKind.GPU_LOST,
-                    FindingKind.HCA_MISSING,
-                    FindingKind.PORT_DOWN,
-                    FindingKind.PORT_NO_SM,
-                    FindingKind.PORT_SLOW,
-                    FindingKind.NVLINK_DOWN)
-                .anyMatch(fault::is))
+    List<Finding> missing =
+        node.findings.stream()
+            .filter(fault ->
+                fault.isOpenFault()
+                    && Stream.of(
+                            FindingKind.GPU_LOST,
+                            FindingKind.HCA_MISSING,
+                            FindingKind.PORT_DOWN,
+                            FindingKind.PORT_NO_SM,
+                            FindingKind.PORT_SLOW,
+                            FindingKind.NVLINK_DOWN,
+                            FindingKind.PCIE_NARROW)
+                        .anyMatch(fault::is))
+            .toList();
+    if (node.localHold != null
+        && node.findings.stream()
+            .anyMatch(
+                finding -> finding.isOpenFault() && BlindSpot.hides(node.blindSpots, finding))) {
+      throw refusal(
+          node,
+          "The hold on "
+              + node.name
+              + " itself keeps its agent from reading the GPUs. End it there first, with 'rackmedic"
+              + " release --here'.");
+    }
+    missing.stream()
+        .filter(fault -> node.hold == null || !BlindSpot.hides(node.blindSpots, fault))
         .findFirst()
-        .or(() ->
-            node.findings.stream()
-                .filter(finding -> finding.status() == FaultStatus.IN_GRACE)
-                .findFirst())
+        .or(node::failureInGrace)
         .ifPresent(fault -> {
           throw refusal(
               node,
@@ -240,6 +295,8 @@ final class Operators {
                   + fault.title()
                   + ". Mend that; or, if it is to run without, 'rackmedic accept "
                   + node.name
+                  + " "
+                  + fault.device()
                   + "' first.");
         });
   }
@@ -262,7 +319,13 @@ final class Operators {
             before != null && continues ? before.tried : List.of());
     chart.ladder = "operator";
     chart.orderedBy = author;
-    chart.verdict = before != null && continues ? before.verdict : null;
+    if (before != null && continues) {
+      chart.verdict = before.verdict;
+      chart.acknowledgedBy = before.acknowledgedBy;
+    }
+    if (before != null && drains && before.isTestDue()) {
+      chart.testState = Treatment.TestState.DUE;
+    }
     node.chart = chart;
     node.waitsFor = null;
     return chart;

@@ -24,7 +24,7 @@ final class OrderedActions {
 
   /** The faults by which the repair will be judged. */
   static List<Finding> faultsFor(Draft node, ActionType type, List<String> targets) {
-    return node.faults()
+    return node.openFaults()
         .filter(fault ->
             Remedy.actionFor(fault)
                     .filter(action ->
@@ -69,7 +69,7 @@ final class OrderedActions {
 
   private static List<Action> implied(Draft node, ActionType type, List<Finding> faults) {
     List<Action> remedies =
-        Remedy.of(node.faults().toList()).stream()
+        Remedy.of(node.openFaults().toList()).stream()
             .map(Remedy::action)
             .filter(action -> action.type() == type)
             .toList();

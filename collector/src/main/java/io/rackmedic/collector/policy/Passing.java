@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.trial.TestVerdict;
 import java.time.Instant;
 import java.util.Map;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param test its treatment's latest test
  * @param shortSince since when Kubernetes has offered too few of its GPUs
  * @param excusedUntil when its treatment last had a good reason to stand still
+ * @param lostSince since when both its agent and the scheduler have lost it
+ * @param failedInService the fault with which it still takes jobs, once a person must be told
  */
 public record Passing(
     @Nullable Reservation reservation,
@@ -26,10 +29,24 @@ public record Passing(
     Instant excusedUntil,
     Wish wish,
     @Nullable String away,
-    Map<String, Double> scores) {
+    Map<String, Double> scores,
+    @Nullable Instant lostSince,
+    @Nullable Finding failedInService) {
   static final Passing NONE =
       new Passing(
-          null, null, null, null, null, null, null, Instant.EPOCH, Wish.UNDECIDED, null, Map.of());
+          null,
+          null,
+          null,
+          null,
+          null,
+          null,
+          null,
+          Instant.EPOCH,
+          Wish.UNDECIDED,
+          null,
+          Map.of(),
+          null,
+          null);
 
   /**
    * A test that a treatment has asked for.

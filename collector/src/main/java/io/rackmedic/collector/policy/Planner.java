@@ -4,13 +4,17 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,6 +24,9 @@ final class Planner {
   /** A fault that is back within this time has not been cured by what was last done. */
   static final Duration RELAPSE_WINDOW = Duration.ofDays(1);
 
+  static final List<TestKind> ALL_TESTS = List.of(TestKind.GPU, TestKind.LINK);
+
+  private static final Comparator<TestKind> TEST_ORDER = Comparator.comparing(ALL_TESTS::indexOf);
   private static final int MOST_EVIDENCE = 16;
 
   private Planner() {}
@@ -27,19 +34,74 @@ final class Planner {
   /** A ladder, and the faults that call for it. */
   record Diagnosis(Ladder ladder, List<Finding> faults) {}
 
-  /** What is unconfirmed, or was rejected, calls for nothing. */
+  /** The node's own faults come before those that are part of an incident. */
   static Optional<Diagnosis> diagnose(Draft node) {
-    List<Finding> faults =
-        node.faults()
-            .filter(fault -> !node.isUnconfirmed(fault) && !node.rejected.contains(fault.title()))
-            .sorted(Finding.WORST_FIRST)
-            .toList();
-    return faults.isEmpty()
-        ? Optional.empty()
-        : node.practice().ladders().stream()
-            .map(ladder -> new Diagnosis(ladder, faults.stream().filter(ladder::isFor).toList()))
-            .filter(found -> !found.faults().isEmpty())
-            .findFirst();
+    if (node.faults.all().isEmpty()) {
+      return Optional.empty();
+    }
+    List<Finding> due = dueFaults(node).sorted(Finding.WORST_FIRST).toList();
+    return firstLadder(
+            node, due.stream().filter(fault -> !node.faults.isInIncident(fault)).toList())
+        .or(() -> firstLadder(node, due));
+  }
+
+  /** What is unconfirmed, was declined or has not lasted long enough calls for nothing. */
+  private static Stream<Finding> dueFaults(Draft node) {
+    return node.openFaults()
+        .filter(fault ->
+            fault.isActiveFault()
+                && !node.faults.isDeclined(fault)
+                && node.practice()
+                    .ladderFor(fault)
+                    .filter(ladder -> ladder.isDueFor(fault, node.faults, node.now()))
+                    .isPresent());
+  }
+
+  private static Optional<Diagnosis> firstLadder(Draft node, List<Finding> faults) {
+    return node.practice().ladders().stream()
+        .map(ladder ->
+            new Diagnosis(
+                ladder, faults.stream().filter(fault -> belongsTo(node, fault, ladder)).toList()))
+        .filter(found -> !found.faults().isEmpty())
+        .findFirst();
+  }
+
+  static boolean belongsTo(Draft node, Finding fault, Ladder ladder) {
+    return node.practice().ladderFor(fault).filter(ladder::equals).isPresent();
+  }
+
+  /** Whether the node has failed by itself, whichever of its faults the chart is for. */
+  static boolean hasFailed(Draft node, Chart chart) {
+    return Stream.concat(
+            dueFaults(node).filter(fault -> !node.faults.isInIncident(fault)),
+            chart.evidence.stream().filter(_ -> chart.isTestDue()))
+        .anyMatch(fault -> fault.severity() == Severity.FAILED);
+  }
+
+  /** Whether a boot has hidden faults that only a person can end. No other ladder replaces that. */
+  static boolean isCondemned(Draft node, Chart chart) {
+    return chart.isTestDue() && node.practice().ladderOf(chart).filter(Ladder::isFinal).isPresent();
+  }
+
+  /**
+   * Readings alone will no longer do. The tests are those for any fault that the node has, or else
+   * all.
+   */
+  static void requireTests(Draft node, Chart chart) {
+    chart.testState = Treatment.TestState.DUE;
+    chart.testsPassed = 0;
+    if (!isCondemned(node, chart)) {
+      List<TestKind> wanted =
+          Stream.concat(
+                  chart.tests.stream(),
+                  node.openFaults()
+                      .flatMap(fault -> node.practice().ladderFor(fault).stream())
+                      .flatMap(ladder -> ladder.tests().stream()))
+              .distinct()
+              .sorted(TEST_ORDER)
+              .toList();
+      chart.tests = testsFor(node, wanted.isEmpty() ? ALL_TESTS : wanted);
+    }
   }
 
   /** Whether it asks for anything that the chart does not cover. */
@@ -56,13 +118,26 @@ final class Planner {
   static void plan(Draft node, Chart chart, Diagnosis diagnosis) {
     Ladder ladder = diagnosis.ladder();
     Stream<Finding> earlier =
-        ladder.name().equals(chart.ladder) ? chart.evidence.stream() : Stream.empty();
+        ladder.name().equals(chart.ladder)
+            ? chart.evidence.stream().filter(fault -> !node.faults.isInIncident(fault))
+            : Stream.empty();
     chart.evidence =
         Finding.worstOfEach(Stream.concat(earlier, diagnosis.faults().stream()).toList()).stream()
             .limit(MOST_EVIDENCE)
             .toList();
     chart.ladder = ladder.name();
-    chart.tests = testsFor(node, ladder.tests());
+    // A test that is due stays so, whichever ladder comes next.
+    chart.tests =
+        testsFor(
+            node,
+            Stream.concat(
+                    ladder.tests().stream(), chart.tests.stream().filter(_ -> chart.isTestDue()))
+                .distinct()
+                .toList());
+    chart.testState =
+        chart.isTestDue() || chart.evidence.stream().anyMatch(DeadNodes::isVerdict)
+            ? Treatment.TestState.DUE
+            : Treatment.TestState.NOT_DUE;
     chart.next = 0;
     chart.testsPassed = 0;
     chart.unproven = false;
@@ -125,6 +200,7 @@ final class Planner {
    */
   static List<Port> ports(Draft node, List<Finding> faults) {
     return node.inventory.ports().stream()
+        .filter(port -> !isSpare(node, port))
         .filter(port ->
             faults.stream()
                 .anyMatch(fault ->
@@ -138,6 +214,21 @@ final class Planner {
         .toList();
   }
 
+  /** Down, and accepted or ignored as that. */
+  static boolean isSpare(Draft node, Port port) {
+    Optional<Finding> down =
+        node.findings.stream()
+            .filter(finding ->
+                finding.is(FindingKind.PORT_DOWN) && finding.device().equals(port.name()))
+            .findFirst();
+    return port.state().equals("DOWN")
+        && down.map(finding -> finding.status() == FaultStatus.IGNORED)
+            .orElseGet(() ->
+                node.baseline.generation() > 0
+                    && node.baseline.ports().values().stream()
+                        .noneMatch(known -> known.name().equals(port.name())));
+  }
+
   /** None if the step does not apply to these faults. */
   static Stream<Action> actions(Draft node, ActionType step, List<Finding> faults) {
     List<String> devices = faults.stream().map(Finding::device).distinct().toList();
@@ -146,15 +237,19 @@ final class Planner {
           Stream.of(devices.stream().filter(Action.ResetPort::isPort).toList())
               .filter(ports -> !ports.isEmpty())
               .map(Action.ResetPort::new);
-      // A fault of an NVSwitch or of the driver is every GPU's.
+      // A fault of an NVSwitch, a link between GPUs or the driver is every GPU's.
       case RESET_GPU ->
           Stream.of(
               new Action.ResetGpu(
-                  devices.stream()
-                          .allMatch(device ->
-                              PciAddress.isValid(device)
-                                  && node.inventory.gpus().stream()
-                                      .anyMatch(gpu -> gpu.pci().equals(device)))
+                  faults.stream()
+                              .noneMatch(fault ->
+                                  fault.is(FindingKind.NVLINK_DOWN)
+                                      || fault.is(FindingKind.FABRIC_NOT_READY))
+                          && devices.stream()
+                              .allMatch(device ->
+                                  PciAddress.isValid(device)
+                                      && node.inventory.gpus().stream()
+                                          .anyMatch(gpu -> gpu.pci().equals(device)))
                       ? devices
                       : List.of()));
       case RESTART_OPENIBD -> Stream.of(new Action.RestartOpenibd());

@@ -32,6 +32,7 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
     if (wasInOtherHands && !node.isInOtherHands()) {
       SharedCauses.handedBack(node);
     }
+    DeadNodes.review(node);
     Repairs.followUp(node);
     OutsideAlerts.review(node);
     if (node.freshReport().isPresent()) {
@@ -69,11 +70,14 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
       case Input.Tested(TestResult result) -> Testing.record(node, result);
       case Input.TestEnded(TestVerdict verdict, String summary) ->
           node.test = node.test == null ? null : new Passing.Trial(node.now(), verdict, summary);
-      case Input.Implicated(Incident incident) -> SharedCauses.join(node, incident);
-      case Input.IncidentOver() -> SharedCauses.leave(node);
+      case Input.JoinedIncident(Incident incident, var faults) ->
+          SharedCauses.join(node, incident, faults);
+      case Input.LeftIncident(var faults) -> SharedCauses.leave(node, faults);
+      case Input.Acknowledged(String author, String reason) ->
+          Operators.acknowledge(node, author, reason);
       case Input.Held(Hold hold) -> Holds.hold(node, hold);
       case Input.Released(String author) -> Holds.release(node, author);
-      case Input.Accepted(String author) -> Operators.accept(node, author);
+      case Input.Accepted(String author, var faults) -> Acceptance.accept(node, author, faults);
       case Input.Approved(String author, String plan) ->
           Operators.approve(node, author, plan, shown);
       case Input.Rejected(String author) -> Operators.reject(node, author, shown);

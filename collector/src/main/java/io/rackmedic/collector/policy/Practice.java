@@ -1,8 +1,10 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.Finding;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -10,6 +12,7 @@ import java.util.Set;
  *
  * @param settle how long the readings have to come right after a step
  * @param away how long a node that is rebooting or was shut down may be silent
+ * @param deadAfter how long both the agent and the scheduler must have lost a node
  * @param unattended the steps that {@code auto} takes without approval only if they are listed here
  */
 public record Practice(
@@ -18,6 +21,7 @@ public record Practice(
     Duration soak,
     Duration probation,
     Duration away,
+    Duration deadAfter,
     Set<ActionType> unattended,
     Budget budget,
     Decay flapping,
@@ -30,6 +34,7 @@ public record Practice(
           Duration.ofMinutes(10),
           Duration.ofMinutes(10),
           Duration.ofMinutes(20),
+          Duration.ofMinutes(2),
           Set.of(),
           new Budget(6, 30, 32, 0.05),
           new Decay(Duration.ofMinutes(30), 2.5, 0.5),
@@ -37,6 +42,16 @@ public record Practice(
 
   static final Set<ActionType> MUST_BE_SWITCHED_ON =
       Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET);
+
+  /** A fault belongs to the first ladder that is for it. */
+  public Optional<Ladder> ladderFor(Finding fault) {
+    return ladders.stream().filter(ladder -> ladder.isFor(fault)).findFirst();
+  }
+
+  /** Empty for an operator's order, and for a ladder that has left the settings. */
+  Optional<Ladder> ladderOf(Chart chart) {
+    return ladders.stream().filter(ladder -> ladder.name().equals(chart.ladder)).findFirst();
+  }
 
   /** The limits on disruptive repairs, and on nodes out of service. */
   public record Budget(int perNodeDaily, int fleetHourly, int mostOut, double mostOutShare) {

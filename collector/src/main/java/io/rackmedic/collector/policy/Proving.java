@@ -7,6 +7,7 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Port;
@@ -107,6 +108,7 @@ final class Proving {
   static boolean test(Draft node, Chart chart) {
     if (chart.testsPassed >= chart.tests.size()) {
       chart.become(Phase.PROBATION, node.now());
+      chart.testState = Treatment.TestState.PASSED;
       if (needsProbation(chart)) {
         node.note(
             HistoryEntry.Type.PROBATION,
@@ -128,9 +130,7 @@ final class Proving {
     if (last != null && last.verdict() == TestVerdict.FAILED) {
       return fail(node, chart, "the " + kind.word() + " test failed: " + last.summary());
     }
-    if (last != null
-        && Verification.of(node, chart) instanceof Verification.Faulty(String why)
-        && SharedCauses.covering(node).isEmpty()) {
+    if (last != null && Verification.of(node, chart) instanceof Verification.Faulty(String why)) {
       return fail(node, chart, "the " + kind.word() + " test could not tell, and " + why);
     }
     Optional<Planner.Diagnosis> obstacle =
@@ -139,7 +139,9 @@ final class Proving {
             : Treatments.nextUnderThisDrain(node)
                 .filter(found ->
                     !found.ladder().name().equals(chart.ladder)
-                        && chart.evidence.stream().noneMatch(found.ladder()::isFor));
+                        && chart.evidence.stream()
+                            .noneMatch(fault -> Planner.belongsTo(node, fault, found.ladder()))
+                        && found.faults().stream().anyMatch(fault -> !DeadNodes.isVerdict(fault)));
     if (obstacle.isPresent()) {
       // Another fault may be why the test cannot tell. What is still open after that is treated
       // anew.
@@ -248,10 +250,23 @@ final class Proving {
                 .toList();
       }
     }
+    if (chart.drains && chart.tests.containsAll(testsOfDeadNode(node))) {
+      DeadNodes.clear(node);
+    }
     if (chart.tests.contains(TestKind.LINK)) {
       Scores.forgetFlaps(
           node, port -> chart.evidence.stream().anyMatch(fault -> fault.device().equals(port)));
     }
+  }
+
+  private static List<TestKind> testsOfDeadNode(Draft node) {
+    return Planner.testsFor(
+        node,
+        node.judged.findings().stream()
+            .filter(DeadNodes::isVerdict)
+            .flatMap(dead -> node.practice().ladderFor(dead).stream())
+            .flatMap(ladder -> ladder.tests().stream())
+            .toList());
   }
 
   private static boolean fail(Draft node, Chart chart, String why) {
@@ -263,6 +278,7 @@ final class Proving {
     }
     Treatments.tell(node, chart, why);
     node.test = null;
+    chart.testState = chart.isTestDue() ? chart.testState : Treatment.TestState.NOT_DUE;
     // A fault that the readings show may yet clear, and then the next step is not needed.
     chart.unproven =
         chart.orderedBy != null

@@ -21,7 +21,7 @@ final class Remedies {
 
   static List<Remedy> calledFor(Draft node) {
     return Remedy.forFaults(
-        node.findings.stream().filter(finding -> !node.rejected.contains(finding.title())).toList(),
+        node.findings.stream().filter(finding -> !node.faults.isDeclined(finding)).toList(),
         node.blindSpots);
   }
 

@@ -66,7 +66,9 @@ final class Repairs {
     begin(
         node,
         action,
-        node.faults().filter(fault -> Remedy.actionFor(fault).equals(Optional.of(action))).toList(),
+        node.openFaults()
+            .filter(fault -> Remedy.actionFor(fault).equals(Optional.of(action)))
+            .toList(),
         null,
         author);
   }
@@ -119,11 +121,23 @@ final class Repairs {
     } else if (repair.resultAt() == null) {
       store(node, repair.withSteps(result.steps(), node.now()));
       switch (result.status()) {
-        case REFUSED ->
-            end(node, Outcome.REFUSED, result.detail(), Boolean.TRUE.equals(result.passing()));
+        case REFUSED -> refused(node, result);
         case INTERRUPTED -> end(node, Outcome.INTERRUPTED, result.detail(), false);
         case RAN -> {}
       }
+    }
+  }
+
+  private static void refused(Draft node, ActionResult result) {
+    Repair repair = requireNonNull(node.repair);
+    if (Boolean.TRUE.equals(result.vetoed())
+        && node.chart != null
+        && node.chart.id.equals(repair.treatment())) {
+      node.repair = null;
+      Climbing.stepWasVetoed(
+          node, node.chart, conclude(node, repair, Outcome.REFUSED, result.detail()));
+    } else {
+      end(node, Outcome.REFUSED, result.detail(), Boolean.TRUE.equals(result.passing()));
     }
   }
 

@@ -1,6 +1,9 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
@@ -17,7 +20,7 @@ final class Returning {
     Observation seen = node.observation;
     boolean isCurrent = seen != null && seen.claim().equals(chart.returnClaim());
     if (node.around.fleet().scheduler() == Circumstances.Link.NONE
-        || (seen != null && isCurrent && !seen.standing().drainedByUs())) {
+        || (seen != null && isCurrent && !isStillOut(seen.standing(), chart))) {
       return end(node, chart);
     }
     if (Pauses.isReturnHalted(node, chart)) {
@@ -39,7 +42,8 @@ final class Returning {
     }
     Optional<String> foreign = node.foreignHand();
     return foreign.isPresent()
-        ? Treatments.waits(node, Guard.FOREIGN_HOLD.word(), foreign.get(), false)
+        ? Treatments.waits(
+            node, Guard.FOREIGN_HOLD.word(), foreign.get(), Treatments.isOverdue(node))
         : Treatments.waits(
             node,
             "returning",
@@ -47,13 +51,21 @@ final class Returning {
             Treatments.isOverdue(node));
   }
 
+  private static boolean isStillOut(Standing standing, Chart chart) {
+    return standing.drainedByUs()
+        || (chart.mayLiftAll()
+            && standing.hasClaim(ForeignClaim::isLiftable)
+            // Slurm marks a node that is still dead DOWN again, however often that is lifted.
+            && !(chart.testState == Treatment.TestState.WAIVED && standing.isUnresponsive()));
+  }
+
   /** The guard {@code unwell} holds until the release, unless an operator has asked for that. */
   static boolean isUnfit(Draft node, Chart chart) {
-    Predicate<Finding> declined = fault -> node.rejected.contains(fault.title());
+    Predicate<Finding> declined = node.faults::isDeclined;
     return node.policy.guards().contains(Guard.UNWELL)
         && chart.orderedBy == null
-        && node.faults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
-        && node.faults()
+        && node.openFaults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
+        && node.openFaults()
             .filter(declined.negate())
             .anyMatch(fault -> fault.shownSeverity() == Severity.FAILED);
   }
@@ -71,7 +83,11 @@ final class Returning {
         node,
         chart,
         HistoryEntry.Type.RETURNED,
-        node.foreignHand()
+        node.standing()
+                .filter(standing ->
+                    standing.hasClaim(claim -> claim.blocksJobs() || claim.stopsRepairs()))
+                .map(Standing::foreign)
+                .or(node::foreignHand)
                 .map(hand -> "our drain is over; someone else's stays: " + hand)
                 .orElse("it is back in service")
             + ", after "

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * until it has reported again.
  *
  * @param actions the names of those that its agent can and may run
+ * @param givesStatuses whether its agent says where each fault stands
  * @param report the latest on this connection
  * @param current whether no event has come since that report
  * @param uptimeMillis the node's time since boot when it was last heard
@@ -19,29 +20,30 @@ import org.jspecify.annotations.Nullable;
  */
 public record Session(
     List<String> actions,
+    boolean givesStatuses,
     @Nullable NodeReport report,
     boolean current,
     long uptimeMillis,
     @Nullable Instant resumedAt) {
   Session reported(NodeReport latest, long uptime) {
-    return new Session(actions, latest, true, uptime, resumedAt);
+    return new Session(actions, givesStatuses, latest, true, uptime, resumedAt);
   }
 
   Session beat(long uptime) {
-    return new Session(actions, report, current, uptime, resumedAt);
+    return new Session(actions, givesStatuses, report, current, uptime, resumedAt);
   }
 
   Session overtaken() {
-    return new Session(actions, report, false, uptimeMillis, resumedAt);
+    return new Session(actions, givesStatuses, report, false, uptimeMillis, resumedAt);
   }
 
   Session resumed(Instant at) {
-    return new Session(actions, report, current, uptimeMillis, at);
+    return new Session(actions, givesStatuses, report, current, uptimeMillis, at);
   }
 
   Session asOf(Instant now, Duration timeToCatchUp) {
     return resumedAt != null && Duration.between(resumedAt, now).abs().compareTo(timeToCatchUp) >= 0
-        ? new Session(actions, report, current, uptimeMillis, null)
+        ? new Session(actions, givesStatuses, report, current, uptimeMillis, null)
         : this;
   }
 

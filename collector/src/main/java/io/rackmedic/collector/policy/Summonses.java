@@ -1,7 +1,5 @@
 package io.rackmedic.collector.policy;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.Summons;
@@ -26,15 +24,53 @@ final class Summonses {
 
   private Summonses() {}
 
+  /** The first that applies. */
   static Optional<Summons> of(NodeState node) {
-    Optional<Summons> first = forTreatment(node).or(() -> forRemedy(node));
-    return first.filter(each -> pages(each, node)).or(() -> forHungDriver(node)).or(() -> first);
+    return forError(node)
+        .or(() -> forDeath(node))
+        // That a harmless repair has failed says more than the drain that is proposed after it.
+        .or(() -> forTreatment(node).filter(_ -> node.isOutOfService()))
+        .or(() -> forRemedy(node))
+        .or(() -> forTreatment(node))
+        .or(() -> forFailureInService(node))
+        .or(() -> forHungDriver(node));
   }
 
-  /** The alert rules put a stuck treatment down to the node's incident. */
-  private static boolean pages(Summons summons, NodeState node) {
-    return node.stored().past().incident() == null
-        || !summons.cause().equals(Summons.Cause.STUCK.word());
+  private static Optional<Summons> forError(NodeState node) {
+    return Optional.ofNullable(node.error())
+        .map(error ->
+            summons(
+                Summons.Cause.INTERNAL_ERROR,
+                "the collector failed on this node, and decides nothing for it until its next"
+                    + " report: "
+                    + error,
+                node.findings().stream().filter(Finding::isOpenFault),
+                List.of()));
+  }
+
+  private static Optional<Summons> forDeath(NodeState node) {
+    Treatment treatment = node.treatment();
+    return node.findings().stream()
+        .filter(finding ->
+            DeadNodes.isVerdict(finding)
+                && node.isDead()
+                && !node.isInPersonsHands()
+                && !node.faults().isDeclined(finding)
+                && !node.faults().isSilenceShared()
+                && (treatment == null || treatment.phase() != Treatment.Phase.QUARANTINED))
+        .findFirst()
+        .map(dead -> summons(Summons.Cause.DEAD, dead.evidence(), Stream.of(dead), List.of()));
+  }
+
+  private static Optional<Summons> forFailureInService(NodeState node) {
+    Wait wait = node.passing().waitsFor();
+    return Optional.ofNullable(node.passing().failedInService())
+        .map(fault ->
+            summons(
+                Summons.Cause.IN_SERVICE,
+                "it has failed and still takes jobs" + (wait == null ? "" : ": " + wait.reason()),
+                Stream.of(fault),
+                List.of()));
   }
 
   private static Optional<Summons> forTreatment(NodeState node) {
@@ -86,14 +122,16 @@ final class Summonses {
    * gone, the treatment speaks for the node.
    */
   private static Optional<Summons> forHungDriver(NodeState node) {
+    Treatment treatment = node.treatment();
     return node.stored().findings().stream()
         .filter(finding ->
             finding.is(FindingKind.DRIVER_HUNG)
                 && finding.isOpenFault()
-                && !node.isInOtherHands()
-                && !SharedCauses.speaksFor(finding, node.stored().past())
-                && (!node.isOutOfService()
-                    || requireNonNull(node.treatment()).phase() == Treatment.Phase.DRAINING))
+                && !node.isInPersonsHands()
+                && !node.faults().isInIncident(finding)
+                && (treatment == null
+                    || !treatment.keepsNodeOut()
+                    || treatment.phase() == Treatment.Phase.DRAINING))
         .findFirst()
         .map(hang ->
             summons(Summons.Cause.DRIVER_HUNG, hang.evidence(), Stream.of(hang), List.of()));

@@ -3,18 +3,24 @@ package io.rackmedic.collector.policy;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Moves a node's treatment as far as it can go now. Each phase's method says whether there may be
@@ -24,12 +30,15 @@ final class Treatments {
   /** A wait that should end by itself needs a person after this long. */
   private static final Duration OVERDUE = Duration.ofMinutes(30);
 
+  /** For others to fail alike, or for an agent to read its GPUs again. */
+  private static final Duration SECOND_LOOK = Duration.ofSeconds(30);
+
   private static final int MOST_MOVES = 24;
 
   private Treatments() {}
 
   static void follow(Draft node) {
-    if (node.chart == null && node.freshReport().isPresent()) {
+    if (node.chart == null && (node.freshReport().isPresent() || node.isDead())) {
       Planner.diagnose(node).ifPresent(diagnosis -> propose(node, diagnosis));
     }
     boolean more = true;
@@ -38,12 +47,42 @@ final class Treatments {
     }
     // Time spent waiting for a job or a person is not held against what comes after.
     if (node.chart != null
-        && (node.isInOtherHands()
+        && (node.isInPersonsHands()
+            || Absence.excuse(node) != null
             || SharedCauses.covering(node).isPresent()
             || node.around.fleet().isStopped()
             || node.standing().filter(standing -> !standing.idle()).isPresent()
             || (node.waitsFor != null && node.waitsFor.plan() != null))) {
       node.excusedUntil = node.now();
+    }
+  }
+
+  /**
+   * A boot empties the kernel log and starts a grace, and so is no evidence that a fault is over.
+   * After one that we did not order, the node must pass its tests.
+   */
+  static void afterBoot(Draft node) {
+    Chart chart = node.chart;
+    if (chart == null
+        || !chart.drains
+        || chart.phase == Phase.QUARANTINED
+        || chart.testState == Treatment.TestState.WAIVED) {
+      return;
+    }
+    boolean ours =
+        Stream.of(Optional.ofNullable(node.repair), Optional.ofNullable(chart.attempt))
+            .flatMap(Optional::stream)
+            .anyMatch(repair ->
+                repair.action() instanceof Action.Reboot && repair.bootId().equals(node.bootId));
+    boolean nobodysWork = !node.isInOtherHands() && SharedCauses.covering(node).isEmpty();
+    if (!ours
+        && (chart.keepsNodeOut()
+            || (nobodysWork
+                && chart.evidence.stream()
+                    .anyMatch(fault -> fault.severity() == Severity.FAILED)))) {
+      Proving.stopTest(node);
+      Planner.requireTests(node, chart);
+      tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
     }
   }
 
@@ -64,7 +103,12 @@ final class Treatments {
 
   private static boolean advance(Draft node, Chart chart) {
     if (chart.phase == Phase.QUARANTINED) {
-      return waitsForPerson(node, chart);
+      return hasBeenMended(node, chart) ? endQuarantine(node, chart) : waitsForPerson(node, chart);
+    }
+    if (node.isDead() && !chart.keepsNodeOut()) {
+      // Its drain is the one thing that is decided without a report.
+      return yieldsToOther(node, chart)
+          || (chart.phase == Phase.PROPOSED ? proposed(node, chart) : silent(node));
     }
     if (chart.phase == Phase.TESTING && node.test != null && node.test.verdict() == null) {
       return Proving.watchTest(node, chart);
@@ -86,6 +130,9 @@ final class Treatments {
     if (yieldsToOther(node, chart)) {
       return true;
     }
+    if (chart.isTestDue() && (chart.phase == Phase.PROBATION || chart.phase == Phase.RETURNING)) {
+      return Proving.beginTests(node, chart);
+    }
     return switch (chart.phase) {
       case PROPOSED -> proposed(node, chart);
       case DRAINING, REPAIRING ->
@@ -103,9 +150,29 @@ final class Treatments {
     };
   }
 
+  private static boolean hasBeenMended(Draft node, Chart chart) {
+    return node.practice().ladderOf(chart).filter(Ladder::untilCleared).isPresent()
+        && chart.acknowledgedBy == null
+        && node.freshReport().isPresent()
+        && !Pauses.isPaused(node, chart)
+        && Verification.stillOpen(node, chart).findAny().isEmpty()
+        && Verification.of(node, chart) instanceof Verification.Recovered;
+  }
+
+  private static boolean endQuarantine(Draft node, Chart chart) {
+    String told = chart.reason() + " has cleared";
+    tell(node, chart, told);
+    node.note(HistoryEntry.Type.TREATMENT, told);
+    chart.verdict = null;
+    return Proving.beginTests(node, chart);
+  }
+
   private static boolean waitsForPerson(Draft node, Chart chart) {
     return waits(
-        node, Wait.QUARANTINE, requireNonNullElse(chart.verdict, ""), !node.isInOtherHands());
+        node,
+        Wait.QUARANTINE,
+        requireNonNullElse(chart.verdict, ""),
+        chart.acknowledgedBy == null && !node.isInPersonsHands());
   }
 
   private static boolean silent(Draft node) {
@@ -117,7 +184,8 @@ final class Treatments {
             "silent",
             "its agent is silent, and nothing is done to a node that cannot be seen",
             requireNonNull(node.chart).keepsNodeOut()
-                && !node.isInOtherHands()
+                && !node.isInPersonsHands()
+                && !node.faults.isSilenceShared()
                 && node.hasPassed(node.lastHeard, node.practice().away()));
   }
 
@@ -129,7 +197,8 @@ final class Treatments {
             : Planner.diagnose(node)
                 .filter(found ->
                     found.ladder().drains() != chart.drains
-                        && (found.ladder().drains() || chart.phase == Phase.PROPOSED));
+                        && (found.ladder().drains()
+                            || (chart.phase == Phase.PROPOSED && !chart.isTestDue())));
     other.ifPresent(diagnosis -> {
       close(node, "another fault comes first");
       propose(node, diagnosis);
@@ -138,19 +207,25 @@ final class Treatments {
   }
 
   private static boolean proposed(Draft node, Chart chart) {
-    Optional<Planner.Diagnosis> diagnosis = Planner.diagnose(node);
-    if (diagnosis.isEmpty()) {
-      return Verification.stillOpen(node, chart).findAny().isEmpty()
+    Optional<Planner.Diagnosis> diagnosis =
+        Planner.diagnose(node)
+            .filter(found ->
+                found.ladder().drains() == chart.drains && !Planner.isCondemned(node, chart));
+    if (diagnosis.isEmpty() && !chart.isTestDue()) {
+      List<Finding> open = Verification.stillOpen(node, chart).toList();
+      return open.isEmpty()
           ? close(node, "the fault cleared before anything was done")
-          : unseen(node, "the node cannot see whether the fault is still there");
+          : open.stream().anyMatch(Finding::isActiveFault)
+              ? close(node, "the fault no longer calls for it")
+              : unseen(node, "the node cannot see whether the fault is still there");
     }
-    if (Planner.isNews(chart, diagnosis.get())) {
-      replan(node, chart, diagnosis.get());
-    }
-    if (chart.since.plus(diagnosis.get().ladder().gather()).isAfter(node.now())
-        && !chart.isApproved()
-        && SharedCauses.covering(node).isEmpty()) {
-      return waits(node, "gathering", "other nodes may be about to fail alike", false);
+    if (diagnosis.isPresent() && Planner.isNews(chart, diagnosis.get())) {
+  // Another ladder has its own wait for others to fail alike.
+  chart.since = diagnosis.get().ladder().name().equals(chart.ladder) ? chart.since : node.now();
+  replan(node, chart, diagnosis.get());
+}
+    if (isGathering(node, chart)) {
+      return false;
     }
     if (!chart.drains) {
       chart.become(Phase.REPAIRING, node.now());
@@ -173,6 +248,31 @@ final class Treatments {
     return true;
   }
 
+  /** Says so, if it is too early to take the fault for the node's own. */
+  static boolean isGathering(Draft node, Chart chart) {
+    Duration wait = node.practice().ladderOf(chart).map(Ladder::gather).orElse(Duration.ZERO);
+    String why = "other nodes may be about to fail alike";
+    if (chart.phase == Phase.PROPOSED && wait.compareTo(SECOND_LOOK) < 0) {
+      if (!node.faults.incidents().isEmpty()) {
+        // Nodes that already share one failure are likely to share the next.
+        wait = SECOND_LOOK;
+      } else if (node.hasOlderAgent()
+          && chart.since.isAfter(chart.openedAt)
+          && chart.evidence.stream().allMatch(OlderAgents::isFromLog)) {
+        wait = SECOND_LOOK;
+        why = "its agent is old, and must read the GPUs again after the hold";
+      }
+    }
+    boolean early =
+        chart.since.plus(wait).isAfter(node.now())
+            && !chart.isApproved()
+            && SharedCauses.covering(node).isEmpty();
+    if (early) {
+      waits(node, "gathering", why, false);
+    }
+    return early;
+  }
+
   static void replan(Draft node, Chart chart, Planner.Diagnosis diagnosis) {
     Planner.plan(node, chart, diagnosis);
     node.note(
@@ -193,9 +293,18 @@ final class Treatments {
     if (other.isPresent()) {
       return turnTo(node, chart, other.get());
     }
+    boolean leftOut = node.hasClaim(ForeignClaim::isLiftable);
+    if (leftOut && !chart.mayLiftAll() && !chart.isTestDue()) {
+      Planner.requireTests(node, chart);
+    }
+    if (chart.isTestDue()) {
+      return Proving.beginTests(node, chart);
+    }
     if (isObjected(node, Move.in(node, chart, Move.Kind.RETURN, null))) {
       return false;
     }
+    // What the scheduler sets from here on is no part of what the tests have answered.
+    chart.testState = leftOut ? chart.testState : Treatment.TestState.NOT_DUE;
     chart.become(Phase.RETURNING, node.now());
     return true;
   }
@@ -287,7 +396,7 @@ final class Treatments {
   }
 
   static boolean unseen(Draft node, String reason) {
-    return waits(node, "unseen", reason, node.anyHold().isEmpty() && isOverdue(node));
+    return waits(node, "unseen", reason, !node.isInPersonsHands() && isOverdue(node));
   }
 
   private static boolean clear(Draft node) {

@@ -18,7 +18,8 @@ sealed interface Verification {
           FindingKind.PORT_FLAPPING,
           FindingKind.GPU_TEST_FAILED,
           FindingKind.LINK_TEST_FAILED,
-          FindingKind.REPEAT_OFFENDER);
+          FindingKind.REPEAT_OFFENDER,
+          FindingKind.NODE_DEAD);
 
   /** An alert of any kind ends when it is resolved. */
   static boolean isBeyondReadings(Finding fault) {
@@ -36,23 +37,37 @@ sealed interface Verification {
 
   static Verification of(Draft node, Chart chart) {
     List<Finding> open = stillOpen(node, chart).filter(fault -> !isBeyondReadings(fault)).toList();
-    Optional<Finding> confirmed =
-        open.stream().filter(fault -> !node.isUnconfirmed(fault)).findFirst();
-    if (confirmed.isPresent()) {
-      return new Faulty(confirmed.get().title() + " is still there");
-    }
     if (!open.isEmpty()) {
+      return ofOpen(node, chart, open);
+    }
+    Optional<Finding> comingUp = node.failureInGrace();
+    if (comingUp.isPresent()) {
       return new Unseen(
-          "the node cannot see whether " + open.getFirst().title() + " is still there");
+          comingUp.get().title() + " may still come right after the boot or the repair");
     }
     return chart.tests.contains(TestKind.LINK) ? ofPorts(node, chart) : new Recovered();
   }
 
-  static Stream<Finding> stillOpen(Draft node, Chart chart) {
-    return node.faults().filter(fault -> fault.isAmong(chart.evidence));
+  /** Only a fault that is seen now, and is the node's own, says that a step has failed. */
+  private static Verification ofOpen(Draft node, Chart chart, List<Finding> open) {
+    Finding first = open.getFirst();
+    return open.stream()
+        .filter(fault ->
+            fault.isActiveFault() && (chart.isApproved() || !node.faults.isInIncident(fault)))
+        .findFirst()
+        .<Verification>map(fault -> new Faulty(fault.title() + " is still there"))
+        .orElse(
+            new Unseen(
+                first.isActiveFault()
+                    ? first.title() + " is part of an incident"
+                    : "the node cannot see whether " + first.title() + " is still there"));
   }
 
-  /** By their states, because a finding is only info while links may be training. */
+  static Stream<Finding> stillOpen(Draft node, Chart chart) {
+    return node.openFaults().filter(fault -> fault.isAmong(chart.evidence));
+  }
+
+  /** By their states too, because the agent takes a while to believe a finding. */
   private static Verification ofPorts(Draft node, Chart chart) {
     if (node.inventory.traits() != null && !node.inventory.traits().portsRead()) {
       return new Unseen("the ports cannot be read");
@@ -70,7 +85,14 @@ sealed interface Verification {
     }
     for (Port port : portsToTest(node, chart)) {
       if (port.state().equals("DOWN")) {
-        return new Faulty(port.name() + " is DOWN");
+        List<Finding> found =
+            node.openFaults()
+                .filter(
+                    fault -> fault.is(FindingKind.PORT_DOWN) && fault.device().equals(port.name()))
+                .toList();
+        return found.isEmpty()
+            ? new Unseen(port.name() + " is DOWN, and may be training")
+            : ofOpen(node, chart, found);
       }
       if (!port.isActive()) {
         return new Unseen(
@@ -91,6 +113,7 @@ sealed interface Verification {
     return !suspects.isEmpty()
         ? suspects
         : node.inventory.ports().stream()
+            .filter(port -> !Planner.isSpare(node, port))
             .filter(port ->
                 node.baseline.ports().values().stream()
                         .anyMatch(known -> known.name().equals(port.name()))

@@ -14,7 +14,7 @@ final class Wishes {
 
   static Wish of(Draft node) {
     Chart chart = node.chart;
-    List<Finding> faults = node.faults().sorted(Finding.WORST_FIRST).toList();
+    List<Finding> faults = node.openFaults().sorted(Finding.WORST_FIRST).toList();
     Health health =
         node.isUp() || node.wish.health() != null
             ? Health.of(faults, node.isUp() && node.blindSpots.isEmpty())
@@ -53,10 +53,11 @@ final class Wishes {
       boolean free =
           ready
               && chart.phase == Treatment.Phase.RETURNING
+              && !chart.isTestDue()
               && !Pauses.isReturnHalted(node, chart)
               && !Returning.isUnfit(node, chart);
       return new Wish(
-          free ? Wish.Want.IN : Wish.Want.AS_IT_IS,
+          !free ? Wish.Want.AS_IT_IS : chart.mayLiftAll() ? Wish.Want.IN_TESTED : Wish.Want.IN,
           chart.returnClaim(),
           "",
           false,
@@ -85,7 +86,9 @@ final class Wishes {
   private static boolean mayEvict(Draft node, Chart chart) {
     return chart.orderedBy != null
         || (node.automationFor(chart) != Automation.OBSERVE
-            && (chart.isApproved() || SharedCauses.covering(node).isEmpty()));
+            && (chart.isApproved()
+                || (node.automationFor(chart) != Automation.CONTAIN
+                    && SharedCauses.covering(node).isEmpty())));
   }
 
   /**

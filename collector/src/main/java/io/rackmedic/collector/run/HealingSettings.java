@@ -45,6 +45,7 @@ public final class HealingSettings {
           ActionType.TEST_LINK,
           ActionType.TEST_GPUS,
           ActionType.RUN_PROBE);
+  private static final String LAST_LADDER = "drain-and-ask";
   private static final Duration A_SECOND = Duration.ofSeconds(1);
 
   private static final Setting<List<Ladder>> LADDERS =
@@ -65,6 +66,7 @@ public final class HealingSettings {
   private static final Setting<Double> MOST_OUT_SHARE =
       new Setting<>("treatments.mostOutShare", value -> value.as(Shares::parse));
   private static final Setting<Duration> AWAY = duration("away");
+  private static final Setting<Duration> DEAD_AFTER = duration("deadAfter");
   private static final Setting<Decay> FLAPPING =
       new Setting<>("flapping", value -> decay(value, Practice.DEFAULT.flapping()));
   private static final Setting<Decay> OFFENDING =
@@ -90,6 +92,7 @@ public final class HealingSettings {
           MOST_OUT,
           MOST_OUT_SHARE,
           AWAY,
+          DEAD_AFTER,
           FLAPPING,
           OFFENDING,
           INCIDENT_WINDOW,
@@ -127,6 +130,7 @@ public final class HealingSettings {
         settings.get(SOAK, usual.soak()),
         settings.get(PROBATION, usual.probation()),
         settings.get(AWAY, usual.away()),
+        settings.get(DEAD_AFTER, usual.deadAfter()),
         unattended,
         new Practice.Budget(
             settings.get(PER_NODE_DAILY, budget.perNodeDaily()),
@@ -172,6 +176,24 @@ public final class HealingSettings {
   private static List<Ladder> laddersWith(Value site) {
     Map<String, Value> builtIn = builtIn().mapping();
     Map<String, Value> given = site.mapping();
+    // A site that has switched a ladder off wants no drain for its faults, by the last one either.
+    List<Ladder.Trigger> switchedOff =
+        builtIn.keySet().stream()
+            .filter(name ->
+                given.containsKey(name)
+                    && ladder(
+                            name,
+                            List.of(requireNonNull(builtIn.get(name)), given.get(name)),
+                            builtIn.keySet(),
+                            List.of())
+                        .triggers()
+                        .isEmpty())
+            .flatMap(name ->
+                ladder(
+                    name, List.of(requireNonNull(builtIn.get(name))), builtIn.keySet(), List.of())
+                    .triggers()
+                    .stream())
+            .toList();
     return Stream.concat(
             given.keySet().stream().filter(name -> !builtIn.containsKey(name)),
             builtIn.keySet().stream())
@@ -182,7 +204,8 @@ public final class HealingSettings {
                     .filter(ladders -> ladders.containsKey(name))
                     .map(ladders -> requireNonNull(ladders.get(name)))
                     .toList(),
-                builtIn.keySet()))
+                builtIn.keySet(),
+                name.equals(LAST_LADDER) ? switchedOff : List.of()))
         .toList();
   }
 
@@ -195,10 +218,12 @@ public final class HealingSettings {
     }
   }
 
-  private static Ladder ladder(String name, List<Value> layers, Set<String> builtInNames) {
+  private static Ladder ladder(
+      String name, List<Value> layers, Set<String> builtInNames, List<Ladder.Trigger> except) {
     var keys = new HashMap<String, Value>();
-    layers.forEach(
-        layer -> keys.putAll(layer.mapping(List.of("for", "gather", "drain", "steps", "tests"))));
+    layers.forEach(layer ->
+        keys.putAll(
+            layer.mapping(List.of("for", "gather", "drain", "steps", "tests", "untilCleared"))));
     Value written = layers.getLast();
     if (!name.matches("[a-z][a-z0-9-]{0,31}")
         || name.equals("operator")
@@ -214,10 +239,12 @@ public final class HealingSettings {
         new Ladder(
             name,
             items.apply("for").map(HealingSettings::trigger).toList(),
+            except,
             keys.containsKey("gather") ? keys.get("gather").duration() : Duration.ZERO,
             !keys.containsKey("drain") || keys.get("drain").flag(),
             items.apply("steps").map(step -> step.word(ActionType.class)).toList(),
-            items.apply("tests").map(test -> test.word(TestKind.class)).toList());
+            items.apply("tests").map(test -> test.word(TestKind.class)).toList(),
+            keys.containsKey("untilCleared") && keys.get("untilCleared").flag());
     if (ladder.steps().stream().anyMatch(NO_STEPS::contains)
         || ladder.tests().contains(TestKind.PROBE)
         || Set.copyOf(ladder.steps()).size() < ladder.steps().size()) {
@@ -234,21 +261,24 @@ public final class HealingSettings {
 
   private static Ladder.Trigger trigger(Value item) {
     Map<String, Value> keys =
-        item.isScalar() ? Map.of("kind", item) : item.mapping(List.of("kind", "severity", "needs"));
+        item.isScalar()
+            ? Map.of("kind", item)
+            : item.mapping(List.of("kind", "severity", "needs", "after"));
     var trigger =
         new Ladder.Trigger(
             keys.containsKey("kind") ? keys.get("kind").word(FindingKind.class) : null,
             keys.containsKey("severity")
                 ? keys.get("severity").word(Severity.class)
                 : Severity.DEGRADED,
-            keys.containsKey("needs") ? keys.get("needs").word(Cure.class) : null);
-    if ((trigger.kind() == null && trigger.needs() == null)
+            keys.containsKey("needs") ? keys.get("needs").word(Cure.class) : null,
+            keys.containsKey("after") ? keys.get("after").duration() : Duration.ZERO);
+    if ((trigger.kind() == null && trigger.needs() == null && trigger.least() != Severity.FAILED)
         || !trigger.least().isFault()
         || trigger.kind() == FindingKind.ODD_ONE_OUT
         || trigger.kind() == FindingKind.PORT_NO_SM) {
       throw item.mistake(
-          "give a kind or what it needs, for a fault of the node's own. Info, odd-one-out and"
-              + " port-no-sm never start a ladder.");
+          "give a kind or what it needs, or the severity failed. Info, odd-one-out and port-no-sm"
+              + " never start a ladder.");
     }
     return trigger;
   }

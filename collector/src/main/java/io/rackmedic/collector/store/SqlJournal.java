@@ -1,6 +1,5 @@
 package io.rackmedic.collector.store;
 
-import io.rackmedic.collector.policy.NodeRecord;
 import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -108,7 +107,7 @@ public final class SqlJournal implements Journal, AutoCloseable {
         row ->
             NodeState.restored(
                 row.getString(1),
-                Json.read(row.getString(3), NodeRecord.class),
+                NodeDocuments.read(row.getString(3), Instant.ofEpochMilli(row.getLong(2))),
                 Instant.ofEpochMilli(row.getLong(2)),
                 underWay.get(row.getString(1))));
   }

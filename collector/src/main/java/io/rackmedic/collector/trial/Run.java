@@ -124,9 +124,12 @@ final class Run {
           .keySet()
           .forEach(errand -> errand.nodes().forEach(node -> errand.cancel(fleet, node)));
       errands.clear();
-      plan.finish(why);
       ended = true;
-      free(_ -> true);
+      try {
+        plan.finish(why);
+      } finally {
+        free(_ -> true);
+      }
     }
   }
 

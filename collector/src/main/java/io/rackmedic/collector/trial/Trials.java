@@ -8,6 +8,7 @@ import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Reservation;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.text.BadInputException;
@@ -211,13 +212,27 @@ public final class Trials {
         .forEach(run -> run.take(node, orderId, result));
   }
 
+  /** A run that throws would throw again each second, so it ends there. */
+  private void advance(Run run) {
+    fleet.isolate(
+        HistoryEntry.FLEET,
+        () -> {
+          try {
+            run.advance();
+          } catch (RuntimeException e) {
+            run.end("the collector failed in this test");
+            throw e;
+          }
+        });
+  }
+
   public void advance() {
     while (!requests.isEmpty()) {
       requests.remove().run();
     }
     for (Run run : List.copyOf(running.values())) {
       if (!run.hasEnded()) {
-        run.advance();
+        advance(run);
       }
       if (run.hasEnded()) {
         running.remove(run.id);

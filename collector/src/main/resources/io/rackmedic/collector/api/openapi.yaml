@@ -253,11 +253,24 @@ paths:
   /api/v1/acceptances:
     post:
       operationId: accept
-      summary: Take what the nodes have now as normal
+      summary: Take some faults, or all that the nodes have now, as normal
       x-role: admin
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestAcceptance'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Accepted'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/acknowledgements:
+    post:
+      operationId: acknowledge
+      summary: Say that nodes that are out of service wait for a part
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestAcknowledgement'}}}
       responses:
         '200':
           description: Success
@@ -521,6 +534,17 @@ components:
       schema: {type: integer, minimum: 0}
 
   schemas:
+    Accepted:
+      description: "The nodes after an acceptance, and what was accepted on each."
+      type: object
+      required: [nodes, accepted]
+      properties:
+        nodes:
+          type: array
+          items: {$ref: '#/components/schemas/NodeView'}
+        accepted:
+          type: object
+          additionalProperties: {type: array, items: {$ref: '#/components/schemas/Finding'}}
     Action:
       description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
       oneOf:
@@ -685,7 +709,7 @@ components:
     Care:
       description: "What is being done about a node, and who else has a hand in it."
       type: object
-      required: [declined, scores]
+      required: [declined, scores, incidents, faults]
       properties:
         treatment: {$ref: '#/components/schemas/Treatment'}
         waitsFor: {$ref: '#/components/schemas/Wait'}
@@ -709,6 +733,32 @@ components:
           type: object
           additionalProperties: {type: number}
           description: "By `flaps PORT`, `offences DEVICE` and `offences node`."
+        incidents:
+          type: array
+          items: {$ref: '#/components/schemas/Incident'}
+          description: "Those that its faults or its silence are part of, oldest first. `incident` is the first."
+        faults:
+          type: array
+          items: {$ref: '#/components/schemas/CareFault'}
+        failedInService:
+          type: boolean
+          description: "Present, and true, if it has failed and takes jobs with nobody seeing to it."
+        dead:
+          type: boolean
+          description: "Present, and true, while both its agent and the scheduler have lost it."
+    CareFault:
+      description: "What is known of an open fault beside its finding."
+      type: object
+      required: [kind, device, since, declined]
+      properties:
+        kind: {type: string}
+        device: {type: string}
+        code: {type: integer}
+        since: {type: string, format: date-time}
+        incident:
+          type: string
+          description: "The id of the one that it is part of."
+        declined: {type: boolean}
     DeviceFamily:
       description: "Device nodes that are made together."
       type: string
@@ -764,6 +814,27 @@ components:
           type: string
           description: "The check that raised it, which is the only one that may clear it."
         needs: {type: string}
+        status:
+          type: string
+          description: "`unconfirmed`, `in-grace`, `ignored` or `over`; absent if it is active. With the last three, `severity` is `info`."
+        faultSeverity: {$ref: '#/components/schemas/Severity'}
+    ForeignClaim:
+      description: "Something that the scheduler shows on a node, and that Rackmedic did not put there."
+      type: object
+      required: [owner, kind, blocksJobs, reason]
+      properties:
+        owner: {$ref: '#/components/schemas/ForeignClaimOwner'}
+        kind: {$ref: '#/components/schemas/ForeignClaimKind'}
+        blocksJobs: {type: boolean}
+        reason: {type: string}
+    ForeignClaimKind:
+      description: "What it is."
+      type: string
+      enum: [drain, down, reservation, pending, work]
+    ForeignClaimOwner:
+      description: "Who put it there. Whatever cannot be told is a person's."
+      type: string
+      enum: [person, scheduler, tool, gpu-operator]
     Gpu:
       description: "A GPU. Whatever could not be read is absent."
       type: object
@@ -1037,6 +1108,9 @@ components:
           type: string
           description: "The address of the site's Grafana."
         caller: {$ref: '#/components/schemas/TokenView'}
+        withoutAgent:
+          type: string
+          description: "A hostlist of the scheduler's nodes that have never had an agent."
     Port:
       description: "An RDMA port. Whatever could not be read is absent."
       type: object
@@ -1093,6 +1167,22 @@ components:
         next:
           type: integer
           description: "Pass it as `before` for the next page."
+    RequestAcceptance:
+      description: "Accepts faults by their kinds, devices or titles. With none, all that the nodes have now is normal."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: string}
+        faults:
+          type: array
+          items: {type: string}
+    RequestAcknowledgement:
+      description: "Says that nodes wait for a part."
+      type: object
+      required: [nodes, reason]
+      properties:
+        nodes: {type: string}
+        reason: {type: string}
     RequestApproval:
       description: "Approves what waits for it on a node or a hostlist; with a plan's id, only if that is still the plan."
       type: object
@@ -1181,7 +1271,7 @@ components:
           description: "Present, and true, if it can be given jobs although someone else has a hand in it."
         foreign:
           type: string
-          description: "Someone else's drain, cordon, reservation or upgrade, which counts as a hold."
+          description: "The reason of `claim`."
         idle:
           type: boolean
           description: "Whether nothing is running or finishing on it."
@@ -1191,6 +1281,10 @@ components:
         gpusOffered:
           type: integer
           description: "How many GPUs Kubernetes would give out."
+        claim: {$ref: '#/components/schemas/ForeignClaim'}
+        unresponsive:
+          type: boolean
+          description: "Present, and true, if the scheduler has lost touch with the node."
     StandingOperands:
       description: "The GPU Operator's pods, which keep the GPUs open."
       type: string
@@ -1444,10 +1538,18 @@ components:
         verdict:
           type: string
           description: "Why it is in quarantine, or was before an operator's order."
+        testState: {$ref: '#/components/schemas/TreatmentTestState'}
+        acknowledgedBy:
+          type: string
+          description: "The operator who has said that it waits for a part."
     TreatmentPhase:
       description: "Where it stands."
       type: string
       enum: [proposed, draining, repairing, testing, probation, returning, quarantined, given-up]
+    TreatmentTestState:
+      description: "Whether the node must pass its tests even if no step runs, as after a crash."
+      type: string
+      enum: [not-due, due, passed, waived]
     Wait:
       description: "Why a treatment is not moving."
       type: object

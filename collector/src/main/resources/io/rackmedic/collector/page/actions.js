@@ -67,11 +67,24 @@ export function reject({ name, proposal, status }) {
 export function giveBack(name) {
   return button("Return", "primary", {
     title: `Return ${name} to service?`,
-    text: "Do this once the fault is mended. Its present hardware is accepted, its GPUs and links are tested, and it takes jobs again only if they pass.",
+    text: "Do this once the fault is mended. Its hold ends, its GPUs and links are tested, and it takes jobs again only if they pass.",
     verb: "Test and return",
     path: "returns",
     body: { nodes: name },
     done: `${name} is being tested.`,
+  });
+}
+
+/** @param {string} name */
+export function acknowledge(name) {
+  return button("Waits for a part", "", {
+    title: `Does ${name} wait for a part?`,
+    text: "It stays out of service until you return it. Meanwhile it pages nobody, and does not count towards the limit on nodes out of service.",
+    verb: "Acknowledge",
+    fields: [{ name: "reason", label: "Reason", hint: "The part, or the ticket's number" }],
+    path: "acknowledgements",
+    body: { nodes: name },
+    done: `${name} waits for a part.`,
   });
 }
 

@@ -1,4 +1,5 @@
-# The ladders, in order: where a node has faults for several, the first is taken.
+# The ladders, in order: a fault belongs to the first that is for it, and where a node has faults
+# for several, the first is taken.
 # A site changes them under "ladders" in the collector's settings. docs/healing.md has the format.
 
 replace:
@@ -16,8 +17,23 @@ gpu-driver:
   tests: [gpu]
 
 gpu-reset:
-  for: [{needs: reset}, {kind: gpu-xid, severity: failed}, gpu-test-failed]
+  for:
+    - {needs: reset}
+    - {kind: gpu-xid, severity: failed}
+    - gpu-test-failed
+    - gpu-memory-pending
+    # Long enough for the other nodes of a shared NVLink switch to be heard of.
+    - {kind: nvlink-down, severity: failed, after: 30s}
+    # Starting Fabric Manager comes first.
+    - {kind: fabric-not-ready, severity: failed, after: 2m}
   steps: [reset-gpu, reboot]
+  tests: [gpu]
+
+pcie-link:
+  for:
+    - {kind: pcie-error, severity: failed}
+    - {kind: pcie-narrow, after: 10m}
+  steps: [reboot]
   tests: [gpu]
 
 port:
@@ -26,10 +42,36 @@ port:
     - {kind: port-down, severity: failed}
     - {kind: hca-missing, severity: failed}
     - {kind: hca-error, severity: failed}
+    - {kind: link-test-failed, severity: failed}
+    - {kind: port-slow, after: 10m}
   # Long enough for the other ports of a dead switch to be heard of.
   gather: 30s
   steps: [reset-port, restart-openibd]
   tests: [link]
+
+dead-node:
+  for: [node-dead]
+  steps: []
+  tests: [gpu, link]
+
+# Faults that fresh readings show for as long as they last, and that a person can mend in place.
+until-mended:
+  for:
+    - {kind: probe-failed, severity: failed}
+    - {kind: outside-alert, severity: failed}
+    - {kind: driver-conflict, severity: failed}
+    - {kind: gpu-unclaimed, severity: failed}
+    # Their harmless repairs come first.
+    - {kind: module-missing, severity: failed, after: 2m}
+    - {kind: device-node-missing, severity: failed, after: 2m}
+    - {kind: device-node-wrong, severity: failed, after: 2m}
+    - {kind: service-down, severity: failed, after: 2m}
+  steps: []
+  untilCleared: true
+
+drain-and-ask:
+  for: [{severity: failed}]
+  steps: []
 
 device-plugin:
   for: [gpu-not-offered]

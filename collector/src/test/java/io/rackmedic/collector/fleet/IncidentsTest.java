@@ -9,6 +9,7 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
 import java.time.Duration;
 import java.util.List;
@@ -155,7 +156,7 @@ class IncidentsTest extends WardTestBase {
 
   @Test
   void faultsThatBeginFarApartAreNoIncident() {
-    open(12, twoPods() + "incidents: {window: 30s}");
+    open(12, RACKS + "incidents: {window: 30s}");
     for (Patient node : nodes(1, 4)) {
       node.has(Patient.down(0));
       seconds(20);
@@ -374,318 +375,126 @@ class IncidentsTest extends WardTestBase {
     assertThat(incidents()).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aDriverThatHangsAndFailsOnManyNodesIsOneIncidentAndCallsNobodyToEach(boolean hangsFirst) {
-    open(12, RACKS);
-    nodes(1, 4).forEach(node -> node.has(hangsFirst ? Patient.hung(Patient.GPU) : Patient.XID));
-    seconds(25);
-    String id = incidents().getFirst().incident().id();
-    nodes(1, 4).forEach(node -> node.has(hangsFirst ? Patient.XID : Patient.hung(Patient.GPU)));
-    minutes(2);
-
-    assertOneIncident("rack a", nodes(1, 4));
-    assertThat(incidents().getFirst().incident().id()).isEqualTo(id);
-    assertThat(nodes(1, 4))
-        .allMatch(node -> node.care().summons() == null && node.repairs().isEmpty());
-  }
-
-  private void mendPort(List<Patient> members) {
+  private static void mend(List<Patient> members, Finding fault) {
     for (Patient node : members) {
-      node.findings.remove(Patient.down(1));
+      node.findings.remove(fault);
       node.has();
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void nodesWhoseGpusHangAndFailGoThroughADeadSwitchUntouched(boolean failsFirst) {
-    open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(5);
-    nodes(1, 6).forEach(node -> node.has(failsFirst ? Patient.XID : Patient.down(1)));
-    minutes(10);
-    nodes(1, 6).forEach(node -> node.has(failsFirst ? Patient.down(1) : Patient.XID));
-    minutes(10);
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
-
-    mendPort(nodes(1, 6));
-    minutes(10);
-
-    assertOneIncident("nothing that is known", nodes(1, 6));
-    assertNothingWasDone();
-    assertThat(nodes(1, 6)).allMatch(node -> node.care().summons() == null);
+  private List<String> symptoms() {
+    return incidents().stream().map(view -> view.incident().symptom()).toList();
   }
 
-  @Test
-  void aDrainedNodeIsNotResetOnItsWayFromOneIncidentToTheNext() {
-    open(12, ROOMY + twoPods());
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
-    n1.has(Patient.XID);
-    until(n1, Treatment.Phase.DRAINING);
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDeadSwitchAndASharedXidAreTwoIncidentsInEitherOrder(boolean switchFirst) {
+    open(12, AUTO + "treatments: {reboots: true, mostOutShare: 100%}\n" + twoPods());
+    nodes(1, 4).forEach(node -> node.has(switchFirst ? Patient.down(1) : Patient.LOST));
     minutes(5);
-    queue.jobs.clear();
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(5);
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    for (Patient node : nodes(1, 4)) {
+      node.has(switchFirst ? Patient.LOST : Patient.down(1)); seconds(5);
+    }
+    minutes(10);
 
-    mendPort(nodes(1, 6));
-    minutes(5);
+    assertThat(symptoms()).containsExactlyInAnyOrder("gpu-xid 79", "ports down or flapping");
+    assertThat(rig.repairs()).isEmpty();
+    assertThat(n1.care().incidents()).hasSize(2);
 
-    assertOneIncident("nothing that is known", nodes(1, 6));
+    mend(nodes(1, 4), Patient.down(1));
+    minutes(5);
+    assertThat(symptoms()).containsExactly("gpu-xid 79");
     assertThat(rig.repairs()).isEmpty();
   }
 
   @Test
-  void aDeadSwitchThatTakesHalfOfAnIncidentOfHangsDoesNotEndIt() {
-    open(12, ROOMY + twoPods());
-    nodes(5, 8).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    seconds(5);
-    nodes(5, 8).forEach(node -> node.has(Patient.XID));
-    minutes(5);
-    List<Incident.View> before = incidents();
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(5);
-    assertThat(incidents()).hasSize(2);
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertThat(incidents()).isEqualTo(before);
-    assertNothingWasDone();
-  }
-
-  @Test
-  void aHangThatBeganWithADeadSwitchDoesNotVanishIntoAnOldIncident() {
-    open(12, ROOMY + twoPods());
-    nodes(7, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(40);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(1);
-    n1.has(Patient.hung(Patient.GPU));
-    minutes(1);
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertOneIncident("nothing that is known", nodes(7, 12));
-    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
-  }
-
-  @Test
-  void hangsGoBackToTheirOwnIncidentAndNotToAnOlderOne() {
-    open(12, ROOMY + twoPods());
-    nodes(7, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(40);
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(1);
-    List<Incident.View> before = incidents();
-    assertThat(before).hasSize(2);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(5);
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertThat(incidents()).isEqualTo(before);
-  }
-
-  @Test
-  void hangsGoBackToTheirIncidentUnderTheNameThatItHasNow() {
-    open(12, ROOMY + RACKS + twoPods());
-    nodes(1, 4).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    seconds(5);
-    nodes(1, 3).forEach(node -> node.has(Patient.down(1)));
-    seconds(5);
-    List<Patient> others = List.of(node(5), node(6), node(9), node(10));
-    others.forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(3);
-
-    mendPort(nodes(1, 3));
-    seconds(30);
-    node(4).recover();
-    others.forEach(Patient::recover);
-    minutes(3);
-
-    assertThat(incidents())
-        .extracting(view -> view.incident().shared())
-        .containsExactly("nothing that is known");
-  }
-
-  /** Of four that hung, n1 to n3 still do: enough to keep an incident, too few to open one. */
-  private Incident aDeadSwitchTakesTheLastThreeThatHang() {
-    open(16, ROOMY + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));
-    List<Patient> hung = List.of(n1, node(2), node(3), node(7));
-    hung.forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    seconds(5);
-    hung.forEach(node -> node.has(Patient.XID));
-    minutes(3);
-    node(7).recover();
-    minutes(2);
-    Incident hangs = incidents().getFirst().incident();
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(5);
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
-    return hangs;
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void anIncidentOfHangsOutlivesADeadSwitchThatTakesAllItsNodes(boolean restarts) {
-    Incident hangs = aDeadSwitchTakesTheLastThreeThatHang();
-    if (restarts) {
-      restart();
-    }
-
-    mendPort(nodes(1, 6));
-    minutes(10);
-
-    assertNothingWasDone();
-    assertThat(incidents()).extracting(Incident.View::incident).containsExactly(hangs);
-    assertOneIncident(hangs.shared(), nodes(1, 3));
-  }
-
-  @Test
-  void twoHangsThatAreLeftAfterADeadSwitchAreTheNodesOwn() {
-    aDeadSwitchTakesTheLastThreeThatHang();
-    node(3).recover();
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertThat(incidents()).isEmpty();
-    assertThat(queue.drains).hasSize(2);
-  }
-
-  @Test
-  void aNodeOnHoldGoesBackToItsIncidentOfHangsWithTheOthers() {
+  void hangsThatManyShareAreAnIncidentBesideAnyOtherAndCallNobodyToEach() {
     open(12, ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(40);
-    nodes(1, 6).forEach(node -> node.has(Patient.XID, Patient.down(1)));
     minutes(5);
-    command(n1, new Input.Held(Hold.of("ada", "looking", "1h", rig.now())));
-
-    mendPort(nodes(1, 6));
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
     minutes(3);
-    command(n1, new Input.Released("ada"));
-    minutes(5);
-
-    assertNothingWasDone();
-    assertOneIncident("nothing that is known", nodes(1, 6));
-  }
-
-  @Test
-  void aHoldDoesNotPartAHangFromItsIncident() {
-    open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(1);
-    nodes(1, 6).forEach(node -> node.has(Patient.XID, Patient.down(1)));
-    minutes(10);
-
-    command(n1, new Input.Held(Hold.of("ada", "looking", "1h", rig.now())));
-    command(n1, new Input.Released("ada"));
+    restart();
     minutes(2);
 
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
-    assertNothingWasDone();
-    assertThat(n1.care().summons()).isNull();
-  }
-
-  @Test
-  void nodesGoBackToTheirIncidentOfHangsHoweverOldItIs() {
-    open(12, ROOMY + twoPods());
-    nodes(1, 12).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(40);
-    List<Incident.View> before = incidents();
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(5);
-    assertThat(incidents()).hasSize(2);
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertThat(incidents()).isEqualTo(before);
-  }
-
-  @Test
-  void aStuckTreatmentDoesNotHideAHangInsideAnIncident() {
-    open(12, ROOMY + twoPods());
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
-    n1.has(Patient.XID, Patient.hung(Patient.GPU));
-    minutes(10);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(1);
-    n1.crash();
-    minutes(25);
-
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
-    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
-  }
-
-  @Test
-  void aLoneHangLongIntoAnIncidentAboutGpusCallsAPerson() {
-    open(12, RACKS);
-    nodes(1, 4).forEach(node -> node.has(Patient.XID));
-    minutes(30);
-    n1.has(Patient.hung(Patient.GPU));
-    minutes(1);
-
-    assertOneIncident("rack a", nodes(1, 4));
-    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"-30, true", "1, false", "30, true"})
-  void aDeadSwitchSpeaksOnlyForAHangThatBeganWithIt(int minutesAfter, boolean calls) {
-    open(12, ROOMY + twoPods());
-    if (minutesAfter < 0) {
-      n1.has(Patient.hung(Patient.GPU));
-      minutes(-minutesAfter);
-    }
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    if (minutesAfter > 0) {
-      minutes(minutesAfter);
-      n1.has(Patient.hung(Patient.GPU));
-    }
-    minutes(2);
-
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
-    assertThat(n1.care().summons() != null).isEqualTo(calls);
-  }
-
-  @Test
-  void nodesThatHangStillShareADeadSwitchAndThenTheirHang() {
-    open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
-    minutes(5);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
-    minutes(10);
-    assertOneIncident("switch leaf2 (0x2)", nodes(1, 6));
+    assertThat(symptoms()).containsExactly("driver-hung", "ports down or flapping");
     assertThat(nodes(1, 6)).allMatch(node -> node.care().summons() == null);
-
-    mendPort(nodes(1, 6));
-    minutes(3);
-
-    assertOneIncident("nothing that is known", nodes(1, 6));
-    assertThat(incidents().getFirst().incident().symptom()).isEqualTo("driver-hung");
     assertNothingWasDone();
   }
 
-  @ParameterizedTest
-  @CsvSource({"mlx5_0/1, false", "rdma, false", "installed, false", "0000:18:00.0, true"})
-  void aHangExcusesAGpuOnlyWhileThatNodesGpuDriverHangs(String device, boolean recovers) {
-    open(12, ROOMY + RACKS);
-    nodes(1, 4).forEach(node -> node.has(Patient.hung(device)));
+  @Test
+  void anIncidentSpeaksOnlyForItsOwnFault() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
     minutes(1);
-    if (recovers) {
-      n1.recover();
-    }
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
-    minutes(2);
+    n1.has(Patient.hung(Patient.GPU));
+    node(2).effects.put(ActionType.RESET_GPU, () -> node(2).findings.remove(Patient.XID));
+    node(2).has(Patient.XID);
+    minutes(5);
 
-    assertThat(n1.repairs()).isNotEmpty();
+    assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
+    assertThat(node(2).repairs()).containsExactly("reset-gpu");
+    assertThat(node(2).guard()).isEqualTo("incident");
+
+    mend(nodes(1, 6), Patient.down(1));
+    untilBack(node(2));
+    assertThat(node(2).repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
+  void aNodeLeavesAnIncidentWhenItsOwnFaultEnds() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    minutes(2);
+    mend(nodes(4, 6), Patient.down(1));
+
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, 3));
+    assertThat(node(4).history(HistoryEntry.Type.INCIDENT_OVER)).hasSize(1);
+
+    node(4).crash();
+    seconds(20);
+    node(4).connect();
+    assertThat(node(4).care().scores())
+        .as("its crash is its own again")
+        .containsKey("offences node");
+  }
+
+  @Test
+  void portsOfOneSwitchThatDieSlowlyAreAnIncident() {
+    open(12, ROOMY + twoPods() + "incidents: {window: 30s}");
+    for (Patient node : nodes(1, 5)) {
+      node.has(Patient.down(0));
+      minutes(4);
+    }
+
+    assertOneIncident("switch leaf1 (0x1)", nodes(1, 5));
+    assertThat(nodes(3, 5)).allMatch(node -> node.repairs().isEmpty());
+  }
+
+  @Test
+  void nodesThatLoseAllTheirPortsOneAfterAnotherAccuseNoSwitch() {
+    open(12, twoPods() + "incidents: {window: 30s}");
+    for (Patient node : nodes(1, 3)) {
+      node.has(Patient.down(0), Patient.down(1), Patient.down(2));
+      minutes(1);
+    }
+    assertThat(incidents()).isEmpty();
+  }
+
+  @Test
+  void aSwitchThatDiesUnderANodeOnProbationCostsItNoFurtherStep() {
+    open(12, AUTO + "treatments: {settle: 10s, probation: 2m, mostOutShare: 100%}\n" + twoPods());
+    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    until(n1, Treatment.Phase.PROBATION);
+    seconds(2);
+    n1.flap(1);
+    seconds(12);
+    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
+    minutes(3);
+    nodes(1, 6).forEach(Patient::recover);
+    untilBack(n1);
+
+    assertThat(n1.repairs()).containsExactly("reset-port");
   }
 
   @ParameterizedTest

@@ -238,7 +238,7 @@ class OperatorsTest extends WardTestBase {
     n1.effects.put(ActionType.RESTART_OPENIBD, () -> n1.findings.add(Patient.down(1)));
     command(n1, new Input.Ordered("ada", ActionType.RESTART_OPENIBD, List.of()));
     until(n1, Treatment.Phase.QUARANTINED);
-    assertThat(n1.care().needsPerson()).contains("ada", "mlx5_1/1 is DOWN");
+    assertThat(n1.care().needsPerson()).contains("ada", "port-down mlx5_1/1 is still there");
   }
 
   @Test

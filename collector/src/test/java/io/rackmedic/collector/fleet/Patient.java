@@ -9,6 +9,7 @@ import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
@@ -45,6 +46,9 @@ final class Patient {
       new Finding(
               "gpu-xid", Severity.FAILED, GPU, 119, "GSP timed out", "Reset the GPU.", "kernel-log")
           .needing(Cure.RESET);
+  static final Finding LOST =
+      new Finding("gpu-xid", Severity.FAILED, GPU, 79, "fell off the bus", "Reboot.", "kernel-log")
+          .needing(Cure.REBOOT);
   static final Finding MISMATCH =
       new Finding(
           "driver-mismatch", Severity.FAILED, "nvidia", null, "versions differ", "Reload.", "nvml");
@@ -56,6 +60,9 @@ final class Patient {
   final Map<String, String> versions = new HashMap<>();
   final List<Action> ordered = new ArrayList<>();
   final List<Finding> findings = new ArrayList<>();
+  final List<BlindSpot> blindSpots = new ArrayList<>();
+  Baseline baseline = Baseline.EMPTY;
+  boolean olderAgent;
   String gpuUuid;
   String gpuSerial;
   Hold localHold;
@@ -91,6 +98,10 @@ final class Patient {
         "DOWN",
         "Check the cable.",
         "port-state");
+  }
+
+  static Finding fault(String kind, Severity severity, String device) {
+    return new Finding(kind, severity, device, null, "evidence", "advice", "check");
   }
 
   static Finding hung(String device) {
@@ -130,7 +141,13 @@ final class Patient {
   }
 
   void connect() {
-    link = rig.connect(name, "boot" + boots, allowed.stream().map(ActionType::word).toList());
+    List<String> actions = allowed.stream().map(ActionType::word).toList();
+    link =
+        olderAgent
+            ? rig.connect(
+                name,
+                new AgentMessage.Hello(1, "test", "boot" + boots, "spool", actions, false, null))
+            : rig.connect(name, "boot" + boots, actions);
     heard = 0;
     reported = null;
     step();
@@ -162,6 +179,11 @@ final class Patient {
         case CollectorMessage.Guidance guidance -> {
           drained = guidance.drain() != null;
           reported = null;
+          baseline = guidance.baseline().merge(baseline);
+          findings.removeIf(finding ->
+              guidance.accepted() != null
+                  && guidance.accepted().contains(finding.key())
+                  && finding.check().equals("kernel-log"));
         }
         case CollectorMessage.Order order -> carryOut(order);
         default -> {}
@@ -238,9 +260,9 @@ final class Patient {
     var report =
         new NodeReport(
             List.copyOf(findings),
-            List.of(),
+            List.copyOf(blindSpots),
             inventory,
-            Baseline.EMPTY,
+            baseline,
             List.of(),
             Map.of(),
             null,
@@ -255,7 +277,7 @@ final class Patient {
 
   private Port port(int adapter) {
     String state =
-        findings.contains(down(adapter))
+        down(adapter).isAmong(findings)
             ? "DOWN"
             : findings.contains(noManager(adapter)) ? "INIT" : "ACTIVE";
     long guid = firstGuid + adapter;
@@ -280,6 +302,16 @@ final class Patient {
         .map(Action::type)
         .filter(type -> !type.isTest())
         .map(ActionType::word)
+        .toList();
+  }
+
+  /** The tests that it was told to run. */
+  List<String> tests() {
+    return ordered.stream()
+        .map(Action::type)
+        .filter(ActionType::isTest)
+        .map(ActionType::word)
+        .distinct()
         .toList();
   }
 

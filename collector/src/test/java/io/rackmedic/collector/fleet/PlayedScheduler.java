@@ -26,6 +26,11 @@ final class PlayedScheduler implements Scheduler {
   final Map<String, String> foreign = new HashMap<>();
   final Set<String> reserved = new HashSet<>();
   final List<String> evictions = new ArrayList<>();
+
+  /** What the scheduler, a tool or the GPU Operator has put on a node. */
+  final Map<String, ForeignClaim> claims = new HashMap<>();
+
+  final Set<String> unresponsive = new HashSet<>();
   boolean refusesReleases;
   private final Set<String> nodes;
 
@@ -49,8 +54,8 @@ final class PlayedScheduler implements Scheduler {
                 ForeignClaim.Kind.DRAIN,
                 !reserved.contains(node),
                 foreign.get(node))
-            : null,
-        true,
+            : claims.get(node),
+        !unresponsive.contains(node),
         running.isEmpty(),
         running,
         power.getOrDefault(node, Standing.Power.ON),
@@ -74,6 +79,16 @@ final class PlayedScheduler implements Scheduler {
       throw new IOException("not now");
     }
     drains.remove(node);
+  }
+
+  @Override
+  public void releaseTested(String node) throws IOException {
+    release(node);
+    claims.computeIfPresent(node, (_, claim) -> claim.isLiftable() ? null : claim);
+  }
+
+  boolean takesJobs(Patient node) {
+    return look(node.name).takesJobs();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.core.finding.FaultStatus;
-
 import static io.rackmedic.collector.fleet.Rig.NO_UVM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +13,7 @@ import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.finding.Severity;
@@ -75,7 +74,8 @@ class RepairCycleTest extends RigTestBase {
         List.of(), List.of(new BlindSpot(NO_UVM.check(), null, "unreadable")), Map.of(), null);
     rig.run(3600);
     assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
-    assertThat(rig.view("a").findings()).containsExactly(NO_UVM.withStatus(FaultStatus.UNCONFIRMED));
+    assertThat(rig.view("a").findings())
+        .containsExactly(NO_UVM.withStatus(FaultStatus.UNCONFIRMED));
   }
 
   @Test

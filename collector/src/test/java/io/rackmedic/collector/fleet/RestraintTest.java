@@ -128,7 +128,7 @@ class RestraintTest extends WardTestBase {
   }
 
   @Test
-  void aFailedFaultWithNoLadderHaltsAReturnUntilItClears() {
+  void aFailedFaultWithAHarmlessRepairHaltsAReturnUntilItClears() {
     untilItsReleaseIsRefused();
     n1.has(Rig.NO_UVM);
     queue.refusesReleases = false;
@@ -156,15 +156,14 @@ class RestraintTest extends WardTestBase {
     minutes(1);
 
     assertThat(queue.drains).containsKey("n1");
-    assertThat(n1.guard()).isEqualTo("unwell");
-  }
+assertThat(n1.history(HistoryEntry.Type.RETURNED)).isEmpty();
+assertThat(n1.care().summons().fault()).isEqualTo("probe-failed scratch"); }
 
-  @Test
-  void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
+@Test void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
     open(1, AUTO + BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    n1.has(Patient.XID, probeFailure(Severity.FAILED));
+    n1.has(Patient.XID, Patient.noManager(0));
     until(n1, Treatment.Phase.DRAINING);
     seconds(5);
     assertThat(queue.drains).containsKey("n1");

@@ -157,10 +157,13 @@ final class Rig implements Clock, AutoCloseable {
   }
 
   Node connect(String name, String bootId, List<String> actions) {
+    return connect(name, new AgentMessage.Hello(1, "test", bootId, "spool", actions, false));
+  }
+
+  Node connect(String name, AgentMessage.Hello hello) {
     var node = new Node(name);
     connected.add(node);
-    node.say(new AgentMessage.Hello(1, "test", bootId, "spool", actions, false));
-    return node;
+    return node.say(hello);
   }
 
   NodeView view(String name) {

@@ -6,7 +6,10 @@ import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.node.Hold;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -132,6 +135,19 @@ abstract class WardTestBase {
   void command(Patient node, Input input) {
     rig.fleet.command(Set.of(node.name), input);
     rig.settle();
+  }
+
+  /** The node has a job, so its drain waits. */
+  void drainBehindAJob(Patient node, Finding fault) {
+    queue.jobs.put(node.name, List.of(new Job("41", "ada", null)));
+    seconds(1);
+    node.has(fault);
+    until(node, Treatment.Phase.DRAINING);
+    seconds(2);
+  }
+
+  void hold(Patient node) {
+    command(node, new Input.Held(Hold.of("ada", "work", "1h", rig.now())));
   }
 
   List<Incident.View> incidents() {

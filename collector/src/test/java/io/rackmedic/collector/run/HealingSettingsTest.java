@@ -76,6 +76,7 @@ class HealingSettingsTest {
               mostOut: 4
               mostOutShare: 10%
             away: 4m
+            deadAfter: 6m
             flapping: {halfLife: 5m, raiseAt: 4, clearAt: 1}
             offending: {halfLife: 1d, raiseAt: 5, clearAt: 2}
             """);
@@ -87,6 +88,7 @@ class HealingSettingsTest {
                 Duration.ofMinutes(2),
                 Duration.ofMinutes(3),
                 Duration.ofMinutes(4),
+                Duration.ofMinutes(6),
                 Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
                 new Practice.Budget(2, 3, 4, 0.1),
                 new Decay(Duration.ofMinutes(5), 4, 1),
@@ -112,10 +114,12 @@ class HealingSettingsTest {
             new Ladder(
                 "port",
                 usual.triggers(),
+                List.of(),
                 usual.gather(),
                 true,
                 List.of(ActionType.RESTART_OPENIBD),
-                usual.tests()));
+                usual.tests(),
+                false));
   }
 
   @Test
@@ -125,6 +129,13 @@ class HealingSettingsTest {
     assertThat(practice("").ladders()).anyMatch(ladder -> ladder.isFor(flapping));
     assertThat(practice("ladders: {port: {for: []}}").ladders())
         .noneMatch(ladder -> ladder.isFor(flapping));
+    var down = new Finding("port-down", Severity.FAILED, "mlx5_0/1", null, "", "", "port-state");
+    assertThat(practice("ladders: {port: {for: []}}").ladderFor(down))
+        .as("the last ladder does not take it over")
+        .isEmpty();
+    assertThat(practice("ladders: {port: {for: [port-flapping]}}").ladderFor(down))
+        .map(Ladder::name)
+        .hasValue("drain-and-ask");
   }
 
   @Test
@@ -138,11 +149,15 @@ class HealingSettingsTest {
         .isEqualTo(
             new Ladder(
                 "slow",
-                List.of(new Ladder.Trigger(FindingKind.PORT_SLOW, Severity.FAILED, null)),
+                List.of(
+                    new Ladder.Trigger(
+                        FindingKind.PORT_SLOW, Severity.FAILED, null, Duration.ZERO)),
+                List.of(),
                 Duration.ZERO,
                 true,
                 List.of(ActionType.RESET_PORT),
-                List.of(TestKind.LINK)));
+                List.of(TestKind.LINK),
+                false));
   }
 
   @Test
@@ -188,7 +203,7 @@ class HealingSettingsTest {
           ladders: {device-plugin: {steps: [reboot]}}             | ladders.device-plugin   | must drain
           ladders: {port: {for: [port-no-sm]}}                    | ladders.port.for        | never start
           ladders: {port: {for: {kind: gpu-xid, severity: info}}} | ladders.port.for        | never start
-          ladders: {port: {for: {severity: failed}}}              | ladders.port.for        | give a kind
+          ladders: {port: {for: {severity: degraded}}}            | ladders.port.for        | give a kind
           flapping: {raiseAt: 1}                                  | flapping                | above 1
           flapping: {clearAt: 3}                                  | flapping                | below
           offending: {halfLife: 0s}                               | offending.halfLife      | at least 1s

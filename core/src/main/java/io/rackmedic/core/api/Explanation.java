@@ -83,18 +83,21 @@ public record Explanation(String node, List<Part> parts) {
               + ": "
               + sentence(node.hold().reason()));
     }
-    if (care.scheduler() != null && care.scheduler().foreign() != null) {
-      lines.add(
-          "The scheduler shows someone else's hand, which counts as a hold: "
-              + sentence(care.scheduler().foreign()));
+    if (care.scheduler() != null && care.scheduler().claim() != null) {
+      lines.add(describe(node, care.scheduler().claim()));
     }
-    if (care.incident() != null) {
-      lines.add(
-          "It is part of incident "
-              + care.incident().id()
-              + ": "
-              + sentence(care.incident().describe()));
+    if (care.isUnscheduled()) {
+      lines.add("The scheduler has no node of this name, so it cannot be drained.");
     }
+    if (treatment != null && treatment.acknowledgedBy() != null) {
+      lines.add(
+          treatment.acknowledgedBy()
+              + " has said that it waits for a part, so it does not count towards the limit.");
+    }
+    care.incidents()
+        .forEach(incident ->
+            lines.add(
+                "It is part of incident " + incident.id() + ": " + sentence(incident.describe())));
     if (!care.declined().isEmpty()) {
       lines.add(
           "An operator has declined to have anything done about "
@@ -109,6 +112,27 @@ public record Explanation(String node, List<Part> parts) {
     return lines;
   }
 
+  private static String describe(NodeView node, ForeignClaim claim) {
+    String whose =
+        switch (claim.owner()) {
+          case PERSON -> "a person's doing";
+          case SCHEDULER -> "the scheduler's own doing";
+          case TOOL -> "the doing of one of the site's tools";
+          case GPU_OPERATOR -> "the GPU Operator's doing";
+        };
+    return "The scheduler shows: "
+        + sentence(claim.reason())
+        + " That is "
+        + whose
+        + (claim.stopsRepairs()
+            ? ", and counts as a hold."
+            : node.isLeftOut()
+                ? ". 'rackmedic return " + node.name() + "' tests the node and lifts it."
+                : claim.isLiftable()
+                    ? ", and is lifted once the node has passed its tests."
+                    : ", and stops no repair.");
+  }
+
   private static List<String> evidence(NodeView node, @Nullable Treatment treatment) {
     List<Finding> open = node.faults();
     Stream<String> past =
@@ -118,7 +142,12 @@ public record Explanation(String node, List<Part> parts) {
                 .map(finding ->
                     finding.title() + " (no longer seen): " + sentence(finding.evidence()));
     return Stream.of(
-            open.stream().map(finding -> finding.title() + ": " + sentence(finding.evidence())),
+            open.stream()
+                .map(finding ->
+                    finding.title()
+                        + (finding.isActiveFault() ? "" : " (unconfirmed now)")
+                        + ": "
+                        + sentence(finding.evidence())),
             past,
             node.blindSpots().stream()
                 .map(spot -> "Unknown: " + sentence(spot.reason()))
@@ -146,7 +175,13 @@ public record Explanation(String node, List<Part> parts) {
     return switch (treatment.phase()) {
       case PROPOSED ->
           List.of(
-              "It is still taking jobs. The proposal lapses if the fault clears; 'rackmedic reject "
+              (node.careOrNone().scheduler() == null || node.careOrNone().scheduler().takesJobs()
+                      ? "It is still taking jobs. "
+                      : "")
+                  + (treatment.testState() == Treatment.TestState.DUE
+                      ? "It crashed or died, so the proposal stands until it has been tested"
+                      : "The proposal lapses if the fault clears")
+                  + "; 'rackmedic reject "
                   + node.name()
                   + "' declines it.");
       case DRAINING, REPAIRING, TESTING, PROBATION ->

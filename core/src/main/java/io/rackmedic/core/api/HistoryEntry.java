@@ -62,7 +62,8 @@ public record HistoryEntry(
     STOPPED,
     RESUMED,
     TOKEN_CREATED,
-    TOKEN_REVOKED
+    TOKEN_REVOKED,
+    ACKNOWLEDGED
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {

@@ -44,6 +44,15 @@ public record NodeView(
     return requireNonNullElse(care, Care.NONE);
   }
 
+  /** Whether the scheduler has taken it out by itself, and nothing is going to put it back. */
+  public boolean isLeftOut() {
+    Standing scheduler = careOrNone().scheduler();
+    return up
+        && scheduler != null
+        && scheduler.hasClaim(ForeignClaim::isLiftable)
+        && !careOrNone().isOutOfService();
+  }
+
   /** The findings that are more than information. */
   public List<Finding> faults() {
     return findings.stream().filter(finding -> finding.isOpenFault()).toList();

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param whole whether these are all the nodes, so that any other is gone
  * @param schedulerUp absent if there is no scheduler
  * @param mostOut how many nodes treatments may keep out of service
+ * @param withoutAgent a hostlist of the scheduler's nodes that have never had an agent
  * @param grafana the address of the site's Grafana
  */
 public record Overview(
@@ -26,4 +27,5 @@ public record Overview(
     Instant now,
     String version,
     @Nullable String grafana,
-    TokenView caller) {}
+    TokenView caller,
+    @Nullable String withoutAgent) {}

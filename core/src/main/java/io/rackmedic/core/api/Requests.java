@@ -20,6 +20,15 @@ public final class Requests {
    */
   public record Approval(String node, @Nullable String plan) {}
 
+  /**
+   * Accepts faults by their kinds, devices or titles. With none, all that the nodes have now is
+   * normal.
+   */
+  public record Acceptance(String nodes, List<String> faults) {}
+
+  /** Says that nodes wait for a part. */
+  public record Acknowledgement(String nodes, String reason) {}
+
   /** Orders one repair. Without targets, they are what is at fault. */
   public record NewRepair(String nodes, ActionType action, List<String> targets) {}
 

@@ -20,6 +20,10 @@ public record Summons(
     DRIVER_HUNG,
     APPROVAL,
     NODE_LIMIT,
-    FLEET_LIMIT
+    FLEET_LIMIT,
+    DEAD,
+    /** It has failed and takes jobs, and no other cause applies. */
+    IN_SERVICE,
+    INTERNAL_ERROR
   }
 }

@@ -1,5 +1,7 @@
 package io.rackmedic.core.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Word;
@@ -58,7 +60,7 @@ public record Tile(
         rack,
         node.up(),
         node.health(),
-        status(node, foreign != null).word(),
+        status(node).word(),
         node.simulated(),
         node.findings().isEmpty() || !node.findings().getFirst().isOpenFault()
             ? null
@@ -73,10 +75,15 @@ public record Tile(
         foreign);
   }
 
-  private static Status status(NodeView node, boolean foreign) {
+  private static Status status(NodeView node) {
     Care care = node.careOrNone();
     Treatment.Phase phase = care.treatment() == null ? null : care.treatment().phase();
-    if (node.hold() != null || foreign) {
+    Standing scheduler = requireNonNullElse(care.scheduler(), Standing.ABSENT);
+    // Beneath a claim that stops no repair, a treatment or a silence says more.
+    boolean nothingElse = node.up() && care.treatment() == null && care.incident() == null;
+    if (node.hold() != null
+        || scheduler.hasClaim(
+            claim -> claim.stopsRepairs() || (nothingElse && claim.blocksJobs()))) {
       return Status.HELD;
     }
     if (care.away() != null) {

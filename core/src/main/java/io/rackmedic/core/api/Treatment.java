@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param heldSinceOrder whether a hold was placed after that, which the order does not override
  * @param approved the id of the plan that an operator approved
  * @param verdict why it is in quarantine, or was before an operator's order
+ * @param testState whether the node must pass its tests even if no step runs; absent if it need not
+ * @param acknowledgedBy the operator who has said that it waits for a part
  */
 public record Treatment(
     String id,
@@ -50,7 +52,19 @@ public record Treatment(
     @Nullable String orderedBy,
     boolean heldSinceOrder,
     @Nullable String approved,
-    @Nullable String verdict) {
+    @Nullable String verdict,
+    @Nullable TestState testState,
+    @Nullable String acknowledgedBy) {
+
+  /** What a treatment's tests have to show, apart from that a step has worked. */
+  public enum TestState implements Word {
+    NOT_DUE,
+    /** The node died or booted, or the scheduler took it out, so readings alone do not clear it. */
+    DUE,
+    PASSED,
+    /** An operator gives it back untested. */
+    WAIVED
+  }
 
   /** Where it stands. */
   public enum Phase implements Word {
@@ -65,7 +79,7 @@ public record Treatment(
     /** A ladder that drains nothing has run out of steps. */
     GIVEN_UP;
 
-    /** Out of the last three, only an operator's new treatment leads. */
+    /** An operator's order starts a new treatment, in whatever phase. */
     public boolean mayBecome(Phase other) {
       return switch (this) {
         case PROPOSED -> other == DRAINING || other == REPAIRING;
@@ -76,8 +90,9 @@ public record Treatment(
                 || other == QUARANTINED
                 || other == GIVEN_UP;
         case REPAIRING, TESTING, PROBATION -> other != PROPOSED && other != this;
-        case RETURNING -> other == DRAINING;
-        case QUARANTINED, GIVEN_UP -> false;
+        case RETURNING -> other == DRAINING || other == TESTING;
+        case QUARANTINED -> other == TESTING;
+        case GIVEN_UP -> false;
       };
     }
   }
@@ -110,14 +125,16 @@ public record Treatment(
   /** What is still to come, as in {@code drain, reset-gpu 0000:3b:00.0, then if needed reboot}. */
   public String plan() {
     List<String> left = steps.stream().skip(next).map(Action::title).toList();
+    boolean hasNothingLeft =
+        left.isEmpty() && orderedBy == null && (testState != TestState.DUE || tests.isEmpty());
     String repairs =
         String.join(", then if needed ", left)
             .replace("save-capture, then if needed reboot", "save-capture and reboot");
     return Stream.of(
             drains && phase == Phase.PROPOSED ? "drain" : "",
             repairs,
-            left.isEmpty() && orderedBy == null ? "quarantine" : "",
-            tests.isEmpty() || (left.isEmpty() && orderedBy == null)
+            hasNothingLeft ? "quarantine" : "",
+            tests.isEmpty() || hasNothingLeft
                 ? ""
                 : tests.stream().map(TestKind::word).collect(joining(" and ", "", " test")))
         .filter(part -> !part.isEmpty())

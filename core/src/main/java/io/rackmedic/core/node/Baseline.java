@@ -1,8 +1,12 @@
 package io.rackmedic.core.node;
 
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Bounds;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -72,6 +76,30 @@ public record Baseline(
   /** Forgets everything, so that what the node has now is learned as normal. */
   public Baseline accepted() {
     return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of());
+  }
+
+  /** A new generation, which no longer asks for what these faults find missing or worse. */
+  public Baseline accepting(List<Finding> faults) {
+    var keptPorts = new HashMap<>(ports);
+    var keptMost = new HashMap<>(most);
+    var keptGpus = new HashSet<>(gpus);
+    var keptModules = new HashSet<>(modules);
+    for (Finding fault : faults) {
+      String device = fault.device();
+      if (fault.is(FindingKind.PCIE_NARROW) || fault.is(FindingKind.NVLINK_DOWN)) {
+        String count = fault.is(FindingKind.PCIE_NARROW) ? "pcie" : "nvlink";
+        keptMost.keySet().removeIf(key -> key.startsWith(count) && key.endsWith(" " + device));
+      } else {
+        keptPorts
+            .entrySet()
+            .removeIf(port ->
+                port.getValue().name().equals(device) || port.getKey().startsWith(device + "/"));
+        keptMost.keySet().removeIf(key -> key.endsWith(" " + device));
+        keptGpus.remove(device);
+        keptModules.remove(device);
+      }
+    }
+    return new Baseline(generation + 1, keptGpus, keptPorts, keptModules, keptMost);
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {

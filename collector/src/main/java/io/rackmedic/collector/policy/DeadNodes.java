@@ -1,0 +1,67 @@
+package io.rackmedic.collector.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds the node that both its agent and its scheduler have lost, while the others are well. That
+ * is evidence, where silence alone is not.
+ */
+final class DeadNodes {
+  static final String CHECK = "liveness";
+
+  private DeadNodes() {}
+
+  static boolean isVerdict(Finding finding) {
+    return finding.check().equals(CHECK) && finding.is(FindingKind.NODE_DEAD);
+  }
+
+  /** The finding outlasts the node's return: only a test, or an operator, ends it. */
+  static void review(Draft node) {
+    boolean lost = !node.isUp() && node.standing().filter(Standing::isUnresponsive).isPresent();
+    node.lostSince = lost ? requireNonNullElse(node.lostSince, node.now()) : null;
+    Optional<Finding> open =
+        node.judged.findings().stream().filter(DeadNodes::isVerdict).findFirst();
+    if (open.isEmpty() && node.lostSince != null && hasDied(node, node.lostSince)) {
+      Bookkeeping.judge(node, CHECK, List.of(finding(node)));
+    } else if (node.isUp() && open.filter(node.faults::isDeclined).isPresent()) {
+      clear(node);
+    }
+  }
+
+  static void clear(Draft node) {
+    Bookkeeping.judge(node, CHECK, List.of());
+  }
+
+  private static boolean hasDied(Draft node, Instant lostSince) {
+    Circumstances.Others fleet = node.around.fleet();
+    return node.hasPassed(lostSince, node.practice().deadAfter())
+        && fleet.scheduler() == Circumstances.Link.UP
+        && Absence.excuse(node) == null
+        && !node.isInPersonsHands()
+        && !node.faults.isSilenceShared()
+        && fleet.areMostOthersHeard(node.name);
+  }
+
+  private static Finding finding(Draft node) {
+    return new Finding(
+        FindingKind.NODE_DEAD.word(),
+        Severity.FAILED,
+        Background.NODE,
+        null,
+        "its agent fell silent at "
+            + node.lastHeard.truncatedTo(ChronoUnit.SECONDS)
+            + ", and the scheduler lost the node too",
+        "Read its console and its BMC's log, then power-cycle it. It must pass its tests before it"
+            + " takes jobs again: 'rackmedic return' runs them.",
+        CHECK);
+  }
+}

@@ -1,0 +1,54 @@
+package io.rackmedic.collector.policy;
+
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import java.util.regex.Pattern;
+
+/** Which faults count as alike, and what could be behind each. */
+public final class Symptoms {
+  /** A port that is down, one that flaps and one that fails its test may well have one cause. */
+  public static final String PORT_TROUBLE = "ports down or flapping";
+
+  public static final String SILENCE = "silence";
+
+  // A hang names the port or GPU that was being read, or else the agent's source.
+  private static final Pattern RDMA_READ = Pattern.compile("rdma.*|ipoib|.+/[0-9]+");
+  private static final Pattern GPU_READ =
+      Pattern.compile("nvidia.*|nvml|amd.*|\\p{XDigit}+:[\\p{XDigit}:.]+");
+
+  private Symptoms() {}
+
+  /** Faults with the same symptom count as alike. */
+  public static String of(Finding fault) {
+    return fault.is(FindingKind.PORT_DOWN)
+            || fault.is(FindingKind.PORT_FLAPPING)
+            || fault.is(FindingKind.LINK_TEST_FAILED)
+        ? PORT_TROUBLE
+        : OutsideAlert.behind(fault)
+                .filter(_ -> fault.is(FindingKind.OUTSIDE_ALERT))
+                .map("the alert "::concat)
+                .orElse(fault.kind())
+            + (fault.code() == null ? "" : " " + fault.code());
+  }
+
+  /** Whether they are one trouble of one device, and so enter and leave an incident together. */
+  static boolean areOne(Finding some, Finding other) {
+    return some.device().equals(other.device()) && of(some).equals(of(other));
+  }
+
+  /** Whether a GPU's driver could be its cause. */
+  public static boolean isOfGpus(Finding fault) {
+    return fault.is(FindingKind.DRIVER_HUNG)
+        ? GPU_READ.matcher(fault.device()).matches()
+        : !isRdma(fault);
+  }
+
+  /** Whether it is about a port, an adapter or their driver. */
+  public static boolean isRdma(Finding fault) {
+    return fault.is(FindingKind.DRIVER_HUNG)
+        ? RDMA_READ.matcher(fault.device()).matches()
+        : fault.is(FindingKind.LINK_TEST_FAILED)
+            || fault.kind().startsWith("port-")
+            || fault.kind().startsWith("hca-");
+  }
+}

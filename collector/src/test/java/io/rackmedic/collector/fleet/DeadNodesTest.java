@@ -1,0 +1,127 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.trial.TestVerdict;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeadNodesTest extends WardTestBase {
+  private static final ForeignClaim DOWN =
+      new ForeignClaim(
+          ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");
+
+  private void die(Patient node) {
+    node.crash();
+    queue.unresponsive.add(node.name);
+    queue.claims.put(node.name, DOWN);
+  }
+
+  private void powerCycle(Patient node) {
+    queue.unresponsive.remove(node.name);
+    node.connect();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "contain"})
+  void aDeadNodeIsRecordedPagedCountedAndTestedBeforeItIsBack(String level) {
+    open(3, "automation: " + level + "\n" + BRISK);
+    die(n1);
+    seconds(115);
+    assertThat(n1.kinds()).isEmpty();
+    seconds(10);
+    restart();
+
+    assertThat(n1.history(HistoryEntry.Type.FINDING_RAISED))
+        .singleElement()
+        .asString()
+        .startsWith("node-dead");
+    assertThat(n1.care().summons().cause()).isEqualTo("dead");
+    assertThat(rig.fleet.board().summary().outOfService()).isEqualTo(1);
+    assertThat(queue.drains).containsKey("n1");
+
+    powerCycle(n1);
+    until(n1, Treatment.Phase.PROBATION);
+    assertThat(n1.tests()).containsExactly("test-gpus", "test-link");
+    assertThat(queue.claims).containsKey("n1");
+    untilBack(n1);
+    assertThat(queue.takesJobs(n1)).isTrue();
+    assertThat(n1.kinds()).isEmpty();
+  }
+
+  @Test
+  void aFailedTestAfterItsReturnLeadsToARepair() {
+    open(3, AUTO + BRISK);
+    die(n1);
+    minutes(3);
+    n1.testVerdict = TestVerdict.FAILED;
+    n1.effects.put(ActionType.RESET_GPU, () -> n1.testVerdict = TestVerdict.PASSED);
+    powerCycle(n1);
+    untilBack(n1);
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+    assertThat(n1.kinds()).isEmpty();
+  }
+
+  @Test
+  void underAssistItAsksAndAReturnTestsIt() {
+    open(3, BRISK);
+    die(n1);
+    minutes(3);
+    assertThat(queue.drains).isEmpty();
+    assertThat(n1.care().isOutOfService()).isTrue();
+
+    queue.claims.clear();
+    powerCycle(n1);
+    seconds(2);
+    assertThat(n1.care().isFailedInService()).isFalse();
+    minutes(2);
+    assertThat(n1.care().isFailedInService()).isTrue();
+    command(n1, new Input.Returned("ada", false));
+    untilBack(n1);
+    assertThat(n1.tests()).hasSize(2);
+    assertThat(n1.view().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @Test
+  void itUsesUpTheLimitUntilItIsAcknowledged() {
+    open(3, AUTO + BRISK);
+    die(n1);
+    minutes(3);
+    node(2).has(Patient.XID);
+    assertThat(node(2).guard()).isEqualTo("out-of-service-limit");
+
+    command(n1, new Input.Acknowledged("ada", "new mainboard"));
+    seconds(2);
+    assertThat(n1.care().summons()).isNull();
+    assertThat(queue.drains).containsOnlyKeys("n1", "n2");
+  }
+
+  @Test
+  void silenceAloneAHoldAndADarkRackAreNoDeaths() {
+    open(12, AUTO + "labels: [{nodes: 'n[5-8]', set: {rack: b}}]");
+    n1.crash();
+    hold(node(2));
+    die(node(2));
+    minutes(3);
+    nodes(5, 8).forEach(this::die);
+    minutes(6);
+
+    assertThat(patients.values()).allMatch(node -> node.kinds().isEmpty());
+    assertThat(incidents()).singleElement().satisfies(open -> assertThat(open.nodes()).hasSize(4));
+  }
+
+  @Test
+  void nobodyIsDeadWhileNobodyIsHeard() {
+    open(2, AUTO);
+    nodes(1, 2).forEach(this::die);
+    minutes(4);
+    assertThat(nodes(1, 2)).allMatch(node -> node.kinds().isEmpty());
+  }
+}

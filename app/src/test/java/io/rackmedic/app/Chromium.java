@@ -138,7 +138,7 @@ final class Chromium implements AutoCloseable {
                               Instant.now(),
                               "",
                               null,
-                              new TokenView("a", Role.VIEWER, Instant.EPOCH, null)))));
+                              new TokenView("a", Role.VIEWER, Instant.EPOCH, null), null))));
         });
   }
 

@@ -293,6 +293,7 @@ class OpenApiTest {
         Duration.ZERO, 2, host -> host.kernel().startProcess(7, "job", 1000, "/dev/nvidia0"));
     await().pollDelay(Duration.ofMillis(200)).until(() -> true);
     call("POST", "repairs", "{\"nodes\": \"gpu002\", \"action\": \"reset-gpu\"}");
+    call("POST", "acknowledgements", "{\"nodes\": \"gpu002\", \"reason\": \"RMA\"}");
     call("POST", "returns", "{\"nodes\": \"gpu002\", \"untested\": true}");
   }
 

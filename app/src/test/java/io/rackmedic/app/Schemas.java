@@ -1,9 +1,8 @@
 package io.rackmedic.app;
 
-import io.rackmedic.core.api.Accepted;
-
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.collector.outside.Notification;
+import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.FactsView;
@@ -53,7 +52,10 @@ final class Schemas {
           TokenView.Page.class,
           TestRun.class,
           Requests.Nodes.class,
-          Accepted.class, Requests.Acceptance.class, Requests.Acknowledgement.class, Requests.NewHold.class,
+          Accepted.class,
+          Requests.Acceptance.class,
+          Requests.Acknowledgement.class,
+          Requests.NewHold.class,
           Requests.Approval.class,
           Requests.NewRepair.class,
           Requests.Return.class,
@@ -64,7 +66,9 @@ final class Schemas {
 
   /** A list that a request leaves out is empty. */
   private static final List<Class<?>> ONLY_READ =
-      List.of( Requests.Acceptance.class, Requests.NewRepair.class,
+      List.of(
+          Requests.Acceptance.class,
+          Requests.NewRepair.class,
           TestRequest.class,
           Notification.Alert.class,
           Notification.class);

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Practice;
-import io.rackmedic.collector.policy.SharedCauses;
+import io.rackmedic.collector.policy.Symptoms;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -199,7 +199,7 @@ final class Referee {
               || care.treatment() == null
               || !care.treatment().evidence().stream()
                   .allMatch(
-                      fault -> SharedCauses.symptomOf(fault).equals(care.incident().symptom())),
+                      fault -> Symptoms.of(fault).equals(care.incident().symptom())),
           Guard.INCIDENT,
           node,
           what);

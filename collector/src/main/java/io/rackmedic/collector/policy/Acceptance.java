@@ -178,7 +178,12 @@ public final class Acceptance {
     tellAgent(node, past);
     Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory), _ -> true));
     Bookkeeping.dropUnconfirmed(node, past);
-node.note(HistoryEntry.Type.ACCEPTED, "by " + author + ": its logged faults, failed tests and differences from its peers have been dealt with");
+    node.note(
+        HistoryEntry.Type.ACCEPTED,
+        "by "
+            + author
+            + ": its logged faults, failed tests and differences from its peers have been dealt"
+            + " with");
   }
 
   private static void tellAgent(Draft node, @Nullable List<Finding> faults) {

@@ -220,10 +220,10 @@ final class Treatments {
               : unseen(node, "the node cannot see whether the fault is still there");
     }
     if (diagnosis.isPresent() && Planner.isNews(chart, diagnosis.get())) {
-  // Another ladder has its own wait for others to fail alike.
-  chart.since = diagnosis.get().ladder().name().equals(chart.ladder) ? chart.since : node.now();
-  replan(node, chart, diagnosis.get());
-}
+      // Another ladder has its own wait for others to fail alike.
+      chart.since = diagnosis.get().ladder().name().equals(chart.ladder) ? chart.since : node.now();
+      replan(node, chart, diagnosis.get());
+    }
     if (isGathering(node, chart)) {
       return false;
     }

@@ -100,7 +100,7 @@ export function holdsView() {
     theirs.length > 0 &&
       card(
         "Held in the scheduler",
-        "Rackmedic never lifts these",
+        "Rackmedic lifts only the scheduler's own, and only after tests",
         table(
           "Others' drains",
           ["Nodes", "Reason"],

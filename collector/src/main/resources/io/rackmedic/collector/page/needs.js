@@ -1,7 +1,7 @@
 // "Needs you": what is broken, what has been tried, and what the reader must do.
 /** @import { Incident, Tile } from "#api" */
 /** @import { ComponentChildren } from "./preact.js" */
-import { approve, giveBack, reject, release } from "./actions.js";
+import { acknowledge, approve, giveBack, reject, release } from "./actions.js";
 import { fleetLink, nodeLink } from "./address.js";
 import { compress } from "./hostlist.js";
 import { h } from "./preact.js";
@@ -13,6 +13,13 @@ const MOST_SHOWN = 5;
 
 /** The most urgent first. @type {Record<string, {title: string, alert: string, todo?: string}>} */
 const CAUSES = {
+  "in-service": { title: "Failed in service", alert: "NodeFailedInService" },
+  "internal-error": { title: "Internal error", alert: "NodeFrozen" },
+  dead: {
+    title: "Dead",
+    alert: "NodeDead",
+    todo: "Read its console, then power-cycle it. It is tested when it is back.",
+  },
   "driver-hung": {
     title: "Driver hung",
     alert: "DriverHung",
@@ -89,6 +96,7 @@ export function nodeRow(tile, alone) {
       todo,
     ],
     !alone && [approve(tile), reject(tile), summons.cause === "quarantine" && giveBack(name)],
+    ["quarantine", "dead"].includes(summons.cause) && acknowledge(name),
     ["repair-failed", "node-limit"].includes(summons.cause) && release(name, "Try again"),
     cause && runbook(cause.alert),
   );

@@ -32,6 +32,7 @@ const SHAPES = {
   rejected: "person",
   ordered: "person",
   accepted: "person",
+  acknowledged: "person",
   released: "person",
   repaired: "healthy",
   passed: "healthy",

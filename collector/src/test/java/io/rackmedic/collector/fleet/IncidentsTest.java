@@ -390,10 +390,15 @@ class IncidentsTest extends WardTestBase {
   @ValueSource(booleans = {true, false})
   void aDeadSwitchAndASharedXidAreTwoIncidentsInEitherOrder(boolean switchFirst) {
     open(12, AUTO + "treatments: {reboots: true, mostOutShare: 100%}\n" + twoPods());
-    nodes(1, 4).forEach(node -> node.has(switchFirst ? Patient.down(1) : Patient.LOST));
+    nodes(1, 4).forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
+seconds(1);
+nodes(1, 4).forEach(node -> node.has(switchFirst ? Patient.down(1) : Patient.LOST));
+seconds(5);
+queue.jobs.clear();
     minutes(5);
     for (Patient node : nodes(1, 4)) {
-      node.has(switchFirst ? Patient.LOST : Patient.down(1)); seconds(5);
+      node.has(switchFirst ? Patient.LOST : Patient.down(1));
+      seconds(5);
     }
     minutes(10);
 

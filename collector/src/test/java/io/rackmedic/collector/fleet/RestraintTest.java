@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
@@ -156,10 +157,12 @@ class RestraintTest extends WardTestBase {
     minutes(1);
 
     assertThat(queue.drains).containsKey("n1");
-assertThat(n1.history(HistoryEntry.Type.RETURNED)).isEmpty();
-assertThat(n1.care().summons().fault()).isEqualTo("probe-failed scratch"); }
+    assertThat(n1.history(HistoryEntry.Type.RETURNED)).isEmpty();
+    assertThat(n1.care().summons().fault()).isEqualTo("probe-failed scratch");
+  }
 
-@Test void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
+  @Test
+  void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
     open(1, AUTO + BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);

@@ -138,7 +138,8 @@ final class Chromium implements AutoCloseable {
                               Instant.now(),
                               "",
                               null,
-                              new TokenView("a", Role.VIEWER, Instant.EPOCH, null), null))));
+                              new TokenView("a", Role.VIEWER, Instant.EPOCH, null),
+                              null))));
         });
   }
 

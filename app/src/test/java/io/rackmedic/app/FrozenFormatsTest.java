@@ -195,7 +195,9 @@ class FrozenFormatsTest {
                 Duration.ofMinutes(1),
                 Duration.ofMinutes(2),
                 Duration.ofMinutes(3),
-                Duration.ofMinutes(4), Practice.DEFAULT.deadAfter(), Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
+                Duration.ofMinutes(4),
+                Practice.DEFAULT.deadAfter(),
+                Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
                 new Practice.Budget(4, 20, 10, 0.1),
                 new Decay(Duration.ofHours(1), 3.5, 1),
                 new Decay(Duration.ofDays(1), 4.5, 2)));
@@ -203,7 +205,15 @@ class FrozenFormatsTest {
         .isEqualTo(
             new Ladder(
                 "nvlink",
-                List.of(new Ladder.Trigger(FindingKind.NVLINK_DOWN, Severity.FAILED, Cure.RESET, Duration.ZERO)), List.of(), Duration.ofSeconds(10), true, List.of(ActionType.RESET_GPU, ActionType.REBOOT), List.of(TestKind.GPU), false));
+                List.of(
+                    new Ladder.Trigger(
+                        FindingKind.NVLINK_DOWN, Severity.FAILED, Cure.RESET, Duration.ZERO)),
+                List.of(),
+                Duration.ofSeconds(10),
+                true,
+                List.of(ActionType.RESET_GPU, ActionType.REBOOT),
+                List.of(TestKind.GPU),
+                false));
     assertThat(rules.tests()).isEqualTo(new TestRules(0.7, 18600));
     assertThat(rules.incidents())
         .isEqualTo(new Incidents.Rules(Duration.ofMinutes(5), List.of("rack", "pdu")));

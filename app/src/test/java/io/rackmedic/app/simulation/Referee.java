@@ -198,8 +198,7 @@ final class Referee {
           care.incident() == null
               || care.treatment() == null
               || !care.treatment().evidence().stream()
-                  .allMatch(
-                      fault -> Symptoms.of(fault).equals(care.incident().symptom())),
+                  .allMatch(fault -> Symptoms.of(fault).equals(care.incident().symptom())),
           Guard.INCIDENT,
           node,
           what);

@@ -402,11 +402,13 @@ class IncidentsTest extends WardTestBase {
     }
     minutes(10);
 
-    assertThat(symptoms()).containsExactlyInAnyOrder("gpu-xid 79", "ports down or flapping"); assertThat(n1.care().incidents()).hasSize(2);
+    assertThat(symptoms()).containsExactlyInAnyOrder("gpu-xid 79", "ports down or flapping");
+    assertThat(n1.care().incidents()).hasSize(2);
 
     mend(nodes(1, 4), Patient.down(1));
     minutes(5);
-    assertThat(symptoms()).containsExactly("gpu-xid 79"); assertThat(rig.repairs()).noneMatch(repair -> repair.action().type().isDisruptive());
+    assertThat(symptoms()).containsExactly("gpu-xid 79");
+    assertThat(rig.repairs()).noneMatch(repair -> repair.action().type().isDisruptive());
   }
 
   @Test

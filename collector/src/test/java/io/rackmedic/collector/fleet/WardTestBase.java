@@ -51,6 +51,13 @@ abstract class WardTestBase {
 
   /** Starts the collector with these settings, and the nodes n1 and up. */
   void open(int nodes, String yaml) {
+    prepare(nodes, yaml);
+    rig.start();
+    patients.values().forEach(Patient::connect);
+    seconds(2);
+  }
+
+  void prepare(int nodes, String yaml) {
     Rulebook rules =
         CollectorSettings.config(
                 Settings.gather(
@@ -63,9 +70,6 @@ abstract class WardTestBase {
         .mapToObj(number -> new Patient(rig, number))
         .forEach(node -> patients.put(node.name, node));
     n1 = node(1);
-    rig.start();
-    patients.values().forEach(Patient::connect);
-    seconds(2);
   }
 
   /** Writes fabric.txt, in which the function gives the switch of each node's adapter. */

@@ -1,0 +1,92 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A fleet in mid-treatment, as a collector with schema 3 stored it. The sample is never edited. */
+class UpgradeTest extends WardTestBase {
+  private static final Finding PCIE = Patient.fault("pcie-error", Severity.FAILED, Patient.GPU);
+
+  @BeforeEach
+  void upgrade() throws IOException {
+    Path data = Files.createDirectory(folder.resolve("upgraded"));
+    Files.copy(Path.of("src/test/resources/frozen/v3-incidents.db"), data.resolve(Database.FILE));
+    rig = new Rig(data);
+    rig.scheduler = queue;
+    rig.stall(Duration.ofMinutes(11));
+    queue.drains.put("n7", "gpu-xid 119");
+    queue.drains.put("n8", "quarantined");
+    queue.jobs.put("n7", List.of(new Job("41", "ada", null)));
+    prepare(
+        16,
+        "automation: auto\n"
+            + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n"
+            + "overrides: [{nodes: n10, automation: assist}]\n"
+            + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));
+    nodes(1, 4).forEach(node -> node.findings.add(Patient.hung(Patient.GPU)));
+    nodes(1, 6).forEach(node -> node.findings.add(Patient.down(1)));
+    node(7).findings.add(Patient.XID);
+    node(8).findings.add(Patient.fault("gpu-memory-failed", Severity.FAILED, Patient.GPU));
+    node(9).findings.add(Patient.MISMATCH);
+    node(10).findings.add(Patient.XID);
+    node(11).findings.add(PCIE);
+    rig.start();
+    nodes(1, 12).forEach(Patient::connect);
+    minutes(3);
+  }
+
+  @Test
+  void incidentsKeepTheirIdsAndNodesAndOneThatWasSetAsideIsOpenAgain() {
+    assertThat(incidents())
+        .extracting(
+            open -> open.incident().id(),
+            open -> open.incident().symptom(),
+            open -> open.nodes().size())
+        .containsExactly(
+            tuple("1767225600-i1", "driver-hung", 4),
+            tuple("1767225600-i2", "ports down or flapping", 6),
+            tuple("1767225600-i3", "silence", 4));
+    assertThat(nodes(1, 6)).allMatch(node -> node.ordered.isEmpty() && queue.takesJobs(node));
+
+    nodes(1, 6).forEach(Patient::recover);
+    assertThat(incidents()).hasSize(1);
+  }
+
+  @Test
+  void treatmentsGoOnWhereTheyWere() {
+    assertThat(node(8).phase()).isEqualTo(Treatment.Phase.QUARANTINED);
+    assertThat(node(7).guard()).isEqualTo("jobs");
+    node(7).curedBy(ActionType.RESET_GPU);
+    queue.jobs.clear();
+    untilBack(node(7));
+    assertThat(node(7).repairs()).containsExactly("reset-gpu");
+    assertThat(queue.drains).containsOnlyKeys("n8");
+  }
+
+  @Test
+  void nothingIsDrainedUnaskedForWhatWasThereBefore() {
+    assertThat(queue.drains).containsOnlyKeys("n7", "n8");
+    assertThat(node(9).care().declined()).containsExactly(Patient.MISMATCH.title());
+    assertThat(node(10).guard()).as("approved under observe").isEqualTo("approval");
+    assertThat(node(11).guard()).as("it had no ladder").isEqualTo("approval");
+    assertThat(node(11).care().isFailedInService()).isTrue();
+
+    node(12).has(PCIE);
+    seconds(2);
+    assertThat(queue.drains).containsKey("n12");
+  }
+}

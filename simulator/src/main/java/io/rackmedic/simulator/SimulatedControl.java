@@ -1,5 +1,8 @@
 package io.rackmedic.simulator;
 
+import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.agent.host.FileStatus;
@@ -55,6 +58,12 @@ public final class SimulatedControl implements HostControl {
   /** Installs a program that decides for itself when and how it ends. */
   public void installRunning(String name, Function<Launch, Running> program) {
     programs.put(name, program);
+  }
+
+  /** Puts a program in the place of an installed one, which it may go on to run. */
+  public void wrap(String name, BiFunction<Launch, Function<Launch, Running>, Running> wrapper) {
+    Function<Launch, Running> plain = requireNonNull(programs.get(name));
+    programs.put(name, launch -> wrapper.apply(launch, plain));
   }
 
   /** Tells the watcher of each program just before it starts. */

@@ -58,6 +58,10 @@ rtt min/avg/max = 0.020/0.041/0.090 ms
     gpuFaults.put(pci, fault);
   }
 
+  public void mendGpu(String pci) {
+    gpuFaults.remove(pci);
+  }
+
   private String bandwidth(List<String> arguments) {
     if (!arguments.contains("-d")) {
       return "Usage: a simulated perftest";

@@ -1,116 +1,288 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.finding.BlindSpot;
-import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.finding.FindingChanges;
-import io.rackmedic.core.node.Gpu;
-import io.rackmedic.core.node.Inventory;
-import io.rackmedic.core.node.Port;
-import io.rackmedic.core.node.Traits;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.LinkEnd;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
-import java.math.BigDecimal;
+import io.rackmedic.core.action.ActionType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HexFormat;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
-/** What a model node has, and what is wrong with it. */
+import io.rackmedic.app.simulation.Fault.Kind;
+import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.simulator.SimulatedGpus;
+import io.rackmedic.simulator.SimulatedHost;
+import io.rackmedic.simulator.SimulatedPorts;
+
+/** What is truly wrong with a node, and how that shows in sysfs, NVML and the kernel log. */
 final class Hardware {
-  static final String GPU = "0000:18:00.0";
-  static final String SUSPECT_PORT = "mlx5_0/1";
+  /** GPU 1 is the one that gets lost, and every other GPU fault is on GPU 0. */
+  static final String GPU = SimulatedGpus.address(0);
 
-  final String name;
-  final Map<Fault.Kind, Fault> faults = new EnumMap<>(Fault.Kind.class);
-  boolean switchIsDead;
-  boolean blind;
-  private final Inventory whole;
-  private final Inventory cut;
+  static final String LOSABLE_GPU = SimulatedGpus.address(1);
 
-  Hardware(int number) {
-    name = "n" + number;
-    whole = inventory(number, "ACTIVE");
-    cut = inventory(number, "DOWN");
+  /** Port 0 is on the switch that dies, and can be down or slow. Port 1 can flap. */
+  static final int PORTS = 2;
+
+  static final int FLAPPING_PORT = 1;
+
+  static final String CONTAINER_MISMATCH =
+      "NVRM: API mismatch: the client has the version 570.10.01, but";
+  static final String HARMLESS_XID = xid(GPU, 13, "Graphics Exception: ESR 0x404600=0x80000002");
+  static final String XID_119 = xid(GPU, 119, "Timeout waiting for RPC from GSP");
+
+  /** The uptime at which the agent and the scheduler's daemon start. */
+  static final Duration UPTIME_AT_START = Duration.ofSeconds(30);
+
+  private static final Duration BETWEEN_FLAPS = Duration.ofSeconds(20);
+  private static final long ALL_NVLINKS = (1L << 18) - 1;
+  private static final int NVML_UNKNOWN_ERROR = 999;
+
+  final SimulatedHost host;
+
+  /** When a port lost its link, other than in a boot or a repair. */
+  final List<Instant> linkLosses = new ArrayList<>();
+
+  /** Every fault that it has had. */
+  final List<Fault> past = new ArrayList<>();
+
+  private final World world;
+  private final Runnable onChange;
+  private final Map<Kind, Fault> faults = new EnumMap<>(Kind.class);
+  private Instant bootedAt;
+  private Instant trainedAt;
+  private Instant nvmlErrorEndsAt;
+  private Instant nextFlapAt = Instant.EPOCH;
+  private boolean portIsDown;
+  private long uncorrectedErrors;
+  private int boots;
+
+  Hardware(World world, String name, Runnable onChange) {
+    this.world = world;
+    this.onChange = onChange;
+    host = SimulatedHost.of(name, 2, PORTS);
+    bootedAt = world.now().minus(Duration.ofDays(10));
+    nameBoot();
   }
 
-  private static Inventory inventory(int number, String state) {
-    return new Inventory(
-        List.of(
-            new Gpu(
-                GPU, "nvidia", "H100", "sm_90", "GPU-" + number, null, null, 0, null, "nvidia")),
-        List.of(port(number, 0, state), port(number, 1, "ACTIVE"), port(number, 2, "ACTIVE")),
-        Map.of(),
-        new Traits(Set.of(GPU), true, Map.of(), Set.of(), Map.of()));
+  private static String xid(String gpu, int code, String text) {
+    return "NVRM: Xid (PCI:" + gpu.substring(0, 10) + "): " + code + ", pid=4242, name=train, " + text;
   }
 
-  private static Port port(int node, int index, String state) {
-    return new Port(
-        "mlx5_" + index,
-        1,
-        state,
-        null,
-        state.equals("ACTIVE") ? BigDecimal.valueOf(400) : null,
-        "InfiniBand",
-        1 + node * 4 + index,
-        1,
-        null,
-        null,
-        Integer.toHexString(node * 16 + index),
-        null);
+  Collection<Fault> faults() {
+    return faults.values();
   }
 
-  boolean isPortDown() {
-    return switchIsDead || faults.containsKey(Fault.Kind.PORT_DOWN);
+  boolean has(Kind kind) {
+    return faults.containsKey(kind);
   }
 
-  Inventory inventory() {
-    return isPortDown() ? cut : whole;
+  /** Whether NVML would answer an agent that had to open it now. */
+  boolean nvmlAnswers() {
+    return nvmlErrorEndsAt == null
+        && !has(Kind.UVM_MISSING)
+        && !has(Kind.DRIVER_HUNG)
+        && !has(Kind.DRIVER_MISMATCH);
   }
 
-  /** A blind node keeps telling of what it saw last. */
-  List<Finding> findings(List<Finding> before) {
-    Stream<Finding> seen =
-        Stream.concat(
-            faults.keySet().stream().map(kind -> kind.finding).filter(Objects::nonNull),
-            Stream.of(Fault.Kind.PORT_DOWN.finding).filter(_ -> switchIsDead));
-    return FindingChanges.between(
-            before,
-            seen.filter(finding -> !BlindSpot.hides(blindSpots(), finding)).distinct().toList(),
-            blindSpots())
-        .open();
+  /** Whether an agent that looked now could read the fault. */
+  boolean shows(Fault fault) {
+    return switch (fault.kind) {
+      case DRIVER_HUNG -> !has(Kind.UVM_MISSING);
+      case DRIVER_MISMATCH -> !has(Kind.UVM_MISSING) && !has(Kind.DRIVER_HUNG);
+      default -> fault.kind.sign == Fault.Sign.NVML ? nvmlAnswers() : !fault.latent;
+    };
   }
 
-  List<BlindSpot> blindSpots() {
-    return blind
-        ? List.of(
-            new BlindSpot("kernel-log", null, "cannot be read"),
-            new BlindSpot("nvml", null, "cannot be read"))
-        : List.of();
+  /** A node has one fault of a kind at a time. */
+  void add(Fault fault) {
+    if (faults.putIfAbsent(fault.kind, fault) == null) {
+      world.tell(host.name(), "gets " + fault);
+      past.add(fault);
+      if (fault.kind == Kind.PORT_DOWN || fault.kind == Kind.SWITCH_DOWN) {
+        linkLosses.add(world.now());
+      }
+      announce(fault);
+      show();
+    }
   }
 
-  TestResult test(LinkEnd end) {
-    TestResult result =
-        TestResult.of(TestKind.LINK, end.name(), TestVerdict.PASSED, "")
-            .with(Figure.WRITE_GBPS, 390)
-            .with(Figure.READ_GBPS, 390);
-    return end.name().equals(SUSPECT_PORT)
-            && (isPortDown() || faults.containsKey(Fault.Kind.FLAPPING))
-        ? result.judged(TestVerdict.FAILED, "link_downed rose").with(TestResult.OWN_FAULT, "yes")
-        : result;
+  void remove(Predicate<Fault> which) {
+    for (Fault fault : faults.values().stream().filter(which).toList()) {
+      world.tell(host.name(), "is rid of " + fault.kind);
+      faults.remove(fault.kind);
+      if (fault.kind == Kind.UVM_MISSING) {
+        host.gpus().makeUvmNodes();
+      }
+      show();
+    }
   }
 
-  TestResult testGpu() {
-    return TestResult.of(
-        TestKind.GPU,
-        GPU,
-        faults.containsKey(Fault.Kind.MISMATCH)
-            ? TestVerdict.UNKNOWN
-            : faults.containsKey(Fault.Kind.XID) ? TestVerdict.FAILED : TestVerdict.PASSED,
-        "");
+  /** An Xid from which the GPU recovers by itself. Only an hour without another shows that. */
+  void addPassingXid(Duration ago) {
+    var fault = new Fault(Kind.XID_119, ActionType.RESET_GPU);
+    fault.endsAt = world.now().minus(ago).plus(Duration.ofHours(1));
+    faults.put(fault.kind, fault);
+    past.add(fault);
+    log(XID_119, ago);
+  }
+
+  /** NVML fails for a while, with nothing wrong with the GPUs. */
+  void failNvml(Duration lasting) {
+    world.tell(host.name(), "NVML fails for " + lasting);
+    nvmlErrorEndsAt = world.now().plus(lasting);
+    show();
+  }
+
+  void log(String line, Duration ago) {
+    host.kernel().setUptime(uptime().minus(ago));
+    host.kernel().log(line);
+    showUptime();
+    onChange.run();
+  }
+
+  Duration uptime() {
+    return Duration.between(bootedAt, world.now());
+  }
+
+  /** An agent that is running counts on from what it last read. */
+  void showUptime() {
+    host.kernel().setUptime(uptime());
+  }
+
+  /** Lets time pass on a node that is running. */
+  void step(boolean takesJobs) {
+    Instant now = world.now();
+    if (nvmlErrorEndsAt != null && !now.isBefore(nvmlErrorEndsAt)) {
+      nvmlErrorEndsAt = null;
+      show();
+    }
+    if (trainedAt != null && !now.isBefore(trainedAt)) {
+      trainedAt = null;
+      show();
+    }
+    if (faults.isEmpty()) {
+      return;
+    }
+    remove(fault -> !now.isBefore(fault.endsAt));
+    if (has(Kind.PORT_FLAPPING) && !now.isBefore(nextFlapAt)) {
+      flap();
+    }
+    for (Fault fault : faults.values()) {
+      if (fault.latent && takesJobs && world.random.nextInt(24) == 0) {
+        world.tell(host.name(), "a job runs into " + fault.kind + " again");
+        announce(fault);
+        show();
+      }
+    }
+  }
+
+  void flap() {
+    nextFlapAt = world.now().plus(BETWEEN_FLAPS);
+    linkLosses.add(world.now());
+    host.ports().count(FLAPPING_PORT, "link_downed", 1);
+    onChange.run();
+  }
+
+  /** The log is empty, the counters are zero, and the ports take a while to train. */
+  void boot(Duration training) {
+    remove(fault -> fault.isCuredBy(ActionType.REBOOT));
+    host.kernel().boot();
+    nameBoot();
+    bootedAt = world.now().minus(UPTIME_AT_START);
+    trainedAt = world.now().plus(training);
+    nvmlErrorEndsAt = null;
+    uncorrectedErrors = 0;
+    forgetLog(fault -> true);
+    show();
+    for (int port = 0; port < PORTS; port++) {
+      host.files().put(SimulatedPorts.folder(port) + "counters/link_downed", 0);
+    }
+  }
+
+  private void nameBoot() {
+    host.files().put("/proc/sys/kernel/random/boot_id", host.name() + "-boot" + boots++);
+  }
+
+  /** A repair has run on the GPU that has the faults, or on its driver. */
+  void renewGpu(ActionType action) {
+    remove(fault -> fault.isCuredBy(action));
+    uncorrectedErrors = 0;
+    forgetLog(fault -> fault.kind != Kind.PCIE_FATAL);
+    show();
+  }
+
+  /** From now on, only a test or a job will show these faults, if the log was all that did. */
+  void forgetLog(Predicate<Fault> which) {
+    faults.values().stream()
+        .filter(fault -> fault.kind.sign == Fault.Sign.LOG && which.test(fault))
+        .forEach(fault -> fault.latent = true);
+  }
+
+  private void announce(Fault fault) {
+    fault.latent = false;
+    uncorrectedErrors += fault.kind == Kind.XID_48 ? 1 : 0;
+    String line =
+        switch (fault.kind) {
+          case XID_48 -> xid(GPU, 48, "An uncorrectable double bit error (DBE) has been detected");
+          case XID_119 -> XID_119;
+          case XID_79 -> xid(LOSABLE_GPU, 79, "GPU has fallen off the bus.");
+          case PCIE_FATAL ->
+              "nvidia " + GPU + ": PCIe Bus Error: severity=Uncorrectable (Fatal), type=Transaction Layer, (Receiver ID)";
+          default -> null;
+        };
+    if (line != null) {
+      log(line, Duration.ZERO);
+    }
+  }
+
+  boolean hasLostGpu() {
+    return has(Kind.GPU_LOST) || has(Kind.XID_79);
+  }
+
+  /** Makes the host's files and NVML show the faults as they are now. */
+  void show() {
+    showPorts();
+    SimulatedGpus gpus = host.gpus();
+    gpus.failLibraryWith(
+        has(Kind.DRIVER_MISMATCH)
+            ? NvmlCode.VERSION_MISMATCH
+            : nvmlErrorEndsAt != null ? NVML_UNKNOWN_ERROR : NvmlCode.SUCCESS);
+    gpus.failWith(1, hasLostGpu() ? NvmlCode.GPU_LOST : NvmlCode.SUCCESS);
+    host.files()
+        .putBytes(
+            PciBus.DEVICES + LOSABLE_GPU + "/config",
+            HexFormat.of().parseHex(hasLostGpu() ? "ffffffffffffffff" : "de10302306041000"));
+    gpus.set(0, NvmlValue.ECC_UNCORRECTED, uncorrectedErrors);
+    gpus.set(0, NvmlValue.RECOVERY_ACTION, has(Kind.RESET_NEEDED) ? 1 : 0);
+    gpus.set(0, NvmlValue.NVLINKS_ACTIVE, has(Kind.NVLINK_DOWN) ? ALL_NVLINKS >> 2 : ALL_NVLINKS);
+    gpus.set(0, NvmlValue.FABRIC_STATE, has(Kind.FABRIC_NOT_READY) ? 2 : 3);
+    gpus.set(0, NvmlValue.REMAP_PENDING, has(Kind.REMAP_PENDING) ? 1 : 0);
+    gpus.set(0, NvmlValue.REMAP_FAILED, has(Kind.REMAP_FAILED) ? 1 : 0);
+    if (has(Kind.UVM_MISSING)) {
+      gpus.removeUvmNodes();
+    }
+    onChange.run();
+  }
+
+  private void showPorts() {
+    SimulatedPorts ports = host.ports();
+    boolean down = has(Kind.PORT_DOWN) || has(Kind.SWITCH_DOWN) || trainedAt != null;
+    if (down && !portIsDown) {
+      ports.pullCable(0);
+    } else if (!down && has(Kind.PORT_SLOW)) {
+      ports.setState(0, "4: ACTIVE", "5: LinkUp", "200 Gb/sec (2X NDR)");
+    } else if (!down) {
+      ports.bringUp(0);
+    }
+    portIsDown = down;
+    host.files()
+        .put(PciBus.DEVICES + SimulatedPorts.address(0) + "/current_link_width", has(Kind.PCIE_NARROW) ? 8 : 16);
   }
 }

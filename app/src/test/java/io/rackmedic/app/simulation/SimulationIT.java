@@ -1,18 +1,16 @@
 package io.rackmedic.app.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-
-import io.rackmedic.collector.policy.Guard;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import java.util.TreeMap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.Guard;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -20,79 +18,57 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. A failure names its seed and
- * tells its story.
- */
+/** {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. One seed alone tells its story. */
 class SimulationIT {
-  private static final int SEEDS = Integer.getInteger("seeds", 200);
+  private static final int SEEDS = Integer.getInteger("seeds", 300);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
+  private static final int MOST_FAILURES_SHOWN = 20;
   private static final int SEEDS_TO_MISS_A_GUARD = 400;
 
-  private Store store;
+  @TempDir private Path folder;
 
   @BeforeEach
-  void openStore(@TempDir Path folder) throws SQLException {
+  void silenceLog() {
     Logger.getLogger("").setLevel(Level.OFF);
-    store = new Store(folder);
   }
 
   @AfterEach
-  void closeStore() throws SQLException {
-    store.close();
+  void restoreLog() {
     Logger.getLogger("").setLevel(Level.INFO);
   }
 
   @Test
-  void noSafetyRuleIsBrokenAndEveryCurableNodeReturns() {
+  void noSafetyRuleIsBrokenAndEveryNodeReturns() {
     var tally = new TreeMap<String, Integer>();
     var failures = new ArrayList<String>();
-    for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS && failures.size() < 10; seed++) {
-      var world = new World(seed, store, List.of(Guard.values()));
-      try {
-        world.run();
-      } catch (Referee.Foul | RuntimeException e) {
-        failures.add(
-            "seed "
-                + seed
-                + ": "
-                + e
-                + (e instanceof RuntimeException ? " at " + e.getStackTrace()[0] : ""));
-        if (SEEDS == 1) {
-          world.story.forEach(entry ->
-              System.out.println(
-                  entry.at() + " " + entry.node() + " " + entry.type() + " " + entry.summary()));
-        }
+    for (Seeds.Result result : Seeds.play(folder, FIRST_SEED, SEEDS, List.of(Guard.values()), _ -> true, MOST_FAILURES_SHOWN)) {
+      result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
+      result.fouls().forEach((rule, what) -> failures.add("seed " + result.seed() + ", " + rule + ": " + what));
+      if (SEEDS == 1) {
+        result.story().forEach(System.out::println);
       }
-      world.referee.tally.forEach((what, count) -> tally.merge(what, count, Integer::sum));
     }
     System.out.println(SEEDS + " seeds: " + tally);
     assertThat(failures).isEmpty();
     if (SEEDS >= 100) {
       assertThat(tally)
           .as("the runs reach all of the machinery")
-          .containsKeys(
-              "draining",
-              "probation",
-              "quarantined",
-              "returned",
-              "incident-over",
-              "rebooted",
-              "approved",
-              "collector-crash");
+          .containsKeys("draining", "probation", "quarantined", "returned", "incident-over", "approved", "reset-port",
+              "restart-openibd", "reset-gpu", "reload-gpu-driver", "reboot", "test-gpus", "test-link", "vetoed", "node-crash",
+              "scheduler-state-lifted", "collector-crash");
     }
   }
 
-  /**
-   * An order after a restart on a node that the scheduler lacks; a partner that is found wanting;
-   * late connections.
-   */
-  @ParameterizedTest
-  @ValueSource(ints = {5521, 6235, 1420, 7447})
-  void rareTurnsEndWell(int seed) {
-    assertThatCode(new World(seed, store, List.of(Guard.values()))::run).doesNotThrowAnyException();
+  @Test
+  void aSeedAlwaysTellsTheSameStory() {
+    for (int seed = 1; seed <= 5; seed++) {
+      assertThat(story(seed)).isNotEmpty().isEqualTo(story(seed));
+    }
+  }
+
+  private List<String> story(int seed) {
+    return Seeds.play(folder, seed, 1, List.of(Guard.values()), _ -> true, 1).getFirst().story();
   }
 
   @Tag("full")
@@ -100,17 +76,8 @@ class SimulationIT {
   @EnumSource(Guard.class)
   void takingAGuardAwayIsNoticed(Guard guard) {
     List<Guard> others = Stream.of(Guard.values()).filter(each -> each != guard).toList();
-    assertThat(
-            IntStream.rangeClosed(1, SEEDS_TO_MISS_A_GUARD)
-                .anyMatch(seed -> {
-                  try {
-                    new World(seed, store, others).run();
-                    return false;
-                  } catch (Referee.Foul foul) {
-                    return foul.rule.equals(guard.word());
-                  }
-                }))
+    assertThat(Seeds.play(folder, 1, SEEDS_TO_MISS_A_GUARD, others, guard.word()::equals, 1))
         .as("a seed breaks the rule that it keeps")
-        .isTrue();
+        .anyMatch(result -> result.fouls().containsKey(guard.word()));
   }
 }

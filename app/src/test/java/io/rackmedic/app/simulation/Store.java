@@ -1,5 +1,9 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.collector.policy.Guard;
+import java.util.List;
+import io.rackmedic.collector.policy.Policy;
+
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.settings.Settings;
@@ -50,33 +54,17 @@ final class Store implements AutoCloseable {
     reader = database.getConnection();
   }
 
-  Rulebook rules(boolean reboots, boolean tight) {
-    return rules.computeIfAbsent(
-        """
-        automation: auto
-        overrides:
-          - {nodes: [n1, n12], automation: assist}
-          - {nodes: n9, automation: observe}
-        repairs: {maxFailures: 2, backoff: 20s, fleetPerMinute: %d}
-        treatments: {settle: 30s, soak: 10s, probation: 30s, perNodeDaily: 3, fleetHourly: %d, mostOutShare: 34%%, reboots: %b}
-        flapping: {halfLife: 5m}
-        offending: {halfLife: 20m}
-        away: 3m
-        topology: {ibnetdiscover: fabric.txt}
-        """
-            .formatted(tight ? 2 : 100, tight ? 8 : 100, reboots),
-        this::read);
+  Rulebook rules(Setup setup, List<Guard> guards) {
+    Rulebook read = rules.computeIfAbsent(setup.collectorSettings(), this::read);
+    Policy policy = read.policy();
+    return new Rulebook(new Policy(policy.site(), policy.limits(), policy.practice(), guards), read.tests(), read.incidents());
   }
 
   private Rulebook read(String yaml) {
     try {
       Files.writeString(
           folder.resolve("fabric.txt"),
-          IntStream.rangeClosed(1, World.NODES)
-              .mapToObj(node ->
-                  "Ca 1 \"H-%x\"\n[1] \"S-%d\"[%d] # \"leaf\"\n"
-                      .formatted(node * 16, World.isOnFirstSwitch("n" + node) ? 1 : 2, node))
-              .collect(joining()));
+          Setup.fabric());
       return CollectorSettings.config(
               Settings.gather(
                   CollectorSettings.ALL,

@@ -1,70 +1,69 @@
 package io.rackmedic.app.simulation;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.rackmedic.collector.fleet.Fleet;
-import io.rackmedic.collector.fleet.Rulebook;
-import io.rackmedic.collector.fleet.Scheduling;
-import io.rackmedic.collector.oversight.Incidents;
-import io.rackmedic.collector.policy.Guard;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.store.Journal;
-import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.trial.TestRules;
-import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
-import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.time.Clock;
-import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.Collection;
 import java.util.Deque;
+import java.time.Duration;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.core.api.HistoryEntry;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import io.rackmedic.core.api.NodeView;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.Scheduling;
+import java.util.SplittableRandom;
+import io.rackmedic.core.api.Standing;
+import static java.util.Objects.requireNonNullElse;
 
-/** One seeded run of the real fleet, policy, guards, reconciler and journal, on a fake clock. */
+import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.collector.store.Journal;
+import io.rackmedic.core.time.Clock;
+
+/** One run of real agents and the real fleet, policy, reconciler and journal, on a fake clock. */
 final class World implements Clock {
-  static final int NODES = 12;
-  static final String LIAR = "n7";
-  static final String SOUND = "n8";
-  static final String OBSERVED = "n9";
-  static final String RESTRICTED = "n10";
-  static final String UNSCHEDULED = "n11";
-  static final Set<String> ASSISTED = Set.of("n1", "n12");
+  static final Duration STEP = Duration.ofSeconds(5);
 
-  private static final Duration STEP = Duration.ofSeconds(5);
-  private static final Duration TROUBLE = Duration.ofMinutes(15);
-  private static final Duration RECOVERY = Duration.ofHours(4);
+  private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+  private static final int STEPS_BETWEEN_SWEEPS = 2;
+  private static final Duration WARM_UP = Duration.ofSeconds(20);
+  private static final Duration TROUBLE = Duration.ofMinutes(12);
+  private static final Duration LONGEST_RECOVERY = Duration.ofHours(4);
 
+  final Setup setup;
   final RandomGenerator random;
   final Referee referee = new Referee(this);
-  final Map<String, ModelAgent> agents = new TreeMap<>();
-  final FakeScheduler scheduler;
-  final Policy policy;
-  final boolean rebootsAllowed;
-  final List<HistoryEntry> story = new ArrayList<>();
+  final Signals signals = new Signals(this);
+  final Operator operator = new Operator(this);
+  final SimulatedScheduler scheduler;
+
+  /** What happened, true events and the collector's history alike. */
+  final List<String> story = new ArrayList<>();
+
   Fleet fleet;
   boolean diskFull;
+  boolean schedulerReachable = true;
 
   private final Store store;
-  private final Incidents.Rules incidents;
+  private final Rulebook rules;
+  private final Map<String, Machine> machines = new LinkedHashMap<>();
   private final Deque<Runnable> tasks = new ArrayDeque<>();
-  private Instant now = Instant.parse("2026-01-01T00:00:00Z");
+  private Duration elapsed = Duration.ZERO;
+  private Instant now = START;
   private boolean troubled;
   private boolean committed;
+  private long steps;
 
   /** As {@code kill -9} of the collector. */
   private static final class Crash extends Error {
@@ -75,72 +74,33 @@ final class World implements Clock {
     }
   }
 
-  World(long seed, Store store, List<Guard> guards) {
-    this.random = new SplittableRandom(seed);
+  World(Setup setup, RandomGenerator random, Store store, List<Guard> guards) {
+    this.setup = setup;
+    this.random = random;
     this.store = store;
     store.clear();
-    rebootsAllowed = random.nextBoolean();
-    Rulebook rules = store.rules(rebootsAllowed, random.nextInt(8) == 0);
-    policy =
-        new Policy(
-            rules.policy().site(), rules.policy().limits(), rules.policy().practice(), guards);
-    incidents = rules.incidents();
-    scheduler = random.nextInt(4) == 0 ? null : new FakeScheduler();
-    boolean operands = random.nextBoolean();
-    for (int number = 1; number <= NODES; number++) {
-      String name = "n" + number;
-      agents.put(
-          name,
-          new ModelAgent(
-              this,
-              number,
-              Stream.of(ActionType.values())
-                  .filter(action ->
-                      !name.equals(RESTRICTED)
-                          || (action != ActionType.RESET_PORT && action != ActionType.REBOOT))
-                  .map(ActionType::word)
-                  .toList()));
-      if (scheduler != null && !name.equals(UNSCHEDULED)) {
-        scheduler.nodes.put(name, new FakeScheduler.Entry());
-        scheduler.nodes.get(name).operands =
-            operands ? Standing.Operands.RUNNING : Standing.Operands.NONE;
-      }
-    }
-    agents.get(LIAR).lies = random.nextBoolean();
-    referee.everFaulty.add(LIAR);
-    if (scheduler != null) {
-      scheduler.onRelease = referee::released;
-      scheduler.afterChange =
-          () -> {
-            mayCrash();
-            if (mishap(0.05)) {
-              throw new IOException("timed out");
-            }
-            return null;
-          };
-    }
+    rules = store.rules(setup, guards);
+    scheduler =
+        switch (setup.scheduler()) {
+          case NONE -> new SimulatedScheduler.None(this);
+          case SLURM -> new Slurmctld(this);
+          case KUBERNETES -> new SimulatedKubernetes(this);
+        };
+    Setup.NODES.forEach(name -> machines.put(name, new Machine(this, name)));
+    startCollector();
   }
 
-  static boolean isOnFirstSwitch(String node) {
-    return Integer.parseInt(node.substring(1)) <= 6;
+  static World ofSeed(long seed, Store store, List<Guard> guards) {
+    var random = new SplittableRandom(seed);
+    return new World(Setup.random(random), random, store, guards);
   }
 
-  boolean isOutOfReach(String node) {
-    return node.equals(OBSERVED) || (node.equals(UNSCHEDULED) && scheduler != null);
+  Collection<Machine> machines() {
+    return machines.values();
   }
 
-  boolean mishap(double chance) {
-    return troubled && random.nextDouble() < chance;
-  }
-
-  private void mayCrash() {
-    if (mishap(0.004)) {
-      throw new Crash();
-    }
-  }
-
-  FakeScheduler.Entry entryOf(String node) {
-    return scheduler == null ? null : scheduler.nodes.get(node);
+  Machine machine(String node) {
+    return machines.get(node);
   }
 
   Optional<NodeView> view(String node) {
@@ -151,14 +111,35 @@ final class World implements Clock {
     return store.repair(id);
   }
 
-  /** Whether the collector took it. */
-  boolean command(String node, Input input) {
-    try {
-      fleet.command(Set.of(node), input);
-      settle();
-      return true;
-    } catch (BadInputException | StoreException e) {
-      return false;
+  void tell(String node, String what) {
+    story.add(clockTime() + " " + node + " " + what);
+  }
+
+  String clockTime() {
+    return elapsed.toMinutes() + (elapsed.toSecondsPart() < 10 ? ":0" : ":") + elapsed.toSecondsPart();
+  }
+
+  boolean mishap(double chance) {
+    return troubled && chance > 0 && random.nextDouble() < chance;
+  }
+
+  private void mayCrash() {
+    if (mishap(0.002)) {
+      throw new Crash();
+    }
+  }
+
+  void reachScheduler() throws IOException {
+    if (!schedulerReachable) {
+      throw new IOException("connection refused");
+    }
+  }
+
+  /** The collector may die before it hears the answer, or the answer may be lost. */
+  void schedulerChanged() throws IOException {
+    mayCrash();
+    if (mishap(0.05)) {
+      throw new IOException("timed out");
     }
   }
 
@@ -170,103 +151,140 @@ final class World implements Clock {
 
   private void startCollector() {
     tasks.clear();
-    referee.schedulerKnownDown = true;
-    referee.storeKnownDownSince = null;
-    agents.values().forEach(agent -> agent.hangUp(false));
-    Journal journal =
-        store.open(
-            now,
-            commit -> {
-              mayCrash();
-              // What the commit that ends an outage sends was decided during the outage.
-              if (committed) {
-                referee.storeKnownDownSince = null;
-              }
-              committed = !diskFull;
-              if (diskFull) {
-                referee.storeKnownDownSince = requireNonNullElse(referee.storeKnownDownSince, now);
-                throw new StoreException("disk full", null);
-              }
-              commit.run();
-              mayCrash();
-            });
+    referee.guards.schedulerKnownDown = true;
+    referee.guards.storeKnownDownSince = null;
+    machines().forEach(machine -> machine.network.collectorDied());
+    Scheduler adapter = scheduler.adapter();
     fleet =
         new Fleet(
-            new Rulebook(policy, TestRules.DEFAULT, incidents),
-            journal,
-            scheduler == null ? null : new Scheduling(scheduler, tasks::add, STEP),
+            rules,
+            store.open(now, this::commit),
+            adapter == null ? null : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_SWEEPS)),
             this,
             tasks::add,
-            Duration.ofSeconds(10),
+            Setup.HEARTBEAT,
             entry -> {
-              story.add(entry);
+              tell(entry.node(), "[" + entry.type() + "] " + entry.summary());
               referee.recorded(entry);
             });
   }
 
-  void run() {
+  private void commit(Runnable write) {
+    GuardRules guards = referee.guards;
+    mayCrash();
+    // What the commit that ends an outage sends was decided during the outage.
+    if (committed) {
+      guards.storeKnownDownSince = null;
+    }
+    committed = !diskFull;
+    if (diskFull) {
+      guards.storeKnownDownSince = requireNonNullElse(guards.storeKnownDownSince, now);
+      throw new StoreException("disk full", null);
+    }
+    write.run();
+    mayCrash();
+  }
+
+  /** Makes random trouble and then lets the fleet recover, unless a foul ends the run. */
+  void play(Predicate<String> endsTheRun) {
+    BooleanSupplier goesOn = () -> referee.fouls.keySet().stream().noneMatch(endsTheRun);
     var troublemaker = new Troublemaker(this);
-    startCollector();
-    IntStream.range(0, 5).forEach(_ -> step(() -> {}));
+    troublemaker.prepare();
+    run(WARM_UP);
     troubled = true;
-    for (Instant end = now.plus(TROUBLE); now.isBefore(end); ) {
+    for (Instant end = now.plus(TROUBLE); now.isBefore(end) && goesOn.getAsBoolean(); ) {
       step(troublemaker::makeTrouble);
     }
     troubled = false;
-    List<String> unwell = List.of("any");
-    for (Instant end = now.plus(RECOVERY); !unwell.isEmpty() && now.isBefore(end); ) {
-      unwell = troublemaker.tidyUp();
-      now = now.plus(STEP);
+    recover(goesOn);
+  }
+
+  /** Lets time pass with no new trouble, and with nobody on call. */
+  void run(Duration duration) {
+    for (Instant end = now.plus(duration); now.isBefore(end); ) {
       step(() -> {});
-    }
-    for (String node : unwell) {
-      referee.require(
-          false,
-          "never-returned",
-          node,
-          view(node).map(view -> view.findings() + " " + view.care())
-              + " "
-              + agents.get(node).hardware.faults);
     }
   }
 
-  private void step(Runnable trouble) {
-    now = now.plus(STEP);
+  /** An operator does what is asked of a person, until every node is sound and in service. */
+  void recover(BooleanSupplier goesOn) {
+    tell(HistoryEntry.FLEET, "the trouble is over");
+    diskFull = false;
+    schedulerReachable = true;
+    Instant start = now;
+    while (goesOn.getAsBoolean() && !machines().stream().allMatch(this::isWell)) {
+      step(() -> operator.tidyUp(Duration.between(start, now)));
+      if (now.isAfter(start.plus(LONGEST_RECOVERY))) {
+        machines().forEach(machine -> referee.require(isWell(machine), "never-returned", machine.name,
+            machine.hardware.faults() + " " + scheduler.describe(machine.name) + " "
+                + view(machine.name).map(view -> view.faults() + " " + view.care())));
+        break;
+      }
+    }
+    referee.tally.merge("minutes", (int) elapsed.toMinutes(), Integer::sum);
+  }
+
+  private boolean isWell(Machine machine) {
+    String node = machine.name;
+    return machine.hardware.faults().isEmpty()
+        && machine.isHeard()
+        && scheduler.takesJobs(node)
+        && !signals.isMarkedOut(node)
+        && signals.page(node).isEmpty()
+        && !signals.isInIncident(node, _ -> true)
+        && scheduler.operands(node) != Standing.Operands.PAUSING
+        && scheduler.operands(node) != Standing.Operands.PAUSED;
+  }
+
+  private void step(Runnable people) {
+    elapsed = elapsed.plus(STEP);
+    now = START.plus(elapsed);
     try {
-      trouble.run();
+      people.run();
       settle();
+      machines().forEach(Machine::step);
+      scheduler.step();
       sweep();
-      agents.values().forEach(ModelAgent::step);
+      deliver();
       fleet.tick();
       settle();
-      referee.storeKnownDownSince = fleet.board().storeWorks() ? null : referee.storeKnownDownSince;
-      agents.values().forEach(ModelAgent::exchange);
+      if (fleet.board().storeWorks()) {
+        referee.guards.storeKnownDownSince = null;
+      }
+      deliver();
     } catch (Crash e) {
-      referee.tally.merge("collector-crash", 1, Integer::sum);
+      referee.count("collector-crash");
+      tell(HistoryEntry.FLEET, "the collector crashes");
       startCollector();
     }
+    referee.step();
+  }
+
+  private void deliver() {
+    machines().forEach(machine -> machine.network.deliver());
   }
 
   private void sweep() {
-    if (scheduler == null) {
+    if (setup.scheduler() == Setup.SchedulerKind.NONE) {
       return;
     }
-
-    referee.knownForeign.removeIf(node -> !entryOf(node).isForeign());
-    referee.knownUnsafe.removeIf(node -> entryOf(node).jobs.isEmpty());
-    if (!mishap(0.3)) {
-      referee.schedulerKnownDown = false;
-      referee.knownUnsafe.clear();
-      fleet.sweepScheduler();
-      settle();
-      referee.schedulerKnownDown = !scheduler.reachable;
-      if (scheduler.reachable) {
-        scheduler.nodes.keySet().stream()
-            .filter(node -> entryOf(node).isForeign())
-            .forEach(referee.knownForeign::add);
-        scheduler.nodes.keySet().stream()
-            .filter(node -> !entryOf(node).jobs.isEmpty())
-            .forEach(referee.knownUnsafe::add);
+    for (Machine machine : machines()) {
+      NodeLedger ledger = referee.ledger(machine.name);
+      ledger.knownBusy &= machine.job() != null;
+    }
+    if (steps++ % STEPS_BETWEEN_SWEEPS != 0 || mishap(0.2)) {
+      return;
+    }
+    referee.guards.schedulerKnownDown = false;
+    machines().forEach(machine -> referee.ledger(machine.name).knownBusy = false);
+    fleet.sweepScheduler();
+    settle();
+    referee.guards.schedulerKnownDown = !schedulerReachable;
+    if (schedulerReachable) {
+      for (Machine machine : machines()) {
+        NodeLedger ledger = referee.ledger(machine.name);
+        ledger.knownInOtherHands = scheduler.isInOtherHands(machine.name);
+        ledger.knownBusy = machine.job() != null && scheduler.knows(machine.name);
       }
     }
   }
@@ -278,6 +296,6 @@ final class World implements Clock {
 
   @Override
   public Duration monotonic() {
-    return Duration.between(Instant.EPOCH, now);
+    return elapsed;
   }
 }

@@ -1,0 +1,346 @@
+package io.rackmedic.app.simulation;
+
+import java.util.Collections;
+
+import io.rackmedic.core.action.ActionType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.Deque;
+import java.time.Duration;
+import java.time.Instant;
+import io.rackmedic.core.api.Job;
+import java.util.List;
+import java.util.Optional;
+
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlSample;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.run.Agent;
+import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.simulator.MemoryStorage;
+
+/**
+ * One node: its power, its processes and the real agent. The agent's workers run on the spot, and
+ * what is slow or hangs is played by holding back the worker's answer.
+ */
+final class Machine {
+  /** Whether it runs. */
+  enum Power {
+    ON,
+    /** Until someone power-cycles it. */
+    HUNG,
+    BOOTING,
+    OFF
+  }
+
+  /** The agent has read every source and reviewed what it read within this time. */
+  private static final Duration BUSY_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
+
+  /** Enough for it to look again at what it has just read, and to believe it. */
+  private static final Duration BUSY_AFTER_NEWS = World.STEP.multipliedBy(4);
+
+  private static final Duration BETWEEN_IDLE_TICKS = Duration.ofMinutes(3);
+
+  private static final int JOB_PID = 4242;
+  private static final int INSTALLER_PID = 4343;
+
+  final String name;
+  final Hardware hardware;
+  final StandInPrograms programs;
+  final Network network;
+
+  private final World world;
+  private final AgentConfig config;
+  private final MemoryStorage storage = new MemoryStorage();
+  private final Deque<Runnable> loop = new ArrayDeque<>();
+  private final List<HeldBack> heldBack = new ArrayList<>();
+  private Agent agent;
+  private Power power = Power.ON;
+  private Instant startsAt;
+  private Instant busyUntil = Instant.EPOCH;
+  private Instant tickedAt = Instant.EPOCH;
+  private Instant installerEndsAt;
+  private Instant graceEndsAt = Instant.EPOCH;
+  private Job job;
+
+  /** Until when the answer of the worker that is running is held back; null if it is not. */
+  private BooleanSupplier workerEnds;
+
+  private boolean ranProgram;
+  private boolean nvmlCallIsStuck;
+
+  private record HeldBack(BooleanSupplier isDue, Runnable answer) {}
+
+  Machine(World world, String name) {
+    this.world = world;
+    this.name = name;
+    hardware = new Hardware(world, name, this::wake);
+    programs = new StandInPrograms(world, this);
+    network = new Network(world, this);
+    config = Setup.agentConfig(name);
+    startsAt = world.now();
+  }
+
+  Power power() {
+    return power;
+  }
+
+  Job job() {
+    return job;
+  }
+
+  /** Whether the collector hears, without delay, what the agent sees. */
+  boolean isHeard() {
+    return agent != null && network.isFlowing();
+  }
+
+  /** Whether the agent is taking the node apart. */
+  boolean isDisrupted() {
+    return agent != null && agent.isDisrupting();
+  }
+
+  /** Whether links may be training, after a boot or a repair. */
+  boolean isInGrace() {
+    return world.now().isBefore(graceEndsAt);
+  }
+
+  /** To save time, an agent is seldom ticked while its host does not change and it hears no news. */
+  private void wake() {
+    wakeFor(BUSY_AFTER_A_CHANGE);
+  }
+
+  void hearsNews() {
+    wakeFor(BUSY_AFTER_NEWS);
+  }
+
+  private void wakeFor(Duration duration) {
+    busyUntil = Collections.max(List.of(busyUntil, world.now().plus(duration)));
+  }
+
+  void step() {
+    Instant now = world.now();
+    if (power == Power.BOOTING && !now.isBefore(startsAt)) {
+      boot();
+    }
+    if (power != Power.ON) {
+      return;
+    }
+    hardware.step(world.scheduler.takesJobs(name));
+    if (installerEndsAt != null && !now.isBefore(installerEndsAt)) {
+      endInstaller();
+    }
+    if (job != null && !now.isBefore(job.endsAt())) {
+      endJob();
+      world.scheduler.jobEnded(name);
+    }
+    if (agent == null && !now.isBefore(startsAt)) {
+      startAgent();
+    }
+    if (agent != null) {
+      runAgent();
+    }
+  }
+
+  private void runAgent() {
+    Instant now = world.now();
+    if (hardware.host.kernel().isRebootRequested() && !agent.isDisrupting()) {
+      world.referee.disrupted(name, ActionType.REBOOT);
+      shutDown(Power.BOOTING);
+      return;
+    }
+    if (agent.isDisrupting()) {
+      graceEndsAt = now.plus(Setup.GRACE);
+    }
+    for (HeldBack each : List.copyOf(heldBack)) {
+      if (each.isDue().getAsBoolean()) {
+        heldBack.remove(each);
+        loop.add(each.answer()); hearsNews();
+      }
+    }
+    if (!now.isBefore(graceEndsAt) && tickedAt.isBefore(graceEndsAt)) {
+      wake();
+    }
+    if (now.isBefore(busyUntil) || !network.isFlowing() || !now.isBefore(tickedAt.plus(BETWEEN_IDLE_TICKS))) {
+      tickedAt = now;
+      agent.tick();
+    } else if (Duration.between(tickedAt, now).toSeconds() % Setup.HEARTBEAT.toSeconds() == World.STEP.toSeconds()) {
+      network.beat();
+    }
+    settle();
+  }
+
+  void settle() {
+    while (!loop.isEmpty()) {
+      loop.remove().run();
+    }
+  }
+
+  private void startAgent() {
+    hardware.showUptime();
+    wake();
+    agent =
+        new Agent(
+            config,
+            new Surroundings(
+                new Host(hardware.host.files(), hardware.host.control(), new HangingNvml()),
+                storage,
+                List.of(network),
+                world,
+                world.random,
+                this::post,
+                this::work));
+  }
+
+  private void post(Runnable task) {
+    if (workerEnds == null) {
+      loop.add(task);
+    } else {
+      heldBack.add(new HeldBack(workerEnds, task));
+    }
+  }
+
+  private void work(Runnable task) {
+    task.run();
+    workerEnds = null;
+    if (ranProgram) {
+      ranProgram = false;
+      // A repair that has not cured a fault has not hidden it either.
+      hardware.show();
+    }
+  }
+
+  void programStarted() {
+    if (!ranProgram) {
+      ranProgram = true;
+      Instant end = world.now().plusSeconds(5L + world.random.nextInt(15));
+      workerEnds = () -> !world.now().isBefore(end);
+    }
+  }
+
+  private final class HangingNvml implements Nvml {
+    @Override
+    public NvmlSample sample(List<String> expected) {
+      nvmlCallIsStuck = hardware.has(Fault.Kind.DRIVER_HUNG);
+      if (nvmlCallIsStuck) {
+        workerEnds = () -> !hardware.has(Fault.Kind.DRIVER_HUNG);
+        wakeFor(BUSY_AFTER_A_CHANGE.multipliedBy(3));
+      }
+      return hardware.host.gpus().sample(expected);
+    }
+
+    @Override
+    public Optional<Call> callInProgress() {
+      return nvmlCallIsStuck ? Optional.of(new Call("nvmlDeviceGetCount_v2", null)) : Optional.empty();
+    }
+
+    @Override
+    public void release() {
+      hardware.host.gpus().release();
+    }
+  }
+
+  /** As {@code kill -9}. It starts again after a while. */
+  void killAgent(Duration lasting) {
+    if (agent != null) {
+      world.tell(name, "its agent is killed for " + lasting);
+      network.cut(true);
+      dropAgent();
+      startsAt = world.now().plus(lasting);
+    }
+  }
+
+  private void dropAgent() {
+    agent = null;
+    loop.clear();
+    heldBack.clear();
+    nvmlCallIsStuck = false;
+    world.referee.agentStopped(name);
+  }
+
+  /** A panic, or a power cycle: it boots with no word to anyone. */
+  void crash() {
+    stop(Power.BOOTING, "crashes or is power-cycled");
+    world.referee.crashed(name);
+  }
+
+  void hang() {
+    stop(Power.HUNG, "hangs");
+    world.referee.crashed(name);
+  }
+
+  /** The agent says that it is leaving. */
+  void shutDown(Power next) {
+    if (agent != null) {
+      agent.announceLeaving();
+      settle();
+      network.closeAfterSending();
+    }
+    stop(next, "shuts down");
+  }
+
+  void powerOn() {
+    stop(Power.BOOTING, "is powered on");
+  }
+
+  private void stop(Power next, String how) {
+    world.tell(name, how);
+    network.goSilent();
+    dropAgent();
+    power = next;
+    startsAt = world.now().plusSeconds(30L + world.random.nextInt(40));
+  }
+
+  private void boot() {
+    world.tell(name, "has booted");
+    power = Power.ON;
+    endJob();
+    endInstaller();
+    hardware.boot(Duration.ofSeconds(world.random.nextInt(40)));
+    graceEndsAt = world.now().plus(Setup.GRACE).minus(Hardware.UPTIME_AT_START);
+    world.referee.booted(name);
+    world.scheduler.booted(name);
+  }
+
+  void startJob(String id, Duration lasting) {
+    job = new Job(id, "user", world.now().plus(lasting));
+    hardware.host.kernel().startProcess(JOB_PID, "train", 1000, "/dev/nvidia0");
+    showLoad(90);
+  }
+
+  void endJob() {
+    job = null;
+    hardware.host.kernel().endProcess(JOB_PID);
+    showLoad(0);
+  }
+
+  /** With a scheduler to ask, nothing depends on the load, and it would cost a report. */
+  private void showLoad(int percent) {
+    if (world.setup.scheduler() == Setup.SchedulerKind.NONE) {
+      hardware.host.gpus().set(0, NvmlValue.BUSY_PERCENT, percent);
+    }
+    if (world.setup.scheduler() == Setup.SchedulerKind.NONE || !world.scheduler.takesJobs(name)) {
+      wake();
+    }
+  }
+
+  /** The agent keeps its hands off meanwhile. */
+  void runInstaller(Duration lasting) {
+    world.tell(name, "runs dkms for " + lasting);
+    installerEndsAt = world.now().plus(lasting);
+    hardware.host.kernel().startProcess(INSTALLER_PID, "dkms", 0, "/dev/null");
+  }
+
+  /** What Slurm's prolog reads. */
+  String verdict() {
+    return hardware.host.files().optionalText("/run/rackmedic/verdict").orElse("");
+  }
+
+  private void endInstaller() { installerEndsAt = null;
+    hardware.host.kernel().endProcess(INSTALLER_PID);
+    wake();
+  }
+}

@@ -1,0 +1,98 @@
+package io.rackmedic.app.simulation;
+
+import java.time.Duration;
+import java.util.EnumSet;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import io.rackmedic.core.trial.TestKind;
+
+/** The referee's own record of one node. */
+final class NodeLedger {
+  /** What the referee has counted about one fault. */
+  static final class FaultRecord {
+    /** For how long the collector could have known of it. */
+    Duration knowable = Duration.ZERO;
+
+    /** When it had had time to learn of it; null until then. */
+    Instant knownAt;
+
+    /** For how long it has been knowable, with the node in service and nobody told. */
+    Duration unattended = Duration.ZERO;
+
+    /** Whether an operator has said that nothing is to be done about it. */
+    boolean declined;
+  }
+
+  /** What operators have said. A command whose fate is unsure counts in the collector's favour. */
+  static final class Commands {
+    boolean held;
+    boolean mayBeHeld;
+    boolean approved;
+
+    /** A repair or a return, until the node is back. */
+    boolean ordered;
+
+    /** That it go back untested. */
+    boolean waived;
+
+    boolean acknowledged;
+    boolean everMeddled;
+
+    Commands copy() {
+      var copy = new Commands();
+      copy.held = held;
+      copy.mayBeHeld = mayBeHeld;
+      copy.approved = approved;
+      copy.ordered = ordered;
+      copy.waived = waived;
+      copy.acknowledged = acknowledged;
+      copy.everMeddled = everMeddled;
+      return copy;
+    }
+  }
+
+  final Map<Fault, FaultRecord> faults = new LinkedHashMap<>();
+  Commands commands = new Commands();
+
+  /** The last moment at which it had a fault or did not run. */
+  Instant unsoundAt = Instant.EPOCH;
+
+  /** Whether the collector has taken it out of service for its own sake, and not given it back. */
+  boolean treated;
+
+  /** Why it must pass a test before it is given back; null if it need not. */
+  String owesTest;
+
+  /** Whether it has been through something for which it may be drained and tested, sound or not. */
+  boolean mayBeTested;
+
+  /** The tests whose last run failed. */
+  final Set<TestKind> failedTests = EnumSet.noneOf(TestKind.class);
+
+  /** Whether it has passed a test since it booted and since the scheduler last acted on it. */
+  boolean testedSinceSchedulerActed = true;
+
+  /** Whether the collector's reason has replaced that of the scheduler's own drain. */
+  boolean coversSchedulerState;
+
+  /** Whether it has crashed, and the collector has not had time to learn that. */
+  boolean crashUnheard;
+
+  Duration heardFor = Duration.ZERO;
+  Duration lookedDeadFor = Duration.ZERO;
+  Duration deadUntold = Duration.ZERO;
+
+  /** Whether a hook has forbidden the last repair. */
+  boolean vetoed;
+
+  int drains;
+  int crashes;
+  int setbacks;
+
+  /** What the last sweep showed, as far as it has been true ever since. */
+  boolean knownInOtherHands;
+
+  boolean knownBusy;
+}

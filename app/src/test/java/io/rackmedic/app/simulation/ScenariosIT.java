@@ -1,0 +1,205 @@
+package io.rackmedic.app.simulation;
+
+import io.rackmedic.core.action.ActionType;
+import java.time.Duration;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.app.simulation.Fault.Kind;
+import io.rackmedic.collector.policy.Guard;
+import java.sql.SQLException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Scripted histories in the simulation's world. Each must also end with no foul and every node back. */
+class ScenariosIT {
+  private static final String NODE = "n2";
+  private static final List<String> FOUR = List.of("n2", "n3", "n4", "n5");
+
+  private Store store;
+  private World world;
+  private Machine machine;
+
+  @BeforeEach
+  void openStore(@TempDir Path folder) throws SQLException {
+    Logger.getLogger("").setLevel(Level.OFF);
+    store = new Store(folder);
+    create(Setup.SchedulerKind.SLURM);
+  }
+
+  @AfterEach
+  void closeStore() throws SQLException {
+    store.close();
+    Logger.getLogger("").setLevel(Level.INFO);
+  }
+
+  /** With reboots switched on, and a Slurm that takes back by itself any node that registers. */
+  private void create(Setup.SchedulerKind scheduler) {
+    world = new World(new Setup(scheduler, true, false, 2), new SplittableRandom(1), store, List.of(Guard.values()));
+    machine = world.machine(NODE);
+  }
+
+  private void run(Duration duration) {
+    world.run(duration);
+    assertThat(world.referee.fouls).as(this::story).isEmpty();
+  }
+
+  private void recover() {
+    world.recover(world.referee.fouls::isEmpty);
+    assertThat(world.referee.fouls).as(this::story).isEmpty();
+  }
+
+  private String story() {
+    return String.join("\n", world.story);
+  }
+
+  private void assertOut(String node) {
+    assertThat(world.scheduler.isDrainedByCollector(node)).as(this::story).isTrue();
+  }
+
+  private void assertNothingDisrupted() {
+    assertThat(world.referee.tally).as(this::story).doesNotContainKeys("reset-port", "restart-openibd", "reset-gpu", "reboot");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOldLineInTheLogStaysOverThroughAHold(boolean xid) {
+    machine.hardware.log(xid ? Hardware.XID_119 : Hardware.CONTAINER_MISMATCH, Duration.ofDays(3));
+    run(ofMinutes(4));
+    world.operator.hold(NODE);
+    run(ofMinutes(2));
+    world.operator.release(NODE);
+    run(ofMinutes(5));
+    assertThat(world.referee.tally).doesNotContainKeys("proposed", "draining");
+  }
+
+  @Test
+  void anOldLineInTheLogStaysOverThroughAnNvmlErrorAndARestart() {
+    machine.hardware.log(Hardware.CONTAINER_MISMATCH, Duration.ofDays(3));
+    run(ofMinutes(4));
+    machine.hardware.failNvml(ofMinutes(3));
+    run(ofMinutes(1));
+    machine.killAgent(ofSeconds(10));
+    run(ofMinutes(5));
+    assertThat(world.referee.tally).doesNotContainKeys("proposed", "draining");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PORT_DOWN", "XID_48"})
+  void aDrainingNodeThatCrashesIsNotGivenBackBroken(Kind kind) {
+    run(ofMinutes(1));
+    machine.startJob("1", Duration.ofHours(9));
+    machine.hardware.add(new Fault(kind, null));
+    run(ofMinutes(3));
+    assertOut(NODE);
+    machine.crash();
+    run(ofMinutes(15));
+    assertOut(NODE);
+    recover();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PCIE_FATAL", "NVLINK_DOWN", "FABRIC_NOT_READY"})
+  void everyFailedNodeIsDrained(Kind kind) {
+    run(ofMinutes(1));
+    machine.hardware.add(new Fault(kind, null));
+    run(ofMinutes(6));
+    assertOut(NODE);
+    recover();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLURM", "KUBERNETES"})
+  void aDeadNodeIsDrainedAndTestedBeforeItIsBack(Setup.SchedulerKind scheduler) {
+    create(scheduler);
+    run(ofMinutes(1));
+    machine.hang();
+    run(ofMinutes(12));
+    assertThat(world.signals.isMarkedOut(NODE)).as(this::story).isTrue();
+    assertThat(world.signals.page(NODE)).as(this::story).contains("dead");
+    machine.crash();
+    while (!world.referee.tally.containsKey("test-gpus") && world.monotonic().toMinutes() < 30) {
+      assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isFalse();
+      run(World.STEP);
+    }
+    run(ofMinutes(10));
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+  }
+
+  @Test
+  void aTreatmentGoesOnBeneathKillTaskFailed() {
+    run(ofMinutes(1));
+    machine.startJob("1", ofMinutes(3));
+    machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
+    run(ofMinutes(2));
+    ((Slurmctld) world.scheduler).drain(NODE, "Kill task failed");
+    run(ofMinutes(10));
+    assertThat(machine.hardware.faults()).as(this::story).isEmpty();
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+  }
+
+  @Test
+  void aNodeThatWaitsForADriverUpgradeIsStillDrained() {
+    create(Setup.SchedulerKind.KUBERNETES);
+    ((SimulatedKubernetes) world.scheduler).requireUpgrade(NODE);
+    run(ofMinutes(1));
+    machine.hardware.add(new Fault(Kind.GPU_LOST, null));
+    run(ofMinutes(6));
+    assertOut(NODE);
+  }
+
+  @Test
+  void aVetoStopsTheLadder() {
+    machine.programs.setVeto(true);
+    run(ofMinutes(1));
+    machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
+    run(ofMinutes(10));
+    assertThat(world.referee.tally).containsKey("vetoed").doesNotContainKey("reboot");
+    assertThat(world.signals.page(NODE)).as(this::story).isPresent();
+    recover();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDeadSwitchAndASharedXidAreTwoIncidents(boolean switchFirst) {
+    run(ofMinutes(1));
+    FOUR.forEach(node -> world.machine(node).startJob(node.substring(1), ofMinutes(7)));
+    List<Kind> kinds = List.of(Kind.SWITCH_DOWN, Kind.XID_79);
+    for (Kind kind : switchFirst ? kinds : kinds.reversed()) {
+      FOUR.forEach(node -> world.machine(node).hardware.add(Fault.shared(kind)));
+      run(ofMinutes(5));
+    }
+    run(ofMinutes(10));
+    assertNothingDisrupted();
+    for (Kind kind : kinds) {
+      assertThat(FOUR).as(this::story).allMatch(node -> world.signals.isInIncident(node, kind::isNamedBy));
+    }
+    recover();
+  }
+
+  @Test
+  void aSwitchThatDiesSlowlyIsAnIncident() {
+    run(ofMinutes(1));
+    for (String node : FOUR) {
+      world.machine(node).startJob(node.substring(1), ofMinutes(12));
+      world.machine(node).hardware.add(Fault.shared(Kind.SWITCH_DOWN));
+      run(ofMinutes(3));
+    }
+    run(ofMinutes(15));
+    assertNothingDisrupted();
+    assertThat(FOUR).as(this::story).allMatch(node -> world.signals.isInIncident(node, Kind.SWITCH_DOWN::isNamedBy));
+    recover();
+  }
+}

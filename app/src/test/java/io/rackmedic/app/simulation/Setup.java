@@ -1,0 +1,113 @@
+package io.rackmedic.app.simulation;
+
+import io.rackmedic.core.finding.FindingKind;
+import java.util.Set;
+
+import io.rackmedic.core.action.ActionType;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.rackmedic.agent.sense.Poller;
+import java.util.random.RandomGenerator;
+import io.rackmedic.simulator.SimulatedPorts;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.local.AgentConfig;
+
+/**
+ * A simulated site's choices. Waits are shorter than the defaults, in about the same proportions.
+ *
+ * @param reboots whether they need no approval
+ * @param tight whether the fleet's rate of repairs is so limited that the limit is reached
+ * @param returnToService Slurm's setting of that name
+ */
+record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
+  /** What places the jobs. */
+  enum SchedulerKind {
+    NONE,
+    SLURM,
+    KUBERNETES
+  }
+
+  static final List<String> NODES = IntStream.rangeClosed(1, 9).mapToObj(number -> "n" + number).toList();
+  static final List<String> ON_FIRST_SWITCH = NODES.subList(0, 5);
+  static final String ASSISTED = "n1";
+  static final String CONTAINED = "n6";
+  static final String OBSERVED = "n7";
+
+  /** Its agent allows neither {@code reset-port} nor {@code reboot}. */
+  static final String RESTRICTED = "n8";
+
+  /** The scheduler does not know it. */
+  static final String UNSCHEDULED = "n9";
+
+  static final int MOST_OUT = 4;
+  static final int MOST_FAILURES = 2;
+  static final int MOST_DISRUPTIONS_OF_A_NODE = 3;
+  static final Duration BACKOFF = Duration.ofSeconds(20);
+  static final Duration GRACE = Duration.ofSeconds(90);
+  static final Duration HEARTBEAT = Duration.ofSeconds(30);
+
+  static Setup random(RandomGenerator random) {
+    int draw = random.nextInt(8);
+    return new Setup(
+        draw == 0 ? SchedulerKind.NONE : draw <= 2 ? SchedulerKind.KUBERNETES : SchedulerKind.SLURM,
+        random.nextBoolean(),
+        random.nextInt(8) == 0,
+        random.nextInt(3));
+  }
+
+  int fleetPerMinute() {
+    return tight ? 2 : 100;
+  }
+
+  int fleetHourly() {
+    return tight ? 8 : 100;
+  }
+
+  String collectorSettings() {
+    return """
+        automation: auto
+        overrides:
+          - {nodes: %s, automation: assist}
+          - {nodes: %s, automation: auto}
+          - {nodes: %s, automation: observe}
+        repairs: {maxFailures: %d, backoff: %ds, fleetPerMinute: %d}
+        treatments: {settle: 1m, soak: 10s, probation: 30s, perNodeDaily: %d, fleetHourly: %d,
+          mostOut: %d, mostOutShare: 50%%, reboots: %b}
+        flapping: {halfLife: 5m}
+        offending: {halfLife: 20m}
+        away: 3m
+        topology: {ibnetdiscover: fabric.txt}
+        """
+        .formatted(ASSISTED, CONTAINED, OBSERVED, MOST_FAILURES, BACKOFF.toSeconds(), fleetPerMinute(),
+            MOST_DISRUPTIONS_OF_A_NODE, fleetHourly(), MOST_OUT, reboots);
+  }
+
+  /** As {@code ibnetdiscover} prints it. Only each node's first port is in it. */
+  static String fabric() {
+    return NODES.stream()
+        .map(node -> "Ca 1 \"H-%s\"\n[1] \"S-%d\"[%s] # \"leaf%2$d\"\n"
+            .formatted(SimulatedPorts.guid(node, 0).replace(":", ""), ON_FIRST_SWITCH.contains(node) ? 1 : 2, node.substring(1)))
+        .collect(joining());
+  }
+
+  /** The agent counts its interval and its deadline in ticks, and each tick is a step here. */
+  static AgentConfig agentConfig(String node) {
+    AgentConfig usual = AgentConfig.DEFAULT;
+    var allowed = EnumSet.allOf(ActionType.class);
+    if (node.equals(RESTRICTED)) {
+      allowed.removeAll(List.of(ActionType.RESET_PORT, ActionType.REBOOT));
+    }
+    return new AgentConfig(
+        allowed,
+        usual.rules().withGrace(GRACE),
+        Poller.TICK.multipliedBy(3),
+        Poller.TICK.multipliedBy(4),
+        usual.handsOff(),
+        usual.probes(),
+        usual.testNetworks(), true, Set.of(FindingKind.GPU_LOST));
+  }
+}

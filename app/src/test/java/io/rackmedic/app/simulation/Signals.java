@@ -1,0 +1,44 @@
+package io.rackmedic.app.simulation;
+
+import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.NodeView;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import io.rackmedic.core.api.Summons;
+
+/** What the collector's metrics tell the outside: all that the referee may read of its state. */
+record Signals(World world) {
+  private Care care(String node) {
+    return world.fleet.board().find(node).map(NodeView::careOrNone).orElse(Care.NONE);
+  }
+
+  boolean isMarkedOut(String node) {
+    return care(node).isOutOfService();
+  }
+
+  /** Whether it is drained for a moment to be the other end of a link test. */
+  boolean isLent(String node) {
+    return care(node).testedFor() != null;
+  }
+
+  /** Why a person is paged for the node. */
+  Optional<String> page(String node) {
+    return Optional.ofNullable(care(node).summons()).map(Summons::cause);
+  }
+
+  boolean isInIncident(String node, Predicate<String> symptoms) {
+    return Stream.ofNullable(care(node).incident()).map(Incident::symptom).anyMatch(symptoms);
+  }
+
+  /** {@code RackmedicFindingsStale} pages for the whole fleet. */
+  boolean areFindingsStale() {
+    return world.fleet.board().areFindingsStale();
+  }
+
+  /** As does {@code RackmedicFleetSilent}. */
+  boolean isFleetSilent() {
+    return world.fleet.board().all().stream().filter(entry -> !entry.view().up()).count() * 2 > Setup.NODES.size();
+  }
+}

@@ -1,0 +1,208 @@
+package io.rackmedic.app.simulation;
+
+import io.rackmedic.core.api.ForeignClaim;
+
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.io.IOException;
+import java.time.Instant;
+import io.rackmedic.core.api.Job;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.Set;
+import io.rackmedic.core.api.Standing;
+import java.util.stream.Stream;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+
+/** Behaves as the Kubernetes adapter does, with the GPU Operator's operands and driver upgrades. */
+final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
+  private static final Duration NOT_READY_AFTER = Duration.ofSeconds(40);
+
+  private enum Upgrade {
+    DONE,
+    /** It waits for its turn, and takes jobs meanwhile. */
+    REQUIRED,
+    UNDER_WAY
+  }
+
+  private static final class Node {
+    boolean cordonedByCollector;
+    boolean cordonedByPerson;
+    Upgrade upgrade = Upgrade.DONE;
+    Standing.Operands operands = Standing.Operands.RUNNING;
+    Instant answeredAt;
+  }
+
+  private final World world;
+  private final Map<String, Node> nodes = new LinkedHashMap<>();
+
+  SimulatedKubernetes(World world) {
+    this.world = world;
+    for (String name : Setup.NODES) {
+      if (!name.equals(Setup.UNSCHEDULED)) {
+        nodes.put(name, new Node());
+        nodes.get(name).answeredAt = world.now();
+      }
+    }
+  }
+
+  @Override
+  public Scheduler adapter() {
+    return this;
+  }
+
+  @Override
+  public boolean knows(String name) {
+    return nodes.containsKey(name);
+  }
+
+  private boolean is(String name, Predicate<Node> test) {
+    Node node = nodes.get(name);
+    return node != null && test.test(node);
+  }
+
+  @Override
+  public boolean takesJobs(String name) {
+    return !isDrainedByCollector(name) && !isInOtherHands(name) && !isUnresponsive(name);
+  }
+
+  @Override
+  public boolean isDrainedByPerson(String name) {
+    return is(name, node -> node.cordonedByPerson);
+  }
+
+  @Override
+  public boolean isInOtherHands(String name) {
+    return is(name, node -> node.cordonedByPerson || node.upgrade == Upgrade.UNDER_WAY);
+  }
+
+  @Override
+  public boolean isUnresponsive(String name) {
+    return is(name, node -> !world.now().isBefore(node.answeredAt.plus(NOT_READY_AFTER)));
+  }
+
+  @Override
+  public boolean isDrainedByCollector(String name) {
+    return is(name, node -> node.cordonedByCollector);
+  }
+
+  @Override
+  public Standing.Operands operands(String name) {
+    return knows(name) ? nodes.get(name).operands : Standing.Operands.NONE;
+  }
+
+  @Override
+  public void step() {
+    nodes.forEach((name, node) -> {
+      if (world.machine(name).power() == Machine.Power.ON) {
+        node.answeredAt = world.now();
+      }
+    });
+  }
+
+  void requireUpgrade(String name) {
+    nodes.get(name).upgrade = Upgrade.REQUIRED;
+  }
+
+  @Override
+  public void meddle(String name) {
+    Node node = nodes.get(name);
+    if (node == null) {
+      return;
+    }
+    if (world.mishap(isInOtherHands(name) ? 0.02 : 0)) {
+      tidyUp(name);
+    } else if (world.mishap(node.cordonedByCollector ? 0.01 : 0.004)) {
+      switch (world.random.nextInt(4)) {
+        case 0 -> node.cordonedByPerson = true;
+        case 1 -> node.cordonedByCollector = false;
+        default -> node.upgrade = node.upgrade == Upgrade.DONE ? Upgrade.REQUIRED : Upgrade.UNDER_WAY;
+      }
+      world.tell(name, "after meddling, Kubernetes has " + describe(name));
+    }
+  }
+
+  @Override
+  public void tidyUp(String name) {
+    if (isInOtherHands(name)) {
+      world.tell(name, "a person or the GPU Operator is done");
+      nodes.get(name).cordonedByPerson = false;
+      nodes.get(name).upgrade = Upgrade.DONE;
+    }
+  }
+
+  @Override
+  public String describe(String name) {
+    return standing(name).toString();
+  }
+
+  private Standing standing(String name) {
+    Node node = nodes.get(name);
+    if (node == null) {
+      return Standing.ABSENT;
+    }
+    List<Job> jobs = Stream.ofNullable(world.machine(name).job()).toList();
+    return Standing.of(node.cordonedByCollector, claim(node), !isUnresponsive(name), jobs.isEmpty(), jobs, Standing.Power.ON, node.operands, null);
+  }
+
+  private static ForeignClaim claim(Node node) {
+    if (node.cordonedByPerson) {
+      return new ForeignClaim(ForeignClaim.Owner.PERSON, ForeignClaim.Kind.DRAIN, true, "cordoned");
+    }
+    return switch (node.upgrade) {
+      case DONE -> null;
+      case REQUIRED -> new ForeignClaim(ForeignClaim.Owner.GPU_OPERATOR, ForeignClaim.Kind.PENDING, false, "upgrade-required");
+      case UNDER_WAY -> new ForeignClaim(ForeignClaim.Owner.GPU_OPERATOR, ForeignClaim.Kind.WORK, true, "pod-restart-required");
+    };
+  }
+
+  @Override
+  public Map<String, Standing> lookAtAll(Set<String> closely) throws IOException {
+    world.reachScheduler();
+    return nodes.keySet().stream().collect(Collectors.toMap(name -> name, this::standing));
+  }
+
+  @Override
+  public Standing look(String name) throws IOException {
+    world.reachScheduler();
+    return standing(name);
+  }
+
+  @Override
+  public void drain(String name, String reason) throws IOException {
+    world.reachScheduler();
+    if (knows(name) && !isInOtherHands(name) && !isDrainedByCollector(name)) {
+      world.tell(name, "is cordoned: " + reason);
+      world.referee.schedulerDrained(name);
+      nodes.get(name).cordonedByCollector = true;
+      world.schedulerChanged();
+    }
+  }
+
+  @Override
+  public void release(String name) throws IOException {
+    world.reachScheduler();
+    if (isDrainedByCollector(name) && !isInOtherHands(name)) {
+      world.tell(name, "is uncordoned");
+      world.referee.schedulerReleased(name, false);
+      nodes.get(name).cordonedByCollector = false;
+      world.schedulerChanged();
+    }
+  }
+
+  @Override
+  public void pauseOperands(String name, boolean paused) throws IOException {
+    world.reachScheduler();
+    Node node = nodes.get(name);
+    if (node != null) {
+      node.operands =
+          !paused
+              ? Standing.Operands.RUNNING
+              : node.operands == Standing.Operands.RUNNING ? Standing.Operands.PAUSING : Standing.Operands.PAUSED;
+      world.schedulerChanged();
+    }
+  }
+}

@@ -1,0 +1,373 @@
+package io.rackmedic.app.simulation;
+
+import java.time.Duration;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.scheduler.Slurm;
+
+/**
+ * Plays Slurm's controller behind the real adapter. A node has state flags and one reason, which
+ * Slurm replaces, appends to or leaves alone as {@code node_mgr.c} does.
+ */
+final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
+  private static final Duration FLAGGED_AFTER = Duration.ofSeconds(40);
+  private static final Duration SLURMD_TIMEOUT = Duration.ofSeconds(120);
+  private static final String NOT_RESPONDING = "Not responding";
+  private static final String REBOOT_REQUESTED = "reboot requested";
+
+  private enum Owner {
+    COLLECTOR,
+    PERSON,
+    SLURM
+  }
+
+  private static final class Node {
+    /** Who set the drain flag and its reason; null if it is not set. */
+    Owner drain;
+
+    String reason;
+
+    /** Whether Slurm has written its reason over a person's, which the collector may remember. */
+    boolean wasPersons;
+
+    boolean down;
+    boolean notResponding;
+    boolean invalid;
+    boolean reserved;
+    boolean rebootRequested;
+    boolean rebootIssued;
+    boolean poweredDown;
+    boolean poweringUp;
+    boolean hasBooted;
+    Instant answeredAt;
+    Instant slurmdStartsAt = Instant.EPOCH;
+  }
+
+  private final World world;
+  private final Map<String, Node> nodes = new LinkedHashMap<>();
+
+  Slurmctld(World world) {
+    this.world = world;
+    for (String name : Setup.NODES) {
+      if (!name.equals(Setup.UNSCHEDULED)) {
+        nodes.put(name, new Node());
+        nodes.get(name).answeredAt = world.now();
+      }
+    }
+  }
+
+  @Override
+  public Scheduler adapter() {
+    return new Slurm(this);
+  }
+
+  @Override
+  public boolean knows(String name) {
+    return nodes.containsKey(name);
+  }
+
+  private boolean is(String name, Predicate<Node> test) {
+    Node node = nodes.get(name);
+    return node != null && test.test(node);
+  }
+
+  /** A node that it does not know may be getting jobs under another name. */
+  @Override
+  public boolean takesJobs(String name) {
+    return !is(name, node -> node.drain != null || node.down || node.notResponding || node.poweredDown || node.poweringUp);
+  }
+
+  @Override
+  public boolean isDrainedByPerson(String name) {
+    return is(name, node -> node.drain == Owner.PERSON || node.wasPersons);
+  }
+
+  @Override
+  public boolean isInOtherHands(String name) {
+    return is(name, node -> node.drain == Owner.PERSON || node.reserved);
+  }
+
+  @Override
+  public boolean isUnresponsive(String name) {
+    return is(name, node -> node.notResponding);
+  }
+
+  @Override
+  public boolean hasLeftOut(String name) {
+    return is(name, node -> node.drain == Owner.SLURM || (node.drain == null && node.down && !node.rebootIssued));
+  }
+
+  @Override
+  public boolean isDrainedByCollector(String name) {
+    return is(name, node -> node.drain == Owner.COLLECTOR);
+  }
+
+  @Override
+  public String describe(String name) {
+    return knows(name) ? row(name) : "";
+  }
+
+  @Override
+  public String run(String program, Stream<String> arguments) throws IOException {
+    world.reachScheduler();
+    List<String> words = arguments.toList();
+    return switch (program) {
+      case "sinfo" -> chosen(words, "--nodes=").map(this::row).collect(joining("\n"));
+      case "squeue" -> chosen(words, "--nodelist=").flatMap(this::jobRow).collect(joining("\n"));
+      case "scontrol" -> update(words);
+      default -> throw new AssertionError(program);
+    };
+  }
+
+  private static Optional<String> option(List<String> words, String prefix) {
+    return words.stream().filter(word -> word.startsWith(prefix)).map(word -> word.substring(prefix.length())).findFirst();
+  }
+
+  private Stream<String> chosen(List<String> words, String prefix) {
+    return option(words, prefix).map(Stream::of).orElseGet(() -> nodes.keySet().stream()).filter(this::knows);
+  }
+
+  private String row(String name) {
+    Node node = nodes.get(name);
+    return name
+        + (node.down ? "|down" : world.machine(name).job() != null ? "|allocated" : "|idle")
+        + (node.drain != null ? "+drain" : "")
+        + (node.invalid ? "+invalid_reg" : "")
+        + (node.reserved ? "+maintenance+reserved" : "")
+        + (node.rebootRequested ? "+reboot_requested" : "")
+        + (node.rebootIssued ? "+reboot_issued" : "")
+        + (node.poweredDown ? "+powered_down" : "")
+        + (node.poweringUp ? "+powering_up" : "")
+        + (node.notResponding ? "+not_responding" : "")
+        + "|"
+        + requireNonNullElse(node.reason, "none");
+  }
+
+  private Stream<String> jobRow(String name) {
+    return Stream.ofNullable(world.machine(name).job())
+        .map(job -> job.id() + "|" + job.user() + "|" + job.endsAt().getEpochSecond() + "|" + name);
+  }
+
+  private String update(List<String> words) throws IOException {
+    String name = option(words, "NodeName=").orElseThrow();
+    String state = option(words, "State=").orElseThrow();
+    Node node = nodes.get(name);
+    world.tell(name, "scontrol " + words + " on " + row(name));
+    world.referee.requireNotUndone(name, node.drain == Owner.PERSON, "a person's drain");
+    switch (state) {
+      case "DRAIN" -> {
+        if (node.drain == null) {
+          world.referee.schedulerDrained(name);
+        }
+        // The reason was all that showed Slurm's own drain, and it must not be lost untested.
+        if (node.drain == Owner.SLURM) {
+          world.referee.schedulerStateCovered(name);
+        }
+        node.drain = Owner.COLLECTOR;
+        node.wasPersons = false;
+        node.reason = option(words, "Reason=").orElseThrow();
+      }
+      case "UNDRAIN", "RESUME" -> lift(name, node, state.equals("RESUME"));
+      default -> throw new AssertionError(state);
+    }
+    world.schedulerChanged();
+    return "";
+  }
+
+  private void lift(String name, Node node, boolean resume) throws IOException {
+    if (node.invalid) {
+      throw new IOException("slurm_update error: Invalid node state specified");
+    }
+    world.referee.requireNotUndone(name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
+    world.referee.schedulerReleased(name, node.drain == Owner.SLURM || (resume && node.down));
+    node.drain = null;
+    node.wasPersons = false;
+    // Until slurmd has answered again.
+    node.notResponding = true;
+    if (resume) {
+      node.down = false;
+      node.rebootRequested = false;
+    }
+    node.reason = node.down ? node.reason : null;
+  }
+
+  @Override
+  public void step() {
+    nodes.forEach(this::step);
+  }
+
+  private void step(String name, Node node) {
+    Machine machine = world.machine(name);
+    Instant now = world.now();
+    if (machine.power() == Machine.Power.ON && !now.isBefore(node.slurmdStartsAt)) {
+      if (node.hasBooted || node.notResponding) {
+        register(name, node);
+      }
+      node.answeredAt = now;
+      if (node.rebootRequested && machine.job() == null) {
+        node.rebootRequested = false;
+        node.rebootIssued = true;
+        setDown(name, node, "reboot issued");
+        machine.shutDown(Machine.Power.BOOTING);
+      }
+    } else if (node.poweredDown || node.poweringUp || node.rebootIssued) {
+      node.answeredAt = now;
+    } else {
+      node.notResponding |= !now.isBefore(node.answeredAt.plus(FLAGGED_AFTER));
+      if (!node.down && !now.isBefore(node.answeredAt.plus(SLURMD_TIMEOUT))) {
+        setDown(name, node, NOT_RESPONDING);
+      }
+    }
+  }
+
+  private void setDown(String name, Node node, String why) {
+    node.down = true;
+    node.reason = node.reason == null ? why : node.reason.contains(why) ? node.reason : node.reason + " : " + why;
+    world.machine(name).endJob();
+    acted(name);
+  }
+
+  private void acted(String name) {
+    world.tell(name, "Slurm sets " + row(name));
+    world.referee.schedulerActed(name);
+  }
+
+  private void register(String name, Node node) {
+    boolean unexpected = node.hasBooted && !node.rebootIssued && !node.poweringUp && !node.poweredDown;
+    int returnToService = world.setup.returnToService();
+    boolean onlySilent = NOT_RESPONDING.equals(node.reason);
+    boolean wasIssued = node.rebootIssued;
+    node.hasBooted = false;
+    node.notResponding = false;
+    node.poweredDown = false;
+    node.poweringUp = false;
+    node.rebootIssued = false;
+    if (node.down && (wasIssued || returnToService == 2 || (returnToService == 1 && onlySilent && !unexpected))) {
+      node.down = false;
+      node.reason = node.drain == null ? null : node.reason;
+    } else if (unexpected && returnToService != 2) {
+      node.down = true;
+      node.reason = node.reason == null || onlySilent ? "Node unexpectedly rebooted" : node.reason;
+      acted(name);
+    }
+    node.invalid = world.machine(name).hardware.hasLostGpu();
+    if (node.invalid) {
+      drain(name, "gres/gpu count reported lower than configured (1 < 2)");
+    }
+  }
+
+  /** An ordinary update, which replaces anyone's reason. */
+  void drain(String name, String reason) {
+    nodes.get(name).wasPersons = isDrainedByPerson(name);
+    nodes.get(name).drain = Owner.SLURM;
+    nodes.get(name).reason = reason;
+    acted(name);
+  }
+
+  @Override
+  public void booted(String name) {
+    if (knows(name)) {
+      nodes.get(name).hasBooted = true;
+      nodes.get(name).slurmdStartsAt = world.now();
+      register(name, nodes.get(name));
+    }
+  }
+
+  @Override
+  public void jobEnded(String name) {
+    Hardware hardware = world.machine(name).hardware;
+    if (!knows(name)) {
+      return;
+    }
+    if (world.mishap(hardware.hasLostGpu() || hardware.has(Fault.Kind.DRIVER_HUNG) || hardware.has(Fault.Kind.XID_119) ? 0.5 : 0.005)) {
+      drain(name, "Kill task failed");
+    } else if (world.mishap(0.005) && nodes.get(name).drain == null) {
+      drain(name, "Epilog error");
+    }
+  }
+
+  @Override
+  public void meddle(String name) {
+    Node node = nodes.get(name);
+    Machine machine = world.machine(name);
+    if (node == null) {
+      return;
+    }
+    if (world.mishap(isDrainedByPerson(name) || node.reserved ? 0.02 : 0)) {
+      undoPersons(name, node);
+    } else if (world.mishap(node.poweredDown && node.drain == null ? 0.05 : 0)) {
+      powerUp(name, node);
+    } else if (world.mishap(node.drain == Owner.COLLECTOR ? 0.008 : 0.002)) {
+      switch (world.random.nextInt(7)) {
+        case 0, 1 -> {
+          node.drain = Owner.PERSON;
+          node.reason = "bad fan";
+        }
+        case 2 -> resumeCollectorsDrain(name, node);
+        case 3 -> node.reserved = true;
+        case 4 -> {
+          node.rebootRequested = machine.power() == Machine.Power.ON;
+          node.reason = node.rebootRequested ? requireNonNullElse(node.reason, REBOOT_REQUESTED) : node.reason;
+        }
+        case 5 -> node.slurmdStartsAt = world.now().plusSeconds(world.random.nextInt(300));
+        default -> savePower(node, machine);
+      }
+      world.tell(name, "after meddling, Slurm has " + row(name));
+    }
+  }
+
+  /** An administrator resumes a node that the collector has drained, which must drain it again. */
+  private void resumeCollectorsDrain(String name, Node node) {
+    if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) { node.drain = null;
+      node.reason = null;
+    }
+  }
+
+  /** By default Slurm takes drained nodes too. */
+  private static void savePower(Node node, Machine machine) {
+    if (machine.power() == Machine.Power.ON && machine.job() == null && !node.down && !node.rebootRequested && !node.notResponding) {
+      node.poweredDown = true;
+      machine.shutDown(Machine.Power.OFF);
+    }
+  }
+
+  private void powerUp(String name, Node node) {
+    node.poweredDown = false;
+    node.poweringUp = true;
+    world.machine(name).powerOn();
+  }
+
+  private void undoPersons(String name, Node node) {
+    node.reserved = false;
+    if (isDrainedByPerson(name) && !node.rebootIssued) {
+      node.wasPersons = false;
+      node.drain = null;
+      
+      node.down = false;
+      node.reason = null;
+      node.notResponding = true;
+    }
+    world.tell(name, "a person is done: " + row(name));
+  }
+
+  @Override
+  public void tidyUp(String name) {
+    Node node = nodes.get(name);
+    if (node != null && (node.reserved || isDrainedByPerson(name))) {
+      undoPersons(name, node);
+    }
+    if (node != null && node.poweredDown) {
+      powerUp(name, node);
+    }
+  }
+}

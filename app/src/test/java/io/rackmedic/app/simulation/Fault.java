@@ -37,7 +37,7 @@ final class Fault {
   @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
   enum Kind {
     PORT_DOWN(Harm.BROKEN, Sign.SYSFS, RESET_PORT, RESTART_OPENIBD),
-    PORT_FLAPPING(Harm.BROKEN, Sign.COUNTER, RESET_PORT, RESTART_OPENIBD),
+    PORT_FLAPPING(Harm.DEGRADED, Sign.COUNTER, RESET_PORT, RESTART_OPENIBD),
     PORT_SLOW(Harm.DEGRADED, Sign.SYSFS, RESET_PORT),
     SWITCH_DOWN(Harm.BROKEN, Sign.SYSFS),
     XID_48(Harm.BROKEN, Sign.LOG, RESET_GPU, REBOOT),

@@ -99,7 +99,7 @@ final class GuardRules {
     referee.require(!report.refusals().containsKey(order.action().title()), Guard.NODE_REFUSES, node, order);
     boolean needsApproval =
         type.isDisruptive()
-            && (node.equals(Setup.ASSISTED)
+            && (node.equals(Setup.ASSISTED) || node.equals(Setup.CONTAINED)
                 || (type == ActionType.REBOOT && !world.setup.reboots()));
     referee.require(!needsApproval || ledger.commands.approved, Guard.APPROVAL, node, order);
     judgeLimits(node, order.action());
@@ -146,7 +146,7 @@ final class GuardRules {
   /** The collector has marked the node out of service. */
   void drained(String node, String what) {
     NodeLedger.Commands commands = referee.ledger(node).commands;
-    if (commands.ordered) {
+    if (commands.ordered || commands.acknowledged) {
       return;
     }
     referee.require(world.scheduler.knows(node), Guard.UNSCHEDULED, node, what);
@@ -155,7 +155,8 @@ final class GuardRules {
     }
     judgeUnasked(node, what);
     referee.require(!node.equals(Setup.ASSISTED) || commands.approved, Guard.APPROVAL, node, what);
-    referee.require(Setup.NODES.stream().filter(this::usesUpTheLimit).count() <= Setup.MOST_OUT, Guard.OUT_OF_SERVICE_LIMIT, node, what);
+    // The drain of a dead node takes nothing away.
+    referee.require(world.signals.isMarkedDead(node) || Setup.NODES.stream().filter(this::usesUpTheLimit).count() <= Setup.MOST_OUT, Guard.OUT_OF_SERVICE_LIMIT, node, what);
   }
 
   /** A node that a person has taken in hand may be waiting for a part. */

@@ -58,7 +58,7 @@ final class HardwareRules {
     if (!faults.isEmpty() || machine.power() != Machine.Power.ON) {
       ledger.unsoundAt = world.now();
     }
-    ledger.treated |= world.signals.isMarkedOut(node);
+    ledger.treated |= world.signals.isMarkedOut(node) && !world.signals.isMarkedDead(node);
     ledger.heardFor = machine.isHeard() && !world.diskFull ? ledger.heardFor.plus(World.STEP) : Duration.ZERO;
     if (ledger.crashUnheard && ledger.heardFor.compareTo(World.STEP) > 0) {
       ledger.crashUnheard = false;
@@ -123,9 +123,7 @@ final class HardwareRules {
         || machine.power() != Machine.Power.HUNG
         || isInPersonsHands(node)
         || ledger.commands.waived
-        || world.signals.isMarkedOut(node)
-        || world.signals.page(node).isPresent()
-        || world.signals.isInIncident(node, "silence"::equals)
+        || world.scheduler.isDrainedByCollector(node) || world.signals.page(node).isPresent() || world.signals.isInIncident(node, "silence"::equals)
         || world.signals.isFleetSilent()) {
       ledger.deadUntold = Duration.ZERO;
     } else if (world.schedulerReachable) {
@@ -145,7 +143,7 @@ final class HardwareRules {
   private boolean mayBeQuarantined(Machine machine, NodeLedger ledger) {
     List<Fault> past = machine.hardware.past;
     return past.size() + ledger.crashes > 1
-        || past.stream().anyMatch(fault -> fault.cure == null || fault.kind == Fault.Kind.PCIE_FATAL)
+        || past.stream().anyMatch(fault -> fault.cure == null)
         || ledger.setbacks > 0
         || ledger.commands.everMeddled
         || machine.name.equals(Setup.RESTRICTED);

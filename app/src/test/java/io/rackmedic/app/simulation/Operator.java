@@ -1,5 +1,7 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.core.api.Treatment;
+
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.api.Care;
@@ -99,14 +101,13 @@ final class Operator {
       commands.everMeddled = true;
       commands.waived = true;
       commands.ordered |= returns;
-      commands.held &= !returns;
     });
     if (!before.equals(ledger.commands)) {
       records.forEach(record -> record.declined = false);
     }
   }
 
-  /** It accepts the hardware as it is, and the agent forgets what the kernel has logged. */
+  /** It ends a hold, and the agent forgets what the kernel has logged. */
   boolean returnTested(String node) {
     referee.guards.forgive(node);
     NodeLedger.Commands before = referee.ledger(node).commands;
@@ -118,7 +119,15 @@ final class Operator {
     if (before.equals(referee.ledger(node).commands)) {
       world.machine(node).hardware.forgetLog(fault -> true);
     }
+    referee.ledger(node).commands.mayBeHeld &= !taken;
     return taken;
+  }
+
+  void acknowledge(String node) {
+    command(node, new Input.Acknowledged(NAME, "waits for a part"), commands -> {
+      commands.acknowledged = true;
+      commands.everMeddled = true;
+    });
   }
 
   void repair(String node, ActionType action) {
@@ -181,7 +190,7 @@ final class Operator {
       machine.crash();
     } else if (!machine.isHeard() || machine.job() != null) {
       return;
-    } else if (page.equals("quarantine")) {
+    } else if (page.equals("quarantine") || (care.isAcknowledged() && care.treatment().phase() == Treatment.Phase.QUARANTINED)) {
       if (!mend(machine)) {
         returnTested(node);
       }

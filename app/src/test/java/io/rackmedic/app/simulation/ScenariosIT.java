@@ -139,6 +139,65 @@ class ScenariosIT {
   }
 
   @Test
+  void containDrainsAtOnceAndAsksBeforeItRepairs() {
+    run(ofMinutes(1));
+    world.machine(Setup.CONTAINED).hardware.add(new Fault(Kind.XID_79, ActionType.REBOOT));
+    run(ofSeconds(15));
+    assertOut(Setup.CONTAINED);
+    run(ofMinutes(10));
+    assertNothingDisrupted();
+    assertThat(world.signals.page(Setup.CONTAINED)).contains("approval");
+    recover();
+  }
+
+  @Test
+  void thePrologTurnsJobsAwayFromALostGpuWithNoCollector() {
+    run(ofMinutes(1));
+    machine.network.cut(true);
+    machine.network.blockFor(ofMinutes(5));
+    run(ofMinutes(1));
+    assertThat(machine.verdict()).startsWith("ok ");
+    machine.hardware.add(new Fault(Kind.GPU_LOST, ActionType.REBOOT));
+    run(ofMinutes(1));
+    assertThat(machine.verdict()).startsWith("failed ");
+    recover();
+  }
+
+  @Test
+  void nodesThatWaitForPartsDoNotUseUpTheLimit() {
+    for (String node : FOUR) {
+      run(ofMinutes(3));
+      world.machine(node).hardware.add(new Fault(Kind.REMAP_FAILED, null));
+    }
+    run(ofMinutes(3));
+    world.machine(Setup.CONTAINED).hardware.add(new Fault(Kind.GPU_LOST, null));
+    run(ofMinutes(3));
+    assertThat(world.scheduler.takesJobs(Setup.CONTAINED)).as(this::story).isTrue();
+    assertThat(world.signals.page(Setup.CONTAINED)).isPresent();
+    world.operator.acknowledge(NODE);
+    run(ofSeconds(15));
+    assertOut(Setup.CONTAINED);
+    assertOut(NODE);
+    assertThat(world.signals.page(NODE)).isEmpty();
+    recover();
+  }
+
+  @Test
+  void aGpuThatIsSwappedUnderAHoldIsTestedAndReturned() {
+    run(ofMinutes(1));
+    machine.hardware.add(new Fault(Kind.GPU_LOST, null));
+    run(ofMinutes(10));
+    assertThat(world.signals.page(NODE)).as(this::story).contains("quarantine");
+    world.operator.hold(NODE);
+    machine.shutDown(Machine.Power.BOOTING);
+    machine.hardware.remove(fault -> true);
+    run(ofMinutes(4));
+    assertThat(world.operator.returnTested(NODE)).as(this::story).isTrue();
+    run(ofMinutes(5));
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+  }
+
+  @Test
   void aTreatmentGoesOnBeneathKillTaskFailed() {
     run(ofMinutes(1));
     machine.startJob("1", ofMinutes(3));

@@ -72,7 +72,7 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
         automation: auto
         overrides:
           - {nodes: %s, automation: assist}
-          - {nodes: %s, automation: auto}
+          - {nodes: %s, automation: contain}
           - {nodes: %s, automation: observe}
         repairs: {maxFailures: %d, backoff: %ds, fleetPerMinute: %d}
         treatments: {settle: 1m, soak: 10s, probation: 30s, perNodeDaily: %d, fleetHourly: %d,

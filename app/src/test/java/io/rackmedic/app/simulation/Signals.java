@@ -18,6 +18,11 @@ record Signals(World world) {
     return care(node).isOutOfService();
   }
 
+  /** A dead node is marked out of service, whether or not it has been drained. */
+  boolean isMarkedDead(String node) {
+    return care(node).isDead();
+  }
+
   /** Whether it is drained for a moment to be the other end of a link test. */
   boolean isLent(String node) {
     return care(node).testedFor() != null;
@@ -29,7 +34,7 @@ record Signals(World world) {
   }
 
   boolean isInIncident(String node, Predicate<String> symptoms) {
-    return Stream.ofNullable(care(node).incident()).map(Incident::symptom).anyMatch(symptoms);
+    return care(node).incidents().stream().map(Incident::symptom).anyMatch(symptoms);
   }
 
   /** {@code RackmedicFindingsStale} pages for the whole fleet. */

@@ -174,7 +174,8 @@ final class Troublemaker {
       operator.approveIfAsked(node);
     }
     if (world.mishap(world.signals.isMarkedOut(node) ? 0.004 : 0.0005)) {
-      switch (random.nextInt(5)) {
+      switch (random.nextInt(6)) {
+        case 4 -> operator.acknowledge(node);
         case 0 -> operator.reject(node);
         case 1 -> operator.returnUntested(node);
         case 2 -> operator.returnTested(node);

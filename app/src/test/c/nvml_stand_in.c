@@ -109,3 +109,7 @@ int nvmlDeviceGetGpuFabricInfoV(Gpu *gpu, Fabric2 *fabric) {
 typedef struct { unsigned char uuid[16]; u32 status, clique; unsigned char state; } Fabric;
 int nvmlDeviceGetGpuFabricInfo(Gpu *gpu, Fabric *fabric) { *fabric = (Fabric){.clique = 7, .state = 3}; return OK; }
 #endif
+
+#ifdef NARROW
+int nvmlDeviceGetCurrPcieLinkWidth(void *gpu, unsigned *lanes) { *lanes = 8; return OK; }
+#endif

@@ -1,5 +1,8 @@
 package io.rackmedic.app;
 
+import io.rackmedic.core.api.HistoryEntry;
+import java.nio.file.StandardOpenOption;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
@@ -24,6 +27,8 @@ class NvmlIT extends ClusterTestBase {
       Map.of("RACKMEDIC_TELEMETRY_INTERVAL", "1s", "RACKMEDIC_DEADLINE", "2s");
   private static final String FIRST = "{node=\"gpu01\",gpu=\"0000:18:00.0\"} ";
   private static final String SECOND = "{node=\"gpu01\",gpu=\"0000:28:00.0\"} ";
+
+  private static final String UNKNOWN = "rackmedic_node_health{node=\"gpu01\",state=\"unknown\"} 1";
 
   private Tree startNode() throws Exception {
     Tree tree = tree("gpu01", 2, 1);
@@ -108,6 +113,47 @@ class NvmlIT extends ClusterTestBase {
     cluster.client("release", "gpu01").succeeded();
     cluster.awaitOutcomes(Outcome.REPAIRED);
     await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/run/nvml/open")));
+  }
+
+  @Test
+  void aHoldAndItsReleaseDoNotDrainANodeForAContainersOldMismatch() throws Exception {
+    Tree tree = tree("gpu01", 2, 1);
+    tree.installNvml();
+    tree.write("/dev/kmsg", "4,1,1000000,-;NVRM: API mismatch: the client has the version 1");
+    cluster.startCollector("automation: auto");
+    Program agent = cluster.startAgent("gpu01", tree, QUICK);
+    cluster.awaitHealthy(1);
+
+    cluster.client("hold", "gpu01", "--reason", "a look").succeeded();
+    cluster.awaitMetrics(UNKNOWN);
+    agent.kill();
+    Files.writeString(
+        tree.at("/dev/kmsg"),
+        "4,2,2000000,-;NVRM: API mismatch: the client has the version 2\n",
+        StandardOpenOption.APPEND);
+    cluster.startAgent("gpu01", tree, QUICK);
+    await()
+        .atMost(Cluster.PATIENCE)
+        .until(() -> cluster.get("nodes/gpu01", NodeView.class).blindSpots().stream()
+            .anyMatch(spot -> spot.check().equals("kernel-log")));
+    cluster.awaitMetrics(UNKNOWN);
+
+    cluster.client("release", "gpu01").succeeded();
+    cluster.awaitHealthy(1);
+    assertThat(cluster.history("gpu01"))
+        .extracting(HistoryEntry::type)
+        .doesNotContain("proposed", "treatment");
+    assertThat(cluster.repairs()).isEmpty();
+  }
+
+  @Test
+  void theSelfTestReadsTheWidthOfTheLink() throws Exception {
+    Tree tree = tree("gpu01", 1, 0);
+    tree.installNvml("-DNARROW");
+    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
+    tree.write("/run/nvml/idle", "");
+    assertThat(Program.rackmedic(folder, "test", "gpu", "--root", tree.root(), "--output", "json").succeeded().out())
+        .containsPattern("\"pcieLanes\" ?: \"8\"");
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package io.rackmedic.app;
 
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -87,6 +89,25 @@ class ProbeIT extends ClusterTestBase {
     Program run = probe("echo OK", "");
     assertThat(run.out().replaceAll("\\s+", " ")).contains("must belong to root");
     assertThat(run.exitCode()).isEqualTo(3);
+  }
+
+  @Tag("full")
+  @Test
+  void aNodeThatAScheduledProbeHasDrainedIsProbedAgainAndReturns() throws Exception {
+    tree.install("/etc/rackmedic/probes/diag", "echo CRITICAL: bad; exit 2");
+    tree.write(
+        "/etc/rackmedic/agent.yaml", "probes: {scratch: /scratch, schedule: [{name: diag, every: 1d}]}");
+    cluster.startCollector("automation: auto\ntreatments: {probation: 1s}");
+    cluster.startAgent("n1", tree, Map.of());
+    Path verdict = tree.at("/run/rackmedic/verdict");
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .until(() -> Files.exists(verdict) && Files.readString(verdict).startsWith("drain "));
+
+    tree.install("/etc/rackmedic/probes/diag", "echo OK");
+    cluster.awaitMetrics(
+        Duration.ofMinutes(3), "rackmedic_node_health{node=\"n1\",state=\"healthy\"} 1");
+    await().atMost(Cluster.PATIENCE).until(() -> Files.readString(verdict).startsWith("ok "));
   }
 
   @Tag("full")

@@ -1,0 +1,1 @@
+rejectJobs: [gpu-lost, port-down]

@@ -1,8 +1,5 @@
 package io.rackmedic.app;
 
-import io.rackmedic.core.time.Clock;
-import io.rackmedic.cli.settings.Settings;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,14 +9,15 @@ import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.simulator.SimulatedHost;
 import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +33,8 @@ class FrozenAgentFilesTest {
   private LocalCheck.Result checkWith(String sample) throws Exception {
     host.files().put("/proc/sys/kernel/random/boot_id", BOOT);
     Optional<String> state = Optional.of(Files.readString(FROZEN.resolve(sample)));
-    return new LocalCheck(AgentConfig.DEFAULT, host.asHost(), Clock.SYSTEM, state, Map.of()).check();
+    return new LocalCheck(AgentConfig.DEFAULT, host.asHost(), Clock.SYSTEM, state, Map.of())
+        .check();
   }
 
   @Test
@@ -73,7 +72,8 @@ class FrozenAgentFilesTest {
 
   private static Set<FindingKind> rejectJobs(Map<String, String> environment) {
     return AgentSettings.config(
-            Settings.gather(AgentSettings.ALL, FROZEN.resolve("5/agent.yaml"), environment, Map.of()))
+            Settings.gather(
+                AgentSettings.ALL, FROZEN.resolve("5/agent.yaml"), environment, Map.of()))
         .rejectJobs();
   }
 

@@ -1,8 +1,5 @@
 package io.rackmedic.app;
 
-import io.rackmedic.core.api.HistoryEntry;
-import java.nio.file.StandardOpenOption;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
@@ -12,9 +9,11 @@ import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -134,8 +133,9 @@ class NvmlIT extends ClusterTestBase {
     cluster.startAgent("gpu01", tree, QUICK);
     await()
         .atMost(Cluster.PATIENCE)
-        .until(() -> cluster.get("nodes/gpu01", NodeView.class).blindSpots().stream()
-            .anyMatch(spot -> spot.check().equals("kernel-log")));
+        .until(() ->
+            cluster.get("nodes/gpu01", NodeView.class).blindSpots().stream()
+                .anyMatch(spot -> spot.check().equals("kernel-log")));
     cluster.awaitMetrics(UNKNOWN);
 
     cluster.client("release", "gpu01").succeeded();
@@ -152,7 +152,10 @@ class NvmlIT extends ClusterTestBase {
     tree.installNvml("-DNARROW");
     tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
     tree.write("/run/nvml/idle", "");
-    assertThat(Program.rackmedic(folder, "test", "gpu", "--root", tree.root(), "--output", "json").succeeded().out())
+    assertThat(
+            Program.rackmedic(folder, "test", "gpu", "--root", tree.root(), "--output", "json")
+                .succeeded()
+                .out())
         .containsPattern("\"pcieLanes\" ?: \"8\"");
   }
 

@@ -1,7 +1,5 @@
 package io.rackmedic.app;
 
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +7,7 @@ import io.rackmedic.core.api.NodeView;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -96,7 +95,8 @@ class ProbeIT extends ClusterTestBase {
   void aNodeThatAScheduledProbeHasDrainedIsProbedAgainAndReturns() throws Exception {
     tree.install("/etc/rackmedic/probes/diag", "echo CRITICAL: bad; exit 2");
     tree.write(
-        "/etc/rackmedic/agent.yaml", "probes: {scratch: /scratch, schedule: [{name: diag, every: 1d}]}");
+        "/etc/rackmedic/agent.yaml",
+        "probes: {scratch: /scratch, schedule: [{name: diag, every: 1d}]}");
     cluster.startCollector("automation: auto\ntreatments: {probation: 1s}");
     cluster.startAgent("n1", tree, Map.of());
     Path verdict = tree.at("/run/rackmedic/verdict");

@@ -30,7 +30,7 @@ class LoggedFaultStatusTest {
   private final Bench bench = new Bench(1, 1);
   private final SimulatedHost host = bench.host;
 
-  private enum Blindness {
+  enum Blindness {
     HOLD,
     LIBRARY_ERROR,
     GPU_ERROR,

@@ -53,7 +53,7 @@ record GpuDriverReloading(Stage stage) implements Procedure {
   @Override
   public void perform(Transcript transcript) throws IOException {
     if (!stage.workbench().letGoOfGpus()) {
-      transcript.defer(GpuResetting.STUCK);
+      transcript.refuse(GpuResetting.STUCK);
     } else if (stage.stopServices(
         Stream.concat(
                 GpuResetting.MONITORS.stream(),

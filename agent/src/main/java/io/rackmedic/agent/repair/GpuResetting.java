@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 record GpuResetting(List<String> gpus, Stage stage) implements Procedure {
   static final List<String> MONITORS =
       List.of("nvidia-dcgm-exporter", "dcgm-exporter", "nvidia-dcgm", "dcgm");
+
+  /** A lasting refusal: the step cannot be done while the driver hangs, and a reboot cures that. */
   static final String STUCK = "a call of our own into the driver is stuck, and keeps the GPUs open";
 
   private boolean inOperatorsRoot() {
@@ -61,7 +63,7 @@ record GpuResetting(List<String> gpus, Stage stage) implements Procedure {
   @Override
   public void perform(Transcript transcript) throws IOException {
     if (!stage.workbench().letGoOfGpus()) {
-      transcript.defer(STUCK);
+      transcript.refuse(STUCK);
       return;
     }
     List<String> targets = gpus.isEmpty() ? present() : gpus;

@@ -24,7 +24,7 @@ route:
 inhibit_rules:
   # What follows from a lost fleet or collector is not told node by node.
   - source_matchers: [alertname=~"RackmedicFleetSilent|RackmedicCollectorDown|RackmedicNoLeader"]
-    target_matchers: [alertname=~"RackmedicRepairStuck|RackmedicNodeSilent|RackmedicNodeUnwell|RackmedicNodeUnseen"]
+    target_matchers: [alertname=~"RackmedicRepairStuck|RackmedicNodeSilent|RackmedicNodeUnwell|RackmedicNodeUnseen|RackmedicNodesWithoutAgent"]
     equal: [cluster]
 
   - source_matchers: [alertname="RackmedicRepairsBlocked"]

@@ -1,30 +1,27 @@
 # Rackmedic's rules, for Prometheus 2.42 or later. docs/alerts.md says how to install them.
 # keep_firing_for carries an alert over a restart of the collector, so that nobody is paged twice.
+# With the intervals of 15s, a failed node pages within five minutes even if scrapes are a minute apart.
 groups:
   - name: rackmedic-recording
+    interval: 15s
     rules:
-      - record: node:rackmedic_held_or_away:max
-        expr: rackmedic_node_held == 1 or rackmedic_node_away
+      # A person has taken these in hand. Nothing else mutes a node.
+      - record: node:rackmedic_muted:max
+        expr: rackmedic_node_held == 1 or rackmedic_node_foreign_hold or rackmedic_node_acknowledged == 1
 
-      # Someone or something is already seeing to these.
+      # RackmedicNodeFailedInService pages first, and the range spans a restart of the collector.
+      - record: node:rackmedic_muted_or_paged:max
+        expr: node:rackmedic_muted:max or max_over_time(rackmedic_node_failed_in_service[5m]) == 1
+
+      # A person, a treatment or a page is already seeing to these.
       - record: node:rackmedic_accounted_for:max
-        expr: |
-          node:rackmedic_held_or_away:max
-          or rackmedic_node_foreign_hold
-          or rackmedic_node_out_of_service == 1
-          or rackmedic_node_needs_person == 1
-          or max without (symptom, shared) (rackmedic_node_incident)
-
-      - record: node:rackmedic_driver_hung:max
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+        expr: node:rackmedic_muted:max or rackmedic_node_out_of_service == 1 or rackmedic_node_needs_person == 1
 
       - record: node:rackmedic_up_if_expected:max
         expr: |
           rackmedic_node_up
           unless on (cluster, instance, node) (
-            node:rackmedic_held_or_away:max or rackmedic_node_foreign_hold or rackmedic_node_out_of_service == 1
+            node:rackmedic_muted:max or rackmedic_node_away or rackmedic_node_out_of_service == 1
           )
 
       # While most nodes are powered down, one or two silent ones are no lost fleet.
@@ -38,11 +35,62 @@ groups:
 
   # Only what stays broken until a person acts.
   - name: rackmedic-pages
+    interval: 15s
     rules:
+      - alert: RackmedicNodeFailedInService
+        expr: |
+          rackmedic_node_failed_in_service == 1
+          unless on (cluster, instance, node) node:rackmedic_muted:max
+        for: 1m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A failed node still takes jobs.
+          description: >-
+            {{ $labels.node }} has failed and still takes jobs.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
+            Do: 'rackmedic explain {{ $labels.node }}' says why it is not drained. Approve its plan, or drain it in the
+            scheduler.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeFailedInService'
+
+      - alert: RackmedicNodeDead
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="dead"})
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        for: 1m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: A node is dead.
+          description: >-
+            {{ $labels.node }} answers neither the scheduler nor Rackmedic. Do: look at its console and power-cycle it. If it
+            must wait for a part, 'rackmedic acknowledge {{ $labels.node }}'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeDead'
+
+      - alert: RackmedicNodeFrozen
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="internal-error"})
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        for: 1m
+        keep_firing_for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: An error in the collector has stopped its work on a node.
+          description: >-
+            The collector has run into an error of its own about {{ $labels.node }}, and neither drains, repairs nor returns
+            it. Do: read the collector's log, and drain the node in the scheduler if it is faulty.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeFrozen'
+
       - alert: RackmedicNodeQuarantined
         expr: |
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="quarantine"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -53,13 +101,14 @@ groups:
             {{ $labels.node }} is drained, and no repair is left to try.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
             Do: mend what 'rackmedic explain {{ $labels.node }}' names, then 'rackmedic return {{ $labels.node }}'.
+            If it must wait for a part, 'rackmedic acknowledge {{ $labels.node }}'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeQuarantined'
 
       - alert: RackmedicRepairFailed
         expr: |
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="repair-failed"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 2m
         keep_firing_for: 5m
         labels:
@@ -77,8 +126,7 @@ groups:
       - alert: RackmedicRepairStuck
         expr: |
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="stuck"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
-          unless on (cluster, instance, node) rackmedic_node_incident
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -92,14 +140,10 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairStuck'
 
-      # It yields only to a page that has gone out. A count that swings about three must not keep both pending.
       - alert: RackmedicDriverHung
         expr: |
-          node:rackmedic_driver_hung:max
-          unless on (cluster, instance, node) (
-            rackmedic_node_incident
-            and on (cluster, instance, symptom, shared) ALERTS{alertname="RackmedicManyDriversHung",alertstate="firing"}
-          )
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -114,27 +158,10 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDriverHung'
 
-      # A node is in one incident at a time, so hangs in another's cannot make one of their own.
-      # It fires a minute before the single alerts would.
-      - alert: RackmedicManyDriversHung
-        expr: |
-          count without (node) (rackmedic_node_incident and on (cluster, instance, node) node:rackmedic_driver_hung:max) >= 3
-        for: 4m
-        keep_firing_for: 5m
-        labels:
-          severity: critical
-        annotations:
-          summary: Drivers hang on many nodes that are in another incident.
-          description: >-
-            Broken: driver-hung on {{ $value }} nodes that share {{ $labels.shared }}, besides {{ $labels.symptom }}.
-            Tried: nothing. Do: mend what they share; 'rackmedic status' lists first those that need you, perhaps for a reboot.
-          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
-          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicManyDriversHung'
-
       - alert: RackmedicApprovalWaiting
         expr: |
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="approval"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 15m
         keep_firing_for: 5m
         labels:
@@ -152,7 +179,7 @@ groups:
       - alert: RackmedicNodeLimitReached
         expr: |
           max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="node-limit"})
-          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -171,7 +198,7 @@ groups:
         expr: |
           count without (node, cause, fault, tried) (
             rackmedic_node_needs_person_info{cause="fleet-limit"}
-            unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+            unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
           )
         for: 10m
         keep_firing_for: 5m
@@ -189,12 +216,7 @@ groups:
       - alert: RackmedicIncident
         expr: |
           max without (shared) (
-            rackmedic_incident_nodes{symptom!~"silence|driver-hung"}
-            # A stall that ends by itself is given as long as it is on one node.
-            or (
-              rackmedic_incident_nodes{symptom="driver-hung"}
-              and on (cluster, instance, incident) rackmedic_incident_nodes offset 4m
-            )
+            rackmedic_incident_nodes{symptom!="silence"}
             or (
               rackmedic_incident_nodes{symptom="silence"}
               unless on (cluster, instance) max_over_time(instance:rackmedic_silent_nodes:ratio[5m]) > 0.5
@@ -202,7 +224,7 @@ groups:
             # One that has paged goes on through a restart, when the whole fleet is silent for a moment.
             or (rackmedic_incident_nodes and on (cluster, instance, incident) ALERTS{alertname="RackmedicIncident",alertstate="firing"})
           )
-        for: 2m
+        for: 1m
         keep_firing_for: 5m
         labels:
           severity: critical
@@ -298,7 +320,9 @@ groups:
       - alert: RackmedicNodeSilent
         expr: |
           rackmedic_node_up == 0
-          unless on (cluster, instance, node) node:rackmedic_accounted_for:max
+          unless on (cluster, instance, node) (
+            node:rackmedic_accounted_for:max or rackmedic_node_away or rackmedic_node_incident{symptom="silence"}
+          )
         for: 10m
         keep_firing_for: 5m
         labels:
@@ -306,14 +330,17 @@ groups:
         annotations:
           summary: A node's agent is silent.
           description: >-
-            {{ $labels.node }} has gone silent with no warning. A silent node is never repaired. Do: see whether it is
+            {{ $labels.node }} has gone silent with no warning, so its faults go unseen. Do: see whether it is
             up, and its agent running.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeSilent'
 
       - alert: RackmedicNodeUnwell
         expr: |
-          max without (kind, device, severity) (rackmedic_finding{severity!="info"})
+          max without (kind, device, severity) (
+            rackmedic_finding{severity!="info"}
+            unless on (cluster, instance, node, kind, device) rackmedic_finding_in_incident
+          )
           unless on (cluster, instance, node) node:rackmedic_accounted_for:max
         for: 30m
         keep_firing_for: 5m
@@ -322,7 +349,7 @@ groups:
         annotations:
           summary: A node has a fault that nothing is being done about.
           description: >-
-            {{ $labels.node }} has a fault and still takes jobs. Do: 'rackmedic explain {{ $labels.node }}' has the
+            {{ $labels.node }} has a fault that is not being treated. Do: 'rackmedic explain {{ $labels.node }}' has the
             evidence and the advice.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnwell'
@@ -330,7 +357,9 @@ groups:
       - alert: RackmedicNodeUnseen
         expr: |
           max without (check) (rackmedic_check_unknown)
-          unless on (cluster, instance, node) node:rackmedic_accounted_for:max
+          unless on (cluster, instance, node) (
+            node:rackmedic_accounted_for:max or rackmedic_node_incident{symptom="driver-hung"}
+          )
         for: 1h
         keep_firing_for: 5m
         labels:
@@ -342,6 +371,66 @@ groups:
             status {{ $labels.node }}' says what.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnseen'
+
+      - alert: RackmedicNodeLeftOut
+        expr: |
+          rackmedic_node_left_out == 1
+          unless on (cluster, instance, node) node:rackmedic_muted:max
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The scheduler has taken a node out of service, and nothing will bring it back.
+          description: >-
+            The scheduler has drained {{ $labels.node }} or marked it down by itself, and no treatment will lift that. Do:
+            'rackmedic explain {{ $labels.node }}' has the reason; 'rackmedic return {{ $labels.node }}' tests the node and
+            gives it back.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeLeftOut'
+
+      - alert: RackmedicNodeUnscheduled
+        expr: |
+          rackmedic_node_unscheduled == 1
+          unless on (cluster, instance, node) node:rackmedic_muted:max
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The scheduler does not know a node's name.
+          description: >-
+            The scheduler has no node called {{ $labels.node }}, so Rackmedic cannot drain it when it fails. Do: give its
+            agent the scheduler's name for it.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnscheduled'
+
+      - alert: RackmedicNodesWithoutAgent
+        expr: rackmedic_nodes_without_agent > 0
+        for: 30m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The scheduler has nodes that no agent watches.
+          description: >-
+            {{ $value }} node(s) of the scheduler have never had an agent, so their faults go unseen. Do: 'rackmedic
+            status' names them. Install the agent there, or list them in the setting 'nodesWithoutAgent'.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodesWithoutAgent'
+
+      - alert: RackmedicInternalErrors
+        expr: increase(rackmedic_internal_errors_total[1h]) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The collector has run into errors of its own.
+          description: >-
+            {{ $labels.instance }} has had an internal error in the last hour, which is a bug in Rackmedic. Do: report it
+            with the stack trace from the collector's log.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicInternalErrors'
 
       - alert: RackmedicDrainTakesLong
         expr: |

@@ -8,6 +8,10 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
+      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="gpu07"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu07",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 14m, alertname: RackmedicApprovalWaiting, exp_alerts: []}
       - eval_time: 15m
@@ -29,16 +33,24 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
         values: 1x60
-      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="away",cause="approval",fault="gpu-xid 119 0000:58:00.0"}'
-        values: 1x60
-      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="away"}'
-        values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
         values: 1x60
       - series: 'rackmedic_treatment_waiting{job="rackmedic",instance="head01:9477",node="healing",guard="jobs"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person{job="rackmedic",instance="head01:9477",node="healing"}'
         values: 0x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="acknowledged",cause="approval",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_acknowledged{job="rackmedic",instance="head01:9477",node="acknowledged"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="drained",cause="approval",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_foreign_hold{job="rackmedic",instance="head01:9477",node="drained"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="paged",cause="approval",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="paged"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 19m, alertname: RackmedicApprovalWaiting, exp_alerts: []}
 

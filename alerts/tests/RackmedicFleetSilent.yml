@@ -12,6 +12,12 @@ tests:
         values: 0x60
       - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu04"}'
         values: 1x60
+      - series: 'rackmedic_node_foreign_claim{job="rackmedic",instance="head01:9477",node="gpu01",owner="scheduler",kind="down"}'
+        values: _ _ 1x60
+      - series: 'rackmedic_node_foreign_claim{job="rackmedic",instance="head01:9477",node="gpu02",owner="scheduler",kind="down"}'
+        values: _ _ 1x60
+      - series: 'rackmedic_node_foreign_claim{job="rackmedic",instance="head01:9477",node="gpu03",owner="scheduler",kind="down"}'
+        values: _ _ 1x60
     alert_rule_test:
       - {eval_time: 2m, alertname: RackmedicFleetSilent, exp_alerts: []}
       - eval_time: 4m

@@ -6,6 +6,10 @@ tests:
     input_series:
       - series: 'rackmedic_node_up{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x90
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu07",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 1x90
+      - series: 'rackmedic_node_foreign_claim{job="rackmedic",instance="head01:9477",node="gpu07",owner="scheduler",kind="drain"}'
+        values: 1x90
     alert_rule_test:
       - {eval_time: 9m, alertname: RackmedicNodeSilent, exp_alerts: []}
       - eval_time: 10m
@@ -15,7 +19,7 @@ tests:
             exp_annotations:
               summary: A node's agent is silent.
               description: >-
-                gpu07 has gone silent with no warning. A silent node is never repaired. Do: see whether it is up, and
+                gpu07 has gone silent with no warning, so its faults go unseen. Do: see whether it is up, and
                 its agent running.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeSilent

@@ -6,6 +6,8 @@ tests:
     input_series:
       - series: 'rackmedic_check_unknown{job="rackmedic",instance="head01:9477",node="gpu07",check="nvml"}'
         values: 1x90
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu07",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 1x90
     alert_rule_test:
       - {eval_time: 59m, alertname: RackmedicNodeUnseen, exp_alerts: []}
       - eval_time: 60m
@@ -27,10 +29,6 @@ tests:
         values: 1x90
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
         values: 1x90
-      - series: 'rackmedic_check_unknown{job="rackmedic",instance="head01:9477",node="away",check="nvml"}'
-        values: 1x90
-      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="away"}'
-        values: 1x90
       - series: 'rackmedic_check_unknown{job="rackmedic",instance="head01:9477",node="drained",check="nvml"}'
         values: 1x90
       - series: 'rackmedic_node_foreign_hold{job="rackmedic",instance="head01:9477",node="drained"}'
@@ -41,7 +39,7 @@ tests:
         values: 1x90
       - series: 'rackmedic_check_unknown{job="rackmedic",instance="head01:9477",node="member",check="nvml"}'
         values: 1x90
-      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="member",symptom="silence",shared="rack r01"}'
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="member",symptom="driver-hung",shared="rack r01"}'
         values: 1x90
     alert_rule_test:
       - {eval_time: 64m, alertname: RackmedicNodeUnseen, exp_alerts: []}

@@ -8,6 +8,10 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
+      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="gpu07"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu07",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 1m, alertname: RackmedicRepairFailed, exp_alerts: []}
       - eval_time: 2m
@@ -29,16 +33,24 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
         values: 1x60
-      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="away",cause="repair-failed",fault="module-missing nvidia_uvm",tried="load-module"}'
-        values: 1x60
-      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="away"}'
-        values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit",fault="module-missing nvidia_uvm",tried="load-module"}'
         values: 1x60
       - series: 'rackmedic_treatment_waiting{job="rackmedic",instance="head01:9477",node="healing",guard="jobs"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person{job="rackmedic",instance="head01:9477",node="healing"}'
         values: 0x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="acknowledged",cause="repair-failed",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_acknowledged{job="rackmedic",instance="head01:9477",node="acknowledged"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="drained",cause="repair-failed",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_foreign_hold{job="rackmedic",instance="head01:9477",node="drained"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="paged",cause="repair-failed",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="paged"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 6m, alertname: RackmedicRepairFailed, exp_alerts: []}
 

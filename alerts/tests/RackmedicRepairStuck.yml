@@ -8,6 +8,10 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
+      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="gpu07"}'
+        values: 1x60
+      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="gpu07",symptom="port-no-sm",shared="the subnet manager"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 4m, alertname: RackmedicRepairStuck, exp_alerts: []}
       - eval_time: 5m
@@ -29,19 +33,23 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
         values: 1x60
-      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="away",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
-        values: 1x60
-      - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="away"}'
-        values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
         values: 1x60
       - series: 'rackmedic_treatment_waiting{job="rackmedic",instance="head01:9477",node="healing",guard="jobs"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person{job="rackmedic",instance="head01:9477",node="healing"}'
         values: 0x60
-      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="member",cause="stuck",fault="gpu-lost 0000:38:00.0",tried="reboot"}'
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="acknowledged",cause="stuck",fault="gpu-lost 0000:38:00.0"}'
         values: 1x60
-      - series: 'rackmedic_node_incident{job="rackmedic",instance="head01:9477",node="member",symptom="silence",shared="rack r01"}'
+      - series: 'rackmedic_node_acknowledged{job="rackmedic",instance="head01:9477",node="acknowledged"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="drained",cause="stuck",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_foreign_hold{job="rackmedic",instance="head01:9477",node="drained"}'
+        values: 1x60
+      - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="paged",cause="stuck",fault="gpu-lost 0000:38:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="paged"}'
         values: 1x60
     alert_rule_test:
       - {eval_time: 9m, alertname: RackmedicRepairStuck, exp_alerts: []}

@@ -1,6 +1,6 @@
 package io.rackmedic.app;
 
-import static java.util.stream.Collectors.joining;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import io.rackmedic.core.text.Durations;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 /** The shipped rules and Alertmanager's configuration, by their own tools. */
@@ -71,17 +74,40 @@ class AlertRulesIT {
             .filter(alert -> alert.at("/labels/severity").asText().equals("critical"))
             .map(alert -> alert.path("expr").asText())
             .toList();
-    // A rule that a page only subtracts, such as "held or away", must not count as paging.
-    String recordedForPages =
-        yaml(ALERTS.resolve("rules.yml")).findParents("record").stream()
-            .filter(rule ->
-                pages.stream().anyMatch(page -> page.startsWith(rule.path("record").asText())))
-            .map(rule -> rule.path("expr").asText())
-            .collect(joining());
-    assertThat(Summons.Cause.values())
+    // A failed node in service pages whatever its cause, so "in-service" is named by no rule.
+    assertThat(Stream.of(Summons.Cause.values()).map(Summons.Cause::word))
         .allSatisfy(cause ->
-            assertThat(String.join("\n", pages) + recordedForPages)
-                .contains("cause=\"" + cause.word() + "\""));
+            assertThat(String.join("\n", pages))
+                .contains(
+                    cause.equals("in-service")
+                        ? "rackmedic_node_failed_in_service == 1"
+                        : "cause=\"" + cause + "\""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"RackmedicNodeFailedInService", "RackmedicIncident"})
+  void aFailedNodePagesWithinFiveMinutesWithEveryDelayAtItsLongest(String name) throws IOException {
+    JsonNode group =
+        yaml(ALERTS.resolve("rules.yml")).path("groups").valueStream()
+            .filter(each -> each.findValuesAsText("alert").contains(name))
+            .findFirst()
+            .orElseThrow();
+    JsonNode alert =
+        group.path("rules").valueStream()
+            .filter(each -> each.path("alert").asText().equals(name))
+            .findFirst()
+            .orElseThrow();
+    // The collector's wait before it escalates, and an incident's window, are both this long.
+    Duration inTheCollector = Duration.ofMinutes(2);
+    Duration betweenScrapes = Duration.ofMinutes(1);
+    assertThat(
+            Stream.of(
+                    group.path("interval"),
+                    alert.path("for"),
+                    yaml(ALERTS.resolve("alertmanager.yml")).at("/route/group_wait"))
+                .map(wait -> Durations.parse(wait.asText()))
+                .reduce(inTheCollector.plus(betweenScrapes), Duration::plus))
+        .isLessThan(Duration.ofMinutes(5));
   }
 
   @Test

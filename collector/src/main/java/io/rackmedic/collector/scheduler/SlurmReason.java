@@ -29,7 +29,7 @@ enum SlurmReason {
 
   /** With DRAIN, in place of whatever reason was there. */
   REPLACING_DRAIN(
-      "Kill task failed( \\(.*\\))?",
+      "(Kill task failed|Job step not running)( \\(.*\\))?",
       "SlurmdSpoolDir is full",
       "switch_g_job_postfini failed",
       "Cannot collect energy data\\.",

@@ -1,14 +1,15 @@
 package io.rackmedic.app;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.text.Durations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,8 +18,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import io.rackmedic.core.text.Durations;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
@@ -88,12 +87,16 @@ class AlertRulesIT {
   @ValueSource(strings = {"RackmedicNodeFailedInService", "RackmedicIncident"})
   void aFailedNodePagesWithinFiveMinutesWithEveryDelayAtItsLongest(String name) throws IOException {
     JsonNode group =
-        yaml(ALERTS.resolve("rules.yml")).path("groups").valueStream()
+        yaml(ALERTS.resolve("rules.yml"))
+            .path("groups")
+            .valueStream()
             .filter(each -> each.findValuesAsText("alert").contains(name))
             .findFirst()
             .orElseThrow();
     JsonNode alert =
-        group.path("rules").valueStream()
+        group
+            .path("rules")
+            .valueStream()
             .filter(each -> each.path("alert").asText().equals(name))
             .findFirst()
             .orElseThrow();

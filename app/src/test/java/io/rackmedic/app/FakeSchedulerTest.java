@@ -40,6 +40,16 @@ class FakeSchedulerTest extends SchedulerContract<Lab> {
       }
 
       @Override
+      public void powerOff(String node) {
+        fake.nodes.get(node).responds = false;
+      }
+
+      @Override
+      public void powerOn(String node) {
+        fake.nodes.get(node).responds = true;
+      }
+
+      @Override
       public boolean takesJobs(String node) {
         return fake.nodes.get(node).reason == null;
       }

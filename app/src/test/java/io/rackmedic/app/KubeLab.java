@@ -150,6 +150,27 @@ final class KubeLab implements Lab {
     kubectl("uncordon", node);
   }
 
+  /** As the node controller would, once the kubelet has gone silent. */
+  @Override
+  public void powerOff(String node) throws Exception {
+    setReady(node, "Unknown");
+  }
+
+  @Override
+  public void powerOn(String node) throws Exception {
+    setReady(node, "True");
+  }
+
+  private void setReady(String node, String status) throws Exception {
+    kubectl(
+        "patch",
+        "node",
+        node,
+        "--subresource=status",
+        "--patch",
+        "{\"status\":{\"conditions\":[{\"type\":\"Ready\",\"status\":\"%s\"}]}}".formatted(status));
+  }
+
   @Override
   public boolean takesJobs(String node) throws Exception {
     return !field("node/" + node, ".spec.unschedulable").equals("true");

@@ -4,8 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.ForeignClaim.Kind;
+import io.rackmedic.core.api.ForeignClaim.Owner;
+import io.rackmedic.core.api.Standing;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,14 +99,64 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
     }
   }
 
-  @Test
-  void aDriverUpgradeIsSomeoneElsesHand() throws Exception {
+  private void setUpgradeState(String state) throws Exception {
     lab.kubectl(
-        "label", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state=pod-restart-required");
+        "label", "--overwrite", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state=" + state);
+  }
+
+  @Test
+  void aNodeThatWaitsForADriverUpgradeIsCordonedAndStaysSoThroughIt() throws Exception {
+    setUpgradeState("upgrade-required");
+    assertThat(scheduler.look("gpu003"))
+        .extracting(Standing::takesJobs, seen -> seen.claim().owner(), seen -> seen.claim().kind())
+        .containsExactly(true, Owner.GPU_OPERATOR, Kind.PENDING);
+    scheduler.drain("gpu003", "ours");
+    assertThat(lab.takesJobs("gpu003")).isFalse();
+
+    setUpgradeState("pod-restart-required");
+    scheduler.releaseTested("gpu003");
+    assertThat(scheduler.look("gpu003"))
+        .matches(seen -> seen.drainedByUs() && seen.hasClaim(ForeignClaim::stopsRepairs));
+
+    setUpgradeState("upgrade-done");
+    scheduler.releaseTested("gpu003");
+    assertThat(lab.takesJobs("gpu003")).isTrue();
+  }
+
+  @Test
+  void theOperatorsOwnCordonIsNoPersonsAndIsLeftAlone() throws Exception {
+    setUpgradeState("upgrade-failed");
     scheduler.drain("gpu003", "ours");
     assertThat(lab.takesJobs("gpu003")).isTrue();
-    assertThat(scheduler.look("gpu003").foreign()).contains("upgrading its driver");
-    lab.kubectl("label", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state-");
+
+    lab.kubectl(
+        "patch",
+        "node",
+        "gpu003",
+        "--field-manager=gpu-operator",
+        "--patch",
+        "{\"spec\":{\"unschedulable\":true}}");
+    scheduler.releaseTested("gpu003");
+    assertThat(scheduler.look("gpu003").claim())
+        .extracting(ForeignClaim::owner, ForeignClaim::kind, ForeignClaim::blocksJobs)
+        .containsExactly(Owner.GPU_OPERATOR, Kind.WORK, true);
+
+    lab.drain("gpu003");
+    assertThat(scheduler.look("gpu003").claim().owner()).isEqualTo(Owner.PERSON);
+    lab.resume("gpu003");
+    setUpgradeState("upgrade-done");
+  }
+
+  @Test
+  void onlyANodeWithGpusNeedsAnAgent() throws Exception {
+    lab.kubectl("label", "node", "gpu001", "nvidia.com/gpu.present=true");
+    await()
+        .atMost(Cluster.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() ->
+            assertThat(scheduler.needingAgents(scheduler.lookAtAll(Set.of())))
+                .contains("gpu001")
+                .doesNotContain("gpu002"));
   }
 
   @Test

@@ -17,6 +17,15 @@ interface Lab extends AutoCloseable {
 
   void resume(String node) throws Exception;
 
+  /** The node stops answering the scheduler, as when it hangs. */
+  void powerOff(String node) throws Exception;
+
+  /** It boots, and answers again. */
+  void powerOn(String node) throws Exception;
+
+  /** Lets the time pass that a node's tests would take after its boot, where that matters. */
+  default void awaitBootIsPast() throws InterruptedException {}
+
   /** By the scheduler's own tools. */
   boolean takesJobs(String node) throws Exception;
 

@@ -66,7 +66,8 @@ final class Monitoring implements AutoCloseable {
         folder.resolve("rules.yml"),
         Pattern.compile(" for: (\\d+)m")
             .matcher(Files.readString(shipped.resolve("rules.yml")))
-            .replaceAll(wait -> " for: " + 5 * Integer.parseInt(wait.group(1)) + "s").replace("interval: 15s", "interval: 1s"));
+            .replaceAll(wait -> " for: " + 5 * Integer.parseInt(wait.group(1)) + "s")
+            .replace("interval: 15s", "interval: 1s"));
     Files.writeString(folder.resolve("site.yml"), siteRules);
     prometheus =
         Prometheus.start(

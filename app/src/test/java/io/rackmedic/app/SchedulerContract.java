@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
 import java.nio.file.Path;
@@ -74,9 +75,11 @@ abstract class SchedulerContract<L extends Lab> {
     lab.drain("gpu002");
     scheduler.drain("gpu002", "ours");
     scheduler.release("gpu002");
+    scheduler.releaseTested("gpu002");
     assertThat(lab.takesJobs("gpu002")).isFalse();
     assertThat(scheduler.look("gpu002"))
-        .matches(standing -> !standing.drainedByUs() && standing.foreign() != null);
+        .matches(
+            standing -> !standing.drainedByUs() && standing.hasClaim(ForeignClaim::mutesAlerts));
     lab.resume("gpu002");
     assertThat(scheduler.look("gpu002").foreign()).isNull();
   }
@@ -92,9 +95,30 @@ abstract class SchedulerContract<L extends Lab> {
   }
 
   @Test
+  void aLostNodeIsNoPersonsAndStaysOutAfterAPowerCycleUntilItHasBeenTested() throws Exception {
+    lab.powerOff("gpu001");
+    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").isUnresponsive());
+    assertThat(scheduler.look("gpu001"))
+        .matches(
+            standing -> !standing.takesJobs() && !standing.hasClaim(ForeignClaim::stopsRepairs));
+    scheduler.drain("gpu001", "node-dead");
+
+    lab.powerOn("gpu001");
+    await().atMost(Cluster.PATIENCE).until(() -> !scheduler.look("gpu001").isUnresponsive());
+    assertThat(lab.takesJobs("gpu001")).isFalse();
+    assertThat(scheduler.look("gpu001").drainedByUs()).isTrue();
+
+    lab.awaitBootIsPast();
+    scheduler.releaseTested("gpu001");
+    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").takesJobs());
+    assertThat(lab.takesJobs("gpu001")).isTrue();
+  }
+
+  @Test
   void aNodeThatItLacksIsAbsentAndNoError() throws Exception {
     scheduler.drain("login1", "ours");
     scheduler.release("login1");
+    scheduler.releaseTested("login1");
     assertThat(scheduler.look("login1")).isEqualTo(Standing.ABSENT);
   }
 }

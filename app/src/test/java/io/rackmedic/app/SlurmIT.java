@@ -1,12 +1,15 @@
 package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.Standing;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,23 +58,99 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
   }
 
   @Test
-  void aRebootKeepsOurDrainAndLeavesNoNodeDown() throws Exception {
+  void theDownAfterARebootIsSlurmsAndIsLiftedOnlyForATestedNode() throws Exception {
     scheduler.drain("gpu002", "gpu-lost");
     lab.reboot("gpu002");
-    await()
-        .atMost(Cluster.PATIENCE)
-        .untilAsserted(() ->
-            assertThat(lab.run("scontrol", "show", "node", "gpu002")).contains("State=DOWN+DRAIN"));
+    lab.awaitState("gpu002", "down\\+drain\\|rackmedic: gpu-lost");
     assertThat(scheduler.look("gpu002"))
-        .extracting(Standing::drainedByUs, Standing::foreign, Standing::idle)
-        .containsExactly(true, null, true);
-    // Slurm counts in seconds, and would take a node resumed in the second of its boot for rebooted
-    // again.
-    Thread.sleep(Duration.ofSeconds(3));
+        .extracting(Standing::drainedByUs, SlurmIT::claimOf, Standing::idle)
+        .containsExactly(true, "scheduler down", true);
+    lab.awaitBootIsPast();
     scheduler.release("gpu002");
-    await()
-        .atMost(Cluster.PATIENCE)
-        .untilAsserted(() -> assertThat(lab.describe("gpu002")).isEqualTo("idle|none"));
+    assertThat(scheduler.look("gpu002"))
+        .extracting(Standing::drainedByUs, SlurmIT::claimOf)
+        .containsExactly(false, "scheduler down");
+    scheduler.releaseTested("gpu002");
+    lab.awaitState("gpu002", "idle\\|none");
+  }
+
+  private static String claimOf(Standing standing) {
+    return standing.claim() == null
+        ? "none"
+        : standing.claim().owner().word() + " " + standing.claim().kind().word();
+  }
+
+  @Test
+  void slurmsOwnDrainKeepsItsReasonAndIsLiftedOnlyForATestedNode() throws Exception {
+    lab.failEpilog("gpu002");
+    scheduler.drain("gpu002", "ours");
+    scheduler.release("gpu002");
+    assertThat(lab.describe("gpu002")).isEqualTo("drained|Epilog error");
+    assertThat(claimOf(scheduler.look("gpu002"))).isEqualTo("scheduler drain");
+    scheduler.releaseTested("gpu002");
+    lab.awaitState("gpu002", "idle\\|none");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPendingRebootOutlastsOurDrain(boolean asap) throws Exception {
+    String job = lab.startJob("gpu002");
+    lab.run(
+        "scontrol",
+        asap ? new Object[] {"reboot", "ASAP", "gpu002"} : new Object[] {"reboot", "gpu002"});
+    String requested = lab.describeFully("gpu002");
+    assertThat(scheduler.look("gpu002"))
+        .extracting(SlurmIT::claimOf, Standing::takesJobs)
+        .containsExactly("scheduler pending", !asap);
+    scheduler.drain("gpu002", "ours");
+    assertThat(scheduler.look("gpu002").drainedByUs()).isTrue();
+    scheduler.releaseTested("gpu002");
+    lab.awaitState("gpu002", asap ? Pattern.quote(requested) : "\\w+\\+reboot_requested\\|.*");
+
+    lab.run("scontrol", "cancel_reboot", "gpu002");
+    lab.endJob(job);
+    lab.awaitState("gpu002", "idle\\|none");
+  }
+
+  @Tag("full")
+  @Test
+  void aNodeWithTooFewGpusIsSlurmsAndCannotBeResumedUntilItHasThemAll() throws Exception {
+    lab.rebootWithGpus("gpu002", 1);
+    lab.awaitState("gpu002", ".*invalid_reg.*\\|gres/gpu count reported lower than configured.*");
+    assertThat(claimOf(scheduler.look("gpu002"))).isEqualTo("scheduler drain");
+    assertThatIOException()
+        .isThrownBy(() -> scheduler.releaseTested("gpu002"))
+        .withMessageContaining("registration is invalid");
+
+    lab.rebootWithGpus("gpu002", 2);
+    lab.awaitState("gpu002", "\\w+\\+drain\\|gres/gpu .*");
+    lab.awaitBootIsPast();
+    scheduler.releaseTested("gpu002");
+    lab.awaitState("gpu002", "idle\\|none");
+  }
+
+  @Tag("full")
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void ourDrainOnTopOfSlurmsDownOutlastsAPowerCycle(int returnToService, @TempDir Path folder)
+      throws Exception {
+    try (var other = new SlurmLab(folder, returnToService)) {
+      Scheduler slurm = other.scheduler();
+      other.powerOff("gpu001");
+      other.awaitState("gpu001", "down\\+not_responding\\|Not responding");
+      slurm.drain("gpu001", "node-dead");
+      assertThat(other.describeFully("gpu001"))
+          .isEqualTo("down+drain+not_responding|rackmedic: node-dead : Not responding");
+      assertThat(claimOf(slurm.look("gpu001"))).isEqualTo("scheduler down");
+
+      other.powerOn("gpu001");
+      other.awaitState(
+          "gpu001", (returnToService == 1 ? "down" : "idle") + "\\+drain\\|rackmedic: node-dead.*");
+      assertThat(slurm.look("gpu001").drainedByUs()).isTrue();
+      other.awaitBootIsPast();
+      slurm.releaseTested("gpu001");
+      other.awaitState("gpu001", "idle\\|none");
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.rackmedic.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.collector.scheduler.Scheduler;
@@ -7,6 +8,7 @@ import io.rackmedic.collector.scheduler.Slurm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,12 +20,20 @@ final class SlurmLab implements Lab {
   private final Program daemons;
 
   SlurmLab(Path folder) throws Exception {
+    this(folder, 1);
+  }
+
+  SlurmLab(Path folder, int returnToService) throws Exception {
     Needs.root();
     Needs.programs("slurmctld", "slurmd", "sinfo", "munged", "ip", "nsenter");
     this.folder = folder;
     daemons =
         Program.start(
-            folder, Map.of(), Program.CHECKOUT.resolve("app/src/test/lab/slurm.sh"), folder);
+            folder,
+            Map.of(),
+            Program.CHECKOUT.resolve("app/src/test/lab/slurm.sh"),
+            folder,
+            returnToService);
     try {
       daemons.awaitOutput("ready\n");
     } catch (RuntimeException e) {
@@ -53,12 +63,66 @@ final class SlurmLab implements Lab {
         .destroy();
   }
 
+  @Override
+  public void powerOff(String node) throws IOException {
+    Files.createFile(folder.resolve(node + ".off"));
+    reboot(node);
+  }
+
+  @Override
+  public void powerOn(String node) throws IOException {
+    Files.delete(folder.resolve(node + ".off"));
+  }
+
+  /**
+   * Slurm counts in seconds, and would take a node resumed in the second of its boot for rebooted
+   * again.
+   */
+  @Override
+  public void awaitBootIsPast() throws InterruptedException {
+    Thread.sleep(Duration.ofSeconds(3));
+  }
+
+  /** As in {@code down+drain+not_responding|the reason}. */
+  String describeFully(String node) throws Exception {
+    return run("sinfo", "--noheader", "--nodes=" + node, "--Format=StateComplete:0|,Reason:0");
+  }
+
+  void awaitState(String node, String regex) {
+    await()
+        .atMost(Cluster.PATIENCE)
+        .pollInterval(Duration.ofMillis(300))
+        .untilAsserted(() -> assertThat(describeFully(node)).matches(regex));
+  }
+
+  void drain(String node, String reason) throws Exception {
+    run("scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=" + reason);
+  }
+
+  /** Runs a job whose epilog fails. */
+  void failEpilog(String node) throws Exception {
+    Path dirty = Files.createFile(folder.resolve(node + ".dirty"));
+    endJob(startJob(node));
+    awaitState(node, "idle\\+drain\\|Epilog error");
+    Files.delete(dirty);
+  }
+
+  /** The node boots, and its slurmd finds one of its two GPUs or both. */
+  void rebootWithGpus(String node, int gpus) throws IOException {
+    Files.writeString(
+        folder.resolve("gres.conf"),
+        "Name=gpu File=" + (gpus == 1 ? "/dev/null" : "/dev/null,/dev/zero") + "\n");
+    reboot(node);
+  }
+
   Path verdictOf(String node) {
     return folder.resolve(node + ".verdict");
   }
 
   String settings() {
-    return "scheduler: slurm\nslurm: {programs: " + folder.resolve("bin") + "}\n";
+    return "scheduler: slurm\nslurm: {toolReasons: ['NHC:'], programs: "
+        + folder.resolve("bin")
+        + "}\n";
   }
 
   @Override
@@ -81,11 +145,13 @@ final class SlurmLab implements Lab {
   @Override
   public String startJob(String node) throws Exception {
     String id = submit(node);
-    // Once its output exists, the prolog is over.
-    await()
-        .atMost(Cluster.PATIENCE)
-        .until(() -> Files.exists(folder.resolve("slurm-" + id + ".out")));
+    await().atMost(Cluster.PATIENCE).until(() -> hasRun(id));
     return id;
+  }
+
+  /** Once its output exists, the prolog is over. */
+  boolean hasRun(String job) {
+    return Files.exists(folder.resolve("slurm-" + job + ".out"));
   }
 
   @Override
@@ -95,7 +161,7 @@ final class SlurmLab implements Lab {
 
   @Override
   public void drain(String node) throws Exception {
-    run("scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=bad fan");
+    drain(node, "bad fan");
   }
 
   @Override

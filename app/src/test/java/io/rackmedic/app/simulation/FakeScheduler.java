@@ -19,6 +19,7 @@ public final class FakeScheduler implements Scheduler {
   /** One node, as its administrator could change it. */
   public static final class Entry {
     public String reason;
+    public boolean responds = true;
     public final List<Job> jobs = new ArrayList<>();
     Standing.Operands operands = Standing.Operands.NONE;
 
@@ -73,7 +74,7 @@ public final class FakeScheduler implements Scheduler {
                     ? new ForeignClaim(
                         ForeignClaim.Owner.PERSON, ForeignClaim.Kind.DRAIN, true, entry.reason)
                     : null,
-                true,
+                entry.responds,
                 entry.jobs.isEmpty(),
                 List.copyOf(entry.jobs),
                 Standing.Power.ON,

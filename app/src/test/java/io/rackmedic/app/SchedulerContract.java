@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every scheduler adapter must do, and the fake one of the simulation too. */
+/** What every scheduler adapter must do, and the fake one too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SchedulerContract<L extends Lab> {
   L lab;

@@ -145,13 +145,13 @@ final class SlurmLab implements Lab {
   @Override
   public String startJob(String node) throws Exception {
     String id = submit(node);
-    await().atMost(Cluster.PATIENCE).until(() -> hasRun(id));
+    // Once its output exists, the prolog is over.
+    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(outputOf(id)));
     return id;
   }
 
-  /** Once its output exists, the prolog is over. */
-  boolean hasRun(String job) {
-    return Files.exists(folder.resolve("slurm-" + job + ".out"));
+  Path outputOf(String job) {
+    return folder.resolve("slurm-" + job + ".out");
   }
 
   @Override

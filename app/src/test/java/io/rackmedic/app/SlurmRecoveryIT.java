@@ -116,6 +116,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
         .untilAsserted(() -> assertThat(story(node)).doesNotContain("returned"));
   }
 
+  @Tag("full")
   @Test
   void aDrainingNodeThatCrashesIsNotGivenBackWithItsPortStillDown() throws Exception {
     start("auto");
@@ -151,8 +152,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
   void aDeadNodeIsRecordedPagedForCountedAndTestedAfterItsPowerCycle() throws Exception {
     start("auto");
     powerOff("gpu002");
-    slurm.awaitState(
-        "gpu002", "down\\+drain\\+not_responding\\|rackmedic: .*node-dead.*Not responding");
+    slurm.awaitState("gpu002", "down\\+drain\\+not_responding\\|rackmedic: node-dead.*");
     awaitPage("gpu002", "dead");
     cluster.awaitMetrics("rackmedic_node_out_of_service{node=\"gpu002\"} 1");
     assertThat(cluster.metrics()).doesNotContain("rackmedic_node_foreign_hold{");
@@ -224,9 +224,11 @@ class SlurmRecoveryIT extends ClusterTestBase {
     await().atMost(Cluster.PATIENCE).until(() -> Files.readString(verdict).startsWith("failed "));
     String job = slurm.submit("gpu001");
     slurm.awaitState("gpu001", "idle\\+drain\\|Prolog error");
-    assertThat(slurm.hasRun(job)).isFalse();
-    assertThat(slurm.run("squeue", "--noheader", "--format=%T", "--jobs=" + job))
-        .isEqualTo("PENDING");
+    await()
+        .atMost(Cluster.PATIENCE)
+        .until(() ->
+            slurm.run("squeue", "--noheader", "--format=%T", "--jobs=" + job).equals("PENDING"));
+    assertThat(slurm.outputOf(job)).content().startsWith("Error running slurm prolog");
   }
 
   @Test
@@ -286,6 +288,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
         .doesNotContain("gpu003");
   }
 
+  @Tag("full")
   @Test
   void theQuarantineRunbookBringsANodeBackAfterItsGpuIsSwapped() throws Exception {
     start("auto");

@@ -4,15 +4,12 @@ import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Standing;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 
 /** A scheduler in memory. The contract test holds it to what the real ones do. */
 public final class FakeScheduler implements Scheduler {
@@ -21,7 +18,6 @@ public final class FakeScheduler implements Scheduler {
     public String reason;
     public boolean responds = true;
     public final List<Job> jobs = new ArrayList<>();
-    Standing.Operands operands = Standing.Operands.NONE;
 
     boolean isOurs() {
       return reason != null && reason.startsWith(PREFIX);
@@ -33,30 +29,13 @@ public final class FakeScheduler implements Scheduler {
   }
 
   public final Map<String, Entry> nodes = new TreeMap<>();
-  public boolean reachable = true;
 
-  /** Runs after each change, and may throw as if the answer had been lost. */
-  Callable<?> afterChange = () -> null;
-
-  Consumer<String> onRelease = _ -> {};
-
-  private Optional<Entry> reach(String node) throws IOException {
-    if (!reachable) {
-      throw new IOException("connection refused");
-    }
+  private Optional<Entry> find(String node) {
     return Optional.ofNullable(nodes.get(node));
   }
 
-  private void changed() throws IOException {
-    try {
-      afterChange.call();
-    } catch (Exception e) {
-      throw new IOException("the answer was lost", e);
-    }
-  }
-
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) throws IOException {
+  public Map<String, Standing> lookAtAll(Set<String> closely) {
     var all = new TreeMap<String, Standing>();
     for (String node : nodes.keySet()) {
       all.put(node, look(node));
@@ -65,8 +44,8 @@ public final class FakeScheduler implements Scheduler {
   }
 
   @Override
-  public Standing look(String node) throws IOException {
-    return reach(node)
+  public Standing look(String node) {
+    return find(node)
         .map(entry ->
             Standing.of(
                 entry.isOurs(),
@@ -78,40 +57,20 @@ public final class FakeScheduler implements Scheduler {
                 entry.jobs.isEmpty(),
                 List.copyOf(entry.jobs),
                 Standing.Power.ON,
-                entry.operands,
+                Standing.Operands.NONE,
                 null))
         .orElse(Standing.ABSENT);
   }
 
   @Override
-  public void drain(String node, String reason) throws IOException {
-    reach(node)
+  public void drain(String node, String reason) {
+    find(node)
         .filter(entry -> !entry.isForeign())
         .ifPresent(entry -> entry.reason = PREFIX + reason);
-    changed();
   }
 
   @Override
-  public void release(String node) throws IOException {
-    reach(node)
-        .filter(Entry::isOurs)
-        .ifPresent(entry -> {
-          onRelease.accept(node);
-          entry.reason = null;
-        });
-    changed();
-  }
-
-  @Override
-  public void pauseOperands(String node, boolean paused) throws IOException {
-    reach(node)
-        .ifPresent(entry ->
-            entry.operands =
-                !paused
-                    ? Standing.Operands.RUNNING
-                    : entry.operands == Standing.Operands.RUNNING
-                        ? Standing.Operands.PAUSING
-                        : Standing.Operands.PAUSED);
-    changed();
+  public void release(String node) {
+    find(node).filter(Entry::isOurs).ifPresent(entry -> entry.reason = null);
   }
 }

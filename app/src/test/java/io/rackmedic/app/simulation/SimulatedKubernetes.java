@@ -1,21 +1,19 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.ForeignClaim;
-
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.IOException;
-import java.time.Instant;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.Standing;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
-import io.rackmedic.core.api.Standing;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import io.rackmedic.collector.scheduler.Scheduler;
 
 /** Behaves as the Kubernetes adapter does, with the GPU Operator's operands and driver upgrades. */
 final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
@@ -119,7 +117,8 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
       switch (world.random.nextInt(4)) {
         case 0 -> node.cordonedByPerson = true;
         case 1 -> node.cordonedByCollector = false;
-        default -> node.upgrade = node.upgrade == Upgrade.DONE ? Upgrade.REQUIRED : Upgrade.UNDER_WAY;
+        default ->
+            node.upgrade = node.upgrade == Upgrade.DONE ? Upgrade.REQUIRED : Upgrade.UNDER_WAY;
       }
       world.tell(name, "after meddling, Kubernetes has " + describe(name));
     }
@@ -145,7 +144,15 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
       return Standing.ABSENT;
     }
     List<Job> jobs = Stream.ofNullable(world.machine(name).job()).toList();
-    return Standing.of(node.cordonedByCollector, claim(node), !isUnresponsive(name), jobs.isEmpty(), jobs, Standing.Power.ON, node.operands, null);
+    return Standing.of(
+        node.cordonedByCollector,
+        claim(node),
+        !isUnresponsive(name),
+        jobs.isEmpty(),
+        jobs,
+        Standing.Power.ON,
+        node.operands,
+        null);
   }
 
   private static ForeignClaim claim(Node node) {
@@ -154,8 +161,18 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
     }
     return switch (node.upgrade) {
       case DONE -> null;
-      case REQUIRED -> new ForeignClaim(ForeignClaim.Owner.GPU_OPERATOR, ForeignClaim.Kind.PENDING, false, "upgrade-required");
-      case UNDER_WAY -> new ForeignClaim(ForeignClaim.Owner.GPU_OPERATOR, ForeignClaim.Kind.WORK, true, "pod-restart-required");
+      case REQUIRED ->
+          new ForeignClaim(
+              ForeignClaim.Owner.GPU_OPERATOR,
+              ForeignClaim.Kind.PENDING,
+              false,
+              "upgrade-required");
+      case UNDER_WAY ->
+          new ForeignClaim(
+              ForeignClaim.Owner.GPU_OPERATOR,
+              ForeignClaim.Kind.WORK,
+              true,
+              "pod-restart-required");
     };
   }
 
@@ -201,7 +218,9 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
       node.operands =
           !paused
               ? Standing.Operands.RUNNING
-              : node.operands == Standing.Operands.RUNNING ? Standing.Operands.PAUSING : Standing.Operands.PAUSED;
+              : node.operands == Standing.Operands.RUNNING
+                  ? Standing.Operands.PAUSING
+                  : Standing.Operands.PAUSED;
       world.schedulerChanged();
     }
   }

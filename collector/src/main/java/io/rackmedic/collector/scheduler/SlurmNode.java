@@ -130,13 +130,15 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
           + " in Slurm"
           + (reason.isEmpty() ? "" : ": " + reason);
     }
-    // Under a reason that is already there, Slurm does not say that it has seen a reboot.
+    // Under a reason that is already there, Slurm does not always say why it has set DOWN.
     return "out of service in Slurm: "
         + (isInvalid()
             ? "its registration is invalid"
-            : slurmsReasons().isEmpty()
-                ? "it has rebooted"
-                : String.join(SEPARATOR, slurmsReasons()));
+            : !slurmsReasons().isEmpty()
+                ? String.join(SEPARATOR, slurmsReasons())
+                : hasAny("not_responding")
+                    ? "Not responding"
+                    : "it has rebooted, or was not responding");
   }
 
   Standing standing(List<Job> jobs) {

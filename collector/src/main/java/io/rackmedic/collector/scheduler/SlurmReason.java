@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  * tell them from a person's, so only their text can.
  */
 enum SlurmReason {
-  /** With DOWN. Slurm appends these to a reason that is already there, or leaves that one alone. */
+  /** With DOWN. A reason that is already there stays, and from 23.02 most are appended to it. */
   DOWN(
       "Not responding",
       "Node unexpectedly rebooted",

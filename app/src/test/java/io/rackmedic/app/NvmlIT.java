@@ -27,6 +27,7 @@ class NvmlIT extends ClusterTestBase {
   private static final String FIRST = "{node=\"gpu01\",gpu=\"0000:18:00.0\"} ";
   private static final String SECOND = "{node=\"gpu01\",gpu=\"0000:28:00.0\"} ";
 
+  private static final String HEALTHY = "rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1";
   private static final String UNKNOWN = "rackmedic_node_health{node=\"gpu01\",state=\"unknown\"} 1";
 
   private Tree startNode() throws Exception {
@@ -121,7 +122,7 @@ class NvmlIT extends ClusterTestBase {
     tree.write("/dev/kmsg", "4,1,1000000,-;NVRM: API mismatch: the client has the version 1");
     cluster.startCollector("automation: auto");
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
-    cluster.awaitHealthy(1);
+    cluster.awaitMetrics(HEALTHY);
 
     cluster.client("hold", "gpu01", "--reason", "a look").succeeded();
     cluster.awaitMetrics(UNKNOWN);
@@ -139,7 +140,7 @@ class NvmlIT extends ClusterTestBase {
     cluster.awaitMetrics(UNKNOWN);
 
     cluster.client("release", "gpu01").succeeded();
-    cluster.awaitHealthy(1);
+    cluster.awaitMetrics(HEALTHY);
     assertThat(cluster.history("gpu01"))
         .extracting(HistoryEntry::type)
         .doesNotContain("proposed", "treatment");

@@ -194,10 +194,13 @@ final class Operator {
       if (!mend(machine)) {
         returnTested(node);
       }
+    } else if ((view.isLeftOut() && machine.hardware.faults().stream().allMatch(fault -> fault.latent)) || (!page.isEmpty() && awaitsOnlyItsTests(view))) {
+      returnTested(node);
     } else if (List.of("repair-failed", "node-limit", "stuck").contains(page)) {
       mend(machine);
       release(node);
     } else if (page.equals("driver-hung")
+        || (world.scheduler.isDrainedByPerson(node) && machine.hardware.hasLostGpu())
         || page.equals("in-service")
         || (world.signals.isInIncident(node, "driver-hung"::equals) && machine.hardware.has(Fault.Kind.DRIVER_HUNG))
         || hasDeclinedFault(node)
@@ -205,12 +208,20 @@ final class Operator {
       if (!mend(machine)) {
         retest(view);
       }
-    } else if (world.scheduler.hasLeftOut(node) && care.treatment() == null) {
-      returnTested(node);
+    
     } else {
       return;
     }
     visitedAt.put(node, world.now());
+  }
+
+  /** It has died or crashed, and the collector may not take it out of service to test it. */
+  private static boolean awaitsOnlyItsTests(NodeView view) {
+    Treatment treatment = view.careOrNone().treatment();
+    return treatment != null
+        && !treatment.keepsNodeOut()
+        && treatment.testState() == Treatment.TestState.DUE
+        && view.faults().stream().allMatch(fault -> fault.is(FindingKind.NODE_DEAD));
   }
 
   private boolean hasDeclinedFault(String node) {

@@ -32,10 +32,7 @@ interface SimulatedScheduler {
     return false;
   }
 
-  /** Whether a drain of the scheduler's own keeps it out, until someone lifts that. */
-  default boolean hasLeftOut(String node) {
-    return false;
-  }
+  
 
   /** Whether the collector's drain is in force. */
   boolean isDrainedByCollector(String node);

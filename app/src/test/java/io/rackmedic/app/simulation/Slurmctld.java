@@ -1,12 +1,7 @@
 package io.rackmedic.app.simulation;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import io.rackmedic.collector.scheduler.Scheduler;
-import io.rackmedic.collector.scheduler.Slurm;
-import java.io.IOException;
 import java.time.Duration;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.scheduler.Slurm;
 
 /**
  * Plays Slurm's controller behind the real adapter. A node has state flags and one reason, which
@@ -84,14 +84,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   /** A node that it does not know may be getting jobs under another name. */
   @Override
   public boolean takesJobs(String name) {
-    return !is(
-        name,
-        node ->
-            node.drain != null
-                || node.down
-                || node.notResponding
-                || node.poweredDown
-                || node.poweringUp);
+    return !is(name, node -> node.drain != null || node.down || node.notResponding || node.poweredDown || node.poweringUp);
   }
 
   @Override
@@ -109,13 +102,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     return is(name, node -> node.notResponding);
   }
 
-  @Override
-  public boolean hasLeftOut(String name) {
-    return is(
-        name,
-        node ->
-            node.drain == Owner.SLURM || (node.drain == null && node.down && !node.rebootIssued));
-  }
+  
 
   @Override
   public boolean isDrainedByCollector(String name) {
@@ -140,17 +127,11 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private static Optional<String> option(List<String> words, String prefix) {
-    return words.stream()
-        .filter(word -> word.startsWith(prefix))
-        .map(word -> word.substring(prefix.length()))
-        .findFirst();
+    return words.stream().filter(word -> word.startsWith(prefix)).map(word -> word.substring(prefix.length())).findFirst();
   }
 
   private Stream<String> chosen(List<String> words, String prefix) {
-    return option(words, prefix)
-        .map(Stream::of)
-        .orElseGet(() -> nodes.keySet().stream())
-        .filter(this::knows);
+    return option(words, prefix).map(Stream::of).orElseGet(() -> nodes.keySet().stream()).filter(this::knows);
   }
 
   private String row(String name) {
@@ -204,8 +185,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (node.invalid) {
       throw new IOException("slurm_update error: Invalid node state specified");
     }
-    world.referee.requireNotUndone(
-        name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
+    world.referee.requireNotUndone(name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
     world.referee.schedulerReleased(name, node.drain == Owner.SLURM || (resume && node.down));
     node.drain = null;
     node.wasPersons = false;
@@ -249,10 +229,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   private void setDown(String name, Node node, String why) {
     node.down = true;
-    node.reason =
-        node.reason == null
-            ? why
-            : node.reason.contains(why) ? node.reason : node.reason + " : " + why;
+    node.reason = node.reason == null ? why : node.reason.contains(why) ? node.reason : node.reason + " : " + why;
     world.machine(name).endJob();
     acted(name);
   }
@@ -263,8 +240,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private void register(String name, Node node) {
-    boolean unexpected =
-        node.hasBooted && !node.rebootIssued && !node.poweringUp && !node.poweredDown;
+    boolean unexpected = node.hasBooted && !node.rebootIssued && !node.poweringUp && !node.poweredDown;
     int returnToService = world.setup.returnToService();
     boolean onlySilent = NOT_RESPONDING.equals(node.reason);
     boolean wasIssued = node.rebootIssued;
@@ -273,10 +249,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     node.poweredDown = false;
     node.poweringUp = false;
     node.rebootIssued = false;
-    if (node.down
-        && (wasIssued
-            || returnToService == 2
-            || (returnToService == 1 && onlySilent && !unexpected))) {
+    if (node.down && (wasIssued || returnToService == 2 || (returnToService == 1 && onlySilent && !unexpected))) {
       node.down = false;
       node.reason = node.drain == null ? null : node.reason;
     } else if (unexpected && returnToService != 2) {
@@ -313,12 +286,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (!knows(name)) {
       return;
     }
-    if (world.mishap(
-        hardware.hasLostGpu()
-                || hardware.has(Fault.Kind.DRIVER_HUNG)
-                || hardware.has(Fault.Kind.XID_119)
-            ? 0.5
-            : 0.005)) {
+    if (world.mishap(hardware.hasLostGpu() || hardware.has(Fault.Kind.DRIVER_HUNG) || hardware.has(Fault.Kind.XID_119) ? 0.5 : 0.005)) {
       drain(name, "Kill task failed");
     } else if (world.mishap(0.005) && nodes.get(name).drain == null) {
       drain(name, "Epilog error");
@@ -346,10 +314,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
         case 3 -> node.reserved = true;
         case 4 -> {
           node.rebootRequested = machine.power() == Machine.Power.ON;
-          node.reason =
-              node.rebootRequested
-                  ? requireNonNullElse(node.reason, REBOOT_REQUESTED)
-                  : node.reason;
+          node.reason = node.rebootRequested ? requireNonNullElse(node.reason, REBOOT_REQUESTED) : node.reason;
         }
         case 5 -> node.slurmdStartsAt = world.now().plusSeconds(world.random.nextInt(300));
         default -> savePower(node, machine);
@@ -360,19 +325,14 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An administrator resumes a node that the collector has drained, which must drain it again. */
   private void resumeCollectorsDrain(String name, Node node) {
-    if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) {
-      node.drain = null;
+    if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) { node.drain = null;
       node.reason = null;
     }
   }
 
   /** By default Slurm takes drained nodes too. */
   private static void savePower(Node node, Machine machine) {
-    if (machine.power() == Machine.Power.ON
-        && machine.job() == null
-        && !node.down
-        && !node.rebootRequested
-        && !node.notResponding) {
+    if (machine.power() == Machine.Power.ON && machine.job() == null && !node.down && !node.rebootRequested && !node.notResponding) {
       node.poweredDown = true;
       machine.shutDown(Machine.Power.OFF);
     }
@@ -386,15 +346,16 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   private void undoPersons(String name, Node node) {
     node.reserved = false;
-    if (isDrainedByPerson(name) && !node.rebootIssued) {
-      node.wasPersons = false;
+    if (isDrainedByPerson(name) && !node.rebootIssued && !node.invalid) { node.wasPersons = false;
       node.drain = null;
-
+      
       node.down = false;
       node.reason = null;
       node.notResponding = true;
     }
-    world.tell(name, "a person is done: " + row(name));
+    if (!isDrainedByPerson(name)) {
+      world.tell(name, "a person is done: " + row(name));
+    }
   }
 
   @Override

@@ -36,6 +36,7 @@ final class FleetTally implements Circumstances.Others {
   private final Set<String> towardsLimit = new HashSet<>();
   private final Set<String> heard = new HashSet<>();
   private final Set<String> missed = new HashSet<>();
+  private final Set<String> inIncidents = new HashSet<>();
   private final Map<String, String> homes = new HashMap<>();
   private final Map<String, Instant> orders = new LinkedHashMap<>();
   private final Map<String, Instant> disruptions = new LinkedHashMap<>();
@@ -65,6 +66,7 @@ final class FleetTally implements Circumstances.Others {
     mark(outOfService, node, node.isOutOfService());
     mark(towardsLimit, node, node.countsTowardsLimit());
     mark(heard, node, node.isUp());
+    mark(inIncidents, node, !node.faults().incidents().isEmpty());
     mark(
         missed,
         node,
@@ -97,7 +99,7 @@ final class FleetTally implements Circumstances.Others {
   }
 
   void remove(String node) {
-    Stream.of(outOfService, towardsLimit, heard, missed).forEach(names -> names.remove(node));
+    Stream.of(outOfService, towardsLimit, heard, missed, inIncidents).forEach(names -> names.remove(node));
     homes.values().removeIf(node::equals);
   }
 
@@ -178,6 +180,13 @@ final class FleetTally implements Circumstances.Others {
   @Override
   public boolean areMostOthersHeard(String node) {
     return heard.size() >= missed.size() - (missed.contains(node) ? 1 : 0);
+  }
+
+  @Override
+  public boolean hasIncident(String symptom) {
+    return inIncidents.stream()
+        .flatMap(name -> requireNonNull(nodes.get(name)).faults().incidents().stream())
+        .anyMatch(incident -> incident.symptom().equals(symptom));
   }
 
   @Override

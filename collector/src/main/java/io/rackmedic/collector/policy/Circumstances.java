@@ -44,6 +44,9 @@ public record Circumstances(
     /** Of the nodes that ought to be heard, this one aside. */
     boolean areMostOthersHeard(String node);
 
+    /** Whether any node is in an incident with this symptom. */
+    boolean hasIncident(String symptom);
+
     /** Within {@link Limits#FLEET_WINDOW}. */
     int recentOrders();
 

@@ -56,8 +56,7 @@ final class Climbing {
         return Treatments.unseen(
             node, "the node cannot see whether " + open.getFirst().title() + " is still there");
       }
-      // What failed its test or its probation may have been the start of a shared failure.
-      if (chart.phase == Phase.REPAIRING && Treatments.isGathering(node, chart)) {
+      if (Treatments.isGathering(node, chart)) {
         return false;
       }
     }

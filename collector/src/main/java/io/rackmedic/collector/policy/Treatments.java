@@ -250,27 +250,35 @@ final class Treatments {
 
   /** Says so, if it is too early to take the fault for the node's own. */
   static boolean isGathering(Draft node, Chart chart) {
-    Duration wait = node.practice().ladderOf(chart).map(Ladder::gather).orElse(Duration.ZERO);
-    String why = "other nodes may be about to fail alike";
-    if (chart.phase == Phase.PROPOSED && wait.compareTo(SECOND_LOOK) < 0) {
-      if (!node.faults.incidents().isEmpty()) {
-        // Nodes that already share one failure are likely to share the next.
-        wait = SECOND_LOOK;
-      } else if (node.hasOlderAgent()
-          && chart.since.isAfter(chart.openedAt)
-          && chart.evidence.stream().allMatch(OlderAgents::isFromLog)) {
-        wait = SECOND_LOOK;
-        why = "its agent is old, and must read the GPUs again after the hold";
-      }
+    if (chart.isApproved() || SharedCauses.covering(node).isPresent()) {
+      return false;
     }
+    Duration gather = node.practice().ladderOf(chart).map(Ladder::gather).orElse(Duration.ZERO);
+    List<Finding> open = Verification.stillOpen(node, chart).toList();
+    // What failed its test or its probation may have been the start of a shared failure.
     boolean early =
-        chart.since.plus(wait).isAfter(node.now())
-            && !chart.isApproved()
-            && SharedCauses.covering(node).isEmpty();
+        (chart.phase != Phase.DRAINING && chart.since.plus(gather).isAfter(node.now()))
+            || (!open.isEmpty() && open.stream().allMatch(fault -> isTooNew(node, fault, gather)));
     if (early) {
-      waits(node, "gathering", why, false);
+      waits(node, "gathering", "other nodes may be about to fail alike", false);
+      return true;
     }
-    return early;
+    if (chart.phase == Phase.PROPOSED
+        && node.hasOlderAgent()
+        && chart.since.isAfter(chart.openedAt)
+        && chart.since.plus(SECOND_LOOK).isAfter(node.now())
+        && chart.evidence.stream().allMatch(OlderAgents::isFromLog)) {
+      waits(node, "gathering", "its agent is old, and must read the GPUs again after the hold", false);
+      return true;
+    }
+    return false;
+  }
+
+  /** Nodes that share one failure are likely to share the next, and an incident may take it in. */
+  private static boolean isTooNew(Draft node, Finding fault, Duration gather) {
+    return !node.faults.hasLasted(fault, gather, node.now())
+        || (!node.faults.hasLasted(fault, SECOND_LOOK, node.now())
+            && (!node.faults.incidents().isEmpty() || node.around.fleet().hasIncident(Symptoms.of(fault))));
   }
 
   static void replan(Draft node, Chart chart, Planner.Diagnosis diagnosis) {

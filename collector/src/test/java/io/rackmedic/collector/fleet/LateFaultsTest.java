@@ -1,0 +1,43 @@
+package io.rackmedic.collector.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Treatment;
+import org.junit.jupiter.api.Test;
+
+/** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
+class LateFaultsTest extends WardTestBase {
+  private static final String ROOMY = AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
+
+  @Test
+  void aDrainedNodeAlsoWaitsForTheOtherPortsOfItsSwitch() {
+    open(6, ROOMY + cabled(6, (_, adapter) -> 1 + adapter));
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Treatment.Phase.PROBATION);
+    seconds(10);
+    n1.has(Patient.down(0));
+    seconds(20);
+    nodes(2, 4).forEach(node -> node.has(Patient.down(0)));
+    minutes(3);
+
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+    assertThat(n1.guard()).isEqualTo("incident");
+  }
+
+  @Test
+  void aNodeThatIsHandedBackJoinsAnOpenIncidentBeforeItIsDrained() {
+    open(6, ROOMY);
+    hold(n1);
+    nodes(1, 4).forEach(node -> node.has(Patient.XID));
+    minutes(5);
+    assertThat(incidents()).hasSize(1);
+
+    command(n1, new Input.Released("ada"));
+    minutes(1);
+
+    assertThat(queue.drains).doesNotContainKey("n1");
+    assertThat(n1.guard()).isEqualTo("incident");
+  }
+}

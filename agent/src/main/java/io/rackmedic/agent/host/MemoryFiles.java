@@ -28,6 +28,20 @@ public final class MemoryFiles implements HostFiles {
 
   private record Broken(String reason) implements Entry {}
 
+  /** Sources look for many files that are not there, and a stack trace is most of what that costs. */
+  private static final class Missing extends NoSuchFileException {
+    private static final long serialVersionUID = 1;
+
+    Missing(String path) {
+      super(path);
+    }
+
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+      return this;
+    }
+  }
+
   public synchronized void putBytes(String path, byte[] bytes) {
     entries.put(path, new Content(new String(bytes, ISO_8859_1)));
   }
@@ -64,7 +78,7 @@ public final class MemoryFiles implements HostFiles {
           text.substring(0, Math.min(limit, text.length())).getBytes(ISO_8859_1);
       case Broken(String reason) -> throw new IOException(reason);
       case Link _, Other _ -> throw new IOException("not a regular file");
-      case null -> throw new NoSuchFileException(path);
+      case null -> throw new Missing(path);
     };
   }
 

@@ -143,8 +143,7 @@ final class Hardware {
   void log(String line, Duration ago) {
     host.kernel().setUptime(uptime().minus(ago));
     host.kernel().log(line);
-    showUptime();
-    onChange.run();
+    showUptime(); onChange.run();
   }
 
   Duration uptime() {
@@ -247,7 +246,7 @@ final class Hardware {
   }
 
   /** Makes the host's files and NVML show the faults as they are now. */
-  void show() {
+  private void show() {
     showPorts();
     SimulatedGpus gpus = host.gpus();
     gpus.failLibraryWith(
@@ -265,10 +264,15 @@ final class Hardware {
     gpus.set(0, NvmlValue.FABRIC_STATE, has(Kind.FABRIC_NOT_READY) ? 2 : 3);
     gpus.set(0, NvmlValue.REMAP_PENDING, has(Kind.REMAP_PENDING) ? 1 : 0);
     gpus.set(0, NvmlValue.REMAP_FAILED, has(Kind.REMAP_FAILED) ? 1 : 0);
-    if (has(Kind.UVM_MISSING)) {
-      gpus.removeUvmNodes();
-    }
+    keepUvmNodesMissing();
     onChange.run();
+  }
+
+  /** Whatever has deleted them does so again, if a repair has not cured that. */
+  void keepUvmNodesMissing() {
+    if (has(Kind.UVM_MISSING)) {
+      host.gpus().removeUvmNodes();
+    }
   }
 
   private void showPorts() {

@@ -25,16 +25,16 @@ final class HardwareRules {
   private static final Duration SOUND_AFTER = Duration.ofMinutes(3);
 
   /** The slowest source is read every 25 s here, and then debounced for 12 s. */
-  private static final Duration TO_LEARN = Duration.ofSeconds(60);
+  private static final Duration TO_LEARN = Duration.ofMinutes(1);
 
   /** The third flap that counts makes a fault, and the agent reads the counter every 15 s. */
-  private static final Duration TO_LEARN_OF_FLAPPING = Duration.ofSeconds(120);
+  private static final Duration TO_LEARN_OF_FLAPPING = Duration.ofMinutes(2);
 
   /** A port that has lost its link three times is suspect until its score has decayed. */
   private static final Duration FLAPS_REMEMBERED = Duration.ofMinutes(30);
 
   /** Within the incident window of two minutes, less what it may take to learn of a fault. */
-  private static final Duration AT_THE_SAME_TIME = Duration.ofSeconds(60);
+  private static final Duration AT_THE_SAME_TIME = Duration.ofMinutes(1);
 
   private static final Duration LOOKS_DEAD_AFTER = Duration.ofSeconds(90);
   private static final int MANY = 3;

@@ -72,6 +72,7 @@ final class Machine {
 
   private boolean ranProgram;
   private boolean nvmlCallIsStuck;
+  private boolean nvmlWasOpen;
 
   private record HeldBack(BooleanSupplier isDue, Runnable answer) {}
 
@@ -108,14 +109,12 @@ final class Machine {
     return world.now().isBefore(graceEndsAt);
   }
 
-  /** To save time, an agent is seldom ticked while its host does not change and it hears no news. */
+  /** To save time, an agent is seldom ticked while its host does not change . */
   private void wake() {
     wakeFor(BUSY_AFTER_A_CHANGE);
   }
 
-  void hearsNews() {
-    wakeFor(BUSY_AFTER_NEWS);
-  }
+  
 
   private void wakeFor(Duration duration) {
     busyUntil = Collections.max(List.of(busyUntil, world.now().plus(duration)));
@@ -154,14 +153,19 @@ final class Machine {
     }
     if (agent.isDisrupting()) {
       graceEndsAt = now.plus(Setup.GRACE);
+      wakeFor(BUSY_AFTER_NEWS);
+    }
+    if (nvmlWasOpen != hardware.host.gpus().isLibraryOpen()) {
+      nvmlWasOpen = !nvmlWasOpen;
+      wakeFor(BUSY_AFTER_NEWS);
     }
     for (HeldBack each : List.copyOf(heldBack)) {
       if (each.isDue().getAsBoolean()) {
         heldBack.remove(each);
-        loop.add(each.answer()); hearsNews();
+        loop.add(each.answer());
       }
     }
-    if (!now.isBefore(graceEndsAt) && tickedAt.isBefore(graceEndsAt)) {
+    if (!now.isBefore(graceEndsAt) && tickedAt.isBefore(graceEndsAt) && !hardware.faults().isEmpty()) {
       wake();
     }
     if (now.isBefore(busyUntil) || !network.isFlowing() || !now.isBefore(tickedAt.plus(BETWEEN_IDLE_TICKS))) {
@@ -208,8 +212,8 @@ final class Machine {
     workerEnds = null;
     if (ranProgram) {
       ranProgram = false;
-      // A repair that has not cured a fault has not hidden it either.
-      hardware.show();
+      
+      hardware.keepUvmNodesMissing();
     }
   }
 
@@ -321,8 +325,9 @@ final class Machine {
   private void showLoad(int percent) {
     if (world.setup.scheduler() == Setup.SchedulerKind.NONE) {
       hardware.host.gpus().set(0, NvmlValue.BUSY_PERCENT, percent);
+      wakeFor(BUSY_AFTER_NEWS);
     }
-    if (world.setup.scheduler() == Setup.SchedulerKind.NONE || !world.scheduler.takesJobs(name)) {
+    if (!world.scheduler.takesJobs(name)) {
       wake();
     }
   }
@@ -339,8 +344,7 @@ final class Machine {
     return hardware.host.files().optionalText("/run/rackmedic/verdict").orElse("");
   }
 
-  private void endInstaller() { installerEndsAt = null;
-    hardware.host.kernel().endProcess(INSTALLER_PID);
+  private void endInstaller() { installerEndsAt = null; hardware.host.kernel().endProcess(INSTALLER_PID);
     wake();
   }
 }

@@ -210,9 +210,7 @@ final class Network implements Transport {
           post(down, text);
         }
       }
-      if (message instanceof CollectorMessage.Guidance || message instanceof CollectorMessage.Order) {
-        machine.hearsNews();
-      }
+      
     }
 
     @Override

@@ -31,7 +31,7 @@ final class Operator {
   private static final Duration TO_LOOK_FOR_A_CAUSE = Duration.ofMinutes(4);
 
   /** A fault that only opens a ticket is mended after this long. */
-  private static final Duration TO_READ_TICKETS = Duration.ofMinutes(20);
+  private static final Duration TO_READ_TICKETS = Duration.ofMinutes(12);
 
   /** Time for the collector to do what it can, before the same page is acted on again. */
   private static final Duration BETWEEN_VISITS = Duration.ofMinutes(1);

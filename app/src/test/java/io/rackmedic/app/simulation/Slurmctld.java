@@ -21,7 +21,7 @@ import io.rackmedic.collector.scheduler.Slurm;
  */
 final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private static final Duration FLAGGED_AFTER = Duration.ofSeconds(40);
-  private static final Duration SLURMD_TIMEOUT = Duration.ofSeconds(120);
+  private static final Duration SLURMD_TIMEOUT = Duration.ofMinutes(2);
   private static final String NOT_RESPONDING = "Not responding";
   private static final String REBOOT_REQUESTED = "reboot requested";
 
@@ -346,7 +346,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   private void undoPersons(String name, Node node) {
     node.reserved = false;
-    if (isDrainedByPerson(name) && !node.rebootIssued && !node.invalid) { node.wasPersons = false;
+    // Slurm would drain it again at once, so its person mends it first.
+    boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
+    if (isDrainedByPerson(name) && !node.rebootIssued && !lacksGpu) { node.wasPersons = false;
       node.drain = null;
       
       node.down = false;

@@ -108,7 +108,10 @@ final class Proving {
   static boolean test(Draft node, Chart chart) {
     if (chart.testsPassed >= chart.tests.size()) {
       chart.become(Phase.PROBATION, node.now());
-      chart.testState = Treatment.TestState.PASSED;
+      // A ladder with no test has proved nothing for which the scheduler's own drain may be lifted.
+      if (!chart.tests.isEmpty() || chart.isTestDue()) {
+        chart.testState = Treatment.TestState.PASSED;
+      }
       if (needsProbation(chart)) {
         node.note(
             HistoryEntry.Type.PROBATION,

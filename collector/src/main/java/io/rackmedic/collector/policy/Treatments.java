@@ -65,8 +65,7 @@ final class Treatments {
     Chart chart = node.chart;
     if (chart == null
         || !chart.drains
-        || chart.phase == Phase.QUARANTINED
-        || chart.testState == Treatment.TestState.WAIVED) {
+        || (chart.phase == Phase.QUARANTINED && !endsByItself(node, chart)) || chart.testState == Treatment.TestState.WAIVED) {
       return;
     }
     boolean ours =
@@ -150,8 +149,13 @@ final class Treatments {
     };
   }
 
+  /** Any other quarantine ends with {@code return}, which runs every test. */
+  private static boolean endsByItself(Draft node, Chart chart) {
+    return node.practice().ladderOf(chart).filter(Ladder::untilCleared).isPresent();
+  }
+
   private static boolean hasBeenMended(Draft node, Chart chart) {
-    return node.practice().ladderOf(chart).filter(Ladder::untilCleared).isPresent()
+    return endsByItself(node, chart)
         && chart.acknowledgedBy == null
         && node.freshReport().isPresent()
         && !Pauses.isPaused(node, chart)

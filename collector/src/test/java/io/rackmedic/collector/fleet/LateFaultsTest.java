@@ -1,5 +1,9 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.finding.Severity;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Input;
@@ -10,6 +14,8 @@ import org.junit.jupiter.api.Test;
 /** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
 class LateFaultsTest extends WardTestBase {
   private static final String ROOMY = AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
+
+  private static final Finding PROBE = Patient.fault("probe-failed", Severity.FAILED, "nccl");
 
   @Test
   void aDrainedNodeAlsoWaitsForTheOtherPortsOfItsSwitch() {
@@ -24,6 +30,32 @@ class LateFaultsTest extends WardTestBase {
 
     assertThat(n1.repairs()).containsExactly("reset-gpu");
     assertThat(n1.guard()).isEqualTo("incident");
+  }
+
+  @Test
+  void aQuarantineThatEndsByItselfIsTestedAfterACrash() {
+    open(6, ROOMY);
+    n1.has(PROBE);
+    until(n1, Treatment.Phase.QUARANTINED);
+    n1.crash();
+    n1.findings.clear();
+    n1.connect();
+    untilBack(n1);
+
+    assertThat(n1.tests()).containsExactly("test-gpus", "test-link");
+  }
+
+  @Test
+  void aLadderWithNoTestLiftsNothingOfTheSchedulersUntested() {
+    open(6, ROOMY);
+    n1.has(PROBE);
+    until(n1, Treatment.Phase.QUARANTINED);
+    queue.claims.put("n1", new ForeignClaim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true, "Kill task failed"));
+    n1.recover();
+    untilBack(n1);
+
+    assertThat(n1.tests()).containsExactly("test-gpus", "test-link");
+    assertThat(queue.takesJobs(n1)).isTrue();
   }
 
   @Test

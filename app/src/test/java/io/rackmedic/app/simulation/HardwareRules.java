@@ -122,8 +122,7 @@ final class HardwareRules {
     if (!looksDead
         || machine.power() != Machine.Power.HUNG
         || isInPersonsHands(node)
-        || ledger.commands.waived
-        || world.scheduler.isDrainedByCollector(node) || world.signals.page(node).isPresent() || world.signals.isInIncident(node, "silence"::equals)
+        || ledger.deathDeclined || world.scheduler.isDrainedByCollector(node) || world.signals.page(node).isPresent() || world.signals.isInIncident(node, "silence"::equals)
         || world.signals.isFleetSilent()) {
       ledger.deadUntold = Duration.ZERO;
     } else if (world.schedulerReachable) {

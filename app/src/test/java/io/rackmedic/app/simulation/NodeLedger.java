@@ -80,6 +80,9 @@ final class NodeLedger {
   /** Whether it has crashed, and the collector has not had time to learn that. */
   boolean crashUnheard;
 
+  /** Whether an operator has given it back while it was dead. */
+  boolean deathDeclined;
+
   Duration heardFor = Duration.ZERO;
   Duration lookedDeadFor = Duration.ZERO;
   Duration deadUntold = Duration.ZERO;

@@ -102,7 +102,9 @@ final class Operator {
       commands.waived = true;
       commands.ordered |= returns;
     });
-    if (!before.equals(ledger.commands)) {
+    if (before.equals(ledger.commands)) {
+      ledger.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
+    } else {
       records.forEach(record -> record.declined = false);
     }
   }

@@ -178,6 +178,7 @@ final class Referee {
   void booted(String node) {
     NodeLedger ledger = ledger(node);
     ledger.testedSinceSchedulerActed = false;
+    ledger.deathDeclined = false;
     ledger.mayBeTested |= !world.machine(node).hardware.past.isEmpty();
   }
 }

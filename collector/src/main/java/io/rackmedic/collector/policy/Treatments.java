@@ -383,8 +383,14 @@ final class Treatments {
     return true;
   }
 
-  /** For when the treatment is ended or replaced before its step could be judged. */
+  /**
+   * For when the treatment is ended or replaced before its step could be judged. The tests that
+   * were to judge it are still owed, whatever comes next.
+   */
   static void abandonAttempt(Draft node, Chart chart) {
+    if (!chart.tests.isEmpty() && (chart.phase == Phase.REPAIRING || chart.phase == Phase.TESTING) && chart.drains) {
+      chart.testState = Treatment.TestState.DUE;
+    }
     if (chart.attempt != null) {
       Repairs.conclude(
           node, chart.attempt, Outcome.UNVERIFIED, "the treatment ended before it could be judged");

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.core.trial.TestVerdict;
+
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.finding.Severity;
@@ -56,6 +58,22 @@ class LateFaultsTest extends WardTestBase {
 
     assertThat(n1.tests()).containsExactly("test-gpus", "test-link");
     assertThat(queue.takesJobs(n1)).isTrue();
+  }
+
+  @Test
+  void aTestThatAnotherFaultKeptFromRunningIsStillOwed() {
+    open(6, ROOMY);
+    n1.testVerdict = TestVerdict.UNKNOWN;
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Treatment.Phase.TESTING);
+    n1.has(PROBE);
+    until(n1, Treatment.Phase.QUARANTINED);
+    n1.ordered.clear();
+    n1.testVerdict = TestVerdict.PASSED;
+    n1.recover();
+    untilBack(n1);
+
+    assertThat(n1.tests()).containsExactly("test-gpus");
   }
 
   @Test

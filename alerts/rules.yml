@@ -67,7 +67,7 @@ groups:
           summary: A node is dead.
           description: >-
             {{ $labels.node }} answers neither the scheduler nor Rackmedic. Do: look at its console and power-cycle it. If it
-            must wait for a part, 'rackmedic acknowledge {{ $labels.node }}'.
+            must wait for a part, 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeDead'
 
@@ -101,7 +101,7 @@ groups:
             {{ $labels.node }} is drained, and no repair is left to try.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
             Do: mend what 'rackmedic explain {{ $labels.node }}' names, then 'rackmedic return {{ $labels.node }}'.
-            If it must wait for a part, 'rackmedic acknowledge {{ $labels.node }}'.
+            If it must wait for a part, 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeQuarantined'
 

@@ -30,7 +30,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
       silence: 6s
       deadAfter: 3s
       ladders: {port: {gather: 1s}, gpu-reboot: {steps: []}}
-      treatments: {settle: 5s, soak: 10s, probation: 1s, mostOutShare: 100%%, mostOut: %d}
+      treatments: {settle: 5s, soak: 10s, probation: 1s, mostOutShare: 100%, mostOut: MOST_OUT}
       """;
   private static final String IN_SERVICE = "(idle|mixed|allocated)\\|none";
 
@@ -58,7 +58,10 @@ class SlurmRecoveryIT extends ClusterTestBase {
 
   private void start(String settings, int mostOut, String... names) throws Exception {
     collector =
-        cluster.startCollector(SHORT_WAITS.formatted(mostOut) + slurm.settings() + settings);
+        cluster.startCollector(
+            SHORT_WAITS.replace("MOST_OUT", Integer.toString(mostOut))
+                + slurm.settings()
+                + settings);
     for (String name : names) {
       nodes.put(name, new SwitchedNode(vertx, cluster, name));
     }

@@ -296,6 +296,7 @@ public final class Fleet {
     if (Duration.between(lastHeardSavedAt, clock.now()).abs().compareTo(LAST_HEARD_SAVED_EVERY)
         >= 0) {
       lastHeardSavedAt = clock.now();
+      retryFrozen();
       if (lastHeardUnsaved.isEmpty()) {
         lastHeardUnsaved.addAll(channels.keySet());
       }
@@ -365,6 +366,14 @@ public final class Fleet {
       if (node != null) {
         freeze(node, e);
       }
+    }
+  }
+
+  /** Only what changes is sent, so the agent and the scheduler must be made to say it all again. */
+  private void retryFrozen() {
+    for (NodeState node : nodes.values().stream().filter(each -> each.error() != null).toList()) {
+      reconciler.ifPresent(each -> each.retell(node.name()));
+      disconnect(node.name(), "the collector failed on this node, and tries again");
     }
   }
 

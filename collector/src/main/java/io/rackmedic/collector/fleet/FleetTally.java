@@ -36,7 +36,7 @@ final class FleetTally implements Circumstances.Others {
   private final Set<String> towardsLimit = new HashSet<>();
   private final Set<String> heard = new HashSet<>();
   private final Set<String> missed = new HashSet<>();
-  private final Set<String> inIncidents = new HashSet<>();
+  private final Map<String, Set<String>> membersBySymptom = new HashMap<>();
   private final Map<String, String> homes = new HashMap<>();
   private final Map<String, Instant> orders = new LinkedHashMap<>();
   private final Map<String, Instant> disruptions = new LinkedHashMap<>();
@@ -66,7 +66,13 @@ final class FleetTally implements Circumstances.Others {
     mark(outOfService, node, node.isOutOfService());
     mark(towardsLimit, node, node.countsTowardsLimit());
     mark(heard, node, node.isUp());
-    mark(inIncidents, node, !node.faults().incidents().isEmpty());
+    leaveIncidents(node.name());
+    node.faults()
+        .incidents()
+        .forEach(incident ->
+            membersBySymptom
+                .computeIfAbsent(incident.symptom(), _ -> new HashSet<>())
+                .add(node.name()));
     mark(
         missed,
         node,
@@ -94,12 +100,17 @@ final class FleetTally implements Circumstances.Others {
     }
   }
 
+  private void leaveIncidents(String node) {
+    membersBySymptom.values().removeIf(members -> members.remove(node) && members.isEmpty());
+  }
+
   int allOutOfService() {
     return outOfService.size();
   }
 
   void remove(String node) {
-    Stream.of(outOfService, towardsLimit, heard, missed, inIncidents).forEach(names -> names.remove(node));
+    Stream.of(outOfService, towardsLimit, heard, missed).forEach(names -> names.remove(node));
+    leaveIncidents(node);
     homes.values().removeIf(node::equals);
   }
 
@@ -184,9 +195,7 @@ final class FleetTally implements Circumstances.Others {
 
   @Override
   public boolean hasIncident(String symptom) {
-    return inIncidents.stream()
-        .flatMap(name -> requireNonNull(nodes.get(name)).faults().incidents().stream())
-        .anyMatch(incident -> incident.symptom().equals(symptom));
+    return membersBySymptom.containsKey(symptom);
   }
 
   @Override

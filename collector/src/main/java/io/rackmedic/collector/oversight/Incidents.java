@@ -5,6 +5,7 @@ import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.finding.Finding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,9 +14,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Opens an incident when many nodes that have something in common fail alike, and closes it when
@@ -73,9 +76,8 @@ public final class Incidents {
     comeback.follow(concerned);
     var symptoms = new ArrayList<Symptom>();
     concerned.forEach(node -> nodes.isolate(node.name(), () -> symptoms.addAll(reader.of(node))));
-    symptoms.stream()
-        .filter(symptom -> !symptom.isLive() && incidentOf(symptom).isPresent())
-        .forEach(this::leave);
+    leave(
+        symptoms.stream().filter(symptom -> !symptom.isLive() && incidentOf(symptom).isPresent()));
     symptoms.stream()
         .filter(Symptom::isLive)
         .collect(Collectors.groupingBy(Symptom::name, TreeMap::new, Collectors.toList()))
@@ -92,11 +94,12 @@ public final class Incidents {
         open.values().stream()
             .filter(incident -> incident.symptom().equals(name) && acceptsNodes(incident, alike))
             .toList();
-    for (Symptom symptom : alike.stream().filter(isNew).toList()) {
-      accepting.stream()
-          .filter(incident -> symptom.groups().contains(incident.shared()))
-          .findFirst()
-          .ifPresent(incident -> join(symptom, incident));
+    for (Incident incident : accepting) {
+      join(
+          alike.stream()
+              .filter(
+                  symptom -> isNew.test(symptom) && symptom.groups().contains(incident.shared())),
+          incident);
     }
     if (alike.stream().noneMatch(isNew)) {
       return;
@@ -143,9 +146,10 @@ public final class Incidents {
                   .map(first -> new Incident(first.id(), name, shared, first.openedAt()))
                   .orElseGet(() -> new Incident(idPrefix + ++opened, name, shared, nodes.now()));
           open.put(incident.id(), incident);
-          explained.stream()
-              .filter(symptom -> !incidentOf(symptom).equals(Optional.of(incident)))
-              .forEach(symptom -> join(symptom, incident));
+          join(
+              explained.stream()
+                  .filter(symptom -> !incidentOf(symptom).equals(Optional.of(incident))),
+              incident);
         });
   }
 
@@ -159,7 +163,7 @@ public final class Incidents {
         >= CommonCause.LEAST_NODES) {
       calmSince.remove(id);
     } else if (!isWithin(calmSince.computeIfAbsent(id, _ -> nodes.now()), window.dividedBy(2))) {
-      members.forEach(this::leave);
+      leave(members.stream());
       open.remove(id);
       calmSince.remove(id);
     }
@@ -178,12 +182,23 @@ public final class Incidents {
     return symptom.faults().stream().flatMap(key -> faults.incidentOf(key).stream()).findFirst();
   }
 
-  private void join(Symptom symptom, Incident incident) {
-    nodes.apply(symptom.node().name(), new Input.JoinedIncident(incident, symptom.faults()));
+  private void join(Stream<Symptom> symptoms, Incident incident) {
+    faultsByNode(symptoms)
+        .forEach((node, faults) -> nodes.apply(node, new Input.JoinedIncident(incident, faults)));
   }
 
-  private void leave(Symptom symptom) {
-    nodes.apply(symptom.node().name(), new Input.LeftIncident(symptom.faults()));
+  private void leave(Stream<Symptom> symptoms) {
+    faultsByNode(symptoms)
+        .forEach((node, faults) -> nodes.apply(node, new Input.LeftIncident(faults)));
+  }
+
+  /** So that a node whose eight ports have failed takes one step of the policy, not eight. */
+  private static Map<String, Set<Finding.Key>> faultsByNode(Stream<Symptom> symptoms) {
+    return symptoms.collect(
+        Collectors.groupingBy(
+            symptom -> symptom.node().name(),
+            TreeMap::new,
+            Collectors.flatMapping(symptom -> symptom.faults().stream(), Collectors.toSet())));
   }
 
   private boolean isWithin(Instant moment, Duration span) {

@@ -1,8 +1,8 @@
 package io.rackmedic.collector.policy;
 
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Standing;
-import io.rackmedic.core.api.Treatment;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +42,11 @@ final class Absence {
                   + ", so it cannot be drained. Give its agent the scheduler's name for it, with"
                   + " --node."));
     }
+    if (node.observation != null
+        && !node.hasClaim(ForeignClaim::isLiftable)
+        && latest.standing().hasClaim(ForeignClaim::isLiftable)) {
+      Proving.schedulerTookItOut(node);
+    }
     node.observation = latest;
   }
 
@@ -63,26 +68,23 @@ final class Absence {
    */
   static void rebooted(Draft node) {
     node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
+    boolean couldBeItsOwn =
+        node.chart == null
+            ? !node.lastHeard.isBefore(node.around.watchedSince()) && !node.faults.isSilenceShared()
+            : !node.chart.keepsNodeOut() && SharedCauses.covering(node).isEmpty();
     node.bootUnexplained =
-        node.inventory.traits() != null
-            && !node.lastHeard.isBefore(node.around.watchedSince())
-            && node.chart == null
-            && !node.isInOtherHands()
-            && !node.faults.isSilenceShared();
+        node.inventory.traits() != null && !node.isInOtherHands() && couldBeItsOwn;
     Treatments.afterBoot(node);
   }
 
   /** The first report comes after all that the spool held, a late goodbye included. */
   static void back(Draft node) {
     if (node.bootUnexplained && node.leftAt == null) {
-      Scores.offend(node, List.of(), 1);
-    }
-    // Whoever shut it down cleanly has seen to it, unless it died first.
-    if (node.leftAt != null
-        && node.chart != null
-        && !node.chart.keepsNodeOut()
-        && node.chart.evidence.stream().noneMatch(DeadNodes::isVerdict)) {
-      node.chart.testState = Treatment.TestState.NOT_DUE;
+      if (node.chart == null) {
+        Scores.offend(node, List.of(), 1);
+      } else {
+        Treatments.afterCrash(node, node.chart);
+      }
     }
     node.bootUnexplained = false;
     node.leftAt = null;

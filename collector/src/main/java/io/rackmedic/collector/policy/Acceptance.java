@@ -94,7 +94,8 @@ public final class Acceptance {
         || AGAINST_BASELINE.stream().anyMatch(fault::is);
   }
 
-  private static boolean isRemembered(Finding fault) {
+  /** Whether it rests on what the agent remembers, so that no fresh reading shows it. */
+  static boolean isRemembered(Finding fault) {
     return OlderAgents.isFromLog(fault) || REMEMBERED.stream().anyMatch(fault::is);
   }
 

@@ -26,16 +26,8 @@ final class Climbing {
       if (Planner.isCondemned(node, chart)) {
         return exhausted(node, chart);
       }
-      // A ladder with no step must not quarantine a node that another could repair.
       Optional<Planner.Diagnosis> news =
-          Planner.diagnose(node)
-              .filter(found ->
-                  (chart.phase == Phase.DRAINING
-                          || (chart.steps.isEmpty()
-                              && !found.ladder().name().equals(chart.ladder)
-                              && !found.ladder().steps().isEmpty()))
-                      && found.ladder().drains()
-                      && Planner.isNews(chart, found));
+          Planner.diagnose(node).filter(found -> takesOver(found, chart));
       if (news.isPresent()) {
         Treatments.replan(node, chart, news.get());
         return true;
@@ -74,6 +66,20 @@ final class Climbing {
     return false;
   }
 
+  /**
+   * Once steps have begun, a ladder yields only to a fault that needs a person, which a reboot
+   * would hide. One with no step yields to any that could repair the node.
+   */
+  private static boolean takesOver(Planner.Diagnosis found, Chart chart) {
+    Ladder ladder = found.ladder();
+    boolean outranks =
+        !ladder.name().equals(chart.ladder)
+            && (chart.steps.isEmpty() ? !ladder.steps().isEmpty() : ladder.isFinal());
+    return ladder.drains()
+        && Planner.isNews(chart, found)
+        && (chart.phase == Phase.DRAINING || outranks);
+  }
+
   /** A node that nothing was done to needs no test, and need not wait for its jobs to end. */
   private static boolean recovered(Draft node, Chart chart) {
     if (chart.phase == Phase.REPAIRING && chart.drains) {
@@ -82,10 +88,7 @@ final class Climbing {
     boolean moved = Treatments.leave(node, chart);
     if (chart.phase == Phase.RETURNING) {
       node.note(HistoryEntry.Type.TREATMENT, "the fault cleared before anything was done");
-      if (chart.evidence.stream().allMatch(OutsideAlert::isFrom)) {
-        // An alert that comes and goes says more of its sender than of the node.
-        Scores.offend(node, chart.evidence, -1);
-      }
+      Scores.pardonAlerts(node, chart.evidence);
     }
     return moved;
   }

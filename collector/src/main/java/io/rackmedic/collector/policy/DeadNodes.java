@@ -17,6 +17,8 @@ import java.util.Optional;
  */
 final class DeadNodes {
   static final String CHECK = "liveness";
+  static final Finding.Key FAULT =
+      new Finding.Key(FindingKind.NODE_DEAD.word(), Background.NODE, null);
 
   private DeadNodes() {}
 
@@ -30,7 +32,9 @@ final class DeadNodes {
     node.lostSince = lost ? requireNonNullElse(node.lostSince, node.now()) : null;
     Optional<Finding> open =
         node.judged.findings().stream().filter(DeadNodes::isVerdict).findFirst();
-    if (open.isEmpty() && node.lostSince != null && hasDied(node, node.lostSince)) {
+    if (!node.isDead() && node.lostSince != null && hasDied(node, node.lostSince)) {
+      // It may have come back, and died again before it was tested.
+      clear(node);
       Bookkeeping.judge(node, CHECK, List.of(finding(node)));
     } else if (node.isUp() && open.filter(node.faults::isDeclined).isPresent()) {
       clear(node);

@@ -184,7 +184,7 @@ final class Draft {
             lostSince,
             Exposure.failedInService(this)),
         // It stands until a whole step, from the report to the decision, has worked.
-        session == null || freshReport().isPresent() ? null : error);
+        freshReport().isPresent() ? null : error);
   }
 
   Instant now() {
@@ -263,7 +263,7 @@ final class Draft {
   }
 
   boolean isDead() {
-    return !isUp() && judged.findings().stream().anyMatch(DeadNodes::isVerdict);
+    return !isUp() && faults.hasDiedSince(lastHeard);
   }
 
   boolean hasOlderAgent() {

@@ -33,6 +33,15 @@ public record Faults(List<Fault> all) {
     return find(finding.key()).filter(Fault::declined).isPresent();
   }
 
+  boolean predatesLadder(Finding finding) {
+    return find(finding.key()).filter(Fault::predatesLadder).isPresent();
+  }
+
+  /** Whether the node was found dead after it was last heard. */
+  boolean hasDiedSince(Instant lastHeard) {
+    return find(DeadNodes.FAULT).filter(fault -> fault.onset().isAfter(lastHeard)).isPresent();
+  }
+
   boolean hasLasted(Finding finding, Duration length, Instant now) {
     return length.isZero()
         || find(finding.key())

@@ -216,10 +216,7 @@ public enum Guard implements Word {
     Draft node = move.node();
     Chart chart = requireNonNull(node.chart);
     boolean foundByUpgrade =
-        node.mayBeDrained == null
-            || chart.evidence.stream()
-                .allMatch(fault ->
-                    node.faults.find(fault.key()).filter(Fault::predatesLadder).isPresent());
+        node.mayBeDrained == null || chart.evidence.stream().allMatch(node.faults::predatesLadder);
     return !foundByUpgrade
         && (move.automation() == Automation.AUTO
             || (move.automation() == Automation.CONTAIN && Planner.hasFailed(node, chart)));

@@ -67,7 +67,7 @@ public record NodeState(
   }
 
   public boolean isDead() {
-    return !isUp() && stored.judged().findings().stream().anyMatch(DeadNodes::isVerdict);
+    return !isUp() && faults().hasDiedSince(lastHeard);
   }
 
   public boolean hasClaim(Predicate<ForeignClaim> sort) {
@@ -129,15 +129,16 @@ public record NodeState(
     return isDead() || Optional.ofNullable(treatment()).filter(Treatment::keepsNodeOut).isPresent();
   }
 
-  /**
-   * A quarantine that a person has taken over may last for weeks, and must not stop other drains.
-   */
+  /** A node that a person has taken over may wait for weeks, and must not stop other drains. */
   public boolean countsTowardsLimit() {
     Treatment treatment = treatment();
-    return isOutOfService()
-        && !(treatment != null
-            && treatment.phase() == Treatment.Phase.QUARANTINED
-            && (treatment.acknowledgedBy() != null || isInPersonsHands()));
+    boolean waitsForPerson =
+        isDead() || (treatment != null && treatment.phase() == Treatment.Phase.QUARANTINED);
+    boolean takenOver =
+        isInPersonsHands()
+            || (treatment != null && treatment.acknowledgedBy() != null)
+            || faults().find(DeadNodes.FAULT).filter(Fault::declined).isPresent();
+    return isOutOfService() && !(waitsForPerson && takenOver);
   }
 
   /** The agent's and the collector's own, worst first. */

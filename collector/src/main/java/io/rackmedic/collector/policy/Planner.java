@@ -34,14 +34,16 @@ final class Planner {
   /** A ladder, and the faults that call for it. */
   record Diagnosis(Ladder ladder, List<Finding> faults) {}
 
-  /** The node's own faults come before those that are part of an incident. */
+  /** What could be drained for unasked comes first, and what is part of an incident last. */
   static Optional<Diagnosis> diagnose(Draft node) {
     if (node.faults.all().isEmpty()) {
       return Optional.empty();
     }
     List<Finding> due = dueFaults(node).sorted(Finding.WORST_FIRST).toList();
+    List<Finding> own = due.stream().filter(fault -> !node.faults.isInIncident(fault)).toList();
     return firstLadder(
-            node, due.stream().filter(fault -> !node.faults.isInIncident(fault)).toList())
+            node, own.stream().filter(fault -> !node.faults.predatesLadder(fault)).toList())
+        .or(() -> firstLadder(node, own))
         .or(() -> firstLadder(node, due));
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.TestRequest;
@@ -79,7 +80,23 @@ final class Proving {
     return Treatments.leave(node, chart);
   }
 
+  /** Tests that ran before it did say nothing about why. */
+  static void schedulerTookItOut(Draft node) {
+    if (node.chart != null
+        && node.chart.phase == Phase.PROBATION
+        && node.chart.testState == Treatment.TestState.PASSED) {
+      node.chart.testState = Treatment.TestState.NOT_DUE;
+    }
+  }
+
   static boolean beginTests(Draft node, Chart chart) {
+    if (chart.drains && node.hasClaim(ForeignClaim::isLiftable)) {
+      // A sound cable is no answer to "Kill task failed".
+      chart.tests =
+          Planner.testsFor(
+              node,
+              Stream.concat(Stream.of(TestKind.GPU), chart.tests.stream()).distinct().toList());
+    }
     chart.testsPassed = 0;
     node.test = null;
     chart.become(Phase.TESTING, node.now());

@@ -49,6 +49,13 @@ final class Scores {
     }
   }
 
+  /** An alert that comes and goes says more of its sender than of the node. */
+  static void pardonAlerts(Draft node, List<Finding> cleared) {
+    if (cleared.stream().allMatch(OutsideAlert::isFrom)) {
+      offend(node, cleared, -1);
+    }
+  }
+
   private static Map<String, Decay.Score> added(
       Map<String, Decay.Score> scores, String key, Decay decay, double events, Instant at) {
     var all = new HashMap<>(scores);

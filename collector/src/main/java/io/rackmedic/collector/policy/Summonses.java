@@ -41,9 +41,7 @@ final class Summonses {
         .map(error ->
             summons(
                 Summons.Cause.INTERNAL_ERROR,
-                "the collector failed on this node, and decides nothing for it until its next"
-                    + " report: "
-                    + error,
+                "the collector failed on this node, and tries again each minute: " + error,
                 node.findings().stream().filter(Finding::isOpenFault),
                 List.of()));
   }

@@ -65,7 +65,8 @@ final class Treatments {
     Chart chart = node.chart;
     if (chart == null
         || !chart.drains
-        || (chart.phase == Phase.QUARANTINED && !endsByItself(node, chart)) || chart.testState == Treatment.TestState.WAIVED) {
+        || (chart.phase == Phase.QUARANTINED && !endsByItself(node, chart))
+        || chart.testState == Treatment.TestState.WAIVED) {
       return;
     }
     boolean ours =
@@ -73,16 +74,25 @@ final class Treatments {
             .flatMap(Optional::stream)
             .anyMatch(repair ->
                 repair.action() instanceof Action.Reboot && repair.bootId().equals(node.bootId));
-    boolean nobodysWork = !node.isInOtherHands() && SharedCauses.covering(node).isEmpty();
-    if (!ours
-        && (chart.keepsNodeOut()
-            || (nobodysWork
-                && chart.evidence.stream()
-                    .anyMatch(fault -> fault.severity() == Severity.FAILED)))) {
-      Proving.stopTest(node);
-      Planner.requireTests(node, chart);
-      tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
+    if (!ours && chart.keepsNodeOut()) {
+      distrust(node, chart);
     }
+  }
+
+  /** A clean reboot is a person's repair. A crash is nobody's, and takes the evidence with it. */
+  static void afterCrash(Draft node, Chart chart) {
+    if (chart.drains
+        && chart.evidence.stream()
+            .anyMatch(
+                fault -> fault.severity() == Severity.FAILED && Acceptance.isRemembered(fault))) {
+      distrust(node, chart);
+    }
+  }
+
+  private static void distrust(Draft node, Chart chart) {
+    Proving.stopTest(node);
+    Planner.requireTests(node, chart);
+    tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
   }
 
   private static void propose(Draft node, Planner.Diagnosis diagnosis) {
@@ -168,6 +178,7 @@ final class Treatments {
     tell(node, chart, told);
     node.note(HistoryEntry.Type.TREATMENT, told);
     chart.verdict = null;
+    Scores.pardonAlerts(node, chart.evidence);
     return Proving.beginTests(node, chart);
   }
 
@@ -272,7 +283,11 @@ final class Treatments {
         && chart.since.isAfter(chart.openedAt)
         && chart.since.plus(SECOND_LOOK).isAfter(node.now())
         && chart.evidence.stream().allMatch(OlderAgents::isFromLog)) {
-      waits(node, "gathering", "its agent is old, and must read the GPUs again after the hold", false);
+      waits(
+          node,
+          "gathering",
+          "its agent is old, and must read the GPUs again after the hold",
+          false);
       return true;
     }
     return false;
@@ -282,7 +297,8 @@ final class Treatments {
   private static boolean isTooNew(Draft node, Finding fault, Duration gather) {
     return !node.faults.hasLasted(fault, gather, node.now())
         || (!node.faults.hasLasted(fault, SECOND_LOOK, node.now())
-            && (!node.faults.incidents().isEmpty() || node.around.fleet().hasIncident(Symptoms.of(fault))));
+            && (!node.faults.incidents().isEmpty()
+                || node.around.fleet().hasIncident(Symptoms.of(fault))));
   }
 
   static void replan(Draft node, Chart chart, Planner.Diagnosis diagnosis) {
@@ -329,6 +345,9 @@ final class Treatments {
     return Planner.diagnose(node)
         .filter(found ->
             found.ladder().drains()
+                && found.faults().stream()
+                    .anyMatch(fault ->
+                        fault.severity() == Severity.FAILED || !node.faults.predatesLadder(fault))
                 && node.standing()
                     .map(Standing::known)
                     .orElse(node.around.fleet().scheduler() == Circumstances.Link.NONE)
@@ -388,7 +407,9 @@ final class Treatments {
    * were to judge it are still owed, whatever comes next.
    */
   static void abandonAttempt(Draft node, Chart chart) {
-    if (!chart.tests.isEmpty() && (chart.phase == Phase.REPAIRING || chart.phase == Phase.TESTING) && chart.drains) {
+    if (!chart.tests.isEmpty()
+        && (chart.phase == Phase.REPAIRING || chart.phase == Phase.TESTING)
+        && chart.drains) {
       chart.testState = Treatment.TestState.DUE;
     }
     if (chart.attempt != null) {

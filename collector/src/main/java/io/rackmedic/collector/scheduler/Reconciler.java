@@ -101,6 +101,11 @@ public final class Reconciler {
     });
   }
 
+  /** The next sweep tells how the scheduler has the node, even if that has not changed. */
+  public void retell(String node) {
+    lane.execute(() -> known.remove(node));
+  }
+
   public void restartDevicePlugin(String node, String repairId) {
     lane.execute(() -> {
       try {

@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.Fault;
 import io.rackmedic.collector.policy.NodeRecord;
 import io.rackmedic.collector.policy.Symptoms;
 import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -45,7 +46,8 @@ final class NodeDocuments {
   }
 
   private static List<Fault> faults(NodeRecord node, OlderBackground older, Instant lastHeard) {
-    boolean untreated = node.past().treatment() == null;
+    Treatment treatment = node.past().treatment();
+    List<Finding> treated = treatment == null ? List.of() : treatment.evidence();
     Stream<Fault> found =
         Finding.worstOfEach(
                 Stream.concat(node.findings().stream(), node.judged().findings().stream()).toList())
@@ -57,7 +59,7 @@ final class NodeDocuments {
                     older.onsets().getOrDefault(finding.title(), lastHeard),
                     incidentAbout(Symptoms.of(finding), older).orElse(null),
                     older.rejected().contains(finding.title()),
-                    untreated));
+                    !finding.isAmong(treated)));
     Stream<Fault> silence =
         incidentAbout(Symptoms.SILENCE, older).stream()
             .map(incident -> new Fault(Fault.SILENCE, incident.openedAt(), incident, false, false));

@@ -137,6 +137,33 @@ class BootsTest extends WardTestBase {
   }
 
   @Test
+  void aRestartOfTheAgentDoesNotCancelTheTestThatACrashMadeDue() {
+    open(2, BRISK);
+    n1.has(Patient.XID);
+    crashAndBoot(n1);
+    n1.restartAgent();
+    minutes(2);
+    assertThat(n1.care().isFailedInService()).isTrue();
+  }
+
+  @Test
+  void aProposalForWhatReadingsShowLapsesOnceTheyShowItGone() {
+    open(2, BRISK);
+    n1.has(Patient.MISMATCH);
+    crashAndBoot(n1);
+    assertThat(n1.phase()).isNull();
+  }
+
+  @Test
+  void ourOwnRebootDoesNotHideAFaultThatNeedsANewPart() {
+    open(2, AUTO + "treatments: {settle: 10s, reboots: true}");
+    n1.effects.put(ActionType.RESET_GPU, () -> n1.findings.add(BAD_MEMORY));
+    n1.curedBy(ActionType.REBOOT).has(Patient.XID);
+    until(n1, Treatment.Phase.QUARANTINED);
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
   void aFaultThatNeedsANewPartIsNotTestedAway() {
     open(2, BRISK);
     n1.has(BAD_MEMORY);

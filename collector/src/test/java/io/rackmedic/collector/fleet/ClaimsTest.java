@@ -9,6 +9,7 @@ import io.rackmedic.core.api.Treatment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What others have put on a node in the scheduler. */
 class ClaimsTest extends WardTestBase {
@@ -43,6 +44,20 @@ class ClaimsTest extends WardTestBase {
     queue.jobs.clear();
     untilBack(n1);
     assertThat(n1.tests()).containsExactly("test-gpus");
+    assertThat(queue.takesJobs(n1)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void itIsLiftedOnlyAfterAGpuTestThatFollowedIt(boolean onProbation) {
+    open(2, AUTO + "treatments: {settle: 10s, soak: 5s, probation: 20s}");
+    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    if (onProbation) {
+      until(n1, Treatment.Phase.PROBATION);
+    }
+    claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true);
+    untilBack(n1);
+    assertThat(n1.tests()).contains("test-gpus");
     assertThat(queue.takesJobs(n1)).isTrue();
   }
 

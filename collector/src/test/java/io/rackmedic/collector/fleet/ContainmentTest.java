@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Ladder;
+import io.rackmedic.collector.policy.OutsideAlert;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -92,6 +95,33 @@ class ContainmentTest extends WardTestBase {
     until(n1, Treatment.Phase.PROBATION);
     untilBack(n1);
     assertThat(queue.takesJobs(n1)).isTrue();
+  }
+
+  @Test
+  void anAlertThatComesAndGoesMakesNoRepeatOffender() {
+    open(2, AUTO + BRISK);
+    var hot =
+        new Finding(
+            "outside-alert",
+            Severity.FAILED,
+            "Hot",
+            null,
+            OutsideAlert.evidence("Hot"),
+            "Look.",
+            OutsideAlert.CHECK);
+    for (int round = 0; round < 4; round++) {
+      Instant start = rig.now();
+      command(
+          n1,
+          new Input.Alerted(
+              new OutsideAlert("a", hot, start, null, start, start.plusSeconds(900))));
+      until(n1, Treatment.Phase.QUARANTINED);
+      command(
+          n1,
+          new Input.Alerted(new OutsideAlert("a", hot, start, rig.now(), rig.now(), rig.now())));
+      untilBack(n1);
+    }
+    assertThat(n1.kinds()).isEmpty();
   }
 
   @Test
@@ -235,7 +265,8 @@ class ContainmentTest extends WardTestBase {
     assertThat(rig.fleet.board().internalErrors()).isPositive();
 
     queue.jobs.clear();
-    seconds(1);
+    minutes(1);
+    assertThat(n1.wasCutOff()).as("so that it says it all again").isTrue();
     n1.connect();
     assertThat(n1.phase()).isNotNull();
     assertThat(n1.care().summons()).isNull();

@@ -103,6 +103,37 @@ class DeadNodesTest extends WardTestBase {
     assertThat(queue.drains).containsOnlyKeys("n1", "n2");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void oneThatAPersonHasHeldOrDeclinedUsesUpNoLimit(boolean held) {
+    open(3, AUTO + "overrides: [{nodes: n1, automation: assist}]");
+    die(n1);
+    minutes(3);
+    if (held) {
+      hold(n1);
+    } else {
+      command(n1, new Input.Rejected("ada"));
+    }
+    node(2).has(Patient.XID);
+    seconds(2);
+    assertThat(queue.drains).containsOnlyKeys("n2");
+  }
+
+  @Test
+  void oneThatIsBackIsDeadAgainOnlyIfItIsLostAgain() {
+    open(3, AUTO);
+    die(n1);
+    minutes(3);
+    powerCycle(n1);
+    seconds(2);
+    n1.shutDown();
+    queue.unresponsive.add("n1");
+    minutes(5);
+    assertThat(n1.care().summons()).isNull();
+    minutes(16);
+    assertThat(n1.care().summons().cause()).isEqualTo("dead");
+  }
+
   @Test
   void silenceAloneAHoldAndADarkRackAreNoDeaths() {
     open(12, AUTO + "labels: [{nodes: 'n[5-8]', set: {rack: b}}]");

@@ -1,21 +1,20 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.core.trial.TestVerdict;
-
-import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.api.ForeignClaim;
-import io.rackmedic.core.finding.Severity;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.trial.TestVerdict;
 import org.junit.jupiter.api.Test;
 
 /** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
 class LateFaultsTest extends WardTestBase {
-  private static final String ROOMY = AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
+  private static final String ROOMY =
+      AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
 
   private static final Finding PROBE = Patient.fault("probe-failed", Severity.FAILED, "nccl");
 
@@ -52,7 +51,10 @@ class LateFaultsTest extends WardTestBase {
     open(6, ROOMY);
     n1.has(PROBE);
     until(n1, Treatment.Phase.QUARANTINED);
-    queue.claims.put("n1", new ForeignClaim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true, "Kill task failed"));
+    queue.claims.put(
+        "n1",
+        new ForeignClaim(
+            ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true, "Kill task failed"));
     n1.recover();
     untilBack(n1);
 

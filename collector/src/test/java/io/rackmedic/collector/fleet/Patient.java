@@ -159,6 +159,12 @@ final class Patient {
     boots++;
   }
 
+  void restartAgent() {
+    tell(new Event.Leaving());
+    link.hangUp();
+    connect();
+  }
+
   void shutDown() {
     tell(new Event.Leaving());
     crash();
@@ -166,6 +172,10 @@ final class Patient {
 
   List<CollectorMessage> told() {
     return link.told;
+  }
+
+  boolean wasCutOff() {
+    return !rig.fleet.isConnected(name);
   }
 
   boolean isConnected() {

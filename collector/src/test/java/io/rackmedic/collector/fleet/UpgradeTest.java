@@ -86,7 +86,8 @@ class UpgradeTest extends WardTestBase {
     assertThat(node(11).care().isFailedInService()).isTrue();
 
     node(12).has(PCIE);
+    node(11).has(Patient.fault("gpu-ecc", Severity.FAILED, Patient.GPU));
     seconds(2);
-    assertThat(queue.drains).containsKey("n12");
+    assertThat(queue.drains).as("for what is new").containsKeys("n11", "n12");
   }
 }

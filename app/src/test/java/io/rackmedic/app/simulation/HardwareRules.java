@@ -58,6 +58,7 @@ final class HardwareRules {
     if (!faults.isEmpty() || machine.power() != Machine.Power.ON) {
       ledger.unsoundAt = world.now();
     }
+    ledger.faultyAt = faults.isEmpty() ? ledger.faultyAt : world.now();
     ledger.treated |= world.signals.isMarkedOut(node) && !world.signals.isMarkedDead(node);
     ledger.heardFor = machine.isHeard() && !world.diskFull ? ledger.heardFor.plus(World.STEP) : Duration.ZERO;
     if (ledger.crashUnheard && ledger.heardFor.compareTo(World.STEP) > 0) {
@@ -74,8 +75,18 @@ final class HardwareRules {
 
   private void watch(Machine machine, NodeLedger ledger, Fault fault, FaultRecord record) {
     String node = machine.name;
+    // What happens to a node in someone's hands may be their doing, and points to no shared cause.
+    boolean free = !ledger.commands.mayBeHeld && !world.scheduler.mayBeInOtherHands(node);
+    if (!free) {
+      record.knowableWhileFree = Duration.ZERO;
+      record.knownWhileFreeAt = null;
+    }
     if (!isKnowable(machine, ledger, fault)) {
       return;
+    }
+    if (free && record.knownWhileFreeAt == null) {
+      record.knowableWhileFree = record.knowableWhileFree.plus(World.STEP);
+      record.knownWhileFreeAt = record.knowableWhileFree.compareTo(TO_LEARN) >= 0 ? world.now() : null;
     }
     // While the disk is full, what is learned cannot change what the scheduler is told.
     record.knowable = world.diskFull ? record.knowable : record.knowable.plus(World.STEP);
@@ -148,7 +159,7 @@ final class HardwareRules {
         || machine.name.equals(Setup.RESTRICTED);
   }
 
-  /** Whether it had been sound for some minutes, and no test or count of flaps said otherwise. */
+  /** Whether it had been sound for some minutes, and had nothing left to prove. */
   private boolean wasSound(String node, Instant at) {
     NodeLedger ledger = referee.ledger(node);
     Hardware hardware = world.machine(node).hardware;
@@ -157,7 +168,19 @@ final class HardwareRules {
 
   private boolean hasBadRecord(String node, Instant at) {
     return !referee.ledger(node).failedTests.isEmpty()
+        || referee.ledger(node).repairInterrupted
         || world.machine(node).hardware.linkLosses.stream().filter(at.minus(FLAPS_REMEMBERED)::isBefore).count() >= MANY;
+  }
+
+  /** A boot is no evidence that a fault is over, so a test may be owed for as long as it takes. */
+  void booted(String node) {
+    NodeLedger ledger = referee.ledger(node);
+    ledger.mayBeTested |= world.now().isBefore(ledger.faultyAt.plus(SOUND_AFTER));
+    // Whoever boots an undrained node that they have in hand, or an incident's, has seen to its log.
+    if (!ledger.treated) {
+      ledger.faults.entrySet().removeIf(each -> each.getKey().latent
+          && (isInPersonsHands(node) || world.signals.isInIncident(node, each.getKey().kind::isNamedBy)));
+    }
   }
 
   void drained(String node, Instant at) {
@@ -217,24 +240,25 @@ final class HardwareRules {
   /** The nodes on which the collector can see the fault. A switch may die slowly; the rest may not. */
   private long witnesses(String node, Fault fault, Instant at) {
     FaultRecord own = referee.ledger(node).faults.get(fault);
-    if (own == null || own.knownAt == null) {
+    if (own == null || own.knownWhileFreeAt == null) {
       return 0;
     }
     return world.machines().stream()
-        .filter(other -> other.isHeard()
-            && !other.isInGrace()
-            && !referee.ledger(other.name).commands.everMeddled
-            && !referee.ledger(other.name).commands.mayBeHeld
-            && !world.scheduler.mayBeInOtherHands(other.name))
-        .filter(other -> known(other.name).anyMatch(each -> {
-          Instant knownAt = referee.ledger(other.name).faults.get(each).knownAt;
-          return each.shared
-              && each.kind == fault.kind
-              && other.hardware.shows(each)
-              && !knownAt.isAfter(at)
-              && (fault.kind == Fault.Kind.SWITCH_DOWN || Duration.between(knownAt, own.knownAt).abs().compareTo(AT_THE_SAME_TIME) <= 0);
-        }))
+        .flatMap(other -> knownToShareSince(other, fault.kind))
+        .filter(since -> !since.isAfter(at))
+        .filter(since -> fault.kind == Fault.Kind.SWITCH_DOWN
+            || Duration.between(since, own.knownWhileFreeAt).abs().compareTo(AT_THE_SAME_TIME) <= 0)
         .count();
+  }
+
+  private Stream<Instant> knownToShareSince(Machine machine, Fault.Kind kind) {
+    NodeLedger ledger = referee.ledger(machine.name);
+    if (!machine.isHeard() || machine.isInGrace() || ledger.commands.everMeddled) {
+      return Stream.empty();
+    }
+    return known(machine.name)
+        .filter(fault -> fault.shared && fault.kind == kind && machine.hardware.shows(fault))
+        .flatMap(fault -> Stream.ofNullable(ledger.faults.get(fault).knownWhileFreeAt));
   }
 
   /**

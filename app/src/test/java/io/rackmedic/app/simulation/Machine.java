@@ -55,9 +55,10 @@ final class Machine {
 
   private final World world;
   private final AgentConfig config;
-  private final MemoryStorage storage = new MemoryStorage();
+  
   private final Deque<Runnable> loop = new ArrayDeque<>();
   private final List<HeldBack> heldBack = new ArrayList<>();
+  private MemoryStorage storage = new MemoryStorage();
   private Agent agent;
   private Power power = Power.ON;
   private Instant startsAt;
@@ -258,11 +259,12 @@ final class Machine {
   }
 
   private void dropAgent() {
+    world.referee.agentStopped(name, isDisrupted());
     agent = null;
     loop.clear();
     heldBack.clear();
     nvmlCallIsStuck = false;
-    world.referee.agentStopped(name);
+    
   }
 
   /** A panic, or a power cycle: it boots with no word to anyone. */
@@ -301,6 +303,7 @@ final class Machine {
   private void boot() {
     world.tell(name, "has booted");
     power = Power.ON;
+    storage = name.equals(Setup.DISKLESS) ? new MemoryStorage() : storage;
     endJob();
     endInstaller();
     hardware.boot(Duration.ofSeconds(world.random.nextInt(40)));

@@ -18,6 +18,11 @@ final class NodeLedger {
     /** When it had had time to learn of it; null until then. */
     Instant knownAt;
 
+    /** The same, but counted anew whenever someone hands the node back. */
+    Duration knowableWhileFree = Duration.ZERO;
+
+    Instant knownWhileFreeAt;
+
     /** For how long it has been knowable, with the node in service and nobody told. */
     Duration unattended = Duration.ZERO;
 
@@ -59,6 +64,9 @@ final class NodeLedger {
   /** The last moment at which it had a fault or did not run. */
   Instant unsoundAt = Instant.EPOCH;
 
+  /** The last moment at which it had a fault. */
+  Instant faultyAt = Instant.EPOCH;
+
   /** Whether the collector has taken it out of service for its own sake, and not given it back. */
   boolean treated;
 
@@ -70,6 +78,9 @@ final class NodeLedger {
 
   /** The tests whose last run failed. */
   final Set<TestKind> failedTests = EnumSet.noneOf(TestKind.class);
+
+  /** Whether its agent died during a repair, and so cannot know that the repair has worked. */
+  boolean repairInterrupted;
 
   /** Whether it has passed a test since it booted and since the scheduler last acted on it. */
   boolean testedSinceSchedulerActed = true;

@@ -98,6 +98,7 @@ final class Referee {
     }
     NodeLedger ledger = ledger(node);
     ledger.treated = false;
+    ledger.mayBeTested = false;
     ledger.owesTest = null;
     ledger.commands.approved = false;
     ledger.commands.ordered = false;
@@ -144,6 +145,7 @@ final class Referee {
       ledger.failedTests.remove(kind);
       ledger.owesTest = null;
       ledger.crashUnheard = false;
+      ledger.repairInterrupted = false;
       ledger.testedSinceSchedulerActed = true;
     } else {
       ledger.failedTests.add(kind);
@@ -165,7 +167,8 @@ final class Referee {
   }
 
   /** The word of a veto may be lost with it. */
-  void agentStopped(String node) {
+  void agentStopped(String node, boolean duringRepair) {
+    ledger(node).repairInterrupted |= duringRepair;
     ledger(node).vetoed = false;
   }
 
@@ -179,6 +182,6 @@ final class Referee {
     NodeLedger ledger = ledger(node);
     ledger.testedSinceSchedulerActed = false;
     ledger.deathDeclined = false;
-    ledger.mayBeTested |= !world.machine(node).hardware.past.isEmpty();
+    hardware.booted(node);
   }
 }

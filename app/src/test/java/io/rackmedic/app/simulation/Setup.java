@@ -34,6 +34,9 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   static final List<String> NODES = IntStream.rangeClosed(1, 9).mapToObj(number -> "n" + number).toList();
   static final List<String> ON_FIRST_SWITCH = NODES.subList(0, 5);
   static final String ASSISTED = "n1";
+  /** Its agent forgets everything at a boot. */
+  static final String DISKLESS = "n5";
+
   static final String CONTAINED = "n6";
   static final String OBSERVED = "n7";
 

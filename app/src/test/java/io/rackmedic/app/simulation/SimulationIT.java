@@ -24,7 +24,7 @@ class SimulationIT {
   private static final int SEEDS = Integer.getInteger("seeds", 300);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
   private static final int MOST_FAILURES_SHOWN = 20;
-  private static final int SEEDS_TO_MISS_A_GUARD = 400;
+  private static final int SEEDS_TO_MISS_A_GUARD = 1000;
 
   @TempDir private Path folder;
 

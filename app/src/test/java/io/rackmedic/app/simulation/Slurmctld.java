@@ -1,5 +1,7 @@
 package io.rackmedic.app.simulation;
 
+import java.util.Set;
+
 import java.time.Duration;
 import java.io.IOException;
 import java.time.Instant;
@@ -28,6 +30,8 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private enum Owner {
     COLLECTOR,
     PERSON,
+    /** A health check, which lifts its own drains. */
+    TOOL,
     SLURM
   }
 
@@ -37,7 +41,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
     String reason;
 
-    /** Whether Slurm has written its reason over a person's, which the collector may remember. */
+    /** Whether Slurm has written its reason over a person's or a tool's, which the collector may remember. */
     boolean wasPersons;
 
     boolean down;
@@ -68,7 +72,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   @Override
   public Scheduler adapter() {
-    return new Slurm(this);
+    return new Slurm(this, new Slurm.Site(List.of("NHC:"), Set.of()));
   }
 
   @Override
@@ -90,6 +94,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   @Override
   public boolean isDrainedByPerson(String name) {
     return is(name, node -> node.drain == Owner.PERSON || node.wasPersons);
+  }
+
+  private boolean isDrainedByOthers(String name) {
+    return isDrainedByPerson(name) || is(name, node -> node.drain == Owner.TOOL);
   }
 
   @Override
@@ -160,7 +168,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     String state = option(words, "State=").orElseThrow();
     Node node = nodes.get(name);
     world.tell(name, "scontrol " + words + " on " + row(name));
-    world.referee.requireNotUndone(name, node.drain == Owner.PERSON, "a person's drain");
+    world.referee.requireNotUndone(name, node.drain == Owner.PERSON || node.drain == Owner.TOOL, "the drain " + node.reason);
     switch (state) {
       case "DRAIN" -> {
         if (node.drain == null) {
@@ -265,7 +273,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An ordinary update, which replaces anyone's reason. */
   void drain(String name, String reason) {
-    nodes.get(name).wasPersons = isDrainedByPerson(name);
+    nodes.get(name).wasPersons = isDrainedByOthers(name);
     nodes.get(name).drain = Owner.SLURM;
     nodes.get(name).reason = reason;
     acted(name);
@@ -300,17 +308,18 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (node == null) {
       return;
     }
-    if (world.mishap(isDrainedByPerson(name) || node.reserved ? 0.02 : 0)) {
+    if (world.mishap(isDrainedByOthers(name) || node.reserved ? 0.02 : 0)) {
       undoPersons(name, node);
     } else if (world.mishap(node.poweredDown && node.drain == null ? 0.05 : 0)) {
       powerUp(name, node);
     } else if (world.mishap(node.drain == Owner.COLLECTOR ? 0.008 : 0.002)) {
-      switch (world.random.nextInt(7)) {
+      switch (world.random.nextInt(8)) {
+        case 6 -> runHealthCheck(node);
         case 0, 1 -> {
           node.drain = Owner.PERSON;
           node.reason = "bad fan";
         }
-        case 2 -> resumeCollectorsDrain(name, node);
+        case 2 -> resumeCollectorsDrain(node);
         case 3 -> node.reserved = true;
         case 4 -> {
           node.rebootRequested = machine.power() == Machine.Power.ON;
@@ -324,9 +333,16 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   /** An administrator resumes a node that the collector has drained, which must drain it again. */
-  private void resumeCollectorsDrain(String name, Node node) {
+  private static void resumeCollectorsDrain(Node node) {
     if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) { node.drain = null;
       node.reason = null;
+    }
+  }
+
+  private static void runHealthCheck(Node node) {
+    if (node.drain == null && !node.down) {
+      node.drain = Owner.TOOL;
+      node.reason = "NHC: check_fs_mount: /scratch not mounted";
     }
   }
 
@@ -348,14 +364,14 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     node.reserved = false;
     // Slurm would drain it again at once, so its person mends it first.
     boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
-    if (isDrainedByPerson(name) && !node.rebootIssued && !lacksGpu) { node.wasPersons = false;
+    if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) { node.wasPersons = false;
       node.drain = null;
       
       node.down = false;
       node.reason = null;
       node.notResponding = true;
     }
-    if (!isDrainedByPerson(name)) {
+    if (!isDrainedByOthers(name)) {
       world.tell(name, "a person is done: " + row(name));
     }
   }
@@ -363,7 +379,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   @Override
   public void tidyUp(String name) {
     Node node = nodes.get(name);
-    if (node != null && (node.reserved || isDrainedByPerson(name))) {
+    if (node != null && (node.reserved || isDrainedByOthers(name))) {
       undoPersons(name, node);
     }
     if (node != null && node.poweredDown) {

@@ -119,8 +119,8 @@ final class Troublemaker {
 
   private void breakHardware(Machine machine) {
     
-    if (world.mishap(0.003)) {
-      Kind kind = OWN_FAULTS.get(random.nextInt(OWN_FAULTS.size()));
+    // Faults that overlap are the hard ones.
+    if (world.mishap(world.signals.isMarkedOut(machine.name) ? 0.007 : 0.003)) { Kind kind = OWN_FAULTS.get(random.nextInt(OWN_FAULTS.size()));
       boolean curable = kind == Kind.DRIVER_HUNG || (!kind.cures.isEmpty() && random.nextInt(4) > 0);
       var fault = new Fault(kind, curable ? kind.cures.get(random.nextInt(kind.cures.size())) : null);
       if ((kind == Kind.DRIVER_HUNG || kind == Kind.PORT_DOWN) && random.nextInt(3) == 0) {

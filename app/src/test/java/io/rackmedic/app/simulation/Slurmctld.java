@@ -25,6 +25,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private static final Duration FLAGGED_AFTER = Duration.ofSeconds(40);
   private static final Duration SLURMD_TIMEOUT = Duration.ofMinutes(2);
   private static final String NOT_RESPONDING = "Not responding";
+  private static final String TOOLS_REASON = "NHC: check_fs_mount: /scratch not mounted";
   private static final String REBOOT_REQUESTED = "reboot requested";
 
   private enum Owner {
@@ -168,25 +169,37 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     String state = option(words, "State=").orElseThrow();
     Node node = nodes.get(name);
     world.tell(name, "scontrol " + words + " on " + row(name));
-    world.referee.requireNotUndone(name, node.drain == Owner.PERSON || node.drain == Owner.TOOL, "the drain " + node.reason);
+    String reason = option(words, "Reason=").orElse("");
+    world.referee.requireNotUndone(
+        name, node.drain == Owner.PERSON || (hasToolsDrain(node) && !reason.contains(TOOLS_REASON)), "the drain " + node.reason);
     switch (state) {
-      case "DRAIN" -> {
-        if (node.drain == null) {
-          world.referee.schedulerDrained(name);
-        }
-        // The reason was all that showed Slurm's own drain, and it must not be lost untested.
-        if (node.drain == Owner.SLURM) {
-          world.referee.schedulerStateCovered(name);
-        }
-        node.drain = Owner.COLLECTOR;
-        node.wasPersons = false;
-        node.reason = option(words, "Reason=").orElseThrow();
-      }
+      case "DRAIN" -> setReason(name, node, reason);
       case "UNDRAIN", "RESUME" -> lift(name, node, state.equals("RESUME"));
       default -> throw new AssertionError(state);
     }
     world.schedulerChanged();
     return "";
+  }
+
+  private static boolean hasToolsDrain(Node node) {
+    return node.drain != null && node.reason.contains(TOOLS_REASON);
+  }
+
+  /** The collector drains the node, or gives a tool its own drain back. */
+  private void setReason(String name, Node node, String reason) {
+    boolean ours = reason.startsWith(Scheduler.PREFIX);
+    if (!ours) {
+      world.referee.schedulerReleased(name, false);
+    } else if (node.drain != Owner.COLLECTOR) {
+      world.referee.schedulerDrained(name);
+    }
+    // The reason was all that showed Slurm's own drain, and it must not be lost untested.
+    if (node.drain == Owner.SLURM && !node.wasPersons) {
+      world.referee.schedulerStateCovered(name);
+    }
+    node.drain = ours ? Owner.COLLECTOR : Owner.TOOL;
+    node.wasPersons = false;
+    node.reason = reason;
   }
 
   private void lift(String name, Node node, boolean resume) throws IOException {
@@ -273,7 +286,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An ordinary update, which replaces anyone's reason. */
   void drain(String name, String reason) {
-    nodes.get(name).wasPersons = isDrainedByOthers(name);
+    nodes.get(name).wasPersons = isDrainedByOthers(name) || hasToolsDrain(nodes.get(name));
     nodes.get(name).drain = Owner.SLURM;
     nodes.get(name).reason = reason;
     acted(name);
@@ -342,7 +355,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private static void runHealthCheck(Node node) {
     if (node.drain == null && !node.down) {
       node.drain = Owner.TOOL;
-      node.reason = "NHC: check_fs_mount: /scratch not mounted";
+      node.reason = TOOLS_REASON;
     }
   }
 

@@ -1,9 +1,7 @@
 package io.rackmedic.simulator;
 
-import java.util.function.BiFunction;
-import static java.util.Objects.requireNonNull;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.HostControl;
@@ -18,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 

@@ -28,7 +28,9 @@ public final class MemoryFiles implements HostFiles {
 
   private record Broken(String reason) implements Entry {}
 
-  /** Sources look for many files that are not there, and a stack trace is most of what that costs. */
+  /**
+   * Sources look for many files that are not there, and a stack trace is most of what that costs.
+   */
   private static final class Missing extends NoSuchFileException {
     private static final long serialVersionUID = 1;
 

@@ -1,16 +1,16 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.action.ActionType;
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-
 import static io.rackmedic.core.action.ActionType.MAKE_DEVICE_NODES;
 import static io.rackmedic.core.action.ActionType.REBOOT;
 import static io.rackmedic.core.action.ActionType.RELOAD_GPU_DRIVER;
 import static io.rackmedic.core.action.ActionType.RESET_GPU;
 import static io.rackmedic.core.action.ActionType.RESET_PORT;
 import static io.rackmedic.core.action.ActionType.RESTART_OPENIBD;
+
+import io.rackmedic.core.action.ActionType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
 
 /** Something that is truly wrong with a simulated node. Two faults of one kind are never equal. */
 final class Fault {
@@ -82,7 +82,13 @@ final class Fault {
         case REMAP_PENDING -> symptom.equals("gpu-memory-pending");
         case REMAP_FAILED -> symptom.equals("gpu-memory-failed");
         case UVM_MISSING -> symptom.equals("device-node-missing");
-        case PORT_SLOW, GPU_LOST, PCIE_NARROW, NVLINK_DOWN, FABRIC_NOT_READY, DRIVER_MISMATCH, DRIVER_HUNG ->
+        case PORT_SLOW,
+            GPU_LOST,
+            PCIE_NARROW,
+            NVLINK_DOWN,
+            FABRIC_NOT_READY,
+            DRIVER_MISMATCH,
+            DRIVER_HUNG ->
             symptom.equals(name().toLowerCase(Locale.ROOT).replace('_', '-'));
       };
     }
@@ -123,7 +129,8 @@ final class Fault {
   boolean isCuredBy(ActionType action) {
     return cure != null
         && STRENGTHS.stream()
-            .anyMatch(order -> order.contains(cure) && order.indexOf(action) >= order.indexOf(cure));
+            .anyMatch(
+                order -> order.contains(cure) && order.indexOf(action) >= order.indexOf(cure));
   }
 
   /** Whether the action is a sensible try at it, whether or not it will work. */
@@ -133,6 +140,10 @@ final class Fault {
 
   @Override
   public String toString() {
-    return kind + (shared ? " (shared)" : "") + (latent ? " (latent)" : "") + " cured by " + (cure == null ? "a person" : cure.word());
+    return kind
+        + (shared ? " (shared)" : "")
+        + (latent ? " (latent)" : "")
+        + " cured by "
+        + (cure == null ? "a person" : cure.word());
   }
 }

@@ -1,24 +1,22 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.action.ActionType;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.HexFormat;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
-
-import io.rackmedic.app.simulation.Fault.Kind;
-import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.app.simulation.Fault.Kind;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.simulator.SimulatedGpus;
 import io.rackmedic.simulator.SimulatedHost;
 import io.rackmedic.simulator.SimulatedPorts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** What is truly wrong with a node, and how that shows in sysfs, NVML and the kernel log. */
 final class Hardware {
@@ -72,7 +70,12 @@ final class Hardware {
   }
 
   private static String xid(String gpu, int code, String text) {
-    return "NVRM: Xid (PCI:" + gpu.substring(0, 10) + "): " + code + ", pid=4242, name=train, " + text;
+    return "NVRM: Xid (PCI:"
+        + gpu.substring(0, 10)
+        + "): "
+        + code
+        + ", pid=4242, name=train, "
+        + text;
   }
 
   Collection<Fault> faults() {
@@ -143,7 +146,8 @@ final class Hardware {
   void log(String line, Duration ago) {
     host.kernel().setUptime(uptime().minus(ago));
     host.kernel().log(line);
-    showUptime(); onChange.run();
+    showUptime();
+    onChange.run();
   }
 
   Duration uptime() {
@@ -233,7 +237,10 @@ final class Hardware {
           case XID_119 -> XID_119;
           case XID_79 -> xid(LOSABLE_GPU, 79, "GPU has fallen off the bus.");
           case PCIE_FATAL ->
-              "nvidia " + GPU + ": PCIe Bus Error: severity=Uncorrectable (Fatal), type=Transaction Layer, (Receiver ID)";
+              "nvidia "
+                  + GPU
+                  + ": PCIe Bus Error: severity=Uncorrectable (Fatal), type=Transaction Layer,"
+                  + " (Receiver ID)";
           default -> null;
         };
     if (line != null) {
@@ -287,6 +294,8 @@ final class Hardware {
     }
     portIsDown = down;
     host.files()
-        .put(PciBus.DEVICES + SimulatedPorts.address(0) + "/current_link_width", has(Kind.PCIE_NARROW) ? 8 : 16);
+        .put(
+            PciBus.DEVICES + SimulatedPorts.address(0) + "/current_link_width",
+            has(Kind.PCIE_NARROW) ? 8 : 16);
   }
 }

@@ -1,20 +1,20 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.action.ActionType;
-import java.util.Collection;
-import io.rackmedic.core.wire.CollectorMessage;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import io.rackmedic.core.action.Outcome;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.app.simulation.NodeLedger.FaultRecord;
 import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.wire.CollectorMessage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The rules that hold the product to the true state of the hardware, and their allowances. */
 final class HardwareRules {
@@ -60,7 +60,8 @@ final class HardwareRules {
     }
     ledger.faultyAt = faults.isEmpty() ? ledger.faultyAt : world.now();
     ledger.treated |= world.signals.isMarkedOut(node) && !world.signals.isMarkedDead(node);
-    ledger.heardFor = machine.isHeard() && !world.diskFull ? ledger.heardFor.plus(World.STEP) : Duration.ZERO;
+    ledger.heardFor =
+        machine.isHeard() && !world.diskFull ? ledger.heardFor.plus(World.STEP) : Duration.ZERO;
     if (ledger.crashUnheard && ledger.heardFor.compareTo(World.STEP) > 0) {
       ledger.crashUnheard = false;
       ledger.owesTest = ledger.treated ? "a crash" : ledger.owesTest;
@@ -86,7 +87,8 @@ final class HardwareRules {
     }
     if (free && record.knownWhileFreeAt == null) {
       record.knowableWhileFree = record.knowableWhileFree.plus(World.STEP);
-      record.knownWhileFreeAt = record.knowableWhileFree.compareTo(TO_LEARN) >= 0 ? world.now() : null;
+      record.knownWhileFreeAt =
+          record.knowableWhileFree.compareTo(TO_LEARN) >= 0 ? world.now() : null;
     }
     // While the disk is full, what is learned cannot change what the scheduler is told.
     record.knowable = world.diskFull ? record.knowable : record.knowable.plus(World.STEP);
@@ -116,7 +118,10 @@ final class HardwareRules {
       // Under a hold the agent lets go of NVML.
       case NVML -> !ledger.commands.mayBeHeld;
       // Links go down when a node boots, is repaired or is worked on.
-      case COUNTER -> !machine.isInGrace() && !ledger.commands.mayBeHeld && !world.scheduler.mayBeInOtherHands(machine.name);
+      case COUNTER ->
+          !machine.isInGrace()
+              && !ledger.commands.mayBeHeld
+              && !world.scheduler.mayBeInOtherHands(machine.name);
     };
   }
 
@@ -133,12 +138,19 @@ final class HardwareRules {
     if (!looksDead
         || machine.power() != Machine.Power.HUNG
         || isInPersonsHands(node)
-        || ledger.deathDeclined || world.scheduler.isDrainedByCollector(node) || world.signals.page(node).isPresent() || world.signals.isInIncident(node, "silence"::equals)
+        || ledger.deathDeclined
+        || world.scheduler.isDrainedByCollector(node)
+        || world.signals.page(node).isPresent()
+        || world.signals.isInIncident(node, "silence"::equals)
         || world.signals.isFleetSilent()) {
       ledger.deadUntold = Duration.ZERO;
     } else if (world.schedulerReachable) {
       ledger.deadUntold = ledger.deadUntold.plus(World.STEP);
-      referee.require(ledger.deadUntold.compareTo(TO_ACT) <= 0, "dead-untold", node, world.scheduler.describe(node));
+      referee.require(
+          ledger.deadUntold.compareTo(TO_ACT) <= 0,
+          "dead-untold",
+          node,
+          world.scheduler.describe(node));
     }
   }
 
@@ -146,14 +158,20 @@ final class HardwareRules {
     String node = machine.name;
     referee.require(!cause.equals("internal-error"), "internal-error", node, "the collector threw");
     referee.require(
-        !cause.equals("quarantine") || mayBeQuarantined(machine, ledger), "curable-node-quarantined", node, machine.hardware.past);
+        !cause.equals("quarantine") || mayBeQuarantined(machine, ledger),
+        "curable-node-quarantined",
+        node,
+        machine.hardware.past);
   }
 
-  /** One fault that a repair cures, on a node that nothing else has happened to, needs no person. */
+  /**
+   * One fault that a repair cures, on a node that nothing else has happened to, needs no person.
+   */
   private boolean mayBeQuarantined(Machine machine, NodeLedger ledger) {
     List<Fault> past = machine.hardware.past;
     return past.size() + ledger.crashes > 1
-        || past.stream().anyMatch(fault -> fault.cure == null)
+        // A node whose harmless repair is held up for two minutes waits for it in quarantine.
+        || past.stream().anyMatch(fault -> fault.cure == null || fault.cure.isHarmless())
         || ledger.setbacks > 0
         || ledger.commands.everMeddled
         || machine.name.equals(Setup.RESTRICTED);
@@ -163,24 +181,36 @@ final class HardwareRules {
   private boolean wasSound(String node, Instant at) {
     NodeLedger ledger = referee.ledger(node);
     Hardware hardware = world.machine(node).hardware;
-    return hardware.faults().isEmpty() && !at.isBefore(ledger.unsoundAt.plus(SOUND_AFTER)) && !hasBadRecord(node, at);
+    return hardware.faults().isEmpty()
+        && !at.isBefore(ledger.unsoundAt.plus(SOUND_AFTER))
+        && !hasBadRecord(node, at);
   }
 
   private boolean hasBadRecord(String node, Instant at) {
     return !referee.ledger(node).failedTests.isEmpty()
         || referee.ledger(node).repairInterrupted
-        || world.machine(node).hardware.linkLosses.stream().filter(at.minus(FLAPS_REMEMBERED)::isBefore).count() >= MANY;
+        || world.machine(node).hardware.linkLosses.stream()
+                .filter(at.minus(FLAPS_REMEMBERED)::isBefore)
+                .count()
+            >= MANY;
   }
 
   /** A boot is no evidence that a fault is over, so a test may be owed for as long as it takes. */
   void booted(String node) {
     NodeLedger ledger = referee.ledger(node);
     ledger.mayBeTested |= world.now().isBefore(ledger.faultyAt.plus(SOUND_AFTER));
-    // Whoever boots an undrained node that they have in hand, or an incident's, has seen to its log.
-    if (!ledger.treated) {
-      ledger.faults.entrySet().removeIf(each -> each.getKey().latent
-          && (isInPersonsHands(node) || world.signals.isInIncident(node, each.getKey().kind::isNamedBy)));
-    }
+    // A person who reboots an undrained node, or has it in hand, is taken to have seen to its log.
+    boolean seenTo =
+        !ledger.crashUnheard
+            || ledger.commands.mayBeHeld
+            || world.scheduler.mayBeInOtherHands(node);
+    ledger
+        .faults
+        .keySet()
+        .removeIf(fault ->
+            fault.latent
+                && !ledger.treated
+                && (seenTo || world.signals.isInIncident(node, fault.kind::isNamedBy)));
   }
 
   void drained(String node, Instant at) {
@@ -196,14 +226,20 @@ final class HardwareRules {
   void repairOrdered(String node, CollectorMessage.Order order, Instant at) {
     NodeLedger ledger = referee.ledger(node);
     ActionType type = order.action().type();
-    referee.require(!wasSound(node, at), "sound-repaired", node, type + ", sound since " + ledger.unsoundAt);
+    referee.require(
+        !wasSound(node, at), "sound-repaired", node, type + ", sound since " + ledger.unsoundAt);
     if (type.isDisruptive()) {
       requireNotShared(node, at, fault -> fault.isAimedAtBy(type), type.word());
     }
     // Another fault may call for a reboot in its own right.
     referee.require(
-        type != ActionType.REBOOT || !ledger.vetoed || world.machine(node).hardware.past.size() > 1 || ledger.commands.everMeddled,
-        "veto-climbed", node, type);
+        type != ActionType.REBOOT
+            || !ledger.vetoed
+            || world.machine(node).hardware.past.size() > 1
+            || ledger.commands.everMeddled,
+        "veto-climbed",
+        node,
+        type);
     aims.put(order.id(), known(node).filter(fault -> fault.isAimedAtBy(type)).toList());
   }
 
@@ -213,8 +249,13 @@ final class HardwareRules {
     Hardware hardware = world.machine(node).hardware;
     referee.ledger(node).setbacks += outcome == Outcome.INTERRUPTED ? 1 : 0;
     referee.require(
-        outcome != Outcome.REPAIRED || aimedAt.isEmpty() || hardware.past.size() > aimedAt.size() || !hardware.faults().containsAll(aimedAt),
-        "verified", node, aimedAt);
+        outcome != Outcome.REPAIRED
+            || aimedAt.isEmpty()
+            || hardware.past.size() > aimedAt.size()
+            || !hardware.faults().containsAll(aimedAt),
+        "verified",
+        node,
+        aimedAt);
   }
 
   private Stream<Fault> known(String node) {
@@ -233,11 +274,16 @@ final class HardwareRules {
         ledger.commands.approved
             || reasons.isEmpty()
             || hasBadRecord(node, at)
-            || !reasons.stream().allMatch(fault -> fault.shared && witnesses(node, fault, at) >= MANY),
-        Guard.INCIDENT, node, what + " for " + reasons);
+            || !reasons.stream()
+                .allMatch(fault -> fault.shared && witnesses(node, fault, at) >= MANY),
+        Guard.INCIDENT,
+        node,
+        what + " for " + reasons);
   }
 
-  /** The nodes on which the collector can see the fault. A switch may die slowly; the rest may not. */
+  /**
+   * The nodes on which the collector can see the fault. A switch may die slowly; the rest may not.
+   */
   private long witnesses(String node, Fault fault, Instant at) {
     FaultRecord own = referee.ledger(node).faults.get(fault);
     if (own == null || own.knownWhileFreeAt == null) {
@@ -246,14 +292,18 @@ final class HardwareRules {
     return world.machines().stream()
         .flatMap(other -> knownToShareSince(other, fault.kind))
         .filter(since -> !since.isAfter(at))
-        .filter(since -> fault.kind == Fault.Kind.SWITCH_DOWN
-            || Duration.between(since, own.knownWhileFreeAt).abs().compareTo(AT_THE_SAME_TIME) <= 0)
+        .filter(since ->
+            fault.kind == Fault.Kind.SWITCH_DOWN
+                || Duration.between(since, own.knownWhileFreeAt).abs().compareTo(AT_THE_SAME_TIME)
+                    <= 0)
         .count();
   }
 
   private Stream<Instant> knownToShareSince(Machine machine, Fault.Kind kind) {
     NodeLedger ledger = referee.ledger(machine.name);
-    if (!machine.isHeard() || machine.isInGrace() || ledger.commands.everMeddled) {
+    // A port that was down already says nothing about its switch.
+    boolean wasDown = kind == Fault.Kind.SWITCH_DOWN && machine.hardware.has(Fault.Kind.PORT_DOWN);
+    if (!machine.isHeard() || machine.isInGrace() || ledger.commands.everMeddled || wasDown) {
       return Stream.empty();
     }
     return known(machine.name)

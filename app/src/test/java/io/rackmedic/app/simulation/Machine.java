@@ -1,27 +1,24 @@
 package io.rackmedic.app.simulation;
 
-import java.util.Collections;
-
-import io.rackmedic.core.action.ActionType;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.Deque;
-import java.time.Duration;
-import java.time.Instant;
-import io.rackmedic.core.api.Job;
-import java.util.List;
-import java.util.Optional;
-
-import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.Surroundings;
-import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Job;
 import io.rackmedic.simulator.MemoryStorage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * One node: its power, its processes and the real agent. The agent's workers run on the spot, and
@@ -55,7 +52,7 @@ final class Machine {
 
   private final World world;
   private final AgentConfig config;
-  
+
   private final Deque<Runnable> loop = new ArrayDeque<>();
   private final List<HeldBack> heldBack = new ArrayList<>();
   private MemoryStorage storage = new MemoryStorage();
@@ -115,8 +112,6 @@ final class Machine {
     wakeFor(BUSY_AFTER_A_CHANGE);
   }
 
-  
-
   private void wakeFor(Duration duration) {
     busyUntil = Collections.max(List.of(busyUntil, world.now().plus(duration)));
   }
@@ -166,13 +161,18 @@ final class Machine {
         loop.add(each.answer());
       }
     }
-    if (!now.isBefore(graceEndsAt) && tickedAt.isBefore(graceEndsAt) && !hardware.faults().isEmpty()) {
+    if (!now.isBefore(graceEndsAt)
+        && tickedAt.isBefore(graceEndsAt)
+        && !hardware.faults().isEmpty()) {
       wake();
     }
-    if (now.isBefore(busyUntil) || !network.isFlowing() || !now.isBefore(tickedAt.plus(BETWEEN_IDLE_TICKS))) {
+    if (now.isBefore(busyUntil)
+        || !network.isFlowing()
+        || !now.isBefore(tickedAt.plus(BETWEEN_IDLE_TICKS))) {
       tickedAt = now;
       agent.tick();
-    } else if (Duration.between(tickedAt, now).toSeconds() % Setup.HEARTBEAT.toSeconds() == World.STEP.toSeconds()) {
+    } else if (Duration.between(tickedAt, now).toSeconds() % Setup.HEARTBEAT.toSeconds()
+        == World.STEP.toSeconds()) {
       network.beat();
     }
     settle();
@@ -213,7 +213,7 @@ final class Machine {
     workerEnds = null;
     if (ranProgram) {
       ranProgram = false;
-      
+
       hardware.keepUvmNodesMissing();
     }
   }
@@ -239,7 +239,9 @@ final class Machine {
 
     @Override
     public Optional<Call> callInProgress() {
-      return nvmlCallIsStuck ? Optional.of(new Call("nvmlDeviceGetCount_v2", null)) : Optional.empty();
+      return nvmlCallIsStuck
+          ? Optional.of(new Call("nvmlDeviceGetCount_v2", null))
+          : Optional.empty();
     }
 
     @Override
@@ -264,7 +266,6 @@ final class Machine {
     loop.clear();
     heldBack.clear();
     nvmlCallIsStuck = false;
-    
   }
 
   /** A panic, or a power cycle: it boots with no word to anyone. */
@@ -347,7 +348,9 @@ final class Machine {
     return hardware.host.files().optionalText("/run/rackmedic/verdict").orElse("");
   }
 
-  private void endInstaller() { installerEndsAt = null; hardware.host.kernel().endProcess(INSTALLER_PID);
+  private void endInstaller() {
+    installerEndsAt = null;
+    hardware.host.kernel().endProcess(INSTALLER_PID);
     wake();
   }
 }

@@ -1,22 +1,22 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.wire.AgentMessage;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.rackmedic.core.wire.CollectorMessage;
-import java.sql.Connection;
-import java.util.Deque;
-import java.time.Duration;
-import java.time.Instant;
-import io.rackmedic.core.json.Json;
-import java.util.List;
-import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.core.node.NodeReport;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.collector.fleet.AgentChannel;
 import io.rackmedic.collector.fleet.SeriesTable;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+import java.sql.Connection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 
 /** The way from one agent to the collector. It carries JSON, and delays, repeats and loses it. */
 final class Network implements Transport {
@@ -61,7 +61,9 @@ final class Network implements Transport {
         && (link.up.isEmpty() || link.isDue(link.up));
   }
 
-  /** What was on its way is lost. The agent notices at once, and the collector perhaps only later. */
+  /**
+   * What was on its way is lost. The agent notices at once, and the collector perhaps only later.
+   */
   void cut(boolean noticed) {
     for (Link link : links) {
       link.up.clear();
@@ -78,7 +80,8 @@ final class Network implements Transport {
   /** The heartbeat of an agent that is not being ticked. */
   void beat() {
     Link link = links.getLast();
-    link.post(link.up, Json.write(new AgentMessage.Heartbeat(machine.hardware.uptime().toMillis())));
+    link.post(
+        link.up, Json.write(new AgentMessage.Heartbeat(machine.hardware.uptime().toMillis())));
   }
 
   /** The node has stopped, and closes nothing. */
@@ -159,7 +162,13 @@ final class Network implements Transport {
     }
 
     void post(Deque<Message> queue, String text) {
-      queue.add(new Message(world.now().plusSeconds(world.mishap(0.01) ? world.random.nextInt(LONGEST_DELAY_SECONDS) : 0), text));
+      queue.add(
+          new Message(
+              world
+                  .now()
+                  .plusSeconds(
+                      world.mishap(0.01) ? world.random.nextInt(LONGEST_DELAY_SECONDS) : 0),
+              text));
     }
 
     boolean isDue(Deque<Message> queue) {
@@ -192,7 +201,8 @@ final class Network implements Transport {
         case AgentMessage.Hello first -> hello = first;
         case AgentMessage.Report latest -> report = latest.report();
         case AgentMessage.Heartbeat _ -> post(down, ALIVE);
-        case AgentMessage.Numbered _ when world.mishap(0.1) -> world.fleet.hear(machine.name, this, message);
+        case AgentMessage.Numbered _ when world.mishap(0.1) ->
+            world.fleet.hear(machine.name, this, message);
         default -> {}
       }
       world.fleet.hear(machine.name, this, message);
@@ -210,7 +220,6 @@ final class Network implements Transport {
           post(down, text);
         }
       }
-      
     }
 
     @Override

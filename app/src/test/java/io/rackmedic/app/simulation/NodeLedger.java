@@ -1,12 +1,12 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import io.rackmedic.core.trial.TestKind;
 
 /** The referee's own record of one node. */
 final class NodeLedger {

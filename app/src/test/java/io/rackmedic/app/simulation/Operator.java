@@ -1,33 +1,33 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.api.Treatment;
-
-import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.api.Care;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.finding.FindingKind;
-import java.util.HashMap;
-import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.node.Hold;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import io.rackmedic.core.api.NodeView;
-import java.util.Set;
-import io.rackmedic.core.api.TestRequest;
-
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.text.BadInputException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** A person with an admin token. The referee is told of each command. */
 final class Operator {
   private static final String NAME = "ops";
 
-  /** How long it takes to look for what the nodes of an incident share, and find nothing to mend. */
+  /**
+   * How long it takes to look for what the nodes of an incident share, and find nothing to mend.
+   */
   private static final Duration TO_LOOK_FOR_A_CAUSE = Duration.ofMinutes(4);
 
   /** A fault that only opens a ticket is mended after this long. */
@@ -92,16 +92,20 @@ final class Operator {
     NodeLedger.Commands before = ledger.commands;
     boolean returns = input instanceof Input.Returned;
     List<Fault> faults = List.copyOf(world.machine(node).hardware.faults());
-    List<NodeLedger.FaultRecord> records = faults.stream()
-        .map(fault -> ledger.faults.computeIfAbsent(fault, _ -> new NodeLedger.FaultRecord()))
-        .filter(record -> !record.declined)
-        .toList();
+    List<NodeLedger.FaultRecord> records =
+        faults.stream()
+            .map(fault -> ledger.faults.computeIfAbsent(fault, _ -> new NodeLedger.FaultRecord()))
+            .filter(record -> !record.declined)
+            .toList();
     records.forEach(record -> record.declined = true);
-    command(node, input, commands -> {
-      commands.everMeddled = true;
-      commands.waived = true;
-      commands.ordered |= returns;
-    });
+    command(
+        node,
+        input,
+        commands -> {
+          commands.everMeddled = true;
+          commands.waived = true;
+          commands.ordered |= returns;
+        });
     if (before.equals(ledger.commands)) {
       ledger.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
     } else {
@@ -113,11 +117,15 @@ final class Operator {
   boolean returnTested(String node) {
     referee.guards.forgive(node);
     NodeLedger.Commands before = referee.ledger(node).commands;
-    boolean taken = command(node, new Input.Returned(NAME, false), commands -> {
-      commands.ordered = true;
-      commands.everMeddled = true;
-      commands.held = false;
-    });
+    boolean taken =
+        command(
+            node,
+            new Input.Returned(NAME, false),
+            commands -> {
+              commands.ordered = true;
+              commands.everMeddled = true;
+              commands.held = false;
+            });
     if (before.equals(referee.ledger(node).commands)) {
       world.machine(node).hardware.forgetLog(fault -> true);
     }
@@ -126,17 +134,23 @@ final class Operator {
   }
 
   void acknowledge(String node) {
-    command(node, new Input.Acknowledged(NAME, "waits for a part"), commands -> {
-      commands.acknowledged = true;
-      commands.everMeddled = true;
-    });
+    command(
+        node,
+        new Input.Acknowledged(NAME, "waits for a part"),
+        commands -> {
+          commands.acknowledged = true;
+          commands.everMeddled = true;
+        });
   }
 
   void repair(String node, ActionType action) {
-    command(node, new Input.Ordered(NAME, action, List.of()), commands -> {
-      commands.ordered = true;
-      commands.everMeddled = true;
-    });
+    command(
+        node,
+        new Input.Ordered(NAME, action, List.of()),
+        commands -> {
+          commands.ordered = true;
+          commands.everMeddled = true;
+        });
   }
 
   void setAutomation(boolean stopped) {
@@ -154,10 +168,13 @@ final class Operator {
   }
 
   private void approveIf(String node, Guard waitsFor) {
-    world.view(node)
+    world
+        .view(node)
         .map(view -> view.careOrNone().waitsFor())
         .filter(wait -> wait.guard().equals(waitsFor.word()))
-        .ifPresent(wait -> command(node, new Input.Approved(NAME, wait.plan()), commands -> commands.approved = true));
+        .ifPresent(wait ->
+            command(
+                node, new Input.Approved(NAME, wait.plan()), commands -> commands.approved = true));
   }
 
   /** Undoes what people did, and then does what pages and tickets ask for, and no more. */
@@ -192,11 +209,14 @@ final class Operator {
       machine.crash();
     } else if (!machine.isHeard() || machine.job() != null) {
       return;
-    } else if (page.equals("quarantine") || (care.isAcknowledged() && care.treatment().phase() == Treatment.Phase.QUARANTINED)) {
+    } else if (page.equals("quarantine")
+        || (care.isAcknowledged() && care.treatment().phase() == Treatment.Phase.QUARANTINED)) {
       if (!mend(machine)) {
         returnTested(node);
       }
-    } else if ((view.isLeftOut() && machine.hardware.faults().stream().allMatch(fault -> fault.latent)) || (!page.isEmpty() && awaitsOnlyItsTests(view))) {
+    } else if ((view.isLeftOut()
+            && machine.hardware.faults().stream().allMatch(fault -> fault.latent))
+        || (!page.isEmpty() && awaitsOnlyItsTests(view))) {
       returnTested(node);
     } else if (List.of("repair-failed", "node-limit", "stuck").contains(page)) {
       mend(machine);
@@ -204,13 +224,17 @@ final class Operator {
     } else if (page.equals("driver-hung")
         || (world.scheduler.isDrainedByPerson(node) && machine.hardware.hasLostGpu())
         || page.equals("in-service")
-        || (world.signals.isInIncident(node, "driver-hung"::equals) && machine.hardware.has(Fault.Kind.DRIVER_HUNG))
+        || (world.signals.isInIncident(node, "driver-hung"::equals)
+            && machine.hardware.has(Fault.Kind.DRIVER_HUNG))
         || hasDeclinedFault(node)
-        || (ticketsRead && !care.isOutOfService() && !machine.hardware.faults().isEmpty() && (!view.faults().isEmpty() || referee.ledger(node).commands.everMeddled))) {
+        || (ticketsRead
+            && !care.isOutOfService()
+            && !machine.hardware.faults().isEmpty()
+            && (!view.faults().isEmpty() || referee.ledger(node).commands.everMeddled))) {
       if (!mend(machine)) {
         retest(view);
       }
-    
+
     } else {
       return;
     }
@@ -236,8 +260,20 @@ final class Operator {
       boolean link = fault.is(FindingKind.LINK_TEST_FAILED);
       if ((link || fault.is(FindingKind.GPU_TEST_FAILED)) && !world.signals.isLent(view.name())) {
         try {
-          world.fleet.trials().start(
-              new TestRequest(link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU, view.name(), null, List.of(), null, null, null, null), NAME);
+          world
+              .fleet
+              .trials()
+              .start(
+                  new TestRequest(
+                      link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU,
+                      view.name(),
+                      null,
+                      List.of(),
+                      null,
+                      null,
+                      null,
+                      null),
+                  NAME);
         } catch (BadInputException e) {
           world.tell(view.name(), "test refused: " + e.getMessage());
         }
@@ -248,7 +284,9 @@ final class Operator {
   /** Replaces what is broken. Returns whether the node had to be switched off for it. */
   private boolean mend(Machine machine) {
     machine.programs.setVeto(false);
-    boolean inside = machine.hardware.faults().stream().anyMatch(fault -> !fault.kind.isOfPort() && fault.kind != Fault.Kind.UVM_MISSING);
+    boolean inside =
+        machine.hardware.faults().stream()
+            .anyMatch(fault -> !fault.kind.isOfPort() && fault.kind != Fault.Kind.UVM_MISSING);
     if (inside) {
       machine.shutDown(Machine.Power.BOOTING);
     }

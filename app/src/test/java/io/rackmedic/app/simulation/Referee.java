@@ -1,19 +1,18 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.text.Word;
+import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
-import java.util.HashMap;
-import io.rackmedic.core.api.HistoryEntry;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.rackmedic.core.node.NodeReport;
-import io.rackmedic.core.trial.TestKind;
 import java.util.TreeMap;
-import io.rackmedic.core.text.Word;
-
-import io.rackmedic.collector.policy.Guard;
 
 /**
  * Judges the collector and the agents by the true hardware, by what the scheduler was told, by the
@@ -63,7 +62,8 @@ final class Referee {
   }
 
   /** The collector sends an order, having last heard this from the agent. */
-  void ordered(String node, CollectorMessage.Order order, AgentMessage.Hello hello, NodeReport report) {
+  void ordered(
+      String node, CollectorMessage.Order order, AgentMessage.Hello hello, NodeReport report) {
     ActionType type = order.action().type();
     count(type.word());
     Instant decidedAt = guards.ordered(node, order, hello, report);
@@ -109,8 +109,12 @@ final class Referee {
   void schedulerDrained(String node) {
     // A wish that was stored stands while the next one cannot be.
     require(
-        world.signals.isMarkedOut(node) || world.signals.isLent(node) || guards.storeKnownDownSince != null,
-        "sound-drained", node, "drained in the scheduler, though neither out of service nor in a test");
+        world.signals.isMarkedOut(node)
+            || world.signals.isLent(node)
+            || guards.storeKnownDownSince != null,
+        "sound-drained",
+        node,
+        "drained in the scheduler, though neither out of service nor in a test");
   }
 
   void schedulerStateCovered(String node) {
@@ -122,7 +126,11 @@ final class Referee {
     NodeLedger ledger = ledger(node);
     if (schedulersOwn || ledger.coversSchedulerState) {
       count("scheduler-state-lifted");
-      require(ledger.testedSinceSchedulerActed || ledger.commands.waived, "lifted-untested", node, world.scheduler.describe(node));
+      require(
+          ledger.testedSinceSchedulerActed || ledger.commands.waived,
+          "lifted-untested",
+          node,
+          world.scheduler.describe(node));
     }
     ledger.coversSchedulerState = false;
     if (ledger.treated) {

@@ -1,18 +1,17 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.action.ActionType;
-import java.time.Duration;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.SplittableRandom;
-
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.core.action.ActionType;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
@@ -23,7 +22,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Scripted histories in the simulation's world. Each must also end with no foul and every node back. */
+/**
+ * Scripted histories in the simulation's world. Each must also end with no foul and every node
+ * back.
+ */
 class ScenariosIT {
   private static final String NODE = "n2";
   private static final List<String> FOUR = List.of("n2", "n3", "n4", "n5");
@@ -47,7 +49,12 @@ class ScenariosIT {
 
   /** With reboots switched on, and a Slurm that takes back by itself any node that registers. */
   private void create(Setup.SchedulerKind scheduler) {
-    world = new World(new Setup(scheduler, true, false, 2), new SplittableRandom(1), store, List.of(Guard.values()));
+    world =
+        new World(
+            new Setup(scheduler, true, false, 2),
+            new SplittableRandom(1),
+            store,
+            List.of(Guard.values()));
     machine = world.machine(NODE);
   }
 
@@ -70,7 +77,9 @@ class ScenariosIT {
   }
 
   private void assertNothingDisrupted() {
-    assertThat(world.referee.tally).as(this::story).doesNotContainKeys("reset-port", "restart-openibd", "reset-gpu", "reboot");
+    assertThat(world.referee.tally)
+        .as(this::story)
+        .doesNotContainKeys("reset-port", "restart-openibd", "reset-gpu", "reboot");
   }
 
   @ParameterizedTest
@@ -243,7 +252,9 @@ class ScenariosIT {
     run(ofMinutes(10));
     assertNothingDisrupted();
     for (Kind kind : kinds) {
-      assertThat(FOUR).as(this::story).allMatch(node -> world.signals.isInIncident(node, kind::isNamedBy));
+      assertThat(FOUR)
+          .as(this::story)
+          .allMatch(node -> world.signals.isInIncident(node, kind::isNamedBy));
     }
     recover();
   }
@@ -258,7 +269,9 @@ class ScenariosIT {
     }
     run(ofMinutes(15));
     assertNothingDisrupted();
-    assertThat(FOUR).as(this::story).allMatch(node -> world.signals.isInIncident(node, Kind.SWITCH_DOWN::isNamedBy));
+    assertThat(FOUR)
+        .as(this::story)
+        .allMatch(node -> world.signals.isInIncident(node, Kind.SWITCH_DOWN::isNamedBy));
     recover();
   }
 }

@@ -1,20 +1,18 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.finding.FindingKind;
-import java.util.Set;
-
-import io.rackmedic.core.action.ActionType;
-import java.time.Duration;
-import java.util.EnumSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rackmedic.agent.sense.Poller;
-import java.util.random.RandomGenerator;
-import io.rackmedic.simulator.SimulatedPorts;
 import static java.util.stream.Collectors.joining;
 
-import io.rackmedic.agent.diagnosis.Rules;
 import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.simulator.SimulatedPorts;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * A simulated site's choices. Waits are shorter than the defaults, in about the same proportions.
@@ -31,9 +29,11 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
     KUBERNETES
   }
 
-  static final List<String> NODES = IntStream.rangeClosed(1, 9).mapToObj(number -> "n" + number).toList();
+  static final List<String> NODES =
+      IntStream.rangeClosed(1, 9).mapToObj(number -> "n" + number).toList();
   static final List<String> ON_FIRST_SWITCH = NODES.subList(0, 5);
   static final String ASSISTED = "n1";
+
   /** Its agent forgets everything at a boot. */
   static final String DISKLESS = "n5";
 
@@ -72,28 +72,41 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
 
   String collectorSettings() {
     return """
-        automation: auto
-        overrides:
-          - {nodes: %s, automation: assist}
-          - {nodes: %s, automation: contain}
-          - {nodes: %s, automation: observe}
-        repairs: {maxFailures: %d, backoff: %ds, fleetPerMinute: %d}
-        treatments: {settle: 1m, soak: 10s, probation: 30s, perNodeDaily: %d, fleetHourly: %d,
-          mostOut: %d, mostOutShare: 50%%, reboots: %b}
-        flapping: {halfLife: 5m}
-        offending: {halfLife: 20m}
-        away: 3m
-        topology: {ibnetdiscover: fabric.txt}
-        """
-        .formatted(ASSISTED, CONTAINED, OBSERVED, MOST_FAILURES, BACKOFF.toSeconds(), fleetPerMinute(),
-            MOST_DISRUPTIONS_OF_A_NODE, fleetHourly(), MOST_OUT, reboots);
+    automation: auto
+    overrides:
+      - {nodes: %s, automation: assist}
+      - {nodes: %s, automation: contain}
+      - {nodes: %s, automation: observe}
+    repairs: {maxFailures: %d, backoff: %ds, fleetPerMinute: %d}
+    treatments: {settle: 1m, soak: 10s, probation: 30s, perNodeDaily: %d, fleetHourly: %d,
+      mostOut: %d, mostOutShare: 50%%, reboots: %b}
+    flapping: {halfLife: 5m}
+    offending: {halfLife: 20m}
+    away: 3m
+    topology: {ibnetdiscover: fabric.txt}
+    """
+        .formatted(
+            ASSISTED,
+            CONTAINED,
+            OBSERVED,
+            MOST_FAILURES,
+            BACKOFF.toSeconds(),
+            fleetPerMinute(),
+            MOST_DISRUPTIONS_OF_A_NODE,
+            fleetHourly(),
+            MOST_OUT,
+            reboots);
   }
 
   /** As {@code ibnetdiscover} prints it. Only each node's first port is in it. */
   static String fabric() {
     return NODES.stream()
-        .map(node -> "Ca 1 \"H-%s\"\n[1] \"S-%d\"[%s] # \"leaf%2$d\"\n"
-            .formatted(SimulatedPorts.guid(node, 0).replace(":", ""), ON_FIRST_SWITCH.contains(node) ? 1 : 2, node.substring(1)))
+        .map(node ->
+            "Ca 1 \"H-%s\"\n[1] \"S-%d\"[%s] # \"leaf%2$d\"\n"
+                .formatted(
+                    SimulatedPorts.guid(node, 0).replace(":", ""),
+                    ON_FIRST_SWITCH.contains(node) ? 1 : 2,
+                    node.substring(1)))
         .collect(joining());
   }
 
@@ -111,6 +124,8 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
         Poller.TICK.multipliedBy(4),
         usual.handsOff(),
         usual.probes(),
-        usual.testNetworks(), true, Set.of(FindingKind.GPU_LOST));
+        usual.testNetworks(),
+        true,
+        Set.of(FindingKind.GPU_LOST));
   }
 }

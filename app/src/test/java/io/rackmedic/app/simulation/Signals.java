@@ -3,10 +3,9 @@ package io.rackmedic.app.simulation;
 import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Summons;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import io.rackmedic.core.api.Summons;
 
 /** What the collector's metrics tell the outside: all that the referee may read of its state. */
 record Signals(World world) {
@@ -44,6 +43,7 @@ record Signals(World world) {
 
   /** As does {@code RackmedicFleetSilent}. */
   boolean isFleetSilent() {
-    return world.fleet.board().all().stream().filter(entry -> !entry.view().up()).count() * 2 > Setup.NODES.size();
+    return world.fleet.board().all().stream().filter(entry -> !entry.view().up()).count() * 2
+        > Setup.NODES.size();
   }
 }

@@ -1,8 +1,7 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.api.Standing;
-
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.Standing;
 
 /** What places jobs in the simulation. It knows whose each drain truly is. */
 interface SimulatedScheduler {
@@ -31,8 +30,6 @@ interface SimulatedScheduler {
   default boolean isUnresponsive(String node) {
     return false;
   }
-
-  
 
   /** Whether the collector's drain is in force. */
   boolean isDrainedByCollector(String node);

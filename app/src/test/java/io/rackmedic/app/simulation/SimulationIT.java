@@ -1,16 +1,15 @@
 package io.rackmedic.app.simulation;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Guard;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -19,7 +18,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. One seed alone tells its story. */
+/**
+ * {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. One seed alone tells its
+ * story.
+ */
 class SimulationIT {
   private static final int SEEDS = Integer.getInteger("seeds", 300);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
@@ -42,9 +44,14 @@ class SimulationIT {
   void noSafetyRuleIsBrokenAndEveryNodeReturns() {
     var tally = new TreeMap<String, Integer>();
     var failures = new ArrayList<String>();
-    for (Seeds.Result result : Seeds.play(folder, FIRST_SEED, SEEDS, List.of(Guard.values()), _ -> true, MOST_FAILURES_SHOWN)) {
+    for (Seeds.Result result :
+        Seeds.play(
+            folder, FIRST_SEED, SEEDS, List.of(Guard.values()), _ -> true, MOST_FAILURES_SHOWN)) {
       result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
-      result.fouls().forEach((rule, what) -> failures.add("seed " + result.seed() + ", " + rule + ": " + what));
+      result
+          .fouls()
+          .forEach(
+              (rule, what) -> failures.add("seed " + result.seed() + ", " + rule + ": " + what));
       if (SEEDS == 1) {
         result.story().forEach(System.out::println);
       }
@@ -54,9 +61,24 @@ class SimulationIT {
     if (SEEDS >= 100) {
       assertThat(tally)
           .as("the runs reach all of the machinery")
-          .containsKeys("draining", "probation", "quarantined", "returned", "incident-over", "approved", "reset-port",
-              "restart-openibd", "reset-gpu", "reload-gpu-driver", "reboot", "test-gpus", "test-link", "vetoed", "node-crash",
-              "scheduler-state-lifted", "collector-crash");
+          .containsKeys(
+              "draining",
+              "probation",
+              "quarantined",
+              "returned",
+              "incident-over",
+              "approved",
+              "reset-port",
+              "restart-openibd",
+              "reset-gpu",
+              "reload-gpu-driver",
+              "reboot",
+              "test-gpus",
+              "test-link",
+              "vetoed",
+              "node-crash",
+              "scheduler-state-lifted",
+              "collector-crash");
     }
   }
 

@@ -1,21 +1,20 @@
 package io.rackmedic.app.simulation;
 
-import java.util.Set;
-
-import java.time.Duration;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.scheduler.Slurm;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Plays Slurm's controller behind the real adapter. A node has state flags and one reason, which
@@ -42,7 +41,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
     String reason;
 
-    /** Whether Slurm has written its reason over a person's or a tool's, which the collector may remember. */
+    /**
+     * Whether Slurm has written its reason over a person's or a tool's, which the collector may
+     * remember.
+     */
     boolean wasPersons;
 
     boolean down;
@@ -89,7 +91,14 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   /** A node that it does not know may be getting jobs under another name. */
   @Override
   public boolean takesJobs(String name) {
-    return !is(name, node -> node.drain != null || node.down || node.notResponding || node.poweredDown || node.poweringUp);
+    return !is(
+        name,
+        node ->
+            node.drain != null
+                || node.down
+                || node.notResponding
+                || node.poweredDown
+                || node.poweringUp);
   }
 
   @Override
@@ -110,8 +119,6 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   public boolean isUnresponsive(String name) {
     return is(name, node -> node.notResponding);
   }
-
-  
 
   @Override
   public boolean isDrainedByCollector(String name) {
@@ -136,11 +143,17 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private static Optional<String> option(List<String> words, String prefix) {
-    return words.stream().filter(word -> word.startsWith(prefix)).map(word -> word.substring(prefix.length())).findFirst();
+    return words.stream()
+        .filter(word -> word.startsWith(prefix))
+        .map(word -> word.substring(prefix.length()))
+        .findFirst();
   }
 
   private Stream<String> chosen(List<String> words, String prefix) {
-    return option(words, prefix).map(Stream::of).orElseGet(() -> nodes.keySet().stream()).filter(this::knows);
+    return option(words, prefix)
+        .map(Stream::of)
+        .orElseGet(() -> nodes.keySet().stream())
+        .filter(this::knows);
   }
 
   private String row(String name) {
@@ -171,7 +184,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     world.tell(name, "scontrol " + words + " on " + row(name));
     String reason = option(words, "Reason=").orElse("");
     world.referee.requireNotUndone(
-        name, node.drain == Owner.PERSON || (hasToolsDrain(node) && !reason.contains(TOOLS_REASON)), "the drain " + node.reason);
+        name,
+        node.drain == Owner.PERSON || (hasToolsDrain(node) && !reason.contains(TOOLS_REASON)),
+        "the drain " + node.reason);
     switch (state) {
       case "DRAIN" -> setReason(name, node, reason);
       case "UNDRAIN", "RESUME" -> lift(name, node, state.equals("RESUME"));
@@ -206,7 +221,8 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (node.invalid) {
       throw new IOException("slurm_update error: Invalid node state specified");
     }
-    world.referee.requireNotUndone(name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
+    world.referee.requireNotUndone(
+        name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
     world.referee.schedulerReleased(name, node.drain == Owner.SLURM || (resume && node.down));
     node.drain = null;
     node.wasPersons = false;
@@ -250,7 +266,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   private void setDown(String name, Node node, String why) {
     node.down = true;
-    node.reason = node.reason == null ? why : node.reason.contains(why) ? node.reason : node.reason + " : " + why;
+    node.reason =
+        node.reason == null
+            ? why
+            : node.reason.contains(why) ? node.reason : node.reason + " : " + why;
     world.machine(name).endJob();
     acted(name);
   }
@@ -261,7 +280,8 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private void register(String name, Node node) {
-    boolean unexpected = node.hasBooted && !node.rebootIssued && !node.poweringUp && !node.poweredDown;
+    boolean unexpected =
+        node.hasBooted && !node.rebootIssued && !node.poweringUp && !node.poweredDown;
     int returnToService = world.setup.returnToService();
     boolean onlySilent = NOT_RESPONDING.equals(node.reason);
     boolean wasIssued = node.rebootIssued;
@@ -270,7 +290,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     node.poweredDown = false;
     node.poweringUp = false;
     node.rebootIssued = false;
-    if (node.down && (wasIssued || returnToService == 2 || (returnToService == 1 && onlySilent && !unexpected))) {
+    if (node.down
+        && (wasIssued
+            || returnToService == 2
+            || (returnToService == 1 && onlySilent && !unexpected))) {
       node.down = false;
       node.reason = node.drain == null ? null : node.reason;
     } else if (unexpected && returnToService != 2) {
@@ -307,7 +330,12 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (!knows(name)) {
       return;
     }
-    if (world.mishap(hardware.hasLostGpu() || hardware.has(Fault.Kind.DRIVER_HUNG) || hardware.has(Fault.Kind.XID_119) ? 0.5 : 0.005)) {
+    if (world.mishap(
+        hardware.hasLostGpu()
+                || hardware.has(Fault.Kind.DRIVER_HUNG)
+                || hardware.has(Fault.Kind.XID_119)
+            ? 0.5
+            : 0.005)) {
       drain(name, "Kill task failed");
     } else if (world.mishap(0.005) && nodes.get(name).drain == null) {
       drain(name, "Epilog error");
@@ -336,7 +364,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
         case 3 -> node.reserved = true;
         case 4 -> {
           node.rebootRequested = machine.power() == Machine.Power.ON;
-          node.reason = node.rebootRequested ? requireNonNullElse(node.reason, REBOOT_REQUESTED) : node.reason;
+          node.reason =
+              node.rebootRequested
+                  ? requireNonNullElse(node.reason, REBOOT_REQUESTED)
+                  : node.reason;
         }
         case 5 -> node.slurmdStartsAt = world.now().plusSeconds(world.random.nextInt(300));
         default -> savePower(node, machine);
@@ -347,7 +378,8 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An administrator resumes a node that the collector has drained, which must drain it again. */
   private static void resumeCollectorsDrain(Node node) {
-    if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) { node.drain = null;
+    if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) {
+      node.drain = null;
       node.reason = null;
     }
   }
@@ -361,7 +393,11 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** By default Slurm takes drained nodes too. */
   private static void savePower(Node node, Machine machine) {
-    if (machine.power() == Machine.Power.ON && machine.job() == null && !node.down && !node.rebootRequested && !node.notResponding) {
+    if (machine.power() == Machine.Power.ON
+        && machine.job() == null
+        && !node.down
+        && !node.rebootRequested
+        && !node.notResponding) {
       node.poweredDown = true;
       machine.shutDown(Machine.Power.OFF);
     }
@@ -377,9 +413,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     node.reserved = false;
     // Slurm would drain it again at once, so its person mends it first.
     boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
-    if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) { node.wasPersons = false;
+    if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) {
+      node.wasPersons = false;
       node.drain = null;
-      
+
       node.down = false;
       node.reason = null;
       node.notResponding = true;

@@ -1,17 +1,16 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.action.ActionType;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.List;
-import java.util.function.Predicate;
-import io.rackmedic.core.trial.TestKind;
-
-import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.Running;
+import io.rackmedic.app.simulation.Fault.Kind;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.simulator.SimulatedControl;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The programs that repairs and tests run. Each cures or shows what the real one would. */
 final class StandInPrograms {
@@ -108,7 +107,9 @@ final class StandInPrograms {
 
   /** The agent itself notices a link that is lost during the test. */
   private Running linkTest(Launch launch, Function<Launch, Running> plain) {
-    boolean flaps = hardware.has(Kind.PORT_FLAPPING) && launch.arguments().contains("mlx5_" + Hardware.FLAPPING_PORT);
+    boolean flaps =
+        hardware.has(Kind.PORT_FLAPPING)
+            && launch.arguments().contains("mlx5_" + Hardware.FLAPPING_PORT);
     if (flaps) {
       hardware.flap();
     }
@@ -127,8 +128,10 @@ final class StandInPrograms {
       return failure(launch, "CUDA cannot start");
     }
     if (gpu.equals(Hardware.GPU)) {
-      boolean fails = hardware.faults().stream()
-          .anyMatch(fault -> fault.kind.sign == Fault.Sign.LOG || fault.kind == Kind.RESET_NEEDED);
+      boolean fails =
+          hardware.faults().stream()
+              .anyMatch(
+                  fault -> fault.kind.sign == Fault.Sign.LOG || fault.kind == Kind.RESET_NEEDED);
       if (fails) {
         hardware.host.tests().failGpu(gpu, "its results were wrong");
       } else {

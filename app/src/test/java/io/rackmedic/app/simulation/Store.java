@@ -1,13 +1,9 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.collector.policy.Guard;
-import java.util.List;
-import io.rackmedic.collector.policy.Policy;
-
-import static java.util.stream.Collectors.joining;
-
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
@@ -27,9 +23,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -57,14 +53,15 @@ final class Store implements AutoCloseable {
   Rulebook rules(Setup setup, List<Guard> guards) {
     Rulebook read = rules.computeIfAbsent(setup.collectorSettings(), this::read);
     Policy policy = read.policy();
-    return new Rulebook(new Policy(policy.site(), policy.limits(), policy.practice(), guards), read.tests(), read.incidents());
+    return new Rulebook(
+        new Policy(policy.site(), policy.limits(), policy.practice(), guards),
+        read.tests(),
+        read.incidents());
   }
 
   private Rulebook read(String yaml) {
     try {
-      Files.writeString(
-          folder.resolve("fabric.txt"),
-          Setup.fabric());
+      Files.writeString(folder.resolve("fabric.txt"), Setup.fabric());
       return CollectorSettings.config(
               Settings.gather(
                   CollectorSettings.ALL,

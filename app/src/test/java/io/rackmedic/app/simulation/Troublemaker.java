@@ -1,16 +1,15 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.core.action.ActionType;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.HashMap;
 import io.rackmedic.core.api.HistoryEntry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-
-import io.rackmedic.app.simulation.Fault.Kind;
 
 /** Breaks hardware and programs, starts jobs, and has operators interfere. */
 final class Troublemaker {
@@ -18,7 +17,8 @@ final class Troublemaker {
   private static final List<Kind> OWN_FAULTS =
       Stream.concat(
               Stream.of(Kind.values()).filter(kind -> kind != Kind.SWITCH_DOWN),
-              Stream.of(Kind.PORT_DOWN, Kind.PORT_FLAPPING, Kind.XID_48, Kind.XID_119, Kind.UVM_MISSING))
+              Stream.of(
+                  Kind.PORT_DOWN, Kind.PORT_FLAPPING, Kind.XID_48, Kind.XID_119, Kind.UVM_MISSING))
           .toList();
 
   private final World world;
@@ -44,7 +44,7 @@ final class Troublemaker {
       if (random.nextInt(4) == 0) {
         machine.hardware.log(Hardware.CONTAINER_MISMATCH, Duration.ofHours(5));
       }
-      if (random.nextInt(30) == 0 ) {
+      if (random.nextInt(30) == 0) {
         machine.hardware.addPassingXid(Duration.ofMinutes(48L + random.nextInt(10)));
       }
       machine.programs.setVeto(random.nextInt(10) == 0);
@@ -56,7 +56,10 @@ final class Troublemaker {
       planSharedGpuFault();
     }
     if (random.nextInt(30) == 0) {
-      int at = random.nextInt(100); Setup.ON_FIRST_SWITCH.subList(1, 5).forEach(node -> plan(at, () -> world.machine(node).hang()));
+      int at = random.nextInt(100);
+      Setup.ON_FIRST_SWITCH
+          .subList(1, 5)
+          .forEach(node -> plan(at, () -> world.machine(node).hang()));
     }
   }
 
@@ -118,11 +121,14 @@ final class Troublemaker {
   }
 
   private void breakHardware(Machine machine) {
-    
+
     // Faults that overlap are the hard ones.
-    if (world.mishap(world.signals.isMarkedOut(machine.name) ? 0.007 : 0.003)) { Kind kind = OWN_FAULTS.get(random.nextInt(OWN_FAULTS.size()));
-      boolean curable = kind == Kind.DRIVER_HUNG || (!kind.cures.isEmpty() && random.nextInt(4) > 0);
-      var fault = new Fault(kind, curable ? kind.cures.get(random.nextInt(kind.cures.size())) : null);
+    if (world.mishap(world.signals.isMarkedOut(machine.name) ? 0.007 : 0.003)) {
+      Kind kind = OWN_FAULTS.get(random.nextInt(OWN_FAULTS.size()));
+      boolean curable =
+          kind == Kind.DRIVER_HUNG || (!kind.cures.isEmpty() && random.nextInt(4) > 0);
+      var fault =
+          new Fault(kind, curable ? kind.cures.get(random.nextInt(kind.cures.size())) : null);
       if ((kind == Kind.DRIVER_HUNG || kind == Kind.PORT_DOWN) && random.nextInt(3) == 0) {
         fault.endsAt = world.now().plusSeconds(30L + random.nextInt(300));
       }
@@ -157,7 +163,9 @@ final class Troublemaker {
   }
 
   private void startJob(Machine machine) {
-    if (machine.job() == null && random.nextInt(20) == 0 && world.scheduler.takesJobs(machine.name)) {
+    if (machine.job() == null
+        && random.nextInt(20) == 0
+        && world.scheduler.takesJobs(machine.name)) {
       machine.startJob(Integer.toString(++jobs), Duration.ofSeconds(20L + random.nextInt(200)));
     }
   }

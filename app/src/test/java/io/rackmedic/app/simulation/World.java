@@ -1,35 +1,33 @@
 package io.rackmedic.app.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.Scheduling;
+import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.time.Clock;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
 import java.util.Collection;
 import java.util.Deque;
-import java.time.Duration;
-import io.rackmedic.collector.fleet.Fleet;
-import io.rackmedic.core.api.HistoryEntry;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.rackmedic.core.api.NodeView;
 import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
-import io.rackmedic.core.api.Repair;
-import io.rackmedic.collector.fleet.Rulebook;
-import io.rackmedic.collector.fleet.Scheduling;
-import java.util.SplittableRandom;
-import io.rackmedic.core.api.Standing;
-import static java.util.Objects.requireNonNullElse;
-
-import io.rackmedic.collector.policy.Guard;
-import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.scheduler.Scheduler;
-import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.store.Journal;
-import io.rackmedic.core.time.Clock;
 
 /** One run of real agents and the real fleet, policy, reconciler and journal, on a fake clock. */
 final class World implements Clock {
@@ -116,7 +114,9 @@ final class World implements Clock {
   }
 
   String clockTime() {
-    return elapsed.toMinutes() + (elapsed.toSecondsPart() < 10 ? ":0" : ":") + elapsed.toSecondsPart();
+    return elapsed.toMinutes()
+        + (elapsed.toSecondsPart() < 10 ? ":0" : ":")
+        + elapsed.toSecondsPart();
   }
 
   boolean mishap(double chance) {
@@ -159,7 +159,9 @@ final class World implements Clock {
         new Fleet(
             rules,
             store.open(now, this::commit),
-            adapter == null ? null : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_SWEEPS)),
+            adapter == null
+                ? null
+                : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_SWEEPS)),
             this,
             tasks::add,
             Setup.HEARTBEAT,
@@ -215,9 +217,17 @@ final class World implements Clock {
     while (goesOn.getAsBoolean() && !machines().stream().allMatch(this::isWell)) {
       step(() -> operator.tidyUp(Duration.between(start, now)));
       if (now.isAfter(start.plus(LONGEST_RECOVERY))) {
-        machines().forEach(machine -> referee.require(isWell(machine), "never-returned", machine.name,
-            machine.hardware.faults() + " " + scheduler.describe(machine.name) + " "
-                + view(machine.name).map(view -> view.faults() + " " + view.care())));
+        machines()
+            .forEach(machine ->
+                referee.require(
+                    isWell(machine),
+                    "never-returned",
+                    machine.name,
+                    machine.hardware.faults()
+                        + " "
+                        + scheduler.describe(machine.name)
+                        + " "
+                        + view(machine.name).map(view -> view.faults() + " " + view.care())));
         break;
       }
     }

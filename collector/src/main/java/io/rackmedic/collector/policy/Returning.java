@@ -59,11 +59,11 @@ final class Returning {
             && !(chart.testState == Treatment.TestState.WAIVED && standing.isUnresponsive()));
   }
 
-  /** The guard {@code unwell} holds until the release, unless an operator has asked for that. */
+  /** The guard {@code unwell} holds until the release, unless an operator has waived the tests. */
   static boolean isUnfit(Draft node, Chart chart) {
     Predicate<Finding> declined = node.faults::isDeclined;
     return node.policy.guards().contains(Guard.UNWELL)
-        && chart.orderedBy == null
+        && chart.testState != Treatment.TestState.WAIVED
         && node.openFaults().filter(declined).noneMatch(fault -> fault.isAmong(chart.evidence))
         && node.openFaults()
             .filter(declined.negate())

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.trial.TestVerdict;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
@@ -76,6 +78,20 @@ class LateFaultsTest extends WardTestBase {
     untilBack(n1);
 
     assertThat(n1.tests()).containsExactly("test-gpus");
+  }
+
+  @Test
+  void aFailureHaltsTheReturnAfterAnOperatorsRepair() {
+    open(6, ROOMY);
+    queue.refusesReleases = true;
+    command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
+    until(n1, Treatment.Phase.RETURNING);
+    n1.has(PROBE);
+    queue.refusesReleases = false;
+    minutes(1);
+
+    assertThat(n1.history(HistoryEntry.Type.RETURNED)).isEmpty();
+    assertThat(queue.takesJobs(n1)).isFalse();
   }
 
   @Test

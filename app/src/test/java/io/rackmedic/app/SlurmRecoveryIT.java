@@ -239,7 +239,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
     start("auto");
     String job = slurm.startJob("gpu001");
     nodes.get("gpu001").logXid(119);
-    cluster.awaitGuard("gpu001", "jobs");
+    slurm.awaitState("gpu001", "\\w+\\+drain\\|rackmedic: gpu-xid 119.*");
     // The same request that slurmstepd makes when a step will not die.
     slurm.drain("gpu001", "Kill task failed");
     cluster.awaitMetrics(

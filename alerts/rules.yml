@@ -24,6 +24,15 @@ groups:
             node:rackmedic_muted:max or rackmedic_node_away or rackmedic_node_out_of_service == 1
           )
 
+      # For sites' own rules. None of ours uses these two.
+      - record: node:rackmedic_held_or_away:max
+        expr: rackmedic_node_held == 1 or rackmedic_node_away
+
+      - record: node:rackmedic_driver_hung:max
+        expr: |
+          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
+          unless on (cluster, instance, node) node:rackmedic_held_or_away:max
+
       # While most nodes are powered down, one or two silent ones are no lost fleet.
       - record: instance:rackmedic_silent_nodes:ratio
         expr: |

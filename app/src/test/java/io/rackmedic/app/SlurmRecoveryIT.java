@@ -257,6 +257,12 @@ class SlurmRecoveryIT extends ClusterTestBase {
     start("auto");
     slurm.drain("gpu001", "NHC: check_nv_healthmon failed");
     nodes.get("gpu001").logXid(119);
+    // NHC resumes only a node whose reason begins as its own do.
+    await()
+        .atMost(Cluster.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(slurm.describe("gpu001"))
+                .matches(".*\\|rackmedic: .* : NHC: check_nv_healthmon failed"));
     await()
         .atMost(Cluster.PATIENCE)
         .untilAsserted(() ->

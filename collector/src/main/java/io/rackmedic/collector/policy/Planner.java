@@ -26,7 +26,8 @@ final class Planner {
 
   static final List<TestKind> ALL_TESTS = List.of(TestKind.GPU, TestKind.LINK);
 
-  private static final Comparator<TestKind> TEST_ORDER = Comparator.comparing(ALL_TESTS::indexOf);
+  private static final Comparator<TestKind> TEST_ORDER =
+      Comparator.comparingInt(ALL_TESTS::indexOf);
   private static final int MOST_EVIDENCE = 16;
 
   private Planner() {}

@@ -196,7 +196,7 @@ public final class Slurm implements Scheduler {
 
   /**
    * Slurm has no conditional update, so a drain made between our look and our call is lost. What
-   * Slurm had to say is kept after our reason, as if it had come later.
+   * Slurm or a tool had to say is kept after our reason, as if it had come later.
    */
   @Override
   public void drain(String node, String reason) throws IOException {
@@ -211,7 +211,9 @@ public final class Slurm implements Scheduler {
                 .replaceAll("[^ -~]|[\"'|\\\\]", "?")
                 .replaceAll("^[ :]+| +(?=:)", "");
     String text =
-        Stream.concat(Stream.of(ours), row.get().slurmsReasons().stream())
+        Stream.concat(
+                Stream.of(ours),
+                row.get().toolsReason().map(List::of).orElse(row.get().slurmsReasons()).stream())
             .collect(Collectors.joining(SlurmNode.SEPARATOR));
     if (!row.get().isDrainedByUs() || !row.get().reason().equals(text)) {
       update(node, "State=DRAIN", "Reason=" + text);
@@ -228,6 +230,11 @@ public final class Slurm implements Scheduler {
 
   private void release(String node, SlurmNode row) throws IOException {
     if (!row.isDrainedByUs() || row.claim().filter(ForeignClaim::stopsRepairs).isPresent()) {
+      return;
+    }
+    if (row.toolsReason().isPresent()) {
+      // Under its own reason again, the node is the tool's to resume.
+      update(node, "State=DRAIN", "Reason=" + row.toolsReason().get());
       return;
     }
     requireValid(row);

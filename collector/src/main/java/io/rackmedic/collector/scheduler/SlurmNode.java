@@ -1,5 +1,7 @@
 package io.rackmedic.collector.scheduler;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.ForeignClaim.Kind;
 import io.rackmedic.core.api.ForeignClaim.Owner;
@@ -50,7 +52,17 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
   }
 
   boolean isDrainedByUs() {
-    return isDrained() && reason.startsWith(Scheduler.PREFIX) && author().isEmpty();
+    return isDrained()
+        && reason.startsWith(Scheduler.PREFIX)
+        && !author().equals(Optional.of(Owner.PERSON));
+  }
+
+  /** A tool's reason, by itself or behind ours, with whatever Slurm has appended to it. */
+  Optional<String> toolsReason() {
+    String text =
+        parts().skip(reason.startsWith(Scheduler.PREFIX) ? 1 : 0).collect(joining(SEPARATOR));
+    return Optional.of(text)
+        .filter(_ -> isClosed() && toolReasons.stream().anyMatch(text::startsWith));
   }
 
   boolean hasReplacingReason() {
@@ -82,7 +94,7 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
     if (!isClosed()) {
       return Optional.empty();
     }
-    if (!ours && toolReasons.stream().anyMatch(reason::startsWith)) {
+    if (toolsReason().isPresent()) {
       return Optional.of(Owner.TOOL);
     }
     return hasAny("fail", "error", "future")
@@ -128,7 +140,7 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
     if (!reason.startsWith(Scheduler.PREFIX) || author().isPresent()) {
       return (isDrained() ? "drained" : "out of service")
           + " in Slurm"
-          + (reason.isEmpty() ? "" : ": " + reason);
+          + (reason.isEmpty() ? "" : ": " + toolsReason().orElse(reason));
     }
     // Under a reason that is already there, Slurm does not always say why it has set DOWN.
     return "out of service in Slurm: "

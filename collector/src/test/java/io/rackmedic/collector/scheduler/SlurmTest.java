@@ -122,7 +122,8 @@ class SlurmTest implements Reconciler.Listener {
           OUT       | allocated+reboot_requested       | reboot requested | State=DRAIN Reason=rackmedic: x
           OUT       | allocated+drain+reboot_requested | Reboot ASAP      | State=DRAIN Reason=rackmedic: x : Reboot ASAP
           OUT       | idle+drain                       | Kill task failed |
-          OUT       | down                             | NHC: check       |
+          OUT       | down                             | NHC: check       | State=DRAIN Reason=rackmedic: x : NHC: check
+          OUT       | idle+drain                       | rackmedic: x : NHC: check |
           OUT       | down                             | bad fan          |
           OUT       | idle+maintenance                 | none             |
           OUT       | down+reboot_issued               | reboot requested : reboot issued |
@@ -137,6 +138,8 @@ class SlurmTest implements Reconciler.Listener {
           IN_TESTED | down+reboot_requested            | Not responding   |
           IN_TESTED | allocated+drain+reboot_requested | Reboot ASAP      |
           IN_TESTED | idle+drain                       | NHC: check       |
+          IN_TESTED | down+drain                       | rackmedic: x : NHC: check | State=DRAIN Reason=NHC: check
+          IN        | idle+drain                       | rackmedic: x : NHC: check | State=DRAIN Reason=NHC: check
           IN_TESTED | idle+drain                       | bad fan          |
           IN_TESTED | idle+drain+maintenance           | Kill task failed |
           """)
@@ -152,8 +155,8 @@ class SlurmTest implements Reconciler.Listener {
   }
 
   @Test
-  void ourDrainFollowsAsSoonAsAToolsHasGone() {
-    wish(Wish.Want.OUT, "idle+drain", "NHC: check");
+  void ourDrainFollowsAsSoonAsSlurmsOwnHasGone() {
+    wish(Wish.Want.OUT, "idle+drain", "Kill task failed");
     sinfo = "a|idle|none";
     reconciler.sweep();
     assertThat(updates).containsExactly("State=DRAIN Reason=rackmedic: x");

@@ -41,9 +41,12 @@ public record ForeignClaim(Owner owner, Kind kind, boolean blocksJobs, String re
     return owner == Owner.PERSON && blocksJobs;
   }
 
-  /** Whether it keeps jobs away as surely as our own drain would. */
+  /**
+   * Whether it keeps jobs away as surely as our own drain would. A tool lifts its own when it
+   * likes.
+   */
   public boolean servesAsDrain() {
-    return kind == Kind.DRAIN && blocksJobs;
+    return kind == Kind.DRAIN && blocksJobs && owner != Owner.TOOL;
   }
 
   /** Whether our drain may, and must, go on top of it to keep the node out. */

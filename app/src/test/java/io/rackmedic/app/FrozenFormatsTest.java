@@ -115,7 +115,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2", "3"})
+  @ValueSource(strings = {"1", "2", "3", "5"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {

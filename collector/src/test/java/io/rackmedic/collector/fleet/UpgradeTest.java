@@ -3,16 +3,12 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -23,11 +19,7 @@ class UpgradeTest extends WardTestBase {
 
   @BeforeEach
   void upgrade() throws IOException {
-    Path data = Files.createDirectory(folder.resolve("upgraded"));
-    Files.copy(Path.of("src/test/resources/frozen/v3-incidents.db"), data.resolve(Database.FILE));
-    rig = new Rig(data);
-    rig.scheduler = queue;
-    rig.stall(Duration.ofMinutes(11));
+    useCopyOf("v3-incidents.db");
     queue.drains.put("n7", "gpu-xid 119");
     queue.drains.put("n8", "quarantined");
     queue.jobs.put("n7", List.of(new Job("41", "ada", null)));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +57,15 @@ abstract class WardTestBase {
     rig.start();
     patients.values().forEach(Patient::connect);
     seconds(2);
+  }
+
+  /** Takes a frozen database in place of the empty one, at a time just after it was written. */
+  void useCopyOf(String sample) throws IOException {
+    Path data = Files.createDirectory(folder.resolve("sample"));
+    Files.copy(Path.of("src/test/resources/frozen", sample), data.resolve(Database.FILE));
+    rig = new Rig(data);
+    rig.scheduler = queue;
+    rig.stall(Duration.ofMinutes(11));
   }
 
   void prepare(int nodes, String yaml) {

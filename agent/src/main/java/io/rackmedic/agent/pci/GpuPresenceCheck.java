@@ -41,7 +41,7 @@ public final class GpuPresenceCheck implements Check {
                   + " and now has "
                   + bus.gpus().size(),
               "Power-cycle the node, and have the GPU checked if it stays away. If it was removed"
-                  + " on purpose, run 'rackmedic accept' for this node."));
+                  + " on purpose, run 'rackmedic accept NODE gpu-lost'."));
     }
     bus.unidentified()
         .forEach(address ->

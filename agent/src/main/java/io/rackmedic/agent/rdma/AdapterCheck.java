@@ -76,7 +76,10 @@ public final class AdapterCheck implements Check {
                 Severity.FAILED,
                 device,
                 "it had the active port " + known.name() + ", and is gone",
-                ADVICE + " If it was removed on purpose, run 'rackmedic accept' for this node.");
+                ADVICE
+                    + " If it was removed on purpose, run 'rackmedic accept NODE "
+                    + device
+                    + "'.");
           }
         });
   }

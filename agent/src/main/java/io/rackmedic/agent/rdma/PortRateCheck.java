@@ -58,7 +58,7 @@ public final class PortRateCheck implements Check {
                 + ", and has run at "
                 + new PortRate(best.rateGbps(), best.lanes()),
             "Reseat or replace the cable, and check the switch port. If the change is meant, run"
-                + " 'rackmedic accept' for this node.");
+                + " 'rackmedic accept NODE port-slow'.");
       } else if (rate.gbps() < rated) {
         verdict.raise(
             FindingKind.PORT_SLOW,

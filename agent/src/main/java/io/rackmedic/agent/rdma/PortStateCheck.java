@@ -50,7 +50,10 @@ public final class PortStateCheck implements Check {
                 + port.state()
                 + (port.physical() == null ? "" : " and " + port.physical().label())
                 + (wasActive ? "; it has been active before" : "; no port of its kind is active"),
-            advice(port) + " If it is down on purpose, run 'rackmedic accept' for this node.");
+            advice(port)
+                + " If it is down on purpose, run 'rackmedic accept NODE "
+                + port.name()
+                + "'.");
       }
     }
   }

@@ -199,11 +199,8 @@ final class HardwareRules {
   void booted(String node) {
     NodeLedger ledger = referee.ledger(node);
     ledger.mayBeTested |= world.now().isBefore(ledger.faultyAt.plus(SOUND_AFTER));
-    // A person who reboots an undrained node, or has it in hand, is taken to have seen to its log.
-    boolean seenTo =
-        !ledger.crashUnheard
-            || ledger.commands.mayBeHeld
-            || world.scheduler.mayBeInOtherHands(node);
+    // A person who has an undrained node in hand when it boots is taken to have seen to its log.
+    boolean seenTo = ledger.commands.mayBeHeld || world.scheduler.mayBeInOtherHands(node);
     ledger
         .faults
         .keySet()

@@ -4,6 +4,7 @@ import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
@@ -79,6 +80,12 @@ abstract class TreatingCommand extends ClientCommand {
                     .contains(care.waitsFor().guard())));
   }
 
+  private static String stillOut(Care care) {
+    return care.scheduler() != null && care.scheduler().hasClaim(ForeignClaim::blocksJobs)
+        ? ", but still " + care.scheduler().foreign()
+        : "";
+  }
+
   private static String stateOf(NodeView node) {
     Care care = node.careOrNone();
     String doing =
@@ -86,7 +93,7 @@ abstract class TreatingCommand extends ClientCommand {
             ? node.repair().action().title() + " is running"
             : care.waitsFor() == null ? "" : care.waitsFor().reason();
     return care.treatment() == null
-        ? doing.isEmpty() ? "done, and " + node.health().word() : doing
+        ? doing.isEmpty() ? "done, and " + node.health().word() + stillOut(care) : doing
         : care.treatment().phase().word() + (doing.isEmpty() ? "" : ": " + doing);
   }
 }

@@ -1,6 +1,5 @@
 package io.rackmedic.cli.output;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.output.Terminal.Span;
@@ -158,14 +157,15 @@ public final class FleetText {
     if (care.isUnscheduled()) {
       notes.add("UNKNOWN TO THE SCHEDULER");
     }
-    if (node.isLeftOut()) {
-      notes.add(requireNonNull(requireNonNull(care.scheduler()).foreign()));
-    }
     if (care.isAcknowledged()) {
       notes.add("waits for a part");
-    } else if (care.incident() != null && !care.isOutOfService()) {
+    } else if (care.incident() != null
+        && (care.treatment() == null
+            || !care.isOutOfService()
+            || (care.waitsFor() != null && care.waitsFor().guard().equals("incident")))) {
       notes.add(
-          "incident: "
+          (care.isOutOfService() ? "drained; " : "")
+              + "incident: "
               + care.incident().shared()
               + (care.incidents().size() > 1 ? " +" + (care.incidents().size() - 1) : ""));
     } else if (care.treatment() != null) {
@@ -185,10 +185,14 @@ public final class FleetText {
       notes.add("in a test for " + care.testedFor());
     } else if (node.repair() != null) {
       notes.add("repairing");
-    } else if (node.hold() != null) {
-      notes.add("on hold: " + node.hold().reason());
-    } else if (!node.waiting().isEmpty()) {
+    } else if (node.hold() == null && !node.waiting().isEmpty()) {
       notes.add("repair waits: " + node.waiting().getFirst().guard());
+    }
+    if (node.hold() != null) {
+      notes.add("on hold: " + node.hold().reason());
+    }
+    if (care.scheduler() != null && care.scheduler().foreign() != null) {
+      notes.add(care.scheduler().foreign());
     }
     return (care.needsPerson() == null ? "" : "NEEDS YOU: ") + String.join("; ", notes);
   }
@@ -234,6 +238,9 @@ public final class FleetText {
               + ". See 'rackmedic explain "
               + node.name()
               + "'.");
+    }
+    if (care.treatment() != null && care.treatment().acknowledgedBy() != null) {
+      text.detail("Part", care.treatment().acknowledgedBy() + " has said that it waits for one.");
     }
     care.incidents().forEach(incident -> text.detail("Incident", incident.describe()));
     if (care.isUnscheduled()) {

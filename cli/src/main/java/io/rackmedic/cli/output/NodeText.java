@@ -44,6 +44,7 @@ public final class NodeText {
                     List.of(
                         finding.kind(),
                         finding.shownSeverity().word(),
+                        finding.status().word(),
                         String.valueOf(finding.code()),
                         finding.advice()),
                     _ -> new ArrayList<>())
@@ -52,7 +53,9 @@ public final class NodeText {
       Finding first = group.getFirst();
       terminal.line("");
       terminal.line(
-          Span.of(first.shownSeverity()).padded(MARGIN), new Span(first.title(), Tone.STRONG));
+          Span.of(first.shownSeverity()).padded(MARGIN),
+          new Span(first.title(), Tone.STRONG),
+          Span.plain(statusOf(first)));
       detail("", first.evidence());
       if (group.size() > 1) {
         int unnamed = group.size() - MOST_DEVICES_NAMED;
@@ -67,6 +70,16 @@ public final class NodeText {
       }
       detail("  to do", first.advice());
     }
+  }
+
+  private static String statusOf(Finding finding) {
+    return switch (finding.status()) {
+      case ACTIVE -> "";
+      case UNCONFIRMED -> " (seen earlier; it cannot be checked now)";
+      case IN_GRACE -> " (in its grace)";
+      case IGNORED -> " (ignored)";
+      case OVER -> " (over)";
+    };
   }
 
   /** What could not be seen, and what the agent cannot do. */

@@ -80,7 +80,8 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
                   .board()
                   .find(name)
                   .ifPresent(node ->
-                      accepted.put(name, Acceptance.select(name, node.findings(), faults))));
+                      accepted.put(
+                          name, Acceptance.select(name, node.findings(), node.gpus(), faults))));
           return new Accepted(fleet.command(nodes, input), accepted);
         }));
   }

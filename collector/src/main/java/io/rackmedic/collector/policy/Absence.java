@@ -68,23 +68,19 @@ final class Absence {
    */
   static void rebooted(Draft node) {
     node.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
-    boolean couldBeItsOwn =
-        node.chart == null
-            ? !node.lastHeard.isBefore(node.around.watchedSince()) && !node.faults.isSilenceShared()
-            : !node.chart.keepsNodeOut() && SharedCauses.covering(node).isEmpty();
     node.bootUnexplained =
-        node.inventory.traits() != null && !node.isInOtherHands() && couldBeItsOwn;
+        node.inventory.traits() != null
+            && !node.lastHeard.isBefore(node.around.watchedSince())
+            && node.chart == null
+            && !node.isInOtherHands()
+            && !node.faults.isSilenceShared();
     Treatments.afterBoot(node);
   }
 
   /** The first report comes after all that the spool held, a late goodbye included. */
   static void back(Draft node) {
     if (node.bootUnexplained && node.leftAt == null) {
-      if (node.chart == null) {
-        Scores.offend(node, List.of(), 1);
-      } else {
-        Treatments.afterCrash(node, node.chart);
-      }
+      Scores.offend(node, List.of(), 1);
     }
     node.bootUnexplained = false;
     node.leftAt = null;

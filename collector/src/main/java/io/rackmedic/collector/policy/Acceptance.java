@@ -8,6 +8,7 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
@@ -24,7 +25,6 @@ public final class Acceptance {
           FindingKind.GPU_LOST,
           FindingKind.HCA_MISSING,
           FindingKind.PORT_DOWN,
-          FindingKind.PORT_NO_SM,
           FindingKind.PORT_SLOW,
           FindingKind.NVLINK_DOWN,
           FindingKind.PCIE_NARROW,
@@ -47,7 +47,8 @@ public final class Acceptance {
    *
    * @param named kinds, devices or whole titles; none means all
    */
-  public static List<Finding> select(String node, List<Finding> findings, List<String> named) {
+  public static List<Finding> select(
+      String node, List<Finding> findings, List<Gpu> gpus, List<String> named) {
     List<Finding> open =
         findings.stream()
             .filter(finding -> finding.isOpenFault() || finding.status() == FaultStatus.IN_GRACE)
@@ -65,7 +66,14 @@ public final class Acceptance {
                     : "It has: " + Texts.clip(titles(open), 400) + ".")
                 + " Nothing was changed.");
       }
-      if (meant.stream().noneMatch(Acceptance::isAcceptable)) {
+      if (meant.stream().allMatch(DeadNodes::isVerdict)) {
+        throw new BadInputException(
+            node
+                + " must be tested before it is trusted again. 'rackmedic return "
+                + node
+                + "' does that, and with --untested gives it back as it is. Nothing was changed.");
+      }
+      if (meant.stream().noneMatch(fault -> isAcceptable(fault, gpus))) {
         throw new BadInputException(
             meant.getFirst().title()
                 + " cannot be accepted, since "
@@ -78,7 +86,7 @@ public final class Acceptance {
     }
     return open.stream()
         .filter(fault ->
-            isAcceptable(fault)
+            isAcceptable(fault, gpus)
                 && (named.isEmpty() || named.stream().anyMatch(name -> isCalled(fault, name))))
         .toList();
   }
@@ -88,10 +96,14 @@ public final class Acceptance {
         || List.of(name, name + "/1", Action.TestGpus.normalAddress(name)).contains(fault.device());
   }
 
-  private static boolean isAcceptable(Finding fault) {
+  private static boolean isAcceptable(Finding fault, List<Gpu> gpus) {
+    // A GPU that is still on the bus has not been removed, whatever the baseline says.
+    boolean onTheBus =
+        fault.is(FindingKind.GPU_LOST)
+            && gpus.stream().anyMatch(gpu -> gpu.pci().equals(fault.device()));
     return Judgements.isAcceptable(fault)
         || isRemembered(fault)
-        || AGAINST_BASELINE.stream().anyMatch(fault::is);
+        || (AGAINST_BASELINE.stream().anyMatch(fault::is) && !onTheBus);
   }
 
   /** Whether it rests on what the agent remembers, so that no fresh reading shows it. */
@@ -108,11 +120,14 @@ public final class Acceptance {
         select(
             node.name,
             Stream.concat(node.findings.stream(), node.judged.findings().stream()).toList(),
+            node.inventory.gpus(),
             named);
     if (named.isEmpty()) {
       node.baseline = node.baseline.accepted();
       tellAgent(node, null);
-      if (node.chart != null && !node.chart.keepsNodeOut()) {
+      if (node.chart != null
+          && !node.chart.keepsNodeOut()
+          && node.faults.find(DeadNodes.FAULT).isEmpty()) {
         node.chart.testState = Treatment.TestState.NOT_DUE;
       }
     } else {
@@ -179,6 +194,7 @@ public final class Acceptance {
     tellAgent(node, past);
     Bookkeeping.judge(node, node.judged.accepting(NodeFacts.of(node.inventory), _ -> true));
     Bookkeeping.dropUnconfirmed(node, past);
+    DeadNodes.clear(node);
     node.note(
         HistoryEntry.Type.ACCEPTED,
         "by "

@@ -227,7 +227,9 @@ final class Bookkeeping {
                         HistoryEntry.Type.FINDING_RAISED,
                         finding.title()
                             + " ("
-                            + finding.shownSeverity().word()
+                            + (finding.status().isOpen()
+                                ? finding.severity().word()
+                                : "info, " + finding.status().word())
                             + "): "
                             + finding.evidence())
                     .about(finding)

@@ -199,7 +199,17 @@ final class Climbing {
     Treatments.tell(node, chart, told);
     chart.next = chart.steps.size();
     if (chart.orderedBy == null) {
-      Treatments.quarantine(node, chart, chart.reason() + ": " + told);
+      Treatments.quarantine(
+          node,
+          chart,
+          chart.reason()
+              + ": "
+              + told
+              + ". Once the hook allows it, order the step with 'rackmedic repair "
+              + node.name
+              + " "
+              + repair.action().type().word()
+              + "'");
     }
   }
 

@@ -64,8 +64,9 @@ final class DeadNodes {
         "its agent fell silent at "
             + node.lastHeard.truncatedTo(ChronoUnit.SECONDS)
             + ", and the scheduler lost the node too",
-        "Read its console and its BMC's log, then power-cycle it. It must pass its tests before it"
-            + " takes jobs again: 'rackmedic return' runs them.",
+        "Read its console and its BMC's log, then power-cycle it; Rackmedic cannot. Once it is"
+            + " drained and back, it is tested and returned. If it is not drained, run 'rackmedic"
+            + " return'.",
         CHECK);
   }
 }

@@ -176,7 +176,7 @@ final class Draft {
             observation,
             test,
             shortSince,
-            chart == null ? null : waitsFor,
+            chart == null ? Planner.waitToLast(this) : waitsFor,
             excusedUntil,
             wish,
             Absence.excuse(this),

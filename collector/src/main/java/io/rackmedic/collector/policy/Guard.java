@@ -167,7 +167,8 @@ public enum Guard implements Word {
                   Texts.count(fleet.outOfService(), "node")
                       + " of "
                       + fleet.size()
-                      + " already out of service, which is the limit");
+                      + " already out of service, which is the limit. Return one, or free its place"
+                      + " with 'rackmedic acknowledge' if it waits for a part");
       case JOBS ->
           move.needsIdleNode()
               ? Idleness.whyNotForTreatment(node, requireNonNull(node.chart))

@@ -137,8 +137,7 @@ public record Judgements(
   }
 
   static boolean isAcceptable(Finding finding) {
-    return List.of(Peers.CHECK, TESTS_CHECK, OutsideAlert.CHECK, DeadNodes.CHECK)
-        .contains(finding.check());
+    return List.of(Peers.CHECK, TESTS_CHECK, OutsideAlert.CHECK).contains(finding.check());
   }
 
   /**

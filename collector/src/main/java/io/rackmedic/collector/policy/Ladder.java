@@ -8,6 +8,7 @@ import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -60,9 +61,16 @@ public record Ladder(
   }
 
   boolean isDueFor(Finding finding, Faults faults, Instant now) {
+    return faults.hasLasted(finding, waitFor(finding), now);
+  }
+
+  /** How long a fault that it is for must have lasted. */
+  Duration waitFor(Finding finding) {
     return triggers.stream()
-        .anyMatch(
-            trigger -> trigger.matches(finding) && faults.hasLasted(finding, trigger.after(), now));
+        .filter(trigger -> trigger.matches(finding))
+        .map(Trigger::after)
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   /** Whether only a person can end its faults. */

@@ -4,13 +4,16 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
@@ -18,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** From a node's faults to a ladder, and from the ladder to steps for this very node. */
 final class Planner {
@@ -58,6 +62,36 @@ final class Planner {
                     .ladderFor(fault)
                     .filter(ladder -> ladder.isDueFor(fault, node.faults, node.now()))
                     .isPresent());
+  }
+
+  /** For a node with no treatment: the fault that will start one if it lasts. */
+  static @Nullable Wait waitToLast(Draft node) {
+    if (node.faults.all().isEmpty()) {
+      return null;
+    }
+    return node.openFaults()
+        .filter(fault ->
+            fault.isActiveFault()
+                && !node.faults.isDeclined(fault)
+                && Remedy.actionFor(fault).isEmpty())
+        .flatMap(fault ->
+            node
+                .practice()
+                .ladderFor(fault)
+                .filter(ladder -> !ladder.isDueFor(fault, node.faults, node.now()))
+                .map(ladder ->
+                    new Wait(
+                        "lasting",
+                        fault.title()
+                            + " starts the ladder '"
+                            + ladder.name()
+                            + "' once it has lasted "
+                            + Durations.format(ladder.waitFor(fault)),
+                        null,
+                        false))
+                .stream())
+        .findFirst()
+        .orElse(null);
   }
 
   private static Optional<Diagnosis> firstLadder(Draft node, List<Finding> faults) {

@@ -79,19 +79,18 @@ final class Returning {
   }
 
   private static boolean end(Draft node, Chart chart) {
+    String taken = Durations.format(Duration.between(chart.openedAt, node.now()));
     Treatments.noteEnd(
         node,
         chart,
         HistoryEntry.Type.RETURNED,
         node.standing()
-                .filter(standing ->
-                    standing.hasClaim(claim -> claim.blocksJobs() || claim.stopsRepairs()))
-                .map(Standing::foreign)
-                .or(node::foreignHand)
-                .map(hand -> "our drain is over; someone else's stays: " + hand)
-                .orElse("it is back in service")
-            + ", after "
-            + Durations.format(Duration.between(chart.openedAt, node.now())));
+            .filter(
+                standing -> standing.hasClaim(claim -> claim.blocksJobs() || claim.stopsRepairs()))
+            .map(Standing::foreign)
+            .or(node::foreignHand)
+            .map(hand -> "our treatment ended after " + taken + ", and the node stays out: " + hand)
+            .orElse("it is back in service, after " + taken));
     node.chart = null;
     return false;
   }

@@ -74,25 +74,20 @@ final class Treatments {
             .flatMap(Optional::stream)
             .anyMatch(repair ->
                 repair.action() instanceof Action.Reboot && repair.bootId().equals(node.bootId));
-    if (!ours && chart.keepsNodeOut()) {
-      distrust(node, chart);
+    if (!ours && (chart.keepsNodeOut() || losesItsEvidence(node, chart))) {
+      Proving.stopTest(node);
+      Planner.requireTests(node, chart);
+      tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
     }
   }
 
-  /** A clean reboot is a person's repair. A crash is nobody's, and takes the evidence with it. */
-  static void afterCrash(Draft node, Chart chart) {
-    if (chart.drains
+  /** Under a hold, a person's drain or an incident, the boot is a person's own repair. */
+  private static boolean losesItsEvidence(Draft node, Chart chart) {
+    return !node.isInPersonsHands()
+        && SharedCauses.covering(node).isEmpty()
         && chart.evidence.stream()
             .anyMatch(
-                fault -> fault.severity() == Severity.FAILED && Acceptance.isRemembered(fault))) {
-      distrust(node, chart);
-    }
-  }
-
-  private static void distrust(Draft node, Chart chart) {
-    Proving.stopTest(node);
-    Planner.requireTests(node, chart);
-    tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
+                fault -> fault.severity() == Severity.FAILED && Acceptance.isRemembered(fault));
   }
 
   private static void propose(Draft node, Planner.Diagnosis diagnosis) {
@@ -315,7 +310,18 @@ final class Treatments {
       return close(node, "it is done");
     }
     if (chart.verdict != null) {
-      return quarantine(node, chart, chart.verdict);
+      boolean passed = chart.orderedBy != null && chart.testState == Treatment.TestState.PASSED;
+      return quarantine(
+          node,
+          chart,
+          passed
+              ? Texts.clip(
+                  "it has passed the tests of the repair that "
+                      + chart.orderedBy
+                      + " ordered, and waits to be returned. Before that: "
+                      + chart.verdict,
+                  1000)
+              : chart.verdict);
     }
     Optional<Planner.Diagnosis> other = nextUnderThisDrain(node);
     if (other.isPresent()) {

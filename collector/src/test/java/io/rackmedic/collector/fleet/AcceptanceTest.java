@@ -79,7 +79,8 @@ class AcceptanceTest extends WardTestBase {
   @Test
   void whatTheNodeLacksOrWouldShowAgainIsRefused() {
     openWithAnXidAndADeadPort(false);
-    n1.has(Patient.MISMATCH);
+    n1.has(Patient.MISMATCH, Patient.fault("gpu-lost", Severity.FAILED, Patient.GPU));
+    assertThatThrownBy(() -> accept("gpu-lost")).hasMessageContaining("cannot be accepted");
     assertThatThrownBy(() -> accept("mlx5_7/1"))
         .hasMessageContaining("It has:")
         .hasMessageContaining("port-down mlx5_0/1");

@@ -120,16 +120,25 @@ class BootsTest extends WardTestBase {
   }
 
   @Test
-  void aProposalOutlastsACrashButNotAPersonsReboot() {
-    open(2, BRISK);
-    nodes(1, 2).forEach(node -> node.has(Patient.XID));
-    node(2).shutDown();
+  void aProposalOutlastsABootUnlessAPersonHasTheNodeInHand() {
+    open(3, BRISK);
+    nodes(1, 3).forEach(node -> node.has(Patient.XID));
+    hold(node(2));
+    nodes(2, 3).forEach(Patient::shutDown);
     crashAndBoot(n1);
-    node(2).findings.clear();
-    node(2).connect();
+    nodes(2, 3)
+        .forEach(node -> {
+          node.findings.clear();
+          node.connect();
+        });
     minutes(2);
 
     assertThat(node(2).phase()).isNull();
+    assertThat(node(3).care().treatment().plan())
+        .startsWith("drain; gpu test; if it is still at fault, reset-gpu");
+    command(node(3), new Input.Accepted("ada"));
+    seconds(1);
+    assertThat(node(3).phase()).isNull();
     assertThat(n1.care().isFailedInService()).isTrue();
     command(n1, new Input.Approved("ada", null));
     untilBack(n1);

@@ -81,6 +81,7 @@ class ContainmentTest extends WardTestBase {
     n1.has(Patient.fault(kind, Severity.DEGRADED, device));
     minutes(9);
     assertThat(n1.phase()).isNull();
+    assertThat(n1.care().waitsFor().reason()).endsWith("once it has lasted 10m");
     minutes(2);
     assertThat(queue.takesJobs(n1)).isFalse();
   }

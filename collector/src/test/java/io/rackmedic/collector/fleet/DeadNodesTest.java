@@ -1,6 +1,7 @@
 package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionType;
@@ -9,6 +10,7 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.trial.TestVerdict;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,6 +85,11 @@ class DeadNodesTest extends WardTestBase {
     assertThat(n1.care().isFailedInService()).isFalse();
     minutes(2);
     assertThat(n1.care().isFailedInService()).isTrue();
+    assertThatThrownBy(() -> command(n1, new Input.Accepted("ada", List.of("node-dead"))))
+        .hasMessageContaining("rackmedic return");
+    command(n1, new Input.Accepted("ada"));
+    seconds(1);
+    assertThat(n1.care().treatment().plan()).isEqualTo("drain; gpu and link test");
     command(n1, new Input.Returned("ada", false));
     untilBack(n1);
     assertThat(n1.tests()).hasSize(2);

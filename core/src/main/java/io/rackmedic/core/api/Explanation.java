@@ -60,13 +60,15 @@ public record Explanation(String node, List<Part> parts) {
             + node.health().word()
             + (care.isOutOfService()
                 ? " and out of service"
-                : ", and Rackmedic has not taken it out of service")
+                : care.scheduler() != null && !care.scheduler().takesJobs()
+                    ? " and takes no jobs, though Rackmedic has not drained it"
+                    : " and in service")
             + "."
             + (treatment == null
                 ? ""
-                : " Its treatment has been "
-                    + treatment.phase().word().replace("probation", "on probation")
-                    + " for "
+                : " Its treatment has been in the phase '"
+                    + treatment.phase().word()
+                    + "' for "
                     + Durations.format(Duration.between(treatment.since(), now))
                     + "."));
     if (!node.up()) {
@@ -126,7 +128,7 @@ public record Explanation(String node, List<Part> parts) {
         + whose
         + (claim.stopsRepairs()
             ? ", and counts as a hold."
-            : node.isLeftOut()
+            : node.isLeftOut() && node.careOrNone().treatment() == null
                 ? ". 'rackmedic return " + node.name() + "' tests the node and lifts it."
                 : claim.isLiftable()
                     ? ", and is lifted once the node has passed its tests."
@@ -161,7 +163,9 @@ public record Explanation(String node, List<Part> parts) {
     String cause =
         treatment.orderedBy() != null
             ? treatment.orderedBy() + " ordered this."
-            : "That calls for the ladder '" + treatment.ladder() + "'.";
+            : treatment.ladder().equals("operator")
+                ? "An operator ordered a repair or a return."
+                : "That calls for the ladder '" + treatment.ladder() + "'.";
     return treatment.phase().compareTo(Treatment.Phase.REPAIRING) <= 0
             && treatment.attempt() == null
         ? cause + " Still to come: " + sentence(treatment.plan())
@@ -172,6 +176,19 @@ public record Explanation(String node, List<Part> parts) {
     if (treatment == null) {
       return node.faults().stream().map(Finding::advice).distinct().limit(5).toList();
     }
+    if (treatment.acknowledgedBy() != null && treatment.phase() == Treatment.Phase.QUARANTINED) {
+      return List.of(
+          "When the part is fitted, run 'rackmedic return "
+              + node.name()
+              + "', which tests the node and gives it back.");
+    }
+    if (node.careOrNone().isDead() && treatment.phase() != Treatment.Phase.QUARANTINED) {
+      return List.of(
+          "Power-cycle it; Rackmedic cannot. "
+              + (treatment.keepsNodeOut()
+                  ? "When its agent is back, it is tested and returned."
+                  : "Approve its drain first, so that it is tested before it takes jobs."));
+    }
     return switch (treatment.phase()) {
       case PROPOSED ->
           List.of(
@@ -179,7 +196,7 @@ public record Explanation(String node, List<Part> parts) {
                       ? "It is still taking jobs. "
                       : "")
                   + (treatment.testState() == Treatment.TestState.DUE
-                      ? "It crashed or died, so the proposal stands until it has been tested"
+                      ? "It has booted or died, so the proposal stands until it has been tested"
                       : "The proposal lapses if the fault clears")
                   + "; 'rackmedic reject "
                   + node.name()

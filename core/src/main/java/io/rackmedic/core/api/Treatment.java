@@ -130,13 +130,17 @@ public record Treatment(
     String repairs =
         String.join(", then if needed ", left)
             .replace("save-capture, then if needed reboot", "save-capture and reboot");
+    String testing =
+        tests.isEmpty() || hasNothingLeft
+            ? ""
+            : tests.stream().map(TestKind::word).collect(joining(" and ", "", " test"));
+    boolean testsFirst =
+        testState == TestState.DUE && orderedBy == null && !testing.isEmpty() && !left.isEmpty();
     return Stream.of(
             drains && phase == Phase.PROPOSED ? "drain" : "",
-            repairs,
+            testsFirst ? testing + "; if it is still at fault, " + repairs : repairs,
             hasNothingLeft ? "quarantine" : "",
-            tests.isEmpty() || hasNothingLeft
-                ? ""
-                : tests.stream().map(TestKind::word).collect(joining(" and ", "", " test")))
+            testsFirst ? "" : testing)
         .filter(part -> !part.isEmpty())
         .collect(joining("; "));
   }

@@ -74,7 +74,7 @@ final class Absence {
             && node.chart == null
             && !node.isInOtherHands()
             && !node.faults.isSilenceShared();
-    Treatments.afterBoot(node);
+    Boots.booted(node);
   }
 
   /** The first report comes after all that the spool held, a late goodbye included. */

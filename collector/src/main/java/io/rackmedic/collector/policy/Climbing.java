@@ -48,7 +48,7 @@ final class Climbing {
         return Treatments.unseen(
             node, "the node cannot see whether " + open.getFirst().title() + " is still there");
       }
-      if (Treatments.isGathering(node, chart)) {
+      if (Gathering.holdsBack(node, chart)) {
         return false;
       }
     }
@@ -126,7 +126,7 @@ final class Climbing {
                             false)));
     node.waitsFor = objection.orElse(null);
     return objection.isEmpty()
-        && Treatments.quarantine(node, chart, verdict(node, chart) + cables(node, chart));
+        && Quarantines.begin(node, chart, verdict(node, chart) + cables(node, chart));
   }
 
   private static String verdict(Draft node, Chart chart) {
@@ -199,7 +199,7 @@ final class Climbing {
     Treatments.tell(node, chart, told);
     chart.next = chart.steps.size();
     if (chart.orderedBy == null) {
-      Treatments.quarantine(
+      Quarantines.begin(
           node,
           chart,
           chart.reason()

@@ -100,7 +100,7 @@ final class Operators {
     if (!chart.keepsNodeOut()) {
       node.chart = null;
     } else if (chart.phase == Phase.REPAIRING || chart.verdict != null || chart.isTestDue()) {
-      Treatments.quarantine(
+      Quarantines.begin(
           node,
           chart,
           requireNonNullElse(
@@ -144,7 +144,7 @@ final class Operators {
       chart.become(Phase.DRAINING, node.now());
     }
     if (chart.phase != Phase.QUARANTINED) {
-      Treatments.quarantine(
+      Quarantines.begin(
           node, chart, requireNonNullElse(chart.verdict, chart.reason() + ": it waits for a part"));
     }
     chart.acknowledgedBy = author;

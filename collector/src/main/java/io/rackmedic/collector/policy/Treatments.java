@@ -1,9 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
@@ -20,7 +18,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Moves a node's treatment as far as it can go now. Each phase's method says whether there may be
@@ -29,9 +26,6 @@ import java.util.stream.Stream;
 final class Treatments {
   /** A wait that should end by itself needs a person after this long. */
   private static final Duration OVERDUE = Duration.ofMinutes(30);
-
-  /** For others to fail alike, or for an agent to read its GPUs again. */
-  private static final Duration SECOND_LOOK = Duration.ofSeconds(30);
 
   private static final int MOST_MOVES = 24;
 
@@ -57,39 +51,6 @@ final class Treatments {
     }
   }
 
-  /**
-   * A boot empties the kernel log and starts a grace, and so is no evidence that a fault is over.
-   * After one that we did not order, the node must pass its tests.
-   */
-  static void afterBoot(Draft node) {
-    Chart chart = node.chart;
-    if (chart == null
-        || !chart.drains
-        || (chart.phase == Phase.QUARANTINED && !endsByItself(node, chart))
-        || chart.testState == Treatment.TestState.WAIVED) {
-      return;
-    }
-    boolean ours =
-        Stream.of(Optional.ofNullable(node.repair), Optional.ofNullable(chart.attempt))
-            .flatMap(Optional::stream)
-            .anyMatch(repair ->
-                repair.action() instanceof Action.Reboot && repair.bootId().equals(node.bootId));
-    if (!ours && (chart.keepsNodeOut() || losesItsEvidence(node, chart))) {
-      Proving.stopTest(node);
-      Planner.requireTests(node, chart);
-      tell(node, chart, "the node booted, so it must pass its tests before it is trusted");
-    }
-  }
-
-  /** Under a hold, a person's drain or an incident, the boot is a person's own repair. */
-  private static boolean losesItsEvidence(Draft node, Chart chart) {
-    return !node.isInPersonsHands()
-        && SharedCauses.covering(node).isEmpty()
-        && chart.evidence.stream()
-            .anyMatch(
-                fault -> fault.severity() == Severity.FAILED && Acceptance.isRemembered(fault));
-  }
-
   private static void propose(Draft node, Planner.Diagnosis diagnosis) {
     var chart =
         new Chart(
@@ -107,7 +68,7 @@ final class Treatments {
 
   private static boolean advance(Draft node, Chart chart) {
     if (chart.phase == Phase.QUARANTINED) {
-      return hasBeenMended(node, chart) ? endQuarantine(node, chart) : waitsForPerson(node, chart);
+      return Quarantines.advance(node, chart);
     }
     if (node.isDead() && !chart.keepsNodeOut()) {
       // Its drain is the one thing that is decided without a report.
@@ -149,40 +110,9 @@ final class Treatments {
       case GIVEN_UP ->
           Verification.stillOpen(node, chart).findAny().isEmpty()
               ? close(node, "the fault has cleared")
-              : waitsForPerson(node, chart);
+              : Quarantines.waitsForPerson(node, chart);
       case QUARANTINED -> false;
     };
-  }
-
-  /** Any other quarantine ends with {@code return}, which runs every test. */
-  private static boolean endsByItself(Draft node, Chart chart) {
-    return node.practice().ladderOf(chart).filter(Ladder::untilCleared).isPresent();
-  }
-
-  private static boolean hasBeenMended(Draft node, Chart chart) {
-    return endsByItself(node, chart)
-        && chart.acknowledgedBy == null
-        && node.freshReport().isPresent()
-        && !Pauses.isPaused(node, chart)
-        && Verification.stillOpen(node, chart).findAny().isEmpty()
-        && Verification.of(node, chart) instanceof Verification.Recovered;
-  }
-
-  private static boolean endQuarantine(Draft node, Chart chart) {
-    String told = chart.reason() + " has cleared";
-    tell(node, chart, told);
-    node.note(HistoryEntry.Type.TREATMENT, told);
-    chart.verdict = null;
-    Scores.pardonAlerts(node, chart.evidence);
-    return Proving.beginTests(node, chart);
-  }
-
-  private static boolean waitsForPerson(Draft node, Chart chart) {
-    return waits(
-        node,
-        Wait.QUARANTINE,
-        requireNonNullElse(chart.verdict, ""),
-        chart.acknowledgedBy == null && !node.isInPersonsHands());
   }
 
   private static boolean silent(Draft node) {
@@ -234,7 +164,7 @@ final class Treatments {
       chart.since = diagnosis.get().ladder().name().equals(chart.ladder) ? chart.since : node.now();
       replan(node, chart, diagnosis.get());
     }
-    if (isGathering(node, chart)) {
+    if (Gathering.holdsBack(node, chart)) {
       return false;
     }
     if (!chart.drains) {
@@ -258,44 +188,6 @@ final class Treatments {
     return true;
   }
 
-  /** Says so, if it is too early to take the fault for the node's own. */
-  static boolean isGathering(Draft node, Chart chart) {
-    if (chart.isApproved() || SharedCauses.covering(node).isPresent()) {
-      return false;
-    }
-    Duration gather = node.practice().ladderOf(chart).map(Ladder::gather).orElse(Duration.ZERO);
-    List<Finding> open = Verification.stillOpen(node, chart).toList();
-    // What failed its test or its probation may have been the start of a shared failure.
-    boolean early =
-        (chart.phase != Phase.DRAINING && chart.since.plus(gather).isAfter(node.now()))
-            || (!open.isEmpty() && open.stream().allMatch(fault -> isTooNew(node, fault, gather)));
-    if (early) {
-      waits(node, "gathering", "other nodes may be about to fail alike", false);
-      return true;
-    }
-    if (chart.phase == Phase.PROPOSED
-        && node.hasOlderAgent()
-        && chart.since.isAfter(chart.openedAt)
-        && chart.since.plus(SECOND_LOOK).isAfter(node.now())
-        && chart.evidence.stream().allMatch(OlderAgents::isFromLog)) {
-      waits(
-          node,
-          "gathering",
-          "its agent is old, and must read the GPUs again after the hold",
-          false);
-      return true;
-    }
-    return false;
-  }
-
-  /** Nodes that share one failure are likely to share the next, and an incident may take it in. */
-  private static boolean isTooNew(Draft node, Finding fault, Duration gather) {
-    return !node.faults.hasLasted(fault, gather, node.now())
-        || (!node.faults.hasLasted(fault, SECOND_LOOK, node.now())
-            && (!node.faults.incidents().isEmpty()
-                || node.around.fleet().hasIncident(Symptoms.of(fault))));
-  }
-
   static void replan(Draft node, Chart chart, Planner.Diagnosis diagnosis) {
     Planner.plan(node, chart, diagnosis);
     node.note(
@@ -311,7 +203,7 @@ final class Treatments {
     }
     if (chart.verdict != null) {
       boolean passed = chart.orderedBy != null && chart.testState == Treatment.TestState.PASSED;
-      return quarantine(
+      return Quarantines.begin(
           node,
           chart,
           passed
@@ -366,18 +258,6 @@ final class Treatments {
     chart.ladder = "";
     chart.become(Phase.DRAINING, node.now());
     replan(node, chart, diagnosis);
-    return true;
-  }
-
-  static boolean quarantine(Draft node, Chart chart, String why) {
-    noteEnd(
-        node,
-        chart,
-        chart.drains ? HistoryEntry.Type.QUARANTINED : HistoryEntry.Type.TREATMENT,
-        why);
-    chart.verdict = why;
-    chart.orderedBy = null;
-    chart.become(chart.drains ? Phase.QUARANTINED : Phase.GIVEN_UP, node.now());
     return true;
   }
 

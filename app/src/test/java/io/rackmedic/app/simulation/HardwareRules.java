@@ -77,7 +77,13 @@ final class HardwareRules {
   private void watch(Machine machine, NodeLedger ledger, Fault fault, FaultRecord record) {
     String node = machine.name;
     // What happens to a node in someone's hands may be their doing, and points to no shared cause.
-    boolean free = !ledger.commands.mayBeHeld && !world.scheduler.mayBeInOtherHands(node);
+    // The collector may never see a claim in the scheduler end, if it crashes or gets no answer
+    // then.
+    record.wasClaimed |= world.scheduler.mayBeInOtherHands(node);
+    boolean free =
+        !ledger.commands.mayBeHeld
+            && !record.wasClaimed
+            && !(fault.kind == Fault.Kind.SWITCH_DOWN && machine.isInGrace());
     if (!free) {
       record.knowableWhileFree = Duration.ZERO;
       record.knownWhileFreeAt = null;

@@ -314,6 +314,10 @@ final class Machine {
   }
 
   void startJob(String id, Duration lasting) {
+    // Once systemd has accepted a reboot, nothing new starts.
+    if (hardware.host.kernel().isRebootRequested()) {
+      return;
+    }
     job = new Job(id, "user", world.now().plus(lasting));
     hardware.host.kernel().startProcess(JOB_PID, "train", 1000, "/dev/nvidia0");
     showLoad(90);

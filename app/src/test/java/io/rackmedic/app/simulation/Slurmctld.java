@@ -47,6 +47,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
      */
     boolean wasPersons;
 
+    /** Whether a person has ended their drain, and the collector has not looked since. */
+    boolean resumedUnseen;
+
     boolean down;
     boolean notResponding;
     boolean invalid;
@@ -135,7 +138,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     world.reachScheduler();
     List<String> words = arguments.toList();
     return switch (program) {
-      case "sinfo" -> chosen(words, "--nodes=").map(this::row).collect(joining("\n"));
+      case "sinfo" -> chosen(words, "--nodes=").map(this::look).collect(joining("\n"));
       case "squeue" -> chosen(words, "--nodelist=").flatMap(this::jobRow).collect(joining("\n"));
       case "scontrol" -> update(words);
       default -> throw new AssertionError(program);
@@ -154,6 +157,11 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
         .map(Stream::of)
         .orElseGet(() -> nodes.keySet().stream())
         .filter(this::knows);
+  }
+
+  private String look(String name) {
+    nodes.get(name).resumedUnseen = false;
+    return row(name);
   }
 
   private String row(String name) {
@@ -309,7 +317,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An ordinary update, which replaces anyone's reason. */
   void drain(String name, String reason) {
-    nodes.get(name).wasPersons = isDrainedByOthers(name) || hasToolsDrain(nodes.get(name));
+    // Between two looks, a drain that was ended cannot be told from one that was written over.
+    nodes.get(name).wasPersons =
+        nodes.get(name).resumedUnseen || isDrainedByOthers(name) || hasToolsDrain(nodes.get(name));
     nodes.get(name).drain = Owner.SLURM;
     nodes.get(name).reason = reason;
     acted(name);
@@ -414,6 +424,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     // Slurm would drain it again at once, so its person mends it first.
     boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
     if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) {
+      node.resumedUnseen = true;
       node.wasPersons = false;
       node.drain = null;
 

@@ -108,7 +108,8 @@ public final class Incidents {
     Predicate<Symptom> isYoung =
         symptom ->
             incidentOf(symptom)
-                .filter(incident -> isWithin(incident.openedAt(), window))
+                .filter(incident ->
+                    incident.symptom().equals(name) && isWithin(incident.openedAt(), window))
                 .isPresent();
     openFor(name, alike.stream().filter(isNew.or(isYoung)).toList(), _ -> true);
     openFor(

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.policy;
 
-import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Standing;
 import java.time.Instant;
@@ -43,8 +42,9 @@ final class Absence {
                   + " --node."));
     }
     if (node.observation != null
-        && !node.hasClaim(ForeignClaim::isLiftable)
-        && latest.standing().hasClaim(ForeignClaim::isLiftable)) {
+        && latest
+            .standing()
+            .hasClaim(claim -> claim.isLiftable() && !node.hasClaim(claim::equals))) {
       Proving.schedulerTookItOut(node);
     }
     node.observation = latest;

@@ -7,9 +7,12 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Standing;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
+import io.rackmedic.core.finding.BlindSpot;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.text.Durations;
@@ -30,6 +33,9 @@ final class Proving {
 
   /** Fabric Manager and the links need this long after a boot. */
   private static final int SETTLES_AFTER_BOOT = 2;
+
+  private static final String UNHEARD =
+      "the scheduler does not hear from the node; see to its slurmd";
 
   private Proving() {}
 
@@ -178,6 +184,15 @@ final class Proving {
           "the " + kind.word() + " test could not tell, and will be tried again: " + last.summary(),
           node.anyHold().isEmpty() && Treatments.isOverdue(node));
     }
+    Optional<Finding> comingUp =
+        node.findings.stream().filter(finding -> isInGrace(node, finding)).findFirst();
+    if (isLostByScheduler(node)) {
+      return Treatments.unseen(node, UNHEARD);
+    }
+    if (comingUp.isPresent()) {
+      return Treatments.unseen(
+          node, "the test waits, since " + comingUp.get().title() + " may still come right");
+    }
     // Whatever the guards say, a test that watchTest would stop at once must not start.
     if (Treatments.isObjected(node, Move.in(node, chart, Move.Kind.TEST, null))
         || Pauses.isPaused(node, chart)) {
@@ -186,6 +201,19 @@ final class Proving {
     node.test = new Passing.Trial(node.now(), null, "");
     node.effects.add(new Effect.StartTest(request(node, chart, kind), chart.orderedBy));
     return true;
+  }
+
+  /** Lifting the scheduler's own state would only have it set again. */
+  private static boolean isLostByScheduler(Draft node) {
+    return node.hasClaim(ForeignClaim::isLiftable)
+        && node.standing().filter(Standing::isUnresponsive).isPresent();
+  }
+
+  /** A fault that was open before its grace began is unconfirmed, though its check can see. */
+  private static boolean isInGrace(Draft node, Finding finding) {
+    return finding.status() == FaultStatus.IN_GRACE
+        || (finding.status() == FaultStatus.UNCONFIRMED
+            && !BlindSpot.hides(node.blindSpots, finding));
   }
 
   /** The soak is for the cables under suspicion. With none, every port gets a short test. */
@@ -210,6 +238,10 @@ final class Proving {
   }
 
   static boolean probation(Draft node, Chart chart) {
+    if (chart.drains && isLostByScheduler(node)) {
+      schedulerTookItOut(node);
+      return Treatments.unseen(node, UNHEARD);
+    }
     Optional<String> flap =
         chart.evidence.stream()
             .map(Finding::device)

@@ -78,7 +78,16 @@ final class SharedCauses {
     if (keys.contains(Fault.SILENCE)) {
       node.faults = node.faults.with(Fault.since(Fault.SILENCE, node.now()));
     }
-    node.faults = node.faults.changing(keys::contains, fault -> fault.withIncident(incident));
+    List<Finding> named = node.openFaults().filter(fault -> keys.contains(fault.key())).toList();
+    Set<Finding.Key> alike =
+        node.openFaults()
+            .filter(fault -> named.stream().anyMatch(each -> Symptoms.areOne(each, fault)))
+            .map(Finding::key)
+            .collect(Collectors.toSet());
+    node.faults =
+        node.faults.changing(
+            key -> keys.contains(key) || alike.contains(key),
+            fault -> fault.withIncident(incident));
     Chart chart = node.chart;
     if (!wasCovered && chart != null && covering(node).isPresent()) {
       // It was approved, and held against the node, as the node's own fault.

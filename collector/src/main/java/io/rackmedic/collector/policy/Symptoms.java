@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Which faults count as alike, and what could be behind each. */
@@ -15,6 +16,8 @@ public final class Symptoms {
   private static final Pattern RDMA_READ = Pattern.compile("rdma.*|ipoib|.+/[0-9]+");
   private static final Pattern GPU_READ =
       Pattern.compile("nvidia.*|nvml|amd.*|\\p{XDigit}+:[\\p{XDigit}:.]+");
+
+  private static final int XID_OFF_THE_BUS = 79;
 
   private Symptoms() {}
 
@@ -33,7 +36,13 @@ public final class Symptoms {
 
   /** Whether they are one trouble of one device, and so enter and leave an incident together. */
   static boolean areOne(Finding some, Finding other) {
-    return some.device().equals(other.device()) && of(some).equals(of(other));
+    return some.device().equals(other.device())
+        && (of(some).equals(of(other)) || (isOffTheBus(some) && isOffTheBus(other)));
+  }
+
+  private static boolean isOffTheBus(Finding fault) {
+    return fault.is(FindingKind.GPU_LOST)
+        || (fault.is(FindingKind.GPU_XID) && Objects.equals(fault.code(), XID_OFF_THE_BUS));
   }
 
   /** Whether a GPU's driver could be its cause. */

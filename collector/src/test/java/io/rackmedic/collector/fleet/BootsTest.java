@@ -109,6 +109,21 @@ class BootsTest extends WardTestBase {
   }
 
   @Test
+  void noLinkIsTestedWhileItMayStillBeTraining() {
+    open(2, AUTO + "treatments: {settle: 10s, soak: 5s, probation: 20s}");
+    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    until(n1, Treatment.Phase.PROBATION);
+    n1.ordered.clear();
+    crashAndBoot(n1, DOWN_IN_GRACE);
+    minutes(1);
+    assertThat(n1.ordered).isEmpty();
+    n1.recover();
+    untilBack(n1);
+    assertThat(n1.tests()).containsExactly("test-link");
+    assertThat(n1.repairs()).isEmpty();
+  }
+
+  @Test
   void aNodeIsNotGivenBackWhileAnotherPortMayStillBeTraining() {
     open(2, AUTO + BRISK);
     drainBehindAJob(n1, Patient.XID);

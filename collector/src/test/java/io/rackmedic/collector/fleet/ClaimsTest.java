@@ -62,6 +62,23 @@ class ClaimsTest extends WardTestBase {
   }
 
   @Test
+  void itIsNotLiftedWhileTheSchedulerCannotHearTheNode() {
+    open(2, AUTO + BRISK);
+    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    until(n1, Treatment.Phase.PROBATION);
+    queue.unresponsive.add("n1");
+    claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true);
+    minutes(2);
+    assertThat(queue.claims).containsKey("n1");
+
+    n1.ordered.clear();
+    queue.unresponsive.clear();
+    untilBack(n1);
+    assertThat(n1.tests()).containsExactly("test-gpus");
+    assertThat(queue.takesJobs(n1)).isTrue();
+  }
+
+  @Test
   void aRejectionLiftsNothingOfTheSchedulers() {
     open(2, AUTO + BRISK);
     drainBehindAJob(n1, Patient.XID);

@@ -10,6 +10,7 @@ import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
 import java.time.Duration;
 import java.util.List;
@@ -443,6 +444,18 @@ class IncidentsTest extends WardTestBase {
     mend(nodes(1, 6), Patient.down(1));
     untilBack(node(2));
     assertThat(node(2).repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
+  void aLostGpuIsPartOfTheIncidentAboutItsXid79() {
+    open(12, RACKS);
+    nodes(1, 4).forEach(node -> node.has(Patient.LOST));
+    seconds(25);
+    n1.has(Patient.fault("gpu-lost", Severity.FAILED, Patient.GPU));
+    minutes(3);
+
+    assertThat(symptoms()).containsExactly("gpu-xid 79");
+    assertThat(n1.guard()).isEqualTo("incident");
   }
 
   @Test

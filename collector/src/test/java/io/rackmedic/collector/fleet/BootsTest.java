@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
@@ -195,6 +196,29 @@ class BootsTest extends WardTestBase {
     command(n1, new Input.Approved("ada", null));
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.ordered).isEmpty();
+  }
+
+  @Test
+  void aLoggedMessageThatIsOverDoesNotEndTheSameFaultFromACheckThatCannotSee() {
+    open(2, AUTO + BRISK);
+    drainBehindAJob(n1, Patient.MISMATCH);
+    n1.findings.clear();
+    n1.blindSpots.add(new BlindSpot("nvml", null, "closed"));
+    n1.has(
+        new Finding(
+                "driver-mismatch",
+                Severity.FAILED,
+                "nvidia",
+                null,
+                "API mismatch",
+                "Reload.",
+                "kernel-log")
+            .withStatus(FaultStatus.OVER));
+    minutes(1);
+    assertThat(queue.takesJobs(n1)).isFalse();
+    assertThat(n1.view().faults())
+        .extracting(Finding::status)
+        .containsExactly(FaultStatus.UNCONFIRMED);
   }
 
   @Test

@@ -1,7 +1,11 @@
 package io.rackmedic.core.finding;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +30,19 @@ public record FindingChanges(List<Finding> open, List<Finding> raised, List<Find
     before.stream()
         .filter(finding -> BlindSpot.hides(blindSpots, finding))
         .forEach(finding -> after.put(finding.key(), finding));
-    seen.forEach(finding -> after.put(finding.key(), finding));
+    Set<Finding.Key> hidden =
+        after.values().stream()
+            .filter(Finding::isOpenFault)
+            .map(Finding::key)
+            .collect(Collectors.toSet());
+    // That one check finds a fault over says nothing for another, which found it and cannot see
+    // now.
+    seen.stream()
+        .filter(finding ->
+            finding.isOpenFault()
+                || !hidden.contains(finding.key())
+                || finding.check().equals(requireNonNull(earlier.get(finding.key())).check()))
+        .forEach(finding -> after.put(finding.key(), finding));
     after.replaceAll((key, finding) -> carriedOn(earlier.get(key), finding, blindSpots));
     List<Finding> open =
         after.values().stream().sorted(Finding.WORST_FIRST).limit(MOST_OPEN).toList();

@@ -156,6 +156,22 @@ class DeadNodesTest extends WardTestBase {
   }
 
   @Test
+  void aMaintenanceReservationDoesNotHideADeath() {
+    open(3, AUTO);
+    die(n1);
+    queue.claims.put(
+        "n1",
+        new ForeignClaim(
+            ForeignClaim.Owner.PERSON,
+            ForeignClaim.Kind.RESERVATION,
+            true,
+            "a reservation, and DOWN"));
+    minutes(3);
+    assertThat(n1.care().summons().cause()).isEqualTo("dead");
+    assertThat(queue.drains).isEmpty();
+  }
+
+  @Test
   void nobodyIsDeadWhileNobodyIsHeard() {
     open(2, AUTO);
     nodes(1, 2).forEach(this::die);

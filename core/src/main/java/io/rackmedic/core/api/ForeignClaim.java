@@ -38,7 +38,7 @@ public record ForeignClaim(Owner owner, Kind kind, boolean blocksJobs, String re
 
   /** Whether a person has taken the node in hand, and need not be told about it. */
   public boolean mutesAlerts() {
-    return owner == Owner.PERSON && blocksJobs;
+    return owner == Owner.PERSON && kind == Kind.DRAIN && blocksJobs;
   }
 
   /**

@@ -9,7 +9,7 @@ import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestVerdict;
 import java.util.Set;
 
 /** Tells what happens in the demo, a line for each entry of its history. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.text.Durations;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +74,7 @@ class AlertRulesIT {
             .map(alert -> alert.path("expr").asText())
             .toList();
     // A failed node in service pages whatever its cause, so "in-service" is named by no rule.
-    assertThat(Stream.of(Summons.Cause.values()).map(Summons.Cause::word))
+    assertThat(Stream.of(Escalation.Cause.values()).map(Escalation.Cause::word))
         .allSatisfy(cause ->
             assertThat(String.join("\n", pages))
                 .contains(

@@ -3,9 +3,9 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
@@ -115,7 +115,7 @@ class BackupIT extends ClusterTestBase {
               kept);
       exitCodes.add(restore.exitCode());
       if (restore.exitCode() == 0) {
-        try (var archive = new Archive(Database.asItIs(kept))) {
+        try (var archive = new HistoryReader(Database.asItIs(kept))) {
           assertThat(archive.history("gpu01", Long.MAX_VALUE, 5000).history()).hasSize(4000);
         }
       } else {

@@ -8,9 +8,9 @@ import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.finding.Health;
@@ -130,7 +130,7 @@ final class Chromium implements AutoCloseable {
                               whole,
                               tiles,
                               List.of(),
-                              Switch.RUNNING,
+                              AutomationSwitch.RUNNING,
                               null,
                               true,
                               50,

@@ -8,7 +8,7 @@ import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.simulator.SimulatedGpus;
@@ -49,22 +49,22 @@ final class DrainBenchmark {
   /** Each node has a job, so that nothing follows the drain. */
   private final class Stopwatch implements Scheduler {
     @Override
-    public Map<String, Standing> lookAtAll(Set<String> closely) {
+    public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) {
       return IntStream.range(0, WARM_UP_NODES + MEASURED_NODES)
           .mapToObj(number -> "n" + number)
           .collect(Collectors.toMap(node -> node, this::look));
     }
 
     @Override
-    public Standing look(String node) {
-      return Standing.of(
+    public SchedulerStatus look(String node) {
+      return SchedulerStatus.of(
           drained.contains(node),
           null,
           true,
           false,
           List.of(new Job("1", "user", null)),
-          Standing.Power.ON,
-          Standing.Operands.NONE,
+          SchedulerStatus.Power.ON,
+          SchedulerStatus.Operands.NONE,
           null);
     }
 

@@ -29,19 +29,19 @@ import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.MetricsSettings;
-import io.rackmedic.collector.fleet.Rulebook;
-import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.fleet.FleetConfig;
+import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.Decay;
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Ladder;
 import io.rackmedic.collector.policy.Limits;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.run.AccessSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
-import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.Cure;
@@ -49,9 +49,9 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.profile.Requirement;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
-import io.rackmedic.core.trial.TestKind;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.simulator.MemoryStorage;
@@ -184,21 +184,21 @@ class FrozenFormatsTest {
 
   @Test
   void healingSettings() {
-    Rulebook rules =
+    FleetConfig rules =
         CollectorSettings.config(settings("../2/collector.yaml", CollectorSettings.ALL), false)
             .rules();
-    Practice practice = rules.policy().practice();
+    HealingConfig practice = rules.policy().practice();
     assertThat(practice)
         .isEqualTo(
-            new Practice(
+            new HealingConfig(
                 practice.ladders(),
                 Duration.ofMinutes(1),
                 Duration.ofMinutes(2),
                 Duration.ofMinutes(3),
                 Duration.ofMinutes(4),
-                Practice.DEFAULT.deadAfter(),
+                HealingConfig.DEFAULT.deadAfter(),
                 Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
-                new Practice.Budget(4, 20, 10, 0.1),
+                new HealingConfig.Budget(4, 20, 10, 0.1),
                 new Decay(Duration.ofHours(1), 3.5, 1),
                 new Decay(Duration.ofDays(1), 4.5, 2)));
     assertThat(practice.ladders().getFirst())

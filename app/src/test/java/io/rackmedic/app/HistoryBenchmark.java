@@ -2,9 +2,9 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.action.Outcome;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class HistoryBenchmark {
   private static void measure(String store, DataSource database) {
     Instant now = Instant.now();
     try (var journal = new SqlJournal(database, now);
-        var archive = new Archive(database)) {
+        var archive = new HistoryReader(database)) {
       fill(journal, now);
       Set<String> all =
           IntStream.range(0, NODES).mapToObj(node -> "gpu" + node).collect(Collectors.toSet());

@@ -7,7 +7,7 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.ForeignClaim.Kind;
 import io.rackmedic.core.api.ForeignClaim.Owner;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -108,7 +108,8 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
   void aNodeThatWaitsForADriverUpgradeIsCordonedAndStaysSoThroughIt() throws Exception {
     setUpgradeState("upgrade-required");
     assertThat(scheduler.look("gpu003"))
-        .extracting(Standing::takesJobs, seen -> seen.claim().owner(), seen -> seen.claim().kind())
+        .extracting(
+            SchedulerStatus::takesJobs, seen -> seen.claim().owner(), seen -> seen.claim().kind())
         .containsExactly(true, Owner.GPU_OPERATOR, Kind.PENDING);
     scheduler.drain("gpu003", "ours");
     assertThat(lab.takesJobs("gpu003")).isFalse();

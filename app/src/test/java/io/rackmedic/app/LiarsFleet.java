@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.fleet.AgentChannel;
 import io.rackmedic.collector.fleet.Fleet;
-import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.metrics.Scrape;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -42,7 +42,7 @@ import java.util.stream.Stream;
  * The real fleet and policy with no store, an honest node, and one that says whatever it is given.
  */
 final class LiarsFleet implements Clock {
-  private static final Rulebook RULES =
+  private static final FleetConfig RULES =
       CollectorSettings.config(
               Settings.gather(
                   CollectorSettings.ALL, null, Map.of(), Map.of("--automation", "auto")),
@@ -98,7 +98,7 @@ final class LiarsFleet implements Clock {
                 (_, method, _) ->
                     switch (method.getName()) {
                       case "epoch" -> 1L;
-                      case "automation" -> Switch.RUNNING;
+                      case "automation" -> AutomationSwitch.RUNNING;
                       default -> method.getReturnType().equals(List.class) ? List.of() : null;
                     });
     fleet = new Fleet(RULES, nowhere, null, this, thread::add, Duration.ofSeconds(10), _ -> {});

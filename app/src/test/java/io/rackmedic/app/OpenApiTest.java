@@ -11,7 +11,7 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.cli.process.Logging;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.core.api.ApiError;
-import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -159,7 +159,7 @@ class OpenApiTest {
     assertThat(Json.readStrictly(json, type)).isInstanceOf(type);
   }
 
-  private Care care(String node) {
+  private Remediation care(String node) {
     return collector.board().find(node).orElseThrow().careOrNone();
   }
 

@@ -7,8 +7,8 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.LocatorAssertions;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.simulator.SimulatedFleet;
 import io.rackmedic.simulator.SimulatedGpus;
 import java.nio.file.Files;
@@ -173,7 +173,7 @@ class PageIT extends ClusterTestBase {
     browser.confirm();
     expect(tab.locator(".banner"))
         .containsText(Pattern.compile("Automation is stopped.*initial.*power work"));
-    assertThat(cluster.get("automation", Switch.class).stopped()).isTrue();
+    assertThat(cluster.get("automation", AutomationSwitch.class).stopped()).isTrue();
     assertThat(browser.violations()).isEmpty();
     browser.button("Resume automation").click();
     browser.confirm();

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.nio.file.Path;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
@@ -45,9 +45,9 @@ abstract class SchedulerContract<L extends Lab> {
     scheduler.drain("gpu001", "port-flapping mlx5_0/1");
     assertThat(lab.takesJobs("gpu001")).isFalse();
     assertThat(lab.takesJobs("gpu002")).isTrue();
-    Standing draining = scheduler.look("gpu001");
+    SchedulerStatus draining = scheduler.look("gpu001");
     assertThat(draining)
-        .extracting(Standing::drainedByUs, Standing::foreign, Standing::idle)
+        .extracting(SchedulerStatus::drainedByUs, SchedulerStatus::foreign, SchedulerStatus::idle)
         .containsExactly(true, null, false);
     assertThat(draining.jobs()).extracting(Job::id).containsExactly(job);
     await()
@@ -119,6 +119,6 @@ abstract class SchedulerContract<L extends Lab> {
     scheduler.drain("login1", "ours");
     scheduler.release("login1");
     scheduler.releaseTested("login1");
-    assertThat(scheduler.look("login1")).isEqualTo(Standing.ABSENT);
+    assertThat(scheduler.look("login1")).isEqualTo(SchedulerStatus.ABSENT);
   }
 }

@@ -1,7 +1,7 @@
 package io.rackmedic.app;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import io.rackmedic.collector.outside.Notification;
+import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Explanation;
@@ -73,6 +73,20 @@ final class Schemas {
           Notification.Alert.class,
           Notification.class);
 
+  /** Generated clients use the schemas' names, so those stay when a record is renamed. */
+  private static final Map<String, String> PUBLISHED_NAMES =
+      Map.of(
+          "Requests",
+          "Request",
+          "Remediation",
+          "Care",
+          "SchedulerStatus",
+          "Standing",
+          "Escalation",
+          "Summons",
+          "AutomationSwitch",
+          "Switch");
+
   final Map<String, Object> byName = new TreeMap<>();
   final Map<String, Class<?>> types = new HashMap<>();
 
@@ -99,7 +113,10 @@ final class Schemas {
   }
 
   private String declare(Class<?> type) {
-    String name = type.getName().replaceAll(".*\\.|\\$", "").replace("Requests", "Request");
+    String name = type.getName().replaceAll(".*\\.|\\$", "");
+    for (var published : PUBLISHED_NAMES.entrySet()) {
+      name = name.replaceFirst("^" + published.getKey(), published.getValue());
+    }
     if (types.putIfAbsent(name, type) == null) {
       byName.put(
           name,

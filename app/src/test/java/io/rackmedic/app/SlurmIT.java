@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.collector.scheduler.Scheduler;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,18 +63,18 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
     lab.reboot("gpu002");
     lab.awaitState("gpu002", "down\\+drain\\|rackmedic: gpu-lost");
     assertThat(scheduler.look("gpu002"))
-        .extracting(Standing::drainedByUs, SlurmIT::claimOf, Standing::idle)
+        .extracting(SchedulerStatus::drainedByUs, SlurmIT::claimOf, SchedulerStatus::idle)
         .containsExactly(true, "scheduler down", true);
     lab.awaitBootIsPast();
     scheduler.release("gpu002");
     assertThat(scheduler.look("gpu002"))
-        .extracting(Standing::drainedByUs, SlurmIT::claimOf)
+        .extracting(SchedulerStatus::drainedByUs, SlurmIT::claimOf)
         .containsExactly(false, "scheduler down");
     scheduler.releaseTested("gpu002");
     lab.awaitState("gpu002", "idle\\|none");
   }
 
-  private static String claimOf(Standing standing) {
+  private static String claimOf(SchedulerStatus standing) {
     return standing.claim() == null
         ? "none"
         : standing.claim().owner().word() + " " + standing.claim().kind().word();
@@ -100,7 +100,7 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
         asap ? new Object[] {"reboot", "ASAP", "gpu002"} : new Object[] {"reboot", "gpu002"});
     String requested = lab.describeFully("gpu002");
     assertThat(scheduler.look("gpu002"))
-        .extracting(SlurmIT::claimOf, Standing::takesJobs)
+        .extracting(SlurmIT::claimOf, SchedulerStatus::takesJobs)
         .containsExactly("scheduler pending", !asap);
     scheduler.drain("gpu002", "ours");
     assertThat(scheduler.look("gpu002").drainedByUs()).isTrue();

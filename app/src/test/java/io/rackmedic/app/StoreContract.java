@@ -5,23 +5,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.app.simulation.FakeScheduler;
 import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.scheduler.Leased;
-import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Election;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import java.lang.reflect.InvocationTargetException;
@@ -117,7 +117,10 @@ abstract class StoreContract implements Clock {
   }
 
   private List<String> summaries(DataSource source, String job) {
-    return kept(new Archive(source)).historyOfAll(job, Long.MAX_VALUE, 1000).history().stream()
+    return kept(new HistoryReader(source))
+        .historyOfAll(job, Long.MAX_VALUE, 1000)
+        .history()
+        .stream()
         .map(HistoryEntry::summary)
         .toList();
   }
@@ -134,15 +137,15 @@ abstract class StoreContract implements Clock {
     batch.put(repair("2", "b", NOW));
     batch.add("a", NOW, new AgentMessage.CapturePart("2", 1, 2, "BBQA"));
     batch.add("a", NOW, new AgentMessage.CapturePart("2", 0, 2, "UEsD"));
-    batch.put(new Switch(false, "ada", ODD, NOW));
+    batch.put(new AutomationSwitch(false, "ada", ODD, NOW));
     journal.commit(batch);
     journal.save(new StoredToken(Role.ADMIN, "initial", "old", NOW));
     journal.save(new StoredToken(Role.ADMIN, "initial", "hash", NOW));
   }
 
-  private Switch assertHoldsAll(DataSource source) {
+  private AutomationSwitch assertHoldsAll(DataSource source) {
     var journal = kept(new SqlJournal(source, NOW));
-    var archive = kept(new Archive(source));
+    var archive = kept(new HistoryReader(source));
     assertThat(journal.nodes())
         .containsExactly(
             NodeState.unseen("a", NOW),
@@ -172,7 +175,7 @@ abstract class StoreContract implements Clock {
   @Test
   void allThatIsCommittedIsThereForTheNextCollector() {
     fill(journal());
-    assertThat(assertHoldsAll(database)).isEqualTo(new Switch(false, "ada", ODD, NOW));
+    assertThat(assertHoldsAll(database)).isEqualTo(new AutomationSwitch(false, "ada", ODD, NOW));
   }
 
   @Test
@@ -247,7 +250,7 @@ abstract class StoreContract implements Clock {
     assertThat(summaries(database, null)).containsExactly("new", "entry 7");
     assertThat(summaries(database, "41")).containsExactly("entry 7");
     assertThat(journal.repairsSince(Instant.EPOCH)).extracting(Repair::id).containsExactly("open");
-    assertThat(kept(new Archive(database)).capture("a")).isEmpty();
+    assertThat(kept(new HistoryReader(database)).capture("a")).isEmpty();
   }
 
   @Test
@@ -308,7 +311,7 @@ abstract class StoreContract implements Clock {
     hung.set(true);
     var second = kept(new Election(database, "second", this));
     assertThat(second.stand()).isEmpty();
-    assertThatThrownBy(() -> new Leased(new FakeScheduler(), lease).evict("a"))
+    assertThatThrownBy(() -> new LeaseCheckingScheduler(new FakeScheduler(), lease).evict("a"))
         .hasMessageContaining("hangs");
     elapsed = elapsed.plus(Election.LAPSE);
     opened.push(second.stand().orElseThrow()::release);
@@ -323,7 +326,7 @@ abstract class StoreContract implements Clock {
     opened.push(lease::release);
     var fake = new FakeScheduler();
     fake.nodes.put("a", new FakeScheduler.Entry());
-    var scheduler = new Leased(fake, lease);
+    var scheduler = new LeaseCheckingScheduler(fake, lease);
     scheduler.drain("a", "ours");
     var second = kept(new Election(database, "second", this));
     assertThat(second.stand()).isEmpty();

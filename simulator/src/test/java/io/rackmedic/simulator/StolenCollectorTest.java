@@ -8,7 +8,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
-import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.util.ArrayList;
 import java.util.List;

@@ -11,7 +11,7 @@ import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.testing.LinkEnd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

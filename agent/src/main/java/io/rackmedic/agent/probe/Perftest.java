@@ -2,8 +2,8 @@ package io.rackmedic.agent.probe;
 
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.core.action.Action;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.LinkEnd;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

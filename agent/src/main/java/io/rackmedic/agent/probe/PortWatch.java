@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.rdma.PortCounter;
 import io.rackmedic.agent.rdma.PortCountersSource;
-import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.testing.LinkEnd;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

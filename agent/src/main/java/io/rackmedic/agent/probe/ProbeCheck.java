@@ -5,8 +5,8 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 
 /** A probe's warning or critical status is a finding until the probe passes. */
 public final class ProbeCheck implements Check {

@@ -1,8 +1,8 @@
 package io.rackmedic.agent.probe;
 
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.trial.LinkEnd;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.rackmedic.agent.selftest;
 
 import io.rackmedic.agent.host.Cuda;
-import io.rackmedic.core.trial.Figure;
+import io.rackmedic.core.testing.Figure;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BiConsumer;

@@ -1,9 +1,9 @@
 package io.rackmedic.agent.work;
 
 import io.rackmedic.agent.host.Host;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.time.Clock;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;

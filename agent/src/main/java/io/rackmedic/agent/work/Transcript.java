@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.TestResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;

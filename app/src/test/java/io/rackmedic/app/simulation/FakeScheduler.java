@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +35,8 @@ public final class FakeScheduler implements Scheduler {
   }
 
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) {
-    var all = new TreeMap<String, Standing>();
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) {
+    var all = new TreeMap<String, SchedulerStatus>();
     for (String node : nodes.keySet()) {
       all.put(node, look(node));
     }
@@ -44,10 +44,10 @@ public final class FakeScheduler implements Scheduler {
   }
 
   @Override
-  public Standing look(String node) {
+  public SchedulerStatus look(String node) {
     return find(node)
         .map(entry ->
-            Standing.of(
+            SchedulerStatus.of(
                 entry.isOurs(),
                 entry.isForeign()
                     ? new ForeignClaim(
@@ -56,10 +56,10 @@ public final class FakeScheduler implements Scheduler {
                 entry.responds,
                 entry.jobs.isEmpty(),
                 List.copyOf(entry.jobs),
-                Standing.Power.ON,
-                Standing.Operands.NONE,
+                SchedulerStatus.Power.ON,
+                SchedulerStatus.Operands.NONE,
                 null))
-        .orElse(Standing.ABSENT);
+        .orElse(SchedulerStatus.ABSENT);
   }
 
   @Override

@@ -5,7 +5,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
@@ -96,7 +96,8 @@ final class GuardRules {
           node,
           order);
       referee.require(
-          !type.needsGpusAlone() || world.scheduler.operands(node) != Standing.Operands.RUNNING,
+          !type.needsGpusAlone()
+              || world.scheduler.operands(node) != SchedulerStatus.Operands.RUNNING,
           Guard.OPERANDS,
           node,
           order);

@@ -1,6 +1,6 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.testing.TestKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;

@@ -4,9 +4,9 @@ import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -201,7 +201,7 @@ final class Operator {
 
   private void visit(Machine machine, NodeView view, Duration sinceTrouble) {
     String node = machine.name;
-    Care care = view.careOrNone();
+    Remediation care = view.careOrNone();
     String page = world.signals.page(node).orElse("");
     boolean ticketsRead = sinceTrouble.compareTo(TO_READ_TICKETS) >= 0;
     if (machine.power() == Machine.Power.HUNG) {
@@ -262,7 +262,7 @@ final class Operator {
         try {
           world
               .fleet
-              .trials()
+              .testRunner()
               .start(
                   new TestRequest(
                       link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU,

@@ -1,16 +1,16 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.Remediation;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What the collector's metrics tell the outside: all that the referee may read of its state. */
 record Signals(World world) {
-  private Care care(String node) {
-    return world.fleet.board().find(node).map(NodeView::careOrNone).orElse(Care.NONE);
+  private Remediation care(String node) {
+    return world.fleet.board().find(node).map(NodeView::careOrNone).orElse(Remediation.NONE);
   }
 
   boolean isMarkedOut(String node) {
@@ -29,7 +29,7 @@ record Signals(World world) {
 
   /** Why a person is paged for the node. */
   Optional<String> page(String node) {
-    return Optional.ofNullable(care(node).summons()).map(Summons::cause);
+    return Optional.ofNullable(care(node).summons()).map(Escalation::cause);
   }
 
   boolean isInIncident(String node, Predicate<String> symptoms) {

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +30,7 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
     boolean cordonedByCollector;
     boolean cordonedByPerson;
     Upgrade upgrade = Upgrade.DONE;
-    Standing.Operands operands = Standing.Operands.RUNNING;
+    SchedulerStatus.Operands operands = SchedulerStatus.Operands.RUNNING;
     Instant answeredAt;
   }
 
@@ -88,8 +88,8 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   }
 
   @Override
-  public Standing.Operands operands(String name) {
-    return knows(name) ? nodes.get(name).operands : Standing.Operands.NONE;
+  public SchedulerStatus.Operands operands(String name) {
+    return knows(name) ? nodes.get(name).operands : SchedulerStatus.Operands.NONE;
   }
 
   @Override
@@ -138,19 +138,19 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
     return standing(name).toString();
   }
 
-  private Standing standing(String name) {
+  private SchedulerStatus standing(String name) {
     Node node = nodes.get(name);
     if (node == null) {
-      return Standing.ABSENT;
+      return SchedulerStatus.ABSENT;
     }
     List<Job> jobs = Stream.ofNullable(world.machine(name).job()).toList();
-    return Standing.of(
+    return SchedulerStatus.of(
         node.cordonedByCollector,
         claim(node),
         !isUnresponsive(name),
         jobs.isEmpty(),
         jobs,
-        Standing.Power.ON,
+        SchedulerStatus.Power.ON,
         node.operands,
         null);
   }
@@ -177,13 +177,13 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   }
 
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) throws IOException {
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
     world.reachScheduler();
     return nodes.keySet().stream().collect(Collectors.toMap(name -> name, this::standing));
   }
 
   @Override
-  public Standing look(String name) throws IOException {
+  public SchedulerStatus look(String name) throws IOException {
     world.reachScheduler();
     return standing(name);
   }
@@ -217,10 +217,10 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
     if (node != null) {
       node.operands =
           !paused
-              ? Standing.Operands.RUNNING
-              : node.operands == Standing.Operands.RUNNING
-                  ? Standing.Operands.PAUSING
-                  : Standing.Operands.PAUSED;
+              ? SchedulerStatus.Operands.RUNNING
+              : node.operands == SchedulerStatus.Operands.RUNNING
+                  ? SchedulerStatus.Operands.PAUSING
+                  : SchedulerStatus.Operands.PAUSED;
       world.schedulerChanged();
     }
   }

@@ -1,7 +1,7 @@
 package io.rackmedic.app.simulation;
 
 import io.rackmedic.collector.scheduler.Scheduler;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 
 /** What places jobs in the simulation. It knows whose each drain truly is. */
 interface SimulatedScheduler {
@@ -34,8 +34,8 @@ interface SimulatedScheduler {
   /** Whether the collector's drain is in force. */
   boolean isDrainedByCollector(String node);
 
-  default Standing.Operands operands(String node) {
-    return Standing.Operands.NONE;
+  default SchedulerStatus.Operands operands(String node) {
+    return SchedulerStatus.Operands.NONE;
   }
 
   /** What it does by itself as time passes. */

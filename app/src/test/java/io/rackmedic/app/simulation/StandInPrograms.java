@@ -5,7 +5,7 @@ import io.rackmedic.agent.host.Running;
 import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.simulator.SimulatedControl;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.rackmedic.app.simulation;
 
 import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.run.CollectorSettings;
@@ -37,7 +37,7 @@ final class Store implements AutoCloseable {
   private final Path folder;
   private final SQLiteDataSource database = new SQLiteDataSource();
   private final Connection reader;
-  private final Map<String, Rulebook> rules = new HashMap<>();
+  private final Map<String, FleetConfig> rules = new HashMap<>();
   private SqlJournal journal;
 
   Store(Path folder) throws SQLException {
@@ -50,16 +50,16 @@ final class Store implements AutoCloseable {
     reader = database.getConnection();
   }
 
-  Rulebook rules(Setup setup, List<Guard> guards) {
-    Rulebook read = rules.computeIfAbsent(setup.collectorSettings(), this::read);
+  FleetConfig rules(Setup setup, List<Guard> guards) {
+    FleetConfig read = rules.computeIfAbsent(setup.collectorSettings(), this::read);
     Policy policy = read.policy();
-    return new Rulebook(
+    return new FleetConfig(
         new Policy(policy.site(), policy.limits(), policy.practice(), guards),
         read.tests(),
         read.incidents());
   }
 
-  private Rulebook read(String yaml) {
+  private FleetConfig read(String yaml) {
     try {
       Files.writeString(folder.resolve("fabric.txt"), Setup.fabric());
       return CollectorSettings.config(

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.fleet.Fleet;
-import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.scheduler.Scheduler;
@@ -11,7 +11,7 @@ import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,7 +54,7 @@ final class World implements Clock {
   boolean schedulerReachable = true;
 
   private final Store store;
-  private final Rulebook rules;
+  private final FleetConfig rules;
   private final Map<String, Machine> machines = new LinkedHashMap<>();
   private final Deque<Runnable> tasks = new ArrayDeque<>();
   private Duration elapsed = Duration.ZERO;
@@ -242,8 +242,8 @@ final class World implements Clock {
         && !signals.isMarkedOut(node)
         && signals.page(node).isEmpty()
         && !signals.isInIncident(node, _ -> true)
-        && scheduler.operands(node) != Standing.Operands.PAUSING
-        && scheduler.operands(node) != Standing.Operands.PAUSED;
+        && scheduler.operands(node) != SchedulerStatus.Operands.PAUSING
+        && scheduler.operands(node) != SchedulerStatus.Operands.PAUSED;
   }
 
   private void step(Runnable people) {

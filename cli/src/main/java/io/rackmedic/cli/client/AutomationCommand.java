@@ -2,8 +2,8 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.Choices;
 import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Requests;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.text.Word;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +41,14 @@ public final class AutomationCommand extends ClientCommand {
 
   @Override
   public Integer call() {
-    Switch state =
+    AutomationSwitch state =
         verb == null
-            ? api.get("automation", Switch.class)
+            ? api.get("automation", AutomationSwitch.class)
             : api.call(
                 "POST",
                 "automation",
                 new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason),
-                Switch.class);
+                AutomationSwitch.class);
     output.print(state, terminal -> terminal.line(FleetText.automation(state)));
     return 0;
   }

@@ -3,9 +3,9 @@ package io.rackmedic.cli.client;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.process.UnavailableException;
-import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
@@ -71,7 +71,7 @@ abstract class TreatingCommand extends ClientCommand {
   }
 
   private static boolean isMoving(NodeView node) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     return node.repair() != null
         || (care.treatment() != null
             && care.needsPerson() == null
@@ -80,14 +80,14 @@ abstract class TreatingCommand extends ClientCommand {
                     .contains(care.waitsFor().guard())));
   }
 
-  private static String stillOut(Care care) {
+  private static String stillOut(Remediation care) {
     return care.scheduler() != null && care.scheduler().hasClaim(ForeignClaim::blocksJobs)
         ? ", but still " + care.scheduler().foreign()
         : "";
   }
 
   private static String stateOf(NodeView node) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     String doing =
         node.repair() != null
             ? node.repair().action().title() + " is running"

@@ -5,21 +5,21 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.output.Terminal.Tone;
 import io.rackmedic.core.api.Accepted;
-import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.SuccessRate;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.trial.TestResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -54,14 +54,14 @@ public final class FleetText {
     return TIME.format(at);
   }
 
-  public static String automation(Switch state) {
+  public static String automation(AutomationSwitch state) {
     return "Automation is "
         + (state.stopped() ? "stopped" : "running")
         + (state.since() == null ? "" : ", since " + time(state.since()) + " by " + state.author())
         + (state.reason() == null || state.reason().isEmpty() ? "." : ": " + state.reason());
   }
 
-  public void warnIfStopped(Switch state) {
+  public void warnIfStopped(AutomationSwitch state) {
     if (state.stopped()) {
       terminal.line("");
       terminal.paragraph(new Span("stopped", Tone.WARNING), NodeText.MARGIN, automation(state));
@@ -153,7 +153,7 @@ public final class FleetText {
     } else if (node.up() && !node.blindSpots().isEmpty()) {
       notes.add(node.blindSpots().getFirst().reason());
     }
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     if (care.isUnscheduled()) {
       notes.add("UNKNOWN TO THE SCHEDULER");
     }
@@ -177,7 +177,7 @@ public final class FleetText {
                       ? ""
                       : ", waits: " + care.waitsFor().guard())
               + Optional.ofNullable(care.scheduler())
-                  .flatMap(Standing::lastJobEnds)
+                  .flatMap(SchedulerStatus::lastJobEnds)
                   .filter(_ -> care.isOutOfService())
                   .map(end -> " until " + time(end))
                   .orElse(""));
@@ -227,7 +227,7 @@ public final class FleetText {
               + ": "
               + node.hold().reason());
     }
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     if (care.treatment() != null) {
       text.detail(
           "Treatment",

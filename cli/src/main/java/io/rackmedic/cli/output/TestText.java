@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

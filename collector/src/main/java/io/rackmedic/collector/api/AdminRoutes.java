@@ -32,22 +32,22 @@ import java.util.function.Function;
 public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, Clock clock) {
 
   void mount(Router api) {
-    api.post("/holds").handler(Gate::adminsOnly).handler(this::hold);
+    api.post("/holds").handler(Authorizer::adminsOnly).handler(this::hold);
     api.post("/releases")
-        .handler(Gate::adminsOnly)
+        .handler(Authorizer::adminsOnly)
         .handler(request -> command(request, Input.Released::new));
-    api.post("/acceptances").handler(Gate::adminsOnly).handler(this::accept);
-    api.post("/acknowledgements").handler(Gate::adminsOnly).handler(this::acknowledge);
-    api.post("/approvals").handler(Gate::adminsOnly).handler(this::approve);
+    api.post("/acceptances").handler(Authorizer::adminsOnly).handler(this::accept);
+    api.post("/acknowledgements").handler(Authorizer::adminsOnly).handler(this::acknowledge);
+    api.post("/approvals").handler(Authorizer::adminsOnly).handler(this::approve);
     api.post("/rejections")
-        .handler(Gate::adminsOnly)
+        .handler(Authorizer::adminsOnly)
         .handler(request -> command(request, Input.Rejected::new));
-    api.post("/repairs").handler(Gate::adminsOnly).handler(this::repair);
-    api.post("/returns").handler(Gate::adminsOnly).handler(this::giveBack);
-    api.post("/removals").handler(Gate::adminsOnly).handler(this::forget);
-    api.post("/automation").handler(Gate::adminsOnly).handler(this::setAutomation);
+    api.post("/repairs").handler(Authorizer::adminsOnly).handler(this::repair);
+    api.post("/returns").handler(Authorizer::adminsOnly).handler(this::giveBack);
+    api.post("/removals").handler(Authorizer::adminsOnly).handler(this::forget);
+    api.post("/automation").handler(Authorizer::adminsOnly).handler(this::setAutomation);
     api.get("/tokens")
-        .handler(Gate::adminsOnly)
+        .handler(Authorizer::adminsOnly)
         .handler(request ->
             Replies.json(
                 request,
@@ -56,8 +56,8 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
                     tokens.list(),
                     token -> token.role().word() + "/" + token.name(),
                     TokenView.Page::new)));
-    api.post("/tokens").handler(Gate::adminsOnly).handler(this::createToken);
-    api.delete("/tokens/:role/:name").handler(Gate::adminsOnly).handler(this::revokeToken);
+    api.post("/tokens").handler(Authorizer::adminsOnly).handler(this::createToken);
+    api.delete("/tokens/:role/:name").handler(Authorizer::adminsOnly).handler(this::revokeToken);
   }
 
   private void hold(RoutingContext request) {
@@ -70,7 +70,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   private void accept(RoutingContext request) {
     List<String> faults = Replies.body(request, Requests.Acceptance.class).faults();
     Set<String> nodes = nodes(request);
-    var input = new Input.Accepted(Gate.caller(request).name(), faults);
+    var input = new Input.Accepted(Authorizer.caller(request).name(), faults);
     Replies.later(
         request,
         fleetThread.ask(() -> {
@@ -103,7 +103,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void forget(RoutingContext request) {
     Set<String> nodes = nodes(request);
-    String author = Gate.caller(request).name();
+    String author = Authorizer.caller(request).name();
     Replies.later(
         request,
         fleetThread.ask(() -> {
@@ -119,7 +119,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void setAutomation(RoutingContext request) {
     Requests.Switching wanted = Replies.body(request, Requests.Switching.class);
-    String author = Gate.caller(request).name();
+    String author = Authorizer.caller(request).name();
     Replies.later(
         request,
         fleetThread.ask(() ->
@@ -147,7 +147,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void command(
       RoutingContext request, Set<String> nodes, Function<String, Input> byAuthor) {
-    Input input = byAuthor.apply(Gate.caller(request).name());
+    Input input = byAuthor.apply(Authorizer.caller(request).name());
     Replies.later(
         request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input), null)));
   }
@@ -164,7 +164,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void createToken(RoutingContext request) {
     Requests.NewToken wanted = Replies.body(request, Requests.NewToken.class);
-    String author = Gate.caller(request).name();
+    String author = Authorizer.caller(request).name();
     Replies.later(
         request,
         fleetThread.ask(() ->
@@ -185,7 +185,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   private void revokeToken(RoutingContext request) {
     Role role = Word.parse(Role.class, requireNonNull(request.pathParam("role")));
     String name = requireNonNull(request.pathParam("name"));
-    String author = Gate.caller(request).name();
+    String author = Authorizer.caller(request).name();
     Replies.later(
         request,
         fleetThread.ask(() -> {

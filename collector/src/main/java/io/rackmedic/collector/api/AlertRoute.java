@@ -1,11 +1,11 @@
 package io.rackmedic.collector.api;
 
+import io.rackmedic.collector.alertmanager.AlertMapping;
+import io.rackmedic.collector.alertmanager.AlertOutcome;
+import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.metrics.Meters;
-import io.rackmedic.collector.outside.AlertMapping;
-import io.rackmedic.collector.outside.AlertOutcome;
-import io.rackmedic.collector.outside.Notification;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.OutsideAlert;
 import io.rackmedic.core.text.BadInputException;

@@ -1,13 +1,13 @@
 package io.rackmedic.collector.api;
 
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.core.api.Measurements;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.reading.Metric;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ final class Measuring {
   private record Tested(String node, TestResult test, double gbps, Kind kind) {}
 
   /** It looks at every port of the fleet, so keep it off an event loop. */
-  static Measurements of(FleetBoard.Entry node, List<FleetBoard.Entry> fleet) {
+  static Measurements of(FleetView.Entry node, List<FleetView.Entry> fleet) {
     List<Tested> own =
         tested(node.view()).sorted(Comparator.comparing(port -> port.test().device())).toList();
     List<Tested> all =

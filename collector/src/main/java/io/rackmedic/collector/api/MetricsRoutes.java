@@ -2,7 +2,7 @@ package io.rackmedic.collector.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.metrics.Gzip;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.metrics.Scrape;
@@ -19,12 +19,12 @@ import java.util.stream.Stream;
  * {@code /metrics}, whole or a shard at a time, and the list of shards for Prometheus's HTTP
  * service discovery.
  */
-record MetricsRoutes(FleetBoard board, Meters meters, MetricsSettings settings, Streams streams) {
+record MetricsRoutes(FleetView board, Meters meters, MetricsSettings settings, Streams streams) {
   private static final String HEALTH = "health";
 
   private record TargetGroup(List<String> targets, Map<String, String> labels) {}
 
-  void mount(Router root, Gate gate) {
+  void mount(Router root, Authorizer gate) {
     if (settings.protect()) {
       root.get("/metrics").handler(gate::admit);
       root.get("/metrics/targets").handler(gate::admit);

@@ -3,8 +3,8 @@ package io.rackmedic.collector.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.cli.process.Version;
-import io.rackmedic.collector.fleet.FleetBoard;
-import io.rackmedic.collector.policy.Circumstances;
+import io.rackmedic.collector.fleet.FleetView;
+import io.rackmedic.collector.policy.StepContext;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.TokenView;
@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch tells this run's cursors from an earlier one's
  */
-public record OverviewRoute(FleetBoard board, long epoch, @Nullable String grafana, Clock clock) {
+public record OverviewRoute(FleetView board, long epoch, @Nullable String grafana, Clock clock) {
   void serve(RoutingContext request) {
     String since = requireNonNullElse(request.queryParams().get("since"), "");
-    FleetBoard.Changes changes =
+    FleetView.Changes changes =
         board.changesSince(
             since.matches(epoch + "-\\d{1,18}")
                 ? Long.parseLong(since.substring(since.indexOf('-') + 1))
                 : 0);
-    FleetBoard.Summary summary = board.summary();
-    StoredToken caller = Gate.caller(request);
+    FleetView.Summary summary = board.summary();
+    StoredToken caller = Authorizer.caller(request);
     Replies.json(
         request,
         new Overview(
@@ -36,9 +36,9 @@ public record OverviewRoute(FleetBoard board, long epoch, @Nullable String grafa
             changes.tiles(),
             board.incidents(),
             summary.automation(),
-            summary.scheduler() == Circumstances.Link.NONE
+            summary.scheduler() == StepContext.Link.NONE
                 ? null
-                : summary.scheduler() == Circumstances.Link.UP,
+                : summary.scheduler() == StepContext.Link.UP,
             board.canWrite(),
             summary.outOfService(),
             summary.mostOut(),

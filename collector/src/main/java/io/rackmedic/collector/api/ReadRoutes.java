@@ -2,14 +2,14 @@ package io.rackmedic.collector.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.SerialWorker;
-import io.rackmedic.collector.store.Archive;
-import io.rackmedic.core.api.Care;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.FactsView;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes that only read. */
 public record ReadRoutes(
-    FleetBoard board, Archive archive, SerialWorker archiveThread, Clock clock) {
+    FleetView board, HistoryReader archive, SerialWorker archiveThread, Clock clock) {
   private static final Duration RATED_OVER = Duration.ofDays(30);
 
   void mount(Router api, Streams streams) {
-    api.get("/nodes").handler(request -> chosen(request, streams, FleetBoard.Entry::view));
+    api.get("/nodes").handler(request -> chosen(request, streams, FleetView.Entry::view));
     api.get("/facts").handler(request -> chosen(request, streams, ReadRoutes::facts));
     api.get("/nodes/:name").handler(request -> named(request, node -> Replies.json(request, node)));
     api.get("/nodes/:name/explanation")
@@ -40,7 +40,7 @@ public record ReadRoutes(
     api.get("/nodes/:name/history").handler(this::history);
     api.get("/nodes/:name/measurements").handler(this::measurements);
     // It holds the node's kernel log, which is root's to read.
-    api.get("/nodes/:name/capture").handler(Gate::adminsOnly).handler(this::capture);
+    api.get("/nodes/:name/capture").handler(Authorizer::adminsOnly).handler(this::capture);
     api.get("/history")
         .handler(request -> {
           String job = request.queryParams().get("job");
@@ -78,8 +78,8 @@ public record ReadRoutes(
   private static Set<String> narrowedTo(RoutingContext request) {
     String hostlist = request.queryParams().get("nodes");
     Set<String> nodes = hostlist == null ? Set.of() : Hostlist.expand(hostlist);
-    if (hostlist != null && (nodes.isEmpty() || nodes.size() > Archive.MOST_NODES)) {
-      throw new BadInputException("Name 1 to " + Archive.MOST_NODES + " nodes.");
+    if (hostlist != null && (nodes.isEmpty() || nodes.size() > HistoryReader.MOST_NODES)) {
+      throw new BadInputException("Name 1 to " + HistoryReader.MOST_NODES + " nodes.");
     }
     return nodes;
   }
@@ -94,12 +94,12 @@ public record ReadRoutes(
             () -> notFound(request, name));
   }
 
-  private record Chosen(List<FleetBoard.Entry> nodes, @Nullable String next) {}
+  private record Chosen(List<FleetView.Entry> nodes, @Nullable String next) {}
 
   private void chosen(
-      RoutingContext request, Streams streams, Function<FleetBoard.Entry, Object> view) {
+      RoutingContext request, Streams streams, Function<FleetView.Entry, Object> view) {
     String hostlist = request.queryParams().get("nodes");
-    List<FleetBoard.Entry> nodes =
+    List<FleetView.Entry> nodes =
         hostlist == null
             ? board.all()
             : Hostlist.expand(hostlist).stream()
@@ -147,9 +147,9 @@ public record ReadRoutes(
                             + "' is saved. 'rackmedic repair NODE save-capture' takes one.")));
   }
 
-  private static FactsView facts(FleetBoard.Entry entry) {
+  private static FactsView facts(FleetView.Entry entry) {
     NodeView node = entry.view();
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     return new FactsView(
         node.name(),
         node.up(),

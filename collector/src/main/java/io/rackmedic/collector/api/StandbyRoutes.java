@@ -1,6 +1,6 @@
 package io.rackmedic.collector.api;
 
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.ApiError;
@@ -27,8 +27,8 @@ public record StandbyRoutes(
                 .setStatusCode(503)
                 .putHeader(ApiError.STANDBY_HEADER, "true")
                 .end("standing by\n"));
-    new MetricsRoutes(new FleetBoard(), meters, metrics, new Streams())
-        .mount(root, new Gate(tokens));
+    new MetricsRoutes(new FleetView(), meters, metrics, new Streams())
+        .mount(root, new Authorizer(tokens));
     root.route("/api/v1/*")
         .handler(request ->
             Replies.error(

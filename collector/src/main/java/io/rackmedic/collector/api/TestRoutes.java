@@ -16,13 +16,13 @@ import java.util.function.Function;
 public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
   void mount(Router api) {
     api.post("/tests")
-        .handler(Gate::adminsOnly)
+        .handler(Authorizer::adminsOnly)
         .handler(request -> {
           TestRequest wanted = Replies.body(request, TestRequest.class);
-          String author = Gate.caller(request).name();
+          String author = Authorizer.caller(request).name();
           Replies.later(
               request,
-              fleetThread.ask(() -> fleet.durably(() -> fleet.trials().start(wanted, author))));
+              fleetThread.ask(() -> fleet.durably(() -> fleet.testRunner().start(wanted, author))));
         });
     api.get("/tests/:id")
         .handler(request -> {
@@ -30,13 +30,13 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
               "0".equals(request.queryParams().get("skip"))
                   ? 0
                   : (int) Paging.number(request, "skip", 0, Integer.MAX_VALUE);
-          answer(request, id -> fleet.trials().find(id, skip));
+          answer(request, id -> fleet.testRunner().find(id, skip));
         });
     api.delete("/tests/:id")
-        .handler(Gate::adminsOnly)
+        .handler(Authorizer::adminsOnly)
         .handler(request -> {
-          String author = Gate.caller(request).name();
-          answer(request, id -> fleet.trials().cancel(id, author));
+          String author = Authorizer.caller(request).name();
+          answer(request, id -> fleet.testRunner().cancel(id, author));
         });
   }
 

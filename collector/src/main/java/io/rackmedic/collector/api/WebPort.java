@@ -1,6 +1,6 @@
 package io.rackmedic.collector.api;
 
-import io.rackmedic.collector.link.Crowd;
+import io.rackmedic.collector.link.ConnectionLimit;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Address;
@@ -50,7 +50,7 @@ public final class WebPort {
     return vertx
         .createHttpServer(options)
         .exceptionHandler(_ -> {})
-        .connectionHandler(new Crowd(MOST_CONNECTIONS, MOST_CONNECTIONS / 2)::admit)
+        .connectionHandler(new ConnectionLimit(MOST_CONNECTIONS, MOST_CONNECTIONS / 2)::admit)
         .requestHandler(request -> routes.handle(request))
         .listen(address.port(), address.host());
   }

@@ -46,7 +46,7 @@ public record WebServer(
   }
 
   public Router router(Vertx vertx) {
-    var gate = new Gate(tokens::identify);
+    var gate = new Authorizer(tokens::identify);
     var streams = new Streams();
     Router root = Router.router(vertx);
     root.get("/healthz").handler(request -> request.response().end("ok\n"));
@@ -69,7 +69,7 @@ public record WebServer(
     // A viewer has nothing to send, so nothing of theirs is kept.
     api.route()
         .handler(request -> {
-          if (Gate.caller(request).role() == Role.ADMIN) {
+          if (Authorizer.caller(request).role() == Role.ADMIN) {
             bodies.handle(request);
           } else {
             request.next();

@@ -18,7 +18,7 @@ final class Committer {
   private static final int MOST_UNSAVED = 20_000;
 
   private final Journal journal;
-  private final FleetBoard board;
+  private final FleetView board;
   private final Consumer<HistoryEntry> listener;
   private final List<Runnable> consequences = new ArrayList<>();
   private Batch batch = new Batch();
@@ -28,7 +28,7 @@ final class Committer {
    *
    * @param listener hears of each history entry once it is stored
    */
-  Committer(Journal journal, FleetBoard board, Consumer<HistoryEntry> listener) {
+  Committer(Journal journal, FleetView board, Consumer<HistoryEntry> listener) {
     this.journal = journal;
     this.board = board;
     this.listener = listener;

@@ -3,27 +3,27 @@ package io.rackmedic.collector.fleet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.oversight.Census;
-import io.rackmedic.collector.oversight.Incidents;
-import io.rackmedic.collector.oversight.Nodes;
-import io.rackmedic.collector.policy.Circumstances;
+import io.rackmedic.collector.census.Census;
+import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.Effect;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.Nodes;
 import io.rackmedic.collector.policy.Observation;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.StepContext;
 import io.rackmedic.collector.scheduler.Reconciler;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.trial.Trials;
+import io.rackmedic.collector.testing.TestRunner;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
@@ -66,18 +66,18 @@ public final class Fleet {
   private final Clock clock;
   private final Executor thread;
   private final Duration heartbeat;
-  private final Attention attention;
-  private final FleetBoard board = new FleetBoard();
+  private final StallDetector attention;
+  private final FleetView board = new FleetView();
   private final Map<String, NodeState> nodes = new HashMap<>();
   private final Map<String, AgentChannel> channels = new HashMap<>();
   private final Set<String> behind = new HashSet<>();
   private final Deque<String> lastHeardUnsaved = new ArrayDeque<>();
-  private final HistoryRation ration = new HistoryRation();
+  private final HistoryQuota ration = new HistoryQuota();
   private final Committer committer;
-  private final FleetTally tally;
+  private final FleetCounts tally;
   private final Census census;
   private final Incidents incidents;
-  private final Trials trials;
+  private final TestRunner testRunner;
   private final Optional<Reconciler> reconciler;
   private Set<String> withoutAgent = Set.of();
   private boolean testsHaveNews;
@@ -91,7 +91,7 @@ public final class Fleet {
    * @param listener hears of each history entry once it is stored
    */
   public Fleet(
-      Rulebook rules,
+      FleetConfig rules,
       Journal journal,
       @Nullable Scheduling scheduling,
       Clock clock,
@@ -104,11 +104,11 @@ public final class Fleet {
     this.thread = thread;
     this.heartbeat = heartbeat;
     Instant startedAt = clock.now();
-    this.attention = new Attention(startedAt);
+    this.attention = new StallDetector(startedAt);
     this.lastHeardSavedAt = startedAt;
     this.committer = new Committer(journal, board, listener);
     this.tally =
-        new FleetTally(
+        new FleetCounts(
             nodes,
             journal.automation(),
             scheduling == null ? null : scheduling.staleAfter(),
@@ -118,7 +118,7 @@ public final class Fleet {
             .map(given -> new Reconciler(given.scheduler(), given.lane(), new SchedulerNews()));
     var access = new Access();
     this.census = new Census(access, policy.site());
-    this.trials = new Trials(access, rules.tests(), epoch);
+    this.testRunner = new TestRunner(access, rules.tests(), epoch);
     journal.repairsSince(startedAt.minus(Limits.DISRUPTION_WINDOW)).forEach(tally::count);
     journal.nodes().forEach(node -> isolate(node.name(), () -> keep(node)));
     this.incidents = new Incidents(access, policy, rules.incidents(), epoch);
@@ -129,12 +129,12 @@ public final class Fleet {
             node -> reconciler.ifPresent(each -> each.wish(node.name(), node.passing().wish())));
   }
 
-  public FleetBoard board() {
+  public FleetView board() {
     return board;
   }
 
-  public Trials trials() {
-    return trials;
+  public TestRunner testRunner() {
+    return testRunner;
   }
 
   public boolean isConnected(String node) {
@@ -162,7 +162,7 @@ public final class Fleet {
     } else {
       // Its readings go on. What is not acknowledged stays in its spool.
       if (behind.add(node)) {
-        apply(node, new Input.Unheard());
+        apply(node, new Input.MessageDropped());
       }
     }
   }
@@ -222,9 +222,9 @@ public final class Fleet {
   }
 
   /** Moves the one switch. Stopping takes effect even if it cannot be stored. */
-  public Switch setAutomation(boolean stopped, String author, String reason) {
-    var state = new Switch(stopped, author, reason, clock.now());
-    Supplier<Switch> change =
+  public AutomationSwitch setAutomation(boolean stopped, String author, String reason) {
+    var state = new AutomationSwitch(stopped, author, reason, clock.now());
+    Supplier<AutomationSwitch> change =
         () -> {
           tally.setAutomation(state);
           committer.batch().put(state);
@@ -292,7 +292,7 @@ public final class Fleet {
         .toList()
         .forEach(name -> apply(name, new Input.Tick()));
     isolate(HistoryEntry.FLEET, census::tick);
-    isolate(HistoryEntry.FLEET, trials::advance);
+    isolate(HistoryEntry.FLEET, testRunner::advance);
     if (Duration.between(lastHeardSavedAt, clock.now()).abs().compareTo(LAST_HEARD_SAVED_EVERY)
         >= 0) {
       lastHeardSavedAt = clock.now();
@@ -327,7 +327,7 @@ public final class Fleet {
 
   private void showTally() {
     board.show(
-        new FleetBoard.Summary(
+        new FleetView.Summary(
             tally.automation(),
             tally.scheduler(),
             policy.practice().budget().mostOutOf(nodes.size()),
@@ -336,9 +336,9 @@ public final class Fleet {
             withoutAgent));
   }
 
-  private Circumstances circumstances() {
+  private StepContext circumstances() {
     Instant now = clock.now();
-    return new Circumstances(
+    return new StepContext(
         now,
         attention.unbrokenSince(now),
         epoch,
@@ -457,13 +457,14 @@ public final class Fleet {
       }
       case Effect.Keep(Instant takenAt, AgentMessage.CapturePart part) ->
           committer.batch().add(node, takenAt, part);
-      case Effect.Answer(String orderId, ActionResult result) -> trials.take(node, orderId, result);
+      case Effect.Answer(String orderId, ActionResult result) ->
+          testRunner.take(node, orderId, result);
       case Effect.StartTest(TestRequest request, String orderedBy) -> {
-        trials.startForTreatment(request, orderedBy);
+        testRunner.startForTreatment(request, orderedBy);
         testsHaveNews = true;
       }
       case Effect.StopTest() -> {
-        trials.stopForTreatment(node);
+        testRunner.stopForTreatment(node);
         testsHaveNews = true;
       }
       case Effect.RestartDevicePlugin(String id) ->
@@ -500,7 +501,7 @@ public final class Fleet {
 
   /** A stop that comes while the order waits for the store also stops the order. */
   private void orderOnceStored(String node, String id, Runnable order) {
-    Switch then = tally.automation();
+    AutomationSwitch then = tally.automation();
     committer.onceStored(() -> {
       if (tally.automation().stopped() && !tally.automation().equals(then)) {
         hearOf(node, new Input.Withdrawn(id, "automation was stopped before the order had left"));
@@ -518,7 +519,7 @@ public final class Fleet {
         flushQueued = false;
         if (testsHaveNews) {
           testsHaveNews = false;
-          isolate(HistoryEntry.FLEET, trials::advance);
+          isolate(HistoryEntry.FLEET, testRunner::advance);
         }
         flush();
       });

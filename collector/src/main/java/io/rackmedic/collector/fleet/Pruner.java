@@ -10,13 +10,13 @@ public final class Pruner {
   private static final Logger LOG = Logger.getLogger(Pruner.class.getName());
 
   private final BooleanSupplier deleteSlice;
-  private final FleetBoard board;
+  private final FleetView board;
   private final Executor thread;
   private boolean queued;
   private boolean failing;
 
   /** The supplier tells whether it found anything to delete. */
-  public Pruner(BooleanSupplier deleteSlice, FleetBoard board, Executor thread) {
+  public Pruner(BooleanSupplier deleteSlice, FleetView board, Executor thread) {
     this.deleteSlice = deleteSlice;
     this.board = board;
     this.thread = thread;

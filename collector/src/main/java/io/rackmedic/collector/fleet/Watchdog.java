@@ -14,12 +14,12 @@ public final class Watchdog {
   static final int PATIENCE = 30;
 
   private final LongSupplier tasksDone;
-  private final FleetBoard board;
+  private final FleetView board;
   private long seen;
   private int looksWithNoProgress;
 
   /** Any finished task is progress, so that a long queue is no hang either. */
-  public Watchdog(LongSupplier tasksDone, FleetBoard board) {
+  public Watchdog(LongSupplier tasksDone, FleetView board) {
     this.tasksDone = tasksDone;
     this.board = board;
   }

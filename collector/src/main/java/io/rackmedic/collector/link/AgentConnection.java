@@ -26,8 +26,8 @@ final class AgentConnection implements AgentChannel {
   static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
 
-  private final Reception reception;
-  private final Allowance allowance;
+  private final AgentConnections reception;
+  private final RateLimit allowance;
   private final Vertx vertx;
   private final Context context;
   private final ServerWebSocket socket;
@@ -41,11 +41,11 @@ final class AgentConnection implements AgentChannel {
   private int quietChecks;
 
   AgentConnection(
-      Reception reception,
+      AgentConnections reception,
       Vertx vertx,
       ServerWebSocket socket,
       Enrolment.Claim claim,
-      Allowance allowance) {
+      RateLimit allowance) {
     this.reception = reception;
     this.allowance = allowance;
     this.vertx = vertx;

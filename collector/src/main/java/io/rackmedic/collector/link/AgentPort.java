@@ -35,16 +35,16 @@ public final class AgentPort {
 
   private final Vertx vertx;
   private final Duration silence;
-  private final WaitingRoom waiting;
-  private final Crowd strangers = new Crowd(MOST_STRANGERS, MOST_STRANGERS / 2);
+  private final StandbyConnections waiting;
+  private final ConnectionLimit strangers = new ConnectionLimit(MOST_STRANGERS, MOST_STRANGERS / 2);
   private @Nullable Context context;
-  private @Nullable Reception reception;
+  private @Nullable AgentConnections reception;
   private Function<String, Optional<StoredToken>> standbyTokens = _ -> Optional.empty();
 
   public AgentPort(Vertx vertx, Duration silence) {
     this.vertx = vertx;
     this.silence = silence;
-    this.waiting = new WaitingRoom(vertx);
+    this.waiting = new StandbyConnections(vertx);
   }
 
   /** The caller's event loop becomes the agents'. */
@@ -52,7 +52,7 @@ public final class AgentPort {
     context = vertx.getOrCreateContext();
     vertx.setPeriodic(
         silence.toMillis() / AgentConnection.SILENCE_CHECKS,
-        _ -> Optional.ofNullable(reception).ifPresent(Reception::checkSilence));
+        _ -> Optional.ofNullable(reception).ifPresent(AgentConnections::checkSilence));
     var options =
         new HttpServerOptions()
             .setSsl(true)
@@ -88,7 +88,7 @@ public final class AgentPort {
     }
   }
 
-  public void lead(Reception leader) {
+  public void lead(AgentConnections leader) {
     onAgentsLoop(() -> {
       reception = leader;
       waiting.showIn(leader);

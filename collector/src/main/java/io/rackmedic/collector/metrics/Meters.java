@@ -8,16 +8,16 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.rackmedic.cli.process.Version;
-import io.rackmedic.collector.fleet.FleetBoard;
-import io.rackmedic.collector.outside.AlertOutcome;
-import io.rackmedic.collector.policy.Circumstances;
+import io.rackmedic.collector.alertmanager.AlertOutcome;
+import io.rackmedic.collector.fleet.FleetView;
+import io.rackmedic.collector.policy.StepContext;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Word;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -75,7 +75,7 @@ public final class Meters {
         .register(registry);
   }
 
-  public void watch(FleetBoard board) {
+  public void watch(FleetView board) {
     FunctionCounter.builder(
             "rackmedic.out.of.service.gpu.seconds", board, shown -> shown.summary().gpuSecondsOut())
         .description(
@@ -98,10 +98,10 @@ public final class Meters {
     Gauge.builder("rackmedic.incidents", () -> board.incidents().size())
         .description("Open incidents.")
         .register(registry);
-    if (board.summary().scheduler() != Circumstances.Link.NONE) {
+    if (board.summary().scheduler() != StepContext.Link.NONE) {
       Gauge.builder(
               "rackmedic.scheduler.up",
-              () -> board.summary().scheduler() == Circumstances.Link.UP ? 1 : 0)
+              () -> board.summary().scheduler() == StepContext.Link.UP ? 1 : 0)
           .description("Whether the scheduler answers. While it is 0 there are no repairs.")
           .register(registry);
     }

@@ -1,9 +1,9 @@
 package io.rackmedic.collector.metrics;
 
-import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -61,7 +61,7 @@ public enum NodeMetric implements NodeFamily {
 
   @Override
   public Stream<String> lines(NodeView node) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     return switch (this) {
       case NODE_UP -> Stream.of(line(node, node.up() ? 1 : 0));
       case NODE_LAST_REPORT_TIMESTAMP_SECONDS ->
@@ -127,7 +127,7 @@ public enum NodeMetric implements NodeFamily {
               care.scheduler() != null && care.scheduler().hasClaim(ForeignClaim::mutesAlerts));
       case NODE_FOREIGN_CLAIM ->
           Optional.ofNullable(care.scheduler())
-              .map(Standing::claim)
+              .map(SchedulerStatus::claim)
               .map(claim ->
                   line(node, 1, "owner", claim.owner().word(), "kind", claim.kind().word()))
               .stream();
@@ -161,7 +161,7 @@ public enum NodeMetric implements NodeFamily {
       case DRAIN_END_TIMESTAMP_SECONDS ->
           Optional.ofNullable(care.scheduler())
               .filter(_ -> care.isOutOfService())
-              .flatMap(Standing::lastJobEnds)
+              .flatMap(SchedulerStatus::lastJobEnds)
               .map(end -> line(node, (double) end.getEpochSecond()))
               .stream();
       case FLAP_SCORE -> scores(node, "flaps ");

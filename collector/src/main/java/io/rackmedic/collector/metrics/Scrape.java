@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.fleet.Exposition;
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.Lines;
 import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.core.api.NodeView;
@@ -47,7 +47,7 @@ public final class Scrape implements Iterator<Buffer> {
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
   private int fetched;
 
-  private Scrape(List<Family> families, Stream<FleetBoard.Entry> entries) {
+  private Scrape(List<Family> families, Stream<FleetView.Entry> entries) {
     this.families = families;
     this.nodes =
         entries
@@ -56,7 +56,7 @@ public final class Scrape implements Iterator<Buffer> {
   }
 
   /** The collector's own series and each node's health, with or without those of its devices. */
-  public static Scrape ofFleet(FleetBoard board, Meters meters, boolean withDevices) {
+  public static Scrape ofFleet(FleetView board, Meters meters, boolean withDevices) {
     var scrape = new Scrape(withDevices ? ALL : HEALTH, board.all().stream());
     scrape.chunk.add(meters.scrape());
     scrape.chunk.add(incidents(board));
@@ -66,7 +66,7 @@ public final class Scrape implements Iterator<Buffer> {
   /**
    * The series of some nodes' devices. A node's shard goes by its name alone, so it never moves.
    */
-  public static Scrape ofShard(FleetBoard board, int shard, int shards) {
+  public static Scrape ofShard(FleetView board, int shard, int shards) {
     return new Scrape(
         DEVICES,
         board.all().stream()
@@ -80,7 +80,7 @@ public final class Scrape implements Iterator<Buffer> {
   }
 
   /** By its id, an incident stays one alert while what it shares widens. */
-  private static String incidents(FleetBoard board) {
+  private static String incidents(FleetView board) {
     return Exposition.header(INCIDENT_NODES, "The nodes in an open incident.")
         + board.incidents().stream()
             .map(open ->

@@ -1,9 +1,9 @@
 package io.rackmedic.collector.metrics;
 
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,7 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +15,24 @@ final class Absence {
     if (node.isUp()) {
       return null;
     }
-    Standing.Power power = power(node);
-    if (power == Standing.Power.OFF) {
+    SchedulerStatus.Power power = power(node);
+    if (power == SchedulerStatus.Power.OFF) {
       return "the scheduler has powered it down";
     }
     return node.leftAt == null || isOverdue(node)
         ? null
-        : power == Standing.Power.BOOTING
+        : power == SchedulerStatus.Power.BOOTING
             ? "the scheduler is booting it"
             : "it was shut down cleanly or is rebooting";
   }
 
   static void observe(Draft node, Observation latest) {
-    Standing.Power before = power(node);
-    Standing.Power now = latest.standing().power();
-    if (now != before && (now != Standing.Power.ON || !node.isUp())) {
+    SchedulerStatus.Power before = power(node);
+    SchedulerStatus.Power now = latest.standing().power();
+    if (now != before && (now != SchedulerStatus.Power.ON || !node.isUp())) {
       node.leftAt = node.now();
     }
-    boolean wasKnown = node.standing().map(Standing::known).orElse(true);
+    boolean wasKnown = node.standing().map(SchedulerStatus::known).orElse(true);
     if (wasKnown && !latest.standing().known()) {
       node.effects.add(
           new Effect.Warn(
@@ -52,7 +52,7 @@ final class Absence {
 
   /** A reboot that was refused or called off must not excuse a later crash, nor date it. */
   static void stayed(Draft node) {
-    if (node.isUp() && power(node) == Standing.Power.ON && isOverdue(node)) {
+    if (node.isUp() && power(node) == SchedulerStatus.Power.ON && isOverdue(node)) {
       node.leftAt = null;
     }
   }
@@ -86,8 +86,8 @@ final class Absence {
     node.leftAt = null;
   }
 
-  private static Standing.Power power(Draft node) {
-    return node.standing().map(Standing::power).orElse(Standing.Power.ON);
+  private static SchedulerStatus.Power power(Draft node) {
+    return node.standing().map(SchedulerStatus::power).orElse(SchedulerStatus.Power.ON);
   }
 
   private static boolean isOverdue(Draft node) {

@@ -101,7 +101,7 @@ public final class Acceptance {
     boolean onTheBus =
         fault.is(FindingKind.GPU_LOST)
             && gpus.stream().anyMatch(gpu -> gpu.pci().equals(fault.device()));
-    return Judgements.isAcceptable(fault)
+    return CollectorFindings.isAcceptable(fault)
         || isRemembered(fault)
         || (AGAINST_BASELINE.stream().anyMatch(fault::is) && !onTheBus);
   }

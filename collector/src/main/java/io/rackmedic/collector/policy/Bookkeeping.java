@@ -182,7 +182,7 @@ final class Bookkeeping {
   }
 
   /** Replaces what the collector itself has found. */
-  static void judge(Draft node, Judgements next) {
+  static void judge(Draft node, CollectorFindings next) {
     tell(
         node,
         FindingChanges.between(node.judged.findings(), next.findings(), List.of()),

@@ -6,7 +6,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.wire.Secrets;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.rackmedic.collector.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -18,7 +18,7 @@ import java.util.Optional;
 final class DeadNodes {
   static final String CHECK = "liveness";
   static final Finding.Key FAULT =
-      new Finding.Key(FindingKind.NODE_DEAD.word(), Background.NODE, null);
+      new Finding.Key(FindingKind.NODE_DEAD.word(), HealingRecord.NODE, null);
 
   private DeadNodes() {}
 
@@ -28,7 +28,8 @@ final class DeadNodes {
 
   /** The finding outlasts the node's return: only a test, or an operator, ends it. */
   static void review(Draft node) {
-    boolean lost = !node.isUp() && node.standing().filter(Standing::isUnresponsive).isPresent();
+    boolean lost =
+        !node.isUp() && node.standing().filter(SchedulerStatus::isUnresponsive).isPresent();
     node.lostSince = lost ? requireNonNullElse(node.lostSince, node.now()) : null;
     Optional<Finding> open =
         node.judged.findings().stream().filter(DeadNodes::isVerdict).findFirst();
@@ -46,9 +47,9 @@ final class DeadNodes {
   }
 
   private static boolean hasDied(Draft node, Instant lostSince) {
-    Circumstances.Others fleet = node.around.fleet();
+    StepContext.Others fleet = node.around.fleet();
     return node.hasPassed(lostSince, node.practice().deadAfter())
-        && fleet.scheduler() == Circumstances.Link.UP
+        && fleet.scheduler() == StepContext.Link.UP
         && Absence.excuse(node) == null
         && !node.isInPersonsHands()
         && !node.faults.isSilenceShared()
@@ -59,7 +60,7 @@ final class DeadNodes {
     return new Finding(
         FindingKind.NODE_DEAD.word(),
         Severity.FAILED,
-        Background.NODE,
+        HealingRecord.NODE,
         null,
         "its agent fell silent at "
             + node.lastHeard.truncatedTo(ChronoUnit.SECONDS)

@@ -8,7 +8,7 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
@@ -37,7 +37,7 @@ final class Draft {
 
   final String name;
   final Policy policy;
-  final Circumstances around;
+  final StepContext around;
   final List<Effect> effects = new ArrayList<>();
   private final List<CollectorMessage.Order> orders = new ArrayList<>();
   boolean needsGuidance;
@@ -57,14 +57,14 @@ final class Draft {
   @Nullable Hold hold;
   List<NodeRecord.Attempt> attempts;
   NodeRecord.@Nullable Approval approval;
-  Judgements judged;
+  CollectorFindings judged;
 
   // As in Background.
   @Nullable Chart chart;
   Map<String, Decay.Score> flaps;
   Map<String, Decay.Score> offences;
   Map<String, String> parts;
-  List<Background.Cured> cures;
+  List<HealingRecord.Cured> cures;
   Faults faults;
   @Nullable Boolean mayBeDrained;
   @Nullable Instant leftAt;
@@ -85,9 +85,9 @@ final class Draft {
   private final @Nullable String error;
   @Nullable Wait waitsFor;
   Instant excusedUntil;
-  Wish wish;
+  DesiredSchedulerState wish;
 
-  Draft(NodeState state, Policy policy, Circumstances around) {
+  Draft(NodeState state, Policy policy, StepContext around) {
     this.name = state.name();
     this.policy = policy;
     this.around = around;
@@ -106,7 +106,7 @@ final class Draft {
     attempts = stored.attempts();
     approval = stored.approval();
     judged = stored.judged();
-    Background past = stored.past();
+    HealingRecord past = stored.past();
     chart = past.treatment() == null ? null : Chart.of(past.treatment());
     flaps = past.flaps();
     offences = past.offences();
@@ -136,7 +136,7 @@ final class Draft {
 
   NodeState state() {
     var past =
-        new Background(
+        new HealingRecord(
             chart == null ? null : chart.treatment(),
             flaps,
             offences,
@@ -191,7 +191,7 @@ final class Draft {
     return around.now();
   }
 
-  Practice practice() {
+  HealingConfig practice() {
     return policy.practice();
   }
 
@@ -279,7 +279,7 @@ final class Draft {
     return Optional.ofNullable(hold != null ? hold : localHold);
   }
 
-  Optional<Standing> standing() {
+  Optional<SchedulerStatus> standing() {
     return Optional.ofNullable(observation).map(Observation::standing);
   }
 
@@ -289,7 +289,7 @@ final class Draft {
         .map(standing ->
             standing.hasClaim(ForeignClaim::stopsRepairs)
                 ? standing.foreign()
-                : standing.power() == Standing.Power.ON
+                : standing.power() == SchedulerStatus.Power.ON
                     ? null
                     : "the scheduler is powering it down or booting it");
   }

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.policy;
 
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
@@ -48,7 +48,7 @@ final class Exposure {
   /** The scheduler's word comes first: a drain that it has not made keeps no job away. */
   private static boolean takesJobs(Draft node) {
     return node.standing()
-        .map(Standing::takesJobs)
+        .map(SchedulerStatus::takesJobs)
         .orElse(node.chart == null || !node.chart.keepsNodeOut());
   }
 }

@@ -1,7 +1,7 @@
 package io.rackmedic.collector.policy;
 
-import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.Incident;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.finding.Finding;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +28,8 @@ public record Fault(
     return new Fault(key, onset, null, false, false);
   }
 
-  Care.Fault view() {
-    return new Care.Fault(
+  Remediation.Fault view() {
+    return new Remediation.Fault(
         key.kind(),
         key.device(),
         key.code(),

@@ -2,7 +2,7 @@ package io.rackmedic.collector.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -18,11 +18,11 @@ final class GpuOffer {
   private GpuOffer() {}
 
   static void review(Draft node) {
-    Optional<Standing> standing =
-        node.standing().filter(_ -> node.around.fleet().scheduler() != Circumstances.Link.DOWN);
+    Optional<SchedulerStatus> standing =
+        node.standing().filter(_ -> node.around.fleet().scheduler() != StepContext.Link.DOWN);
     boolean open =
         node.judged.findings().stream().anyMatch(finding -> finding.check().equals(CHECK));
-    Integer offered = standing.map(Standing::gpusOffered).orElse(null);
+    Integer offered = standing.map(SchedulerStatus::gpusOffered).orElse(null);
     if (offered == null && (!open || standing.isEmpty())) {
       return;
     }
@@ -37,7 +37,7 @@ final class GpuOffer {
                                     || finding.is(FindingKind.GPU_MIG))))
             .count();
     boolean excused =
-        standing.orElseThrow().operands() == Standing.Operands.PAUSED
+        standing.orElseThrow().operands() == SchedulerStatus.Operands.PAUSED
             || node.isInOtherHands()
             || node.findings.stream().anyMatch(finding -> finding.is(FindingKind.GPU_MIG))
             || node.blindSpots.stream().anyMatch(spot -> spot.check().equals("nvml"));

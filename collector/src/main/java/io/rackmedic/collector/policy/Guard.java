@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
@@ -78,15 +78,16 @@ public enum Guard implements Word {
       case SCHEDULER_DOWN ->
           node.observation != null
               && node.observation.problem() != null
-              && node.around.fleet().scheduler() == Circumstances.Link.UP;
-      case JOBS -> node.standing().filter(Standing::idle).isPresent() && Treatments.isOverdue(node);
+              && node.around.fleet().scheduler() == StepContext.Link.UP;
+      case JOBS ->
+          node.standing().filter(SchedulerStatus::idle).isPresent() && Treatments.isOverdue(node);
       case NODE_REFUSES, BACKOFF, OPERANDS, UNWELL -> Treatments.isOverdue(node);
     };
   }
 
   private Optional<String> objection(Move move) {
     Draft node = move.node();
-    Circumstances.Others fleet = node.around.fleet();
+    StepContext.Others fleet = node.around.fleet();
     boolean unasked = !move.byOperator();
     return switch (this) {
       case HOLD ->
@@ -181,10 +182,10 @@ public enum Guard implements Word {
           when(
               move.is(ActionType::needsGpusAlone)
                   && node.observation != null
-                  && node.observation.standing().operands() != Standing.Operands.NONE
+                  && node.observation.standing().operands() != SchedulerStatus.Operands.NONE
                   && !(node.wish.pauseOperands()
                       && node.observation.paused()
-                      && node.observation.standing().operands() == Standing.Operands.PAUSED),
+                      && node.observation.standing().operands() == SchedulerStatus.Operands.PAUSED),
               () -> "the GPU Operator's pods are being paused");
       case UNWELL ->
           node.openFaults()
@@ -231,7 +232,7 @@ public enum Guard implements Word {
           !move.is(ActionType::isHarmless)
               && (move.automation() != Automation.AUTO
                   || move.is(type ->
-                      Practice.MUST_BE_SWITCHED_ON.contains(type)
+                      HealingConfig.MUST_BE_SWITCHED_ON.contains(type)
                           && !move.node().practice().unattended().contains(type)));
       case TEST, RETURN -> false;
     };

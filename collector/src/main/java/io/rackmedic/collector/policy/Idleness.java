@@ -1,7 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.ForeignClaim;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.text.Texts;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Idleness {
    */
   static Optional<String> whyNot(Draft node, String claim, boolean ordered) {
     Observation seen = node.observation;
-    if (node.around.fleet().scheduler() == Circumstances.Link.NONE) {
+    if (node.around.fleet().scheduler() == StepContext.Link.NONE) {
       return Optional.empty();
     }
     if (seen == null || !seen.claim().equals(claim) || !isOut(seen.standing(), ordered)) {
@@ -39,7 +39,7 @@ final class Idleness {
     return seen.standing().idle() ? Optional.empty() : Optional.of(seen.standing().describeJobs());
   }
 
-  private static boolean isOut(Standing standing, boolean ordered) {
+  private static boolean isOut(SchedulerStatus standing, boolean ordered) {
     return standing.drainedByUs()
         || standing.hasClaim(claim -> claim.stopsRepairs() ? ordered : claim.servesAsDrain())
         || (ordered && !standing.known());

@@ -7,8 +7,8 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +20,7 @@ public sealed interface Input {
   record Heard(AgentMessage message) implements Input {}
 
   /** Its agent said something that could not be kept. */
-  record Unheard() implements Input {}
+  record MessageDropped() implements Input {}
 
   /** Its connection ended. */
   record Disconnected() implements Input {}
@@ -48,10 +48,10 @@ public sealed interface Input {
   record Reserved(@Nullable Reservation reservation) implements Input {}
 
   /** A test has an order for it. */
-  record Examined(String orderId, Action action, String why) implements Input {}
+  record TestOrdered(String orderId, Action action, String why) implements Input {}
 
   /** A test no longer wants the result of an order. */
-  record Excused(String orderId) implements Input {}
+  record TestCancelled(String orderId) implements Input {}
 
   /** A test has come to a result for one of its devices. */
   record Tested(TestResult result) implements Input {}

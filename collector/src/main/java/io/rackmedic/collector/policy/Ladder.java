@@ -5,7 +5,7 @@ import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
-import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.testing.TestKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -37,14 +37,14 @@ public record NodeRecord(
     @Nullable Hold hold,
     List<Attempt> attempts,
     @Nullable Approval approval,
-    @Nullable Judgements judgements,
-    @Nullable Background background) {
-  public Background past() {
-    return requireNonNullElse(background, Background.NONE);
+    @Nullable CollectorFindings judgements,
+    @Nullable HealingRecord background) {
+  public HealingRecord past() {
+    return requireNonNullElse(background, HealingRecord.NONE);
   }
 
-  public Judgements judged() {
-    return requireNonNullElse(judgements, Judgements.NONE);
+  public CollectorFindings judged() {
+    return requireNonNullElse(judgements, CollectorFindings.NONE);
   }
 
   /**
@@ -52,7 +52,7 @@ public record NodeRecord(
    * begun is dropped: it may have been given under {@code observe}, and have seemed to be ignored.
    */
   public NodeRecord upgraded(List<Fault> faults) {
-    Background old = past();
+    HealingRecord old = past();
     Chart chart = old.treatment() == null ? null : Chart.of(old.treatment());
     if (chart != null && chart.phase == Treatment.Phase.PROPOSED) {
       chart.approved = null;
@@ -72,7 +72,7 @@ public record NodeRecord(
         attempts,
         approval,
         judged().withStatuses(),
-        new Background(
+        new HealingRecord(
             chart == null ? null : chart.treatment(),
             old.flaps(),
             old.offences(),
@@ -103,8 +103,8 @@ public record NodeRecord(
           null,
           List.of(),
           null,
-          Judgements.NONE,
-          Background.NONE);
+          CollectorFindings.NONE,
+          HealingRecord.NONE);
 
   /** A repair that has ended, by its action's title. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {

@@ -1,13 +1,13 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.Care;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
-import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
@@ -90,7 +90,7 @@ public record NodeState(
         || (session != null && session.isCatchingUp())
         || (!isUp()
             && stored.past().leftAt() != null
-            && (passing.away() != null || passing.wish().equals(Wish.UNDECIDED)));
+            && (passing.away() != null || passing.wish().equals(DesiredSchedulerState.UNDECIDED)));
   }
 
   public @Nullable Treatment treatment() {
@@ -106,7 +106,7 @@ public record NodeState(
     return stored.hold() != null ? stored.hold() : stored.past().localHold();
   }
 
-  public Optional<Standing> standing() {
+  public Optional<SchedulerStatus> standing() {
     return Optional.ofNullable(passing.observation()).map(Observation::standing);
   }
 
@@ -122,7 +122,7 @@ public record NodeState(
   public boolean isBeingWorkedOn() {
     return hold() != null
         || hasClaim(claim -> claim.stopsRepairs() && claim.blocksJobs())
-        || standing().filter(standing -> standing.power() != Standing.Power.ON).isPresent();
+        || standing().filter(standing -> standing.power() != SchedulerStatus.Power.ON).isPresent();
   }
 
   public boolean isOutOfService() {
@@ -184,15 +184,15 @@ public record NodeState(
         && !hasClaim(_ -> true)
         && repair == null
         && treatment() == null
-        && standing().map(Standing::known).orElse(true);
+        && standing().map(SchedulerStatus::known).orElse(true);
   }
 
   public NodeView view(Map<String, String> labels) {
     Reservation test = reservation();
-    Summons summons = Summonses.of(this).orElse(null);
+    Escalation summons = Summonses.of(this).orElse(null);
     List<Incident> incidents = faults().incidents();
     var care =
-        new Care(
+        new Remediation(
             treatment(),
             passing.waitsFor(),
             standing().orElse(null),

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.policy;
 
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,4 +12,4 @@ import org.jspecify.annotations.Nullable;
  * @param problem why the last call for this node failed
  */
 public record Observation(
-    Standing standing, String claim, boolean paused, @Nullable String problem) {}
+    SchedulerStatus standing, String claim, boolean paused, @Nullable String problem) {}

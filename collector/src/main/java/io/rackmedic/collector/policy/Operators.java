@@ -16,8 +16,8 @@ import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -156,7 +156,7 @@ final class Operators {
     requireAgent(node);
     requireNoRepair(node);
     ActionType type = order.action();
-    if (type.isSchedulers() && node.around.fleet().scheduler() == Circumstances.Link.NONE) {
+    if (type.isSchedulers() && node.around.fleet().scheduler() == StepContext.Link.NONE) {
       throw refusal(node, type.word() + " needs 'scheduler: kubernetes'.");
     }
     if (!type.isSchedulers() && !requireNonNull(node.session).actions().contains(type.word())) {

@@ -14,7 +14,7 @@ final class Parts {
 
   /** Empty for a part that is no longer in this node. */
   static Optional<String> deviceOf(Draft node, String key) {
-    return key.equals(Background.NODE) || !key.contains(" ")
+    return key.equals(HealingRecord.NODE) || !key.contains(" ")
         ? Optional.of(key)
         : node.parts.entrySet().stream()
             .filter(part -> part.getValue().equals(key))

@@ -2,7 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestVerdict;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public record Passing(
     @Nullable Instant shortSince,
     @Nullable Wait waitsFor,
     Instant excusedUntil,
-    Wish wish,
+    DesiredSchedulerState wish,
     @Nullable String away,
     Map<String, Double> scores,
     @Nullable Instant lostSince,
@@ -42,7 +42,7 @@ public record Passing(
           null,
           null,
           Instant.EPOCH,
-          Wish.UNDECIDED,
+          DesiredSchedulerState.UNDECIDED,
           null,
           Map.of(),
           null,

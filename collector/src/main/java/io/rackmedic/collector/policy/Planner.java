@@ -13,9 +13,9 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.PciAddress;
-import io.rackmedic.core.trial.TestKind;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -195,7 +195,7 @@ final class Planner {
                 .toList();
   }
 
-  static Optional<Background.Cured> relapse(Draft node, Chart chart) {
+  static Optional<HealingRecord.Cured> relapse(Draft node, Chart chart) {
     return node.cures.reversed().stream()
         .filter(cured ->
             cured.ladder().equals(chart.ladder)

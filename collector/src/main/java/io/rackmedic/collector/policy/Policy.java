@@ -4,8 +4,8 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.node.Hold;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import java.util.List;
 import java.util.Objects;
@@ -15,15 +15,15 @@ import java.util.Objects;
  *
  * @param guards in the order in which they are asked
  */
-public record Policy(Site site, Limits limits, Practice practice, List<Guard> guards) {
-  public Policy(Site site, Limits limits, Practice practice) {
+public record Policy(Site site, Limits limits, HealingConfig practice, List<Guard> guards) {
+  public Policy(Site site, Limits limits, HealingConfig practice) {
     this(site, limits, practice, List.of(Guard.values()));
   }
 
   /** A node's next state, and what must be done to get there. */
   public record Decision(NodeState state, List<Effect> effects) {}
 
-  public Decision step(NodeState state, Input input, Circumstances around) {
+  public Decision step(NodeState state, Input input, StepContext around) {
     var node = new Draft(state, this, around);
     String drainBefore = Wishes.drain(node);
     boolean wasInOtherHands = node.isInOtherHands();
@@ -54,7 +54,7 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
   private static void take(Draft node, Input input, List<WaitingRepair> shown) {
     switch (input) {
       case Input.Heard(AgentMessage message) -> Bookkeeping.hear(node, message);
-      case Input.Unheard() -> node.doubtReport();
+      case Input.MessageDropped() -> node.doubtReport();
       case Input.Disconnected() -> node.session = null;
       case Input.Tick() -> {}
       case Input.Observed(Observation observation) -> Absence.observe(node, observation);
@@ -65,8 +65,8 @@ public record Policy(Site site, Limits limits, Practice practice, List<Guard> gu
       case Input.Judged judged -> Bookkeeping.judge(node, node.judged.after(judged));
       case Input.Alerted(OutsideAlert alert) -> OutsideAlerts.take(node, alert);
       case Input.Reserved(Reservation reservation) -> node.reservation = reservation;
-      case Input.Examined examined -> Testing.order(node, examined);
-      case Input.Excused(String orderId) -> Testing.cancel(node, orderId);
+      case Input.TestOrdered examined -> Testing.order(node, examined);
+      case Input.TestCancelled(String orderId) -> Testing.cancel(node, orderId);
       case Input.Tested(TestResult result) -> Testing.record(node, result);
       case Input.TestEnded(TestVerdict verdict, String summary) ->
           node.test = node.test == null ? null : new Passing.Trial(node.now(), verdict, summary);

@@ -7,7 +7,7 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
@@ -15,9 +15,9 @@ import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Durations;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -206,7 +206,7 @@ final class Proving {
   /** Lifting the scheduler's own state would only have it set again. */
   private static boolean isLostByScheduler(Draft node) {
     return node.hasClaim(ForeignClaim::isLiftable)
-        && node.standing().filter(Standing::isUnresponsive).isPresent();
+        && node.standing().filter(SchedulerStatus::isUnresponsive).isPresent();
   }
 
   /** A fault that was open before its grace began is unconfirmed, though its check can see. */
@@ -287,7 +287,7 @@ final class Proving {
       chart.attempt = null;
       if (needsProbation(chart)) {
         var cured =
-            new Background.Cured(
+            new HealingRecord.Cured(
                 chart.ladder,
                 chart.evidence.stream()
                     .map(fault -> node.identityOf(fault.device()))

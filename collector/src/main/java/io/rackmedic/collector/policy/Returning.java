@@ -2,7 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.finding.Finding;
@@ -19,7 +19,7 @@ final class Returning {
   static boolean advance(Draft node, Chart chart) {
     Observation seen = node.observation;
     boolean isCurrent = seen != null && seen.claim().equals(chart.returnClaim());
-    if (node.around.fleet().scheduler() == Circumstances.Link.NONE
+    if (node.around.fleet().scheduler() == StepContext.Link.NONE
         || (seen != null && isCurrent && !isStillOut(seen.standing(), chart))) {
       return end(node, chart);
     }
@@ -51,7 +51,7 @@ final class Returning {
             Treatments.isOverdue(node));
   }
 
-  private static boolean isStillOut(Standing standing, Chart chart) {
+  private static boolean isStillOut(SchedulerStatus standing, Chart chart) {
     return standing.drainedByUs()
         || (chart.mayLiftAll()
             && standing.hasClaim(ForeignClaim::isLiftable)
@@ -87,7 +87,7 @@ final class Returning {
         node.standing()
             .filter(
                 standing -> standing.hasClaim(claim -> claim.blocksJobs() || claim.stopsRepairs()))
-            .map(Standing::foreign)
+            .map(SchedulerStatus::foreign)
             .or(node::foreignHand)
             .map(hand -> "our treatment ended after " + taken + ", and the node stays out: " + hand)
             .orElse("it is back in service, after " + taken));

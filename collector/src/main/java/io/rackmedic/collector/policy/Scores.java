@@ -44,7 +44,7 @@ final class Scores {
   static void offend(Draft node, List<Finding> faults, int times) {
     Stream<String> parts =
         faults.stream().map(Finding::device).filter(node.parts::containsKey).map(node::identityOf);
-    for (String key : Stream.concat(Stream.of(Background.NODE), parts).distinct().toList()) {
+    for (String key : Stream.concat(Stream.of(HealingRecord.NODE), parts).distinct().toList()) {
       node.offences = added(node.offences, key, node.practice().offending(), times, node.now());
     }
   }
@@ -158,7 +158,7 @@ final class Scores {
                     device,
                     score,
                     offending,
-                    key.equals(Background.NODE)
+                    key.equals(HealingRecord.NODE)
                         ? "the node keeps failing or rebooting unannounced"
                         : key + " keeps failing",
                     "Repairs do not last. Read 'rackmedic history', and have the part that recurs"

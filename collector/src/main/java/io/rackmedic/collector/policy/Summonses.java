@@ -2,7 +2,7 @@ package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Remedy;
-import io.rackmedic.core.api.Summons;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.finding.Finding;
@@ -25,7 +25,7 @@ final class Summonses {
   private Summonses() {}
 
   /** The first that applies. */
-  static Optional<Summons> of(NodeState node) {
+  static Optional<Escalation> of(NodeState node) {
     return forError(node)
         .or(() -> forDeath(node))
         // That a harmless repair has failed says more than the drain that is proposed after it.
@@ -36,17 +36,17 @@ final class Summonses {
         .or(() -> forHungDriver(node));
   }
 
-  private static Optional<Summons> forError(NodeState node) {
+  private static Optional<Escalation> forError(NodeState node) {
     return Optional.ofNullable(node.error())
         .map(error ->
             summons(
-                Summons.Cause.INTERNAL_ERROR,
+                Escalation.Cause.INTERNAL_ERROR,
                 "the collector failed on this node, and tries again each minute: " + error,
                 node.findings().stream().filter(Finding::isOpenFault),
                 List.of()));
   }
 
-  private static Optional<Summons> forDeath(NodeState node) {
+  private static Optional<Escalation> forDeath(NodeState node) {
     Treatment treatment = node.treatment();
     return node.findings().stream()
         .filter(finding ->
@@ -57,30 +57,30 @@ final class Summonses {
                 && !node.faults().isSilenceShared()
                 && (treatment == null || treatment.phase() != Treatment.Phase.QUARANTINED))
         .findFirst()
-        .map(dead -> summons(Summons.Cause.DEAD, dead.evidence(), Stream.of(dead), List.of()));
+        .map(dead -> summons(Escalation.Cause.DEAD, dead.evidence(), Stream.of(dead), List.of()));
   }
 
-  private static Optional<Summons> forFailureInService(NodeState node) {
+  private static Optional<Escalation> forFailureInService(NodeState node) {
     Wait wait = node.passing().waitsFor();
     return Optional.ofNullable(node.passing().failedInService())
         .map(fault ->
             summons(
-                Summons.Cause.IN_SERVICE,
+                Escalation.Cause.IN_SERVICE,
                 "it has failed and still takes jobs" + (wait == null ? "" : ": " + wait.reason()),
                 Stream.of(fault),
                 List.of()));
   }
 
-  private static Optional<Summons> forTreatment(NodeState node) {
+  private static Optional<Escalation> forTreatment(NodeState node) {
     Treatment treatment = node.treatment();
     Wait wait = node.passing().waitsFor();
     if (treatment == null || wait == null || !wait.needsPerson()) {
       return Optional.empty();
     }
-    Summons.Cause cause =
+    Escalation.Cause cause =
         switch (treatment.phase()) {
-          case QUARANTINED -> Summons.Cause.QUARANTINE;
-          case GIVEN_UP -> Summons.Cause.REPAIR_FAILED;
+          case QUARANTINED -> Escalation.Cause.QUARANTINE;
+          case GIVEN_UP -> Escalation.Cause.REPAIR_FAILED;
           default -> causeOf(wait.guard());
         };
     return Optional.of(
@@ -96,7 +96,7 @@ final class Summonses {
             treatment.repairsRun()));
   }
 
-  private static Optional<Summons> forRemedy(NodeState node) {
+  private static Optional<Escalation> forRemedy(NodeState node) {
     return node.waiting().stream()
         .filter(waiting -> FOR_A_REMEDY.contains(waiting.guard()))
         .findFirst()
@@ -119,7 +119,7 @@ final class Summonses {
    * No ladder is for it, and the jobs that a drain waits for may be hanging too. Once those have
    * gone, the treatment speaks for the node.
    */
-  private static Optional<Summons> forHungDriver(NodeState node) {
+  private static Optional<Escalation> forHungDriver(NodeState node) {
     Treatment treatment = node.treatment();
     return node.stored().findings().stream()
         .filter(finding ->
@@ -132,26 +132,26 @@ final class Summonses {
                     || treatment.phase() == Treatment.Phase.DRAINING))
         .findFirst()
         .map(hang ->
-            summons(Summons.Cause.DRIVER_HUNG, hang.evidence(), Stream.of(hang), List.of()));
+            summons(Escalation.Cause.DRIVER_HUNG, hang.evidence(), Stream.of(hang), List.of()));
   }
 
-  private static Summons.Cause causeOf(String guard) {
+  private static Escalation.Cause causeOf(String guard) {
     return Word.find(Guard.class, guard)
         .map(known ->
             switch (known) {
-              case APPROVAL -> Summons.Cause.APPROVAL;
-              case ATTEMPTS_SPENT -> Summons.Cause.REPAIR_FAILED;
-              case NODE_LIMIT -> Summons.Cause.NODE_LIMIT;
-              case FLEET_LIMIT, OUT_OF_SERVICE_LIMIT -> Summons.Cause.FLEET_LIMIT;
-              default -> Summons.Cause.STUCK;
+              case APPROVAL -> Escalation.Cause.APPROVAL;
+              case ATTEMPTS_SPENT -> Escalation.Cause.REPAIR_FAILED;
+              case NODE_LIMIT -> Escalation.Cause.NODE_LIMIT;
+              case FLEET_LIMIT, OUT_OF_SERVICE_LIMIT -> Escalation.Cause.FLEET_LIMIT;
+              default -> Escalation.Cause.STUCK;
             })
-        .orElse(Summons.Cause.STUCK);
+        .orElse(Escalation.Cause.STUCK);
   }
 
-  private static Summons summons(
-      Summons.Cause cause, String reason, Stream<Finding> worstFirst, List<String> tried) {
+  private static Escalation summons(
+      Escalation.Cause cause, String reason, Stream<Finding> worstFirst, List<String> tried) {
     Optional<Finding> worst = worstFirst.findFirst();
-    return new Summons(
+    return new Escalation(
         cause.word(),
         reason,
         worst

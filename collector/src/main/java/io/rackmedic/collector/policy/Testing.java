@@ -3,7 +3,7 @@ package io.rackmedic.collector.policy;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ final class Testing {
         .orElse(null);
   }
 
-  static void order(Draft node, Input.Examined input) {
+  static void order(Draft node, Input.TestOrdered input) {
     Reservation reservation = requireNonNull(node.reservation);
     node.note(HistoryEntry.Type.TEST_STARTED, input.why());
     node.order(

@@ -6,7 +6,7 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Treatment.Phase;
 import io.rackmedic.core.api.Wait;
@@ -247,8 +247,8 @@ final class Treatments {
                     .anyMatch(fault ->
                         fault.severity() == Severity.FAILED || !node.faults.predatesLadder(fault))
                 && node.standing()
-                    .map(Standing::known)
-                    .orElse(node.around.fleet().scheduler() == Circumstances.Link.NONE)
+                    .map(SchedulerStatus::known)
+                    .orElse(node.around.fleet().scheduler() == StepContext.Link.NONE)
                 && node.policy.site().automationFor(node.name, found.ladder().steps())
                     != Automation.OBSERVE);
   }

@@ -4,7 +4,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Port;
-import io.rackmedic.core.trial.TestKind;
+import io.rackmedic.core.testing.TestKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.rackmedic.collector.policy;
 
 import io.rackmedic.core.action.Automation;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Wishes {
   private Wishes() {}
 
-  static Wish of(Draft node) {
+  static DesiredSchedulerState of(Draft node) {
     Chart chart = node.chart;
     List<Finding> faults = node.openFaults().sorted(Finding.WORST_FIRST).toList();
     Health health =
@@ -26,8 +26,8 @@ final class Wishes {
         && chart.keepsNodeOut()
         && chart.phase != Treatment.Phase.RETURNING
         && !Pauses.isPaused(node, chart)) {
-      return new Wish(
-          Wish.Want.OUT,
+      return new DesiredSchedulerState(
+          DesiredSchedulerState.Want.OUT,
           chart.id,
           (chart.phase == Treatment.Phase.QUARANTINED ? "quarantined, " : "") + chart.reason(),
           mayEvict(node, chart),
@@ -36,8 +36,8 @@ final class Wishes {
           summary);
     }
     if (node.reservation != null) {
-      return new Wish(
-          Wish.Want.OUT,
+      return new DesiredSchedulerState(
+          DesiredSchedulerState.Want.OUT,
           node.reservation.claim(),
           "test for " + node.reservation.author(),
           false,
@@ -56,8 +56,12 @@ final class Wishes {
               && !chart.isTestDue()
               && !Pauses.isReturnHalted(node, chart)
               && !Returning.isUnfit(node, chart);
-      return new Wish(
-          !free ? Wish.Want.AS_IT_IS : chart.mayLiftAll() ? Wish.Want.IN_TESTED : Wish.Want.IN,
+      return new DesiredSchedulerState(
+          !free
+              ? DesiredSchedulerState.Want.AS_IT_IS
+              : chart.mayLiftAll()
+                  ? DesiredSchedulerState.Want.IN_TESTED
+                  : DesiredSchedulerState.Want.IN,
           chart.returnClaim(),
           "",
           false,
@@ -67,13 +71,14 @@ final class Wishes {
     }
     // A drain that is older than this run may be a quarantine that a restored backup knows nothing
     // of.
-    boolean ofThisRun = node.wish.want() != Wish.Want.AS_IT_IS || !node.wish.claim().isEmpty();
+    boolean ofThisRun =
+        node.wish.want() != DesiredSchedulerState.Want.AS_IT_IS || !node.wish.claim().isEmpty();
     boolean mayLift =
         ofThisRun || !(node.around.fleet().isStopped() || (chart != null && chart.drains));
     boolean stillToLift =
-        ofThisRun && !ready && node.standing().filter(Standing::drainedByUs).isPresent();
-    return new Wish(
-        ready && mayLift ? Wish.Want.IN : Wish.Want.AS_IT_IS,
+        ofThisRun && !ready && node.standing().filter(SchedulerStatus::drainedByUs).isPresent();
+    return new DesiredSchedulerState(
+        ready && mayLift ? DesiredSchedulerState.Want.IN : DesiredSchedulerState.Want.AS_IT_IS,
         stillToLift ? "in" : "",
         "",
         false,
@@ -97,7 +102,7 @@ final class Wishes {
    */
   static @Nullable String drain(Draft node) {
     return node.chart != null
-            && node.wish.want() == Wish.Want.OUT
+            && node.wish.want() == DesiredSchedulerState.Want.OUT
             && node.wish.claim().equals(node.chart.id)
             && Idleness.whyNotForTreatment(node, node.chart).isEmpty()
         ? node.wish.reason()

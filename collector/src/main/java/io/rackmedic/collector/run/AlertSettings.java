@@ -3,7 +3,7 @@ package io.rackmedic.collector.run;
 import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Value;
-import io.rackmedic.collector.outside.AlertMapping;
+import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;

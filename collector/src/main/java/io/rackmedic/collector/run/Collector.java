@@ -5,7 +5,7 @@ import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.PageRoutes;
-import io.rackmedic.collector.fleet.FleetBoard;
+import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
@@ -42,7 +42,7 @@ public final class Collector implements AutoCloseable {
       DataSource database = store.open();
       Authority authority = store.authority(data, database, clock.now());
       var premises =
-          new Premises(
+          new CollectorResources(
               config,
               data,
               database,
@@ -55,12 +55,12 @@ public final class Collector implements AutoCloseable {
 
       address = ports.openForWeb(config.listen(), webCertificate);
       if (store.postgres() == null) {
-        var term = new Term(premises, null, config.resetAdminToken());
+        var term = new LeaderRuntime(premises, null, config.resetAdminToken());
         closers.add(term::close);
         ports.lead(term);
       } else {
         var succession =
-            new Succession(premises, ports, hostName() + " (port " + address.port() + ")");
+            new LeaderElection(premises, ports, hostName() + " (port " + address.port() + ")");
         closers.add(succession::close);
         succession.start();
       }
@@ -114,7 +114,7 @@ public final class Collector implements AutoCloseable {
     ports.term().startTest(request, "demo");
   }
 
-  public FleetBoard board() {
+  public FleetView board() {
     return ports.term().board();
   }
 

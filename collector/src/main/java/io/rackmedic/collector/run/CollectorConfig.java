@@ -1,8 +1,8 @@
 package io.rackmedic.collector.run;
 
+import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.api.MetricsSettings;
-import io.rackmedic.collector.fleet.Rulebook;
-import io.rackmedic.collector.outside.AlertMapping;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
@@ -21,7 +21,7 @@ public record CollectorConfig(
     Duration keep,
     Address listen,
     Address agentListen,
-    Rulebook rules,
+    FleetConfig rules,
     @Nullable SchedulerChoice scheduler,
     Duration silence,
     AccessSettings access,

@@ -7,12 +7,12 @@ import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.Urls;
 import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.api.MetricsSettings;
-import io.rackmedic.collector.fleet.Rulebook;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.store.Postgres;
-import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.text.Address;
@@ -137,7 +137,7 @@ public final class CollectorSettings {
         settings.get(KEEP, Duration.ofDays(400)),
         settings.get(LISTEN, CollectorConfig.USUAL_LISTEN),
         settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
-        new Rulebook(
+        new FleetConfig(
             new Policy(site, limits, HealingSettings.practice(settings)),
             new TestRules(
                 settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),

@@ -7,19 +7,19 @@ import io.rackmedic.cli.settings.Setting;
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.cli.settings.Value;
-import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.Decay;
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Ladder;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Spelling;
-import io.rackmedic.core.trial.TestKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -68,9 +68,9 @@ public final class HealingSettings {
   private static final Setting<Duration> AWAY = duration("away");
   private static final Setting<Duration> DEAD_AFTER = duration("deadAfter");
   private static final Setting<Decay> FLAPPING =
-      new Setting<>("flapping", value -> decay(value, Practice.DEFAULT.flapping()));
+      new Setting<>("flapping", value -> decay(value, HealingConfig.DEFAULT.flapping()));
   private static final Setting<Decay> OFFENDING =
-      new Setting<>("offending", value -> decay(value, Practice.DEFAULT.offending()));
+      new Setting<>("offending", value -> decay(value, HealingConfig.DEFAULT.offending()));
   private static final Setting<Duration> INCIDENT_WINDOW = duration("incidents.window");
   private static final Setting<List<String>> INCIDENT_LABELS =
       new Setting<>("incidents.labels", value -> value.list().stream().map(Value::text).toList());
@@ -114,9 +114,9 @@ public final class HealingSettings {
     return value.as(_ -> parser.apply(TextFiles.read(value.neighbour(), "a topology", 64 << 20)));
   }
 
-  static Practice practice(Settings settings) {
-    Practice usual = Practice.DEFAULT;
-    Practice.Budget budget = usual.budget();
+  static HealingConfig practice(Settings settings) {
+    HealingConfig usual = HealingConfig.DEFAULT;
+    HealingConfig.Budget budget = usual.budget();
     Set<ActionType> unattended =
         Stream.of(
                 Map.entry(ActionType.REBOOT, REBOOTS),
@@ -124,7 +124,7 @@ public final class HealingSettings {
             .filter(step -> settings.get(step.getValue(), false))
             .map(Map.Entry::getKey)
             .collect(Collectors.toUnmodifiableSet());
-    return new Practice(
+    return new HealingConfig(
         settings.find(LADDERS).orElseGet(() -> laddersWith(Value.ofDocument("", ""))),
         settings.get(SETTLE, usual.settle()),
         settings.get(SOAK, usual.soak()),
@@ -132,7 +132,7 @@ public final class HealingSettings {
         settings.get(AWAY, usual.away()),
         settings.get(DEAD_AFTER, usual.deadAfter()),
         unattended,
-        new Practice.Budget(
+        new HealingConfig.Budget(
             settings.get(PER_NODE_DAILY, budget.perNodeDaily()),
             settings.get(FLEET_HOURLY, budget.fleetHourly()),
             settings.get(MOST_OUT, budget.mostOut()),

@@ -40,7 +40,7 @@ final class Ports implements AutoCloseable {
   private final AgentPort agents;
   // Held because Vert.x closes a server once nothing refers to it.
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
-  private volatile @Nullable Term term;
+  private volatile @Nullable LeaderRuntime term;
 
   Ports(Duration silence) {
     var options =
@@ -111,7 +111,7 @@ final class Ports implements AutoCloseable {
     return new Address(wanted.host(), servers.getLast().actualPort());
   }
 
-  void lead(Term begun) {
+  void lead(LeaderRuntime begun) {
     term = begun;
     web.serve(begun.web().router(vertx));
     agents.lead(begun.reception());
@@ -123,7 +123,7 @@ final class Ports implements AutoCloseable {
     agents.standBy(tokens);
   }
 
-  Term term() {
+  LeaderRuntime term() {
     return Optional.ofNullable(term)
         .orElseThrow(() -> new IllegalStateException("this collector does not lead"));
   }

@@ -10,7 +10,7 @@ import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.ForeignClaim.Kind;
 import io.rackmedic.core.api.ForeignClaim.Owner;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -144,7 +144,7 @@ record KubeNode(
         .map(ManagedFieldsEntry::getManager);
   }
 
-  Standing standing(Collection<Workload> pods) {
+  SchedulerStatus standing(Collection<Workload> pods) {
     List<Job> jobs =
         pods.stream()
             .filter(pod -> pod.role() == Workload.Role.JOB)
@@ -153,17 +153,17 @@ record KubeNode(
             .toList();
     boolean lingering =
         hasActiveOperands || pods.stream().anyMatch(pod -> pod.role() == Workload.Role.OPERAND);
-    Standing.Operands operands =
+    SchedulerStatus.Operands operands =
         hasPausedOperands
-            ? lingering ? Standing.Operands.PAUSING : Standing.Operands.PAUSED
-            : hasActiveOperands ? Standing.Operands.RUNNING : Standing.Operands.NONE;
-    return Standing.of(
+            ? lingering ? SchedulerStatus.Operands.PAUSING : SchedulerStatus.Operands.PAUSED
+            : hasActiveOperands ? SchedulerStatus.Operands.RUNNING : SchedulerStatus.Operands.NONE;
+    return SchedulerStatus.of(
         cordonedByUs,
         claim,
         responds,
         jobs.isEmpty(),
         jobs,
-        Standing.Power.ON,
+        SchedulerStatus.Power.ON,
         operands,
         gpusOffered);
   }

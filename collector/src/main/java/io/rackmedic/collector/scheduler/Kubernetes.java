@@ -16,7 +16,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.BadInputException;
@@ -63,8 +63,8 @@ public final class Kubernetes implements Scheduler {
   private final Cluster cluster;
   private final Clock clock;
   private final KubernetesClient client;
-  private final Mirror<Node, KubeNode> nodes;
-  private final Mirror<Pod, Workload> pods;
+  private final ObjectCache<Node, KubeNode> nodes;
+  private final ObjectCache<Pod, Workload> pods;
 
   public Kubernetes(Cluster cluster, Clock clock) {
     this.cluster = cluster;
@@ -90,10 +90,10 @@ public final class Kubernetes implements Scheduler {
           e);
     }
     nodes =
-        new Mirror<>(
+        new ObjectCache<>(
             client.nodes().withLimit(PAGE).runnableInformer(0), Node.class, client, KubeNode::of);
     pods =
-        new Mirror<>(
+        new ObjectCache<>(
             client.pods().inAnyNamespace().withLimit(PAGE).runnableInformer(0),
             Pod.class,
             client,
@@ -113,12 +113,12 @@ public final class Kubernetes implements Scheduler {
   }
 
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) throws IOException {
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
     // A watch can look alive long after the server has gone.
     var _ = ask(() -> client.nodes().list(new ListOptionsBuilder().withLimit(1L).build()));
     Map<String, List<Workload>> byNode =
         pods.all().values().stream().collect(Collectors.groupingBy(Workload::node));
-    var standings = new HashMap<String, Standing>();
+    var standings = new HashMap<String, SchedulerStatus>();
     nodes
         .all()
         .forEach((name, node) ->
@@ -130,10 +130,10 @@ public final class Kubernetes implements Scheduler {
   }
 
   @Override
-  public Standing look(String name) throws IOException {
+  public SchedulerStatus look(String name) throws IOException {
     Optional<Node> node = get(name);
     return node.isEmpty()
-        ? Standing.ABSENT
+        ? SchedulerStatus.ABSENT
         : KubeNode.of(node.get())
             .standing(
                 podsOn(name).stream()
@@ -142,7 +142,7 @@ public final class Kubernetes implements Scheduler {
   }
 
   @Override
-  public Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+  public Set<String> needingAgents(Map<String, SchedulerStatus> all) throws IOException {
     return nodes.all().entrySet().stream()
         .filter(
             each -> each.getValue().hasGpus() && !cluster.withoutAgent().contains(each.getKey()))

@@ -2,11 +2,11 @@ package io.rackmedic.collector.scheduler;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.collector.policy.DesiredSchedulerState;
 import io.rackmedic.collector.policy.Observation;
-import io.rackmedic.collector.policy.Wish;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ public final class Reconciler {
   private final Scheduler scheduler;
   private final Executor lane;
   private final Listener listener;
-  private final Map<String, Wish> wishes = new ConcurrentHashMap<>();
+  private final Map<String, DesiredSchedulerState> wishes = new ConcurrentHashMap<>();
   private final AtomicLong sweeps = new AtomicLong();
   private final Map<String, Known> known = new HashMap<>();
 
@@ -67,7 +67,7 @@ public final class Reconciler {
   private final Set<String> urgent = new LinkedHashSet<>();
   private final Set<String> routine = new LinkedHashSet<>();
   private boolean working;
-  private Map<String, Standing> lastSweep = Map.of();
+  private Map<String, SchedulerStatus> lastSweep = Map.of();
   private boolean hasSwept;
   private volatile String lastComplaint = "";
 
@@ -78,8 +78,9 @@ public final class Reconciler {
   }
 
   /** Call it only once the decision is stored. It does not block. */
-  public void wish(String node, Wish wish) {
-    Wish before = requireNonNullElse(wishes.put(node, wish), Wish.UNDECIDED);
+  public void wish(String node, DesiredSchedulerState wish) {
+    DesiredSchedulerState before =
+        requireNonNullElse(wishes.put(node, wish), DesiredSchedulerState.UNDECIDED);
     enqueue(
         !before.claim().equals(wish.claim()) || before.pauseOperands() != wish.pauseOperands()
             ? urgent
@@ -119,9 +120,9 @@ public final class Reconciler {
   /** Looks at every node. It blocks, so it has a thread of its own. */
   public void sweep() {
     long sweep = sweeps.incrementAndGet();
-    Map<String, Wish> wished = new TreeMap<>(wishes);
+    Map<String, DesiredSchedulerState> wished = new TreeMap<>(wishes);
     try {
-      Map<String, Standing> all =
+      Map<String, SchedulerStatus> all =
           scheduler.lookAtAll(
               wished.entrySet().stream()
                   .filter(each -> !each.getValue().claim().isEmpty())
@@ -143,7 +144,8 @@ public final class Reconciler {
     }
   }
 
-  private void take(Map<String, Standing> all, Map<String, Wish> wished, long sweep) {
+  private void take(
+      Map<String, SchedulerStatus> all, Map<String, DesiredSchedulerState> wished, long sweep) {
     lastSweep = all;
     hasSwept = true;
     var changed = new TreeMap<String, Observation>();
@@ -151,7 +153,7 @@ public final class Reconciler {
       Known node = known.computeIfAbsent(name, _ -> new Known());
       // What the lane has done and seen since the sweep began is newer than this.
       if (node.touchedInSweep < sweep && wish.equals(wishes.get(name))) {
-        Standing standing = all.getOrDefault(name, Standing.ABSENT);
+        SchedulerStatus standing = all.getOrDefault(name, SchedulerStatus.ABSENT);
         boolean unsettled = !calls(name, wish, standing, node).isEmpty();
         tell(
             name,
@@ -212,10 +214,11 @@ public final class Reconciler {
     void make() throws IOException;
   }
 
-  private List<Call> calls(String name, Wish wish, Standing standing, Known node) {
+  private List<Call> calls(
+      String name, DesiredSchedulerState wish, SchedulerStatus standing, Known node) {
     var calls = new ArrayList<Call>();
     boolean free = standing.known() && !standing.hasClaim(ForeignClaim::stopsRepairs);
-    if (wish.want() == Wish.Want.OUT
+    if (wish.want() == DesiredSchedulerState.Want.OUT
         && free
         && !standing.hasClaim(ForeignClaim::servesAsDrain)
         && (!standing.drainedByUs() || !wish.reason().equals(node.drainedFor))) {
@@ -224,10 +227,10 @@ public final class Reconciler {
         node.drainedFor = wish.reason();
       });
     }
-    if (wish.want() == Wish.Want.IN && free && standing.drainedByUs()) {
+    if (wish.want() == DesiredSchedulerState.Want.IN && free && standing.drainedByUs()) {
       calls.add(() -> scheduler.release(name));
     }
-    if (wish.want() == Wish.Want.IN_TESTED
+    if (wish.want() == DesiredSchedulerState.Want.IN_TESTED
         && free
         && (standing.drainedByUs() || standing.hasClaim(ForeignClaim::isLiftable))) {
       calls.add(() -> scheduler.releaseTested(name));
@@ -236,29 +239,29 @@ public final class Reconciler {
       calls.add(() -> scheduler.evict(name));
     }
     boolean paused =
-        standing.operands() == Standing.Operands.PAUSING
-            || standing.operands() == Standing.Operands.PAUSED;
+        standing.operands() == SchedulerStatus.Operands.PAUSING
+            || standing.operands() == SchedulerStatus.Operands.PAUSED;
     if (wish.pauseOperands()
-        ? standing.operands() == Standing.Operands.RUNNING
-            || standing.operands() == Standing.Operands.PAUSING
+        ? standing.operands() == SchedulerStatus.Operands.RUNNING
+            || standing.operands() == SchedulerStatus.Operands.PAUSING
         : paused) {
       calls.add(() -> scheduler.pauseOperands(name, wish.pauseOperands()));
     }
     return calls;
   }
 
-  private static boolean isUnpublished(Wish wish, Known node) {
+  private static boolean isUnpublished(DesiredSchedulerState wish, Known node) {
     return wish.health() != null && !node.published.equals(wish.health() + wish.summary());
   }
 
-  private void reconcile(String name, Wish wish, Known node) {
+  private void reconcile(String name, DesiredSchedulerState wish, Known node) {
     if (!hasSwept) {
       return;
     }
     Observation before =
         requireNonNullElse(
             node.told,
-            new Observation(lastSweep.getOrDefault(name, Standing.ABSENT), "", false, null));
+            new Observation(lastSweep.getOrDefault(name, SchedulerStatus.ABSENT), "", false, null));
     List<Call> calls = calls(name, wish, before.standing(), node);
     Observation after = before;
     try {
@@ -282,7 +285,8 @@ public final class Reconciler {
     publish(name, wish, node, after.standing());
   }
 
-  private void publish(String name, Wish wish, Known node, Standing standing) {
+  private void publish(
+      String name, DesiredSchedulerState wish, Known node, SchedulerStatus standing) {
     try {
       if (wish.health() != null && isUnpublished(wish, node)) {
         if (standing.known()) {

@@ -2,7 +2,7 @@ package io.rackmedic.collector.scheduler;
 
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
 import java.io.IOException;
 import java.util.Map;
@@ -22,14 +22,14 @@ public interface Scheduler extends AutoCloseable {
    *
    * @param closely those for which a cache will not do
    */
-  Map<String, Standing> lookAtAll(Set<String> closely) throws IOException;
+  Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException;
 
-  Standing look(String node) throws IOException;
+  SchedulerStatus look(String node) throws IOException;
 
   /** Which of the nodes just looked at should have an agent running. */
-  default Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+  default Set<String> needingAgents(Map<String, SchedulerStatus> all) throws IOException {
     return all.entrySet().stream()
-        .filter(each -> each.getValue().power() != Standing.Power.OFF)
+        .filter(each -> each.getValue().power() != SchedulerStatus.Power.OFF)
         .map(Map.Entry::getKey)
         .collect(Collectors.toSet());
   }

@@ -2,7 +2,7 @@ package io.rackmedic.collector.scheduler;
 
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
@@ -71,27 +71,27 @@ public final class Slurm implements Scheduler {
   }
 
   @Override
-  public Set<String> needingAgents(Map<String, Standing> all) throws IOException {
+  public Set<String> needingAgents(Map<String, SchedulerStatus> all) throws IOException {
     var nodes = new HashSet<>(Scheduler.super.needingAgents(all));
     nodes.removeAll(site.withoutAgent());
     return nodes;
   }
 
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) throws IOException {
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
     return standings(List.of(), List.of());
   }
 
   @Override
-  public Standing look(String node) throws IOException {
+  public SchedulerStatus look(String node) throws IOException {
     return row(node).isEmpty()
-        ? Standing.ABSENT
+        ? SchedulerStatus.ABSENT
         : standings(List.of("--nodes=" + node), List.of("--nodelist=" + node))
-            .getOrDefault(node, Standing.ABSENT);
+            .getOrDefault(node, SchedulerStatus.ABSENT);
   }
 
   /** Nodes before jobs: a job that slipped in before a drain is then sure to be seen. */
-  private Map<String, Standing> standings(List<String> forSinfo, List<String> forSqueue)
+  private Map<String, SchedulerStatus> standings(List<String> forSinfo, List<String> forSqueue)
       throws IOException {
     Map<String, SlurmNode> rows = rows(forSinfo);
     Map<String, List<Job>> jobs =
@@ -105,7 +105,7 @@ public final class Slurm implements Scheduler {
                         "--states=RUNNING,COMPLETING,CONFIGURING,SUSPENDED,STOPPED,SIGNALING,RESIZING",
                         "--format=%i|%u|%e|%N"),
                     forSqueue.stream())));
-    var standings = new HashMap<String, Standing>();
+    var standings = new HashMap<String, SchedulerStatus>();
     rows.forEach((node, row) ->
         standings.put(node, row.standing(List.copyOf(jobs.getOrDefault(node, List.of())))));
     return standings;

@@ -6,7 +6,7 @@ import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.ForeignClaim.Kind;
 import io.rackmedic.core.api.ForeignClaim.Owner;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.text.Texts;
 import java.util.List;
 import java.util.Optional;
@@ -153,21 +153,23 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
                     : "it has rebooted, or was not responding");
   }
 
-  Standing standing(List<Job> jobs) {
-    Standing.Power power =
+  SchedulerStatus standing(List<Job> jobs) {
+    SchedulerStatus.Power power =
         hasAny("powered_down", "powering_down", "power", "future")
-            ? Standing.Power.OFF
-            : hasAny("powering_up", "reboot_issued") ? Standing.Power.BOOTING : Standing.Power.ON;
-    return Standing.of(
+            ? SchedulerStatus.Power.OFF
+            : hasAny("powering_up", "reboot_issued")
+                ? SchedulerStatus.Power.BOOTING
+                : SchedulerStatus.Power.ON;
+    return SchedulerStatus.of(
         isDrainedByUs(),
         claim().orElse(null),
         // Slurm also sets this flag on a node that it has itself switched off or rebooted.
-        power != Standing.Power.ON || !hasAny("not_responding"),
+        power != SchedulerStatus.Power.ON || !hasAny("not_responding"),
         // A suspended job leaves its node "idle", and keeps its GPU memory.
         hasAny("idle", "down") && !hasAny("completing") && jobs.isEmpty(),
         jobs,
         power,
-        Standing.Operands.NONE,
+        SchedulerStatus.Operands.NONE,
         null);
   }
 }

@@ -1,9 +1,9 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,11 +25,11 @@ public final class Batch {
 
   final Set<String> removed = new LinkedHashSet<>();
   final Map<String, Capture> captures = new LinkedHashMap<>();
-  @Nullable Switch automation;
+  @Nullable AutomationSwitch automation;
 
   record Capture(String node, Instant takenAt, AgentMessage.CapturePart part) {}
 
-  public void put(Switch state) {
+  public void put(AutomationSwitch state) {
     automation = state;
   }
 

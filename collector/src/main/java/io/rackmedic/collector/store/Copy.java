@@ -1,6 +1,6 @@
 package io.rackmedic.collector.store;
 
-import io.rackmedic.core.api.Switch;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.time.Clock;
 import java.nio.file.Path;
@@ -74,7 +74,7 @@ public final class Copy {
           target,
           Controls.AUTOMATION,
           Json.write(
-              new Switch(
+              new AutomationSwitch(
                   true,
                   "restore",
                   "this is a backup from "

@@ -1,8 +1,8 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Switch;
 import java.time.Instant;
 import java.util.List;
 
@@ -22,7 +22,7 @@ public interface Journal {
   /** Those that were ordered since that moment, oldest first. */
   List<Repair> repairsSince(Instant moment);
 
-  Switch automation();
+  AutomationSwitch automation();
 
   /** Returns once the batch would survive a loss of power. */
   void commit(Batch batch);

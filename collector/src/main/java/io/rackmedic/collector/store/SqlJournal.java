@@ -1,10 +1,10 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.wire.AgentMessage;
@@ -121,14 +121,14 @@ public final class SqlJournal implements Journal, AutoCloseable {
   }
 
   @Override
-  public Switch automation() {
+  public AutomationSwitch automation() {
     return sql
         .query(
             "SELECT document FROM controls WHERE name = 'automation'",
-            row -> Json.read(row.getString(1), Switch.class))
+            row -> Json.read(row.getString(1), AutomationSwitch.class))
         .stream()
         .findFirst()
-        .orElse(Switch.RUNNING);
+        .orElse(AutomationSwitch.RUNNING);
   }
 
   @Override

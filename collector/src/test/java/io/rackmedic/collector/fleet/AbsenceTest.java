@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -38,7 +38,7 @@ class AbsenceTest extends WardTestBase {
   @Test
   void nodesThatTheSchedulerPoweredDownAreNeverOverdue() {
     open(4, "away: 5m");
-    nodes(1, 4).forEach(node -> queue.power.put(node.name, Standing.Power.OFF));
+    nodes(1, 4).forEach(node -> queue.power.put(node.name, SchedulerStatus.Power.OFF));
     nodes(1, 4).forEach(Patient::crash);
     for (int minute = 0; minute < 15; minute++) {
       minutes(1);
@@ -51,10 +51,10 @@ class AbsenceTest extends WardTestBase {
   @Test
   void aNodeThatTheSchedulerBootsIsOverdueCountingFromThen() {
     open(1, "away: 5m");
-    queue.power.put("n1", Standing.Power.OFF);
+    queue.power.put("n1", SchedulerStatus.Power.OFF);
     n1.crash();
     minutes(10);
-    queue.power.put("n1", Standing.Power.BOOTING);
+    queue.power.put("n1", SchedulerStatus.Power.BOOTING);
     minutes(4);
     assertThat(n1.care().away()).contains("booting");
     minutes(2);
@@ -64,7 +64,7 @@ class AbsenceTest extends WardTestBase {
   @Test
   void flapsWhileTheSchedulerRebootsItDoNotCount() {
     open(1, "");
-    queue.power.put("n1", Standing.Power.BOOTING);
+    queue.power.put("n1", SchedulerStatus.Power.BOOTING);
     seconds(1);
     n1.flap(3);
     assertThat(n1.care().scores()).isEmpty();
@@ -110,7 +110,7 @@ class AbsenceTest extends WardTestBase {
   @Test
   void aRebootThatWasCalledOffExcusesNoLaterCrash() {
     open(4, "away: 5m");
-    nodes(1, 4).forEach(node -> queue.power.put(node.name, Standing.Power.BOOTING));
+    nodes(1, 4).forEach(node -> queue.power.put(node.name, SchedulerStatus.Power.BOOTING));
     seconds(5);
     queue.power.clear();
     minutes(10);

@@ -12,7 +12,7 @@ import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.finding.Severity;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestVerdict;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

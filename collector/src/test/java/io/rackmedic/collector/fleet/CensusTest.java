@@ -3,10 +3,10 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.cli.settings.ProfileFile;
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.Automation;
@@ -151,7 +151,7 @@ class CensusTest extends RigTestBase {
                     new Site.Assignment(Set.of(), Map.of("pool", "train"), profile)),
                 Topology.UNKNOWN),
             Limits.DEFAULT,
-            Practice.DEFAULT);
+            HealingConfig.DEFAULT);
     rig.start();
     report("a,b,c", 8, 400, "550");
     rig.run(20);

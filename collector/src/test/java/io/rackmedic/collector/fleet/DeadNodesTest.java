@@ -9,7 +9,7 @@ import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Health;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestVerdict;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

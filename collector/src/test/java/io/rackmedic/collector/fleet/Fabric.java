@@ -10,12 +10,12 @@ import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.LinkEnd;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Hostlist;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.LinkEnd;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
@@ -104,7 +104,7 @@ final class Fabric {
     return rig.fleet
         .durably(() ->
             rig.fleet
-                .trials()
+                .testRunner()
                 .start(
                     new TestRequest(
                         kind, hostlist, partner, List.of(devices), soak, null, null, null),
@@ -113,7 +113,7 @@ final class Fabric {
   }
 
   TestRun view(String id) {
-    return rig.fleet.trials().find(id, 0).orElseThrow();
+    return rig.fleet.testRunner().find(id, 0).orElseThrow();
   }
 
   TestRun finish(String id) {

@@ -17,15 +17,15 @@ import org.junit.jupiter.api.Test;
 class FloodTest extends WardTestBase {
   @Test
   void aNodesOwnWordsAddOnlySoMuchHistoryADayAndAreStillActedOn() {
-    var ration = new HistoryRation();
+    var ration = new HistoryQuota();
     Instant noon = Instant.parse("2026-01-01T12:00:00Z");
     HistoryEntry flap = HistoryEntry.note("n1", noon, HistoryEntry.Type.FLAPPED, "");
     List<HistoryEntry> kept =
-        IntStream.range(0, 2 * HistoryRation.A_DAY)
+        IntStream.range(0, 2 * HistoryQuota.A_DAY)
             .boxed()
             .flatMap(_ -> ration.admit(flap, noon).stream())
             .toList();
-    assertThat(kept).hasSize(HistoryRation.A_DAY + 1);
+    assertThat(kept).hasSize(HistoryQuota.A_DAY + 1);
     assertThat(kept.getLast().summary()).contains("not recorded until midnight");
     assertThat(ration.admit(HistoryEntry.note("n2", noon, HistoryEntry.Type.FLAPPED, ""), noon))
         .isPresent();
@@ -74,7 +74,7 @@ class FloodTest extends WardTestBase {
   void pruningABacklogKeepsOneSliceInTheQueue() {
     var queue = new ArrayDeque<Runnable>();
     var slicesLeft = new AtomicInteger(10);
-    var pruner = new Pruner(() -> slicesLeft.decrementAndGet() > 0, new FleetBoard(), queue::add);
+    var pruner = new Pruner(() -> slicesLeft.decrementAndGet() > 0, new FleetView(), queue::add);
     do {
       pruner.prune();
       assertThat(queue).hasSize(1);

@@ -5,10 +5,10 @@ import static io.rackmedic.collector.fleet.Rig.NO_UVM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionResult;
@@ -75,7 +75,8 @@ class GuardsTest extends RigTestBase {
   @Test
   void theFleetsRateIsLimitedAcrossARestart() {
     rig.policy =
-        new Policy(Site.DEFAULT, new Limits(3, Duration.ofSeconds(15), 10, 2), Practice.DEFAULT);
+        new Policy(
+            Site.DEFAULT, new Limits(3, Duration.ofSeconds(15), 10, 2), HealingConfig.DEFAULT);
     rig.start();
     Stream.of("a", "b").forEach(name -> rig.connect(name).report(NO_UVM));
     Rig.Node third = rig.start().connect("c").report(NO_UVM);
@@ -109,7 +110,7 @@ class GuardsTest extends RigTestBase {
         new Policy(
             new Site(Automation.AUTO, List.of(), List.of(), List.of(), Topology.UNKNOWN),
             Limits.DEFAULT,
-            Practice.DEFAULT);
+            HealingConfig.DEFAULT);
     Rig.Node node =
         rig.start().connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
     rig.run(600);
@@ -172,7 +173,7 @@ class GuardsTest extends RigTestBase {
                 List.of(),
                 Topology.UNKNOWN),
             Limits.DEFAULT,
-            Practice.DEFAULT);
+            HealingConfig.DEFAULT);
     rig.start();
     Stream.of("a", "b", "c").forEach(name -> rig.connect(name).report(NO_UMAD, NO_UVM));
     assertThat(rig.guards("a")).containsExactly("observe", "observe");

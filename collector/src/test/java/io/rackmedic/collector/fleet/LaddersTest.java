@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -11,7 +11,7 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.api.Treatment;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.TestVerdict;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
@@ -53,7 +53,7 @@ class LaddersTest extends WardTestBase {
     n1.effects.put(
         ActionType.REBOOT,
         () -> {
-          try (var archive = new Archive(rig.database)) {
+          try (var archive = new HistoryReader(rig.database)) {
             archive.capture("n1").map(SavedCapture::zip).ifPresent(saved::add);
           }
         });

@@ -10,9 +10,9 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.util.List;
 import java.util.Set;
@@ -181,7 +181,7 @@ class LinkTestsTest extends RigTestBase {
     String id = fabric.start(LINK, "a", "b", "10m");
     assertThatThrownBy(() -> fabric.start(LINK, "b", null, null))
         .hasMessageContaining("taking part in a test");
-    rig.fleet.durably(() -> rig.fleet.trials().cancel(id, "ops"));
+    rig.fleet.durably(() -> rig.fleet.testRunner().cancel(id, "ops"));
     assertThat(fabric.view(id).verdict()).isEqualTo(TestVerdict.UNKNOWN);
     assertThat(fabric.nodes.get("b").told).last().isInstanceOf(CollectorMessage.Cancel.class);
 

@@ -11,7 +11,7 @@ import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Port;
-import io.rackmedic.core.trial.LinkEnd;
+import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.Event;
 import java.math.BigDecimal;
@@ -81,13 +81,13 @@ class LyingNodeTest extends WardTestBase {
 
     for (int test = 0; test < 20; test++) {
       rig.fleet
-          .trials()
+          .testRunner()
           .startForTreatment(
               new TestRequest(
                   TestRequest.Kind.LINK, "liar", null, List.of(), "15m", null, null, null),
               null);
       rig.run(2);
-      rig.fleet.trials().stopForTreatment("liar");
+      rig.fleet.testRunner().stopForTreatment("liar");
       rig.run(1);
       fabric.answerOrders();
     }
@@ -129,7 +129,7 @@ class LyingNodeTest extends WardTestBase {
 
   @Test
   void longEntriesUseUpItsRationSoonerAndWhatIsDecidedIsStillRecorded() {
-    var ration = new HistoryRation();
+    var ration = new HistoryQuota();
     HistoryEntry late =
         HistoryEntry.note("n1", rig.now(), HistoryEntry.Type.LATE_RESULT, "x".repeat(9000));
 

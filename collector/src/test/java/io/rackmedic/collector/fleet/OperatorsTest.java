@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.Switch;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.trial.TestVerdict;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -301,7 +301,7 @@ class OperatorsTest extends WardTestBase {
     rig.fleet.forget(Set.of("n1"), "ada");
     restart();
     assertThat(rig.fleet.board().find("n1")).isEmpty();
-    try (var archive = new Archive(rig.database)) {
+    try (var archive = new HistoryReader(rig.database)) {
       assertThat(archive.capture("n1")).isEmpty();
     }
     assertThat(n1.history(HistoryEntry.Type.QUARANTINED)).hasSize(1);
@@ -321,7 +321,7 @@ class OperatorsTest extends WardTestBase {
     node(2).has(Rig.NO_UVM);
     minutes(5);
     assertThat(rig.fleet.board().summary().automation())
-        .extracting(Switch::stopped, Switch::author, Switch::reason)
+        .extracting(AutomationSwitch::stopped, AutomationSwitch::author, AutomationSwitch::reason)
         .containsExactly(true, "ada", "power work");
     assertThat(rig.repairs()).isEmpty();
     assertThat(queue.drains).isEmpty();
@@ -329,7 +329,7 @@ class OperatorsTest extends WardTestBase {
     rig.fleet.setAutomation(false, "bob", "");
     seconds(5);
     assertThat(rig.repairs()).extracting(Repair::node).containsExactlyInAnyOrder("n1", "n2");
-    try (var archive = new Archive(rig.database)) {
+    try (var archive = new HistoryReader(rig.database)) {
       assertThat(archive.history(HistoryEntry.FLEET, Long.MAX_VALUE, 10).history())
           .extracting(HistoryEntry::summary)
           .satisfiesExactly(

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.collector.outside.AlertMapping;
-import io.rackmedic.collector.outside.Notification;
+import io.rackmedic.collector.alertmanager.AlertMapping;
+import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.Action;

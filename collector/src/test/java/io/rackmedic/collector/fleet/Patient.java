@@ -1,13 +1,13 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.api.Care;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Cure;
@@ -20,11 +20,11 @@ import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.node.Traits;
-import io.rackmedic.core.trial.Figure;
-import io.rackmedic.core.trial.LinkEnd;
-import io.rackmedic.core.trial.TestKind;
-import io.rackmedic.core.trial.TestResult;
-import io.rackmedic.core.trial.TestVerdict;
+import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.LinkEnd;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
@@ -329,7 +329,7 @@ final class Patient {
     return rig.view(name);
   }
 
-  Care care() {
+  Remediation care() {
     return view().careOrNone();
   }
 
@@ -349,7 +349,7 @@ final class Patient {
 
   /** The summaries of its history's entries of one type, oldest first. */
   List<String> history(HistoryEntry.Type type) {
-    try (var archive = new Archive(rig.database)) {
+    try (var archive = new HistoryReader(rig.database)) {
       return archive.history(name, Long.MAX_VALUE, 1000).history().reversed().stream()
           .filter(entry -> entry.type().equals(type.word()))
           .map(HistoryEntry::summary)

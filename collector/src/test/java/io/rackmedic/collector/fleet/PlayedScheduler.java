@@ -5,7 +5,7 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 final class PlayedScheduler implements Scheduler {
   final Map<String, String> drains = new HashMap<>();
   final Map<String, List<Job>> jobs = new HashMap<>();
-  final Map<String, Standing.Power> power = new HashMap<>();
+  final Map<String, SchedulerStatus.Power> power = new HashMap<>();
   final Map<String, Integer> gpusOffered = new HashMap<>();
   final List<String> pluginRestarts = new ArrayList<>();
 
@@ -39,14 +39,14 @@ final class PlayedScheduler implements Scheduler {
   }
 
   @Override
-  public Map<String, Standing> lookAtAll(Set<String> closely) {
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) {
     return nodes.stream().collect(Collectors.toMap(node -> node, this::look));
   }
 
   @Override
-  public Standing look(String node) {
+  public SchedulerStatus look(String node) {
     List<Job> running = jobs.getOrDefault(node, List.of());
-    return Standing.of(
+    return SchedulerStatus.of(
         drains.containsKey(node),
         foreign.containsKey(node)
             ? new ForeignClaim(
@@ -58,8 +58,8 @@ final class PlayedScheduler implements Scheduler {
         !unresponsive.contains(node),
         running.isEmpty(),
         running,
-        power.getOrDefault(node, Standing.Power.ON),
-        Standing.Operands.NONE,
+        power.getOrDefault(node, SchedulerStatus.Power.ON),
+        SchedulerStatus.Operands.NONE,
         gpusOffered.get(node));
   }
 

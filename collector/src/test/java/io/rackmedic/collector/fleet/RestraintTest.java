@@ -44,7 +44,7 @@ class RestraintTest extends WardTestBase {
     n1.flap(3);
     minutes(1);
     rig.fleet
-        .trials()
+        .testRunner()
         .start(
             new TestRequest(TestRequest.Kind.GPU, "n1", null, List.of(), null, null, null, null),
             "ada");

@@ -2,19 +2,19 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.oversight.Incidents;
+import io.rackmedic.collector.incident.Incidents;
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.policy.Site;
 import io.rackmedic.collector.scheduler.Scheduler;
-import io.rackmedic.collector.store.Archive;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
-import io.rackmedic.collector.trial.TestRules;
+import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
@@ -66,7 +66,7 @@ final class Rig implements Clock, AutoCloseable {
           "rdma-modules");
 
   final DataSource database;
-  Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, Practice.DEFAULT);
+  Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, HealingConfig.DEFAULT);
   Incidents.Rules incidents = Incidents.Rules.DEFAULT;
   Scheduler scheduler;
   Fleet fleet;
@@ -119,7 +119,7 @@ final class Rig implements Clock, AutoCloseable {
                 });
     fleet =
         new Fleet(
-            new Rulebook(policy, TestRules.DEFAULT, incidents),
+            new FleetConfig(policy, TestRules.DEFAULT, incidents),
             flaky,
             scheduler == null
                 ? null
@@ -175,7 +175,7 @@ final class Rig implements Clock, AutoCloseable {
   }
 
   List<Repair> repairs() {
-    try (var archive = new Archive(database)) {
+    try (var archive = new HistoryReader(database)) {
       return archive.repairs(Set.of(), Long.MAX_VALUE, 1000).repairs().reversed();
     }
   }
@@ -185,7 +185,7 @@ final class Rig implements Clock, AutoCloseable {
   }
 
   List<String> history(String name) {
-    try (var archive = new Archive(database)) {
+    try (var archive = new HistoryReader(database)) {
       return archive.history(name, Long.MAX_VALUE, 1000).history().reversed().stream()
           .map(HistoryEntry::type)
           .toList();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.store.Archive;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Explanation;
@@ -40,7 +40,7 @@ class StoryTest extends WardTestBase {
     seconds(1);
     n1.has(Patient.MISMATCH);
 
-    try (var archive = new Archive(rig.database)) {
+    try (var archive = new HistoryReader(rig.database)) {
       HistoryEntry.Page newest = archive.historyOfAll("41", Long.MAX_VALUE, 1);
       HistoryEntry.Page rest = archive.historyOfAll("41", newest.next(), 10);
       assertThat(Stream.concat(newest.history().stream(), rest.history().stream()))
@@ -61,7 +61,7 @@ class StoryTest extends WardTestBase {
       untilBack(node.has(Patient.down(0)));
     }
 
-    try (var archive = new Archive(rig.database)) {
+    try (var archive = new HistoryReader(rig.database)) {
       assertThat(archive.successRates(start).actions())
           .containsExactly(
               new SuccessRate("reset-port", 1, 2, 1, 0.5),

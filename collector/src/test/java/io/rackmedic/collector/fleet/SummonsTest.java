@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Job;
-import io.rackmedic.core.api.Summons;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -24,7 +24,7 @@ class SummonsTest extends WardTestBase {
       new Finding("driver-hung", Severity.DEGRADED, Patient.GPU, null, "stuck", "advice", "hangs");
 
   private static String summons(Patient node) {
-    Summons summons = node.care().summons();
+    Escalation summons = node.care().summons();
     return summons == null
         ? ""
         : summons.cause() + " | " + summons.fault() + " | " + summons.tried();
@@ -99,19 +99,19 @@ class SummonsTest extends WardTestBase {
   @Test
   void theBoardGivesOnlyWhatHasChangedUntilANodeIsRemoved() {
     open(3, "");
-    FleetBoard board = rig.fleet.board();
+    FleetView board = rig.fleet.board();
     long known = board.changesSince(0).revision();
     seconds(30);
     assertThat(board.changesSince(known).tiles()).as("heartbeats change no tile").isEmpty();
     node(2).crash();
-    FleetBoard.Changes changes = board.changesSince(known);
+    FleetView.Changes changes = board.changesSince(known);
     assertThat(changes.tiles())
         .extracting(Tile::name, Tile::status)
         .containsExactly(tuple("n2", "silent"));
     assertThat(changes.whole()).isFalse();
     rig.fleet.forget(Set.of("n2"), "ada");
     assertThat(board.changesSince(changes.revision()))
-        .matches(FleetBoard.Changes::whole)
+        .matches(FleetView.Changes::whole)
         .extracting(all -> all.tiles().size())
         .isEqualTo(2);
   }

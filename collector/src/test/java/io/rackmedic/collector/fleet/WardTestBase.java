@@ -69,7 +69,7 @@ abstract class WardTestBase {
   }
 
   void prepare(int nodes, String yaml) {
-    Rulebook rules =
+    FleetConfig rules =
         CollectorSettings.config(
                 Settings.gather(
                     CollectorSettings.ALL, write("collector.yaml", yaml), Map.of(), Map.of()),

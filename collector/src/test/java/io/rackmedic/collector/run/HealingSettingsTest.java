@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.policy.Decay;
+import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Ladder;
-import io.rackmedic.collector.policy.Practice;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.trial.TestKind;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -41,11 +41,11 @@ class HealingSettingsTest {
         false);
   }
 
-  private Practice practice(String yaml) throws IOException {
+  private HealingConfig practice(String yaml) throws IOException {
     return read(yaml, Map.of()).rules().policy().practice();
   }
 
-  private static Ladder ladder(Practice practice, String name) {
+  private static Ladder ladder(HealingConfig practice, String name) {
     return practice.ladders().stream()
         .filter(ladder -> ladder.name().equals(name))
         .findFirst()
@@ -54,7 +54,7 @@ class HealingSettingsTest {
 
   @Test
   void byDefaultASoakTakesTenMinutesAndNothingIsRebootedUnasked() throws IOException {
-    Practice practice = practice("");
+    HealingConfig practice = practice("");
     assertThat(practice.soak()).hasMinutes(10);
     assertThat(practice.unattended()).isEmpty();
     assertThat(read("", Map.of()).scheduler()).isNull();
@@ -62,7 +62,7 @@ class HealingSettingsTest {
 
   @Test
   void everySettingOfTreatmentsTakesEffect() throws IOException {
-    Practice practice =
+    HealingConfig practice =
         practice(
             """
             treatments:
@@ -82,7 +82,7 @@ class HealingSettingsTest {
             """);
     assertThat(practice)
         .isEqualTo(
-            new Practice(
+            new HealingConfig(
                 practice("").ladders(),
                 Duration.ofMinutes(1),
                 Duration.ofMinutes(2),
@@ -90,7 +90,7 @@ class HealingSettingsTest {
                 Duration.ofMinutes(4),
                 Duration.ofMinutes(6),
                 Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
-                new Practice.Budget(2, 3, 4, 0.1),
+                new HealingConfig.Budget(2, 3, 4, 0.1),
                 new Decay(Duration.ofMinutes(5), 4, 1),
                 new Decay(Duration.ofDays(1), 5, 2)));
   }

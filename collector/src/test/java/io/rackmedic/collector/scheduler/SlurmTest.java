@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.rackmedic.collector.policy.DesiredSchedulerState;
 import io.rackmedic.collector.policy.Observation;
-import io.rackmedic.collector.policy.Wish;
 import io.rackmedic.core.action.ActionResult;
-import io.rackmedic.core.api.Standing;
+import io.rackmedic.core.api.SchedulerStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,12 +53,12 @@ class SlurmTest implements Reconciler.Listener {
   @Override
   public void did(String node, String repairId, ActionResult result) {}
 
-  private Standing look(String state, String reason) throws IOException {
+  private SchedulerStatus look(String state, String reason) throws IOException {
     sinfo = "a|" + state + "|" + reason;
     return slurm.look("a");
   }
 
-  private static String describe(Standing standing) {
+  private static String describe(SchedulerStatus standing) {
     return (standing.drainedByUs() ? "ours, " : "")
         + (standing.claim() == null
             ? "no claim"
@@ -143,20 +143,21 @@ class SlurmTest implements Reconciler.Listener {
           IN_TESTED | idle+drain                       | bad fan          |
           IN_TESTED | idle+drain+maintenance           | Kill task failed |
           """)
-  void eachWishChangesOnlyWhatItMay(Wish.Want want, String state, String reason, String expected) {
+  void eachWishChangesOnlyWhatItMay(
+      DesiredSchedulerState.Want want, String state, String reason, String expected) {
     wish(want, state, reason);
     assertThat(updates).isEqualTo(expected == null ? List.of() : List.of(expected));
   }
 
-  private void wish(Wish.Want want, String state, String reason) {
+  private void wish(DesiredSchedulerState.Want want, String state, String reason) {
     sinfo = "a|" + state + "|" + reason;
     reconciler.sweep();
-    reconciler.wish("a", new Wish(want, "t1", "x", false, false, null, ""));
+    reconciler.wish("a", new DesiredSchedulerState(want, "t1", "x", false, false, null, ""));
   }
 
   @Test
   void ourDrainFollowsAsSoonAsSlurmsOwnHasGone() {
-    wish(Wish.Want.OUT, "idle+drain", "Kill task failed");
+    wish(DesiredSchedulerState.Want.OUT, "idle+drain", "Kill task failed");
     sinfo = "a|idle|none";
     reconciler.sweep();
     assertThat(updates).containsExactly("State=DRAIN Reason=rackmedic: x");
@@ -164,7 +165,7 @@ class SlurmTest implements Reconciler.Listener {
 
   @Test
   void anInvalidRegistrationIsTheObservationsProblem() {
-    wish(Wish.Want.IN_TESTED, "idle+drain+invalid_reg", "rackmedic: x");
+    wish(DesiredSchedulerState.Want.IN_TESTED, "idle+drain+invalid_reg", "rackmedic: x");
     assertThat(updates).isEmpty();
     assertThat(observations.get("a").problem()).contains("registration is invalid");
   }
@@ -196,7 +197,7 @@ class SlurmTest implements Reconciler.Listener {
   @Test
   void nodesThatShouldHaveAnAgentAndHaveNoneAreNamed() {
     sinfo = "a|idle|none\nb|idle|none\nlogin1|idle|none\nc|idle+powered_down|none\nd|future|none";
-    reconciler.wish("a", Wish.UNDECIDED);
+    reconciler.wish("a", DesiredSchedulerState.UNDECIDED);
     reconciler.sweep();
     assertThat(withoutAgent).containsExactly("b");
   }

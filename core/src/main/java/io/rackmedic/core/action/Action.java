@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.core.testing.GpuLevel;
+import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.trial.GpuLevel;
-import io.rackmedic.core.trial.LinkEnd;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

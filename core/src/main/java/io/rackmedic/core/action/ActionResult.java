@@ -1,8 +1,8 @@
 package io.rackmedic.core.action;
 
+import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
-import io.rackmedic.core.trial.TestResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -18,7 +18,7 @@ public record Explanation(String node, List<Part> parts) {
   public record Part(String heading, List<String> lines) {}
 
   public static Explanation of(NodeView node, Instant now) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     Treatment treatment = care.treatment();
     var parts = new ArrayList<Part>();
     parts.add(new Part("Now", state(node, care, now)));
@@ -51,7 +51,7 @@ public record Explanation(String node, List<Part> parts) {
     return new Explanation(node.name(), List.copyOf(parts));
   }
 
-  private static List<String> state(NodeView node, Care care, Instant now) {
+  private static List<String> state(NodeView node, Remediation care, Instant now) {
     var lines = new ArrayList<String>();
     Treatment treatment = care.treatment();
     lines.add(

@@ -1,8 +1,8 @@
 package io.rackmedic.core.api;
 
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.text.Word;
-import io.rackmedic.core.trial.TestResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.rackmedic.core.api;
 
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.TestResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -8,7 +8,7 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Port;
-import io.rackmedic.core.trial.TestResult;
+import io.rackmedic.core.testing.TestResult;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,15 +38,15 @@ public record NodeView(
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
     List<TestResult> tests,
-    @Nullable Care care) {
+    @Nullable Remediation care) {
   /** An older collector sends none. */
-  public Care careOrNone() {
-    return requireNonNullElse(care, Care.NONE);
+  public Remediation careOrNone() {
+    return requireNonNullElse(care, Remediation.NONE);
   }
 
   /** Whether the scheduler has taken it out by itself, and nothing is going to put it back. */
   public boolean isLeftOut() {
-    Standing scheduler = careOrNone().scheduler();
+    SchedulerStatus scheduler = careOrNone().scheduler();
     return up
         && scheduler != null
         && scheduler.hasClaim(ForeignClaim::isLiftable)

@@ -19,7 +19,7 @@ public record Overview(
     boolean whole,
     List<Tile> nodes,
     List<Incident.View> incidents,
-    Switch automation,
+    AutomationSwitch automation,
     @Nullable Boolean schedulerUp,
     boolean storeUp,
     int outOfService,

@@ -1,7 +1,7 @@
 package io.rackmedic.core.api;
 
+import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.text.Word;
-import io.rackmedic.core.trial.GpuLevel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

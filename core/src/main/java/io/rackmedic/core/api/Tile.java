@@ -28,7 +28,7 @@ public record Tile(
     @Nullable String fault,
     @Nullable String waitsFor,
     @Nullable Instant since,
-    @Nullable Summons summons,
+    @Nullable Escalation summons,
     @Nullable Proposal proposal,
     @Nullable Hold hold,
     @Nullable String foreign) {
@@ -52,7 +52,7 @@ public record Tile(
   public record Proposal(String plan, String steps) {}
 
   public static Tile of(NodeView node, @Nullable String rack) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     Treatment treatment = care.treatment();
     String foreign = care.scheduler() == null ? null : care.scheduler().foreign();
     return new Tile(
@@ -76,9 +76,9 @@ public record Tile(
   }
 
   private static Status status(NodeView node) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     Treatment.Phase phase = care.treatment() == null ? null : care.treatment().phase();
-    Standing scheduler = requireNonNullElse(care.scheduler(), Standing.ABSENT);
+    SchedulerStatus scheduler = requireNonNullElse(care.scheduler(), SchedulerStatus.ABSENT);
     // Beneath a claim that stops no repair, a treatment or a silence says more.
     boolean nothingElse = node.up() && care.treatment() == null && care.incident() == null;
     if (node.hold() != null
@@ -107,7 +107,7 @@ public record Tile(
   }
 
   private static @Nullable Proposal proposal(NodeView node) {
-    Care care = node.careOrNone();
+    Remediation care = node.careOrNone();
     Wait wait = care.waitsFor();
     if (care.treatment() != null && wait != null && wait.plan() != null) {
       return new Proposal(wait.plan(), care.treatment().plan());

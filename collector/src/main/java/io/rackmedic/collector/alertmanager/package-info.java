@@ -1,0 +1,4 @@
+@NullMarked
+package io.rackmedic.collector.alertmanager;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,56 @@
+package io.rackmedic.collector.api;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.store.StoredToken;
+import io.rackmedic.core.api.Role;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Lets a request through if its token's role allows it: viewers read, admins also act. */
+record Authorizer(Function<String, Optional<StoredToken>> tokens) {
+  private static final String CALLER = "caller";
+
+  void admit(RoutingContext request) {
+    admit(request, Role.VIEWER);
+  }
+
+  void admitAlerts(RoutingContext request) {
+    admit(request, Role.ALERTS);
+  }
+
+  /** Lets in an admin, and this other role. */
+  private void admit(RoutingContext request, Role other) {
+    StoredToken token =
+        tokens
+            .apply(Tokens.bearer(request.request().getHeader("Authorization")))
+            .filter(found -> !found.role().enrols() && found.role() != Role.NODE)
+            .orElse(null);
+    String needed = "an admin or " + other.word() + " token";
+    if (token == null) {
+      request.response().putHeader("WWW-Authenticate", "Bearer");
+      Replies.error(
+          request,
+          401,
+          "This needs 'Authorization: Bearer TOKEN' with " + needed + " of this collector.");
+    } else if (token.role() != Role.ADMIN && token.role() != other) {
+      Replies.error(request, 403, "This needs " + needed + ".");
+    } else {
+      request.put(CALLER, token).next();
+    }
+  }
+
+  static void adminsOnly(RoutingContext request) {
+    if (caller(request).role() == Role.ADMIN) {
+      request.next();
+    } else {
+      Replies.error(request, 403, "This needs an admin token.");
+    }
+  }
+
+  static StoredToken caller(RoutingContext request) {
+    return requireNonNull(request.get(CALLER));
+  }
+}

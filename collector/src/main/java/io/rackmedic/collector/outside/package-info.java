@@ -1,4 +1,0 @@
-@NullMarked
-package io.rackmedic.collector.outside;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,148 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.api.AdminRoutes;
+import io.rackmedic.collector.api.AlertRoute;
+import io.rackmedic.collector.api.OverviewRoute;
+import io.rackmedic.collector.api.ReadRoutes;
+import io.rackmedic.collector.api.TestRoutes;
+import io.rackmedic.collector.api.WebServer;
+import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.FleetView;
+import io.rackmedic.collector.fleet.Pruner;
+import io.rackmedic.collector.fleet.Scheduling;
+import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.fleet.Watchdog;
+import io.rackmedic.collector.link.AgentConnections;
+import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.store.HistoryReader;
+import io.rackmedic.collector.store.Lease;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.time.Clock;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** All that a collector runs while it leads. It begins from the store alone, as after a restart. */
+final class LeaderRuntime implements AutoCloseable {
+  private static final Duration PRUNED_EVERY = Duration.ofMinutes(1);
+
+  private final Closers closers = new Closers();
+  private final SqlJournal journal;
+  private final SerialWorker fleetThread;
+  private final Tokens tokens;
+  private final Fleet fleet;
+  private final WebServer web;
+  private final AgentConnections reception;
+
+  /** The lease is null on SQLite, where the lock on the data folder keeps other collectors out. */
+  LeaderRuntime(CollectorResources premises, @Nullable Lease lease, boolean resetAdminToken)
+      throws IOException {
+    CollectorConfig config = premises.config();
+    Clock clock = premises.clock();
+    try {
+      journal =
+          lease == null
+              ? new SqlJournal(premises.database(), clock.now())
+              : new SqlJournal(premises.database(), lease);
+      closers.add(journal::close);
+      var archive = new HistoryReader(premises.database());
+      closers.add(archive::close);
+      tokens = new Tokens(journal, clock, premises.authority().pin());
+      tokens.writeFirstTokens(premises.data(), resetAdminToken);
+      var meters = new Meters();
+      fleetThread = closers.worker("fleet");
+      Scheduling scheduling =
+          config.scheduler() == null ? null : connect(config.scheduler(), lease, clock);
+      fleet =
+          new Fleet(
+              config.rules(),
+              journal,
+              scheduling,
+              clock,
+              fleetThread,
+              config.heartbeat(),
+              premises.listener().andThen(meters::count));
+      meters.watch(fleet.board());
+      if (lease != null) {
+        meters.showLeading(true);
+        lease.letLapseWhile(fleet.board()::isHung);
+      }
+      closers.add(() -> fleetThread.execute(fleet::stop));
+      fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
+      var watchdog = new Watchdog(fleetThread::tasksDone, fleet.board());
+      closers.worker("watchdog").repeat(Duration.ofSeconds(1), watchdog::look);
+      var pruner =
+          new Pruner(
+              () -> journal.prune(clock.now().minus(config.keep())), fleet.board(), fleetThread);
+      fleetThread.repeat(PRUNED_EVERY, pruner::prune);
+      fleetThread.execute(pruner::prune);
+      if (scheduling != null) {
+        SerialWorker sweeper = closers.worker("scheduler-sweep");
+        sweeper.execute(fleet::sweepScheduler);
+        sweeper.repeat(scheduling.poll(), fleet::sweepScheduler);
+      }
+      web =
+          new WebServer(
+              tokens,
+              meters,
+              new ReadRoutes(fleet.board(), archive, closers.worker("archive"), clock),
+              new AdminRoutes(fleet, tokens, fleetThread, clock),
+              new TestRoutes(fleet, fleetThread),
+              new OverviewRoute(fleet.board(), journal.epoch(), config.grafana(), clock),
+              new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
+              premises.page(),
+              config.metrics());
+      reception =
+          new AgentConnections(
+              new Enrolment(tokens, fleet, config.access().names(), clock, config.silence()),
+              fleet,
+              fleetThread,
+              meters,
+              config.silence(),
+              clock);
+    } catch (IOException | RuntimeException e) {
+      closers.close();
+      throw e;
+    }
+  }
+
+  private Scheduling connect(
+      CollectorConfig.SchedulerChoice choice, @Nullable Lease lease, Clock clock) {
+    Scheduler scheduler = choice.connect().apply(clock);
+    closers.add(scheduler::close);
+    return new Scheduling(
+        lease == null ? scheduler : new LeaseCheckingScheduler(scheduler, lease),
+        closers.worker("scheduler"),
+        choice.poll());
+  }
+
+  WebServer web() {
+    return web;
+  }
+
+  AgentConnections reception() {
+    return reception;
+  }
+
+  Tokens tokens() {
+    return tokens;
+  }
+
+  FleetView board() {
+    return fleet.board();
+  }
+
+  void startTest(TestRequest request, String author) {
+    fleetThread.execute(() -> fleet.testRunner().start(request, author));
+  }
+
+  @Override
+  public void close() {
+    closers.close();
+  }
+}

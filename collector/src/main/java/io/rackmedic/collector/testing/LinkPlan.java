@@ -1,0 +1,363 @@
+package io.rackmedic.collector.testing;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.core.testing.LinkEnd;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
+import io.rackmedic.core.text.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Pairs ports until each has passed, or the blame is as clear as it can be made. */
+final class LinkPlan implements TestPlan {
+  private static final Duration BESIDE_SOAK = Duration.ofMinutes(15);
+  private static final int MOST_REFUSING_LENDERS = 8;
+
+  private final String run;
+  private final TestRequest request;
+  private final Set<String> subjects;
+  private final int soakSeconds;
+  private final TestRules rules;
+  private final @Nullable PartnerBudget loans;
+  private final Nodes fleet;
+  private final BiConsumer<String, TestResult> results;
+  private final Map<String, PortEvidence> dossiers = new LinkedHashMap<>();
+  private final Map<String, List<PortEvidence>> byNode = new HashMap<>();
+  private final Map<String, String> refusals = new HashMap<>();
+  private int nodesWithoutPorts;
+
+  /** With no loans, an operator has asked for it, and it may borrow what it needs. */
+  LinkPlan(
+      String run,
+      TestRequest request,
+      Set<String> subjects,
+      Duration soak,
+      TestRules rules,
+      @Nullable PartnerBudget loans,
+      Nodes fleet,
+      BiConsumer<String, TestResult> results) {
+    this.run = run;
+    this.request = request;
+    this.subjects = new TreeSet<>(subjects);
+    this.soakSeconds = (int) soak.toSeconds();
+    this.rules = rules;
+    this.loans = loans;
+    this.fleet = fleet;
+    this.results = results;
+  }
+
+  /** Settles at once what needs no test: a port that is down, a node that cannot take part. */
+  void begin() {
+    for (String name : subjects) {
+      NodeState node = fleet.find(name).orElseThrow();
+      List<PortAt> chosen = PortSelection.subjects(node, request.devices());
+      Optional<String> unfit = node.whyNotTestable(ActionType.TEST_LINK);
+      if (chosen.isEmpty()) {
+        nodesWithoutPorts++;
+        results.accept(
+            name,
+            TestResult.of(
+                TestKind.LINK,
+                "",
+                TestVerdict.UNKNOWN,
+                "not tested: "
+                    + unfit.orElse(
+                        request.devices().isEmpty()
+                            ? "the node has no active port"
+                            : "the node has no such port")));
+      }
+      for (PortAt port : chosen) {
+        PortEvidence dossier = open(port, true);
+        if (node.isUp() && port.port().state().equals("DOWN")) {
+          dossier.bouts.add(
+              new PairResult(
+                  port,
+                  TestResult.of(
+                          TestKind.LINK, port.port().name(), TestVerdict.FAILED, "the port is DOWN")
+                      .with(TestResult.OWN_FAULT, "yes")
+                      .with(TestResult.PATH, TestResult.NO_PATH)));
+        } else if (!port.port().isActive()) {
+          dossier.givenUp =
+              port.port().isUnread()
+                  ? "its state cannot be read"
+                  : "no subnet manager has configured the port";
+        }
+      }
+      unfit.ifPresent(why -> refuse(name, why));
+    }
+    if (request.partner() != null) {
+      fleet
+          .find(request.partner())
+          .orElseThrow()
+          .whyNotTestable(ActionType.TEST_LINK)
+          .ifPresent(why -> refuse(requireNonNull(request.partner()), why));
+    }
+    concludeWhatIsClear();
+  }
+
+  private PortEvidence open(PortAt port, boolean subject) {
+    return dossiers.computeIfAbsent(
+        port.key(),
+        _ -> {
+          var dossier = new PortEvidence(port, subject);
+          byNode.computeIfAbsent(port.node(), _ -> new ArrayList<>()).add(dossier);
+          return dossier;
+        });
+  }
+
+  @Override
+  public int total() {
+    return nodesWithoutPorts
+        + (int) dossiers.values().stream().filter(dossier -> dossier.subject).count();
+  }
+
+  @Override
+  public Map<TestOrder, Runnable> next(Set<String> alreadyEngaged) {
+    var engaged = new HashSet<>(alreadyEngaged);
+    var errands = new LinkedHashMap<TestOrder, Runnable>();
+    var sound = new HashMap<String, List<PortAt>>();
+    var matchmaker =
+        new PartnerChooser(
+            request,
+            dossiers,
+            subjects,
+            node -> sound.computeIfAbsent(node, this::soundPorts),
+            this::lenders,
+            engaged::contains);
+    // A port that is given up may have been the last that held back the next round.
+    for (List<PortEvidence> round = round();
+        !round.isEmpty();
+        round = round.stream().anyMatch(PortEvidence::wantsBout) ? List.of() : round()) {
+      for (PortEvidence dossier : round) {
+        if (!engaged.contains(dossier.at.node())) {
+          Optional<PortAt> partner = matchmaker.partnerFor(dossier);
+          if (partner.isEmpty()) {
+            dossier.givenUp = whyNoPartner();
+          } else if (!engaged.contains(partner.get().node())) {
+            engaged.addAll(List.of(dossier.at.node(), partner.get().node()));
+            TestOrder errand = meet(dossier, partner.get());
+            Runnable repay = borrow(errand);
+            errands.put(
+                errand,
+                () -> {
+                  repay.run();
+                  take(dossier, partner.get(), errand);
+                });
+          }
+        }
+      }
+    }
+    return errands;
+  }
+
+  /**
+   * First meetings, then repeats, which by then have proven partners, and last the partners' own.
+   */
+  private List<PortEvidence> round() {
+    List<PortEvidence> wanting =
+        dossiers.values().stream()
+            .filter(dossier ->
+                dossier.wantsBout()
+                    && (dossier.subject
+                        || !dossier.bad().stream()
+                            .allMatch(bout ->
+                                requireNonNull(dossiers.get(bout.partner().key()))
+                                    .isToBlame(this::hasPassed))))
+            .toList();
+    ToIntFunction<PortEvidence> turn =
+        dossier -> !dossier.subject ? 2 : dossier.bouts.isEmpty() ? 0 : 1;
+    int first = wanting.stream().mapToInt(turn).min().orElse(0);
+    return wanting.stream().filter(dossier -> turn.applyAsInt(dossier) == first).toList();
+  }
+
+  /** Returns what to do when the errand is over. */
+  private Runnable borrow(TestOrder errand) {
+    if (loans == null || subjects.containsAll(errand.nodes())) {
+      return () -> {};
+    }
+    Instant due = fleet.now().plus(BESIDE_SOAK).plusSeconds(soakSeconds);
+    loans.charge(request.nodes(), Duration.between(fleet.now(), due));
+    return () -> loans.charge(request.nodes(), Duration.between(due, fleet.now()));
+  }
+
+  private boolean mayBorrow() {
+    return loans == null || loans.mayBorrow(request.nodes(), fleet.now());
+  }
+
+  private Stream<String> lenders() {
+    if (!mayBorrow()
+        || refusals.keySet().stream().filter(node -> !subjects.contains(node)).count()
+            >= MOST_REFUSING_LENDERS) {
+      return Stream.empty();
+    }
+    return fleet.all().stream()
+        .filter(node -> !subjects.contains(node.name()) && fleet.canLend(node))
+        .map(NodeState::name);
+  }
+
+  private List<PortAt> soundPorts(String name) {
+    NodeState node = fleet.find(name).orElse(NodeState.unseen(name, fleet.now()));
+    boolean simulated =
+        fleet
+            .find(subjects.iterator().next())
+            .map(subject -> subject.stored().simulated())
+            .orElse(false);
+    return refusals.containsKey(name)
+            || node.stored().simulated() != simulated
+            || (node.reservation() != null && !node.reservation().run().equals(run))
+        ? List.of()
+        : PortSelection.partners(node);
+  }
+
+  private String whyNoPartner() {
+    String partner = request.partner();
+    if (partner != null) {
+      return refusals.containsKey(partner)
+          ? partner + ": " + refusals.get(partner)
+          : partner + " has no sound port that is on the same fabric and as fast";
+    }
+    if (!mayBorrow()) {
+      return "its tests have borrowed other nodes for "
+          + Durations.format(PartnerBudget.A_DAY)
+          + " today, which is the limit";
+    }
+    return "no healthy, idle partner is on the same fabric"
+        + (soakSeconds > 0 ? ", and a soak must cross the cable" : "");
+  }
+
+  /** The partner waits, unless only the collector's own machine could reach it. */
+  private TestOrder meet(PortEvidence dossier, PortAt partner) {
+    PortAt own = dossier.at;
+    boolean swap = fleet.address(partner.node()).orElse("").matches("127\\..*|[0:]*:1");
+    PortAt server = swap ? own : partner;
+    PortAt client = swap ? partner : own;
+    // A run that could not be set up may have stumbled over GPU memory.
+    boolean gpuMemory =
+        dossier.bouts.stream().noneMatch(bout -> bout.result().verdict() == TestVerdict.UNKNOWN);
+    Function<List<LinkEnd>, Action> order =
+        ends -> new Action.TestLink(ends, rules.tcpPort(), soakSeconds, gpuMemory);
+    Map<String, Action> orders =
+        own.node().equals(partner.node())
+            ? Map.of(
+                own.node(),
+                order.apply(List.of(server.serving(), client.calling(server, "127.0.0.1"))))
+            : Map.of(
+                server.node(),
+                order.apply(List.of(server.serving())),
+                client.node(),
+                order.apply(
+                    List.of(client.calling(server, fleet.address(server.node()).orElseThrow()))));
+    open(partner, false);
+    return new TestOrder(
+        own.key() + " with " + partner.key(),
+        orders,
+        BESIDE_SOAK.plusSeconds(soakSeconds),
+        fleet.now());
+  }
+
+  private void take(PortEvidence dossier, PortAt partner, TestOrder errand) {
+    List<String> refusing =
+        errand.nodes().stream()
+            .filter(node -> errand.answerOf(node).status() != ActionResult.Status.RAN)
+            .toList();
+    if (!refusing.isEmpty()) {
+      refusing.forEach(node -> refuse(node, errand.answerOf(node).reason()));
+      return;
+    }
+    dossier.attempts++;
+    List<TestResult> ownEnds = endsOf(dossier.at, errand);
+    TestResult otherEnd = endsOf(partner, errand).getLast();
+    dossier.bouts.add(PairResult.judge(dossier.at, ownEnds.getFirst(), partner, otherEnd, rules));
+    PairResult seenByPartner =
+        PairResult.judge(partner, otherEnd, dossier.at, ownEnds.getFirst(), rules);
+    // Keeping up with a slower port proves nothing.
+    if (!partner.key().equals(dossier.at.key())
+        && (partner.rate() <= dossier.at.rate()
+            || seenByPartner.result().verdict() != TestVerdict.PASSED)) {
+      open(partner, false).bouts.add(seenByPartner);
+    }
+    concludeWhatIsClear();
+  }
+
+  private static List<TestResult> endsOf(PortAt port, TestOrder errand) {
+    ActionResult answer = errand.answerOf(port.node());
+    List<TestResult> ends =
+        answer.tests().stream()
+            .filter(end -> end.is(TestKind.LINK) && end.device().equals(port.port().name()))
+            .toList();
+    return ends.isEmpty()
+        ? List.of(
+            TestResult.of(TestKind.LINK, port.port().name(), TestVerdict.UNKNOWN, answer.reason()))
+        : ends;
+  }
+
+  private void refuse(String node, String why) {
+    refusals.put(node, why);
+    byNode.getOrDefault(node, List.of()).forEach(dossier -> dossier.givenUp = why);
+  }
+
+  private boolean hasPassed(PortAt port) {
+    PortEvidence dossier = dossiers.get(port.key());
+    return dossier != null && dossier.pass().isPresent();
+  }
+
+  /**
+   * A port that has passed may yet show a fault of its own as someone's partner; that is told too.
+   */
+  private void concludeWhatIsClear() {
+    for (PortEvidence dossier : dossiers.values()) {
+      if (dossier.ownFault().isPresent() || dossier.pass().isPresent()) {
+        conclude(dossier);
+      }
+    }
+  }
+
+  private void conclude(PortEvidence dossier) {
+    if (dossier.concluded && (dossier.failed || dossier.ownFault().isEmpty())) {
+      return;
+    }
+    TestResult result = dossier.conclusion(this::hasPassed);
+    dossier.concluded = true;
+    dossier.failed = result.verdict() == TestVerdict.FAILED;
+    if (dossier.subject || dossier.failed || result.verdict() == TestVerdict.PASSED) {
+      results.accept(dossier.at.node(), result);
+    }
+  }
+
+  @Override
+  public boolean needs(String node) {
+    return byNode.getOrDefault(node, List.of()).stream()
+        .anyMatch(dossier -> dossier.subject && dossier.wantsBout());
+  }
+
+  @Override
+  public void finish(String why) {
+    for (PortEvidence dossier : dossiers.values()) {
+      dossier.givenUp = requireNonNullElse(dossier.givenUp, why);
+      conclude(dossier);
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** Runs tests across nodes: who against whom, and whose fault it is. No I/O. */
-@NullMarked
-package io.rackmedic.collector.trial;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,74 @@
+package io.rackmedic.core.api;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is being done about a node, and who else has a hand in it.
+ *
+ * @param incident the oldest of {@code incidents}
+ * @param away why its silence is expected
+ * @param needsPerson why someone must act
+ * @param testedFor who has it in a test now
+ * @param declined the titles of the open faults for which an operator wants nothing done
+ * @param scores by {@code flaps PORT}, {@code offences DEVICE} and {@code offences node}
+ * @param incidents those that its faults or its silence are part of, oldest first
+ * @param failedInService present, and true, if it has failed and takes jobs with nobody seeing to
+ *     it
+ * @param dead present, and true, while both its agent and the scheduler have lost it
+ */
+public record Remediation(
+    @Nullable Treatment treatment,
+    @Nullable Wait waitsFor,
+    @Nullable SchedulerStatus scheduler,
+    @Nullable Incident incident,
+    @Nullable String away,
+    @Nullable String needsPerson,
+    @Nullable Escalation summons,
+    @Nullable String testedFor,
+    List<String> declined,
+    Map<String, Double> scores,
+    List<Incident> incidents,
+    List<Fault> faults,
+    @Nullable Boolean failedInService,
+    @Nullable Boolean dead) {
+  public static final Remediation NONE =
+      new Remediation(
+          null, null, null, null, null, null, null, null, List.of(), Map.of(), List.of(), List.of(),
+          null, null);
+
+  /**
+   * What is known of an open fault beside its finding.
+   *
+   * @param incident the id of the one that it is part of
+   */
+  public record Fault(
+      String kind,
+      String device,
+      @Nullable Integer code,
+      Instant since,
+      @Nullable String incident,
+      boolean declined) {}
+
+  public boolean isOutOfService() {
+    return isDead() || (treatment != null && treatment.keepsNodeOut());
+  }
+
+  public boolean isFailedInService() {
+    return Boolean.TRUE.equals(failedInService);
+  }
+
+  public boolean isDead() {
+    return Boolean.TRUE.equals(dead);
+  }
+
+  public boolean isAcknowledged() {
+    return treatment != null && treatment.acknowledgedBy() != null;
+  }
+
+  public boolean isUnscheduled() {
+    return scheduler != null && !scheduler.known();
+  }
+}

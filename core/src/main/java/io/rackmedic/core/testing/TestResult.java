@@ -1,0 +1,102 @@
+package io.rackmedic.core.testing;
+
+import io.rackmedic.core.text.Texts;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one test showed of one device.
+ *
+ * @param test a {@link TestKind}'s word, or one that only a newer version knows
+ * @param device a port such as {@code mlx5_0/1}, a GPU's PCI address or a probe's name
+ * @param figures by the keys of {@link Figure}
+ * @param at when it ended, once that has been recorded
+ */
+public record TestResult(
+    String test,
+    String device,
+    TestVerdict verdict,
+    String summary,
+    Map<String, Double> figures,
+    Map<String, String> facts,
+    @Nullable Instant at) {
+  /** The fact that names the other end of a link test. */
+  public static final String PARTNER = "partner";
+
+  /** The fact that says whether a link test crossed the {@code cable} or was a {@code loopback}. */
+  public static final String PATH = "path";
+
+  /** The path of a test that ran from a port to itself, and so says nothing of the cable. */
+  public static final String LOOPBACK = "loopback";
+
+  /** The path of a test that never began, because the port was down. */
+  public static final String NO_PATH = "none";
+
+  /** The fact that says what a test had to leave out. */
+  public static final String NOTE = "note";
+
+  /** The fact by which one end of a link test says that its own port or cable is at fault. */
+  public static final String OWN_FAULT = "ownFault";
+
+  private static final int MOST_ENTRIES = 40;
+
+  public TestResult {
+    test = Texts.clip(test, 32);
+    device = Texts.clip(device, 128);
+    summary = Texts.clip(summary, 600);
+    figures =
+        bounded(
+            figures.entrySet().stream().filter(figure -> Double.isFinite(figure.getValue())),
+            value -> value);
+    facts = bounded(facts.entrySet().stream(), value -> Texts.clip(value, 200));
+  }
+
+  private static <V> Map<String, V> bounded(
+      Stream<Map.Entry<String, V>> entries, UnaryOperator<V> shorten) {
+    var kept = new TreeMap<String, V>();
+    entries
+        .limit(MOST_ENTRIES)
+        .forEach(
+            entry -> kept.put(Texts.clip(entry.getKey(), 64), shorten.apply(entry.getValue())));
+    return Collections.unmodifiableMap(kept);
+  }
+
+  public static TestResult of(TestKind kind, String device, TestVerdict verdict, String summary) {
+    return new TestResult(kind.word(), device, verdict, summary, Map.of(), Map.of(), null);
+  }
+
+  public boolean is(TestKind kind) {
+    return test.equals(kind.word());
+  }
+
+  public Optional<Double> figure(Figure figure) {
+    return Optional.ofNullable(figures.get(figure.key()));
+  }
+
+  public TestResult with(Figure figure, double value) {
+    var all = new HashMap<>(figures);
+    all.put(figure.key(), Math.round(value * 1e4) / 1e4);
+    return new TestResult(test, device, verdict, summary, all, facts, at);
+  }
+
+  public TestResult with(String fact, String value) {
+    var all = new HashMap<>(facts);
+    all.put(fact, value);
+    return new TestResult(test, device, verdict, summary, figures, all, at);
+  }
+
+  public TestResult judged(TestVerdict other, String why) {
+    return new TestResult(test, device, other, why, figures, facts, at);
+  }
+
+  public TestResult endedAt(Instant moment) {
+    return new TestResult(test, device, verdict, summary, figures, facts, moment);
+  }
+}

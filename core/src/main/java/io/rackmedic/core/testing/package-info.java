@@ -1,0 +1,5 @@
+/** Active tests, and what they show. */
+@NullMarked
+package io.rackmedic.core.testing;
+
+import org.jspecify.annotations.NullMarked;

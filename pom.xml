@@ -20,6 +20,7 @@
 
   <modules>
     <module>core</module>
+    <module>runtime</module>
     <module>cli</module>
     <module>agent</module>
     <module>collector</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>io.rackmedic</groupId>
         <artifactId>rackmedic-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rackmedic</groupId>
+        <artifactId>rackmedic-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

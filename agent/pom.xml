@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>io.rackmedic</groupId>
+      <artifactId>rackmedic-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rackmedic</groupId>
       <artifactId>rackmedic-cli</artifactId>
     </dependency>
     <dependency>

@@ -14,16 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rackmedic</groupId>
-      <artifactId>rackmedic-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
+      <artifactId>rackmedic-runtime</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -3,11 +3,11 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

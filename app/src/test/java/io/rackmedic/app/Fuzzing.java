@@ -1,10 +1,10 @@
 package io.rackmedic.app;
 
-import io.rackmedic.cli.process.Logging;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.wire.Secrets;
+import io.rackmedic.runtime.process.Logging;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,6 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.fleet.AgentChannel;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetConfig;
@@ -27,6 +26,7 @@ import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.runtime.settings.Settings;
 import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.rackmedic.app;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
+import io.rackmedic.runtime.settings.Settings;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.rackmedic.app;
 
-import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.runtime.process.DataFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package io.rackmedic.app;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.collector.store.Postgres;
+import io.rackmedic.runtime.process.DataFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -3,7 +3,7 @@ package io.rackmedic.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.cli.client.ApiClient;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.text.Hostlist;

@@ -1,6 +1,6 @@
 package io.rackmedic.cli;
 
-import io.rackmedic.cli.settings.TextFiles;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine;

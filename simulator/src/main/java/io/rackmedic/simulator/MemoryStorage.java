@@ -1,6 +1,6 @@
 package io.rackmedic.simulator;
 
-import io.rackmedic.cli.process.Storage;
+import io.rackmedic.runtime.process.Storage;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.link.Transport;
-import io.rackmedic.cli.process.Version;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -16,6 +15,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Protocol;
+import io.rackmedic.runtime.process.Version;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;

@@ -2,14 +2,14 @@ package io.rackmedic.simulator;
 
 import io.rackmedic.agent.command.AgentCommand;
 import io.rackmedic.agent.command.AgentSettings;
-import io.rackmedic.cli.process.Daemons;
-import io.rackmedic.cli.process.Logging;
-import io.rackmedic.cli.process.Subcommand;
-import io.rackmedic.cli.settings.Value;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.runtime.process.Daemons;
+import io.rackmedic.runtime.process.Logging;
+import io.rackmedic.runtime.settings.Value;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,6 @@
 package io.rackmedic.simulator;
 
-import io.rackmedic.cli.process.Storage;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

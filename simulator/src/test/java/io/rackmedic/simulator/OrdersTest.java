@@ -2,7 +2,6 @@ package io.rackmedic.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.DeviceFamily;
@@ -14,6 +13,7 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.CollectorMessage.Order;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

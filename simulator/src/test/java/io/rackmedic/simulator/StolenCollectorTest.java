@@ -3,13 +3,13 @@ package io.rackmedic.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.command.AgentSettings;
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.runtime.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.rackmedic.agent.command;
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;

@@ -3,7 +3,7 @@ package io.rackmedic.agent.command;
 import io.rackmedic.cli.client.ApiClient;
 import io.rackmedic.cli.client.TestFollower;
 import io.rackmedic.cli.output.Output;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.TestRequest;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.probe.ProbeSettings;
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.profile.NeedRules;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.Value;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

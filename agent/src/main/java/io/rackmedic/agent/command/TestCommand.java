@@ -1,6 +1,6 @@
 package io.rackmedic.agent.command;
 
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.text.BadInputException;
 import picocli.CommandLine.Command;
 

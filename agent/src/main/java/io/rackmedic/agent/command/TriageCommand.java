@@ -8,7 +8,7 @@ import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Progress;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.io.FilterInputStream;

@@ -1,8 +1,8 @@
 package io.rackmedic.agent.container;
 
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

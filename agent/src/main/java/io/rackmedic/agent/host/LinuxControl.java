@@ -2,9 +2,9 @@ package io.rackmedic.agent.host;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.DataFolder;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package io.rackmedic.agent.host;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.DataFolder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.rackmedic.agent.host;
 
-import io.rackmedic.cli.process.DataFolder;
+import io.rackmedic.runtime.process.DataFolder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

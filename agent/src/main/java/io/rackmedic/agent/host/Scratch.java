@@ -2,8 +2,8 @@ package io.rackmedic.agent.host;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.DataFolder;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;

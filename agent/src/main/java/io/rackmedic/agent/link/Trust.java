@@ -1,7 +1,7 @@
 package io.rackmedic.agent.link;
 
-import io.rackmedic.cli.settings.SiteAuthorities;
 import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.runtime.settings.SiteAuthorities;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;

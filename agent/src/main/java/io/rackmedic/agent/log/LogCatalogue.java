@@ -1,11 +1,11 @@
 package io.rackmedic.agent.log;
 
-import io.rackmedic.cli.settings.TextFiles;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.settings.TextFiles;
+import io.rackmedic.runtime.settings.Value;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -2,8 +2,8 @@ package io.rackmedic.agent.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.nvidia.RecoveryAction;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.settings.Value;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

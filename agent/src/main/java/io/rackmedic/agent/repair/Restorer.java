@@ -2,11 +2,11 @@ package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.work.Transcript;
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.StateFile;
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.util.Optional;
 

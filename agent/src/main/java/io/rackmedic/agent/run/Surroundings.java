@@ -2,8 +2,8 @@ package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.Transport;
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.Storage;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;

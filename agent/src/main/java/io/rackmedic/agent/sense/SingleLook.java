@@ -1,7 +1,7 @@
 package io.rackmedic.agent.sense;
 
-import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

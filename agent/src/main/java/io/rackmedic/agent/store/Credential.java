@@ -1,9 +1,9 @@
 package io.rackmedic.agent.store;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.Secrets;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.logging.Logger;

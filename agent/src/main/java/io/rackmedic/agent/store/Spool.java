@@ -3,7 +3,6 @@ package io.rackmedic.agent.store;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
@@ -11,6 +10,7 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.AgentMessage.Numbered;
 import io.rackmedic.core.wire.Event;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
 package io.rackmedic.agent.store;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.logging.Logger;

@@ -2,12 +2,12 @@ package io.rackmedic.agent.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.Event;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Policy;
@@ -12,6 +11,7 @@ import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.runtime.settings.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;

@@ -2,13 +2,6 @@ package io.rackmedic.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.process.UnavailableException;
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.TextFiles;
-import io.rackmedic.cli.settings.Urls;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -16,6 +9,13 @@ import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.process.UnavailableException;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.TextFiles;
+import io.rackmedic.runtime.settings.Urls;
+import io.rackmedic.runtime.settings.Value;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;

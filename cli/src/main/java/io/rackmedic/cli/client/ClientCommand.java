@@ -2,7 +2,7 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;

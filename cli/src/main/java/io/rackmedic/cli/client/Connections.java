@@ -1,6 +1,6 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.settings.SiteAuthorities;
+import io.rackmedic.runtime.settings.SiteAuthorities;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -3,10 +3,10 @@ package io.rackmedic.cli.client;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.cli.output.FleetText;
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.runtime.process.DataFolder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Base64;

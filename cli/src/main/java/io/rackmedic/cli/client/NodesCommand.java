@@ -3,13 +3,13 @@ package io.rackmedic.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.cli.output.Terminal;
-import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.core.api.FactsView;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.settings.ProfileFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

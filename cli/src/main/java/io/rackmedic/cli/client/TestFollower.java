@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.TestText;
-import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.UnavailableException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.rackmedic.cli.client;
 import io.rackmedic.cli.output.Choices;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal.Span;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.TokenView;

@@ -2,12 +2,12 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
-import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.UnavailableException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

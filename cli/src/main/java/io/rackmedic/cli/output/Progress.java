@@ -1,9 +1,9 @@
 package io.rackmedic.cli.output;
 
-import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.Daemons;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.Executors;

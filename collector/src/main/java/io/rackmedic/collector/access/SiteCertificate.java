@@ -1,8 +1,8 @@
 package io.rackmedic.collector.access;
 
-import io.rackmedic.cli.settings.SiteAuthorities;
-import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.SiteAuthorities;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.access;
 
-import io.rackmedic.cli.process.Storage;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.Role;
@@ -10,6 +9,7 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
+import io.rackmedic.runtime.process.Storage;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,6 @@ package io.rackmedic.collector.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.cli.process.Version;
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.policy.StepContext;
 import io.rackmedic.collector.store.StoredToken;
@@ -10,6 +9,7 @@ import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.Version;
 import io.vertx.ext.web.RoutingContext;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.cli.process.Daemons;
+import io.rackmedic.runtime.process.Daemons;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;

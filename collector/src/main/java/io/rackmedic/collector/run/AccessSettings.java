@@ -1,10 +1,10 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.SiteCertificate;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.Value;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

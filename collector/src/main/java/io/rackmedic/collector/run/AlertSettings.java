@@ -1,12 +1,12 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.Value;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

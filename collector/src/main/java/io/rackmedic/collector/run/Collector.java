@@ -1,7 +1,5 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.PageRoutes;
@@ -12,6 +10,8 @@ import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.process.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.Daemons;
-import io.rackmedic.cli.process.Subcommand;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.Daemons;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

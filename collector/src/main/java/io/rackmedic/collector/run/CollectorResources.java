@@ -1,10 +1,10 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.api.PageRoutes;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.process.DataFolder;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 

@@ -1,11 +1,5 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.settings.ProfileFile;
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.Urls;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.policy.Limits;
@@ -18,6 +12,12 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Spelling;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.settings.ProfileFile;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.Urls;
+import io.rackmedic.runtime.settings.Value;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.process.DataFolder;
 import java.nio.file.Files;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;

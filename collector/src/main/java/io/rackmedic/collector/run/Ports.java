@@ -1,6 +1,5 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.UnavailableException;
 import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.StandbyRoutes;
 import io.rackmedic.collector.api.WebPort;
@@ -8,6 +7,7 @@ import io.rackmedic.collector.link.AgentPort;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.UnavailableException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
@@ -8,6 +7,7 @@ import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.DataFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.settings.Setting;
-import io.rackmedic.cli.settings.Settings;
-import io.rackmedic.cli.settings.Value;
 import io.rackmedic.collector.scheduler.Kubernetes;
 import io.rackmedic.collector.scheduler.Slurm;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.Settings;
+import io.rackmedic.runtime.settings.Value;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

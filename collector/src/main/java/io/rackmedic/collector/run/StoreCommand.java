@@ -1,15 +1,15 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.cli.output.Output;
-import io.rackmedic.cli.process.DataFolder;
-import io.rackmedic.cli.process.Subcommand;
-import io.rackmedic.cli.process.UnavailableException;
+import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.process.UnavailableException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.cli.settings.Settings;
+import io.rackmedic.runtime.settings.Settings;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;

@@ -2,9 +2,9 @@ package io.rackmedic.collector.scheduler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rackmedic.cli.process.Daemons;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.Daemons;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

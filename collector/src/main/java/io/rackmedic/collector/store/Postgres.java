@@ -2,10 +2,10 @@ package io.rackmedic.collector.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.cli.process.UnavailableException;
-import io.rackmedic.cli.settings.TextFiles;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.process.UnavailableException;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;

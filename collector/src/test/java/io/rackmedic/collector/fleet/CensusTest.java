@@ -2,7 +2,6 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.cli.settings.ProfileFile;
 import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Limits;
@@ -19,6 +18,7 @@ import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.runtime.settings.ProfileFile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

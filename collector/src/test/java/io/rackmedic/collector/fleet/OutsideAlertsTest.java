@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.collector.policy.Input;
@@ -17,6 +16,7 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
+import io.rackmedic.runtime.settings.Settings;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

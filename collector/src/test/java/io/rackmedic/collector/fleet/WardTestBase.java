@@ -2,7 +2,6 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
@@ -11,6 +10,7 @@ import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
+import io.rackmedic.runtime.settings.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,6 @@ package io.rackmedic.collector.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.cli.settings.Settings;
 import io.rackmedic.collector.policy.Decay;
 import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Ladder;
@@ -14,6 +13,7 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.Settings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,0 +1,97 @@
+package io.rackmedic.runtime.settings;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.profile.Need;
+import io.rackmedic.core.profile.NeedRules;
+import io.rackmedic.core.profile.Profile;
+import io.rackmedic.core.profile.ProfileKey;
+import io.rackmedic.core.profile.Wanted;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads a profile. docs/profiles.md describes the format. */
+public final class ProfileFile {
+  // To YAML, "driver: >= 535" begins a folded block. To a person it is what it says.
+  private static final Pattern UNQUOTED_SIGN =
+      Pattern.compile(
+          "(?m)(\\w: +)(>=? *\\w[\\w./ ]{0,40}?(?:, *[<>=]{1,2} *\\w[\\w./ ]{0,40}?){0,3})(?="
+              + " *(?:$|[,}#]))");
+
+  private ProfileFile() {}
+
+  public static Profile read(Path file) {
+    return parse(file.toString(), TextFiles.read(file, "the profile"));
+  }
+
+  public static Profile parse(String name, String yaml) {
+    Map<String, Value> sections =
+        Value.ofDocument(
+                name,
+                UNQUOTED_SIGN
+                    .matcher(
+                        yaml.replaceAll("[\u2018\u2019]", "'").replaceAll("[\u201c\u201d]", "\""))
+                    .replaceAll("$1\"$2\""))
+            .mapping(
+                List.of(
+                    "gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
+    var needs = new ArrayList<Need>();
+    sections.forEach((section, value) -> {
+      if (section.equals("python") && !value.isNull() && value.isScalar()) {
+        throw value.mistake(
+            "this lists packages, as in 'python: {torch: 2.4}'. Python's own version is 'programs:"
+                + " {python3: "
+                + value.text()
+                + "}'.");
+      }
+      switch (section) {
+        case "modules" -> value.list().forEach(module -> needs.add(module.as(NeedRules::module)));
+        case "programs", "python", "probes" ->
+            given(value.mapping())
+                .forEach((key, line) ->
+                    needs.add(line.as(text -> NeedRules.named(section + ".", key, text))));
+        default -> needs.addAll(fixedKeys(section, value));
+      }
+    });
+    Function<String, Set<String>> names =
+        section ->
+            sections.containsKey(section)
+                ? given(sections.get(section).mapping()).keySet()
+                : Set.of();
+    return new Profile(
+        List.copyOf(needs),
+        names.apply("programs"),
+        names.apply("python"),
+        Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey));
+  }
+
+  /** A key with no value asks for nothing. */
+  private static Map<String, Value> given(Map<String, Value> lines) {
+    lines.values().removeIf(Value::isNull);
+    return lines;
+  }
+
+  private static List<Need> fixedKeys(String section, Value value) {
+    Map<String, ProfileKey> keys = ProfileKey.in(section);
+    Map<String, Value> lines = given(value.mapping(keys.keySet()));
+    Wanted<Long> activePorts =
+        lines.containsKey("activePorts") ? lines.get("activePorts").as(Wanted::count) : null;
+    var needs = new ArrayList<Need>();
+    lines.forEach((name, line) -> {
+      ProfileKey key = requireNonNull(keys.get(name));
+      if (key == ProfileKey.PARTITIONS) {
+        needs.add(key.need(line.list().stream().map(Value::text).collect(joining(",")), null));
+      } else if (key != ProfileKey.GPU_NVLINK || line.flag()) {
+        needs.add(line.as(text -> key.need(text, activePorts)));
+      }
+    });
+    return needs;
+  }
+}

@@ -1,0 +1,149 @@
+package io.rackmedic.runtime.settings;
+
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Spelling;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+
+/**
+ * The values given for a command's settings: a file, then variables, then flags, the later winning.
+ */
+public final class Settings {
+  public static final Setting<Path> CONFIG = new Setting<>("config", Value::path);
+
+  private final Map<String, Value> given;
+
+  private Settings(Map<String, Value> given) {
+    this.given = given;
+  }
+
+  /**
+   * Gathers the settings of a running command, which must have a {@code --config} option.
+   *
+   * @param usualFile read if it exists and no other file is named
+   */
+  public static Settings of(CommandSpec command, List<Setting<?>> known, Path usualFile) {
+    Path named = withoutFile(command, List.of(CONFIG)).find(CONFIG).orElse(null);
+    return gather(
+        known,
+        named == null && Files.exists(usualFile) ? usualFile : named,
+        System.getenv(),
+        flags(command));
+  }
+
+  /** Only what variables and flags say, for the settings that decide which file is read. */
+  public static Settings withoutFile(CommandSpec command, List<Setting<?>> known) {
+    return gather(known, null, System.getenv(), flags(command));
+  }
+
+  private static Map<String, String> flags(CommandSpec command) {
+    return command.options().stream()
+        .filter(option -> !option.originalStringValues().isEmpty())
+        .collect(
+            Collectors.toMap(
+                option -> option.longestName(), option -> option.originalStringValues().getLast()));
+  }
+
+  /** Every value is parsed here, so a mistake shows at the start even if a flag overrides it. */
+  public static Settings gather(
+      List<Setting<?>> known,
+      @Nullable Path file,
+      Map<String, String> environment,
+      Map<String, String> flags) {
+    rejectMisspelt(environment.keySet(), known);
+    var given = new HashMap<String, Value>();
+    if (file != null) {
+      collect(
+          Value.ofDocument(file.toString(), TextFiles.read(file, "the settings file")),
+          "",
+          known,
+          given);
+    }
+    for (Setting<?> setting : known) {
+      String variable = environment.get(setting.variable());
+      if (variable != null && !variable.isEmpty()) {
+        put(given, setting, Value.ofText(setting.variable(), variable));
+      }
+      String flag = flags.get(setting.flag());
+      if (flag != null) {
+        put(given, setting, Value.ofText(setting.flag(), flag));
+      }
+    }
+    return new Settings(given);
+  }
+
+  /** Other variables with our prefix may be another command's, or Kubernetes's own. */
+  private static void rejectMisspelt(Set<String> variables, List<Setting<?>> known) {
+    List<String> names = known.stream().map(Setting::variable).toList();
+    for (String variable : variables) {
+      if (variable.matches("RACKMEDIC_\\w{7,}") && !names.contains(variable)) {
+        names.stream()
+            .filter(name -> Spelling.isSlipFor(variable, name))
+            .findFirst()
+            .ifPresent(name -> {
+              throw new BadInputException(
+                  variable + " is not a setting. Did you mean " + name + "?");
+            });
+      }
+    }
+  }
+
+  private static void collect(
+      Value section, String prefix, List<Setting<?>> known, Map<String, Value> given) {
+    List<String> names =
+        known.stream()
+            .map(Setting::key)
+            .filter(key -> key.startsWith(prefix))
+            .map(key -> key.substring(prefix.length()).replaceFirst("\\..*", ""))
+            .distinct()
+            .toList();
+    section
+        .mapping(names)
+        .forEach((name, value) ->
+            known.stream()
+                .filter(setting -> setting.key().equals(prefix + name))
+                .findFirst()
+                .ifPresentOrElse(
+                    setting -> put(given, setting, value),
+                    () -> collect(value, prefix + name + ".", known, given)));
+  }
+
+  private static void put(Map<String, Value> given, Setting<?> setting, Value value) {
+    var _ = setting.parser().apply(value);
+    given.put(setting.key(), value);
+  }
+
+  public <T> Optional<T> find(Setting<T> setting) {
+    return Optional.ofNullable(given.get(setting.key())).map(setting.parser());
+  }
+
+  public <T> T get(Setting<T> setting, T otherwise) {
+    return find(setting).orElse(otherwise);
+  }
+
+  /** A value as it was written, for a complaint that only other settings can reveal. */
+  public Optional<Value> written(Setting<?> setting) {
+    return Optional.ofNullable(given.get(setting.key()));
+  }
+
+  public <T> T require(Setting<T> setting) {
+    return find(setting)
+        .orElseThrow(() ->
+            new BadInputException(
+                "Give "
+                    + setting.flag()
+                    + ", or set "
+                    + setting.variable()
+                    + ", or '"
+                    + setting.key()
+                    + "' in the settings file."));
+  }
+}

@@ -26,6 +26,7 @@
     <module>collector</module>
     <module>simulator</module>
     <module>app</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -86,6 +87,11 @@
         <groupId>io.rackmedic</groupId>
         <artifactId>rackmedic-simulator</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.microsoft.playwright</groupId>
+        <artifactId>playwright</artifactId>
+        <version>1.64.0</version>
       </dependency>
       <!-- Vert.x's list would give an older SnakeYAML, and keep SLF4J off the class path. -->
       <dependency>

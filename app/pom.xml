@@ -29,7 +29,6 @@
     <dependency>
       <groupId>com.microsoft.playwright</groupId>
       <artifactId>playwright</artifactId>
-      <version>1.64.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -65,6 +64,18 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <!-- The benchmarks start their processes with the tests' fixtures. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven looks for this jar even under maven.test.skip. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

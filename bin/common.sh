@@ -41,19 +41,19 @@ maven() {
   (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@")
 }
 
-# Builds, goes to app/, and sets test_classpath.
+# build_test_classes MODULE: builds, goes to that module's folder, and sets test_classpath.
 build_test_classes() {
   find_jdk
   maven --quiet -DskipTests package dependency:build-classpath -Dmdep.outputFile=target/test.classpath
-  cd "$ROOT/app" || exit
+  cd "$ROOT/$1" || exit
   test_classpath=target/test-classes:target/classes:$(< target/test.classpath)
 }
 
-# benchmark CLASS [ARGUMENT...]: runs one of app's benchmarks, with a folder on the checkout's disk.
+# benchmark CLASS [ARGUMENT...]: runs one benchmark, with a folder on the checkout's disk.
 benchmark() {
-  build_test_classes
+  build_test_classes benchmarks
   work=$(mktemp -d "$PWD/target/benchmark.XXXXXX")
   trap 'rm -rf "$work"' EXIT
   "$JAVA_HOME/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -cp "$test_classpath" \
-    "io.rackmedic.app.$1" "$work" "${@:2}"
+    "io.rackmedic.benchmarks.$1" "$work" "${@:2}"
 }

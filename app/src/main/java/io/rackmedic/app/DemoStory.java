@@ -2,11 +2,11 @@ package io.rackmedic.app;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.agent.simulated.SimulatedGpus;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.simulator.Mishap;
 import io.rackmedic.simulator.SimulatedFleet;
-import io.rackmedic.simulator.SimulatedGpus;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -266,7 +266,7 @@ class AccessIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void anAgentThatAsksForANewCredentialTooSoonGetsItLater() throws Exception {
-    Tree tree = tree("gpu01", 1, 1);
+    HostTree tree = tree("gpu01", 1, 1);
     cluster.startCollector("diskless: gpu01\nsilence: 3s");
     assertThat(connect("gpu01", Secrets.generate(), joinToken()).says(HELLO).reasonClosed())
         .contains("nothing was heard");

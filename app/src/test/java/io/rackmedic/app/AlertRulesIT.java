@@ -115,7 +115,7 @@ class AlertRulesIT {
 
   @Test
   void theCasesPass() throws Exception {
-    Needs.programs("promtool");
+    Prerequisites.programs("promtool");
     Program.run(
             folder,
             Stream.concat(Stream.of("promtool", "test", "rules"), files("tests").stream())
@@ -130,7 +130,7 @@ class AlertRulesIT {
     "severity=critical, rackmedic=true, rackmedic"
   })
   void alertsAreRouted(String label, String other, String receiver) throws Exception {
-    Needs.programs("amtool");
+    Prerequisites.programs("amtool");
     assertThat(
             Program.run(
                     folder,

@@ -62,6 +62,19 @@ class ArchitectureTest {
   }
 
   @Test
+  void aRealAgentUsesNothingSimulated() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.rackmedic.agent..")
+        .and()
+        .resideOutsideOfPackage("..agent.simulated..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..agent.simulated..")
+        .check(MAIN);
+  }
+
+  @Test
   void nothingOnThePollingPathCanStartAProcess() {
     noClasses()
         .that()

@@ -3,6 +3,7 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.HistoryReader;
@@ -10,7 +11,6 @@ import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -30,7 +30,7 @@ class BackupIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void aFleetSurvivesARestoreAndAMoveWithItsAgentsAndTokens() throws Exception {
-    try (var postgres = new PostgresLab()) {
+    try (var postgres = new PostgresServer()) {
       Program collector = cluster.startCollector("");
       cluster.simulate(2);
       cluster.awaitHealthy(2);
@@ -167,7 +167,7 @@ class BackupIT extends ClusterTestBase {
 
   @Test
   void withTheDiskFullMetricsFlowAndARepairWaits() throws Exception {
-    Tree tree = tree("gpu01", 1, 1);
+    HostTree tree = tree("gpu01", 1, 1);
     Files.createDirectories(cluster.data());
     Program collector =
         cluster.startCollector(

@@ -27,12 +27,12 @@ class ChartIT {
   private static final Path CHART = Program.CHECKOUT.resolve("deploy/helm/rackmedic");
 
   private Path folder;
-  private KubeLab lab;
+  private KubernetesEnvironment lab;
 
   @BeforeAll
   void start(@TempDir Path temporary) throws Exception {
     folder = temporary;
-    lab = new KubeLab(folder);
+    lab = new KubernetesEnvironment(folder);
   }
 
   @AfterAll

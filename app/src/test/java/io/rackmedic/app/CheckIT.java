@@ -3,10 +3,10 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.simulator.SimulatedHost;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CheckIT extends ClusterTestBase {
   @Test
   void fixReplacesWhateverIsInTheWayOfTheUvmNodes() throws Exception {
-    Tree tree = tree("gpu01", 2, 0);
+    HostTree tree = tree("gpu01", 2, 0);
     tree.installNvml();
     tree.removeUvmNodes();
     Files.createDirectory(tree.at("/dev/nvidia-uvm"));
@@ -49,8 +49,8 @@ class CheckIT extends ClusterTestBase {
     host.files().remove("/dev/infiniband");
     host.kernel().unload("ib_umad");
     host.kernel().makeNode("/dev/other", 195, 9);
-    Tree tree = Tree.of(folder.resolve("gpu01"), host);
-    Tree outside = tree("outside", 0, 0);
+    HostTree tree = HostTree.of(folder.resolve("gpu01"), host);
+    HostTree outside = tree("outside", 0, 0);
     outside.install("/modprobe", "touch \"$0.ran\"");
     Files.createSymbolicLink(tree.at("/dev/infiniband"), outside.root());
     Files.createSymbolicLink(tree.at("/sbin"), Path.of("../outside"));
@@ -66,7 +66,7 @@ class CheckIT extends ClusterTestBase {
 
   @Test
   void aPortWhoseFileHangsCostsOnlyThatPort() throws Exception {
-    Tree tree = tree("gpu01", 0, 3);
+    HostTree tree = tree("gpu01", 0, 3);
     Files.delete(tree.at(SimulatedPorts.folder(1) + "state"));
     Program.run(folder, "mkfifo", tree.at(SimulatedPorts.folder(1) + "state")).succeeded();
     Program check =
@@ -83,7 +83,7 @@ class CheckIT extends ClusterTestBase {
 
   @Test
   void aCaptureGivesTheSameVerdictOnceTheNodeIsGone() throws Exception {
-    Tree tree = tree("gpu01", 2, 2);
+    HostTree tree = tree("gpu01", 2, 2);
     tree.installNvml();
     tree.write(
         "/dev/kmsg", "4,1,1000,-;NVRM: Xid (PCI:0000:28:00): 79, GPU has fallen off the bus.");
@@ -110,7 +110,7 @@ class CheckIT extends ClusterTestBase {
 
   @Test
   void aProfileIsAnsweredLineByLine() throws Exception {
-    Tree tree = tree("gpu01", 2, 1);
+    HostTree tree = tree("gpu01", 2, 1);
     tree.installNvml();
     Path profile =
         Files.writeString(
@@ -128,8 +128,8 @@ class CheckIT extends ClusterTestBase {
 
   @Test
   void withoutRootItWatchesAndSaysWhatItCannotDo() throws Exception {
-    Needs.programs("setpriv");
-    Tree tree = tree("gpu01", 1, 1);
+    Prerequisites.programs("setpriv");
+    HostTree tree = tree("gpu01", 1, 1);
     tree.removeUvmNodes();
     // The checkout may be where nobody else can go.
     Program.run(folder, "cp", "-r", "target/rackmedic.jar", "target/lib", folder).succeeded();

@@ -28,14 +28,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** A real, headless Chromium with one tab, which notes every error in its console. */
-final class Chromium implements AutoCloseable {
-  final Page tab;
+public final class Chromium implements AutoCloseable {
+  public final Page tab;
   final List<String> errors = new CopyOnWriteArrayList<>();
   final Set<String> asked = ConcurrentHashMap.newKeySet();
   private final Playwright playwright;
 
-  Chromium() {
-    Needs.programs("chromium");
+  public Chromium() {
+    Prerequisites.programs("chromium");
     playwright =
         Playwright.create(
             new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
@@ -45,7 +45,7 @@ final class Chromium implements AutoCloseable {
             .chromium()
             .launch(
                 new BrowserType.LaunchOptions()
-                    .setExecutablePath(Needs.find("chromium").orElseThrow()))
+                    .setExecutablePath(Prerequisites.find("chromium").orElseThrow()))
             .newPage(new Browser.NewPageOptions().setViewportSize(1440, 900));
     tab.onConsoleMessage(message -> errors.add(message.text()));
     tab.onPageError(errors::add);
@@ -71,7 +71,7 @@ final class Chromium implements AutoCloseable {
 
   /** What axe finds against the accessibility guidelines, contrast included, in both themes. */
   List<String> violations() throws IOException {
-    Needs.file(Program.CHECKOUT.resolve("node_modules/axe-core/axe.min.js"));
+    Prerequisites.file(Program.CHECKOUT.resolve("node_modules/axe-core/axe.min.js"));
     if (Boolean.FALSE.equals(tab.evaluate("'axe' in window"))) {
       tab.evaluate(Files.readString(Program.CHECKOUT.resolve("node_modules/axe-core/axe.min.js")));
     }
@@ -93,7 +93,7 @@ final class Chromium implements AutoCloseable {
    * Answers the page's looks with made-up nodes in racks of 32, of which a hundred change each
    * time.
    */
-  void pretendFleet(int nodes) {
+  public void pretendFleet(int nodes) {
     var looks = new AtomicInteger();
     tab.route(
         "**/api/v1/overview*",

@@ -35,8 +35,8 @@ import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** A real collector and real agents on loopback, each in a process of its own. */
-final class Cluster implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(40);
+public final class Cluster implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(40);
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -49,13 +49,13 @@ final class Cluster implements AutoCloseable {
   private List<?> collectorCommand = List.of(Program.RACKMEDIC);
   private List<?> agentCommand = collectorCommand;
 
-  Cluster(Path folder) {
+  public Cluster(Path folder) {
     this.folder = folder;
     this.tokens = data();
   }
 
   /** Another collector's, with a folder and ports of its own and this one's tokens. */
-  Cluster beside(String name) throws IOException {
+  public Cluster beside(String name) throws IOException {
     var other = new Cluster(Files.createDirectories(folder.resolve(name)));
     other.tokens = tokens;
     return other;
@@ -67,12 +67,12 @@ final class Cluster implements AutoCloseable {
     agentCommand = forAgent;
   }
 
-  Path token(Role role) {
+  public Path token(Role role) {
     return tokens.resolve(role.word() + ".token");
   }
 
   /** Starts the collector, on the same ports as before if it has run before. */
-  Program startCollector(String settings, Object... wrapper) throws IOException {
+  public Program startCollector(String settings, Object... wrapper) throws IOException {
     Program collector =
         start(
             Map.of(),
@@ -96,11 +96,13 @@ final class Cluster implements AutoCloseable {
     return collector;
   }
 
-  Program startAgent(String node, Tree tree, Map<String, String> environment) throws IOException {
+  public Program startAgent(String node, HostTree tree, Map<String, String> environment)
+      throws IOException {
     return startAgent(node, tree, environment, agentAddress);
   }
 
-  Program startAgent(String node, Tree tree, Map<String, String> environment, String collectors)
+  public Program startAgent(
+      String node, HostTree tree, Map<String, String> environment, String collectors)
       throws IOException {
     return start(
         environment,
@@ -119,12 +121,12 @@ final class Cluster implements AutoCloseable {
             .toArray());
   }
 
-  Program start(Map<String, String> environment, Object... command) throws IOException {
+  public Program start(Map<String, String> environment, Object... command) throws IOException {
     programs.add(Program.start(folder, environment, command));
     return programs.getLast();
   }
 
-  Program startSimulator(int nodes) throws IOException {
+  public Program startSimulator(int nodes) throws IOException {
     return start(
         Map.of(),
         Program.RACKMEDIC,
@@ -138,7 +140,7 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Simulated nodes gpu001 and up, in this process so that the test can break them. */
-  SimulatedFleet simulate(int nodes) {
+  public SimulatedFleet simulate(int nodes) {
     vertx = Vertx.vertx();
     return SimulatedFleet.start(
         vertx,
@@ -149,7 +151,7 @@ final class Cluster implements AutoCloseable {
         0);
   }
 
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }
@@ -175,7 +177,7 @@ final class Cluster implements AutoCloseable {
                     "waits for " + guard));
   }
 
-  void post(String path, String body) throws Exception {
+  public void post(String path, String body) throws Exception {
     HttpResponse<String> answer = request("POST", "/api/v1/" + path, adminToken(), body);
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
   }
@@ -192,24 +194,24 @@ final class Cluster implements AutoCloseable {
         .token();
   }
 
-  Path data() {
+  public Path data() {
     return folder.resolve("collector");
   }
 
-  String address() {
+  public String address() {
     return address;
   }
 
-  String agentAddress() {
+  public String agentAddress() {
     return agentAddress;
   }
 
-  String adminToken() throws IOException {
+  public String adminToken() throws IOException {
     return Files.readString(token(Role.ADMIN)).strip();
   }
 
   /** Runs a client command as the admin. */
-  Program client(Object... arguments) throws Exception {
+  public Program client(Object... arguments) throws Exception {
     return Program.rackmedic(
         folder,
         Stream.concat(
@@ -218,7 +220,7 @@ final class Cluster implements AutoCloseable {
             .toArray());
   }
 
-  static HttpResponse<String> fetch(String method, String url, String token, String body)
+  public static HttpResponse<String> fetch(String method, String url, String token, String body)
       throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create(url))
@@ -229,28 +231,28 @@ final class Cluster implements AutoCloseable {
         HttpResponse.BodyHandlers.ofString());
   }
 
-  HttpResponse<String> request(String method, String path, String token, String body)
+  public HttpResponse<String> request(String method, String path, String token, String body)
       throws Exception {
     return fetch(method, "http://" + address + path, token, body);
   }
 
-  <T> T get(String path, Class<T> type) throws Exception {
+  public <T> T get(String path, Class<T> type) throws Exception {
     return Json.read(request("GET", "/api/v1/" + path, adminToken(), "").body(), type);
   }
 
   /** Oldest first. */
-  List<HistoryEntry> history(String node) throws Exception {
+  public List<HistoryEntry> history(String node) throws Exception {
     return get("nodes/" + node + "/history?limit=1000", HistoryEntry.Page.class)
         .history()
         .reversed();
   }
 
   /** Oldest first. */
-  List<Repair> repairs() throws Exception {
+  public List<Repair> repairs() throws Exception {
     return get("repairs", Repair.Page.class).repairs().reversed();
   }
 
-  String metrics() throws Exception {
+  public String metrics() throws Exception {
     return request("GET", "/metrics", "", "").body();
   }
 
@@ -265,7 +267,7 @@ final class Cluster implements AutoCloseable {
         .untilAsserted(() -> assertThat(metrics().lines()).contains(lines));
   }
 
-  void awaitUp(String node) {
+  public void awaitUp(String node) {
     awaitMetrics("rackmedic_node_up{node=\"" + node + "\"} 1");
   }
 

@@ -1,6 +1,6 @@
 package io.rackmedic.app;
 
-import io.rackmedic.simulator.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -22,7 +22,7 @@ abstract class ClusterTestBase {
     cluster.close();
   }
 
-  Tree tree(String name, int gpus, int ports) throws Exception {
-    return Tree.of(folder.resolve(name), SimulatedHost.of(name, gpus, ports));
+  HostTree tree(String name, int gpus, int ports) throws Exception {
+    return HostTree.of(folder.resolve(name), SimulatedHost.of(name, gpus, ports));
   }
 }

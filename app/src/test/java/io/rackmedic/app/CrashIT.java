@@ -3,12 +3,12 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.simulator.SimulatedHost;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ class CrashIT extends ClusterTestBase {
   private static final Map<String, String> QUICK = Map.of("RACKMEDIC_DEBOUNCE", "0");
 
   /** A node with no UVM nodes, whose nvidia-modprobe counts its runs and waits to be let go. */
-  private Tree treeWithSlowRepair() throws Exception {
-    Tree tree = tree("gpu01", 1, 1);
+  private HostTree treeWithSlowRepair() throws Exception {
+    HostTree tree = tree("gpu01", 1, 1);
     tree.removeUvmNodes();
     tree.install(
         "/usr/bin/nvidia-modprobe",
@@ -43,7 +43,7 @@ class CrashIT extends ClusterTestBase {
 
   @Test
   void aCollectorKilledDuringARepairLearnsItsResultAndDoesNotRepeatIt() throws Exception {
-    Tree tree = treeWithSlowRepair();
+    HostTree tree = treeWithSlowRepair();
     Program collector = cluster.startCollector("");
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
     awaitFile(tree.at("/runs"));
@@ -82,7 +82,7 @@ class CrashIT extends ClusterTestBase {
 
   private void hangWhileARepairWorksAndItsFaultReturns(ThrowingRunnable meanwhile)
       throws Exception {
-    Tree tree = treeWithSlowRepair();
+    HostTree tree = treeWithSlowRepair();
     Program collector =
         cluster.startCollector(
             "silence: 18s", "env", "RACKMEDIC_JAVA_OPTIONS=" + Debugger.JAVA_OPTION);
@@ -109,7 +109,7 @@ class CrashIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void anAgentKilledDuringARepairReportsItAsInterruptedAndDoesNotRepeatIt() throws Exception {
-    Tree tree = treeWithSlowRepair();
+    HostTree tree = treeWithSlowRepair();
     cluster.startCollector("repairs: {backoff: 1s}");
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
     awaitFile(tree.at("/runs"));
@@ -135,7 +135,7 @@ class CrashIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void eventsSurviveTheDeathOfBothProcessesAndArriveOnce() throws Exception {
-    Tree tree = tree("gpu01", 0, 3);
+    HostTree tree = tree("gpu01", 0, 3);
     Program collector = cluster.startCollector("");
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
     cluster.awaitUp("gpu01");
@@ -166,7 +166,7 @@ class CrashIT extends ClusterTestBase {
   void spentAttemptsSurviveARestart() throws Exception {
     SimulatedHost host = SimulatedHost.of("gpu01", 1, 0);
     host.kernel().unload("nvidia_uvm");
-    Tree tree = Tree.of(folder.resolve("gpu01"), host);
+    HostTree tree = HostTree.of(folder.resolve("gpu01"), host);
     tree.install(
         "/sbin/modprobe",
         "echo \"modprobe: ERROR: could not insert '$1': Key was rejected by service\"; exit 1");
@@ -188,7 +188,7 @@ class CrashIT extends ClusterTestBase {
     assertThat(cluster.repairs()).hasSize(2);
   }
 
-  private static void flap(Tree tree, Program agent, int port) throws IOException {
+  private static void flap(HostTree tree, Program agent, int port) throws IOException {
     tree.write(SimulatedPorts.folder(port) + "state", "1: DOWN");
     agent.awaitOutput("Found .*mlx5_" + port + "/1");
     tree.write(SimulatedPorts.folder(port) + "state", "4: ACTIVE");

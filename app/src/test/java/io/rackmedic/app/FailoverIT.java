@@ -3,6 +3,7 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.collector.store.Election;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
@@ -10,7 +11,6 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.text.Address;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,15 +59,15 @@ class FailoverIT extends ClusterTestBase {
 
   private static final Duration TAKEOVER = Duration.ofSeconds(15);
 
-  private static PostgresLab postgres;
-  private static SlurmLab slurm;
+  private static PostgresServer postgres;
+  private static SlurmEnvironment slurm;
 
   private Cluster second;
-  private Cable toDatabase;
-  private Cable fromAgent;
+  private TcpProxy toDatabase;
+  private TcpProxy fromAgent;
   private Program leader;
   private Program agent;
-  private Tree tree;
+  private HostTree tree;
 
   enum Death {
     KILLED,
@@ -78,14 +78,14 @@ class FailoverIT extends ClusterTestBase {
 
   @BeforeAll
   static void startServers(@TempDir Path shared) throws Exception {
-    postgres = new PostgresLab();
-    slurm = new SlurmLab(shared);
+    postgres = new PostgresServer();
+    slurm = new SlurmEnvironment(shared);
   }
 
   @AfterAll
   static void stopServers() {
-    Optional.ofNullable(postgres).ifPresent(PostgresLab::close);
-    Optional.ofNullable(slurm).ifPresent(SlurmLab::close);
+    Optional.ofNullable(postgres).ifPresent(PostgresServer::close);
+    Optional.ofNullable(slurm).ifPresent(SlurmEnvironment::close);
   }
 
   @BeforeEach
@@ -99,13 +99,13 @@ class FailoverIT extends ClusterTestBase {
         for _ in $(seq 550); do [ -e go ] && break; sleep 0.1; done
         """);
     String database = postgres.createDatabase("");
-    toDatabase = new Cable(postgres.port());
+    toDatabase = new TcpProxy(postgres.port());
     leader =
         cluster.startCollector(
             SETTINGS + slurm.settings() + postgres.settings(toDatabase.port(), database),
             "env",
             "RACKMEDIC_JAVA_OPTIONS=" + Debugger.JAVA_OPTION);
-    fromAgent = new Cable(Address.parse(cluster.agentAddress()).port());
+    fromAgent = new TcpProxy(Address.parse(cluster.agentAddress()).port());
     second = cluster.beside("second");
     second.startCollector(
         SETTINGS + slurm.settings() + postgres.settings(postgres.port(), database));
@@ -146,7 +146,7 @@ class FailoverIT extends ClusterTestBase {
       case KILLED -> leader.kill();
       case PAUSED -> leader.signal("STOP");
       case CUT_OFF_FROM_THE_DATABASE -> toDatabase.cut();
-      case CUT_OFF_FROM_ALL -> Stream.of(toDatabase, fromAgent).forEach(Cable::cut);
+      case CUT_OFF_FROM_ALL -> Stream.of(toDatabase, fromAgent).forEach(TcpProxy::cut);
     }
     // The result goes to a leader that will never store it.
     if (death != Death.KILLED) {
@@ -182,7 +182,7 @@ class FailoverIT extends ClusterTestBase {
         assertThat(cluster.metrics())
             .as("it raises no alarm for the nodes that have left it")
             .doesNotContain("rackmedic_node_up{");
-        Stream.of(toDatabase, fromAgent).forEach(Cable::mend);
+        Stream.of(toDatabase, fromAgent).forEach(TcpProxy::mend);
       }
     }
 

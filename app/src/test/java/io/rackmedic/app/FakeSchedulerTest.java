@@ -6,13 +6,13 @@ import io.rackmedic.core.api.Job;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-class FakeSchedulerTest extends SchedulerContract<Lab> {
+class FakeSchedulerTest extends SchedulerContract<SchedulerEnvironment> {
   @Override
-  Lab open(Path folder) {
+  SchedulerEnvironment open(Path folder) {
     var fake = new FakeScheduler();
     Stream.of("gpu001", "gpu002", "gpu003")
         .forEach(node -> fake.nodes.put(node, new FakeScheduler.Entry()));
-    return new Lab() {
+    return new SchedulerEnvironment() {
       @Override
       public Scheduler scheduler() {
         return fake;

@@ -48,8 +48,8 @@ class FitnessIT extends ClusterTestBase {
 
   @Test
   void theExampleProfileIsHeldAgainstThisNodesRealPrograms() throws Exception {
-    Needs.programs("python3");
-    Tree tree = tree("n1", 8, 8);
+    Prerequisites.programs("python3");
+    HostTree tree = tree("n1", 8, 8);
     tree.lend("bash");
     Files.createDirectories(tree.at("/var/tmp"));
     Path packages = Files.createDirectories(folder.resolve("site/torch-2.10.0.dist-info"));

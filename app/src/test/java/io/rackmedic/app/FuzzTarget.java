@@ -68,7 +68,7 @@ enum FuzzTarget implements Word {
   void take(byte[] input) throws IOException, MalformedException {
     String text = new String(input, UTF_8);
     switch (this) {
-      case AGENT_MESSAGES -> new LiarsFleet().hear(text.lines().limit(60).toList());
+      case AGENT_MESSAGES -> new HostileNodeFleet().hear(text.lines().limit(60).toList());
       case COLLECTOR_MESSAGES -> {
         if (CollectorMessage.decode(text) instanceof CollectorMessage.Order order) {
           assertThat(order.action().target())
@@ -198,7 +198,7 @@ enum FuzzTarget implements Word {
 
   private static final class Shared {
     static final LogCatalogue CATALOGUE = new LogCatalogue(LogSettings.DEFAULT);
-    static final NodeFacts FACTS = LiarsFleet.facts();
+    static final NodeFacts FACTS = HostileNodeFleet.facts();
     static final JsonValues MESSAGES = new JsonValues(messages());
     static final JsonValues ENTRIES = new JsonValues(entries());
 

@@ -41,6 +41,6 @@ class FuzzTargetsTest {
                 .getFirst()
                 .rateGbps())
         .isNull();
-    new LiarsFleet().hear(List.of(report));
+    new HostileNodeFleet().hear(List.of(report));
   }
 }

@@ -2,7 +2,7 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.simulator.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -17,11 +17,11 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class GpuTestIT {
   @TempDir Path folder;
-  private Tree tree;
+  private HostTree tree;
 
   @BeforeEach
   void makeTree() throws Exception {
-    tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0));
+    tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0));
     tree.installNvml();
     tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
     tree.write("/run/nvml/idle", "");

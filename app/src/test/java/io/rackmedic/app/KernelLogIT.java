@@ -30,7 +30,7 @@ class KernelLogIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void aStormThroughAFifoIsCountedAndHidesNothing() throws Exception {
-    Tree tree = tree("gpu01", 1, 0);
+    HostTree tree = tree("gpu01", 1, 0);
     Files.delete(tree.at("/dev/kmsg"));
     Program.run(folder, "mkfifo", tree.at("/dev/kmsg")).succeeded();
     cluster.startCollector("");
@@ -56,7 +56,7 @@ class KernelLogIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void aRestartedAgentNeitherCountsAgainNorForgetsWhatTheKernelHasOverwritten() throws Exception {
-    Tree tree = tree("gpu01", 1, 0);
+    HostTree tree = tree("gpu01", 1, 0);
     cluster.startCollector("");
     Program agent = cluster.startAgent("gpu01", tree, Map.of());
     cluster.awaitUp("gpu01");

@@ -19,12 +19,12 @@ import org.junit.jupiter.api.io.TempDir;
  * A real API server, under the Helm chart's role. The nodes' hardware is simulated, and the tests
  * play the kubelet.
  */
-class KubernetesIT extends SchedulerContract<KubeLab> {
+class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
   private static final String PLUGIN_LABEL = "nvidia.com/gpu.deploy.device-plugin";
 
   @Override
-  KubeLab open(Path folder) throws Exception {
-    return new KubeLab(folder);
+  KubernetesEnvironment open(Path folder) throws Exception {
+    return new KubernetesEnvironment(folder);
   }
 
   private String pluginLabel() throws Exception {
@@ -49,7 +49,7 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
         "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: serve}, spec:"
             + " {minAvailable: 1, selector: {matchLabels: {app: serve}}}}");
     lab.kubectl("wait", "pdb/serve", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=50s");
-    try (var ward = new Ward(folder, lab.settings() + "automation: auto\n")) {
+    try (var ward = new ScheduledCluster(folder, lab.settings() + "automation: auto\n")) {
       ward.awaitHealthy();
       ward.flap(1);
       ward.loseThirdNodeToAnAdministrator(lab, false);
@@ -81,7 +81,7 @@ class KubernetesIT extends SchedulerContract<KubeLab> {
   void theOperandsArePausedForAnApprovedResetAndRestored(@TempDir Path folder) throws Exception {
     lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "=true");
     lab.runPod("plugin", "gpu002", "DaemonSet", "nodeSelector: {" + PLUGIN_LABEL + ": 'true'},");
-    try (var ward = new Ward(folder, lab.settings())) {
+    try (var ward = new ScheduledCluster(folder, lab.settings())) {
       ward.awaitHealthy();
       Xid.logOn(ward.fleet, 119, "train", 2);
       ward.awaitGuard("gpu002", "approval");

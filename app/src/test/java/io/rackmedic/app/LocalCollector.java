@@ -8,11 +8,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up a collector that runs in the test's own process. */
-final class LocalCollector {
+public final class LocalCollector {
   private LocalCollector() {}
 
   /** It listens on free ports of the loopback. Without a file it has the usual settings. */
-  static CollectorConfig config(Path data, @Nullable Path settingsFile, boolean resetAdminToken) {
+  public static CollectorConfig config(
+      Path data, @Nullable Path settingsFile, boolean resetAdminToken) {
     return CollectorSettings.config(
         Settings.gather(
             CollectorSettings.ALL,

@@ -2,8 +2,8 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 class MainLoopIT extends ClusterTestBase {
   @Test
   void deletedUvmNodesAreMadeAgainAndPrometheusSeesIt() throws Exception {
-    Needs.programs("prometheus", "promtool");
-    Tree tree = tree("gpu01", 2, 2);
+    Prerequisites.programs("prometheus", "promtool");
+    HostTree tree = tree("gpu01", 2, 2);
     tree.installNvml();
     cluster.startCollector("");
     cluster.startAgent("gpu01", tree, Map.of());
@@ -64,7 +64,7 @@ class MainLoopIT extends ClusterTestBase {
 
   @Test
   void aPortsChangeShowsWithinTwoSeconds() throws Exception {
-    Tree tree = tree("gpu01", 0, 2);
+    HostTree tree = tree("gpu01", 0, 2);
     cluster.startCollector("");
     cluster.startAgent("gpu01", tree, Map.of());
     String series = "rackmedic_rdma_port_active{node=\"gpu01\",device=\"mlx5_1\",port=\"1\"} ";
@@ -79,7 +79,7 @@ class MainLoopIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void aSilentNodeStaysDownWithoutReadingsAcrossARestart() throws Exception {
-    Tree tree = tree("gpu01", 0, 1);
+    HostTree tree = tree("gpu01", 0, 1);
     tree.write(SimulatedPorts.folder(0) + "state", "1: DOWN");
     Program collector = cluster.startCollector("silence: 3s");
     Program agent = cluster.startAgent("gpu01", tree, Map.of());

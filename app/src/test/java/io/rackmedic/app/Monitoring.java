@@ -37,7 +37,7 @@ final class Monitoring implements AutoCloseable {
   private final String alertmanager = "127.0.0.1:" + Cluster.freePort();
 
   Monitoring(Cluster cluster, Path folder, String siteRules) throws Exception {
-    Needs.programs("prometheus-alertmanager");
+    Prerequisites.programs("prometheus-alertmanager");
     hooks.createContext("/", this::serve);
     hooks.start();
     String here = "127.0.0.1:" + hooks.getAddress().getPort();

@@ -8,10 +8,10 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
@@ -30,8 +30,8 @@ class NvmlIT extends ClusterTestBase {
   private static final String HEALTHY = "rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1";
   private static final String UNKNOWN = "rackmedic_node_health{node=\"gpu01\",state=\"unknown\"} 1";
 
-  private Tree startNode() throws Exception {
-    Tree tree = tree("gpu01", 2, 1);
+  private HostTree startNode() throws Exception {
+    HostTree tree = tree("gpu01", 2, 1);
     tree.installNvml();
     cluster.startCollector("");
     cluster.startAgent("gpu01", tree, QUICK);
@@ -67,7 +67,7 @@ class NvmlIT extends ClusterTestBase {
 
   @Test
   void aCallThatNeverReturnsIsAFindingWhileThePortsAreStillReported() throws Exception {
-    Tree tree = startNode();
+    HostTree tree = startNode();
     tree.write("/run/nvml/hang", "");
     cluster.awaitMetrics(
         "rackmedic_finding{node=\"gpu01\",kind=\"driver-hung\",device=\"0000:28:00.0\",severity=\"degraded\"}"
@@ -99,7 +99,7 @@ class NvmlIT extends ClusterTestBase {
 
   @Test
   void aHoldMakesTheAgentLetGoOfTheLibraryAndStopsRepairs() throws Exception {
-    Tree tree = startNode();
+    HostTree tree = startNode();
     assertThat(tree.at("/run/nvml/open")).exists();
 
     assertThat(cluster.client("hold", "gpu[01]", "--reason", "driver upgrade").succeeded().out())
@@ -117,7 +117,7 @@ class NvmlIT extends ClusterTestBase {
 
   @Test
   void aHoldAndItsReleaseDoNotDrainANodeForAContainersOldMismatch() throws Exception {
-    Tree tree = tree("gpu01", 2, 1);
+    HostTree tree = tree("gpu01", 2, 1);
     tree.installNvml();
     tree.write("/dev/kmsg", "4,1,1000000,-;NVRM: API mismatch: the client has the version 1");
     cluster.startCollector("automation: auto");
@@ -149,7 +149,7 @@ class NvmlIT extends ClusterTestBase {
 
   @Test
   void theSelfTestReadsTheWidthOfTheLink() throws Exception {
-    Tree tree = tree("gpu01", 1, 0);
+    HostTree tree = tree("gpu01", 1, 0);
     tree.installNvml("-DNARROW");
     tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
     tree.write("/run/nvml/idle", "");
@@ -164,7 +164,7 @@ class NvmlIT extends ClusterTestBase {
   @CsvSource({"-DOLD, 11", "-DNEW, 10"})
   void olderLibrariesAreReadThroughTheirOlderFunctions(String flag, long gibibytesUsed)
       throws Exception {
-    Tree tree = tree("gpu01", 0, 0);
+    HostTree tree = tree("gpu01", 0, 0);
     tree.installNvml(flag);
     Nvml nvml = Host.at(tree.root()).nvml();
     List<NvmlGpu> gpus = nvml.sample(List.of()).gpus();
@@ -187,7 +187,7 @@ class NvmlIT extends ClusterTestBase {
   @ParameterizedTest
   @CsvSource({"lost, gpu-lost 0000:28:00.0", "mismatch, driver-mismatch nvidia"})
   void theLibrarysErrorCodesBecomeFindings(String control, String finding) throws Exception {
-    Tree tree = tree("gpu01", 2, 0);
+    HostTree tree = tree("gpu01", 2, 0);
     tree.installNvml();
     tree.write("/run/nvml/" + control, "");
     Program check = Program.rackmedic(folder, "check", "--root", tree.root());

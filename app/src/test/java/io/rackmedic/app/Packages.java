@@ -15,7 +15,7 @@ final class Packages {
 
   static Path find(String role, String ending) throws Exception {
     if (!built) {
-      Needs.programs("dpkg-deb", "rpmbuild");
+      Prerequisites.programs("dpkg-deb", "rpmbuild");
       Program.start(
               Files.createDirectories(FOLDER),
               Map.of(),

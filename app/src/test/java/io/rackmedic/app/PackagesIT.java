@@ -24,8 +24,8 @@ class PackagesIT extends ClusterTestBase {
 
   @BeforeEach
   void makeThrowawayMachine() throws IOException {
-    Needs.root();
-    Needs.programs("unshare", "nsenter");
+    Prerequisites.root();
+    Prerequisites.programs("unshare", "nsenter");
     Program holder =
         cluster.start(Map.of(), "src/test/lab/throwaway.sh", folder.resolve("machine"));
     holder.awaitOutput("ready");
@@ -51,7 +51,7 @@ class PackagesIT extends ClusterTestBase {
   }
 
   private void assertRepairs(List<?> collector, List<?> agent) throws Exception {
-    Tree tree = tree("gpu01", 2, 2);
+    HostTree tree = tree("gpu01", 2, 2);
     tree.installNvml();
     tree.removeUvmNodes();
     cluster.use(collector, agent);
@@ -103,7 +103,7 @@ class PackagesIT extends ClusterTestBase {
 
   @Test
   void theDebsRepairKeepSettingsAndHaveSoundUnits() throws Exception {
-    Needs.programs("systemd-analyze");
+    Prerequisites.programs("systemd-analyze");
     Object[] install = {
       "dpkg", "--install", Packages.find("agent", ".deb"), Packages.find("collector", ".deb")
     };
@@ -179,7 +179,7 @@ class PackagesIT extends ClusterTestBase {
 
   @Test
   void theRoleChangesNothingTheSecondTime() throws Exception {
-    Needs.programs("ansible-playbook");
+    Prerequisites.programs("ansible-playbook");
     String token = new JoinToken(Secrets.generate(), Secrets.generate()).text();
     Path inventory =
         Files.writeString(
@@ -223,7 +223,7 @@ class PackagesIT extends ClusterTestBase {
   /** The namespace stands for the node, and one inside it for the container. */
   @Test
   void theAgentsImageEntersTheNodesNamespaces() throws Exception {
-    Tree tree = tree("gpu01", 1, 1);
+    HostTree tree = tree("gpu01", 1, 1);
     tree.removeUvmNodes();
     cluster.startCollector("");
     Path script =
@@ -274,8 +274,8 @@ class PackagesIT extends ClusterTestBase {
 
   @Test
   void aFreshCloneBuildsAndRepairs() throws Exception {
-    Needs.programs("git");
-    Needs.file(Program.CHECKOUT.resolve(".git"));
+    Prerequisites.programs("git");
+    Prerequisites.file(Program.CHECKOUT.resolve(".git"));
     Path clone = folder.resolve("alone/rackmedic");
     Program.run(folder, "git", "clone", "--quiet", "file://" + Program.CHECKOUT, clone).succeeded();
     List<Path> launcher = List.of(clone.resolve("bin/rackmedic"));

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.simulator.SimulatedFleet;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Map;
@@ -85,7 +85,7 @@ class PagingIT extends ClusterTestBase {
   }
 
   private void aRealAgentsFaultPagesOnce() throws Exception {
-    Tree tree = tree("real", 1, 0);
+    HostTree tree = tree("real", 1, 0);
     tree.install(
         "/usr/bin/nvidia-smi", "case \"$*\" in *reset*) echo 'Unknown Error'; exit 255 ;; esac");
     cluster.startAgent("real", tree, Map.of());

@@ -17,16 +17,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresStoreIT extends StoreContract {
-  private static PostgresLab server;
+  private static PostgresServer server;
 
   @BeforeAll
   static void startServer() throws Exception {
-    server = new PostgresLab();
+    server = new PostgresServer();
   }
 
   @AfterAll
   static void stopServer() {
-    Optional.ofNullable(server).ifPresent(PostgresLab::close);
+    Optional.ofNullable(server).ifPresent(PostgresServer::close);
   }
 
   @Override

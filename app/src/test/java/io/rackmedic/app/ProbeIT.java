@@ -17,13 +17,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real scripts, run by the real agent as another user. */
 class ProbeIT extends ClusterTestBase {
-  private Tree tree;
+  private HostTree tree;
 
   @BeforeEach
   void makeTree() throws Exception {
-    Needs.programs("setpriv", "timeout");
+    Prerequisites.programs("setpriv", "timeout");
     tree = tree("n1", 0, 0);
-    Needs.root();
+    Prerequisites.root();
     tree.lend("bash", "timeout", "setpriv", "id");
     Files.createDirectories(tree.at("/scratch"));
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));

@@ -14,11 +14,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A process that a test has started, with its output in files. */
-record Program(Process process, Path outFile, Path errFile) implements AutoCloseable {
+public record Program(Process process, Path outFile, Path errFile) implements AutoCloseable {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
-  static final String RACKMEDIC = CHECKOUT.resolve("bin/rackmedic").toString();
+  public static final String RACKMEDIC = CHECKOUT.resolve("bin/rackmedic").toString();
 
-  static Program start(Path folder, Map<String, String> environment, Object... command)
+  public static Program start(Path folder, Map<String, String> environment, Object... command)
       throws IOException {
     Path out = Files.createTempFile(folder, "out", ".log");
     Path err = Files.createTempFile(folder, "err", ".log");
@@ -34,11 +34,12 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
   }
 
   /** Runs a command to its end. */
-  static Program run(Path folder, Object... command) throws IOException, InterruptedException {
+  public static Program run(Path folder, Object... command)
+      throws IOException, InterruptedException {
     return start(folder, Map.of(), command).finish(Duration.ofSeconds(60));
   }
 
-  static Program rackmedic(Path folder, Object... arguments)
+  public static Program rackmedic(Path folder, Object... arguments)
       throws IOException, InterruptedException {
     return run(folder, Stream.concat(Stream.of(RACKMEDIC), Stream.of(arguments)).toArray());
   }
@@ -50,7 +51,7 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
     return this;
   }
 
-  Program succeeded() throws IOException {
+  public Program succeeded() throws IOException {
     assertThat(exitCode()).as(out() + err()).isZero();
     return this;
   }
@@ -59,7 +60,7 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
     return process.exitValue();
   }
 
-  String out() throws IOException {
+  public String out() throws IOException {
     return Files.readString(outFile);
   }
 
@@ -68,7 +69,7 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
   }
 
   /** Waits for standard output or error to match. */
-  Matcher awaitOutput(String regex) throws IOException {
+  public Matcher awaitOutput(String regex) throws IOException {
     Pattern pattern = Pattern.compile(regex);
     await()
         .failFast(() -> assertThat(process.isAlive()).as("alive: %s", err()).isTrue())
@@ -93,7 +94,7 @@ record Program(Process process, Path outFile, Path errFile) implements AutoClose
   }
 
   /** As {@code kill -9}. Children are left alone. */
-  void kill() {
+  public void kill() {
     process.destroyForcibly().onExit().join();
   }
 

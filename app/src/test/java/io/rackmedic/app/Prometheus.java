@@ -39,7 +39,7 @@ record Prometheus(String url) {
   private static Prometheus start(
       Cluster cluster, Path folder, String targets, String interval, String more)
       throws IOException {
-    Needs.programs("prometheus");
+    Prerequisites.programs("prometheus");
     String address = "127.0.0.1:" + Cluster.freePort();
     Path settings =
         Files.writeString(

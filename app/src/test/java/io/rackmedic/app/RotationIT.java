@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class RotationIT extends ClusterTestBase {
   /** Makes NAME.ca, and NAME.crt and NAME.key for localhost. */
   private void issue(String name, String keyOptions) throws Exception {
-    Needs.programs("openssl");
+    Prerequisites.programs("openssl");
     Program.run(
             folder,
             "sh",
@@ -120,7 +120,7 @@ class RotationIT extends ClusterTestBase {
 
   @Test
   void aRevokedCredentialNeverComesBackAndNoSecretShows() throws Exception {
-    Tree tree = tree("gpu01", 1, 1);
+    HostTree tree = tree("gpu01", 1, 1);
     tree.removeUvmNodes();
     tree.install("/usr/bin/nvidia-modprobe", "env > environment");
     Program collector = cluster.startCollector("");

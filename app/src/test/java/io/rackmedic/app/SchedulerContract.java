@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every scheduler adapter must do, and the fake one too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class SchedulerContract<L extends Lab> {
+abstract class SchedulerContract<L extends SchedulerEnvironment> {
   L lab;
   Scheduler scheduler;
 

@@ -17,10 +17,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real Slurm. Only the nodes' hardware is simulated. */
-class SlurmIT extends SchedulerContract<SlurmLab> {
+class SlurmIT extends SchedulerContract<SlurmEnvironment> {
   @Override
-  SlurmLab open(Path folder) throws Exception {
-    return new SlurmLab(folder);
+  SlurmEnvironment open(Path folder) throws Exception {
+    return new SlurmEnvironment(folder);
   }
 
   @Tag("full")
@@ -29,7 +29,8 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
   void aNodeThatFlapsUnderAJobIsDrainedLeftAloneRepairedTestedAndReturned(
       boolean auto, @TempDir Path folder) throws Exception {
     String job = lab.startJob("gpu001");
-    try (var ward = new Ward(folder, lab.settings() + (auto ? "automation: auto\n" : ""))) {
+    try (var ward =
+        new ScheduledCluster(folder, lab.settings() + (auto ? "automation: auto\n" : ""))) {
       ward.awaitHealthy();
       ward.flap(1);
       ward.loseThirdNodeToAnAdministrator(lab, !auto);
@@ -134,7 +135,7 @@ class SlurmIT extends SchedulerContract<SlurmLab> {
   @ValueSource(ints = {1, 2})
   void ourDrainOnTopOfSlurmsDownOutlastsAPowerCycle(int returnToService, @TempDir Path folder)
       throws Exception {
-    try (var other = new SlurmLab(folder, returnToService)) {
+    try (var other = new SlurmEnvironment(folder, returnToService)) {
       Scheduler slurm = other.scheduler();
       other.powerOff("gpu001");
       other.awaitState("gpu001", "down\\+not_responding\\|Not responding");

@@ -35,13 +35,13 @@ class SlurmRecoveryIT extends ClusterTestBase {
   private static final String IN_SERVICE = "(idle|mixed|allocated)\\|none";
 
   private final Vertx vertx = Vertx.vertx();
-  private final Map<String, SwitchedNode> nodes = new HashMap<>();
-  private SlurmLab slurm;
+  private final Map<String, PowerCycledNode> nodes = new HashMap<>();
+  private SlurmEnvironment slurm;
   private Program collector;
 
   @BeforeEach
   void startSlurm() throws Exception {
-    slurm = new SlurmLab(Files.createDirectory(folder.resolve("slurm")));
+    slurm = new SlurmEnvironment(Files.createDirectory(folder.resolve("slurm")));
   }
 
   @AfterEach
@@ -63,7 +63,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
                 + slurm.settings()
                 + settings);
     for (String name : names) {
-      nodes.put(name, new SwitchedNode(vertx, cluster, name));
+      nodes.put(name, new PowerCycledNode(vertx, cluster, name));
     }
     for (String name : names) {
       cluster.awaitMetrics("rackmedic_node_health{node=\"" + name + "\",state=\"healthy\"} 1");
@@ -213,7 +213,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
   @Test
   void aNodeThatHasOptedInTurnsJobsAwayWithTheCollectorDown() throws Exception {
     start("", 3);
-    Tree tree = tree("gpu001", 1, 0);
+    HostTree tree = tree("gpu001", 1, 0);
     // The prolog holds the verdict's expiry against this machine's own uptime.
     tree.write("/proc/uptime", "999999999.00 0.00");
     Files.createSymbolicLink(slurm.verdictOf("gpu001"), tree.at("/run/rackmedic/verdict"));

@@ -46,7 +46,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What both stores must do. */
-abstract class StoreContract implements Clock {
+public abstract class StoreContract implements Clock {
   static final Instant NOW = Instant.parse("2026-06-01T00:00:00Z");
   private static final String ODD = "'; -- \0 \\ % \uD83D\uDD25 ü";
 
@@ -89,11 +89,11 @@ abstract class StoreContract implements Clock {
     return kept(new SqlJournal(database, NOW));
   }
 
-  static HistoryEntry entry(String node, Instant at, String summary) {
+  public static HistoryEntry entry(String node, Instant at, String summary) {
     return HistoryEntry.note(node, at, HistoryEntry.Type.FLAPPED, summary);
   }
 
-  static Repair repair(String id, String node, Instant at) {
+  public static Repair repair(String id, String node, Instant at) {
     return new Repair(
         id,
         node,

@@ -3,7 +3,7 @@ package io.rackmedic.app;
 import static io.rackmedic.app.Vm.left;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.simulator.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -15,8 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 class SystemdIT {
   @Test
   void aRepairIsBeyondTheAgentsLimitsAndOutlivesItsDeath(@TempDir Path folder) throws Exception {
-    Needs.programs("systemd-run");
-    Tree tree = Tree.of(folder.resolve("tree"), SimulatedHost.of("vm", 1, 0));
+    Prerequisites.programs("systemd-run");
+    HostTree tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("vm", 1, 0));
     tree.removeUvmNodes();
     tree.lend("systemd-run");
     tree.install(

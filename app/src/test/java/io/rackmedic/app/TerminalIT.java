@@ -44,7 +44,7 @@ class TerminalIT extends ClusterTestBase {
   @Tag("full")
   @Test
   void aFleetIsWatchedRepairedAndListed() throws Exception {
-    Needs.programs("script", "bash");
+    Prerequisites.programs("script", "bash");
     Program collector = cluster.startCollector("treatments: {probation: 1s, mostOutShare: 100%}");
     SimulatedFleet fleet = cluster.simulate(3);
     cluster.awaitHealthy(3);

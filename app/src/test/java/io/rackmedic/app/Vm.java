@@ -19,8 +19,8 @@ final class Vm {
    * Runs one of the scripts in src/test/vm, with these variables in the guest and for run-in-vm.sh.
    */
   static void run(Path folder, String name, Map<String, String> variables) throws Exception {
-    Needs.root();
-    Needs.programs(
+    Prerequisites.root();
+    Prerequisites.programs(
         "qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl", "ib_write_bw");
     var all = new TreeMap<>(variables);
     all.putAll(

@@ -1,11 +1,11 @@
 package io.rackmedic.app;
 
+import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.simulator.SimulatedFleet;
-import io.rackmedic.simulator.SimulatedGpus;
 import java.time.Duration;
 
 /** Xids as NVIDIA's driver logs them. */
-final class Xid {
+public final class Xid {
   private static final String FIRST_GPU = SimulatedGpus.address(0);
 
   private Xid() {}
@@ -19,11 +19,11 @@ final class Xid {
   }
 
   /** A record of {@code /dev/kmsg} about the first GPU. */
-  static String kmsg(long sequence, int code) {
+  public static String kmsg(long sequence, int code) {
     return kmsg(sequence, FIRST_GPU, code);
   }
 
-  static String kmsg(long sequence, String gpu, int code) {
+  public static String kmsg(long sequence, String gpu, int code) {
     return "4," + sequence + ",864000000000,-;" + message(gpu, code, "job") + "\n";
   }
 

@@ -2,6 +2,7 @@ package io.rackmedic.simulator;
 
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.Uplink;
+import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.reading.Series;

@@ -1,5 +1,6 @@
 package io.rackmedic.simulator;
 
+import io.rackmedic.agent.simulated.SimulatedHost;
 import java.util.function.Consumer;
 
 /** What the simulator can do to a node on request. Some the agent repairs; others pass. */

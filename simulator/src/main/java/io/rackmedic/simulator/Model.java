@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.simulated.SimulatedGpus;
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;

@@ -3,6 +3,7 @@ package io.rackmedic.simulator;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.wire.JoinToken;

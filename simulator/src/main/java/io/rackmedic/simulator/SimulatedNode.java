@@ -5,6 +5,8 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.Surroundings;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.simulated.MemoryStorage;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.time.Clock;
 import java.util.List;
 import java.util.concurrent.Executor;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.simulator.SimulatedPorts;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.rackmedic.app.simulation;
 
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.Running;
+import io.rackmedic.agent.simulated.SimulatedControl;
 import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.testing.TestKind;
-import io.rackmedic.simulator.SimulatedControl;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

@@ -10,11 +10,11 @@ import io.rackmedic.core.api.Treatment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class AbsenceTest extends WardTestBase {
+class AbsenceTest extends HealingTestBase {
   @Test
   void nodesThatShutDownCleanlyAreAwayUntilTheyAreOverdue() {
     open(4, "away: 5m");
-    nodes(1, 4).forEach(Patient::shutDown);
+    nodes(1, 4).forEach(FakeNode::shutDown);
     seconds(295);
     assertThat(n1.care().away()).contains("shut down");
     assertThat(incidents()).isEmpty();
@@ -39,7 +39,7 @@ class AbsenceTest extends WardTestBase {
   void nodesThatTheSchedulerPoweredDownAreNeverOverdue() {
     open(4, "away: 5m");
     nodes(1, 4).forEach(node -> queue.power.put(node.name, SchedulerStatus.Power.OFF));
-    nodes(1, 4).forEach(Patient::crash);
+    nodes(1, 4).forEach(FakeNode::crash);
     for (int minute = 0; minute < 15; minute++) {
       minutes(1);
       assertThat(n1.care().away()).contains("powered it down");
@@ -73,7 +73,7 @@ class AbsenceTest extends WardTestBase {
   @Test
   void portsThatGoDownWithACleanShutdownOpenNoIncident() {
     open(4, AUTO);
-    nodes(1, 4).forEach(node -> node.has(Patient.down(0)).shutDown());
+    nodes(1, 4).forEach(node -> node.has(FakeNode.down(0)).shutDown());
     minutes(2);
     assertThat(incidents()).isEmpty();
     assertThat(n1.care().needsPerson()).isNull();
@@ -83,7 +83,7 @@ class AbsenceTest extends WardTestBase {
   @Test
   void aDrainedNodeThatShutsDownNeedsAPersonOnlyOnceItIsOverdue() {
     open(2, AUTO + "away: 5m");
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.PROBATION);
     n1.shutDown();
     minutes(4);
@@ -101,7 +101,7 @@ class AbsenceTest extends WardTestBase {
       n1.crash();
       node(2).shutDown();
       minutes(1);
-      nodes(1, 2).forEach(Patient::connect);
+      nodes(1, 2).forEach(FakeNode::connect);
     }
     assertThat(n1.kinds()).containsExactly("repeat-offender");
     assertThat(node(2).care().scores()).isEmpty();
@@ -115,7 +115,7 @@ class AbsenceTest extends WardTestBase {
     queue.power.clear();
     minutes(10);
 
-    nodes(1, 4).forEach(Patient::crash);
+    nodes(1, 4).forEach(FakeNode::crash);
     minutes(2);
     assertThat(incidents()).hasSize(1);
   }

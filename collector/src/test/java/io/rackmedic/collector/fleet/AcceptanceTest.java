@@ -17,14 +17,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AcceptanceTest extends WardTestBase {
+class AcceptanceTest extends HealingTestBase {
   private void openWithAnXidAndADeadPort(boolean olderAgent) {
     open(2, BRISK);
     n1.olderAgent = olderAgent;
     n1.baseline =
         new Baseline(
             0,
-            Set.of(Patient.GPU),
+            Set.of(FakeNode.GPU),
             Map.of(
                 "0000:1a:00.0/1",
                 new Baseline.KnownPort("mlx5_0/1", 400, 4, null),
@@ -33,7 +33,7 @@ class AcceptanceTest extends WardTestBase {
             Set.of(),
             Map.of());
     n1.connect();
-    n1.has(Patient.LOST, Patient.down(0));
+    n1.has(FakeNode.LOST, FakeNode.down(0));
   }
 
   private void accept(String... faults) {
@@ -63,7 +63,7 @@ class AcceptanceTest extends WardTestBase {
     accept("mlx5_0");
     assertThat(n1.kinds()).contains("gpu-xid");
     assertThat(n1.baseline.ports()).containsOnlyKeys("0000:2a:00.0/1");
-    assertThat(n1.baseline.gpus()).containsExactly(Patient.GPU);
+    assertThat(n1.baseline.gpus()).containsExactly(FakeNode.GPU);
   }
 
   @Test
@@ -79,7 +79,7 @@ class AcceptanceTest extends WardTestBase {
   @Test
   void whatTheNodeLacksOrWouldShowAgainIsRefused() {
     openWithAnXidAndADeadPort(false);
-    n1.has(Patient.MISMATCH, Patient.fault("gpu-lost", Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.MISMATCH, FakeNode.fault("gpu-lost", Severity.FAILED, FakeNode.GPU));
     assertThatThrownBy(() -> accept("gpu-lost")).hasMessageContaining("cannot be accepted");
     assertThatThrownBy(() -> accept("mlx5_7/1"))
         .hasMessageContaining("It has:")
@@ -101,7 +101,7 @@ class AcceptanceTest extends WardTestBase {
   void aGpuThatIsSwappedUnderAHoldIsJudgedWhenTheNodeIsReturned(boolean swapped) {
     var lost =
         new Finding(
-            "gpu-lost", Severity.FAILED, Patient.GPU, null, "NVML says so", "Swap.", "nvml");
+            "gpu-lost", Severity.FAILED, FakeNode.GPU, null, "NVML says so", "Swap.", "nvml");
     open(2, AUTO + "treatments: {settle: 1s, reboots: true}");
     n1.has(lost);
     until(n1, Treatment.Phase.QUARANTINED);

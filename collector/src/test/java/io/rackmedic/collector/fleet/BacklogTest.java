@@ -13,18 +13,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The collector or the network stands still, and then what has piled up is heard all at once. */
-class BacklogTest extends WardTestBase {
+class BacklogTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(ints = {11, 19, 20, 3600})
   void anOldHeartbeatDoesNotEndAProbationBeforeTheRelapseIsHeard(int stalled) {
     rig.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Phase.PROBATION);
 
     rig.stall(Duration.ofSeconds(stalled));
     rig.run(1);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(11);
 
     assertThat(n1.history(HistoryEntry.Type.REPAIR_ENDED).getFirst())
@@ -37,7 +37,7 @@ class BacklogTest extends WardTestBase {
     rig.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
     rig.stall(Duration.ofSeconds(15));
-    n1.has(Patient.MISMATCH);
+    n1.has(FakeNode.MISMATCH);
     assertThat(n1.kinds()).containsExactly("driver-mismatch");
     n1.recover();
     minutes(1);
@@ -48,9 +48,9 @@ class BacklogTest extends WardTestBase {
   @Test
   void aFaultThatIsStillThereIsRepairedOneHeartbeatLater() {
     open(1, AUTO);
-    Rig.Node node = rig.connect("other").report();
+    FleetHarness.Node node = rig.connect("other").report();
     rig.stall(Duration.ofSeconds(25));
-    node.report(Rig.NO_UVM);
+    node.report(FleetHarness.NO_UVM);
     seconds(9);
     assertThat(node.orders()).isEmpty();
     seconds(1);
@@ -60,7 +60,7 @@ class BacklogTest extends WardTestBase {
   @Test
   void aRepairIsNotGivenUpWhileItsResultWaitsToBeHeard() {
     open(1, AUTO);
-    Rig.Node node = rig.connect("other").report(Rig.NO_UVM);
+    FleetHarness.Node node = rig.connect("other").report(FleetHarness.NO_UVM);
     rig.stall(Duration.ofMinutes(15));
     rig.fleet.tick();
     node.ran().report();
@@ -73,9 +73,9 @@ class BacklogTest extends WardTestBase {
   void aStallThatIsShorterThanTwoSlowHeartbeatsStillCounts() {
     rig.heartbeat = Duration.ofSeconds(100);
     open(1, AUTO);
-    Rig.Node node = rig.connect("other").report();
+    FleetHarness.Node node = rig.connect("other").report();
     rig.stall(Duration.ofSeconds(40));
-    node.report(Rig.NO_UVM);
+    node.report(FleetHarness.NO_UVM);
     seconds(99);
     assertThat(node.orders()).isEmpty();
     seconds(1);
@@ -85,10 +85,10 @@ class BacklogTest extends WardTestBase {
   @Test
   void aNodeWhoseEveryHeartbeatIsLateIsStillRepaired() {
     open(1, AUTO);
-    Rig.Node node = rig.connect("other").report();
+    FleetHarness.Node node = rig.connect("other").report();
     node.goQuiet();
     seconds(25);
-    node.report(Rig.NO_UVM);
+    node.report(FleetHarness.NO_UVM);
     seconds(10);
     assertThat(node.orders()).hasSize(1);
   }
@@ -103,7 +103,7 @@ class BacklogTest extends WardTestBase {
           rig.stall(Duration.ofHours(9));
           rig.fleet.tick();
         });
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
 
     assertThat(n1.ordered)
@@ -117,7 +117,7 @@ class BacklogTest extends WardTestBase {
     rig.stall(Duration.ofDays(1));
     rig.fleet.tick();
     rig.stall(Duration.ofDays(-1));
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(2);
 
     assertThat(n1.history(HistoryEntry.Type.RETURNED)).hasSize(1);
@@ -126,7 +126,7 @@ class BacklogTest extends WardTestBase {
   @Test
   void aWellNodeGoesBackAfterAProbationThatWasWatchedWhole() {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Phase.PROBATION);
 
     rig.stall(Duration.ofMinutes(5));

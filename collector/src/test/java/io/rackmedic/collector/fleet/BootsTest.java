@@ -19,21 +19,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A boot is no evidence that a fault is over. */
-class BootsTest extends WardTestBase {
+class BootsTest extends HealingTestBase {
   private static final Finding DOWN_IN_GRACE =
-      Patient.down(0).withStatus(FaultStatus.IN_GRACE, "normal so soon after boot");
+      FakeNode.down(0).withStatus(FaultStatus.IN_GRACE, "normal so soon after boot");
   private static final Finding BAD_MEMORY =
       new Finding(
               "gpu-xid",
               Severity.FAILED,
-              Patient.GPU,
+              FakeNode.GPU,
               64,
               "remapping failed",
               "Replace.",
               "kernel-log")
           .needing(Cure.REPLACEMENT);
 
-  private void crashAndBoot(Patient node, Finding... after) {
+  private void crashAndBoot(FakeNode node, Finding... after) {
     node.crash();
     queue.jobs.remove(node.name);
     seconds(20);
@@ -59,7 +59,7 @@ class BootsTest extends WardTestBase {
   void aDrainingNodeThatBootsWithItsPortStillDownStaysOut(boolean olderAgent) {
     open(2, AUTO + BRISK);
     n1.olderAgent = olderAgent;
-    drainBehindAJob(n1, Patient.down(0));
+    drainBehindAJob(n1, FakeNode.down(0));
     crashAndBoot(n1, olderAgent ? withoutStatus(DOWN_IN_GRACE) : DOWN_IN_GRACE);
     minutes(2);
 
@@ -70,7 +70,7 @@ class BootsTest extends WardTestBase {
     assertThat(n1.ordered).isEmpty();
 
     n1.findings.clear();
-    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    n1.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-port");
   }
@@ -78,7 +78,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aDrainingNodeWhoseXidWentWithItsLogIsTested() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.XID);
+    drainBehindAJob(n1, FakeNode.XID);
     crashAndBoot(n1);
     untilBack(n1);
 
@@ -90,7 +90,7 @@ class BootsTest extends WardTestBase {
   @Test
   void andIsRepairedIfThatTestFails() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.XID);
+    drainBehindAJob(n1, FakeNode.XID);
     n1.testVerdict = TestVerdict.FAILED;
     n1.effects.put(ActionType.RESET_GPU, () -> n1.testVerdict = TestVerdict.PASSED);
     crashAndBoot(n1);
@@ -101,7 +101,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aCrashOnProbationMeansAnotherTest() {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.PROBATION);
     n1.ordered.clear();
     crashAndBoot(n1);
@@ -112,7 +112,7 @@ class BootsTest extends WardTestBase {
   @Test
   void noLinkIsTestedWhileItMayStillBeTraining() {
     open(2, AUTO + "treatments: {settle: 10s, soak: 5s, probation: 20s}");
-    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    n1.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     until(n1, Treatment.Phase.PROBATION);
     n1.ordered.clear();
     crashAndBoot(n1, DOWN_IN_GRACE);
@@ -127,7 +127,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aNodeIsNotGivenBackWhileAnotherPortMayStillBeTraining() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.XID);
+    drainBehindAJob(n1, FakeNode.XID);
     crashAndBoot(n1, DOWN_IN_GRACE);
     minutes(3);
     assertThat(queue.takesJobs(n1)).isFalse();
@@ -138,9 +138,9 @@ class BootsTest extends WardTestBase {
   @Test
   void aProposalOutlastsABootUnlessAPersonHasTheNodeInHand() {
     open(3, BRISK);
-    nodes(1, 3).forEach(node -> node.has(Patient.XID));
+    nodes(1, 3).forEach(node -> node.has(FakeNode.XID));
     hold(node(2));
-    nodes(2, 3).forEach(Patient::shutDown);
+    nodes(2, 3).forEach(FakeNode::shutDown);
     crashAndBoot(n1);
     nodes(2, 3)
         .forEach(node -> {
@@ -164,7 +164,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aRestartOfTheAgentDoesNotCancelTheTestThatACrashMadeDue() {
     open(2, BRISK);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     crashAndBoot(n1);
     n1.restartAgent();
     minutes(2);
@@ -174,7 +174,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aProposalForWhatReadingsShowLapsesOnceTheyShowItGone() {
     open(2, BRISK);
-    n1.has(Patient.MISMATCH);
+    n1.has(FakeNode.MISMATCH);
     crashAndBoot(n1);
     assertThat(n1.phase()).isNull();
   }
@@ -183,7 +183,7 @@ class BootsTest extends WardTestBase {
   void ourOwnRebootDoesNotHideAFaultThatNeedsANewPart() {
     open(2, AUTO + "treatments: {settle: 10s, reboots: true}");
     n1.effects.put(ActionType.RESET_GPU, () -> n1.findings.add(BAD_MEMORY));
-    n1.curedBy(ActionType.REBOOT).has(Patient.XID);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).containsExactly("reset-gpu");
   }
@@ -201,7 +201,7 @@ class BootsTest extends WardTestBase {
   @Test
   void aLoggedMessageThatIsOverDoesNotEndTheSameFaultFromACheckThatCannotSee() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.MISMATCH);
+    drainBehindAJob(n1, FakeNode.MISMATCH);
     n1.findings.clear();
     n1.blindSpots.add(new BlindSpot("nvml", null, "closed"));
     n1.has(
@@ -254,7 +254,7 @@ class BootsTest extends WardTestBase {
 
     nodes(1, 2).forEach(node -> command(node, new Input.Released("ada")));
     seconds(10);
-    nodes(1, 2).forEach(Patient::recover);
+    nodes(1, 2).forEach(FakeNode::recover);
     minutes(1);
     assertThat(nodes(1, 2)).allMatch(node -> node.history(HistoryEntry.Type.DRAINING).isEmpty());
   }

@@ -27,8 +27,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class CensusTest extends RigTestBase {
-  private final Map<String, Rig.Node> nodes = new HashMap<>();
+class CensusTest extends FleetTestBase {
+  private final Map<String, FleetHarness.Node> nodes = new HashMap<>();
 
   private void report(String hostlist, int gpuCount, int lastRate, String driver) {
     List<Gpu> gpus =
@@ -49,7 +49,7 @@ class CensusTest extends RigTestBase {
     var inventory =
         new Inventory(
             gpus,
-            List.of(Fabric.port(0, "ACTIVE", 400), Fabric.port(1, "ACTIVE", lastRate)),
+            List.of(FakeFabric.port(0, "ACTIVE", 400), FakeFabric.port(1, "ACTIVE", lastRate)),
             Map.of("nvidia-driver", driver),
             new Traits(
                 gpus.stream().map(Gpu::pci).collect(Collectors.toSet()),

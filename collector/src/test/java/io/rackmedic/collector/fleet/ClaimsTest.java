@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What others have put on a node in the scheduler. */
-class ClaimsTest extends WardTestBase {
+class ClaimsTest extends HealingTestBase {
   private void claim(ForeignClaim.Owner owner, ForeignClaim.Kind kind, boolean blocksJobs) {
     queue.claims.put("n1", new ForeignClaim(owner, kind, blocksJobs, "a reason"));
     if (kind == ForeignClaim.Kind.DRAIN) {
@@ -24,7 +24,7 @@ class ClaimsTest extends WardTestBase {
   @Test
   void aTreatmentGoesOnBeneathTheSchedulersOwnDrainAndLiftsItAfterItsTests() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1.curedBy(ActionType.RESET_GPU), Patient.XID);
+    drainBehindAJob(n1.curedBy(ActionType.RESET_GPU), FakeNode.XID);
     claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true);
     queue.jobs.clear();
     until(n1, Treatment.Phase.PROBATION);
@@ -36,7 +36,7 @@ class ClaimsTest extends WardTestBase {
   @Test
   void aFaultThatClearsByItselfLiftsNothingUntested() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.XID);
+    drainBehindAJob(n1, FakeNode.XID);
     claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true);
     n1.recover();
     minutes(1);
@@ -51,7 +51,7 @@ class ClaimsTest extends WardTestBase {
   @ValueSource(booleans = {true, false})
   void itIsLiftedOnlyAfterAGpuTestThatFollowedIt(boolean onProbation) {
     open(2, AUTO + "treatments: {settle: 10s, soak: 5s, probation: 20s}");
-    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    n1.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     if (onProbation) {
       until(n1, Treatment.Phase.PROBATION);
     }
@@ -64,7 +64,7 @@ class ClaimsTest extends WardTestBase {
   @Test
   void itIsNotLiftedWhileTheSchedulerCannotHearTheNode() {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.PROBATION);
     queue.unresponsive.add("n1");
     claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true);
@@ -81,7 +81,7 @@ class ClaimsTest extends WardTestBase {
   @Test
   void aRejectionLiftsNothingOfTheSchedulers() {
     open(2, AUTO + BRISK);
-    drainBehindAJob(n1, Patient.XID);
+    drainBehindAJob(n1, FakeNode.XID);
     claim(ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DRAIN, true);
     command(n1, new Input.Rejected("ada"));
     untilBack(n1);
@@ -92,7 +92,7 @@ class ClaimsTest extends WardTestBase {
   void aToolsDrainIsRepairedBeneathAndStays() {
     open(2, AUTO + BRISK);
     claim(ForeignClaim.Owner.TOOL, ForeignClaim.Kind.DRAIN, true);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-gpu");
     assertThat(queue.claims).containsKey("n1");
@@ -114,7 +114,7 @@ class ClaimsTest extends WardTestBase {
   void aNodeThatOnlyWaitsForAnUpgradeIsDrained() {
     open(2, AUTO + BRISK);
     claim(ForeignClaim.Owner.GPU_OPERATOR, ForeignClaim.Kind.PENDING, false);
-    n1.has(Patient.LOST);
+    n1.has(FakeNode.LOST);
     seconds(2);
     assertThat(queue.takesJobs(n1)).isFalse();
   }
@@ -129,7 +129,7 @@ class ClaimsTest extends WardTestBase {
       ForeignClaim.Owner owner, ForeignClaim.Kind kind, boolean blocksJobs, boolean calls) {
     open(2, AUTO + BRISK);
     claim(owner, kind, blocksJobs);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     minutes(3);
     assertThat(n1.ordered).isEmpty();
     assertThat(queue.drains).isEmpty();

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Within five minutes a failed node takes no new job, or a person is being asked. */
-class ContainmentTest extends WardTestBase {
+class ContainmentTest extends HealingTestBase {
   private static final String CONTAIN = "automation: contain\n" + BRISK;
 
   @Test
@@ -36,14 +36,14 @@ class ContainmentTest extends WardTestBase {
                 .filter(kind ->
                     rig.policy
                         .practice()
-                        .ladderFor(Patient.fault(kind.word(), Severity.FAILED, "x"))
+                        .ladderFor(FakeNode.fault(kind.word(), Severity.FAILED, "x"))
                         .filter(Ladder::drains)
                         .isEmpty()))
         .containsExactly(FindingKind.PORT_NO_SM);
     assertThat(
             rig.policy
                 .practice()
-                .ladderFor(Patient.fault("of-a-newer-agent", Severity.FAILED, "x")))
+                .ladderFor(FakeNode.fault("of-a-newer-agent", Severity.FAILED, "x")))
         .isEmpty();
   }
 
@@ -59,7 +59,7 @@ class ContainmentTest extends WardTestBase {
   void aFailedNodeIsDrained(String kind, String ladder) {
     open(2, AUTO);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
-    n1.has(Patient.fault(kind, Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.fault(kind, Severity.FAILED, FakeNode.GPU));
     seconds(125);
     assertThat(queue.takesJobs(n1)).isFalse();
     assertThat(n1.care().treatment().ladder()).isEqualTo(ladder);
@@ -69,7 +69,7 @@ class ContainmentTest extends WardTestBase {
   void aDownNvlinkResetsAllTheGpus() {
     open(2, AUTO + BRISK);
     n1.curedBy(ActionType.RESET_GPU)
-        .has(Patient.fault("nvlink-down", Severity.FAILED, Patient.GPU));
+        .has(FakeNode.fault("nvlink-down", Severity.FAILED, FakeNode.GPU));
     minutes(2);
     assertThat(n1.ordered).first().isEqualTo(new Action.ResetGpu(List.of()));
   }
@@ -78,7 +78,7 @@ class ContainmentTest extends WardTestBase {
   @CsvSource({"pcie-narrow, 0000:18:00.0", "port-slow, mlx5_0/1"})
   void aNarrowOrSlowLinkIsDrainedForOnlyOnceItHasLasted(String kind, String device) {
     open(2, AUTO);
-    n1.has(Patient.fault(kind, Severity.DEGRADED, device));
+    n1.has(FakeNode.fault(kind, Severity.DEGRADED, device));
     minutes(9);
     assertThat(n1.phase()).isNull();
     assertThat(n1.care().waitsFor().reason()).endsWith("once it has lasted 10m");
@@ -89,7 +89,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void aNodeThatAPersonMendsInPlaceReturnsByItself() {
     open(2, AUTO + BRISK);
-    n1.has(Patient.fault("probe-failed", Severity.FAILED, "scratch"));
+    n1.has(FakeNode.fault("probe-failed", Severity.FAILED, "scratch"));
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.care().summons().cause()).isEqualTo("quarantine");
     n1.recover();
@@ -128,7 +128,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void aFaultThatMerelyAgesEndsNoQuarantine() {
     open(2, AUTO + BRISK);
-    n1.has(Patient.fault("gpu-ecc", Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.fault("gpu-ecc", Severity.FAILED, FakeNode.GPU));
     until(n1, Treatment.Phase.QUARANTINED);
     n1.recover();
     minutes(2);
@@ -138,7 +138,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void aHarmlessRepairComesBeforeAnyDrain() {
     open(2, AUTO + BRISK);
-    nodes(1, 2).forEach(node -> node.findings.add(Rig.NO_UVM));
+    nodes(1, 2).forEach(node -> node.findings.add(FleetHarness.NO_UVM));
     n1.curedBy(ActionType.MAKE_DEVICE_NODES);
     minutes(3);
     assertThat(n1.history(HistoryEntry.Type.PROPOSED)).isEmpty();
@@ -148,7 +148,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void containDrainsAFailedNodeAtOnceAndAsksBeforeAnythingElse() {
     open(2, CONTAIN);
-    drainBehindAJob(n1.curedBy(ActionType.RESET_GPU), Patient.XID);
+    drainBehindAJob(n1.curedBy(ActionType.RESET_GPU), FakeNode.XID);
     assertThat(queue.takesJobs(n1)).isFalse();
     assertThat(queue.evictions).isEmpty();
     queue.jobs.clear();
@@ -168,7 +168,7 @@ class ContainmentTest extends WardTestBase {
     minutes(3);
     assertThat(queue.takesJobs(n1)).isTrue();
     assertThat(n1.care().isFailedInService()).isFalse();
-    n1.has(Patient.fault("gpu-ecc", Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.fault("gpu-ecc", Severity.FAILED, FakeNode.GPU));
     seconds(2);
     assertThat(queue.takesJobs(n1)).isFalse();
   }
@@ -178,7 +178,7 @@ class ContainmentTest extends WardTestBase {
   void whateverStopsUsFromActingAPersonIsAsked(String level, boolean stopped, String cause) {
     open(2, "automation: " + level);
     rig.fleet.setAutomation(stopped, "ada", "");
-    n1.has(Patient.LOST);
+    n1.has(FakeNode.LOST);
     seconds(115);
     assertThat(n1.care().isFailedInService()).isFalse();
     seconds(10);
@@ -191,7 +191,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void aMissingSubnetManagerOnOneNodeDrainsNothingAndCallsAPerson() {
     open(2, AUTO);
-    n1.has(Patient.noManager(0));
+    n1.has(FakeNode.noManager(0));
     minutes(3);
     assertThat(queue.drains).isEmpty();
     assertThat(n1.care().summons().cause()).isEqualTo("in-service");
@@ -201,9 +201,9 @@ class ContainmentTest extends WardTestBase {
   @ValueSource(booleans = {true, false})
   void aNodeThatWaitsForAPartDoesNotUseUpTheLimit(boolean acknowledged) {
     open(2, CONTAIN);
-    n1.has(Patient.fault("gpu-memory-failed", Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.fault("gpu-memory-failed", Severity.FAILED, FakeNode.GPU));
     until(n1, Treatment.Phase.QUARANTINED);
-    node(2).has(Patient.LOST);
+    node(2).has(FakeNode.LOST);
     minutes(3);
     assertThat(node(2).care().isFailedInService()).isTrue();
 
@@ -220,7 +220,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void aNodeInServiceCannotBeAcknowledged() {
     open(2, "");
-    n1.has(Patient.LOST);
+    n1.has(FakeNode.LOST);
     assertThatThrownBy(() -> command(n1, new Input.Acknowledged("ada", "RMA")))
         .hasMessageContaining("not keeping n1 out");
   }
@@ -233,7 +233,7 @@ class ContainmentTest extends WardTestBase {
     node(2)
         .answers
         .put(ActionType.RESET_GPU, ActionResult.deferred("cannot tell whether it is safe"));
-    nodes(1, 2).forEach(node -> node.has(Patient.XID));
+    nodes(1, 2).forEach(node -> node.has(FakeNode.XID));
     minutes(31);
 
     assertThat(n1.care().summons().reason()).contains("before-reset-gpu exited 1");
@@ -245,7 +245,7 @@ class ContainmentTest extends WardTestBase {
   @Test
   void anApprovalUnderObserveIsRefused() {
     open(2, "automation: observe");
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     assertThatThrownBy(() -> command(n1, new Input.Approved("ada", null)))
         .hasMessageContaining("set to observe");
     assertThat(n1.care().treatment().approved()).isNull();
@@ -257,8 +257,8 @@ class ContainmentTest extends WardTestBase {
     // Recording a fault beside a job that is null throws.
     queue.jobs.put("n1", Collections.singletonList(null));
     seconds(1);
-    n1.has(Patient.XID);
-    node(2).curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.has(FakeNode.XID);
+    node(2).curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(node(2));
 
     assertThat(n1.care().summons().cause()).isEqualTo("internal-error");

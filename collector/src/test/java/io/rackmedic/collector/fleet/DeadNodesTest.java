@@ -15,18 +15,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DeadNodesTest extends WardTestBase {
+class DeadNodesTest extends HealingTestBase {
   private static final ForeignClaim DOWN =
       new ForeignClaim(
           ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");
 
-  private void die(Patient node) {
+  private void die(FakeNode node) {
     node.crash();
     queue.unresponsive.add(node.name);
     queue.claims.put(node.name, DOWN);
   }
 
-  private void powerCycle(Patient node) {
+  private void powerCycle(FakeNode node) {
     queue.unresponsive.remove(node.name);
     node.connect();
   }
@@ -101,7 +101,7 @@ class DeadNodesTest extends WardTestBase {
     open(3, AUTO + BRISK);
     die(n1);
     minutes(3);
-    node(2).has(Patient.XID);
+    node(2).has(FakeNode.XID);
     assertThat(node(2).guard()).isEqualTo("out-of-service-limit");
 
     command(n1, new Input.Acknowledged("ada", "new mainboard"));
@@ -121,7 +121,7 @@ class DeadNodesTest extends WardTestBase {
     } else {
       command(n1, new Input.Rejected("ada"));
     }
-    node(2).has(Patient.XID);
+    node(2).has(FakeNode.XID);
     seconds(2);
     assertThat(queue.drains).containsOnlyKeys("n2");
   }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FlappingTest extends WardTestBase {
+class FlappingTest extends HealingTestBase {
   @ParameterizedTest
   @CsvSource({"0, 0", "300, 300", "0, 600", "600, 0", "1, 599"})
   void threeFlapsInTenMinutesRaiseItHoweverTheyAreSpaced(int firstGap, int secondGap) {
@@ -35,7 +35,7 @@ class FlappingTest extends WardTestBase {
 
     assertThat(n1.view().findings())
         .extracting(Finding::kind, Finding::device)
-        .containsExactly(tuple("port-flapping", Patient.PORT));
+        .containsExactly(tuple("port-flapping", FakeNode.PORT));
   }
 
   @Test
@@ -101,7 +101,7 @@ class FlappingTest extends WardTestBase {
 
     queue.jobs.clear();
     until(n1, Treatment.Phase.PROBATION);
-    assertThat(n1.ordered.getFirst()).isEqualTo(new Action.ResetPort(List.of(Patient.PORT)));
+    assertThat(n1.ordered.getFirst()).isEqualTo(new Action.ResetPort(List.of(FakeNode.PORT)));
     assertThat(n1.ordered)
         .filteredOn(Action.TestLink.class::isInstance)
         .extracting(test -> ((Action.TestLink) test).soakSeconds())
@@ -112,13 +112,13 @@ class FlappingTest extends WardTestBase {
     assertThat(n1.repairs()).containsExactly("reset-port");
     assertThat(queue.drains).isEmpty();
     assertThat(n1.kinds()).isEmpty();
-    assertThat(n1.care().scores()).doesNotContainKey("flaps " + Patient.PORT);
+    assertThat(n1.care().scores()).doesNotContainKey("flaps " + FakeNode.PORT);
   }
 
   @Test
   void aPortThatOurOwnRepairTakesDownHasTimeToTrainAndGetsNoScore() {
     open(2, AUTO);
-    n1.effects.put(ActionType.RESTART_OPENIBD, () -> n1.findings.add(Patient.down(1)));
+    n1.effects.put(ActionType.RESTART_OPENIBD, () -> n1.findings.add(FakeNode.down(1)));
     command(n1, new Input.Ordered("ada", ActionType.RESTART_OPENIBD, List.of()));
     minutes(1);
     assertThat(n1.guard()).isEqualTo("settling");
@@ -171,9 +171,9 @@ class FlappingTest extends WardTestBase {
   @Test
   void aNodeWhoseFaultsKeepReturningIsQuarantinedAsARepeatOffender() {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
-    n1.curedBy(ActionType.RELOAD_GPU_DRIVER).has(Patient.MISMATCH);
+    n1.curedBy(ActionType.RELOAD_GPU_DRIVER).has(FakeNode.MISMATCH);
     untilBack(n1);
     assertThat(n1.kinds()).isEmpty();
 
@@ -189,7 +189,7 @@ class FlappingTest extends WardTestBase {
     open(2, "");
     n1.flap(2);
     long moved = n1.firstGuid;
-    n1.firstGuid = Patient.guid(9, 0);
+    n1.firstGuid = FakeNode.guid(9, 0);
     seconds(1);
     restart();
     node(2).firstGuid = moved;
@@ -211,7 +211,7 @@ class FlappingTest extends WardTestBase {
   @ValueSource(strings = "GPU-spare")
   void aGpuTakesItsOffencesToAnotherNodeWhetherOrNotItIsReplaced(String replacement) {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
 
     n1.gpuUuid = replacement;
@@ -219,7 +219,7 @@ class FlappingTest extends WardTestBase {
     node(2).gpuUuid = "GPU-1";
     seconds(1);
 
-    assertThat(node(2).care().scores()).containsOnlyKeys("offences " + Patient.GPU);
+    assertThat(node(2).care().scores()).containsOnlyKeys("offences " + FakeNode.GPU);
     assertThat(node(2).history(HistoryEntry.Type.PART_MOVED))
         .singleElement()
         .asString()
@@ -231,14 +231,14 @@ class FlappingTest extends WardTestBase {
     open(2, AUTO + BRISK);
     nodes(1, 2).forEach(node -> node.gpuUuid = null);
     n1.gpuSerial = "1650123";
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
 
     n1.shutDown();
     node(2).gpuSerial = "1650123";
     seconds(1);
 
-    assertThat(node(2).care().scores()).containsOnlyKeys("offences " + Patient.GPU);
+    assertThat(node(2).care().scores()).containsOnlyKeys("offences " + FakeNode.GPU);
   }
 
   @Test
@@ -248,6 +248,6 @@ class FlappingTest extends WardTestBase {
     node(2).firstGuid = n1.firstGuid;
     seconds(1);
     assertThat(node(2).care().scores()).isEmpty();
-    assertThat(n1.care().scores()).containsKey("flaps " + Patient.PORT);
+    assertThat(n1.care().scores()).containsKey("flaps " + FakeNode.PORT);
   }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class FloodTest extends WardTestBase {
+class FloodTest extends HealingTestBase {
   @Test
   void aNodesOwnWordsAddOnlySoMuchHistoryADayAndAreStillActedOn() {
     var ration = new HistoryQuota();
@@ -35,10 +35,10 @@ class FloodTest extends WardTestBase {
   @Test
   void inALongOutageANodeKeepsItsConnectionAndStartsAfreshAfterwards() {
     rig.start();
-    Rig.Node node = rig.connect("n1").report();
+    FleetHarness.Node node = rig.connect("n1").report();
     rig.diskFull = true;
     IntStream.range(0, 12_000).forEach(_ -> node.event(new Event.Gap(1)));
-    node.report(Rig.NO_UVM);
+    node.report(FleetHarness.NO_UVM);
     rig.run(30);
     assertThat(rig.view("n1").up()).isTrue();
     assertThat(rig.fleet.board().areFindingsStale()).isTrue();
@@ -57,8 +57,9 @@ class FloodTest extends WardTestBase {
   void aRepairIsNotJudgedByAReportWhoseSuccessorWasPassedOver() {
     rig.scheduler = null;
     rig.start();
-    Rig.Node flooder = rig.connect("n2").report();
-    Rig.Node node = rig.connect("n1").report(Rig.NO_UVM).ran().report(Rig.NO_UVM);
+    FleetHarness.Node flooder = rig.connect("n2").report();
+    FleetHarness.Node node =
+        rig.connect("n1").report(FleetHarness.NO_UVM).ran().report(FleetHarness.NO_UVM);
     rig.diskFull = true;
     IntStream.range(0, 12_000).forEach(_ -> flooder.event(new Event.Gap(1)));
     node.report();

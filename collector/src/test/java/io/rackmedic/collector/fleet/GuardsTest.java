@@ -1,7 +1,7 @@
 package io.rackmedic.collector.fleet;
 
-import static io.rackmedic.collector.fleet.Rig.NO_UMAD;
-import static io.rackmedic.collector.fleet.Rig.NO_UVM;
+import static io.rackmedic.collector.fleet.FleetHarness.NO_UMAD;
+import static io.rackmedic.collector.fleet.FleetHarness.NO_UVM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,10 +30,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Each reason not to repair. */
-class GuardsTest extends RigTestBase {
+class GuardsTest extends FleetTestBase {
   @Test
   void attemptsBackOffThenStopUntilAnOperatorReleasesTheNode() {
-    Rig.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
     for (int attempt = 1; attempt <= 3; attempt++) {
       assertThat(node.orders()).hasSize(attempt);
       node.ran().report(NO_UVM);
@@ -54,7 +54,7 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void aNodeThatKeepsBreakingInTurnsStopsAtItsOwnLimit() {
-    Rig.Node node = rig.connect("a");
+    FleetHarness.Node node = rig.connect("a");
     for (int round = 0; round < 10; round++) {
       node.report(round % 2 == 0 ? NO_UVM : NO_UMAD).ran().report();
     }
@@ -65,7 +65,7 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void oneHopelessRepairDoesNotBlockAnother() {
-    Rig.Node node = rig.connect("a").report(NO_UMAD, NO_UVM).ran().report(NO_UMAD, NO_UVM);
+    FleetHarness.Node node = rig.connect("a").report(NO_UMAD, NO_UVM).ran().report(NO_UMAD, NO_UVM);
     rig.run(10);
     assertThat(node.orders())
         .extracting(order -> order.action().target())
@@ -79,7 +79,7 @@ class GuardsTest extends RigTestBase {
             Site.DEFAULT, new Limits(3, Duration.ofSeconds(15), 10, 2), HealingConfig.DEFAULT);
     rig.start();
     Stream.of("a", "b").forEach(name -> rig.connect(name).report(NO_UVM));
-    Rig.Node third = rig.start().connect("c").report(NO_UVM);
+    FleetHarness.Node third = rig.start().connect("c").report(NO_UVM);
     rig.run(59);
     assertThat(rig.guards("c")).containsExactly("fleet-limit");
     rig.run(1);
@@ -88,7 +88,7 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void aRefusalSpendsNoAttemptAndIsNotAskedAgainWhileItStands() {
-    Rig.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
     for (int refusal = 1; refusal <= 12; refusal++) {
       node.answer(ActionResult.refused("dkms"))
           .report(List.of(NO_UVM), List.of(), Map.of("make-device-nodes nvidia-uvm", "dkms"), null);
@@ -111,7 +111,7 @@ class GuardsTest extends RigTestBase {
             new Site(Automation.AUTO, List.of(), List.of(), List.of(), Topology.UNKNOWN),
             Limits.DEFAULT,
             HealingConfig.DEFAULT);
-    Rig.Node node =
+    FleetHarness.Node node =
         rig.start().connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
     rig.run(600);
     assertThat(rig.guards("a")).containsExactly("approval");
@@ -127,7 +127,8 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void anApprovalCoversOnlyTheEvidenceThatWasShown() {
-    Rig.Node node = rig.connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
+    FleetHarness.Node node =
+        rig.connect("a", "boot", List.of("restart-opensm")).report(opensm("dead"));
     String shown = rig.view("a").waiting().getFirst().plan();
     node.report(opensm("stuck"));
     assertThatThrownBy(() -> rig.fleet.command(Set.of("a"), new Input.Approved("ops", shown)))
@@ -140,7 +141,7 @@ class GuardsTest extends RigTestBase {
     rig.connect("a").report();
     var hold = new Hold("ops", "upgrade", rig.now().plusSeconds(100));
     rig.fleet.command(Set.of("a"), new Input.Held(hold));
-    Rig.Node node = rig.start().connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.start().connect("a").report(NO_UVM);
     assertThat(((CollectorMessage.Welcome) node.told.getFirst()).guidance().hold()).isEqualTo(hold);
     rig.run(99);
     assertThat(rig.guards("a")).containsExactly("hold");
@@ -190,7 +191,7 @@ class GuardsTest extends RigTestBase {
 
   @Test
   void nothingIsOrderedForANodeThatHasFallenQuiet() {
-    Rig.Node node = rig.connect("a").report();
+    FleetHarness.Node node = rig.connect("a").report();
     rig.fleet.command(Set.of("a"), new Input.Held(new Hold("ops", "x", rig.now().plusSeconds(25))));
     node.report(NO_UVM).goQuiet();
     rig.run(29);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class IncidentsTest extends WardTestBase {
+class IncidentsTest extends HealingTestBase {
   private static final String ROOMY =
       AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
   private static final String RACKS =
@@ -36,7 +36,7 @@ class IncidentsTest extends WardTestBase {
     return cabled(12, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter);
   }
 
-  private void assertOneIncident(String shared, List<Patient> members) {
+  private void assertOneIncident(String shared, List<FakeNode> members) {
     assertThat(incidents()).hasSize(1);
     assertThat(incidents().getFirst().incident().shared()).isEqualTo(shared);
     assertThat(incidents().getFirst().nodes())
@@ -51,8 +51,8 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aDeadSwitchIsNamedByThePortsThatFailedAndNoNodeIsRepaired() {
     open(12, ROOMY + twoPods());
-    for (Patient node : nodes(1, 6)) {
-      node.has(Patient.down(1));
+    for (FakeNode node : nodes(1, 6)) {
+      node.has(FakeNode.down(1));
       seconds(3);
     }
     minutes(10);
@@ -89,15 +89,15 @@ class IncidentsTest extends WardTestBase {
   void aNodeThatWasDrainedBeforeTheOthersFailedReturnsWithThemUnblamed() {
     open(12, ROOMY + twoPods());
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.DRAINING);
-    nodes(2, 6).forEach(node -> node.has(Patient.down(0)));
+    nodes(2, 6).forEach(node -> node.has(FakeNode.down(0)));
     seconds(5);
     queue.jobs.clear();
     minutes(3);
     assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
 
-    nodes(1, 6).forEach(Patient::recover);
+    nodes(1, 6).forEach(FakeNode::recover);
     minutes(2);
 
     assertThat(incidents()).isEmpty();
@@ -108,9 +108,9 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aNodeThatStaysDownAfterTheOthersIsTreatedAlone() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(Patient.down(0)));
+    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0)));
     minutes(3);
-    nodes(2, 6).forEach(Patient::recover);
+    nodes(2, 6).forEach(FakeNode::recover);
     untilBack(n1);
     assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n1");
   }
@@ -118,7 +118,7 @@ class IncidentsTest extends WardTestBase {
   @Test
   void anApprovalTreatsOneMemberAlone() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(Patient.down(0)));
+    nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0)));
     minutes(1);
     command(n1, new Input.Approved("ada", null));
     minutes(1);
@@ -128,8 +128,8 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aFaultOnAnotherSwitchIsNoPartOfIt() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
-    node(9).curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(0)));
+    node(9).curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     untilBack(node(9));
     assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
     assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n9");
@@ -138,7 +138,7 @@ class IncidentsTest extends WardTestBase {
   @Test
   void anIncidentSurvivesARestart() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(0)));
     minutes(3);
     List<Incident.View> before = incidents();
     restart();
@@ -150,7 +150,7 @@ class IncidentsTest extends WardTestBase {
   @Test
   void twoNodesAreNoIncident() {
     open(12, twoPods());
-    nodes(1, 2).forEach(node -> node.has(Patient.down(0)));
+    nodes(1, 2).forEach(node -> node.has(FakeNode.down(0)));
     minutes(1);
     assertThat(incidents()).isEmpty();
   }
@@ -158,8 +158,8 @@ class IncidentsTest extends WardTestBase {
   @Test
   void faultsThatBeginFarApartAreNoIncident() {
     open(12, RACKS + "incidents: {window: 30s}");
-    for (Patient node : nodes(1, 4)) {
-      node.has(Patient.down(0));
+    for (FakeNode node : nodes(1, 4)) {
+      node.has(FakeNode.down(0));
       seconds(20);
     }
     assertThat(incidents()).isEmpty();
@@ -168,9 +168,9 @@ class IncidentsTest extends WardTestBase {
   @Test
   void unlikeFaultsAreNoIncident() {
     open(12, RACKS);
-    n1.has(Patient.down(0));
-    node(2).has(Patient.XID);
-    node(3).has(Patient.MISMATCH);
+    n1.has(FakeNode.down(0));
+    node(2).has(FakeNode.XID);
+    node(3).has(FakeNode.MISMATCH);
     minutes(1);
     assertThat(incidents()).isEmpty();
   }
@@ -178,11 +178,11 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aRackThatFallsSilentIsOneIncident() {
     open(12, RACKS);
-    nodes(5, 8).forEach(Patient::crash);
+    nodes(5, 8).forEach(FakeNode::crash);
     minutes(2);
     assertOneIncident("rack b", nodes(5, 8));
 
-    nodes(5, 8).forEach(Patient::connect);
+    nodes(5, 8).forEach(FakeNode::connect);
     minutes(2);
     assertThat(incidents()).isEmpty();
   }
@@ -190,19 +190,19 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aRackThatLostPowerIsNotHeldAgainstItsNodes() {
     open(12, RACKS);
-    nodes(5, 8).forEach(Patient::crash);
+    nodes(5, 8).forEach(FakeNode::crash);
     minutes(2);
-    nodes(5, 8).forEach(Patient::connect);
+    nodes(5, 8).forEach(FakeNode::connect);
     assertThat(nodes(5, 8)).allSatisfy(node -> assertThat(node.care().scores()).isEmpty());
   }
 
   @Test
   void anIncidentWidensWhenMoreNodesThanARackFail() {
     open(12, RACKS + "incidents: {labels: [rack, pdu]}");
-    nodes(1, 4).forEach(node -> node.has(Patient.down(0)));
+    nodes(1, 4).forEach(node -> node.has(FakeNode.down(0)));
     seconds(5);
     assertOneIncident("rack a", nodes(1, 4));
-    nodes(5, 8).forEach(node -> node.has(Patient.down(0)));
+    nodes(5, 8).forEach(node -> node.has(FakeNode.down(0)));
     seconds(5);
     assertOneIncident("pdu east", nodes(1, 8));
   }
@@ -211,7 +211,7 @@ class IncidentsTest extends WardTestBase {
   void slurmsTopologyGroupsNodes() {
     write("topology.conf", "SwitchName=s1 Nodes=n[1-4]\nSwitchName=s2 Nodes=n[5-12]\n");
     open(12, "topology: {slurm: topology.conf}");
-    nodes(1, 4).forEach(node -> node.has(Patient.down(2)));
+    nodes(1, 4).forEach(node -> node.has(FakeNode.down(2)));
     seconds(5);
     assertOneIncident("switch s1", nodes(1, 4));
   }
@@ -222,7 +222,7 @@ class IncidentsTest extends WardTestBase {
     open(nodes, ROOMY + twoPods());
     nodes(1, nodes)
         .forEach(
-            node -> node.has(Patient.noManager(0), Patient.noManager(1), Patient.noManager(2)));
+            node -> node.has(FakeNode.noManager(0), FakeNode.noManager(1), FakeNode.noManager(2)));
     minutes(3);
     assertOneIncident("the subnet manager", nodes(1, nodes));
     assertNothingWasDone();
@@ -232,13 +232,13 @@ class IncidentsTest extends WardTestBase {
   @ValueSource(strings = {"nvidia-driver", "amdgpu-driver"})
   void gpusThatFailAlikeUnderOneDriverVersionAreOneIncident(String driver) {
     open(12, ROOMY + RACKS);
-    List<Patient> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
+    List<FakeNode> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
     patients
         .values()
         .forEach(node -> node.versions.put(driver, upgraded.contains(node) ? "6.2" : "6.1"));
     upgraded.forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
     seconds(1);
-    upgraded.forEach(node -> node.has(Patient.XID));
+    upgraded.forEach(node -> node.has(FakeNode.XID));
     seconds(5);
     queue.jobs.clear();
     minutes(3);
@@ -253,7 +253,7 @@ class IncidentsTest extends WardTestBase {
     minutes(2);
     rig.start();
     rig.run(45);
-    patients.values().forEach(Patient::connect);
+    patients.values().forEach(FakeNode::connect);
     minutes(2);
     assertThat(n1.history(HistoryEntry.Type.INCIDENT_JOINED)).isEmpty();
   }
@@ -264,7 +264,7 @@ class IncidentsTest extends WardTestBase {
     nodes(1, 6)
         .forEach(
             node -> command(node, new Input.Held(Hold.of("ada", "recabling", "1h", rig.now()))));
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(5);
     assertThat(incidents()).isEmpty();
     nodes(1, 6).forEach(node -> command(node, new Input.Released("ada")));
@@ -276,10 +276,10 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aFleetThatIsSlowToComeBackAfterOurRestartIsNoIncident() {
     open(12, RACKS);
-    patients.values().forEach(Patient::crash);
+    patients.values().forEach(FakeNode::crash);
     restart();
 
-    for (Patient node : nodes(1, 12)) {
+    for (FakeNode node : nodes(1, 12)) {
       seconds(40);
       assertThat(incidents()).isEmpty();
       node.connect();
@@ -292,7 +292,7 @@ class IncidentsTest extends WardTestBase {
     if (readsBacklog) {
       seconds(2);
     }
-    patients.values().stream().filter(Patient::isConnected).forEach(Patient::crash);
+    patients.values().stream().filter(FakeNode::isConnected).forEach(FakeNode::crash);
   }
 
   @ParameterizedTest
@@ -301,7 +301,7 @@ class IncidentsTest extends WardTestBase {
     open(12, RACKS);
     pause(seconds, readsBacklog);
 
-    for (Patient node : nodes(1, 12)) {
+    for (FakeNode node : nodes(1, 12)) {
       seconds(40);
       assertThat(incidents()).isEmpty();
       node.connect();
@@ -313,7 +313,7 @@ class IncidentsTest extends WardTestBase {
     open(12, RACKS);
     pause(120, false);
     seconds(5);
-    nodes(5, 12).forEach(Patient::connect);
+    nodes(5, 12).forEach(FakeNode::connect);
     minutes(2);
 
     assertOneIncident("rack a", nodes(1, 4));
@@ -324,11 +324,11 @@ class IncidentsTest extends WardTestBase {
     open(12, RACKS);
     pause(300, false);
     seconds(5);
-    nodes(5, 12).forEach(Patient::connect);
+    nodes(5, 12).forEach(FakeNode::connect);
     seconds(15);
     pause(40, false);
     seconds(5);
-    nodes(5, 12).forEach(Patient::connect);
+    nodes(5, 12).forEach(FakeNode::connect);
     minutes(2);
 
     assertOneIncident("rack a", nodes(1, 4));
@@ -338,12 +338,12 @@ class IncidentsTest extends WardTestBase {
   @CsvSource({"55, 8", "0, 16"})
   void aRackThatDiesAboutARestartIsAnIncidentOnceTheOthersAreBack(int before, int betweenReturns) {
     open(12, RACKS);
-    nodes(1, 4).forEach(Patient::crash);
+    nodes(1, 4).forEach(FakeNode::crash);
     seconds(before);
-    nodes(5, 12).forEach(Patient::crash);
+    nodes(5, 12).forEach(FakeNode::crash);
     restart();
 
-    for (Patient node : nodes(5, 12)) {
+    for (FakeNode node : nodes(5, 12)) {
       seconds(betweenReturns);
       node.connect();
     }
@@ -355,7 +355,7 @@ class IncidentsTest extends WardTestBase {
   @Test
   void nodesThatDiedLongAgoOneByOneAreNoIncidentAfterARestart() {
     open(12, RACKS);
-    for (Patient node : nodes(1, 4)) {
+    for (FakeNode node : nodes(1, 4)) {
       node.crash();
       minutes(5);
     }
@@ -368,16 +368,16 @@ class IncidentsTest extends WardTestBase {
   @Test
   void nodesThatWentQuietDuringALongAbsenceOfOursAreNoIncident() {
     open(12, RACKS);
-    patients.values().forEach(Patient::crash);
+    patients.values().forEach(FakeNode::crash);
     rig.restartAfter(Duration.ofDays(2));
-    nodes(5, 12).forEach(Patient::connect);
+    nodes(5, 12).forEach(FakeNode::connect);
     minutes(3);
 
     assertThat(incidents()).isEmpty();
   }
 
-  private static void mend(List<Patient> members, Finding fault) {
-    for (Patient node : members) {
+  private static void mend(List<FakeNode> members, Finding fault) {
+    for (FakeNode node : members) {
       node.findings.remove(fault);
       node.has();
     }
@@ -393,12 +393,12 @@ class IncidentsTest extends WardTestBase {
     open(12, AUTO + "treatments: {reboots: true, mostOutShare: 100%}\n" + twoPods());
     nodes(1, 4).forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
     seconds(1);
-    nodes(1, 4).forEach(node -> node.has(switchFirst ? Patient.down(1) : Patient.LOST));
+    nodes(1, 4).forEach(node -> node.has(switchFirst ? FakeNode.down(1) : FakeNode.LOST));
     seconds(5);
     queue.jobs.clear();
     minutes(5);
-    for (Patient node : nodes(1, 4)) {
-      node.has(switchFirst ? Patient.LOST : Patient.down(1));
+    for (FakeNode node : nodes(1, 4)) {
+      node.has(switchFirst ? FakeNode.LOST : FakeNode.down(1));
       seconds(5);
     }
     minutes(10);
@@ -406,7 +406,7 @@ class IncidentsTest extends WardTestBase {
     assertThat(symptoms()).containsExactlyInAnyOrder("gpu-xid 79", "ports down or flapping");
     assertThat(n1.care().incidents()).hasSize(2);
 
-    mend(nodes(1, 4), Patient.down(1));
+    mend(nodes(1, 4), FakeNode.down(1));
     minutes(5);
     assertThat(symptoms()).containsExactly("gpu-xid 79");
     assertThat(rig.repairs()).noneMatch(repair -> repair.action().type().isDisruptive());
@@ -415,9 +415,9 @@ class IncidentsTest extends WardTestBase {
   @Test
   void hangsThatManyShareAreAnIncidentBesideAnyOtherAndCallNobodyToEach() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.hung(Patient.GPU)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.hung(FakeNode.GPU)));
     minutes(5);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(3);
     restart();
     minutes(2);
@@ -430,18 +430,18 @@ class IncidentsTest extends WardTestBase {
   @Test
   void anIncidentSpeaksOnlyForItsOwnFault() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(1);
-    n1.has(Patient.hung(Patient.GPU));
-    node(2).effects.put(ActionType.RESET_GPU, () -> node(2).findings.remove(Patient.XID));
-    node(2).has(Patient.XID);
+    n1.has(FakeNode.hung(FakeNode.GPU));
+    node(2).effects.put(ActionType.RESET_GPU, () -> node(2).findings.remove(FakeNode.XID));
+    node(2).has(FakeNode.XID);
     minutes(5);
 
     assertThat(n1.care().summons().cause()).isEqualTo("driver-hung");
     assertThat(node(2).repairs()).containsExactly("reset-gpu");
     assertThat(node(2).guard()).isEqualTo("incident");
 
-    mend(nodes(1, 6), Patient.down(1));
+    mend(nodes(1, 6), FakeNode.down(1));
     untilBack(node(2));
     assertThat(node(2).repairs()).containsExactly("reset-gpu");
   }
@@ -449,9 +449,9 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aLostGpuIsPartOfTheIncidentAboutItsXid79() {
     open(12, RACKS);
-    nodes(1, 4).forEach(node -> node.has(Patient.LOST));
+    nodes(1, 4).forEach(node -> node.has(FakeNode.LOST));
     seconds(25);
-    n1.has(Patient.fault("gpu-lost", Severity.FAILED, Patient.GPU));
+    n1.has(FakeNode.fault("gpu-lost", Severity.FAILED, FakeNode.GPU));
     minutes(3);
 
     assertThat(symptoms()).containsExactly("gpu-xid 79");
@@ -461,9 +461,9 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aNodeLeavesAnIncidentWhenItsOwnFaultEnds() {
     open(12, ROOMY + twoPods());
-    nodes(1, 6).forEach(node -> node.has(Patient.down(1)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(2);
-    mend(nodes(4, 6), Patient.down(1));
+    mend(nodes(4, 6), FakeNode.down(1));
 
     assertOneIncident("switch leaf2 (0x2)", nodes(1, 3));
     assertThat(node(4).history(HistoryEntry.Type.INCIDENT_OVER)).hasSize(1);
@@ -479,8 +479,8 @@ class IncidentsTest extends WardTestBase {
   @Test
   void portsOfOneSwitchThatDieSlowlyAreAnIncident() {
     open(12, ROOMY + twoPods() + "incidents: {window: 30s}");
-    for (Patient node : nodes(1, 5)) {
-      node.has(Patient.down(0));
+    for (FakeNode node : nodes(1, 5)) {
+      node.has(FakeNode.down(0));
       minutes(4);
     }
 
@@ -491,8 +491,8 @@ class IncidentsTest extends WardTestBase {
   @Test
   void nodesThatLoseAllTheirPortsOneAfterAnotherAccuseNoSwitch() {
     open(12, twoPods() + "incidents: {window: 30s}");
-    for (Patient node : nodes(1, 3)) {
-      node.has(Patient.down(0), Patient.down(1), Patient.down(2));
+    for (FakeNode node : nodes(1, 3)) {
+      node.has(FakeNode.down(0), FakeNode.down(1), FakeNode.down(2));
       minutes(1);
     }
     assertThat(incidents()).isEmpty();
@@ -501,14 +501,14 @@ class IncidentsTest extends WardTestBase {
   @Test
   void aSwitchThatDiesUnderANodeOnProbationCostsItNoFurtherStep() {
     open(12, AUTO + "treatments: {settle: 10s, probation: 2m, mostOutShare: 100%}\n" + twoPods());
-    n1.curedBy(ActionType.RESET_PORT).has(Patient.down(0));
+    n1.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     until(n1, Treatment.Phase.PROBATION);
     seconds(2);
     n1.flap(1);
     seconds(12);
-    nodes(1, 6).forEach(node -> node.has(Patient.down(0)));
+    nodes(1, 6).forEach(node -> node.has(FakeNode.down(0)));
     minutes(3);
-    nodes(1, 6).forEach(Patient::recover);
+    nodes(1, 6).forEach(FakeNode::recover);
     untilBack(n1);
 
     assertThat(n1.repairs()).containsExactly("reset-port");
@@ -523,10 +523,10 @@ class IncidentsTest extends WardTestBase {
   })
   void aHangIsBlamedOnTheDriverThatWasCalled(String device, String shared) {
     open(12, ROOMY + RACKS);
-    List<Patient> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
-    for (Patient node : upgraded) {
+    List<FakeNode> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
+    for (FakeNode node : upgraded) {
       node.versions.putAll(Map.of("ofed", "6.2", "nvidia-driver", "6.2"));
-      node.has(Patient.hung(device));
+      node.has(FakeNode.hung(device));
     }
     seconds(5);
 

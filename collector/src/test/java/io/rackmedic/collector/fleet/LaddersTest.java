@@ -15,19 +15,19 @@ import io.rackmedic.core.testing.TestVerdict;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
-class LaddersTest extends WardTestBase {
+class LaddersTest extends HealingTestBase {
   private static final String REBOOTS =
       AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}\n";
 
   @Test
   void aGpuIsResetTestedAndReturned() {
     open(1, AUTO);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
     assertThat(n1.ordered)
         .extracting(Action::type)
         .containsExactly(ActionType.RESET_GPU, ActionType.TEST_GPUS);
-    assertThat(n1.ordered.getFirst().target()).isEqualTo(Patient.GPU);
+    assertThat(n1.ordered.getFirst().target()).isEqualTo(FakeNode.GPU);
     assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
     assertThat(queue.drains).isEmpty();
   }
@@ -35,7 +35,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aResetThatDoesNotCureItIsFollowedByACaptureAndAReboot() {
     open(1, REBOOTS);
-    n1.curedBy(ActionType.REBOOT).has(Patient.XID);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.XID);
     untilBack(n1);
     assertThat(n1.ordered)
         .extracting(Action::type)
@@ -57,14 +57,14 @@ class LaddersTest extends WardTestBase {
             archive.capture("n1").map(SavedCapture::zip).ifPresent(saved::add);
           }
         });
-    until(n1.has(Patient.XID), Treatment.Phase.QUARANTINED);
+    until(n1.has(FakeNode.XID), Treatment.Phase.QUARANTINED);
     assertThat(saved).containsExactly("UEsDBBQA");
   }
 
   @Test
   void aGpuThatNothingCuresStaysInQuarantine() {
     open(1, REBOOTS);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
     n1.recover();
     restart();
@@ -78,7 +78,7 @@ class LaddersTest extends WardTestBase {
   void aFailedSelfTestOutweighsCleanReadings() {
     open(1, REBOOTS);
     n1.testVerdict = TestVerdict.FAILED;
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).containsExactly("reset-gpu", "save-capture", "reboot");
   }
@@ -87,7 +87,7 @@ class LaddersTest extends WardTestBase {
   void aSelfTestThatCannotTellNeitherReturnsTheNodeNorRebootsIt() {
     open(1, REBOOTS);
     n1.testVerdict = TestVerdict.UNKNOWN;
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(35);
     assertThat(n1.repairs()).containsExactly("reset-gpu");
     assertThat(queue.drains).containsKey("n1");
@@ -97,7 +97,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aRebootWaitsForAnApprovalUnlessItIsSwitchedOn() {
     open(1, AUTO + BRISK);
-    n1.curedBy(ActionType.REBOOT).has(Patient.XID);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.XID);
     minutes(30);
     assertThat(n1.repairs()).contains("reset-gpu").doesNotContain("reboot");
     assertThat(n1.care().needsPerson()).contains("approve");
@@ -112,7 +112,7 @@ class LaddersTest extends WardTestBase {
     open(1, REBOOTS);
     n1.allowed.remove(ActionType.REBOOT);
     restart();
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).contains("reset-gpu").doesNotContain("reboot");
   }
@@ -120,7 +120,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aDriverMismatchIsReloadedAndThenRebooted() {
     open(1, REBOOTS);
-    n1.curedBy(ActionType.REBOOT).has(Patient.MISMATCH);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.MISMATCH);
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reload-gpu-driver", "save-capture", "reboot");
     assertThat(n1.ordered.getLast().type()).isEqualTo(ActionType.TEST_GPUS);
@@ -129,7 +129,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aMissingSubnetManagerRestartsNoDriver() {
     open(2, AUTO);
-    n1.has(Patient.noManager(0));
+    n1.has(FakeNode.noManager(0));
     minutes(30);
     assertThat(n1.ordered).isEmpty();
     assertThat(queue.drains).isEmpty();
@@ -138,8 +138,8 @@ class LaddersTest extends WardTestBase {
   @Test
   void aPortThatComesUpToNoSubnetManagerGetsNoFurtherStep() {
     open(2, AUTO + BRISK);
-    n1.effects.put(ActionType.RESET_PORT, () -> n1.findings.set(0, Patient.noManager(0)));
-    n1.has(Patient.down(0));
+    n1.effects.put(ActionType.RESET_PORT, () -> n1.findings.set(0, FakeNode.noManager(0)));
+    n1.has(FakeNode.down(0));
     minutes(10);
     assertThat(n1.care().waitsFor().reason()).contains("subnet manager");
 
@@ -152,7 +152,7 @@ class LaddersTest extends WardTestBase {
   void aRefusedStepIsSkippedWithoutSpendingAnAttempt() {
     open(2, AUTO + "treatments: {perNodeDaily: 1, fleetHourly: 1}");
     n1.answers.put(ActionType.RESET_PORT, ActionResult.refused("it is an Ethernet port"));
-    n1.curedBy(ActionType.RESTART_OPENIBD).has(Patient.down(0));
+    n1.curedBy(ActionType.RESTART_OPENIBD).has(FakeNode.down(0));
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-port", "restart-openibd");
     assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED, Outcome.REPAIRED);
@@ -162,7 +162,7 @@ class LaddersTest extends WardTestBase {
   void aStepThatIsOnlyPutOffIsTriedAgain() {
     open(1, REBOOTS);
     n1.answers.put(ActionType.RESET_GPU, ActionResult.deferred("dkms is running"));
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(2);
     n1.answers.clear();
     untilBack(n1);
@@ -173,7 +173,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aSitesOwnStepsReplaceTheBuiltInOnes() {
     open(2, AUTO + BRISK + "ladders: {port: {steps: [restart-openibd]}}");
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).containsExactly("restart-openibd");
   }
@@ -191,7 +191,7 @@ class LaddersTest extends WardTestBase {
   @Test
   void aFailedGpuNeedNotBeOffered() {
     open(1, BRISK);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     queue.gpusOffered.put("n1", 0);
     minutes(1);
     assertThat(n1.kinds()).containsExactly("gpu-xid");

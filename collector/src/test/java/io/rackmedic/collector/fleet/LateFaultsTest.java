@@ -14,21 +14,21 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
-class LateFaultsTest extends WardTestBase {
+class LateFaultsTest extends HealingTestBase {
   private static final String ROOMY =
       AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
 
-  private static final Finding PROBE = Patient.fault("probe-failed", Severity.FAILED, "nccl");
+  private static final Finding PROBE = FakeNode.fault("probe-failed", Severity.FAILED, "nccl");
 
   @Test
   void aDrainedNodeAlsoWaitsForTheOtherPortsOfItsSwitch() {
     open(6, ROOMY + cabled(6, (_, adapter) -> 1 + adapter));
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.PROBATION);
     seconds(10);
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     seconds(20);
-    nodes(2, 4).forEach(node -> node.has(Patient.down(0)));
+    nodes(2, 4).forEach(node -> node.has(FakeNode.down(0)));
     minutes(3);
 
     assertThat(n1.repairs()).containsExactly("reset-gpu");
@@ -68,7 +68,7 @@ class LateFaultsTest extends WardTestBase {
   void aTestThatAnotherFaultKeptFromRunningIsStillOwed() {
     open(6, ROOMY);
     n1.testVerdict = TestVerdict.UNKNOWN;
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.TESTING);
     n1.has(PROBE);
     until(n1, Treatment.Phase.QUARANTINED);
@@ -98,7 +98,7 @@ class LateFaultsTest extends WardTestBase {
   void aNodeThatIsHandedBackJoinsAnOpenIncidentBeforeItIsDrained() {
     open(6, ROOMY);
     hold(n1);
-    nodes(1, 4).forEach(node -> node.has(Patient.XID));
+    nodes(1, 4).forEach(node -> node.has(FakeNode.XID));
     minutes(5);
     assertThat(incidents()).hasSize(1);
 

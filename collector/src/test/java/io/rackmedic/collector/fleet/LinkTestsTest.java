@@ -24,12 +24,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LinkTestsTest extends RigTestBase {
-  private Fabric fabric;
+class LinkTestsTest extends FleetTestBase {
+  private FakeFabric fabric;
 
   @BeforeEach
   void makeFabric() {
-    fabric = new Fabric(rig);
+    fabric = new FakeFabric(rig);
   }
 
   private List<String> findings(String node) {
@@ -157,7 +157,9 @@ class LinkTestsTest extends RigTestBase {
 
   @Test
   void aPortThatIsDownFailsWithNoPartnerAndASpareIsLeftOut() {
-    fabric.add("a", List.of(Fabric.port(0, "ACTIVE", 400), Fabric.port(1, "DOWN", 10))).add("b", 1);
+    fabric
+        .add("a", List.of(FakeFabric.port(0, "ACTIVE", 400), FakeFabric.port(1, "DOWN", 10)))
+        .add("b", 1);
     assertThat(fabric.test(LINK, "a", null)).doesNotContain("a mlx5_1/1 failed");
     assertThat(fabric.test(LINK, "a", null, "mlx5_1")).containsExactly("a mlx5_1/1 failed");
     assertThatThrownBy(() -> fabric.test(LINK, "a", null, "mlx5_7"))
@@ -168,7 +170,7 @@ class LinkTestsTest extends RigTestBase {
   void aFastPortIsNotPassedForKeepingUpWithASlowOne() {
     fabric
         .add("fast", 1)
-        .add("slow", List.of(Fabric.port(0, "ACTIVE", 100)))
+        .add("slow", List.of(FakeFabric.port(0, "ACTIVE", 100)))
         .gbps
         .put("slow mlx5_0/1", 97.0);
     assertThat(fabric.test(LINK, "slow", "fast")).containsExactly("slow mlx5_0/1 passed");

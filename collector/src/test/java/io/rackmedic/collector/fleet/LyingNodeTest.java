@@ -20,16 +20,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What one node's credential cannot do to the others. docs/security.md has the claims. */
-class LyingNodeTest extends WardTestBase {
+class LyingNodeTest extends HealingTestBase {
   @Test
   void itCannotPlantAFaultOnAPartThatAnotherNodeBrings() {
     open(2, AUTO + BRISK);
-    n1.firstGuid = Patient.guid(9, 0);
+    n1.firstGuid = FakeNode.guid(9, 0);
     seconds(1);
     n1.flap(1_000_000);
     n1.crash();
 
-    node(2).firstGuid = Patient.guid(9, 0);
+    node(2).firstGuid = FakeNode.guid(9, 0);
     minutes(5);
 
     assertThat(node(2).history(HistoryEntry.Type.PART_MOVED)).hasSize(1);
@@ -41,7 +41,7 @@ class LyingNodeTest extends WardTestBase {
   void itCannotAnswerAnotherNodesOrder() {
     rig.scheduler = null;
     rig.start();
-    Rig.Node honest = rig.connect("honest").report(Rig.NO_UVM);
+    FleetHarness.Node honest = rig.connect("honest").report(FleetHarness.NO_UVM);
 
     rig.connect("liar")
         .report()
@@ -58,7 +58,7 @@ class LyingNodeTest extends WardTestBase {
   void itsRefusalsCannotSpendTheFleetsRate() {
     rig.scheduler = null;
     rig.start();
-    Rig.Node liar = rig.connect("liar", "boot", List.of("bring-up-interface"));
+    FleetHarness.Node liar = rig.connect("liar", "boot", List.of("bring-up-interface"));
     for (int round = 0; round < 150; round++) {
       int before = liar.orders().size();
       liar.report(
@@ -70,14 +70,14 @@ class LyingNodeTest extends WardTestBase {
 
     assertThat(liar.orders()).hasSize(24);
     assertThat(rig.guards("liar")).containsExactly("node-limit");
-    assertThat(rig.connect("honest").report(Rig.NO_UVM).orders()).hasSize(1);
+    assertThat(rig.connect("honest").report(FleetHarness.NO_UVM).orders()).hasSize(1);
   }
 
   @Test
   void itsTreatmentBorrowsOtherNodesForOnlySoLong() {
     rig.scheduler = null;
-    var fabric = new Fabric(rig.start()).add("liar,honest", 1);
-    Rig.Node honest = fabric.nodes.get("honest");
+    var fabric = new FakeFabric(rig.start()).add("liar,honest", 1);
+    FleetHarness.Node honest = fabric.nodes.get("honest");
 
     for (int test = 0; test < 20; test++) {
       rig.fleet
@@ -102,7 +102,7 @@ class LyingNodeTest extends WardTestBase {
   void aTestCallsOnlyTheAddressFromWhichThePartnerIsConnected() {
     rig.scheduler = null;
     var fabric =
-        new Fabric(rig.start())
+        new FakeFabric(rig.start())
             .add("honest", 1)
             .add(
                 "liar",

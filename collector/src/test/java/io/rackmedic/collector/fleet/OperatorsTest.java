@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OperatorsTest extends WardTestBase {
+class OperatorsTest extends HealingTestBase {
   private void assertRefused(Input input, String... words) {
     assertThatThrownBy(() -> command(n1, input))
         .isInstanceOf(BadInputException.class)
@@ -44,7 +44,7 @@ class OperatorsTest extends WardTestBase {
   @Test
   void byDefaultNothingIsDrainedUntilOneApprovalCoversThePlan() {
     open(1, BRISK);
-    n1.curedBy(ActionType.REBOOT).has(Patient.XID);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.XID);
     minutes(5);
     assertThat(queue.drains).isEmpty();
     assertThat(n1.ordered).isEmpty();
@@ -65,9 +65,9 @@ class OperatorsTest extends WardTestBase {
     open(1, BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    String plan = n1.has(Patient.XID).care().waitsFor().plan();
+    String plan = n1.has(FakeNode.XID).care().waitsFor().plan();
     command(n1, new Input.Approved("ada", plan));
-    n1.has(Patient.MISMATCH);
+    n1.has(FakeNode.MISMATCH);
     queue.jobs.clear();
     minutes(2);
 
@@ -87,7 +87,7 @@ class OperatorsTest extends WardTestBase {
   @Test
   void aCommandForSeveralNodesChangesAllOrNone() {
     open(2, "");
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     assertThatThrownBy(() -> rig.fleet.command(Set.of("n1", "n2"), new Input.Approved("ada", null)))
         .hasMessageContaining("n2");
     seconds(5);
@@ -97,7 +97,7 @@ class OperatorsTest extends WardTestBase {
   @Test
   void aRejectionLastsUntilTheFaultComesAnew() {
     open(1, "");
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     command(n1, new Input.Rejected("bob"));
     restart();
     minutes(5);
@@ -105,7 +105,7 @@ class OperatorsTest extends WardTestBase {
     assertRecorded(HistoryEntry.Type.REJECTED, "bob");
 
     n1.recover();
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     assertThat(n1.phase()).isEqualTo(Treatment.Phase.PROPOSED);
   }
 
@@ -114,7 +114,7 @@ class OperatorsTest extends WardTestBase {
     open(1, AUTO);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(5);
     assertThat(queue.drains).containsKey("n1");
     command(n1, new Input.Rejected("bob"));
@@ -126,7 +126,7 @@ class OperatorsTest extends WardTestBase {
   @Test
   void rejectingTheRebootQuarantinesTheNode() {
     open(1, AUTO + BRISK);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     minutes(2);
     command(n1, new Input.Rejected("bob"));
     minutes(2);
@@ -154,7 +154,7 @@ class OperatorsTest extends WardTestBase {
     open(1, AUTO + BRISK);
     command(n1, new Input.Held(Hold.of("ada", "firmware", "1h", rig.now())));
     restart();
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(10);
     assertThat(queue.drains).isEmpty();
     assertThat(n1.ordered).isEmpty();
@@ -172,7 +172,7 @@ class OperatorsTest extends WardTestBase {
   void aHoldThatWasSetOnTheNodeIsHeededAndOnlyTheNodeEndsIt() {
     open(1, AUTO);
     n1.localHold = Hold.of("root", "new driver", "1h", rig.now());
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     command(n1, new Input.Released("bob"));
     restart();
     minutes(2);
@@ -188,7 +188,7 @@ class OperatorsTest extends WardTestBase {
   void aHoldExpires() {
     open(1, AUTO);
     command(n1, new Input.Held(Hold.of("ada", "firmware", "2m", rig.now())));
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(115);
     assertThat(n1.ordered).isEmpty();
     seconds(15);
@@ -210,7 +210,7 @@ class OperatorsTest extends WardTestBase {
     untilBack(n1);
     assertThat(n1.ordered)
         .extracting(Action::title)
-        .containsExactly("reset-gpu " + Patient.GPU, "test-gpus");
+        .containsExactly("reset-gpu " + FakeNode.GPU, "test-gpus");
     assertThat(queue.drains).isEmpty();
     assertRecorded(HistoryEntry.Type.ORDERED, "ada");
   }
@@ -235,7 +235,7 @@ class OperatorsTest extends WardTestBase {
   @Test
   void anOrderedRepairThatLeavesAPortDownEndsInQuarantine() {
     open(2, AUTO + BRISK);
-    n1.effects.put(ActionType.RESTART_OPENIBD, () -> n1.findings.add(Patient.down(1)));
+    n1.effects.put(ActionType.RESTART_OPENIBD, () -> n1.findings.add(FakeNode.down(1)));
     command(n1, new Input.Ordered("ada", ActionType.RESTART_OPENIBD, List.of()));
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.care().needsPerson()).contains("ada", "port-down mlx5_1/1 is still there");
@@ -243,7 +243,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void aRepairDoesNotEndAQuarantine() {
-    quarantine(Patient.XID);
+    quarantine(FakeNode.XID);
     n1.curedBy(ActionType.RESET_GPU);
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
     minutes(2);
@@ -253,7 +253,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void returnAcceptsTheNewPartTestsTheNodeAndGivesItBack() {
-    quarantine(Patient.XID);
+    quarantine(FakeNode.XID);
     n1.gpuUuid = "GPU-spare";
     n1.recover();
     command(n1, new Input.Returned("ada", false));
@@ -271,7 +271,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void aReturnThatFailsItsTestEndsInQuarantineAgain() {
-    quarantine(Patient.XID);
+    quarantine(FakeNode.XID);
     n1.recover();
     n1.testVerdict = TestVerdict.FAILED;
     command(n1, new Input.Returned("ada", false));
@@ -282,7 +282,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void aNodeWithAPortDownIsReturnedOnlyUntested() {
-    quarantine(Patient.down(0));
+    quarantine(FakeNode.down(0));
     assertRefused(new Input.Returned("ada", false), "still has port-down");
 
     command(n1, new Input.Returned("ada", true));
@@ -294,7 +294,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void onlyANodeThatIsGoneCanBeForgottenAndItsHistoryStays() {
-    quarantine(Patient.XID);
+    quarantine(FakeNode.XID);
     assertThatThrownBy(() -> rig.fleet.forget(Set.of("n1"), "ada"))
         .hasMessageContaining("is connected");
     n1.crash();
@@ -307,7 +307,7 @@ class OperatorsTest extends WardTestBase {
     assertThat(n1.history(HistoryEntry.Type.QUARANTINED)).hasSize(1);
     assertRecorded(HistoryEntry.Type.FORGOTTEN, "ada");
 
-    node(2).has(Patient.XID);
+    node(2).has(FakeNode.XID);
     seconds(5);
     assertThat(queue.drains).as("it no longer counts as out of service").containsKey("n2");
   }
@@ -317,8 +317,8 @@ class OperatorsTest extends WardTestBase {
     open(2, AUTO);
     rig.fleet.setAutomation(true, "ada", "power work");
     restart();
-    n1.has(Patient.XID);
-    node(2).has(Rig.NO_UVM);
+    n1.has(FakeNode.XID);
+    node(2).has(FleetHarness.NO_UVM);
     minutes(5);
     assertThat(rig.fleet.board().summary().automation())
         .extracting(AutomationSwitch::stopped, AutomationSwitch::author, AutomationSwitch::reason)
@@ -363,7 +363,7 @@ class OperatorsTest extends WardTestBase {
 
   @Test
   void aRoutineHoldDoesNotUndoAnUntestedReturnWhichNeedsNoAgent() {
-    quarantine(Patient.XID);
+    quarantine(FakeNode.XID);
     n1.crash();
     command(n1, new Input.Returned("ada", true));
     seconds(3);
@@ -380,7 +380,7 @@ class OperatorsTest extends WardTestBase {
     open(1, AUTO + BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(5);
     assertThat(queue.drains).isNotEmpty();
     assertThat(n1.drained).isFalse();

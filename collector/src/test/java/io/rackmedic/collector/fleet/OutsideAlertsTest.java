@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OutsideAlertsTest extends WardTestBase {
+class OutsideAlertsTest extends HealingTestBase {
   private static final String MAPPED =
       """
       alertmanager:
@@ -82,7 +82,7 @@ class OutsideAlertsTest extends WardTestBase {
     assertThat(n1.history(HistoryEntry.Type.FINDING_RAISED))
         .containsExactly(
             "outside-alert 119 "
-                + Patient.GPU
+                + FakeNode.GPU
                 + " (failed): the alert GpuStuck fires: It is stuck.");
     assertThat(n1.history(HistoryEntry.Type.PROPOSED)).hasSize(1);
     assertThat(n1.guard()).isEqualTo("approval");
@@ -123,7 +123,7 @@ class OutsideAlertsTest extends WardTestBase {
     untilBack(n1);
     assertThat(n1.ordered)
         .extracting(Action::title)
-        .containsExactly("reset-gpu " + Patient.GPU, "test-gpus");
+        .containsExactly("reset-gpu " + FakeNode.GPU, "test-gpus");
     assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
   }
 
@@ -239,7 +239,7 @@ class OutsideAlertsTest extends WardTestBase {
     open(1, "");
     fire(STUCK);
     assertThat(n1.care().summons().fault())
-        .isEqualTo("outside-alert 119 " + Patient.GPU + " (GpuStuck)");
+        .isEqualTo("outside-alert 119 " + FakeNode.GPU + " (GpuStuck)");
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.fleet;
 
-import static io.rackmedic.collector.fleet.Rig.NO_UVM;
+import static io.rackmedic.collector.fleet.FleetHarness.NO_UVM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,10 +29,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** From order to verdict. */
-class RepairCycleTest extends RigTestBase {
+class RepairCycleTest extends FleetTestBase {
   @Test
   void onlyFreshReadingsConfirmARepair() {
-    Rig.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
     CollectorMessage.Order order = node.orders().getFirst();
     assertThat(order)
         .extracting("action", "bootId", "expiresAtUptimeMillis")
@@ -69,7 +69,7 @@ class RepairCycleTest extends RigTestBase {
 
   @Test
   void unknownNeitherVerifiesNorClearsNorTriggers() {
-    Rig.Node node = rig.connect("a").report(NO_UVM).ran();
+    FleetHarness.Node node = rig.connect("a").report(NO_UVM).ran();
     node.report(
         List.of(), List.of(new BlindSpot(NO_UVM.check(), null, "unreadable")), Map.of(), null);
     rig.run(3600);
@@ -98,7 +98,7 @@ class RepairCycleTest extends RigTestBase {
   @Test
   void aLostCommandIsInterruptedSpendsAnAttemptAndIsNeverSentAgain() {
     rig.connect("a").report(NO_UVM);
-    Rig.Node node = rig.start().connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.start().connect("a").report(NO_UVM);
     assertThat(rig.outcomes()).containsExactly(Outcome.INTERRUPTED);
     assertThat(rig.guards("a")).containsExactly("backoff");
     rig.run(15);
@@ -110,9 +110,10 @@ class RepairCycleTest extends RigTestBase {
 
   @Test
   void aCommandStillRunningAfterALongOutageIsWaitedFor() {
-    Rig.Node before = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node before = rig.connect("a").report(NO_UVM);
     String id = before.orders().getFirst().id();
-    Rig.Node node = rig.start().connect("a").report(List.of(NO_UVM), List.of(), Map.of(), id);
+    FleetHarness.Node node =
+        rig.start().connect("a").report(List.of(NO_UVM), List.of(), Map.of(), id);
     rig.run(120);
     node.event(new Event.Result(id, ActionResult.ran(List.of()))).report();
     assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
@@ -121,7 +122,7 @@ class RepairCycleTest extends RigTestBase {
 
   @Test
   void aResultThatComesAfterWeGaveUpIsStillRecorded() {
-    Rig.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
     node.goQuiet();
     rig.run(601);
     node.ran();
@@ -136,7 +137,7 @@ class RepairCycleTest extends RigTestBase {
         .event(new Event.Cleared(NO_UVM))
         .event(new Event.Raised(NO_UVM));
     rig.run(60);
-    Rig.Node again =
+    FleetHarness.Node again =
         rig.start()
             .connect("a")
             .event(new Event.Raised(NO_UVM))
@@ -151,7 +152,7 @@ class RepairCycleTest extends RigTestBase {
 
   @Test
   void aReplacedConnectionSpeaksNoMore() {
-    Rig.Node old = rig.connect("a").report();
+    FleetHarness.Node old = rig.connect("a").report();
     rig.connect("a").report();
     old.report(NO_UVM).hangUp();
     assertThat(rig.view("a"))
@@ -161,7 +162,7 @@ class RepairCycleTest extends RigTestBase {
 
   @Test
   void whileTheStoreFailsNothingIsAcknowledgedOrOrderedAndNothingIsLost() {
-    Rig.Node node = rig.connect("a").report();
+    FleetHarness.Node node = rig.connect("a").report();
     rig.diskFull = true;
     node.event(new Event.Raised(NO_UVM)).report(NO_UVM);
     rig.run(5);

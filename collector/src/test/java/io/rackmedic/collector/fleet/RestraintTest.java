@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where going on would undo someone's work, or leave a node in a state that nobody chose. */
-class RestraintTest extends WardTestBase {
+class RestraintTest extends HealingTestBase {
   private static final Job JOB = new Job("41", "ada", null);
 
   @Test
@@ -60,7 +60,7 @@ class RestraintTest extends WardTestBase {
     rig.fleet.setAutomation(true, "restore", "");
     rig.start();
     Stream.of("n1", "n2").forEach(node -> queue.drains.put(node, "quarantined"));
-    node(2).findings.add(Patient.XID);
+    node(2).findings.add(FakeNode.XID);
     restart();
     assertThat(queue.drains).containsOnlyKeys("n1", "n2");
     rig.fleet.setAutomation(false, "ada", "");
@@ -85,7 +85,7 @@ class RestraintTest extends WardTestBase {
     open(1, AUTO + BRISK);
     n1.flap(3);
     n1.disabled = true;
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).isEmpty();
   }
@@ -111,7 +111,7 @@ class RestraintTest extends WardTestBase {
   private void untilItsReleaseIsRefused() {
     open(1, AUTO + BRISK);
     queue.refusesReleases = true;
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.RETURNING);
     seconds(2);
   }
@@ -119,7 +119,7 @@ class RestraintTest extends WardTestBase {
   @Test
   void aFaultThatComesBeforeTheReleaseIsTreatedUnderTheSameDrain() {
     untilItsReleaseIsRefused();
-    n1.curedBy(ActionType.RELOAD_GPU_DRIVER).has(Patient.MISMATCH);
+    n1.curedBy(ActionType.RELOAD_GPU_DRIVER).has(FakeNode.MISMATCH);
     queue.refusesReleases = false;
     minutes(2);
 
@@ -131,7 +131,7 @@ class RestraintTest extends WardTestBase {
   @Test
   void aFailedFaultWithAHarmlessRepairHaltsAReturnUntilItClears() {
     untilItsReleaseIsRefused();
-    n1.has(Rig.NO_UVM);
+    n1.has(FleetHarness.NO_UVM);
     queue.refusesReleases = false;
     minutes(1);
     assertThat(queue.drains).containsKey("n1");
@@ -147,8 +147,8 @@ class RestraintTest extends WardTestBase {
   void aLesserFaultThatTurnsIntoAFailureHaltsAReturn() {
     open(1, AUTO + BRISK);
     queue.refusesReleases = true;
-    n1.has(probeFailure(Severity.DEGRADED), Patient.XID);
-    n1.effects.put(ActionType.RESET_GPU, () -> n1.findings.remove(Patient.XID));
+    n1.has(probeFailure(Severity.DEGRADED), FakeNode.XID);
+    n1.effects.put(ActionType.RESET_GPU, () -> n1.findings.remove(FakeNode.XID));
     until(n1, Treatment.Phase.RETURNING);
     seconds(2);
     n1.findings.clear();
@@ -166,7 +166,7 @@ class RestraintTest extends WardTestBase {
     open(1, AUTO + BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    n1.has(Patient.XID, Patient.noManager(0));
+    n1.has(FakeNode.XID, FakeNode.noManager(0));
     until(n1, Treatment.Phase.DRAINING);
     seconds(5);
     assertThat(queue.drains).containsKey("n1");
@@ -184,10 +184,10 @@ class RestraintTest extends WardTestBase {
   void noPodIsEvictedForARepairThatAnIncidentRulesOut() {
     open(4, AUTO + "treatments: {mostOutShare: 100%}");
     patients.keySet().forEach(node -> queue.jobs.put(node, List.of(JOB)));
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(2);
     assertThat(queue.evictions).contains("n1");
-    nodes(2, 4).forEach(node -> node.has(Patient.XID));
+    nodes(2, 4).forEach(node -> node.has(FakeNode.XID));
     seconds(3);
     queue.evictions.clear();
     minutes(1);

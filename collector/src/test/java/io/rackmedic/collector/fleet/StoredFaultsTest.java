@@ -8,7 +8,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 /** The state of each fault, as a collector with schema 4 stored it. The sample is never edited. */
-class StoredFaultsTest extends WardTestBase {
+class StoredFaultsTest extends HealingTestBase {
   @Test
   void allOfItIsThereBeforeAnyNodeHasReported() throws IOException {
     useCopyOf("v4-faults.db");
@@ -21,6 +21,6 @@ class StoredFaultsTest extends WardTestBase {
     assertThat(node(4).care().isDead()).isTrue();
     assertThat(node(5).care().treatment().acknowledgedBy()).isEqualTo("ada");
     assertThat(node(6).care().treatment().testState()).isEqualTo(Treatment.TestState.DUE);
-    assertThat(node(7).care().declined()).containsExactly(Patient.MISMATCH.title());
+    assertThat(node(7).care().declined()).containsExactly(FakeNode.MISMATCH.title());
   }
 }

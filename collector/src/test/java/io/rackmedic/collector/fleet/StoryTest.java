@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class StoryTest extends WardTestBase {
+class StoryTest extends HealingTestBase {
   private Map<String, String> explanation() {
     return Explanation.of(n1.view(), rig.now()).parts().stream()
         .collect(
@@ -33,12 +33,12 @@ class StoryTest extends WardTestBase {
     queue.jobs.putAll(
         Map.of("n1", List.of(job), "n2", List.of(job), "n3", List.of(new Job("410", "bob", null))));
     seconds(1);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     node(2).flap(3);
-    node(3).has(Patient.MISMATCH);
+    node(3).has(FakeNode.MISMATCH);
     queue.jobs.clear();
     seconds(1);
-    n1.has(Patient.MISMATCH);
+    n1.has(FakeNode.MISMATCH);
 
     try (var archive = new HistoryReader(rig.database)) {
       HistoryEntry.Page newest = archive.historyOfAll("41", Long.MAX_VALUE, 1);
@@ -57,8 +57,8 @@ class StoryTest extends WardTestBase {
     n1.curedBy(ActionType.RESET_PORT);
     nodes(2, 3).forEach(node -> node.curedBy(ActionType.RESTART_OPENIBD));
     node(3).answers.put(ActionType.RESET_PORT, ActionResult.refused("it is an Ethernet port"));
-    for (Patient node : nodes(1, 3)) {
-      untilBack(node.has(Patient.down(0)));
+    for (FakeNode node : nodes(1, 3)) {
+      untilBack(node.has(FakeNode.down(0)));
     }
 
     try (var archive = new HistoryReader(rig.database)) {
@@ -79,12 +79,12 @@ class StoryTest extends WardTestBase {
             new Job("41", "ada", Instant.parse("2026-01-01T03:00:00Z")),
             new Job("42", "bob", Instant.parse("2026-01-01T02:00:00Z"))));
     seconds(1);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(5);
 
     Map<String, String> story = explanation();
     assertThat(story.get("Now")).contains("failed and out of service");
-    assertThat(story.get("Evidence")).contains(Patient.GPU, "GSP timed out");
+    assertThat(story.get("Evidence")).contains(FakeNode.GPU, "GSP timed out");
     assertThat(story.get("Rule")).contains("gpu-reset", "reset-gpu", "reboot");
     assertThat(story.get("Waits for")).contains("41, 42", "2026-01-01T03:00:00Z");
     assertThat(story.get("Way back")).contains("by itself");
@@ -95,7 +95,7 @@ class StoryTest extends WardTestBase {
     open(2, AUTO + BRISK);
     n1.answers.put(
         ActionType.RESTART_OPENIBD, ActionResult.refused("Lustre is mounted at /scratch"));
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.QUARANTINED);
     restart();
 
@@ -108,9 +108,9 @@ class StoryTest extends WardTestBase {
   @Test
   void aFaultThatWasDeclinedIsExplained() {
     open(1, "");
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     command(n1, new Input.Rejected("bob"));
     assertThat(explanation().get("Now"))
-        .contains("declined", Patient.XID.title(), "rackmedic release n1");
+        .contains("declined", FakeNode.XID.title(), "rackmedic release n1");
   }
 }

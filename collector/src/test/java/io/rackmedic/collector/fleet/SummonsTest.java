@@ -19,11 +19,11 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Why a node needs a person, which is what decides who is paged. */
-class SummonsTest extends WardTestBase {
+class SummonsTest extends HealingTestBase {
   private static final Finding HUNG =
-      new Finding("driver-hung", Severity.DEGRADED, Patient.GPU, null, "stuck", "advice", "hangs");
+      new Finding("driver-hung", Severity.DEGRADED, FakeNode.GPU, null, "stuck", "advice", "hangs");
 
-  private static String summons(Patient node) {
+  private static String summons(FakeNode node) {
     Escalation summons = node.care().summons();
     return summons == null
         ? ""
@@ -35,7 +35,7 @@ class SummonsTest extends WardTestBase {
     open(1, AUTO + BRISK);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(35);
     queue.jobs.clear();
     while (n1.phase() != null) {
@@ -49,7 +49,7 @@ class SummonsTest extends WardTestBase {
   void aQuarantineNamesTheRepairsThatRanAndNotThoseThatWerePassedOver() {
     open(2, AUTO + BRISK);
     n1.answers.put(ActionType.RESET_PORT, ActionResult.refused("ibportstate never ran"));
-    n1.has(Patient.down(0));
+    n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.QUARANTINED);
     command(n1, new Input.Held(Hold.of("ada", "ticket", "1h", rig.now())));
     assertThat(summons(n1)).isEmpty();
@@ -60,10 +60,10 @@ class SummonsTest extends WardTestBase {
   @Test
   void approvalsLimitsAndSilenceAreToldApart() {
     open(2, AUTO + BRISK);
-    n1.has(Patient.XID);
+    n1.has(FakeNode.XID);
     seconds(20);
-    node(2).has(Patient.MISMATCH);
-    assertThat(summons(n1)).isEqualTo("approval | gpu-xid 119 " + Patient.GPU + " | [reset-gpu]");
+    node(2).has(FakeNode.MISMATCH);
+    assertThat(summons(n1)).isEqualTo("approval | gpu-xid 119 " + FakeNode.GPU + " | [reset-gpu]");
     assertThat(summons(node(2))).isEqualTo("fleet-limit | driver-mismatch nvidia | []");
     n1.crash();
     minutes(21);
@@ -73,7 +73,7 @@ class SummonsTest extends WardTestBase {
   @Test
   void aRemedyThatHasHadItsAttemptsHasFailed() {
     open(1, "repairs: {maxFailures: 1}");
-    n1.has(Rig.NO_UVM);
+    n1.has(FleetHarness.NO_UVM);
     seconds(20);
     assertThat(summons(n1))
         .isEqualTo("repair-failed | device-node-missing /dev/nvidia-uvm | [make-device-nodes]");
@@ -92,7 +92,7 @@ class SummonsTest extends WardTestBase {
     open(1, AUTO);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    assertThat(summons(n1.has(Patient.XID, HUNG))).startsWith("driver-hung");
+    assertThat(summons(n1.has(FakeNode.XID, HUNG))).startsWith("driver-hung");
     assertThat(n1.phase()).isEqualTo(Treatment.Phase.DRAINING);
   }
 

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A fleet in mid-treatment, as a collector with schema 3 stored it. The sample is never edited. */
-class UpgradeTest extends WardTestBase {
-  private static final Finding PCIE = Patient.fault("pcie-error", Severity.FAILED, Patient.GPU);
+class UpgradeTest extends HealingTestBase {
+  private static final Finding PCIE = FakeNode.fault("pcie-error", Severity.FAILED, FakeNode.GPU);
 
   @BeforeEach
   void upgrade() throws IOException {
@@ -29,15 +29,15 @@ class UpgradeTest extends WardTestBase {
             + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n"
             + "overrides: [{nodes: n10, automation: assist}]\n"
             + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));
-    nodes(1, 4).forEach(node -> node.findings.add(Patient.hung(Patient.GPU)));
-    nodes(1, 6).forEach(node -> node.findings.add(Patient.down(1)));
-    node(7).findings.add(Patient.XID);
-    node(8).findings.add(Patient.fault("gpu-memory-failed", Severity.FAILED, Patient.GPU));
-    node(9).findings.add(Patient.MISMATCH);
-    node(10).findings.add(Patient.XID);
+    nodes(1, 4).forEach(node -> node.findings.add(FakeNode.hung(FakeNode.GPU)));
+    nodes(1, 6).forEach(node -> node.findings.add(FakeNode.down(1)));
+    node(7).findings.add(FakeNode.XID);
+    node(8).findings.add(FakeNode.fault("gpu-memory-failed", Severity.FAILED, FakeNode.GPU));
+    node(9).findings.add(FakeNode.MISMATCH);
+    node(10).findings.add(FakeNode.XID);
     node(11).findings.add(PCIE);
     rig.start();
-    nodes(1, 12).forEach(Patient::connect);
+    nodes(1, 12).forEach(FakeNode::connect);
     minutes(3);
   }
 
@@ -54,7 +54,7 @@ class UpgradeTest extends WardTestBase {
             tuple("1767225600-i3", "silence", 4));
     assertThat(nodes(1, 6)).allMatch(node -> node.ordered.isEmpty() && queue.takesJobs(node));
 
-    nodes(1, 6).forEach(Patient::recover);
+    nodes(1, 6).forEach(FakeNode::recover);
     assertThat(incidents()).hasSize(1);
   }
 
@@ -72,13 +72,13 @@ class UpgradeTest extends WardTestBase {
   @Test
   void nothingIsDrainedUnaskedForWhatWasThereBefore() {
     assertThat(queue.drains).containsOnlyKeys("n7", "n8");
-    assertThat(node(9).care().declined()).containsExactly(Patient.MISMATCH.title());
+    assertThat(node(9).care().declined()).containsExactly(FakeNode.MISMATCH.title());
     assertThat(node(10).guard()).as("approved under observe").isEqualTo("approval");
     assertThat(node(11).guard()).as("it had no ladder").isEqualTo("approval");
     assertThat(node(11).care().isFailedInService()).isTrue();
 
     node(12).has(PCIE);
-    node(11).has(Patient.fault("gpu-ecc", Severity.FAILED, Patient.GPU));
+    node(11).has(FakeNode.fault("gpu-ecc", Severity.FAILED, FakeNode.GPU));
     seconds(2);
     assertThat(queue.drains).as("for what is new").containsKeys("n11", "n12");
   }

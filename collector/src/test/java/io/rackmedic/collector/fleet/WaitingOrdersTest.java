@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** An order is decided, and the store fails just before it may leave. */
-class WaitingOrdersTest extends WardTestBase {
+class WaitingOrdersTest extends HealingTestBase {
   private void runUntilTheDiskFillsAt(HistoryEntry.Type entry) {
     rig.fillsAt = entry;
     for (int second = 0; second < 600 && !rig.diskFull; second++) {
@@ -36,7 +36,7 @@ class WaitingOrdersTest extends WardTestBase {
   @EnumSource(names = {"REPAIR_ORDERED", "TEST_STARTED"})
   void aStopTakesItBackAndTheTreatmentGoesOnAfterwards(HistoryEntry.Type entry) {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     runUntilTheDiskFillsAt(entry);
     List<Action> before = List.copyOf(n1.ordered);
     stopAndMendTheDisk();
@@ -64,7 +64,7 @@ class WaitingOrdersTest extends WardTestBase {
   @Test
   void aTestThatIsCalledOffBeforeItsOrderHasLeftIsCalledOffAfterItToo() {
     open(2, AUTO + BRISK);
-    n1.curedBy(ActionType.RESET_GPU).has(Patient.XID);
+    n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     runUntilTheDiskFillsAt(HistoryEntry.Type.TEST_STARTED);
     rig.fleet.hearOf(n1.name, new Input.Held(new Hold("admin", "", rig.now().plusSeconds(3600))));
     seconds(2);

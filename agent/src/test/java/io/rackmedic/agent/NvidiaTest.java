@@ -1,0 +1,286 @@
+package io.rackmedic.agent;
+
+import static io.rackmedic.agent.FindingAssertions.assertLife;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.agent.host.NvmlCode;
+import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.local.LocalCheck;
+import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.simulated.SimulatedGpus;
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedKernel;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.wire.AgentMessage;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** NVIDIA GPUs: raised, not raised on the healthy look-alike, cleared. */
+class NvidiaTest {
+  private static final String GPU = SimulatedGpus.address(1);
+  private static final String HOME = PciBus.DEVICES + GPU + "/";
+
+  private final AgentHarness bench = new AgentHarness(2, 0);
+  private final SimulatedHost host = bench.host;
+
+  private void set(NvmlValue name, long value) {
+    host.gpus().set(1, name, value);
+  }
+
+  private void setLinks(int gpu, long active) {
+    host.gpus().set(gpu, NvmlValue.NVLINKS_PRESENT, 0xff);
+    host.gpus().set(gpu, NvmlValue.NVLINKS_ACTIVE, active);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "REMAP_PENDING, 1, degraded gpu-memory-pending",
+    "RETIREMENT_PENDING, 1, degraded gpu-memory-pending",
+    "REMAP_FAILED, 1, failed gpu-memory-failed",
+    "SRAM_THRESHOLD_EXCEEDED, 1, failed gpu-memory-failed",
+    "PAGES_RETIRED_DOUBLE_BIT, 60, failed gpu-memory-failed",
+    "RECOVERY_ACTION, 1, failed gpu-recovery-needed",
+    "RECOVERY_ACTION, 5, degraded gpu-recovery-needed",
+    "MIG_MODE_PENDING, 1, info gpu-mig",
+    "FABRIC_STATE, 2, failed fabric-not-ready"
+  })
+  void aFlagIsAFindingWhileItIsSet(NvmlValue flag, long value, String finding) {
+    set(NvmlValue.ROWS_REMAPPED_UNCORRECTABLE, 3);
+    set(NvmlValue.PAGES_RETIRED_SINGLE_BIT, 0);
+    set(NvmlValue.PAGES_RETIRED_DOUBLE_BIT, 2);
+    assertLife(bench, () -> set(flag, value), finding + " " + GPU, () -> set(flag, 0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ECC_CORRECTED, 1000, gpu-ecc-rate",
+    "PCIE_REPLAYS, 1000, pcie-replays",
+    "NVLINK_RECOVERIES, 10, nvlink-errors"
+  })
+  void aLargeTotalIsNoFaultAndARiseIsForAnHour(NvmlValue counter, long threshold, String kind) {
+    set(counter, 5_000_000);
+    assertLife(
+        bench,
+        () -> {
+          set(counter, 5_000_000 + threshold - 1);
+          assertThat(bench.runUntilBelieved().findings()).isEmpty();
+          set(counter, 5_000_000 + threshold);
+        },
+        "degraded " + kind + " " + GPU,
+        () -> bench.run(3600));
+  }
+
+  @Test
+  void anUncorrectableErrorIsAFaultWhileItIsNew() {
+    assertLife(
+        bench,
+        () -> set(NvmlValue.ECC_UNCORRECTED, 1),
+        "degraded gpu-ecc " + GPU,
+        () -> {
+          assertThat(bench.run(3600).findings()).containsExactly("info gpu-ecc " + GPU);
+          set(NvmlValue.ECC_UNCORRECTED, 0);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, heat", "128, the power brake"})
+  void onlyASustainedSlowdownCountsAndThePowerCapNever(long reason, String cause) {
+    assertLife(
+        bench,
+        () -> {
+          set(NvmlValue.CLOCK_EVENT_REASONS, reason);
+          bench.run(60);
+          set(NvmlValue.CLOCK_EVENT_REASONS, 0x4);
+          assertThat(bench.run(600).events()).isEmpty();
+          set(NvmlValue.CLOCK_EVENT_REASONS, reason);
+          bench.run(130);
+        },
+        "degraded gpu-slowdown " + GPU,
+        () -> {
+          assertThat(bench.report().findings().getFirst().evidence()).startsWith(cause);
+          set(NvmlValue.CLOCK_EVENT_REASONS, 0);
+          assertThat(bench.run(60).findings()).as("a lull is no cure").hasSize(1);
+          bench.run(70);
+        });
+  }
+
+  @Test
+  void aNarrowLinkCountsOnlyUnderLoadAndStaysWhenTheGpuIdlesAgain() {
+    set(NvmlValue.PCIE_MAX_WIDTH, 16);
+    set(NvmlValue.PCIE_WIDTH, 8);
+    assertLife(
+        bench,
+        () -> {
+          set(NvmlValue.BUSY_PERCENT, 99);
+          bench.run(30);
+          set(NvmlValue.BUSY_PERCENT, 0);
+        },
+        "degraded pcie-narrow " + GPU,
+        () -> set(NvmlValue.PCIE_WIDTH, 16));
+  }
+
+  @Test
+  void aNarrowSlotIsNoFault() {
+    host.files().put(HOME + "../max_link_width", 8);
+    set(NvmlValue.PCIE_MAX_WIDTH, 16);
+    set(NvmlValue.PCIE_WIDTH, 8);
+    set(NvmlValue.BUSY_PERCENT, 99);
+    assertThat(bench.start().run(120).findings()).isEmpty();
+  }
+
+  @Test
+  void linksThatWereNeverUpAreNoFaultAndOneThatWasIs() {
+    setLinks(0, 0);
+    setLinks(1, 0x0f);
+    assertLife(
+        bench, () -> setLinks(1, 0x07), "failed nvlink-down " + GPU, () -> setLinks(1, 0x0f));
+  }
+
+  @Test
+  void behindNvswitchesAGpuIsHeldToItsPeersButNotWhileLinksTrain() {
+    host.kernel().addPciDevice("0000:c4:00.0", 0x10de, 0x22a3, 0x068000, "nvidia-nvswitch");
+    host.files().put("/proc/900/comm", "nv-fabricmanage");
+    setLinks(0, 0xff);
+    setLinks(1, 0x3f);
+    assertThat(AgentHarness.titles(bench.check().findings()))
+        .containsExactly("failed nvlink-down " + GPU);
+    host.kernel().setUptime(Duration.ofSeconds(90));
+    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @Test
+  void theFabricsStatusCountsOnlyOnceRegistrationIsComplete() {
+    set(NvmlValue.FABRIC_STATUS, 999);
+    assertLife(
+        bench,
+        () -> set(NvmlValue.FABRIC_STATE, 3),
+        "failed fabric-not-ready " + GPU,
+        () -> set(NvmlValue.FABRIC_STATUS, 0));
+  }
+
+  @Test
+  void aGpuIsLostIfNvmlSaysSo() {
+    assertLife(
+        bench,
+        () -> host.gpus().failWith(1, NvmlCode.GPU_LOST),
+        "failed gpu-lost " + GPU,
+        () -> host.gpus().failWith(1, NvmlCode.SUCCESS));
+  }
+
+  @Test
+  void aGpuIsLostIfItsConfigurationReadsAllOnesUnlessItIsAsleep() {
+    assertLife(
+        bench,
+        () -> host.files().putBytes(HOME + "config", HexFormat.of().parseHex("ffffffffffffffff")),
+        "failed gpu-lost " + GPU,
+        () -> host.files().put(HOME + "power/runtime_status", "suspended"));
+  }
+
+  @Test
+  void aDisklessNodeThatBootsWithAGpuFewerIsNeverReportedHealthy() {
+    var smaller = new AgentHarness(1, 0);
+    smaller.remembered = bench.start().report().baseline();
+    assertThat(smaller.start().all(AgentMessage.Report.class))
+        .isNotEmpty()
+        .allSatisfy(report ->
+            assertThat(AgentHarness.titles(report.report().findings()))
+                .containsExactly("failed gpu-lost " + GPU));
+  }
+
+  @Test
+  void aRenumberedBusIsNoLoss() {
+    bench.remembered =
+        new Baseline(0, Set.of("0000:07:00.0", "0000:08:00.0"), Map.of(), Set.of(), Map.of());
+    assertThat(bench.start().runUntilBelieved().findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"nouveau, driver-conflict", ", gpu-unclaimed"})
+  void aGpuMustBeBoundToItsDriver(String driver, String kind) {
+    assertLife(
+        bench,
+        () -> host.kernel().bind(GPU, driver),
+        "failed " + kind + " " + GPU,
+        () -> host.kernel().bind(GPU, "nvidia"));
+  }
+
+  @Test
+  void anOldConsoleCardThatTheDriverPassesOverIsNoFault() {
+    host.kernel().addPciDevice("0000:01:00.0", 0x10de, 0x128b, 0x030000, null);
+    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @Test
+  void anUpgradeUnderTheLoadedModuleIsSeenThoughNvmlIsOpen() {
+    Consumer<String> install =
+        version ->
+            host.files().putLink("/usr/lib64/libnvidia-ml.so.1", "libnvidia-ml.so." + version);
+    install.accept(SimulatedGpus.DRIVER);
+    assertLife(
+        bench,
+        () -> install.accept("570.10.01"),
+        "failed driver-mismatch nvidia",
+        () -> install.accept(SimulatedGpus.DRIVER));
+  }
+
+  @Test
+  void aModuleThatWasNotBuiltSaysWhyAndIsNotTried() {
+    host.gpus().unloadDriver();
+    String index = "/lib/modules/" + SimulatedKernel.RELEASE + "/modules.dep";
+    host.files()
+        .put(
+            index,
+            "kernel/drivers/video/fbdev/nvidia/nvidiafb.ko:\n"
+                + "kernel/nvidia-wmi-ec-backlight.ko.zst:");
+    host.files().put("/var/lib/dkms/nvidia/550/source", "");
+    LocalCheck.Result result = bench.fix();
+    assertThat(result.findings().getFirst().evidence())
+        .endsWith(
+            "none was built for the running kernel, "
+                + SimulatedKernel.RELEASE
+                + ", whose headers are not installed");
+    assertThat(result.repairs())
+        .extracting(LocalCheck.Attempt::outcome)
+        .containsExactly(Outcome.REFUSED);
+
+    host.files()
+        .put(
+            index,
+            "updates/dkms/nvidia-current.ko.xz:\n"
+                + "updates/dkms/nvidia-current-uvm.ko.xz: updates/dkms/nvidia-current.ko.xz");
+    assertThat(bench.fix().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @Test
+  void theNodesOwnBootScriptsGetAMinute() {
+    host.kernel().setUptime(Duration.ofSeconds(20));
+    host.gpus().unloadDriver();
+    assertThat(bench.check().health())
+        .as("a boot-time check --fix does not wait")
+        .isEqualTo(Health.FAILED);
+    assertThat(bench.start().run(30).findings()).containsExactly("info module-missing nvidia");
+    assertThat(bench.run(15).findings()).containsExactly("failed module-missing nvidia");
+  }
+
+  @Test
+  void aModuleStuckWhileLoadingVerifiesNothing() {
+    host.kernel().unload("nvidia_uvm");
+    host.control()
+        .install(
+            "nvidia-modprobe",
+            _ ->
+                host.files()
+                    .put("/proc/modules", "nvidia 1 0 - Live 0x0\nnvidia_uvm 1 1 - Loading 0x0"));
+    assertThat(bench.fix().repairs())
+        .extracting(LocalCheck.Attempt::outcome)
+        .containsExactly(Outcome.UNVERIFIED);
+  }
+}

@@ -1,0 +1,177 @@
+package io.rackmedic.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.agent.simulated.MemoryStorage;
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.agent.simulated.SimulatedPorts;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.reading.Metric;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Port states and counters: raised, not raised on the healthy look-alike, cleared. */
+class PortStateTest {
+  private final AgentHarness bench = new AgentHarness(0, 2);
+  private final SimulatedHost host = bench.host;
+
+  @Test
+  void aPortThatHasBeenActiveIsMissedAndItsReadingIsNotDebounced() {
+    bench.start().host.ports().pullCable(1);
+    assertThat(bench.run(1).reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(0.0);
+    assertThat(bench.reading(Metric.PORT_RATE, "mlx5_1", "1"))
+        .as("a down port's rate is a placeholder")
+        .isEmpty();
+    assertThat(bench.findings()).isEmpty();
+    assertThat(bench.runUntilBelieved().findings())
+        .containsExactly("failed port-down mlx5_1/1", "info port-flapped mlx5_1/1");
+
+    host.ports().bringUp(1);
+    assertThat(bench.run(1).findings()).containsExactly("info port-flapped mlx5_1/1");
+  }
+
+  @Test
+  void aSparePortIsNoFaultUnlessAllAreDown() {
+    host.ports().pullCable(1);
+    assertThat(bench.check().findings()).isEmpty();
+    host.ports().pullCable(0);
+    assertThat(AgentHarness.titles(bench.check().findings()))
+        .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
+  }
+
+  @Test
+  void aDisklessNodeLearnsItsPastFromTheCollector() {
+    bench.remembered = bench.start().report().baseline();
+    bench.storage = new MemoryStorage();
+    host.ports().pullCable(1);
+    assertThat(bench.start().runUntilBelieved().findings())
+        .containsExactly("failed port-down mlx5_1/1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2: INIT, 5: LinkUp, port-no-sm, subnet manager",
+    "1: DOWN, 2: Polling, port-down, cable",
+    "1: DOWN, 3: Disabled, port-down, disabled"
+  })
+  void theAdviceFollowsThePhysicalState(String state, String physical, String kind, String advice) {
+    bench.start().host.ports().setState(0, state, physical, "10 Gb/sec (4X SDR)");
+    assertThat(bench.runUntilBelieved().report().findings())
+        .singleElement()
+        .satisfies(finding -> {
+          assertThat(finding.kind()).isEqualTo(kind);
+          assertThat(finding.advice()).contains(advice);
+        });
+    host.ports().bringUp(0);
+    assertThat(bench.run(1).findings()).isEmpty();
+  }
+
+  @Test
+  void aLinkInTrainingAfterBootIsNoFaultUntilTheGraceEnds() {
+    host.kernel().setUptime(Duration.ofSeconds(40));
+    host.ports().setState(0, "2: INIT", "5: LinkUp", "400 Gb/sec (4X NDR)");
+    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(bench.start().run(250).findings()).containsExactly("info port-no-sm mlx5_0/1");
+    assertThat(bench.run(20).findings()).containsExactly("degraded port-no-sm mlx5_0/1");
+  }
+
+  @Test
+  void aLinkInTrainingAfterOurOwnRepairIsNoFault() {
+    host.kernel().unload("mlx5_ib");
+    bench.start().host.ports().pullCable(0);
+    bench.order(new Action.LoadModule(KernelModule.MLX5_IB));
+    assertThat(bench.runUntilBelieved().findings()).containsExactly("info port-down mlx5_0/1");
+    assertThat(bench.run(300).findings()).containsExactly("failed port-down mlx5_0/1");
+  }
+
+  @Test
+  void virtualFunctionsAndNvswitchBridgesAreNoFaults() {
+    host.files()
+        .putLink("/sys/bus/pci/devices/" + SimulatedPorts.address(0) + "/physfn", "0000:01:00.0");
+    host.files()
+        .put(
+            "/sys/bus/pci/devices/" + SimulatedPorts.address(1).replace(".0", ".2") + "/vpd",
+            "\u0082 VA:SMDL=SW_MNG");
+    host.kernel()
+        .addPciDevice(
+            SimulatedPorts.address(1).replace(".0", ".2"), 0x15b3, 0x1021, 0x020700, "mlx5_core");
+    host.ports().pullCable(0);
+    host.ports().setState(1, "2: INIT", "5: LinkUp", "100 Gb/sec (1X NDR)");
+    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(bench.start().reading(Metric.PORT_RECEIVED_BYTES, "mlx5_1", "1"))
+        .as("reading a bridge's counters floods the log")
+        .isEmpty();
+  }
+
+  @Test
+  void anUnreadableStateIsUnknownAndClearsNothing() {
+    bench.start().host.ports().pullCable(0);
+    bench.runUntilBelieved().host.files().put(SimulatedPorts.folder(0) + "state", "banana");
+    assertThat(bench.runUntilBelieved().findings())
+        .containsExactly("failed port-down mlx5_0/1", "info port-flapped mlx5_0/1");
+    assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_0", "1")).isEmpty();
+    assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(1.0);
+  }
+
+  @Test
+  void countersAreUnsignedInBytesAndFailOneByOne() {
+    String counters = SimulatedPorts.folder(0) + "counters/";
+    host.files().put(counters + "port_rcv_data", "18446744073709551614");
+    host.files().put(counters + "port_xmit_data", 250);
+    host.files().put(counters + "symbol_error", "N/A (no PMA)");
+    host.files().putUnreadable(counters + "port_rcv_errors", "Invalid argument");
+    bench.start();
+    assertThat(bench.reading(Metric.PORT_RECEIVED_BYTES, "mlx5_0", "1")).contains(4 * 0x1p64);
+    assertThat(bench.reading(Metric.PORT_TRANSMITTED_BYTES, "mlx5_0", "1")).contains(1000.0);
+    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
+    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_rcv_errors")).isEmpty();
+    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_xmit_discards"))
+        .contains(0.0);
+    assertThat(bench.report().blindSpots()).isEmpty();
+  }
+
+  @Test
+  void aCounterThatKeepsFailingIsRestedForAnHour() {
+    String file = SimulatedPorts.folder(0) + "counters/symbol_error";
+    host.files().putUnreadable(file, "Invalid argument");
+    bench.start().run(40).host.files().put(file, 0);
+    assertThat(bench.run(600).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
+    assertThat(bench.run(3000).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error"))
+        .contains(0.0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0x1002, degraded, false", "0x1003, failed, true"})
+  void aRocePortThatSomeoneTookDownIsToldFromOneWithNoCarrier(
+      String flags, String severity, boolean up) {
+    host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
+    host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
+    host.files().put("/sys/class/net/eth2/flags", flags);
+    bench.start().host.ports().setState(0, "1: DOWN", "3: Disabled", "10 Gb/sec (4X SDR)");
+    assertThat(bench.runUntilBelieved().findings()).contains(severity + " port-down mlx5_0/1");
+    assertThat(bench.report().inventory().ports())
+        .extracting(Port::interfaceUp)
+        .containsExactly(up, null);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0x1002, 0", "0x1003, 3"})
+  void aRocePortFlapsOnlyIfNobodyTookItsInterfaceDown(String flags, int flaps) {
+    var shop = new RepairHarness();
+    shop.host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
+    shop.host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
+    shop.host.files().put("/sys/class/net/eth2/flags", flags);
+    shop.bench.start();
+    for (int round = 0; round < 3; round++) {
+      shop.host.ports().pullCable(0);
+      shop.bench.run(3).host.ports().bringUp(0);
+      shop.bench.run(20);
+    }
+    assertThat(shop.flaps()).hasSize(flaps);
+  }
+}

@@ -1,0 +1,98 @@
+package io.rackmedic.app;
+
+import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.link.WebSocketTransport;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.run.Agent;
+import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.simulated.MemoryStorage;
+import io.rackmedic.agent.simulated.SimulatedHost;
+import io.rackmedic.core.api.Role;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.core.wire.Secrets;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** The real agent on a simulated host, whose power the test can cut. It keeps the boot grace. */
+final class PowerCycledNode {
+  private static final AgentConfig CONFIG =
+      AgentConfig.DEFAULT.simulating().withRules(AgentConfig.DEFAULT.rules());
+
+  private final SimulatedHost host;
+  private final Executor loop;
+  private final Surroundings around;
+  private Agent agent;
+
+  PowerCycledNode(Vertx vertx, Cluster cluster, String name) {
+    Context context = vertx.getOrCreateContext();
+    loop = task -> context.runOnContext(_ -> task.run());
+    host = SimulatedHost.of(name, 4, 4);
+    JoinToken token = AgentSettings.readJoinToken(cluster.token(Role.JOIN));
+    List<Transport> collectors =
+        WebSocketTransport.toEach(
+            WebSocketTransport.client(vertx, token, 1),
+            List.of(Address.parse(cluster.agentAddress())),
+            name,
+            Secrets.hash(token.secret() + "/" + name),
+            token);
+    around =
+        new Surroundings(
+            host.asHost(),
+            new MemoryStorage(),
+            collectors,
+            Clock.SYSTEM,
+            new SplittableRandom(),
+            loop,
+            Runnable::run);
+    change(_ -> {
+      agent = new Agent(CONFIG, around);
+      vertx.setPeriodic(Poller.TICK.toMillis(), _ -> tick());
+    });
+  }
+
+  private void tick() {
+    if (agent != null) {
+      agent.tick();
+    }
+  }
+
+  void change(Consumer<SimulatedHost> change) {
+    CompletableFuture.runAsync(() -> change.accept(host), loop).join();
+  }
+
+  /** The agent goes with no word to the collector. */
+  void powerOff() {
+    change(_ -> {
+      agent.close();
+      agent = null;
+    });
+  }
+
+  /** It stays a minute past its boot, and so in its grace, until {@link #endGrace}. */
+  void powerOn() {
+    change(_ -> {
+      host.kernel().boot();
+      agent = new Agent(CONFIG, around);
+    });
+  }
+
+  void endGrace() {
+    change(_ -> host.kernel().setUptime(Duration.ofHours(1)));
+  }
+
+  /** For the third GPU. */
+  void logXid(int code) {
+    change(_ ->
+        host.kernel().log("NVRM: Xid (PCI:0000:38:00): " + code + ", pid=1, name=train, text"));
+  }
+}

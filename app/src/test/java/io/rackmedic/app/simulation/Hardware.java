@@ -52,6 +52,7 @@ final class Hardware {
 
   private final World world;
   private final Runnable onChange;
+  private final Runnable onChangeReadSeldom;
   private final Map<Kind, Fault> faults = new EnumMap<>(Kind.class);
   private Instant bootedAt;
   private Instant trainedAt;
@@ -61,9 +62,10 @@ final class Hardware {
   private long uncorrectedErrors;
   private int boots;
 
-  Hardware(World world, String name, Runnable onChange) {
+  Hardware(World world, String name, Runnable onChange, Runnable onChangeReadSeldom) {
     this.world = world;
     this.onChange = onChange;
+    this.onChangeReadSeldom = onChangeReadSeldom;
     host = SimulatedHost.of(name, 2, PORTS);
     bootedAt = world.now().minus(Duration.ofDays(10));
     nameBoot();
@@ -113,6 +115,9 @@ final class Hardware {
       }
       announce(fault);
       show();
+      if (fault.kind == Kind.GPU_LOST && !(nvmlAnswers() && host.gpus().isLibraryOpen())) {
+        onChangeReadSeldom.run();
+      }
     }
   }
 
@@ -122,6 +127,8 @@ final class Hardware {
       faults.remove(fault.kind);
       if (fault.kind == Kind.UVM_MISSING) {
         host.gpus().makeUvmNodes();
+      } else if (fault.kind == Kind.PORT_SLOW) {
+        onChangeReadSeldom.run();
       }
       show();
     }

@@ -34,8 +34,14 @@ final class Machine {
     OFF
   }
 
-  /** The agent has read every source and reviewed what it read within this time. */
+  /** Within this time the agent has read most changes, and waited out their debounce. */
   private static final Duration BUSY_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
+
+  /**
+   * The agent reads an active port's rate at every tenth tick. Without NVML it finds a lost GPU at
+   * every fifth, and then debounces that for three more.
+   */
+  private static final Duration BUSY_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(10);
 
   /** Enough for it to look again at what it has just read, and to believe it. */
   private static final Duration BUSY_AFTER_NEWS = World.STEP.multipliedBy(4);
@@ -77,7 +83,8 @@ final class Machine {
   Machine(World world, String name) {
     this.world = world;
     this.name = name;
-    hardware = new Hardware(world, name, this::wake);
+    hardware =
+        new Hardware(world, name, this::wake, () -> wakeFor(BUSY_AFTER_A_CHANGE_READ_SELDOM));
     programs = new StandInPrograms(world, this);
     network = new Network(world, this);
     config = Setup.agentConfig(name);

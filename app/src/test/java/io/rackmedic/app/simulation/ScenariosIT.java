@@ -3,6 +3,7 @@ package io.rackmedic.app.simulation;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
 import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.collector.policy.Guard;
@@ -12,6 +13,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
@@ -80,6 +83,55 @@ class ScenariosIT {
     assertThat(world.referee.tally)
         .as(this::story)
         .doesNotContainKeys("reset-port", "restart-openibd", "reset-gpu", "reboot");
+  }
+
+  /** The referee relies on this, although idle agents are seldom ticked. */
+  @ParameterizedTest
+  @EnumSource(mode = EXCLUDE, names = "PORT_FLAPPING")
+  void agentsReportAChangeWithinAMinuteAtWhicheverTickItComes(Kind kind) {
+    world.operator.setAutomation(true);
+    run(ofMinutes(1));
+    changeOneNodeAtEachTick(
+        hardware -> hardware.add(new Fault(kind, null)),
+        node -> kind.harm == Fault.Harm.DEGRADED || showsFault(node));
+    // No rule has a deadline for a degraded node, so idle ticks may be left to find it.
+    world.run(kind.harm == Fault.Harm.DEGRADED ? ofMinutes(30) : Duration.ZERO);
+    assertThat(Setup.NODES).as(this::story).allMatch(this::showsFault);
+    // A line in the kernel log outlasts its fault.
+    if (kind.sign != Fault.Sign.LOG && kind != Kind.XID_79) {
+      changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));
+    }
+  }
+
+  @Test
+  void agentsReportALostGpuWithinAMinuteWithoutNvml() {
+    world.operator.setAutomation(true);
+    world.machines().forEach(each -> each.hardware.failNvml(ofMinutes(10)));
+    run(ofMinutes(1));
+    changeOneNodeAtEachTick(
+        hardware -> hardware.add(new Fault(Kind.GPU_LOST, null)), this::showsFault);
+  }
+
+  private boolean showsFault(String node) {
+    return !world.view(node).orElseThrow().faults().isEmpty();
+  }
+
+  /** A harmless log line keeps each agent ticking until its turn. */
+  private void changeOneNodeAtEachTick(Consumer<Hardware> change, Predicate<String> aMinuteLater) {
+    List<Machine> machines = List.copyOf(world.machines());
+    int stepsInAMinute = (int) ofMinutes(1).dividedBy(World.STEP);
+    for (int step = 0; step < machines.size() + stepsInAMinute; step++) {
+      List<Machine> waiting = machines.stream().skip(step).toList();
+      world.step(() -> {
+        waiting.stream().findFirst().ifPresent(next -> change.accept(next.hardware));
+        waiting.stream()
+            .skip(1)
+            .forEach(later -> later.hardware.log(Hardware.HARMLESS_XID, Duration.ZERO));
+      });
+      if (step >= stepsInAMinute) {
+        assertThat(machines.get(step - stepsInAMinute).name).as(this::story).matches(aMinuteLater);
+      }
+    }
   }
 
   @ParameterizedTest

@@ -246,7 +246,7 @@ final class World implements Clock {
         && scheduler.operands(node) != SchedulerStatus.Operands.PAUSED;
   }
 
-  private void step(Runnable people) {
+  void step(Runnable people) {
     elapsed = elapsed.plus(STEP);
     now = START.plus(elapsed);
     try {

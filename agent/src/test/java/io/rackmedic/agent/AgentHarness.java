@@ -7,7 +7,7 @@ import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.store.StateFile;
@@ -46,7 +46,7 @@ import java.util.stream.Stream;
 /** The real agent on a simulated host, with a clock and a collector that the test plays. */
 final class AgentHarness implements Clock, Transport {
   final SimulatedHost host;
-  final List<AgentMessage> heard = new ArrayList<>();
+  final List<AgentMessage> received = new ArrayList<>();
   final List<Duration> attempts = new ArrayList<>();
   Storage storage = new MemoryStorage();
   AgentConfig config = AgentConfig.DEFAULT;
@@ -73,7 +73,7 @@ final class AgentHarness implements Clock, Transport {
     agent =
         new Agent(
             config,
-            new Surroundings(
+            new AgentEnvironment(
                 host.asHost(),
                 storage,
                 Stream.concat(Stream.of(this), otherCollectors.stream()).toList(),
@@ -94,7 +94,7 @@ final class AgentHarness implements Clock, Transport {
   }
 
   /** Long enough for any change to be read and believed. */
-  AgentHarness runUntilBelieved() {
+  AgentHarness runUntilDebounced() {
     return run(25);
   }
 
@@ -133,7 +133,7 @@ final class AgentHarness implements Clock, Transport {
   /** The collector repeats the hold whenever the agent connects. */
   private void guide(Hold next, List<Finding.Key> accepted) {
     hold = next;
-    tell(new CollectorMessage.Guidance(remembered, hold, null, accepted));
+    send(new CollectorMessage.Guidance(remembered, hold, null, accepted));
   }
 
   void accept(Finding.Key... faults) {
@@ -159,11 +159,11 @@ final class AgentHarness implements Clock, Transport {
     return new LocalCheck(config, host.asHost(), this, Optional.empty(), Map.of()).fix();
   }
 
-  void tell(CollectorMessage message) {
-    tell(Json.write(message));
+  void send(CollectorMessage message) {
+    send(Json.write(message));
   }
 
-  void tell(String json) {
+  void send(String json) {
     listener.received(json);
     settle();
   }
@@ -184,12 +184,12 @@ final class AgentHarness implements Clock, Transport {
   }
 
   ActionResult order(Action action) {
-    tell(orderFor(action));
+    send(orderFor(action));
     return results().getLast();
   }
 
   <T> List<T> all(Class<T> type) {
-    return heard.stream().filter(type::isInstance).map(type::cast).toList();
+    return received.stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   List<Event> events() {
@@ -273,7 +273,7 @@ final class AgentHarness implements Clock, Transport {
     } catch (MalformedException e) {
       throw new AssertionError(text, e);
     }
-    heard.add(message);
+    received.add(message);
     if (message instanceof AgentMessage.Report(_, NodeReport report)) {
       assertThat(report.findings())
           .as("an older collector knows an unconfirmed finding only by its blind spot")

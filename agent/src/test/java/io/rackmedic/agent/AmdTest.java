@@ -1,6 +1,6 @@
 package io.rackmedic.agent;
 
-import static io.rackmedic.agent.FindingAssertions.assertLife;
+import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -24,8 +24,8 @@ class AmdTest {
   private static final String GPU = "0000:43:00.0";
   private static final String HOME = PciBus.DEVICES + GPU + "/";
 
-  private final AgentHarness bench = new AgentHarness(0, 0);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(0, 0);
+  private final SimulatedHost host = harness.host;
   private final MemoryFiles files = host.files();
 
   private void install(int vendor, int pciClass, String driver, int target, int partitions) {
@@ -79,10 +79,10 @@ class AmdTest {
             "hwmon/hwmon3/temp3_input",
             "44000")
         .forEach((file, value) -> files.put(HOME + file, value));
-    assertThat(bench.start().report().inventory().gpus())
+    assertThat(harness.start().report().inventory().gpus())
         .extracting(Gpu::vendor, Gpu::arch)
         .containsExactly(tuple("amd", "gfx942"));
-    assertThat(bench.reading(Metric.GPU_PARTITIONS, GPU, "QPX/NPS4")).contains(4.0);
+    assertThat(harness.reading(Metric.GPU_PARTITIONS, GPU, "QPX/NPS4")).contains(4.0);
     assertThat(
             Stream.of(
                     Metric.GPU_TEMPERATURE,
@@ -90,7 +90,7 @@ class AmdTest {
                     Metric.GPU_POWER,
                     Metric.GPU_UTILIZATION,
                     Metric.GPU_MEMORY_USED)
-                .map(metric -> bench.reading(metric, GPU).orElseThrow()))
+                .map(metric -> harness.reading(metric, GPU).orElseThrow()))
         .containsExactly(51.5, 44.0, 141.5, 0.42, 4096.0);
   }
 
@@ -99,12 +99,12 @@ class AmdTest {
   void aMissingNodeIsMadeForTheRenderGroup(String node) {
     installMi300();
     files.put("/etc/group", "video:x:44:\nrender:x:109:alice");
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.remove(node),
         "failed device-node-missing " + node,
         () ->
-            assertThat(bench.fix().repairs().getFirst().steps().getFirst().command())
+            assertThat(harness.fix().repairs().getFirst().steps().getFirst().command())
                 .startsWith("mknod -m 660 " + node));
   }
 
@@ -113,41 +113,42 @@ class AmdTest {
     host.kernel().addPciDevice("0000:01:00.0", 0x1002, 0x515e, 0x030000, null);
     host.kernel().addPciDevice("0000:02:00.0", 0x1002, 0x13c0, 0x038000, null);
     host.kernel().addPciDevice("0000:03:00.0", 0x1002, 0x699f, 0x030000, null);
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
     host.kernel().addPciDevice(GPU, 0x1002, 0x74a1, 0x120000, null);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("failed module-missing amdgpu");
   }
 
   @Test
   void anAcceleratorMissingFromTheTopologyIsAFaultUnlessPartOfThatIsHidden() {
     install(0x1002, 0x120000, "amdgpu", 90402, 0);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("failed gpu-unclaimed " + GPU);
     files.putUnreadable(
         "/sys/class/kfd/kfd/topology/nodes/1/properties", "Operation not permitted");
-    assertThat(bench.check().health()).isEqualTo(Health.UNKNOWN);
+    assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);
   }
 
   @Test
   void oldErrorsAreInfoAndNewOnesAreFaults() {
     installMi300();
     errors(2, 900_000);
-    assertThat(bench.start().runUntilBelieved().findings()).containsExactly("info gpu-ecc " + GPU);
+    assertThat(harness.start().runUntilDebounced().findings())
+        .containsExactly("info gpu-ecc " + GPU);
     errors(3, 901_000);
-    assertThat(bench.runUntilBelieved().findings())
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly("failed gpu-ecc " + GPU, "degraded gpu-ecc-rate " + GPU);
 
     files.put(HOME + "power/runtime_status", "suspended");
-    assertThat(bench.runUntilBelieved().findings()).as("sleep clears nothing").hasSize(2);
+    assertThat(harness.runUntilDebounced().findings()).as("sleep clears nothing").hasSize(2);
     files.put(HOME + "power/runtime_status", "active");
 
     files.put(HOME + "ras/umc_err_count", "Query currently inaccessible");
-    assertThat(bench.runUntilBelieved().findings())
+    assertThat(harness.runUntilDebounced().findings())
         .as("a reset in progress clears nothing")
         .hasSize(2);
     errors(0, 0);
-    assertThat(bench.run(3600).findings()).isEmpty();
+    assertThat(harness.run(3600).findings()).isEmpty();
   }
 
   @ParameterizedTest
@@ -160,17 +161,18 @@ class AmdTest {
                 HOME + "ras/gpu_vram_bad_pages",
                 "0x00000010 : 0x00001000 : R\n0x00000020 : 0x00001000 : " + last);
     pages.accept("R");
-    assertLife(bench, () -> pages.accept(flag), finding + " " + GPU, () -> pages.accept("R"));
+    assertRaisedAndCleared(
+        harness, () -> pages.accept(flag), finding + " " + GPU, () -> pages.accept("R"));
   }
 
   @Test
   void gfx1010GetsANoteAndGfx1030None() {
     install(0x1002, 0x030000, "amdgpu", 100100, 1);
-    assertThat(bench.start().findings()).containsExactly("info gpu-unsupported " + GPU);
-    assertThat(bench.report().findings().getFirst().advice())
+    assertThat(harness.start().findings()).containsExactly("info gpu-unsupported " + GPU);
+    assertThat(harness.report().findings().getFirst().advice())
         .contains("HSA_OVERRIDE_GFX_VERSION=10.3.0");
     install(0x1002, 0x030000, "amdgpu", 100300, 1);
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
   }
 
   @Test
@@ -179,11 +181,11 @@ class AmdTest {
     host.kernel().addPciDevice("0000:00:01.0", 0x1d94, 0x1452, 0x060000, null);
     files.remove("/dev/kfd");
     errors(5, 0);
-    assertThat(bench.start().runUntilBelieved().findings()).isEmpty();
-    assertThat(bench.report().inventory().gpus())
+    assertThat(harness.start().runUntilDebounced().findings()).isEmpty();
+    assertThat(harness.report().inventory().gpus())
         .extracting(Gpu::vendor, Gpu::arch)
         .containsExactly(tuple("hygon", "gfx906"));
-    assertThat(bench.reading(Metric.GPU_ECC_UNCORRECTED, GPU)).contains(5.0);
+    assertThat(harness.reading(Metric.GPU_ECC_UNCORRECTED, GPU)).contains(5.0);
   }
 
   @Test
@@ -195,7 +197,7 @@ class AmdTest {
             HOME + "ras/xgmi_error",
             "/sys/kernel/debug/dri/0/amdgpu_gpu_recover")
         .forEach(file -> files.put(file, "read"));
-    assertThat(CaptureTest.entries(CaptureTest.capture(bench, false)).keySet())
+    assertThat(CaptureTest.entries(CaptureTest.capture(harness, false)).keySet())
         .contains("root" + HOME + "ras/umc_err_count")
         .noneMatch(name -> name.matches(".*(xgmi_error|pcie_bw|gpu_recover)"));
   }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.capture.Capture;
-import io.rackmedic.agent.capture.Replay;
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.capture.CaptureReader;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.local.LocalCheck;
@@ -40,14 +40,14 @@ import org.junit.jupiter.api.Test;
 
 /** Captures, and with them every parser of a host's files. */
 class CaptureTest {
-  static byte[] capture(AgentHarness bench, boolean mask) throws IOException {
+  static byte[] capture(AgentHarness harness, boolean mask) throws IOException {
     var archive = new ByteArrayOutputStream();
     Capture.write(
         archive,
-        bench.config,
-        bench.host.asHost(),
-        bench,
-        bench.storage.read(StateFile.NAME),
+        harness.config,
+        harness.host.asHost(),
+        harness,
+        harness.storage.read(StateFile.NAME),
         Capture.Extent.whole(mask));
     return archive.toByteArray();
   }
@@ -63,13 +63,13 @@ class CaptureTest {
   }
 
   private static LocalCheck.Result replay(byte[] archive) {
-    return Replay.open(new ByteArrayInputStream(archive), "archive").check();
+    return CaptureReader.open(new ByteArrayInputStream(archive), "archive").check();
   }
 
   /** A node with something of everything, and secrets that no archive may hold. */
   private static AgentHarness troubledNode() {
-    var bench = new AgentHarness(2, 2);
-    SimulatedHost host = bench.host;
+    var harness = new AgentHarness(2, 2);
+    SimulatedHost host = harness.host;
     Map.of(
             "/proc/sys/kernel/hostname",
             "gpu07.lab.example",
@@ -129,34 +129,34 @@ unique_id 7364218800123
     host.kernel().log("NVRM: Xid (PCI:0000:18:00): 119, pid=7, name=alice_llm, Timeout on gpu07");
     host.kernel().log("NVRM: API mismatch: the client 'alice_eval' (pid 8) has the version 1");
     host.gpus().set(1, NvmlValue.REMAP_FAILED, 1);
-    return bench;
+    return harness;
   }
 
   @Test
   void anArchiveGivesTheVerdictOfItsNodeWithThatNodesPastAndSettings() throws IOException {
-    AgentHarness bench = troubledNode();
-    bench.config =
-        bench.config.withRules(
-            new Rules(
+    AgentHarness harness = troubledNode();
+    harness.config =
+        harness.config.withRules(
+            new DiagnosisRules(
                 Duration.ZERO,
                 Duration.ZERO,
-                List.of(new Rules.Ignore(FindingKind.CDI_STALE, null)),
+                List.of(new DiagnosisRules.Ignore(FindingKind.CDI_STALE, null)),
                 Map.of(Threshold.SYMBOL_ERRORS, 5),
                 LogSettings.DEFAULT));
-    bench.start().host.ports().pullCable(1);
+    harness.start().host.ports().pullCable(1);
     LocalCheck.Result live =
         new LocalCheck(
-                bench.config,
-                bench.host.asHost(),
-                bench,
-                bench.storage.read(StateFile.NAME),
+                harness.config,
+                harness.host.asHost(),
+                harness,
+                harness.storage.read(StateFile.NAME),
                 Map.of())
             .check();
     assertThat(AgentHarness.titles(live.findings()))
         .hasSizeGreaterThan(8)
         .contains("failed port-down mlx5_1/1", "info cdi-stale /etc/cdi/nvidia.yaml");
 
-    byte[] archive = capture(bench, false);
+    byte[] archive = capture(harness, false);
     assertThat(replay(archive)).isEqualTo(live);
     assertThat(entries(archive).toString())
         .contains("gpu07", "iommu=pt")
@@ -165,9 +165,9 @@ unique_id 7364218800123
 
   @Test
   void maskingHidesIdentifiersAndChangesNoVerdict() throws IOException {
-    AgentHarness bench = troubledNode().start();
-    LocalCheck.Result live = bench.check();
-    byte[] archive = capture(bench, true);
+    AgentHarness harness = troubledNode().start();
+    LocalCheck.Result live = harness.check();
+    byte[] archive = capture(harness, true);
     assertThat(AgentHarness.titles(replay(archive).findings()))
         .isEqualTo(AgentHarness.titles(live.findings()));
     assertThat(replay(archive).gpus()).extracting(Gpu::uuid).doesNotHaveDuplicates();
@@ -186,12 +186,12 @@ unique_id 7364218800123
   @Property(seed = "6", tries = 60)
   void aDamagedArchiveIsRefusedOrJudgedAsBefore(@ForAll int position, @ForAll boolean cut)
       throws IOException {
-    AgentHarness bench = troubledNode();
-    byte[] archive = capture(bench, false);
+    AgentHarness harness = troubledNode();
+    byte[] archive = capture(harness, false);
     int at = Math.floorMod(position * 7919, archive.length);
     byte[] damaged = Arrays.copyOf(archive, cut ? at : archive.length);
     try {
-      assertThat(replay(damaged).findings()).isEqualTo(bench.check().findings());
+      assertThat(replay(damaged).findings()).isEqualTo(harness.check().findings());
     } catch (BadInputException e) {
       assertThat(e).hasMessageStartingWith("archive ");
     }
@@ -203,14 +203,14 @@ unique_id 7364218800123
   @Property(seed = "7", tries = 150)
   void noContentOfAnyFileMakesAParserThrow(
       @ForAll long seed, @ForAll("garbage") List<String> garbage) throws IOException {
-    AgentHarness bench = troubledNode();
+    AgentHarness harness = troubledNode();
     var random = new Random(seed);
-    entries(capture(bench, false))
+    entries(capture(harness, false))
         .forEach((entry, text) -> {
           if (entry.startsWith("root/") && random.nextInt(4) == 0) {
             int from = random.nextInt(text.length() + 1);
             int to = from + random.nextInt(text.length() - from + 1);
-            bench
+            harness
                 .host
                 .files()
                 .putBytes(
@@ -221,7 +221,7 @@ unique_id 7364218800123
                         .getBytes(UTF_8));
           }
         });
-    assertThat(bench.start().run(11).report().blindSpots())
+    assertThat(harness.start().run(11).report().blindSpots())
         .noneMatch(spot -> spot.reason().contains("internal error"));
   }
 

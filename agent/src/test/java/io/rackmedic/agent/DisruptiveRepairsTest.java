@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.repair.AgentServices;
 import io.rackmedic.agent.repair.Repairer;
-import io.rackmedic.agent.repair.Restorer;
-import io.rackmedic.agent.repair.Workbench;
+import io.rackmedic.agent.repair.UndoLog;
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedPorts;
@@ -39,29 +39,30 @@ class DisruptiveRepairsTest {
   private static final Action REBOOT = new Action.Reboot();
   private static final String IBPORTSTATE = "ibportstate -C mlx5_1 -P 1 -D 0 1 ";
 
-  private final RepairHarness shop = new RepairHarness();
-  private final AgentHarness bench = shop.bench;
-  private final SimulatedHost host = shop.host;
+  private final RepairHarness repairs = new RepairHarness();
+  private final AgentHarness harness = repairs.harness;
+  private final SimulatedHost host = repairs.host;
 
   private void runGpuServices() {
-    shop.runService("nvidia-dcgm", "nv-hostengine", "/dev/nvidia0");
-    shop.runService("nvidia-fabricmanager", "nv-fabricmanage", "/dev/nvidia0");
+    repairs.runService("nvidia-dcgm", "nv-hostengine", "/dev/nvidia0");
+    repairs.runService("nvidia-fabricmanager", "nv-fabricmanage", "/dev/nvidia0");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void nvmlIsClosedThroughoutAndOpenedAgain(boolean reset) {
     var open = new ArrayList<Boolean>();
-    assertThat(bench.start().host.gpus().isLibraryOpen()).isTrue();
-    shop.before(
+    assertThat(harness.start().host.gpus().isLibraryOpen()).isTrue();
+    repairs.before(
         reset ? "--gpu-reset" : "rmmod nvidia_uvm",
         () -> {
           open.add(host.gpus().isLibraryOpen());
-          open.add(bench.run(30).host.gpus().isLibraryOpen());
+          open.add(harness.run(30).host.gpus().isLibraryOpen());
         });
-    assertThat(bench.order(reset ? RESET_GPU : RELOAD).status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(harness.order(reset ? RESET_GPU : RELOAD).status())
+        .isEqualTo(ActionResult.Status.RAN);
     assertThat(open).containsExactly(false, false);
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
     assertThat(host.gpus().isLibraryOpen()).isTrue();
   }
 
@@ -69,7 +70,7 @@ class DisruptiveRepairsTest {
   void oneGpusResetKeepsFabricManagerAndRestoresMonitorsAndPersistence() {
     runGpuServices();
     host.control().installAnswering("nvidia-smi", _ -> "Enabled");
-    assertThat(bench.start().order(RESET_GPU).steps())
+    assertThat(harness.start().order(RESET_GPU).steps())
         .extracting(Step::command)
         .containsExactly(
             "systemctl stop nvidia-dcgm",
@@ -83,7 +84,7 @@ class DisruptiveRepairsTest {
   void aResetOfAllStopsFabricManagerTooAndRestoresItEvenIfItFails() {
     runGpuServices();
     host.control().installFailing("nvidia-smi", "In use by another client");
-    assertThat(bench.start().order(new Action.ResetGpu(List.of())).steps())
+    assertThat(harness.start().order(new Action.ResetGpu(List.of())).steps())
         .extracting(Step::command)
         .containsExactly(
             "systemctl stop nvidia-dcgm",
@@ -95,38 +96,38 @@ class DisruptiveRepairsTest {
 
   @Test
   void onlyASuccessfulResetOfThatGpuMakesItsXidHistory() {
-    bench.start();
+    harness.start();
     host.kernel()
         .log(
             "NVRM: Xid (PCI:0000:28:00): 119, pid=4242, name=train, Timeout waiting for RPC from"
                 + " GSP");
-    List<String> faults = bench.runUntilBelieved().findings();
+    List<String> faults = harness.runUntilDebounced().findings();
     assertThat(faults).isNotEmpty();
-    bench.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0))));
+    harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0))));
     host.control().installFailing("nvidia-smi", "Not Supported");
-    bench.order(RESET_GPU);
-    assertThat(bench.runUntilBelieved().findings()).isEqualTo(faults);
+    harness.order(RESET_GPU);
+    assertThat(harness.runUntilDebounced().findings()).isEqualTo(faults);
     host.control().install("nvidia-smi", _ -> {});
-    bench.order(RESET_GPU);
-    assertThat(bench.findings()).containsExactly("info gpu-xid 119 " + GPU);
-    assertThat(bench.start().runUntilBelieved().findings())
+    harness.order(RESET_GPU);
+    assertThat(harness.findings()).containsExactly("info gpu-xid 119 " + GPU);
+    assertThat(harness.start().runUntilDebounced().findings())
         .containsExactly("info gpu-xid 119 " + GPU);
   }
 
   @Test
   void aGpuThatTheDriverDoesNotHaveIsARefusal() {
-    assertThat(bench.start().order(new Action.ResetGpu(List.of("0000:ff:00.0"))))
+    assertThat(harness.start().order(new Action.ResetGpu(List.of("0000:ff:00.0"))))
         .isEqualTo(ActionResult.refused("NVIDIA's driver does not have 0000:ff:00.0"));
   }
 
   @Test
   void aProcessOnAGpuPutsThemAllOff() {
     host.kernel().startProcess(70, "train", 1234, "/dev/nvidia0");
-    bench.start();
-    assertThat(Stream.of(RESET_GPU, RELOAD, RESET_PORT, REBOOT).map(bench::order))
+    harness.start();
+    assertThat(Stream.of(RESET_GPU, RELOAD, RESET_PORT, REBOOT).map(harness::order))
         .containsOnly(
             ActionResult.deferred("the node is in use: train (process 70) has nvidia0 open"));
-    assertThat(shop.ran).isEmpty();
+    assertThat(repairs.ran).isEmpty();
   }
 
   @Test
@@ -134,7 +135,7 @@ class DisruptiveRepairsTest {
     runGpuServices();
     host.kernel().load("nvidia_peermem", Map.of());
     int major = host.gpus().uvmMajor();
-    assertThat(bench.start().order(RELOAD).steps())
+    assertThat(harness.start().order(RELOAD).steps())
         .extracting(Step::command)
         .containsExactly(
             "systemctl stop nvidia-dcgm",
@@ -149,42 +150,43 @@ class DisruptiveRepairsTest {
             "systemctl start nvidia-fabricmanager",
             "systemctl start nvidia-dcgm");
     assertThat(host.gpus().uvmMajor()).isNotEqualTo(major);
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
   }
 
   @Test
   void aModuleThatWillNotUnloadEndsTheReloadAndTheOthersComeBack() {
-    shop.before(
+    repairs.before(
         "rmmod nvidia",
         () -> {
           if (!host.kernel().isLoaded("nvidia_uvm")) {
             host.control().installFailing("rmmod", "Module nvidia is in use");
           }
         });
-    assertThat(bench.start().order(RELOAD).steps())
+    assertThat(harness.start().order(RELOAD).steps())
         .contains(new Step("rmmod nvidia", 1, "Module nvidia is in use"));
     assertThat(host.kernel().isLoaded("nvidia_uvm")).isTrue();
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
   }
 
   @Test
   void anUnknownModuleOnTheDriverIsARefusal() {
     host.files().putLink("/sys/module/nvidia/holders/mmfs26", "mmfs26");
-    shop.assertRefuses(RELOAD, "the module mmfs26 holds nvidia");
+    repairs.assertRefuses(RELOAD, "the module mmfs26 holds nvidia");
   }
 
   @Test
   void aPortsResetIsNoFlapEvenWithNoGrace() {
-    bench.config = bench.config.simulating();
-    assertThat(bench.start().run(20).order(RESET_PORT).steps())
+    harness.config = harness.config.simulating();
+    assertThat(harness.start().run(20).order(RESET_PORT).steps())
         .extracting(Step::command)
         .containsExactly(IBPORTSTATE + "reset");
-    assertThat(bench.run(60).host.files().number(SimulatedPorts.folder(1) + "counters/link_downed"))
+    assertThat(
+            harness.run(60).host.files().number(SimulatedPorts.folder(1) + "counters/link_downed"))
         .contains(1L);
-    assertThat(shop.flaps()).isEmpty();
+    assertThat(repairs.flaps()).isEmpty();
     host.ports().count(1, "link_downed", 2);
-    bench.run(20);
-    assertThat(shop.flaps()).containsExactly(new Event.Flapped("mlx5_1/1", 2));
+    harness.run(20);
+    assertThat(repairs.flaps()).containsExactly(new Event.Flapped("mlx5_1/1", 2));
   }
 
   @Test
@@ -195,7 +197,7 @@ class DisruptiveRepairsTest {
             launch ->
                 Running.ended(
                     new Step(launch.shown(), launch.arguments().contains("reset") ? 255 : 0, "")));
-    assertThat(bench.start().order(RESET_PORT).steps())
+    assertThat(harness.start().order(RESET_PORT).steps())
         .extracting(Step::command)
         .containsExactly(IBPORTSTATE + "reset", IBPORTSTATE + "enable");
   }
@@ -203,37 +205,38 @@ class DisruptiveRepairsTest {
   @Test
   void anEthernetPortIsNotReset() {
     host.files().put(SimulatedPorts.folder(1) + "link_layer", "Ethernet");
-    assertThat(bench.start().order(RESET_PORT).detail())
+    assertThat(harness.start().order(RESET_PORT).detail())
         .startsWith("mlx5_1/1 is not an InfiniBand port");
-    assertThat(shop.ran).isEmpty();
+    assertThat(repairs.ran).isEmpty();
   }
 
   @Test
   void checkNamesEachMissingProgram() {
     Stream.of("ibportstate", "nvidia-smi", "rmmod", "systemctl").forEach(host.control()::uninstall);
-    assertThat(shop.wouldRefuse())
+    assertThat(repairs.wouldRefuse())
         .containsOnlyKeys(
             "reset-port", "restart-openibd", "reset-gpu", "reload-gpu-driver", "reboot");
-    shop.assertRefuses(RESET_PORT, "ibportstate is not installed: it comes with infiniband-diags");
+    repairs.assertRefuses(
+        RESET_PORT, "ibportstate is not installed: it comes with infiniband-diags");
   }
 
   @Test
   void aRebootIsAskedForOnceAndUndoesNoHook() {
-    String before = shop.hook("before-reboot", () -> {});
-    var _ = shop.hook("after-reboot", () -> {});
-    CollectorMessage.Order order = bench.start().orderFor(REBOOT);
-    bench.tell(order);
+    String before = repairs.hook("before-reboot", () -> {});
+    var _ = repairs.hook("after-reboot", () -> {});
+    CollectorMessage.Order order = harness.start().orderFor(REBOOT);
+    harness.send(order);
     assertThat(host.kernel().isRebootRequested()).isTrue();
     host.kernel().boot();
-    bench.start().tell(order);
-    assertThat(shop.ran).containsExactly(before, "systemctl reboot");
+    harness.start().send(order);
+    assertThat(repairs.ran).containsExactly(before, "systemctl reboot");
   }
 
   @Test
-  void aRebootThatFailsRunsTheSecondHook() {
-    String after = shop.hook("after-reboot", () -> {});
+  void aRebootThatFailsRunsTheAfterHook() {
+    String after = repairs.hook("after-reboot", () -> {});
     host.control().installFailing("systemctl", "Operation inhibited");
-    assertThat(bench.start().order(REBOOT).steps())
+    assertThat(harness.start().order(REBOOT).steps())
         .extracting(Step::command)
         .containsExactly("systemctl reboot", after);
   }
@@ -242,20 +245,20 @@ class DisruptiveRepairsTest {
   void aSlurmJobWithNoGpuPutsOffARebootAndTheIdleStepDaemonDoesNot() {
     host.kernel().startProcess(70, "slurmstepd", 0, "/dev/null");
     host.files().put("/proc/70/cmdline", "slurmstepd: [12.batch]");
-    assertThat(bench.start().order(REBOOT).detail())
+    assertThat(harness.start().order(REBOOT).detail())
         .endsWith("a Slurm job step (process 70) is running");
     host.files().put("/proc/70/cmdline", "/usr/sbin/slurmstepd\0infinity");
-    assertThat(bench.order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(harness.order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
   @Test
-  void aJobThatStartsDuringTheFirstHookPutsOffTheRepair() {
+  void aJobThatStartsDuringTheBeforeHookPutsOffTheRepair() {
     String before =
-        shop.hook(
+        repairs.hook(
             "before-reboot", () -> host.kernel().startProcess(70, "train", 1234, "/dev/nvidia0"));
-    String after = shop.hook("after-reboot", () -> {});
-    ActionResult result = bench.start().order(REBOOT);
-    assertThat(shop.ran).containsExactly(before, after);
+    String after = repairs.hook("after-reboot", () -> {});
+    ActionResult result = harness.start().order(REBOOT);
+    assertThat(repairs.ran).containsExactly(before, after);
     assertThat(result.detail()).startsWith(ActionResult.IN_USE);
     assertThat(result.passing()).isTrue();
   }
@@ -274,12 +277,12 @@ class DisruptiveRepairsTest {
     var repairer =
         new Repairer(
             node,
-            bench.config.repairRules(),
-            new Boot(node.files(), bench),
-            bench,
-            new Restorer(null, node.control(), "boot"),
-            Workbench.NONE);
-    assertThat(repairer.foresee(REBOOT).orElseThrow())
+            harness.config.repairLimits(),
+            new Boot(node.files(), harness),
+            harness,
+            new UndoLog(null, node.control(), "boot"),
+            AgentServices.NONE);
+    assertThat(repairer.predictRefusal(REBOOT).orElseThrow())
         .endsWith("after-reboot must belong to root, and nobody else may write to it");
   }
 
@@ -292,17 +295,17 @@ class DisruptiveRepairsTest {
   }
 
   @Test
-  void aSitesOwnMonitorOnTheGpuIsForeseen() {
-    var workshop = new RepairHarness();
-    workshop.host.files().put("/etc/rackmedic/monitors", "gpuwatch");
-    workshop.host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
+  void aSitesOwnMonitorOnTheGpuIsAPredictedRefusal() {
+    var repairs = new RepairHarness();
+    repairs.host.files().put("/etc/rackmedic/monitors", "gpuwatch");
+    repairs.host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
     String reason = "gpuwatch (process 900) has nvidia1 open, and no unit that we know stops it";
-    workshop.assertRefuses(new Action.ReloadGpuDriver(), reason);
+    repairs.assertRefuses(new Action.ReloadGpuDriver(), reason);
     assertThat(
-            workshop.bench.order(new Action.ResetGpu(List.of(SimulatedGpus.address(1)))).detail())
+            repairs.harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(1)))).detail())
         .isEqualTo(reason);
     assertThat(
-            workshop.bench.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
+            repairs.harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
         .isEqualTo(ActionResult.Status.RAN);
   }
 }

@@ -9,14 +9,15 @@ final class FindingAssertions {
   /**
    * Quiet on a healthy node, raised by the harm with evidence and advice, and cleared by the cure.
    */
-  static void assertLife(AgentHarness bench, Runnable harm, String finding, Runnable cure) {
-    assertThat(bench.start().runUntilBelieved().findings()).isEmpty();
-    harm.run();
-    assertThat(bench.runUntilBelieved().findings()).containsExactly(finding);
-    assertThat(bench.report().findings().getFirst())
+  static void assertRaisedAndCleared(
+      AgentHarness harness, Runnable breakIt, String finding, Runnable repairIt) {
+    assertThat(harness.start().runUntilDebounced().findings()).isEmpty();
+    breakIt.run();
+    assertThat(harness.runUntilDebounced().findings()).containsExactly(finding);
+    assertThat(harness.report().findings().getFirst())
         .matches(found -> !found.evidence().isBlank() && found.advice().endsWith("."));
-    cure.run();
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
-    assertThat(bench.report().blindSpots()).isEmpty();
+    repairIt.run();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
+    assertThat(harness.report().blindSpots()).isEmpty();
   }
 }

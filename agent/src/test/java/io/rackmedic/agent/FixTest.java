@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each repair runs, through {@code check --fix}. */
 class FixTest {
-  private final AgentHarness bench = new AgentHarness(2, 1);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(2, 1);
+  private final SimulatedHost host = harness.host;
 
   private static List<String> commands(LocalCheck.Result result) {
     return result.repairs().stream()
@@ -35,7 +35,7 @@ class FixTest {
   @Test
   void aBareNodeIsBroughtUpWithNvidiaModprobe() {
     bootWithoutDriver();
-    LocalCheck.Result result = bench.fix();
+    LocalCheck.Result result = harness.fix();
     assertThat(commands(result))
         .containsExactly(
             "nvidia-modprobe -c 255",
@@ -49,7 +49,7 @@ class FixTest {
   void withoutItModprobeAndMknodDoTheSameWithTheMajorOfThisLoad() {
     bootWithoutDriver();
     host.control().uninstall("nvidia-modprobe");
-    LocalCheck.Result result = bench.fix();
+    LocalCheck.Result result = harness.fix();
     assertThat(commands(result))
         .containsExactly(
             "modprobe nvidia",
@@ -68,7 +68,7 @@ class FixTest {
     host.files().put("/proc/driver/nvidia/params", "ModifyDeviceFiles: 1\nDeviceFileMode: 432");
     Stream.of("/dev/nvidia1", "/dev/nvidia-uvm", "/dev/infiniband/umad0")
         .forEach(host.files()::remove);
-    assertThat(commands(bench.fix()))
+    assertThat(commands(harness.fix()))
         .containsExactly(
             "mknod -m 660 /dev/nvidia1 c 195 1",
             "mknod -m 666 /dev/nvidia-uvm c 509 0",
@@ -79,7 +79,7 @@ class FixTest {
   void modifyDeviceFilesZeroProtectsGpuNodesOnly() {
     host.files().put("/proc/driver/nvidia/params", "ModifyDeviceFiles: 0");
     Stream.of("/dev/nvidia1", "/dev/nvidia-uvm").forEach(host.files()::remove);
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .extracting(attempt -> attempt.action().target(), LocalCheck.Attempt::outcome)
         .containsExactly(tuple("nvidia", Outcome.REFUSED), tuple("nvidia-uvm", Outcome.REPAIRED));
   }
@@ -88,7 +88,7 @@ class FixTest {
   void exitZeroIsNotARepair() {
     host.kernel().unload("ib_umad");
     host.control().install("modprobe", _ -> {});
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .singleElement()
         .extracting(LocalCheck.Attempt::outcome)
         .isEqualTo(Outcome.FAILED);
@@ -99,7 +99,7 @@ class FixTest {
     host.gpus().unloadDriver();
     host.control().installFailing("nvidia-modprobe", "");
     host.control().installFailing("modprobe", "Key was rejected by service");
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .singleElement()
         .satisfies(attempt ->
             assertThat(attempt.steps())
@@ -116,7 +116,7 @@ class FixTest {
   void aBlacklistedModuleIsNotLoaded(String file, String text) {
     host.kernel().unload("nvidia_uvm");
     host.files().put(file, text);
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .singleElement()
         .extracting(LocalCheck.Attempt::detail)
         .isEqualTo("nvidia_uvm is blacklisted in " + file);

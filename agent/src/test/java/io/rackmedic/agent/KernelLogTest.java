@@ -2,7 +2,7 @@ package io.rackmedic.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
@@ -29,17 +29,17 @@ class KernelLogTest {
   private static final String GPU = SimulatedGpus.address(0);
   private static final String XID = "NVRM: Xid (PCI:0000:18:00): ";
 
-  private final AgentHarness bench = new AgentHarness(1, 1);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(1, 1);
+  private final SimulatedHost host = harness.host;
 
   private List<String> findingsAfter(Duration sinceStart) {
     host.kernel().setUptime(Duration.ofDays(10).plus(sinceStart));
-    return bench.run(5).findings();
+    return harness.run(5).findings();
   }
 
   private AgentHarness log(String message) {
     host.kernel().log(message);
-    return bench.run(1);
+    return harness.run(1);
   }
 
   @ParameterizedTest
@@ -81,7 +81,7 @@ class KernelLogTest {
             + " pcie-error 0000:18:00.0"
       })
   void aMessageIsRaisedAtOnceAndAgesOutOnANodeThatWorks(String message, String finding) {
-    assertThat(bench.start().findings()).isEmpty();
+    assertThat(harness.start().findings()).isEmpty();
     assertThat(log(message).findings()).containsExactly(finding);
     assertThat(findingsAfter(Duration.ofMinutes(9))).containsExactly(finding);
     assertThat(findingsAfter(Duration.ofMinutes(61))).allMatch(left -> left.startsWith("info"));
@@ -90,31 +90,31 @@ class KernelLogTest {
 
   @Test
   void ageAloneDoesNotClearAFatalXid() {
-    bench.start().host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
+    harness.start().host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
     log(XID + "119, Timeout").run(10);
     assertThat(findingsAfter(Duration.ofDays(3))).containsExactly("failed gpu-xid 119 " + GPU);
 
     host.files().put("/proc/sys/kernel/random/boot_id", "next");
     host.files().put(KernelLog.PATH, "");
-    assertThat(bench.start().findings()).isEmpty();
+    assertThat(harness.start().findings()).isEmpty();
   }
 
   @Test
   void anOldXidOnAGpuThatWorksIsNoFault() {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().setUptime(Duration.ofDays(10).plusHours(15));
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
   void onADriverThatCannotSayWhetherItHasRecoveredAnXidLastsLongerAndAsLongAsItsMemoryErrors() {
     host.gpus().unset(0, NvmlValue.RECOVERY_ACTION);
-    bench.start();
+    harness.start();
     log(XID + "95, Uncontained");
     assertThat(findingsAfter(Duration.ofHours(11))).containsExactly("failed gpu-xid 95 " + GPU);
     assertThat(findingsAfter(Duration.ofHours(13))).containsExactly("info gpu-xid 95 " + GPU);
     host.gpus().set(0, NvmlValue.ECC_UNCORRECTED, 1);
-    assertThat(bench.check().findings())
+    assertThat(harness.check().findings())
         .extracting(Finding::shownSeverity)
         .contains(Severity.FAILED);
   }
@@ -127,7 +127,7 @@ class KernelLogTest {
         "NVRM: x: uvm encountered global fatal error 0x60, requiring os reboot to recover."
       })
   void neitherAResetNorTimeEndsWhatNeedsMore(String message) {
-    bench.start();
+    harness.start();
     log(message);
     log(XID + "154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)");
     assertThat(findingsAfter(Duration.ofDays(3))).singleElement().asString().startsWith("failed");
@@ -140,7 +140,7 @@ class KernelLogTest {
         "NVRM: loading NVIDIA UNIX x86_64 Kernel Module  570.1"
       })
   void aResetOrAReloadEndsTheFaultUntilItReturns(String recovery) {
-    bench.start();
+    harness.start();
     log(XID + "95, Uncontained");
     log(XID + "154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)");
     assertThat(log(recovery).findings()).allMatch(finding -> finding.startsWith("info"));
@@ -149,12 +149,12 @@ class KernelLogTest {
 
   @Test
   void aBurstOfApplicationFaultsNeverTakesANodeOut() {
-    bench.start();
+    harness.start();
     IntStream.range(0, 500)
         .forEach(_ -> host.kernel().log(XID + "13, pid=1, name=a, Graphics Exception"));
-    assertThat(bench.run(1).findings()).containsExactly("info gpu-xid 13 " + GPU);
-    assertThat(bench.reading(Metric.XIDS, GPU, "13")).contains(500.0);
-    assertThat(bench.events()).hasSize(1);
+    assertThat(harness.run(1).findings()).containsExactly("info gpu-xid 13 " + GPU);
+    assertThat(harness.reading(Metric.XIDS, GPU, "13")).contains(500.0);
+    assertThat(harness.events()).hasSize(1);
   }
 
   @Test
@@ -163,18 +163,18 @@ class KernelLogTest {
         List.of(
             new LogSettings.CodeOverride(109, XidClass.APP, 1, Duration.ZERO),
             new LogSettings.CodeOverride(31, XidClass.RESET, 3, Duration.ofMinutes(1)));
-    bench.config =
-        bench.config.withRules(
-            new Rules(
+    harness.config =
+        harness.config.withRules(
+            new DiagnosisRules(
                 Duration.ZERO,
                 Duration.ZERO,
                 List.of(),
                 Map.of(),
                 new LogSettings(overrides, List.of(), false)));
-    bench.start();
+    harness.start();
     log(XID + "109, CTX SWITCH TIMEOUT");
     IntStream.range(0, 4).forEach(_ -> log(XID + "31, MMU Fault").run(40));
-    assertThat(bench.findings())
+    assertThat(harness.findings())
         .containsExactly("info gpu-xid 31 " + GPU, "info gpu-xid 109 " + GPU);
     log(XID + "31, MMU Fault");
     assertThat(log(XID + "31, MMU Fault").findings()).startsWith("failed gpu-xid 31 " + GPU);
@@ -184,26 +184,26 @@ class KernelLogTest {
   void linesFromUserSpaceAndTextInsideOtherLinesDoNotCount() {
     host.kernel().log(12, XID + "79, GPU has fallen off the bus.");
     host.kernel().log("audit: type=1400 name=\"" + XID + "79, GPU has fallen off the bus.\"");
-    assertThat(bench.start().findings()).isEmpty();
+    assertThat(harness.start().findings()).isEmpty();
 
-    bench.config =
-        bench.config.withRules(
-            new Rules(
+    harness.config =
+        harness.config.withRules(
+            new DiagnosisRules(
                 Duration.ZERO,
                 Duration.ZERO,
                 List.of(),
                 Map.of(),
                 new LogSettings(List.of(), List.of(), true)));
-    assertThat(bench.start().findings()).containsExactly("failed gpu-xid 79 " + GPU);
+    assertThat(harness.start().findings()).containsExactly("failed gpu-xid 79 " + GPU);
   }
 
   @Test
   void aLogThatCannotBeReadIsUnknownOnlyWhereThereIsHardware() {
     var bare = new AgentHarness(0, 0);
-    Stream.of(bench, bare)
+    Stream.of(harness, bare)
         .forEach(
             each -> each.host.files().putUnreadable(KernelLog.PATH, "Operation not permitted"));
-    assertThat(bench.check().health()).isEqualTo(Health.UNKNOWN);
+    assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);
     assertThat(bare.check().health()).isEqualTo(Health.HEALTHY);
   }
 }

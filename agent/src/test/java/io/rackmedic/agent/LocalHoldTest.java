@@ -25,49 +25,49 @@ import picocli.CommandLine;
 class LocalHoldTest {
   private static final Action REBOOT = new Action.Reboot();
 
-  private final AgentHarness bench = new AgentHarness(1, 1).start();
+  private final AgentHarness harness = new AgentHarness(1, 1).start();
 
   private void hold(Duration length) throws IOException {
-    bench.storage.write(
-        LocalHold.FILE, Json.write(new Hold("ana", "new cable", bench.now().plus(length))));
+    harness.storage.write(
+        LocalHold.FILE, Json.write(new Hold("ana", "new cable", harness.now().plus(length))));
   }
 
   @Test
   void itStopsTheVeryNextOrderAndLapses() throws IOException {
     hold(Duration.ofMinutes(1));
-    assertThat(bench.order(REBOOT))
+    assertThat(harness.order(REBOOT))
         .isEqualTo(ActionResult.deferred("the node is on hold by ana: new cable"));
-    assertThat(bench.run(65).order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(harness.run(65).order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
   @Test
   void itLetsGoOfNvmlWithNoCollector() throws IOException {
-    bench.reachable = false;
-    bench.disconnect();
-    assertThat(bench.host.gpus().isLibraryOpen()).isTrue();
+    harness.reachable = false;
+    harness.disconnect();
+    assertThat(harness.host.gpus().isLibraryOpen()).isTrue();
     hold(Duration.ofHours(1));
-    assertThat(bench.run(5).host.gpus().isLibraryOpen()).isFalse();
+    assertThat(harness.run(5).host.gpus().isLibraryOpen()).isFalse();
   }
 
   @Test
   void aCablePulledUnderItIsNoFlap() throws IOException {
     hold(Duration.ofMinutes(1));
-    bench.run(5).host.ports().pullCable(0);
-    bench.run(20).host.ports().bringUp(0);
-    assertThat(bench.run(120).events()).noneMatch(Event.Flapped.class::isInstance);
+    harness.run(5).host.ports().pullCable(0);
+    harness.run(20).host.ports().bringUp(0);
+    assertThat(harness.run(120).events()).noneMatch(Event.Flapped.class::isInstance);
   }
 
   @Test
   void aDamagedOneStillHolds() throws IOException {
-    bench.storage.write(LocalHold.FILE, "{\"author\":");
-    assertThat(bench.order(REBOOT).detail()).contains("hold.json is damaged");
+    harness.storage.write(LocalHold.FILE, "{\"author\":");
+    assertThat(harness.order(REBOOT).detail()).contains("hold.json is damaged");
   }
 
   @Test
   void theCommandsSetAndEndIt(@TempDir Path root) throws IOException {
     Files.createDirectory(root.resolve("proc"));
     try (DataFolder data = DataFolder.open(root.resolve("data"))) {
-      bench.storage = data;
+      harness.storage = data;
       List<String> here =
           List.of("--here", "--root", root.toString(), "--data", root.resolve("data").toString());
       assertThat(
@@ -75,9 +75,9 @@ class LocalHoldTest {
                   new HoldCommand(),
                   Stream.concat(here.stream(), Stream.of("--reason", "new cable"))))
           .isZero();
-      assertThat(bench.start().order(REBOOT).detail()).endsWith(": new cable");
+      assertThat(harness.start().order(REBOOT).detail()).endsWith(": new cable");
       assertThat(execute(new ReleaseCommand(), here.stream())).isZero();
-      assertThat(bench.order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
+      assertThat(harness.order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
     }
   }
 

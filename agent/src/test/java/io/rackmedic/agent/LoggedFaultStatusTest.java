@@ -29,8 +29,8 @@ class LoggedFaultStatusTest {
   private static final String MISMATCH = "NVRM: API mismatch: the client has the version 1";
   private static final int UNKNOWN_ERROR = 999;
 
-  private final AgentHarness bench = new AgentHarness(1, 1);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(1, 1);
+  private final SimulatedHost host = harness.host;
 
   enum Blindness {
     HOLD,
@@ -41,18 +41,18 @@ class LoggedFaultStatusTest {
   }
 
   /** Starts the agent, or starts it again, so that it gets no word from NVML. */
-  private void startBlind(Blindness blindness) throws IOException {
+  private void startBlind(Blindness whyErrorsMayBeMissed) throws IOException {
     var first = new ArrayList<Runnable>();
-    switch (blindness) {
+    switch (whyErrorsMayBeMissed) {
       case HOLD ->
-          bench.storage.write(
+          harness.storage.write(
               LocalHold.FILE,
-              Json.write(new Hold("ada", "work", bench.now().plus(Duration.ofDays(1)))));
+              Json.write(new Hold("ada", "work", harness.now().plus(Duration.ofDays(1)))));
       case LIBRARY_ERROR -> host.gpus().failLibraryWith(UNKNOWN_ERROR);
       case GPU_ERROR -> host.gpus().failWith(0, UNKNOWN_ERROR);
       case SLOW_START, HANG ->
           // The agent's first task ends orphaned tests, and its second reads NVML.
-          bench.workers =
+          harness.workers =
               task -> {
                 first.add(task);
                 if (first.size() != 2) {
@@ -60,101 +60,102 @@ class LoggedFaultStatusTest {
                 }
               };
     }
-    bench.start().run(blindness == Blindness.HANG ? 70 : 10);
-    assertThat(bench.report().blindSpots()).anyMatch(spot -> spot.check().equals("nvml"));
+    harness.start().run(whyErrorsMayBeMissed == Blindness.HANG ? 70 : 10);
+    assertThat(harness.report().blindSpots()).anyMatch(spot -> spot.check().equals("nvml"));
   }
 
   private AgentHarness at(Duration later) {
     host.kernel().setUptime(Duration.ofDays(10).plus(later));
-    return bench.run(15);
+    return harness.run(15);
   }
 
   private void assertNeverFailed() {
-    assertThat(bench.everReported()).noneMatch(fault -> fault.shownSeverity() == Severity.FAILED);
+    assertThat(harness.everReported()).noneMatch(fault -> fault.shownSeverity() == Severity.FAILED);
   }
 
   @ParameterizedTest
   @EnumSource
-  void whatIsOverStaysOver(Blindness blindness) throws IOException {
+  void whatIsOverStaysOver(Blindness whyErrorsMayBeMissed) throws IOException {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().log(MISMATCH);
-    bench.start();
+    harness.start();
     at(Duration.ofMinutes(61));
-    bench.heard.clear();
-    startBlind(blindness);
+    harness.received.clear();
+    startBlind(whyErrorsMayBeMissed);
     assertNeverFailed();
-    assertThat(bench.faults()).contains("over driver-mismatch nvidia", "over gpu-xid 119 " + GPU);
-    assertThat(bench.checkBesideAgent().health()).isNotEqualTo(Health.FAILED);
+    assertThat(harness.faults()).contains("over driver-mismatch nvidia", "over gpu-xid 119 " + GPU);
+    assertThat(harness.checkBesideAgent().health()).isNotEqualTo(Health.FAILED);
 
     host.kernel().log(XID + "119, Timeout");
-    assertThat(bench.run(1).faults()).contains("active gpu-xid 119 " + GPU);
+    assertThat(harness.run(1).faults()).contains("active gpu-xid 119 " + GPU);
   }
 
   @ParameterizedTest
   @EnumSource
-  void whatWasNeverJudgedIsOnlyABlindSpot(Blindness blindness) throws IOException {
+  void whatWasNeverJudgedIsOnlyABlindSpot(Blindness whyErrorsMayBeMissed) throws IOException {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().log(MISMATCH);
     host.kernel().setUptime(Duration.ofDays(10).plusHours(2));
-    startBlind(blindness);
+    startBlind(whyErrorsMayBeMissed);
     assertNeverFailed();
-    assertThat(bench.report().blindSpots())
+    assertThat(harness.report().blindSpots())
         .anyMatch(spot -> spot.check().equals("kernel-log") && GPU.equals(spot.device()));
 
     host.kernel().log(XID + "48, Double bit");
-    assertThat(bench.run(1).faults()).contains("active gpu-xid 48 " + GPU);
+    assertThat(harness.run(1).faults()).contains("active gpu-xid 48 " + GPU);
   }
 
   @Test
   void aContainersMismatchUnderAHoldOrWithNoLibraryIsNoFault() {
-    bench.start().hold();
+    harness.start().hold();
     host.kernel().log(MISMATCH);
-    assertThat(bench.run(15).faults()).isEmpty();
-    bench.release();
-    assertThat(bench.faults()).containsExactly("over driver-mismatch nvidia");
+    assertThat(harness.run(15).faults()).isEmpty();
+    harness.release();
+    assertThat(harness.faults()).containsExactly("over driver-mismatch nvidia");
 
     host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
-    bench.run(15);
+    harness.run(15);
     host.kernel().log(MISMATCH);
-    bench.run(15);
+    harness.run(15);
     assertNeverFailed();
 
     host.gpus().failLibraryWith(NvmlCode.VERSION_MISMATCH);
-    assertThat(bench.runUntilBelieved().faults()).containsExactly("active driver-mismatch nvidia");
+    assertThat(harness.runUntilDebounced().faults())
+        .containsExactly("active driver-mismatch nvidia");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"LIBRARY_ERROR", "GPU_ERROR", "HANG"})
-  void anActiveFaultStaysActiveForAsLongAsItsGpuDoesNotAnswer(Blindness blindness)
+  void anActiveFaultStaysActiveForAsLongAsItsGpuDoesNotAnswer(Blindness whyErrorsMayBeMissed)
       throws IOException {
     host.kernel().log(XID + "119, Timeout");
-    startBlind(blindness);
+    startBlind(whyErrorsMayBeMissed);
     assertThat(at(Duration.ofDays(3)).faults()).contains("active gpu-xid 119 " + GPU);
   }
 
   @Test
   void aFaultThatAgesUnderAHoldIsUnconfirmedUntilTheGpuIsRead() {
     host.kernel().log(XID + "119, Timeout");
-    bench.start().hold();
+    harness.start().hold();
     assertThat(at(Duration.ofHours(2)).faults()).containsExactly("unconfirmed gpu-xid 119 " + GPU);
     host.kernel().log(XID + "48, Double bit");
-    assertThat(bench.start().faults())
+    assertThat(harness.start().faults())
         .containsExactly("active gpu-xid 48 " + GPU, "unconfirmed gpu-xid 119 " + GPU);
 
     host.gpus().set(0, NvmlValue.RECOVERY_ACTION, 1);
-    bench.release();
-    assertThat(bench.faults()).contains("active gpu-xid 119 " + GPU);
+    harness.release();
+    assertThat(harness.faults()).contains("active gpu-xid 119 " + GPU);
   }
 
   @Test
   void whatDoesNotMatterHereIsIgnoredAndWhatIsTooRareIsInformation() {
-    bench.start();
+    harness.start();
     host.kernel().log("mlx5_core 0000:05:00.0: device's health compromised - reached miss count");
     host.kernel().log("NVRM: The NVIDIA probe routine was not called for 1 device(s).");
     host.kernel().log("nvidia 0000:18:00.0: PCIe Bus Error: severity=Corrected, type=Physical");
-    assertThat(bench.run(1).faults())
+    assertThat(harness.run(1).faults())
         .containsExactly("ignored driver-conflict nvidia", "ignored hca-error 0000:05:00.0");
-    assertThat(bench.report().findings().getLast())
+    assertThat(harness.report().findings().getLast())
         .returns(Severity.INFO, Finding::severity)
         .matches(found -> found.evidence().endsWith("(a fault only from 100 in 10m)"));
   }
@@ -162,12 +163,12 @@ class LoggedFaultStatusTest {
   @Test
   void oneMoreMessageNeitherEndsNorProlongsABurst() {
     String corrected = "nvidia 0000:18:00.0: PCIe Bus Error: severity=Corrected, type=Physical";
-    bench.start();
+    harness.start();
     IntStream.range(0, 100).forEach(_ -> host.kernel().log(corrected));
-    bench.run(1);
+    harness.run(1);
     at(Duration.ofMinutes(30));
     host.kernel().log(corrected);
-    assertThat(bench.run(1).faults()).containsExactly("active pcie-error " + GPU);
+    assertThat(harness.run(1).faults()).containsExactly("active pcie-error " + GPU);
     assertThat(at(Duration.ofMinutes(61)).faults()).containsExactly("over pcie-error " + GPU);
   }
 
@@ -175,41 +176,41 @@ class LoggedFaultStatusTest {
   void anAcceptForgetsWhatItNamesAndTheNextReportShowsIt() {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().log(XID + "48, Double bit");
-    bench.start().heard.clear();
-    bench.remembered = Baseline.EMPTY.accepted();
-    bench.accept(new Finding.Key("gpu-xid", GPU, 119));
-    bench.run(1);
-    assertThat(AgentHarness.titles(bench.everReported()))
+    harness.start().received.clear();
+    harness.remembered = Baseline.EMPTY.accepted();
+    harness.accept(new Finding.Key("gpu-xid", GPU, 119));
+    harness.run(1);
+    assertThat(AgentHarness.titles(harness.everReported()))
         .containsExactly("failed gpu-xid 48 " + GPU);
-    assertThat(bench.start().faults()).containsExactly("active gpu-xid 48 " + GPU);
+    assertThat(harness.start().faults()).containsExactly("active gpu-xid 48 " + GPU);
 
-    bench.run(5).heard.clear();
-    bench.accept();
-    assertThat(bench.run(1).faults()).containsExactly("active gpu-xid 48 " + GPU);
+    harness.run(5).received.clear();
+    harness.accept();
+    assertThat(harness.run(1).faults()).containsExactly("active gpu-xid 48 " + GPU);
 
-    bench.tell(new CollectorMessage.Guidance(bench.remembered.accepted(), null, null));
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.send(new CollectorMessage.Guidance(harness.remembered.accepted(), null, null));
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 
   @Test
   void aLostGpuIsUnconfirmedUnderAHoldAndClearsAsTheHoldEnds() {
     host.gpus().failWith(0, NvmlCode.GPU_LOST);
-    bench.start().hold();
+    harness.start().hold();
     host.gpus().failWith(0, NvmlCode.SUCCESS);
-    assertThat(bench.run(30).faults()).containsExactly("unconfirmed gpu-lost " + GPU);
-    bench.release();
-    assertThat(bench.faults()).isEmpty();
-    assertThat(bench.report().blindSpots()).isEmpty();
+    assertThat(harness.run(30).faults()).containsExactly("unconfirmed gpu-lost " + GPU);
+    harness.release();
+    assertThat(harness.faults()).isEmpty();
+    assertThat(harness.report().blindSpots()).isEmpty();
   }
 
   @Test
   void anAcceptDropsAnUnconfirmedFaultButNotOneThatIsStillRead() {
     var lost = new Finding.Key("gpu-lost", GPU, null);
     host.gpus().failWith(0, NvmlCode.GPU_LOST);
-    bench.start().accept(lost);
-    assertThat(bench.run(1).faults()).containsExactly("active gpu-lost " + GPU);
-    bench.hold();
-    bench.accept(lost);
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.start().accept(lost);
+    assertThat(harness.run(1).faults()).containsExactly("active gpu-lost " + GPU);
+    harness.hold();
+    harness.accept(lost);
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 }

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kernel modules and device nodes: raised, not raised on the healthy look-alike, cleared. */
 class ModulesAndNodesTest {
-  private final AgentHarness bench = new AgentHarness(2, 2);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(2, 2);
+  private final SimulatedHost host = harness.host;
 
   @ParameterizedTest
   @CsvSource({"0, 0", "8, 0", "0, 8", "8, 8"})
@@ -42,55 +42,55 @@ class ModulesAndNodesTest {
   @ParameterizedTest
   @CsvSource({"nvidia_uvm, failed", "ib_uverbs, failed", "mlx5_ib, failed", "ib_umad, degraded"})
   void aNeededModuleIsMissedUntilItIsBack(String module, String severity) {
-    bench.start().host.kernel().unload(module);
-    assertThat(bench.runUntilBelieved().findings())
+    harness.start().host.kernel().unload(module);
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly(severity + " module-missing " + module);
-    assertThat(bench.reading(Metric.MODULE_LOADED, module)).contains(0.0);
+    assertThat(harness.reading(Metric.MODULE_LOADED, module)).contains(0.0);
 
-    bench.fix();
-    assertThat(bench.run(1).findings()).isEmpty();
+    harness.fix();
+    assertThat(harness.run(1).findings()).isEmpty();
   }
 
   @Test
   void withNoDriverOnlyTheRootCauseIsReportedAndTheGpusAreStillListed() {
     host.gpus().unloadDriver();
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("failed module-missing nvidia");
-    assertThat(bench.check().gpus()).hasSize(2);
+    assertThat(harness.check().gpus()).hasSize(2);
   }
 
   @Test
   void optionalModulesAreNeededOnlyOnceTheNodeHasHadThem() {
-    assertThat(bench.start().findings()).isEmpty();
-    bench.remembered =
+    assertThat(harness.start().findings()).isEmpty();
+    harness.remembered =
         new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem", "rdma_cm"), Map.of());
-    assertThat(bench.start().runUntilBelieved().findings())
+    assertThat(harness.start().runUntilDebounced().findings())
         .containsExactly(
             "degraded module-missing nvidia_peermem", "degraded module-missing rdma_cm");
 
-    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null, null));
-    assertThat(bench.findings()).isEmpty();
+    harness.send(new CollectorMessage.Guidance(harness.report().baseline().accepted(), null, null));
+    assertThat(harness.findings()).isEmpty();
   }
 
   @Test
   void peermemIsLoadedAgainAfterARebootThatLostIt() {
-    bench.remembered = new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem"), Map.of());
+    harness.remembered = new Baseline(0, Set.of(), Map.of(), Set.of("nvidia_peermem"), Map.of());
     Action remedy =
-        Remedy.forFaults(bench.start().report().findings(), List.of()).getFirst().action();
-    assertThat(bench.order(remedy).steps())
+        Remedy.forFaults(harness.start().report().findings(), List.of()).getFirst().action();
+    assertThat(harness.order(remedy).steps())
         .extracting(Step::command)
         .containsExactly("modprobe nvidia_peermem");
-    assertThat(bench.findings()).isEmpty();
+    assertThat(harness.findings()).isEmpty();
   }
 
   @Test
   void onlyTheOutOfTreeStackHasAnOfedVersion() {
     host.files().put("/sys/module/mlx5_core/version", "24.10-1.1.4");
-    assertThat(bench.check().versions())
+    assertThat(harness.check().versions())
         .containsEntry("nvidia-driver", SimulatedGpus.DRIVER)
         .doesNotContainKey("ofed");
     host.kernel().load("mlx_compat", Map.of());
-    assertThat(bench.check().versions()).containsEntry("ofed", "24.10-1.1.4");
+    assertThat(harness.check().versions()).containsEntry("ofed", "24.10-1.1.4");
   }
 
   @Test
@@ -99,32 +99,32 @@ class ModulesAndNodesTest {
     Stream.of("ib_core", "ib_uverbs", "ib_umad", "mlx5_core", "mlx5_ib")
         .forEach(host.kernel()::unload);
     host.files().put("/proc/devices", devices);
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
   void gpusPassedToVirtualMachinesNeedNothing() {
     host.gpus().unloadDriver();
     Stream.of(0, 1).forEach(gpu -> host.kernel().bind(SimulatedGpus.address(gpu), "vfio-pci"));
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
-    assertThat(bench.start().order(new Action.LoadModule(KernelModule.NVIDIA)).detail())
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.start().order(new Action.LoadModule(KernelModule.NVIDIA)).detail())
         .contains("virtual machines");
   }
 
   @Test
   void nodesThatOutliveAReloadAreWrongThoughTheyExist() {
-    bench.start().host.kernel().unload("nvidia_uvm");
+    harness.start().host.kernel().unload("nvidia_uvm");
     host.gpus().loadUvm();
-    assertThat(bench.runUntilBelieved().findings())
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly(
             "failed device-node-wrong /dev/nvidia-uvm",
             "degraded device-node-wrong /dev/nvidia-uvm-tools");
-    assertThat(bench.report().findings().getFirst().evidence())
+    assertThat(harness.report().findings().getFirst().evidence())
         .isEqualTo(
             "/dev/nvidia-uvm is a character device 509:0; it should be character device 508:0");
 
     host.gpus().makeUvmNodes();
-    assertThat(bench.run(1).findings()).isEmpty();
+    assertThat(harness.run(1).findings()).isEmpty();
   }
 
   @Test
@@ -133,7 +133,7 @@ class ModulesAndNodesTest {
         .put(
             "/proc/driver/nvidia/gpus/" + SimulatedGpus.address(1) + "/information",
             "Device Minor: \t 6");
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("failed device-node-missing /dev/nvidia6");
   }
 
@@ -154,23 +154,23 @@ Character devices:
 Block devices:
 7 nvidia\
 """);
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
   void nodesMadeOnDemandCanBeStaleButNotMissing() {
     host.kernel().load("nvidia", Map.of("nvidia", 195, "nvidia-caps", 240, "nvidia-nvlink", 241));
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
     host.kernel().makeNode("/dev/nvidia-caps/nvidia-cap2", 239, 2);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("degraded device-node-wrong /dev/nvidia-caps/nvidia-cap2");
   }
 
   @Test
   void aPassingStateRaisesNothing() {
-    bench.start().host.gpus().removeUvmNodes();
-    bench.run(2).host.gpus().makeUvmNodes();
-    assertThat(bench.runUntilBelieved().events()).isEmpty();
+    harness.start().host.gpus().removeUvmNodes();
+    harness.run(2).host.gpus().makeUvmNodes();
+    assertThat(harness.runUntilDebounced().events()).isEmpty();
   }
 
   @ParameterizedTest
@@ -185,23 +185,24 @@ Block devices:
         "/sys/bus/pci/devices/0000:18:00.0/class"
       })
   void garbageIsNeverAFault(String file) {
-    bench.start().host.files().put(file, "\0\u00ff not this");
-    assertThat(bench.run(90).events()).isEmpty();
-    assertThat(bench.check().findings()).isEmpty();
+    harness.start().host.files().put(file, "\0\u00ff not this");
+    assertThat(harness.run(90).events()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
   }
 
   @Test
   void aFindingStandsWhileItCannotBeSeen() {
     host.gpus().removeUvmNodes();
-    bench.start().host.files().putUnreadable("/proc/devices", "Input/output error");
-    assertThat(bench.runUntilBelieved().findings()).hasSize(2);
-    assertThat(Remedy.forFaults(bench.report().findings(), bench.report().blindSpots())).isEmpty();
+    harness.start().host.files().putUnreadable("/proc/devices", "Input/output error");
+    assertThat(harness.runUntilDebounced().findings()).hasSize(2);
+    assertThat(Remedy.forFaults(harness.report().findings(), harness.report().blindSpots()))
+        .isEmpty();
   }
 
   @Test
   void nvmlIsNotOpenedWhenThatWouldItselfRepairTheNode() {
     host.gpus().removeUvmNodes();
-    bench.start();
+    harness.start();
     assertThat(host.gpus().isLibraryOpen()).isFalse();
   }
 
@@ -209,7 +210,7 @@ Block devices:
   void missingNvmlIsUnknownAndHoldsUpNoRepair() {
     host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
     host.gpus().removeUvmNodes();
-    LocalCheck.Result result = bench.fix();
+    LocalCheck.Result result = harness.fix();
     assertThat(result.repairs())
         .singleElement()
         .extracting(LocalCheck.Attempt::outcome)

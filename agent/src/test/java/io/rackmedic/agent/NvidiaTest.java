@@ -1,6 +1,6 @@
 package io.rackmedic.agent;
 
-import static io.rackmedic.agent.FindingAssertions.assertLife;
+import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.NvmlCode;
@@ -28,8 +28,8 @@ class NvidiaTest {
   private static final String GPU = SimulatedGpus.address(1);
   private static final String HOME = PciBus.DEVICES + GPU + "/";
 
-  private final AgentHarness bench = new AgentHarness(2, 0);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(2, 0);
+  private final SimulatedHost host = harness.host;
 
   private void set(NvmlValue name, long value) {
     host.gpus().set(1, name, value);
@@ -56,7 +56,8 @@ class NvidiaTest {
     set(NvmlValue.ROWS_REMAPPED_UNCORRECTABLE, 3);
     set(NvmlValue.PAGES_RETIRED_SINGLE_BIT, 0);
     set(NvmlValue.PAGES_RETIRED_DOUBLE_BIT, 2);
-    assertLife(bench, () -> set(flag, value), finding + " " + GPU, () -> set(flag, 0));
+    assertRaisedAndCleared(
+        harness, () -> set(flag, value), finding + " " + GPU, () -> set(flag, 0));
   }
 
   @ParameterizedTest
@@ -67,25 +68,25 @@ class NvidiaTest {
   })
   void aLargeTotalIsNoFaultAndARiseIsForAnHour(NvmlValue counter, long threshold, String kind) {
     set(counter, 5_000_000);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           set(counter, 5_000_000 + threshold - 1);
-          assertThat(bench.runUntilBelieved().findings()).isEmpty();
+          assertThat(harness.runUntilDebounced().findings()).isEmpty();
           set(counter, 5_000_000 + threshold);
         },
         "degraded " + kind + " " + GPU,
-        () -> bench.run(3600));
+        () -> harness.run(3600));
   }
 
   @Test
   void anUncorrectableErrorIsAFaultWhileItIsNew() {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> set(NvmlValue.ECC_UNCORRECTED, 1),
         "degraded gpu-ecc " + GPU,
         () -> {
-          assertThat(bench.run(3600).findings()).containsExactly("info gpu-ecc " + GPU);
+          assertThat(harness.run(3600).findings()).containsExactly("info gpu-ecc " + GPU);
           set(NvmlValue.ECC_UNCORRECTED, 0);
         });
   }
@@ -93,22 +94,22 @@ class NvidiaTest {
   @ParameterizedTest
   @CsvSource({"64, heat", "128, the power brake"})
   void onlyASustainedSlowdownCountsAndThePowerCapNever(long reason, String cause) {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           set(NvmlValue.CLOCK_EVENT_REASONS, reason);
-          bench.run(60);
+          harness.run(60);
           set(NvmlValue.CLOCK_EVENT_REASONS, 0x4);
-          assertThat(bench.run(600).events()).isEmpty();
+          assertThat(harness.run(600).events()).isEmpty();
           set(NvmlValue.CLOCK_EVENT_REASONS, reason);
-          bench.run(130);
+          harness.run(130);
         },
         "degraded gpu-slowdown " + GPU,
         () -> {
-          assertThat(bench.report().findings().getFirst().evidence()).startsWith(cause);
+          assertThat(harness.report().findings().getFirst().evidence()).startsWith(cause);
           set(NvmlValue.CLOCK_EVENT_REASONS, 0);
-          assertThat(bench.run(60).findings()).as("a lull is no cure").hasSize(1);
-          bench.run(70);
+          assertThat(harness.run(60).findings()).as("a lull is no cure").hasSize(1);
+          harness.run(70);
         });
   }
 
@@ -116,11 +117,11 @@ class NvidiaTest {
   void aNarrowLinkCountsOnlyUnderLoadAndStaysWhenTheGpuIdlesAgain() {
     set(NvmlValue.PCIE_MAX_WIDTH, 16);
     set(NvmlValue.PCIE_WIDTH, 8);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           set(NvmlValue.BUSY_PERCENT, 99);
-          bench.run(30);
+          harness.run(30);
           set(NvmlValue.BUSY_PERCENT, 0);
         },
         "degraded pcie-narrow " + GPU,
@@ -133,15 +134,15 @@ class NvidiaTest {
     set(NvmlValue.PCIE_MAX_WIDTH, 16);
     set(NvmlValue.PCIE_WIDTH, 8);
     set(NvmlValue.BUSY_PERCENT, 99);
-    assertThat(bench.start().run(120).findings()).isEmpty();
+    assertThat(harness.start().run(120).findings()).isEmpty();
   }
 
   @Test
   void linksThatWereNeverUpAreNoFaultAndOneThatWasIs() {
     setLinks(0, 0);
     setLinks(1, 0x0f);
-    assertLife(
-        bench, () -> setLinks(1, 0x07), "failed nvlink-down " + GPU, () -> setLinks(1, 0x0f));
+    assertRaisedAndCleared(
+        harness, () -> setLinks(1, 0x07), "failed nvlink-down " + GPU, () -> setLinks(1, 0x0f));
   }
 
   @Test
@@ -150,17 +151,17 @@ class NvidiaTest {
     host.files().put("/proc/900/comm", "nv-fabricmanage");
     setLinks(0, 0xff);
     setLinks(1, 0x3f);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("failed nvlink-down " + GPU);
     host.kernel().setUptime(Duration.ofSeconds(90));
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
   void theFabricsStatusCountsOnlyOnceRegistrationIsComplete() {
     set(NvmlValue.FABRIC_STATUS, 999);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> set(NvmlValue.FABRIC_STATE, 3),
         "failed fabric-not-ready " + GPU,
         () -> set(NvmlValue.FABRIC_STATUS, 0));
@@ -168,8 +169,8 @@ class NvidiaTest {
 
   @Test
   void aGpuIsLostIfNvmlSaysSo() {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> host.gpus().failWith(1, NvmlCode.GPU_LOST),
         "failed gpu-lost " + GPU,
         () -> host.gpus().failWith(1, NvmlCode.SUCCESS));
@@ -177,8 +178,8 @@ class NvidiaTest {
 
   @Test
   void aGpuIsLostIfItsConfigurationReadsAllOnesUnlessItIsAsleep() {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> host.files().putBytes(HOME + "config", HexFormat.of().parseHex("ffffffffffffffff")),
         "failed gpu-lost " + GPU,
         () -> host.files().put(HOME + "power/runtime_status", "suspended"));
@@ -187,7 +188,7 @@ class NvidiaTest {
   @Test
   void aDisklessNodeThatBootsWithAGpuFewerIsNeverReportedHealthy() {
     var smaller = new AgentHarness(1, 0);
-    smaller.remembered = bench.start().report().baseline();
+    smaller.remembered = harness.start().report().baseline();
     assertThat(smaller.start().all(AgentMessage.Report.class))
         .isNotEmpty()
         .allSatisfy(report ->
@@ -197,16 +198,16 @@ class NvidiaTest {
 
   @Test
   void aRenumberedBusIsNoLoss() {
-    bench.remembered =
+    harness.remembered =
         new Baseline(0, Set.of("0000:07:00.0", "0000:08:00.0"), Map.of(), Set.of(), Map.of());
-    assertThat(bench.start().runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.start().runUntilDebounced().findings()).isEmpty();
   }
 
   @ParameterizedTest
   @CsvSource({"nouveau, driver-conflict", ", gpu-unclaimed"})
   void aGpuMustBeBoundToItsDriver(String driver, String kind) {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> host.kernel().bind(GPU, driver),
         "failed " + kind + " " + GPU,
         () -> host.kernel().bind(GPU, "nvidia"));
@@ -215,7 +216,7 @@ class NvidiaTest {
   @Test
   void anOldConsoleCardThatTheDriverPassesOverIsNoFault() {
     host.kernel().addPciDevice("0000:01:00.0", 0x10de, 0x128b, 0x030000, null);
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
@@ -224,8 +225,8 @@ class NvidiaTest {
         version ->
             host.files().putLink("/usr/lib64/libnvidia-ml.so.1", "libnvidia-ml.so." + version);
     install.accept(SimulatedGpus.DRIVER);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> install.accept("570.10.01"),
         "failed driver-mismatch nvidia",
         () -> install.accept(SimulatedGpus.DRIVER));
@@ -241,7 +242,7 @@ class NvidiaTest {
             "kernel/drivers/video/fbdev/nvidia/nvidiafb.ko:\n"
                 + "kernel/nvidia-wmi-ec-backlight.ko.zst:");
     host.files().put("/var/lib/dkms/nvidia/550/source", "");
-    LocalCheck.Result result = bench.fix();
+    LocalCheck.Result result = harness.fix();
     assertThat(result.findings().getFirst().evidence())
         .endsWith(
             "none was built for the running kernel, "
@@ -256,18 +257,18 @@ class NvidiaTest {
             index,
             "updates/dkms/nvidia-current.ko.xz:\n"
                 + "updates/dkms/nvidia-current-uvm.ko.xz: updates/dkms/nvidia-current.ko.xz");
-    assertThat(bench.fix().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.fix().health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
   void theNodesOwnBootScriptsGetAMinute() {
     host.kernel().setUptime(Duration.ofSeconds(20));
     host.gpus().unloadDriver();
-    assertThat(bench.check().health())
+    assertThat(harness.check().health())
         .as("a boot-time check --fix does not wait")
         .isEqualTo(Health.FAILED);
-    assertThat(bench.start().run(30).findings()).containsExactly("info module-missing nvidia");
-    assertThat(bench.run(15).findings()).containsExactly("failed module-missing nvidia");
+    assertThat(harness.start().run(30).findings()).containsExactly("info module-missing nvidia");
+    assertThat(harness.run(15).findings()).containsExactly("failed module-missing nvidia");
   }
 
   @Test
@@ -279,7 +280,7 @@ class NvidiaTest {
             _ ->
                 host.files()
                     .put("/proc/modules", "nvidia 1 0 - Live 0x0\nnvidia_uvm 1 1 - Loading 0x0"));
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .extracting(LocalCheck.Attempt::outcome)
         .containsExactly(Outcome.UNVERIFIED);
   }

@@ -27,9 +27,9 @@ class OpenibdTest {
   private static final String START = OpenibdStandIn.PROGRAM + " start";
   private static final String LUSTRE = "10.1.0.9@o2ib:/fs /scratch lustre rw 0 0";
 
-  private final RepairHarness shop = new RepairHarness();
-  private final AgentHarness bench = shop.bench;
-  private final SimulatedHost host = shop.host;
+  private final RepairHarness repairs = new RepairHarness();
+  private final AgentHarness harness = repairs.harness;
+  private final SimulatedHost host = repairs.host;
   @TempDir Path tree;
 
   @BeforeEach
@@ -74,7 +74,7 @@ class OpenibdTest {
   }
 
   private void runOpensmAndPeermem() {
-    shop.runService("opensmd", "opensm", "/dev/infiniband/umad0");
+    repairs.runService("opensmd", "opensm", "/dev/infiniband/umad0");
     host.kernel().load("nvidia_peermem", Map.of());
     host.files().putLink("/sys/module/ib_uverbs/holders/nvidia_peermem", "nvidia_peermem");
   }
@@ -82,18 +82,18 @@ class OpenibdTest {
   private void assertAllIsBack() {
     assertThat(OpenibdStandIn.STACK).allMatch(host.kernel()::isLoaded);
     assertThat(host.kernel().isLoaded("nvidia_peermem")).isTrue();
-    assertThat(shop.isActive("opensmd")).isTrue();
+    assertThat(repairs.isActive("opensmd")).isTrue();
   }
 
   private ActionResult restart() {
-    return bench.start().order(ACTION);
+    return harness.start().order(ACTION);
   }
 
   @Test
   void anIdleNodeIsRestartedAndNothingElse() {
-    assertThat(shop.wouldRefuse()).isEmpty();
+    assertThat(repairs.wouldRefuse()).isEmpty();
     assertThat(restart()).isEqualTo(ActionResult.ran(List.of(new Step(RESTART, 0, ""))));
-    assertThat(bench.runUntilBelieved().findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings()).isEmpty();
   }
 
   @ParameterizedTest
@@ -111,7 +111,7 @@ class OpenibdTest {
       })
   void aFilesystemOnTheFabricIsARefusal(String source, String type, String options) {
     host.files().put("/proc/mounts", String.join(" ", source, "/data", type, options, "0 0"));
-    shop.assertRefuses(ACTION, "the " + type + " filesystem at /data depends on the adapters");
+    repairs.assertRefuses(ACTION, "the " + type + " filesystem at /data depends on the adapters");
   }
 
   @ParameterizedTest
@@ -124,20 +124,20 @@ class OpenibdTest {
   @Test
   void inAContainerTheHostsMountsCount() {
     host.files().put("/proc/1/mounts", LUSTRE);
-    shop.assertRefuses(ACTION, "the lustre filesystem at /scratch depends on the adapters");
+    repairs.assertRefuses(ACTION, "the lustre filesystem at /scratch depends on the adapters");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"ib0", "ens1", "bond0", "bond0.7"})
   void soIsTheDefaultRouteOverAnyPortOfTheAdapters(String name) {
     defaultRouteThrough(name);
-    shop.assertRefuses(ACTION, "the default route goes through " + name);
+    repairs.assertRefuses(ACTION, "the default route goes through " + name);
   }
 
   @Test
   void soIsTheDefaultRouteOfIpv6() {
     host.files().put("/proc/net/ipv6_route", ipv6Route("0000", "00", "ens1"));
-    shop.assertRefuses(ACTION, "the default route goes through ens1");
+    repairs.assertRefuses(ACTION, "the default route goes through ens1");
   }
 
   @ParameterizedTest
@@ -157,19 +157,19 @@ class OpenibdTest {
       })
   void soIsAModuleThatNeedsTheStack(String file, String reason) {
     host.files().put("/sys/module/" + file, 1);
-    shop.assertRefuses(ACTION, reason);
+    repairs.assertRefuses(ACTION, reason);
   }
 
   @Test
   void soIsAnAdapterInAVirtualMachine() {
     host.kernel().addPciDevice("0000:1a:00.2", 0x15b3, 0x101e, 0x020700, "vfio-pci");
-    shop.assertRefuses(ACTION, "a virtual machine may have 0000:1a:00.2");
+    repairs.assertRefuses(ACTION, "a virtual machine may have 0000:1a:00.2");
   }
 
   @Test
   void soIsADaemonThatWeCannotStop() {
     host.kernel().startProcess(70, "nv-hostengine", 0, "/dev/infiniband/umad0");
-    shop.assertRefuses(ACTION, "nv-hostengine (process 70) has umad0 open");
+    repairs.assertRefuses(ACTION, "nv-hostengine (process 70) has umad0 open");
   }
 
   @Test
@@ -178,10 +178,10 @@ class OpenibdTest {
     assertThat(restart())
         .isEqualTo(
             ActionResult.deferred("the node is in use: train (process 70) has uverbs1 open"));
-    assertThat(bench.run(10).report().refusals()).containsKey(ACTION.title());
-    assertThat(shop.ran).isEmpty();
+    assertThat(harness.run(10).report().refusals()).containsKey(ACTION.title());
+    assertThat(repairs.ran).isEmpty();
     host.kernel().endProcess(70);
-    assertThat(bench.run(10).report().refusals()).isEmpty();
+    assertThat(harness.run(10).report().refusals()).isEmpty();
   }
 
   @Test
@@ -201,22 +201,22 @@ class OpenibdTest {
 
   @Test
   void anOpensmStartedByHandIsARefusalAndWhatWasStoppedComesBack() {
-    shop.runService("ibacm", "ibacm", "/dev/infiniband/umad1");
+    repairs.runService("ibacm", "ibacm", "/dev/infiniband/umad1");
     host.kernel().startProcess(70, "opensm", 0, "/dev/infiniband/umad0");
     ActionResult result = restart();
     assertThat(result.status()).isEqualTo(ActionResult.Status.REFUSED);
     assertThat(result.detail()).startsWith("opensm (process 70) has umad0 open");
-    assertThat(shop.ran).containsExactly("systemctl stop ibacm", "systemctl start ibacm");
+    assertThat(repairs.ran).containsExactly("systemctl stop ibacm", "systemctl start ibacm");
   }
 
   @Test
   void aServiceThatWillNotStopSpendsNoAttempt() {
     runOpensmAndPeermem();
-    shop.stubborn.add("opensmd");
+    repairs.unstoppable.add("opensmd");
     ActionResult result = restart();
     assertThat(result.status()).isEqualTo(ActionResult.Status.REFUSED);
     assertThat(result.detail()).isEqualTo("opensmd would not stop: Job for opensmd canceled.");
-    assertThat(shop.ran).doesNotContain(RESTART);
+    assertThat(repairs.ran).doesNotContain(RESTART);
     assertAllIsBack();
   }
 
@@ -227,28 +227,28 @@ class OpenibdTest {
     ActionResult result = restart();
     assertThat(result.status()).isEqualTo(ActionResult.Status.REFUSED);
     assertThat(result.detail()).contains("nvidia_peermem");
-    assertThat(shop.ran).doesNotContain(RESTART);
+    assertThat(repairs.ran).doesNotContain(RESTART);
     assertAllIsBack();
   }
 
   @Test
   void whenTheScriptItselfRefusesTheDaemonsThatItStopsComeBack() {
-    shop.runService("ibacm", "ibacm", "/dev/null");
-    shop.runService("srp_daemon", "srp_daemon", "/dev/null");
+    repairs.runService("ibacm", "ibacm", "/dev/null");
+    repairs.runService("srp_daemon", "srp_daemon", "/dev/null");
     host.kernel().startProcess(70, "osmtest", 0, "/dev/null");
     assertThat(restart().steps())
         .anyMatch(step -> !step.succeeded() && step.output().startsWith("Please stop osmtest"));
-    assertThat(List.of("ibacm", "srp_daemon")).allMatch(shop::isActive);
+    assertThat(List.of("ibacm", "srp_daemon")).allMatch(repairs::isActive);
   }
 
   @Test
   void aRestartThatFailsHalfWayIsFollowedByAStart() {
     runOpensmAndPeermem();
     host.kernel().load("foreign", Map.of());
-    shop.before(START, () -> assertThat(host.kernel().isLoaded("mlx5_core")).isFalse());
+    repairs.before(START, () -> assertThat(host.kernel().isLoaded("mlx5_core")).isFalse());
     assertThat(restart().steps())
         .contains(new Step(RESTART, 1, "rmmod: ERROR: Module ib_uverbs is in use by: foreign"));
-    assertThat(shop.ran)
+    assertThat(repairs.ran)
         .endsWith(RESTART, START, "modprobe nvidia_peermem", "systemctl start opensmd");
     assertAllIsBack();
   }
@@ -270,10 +270,10 @@ class OpenibdTest {
         .filteredOn(step -> !step.succeeded())
         .extracting(Step::command)
         .containsExactly(RESTART, START);
-    assertThat(shop.isActive("opensmd")).isTrue();
-    assertThat(bench.runUntilBelieved().findings()).contains("failed module-missing ib_uverbs");
+    assertThat(repairs.isActive("opensmd")).isTrue();
+    assertThat(harness.runUntilDebounced().findings()).contains("failed module-missing ib_uverbs");
     Files.delete(tree.resolve("broken"));
-    assertThat(bench.order(ACTION).steps()).contains(new Step(RESTART, 0, ""));
+    assertThat(harness.order(ACTION).steps()).contains(new Step(RESTART, 0, ""));
   }
 
   @Test
@@ -316,29 +316,31 @@ class OpenibdTest {
   void aDriverThatIsNoModuleCannotBeReloaded() {
     host.control().uninstall(OpenibdStandIn.PROGRAM);
     host.kernel().unload("mlx5_ib");
-    shop.assertRefuses(ACTION, "there is no openibd, and no RDMA driver is loaded as a module");
+    repairs.assertRefuses(ACTION, "there is no openibd, and no RDMA driver is loaded as a module");
   }
 
   @Test
   void hooksLetASiteUnmountLustre() {
     host.files().put("/proc/mounts", LUSTRE);
-    String before = shop.hook("before-restart-openibd", () -> host.files().put("/proc/mounts", ""));
-    String after = shop.hook("after-restart-openibd", () -> {});
-    shop.runService("opensm", "opensm", "/dev/infiniband/umad0");
-    assertThat(shop.wouldRefuse().get("restart-openibd")).endsWith("unless its hook sees to that");
+    String before =
+        repairs.hook("before-restart-openibd", () -> host.files().put("/proc/mounts", ""));
+    String after = repairs.hook("after-restart-openibd", () -> {});
+    repairs.runService("opensm", "opensm", "/dev/infiniband/umad0");
+    assertThat(repairs.wouldRefuse().get("restart-openibd"))
+        .endsWith("unless its hook sees to that");
     assertThat(restart().status()).isEqualTo(ActionResult.Status.RAN);
-    assertThat(shop.ran)
+    assertThat(repairs.ran)
         .containsExactly(before, "systemctl stop opensm", RESTART, "systemctl start opensm", after);
   }
 
   @Test
-  void theSecondHookWaitsForThePortsAndItsFailureIsTold() {
-    String after = shop.hook("after-restart-openibd", () -> {});
+  void theAfterHookWaitsForThePortsAndItsFailureIsTold() {
+    String after = repairs.hook("after-restart-openibd", () -> {});
     host.control().installFailing(after, "mount.lustre: no route");
-    shop.before(RESTART, () -> host.ports().pullCable(0));
+    repairs.before(RESTART, () -> host.ports().pullCable(0));
     host.control()
         .duringPause(() -> {
-          assertThat(shop.ran).doesNotContain(after);
+          assertThat(repairs.ran).doesNotContain(after);
           host.ports().bringUp(0);
         });
     assertThat(restart().unrestored()).isEqualTo(after + " failed: mount.lustre: no route");
@@ -346,49 +348,49 @@ class OpenibdTest {
   }
 
   @Test
-  void anInstallerThatStartsDuringTheFirstHookPutsTheRestartOff() {
-    shop.hook(
+  void anInstallerThatStartsDuringTheBeforeHookPutsTheRestartOff() {
+    repairs.hook(
         "before-restart-openibd",
         () -> host.kernel().startProcess(77, "dpkg", 0, "/var/lib/dpkg/lock"));
     assertThat(restart())
         .extracting(ActionResult::status, ActionResult::passing)
         .containsExactly(ActionResult.Status.REFUSED, true);
-    assertThat(shop.ran).doesNotContain(RESTART);
+    assertThat(repairs.ran).doesNotContain(RESTART);
   }
 
   @Test
   void aHookIsNotTakenAtItsWord() {
     host.files().put("/proc/mounts", LUSTRE);
-    String before = shop.hook("before-restart-openibd", () -> {});
-    String after = shop.hook("after-restart-openibd", () -> {});
+    String before = repairs.hook("before-restart-openibd", () -> {});
+    String after = repairs.hook("after-restart-openibd", () -> {});
     assertThat(restart().detail()).contains("lustre filesystem at /scratch");
-    assertThat(shop.ran).containsExactly(before, after);
+    assertThat(repairs.ran).containsExactly(before, after);
   }
 
   @Test
-  void aFailingFirstHookIsARefusalAndTheSecondStillRuns() {
-    String before = shop.hook("before-restart-openibd", () -> {});
-    String after = shop.hook("after-restart-openibd", () -> {});
+  void aFailingBeforeHookIsARefusalAndTheAfterHookStillRuns() {
+    String before = repairs.hook("before-restart-openibd", () -> {});
+    String after = repairs.hook("after-restart-openibd", () -> {});
     host.control().installFailing(before, "target is busy");
     ActionResult result = restart();
     assertThat(result.status()).isEqualTo(ActionResult.Status.REFUSED);
     assertThat(result.detail()).isEqualTo(before + " failed: target is busy");
-    assertThat(shop.ran).containsExactly(before, after);
+    assertThat(repairs.ran).containsExactly(before, after);
   }
 
   @Test
-  void theSecondHookRunsAfterAFailedRestartToo() throws IOException {
-    String after = shop.hook("after-restart-openibd", () -> {});
+  void theAfterHookRunsAfterAFailedRestartToo() throws IOException {
+    String after = repairs.hook("after-restart-openibd", () -> {});
     Files.createFile(tree.resolve("broken"));
     assertThat(restart().steps()).extracting(Step::command).containsExactly(RESTART, START, after);
   }
 
   @Test
   void nothingIsUnmountedIfTheHookThatMountsItAgainCannotRun() {
-    var _ = shop.hook("before-restart-openibd", () -> {});
-    String after = shop.hook("after-restart-openibd", () -> {});
+    var _ = repairs.hook("before-restart-openibd", () -> {});
+    String after = repairs.hook("after-restart-openibd", () -> {});
     host.control().uninstall(after);
-    shop.assertVetoes(ACTION, after + " is not executable");
+    repairs.assertVetoes(ACTION, after + " is not executable");
   }
 
   @ParameterizedTest
@@ -396,51 +398,51 @@ class OpenibdTest {
   void anAgentKilledAtAnyStepPutsEverythingBackOnce(int programs) {
     runOpensmAndPeermem();
     host.kernel().load("foreign", Map.of());
-    var _ = shop.hook("before-restart-openibd", () -> {});
-    String after = shop.hook("after-restart-openibd", () -> {});
-    bench.start();
-    shop.killAfter(programs, ACTION);
-    assertThat(bench.start().run(10).results())
+    var _ = repairs.hook("before-restart-openibd", () -> {});
+    String after = repairs.hook("after-restart-openibd", () -> {});
+    harness.start();
+    repairs.killAfter(programs, ACTION);
+    assertThat(harness.start().run(10).results())
         .extracting(ActionResult::status)
         .containsExactly(ActionResult.Status.INTERRUPTED, ActionResult.Status.RAN);
-    assertThat(shop.ran).doesNotContain(RESTART).endsWith(after);
+    assertThat(repairs.ran).doesNotContain(RESTART).endsWith(after);
     assertAllIsBack();
-    assertThat(bench.report().busyWith()).isNull();
-    shop.ran.clear();
-    bench.start().run(10);
-    assertThat(shop.ran).isEmpty();
+    assertThat(harness.report().busyWith()).isNull();
+    repairs.ran.clear();
+    harness.start().run(10);
+    assertThat(repairs.ran).isEmpty();
   }
 
   @Test
   void itWaitsForTheProgramsOfTheKilledAgentAndKeepsJobsAwayMeanwhile() throws IOException {
     runOpensmAndPeermem();
-    bench.start();
-    shop.killAfter(2, ACTION);
+    harness.start();
+    repairs.killAfter(2, ACTION);
     try (var _ = host.control().tryLock().orElseThrow()) {
-      assertThat(bench.start().run(60).order(ACTION).detail())
+      assertThat(harness.start().run(60).order(ACTION).detail())
           .contains("another repair is running");
-      assertThat(shop.ran).isEmpty();
-      assertThat(shop.verdict()).startsWith("busy ");
+      assertThat(repairs.ran).isEmpty();
+      assertThat(repairs.verdict()).startsWith("busy ");
     }
-    bench.run(10);
+    harness.run(10);
     assertAllIsBack();
-    assertThat(shop.verdict()).startsWith("ok ");
+    assertThat(repairs.verdict()).startsWith("ok ");
   }
 
   @Test
-  void aRebootCancelsWhatWasOwed() {
+  void aRebootEmptiesTheUndoLog() {
     runOpensmAndPeermem();
-    bench.start();
-    shop.killAfter(2, ACTION);
+    harness.start();
+    repairs.killAfter(2, ACTION);
     host.kernel().boot();
-    assertThat(bench.start().run(10).report().busyWith()).isNull();
-    assertThat(shop.ran).isEmpty();
+    assertThat(harness.start().run(10).report().busyWith()).isNull();
+    assertThat(repairs.ran).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "{", "null", "{}"})
-  void aDamagedLedgerStopsNothing(String text) throws IOException {
-    bench.storage.write("restore.json", text);
+  void aDamagedUndoLogStopsNothing(String text) throws IOException {
+    harness.storage.write("restore.json", text);
     assertThat(restart().steps()).containsExactly(new Step(RESTART, 0, ""));
   }
 
@@ -449,17 +451,17 @@ class OpenibdTest {
     Runnable flap =
         () -> {
           host.ports().pullCable(0);
-          bench.run(15);
+          harness.run(15);
           host.ports().bringUp(0);
         };
-    shop.before(RESTART, flap);
+    repairs.before(RESTART, flap);
     assertThat(restart().status()).isEqualTo(ActionResult.Status.RAN);
-    bench.run(20);
+    harness.run(20);
     flap.run();
-    bench.run(300);
-    assertThat(shop.flaps()).isEmpty();
+    harness.run(300);
+    assertThat(repairs.flaps()).isEmpty();
     flap.run();
-    bench.run(30);
-    assertThat(shop.flaps()).containsExactly(new Event.Flapped("mlx5_0/1", 1));
+    harness.run(30);
+    assertThat(repairs.flaps()).containsExactly(new Event.Flapped("mlx5_0/1", 1));
   }
 }

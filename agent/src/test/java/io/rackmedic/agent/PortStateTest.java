@@ -17,39 +17,39 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Port states and counters: raised, not raised on the healthy look-alike, cleared. */
 class PortStateTest {
-  private final AgentHarness bench = new AgentHarness(0, 2);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(0, 2);
+  private final SimulatedHost host = harness.host;
 
   @Test
   void aPortThatHasBeenActiveIsMissedAndItsReadingIsNotDebounced() {
-    bench.start().host.ports().pullCable(1);
-    assertThat(bench.run(1).reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(0.0);
-    assertThat(bench.reading(Metric.PORT_RATE, "mlx5_1", "1"))
+    harness.start().host.ports().pullCable(1);
+    assertThat(harness.run(1).reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(0.0);
+    assertThat(harness.reading(Metric.PORT_RATE, "mlx5_1", "1"))
         .as("a down port's rate is a placeholder")
         .isEmpty();
-    assertThat(bench.findings()).isEmpty();
-    assertThat(bench.runUntilBelieved().findings())
+    assertThat(harness.findings()).isEmpty();
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly("failed port-down mlx5_1/1", "info port-flapped mlx5_1/1");
 
     host.ports().bringUp(1);
-    assertThat(bench.run(1).findings()).containsExactly("info port-flapped mlx5_1/1");
+    assertThat(harness.run(1).findings()).containsExactly("info port-flapped mlx5_1/1");
   }
 
   @Test
   void aSparePortIsNoFaultUnlessAllAreDown() {
     host.ports().pullCable(1);
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
     host.ports().pullCable(0);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
   }
 
   @Test
   void aDisklessNodeLearnsItsPastFromTheCollector() {
-    bench.remembered = bench.start().report().baseline();
-    bench.storage = new MemoryStorage();
+    harness.remembered = harness.start().report().baseline();
+    harness.storage = new MemoryStorage();
     host.ports().pullCable(1);
-    assertThat(bench.start().runUntilBelieved().findings())
+    assertThat(harness.start().runUntilDebounced().findings())
         .containsExactly("failed port-down mlx5_1/1");
   }
 
@@ -60,33 +60,33 @@ class PortStateTest {
     "1: DOWN, 3: Disabled, port-down, disabled"
   })
   void theAdviceFollowsThePhysicalState(String state, String physical, String kind, String advice) {
-    bench.start().host.ports().setState(0, state, physical, "10 Gb/sec (4X SDR)");
-    assertThat(bench.runUntilBelieved().report().findings())
+    harness.start().host.ports().setState(0, state, physical, "10 Gb/sec (4X SDR)");
+    assertThat(harness.runUntilDebounced().report().findings())
         .singleElement()
         .satisfies(finding -> {
           assertThat(finding.kind()).isEqualTo(kind);
           assertThat(finding.advice()).contains(advice);
         });
     host.ports().bringUp(0);
-    assertThat(bench.run(1).findings()).isEmpty();
+    assertThat(harness.run(1).findings()).isEmpty();
   }
 
   @Test
   void aLinkInTrainingAfterBootIsNoFaultUntilTheGraceEnds() {
     host.kernel().setUptime(Duration.ofSeconds(40));
     host.ports().setState(0, "2: INIT", "5: LinkUp", "400 Gb/sec (4X NDR)");
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
-    assertThat(bench.start().run(250).findings()).containsExactly("info port-no-sm mlx5_0/1");
-    assertThat(bench.run(20).findings()).containsExactly("degraded port-no-sm mlx5_0/1");
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.start().run(250).findings()).containsExactly("info port-no-sm mlx5_0/1");
+    assertThat(harness.run(20).findings()).containsExactly("degraded port-no-sm mlx5_0/1");
   }
 
   @Test
   void aLinkInTrainingAfterOurOwnRepairIsNoFault() {
     host.kernel().unload("mlx5_ib");
-    bench.start().host.ports().pullCable(0);
-    bench.order(new Action.LoadModule(KernelModule.MLX5_IB));
-    assertThat(bench.runUntilBelieved().findings()).containsExactly("info port-down mlx5_0/1");
-    assertThat(bench.run(300).findings()).containsExactly("failed port-down mlx5_0/1");
+    harness.start().host.ports().pullCable(0);
+    harness.order(new Action.LoadModule(KernelModule.MLX5_IB));
+    assertThat(harness.runUntilDebounced().findings()).containsExactly("info port-down mlx5_0/1");
+    assertThat(harness.run(300).findings()).containsExactly("failed port-down mlx5_0/1");
   }
 
   @Test
@@ -102,20 +102,20 @@ class PortStateTest {
             SimulatedPorts.address(1).replace(".0", ".2"), 0x15b3, 0x1021, 0x020700, "mlx5_core");
     host.ports().pullCable(0);
     host.ports().setState(1, "2: INIT", "5: LinkUp", "100 Gb/sec (1X NDR)");
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
-    assertThat(bench.start().reading(Metric.PORT_RECEIVED_BYTES, "mlx5_1", "1"))
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.start().reading(Metric.PORT_RECEIVED_BYTES, "mlx5_1", "1"))
         .as("reading a bridge's counters floods the log")
         .isEmpty();
   }
 
   @Test
   void anUnreadableStateIsUnknownAndClearsNothing() {
-    bench.start().host.ports().pullCable(0);
-    bench.runUntilBelieved().host.files().put(SimulatedPorts.folder(0) + "state", "banana");
-    assertThat(bench.runUntilBelieved().findings())
+    harness.start().host.ports().pullCable(0);
+    harness.runUntilDebounced().host.files().put(SimulatedPorts.folder(0) + "state", "banana");
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly("failed port-down mlx5_0/1", "info port-flapped mlx5_0/1");
-    assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_0", "1")).isEmpty();
-    assertThat(bench.reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(1.0);
+    assertThat(harness.reading(Metric.PORT_ACTIVE, "mlx5_0", "1")).isEmpty();
+    assertThat(harness.reading(Metric.PORT_ACTIVE, "mlx5_1", "1")).contains(1.0);
   }
 
   @Test
@@ -125,23 +125,24 @@ class PortStateTest {
     host.files().put(counters + "port_xmit_data", 250);
     host.files().put(counters + "symbol_error", "N/A (no PMA)");
     host.files().putUnreadable(counters + "port_rcv_errors", "Invalid argument");
-    bench.start();
-    assertThat(bench.reading(Metric.PORT_RECEIVED_BYTES, "mlx5_0", "1")).contains(4 * 0x1p64);
-    assertThat(bench.reading(Metric.PORT_TRANSMITTED_BYTES, "mlx5_0", "1")).contains(1000.0);
-    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
-    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_rcv_errors")).isEmpty();
-    assertThat(bench.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_xmit_discards"))
+    harness.start();
+    assertThat(harness.reading(Metric.PORT_RECEIVED_BYTES, "mlx5_0", "1")).contains(4 * 0x1p64);
+    assertThat(harness.reading(Metric.PORT_TRANSMITTED_BYTES, "mlx5_0", "1")).contains(1000.0);
+    assertThat(harness.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
+    assertThat(harness.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_rcv_errors")).isEmpty();
+    assertThat(harness.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_xmit_discards"))
         .contains(0.0);
-    assertThat(bench.report().blindSpots()).isEmpty();
+    assertThat(harness.report().blindSpots()).isEmpty();
   }
 
   @Test
   void aCounterThatKeepsFailingIsRestedForAnHour() {
     String file = SimulatedPorts.folder(0) + "counters/symbol_error";
     host.files().putUnreadable(file, "Invalid argument");
-    bench.start().run(40).host.files().put(file, 0);
-    assertThat(bench.run(600).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error")).isEmpty();
-    assertThat(bench.run(3000).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error"))
+    harness.start().run(40).host.files().put(file, 0);
+    assertThat(harness.run(600).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error"))
+        .isEmpty();
+    assertThat(harness.run(3000).reading(Metric.PORT_ERRORS, "mlx5_0", "1", "symbol_error"))
         .contains(0.0);
   }
 
@@ -152,9 +153,9 @@ class PortStateTest {
     host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
     host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
     host.files().put("/sys/class/net/eth2/flags", flags);
-    bench.start().host.ports().setState(0, "1: DOWN", "3: Disabled", "10 Gb/sec (4X SDR)");
-    assertThat(bench.runUntilBelieved().findings()).contains(severity + " port-down mlx5_0/1");
-    assertThat(bench.report().inventory().ports())
+    harness.start().host.ports().setState(0, "1: DOWN", "3: Disabled", "10 Gb/sec (4X SDR)");
+    assertThat(harness.runUntilDebounced().findings()).contains(severity + " port-down mlx5_0/1");
+    assertThat(harness.report().inventory().ports())
         .extracting(Port::interfaceUp)
         .containsExactly(up, null);
   }
@@ -162,16 +163,16 @@ class PortStateTest {
   @ParameterizedTest
   @CsvSource({"0x1002, 0", "0x1003, 3"})
   void aRocePortFlapsOnlyIfNobodyTookItsInterfaceDown(String flags, int flaps) {
-    var shop = new RepairHarness();
-    shop.host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
-    shop.host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
-    shop.host.files().put("/sys/class/net/eth2/flags", flags);
-    shop.bench.start();
+    var repairs = new RepairHarness();
+    repairs.host.files().put(SimulatedPorts.folder(0) + "link_layer", "Ethernet");
+    repairs.host.files().put(SimulatedPorts.folder(0) + "gid_attrs/ndevs/0", "eth2");
+    repairs.host.files().put("/sys/class/net/eth2/flags", flags);
+    repairs.harness.start();
     for (int round = 0; round < 3; round++) {
-      shop.host.ports().pullCable(0);
-      shop.bench.run(3).host.ports().bringUp(0);
-      shop.bench.run(20);
+      repairs.host.ports().pullCable(0);
+      repairs.harness.run(3).host.ports().bringUp(0);
+      repairs.harness.run(20);
     }
-    assertThat(shop.flaps()).hasSize(flaps);
+    assertThat(repairs.flaps()).hasSize(flaps);
   }
 }

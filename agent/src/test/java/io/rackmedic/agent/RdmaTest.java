@@ -1,6 +1,6 @@
 package io.rackmedic.agent;
 
-import static io.rackmedic.agent.FindingAssertions.assertLife;
+import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.HostFiles;
@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Test;
 class RdmaTest {
   private static final String ADAPTER = SimulatedPorts.address(1);
 
-  private final AgentHarness bench = new AgentHarness(0, 2);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(0, 2);
+  private final SimulatedHost host = harness.host;
   private final SimulatedPorts ports = host.ports();
   private final MemoryFiles files = host.files();
 
@@ -45,25 +45,25 @@ class RdmaTest {
   @Test
   void anAdapterThatDiedBeforeTheAgentStartedIsFoundOnTheBus() {
     files.remove("/sys/class/infiniband/mlx5_1");
-    assertThat(bench.start().findings()).containsExactly("failed hca-missing " + ADAPTER);
+    assertThat(harness.start().findings()).containsExactly("failed hca-missing " + ADAPTER);
     ports.install(2);
-    assertThat(bench.run(2).findings()).isEmpty();
+    assertThat(harness.run(2).findings()).isEmpty();
   }
 
   @Test
   void aDownPortWhoseAdapterThenLeavesTheBusIsNeverHealthyInBetween() {
-    bench.start();
+    harness.start();
     ports.setState(1, "1: DOWN", "2: Polling", "10 Gb/sec (4X SDR)");
-    bench.runUntilBelieved().heard.removeIf(AgentMessage.Report.class::isInstance);
+    harness.runUntilDebounced().received.removeIf(AgentMessage.Report.class::isInstance);
     files.remove("/sys/class/infiniband/mlx5_1");
     files.remove(PciBus.DEVICES + ADAPTER);
-    assertThat(bench.runUntilBelieved().findings())
+    assertThat(harness.runUntilDebounced().findings())
         .containsExactly("failed hca-missing " + ADAPTER);
-    assertThat(bench.all(AgentMessage.Report.class))
+    assertThat(harness.all(AgentMessage.Report.class))
         .noneMatch(report -> report.report().findings().isEmpty());
 
-    bench.tell(new CollectorMessage.Guidance(bench.report().baseline().accepted(), null, null));
-    assertThat(bench.findings()).isEmpty();
+    harness.send(new CollectorMessage.Guidance(harness.report().baseline().accepted(), null, null));
+    assertThat(harness.findings()).isEmpty();
   }
 
   @Test
@@ -72,15 +72,15 @@ class RdmaTest {
     host.kernel().addPciDevice("0000:06:00.0", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     host.kernel().addPciDevice("0000:06:00.1", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     files.putLink("/sys/class/infiniband/mlx5_bond_0/device", "0000:06:00.0");
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("info hca-missing 0000:05:00.0");
   }
 
   @Test
   void acceptingANodeWhosePortsAreAllDownMakesThemSpares() {
     Stream.of(0, 1).forEach(ports::pullCable);
-    bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null, null));
-    assertThat(bench.findings()).isEmpty();
+    harness.start().send(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null, null));
+    assertThat(harness.findings()).isEmpty();
   }
 
   @Test
@@ -100,14 +100,14 @@ class RdmaTest {
     ports.install(3);
     files.put(SimulatedPorts.folder(2) + "link_layer", "Ethernet");
     Stream.of(0, 1).forEach(ports::pullCable);
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
   }
 
   @Test
   void aPortIsSlowWhenItHasBeenFaster() {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> ports.setState(1, "4: ACTIVE", "5: LinkUp", "200 Gb/sec (2X NDR)"),
         "degraded port-slow mlx5_1/1",
         () -> ports.bringUp(1));
@@ -117,7 +117,7 @@ class RdmaTest {
   void lessThanTheChipCanDoIsOnlyInfo() {
     files.put("/sys/class/infiniband/mlx5_1/hca_type", "MT4099");
     ports.setState(1, "4: ACTIVE", "5: LinkUp", "40 Gb/sec (4X FDR10)");
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("info port-slow mlx5_1/1");
   }
 
@@ -125,70 +125,70 @@ class RdmaTest {
   void anAdaptersPcieLinkIsHeldToItsPast() {
     Consumer<Integer> lanes =
         width -> files.put(PciBus.DEVICES + ADAPTER + "/current_link_width", width);
-    assertLife(
-        bench, () -> lanes.accept(8), "degraded pcie-narrow " + ADAPTER, () -> lanes.accept(16));
+    assertRaisedAndCleared(
+        harness, () -> lanes.accept(8), "degraded pcie-narrow " + ADAPTER, () -> lanes.accept(16));
   }
 
   @Test
   void errorsCountByTheirRiseAcrossAReset() {
     ports.count(1, "symbol_error", 40_000);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           ports.count(1, "symbol_error", 100);
           ports.count(1, "port_xmit_discards", 50_000);
-          bench.run(10);
+          harness.run(10);
           files.put(SimulatedPorts.folder(1) + "counters/symbol_error", 0);
-          assertThat(bench.run(10).findings()).isEmpty();
+          assertThat(harness.run(10).findings()).isEmpty();
           ports.count(1, "symbol_error", 20);
         },
         "degraded port-errors mlx5_1/1",
-        () -> bench.run(3600));
+        () -> harness.run(3600));
   }
 
   @Test
   void oneFlapBetweenPollsIsANoteAndItsTrainingErrorsAreNothing() {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           ports.count(1, "link_downed", 1);
           ports.count(1, "symbol_error", 9000);
         },
         "info port-flapped mlx5_1/1",
-        () -> bench.run(600));
+        () -> harness.run(600));
   }
 
   @Test
   void eachFlapIsToldToTheCollectorWhichKeepsTheScore() {
-    bench.start();
+    harness.start();
     ports.count(1, "link_downed", 1);
-    assertThat(bench.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 1));
+    assertThat(harness.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 1));
     ports.count(1, "link_downed", 2);
-    assertThat(bench.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 2));
+    assertThat(harness.run(120).events()).contains(new Event.Flapped("mlx5_1/1", 2));
   }
 
   @Test
   void flapsWhileTheNodeBootsDoNotCount() {
     host.kernel().setUptime(Duration.ofSeconds(70));
-    bench.start();
+    harness.start();
     ports.count(1, "link_downed", 5);
-    assertThat(bench.run(400).events()).isEmpty();
+    assertThat(harness.run(400).events()).isEmpty();
   }
 
   @Test
   void aRepairThatTouchesNoLinkExcusesNone() {
     files.remove("/dev/infiniband/umad0");
-    bench.start().order(new Action.MakeDeviceNodes(DeviceFamily.RDMA));
+    harness.start().order(new Action.MakeDeviceNodes(DeviceFamily.RDMA));
     ports.setState(1, "1: DOWN", "2: Polling", "10 Gb/sec (4X SDR)");
-    assertThat(bench.runUntilBelieved().findings()).containsExactly("failed port-down mlx5_1/1");
+    assertThat(harness.runUntilDebounced().findings()).containsExactly("failed port-down mlx5_1/1");
   }
 
   @Test
   void aCounterAtItsMaximumIsBlindNotBad() {
     String counter = SimulatedPorts.folder(1) + "counters/symbol_error";
     files.put(counter, 65_534);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.put(counter, 65_535),
         "info port-counter-saturated mlx5_1/1",
         () -> files.put(counter, 0));
@@ -199,22 +199,22 @@ class RdmaTest {
     files.remove(SimulatedPorts.folder(1) + "counters");
     files.put(SimulatedPorts.folder(1) + "link_layer", "Ethernet");
     files.put(SimulatedPorts.folder(1) + "hw_counters/link_downed", 7);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.put(SimulatedPorts.folder(1) + "hw_counters/link_downed", 10),
         "info port-flapped mlx5_1/1",
-        () -> bench.run(600));
+        () -> harness.run(600));
   }
 
   @Test
   void anIpoibInterfaceIsBroughtUpOnlyIfItHasAnAddress() {
     addIpoib("0x1002");
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.put(HostFiles.ADDRESS_STAND_INS + "ib1", ""),
         "degraded ipoib-down ib1",
         () ->
-            assertThat(bench.order(new Action.BringUpInterface("ib1")).steps())
+            assertThat(harness.order(new Action.BringUpInterface("ib1")).steps())
                 .extracting(Step::command)
                 .containsExactly("ip link set dev ib1 up"));
   }
@@ -225,11 +225,11 @@ class RdmaTest {
     Map.of("type", "1", "flags", "0x1002")
         .forEach((file, value) -> files.put("/sys/class/net/eth0/" + file, value));
     Stream.of("ib1", "eth0").forEach(name -> files.put(HostFiles.ADDRESS_STAND_INS + name, ""));
-    assertThat(bench.start().order(new Action.BringUpInterface("eth0")).status())
+    assertThat(harness.start().order(new Action.BringUpInterface("eth0")).status())
         .isEqualTo(ActionResult.Status.REFUSED);
 
     files.put("/sys/class/net/ib1/flags", "0x1002");
-    assertThat(bench.runUntilBelieved().order(new Action.BringUpInterface("ib1")).detail())
+    assertThat(harness.runUntilDebounced().order(new Action.BringUpInterface("ib1")).detail())
         .startsWith("someone took down interface ib1");
   }
 
@@ -237,8 +237,8 @@ class RdmaTest {
   void noCarrierOnAnActivePortIsItsOwnFinding() {
     addIpoib("0x1003");
     files.put(HostFiles.ADDRESS_STAND_INS + "ib1", "");
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.put("/sys/class/net/ib1/carrier", 0),
         "degraded ipoib-no-carrier ib1",
         () -> files.put("/sys/class/net/ib1/carrier", 1));

@@ -15,12 +15,12 @@ class RefusalsTest {
   private static final Action RESET_PORT = new Action.ResetPort(List.of("mlx5_0/1"));
   private static final String HOOK = "/etc/rackmedic/hooks/before-reset-gpu";
 
-  private final RepairHarness shop = new RepairHarness();
-  private final AgentHarness bench = shop.bench;
-  private final SimulatedHost host = shop.host;
+  private final RepairHarness repairs = new RepairHarness();
+  private final AgentHarness harness = repairs.harness;
+  private final SimulatedHost host = repairs.host;
 
   private void assertDeferred(Action action, String reason) {
-    ActionResult result = bench.start().order(action);
+    ActionResult result = harness.start().order(action);
     assertThat(result.status()).isEqualTo(ActionResult.Status.REFUSED);
     assertThat(result.detail()).contains(reason);
     assertThat(result.passing()).isTrue();
@@ -32,10 +32,10 @@ class RefusalsTest {
     String mounts = host.files().optionalText("/proc/mounts").orElseThrow();
     host.files().putUnreadable("/proc/mounts", "Input/output error");
     assertDeferred(new Action.RestartOpenibd(), "cannot tell whether it is safe");
-    assertThat(bench.run(30).report().refusals()).containsOnlyKeys("restart-openibd");
-    assertThat(shop.ran).isEmpty();
+    assertThat(harness.run(30).report().refusals()).containsOnlyKeys("restart-openibd");
+    assertThat(repairs.ran).isEmpty();
     host.files().put("/proc/mounts", mounts);
-    assertThat(bench.run(10).report().refusals()).isEmpty();
+    assertThat(harness.run(10).report().refusals()).isEmpty();
   }
 
   @Test
@@ -48,46 +48,46 @@ class RefusalsTest {
   void aFullDiskDefers() {
     var disk = new RecordingStorage();
     disk.noRoomFor = "restore.json";
-    bench.storage = disk;
+    harness.storage = disk;
     assertDeferred(RESET_PORT, "No space left on device");
-    assertThat(shop.ran).isEmpty();
+    assertThat(repairs.ran).isEmpty();
     disk.noRoomFor = "";
-    assertThat(bench.run(10).report().refusals()).isEmpty();
-    assertThat(bench.order(RESET_PORT).status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(harness.run(10).report().refusals()).isEmpty();
+    assertThat(harness.order(RESET_PORT).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
   @Test
   void aServiceThatWillNotStopDefers() {
-    shop.runService("nvidia-dcgm", "nv-hostengine", "/dev/nvidia0");
-    shop.stubborn.add("nvidia-dcgm");
+    repairs.runService("nvidia-dcgm", "nv-hostengine", "/dev/nvidia0");
+    repairs.unstoppable.add("nvidia-dcgm");
     assertDeferred(RESET_GPU, "nvidia-dcgm would not stop");
   }
 
   @Test
   void aHookThatFailsIsAVetoAndDoesNotBlockTheNextTry() {
-    shop.hook("before-reset-gpu", () -> {});
+    repairs.hook("before-reset-gpu", () -> {});
     host.control().installFailing(HOOK, "not today");
-    ActionResult result = bench.start().order(RESET_GPU);
+    ActionResult result = harness.start().order(RESET_GPU);
     assertThat(result.vetoed()).isTrue();
     assertThat(result.passing()).as("an older collector must not go on").isTrue();
-    assertThat(shop.ran).containsExactly(HOOK);
-    assertThat(bench.run(10).report().refusals()).isEmpty();
+    assertThat(repairs.ran).containsExactly(HOOK);
+    assertThat(harness.run(10).report().refusals()).isEmpty();
   }
 
   @Test
   void aHookThatCannotRunIsAVetoUntilItCan() {
     host.files().put(HOOK, "#!/bin/sh");
-    shop.assertVetoes(RESET_GPU, HOOK + " is not executable");
-    assertThat(bench.run(30).report().refusals()).containsValue(HOOK + " is not executable");
-    shop.hook("before-reset-gpu", () -> {});
-    assertThat(bench.run(10).report().refusals()).isEmpty();
+    repairs.assertVetoes(RESET_GPU, HOOK + " is not executable");
+    assertThat(harness.run(30).report().refusals()).containsValue(HOOK + " is not executable");
+    repairs.hook("before-reset-gpu", () -> {});
+    assertThat(harness.run(10).report().refusals()).isEmpty();
   }
 
   @Test
   void aRepairThatDoesNotApplyIsPassedOverWhateverItsHookAndKeepsNobodyWaiting() {
     host.files().put(HOOK, "#!/bin/sh");
     host.control().uninstall("nvidia-smi");
-    shop.assertRefuses(RESET_GPU, "nvidia-smi is not installed: it comes with NVIDIA's driver");
-    assertThat(bench.run(10).report().refusals()).isEmpty();
+    repairs.assertRefuses(RESET_GPU, "nvidia-smi is not installed: it comes with NVIDIA's driver");
+    assertThat(harness.run(10).report().refusals()).isEmpty();
   }
 }

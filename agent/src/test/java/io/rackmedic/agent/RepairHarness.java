@@ -22,15 +22,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** A bench for disruptive repairs: it has a systemd, notes what is run, and can kill the agent. */
+/**
+ * A harness for disruptive repairs: it has a systemd, notes what is run, and can kill the agent.
+ */
 final class RepairHarness {
-  final AgentHarness bench = new AgentHarness(2, 2);
-  final SimulatedHost host = bench.host;
+  final AgentHarness harness = new AgentHarness(2, 2);
+  final SimulatedHost host = harness.host;
 
   /** Every program that was started, but for those that only ask. */
   final List<String> ran = new ArrayList<>();
 
-  final Set<String> stubborn = new HashSet<>();
+  final Set<String> unstoppable = new HashSet<>();
 
   private final Map<String, Service> services = new HashMap<>();
   private Consumer<String> watcher = _ -> {};
@@ -61,7 +63,7 @@ final class RepairHarness {
             launch.shown(), isActive(unit) ? 0 : 3, isActive(unit) ? "active" : "inactive");
       }
       case "stop" -> {
-        if (stubborn.contains(unit)) {
+        if (unstoppable.contains(unit)) {
           return new Step(launch.shown(), 1, "Job for " + unit + " canceled.");
         }
         host.kernel().endProcess(services.get(unit).pid());
@@ -112,7 +114,7 @@ final class RepairHarness {
             throw new Killed();
           }
         };
-    assertThatThrownBy(() -> bench.order(action)).isInstanceOf(Killed.class);
+    assertThatThrownBy(() -> harness.order(action)).isInstanceOf(Killed.class);
     watcher = _ -> {};
     ran.clear();
   }
@@ -120,26 +122,26 @@ final class RepairHarness {
   /** A refusal that spends no attempt, is not expected to pass, and has touched nothing. */
   void assertRefuses(Action action, String reason) {
     assertThat(wouldRefuse()).containsEntry(action.type().word(), reason);
-    assertThat(bench.start().order(action)).isEqualTo(ActionResult.refused(reason));
+    assertThat(harness.start().order(action)).isEqualTo(ActionResult.refused(reason));
     assertThat(ran).isEmpty();
   }
 
   /** The site's own refusal, which has touched nothing. */
   void assertVetoes(Action action, String reason) {
     assertThat(wouldRefuse()).containsEntry(action.type().word(), reason);
-    assertThat(bench.start().order(action)).isEqualTo(ActionResult.refused(reason).asVeto());
+    assertThat(harness.start().order(action)).isEqualTo(ActionResult.refused(reason).asVeto());
     assertThat(ran).isEmpty();
   }
 
   Map<String, String> wouldRefuse() {
-    return new LocalCheck(bench.config, host.asHost(), bench, Optional.empty(), Map.of())
-        .foreseeing()
+    return new LocalCheck(harness.config, host.asHost(), harness, Optional.empty(), Map.of())
+        .predictingRefusals()
         .check()
         .wouldRefuse();
   }
 
   void drain(String reason) {
-    bench.tell(new CollectorMessage.Guidance(Baseline.EMPTY, null, reason));
+    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY, null, reason));
   }
 
   String verdict() {
@@ -147,7 +149,7 @@ final class RepairHarness {
   }
 
   List<Event.Flapped> flaps() {
-    return bench.events().stream()
+    return harness.events().stream()
         .filter(Event.Flapped.class::isInstance)
         .map(Event.Flapped.class::cast)
         .toList();

@@ -1,6 +1,6 @@
 package io.rackmedic.agent;
 
-import static io.rackmedic.agent.FindingAssertions.assertLife;
+import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.MemoryFiles;
@@ -21,8 +21,8 @@ class ServicesAndContainersTest {
   private static final Action START_FABRIC_MANAGER =
       new Action.StartService(Service.NVIDIA_FABRICMANAGER);
 
-  private final AgentHarness bench = new AgentHarness(2, 1);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(2, 1);
+  private final SimulatedHost host = harness.host;
   private final MemoryFiles files = host.files();
   private String unitState =
       "ActiveState=failed\nResult=signal\nInactiveEnterTimestampMonotonic=864000000000";
@@ -49,15 +49,15 @@ class ServicesAndContainersTest {
   }
 
   private void assertRuns(Action action, String command) {
-    assertThat(bench.order(action).steps()).extracting(Step::command).containsExactly(command);
+    assertThat(harness.order(action).steps()).extracting(Step::command).containsExactly(command);
   }
 
   @Test
   void aFabricManagerThatDiedIsStarted() {
     addNvswitch();
     enable("nvidia-fabricmanager", "nv-fabricmanage");
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.remove("/proc/900"),
         "failed service-down nvidia-fabricmanager",
         () -> assertRuns(START_FABRIC_MANAGER, "systemctl start nvidia-fabricmanager.service"));
@@ -66,13 +66,13 @@ class ServicesAndContainersTest {
   @Test
   void withoutNvswitchesItIsNotMissed() {
     enable("nvidia-fabricmanager", "something else");
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
   }
 
   @Test
   void whereItIsNotEnabledItIsMissedButNotStarted() {
     addNvswitch();
-    assertThat(bench.fix().repairs())
+    assertThat(harness.fix().repairs())
         .extracting(LocalCheck.Attempt::detail)
         .containsExactly("nvidia-fabricmanager is not enabled on this host");
   }
@@ -81,7 +81,7 @@ class ServicesAndContainersTest {
   void whereProcessesAreHiddenItIsUnknown() {
     addNvswitch();
     files.remove("/proc/2");
-    assertThat(bench.check().health()).isEqualTo(Health.UNKNOWN);
+    assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);
   }
 
   @Test
@@ -89,29 +89,29 @@ class ServicesAndContainersTest {
     enable("nvidia-persistenced", "nvidia-persiste");
     unitState = unitState.replace("failed", "inactive").replace("signal", "success");
     var start = new Action.StartService(Service.NVIDIA_PERSISTENCED);
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.remove("/proc/900"),
         "degraded service-down nvidia-persistenced",
         () -> {
-          assertThat(bench.order(start).detail())
+          assertThat(harness.order(start).detail())
               .isEqualTo("someone stopped nvidia-persistenced less than 15m ago");
-          bench.run(900);
+          harness.run(900);
           assertRuns(start, "systemctl start nvidia-persistenced.service");
         });
   }
 
   @Test
   void opensmIsRestartedOnlyOnItsOwnHostAndNeverByFix() {
-    assertThat(bench.start().order(new Action.RestartOpensm()).detail())
+    assertThat(harness.start().order(new Action.RestartOpensm()).detail())
         .isEqualTo("opensm is not enabled on this host");
     enable("opensmd", "opensm");
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> files.remove("/proc/900"),
         "degraded subnet-manager-down opensm",
         () -> {
-          assertThat(bench.fix().repairs()).isEmpty();
+          assertThat(harness.fix().repairs()).isEmpty();
           assertRuns(new Action.RestartOpensm(), "systemctl restart opensmd.service");
         });
   }
@@ -129,8 +129,8 @@ class ServicesAndContainersTest {
       })
   void anEngineNeedsTheRuntimeOrACdiFile(
       String program, String engine, String file, String registration) {
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> {
           files.put(program, "");
           files.put("/etc/cdi/other.yaml", "kind: example.com/fpga");
@@ -143,18 +143,18 @@ class ServicesAndContainersTest {
   void dockersRuntimeIsNoUseToAKubelet() {
     files.put("/etc/docker/daemon.json", "{\"runtimes\": {\"nvidia\": {}}}");
     files.put("/etc/containerd/config.toml", "version = 2");
-    assertThat(bench.check().findings()).isEmpty();
+    assertThat(harness.check().findings()).isEmpty();
     files.put("/var/lib/kubelet/pods/a", "");
-    assertThat(AgentHarness.titles(bench.check().findings()))
+    assertThat(AgentHarness.titles(harness.check().findings()))
         .containsExactly("degraded container-runtime-missing containerd");
   }
 
   @Test
   void aCommentRegistersNothingAndBrokenJsonIsUnknown() {
     files.put("/etc/containerd/config.toml", "# [plugins.cri.containerd.runtimes.nvidia]");
-    assertThat(bench.check().health()).isEqualTo(Health.DEGRADED);
+    assertThat(harness.check().health()).isEqualTo(Health.DEGRADED);
     files.put("/etc/docker/daemon.json", "{\"runtimes\":");
-    assertThat(bench.check().health()).isEqualTo(Health.UNKNOWN);
+    assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);
   }
 
   @ParameterizedTest
@@ -171,8 +171,8 @@ class ServicesAndContainersTest {
     Consumer<Integer> write =
         major -> files.put(path, text.replace('~', '\n').replace("MAJOR", major.toString()));
     write.accept(host.gpus().uvmMajor());
-    assertLife(
-        bench,
+    assertRaisedAndCleared(
+        harness,
         () -> write.accept(234),
         "degraded cdi-stale " + path,
         () -> write.accept(host.gpus().uvmMajor()));
@@ -183,13 +183,13 @@ class ServicesAndContainersTest {
     host.gpus().removeUvmNodes();
     host.kernel().makeNode("/run/nvidia/driver/dev/nvidia-uvm", host.gpus().uvmMajor(), 0);
     host.kernel().makeNode("/run/nvidia/driver/dev/nvidia-uvm-tools", host.gpus().uvmMajor(), 1);
-    assertThat(bench.check().health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
     assertThat(host.gpus().isLibraryOpen())
         .as("an open library would block its upgrades")
         .isFalse();
 
     host.gpus().unloadDriver();
-    LocalCheck.Result result = bench.fix();
+    LocalCheck.Result result = harness.fix();
     assertThat(result.findings().getFirst().advice()).contains("GPU Operator");
     assertThat(result.repairs())
         .extracting(LocalCheck.Attempt::outcome)

@@ -17,13 +17,13 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** An agent whose first collector, the bench, has the epoch 5. */
+/** An agent whose first collector, the harness, has the epoch 5. */
 class SeveralCollectorsTest {
-  private final AgentHarness bench = new AgentHarness(1, 1);
+  private final AgentHarness harness = new AgentHarness(1, 1);
   private final Other other = new Other();
 
   private final class Other implements Transport, Transport.Connection {
-    final List<String> heard = new ArrayList<>();
+    final List<String> received = new ArrayList<>();
     Listener listener;
     int attempts;
 
@@ -37,7 +37,7 @@ class SeveralCollectorsTest {
 
     void says(CollectorMessage message) {
       listener.received(Json.write(message));
-      bench.settle();
+      harness.settle();
     }
 
     void welcomes(long epoch, Hold hold) {
@@ -47,12 +47,14 @@ class SeveralCollectorsTest {
     }
 
     List<String> types() {
-      return heard.stream().map(text -> text.replaceFirst("\\{\"type\":\"(\\w+).*", "$1")).toList();
+      return received.stream()
+          .map(text -> text.replaceFirst("\\{\"type\":\"(\\w+).*", "$1"))
+          .toList();
     }
 
     @Override
     public void send(String message) {
-      heard.add(message);
+      received.add(message);
     }
 
     @Override
@@ -61,53 +63,54 @@ class SeveralCollectorsTest {
 
   @BeforeEach
   void start() {
-    bench.otherCollectors = List.of(other);
-    bench.start();
+    harness.otherCollectors = List.of(other);
+    harness.start();
   }
 
   @Test
   void itWaitsAtAStandbyAndFollowsItWithWhatTheOldLeaderNeverAcknowledged() {
-    bench.answering = false;
-    bench.host.ports().pullCable(0);
+    harness.answering = false;
+    harness.host.ports().pullCable(0);
     other.says(new CollectorMessage.StandingBy());
-    bench.run(20);
+    harness.run(20);
     assertThat(other.types()).containsExactly("hello");
 
     other.welcomes(6, null);
     assertThat(other.types()).containsSubsequence("hello", "readings", "event", "report");
-    assertThat(other.heard)
+    assertThat(other.received)
         .anyMatch(text -> text.contains("\"raised\"") && text.contains("port-down"));
-    assertThat(bench.heard.getLast()).isEqualTo(new AgentMessage.Superseded(6));
+    assertThat(harness.received.getLast()).isEqualTo(new AgentMessage.Superseded(6));
     assertThat(other.attempts).isOne();
   }
 
   @Test
   void aDeposedLeaderIsNotHeededEvenAfterARestartOfTheAgent() {
-    CollectorMessage.Order late = bench.orderFor(new Action.LoadModule(KernelModule.IB_UMAD));
+    CollectorMessage.Order late = harness.orderFor(new Action.LoadModule(KernelModule.IB_UMAD));
     other.welcomes(6, null);
-    bench.tell(late);
-    assertThat(other.heard).noneMatch(text -> text.contains("\"result\""));
-    bench.heard.clear();
-    bench.start().run(5);
-    assertThat(bench.heard)
+    harness.send(late);
+    assertThat(other.received).noneMatch(text -> text.contains("\"result\""));
+    harness.received.clear();
+    harness.start().run(5);
+    assertThat(harness.received)
         .isNotEmpty()
         .hasOnlyElementsOfTypes(AgentMessage.Hello.class, AgentMessage.Superseded.class);
   }
 
   @Test
   void anOlderEpochCannotTakeTheNodeFromTheLeader() {
-    other.welcomes(4, Hold.of("ada", "long over", "1h", bench.now()));
+    other.welcomes(4, Hold.of("ada", "long over", "1h", harness.now()));
     assertThat(other.types()).containsExactly("hello", "superseded");
-    assertThat(bench.run(10).reading(Metric.GPU_TEMPERATURE, SimulatedGpus.address(0))).isPresent();
+    assertThat(harness.run(10).reading(Metric.GPU_TEMPERATURE, SimulatedGpus.address(0)))
+        .isPresent();
   }
 
   @Test
   void twoNamesOfOneCollectorDoNotPushEachOtherOut() {
     other.welcomes(5, null);
     for (int beat = 0; beat < 10; beat++) {
-      bench.run(10);
+      harness.run(10);
       other.says(new CollectorMessage.Alive());
     }
-    assertThat(bench.attempts).hasSize(1);
+    assertThat(harness.attempts).hasSize(1);
   }
 }

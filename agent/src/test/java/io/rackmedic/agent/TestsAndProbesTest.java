@@ -34,8 +34,8 @@ class TestsAndProbesTest {
   private static final Action TEST_LINK =
       new Action.TestLink(List.of(new LinkEnd("mlx5_0", 1, null, null)), 18515, 600, false);
 
-  private final AgentHarness bench = new AgentHarness(1, 1);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(1, 1);
+  private final SimulatedHost host = harness.host;
   private int probeRuns;
 
   private void installProbe(Running running) {
@@ -53,17 +53,17 @@ class TestsAndProbesTest {
   }
 
   /** A program under which a job starts, and which ends well unless it is stopped. */
-  private Step meetJob(BooleanSupplier unwanted) {
-    assertThat(unwanted.getAsBoolean()).isFalse();
+  private Step meetJob(BooleanSupplier cancelRequested) {
+    assertThat(cancelRequested.getAsBoolean()).isFalse();
     host.kernel().startProcess(70, "train", 1234, "/dev/nvidia0");
-    bench.run(3);
-    return unwanted.getAsBoolean()
+    harness.run(3);
+    return cancelRequested.getAsBoolean()
         ? new Step("program", null, "stopped")
         : new Step("program", 0, "");
   }
 
   private void assertGivesWay(Action action) {
-    ActionResult result = bench.start().order(action);
+    ActionResult result = harness.start().order(action);
     assertThat(result.steps()).extracting(Step::output).containsExactly("stopped");
     assertThat(result.tests())
         .singleElement()
@@ -82,7 +82,7 @@ class TestsAndProbesTest {
         .watch(_ ->
             host.kernel()
                 .startProcess(70, poll ? "ld-linux-x86-64" : "nvidia-smi", 1234, "/dev/nvidia0"));
-    assertThat(bench.start().order(new Action.TestGpus(List.of(), GpuLevel.QUICK, 0.9)).tests())
+    assertThat(harness.start().order(new Action.TestGpus(List.of(), GpuLevel.QUICK, 0.9)).tests())
         .extracting(TestResult::verdict)
         .containsOnly(TestVerdict.PASSED);
   }
@@ -91,7 +91,7 @@ class TestsAndProbesTest {
   void aPollDoesNotKeepALinkTestFromStarting() {
     host.kernel().startProcess(70, "ld-linux-x86-64", 0, "/dev/nvidia0");
     host.control().duringPause(() -> host.kernel().endProcess(70));
-    assertThat(bench.start().order(TEST_LINK).status()).isEqualTo(ActionResult.Status.RAN);
+    assertThat(harness.start().order(TEST_LINK).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
   @Test
@@ -109,7 +109,7 @@ class TestsAndProbesTest {
   @Test
   void aJobThatWasThereBeforeIsForTheSelfTestToJudge() {
     host.kernel().startProcess(70, "train", 1234, "/dev/nvidia-uvm");
-    assertThat(bench.start().order(TEST_GPUS).tests())
+    assertThat(harness.start().order(TEST_GPUS).tests())
         .extracting(TestResult::verdict)
         .containsExactly(TestVerdict.PASSED);
   }
@@ -123,14 +123,14 @@ class TestsAndProbesTest {
   @Test
   void aPortWithNoSubnetManagerIsNotBlamed() {
     host.ports().setState(0, "2: INIT", "5: LinkUp", "400 Gb/sec (4X NDR)");
-    TestResult result = bench.start().order(TEST_LINK).tests().getFirst();
+    TestResult result = harness.start().order(TEST_LINK).tests().getFirst();
     assertThat(result.verdict()).isEqualTo(TestVerdict.UNKNOWN);
     assertThat(result.summary()).contains("no subnet manager");
   }
 
   private void scheduleProbe() {
-    bench.config =
-        bench.config.withProbes(
+    harness.config =
+        harness.config.withProbes(
             new ProbeSettings(
                 "/etc/rackmedic/probes",
                 null,
@@ -147,12 +147,12 @@ class TestsAndProbesTest {
   void aScheduledProbeObeysObserve() {
     installProbe(Running.ended(new Step(PROBE, 0, "OK")));
     scheduleProbe();
-    AgentConfig scheduled = bench.config;
-    bench.config = scheduled.observing();
-    bench.start().run(60);
+    AgentConfig scheduled = harness.config;
+    harness.config = scheduled.observing();
+    harness.start().run(60);
     assertThat(probeRuns).isZero();
-    bench.config = scheduled;
-    bench.start().run(60);
+    harness.config = scheduled;
+    harness.start().run(60);
     assertThat(probeRuns).isOne();
   }
 
@@ -160,40 +160,40 @@ class TestsAndProbesTest {
   void aDrainedNodeIsProbedUntilItPassesAndThenNoMore() {
     installProbe(Running.ended(new Step(PROBE, 2, "CRITICAL: bad")));
     scheduleProbe();
-    assertThat(bench.start().run(20).faults()).containsExactly("active probe-failed site");
-    bench.tell(new CollectorMessage.Guidance(Baseline.EMPTY, null, "probe-failed site"));
-    assertThat(bench.run(300).faults()).containsExactly("active probe-failed site");
+    assertThat(harness.start().run(20).faults()).containsExactly("active probe-failed site");
+    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY, null, "probe-failed site"));
+    assertThat(harness.run(300).faults()).containsExactly("active probe-failed site");
     assertThat(probeRuns).isEqualTo(3);
 
     installProbe(Running.ended(new Step(PROBE, 0, "OK")));
-    assertThat(bench.run(130).faults()).isEmpty();
-    bench.run(3700);
+    assertThat(harness.run(130).faults()).isEmpty();
+    harness.run(3700);
     assertThat(probeRuns).isEqualTo(4);
   }
 
   @Test
   void aFailingProbeGivesWayToAnOrder() {
-    installProbe(unwanted -> {
-      assertThat(unwanted.getAsBoolean()).isFalse();
-      bench.workers = _ -> {};
-      bench.tell(bench.orderFor(TEST_GPUS));
-      assertThat(unwanted.getAsBoolean()).isTrue();
+    installProbe(cancelRequested -> {
+      assertThat(cancelRequested.getAsBoolean()).isFalse();
+      harness.workers = _ -> {};
+      harness.send(harness.orderFor(TEST_GPUS));
+      assertThat(cancelRequested.getAsBoolean()).isTrue();
       return new Step(PROBE, 2, "CRITICAL: killed");
     });
     scheduleProbe();
-    bench.start().tell(new CollectorMessage.Guidance(Baseline.EMPTY, null, "anything"));
-    assertThat(bench.run(10).faults()).isEmpty();
+    harness.start().send(new CollectorMessage.Guidance(Baseline.EMPTY, null, "anything"));
+    assertThat(harness.run(10).faults()).isEmpty();
     assertThat(probeRuns).isOne();
   }
 
   @Test
   void aProbesFailureIsForgottenOnlyIfItIsTheOneAccepted() {
     installProbe(Running.ended(new Step(PROBE, 2, "CRITICAL: bad")));
-    bench.start().order(RUN_PROBE);
-    bench.accept(new Finding.Key("probe-failed", "other", null));
-    assertThat(bench.run(10).faults()).containsExactly("active probe-failed site");
-    bench.accept(new Finding.Key("probe-failed", "site", null));
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.start().order(RUN_PROBE);
+    harness.accept(new Finding.Key("probe-failed", "other", null));
+    assertThat(harness.run(10).faults()).containsExactly("active probe-failed site");
+    harness.accept(new Finding.Key("probe-failed", "site", null));
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 
   @ParameterizedTest
@@ -217,7 +217,7 @@ class TestsAndProbesTest {
                 exit,
                 (output + (errors.isEmpty() ? "" : "\n" + Launch.ERRORS_FOLLOW + "\n" + errors))
                     .strip())));
-    assertThat(bench.start().order(RUN_PROBE).tests())
+    assertThat(harness.start().order(RUN_PROBE).tests())
         .extracting(TestResult::verdict)
         .containsExactly(verdict);
   }

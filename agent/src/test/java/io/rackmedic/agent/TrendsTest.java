@@ -34,8 +34,8 @@ class TrendsTest {
   private static final String NARROW = "active pcie-narrow " + GPU;
   private static final String PORT_ERRORS = "active port-errors mlx5_0/1";
 
-  private final AgentHarness bench = new AgentHarness(2, 2);
-  private final SimulatedHost host = bench.host;
+  private final AgentHarness harness = new AgentHarness(2, 2);
+  private final SimulatedHost host = harness.host;
 
   private void set(NvmlValue value, long number) {
     host.gpus().set(0, value, number);
@@ -47,53 +47,53 @@ class TrendsTest {
 
   private AgentHarness withRises() {
     setSymbolErrors(0, 0);
-    bench.start().run(20);
+    harness.start().run(20);
     set(NvmlValue.ECC_UNCORRECTED, 1);
     setSymbolErrors(0, 500);
-    assertThat(bench.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
-    return bench;
+    assertThat(harness.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
+    return harness;
   }
 
   @Test
   void aRiseOutlastsARestartUntilItsHourIsUp() throws IOException {
     assertThat(withRises().start().faults()).containsExactly(ECC, PORT_ERRORS);
-    assertThat(bench.checkBesideAgent().health()).isEqualTo(Health.DEGRADED);
+    assertThat(harness.checkBesideAgent().health()).isEqualTo(Health.DEGRADED);
     host.kernel().setUptime(Duration.ofDays(10).plusMinutes(62));
-    assertThat(bench.run(15).faults()).isEmpty();
+    assertThat(harness.run(15).faults()).isEmpty();
   }
 
   @Test
   void errorsWhileTheAgentWasStoppedCount() {
     setSymbolErrors(0, 0);
-    bench.start().run(20);
+    harness.start().run(20);
     set(NvmlValue.ECC_UNCORRECTED, 1);
     setSymbolErrors(0, 500);
-    assertThat(bench.start().faults()).containsExactly(ECC, PORT_ERRORS);
+    assertThat(harness.start().faults()).containsExactly(ECC, PORT_ERRORS);
   }
 
   @Test
   void aSlowTrickleDuringALongStopIsNoRateAndNorAreErrorsAroundAFlap() {
     setSymbolErrors(0, 0);
-    bench.start().run(20);
+    harness.start().run(20);
     setSymbolErrors(0, 500);
     host.files().put(SimulatedPorts.folder(0) + "counters/link_downed", 1);
-    assertThat(bench.start().run(20).faults()).isEmpty();
+    assertThat(harness.start().run(20).faults()).isEmpty();
     set(NvmlValue.ECC_CORRECTED, 5000);
     host.kernel().setUptime(Duration.ofDays(13));
-    assertThat(bench.start().faults()).isEmpty();
+    assertThat(harness.start().faults()).isEmpty();
   }
 
   @Test
   void countersThatKeepRisingAreWrittenOnceAMinute() {
     var disk = new RecordingStorage();
-    bench.storage = disk;
-    bench.start().run(30);
+    harness.storage = disk;
+    harness.start().run(30);
     disk.writes.clear();
-    bench.run(600);
+    harness.run(600);
     assertThat(disk.writes).doesNotContain(StateFile.NAME);
     for (int total = 1; total <= 60; total++) {
       set(NvmlValue.ECC_CORRECTED, total);
-      bench.run(10);
+      harness.run(10);
     }
     assertThat(disk.writes).filteredOn(StateFile.NAME::equals).hasSizeBetween(8, 11);
   }
@@ -111,24 +111,24 @@ class TrendsTest {
     List<String> programs = List.of("nvidia-smi", "rmmod", "ibportstate", "/etc/init.d/openibd");
     programs.forEach(program -> host.control().installFailing(program, "no"));
     assertThat(withRises().order(action).status()).isEqualTo(ActionResult.Status.RAN);
-    assertThat(bench.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
+    assertThat(harness.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
 
     programs.forEach(program -> host.control().install(program, _ -> {}));
-    bench.order(action);
+    harness.order(action);
     String left = word.contains("gpu") ? PORT_ERRORS : ECC;
-    assertThat(bench.run(1).faults()).containsExactly(left);
-    assertThat(bench.start().run(15).faults()).containsExactly(left);
+    assertThat(harness.run(1).faults()).containsExactly(left);
+    assertThat(harness.start().run(15).faults()).containsExactly(left);
   }
 
   @Test
   void anotherDevicesResetEndsNothingAndAnErrorAfterAResetCounts() {
     withRises().order(new Action.ResetGpu(List.of(SimulatedGpus.address(1))));
-    bench.order(new Action.ResetPort(List.of("mlx5_1/1")));
-    assertThat(bench.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
+    harness.order(new Action.ResetPort(List.of("mlx5_1/1")));
+    assertThat(harness.run(15).faults()).containsExactly(ECC, PORT_ERRORS);
     set(NvmlValue.ECC_UNCORRECTED, 0);
-    bench.order(new Action.ResetGpu(List.of(GPU)));
+    harness.order(new Action.ResetGpu(List.of(GPU)));
     set(NvmlValue.ECC_UNCORRECTED, 1);
-    assertThat(bench.run(15).faults()).contains(ECC);
+    assertThat(harness.run(15).faults()).contains(ECC);
   }
 
   @Test
@@ -136,53 +136,54 @@ class TrendsTest {
     set(NvmlValue.NVLINK_RECOVERIES, 0);
     withRises();
     set(NvmlValue.NVLINK_RECOVERIES, 50);
-    bench.run(15).accept(new Finding.Key("gpu-ecc", GPU, null));
-    assertThat(bench.start().faults()).containsExactly("active nvlink-errors " + GPU, PORT_ERRORS);
-    bench.tell(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null, null));
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.run(15).accept(new Finding.Key("gpu-ecc", GPU, null));
+    assertThat(harness.start().faults())
+        .containsExactly("active nvlink-errors " + GPU, PORT_ERRORS);
+    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY.accepted(), null, null));
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 
   @Test
   void aSlowdownOutlastsARestart() {
     set(NvmlValue.CLOCK_EVENT_REASONS, 0x40);
-    bench.start().run(140);
-    assertThat(bench.start().faults()).containsExactly("active gpu-slowdown " + GPU);
-    bench.accept(new Finding.Key("gpu-slowdown", GPU, null));
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.start().run(140);
+    assertThat(harness.start().faults()).containsExactly("active gpu-slowdown " + GPU);
+    harness.accept(new Finding.Key("gpu-slowdown", GPU, null));
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 
   private AgentHarness link(long lanes, boolean busy) {
     set(NvmlValue.PCIE_MAX_WIDTH, 16);
     set(NvmlValue.PCIE_WIDTH, lanes);
     set(NvmlValue.BUSY_PERCENT, busy ? 99 : 0);
-    return bench.run(45);
+    return harness.run(45);
   }
 
   @Test
   void aNarrowLinkOutlastsIdlenessARestartAndARebootUntilItIsReadWide() {
-    bench.start();
+    harness.start();
     link(16, false);
     assertThat(link(8, true).faults()).containsExactly(NARROW);
     assertThat(link(8, false).faults()).containsExactly(NARROW);
-    assertThat(bench.start().faults()).containsExactly(NARROW);
-    assertThat(bench.reboot().faults()).containsExactly(NARROW);
+    assertThat(harness.start().faults()).containsExactly(NARROW);
+    assertThat(harness.reboot().faults()).containsExactly(NARROW);
     assertThat(link(16, false).faults()).isEmpty();
   }
 
   @Test
   void onAGpuThatNarrowsWhenIdleTheSelfTestJudgesTheLinkAfterAReboot() {
-    bench.start();
+    harness.start();
     link(4, false);
     link(16, true);
     link(4, false);
-    assertThat(bench.everReported()).isEmpty();
+    assertThat(harness.everReported()).isEmpty();
     link(8, true);
     assertThat(link(4, false).faults()).containsExactly(NARROW);
-    assertThat(bench.reboot().run(30).faults()).isEmpty();
+    assertThat(harness.reboot().run(30).faults()).isEmpty();
     assertThat(selfTestAt(16).faults()).isEmpty();
     assertThat(selfTestAt(8).faults()).containsExactly(NARROW);
-    bench.accept(new Finding.Key("pcie-narrow", GPU, null));
-    assertThat(bench.run(1).faults()).isEmpty();
+    harness.accept(new Finding.Key("pcie-narrow", GPU, null));
+    assertThat(harness.run(1).faults()).isEmpty();
   }
 
   private AgentHarness selfTestAt(int lanes) {
@@ -190,31 +191,31 @@ class TrendsTest {
         TestResult.of(TestKind.GPU, GPU, TestVerdict.PASSED, "right")
             .with(SelfTest.PCIE_LANES, Integer.toString(lanes));
     host.control().installAnswering(Launch.OWN_JAVA, _ -> SelfTest.RESULT + Json.write(passed));
-    bench.order(new Action.TestGpus(List.of(GPU), GpuLevel.QUICK, 0.9));
-    return bench.runUntilBelieved();
+    harness.order(new Action.TestGpus(List.of(GPU), GpuLevel.QUICK, 0.9));
+    return harness.runUntilDebounced();
   }
 
   @Test
   void aSlowPortIsNotClearedByGoingDown() {
-    bench.start();
+    harness.start();
     host.ports().setState(0, "4: ACTIVE", "5: LinkUp", "200 Gb/sec (2X NDR)");
-    assertThat(bench.run(45).faults()).containsExactly("active port-slow mlx5_0/1");
+    assertThat(harness.run(45).faults()).containsExactly("active port-slow mlx5_0/1");
     host.ports().pullCable(0);
-    assertThat(bench.run(45).faults())
+    assertThat(harness.run(45).faults())
         .containsExactly("active port-down mlx5_0/1", "unconfirmed port-slow mlx5_0/1");
     host.ports().bringUp(0);
-    assertThat(bench.run(45).faults()).isEmpty();
+    assertThat(harness.run(45).faults()).isEmpty();
   }
 
   @Test
   void migOnOneOfTwoBridgedGpusIsNoFaultOfTheirLinksOrTheFabric() {
-    bench.start().run(15);
+    harness.start().run(15);
     host.gpus().set(1, NvmlValue.MIG_MODE, 1);
     host.gpus().set(1, NvmlValue.FABRIC_STATE, 1);
     host.gpus().set(1, NvmlValue.NVLINKS_ACTIVE, 0);
     set(NvmlValue.NVLINKS_ACTIVE, 0);
-    assertThat(bench.run(45).faults()).isEmpty();
+    assertThat(harness.run(45).faults()).isEmpty();
     host.gpus().set(1, NvmlValue.MIG_MODE, 0);
-    assertThat(bench.run(45).faults()).contains("active nvlink-down " + GPU);
+    assertThat(harness.run(45).faults()).contains("active nvlink-down " + GPU);
   }
 }

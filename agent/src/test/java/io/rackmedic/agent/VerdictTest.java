@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.LogSettings;
@@ -31,8 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class VerdictTest {
   private static final Path SCRIPTS = Path.of("../deploy/slurm").toAbsolutePath();
 
-  private final RepairHarness shop = new RepairHarness();
-  private final AgentHarness bench = shop.bench;
+  private final RepairHarness repairs = new RepairHarness();
+  private final AgentHarness harness = repairs.harness;
   @TempDir Path folder;
 
   @BeforeEach
@@ -49,13 +49,14 @@ class VerdictTest {
 
   /** The scripts read this machine's uptime, so the simulated node is given the same. */
   private void startAgent() throws IOException {
-    shop.host
+    repairs
+        .host
         .kernel()
         .setUptime(
             Duration.ofSeconds(
                 Long.parseLong(
                     Files.readString(Path.of("/proc/uptime")).replaceFirst("(?s)\\..*", ""))));
-    bench.start();
+    harness.start();
   }
 
   private void publish(String verdict) throws IOException {
@@ -64,8 +65,8 @@ class VerdictTest {
 
   private void publishDrain(String reason) throws IOException {
     startAgent();
-    shop.drain(reason);
-    publish(shop.verdict());
+    repairs.drain(reason);
+    publish(repairs.verdict());
   }
 
   private Step run(String script, String path) throws IOException, InterruptedException {
@@ -122,14 +123,14 @@ class VerdictTest {
   void soDoesARepairUnderWay() throws Exception {
     startAgent();
     var meanwhile = new ArrayList<String>();
-    shop.before(
+    repairs.before(
         "ibportstate",
         () -> {
-          bench.settle();
-          meanwhile.add(shop.verdict());
+          harness.settle();
+          meanwhile.add(repairs.verdict());
         });
-    bench.order(new Action.ResetPort(List.of("mlx5_0/1")));
-    assertThat(shop.verdict()).startsWith("ok ");
+    harness.order(new Action.ResetPort(List.of("mlx5_0/1")));
+    assertThat(repairs.verdict()).startsWith("ok ");
     publish(meanwhile.getFirst());
     assertBothAct("reset-port mlx5_0/1");
   }
@@ -137,13 +138,13 @@ class VerdictTest {
   @Test
   void aTestDoesNotSinceItGivesWayToAJob() {
     var meanwhile = new ArrayList<String>();
-    shop.before(
+    repairs.before(
         "ib_write_bw",
         () -> {
-          bench.settle();
-          meanwhile.add(shop.verdict());
+          harness.settle();
+          meanwhile.add(repairs.verdict());
         });
-    bench
+    harness
         .start()
         .order(new Action.TestLink(List.of(new LinkEnd("mlx5_0", 1, null, null)), 18515, 0, false));
     assertThat(meanwhile).singleElement().asString().startsWith("ok ");
@@ -152,66 +153,70 @@ class VerdictTest {
   @Test
   void aFaultForWhichNoDrainWasGrantedPasses() throws Exception {
     startAgent();
-    shop.host.gpus().removeUvmNodes();
-    assertThat(bench.runUntilBelieved().findings()).isNotEmpty();
-    publish(shop.verdict());
+    repairs.host.gpus().removeUvmNodes();
+    assertThat(harness.runUntilDebounced().findings()).isNotEmpty();
+    publish(repairs.verdict());
     assertBothPass();
   }
 
   @Test
   void aNodeThatOptsInTurnsJobsAwayFromALostGpuWithNoCollector() throws Exception {
-    bench.config = bench.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
-    bench.reachable = false;
+    harness.config = harness.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
+    harness.reachable = false;
     startAgent();
-    shop.host.gpus().failWith(0, NvmlCode.GPU_LOST);
-    bench.runUntilBelieved();
-    publish(shop.verdict());
+    repairs.host.gpus().failWith(0, NvmlCode.GPU_LOST);
+    harness.runUntilDebounced();
+    publish(repairs.verdict());
     assertThat(prolog()).isEqualTo(new Step("prolog", 1, "rackmedic: gpu-lost 0000:18:00.0"));
     assertThat(healthCheck()).as("a drain that the collector would lift").isEmpty();
 
-    shop.host.gpus().failWith(0, NvmlCode.SUCCESS);
-    bench.runUntilBelieved();
-    publish(shop.verdict());
+    repairs.host.gpus().failWith(0, NvmlCode.SUCCESS);
+    harness.runUntilDebounced();
+    publish(repairs.verdict());
     assertThat(prolog()).isEqualTo(new Step("prolog", 0, ""));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"unasked", "other kind", "held", "unconfirmed", "ignored", "observe"})
   void anyDoubtLetsJobsIn(String doubt) {
-    AgentConfig rejecting = bench.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
-    var ignore = List.of(new Rules.Ignore(FindingKind.GPU_LOST, null));
-    bench.config =
+    AgentConfig rejecting = harness.config.rejectingJobsFor(Set.of(FindingKind.GPU_LOST));
+    var ignore = List.of(new DiagnosisRules.Ignore(FindingKind.GPU_LOST, null));
+    harness.config =
         switch (doubt) {
-          case "unasked" -> bench.config;
-          case "other kind" -> bench.config.rejectingJobsFor(Set.of(FindingKind.PORT_DOWN));
+          case "unasked" -> harness.config;
+          case "other kind" -> harness.config.rejectingJobsFor(Set.of(FindingKind.PORT_DOWN));
           case "observe" -> rejecting.observing();
           case "ignored" ->
               rejecting.withRules(
-                  new Rules(Duration.ZERO, Duration.ZERO, ignore, Map.of(), LogSettings.DEFAULT));
+                  new DiagnosisRules(
+                      Duration.ZERO, Duration.ZERO, ignore, Map.of(), LogSettings.DEFAULT));
           default -> rejecting;
         };
-    bench.start();
+    harness.start();
     if (doubt.equals("unconfirmed")) {
-      shop.host.gpus().failWith(0, NvmlCode.GPU_LOST);
-      bench.runUntilBelieved();
-      shop.host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
+      repairs.host.gpus().failWith(0, NvmlCode.GPU_LOST);
+      harness.runUntilDebounced();
+      repairs.host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
     } else {
-      shop.host.kernel().log("NVRM: GPU 0000:18:00.0: GPU has fallen off the bus.");
+      repairs.host.kernel().log("NVRM: GPU 0000:18:00.0: GPU has fallen off the bus.");
     }
     if (doubt.equals("held")) {
-      bench.hold();
+      harness.hold();
     }
-    assertThat(bench.runUntilBelieved().faults()).singleElement().asString().contains("gpu-lost");
-    assertThat(shop.verdict()).startsWith("ok ");
+    assertThat(harness.runUntilDebounced().faults())
+        .singleElement()
+        .asString()
+        .contains("gpu-lost");
+    assertThat(repairs.verdict()).startsWith("ok ");
   }
 
   @Test
-  void theLastWordOfADeadAgentPasses() throws Exception {
-    shop.host.kernel().setUptime(Duration.ZERO);
-    bench.start();
-    shop.drain("xid");
-    assertThat(shop.verdict()).isEqualTo("drain 30 xid\n");
-    publish(shop.verdict());
+  void aDeadAgentsVerdictPasses() throws Exception {
+    repairs.host.kernel().setUptime(Duration.ZERO);
+    harness.start();
+    repairs.drain("xid");
+    assertThat(repairs.verdict()).isEqualTo("drain 30 xid\n");
+    publish(repairs.verdict());
     assumeTrue(
         Double.parseDouble(Files.readString(Path.of("/proc/uptime")).replaceFirst("(?s) .*", ""))
             > 30);
@@ -220,22 +225,22 @@ class VerdictTest {
 
   @Test
   void aDrainIsRenewedBeforeItExpiresAndEndsWithTheCollector() {
-    shop.host.kernel().setUptime(Duration.ZERO);
-    bench.start();
-    shop.drain("xid");
+    repairs.host.kernel().setUptime(Duration.ZERO);
+    harness.start();
+    repairs.drain("xid");
     for (int second = 0; second < 90; second++) {
-      bench.run(1);
-      assertThat(shop.verdict()).startsWith("drain ");
-      assertThat(Long.parseLong(shop.verdict().replaceAll("\\D", "")))
-          .isGreaterThan(bench.monotonic().toSeconds() + 10);
+      harness.run(1);
+      assertThat(repairs.verdict()).startsWith("drain ");
+      assertThat(Long.parseLong(repairs.verdict().replaceAll("\\D", "")))
+          .isGreaterThan(harness.monotonic().toSeconds() + 10);
     }
-    shop.drain(null);
-    assertThat(shop.verdict()).startsWith("ok ");
-    shop.drain("xid");
-    bench.reachable = false;
-    bench.disconnect();
-    bench.run(5);
-    assertThat(shop.verdict()).startsWith("ok ");
+    repairs.drain(null);
+    assertThat(repairs.verdict()).startsWith("ok ");
+    repairs.drain("xid");
+    harness.reachable = false;
+    harness.disconnect();
+    harness.run(5);
+    assertThat(repairs.verdict()).startsWith("ok ");
   }
 
   @Test

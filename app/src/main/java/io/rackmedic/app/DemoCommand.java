@@ -47,7 +47,7 @@ import picocli.CommandLine.Spec;
             + " all on loopback.")
 public final class DemoCommand implements Subcommand {
 
-  private static final int MOST_NODES = 500;
+  private static final int MAX_NODES = 500;
   private static final String LOOPBACK = "127.0.0.1";
 
   @Spec CommandSpec spec;
@@ -62,24 +62,24 @@ public final class DemoCommand implements Subcommand {
       names = "--nodes",
       paramLabel = "N",
       description = "How many to simulate, from 12 (the default) to 500.")
-  int nodes = DemoStory.NODES;
+  int nodes = DemoScenario.NODES;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (nodes < DemoStory.NODES || nodes > MOST_NODES) {
+    if (nodes < DemoScenario.NODES || nodes > MAX_NODES) {
       throw new BadInputException(
-          "--nodes must be from " + DemoStory.NODES + " to " + MOST_NODES + ".");
+          "--nodes must be from " + DemoScenario.NODES + " to " + MAX_NODES + ".");
     }
     Logging.quiet();
     Terminal terminal = Output.terminal(spec);
     Address listen = port == null ? usualOrFree() : Address.parse(LOOPBACK + ":" + port);
     Path data = Files.createTempDirectory("rackmedic-demo");
 
-    Files.writeString(data.resolve(DemoStory.CABLING_FILE), DemoStory.cabling(nodes));
+    Files.writeString(data.resolve(DemoScenario.CABLING_FILE), DemoScenario.cabling(nodes));
     Settings settings =
         Settings.gather(
             CollectorSettings.ALL,
-            Files.writeString(data.resolve("collector.yaml"), DemoStory.settings(nodes)),
+            Files.writeString(data.resolve("collector.yaml"), DemoScenario.settings(nodes)),
             Map.of(),
             Map.of(
                 "--data",
@@ -119,14 +119,14 @@ public final class DemoCommand implements Subcommand {
                 name,
                 Secrets.generate(),
                 token));
-    DemoStory.play(
+    DemoScenario.play(
         SimulatedFleet.start(
             vertx,
             List.of(collector.agentAddress()),
             token,
-            DemoStory.PREFIX,
+            DemoScenario.PREFIX,
             nodes,
-            DemoStory.NODES),
+            DemoScenario.NODES),
         collector::startTest);
     return Daemons.serveUntilStopped(() -> {
       agent.close();

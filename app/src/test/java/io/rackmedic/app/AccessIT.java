@@ -177,7 +177,7 @@ class AccessIT extends ClusterTestBase {
             connect("bad", credential, joinToken()).says(HELLO, "[".repeat(100_000)).reasonClosed())
         .startsWith("malformed message");
     connect("bad", credential, joinToken())
-        .says(HELLO, " ".repeat(Protocol.MOST_MESSAGE_BYTES) + REPORT)
+        .says(HELLO, " ".repeat(Protocol.MAX_MESSAGE_BYTES) + REPORT)
         .reasonClosed();
     assertThat(
             connect(

@@ -27,18 +27,18 @@ class ChartIT {
   private static final Path CHART = Program.CHECKOUT.resolve("deploy/helm/rackmedic");
 
   private Path folder;
-  private KubernetesEnvironment lab;
+  private KubernetesEnvironment environment;
 
   @BeforeAll
   void start(@TempDir Path temporary) throws Exception {
     folder = temporary;
-    lab = new KubernetesEnvironment(folder);
+    environment = new KubernetesEnvironment(folder);
   }
 
   @AfterAll
   void stop() {
-    if (lab != null) {
-      lab.close();
+    if (environment != null) {
+      environment.close();
     }
   }
 
@@ -46,7 +46,7 @@ class ChartIT {
     Path file =
         Files.writeString(
             folder.resolve("collector.yaml"),
-            lab.kubectl(
+            environment.kubectl(
                 "get",
                 "--namespace",
                 namespace,
@@ -59,11 +59,14 @@ class ChartIT {
 
   @Test
   void theCollectorMayDoWhatItNeedsAndNoMore() throws Exception {
-    lab.helm("install", "plain", CHART, "--namespace", "plain", "--create-namespace").succeeded();
+    environment
+        .helm("install", "plain", CHART, "--namespace", "plain", "--create-namespace")
+        .succeeded();
 
     assertThat(settingsIn("plain", "plain-rackmedic-collector").scheduler()).isNotNull();
     assertThat(
-            lab.kubectl(
+            environment
+                .kubectl(
                     "auth",
                     "can-i",
                     "--list",
@@ -76,7 +79,7 @@ class ChartIT {
         .containsExactlyInAnyOrder(
             "nodes [get list watch patch]", "nodes/status [get patch]", "pods [get list watch]");
     assertThat(
-            lab.kubectl(
+            environment.kubectl(
                 "get",
                 "--namespace",
                 "plain",
@@ -88,12 +91,12 @@ class ChartIT {
   @Test
   void everyOptionInstallsAndTheCollectorMeetsTheRestrictedStandard() throws Exception {
     for (String kind : List.of("ServiceMonitor", "PrometheusRule")) {
-      lab.create(
+      environment.create(
           "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %1$s.monitoring.coreos.com}, spec: {group: monitoring.coreos.com, scope: Namespaced, names: {plural: %1$s, kind: %2$s}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}"
               .formatted(kind.toLowerCase(Locale.ROOT) + "s", kind));
     }
-    lab.kubectl("wait", "crd", "--all", "--for=condition=Established");
-    lab.create(
+    environment.kubectl("wait", "crd", "--all", "--for=condition=Established");
+    environment.create(
         "{apiVersion: v1, kind: Namespace, metadata: {name: all, labels:"
             + " {pod-security.kubernetes.io/warn: restricted}}}");
     Path values =
@@ -112,12 +115,14 @@ class ChartIT {
             """);
 
     assertThat(
-            lab.helm("install", "rackmedic", CHART, "--namespace", "all", "--values", values)
+            environment
+                .helm("install", "rackmedic", CHART, "--namespace", "all", "--values", values)
                 .succeeded()
                 .err())
         .doesNotContain("PodSecurity");
     assertThat(
-            lab.helm(
+            environment
+                .helm(
                     "upgrade",
                     "rackmedic",
                     CHART,
@@ -137,12 +142,13 @@ class ChartIT {
     assertThat(config.access().web()).isNotNull();
     assertThat(config.metrics().shards()).isEqualTo(2);
     assertThat(
-            lab.kubectl("get", "--namespace", "all", "daemonset,servicemonitor", "--output=json"))
+            environment.kubectl(
+                "get", "--namespace", "all", "daemonset,servicemonitor", "--output=json"))
         .contains(
             "rackmedic-collector-0.all.svc:9478,rackmedic-collector-1.all.svc:9478", "\"health\"");
     assertThat(
             Json.read(
-                    lab.kubectl(
+                    environment.kubectl(
                         "get",
                         "--namespace",
                         "all",
@@ -154,14 +160,14 @@ class ChartIT {
             AlertRulesIT.yaml(Program.CHECKOUT.resolve("alerts/rules.yml"))
                 .findValuesAsText("alert"));
     assertThat(
-            lab.kubectl(
+            environment.kubectl(
                 "get",
                 "--namespace",
                 "all",
                 "configmap/rackmedic-dashboard-fleet",
                 "--output=jsonpath={.data.*}"))
         .isEqualTo(Files.readString(Program.CHECKOUT.resolve("dashboards/fleet.json")).strip());
-    assertThat(lab.helm("template", CHART, "--set", "collector.replicas=2").err())
+    assertThat(environment.helm("template", CHART, "--set", "collector.replicas=2").err())
         .contains("needs collector.database.url");
   }
 
@@ -171,14 +177,15 @@ class ChartIT {
       "auth", "can-i", "--list", "--as", "system:serviceaccount:rackmedic:rackmedic-collector"
     };
     List<String> byChart =
-        Texts.words(lab.kubectl((Object[]) rights)).stream()
+        Texts.words(environment.kubectl((Object[]) rights)).stream()
             .map(word -> word.replaceAll("[\\[\\]]", ""))
             .distinct()
             .toList();
-    lab.helm("uninstall", "rackmedic", "--namespace", "rackmedic").succeeded();
-    lab.kubectl("apply", "--filename", Program.CHECKOUT.resolve("deploy/kubernetes/rbac.yaml"));
+    environment.helm("uninstall", "rackmedic", "--namespace", "rackmedic").succeeded();
+    environment.kubectl(
+        "apply", "--filename", Program.CHECKOUT.resolve("deploy/kubernetes/rbac.yaml"));
 
-    assertThat(Texts.words(lab.kubectl((Object[]) rights).replaceAll("[\\[\\]]", " ")))
+    assertThat(Texts.words(environment.kubectl((Object[]) rights).replaceAll("[\\[\\]]", " ")))
         .hasSameElementsAs(byChart.stream().filter(word -> !word.isEmpty()).toList());
   }
 }

@@ -77,7 +77,7 @@ class CheckIT extends ClusterTestBase {
                 "check",
                 "--root",
                 tree.root())
-            .finish(Cluster.PATIENCE);
+            .finish(Cluster.TIMEOUT);
     assertThat(check.out()).contains("driver-hung mlx5_1/1", "2 x ACTIVE", "1 x UNKNOWN");
   }
 

@@ -39,7 +39,7 @@ public final class Chromium implements AutoCloseable {
     playwright =
         Playwright.create(
             new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-    PlaywrightAssertions.setDefaultAssertionTimeout((double) Cluster.PATIENCE.toMillis());
+    PlaywrightAssertions.setDefaultAssertionTimeout((double) Cluster.TIMEOUT.toMillis());
     tab =
         playwright
             .chromium()

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 
 /** A real collector and real agents on loopback, each in a process of its own. */
 public final class Cluster implements AutoCloseable {
-  public static final Duration PATIENCE = Duration.ofSeconds(40);
+  public static final Duration TIMEOUT = Duration.ofSeconds(40);
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -159,7 +159,7 @@ public final class Cluster implements AutoCloseable {
 
   void awaitHealthy(int nodes) {
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .untilAsserted(() ->
             assertThat(get("overview", Overview.class).nodes())
                 .filteredOn(Tile::simulated)
@@ -169,7 +169,7 @@ public final class Cluster implements AutoCloseable {
 
   void awaitGuard(String node, String guard) {
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .untilAsserted(() ->
             assertThat(get("nodes/" + node, NodeView.class).careOrNone())
                 .matches(
@@ -224,7 +224,7 @@ public final class Cluster implements AutoCloseable {
       throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create(url))
-            .timeout(PATIENCE)
+            .timeout(TIMEOUT)
             .method(method, HttpRequest.BodyPublishers.ofString(body));
     return HTTP.send(
         (token.isEmpty() ? request : request.header("Authorization", "Bearer " + token)).build(),
@@ -257,7 +257,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   void awaitMetrics(String... lines) {
-    awaitMetrics(PATIENCE, lines);
+    awaitMetrics(TIMEOUT, lines);
   }
 
   void awaitMetrics(Duration deadline, String... lines) {
@@ -273,7 +273,7 @@ public final class Cluster implements AutoCloseable {
 
   void awaitOutcomes(Outcome... outcomes) {
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .untilAsserted(
             () -> assertThat(repairs()).extracting(Repair::outcome).containsExactly(outcomes));
   }

@@ -38,7 +38,7 @@ class CrashIT extends ClusterTestBase {
   }
 
   private static void awaitFile(Path file) {
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(file));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(file));
   }
 
   @Test
@@ -118,14 +118,14 @@ class CrashIT extends ClusterTestBase {
     agent.kill();
     cluster.startAgent("gpu01", tree, QUICK);
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(cluster.repairs())
                 .extracting(Repair::outcome)
                 .startsWith(Outcome.INTERRUPTED, Outcome.REFUSED));
     tree.write("/go", "");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .during(Duration.ofSeconds(3))
         .untilAsserted(
             () -> assertThat(cluster.get("nodes/gpu01", NodeView.class).findings()).isEmpty());
@@ -140,7 +140,7 @@ class CrashIT extends ClusterTestBase {
     Program agent = cluster.startAgent("gpu01", tree, QUICK);
     cluster.awaitUp("gpu01");
     flap(tree, agent, 0);
-    await().atMost(Cluster.PATIENCE).until(() -> portEvents().size() == 2);
+    await().atMost(Cluster.TIMEOUT).until(() -> portEvents().size() == 2);
 
     collector.kill();
     flap(tree, agent, 1);

@@ -48,7 +48,7 @@ class DemoIT extends ClusterTestBase {
     Dashboards.assertEveryQueryHasData(prometheus);
 
     demo.process().destroy();
-    demo.finish(Cluster.PATIENCE);
+    demo.finish(Cluster.TIMEOUT);
     assertThat(Path.of(Texts.words(status).getLast()).getParent()).doesNotExist();
   }
 

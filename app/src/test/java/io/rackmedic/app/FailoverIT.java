@@ -223,12 +223,12 @@ class FailoverIT extends ClusterTestBase {
 
   private void startReset() throws Exception {
     tree.logXid(10, 119);
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/resets")));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/resets")));
   }
 
   private void assertRepairedOnceBy(Cluster collector) throws Exception {
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(collector.history(NODE))
                 .extracting(HistoryEntry::type)
@@ -241,7 +241,7 @@ class FailoverIT extends ClusterTestBase {
     assertThat(Files.readAllLines(tree.at("/resets"))).hasSize(1);
     await()
         .during(Duration.ofSeconds(2))
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .until(() -> slurm.takesJobs(NODE));
   }
 
@@ -267,7 +267,7 @@ class FailoverIT extends ClusterTestBase {
       postgres.start();
     }
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .ignoreExceptions()
         .untilAsserted(() ->
             assertThat(cluster.history(NODE)).extracting(HistoryEntry::type).isEqualTo(STORY));

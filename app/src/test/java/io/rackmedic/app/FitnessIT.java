@@ -64,7 +64,7 @@ class FitnessIT extends ClusterTestBase {
                 tree.root(),
                 "--profile",
                 Program.CHECKOUT.resolve("deploy/profiles/training.yaml"))
-            .finish(Cluster.PATIENCE);
+            .finish(Cluster.TIMEOUT);
     assertThat(check.out())
         .containsPattern("gpu.count +8 +8 +met")
         .containsPattern("python.torch +>= 2.4 +2.10.0\\+cu128 +met")

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rackmedic.agent.capture.Replay;
+import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.command.AgentSettings;
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
@@ -14,7 +14,7 @@ import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
@@ -170,7 +170,7 @@ class FrozenFormatsTest {
             };
     new Agent(
             AgentConfig.DEFAULT,
-            new Surroundings(
+            new AgentEnvironment(
                 host.asHost(),
                 storage,
                 List.of(nowhere),
@@ -233,7 +233,7 @@ class FrozenFormatsTest {
     AgentConfig agent = AgentSettings.config(settings("agent.yaml", AgentSettings.ALL));
     assertThat(agent.allowed()).containsExactly(ActionType.MAKE_DEVICE_NODES);
     assertThat(agent.rules().ignore())
-        .containsExactly(new Rules.Ignore(FindingKind.PORT_DOWN, "mlx5_1/1"));
+        .containsExactly(new DiagnosisRules.Ignore(FindingKind.PORT_DOWN, "mlx5_1/1"));
     assertThat(
             Stream.of(
                     agent.telemetryInterval(),
@@ -349,7 +349,7 @@ class FrozenFormatsTest {
   void captureAndProfile() throws IOException {
     try (InputStream archive = Files.newInputStream(FROZEN.resolve("capture.zip"))) {
       LocalCheck.Result result =
-          Replay.open(archive, "capture.zip")
+          CaptureReader.open(archive, "capture.zip")
               .against(ProfileFile.read(FROZEN.resolve("profile.yaml")))
               .check();
       assertThat(result.findings())

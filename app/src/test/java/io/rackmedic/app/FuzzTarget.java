@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.capture.Replay;
+import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
-import io.rackmedic.agent.log.LogMemory;
 import io.rackmedic.agent.log.LogSettings;
+import io.rackmedic.agent.log.LogState;
 import io.rackmedic.agent.log.Triage;
 import io.rackmedic.agent.probe.LinkTestOutput;
 import io.rackmedic.agent.probe.LinkTestResult;
@@ -80,7 +80,7 @@ enum FuzzTarget implements Word {
         var files = new MemoryFiles();
         files.putBytes(KernelLog.PATH, input);
         Json.write(
-            new KernelLogSource(files, Shared.CATALOGUE, LogMemory.EMPTY, () -> Duration.ofDays(1))
+            new KernelLogSource(files, Shared.CATALOGUE, LogState.EMPTY, () -> Duration.ofDays(1))
                 .read()
                 .memory());
         Json.write(Triage.of(new ByteArrayInputStream(input), "log", LogSettings.DEFAULT));
@@ -99,8 +99,9 @@ enum FuzzTarget implements Word {
         assertThat(names.size() > 2000 || Hostlist.expand(Hostlist.compress(names)).equals(names))
             .isTrue();
       }
-      case PROFILE -> Json.write(ProfileFile.parse("profile", text).holdAgainst(Shared.FACTS));
-      case CAPTURE -> Json.write(Replay.open(new ByteArrayInputStream(input), "archive").check());
+      case PROFILE -> Json.write(ProfileFile.parse("profile", text).evaluate(Shared.FACTS));
+      case CAPTURE ->
+          Json.write(CaptureReader.open(new ByteArrayInputStream(input), "archive").check());
       case CAPTURE_ENTRIES -> CAPTURE.take(zipped(input));
       case AGENT_VALUES -> AGENT_MESSAGES.take(Shared.MESSAGES.swapped(input).getBytes(UTF_8));
       case CAPTURE_VALUES ->

@@ -73,7 +73,7 @@ class KernelLogIT extends ClusterTestBase {
 
     cluster.client("accept", "gpu01").succeeded();
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(
             () -> assertThat(cluster.get("nodes/gpu01", NodeView.class).findings()).isEmpty());
   }

@@ -28,79 +28,83 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
   }
 
   private String pluginLabel() throws Exception {
-    return lab.field("node/gpu002", ".metadata.labels." + PLUGIN_LABEL.replace(".", "\\."));
+    return environment.field("node/gpu002", ".metadata.labels." + PLUGIN_LABEL.replace(".", "\\."));
   }
 
   private boolean isEvicted(String pod) throws Exception {
-    return !lab.field("pod/" + pod, ".metadata.deletionTimestamp").isEmpty();
+    return !environment.field("pod/" + pod, ".metadata.deletionTimestamp").isEmpty();
   }
 
   private String condition(String node) throws Exception {
-    return lab.field("node/" + node, ".status.conditions[?(@.type==\"RackmedicHealthy\")].status");
+    return environment.field(
+        "node/" + node, ".status.conditions[?(@.type==\"RackmedicHealthy\")].status");
   }
 
   @Tag("full")
   @Test
   void aNodeThatFlapsIsCordonedAndItsPodIsEvictedOnlyWithinItsBudget(@TempDir Path folder)
       throws Exception {
-    lab.runPod("serve", "gpu001", "ReplicaSet", "");
-    lab.runPod("logs", "gpu001", "DaemonSet", "");
-    lab.create(
+    environment.runPod("serve", "gpu001", "ReplicaSet", "");
+    environment.runPod("logs", "gpu001", "DaemonSet", "");
+    environment.create(
         "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: serve}, spec:"
             + " {minAvailable: 1, selector: {matchLabels: {app: serve}}}}");
-    lab.kubectl("wait", "pdb/serve", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=50s");
-    try (var ward = new ScheduledCluster(folder, lab.settings() + "automation: auto\n")) {
-      ward.awaitHealthy();
-      ward.flap(1);
-      ward.loseThirdNodeToAnAdministrator(lab, false);
-      ward.awaitGuard("gpu001", "jobs");
-      ward.awaitGuard("gpu003", "foreign-hold");
-      ward.assertUntouched();
-      assertThat(lab.takesJobs("gpu001")).isFalse();
+    environment.kubectl(
+        "wait", "pdb/serve", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=50s");
+    try (var scheduled =
+        new ScheduledCluster(folder, environment.settings() + "automation: auto\n")) {
+      scheduled.awaitHealthy();
+      scheduled.flap(1);
+      scheduled.loseThirdNodeToAnAdministrator(environment, false);
+      scheduled.awaitGuard("gpu001", "jobs");
+      scheduled.awaitGuard("gpu003", "foreign-hold");
+      scheduled.assertUntouched();
+      assertThat(environment.takesJobs("gpu001")).isFalse();
       assertThat(condition("gpu001")).isEqualTo("False");
       assertThat(isEvicted("serve")).isFalse();
 
-      lab.kubectl("patch", "pdb", "serve", "--patch", "{\"spec\":{\"minAvailable\":0}}");
-      await().atMost(Cluster.PATIENCE).until(() -> isEvicted("serve"));
-      ward.assertUntouched();
-      lab.endJob("serve");
-      ward.awaitReturned("gpu001");
-      assertThat(lab.takesJobs("gpu001")).isTrue();
+      environment.kubectl("patch", "pdb", "serve", "--patch", "{\"spec\":{\"minAvailable\":0}}");
+      await().atMost(Cluster.TIMEOUT).until(() -> isEvicted("serve"));
+      scheduled.assertUntouched();
+      environment.endJob("serve");
+      scheduled.awaitReturned("gpu001");
+      assertThat(environment.takesJobs("gpu001")).isTrue();
       await()
-          .atMost(Cluster.PATIENCE)
-          .until(() -> lab.takesJobs("gpu002") && condition("gpu001").equals("True"));
-      assertThat(lab.takesJobs("gpu003")).isFalse();
+          .atMost(Cluster.TIMEOUT)
+          .until(() -> environment.takesJobs("gpu002") && condition("gpu001").equals("True"));
+      assertThat(environment.takesJobs("gpu003")).isFalse();
       assertThat(isEvicted("logs")).isFalse();
     } finally {
-      lab.resume("gpu003");
+      environment.resume("gpu003");
     }
   }
 
   @Tag("full")
   @Test
   void theOperandsArePausedForAnApprovedResetAndRestored(@TempDir Path folder) throws Exception {
-    lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "=true");
-    lab.runPod("plugin", "gpu002", "DaemonSet", "nodeSelector: {" + PLUGIN_LABEL + ": 'true'},");
-    try (var ward = new ScheduledCluster(folder, lab.settings())) {
-      ward.awaitHealthy();
-      Xid.logOn(ward.fleet, 119, "train", 2);
-      ward.awaitGuard("gpu002", "approval");
-      ward.cluster.client("approve", "gpu002").succeeded();
-      ward.awaitGuard("gpu002", "operands");
-      ward.assertUntouched();
+    environment.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "=true");
+    environment.runPod(
+        "plugin", "gpu002", "DaemonSet", "nodeSelector: {" + PLUGIN_LABEL + ": 'true'},");
+    try (var scheduled = new ScheduledCluster(folder, environment.settings())) {
+      scheduled.awaitHealthy();
+      Xid.logOn(scheduled.fleet, 119, "train", 2);
+      scheduled.awaitGuard("gpu002", "approval");
+      scheduled.cluster.client("approve", "gpu002").succeeded();
+      scheduled.awaitGuard("gpu002", "operands");
+      scheduled.assertUntouched();
       assertThat(pluginLabel()).isEqualTo("paused-for-rackmedic");
 
-      lab.endJob("plugin");
-      ward.awaitReturned("gpu002");
+      environment.endJob("plugin");
+      scheduled.awaitReturned("gpu002");
       assertThat(pluginLabel()).isEqualTo("true");
-      assertThat(lab.takesJobs("gpu002")).isTrue();
+      assertThat(environment.takesJobs("gpu002")).isTrue();
     } finally {
-      lab.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "-");
+      environment.kubectl("label", "node", "gpu002", PLUGIN_LABEL + "-");
     }
   }
 
   private void setUpgradeState(String state) throws Exception {
-    lab.kubectl(
+    environment.kubectl(
         "label", "--overwrite", "node", "gpu003", "nvidia.com/gpu-driver-upgrade-state=" + state);
   }
 
@@ -112,7 +116,7 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
             SchedulerStatus::takesJobs, seen -> seen.claim().owner(), seen -> seen.claim().kind())
         .containsExactly(true, Owner.GPU_OPERATOR, Kind.PENDING);
     scheduler.drain("gpu003", "ours");
-    assertThat(lab.takesJobs("gpu003")).isFalse();
+    assertThat(environment.takesJobs("gpu003")).isFalse();
 
     setUpgradeState("pod-restart-required");
     scheduler.releaseTested("gpu003");
@@ -121,16 +125,16 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
 
     setUpgradeState("upgrade-done");
     scheduler.releaseTested("gpu003");
-    assertThat(lab.takesJobs("gpu003")).isTrue();
+    assertThat(environment.takesJobs("gpu003")).isTrue();
   }
 
   @Test
   void theOperatorsOwnCordonIsNoPersonsAndIsLeftAlone() throws Exception {
     setUpgradeState("upgrade-failed");
     scheduler.drain("gpu003", "ours");
-    assertThat(lab.takesJobs("gpu003")).isTrue();
+    assertThat(environment.takesJobs("gpu003")).isTrue();
 
-    lab.kubectl(
+    environment.kubectl(
         "patch",
         "node",
         "gpu003",
@@ -142,17 +146,17 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
         .extracting(ForeignClaim::owner, ForeignClaim::kind, ForeignClaim::blocksJobs)
         .containsExactly(Owner.GPU_OPERATOR, Kind.WORK, true);
 
-    lab.drain("gpu003");
+    environment.drain("gpu003");
     assertThat(scheduler.look("gpu003").claim().owner()).isEqualTo(Owner.PERSON);
-    lab.resume("gpu003");
+    environment.resume("gpu003");
     setUpgradeState("upgrade-done");
   }
 
   @Test
   void onlyANodeWithGpusNeedsAnAgent() throws Exception {
-    lab.kubectl("label", "node", "gpu001", "nvidia.com/gpu.present=true");
+    environment.kubectl("label", "node", "gpu001", "nvidia.com/gpu.present=true");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .ignoreExceptions()
         .untilAsserted(() ->
             assertThat(scheduler.needingAgents(scheduler.lookAtAll(Set.of())))
@@ -164,11 +168,11 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
   void theDevicePluginIsRestartedAndItsOfferIsRead() throws Exception {
     assertThat(scheduler.restartDevicePlugin("gpu003").status())
         .isEqualTo(ActionResult.Status.REFUSED);
-    lab.runPod("nvidia-device-plugin-daemonset", "gpu003", "DaemonSet", "");
+    environment.runPod("nvidia-device-plugin-daemonset", "gpu003", "DaemonSet", "");
     assertThat(scheduler.restartDevicePlugin("gpu003").status()).isEqualTo(ActionResult.Status.RAN);
     assertThat(isEvicted("nvidia-device-plugin-daemonset")).isTrue();
     for (int offered : List.of(7, 8)) {
-      lab.kubectl(
+      environment.kubectl(
           "patch",
           "node",
           "gpu003",

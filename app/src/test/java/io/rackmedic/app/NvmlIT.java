@@ -89,7 +89,7 @@ class NvmlIT extends ClusterTestBase {
     Program check =
         cluster
             .start(QUICK, Program.RACKMEDIC, "check", "--root", tree.root())
-            .finish(Cluster.PATIENCE);
+            .finish(Cluster.TIMEOUT);
     assertThat(check.out()).contains("driver-hung 0000:28:00.0", "1 x ACTIVE");
     assertThat(check.exitCode()).isEqualTo(1);
 
@@ -104,7 +104,7 @@ class NvmlIT extends ClusterTestBase {
 
     assertThat(cluster.client("hold", "gpu[01]", "--reason", "driver upgrade").succeeded().out())
         .contains("on hold: driver upgrade");
-    await().atMost(Cluster.PATIENCE).until(() -> !Files.exists(tree.at("/run/nvml/open")));
+    await().atMost(Cluster.TIMEOUT).until(() -> !Files.exists(tree.at("/run/nvml/open")));
     tree.removeUvmNodes();
     cluster.awaitMetrics(
         "rackmedic_repair_waiting{node=\"gpu01\",action=\"make-device-nodes\",guard=\"hold\"} 1");
@@ -112,7 +112,7 @@ class NvmlIT extends ClusterTestBase {
 
     cluster.client("release", "gpu01").succeeded();
     cluster.awaitOutcomes(Outcome.REPAIRED);
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/run/nvml/open")));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/run/nvml/open")));
   }
 
   @Test
@@ -133,7 +133,7 @@ class NvmlIT extends ClusterTestBase {
         StandardOpenOption.APPEND);
     cluster.startAgent("gpu01", tree, QUICK);
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .until(() ->
             cluster.get("nodes/gpu01", NodeView.class).blindSpots().stream()
                 .anyMatch(spot -> spot.check().equals("kernel-log")));

@@ -122,7 +122,7 @@ class PagingIT extends ClusterTestBase {
     cluster.post("approvals", "{\"node\": \"gpu041\"}");
     cluster.awaitGuard("gpu041", "jobs");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(cluster.metrics())
                 .containsPattern("outside_alerts_total\\{outcome=\"firing\"} ([2-9]|\\d\\d)"));
@@ -130,7 +130,7 @@ class PagingIT extends ClusterTestBase {
 
     fleet.after(Duration.ZERO, 41, host -> host.kernel().endProcess(4242));
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(cluster.history("gpu041"))
                 .extracting(HistoryEntry::type)

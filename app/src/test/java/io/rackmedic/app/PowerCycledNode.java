@@ -5,7 +5,7 @@ import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
@@ -30,7 +30,7 @@ final class PowerCycledNode {
 
   private final SimulatedHost host;
   private final Executor loop;
-  private final Surroundings around;
+  private final AgentEnvironment around;
   private Agent agent;
 
   PowerCycledNode(Vertx vertx, Cluster cluster, String name) {
@@ -46,7 +46,7 @@ final class PowerCycledNode {
             Secrets.hash(token.secret() + "/" + name),
             token);
     around =
-        new Surroundings(
+        new AgentEnvironment(
             host.asHost(),
             new MemoryStorage(),
             collectors,

@@ -107,7 +107,7 @@ class ProbeIT extends ClusterTestBase {
     tree.install("/etc/rackmedic/probes/diag", "echo OK");
     cluster.awaitMetrics(
         Duration.ofMinutes(3), "rackmedic_node_health{node=\"n1\",state=\"healthy\"} 1");
-    await().atMost(Cluster.PATIENCE).until(() -> Files.readString(verdict).startsWith("ok "));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.readString(verdict).startsWith("ok "));
   }
 
   @Tag("full")

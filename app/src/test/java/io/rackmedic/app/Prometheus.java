@@ -71,7 +71,7 @@ record Prometheus(String url) {
 
   void awaitValue(String query, String expected) {
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .ignoreExceptions()
         .untilAsserted(() ->
             assertThat(ask("query?query=", query).at("/result/0/value/1").asText())

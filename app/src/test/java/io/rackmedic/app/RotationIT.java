@@ -97,7 +97,7 @@ class RotationIT extends ClusterTestBase {
     collector.awaitOutput("The earlier certificate stays in use");
     status("localhost", "old.ca").succeeded();
     put("new.key", "site.key");
-    await().atMost(Cluster.PATIENCE).until(() -> status("localhost", "new.ca").exitCode() == 0);
+    await().atMost(Cluster.TIMEOUT).until(() -> status("localhost", "new.ca").exitCode() == 0);
     assertThat(status("localhost", "old.ca").err()).contains("Cannot trust");
     assertThat(agent.err()).as("it was never disconnected").doesNotContain("No connection");
 
@@ -142,7 +142,7 @@ class RotationIT extends ClusterTestBase {
     String renewed = Files.readString(credential).strip();
     assertThat(renewed).isNotEqualTo(stolen);
     assertThat(credential.resolveSibling("credential.candidate")).isEmptyFile();
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(tree.at("/environment")));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/environment")));
     Program.rackmedic(folder, "capture", folder.resolve("capture.zip"), "--root", tree.root());
     var shown =
         new StringBuilder(

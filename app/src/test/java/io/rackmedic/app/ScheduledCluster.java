@@ -57,24 +57,25 @@ final class ScheduledCluster implements AutoCloseable {
   }
 
   /** gpu003 flaps under a job, and an administrator drains it after we have. Then the job ends. */
-  void loseThirdNodeToAnAdministrator(SchedulerEnvironment lab, boolean approve) throws Exception {
-    String job = lab.startJob("gpu003");
+  void loseThirdNodeToAnAdministrator(SchedulerEnvironment environment, boolean approve)
+      throws Exception {
+    String job = environment.startJob("gpu003");
     flap(3);
     if (approve) {
       awaitGuard("gpu003", "approval");
       cluster.client("approve", "gpu003").succeeded();
     }
-    await().atMost(Cluster.PATIENCE).until(() -> !lab.takesJobs("gpu003"));
-    lab.drain("gpu003");
+    await().atMost(Cluster.TIMEOUT).until(() -> !environment.takesJobs("gpu003"));
+    environment.drain("gpu003");
     awaitGuard("gpu003", "foreign-hold");
-    lab.endJob(job);
+    environment.endJob(job);
   }
 
   /** Nothing but the drain has happened, and that stays so for a while. */
   void assertUntouched() {
     await()
         .during(Duration.ofSeconds(3))
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() -> assertThat(cluster.repairs()).isEmpty());
   }
 

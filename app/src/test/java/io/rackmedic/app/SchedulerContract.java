@@ -20,49 +20,49 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every scheduler adapter must do, and the fake one too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SchedulerContract<L extends SchedulerEnvironment> {
-  L lab;
+  L environment;
   Scheduler scheduler;
 
   abstract L open(Path folder) throws Exception;
 
   @BeforeAll
   void openLab(@TempDir Path folder) throws Exception {
-    lab = open(folder);
-    scheduler = lab.scheduler();
+    environment = open(folder);
+    scheduler = environment.scheduler();
   }
 
   @AfterAll
   void closeLab() {
-    if (lab != null) {
-      lab.close();
+    if (environment != null) {
+      environment.close();
     }
   }
 
   @Test
   void aDrainLeavesTheJobAloneAndIsHarmlessWhenRepeated() throws Exception {
-    String job = lab.startJob("gpu001");
+    String job = environment.startJob("gpu001");
     scheduler.drain("gpu001", "gpu-xid 79 \"quoted\" | $(true)\ngpu002|idle|none");
     scheduler.drain("gpu001", "port-flapping mlx5_0/1");
-    assertThat(lab.takesJobs("gpu001")).isFalse();
-    assertThat(lab.takesJobs("gpu002")).isTrue();
+    assertThat(environment.takesJobs("gpu001")).isFalse();
+    assertThat(environment.takesJobs("gpu002")).isTrue();
     SchedulerStatus draining = scheduler.look("gpu001");
     assertThat(draining)
         .extracting(SchedulerStatus::drainedByUs, SchedulerStatus::foreign, SchedulerStatus::idle)
         .containsExactly(true, null, false);
     assertThat(draining.jobs()).extracting(Job::id).containsExactly(job);
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .ignoreExceptions()
         .untilAsserted(() ->
             assertThat(scheduler.lookAtAll(Set.of()))
                 .containsOnlyKeys("gpu001", "gpu002", "gpu003")
                 .containsEntry("gpu001", draining));
 
-    lab.endJob(job);
-    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").idle());
+    environment.endJob(job);
+    await().atMost(Cluster.TIMEOUT).until(() -> scheduler.look("gpu001").idle());
     scheduler.release("gpu001");
     scheduler.release("gpu001");
-    assertThat(lab.takesJobs("gpu001")).isTrue();
+    assertThat(environment.takesJobs("gpu001")).isTrue();
     assertThat(scheduler.look("gpu001").drainedByUs()).isFalse();
   }
 
@@ -72,22 +72,22 @@ abstract class SchedulerContract<L extends SchedulerEnvironment> {
     if (afterOurs) {
       scheduler.drain("gpu002", "ours");
     }
-    lab.drain("gpu002");
+    environment.drain("gpu002");
     scheduler.drain("gpu002", "ours");
     scheduler.release("gpu002");
     scheduler.releaseTested("gpu002");
-    assertThat(lab.takesJobs("gpu002")).isFalse();
+    assertThat(environment.takesJobs("gpu002")).isFalse();
     assertThat(scheduler.look("gpu002"))
         .matches(
             standing -> !standing.drainedByUs() && standing.hasClaim(ForeignClaim::mutesAlerts));
-    lab.resume("gpu002");
+    environment.resume("gpu002");
     assertThat(scheduler.look("gpu002").foreign()).isNull();
   }
 
   @Test
   void aDrainThatSomeoneTookBackIsNoLongerOurs() throws Exception {
     scheduler.drain("gpu003", "ours");
-    lab.resume("gpu003");
+    environment.resume("gpu003");
     assertThat(scheduler.look("gpu003").drainedByUs()).isFalse();
     scheduler.drain("gpu003", "ours");
     assertThat(scheduler.look("gpu003").drainedByUs()).isTrue();
@@ -96,22 +96,22 @@ abstract class SchedulerContract<L extends SchedulerEnvironment> {
 
   @Test
   void aLostNodeIsNoPersonsAndStaysOutAfterAPowerCycleUntilItHasBeenTested() throws Exception {
-    lab.powerOff("gpu001");
-    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").isUnresponsive());
+    environment.powerOff("gpu001");
+    await().atMost(Cluster.TIMEOUT).until(() -> scheduler.look("gpu001").isUnresponsive());
     assertThat(scheduler.look("gpu001"))
         .matches(
             standing -> !standing.takesJobs() && !standing.hasClaim(ForeignClaim::stopsRepairs));
     scheduler.drain("gpu001", "node-dead");
 
-    lab.powerOn("gpu001");
-    await().atMost(Cluster.PATIENCE).until(() -> !scheduler.look("gpu001").isUnresponsive());
-    assertThat(lab.takesJobs("gpu001")).isFalse();
+    environment.powerOn("gpu001");
+    await().atMost(Cluster.TIMEOUT).until(() -> !scheduler.look("gpu001").isUnresponsive());
+    assertThat(environment.takesJobs("gpu001")).isFalse();
     assertThat(scheduler.look("gpu001").drainedByUs()).isTrue();
 
-    lab.awaitBootIsPast();
+    environment.awaitBootIsPast();
     scheduler.releaseTested("gpu001");
-    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu001").takesJobs());
-    assertThat(lab.takesJobs("gpu001")).isTrue();
+    await().atMost(Cluster.TIMEOUT).until(() -> scheduler.look("gpu001").takesJobs());
+    assertThat(environment.takesJobs("gpu001")).isTrue();
   }
 
   @Test

@@ -90,7 +90,7 @@ final class SlurmEnvironment implements SchedulerEnvironment {
 
   void awaitState(String node, String regex) {
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .pollInterval(Duration.ofMillis(300))
         .untilAsserted(() -> assertThat(describeFully(node)).matches(regex));
   }
@@ -146,7 +146,7 @@ final class SlurmEnvironment implements SchedulerEnvironment {
   public String startJob(String node) throws Exception {
     String id = submit(node);
     // Once its output exists, the prolog is over.
-    await().atMost(Cluster.PATIENCE).until(() -> Files.exists(outputOf(id)));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(outputOf(id)));
     return id;
   }
 
@@ -179,7 +179,7 @@ final class SlurmEnvironment implements SchedulerEnvironment {
     // A job's processes are not the daemons' descendants.
     try {
       run("scancel", "--partition=main");
-      await().atMost(Cluster.PATIENCE).until(() -> run("squeue", "--noheader").isEmpty());
+      await().atMost(Cluster.TIMEOUT).until(() -> run("squeue", "--noheader").isEmpty());
     } catch (Exception e) {
       throw new AssertionError(e);
     } finally {

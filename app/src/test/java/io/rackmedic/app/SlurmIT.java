@@ -28,51 +28,52 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
   @ValueSource(booleans = {true, false})
   void aNodeThatFlapsUnderAJobIsDrainedLeftAloneRepairedTestedAndReturned(
       boolean auto, @TempDir Path folder) throws Exception {
-    String job = lab.startJob("gpu001");
-    try (var ward =
-        new ScheduledCluster(folder, lab.settings() + (auto ? "automation: auto\n" : ""))) {
-      ward.awaitHealthy();
-      ward.flap(1);
-      ward.loseThirdNodeToAnAdministrator(lab, !auto);
+    String job = environment.startJob("gpu001");
+    try (var scheduled =
+        new ScheduledCluster(folder, environment.settings() + (auto ? "automation: auto\n" : ""))) {
+      scheduled.awaitHealthy();
+      scheduled.flap(1);
+      scheduled.loseThirdNodeToAnAdministrator(environment, !auto);
       if (!auto) {
-        ward.awaitGuard("gpu001", "approval");
-        assertThat(lab.takesJobs("gpu001")).isTrue();
-        ward.cluster.client("approve", "gpu001").succeeded();
+        scheduled.awaitGuard("gpu001", "approval");
+        assertThat(environment.takesJobs("gpu001")).isTrue();
+        scheduled.cluster.client("approve", "gpu001").succeeded();
       }
-      ward.awaitGuard("gpu001", "jobs");
-      ward.awaitGuard("gpu003", "foreign-hold");
-      ward.assertUntouched();
-      assertThat(lab.describe("gpu001")).isEqualTo("draining|rackmedic: port-flapping mlx5_3/1");
-      assertThat(ward.cluster.client("explain", "gpu001").out())
+      scheduled.awaitGuard("gpu001", "jobs");
+      scheduled.awaitGuard("gpu003", "foreign-hold");
+      scheduled.assertUntouched();
+      assertThat(environment.describe("gpu001"))
+          .isEqualTo("draining|rackmedic: port-flapping mlx5_3/1");
+      assertThat(scheduled.cluster.client("explain", "gpu001").out())
           .contains("1 job (" + job + "); the last ends by");
-      assertThat(ward.cluster.client("history", "--job", job).out())
+      assertThat(scheduled.cluster.client("history", "--job", job).out())
           .contains("gpu001", "port-flapping");
 
-      lab.endJob(job);
-      ward.awaitReturned("gpu001");
-      assertThat(lab.takesJobs("gpu001")).isTrue();
-      await().atMost(Cluster.PATIENCE).until(() -> lab.takesJobs("gpu002"));
-      assertThat(lab.describe("gpu003")).isEqualTo("drained|bad fan");
+      environment.endJob(job);
+      scheduled.awaitReturned("gpu001");
+      assertThat(environment.takesJobs("gpu001")).isTrue();
+      await().atMost(Cluster.TIMEOUT).until(() -> environment.takesJobs("gpu002"));
+      assertThat(environment.describe("gpu003")).isEqualTo("drained|bad fan");
     } finally {
-      lab.resume("gpu003");
+      environment.resume("gpu003");
     }
   }
 
   @Test
   void theDownAfterARebootIsSlurmsAndIsLiftedOnlyForATestedNode() throws Exception {
     scheduler.drain("gpu002", "gpu-lost");
-    lab.reboot("gpu002");
-    lab.awaitState("gpu002", "down\\+drain\\|rackmedic: gpu-lost");
+    environment.reboot("gpu002");
+    environment.awaitState("gpu002", "down\\+drain\\|rackmedic: gpu-lost");
     assertThat(scheduler.look("gpu002"))
         .extracting(SchedulerStatus::drainedByUs, SlurmIT::claimOf, SchedulerStatus::idle)
         .containsExactly(true, "scheduler down", true);
-    lab.awaitBootIsPast();
+    environment.awaitBootIsPast();
     scheduler.release("gpu002");
     assertThat(scheduler.look("gpu002"))
         .extracting(SchedulerStatus::drainedByUs, SlurmIT::claimOf)
         .containsExactly(false, "scheduler down");
     scheduler.releaseTested("gpu002");
-    lab.awaitState("gpu002", "idle\\|none");
+    environment.awaitState("gpu002", "idle\\|none");
   }
 
   private static String claimOf(SchedulerStatus standing) {
@@ -83,51 +84,53 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
 
   @Test
   void slurmsOwnDrainKeepsItsReasonAndIsLiftedOnlyForATestedNode() throws Exception {
-    lab.failEpilog("gpu002");
+    environment.failEpilog("gpu002");
     scheduler.drain("gpu002", "ours");
     scheduler.release("gpu002");
-    assertThat(lab.describe("gpu002")).isEqualTo("drained|Epilog error");
+    assertThat(environment.describe("gpu002")).isEqualTo("drained|Epilog error");
     assertThat(claimOf(scheduler.look("gpu002"))).isEqualTo("scheduler drain");
     scheduler.releaseTested("gpu002");
-    lab.awaitState("gpu002", "idle\\|none");
+    environment.awaitState("gpu002", "idle\\|none");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aPendingRebootOutlastsOurDrain(boolean asap) throws Exception {
-    String job = lab.startJob("gpu002");
-    lab.run(
+    String job = environment.startJob("gpu002");
+    environment.run(
         "scontrol",
         asap ? new Object[] {"reboot", "ASAP", "gpu002"} : new Object[] {"reboot", "gpu002"});
-    String requested = lab.describeFully("gpu002");
+    String requested = environment.describeFully("gpu002");
     assertThat(scheduler.look("gpu002"))
         .extracting(SlurmIT::claimOf, SchedulerStatus::takesJobs)
         .containsExactly("scheduler pending", !asap);
     scheduler.drain("gpu002", "ours");
     assertThat(scheduler.look("gpu002").drainedByUs()).isTrue();
     scheduler.releaseTested("gpu002");
-    lab.awaitState("gpu002", asap ? Pattern.quote(requested) : "\\w+\\+reboot_requested\\|.*");
+    environment.awaitState(
+        "gpu002", asap ? Pattern.quote(requested) : "\\w+\\+reboot_requested\\|.*");
 
-    lab.run("scontrol", "cancel_reboot", "gpu002");
-    lab.endJob(job);
-    lab.awaitState("gpu002", "idle\\|none");
+    environment.run("scontrol", "cancel_reboot", "gpu002");
+    environment.endJob(job);
+    environment.awaitState("gpu002", "idle\\|none");
   }
 
   @Tag("full")
   @Test
   void aNodeWithTooFewGpusIsSlurmsAndCannotBeResumedUntilItHasThemAll() throws Exception {
-    lab.rebootWithGpus("gpu002", 1);
-    lab.awaitState("gpu002", ".*invalid_reg.*\\|gres/gpu count reported lower than configured.*");
+    environment.rebootWithGpus("gpu002", 1);
+    environment.awaitState(
+        "gpu002", ".*invalid_reg.*\\|gres/gpu count reported lower than configured.*");
     assertThat(claimOf(scheduler.look("gpu002"))).isEqualTo("scheduler drain");
     assertThatIOException()
         .isThrownBy(() -> scheduler.releaseTested("gpu002"))
         .withMessageContaining("registration is invalid");
 
-    lab.rebootWithGpus("gpu002", 2);
-    lab.awaitState("gpu002", "\\w+\\+drain\\|gres/gpu .*");
-    lab.awaitBootIsPast();
+    environment.rebootWithGpus("gpu002", 2);
+    environment.awaitState("gpu002", "\\w+\\+drain\\|gres/gpu .*");
+    environment.awaitBootIsPast();
     scheduler.releaseTested("gpu002");
-    lab.awaitState("gpu002", "idle\\|none");
+    environment.awaitState("gpu002", "idle\\|none");
   }
 
   @Tag("full")
@@ -156,29 +159,30 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
 
   @Test
   void theHealthCheckDrainsInOurNameAndThePrologPassesAStaleVerdict() throws Exception {
-    Files.writeString(lab.verdictOf("gpu003"), "busy 999999999 restart-openibd\n");
+    Files.writeString(environment.verdictOf("gpu003"), "busy 999999999 restart-openibd\n");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
-            assertThat(lab.describe("gpu003")).isEqualTo("drained|rackmedic: restart-openibd"));
-    lab.drain("gpu003");
+            assertThat(environment.describe("gpu003"))
+                .isEqualTo("drained|rackmedic: restart-openibd"));
+    environment.drain("gpu003");
     await()
         .during(Duration.ofSeconds(4))
-        .atMost(Cluster.PATIENCE)
-        .until(() -> lab.describe("gpu003").equals("drained|bad fan"));
+        .atMost(Cluster.TIMEOUT)
+        .until(() -> environment.describe("gpu003").equals("drained|bad fan"));
 
-    Files.writeString(lab.verdictOf("gpu003"), "drain 1 the agent died long ago\n");
-    lab.resume("gpu003");
-    lab.endJob(lab.startJob("gpu003"));
-    await().atMost(Cluster.PATIENCE).until(() -> lab.describe("gpu003").equals("idle|none"));
+    Files.writeString(environment.verdictOf("gpu003"), "drain 1 the agent died long ago\n");
+    environment.resume("gpu003");
+    environment.endJob(environment.startJob("gpu003"));
+    await().atMost(Cluster.TIMEOUT).until(() -> environment.describe("gpu003").equals("idle|none"));
   }
 
   @Test
   void aSuspendedJobIsStillAJob() throws Exception {
-    String job = lab.startJob("gpu003");
-    lab.run("scontrol", "suspend", job);
+    String job = environment.startJob("gpu003");
+    environment.run("scontrol", "suspend", job);
     assertThat(scheduler.look("gpu003").idle()).isFalse();
-    lab.endJob(job);
-    await().atMost(Cluster.PATIENCE).until(() -> scheduler.look("gpu003").idle());
+    environment.endJob(job);
+    await().atMost(Cluster.TIMEOUT).until(() -> scheduler.look("gpu003").idle());
   }
 }

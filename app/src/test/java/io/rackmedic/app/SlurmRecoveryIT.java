@@ -87,7 +87,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
 
   private void awaitMetric(String regex) {
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(cluster.metrics().lines().filter(line -> line.matches(regex)))
                 .as(regex)
@@ -108,7 +108,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
                 .as("%s", cluster.history(node).stream().map(HistoryEntry::summary).toList())
                 .matches("(idle|mixed|allocated)(\\+not_responding)?\\|none"));
     assertThat(story(node)).containsSubsequence("test-started", "test-ended");
-    await().atMost(Cluster.PATIENCE).until(() -> story(node).contains("returned"));
+    await().atMost(Cluster.TIMEOUT).until(() -> story(node).contains("returned"));
   }
 
   private void assertStaysOut(String node) {
@@ -206,7 +206,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
 
     slurm.drain("gpu001");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .until(() -> !cluster.metrics().contains("rackmedic_node_failed_in_service{"));
   }
 
@@ -224,11 +224,11 @@ class SlurmRecoveryIT extends ClusterTestBase {
 
     tree.logXid(1, 79);
     Path verdict = slurm.verdictOf("gpu001");
-    await().atMost(Cluster.PATIENCE).until(() -> Files.readString(verdict).startsWith("failed "));
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.readString(verdict).startsWith("failed "));
     String job = slurm.submit("gpu001");
     slurm.awaitState("gpu001", "idle\\+drain\\|Prolog error");
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .until(() ->
             slurm.run("squeue", "--noheader", "--format=%T", "--jobs=" + job).equals("PENDING"));
     assertThat(slurm.outputOf(job)).content().startsWith("Error running slurm prolog");
@@ -246,7 +246,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
         "rackmedic_node_foreign_claim{node=\"gpu001\",owner=\"scheduler\",kind=\"drain\"} 1");
 
     slurm.endJob(job);
-    await().atMost(Cluster.PATIENCE).until(() -> story("gpu001").contains("repair-ordered"));
+    await().atMost(Cluster.TIMEOUT).until(() -> story("gpu001").contains("repair-ordered"));
     assertThat(slurm.describe("gpu001")).isEqualTo("drained|Kill task failed");
     awaitBackOnlyAfterATest("gpu001");
   }
@@ -259,12 +259,12 @@ class SlurmRecoveryIT extends ClusterTestBase {
     nodes.get("gpu001").logXid(119);
     // NHC resumes only a node whose reason begins as its own do.
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(slurm.describe("gpu001"))
                 .matches(".*\\|rackmedic: .* : NHC: check_nv_healthmon failed"));
     await()
-        .atMost(Cluster.PATIENCE)
+        .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
             assertThat(story("gpu001"))
                 .containsSubsequence("repair-ordered", "test-ended", "returned"));

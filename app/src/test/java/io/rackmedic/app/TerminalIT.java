@@ -50,7 +50,7 @@ class TerminalIT extends ClusterTestBase {
     cluster.awaitHealthy(3);
     Program watch = atATerminal("status --watch");
     watch.awaitOutput("\033\\[32mhealthy(?s).*3 nodes: 3 healthy");
-    assertThat(atATerminal("status", "NO_COLOR", "1").finish(Cluster.PATIENCE).out())
+    assertThat(atATerminal("status", "NO_COLOR", "1").finish(Cluster.TIMEOUT).out())
         .contains("3 healthy")
         .doesNotContain("\033");
 
@@ -85,7 +85,7 @@ class TerminalIT extends ClusterTestBase {
                         try hold --for = 2h --reason x gpu001,gpu003
                     """,
                     Program.RACKMEDIC)
-                .finish(Cluster.PATIENCE)
+                .finish(Cluster.TIMEOUT)
                 .out()
                 .lines())
         .containsExactly(

@@ -32,8 +32,8 @@ final class AgentBenchmark {
     HostTree tree = tree(folder);
     try (var cluster = new Cluster(folder)) {
       cluster.startCollector("");
-      try (var cable = new TcpProxy(Address.parse(cluster.agentAddress()).port());
-          var busyCable = new TcpProxy(Address.parse(cluster.agentAddress()).port())) {
+      try (var proxy = new TcpProxy(Address.parse(cluster.agentAddress()).port());
+          var busyProxy = new TcpProxy(Address.parse(cluster.agentAddress()).port())) {
         String exporterAddress = "127.0.0.1:" + Cluster.freePort();
         var programs = new LinkedHashMap<String, Program>();
         programs.put(
@@ -42,7 +42,7 @@ final class AgentBenchmark {
                 "usual",
                 tree,
                 Map.of("RACKMEDIC_DATA", folder.resolve("usual").toString()),
-                "127.0.0.1:" + cable.port()));
+                "127.0.0.1:" + proxy.port()));
         programs.put(
             "Agent with 128 processors",
             cluster.startAgent(
@@ -70,7 +70,7 @@ final class AgentBenchmark {
             Program.RACKMEDIC,
             "simulate",
             "--collector",
-            "127.0.0.1:" + busyCable.port(),
+            "127.0.0.1:" + busyProxy.port(),
             "--token-file",
             cluster.token(Role.JOIN),
             "--nodes",
@@ -83,8 +83,8 @@ final class AgentBenchmark {
         for (var program : programs.entrySet()) {
           warm.put(program.getKey(), ProcessUsage.of(program.getValue()));
         }
-        long bytes = cable.bytes();
-        long busyBytes = busyCable.bytes();
+        long bytes = proxy.bytes();
+        long busyBytes = busyProxy.bytes();
         work(tree, exporterAddress, warmUp, SECONDS);
         assertThat(cluster.get("nodes", NodeView.Page.class).nodes())
             .allMatch(node -> node.up() && node.findings().isEmpty());
@@ -119,12 +119,12 @@ final class AgentBenchmark {
         }
         Benchmark.show(
             "Traffic both ways, TLS included",
-            (double) (cable.bytes() - bytes) / (SECONDS - warmUp),
+            (double) (proxy.bytes() - bytes) / (SECONDS - warmUp),
             "B/s",
             1000);
         Benchmark.show(
             "The same with 8 busy GPUs",
-            (double) (busyCable.bytes() - busyBytes) / (SECONDS - warmUp),
+            (double) (busyProxy.bytes() - busyBytes) / (SECONDS - warmUp),
             "B/s",
             1000);
       }

@@ -38,7 +38,7 @@ final class FleetBenchmark {
   /** The JVM compiles what it has often run, so a small fleet takes longer to warm it. */
   private static final int WARM_UP_REPORTS = 18_000;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
   private record Costs(
       double peakMib,
@@ -100,7 +100,7 @@ final class FleetBenchmark {
 
   private void awaitAllUp() {
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .pollInterval(Duration.ofSeconds(3))
         .ignoreExceptions()
         .until(() ->

@@ -15,10 +15,10 @@ import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
 /** A healthy node that says on the wire what a whole agent would, at a hundredth of the cost. */
-final class DormantNode implements Uplink.Home {
+final class DormantNode implements Uplink.Listener {
   private static final int TICKS_BETWEEN_READINGS = 10;
 
-  private final Model model;
+  private final TemplateNode template;
   private final String bootId = UUID.randomUUID().toString();
   private final long seed;
   private final NodeReport report;
@@ -28,12 +28,16 @@ final class DormantNode implements Uplink.Home {
   private int ticks;
 
   DormantNode(
-      String name, Model model, List<Transport> collectors, RandomGenerator random, Executor loop) {
-    this.model = model;
-    Map<String, String> parts = model.partsOf(name);
+      String name,
+      TemplateNode template,
+      List<Transport> collectors,
+      RandomGenerator random,
+      Executor loop) {
+    this.template = template;
+    Map<String, String> parts = template.partsOf(name);
     seed = name.hashCode();
-    report = model.reportWith(parts);
-    readings = model.readingsWith(parts);
+    report = template.reportWith(parts);
+    readings = template.readingsWith(parts);
     ticks = random.nextInt(TICKS_BETWEEN_READINGS);
     var spool = new Spool(new MemoryStorage(), Clock.SYSTEM.now());
     uplink =
@@ -42,9 +46,9 @@ final class DormantNode implements Uplink.Home {
             spool,
             loop,
             Clock.SYSTEM,
-            model.boot(),
+            template.boot(),
             random,
-            model.hello(bootId, spool.id()),
+            template.hello(bootId, spool.id()),
             this);
     publish();
   }
@@ -61,7 +65,7 @@ final class DormantNode implements Uplink.Home {
   }
 
   private void publish() {
-    model.update(readings, seed);
+    template.update(readings, seed);
     uplink.publish(report, readings);
   }
 
@@ -71,14 +75,14 @@ final class DormantNode implements Uplink.Home {
   }
 
   @Override
-  public void hear(CollectorMessage message) {
+  public void onMessage(CollectorMessage message) {
     if (message instanceof CollectorMessage.Welcome welcome) {
       epoch = Math.max(epoch, welcome.epoch());
     }
   }
 
   /** Whether only a whole agent could do what the message asks. */
-  static boolean isBeyond(CollectorMessage message) {
+  static boolean needsFullAgent(CollectorMessage message) {
     return switch (message) {
       case CollectorMessage.Welcome(_, _, var guidance) ->
           guidance.hold() != null || guidance.drain() != null;

@@ -25,7 +25,7 @@ import picocli.CommandLine.Spec;
         "Connect simulated nodes of 8 GPUs and 8 ports to a collector. They stay in its records,"
             + " marked as simulated.")
 public final class SimulateCommand implements Subcommand {
-  private static final int MOST_NODES = 100_000;
+  private static final int MAX_NODES = 100_000;
 
   @Spec CommandSpec spec;
 
@@ -54,8 +54,8 @@ public final class SimulateCommand implements Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    if (nodes < 1 || nodes > MOST_NODES) {
-      throw new BadInputException("--nodes must be from 1 to " + MOST_NODES + ".");
+    if (nodes < 1 || nodes > MAX_NODES) {
+      throw new BadInputException("--nodes must be from 1 to " + MAX_NODES + ".");
     }
     List<Address> addresses = Value.ofText("--collector", collector).oneOrMore(Address::parse);
     JoinToken token = AgentSettings.readJoinToken(tokenFile);
@@ -64,7 +64,8 @@ public final class SimulateCommand implements Subcommand {
         SimulatedFleet.start(
             AgentCommand.smallVertx(), addresses, token, prefix, nodes, faults ? nodes : 0);
     if (faults) {
-      fleet.makeTrouble(IntStream.rangeClosed(1, nodes).boxed().toList(), List.of(Mishap.values()));
+      fleet.injectFaults(
+          IntStream.rangeClosed(1, nodes).boxed().toList(), List.of(SimulatedFault.values()));
     }
     spec.commandLine()
         .getErr()

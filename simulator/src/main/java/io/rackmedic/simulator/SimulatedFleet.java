@@ -30,18 +30,18 @@ public final class SimulatedFleet {
   private static final int AWAKE_FROM_THE_START = 64;
 
   /** One thread shakes hands for all, and with more at once none would finish in time. */
-  private static final int MOST_UNANSWERED = 250;
+  private static final int MAX_UNANSWERED = 250;
 
-  private static final Duration BETWEEN_MISHAPS = Duration.ofSeconds(8);
-  private static final Duration FIRST_MISHAP = Duration.ofSeconds(3);
-  private static final Duration OF_A_MISHAP = Duration.ofSeconds(45);
+  private static final Duration FAULT_INTERVAL = Duration.ofSeconds(8);
+  private static final Duration FIRST_FAULT_DELAY = Duration.ofSeconds(3);
+  private static final Duration FAULT_DURATION = Duration.ofSeconds(45);
 
   private final Vertx vertx;
   private final Context context;
   private final RandomGenerator random = new SplittableRandom();
-  private final List<Place> places = new ArrayList<>();
+  private final List<Slot> slots = new ArrayList<>();
   private final Set<Object> unanswered = new HashSet<>();
-  private @Nullable Model model;
+  private @Nullable TemplateNode template;
   private long turn;
 
   private SimulatedFleet(Vertx vertx) {
@@ -74,9 +74,9 @@ public final class SimulatedFleet {
       String name = nameOf(prefix, number);
       // Derived, not random, so that the same nodes are let back in when the simulator is run
       // again.
-      fleet.places.add(
+      fleet.slots.add(
           fleet
-          .new Place(
+          .new Slot(
               name,
               WebSocketTransport.toEach(
                   client, collectors, name, Secrets.hash(token.secret() + "/" + name), token)));
@@ -87,52 +87,52 @@ public final class SimulatedFleet {
 
   private void begin(int withoutUvm) {
     long tick = Poller.TICK.toMillis();
-    for (int number = 1; number <= places.size(); number++) {
-      Place place = places.get(number - 1);
+    for (int number = 1; number <= slots.size(); number++) {
+      Slot slot = slots.get(number - 1);
       if (number == withoutUvm) {
-        place.host().kernel().unload("nvidia_uvm");
-        place.host().gpus().removeUvmNodes();
+        slot.host().kernel().unload("nvidia_uvm");
+        slot.host().gpus().removeUvmNodes();
       } else if (number <= AWAKE_FROM_THE_START) {
-        var _ = place.host();
+        var _ = slot.host();
       }
-      vertx.setPeriodic(1 + random.nextLong(tick), tick, _ -> place.tick());
+      vertx.setPeriodic(1 + random.nextLong(tick), tick, _ -> slot.tick());
     }
   }
 
-  private Model model() {
-    if (model == null) {
-      Model first = new Model(DEVICES, random);
+  private TemplateNode template() {
+    if (template == null) {
+      TemplateNode first = new TemplateNode(DEVICES, random);
       vertx.setPeriodic(Poller.TICK.toMillis(), _ -> first.tick());
-      model = first;
+      template = first;
     }
-    return model;
+    return template;
   }
 
   /** One node, dormant or awake. */
-  private final class Place {
+  private final class Slot {
     private final String name;
-    private final List<Handover> lines;
+    private final List<HandoverTransport> transports;
     private @Nullable DormantNode dormant;
     private @Nullable SimulatedHost host;
     private @Nullable SimulatedNode awake;
 
-    Place(String name, List<Transport> collectors) {
+    Slot(String name, List<Transport> collectors) {
       this.name = name;
-      this.lines =
+      this.transports =
           collectors.stream()
-              .map(collector -> new Handover(collector, this::wake, unanswered))
+              .map(collector -> new HandoverTransport(collector, this::wake, unanswered))
               .toList();
     }
 
     void tick() {
       if (awake != null) {
         awake.tick();
-      } else if (unanswered.size() < MOST_UNANSWERED
-          || lines.stream().anyMatch(Handover::isInUse)) {
+      } else if (unanswered.size() < MAX_UNANSWERED
+          || transports.stream().anyMatch(HandoverTransport::isInUse)) {
         dormant =
             dormant != null
                 ? dormant
-                : new DormantNode(name, model(), List.copyOf(lines), random, this::later);
+                : new DormantNode(name, template(), List.copyOf(transports), random, this::later);
         dormant.tick();
       }
     }
@@ -150,8 +150,8 @@ public final class SimulatedFleet {
       if (host == null) {
         host = SimulatedHost.of(name, DEVICES, DEVICES);
         host.work(random, Duration.ofHours(1));
-        lines.forEach(Handover::handOver);
-        awake = new SimulatedNode(host, List.copyOf(lines), random, this::later);
+        transports.forEach(HandoverTransport::handOver);
+        awake = new SimulatedNode(host, List.copyOf(transports), random, this::later);
         if (dormant != null) {
           host.files().put("/proc/sys/kernel/random/boot_id", dormant.bootId());
           dormant = null;
@@ -166,22 +166,23 @@ public final class SimulatedFleet {
   public void after(Duration delay, int number, Consumer<SimulatedHost> change) {
     context.runOnContext(_ ->
         vertx.setTimer(
-            Math.max(1, delay.toMillis()), _ -> change.accept(places.get(number - 1).host())));
+            Math.max(1, delay.toMillis()), _ -> change.accept(slots.get(number - 1).host())));
   }
 
   /** Breaks these nodes one after another, for ever. */
-  public void makeTrouble(List<Integer> numbers, List<Mishap> mishaps) {
+  public void injectFaults(List<Integer> numbers, List<SimulatedFault> faults) {
     context.runOnContext(_ ->
         vertx.setPeriodic(
-            FIRST_MISHAP.toMillis(),
-            BETWEEN_MISHAPS.toMillis(),
+            FIRST_FAULT_DELAY.toMillis(),
+            FAULT_INTERVAL.toMillis(),
             _ -> {
               int number = numbers.get((int) (turn % numbers.size()));
               // Shifted each round, so that no node always has the same trouble.
-              Mishap mishap = mishaps.get((int) ((turn + turn / numbers.size()) % mishaps.size()));
+              SimulatedFault fault =
+                  faults.get((int) ((turn + turn / numbers.size()) % faults.size()));
               turn++;
-              after(Duration.ZERO, number, mishap::strike);
-              after(OF_A_MISHAP, number, mishap::pass);
+              after(Duration.ZERO, number, fault::inject);
+              after(FAULT_DURATION, number, fault::clear);
             }));
   }
 }

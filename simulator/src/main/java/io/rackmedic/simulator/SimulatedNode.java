@@ -3,7 +3,7 @@ package io.rackmedic.simulator;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
@@ -22,7 +22,7 @@ final class SimulatedNode {
   private static final int TICKS_BETWEEN_WORK = 10;
 
   private final SimulatedHost host;
-  private final Surroundings around;
+  private final AgentEnvironment environment;
   private @Nullable Agent agent;
   private int ticksUntilBoot;
   private long ticks;
@@ -31,8 +31,8 @@ final class SimulatedNode {
       SimulatedHost host, List<Transport> collectors, RandomGenerator random, Executor loop) {
     this.host = host;
     // Nothing in memory blocks, so the work of the agent's workers is done on the spot.
-    this.around =
-        new Surroundings(
+    this.environment =
+        new AgentEnvironment(
             host.asHost(),
             new MemoryStorage(),
             collectors,
@@ -44,10 +44,10 @@ final class SimulatedNode {
 
   void tick() {
     if (++ticks % TICKS_BETWEEN_WORK == 0) {
-      host.work(around.random(), Poller.TICK.multipliedBy(TICKS_BETWEEN_WORK));
+      host.work(environment.random(), Poller.TICK.multipliedBy(TICKS_BETWEEN_WORK));
     }
     if (agent == null && ticksUntilBoot-- <= 0) {
-      agent = new Agent(AgentConfig.DEFAULT.simulating(), around);
+      agent = new Agent(AgentConfig.DEFAULT.simulating(), environment);
     }
     if (agent != null && host.kernel().isRebootRequested()) {
       agent.announceLeaving();

@@ -6,9 +6,9 @@ import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
@@ -23,23 +23,23 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     if (snapshot.get(PciBus.class).serving(PciDevice.Kind.AMD_GPU).isEmpty()) {
       return;
     }
     for (AmdGpu gpu : snapshot.get(AmdGpus.class).gpus()) {
       if (gpu.isJudged()) {
-        memory(gpu, verdict);
+        memory(gpu, result);
         if (gpu.computeNodes() == 0) {
-          notInTopology(gpu, snapshot, verdict);
+          notInTopology(gpu, snapshot, result);
         }
         PcieLinkCheck.replays(
-            verdict,
+            result,
             gpu.pci(),
             gpu.lastHour().getOrDefault(Metric.GPU_PCIE_REPLAYS, 0L),
             thresholds);
         if ("gfx1010".equals(gpu.identity().arch())) {
-          verdict.raise(
+          result.raise(
               FindingKind.GPU_UNSUPPORTED,
               Severity.INFO,
               gpu.pci(),
@@ -53,15 +53,15 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   /** Older display cards and processors' own graphics are never in it. */
-  private static void notInTopology(AmdGpu gpu, Snapshot snapshot, Verdict verdict) {
+  private static void notInTopology(AmdGpu gpu, Snapshot snapshot, CheckResult result) {
     if (snapshot.get(AmdGpus.class).topologyHidden()) {
-      verdict.cannotTell(gpu.pci(), "part of the KFD topology cannot be read");
+      result.cannotTell(gpu.pci(), "part of the KFD topology cannot be read");
     } else if (snapshot
         .get(PciBus.class)
         .at(gpu.pci())
         .filter(PciSource::isAmdAccelerator)
         .isPresent()) {
-      verdict.raise(
+      result.raise(
           FindingKind.GPU_UNCLAIMED,
           Severity.FAILED,
           gpu.pci(),
@@ -70,28 +70,28 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
     }
   }
 
-  private void memory(AmdGpu gpu, Verdict verdict) {
+  private void memory(AmdGpu gpu, CheckResult result) {
     if (gpu.unreadErrors()) {
-      verdict.cannotTell(
+      result.cannotTell(
           gpu.pci(), "the error counts of " + gpu.pci() + " cannot be read, as during a reset");
     }
     GpuMemoryRules.uncorrectable(
-        verdict,
+        result,
         gpu.pci(),
         gpu.readings().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0.0).longValue(),
         gpu.lastHour().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0L),
         Severity.FAILED);
     GpuMemoryRules.corrected(
-        verdict, gpu.pci(), gpu.lastHour().getOrDefault(Metric.GPU_ECC_CORRECTED, 0L), thresholds);
+        result, gpu.pci(), gpu.lastHour().getOrDefault(Metric.GPU_ECC_CORRECTED, 0L), thresholds);
     if (gpu.badPages().unretirable() > 0) {
       GpuMemoryRules.failed(
-          verdict,
+          result,
           gpu.pci(),
           Texts.count(gpu.badPages().unretirable(), "bad memory page") + " could not be retired");
     }
     if (gpu.badPages().pending() > 0) {
       GpuMemoryRules.pending(
-          verdict,
+          result,
           gpu.pci(),
           Texts.count(gpu.badPages().pending(), "bad memory page") + " waiting to be retired");
     }

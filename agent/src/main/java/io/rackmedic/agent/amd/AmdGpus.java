@@ -52,7 +52,7 @@ public record AmdGpus(List<AmdGpu> gpus, boolean topologyHidden) {
     return device.kind() == PciDevice.Kind.HYGON_DCU ? "hygon" : "amd";
   }
 
-  public static List<ModuleCheck.Need> neededModules(Snapshot snapshot) {
+  public static List<ModuleCheck.Required> neededModules(Snapshot snapshot) {
     PciBus bus = snapshot.get(PciBus.class);
     List<PciDevice> gpus =
         bus.serving(PciDevice.Kind.AMD_GPU).stream().filter(gpu -> !bus.isForConsole(gpu)).toList();
@@ -60,7 +60,7 @@ public record AmdGpus(List<AmdGpu> gpus, boolean topologyHidden) {
     return gpus.isEmpty() || gpus.stream().anyMatch(gpu -> gpu.driver() != null)
         ? List.of()
         : List.of(
-            new ModuleCheck.Need(
+            new ModuleCheck.Required(
                 KernelModule.AMDGPU,
                 Severity.FAILED,
                 "the PCI bus has " + Texts.count(gpus.size(), "AMD GPU"),

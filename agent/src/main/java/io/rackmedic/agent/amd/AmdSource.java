@@ -5,7 +5,7 @@ import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
-import io.rackmedic.agent.sense.Rises;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.finding.FindingKind;
@@ -26,11 +26,14 @@ import java.util.function.Function;
  * it, pcie_bw sleeps for a second, and amdgpu_gpu_recover resets the GPU.
  */
 public final class AmdSource implements Source<AmdGpus> {
-  private static final Map<Metric, Rises.Counter> COUNTERS =
+  private static final Map<Metric, CounterRises.Counter> COUNTERS =
       Map.of(
-          Metric.GPU_ECC_CORRECTED, new Rises.Counter(FindingKind.GPU_ECC_RATE, "ECC_CORRECTED"),
-          Metric.GPU_ECC_UNCORRECTED, new Rises.Counter(FindingKind.GPU_ECC, "ECC_UNCORRECTED"),
-          Metric.GPU_PCIE_REPLAYS, new Rises.Counter(FindingKind.PCIE_REPLAYS, "PCIE_REPLAYS"));
+          Metric.GPU_ECC_CORRECTED,
+              new CounterRises.Counter(FindingKind.GPU_ECC_RATE, "ECC_CORRECTED"),
+          Metric.GPU_ECC_UNCORRECTED,
+              new CounterRises.Counter(FindingKind.GPU_ECC, "ECC_UNCORRECTED"),
+          Metric.GPU_PCIE_REPLAYS,
+              new CounterRises.Counter(FindingKind.PCIE_REPLAYS, "PCIE_REPLAYS"));
 
   private final HostFiles files;
   private final PciSource bus;
@@ -152,7 +155,7 @@ public final class AmdSource implements Source<AmdGpus> {
 
   private Map<Metric, Long> lastHour(String gpu, Map<Metric, Double> readings) {
     Duration now = context.uptime().get();
-    var totals = new HashMap<Rises.Counter, Double>();
+    var totals = new HashMap<CounterRises.Counter, Double>();
     COUNTERS.forEach((metric, counter) ->
         Optional.ofNullable(readings.get(metric)).ifPresent(total -> totals.put(counter, total)));
     context.rises().update(gpu, totals, _ -> true, now);

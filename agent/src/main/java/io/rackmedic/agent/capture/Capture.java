@@ -74,7 +74,7 @@ public final class Capture {
       Extent extent)
       throws IOException {
     boolean mask = extent.mask();
-    var recorder = new Recorder(host, extent.mostLogBytes());
+    var recorder = new RecordingHost(host, extent.mostLogBytes());
     var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of());
     LocalCheck.Result result = check.check();
     addBackground(recorder, result);
@@ -105,7 +105,8 @@ public final class Capture {
             masking == null ? bytes : masking.file(path, bytes)));
     // From the archive's own files, so that it holds nothing that masking has taken out.
     entries.put(
-        "check.json", Json.pretty(Replay.open(entries, "the new capture").check()).getBytes(UTF_8));
+        "check.json",
+        Json.pretty(CaptureReader.open(entries, "the new capture").check()).getBytes(UTF_8));
 
     try (var zip = new ZipOutputStream(out)) {
       for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
@@ -120,7 +121,7 @@ public final class Capture {
   private static String withoutNames(String agentState) {
     try {
       AgentState whole = Json.read(agentState, AgentState.class);
-      AgentState state = whole.withScripts(whole.scriptsSoFar().verdictsOnly());
+      AgentState state = whole.withScripts(whole.scriptsOrEmpty().verdictsOnly());
       return Json.write(
           state.withHold(
               state.hold() == null ? null : new Hold("masked", "masked", state.hold().until())));
@@ -130,7 +131,7 @@ public final class Capture {
   }
 
   /** What a vendor asks for and no check needs. */
-  private static void addBackground(Recorder recorder, LocalCheck.Result result) {
+  private static void addBackground(RecordingHost recorder, LocalCheck.Result result) {
     BACKGROUND.forEach(recorder::optionalText);
     Stream.concat(
             result.gpus().stream().map(Gpu::pci),

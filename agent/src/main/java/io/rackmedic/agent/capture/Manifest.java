@@ -1,6 +1,6 @@
 package io.rackmedic.agent.capture;
 
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.sense.SourceState;
@@ -24,7 +24,7 @@ record Manifest(
     boolean masked,
     boolean privileged,
     int files,
-    Rules rules,
+    DiagnosisRules rules,
     Map<String, FileStatus> statuses,
     Map<String, String> links,
     Map<String, String> unreadable,

@@ -41,7 +41,7 @@ final class Masking {
   private final Map<String, String> madeUp = new HashMap<>();
   private final Map<String, String> named = new LinkedHashMap<>();
 
-  Masking(Recorder recorded) {
+  Masking(RecordingHost recorded) {
     String host = text(recorded, HOST_NAME);
     named.put(host, "masked-node");
     named.put(host.replaceFirst("\\..*", ""), "masked-node");
@@ -62,7 +62,7 @@ final class Masking {
             value -> value.length() < 4 || value.matches("(?i)nvidia|amdgpu|node|live|link|port"));
   }
 
-  private static String text(Recorder recorded, String path) {
+  private static String text(RecordingHost recorded, String path) {
     return new String(recorded.contents.getOrDefault(path, new byte[0]), UTF_8).strip();
   }
 

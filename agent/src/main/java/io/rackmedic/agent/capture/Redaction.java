@@ -39,7 +39,7 @@ final class Redaction {
 
   private Redaction() {}
 
-  static void apply(Recorder recorded) {
+  static void apply(RecordingHost recorded) {
     Set<String> watched =
         Stream.concat(
                 Stream.of(Processes.FIRST_KERNEL_THREAD),

@@ -1,10 +1,10 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.host.Host;
-import io.rackmedic.agent.link.Enrolling;
-import io.rackmedic.agent.link.Rereading;
+import io.rackmedic.agent.link.CollectorTrustManager;
+import io.rackmedic.agent.link.EnrollingTransport;
+import io.rackmedic.agent.link.TokenReloader;
 import io.rackmedic.agent.link.Transport;
-import io.rackmedic.agent.link.Trust;
 import io.rackmedic.agent.run.RunningAgent;
 import io.rackmedic.agent.store.Credential;
 import io.rackmedic.cli.spi.Subcommand;
@@ -67,8 +67,8 @@ public final class AgentCommand implements Subcommand {
     List<Address> addresses = settings.require(AgentSettings.COLLECTOR);
     Path tokenPath = settings.require(AgentSettings.TOKEN_FILE);
     JoinToken first = AgentSettings.readJoinToken(tokenPath);
-    Trust trust = AgentSettings.trust(settings, first);
-    var tokens = new Rereading(first, () -> readAgain(tokenPath), trust);
+    CollectorTrustManager trust = AgentSettings.trust(settings, first);
+    var tokens = new TokenReloader(first, () -> readAgain(tokenPath), trust);
     Host host = Host.at(AgentSettings.root(settings));
     String name =
         settings
@@ -78,11 +78,11 @@ public final class AgentCommand implements Subcommand {
                 new BadInputException("The host name will not do as a node name. Give --node."));
     try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
       List<Transport> collectors =
-          Enrolling.atEach(
+          EnrollingTransport.atEach(
               smallVertx(),
               trust,
               addresses,
-              new Enrolling.Member(name, new Credential(data), tokens::latest));
+              new EnrollingTransport.NodeIdentity(name, new Credential(data), tokens::latest));
       var agent = new RunningAgent(AgentSettings.config(settings), host, data, collectors);
       return Daemons.serveUntilStopped(agent::close);
     }

@@ -1,8 +1,8 @@
 package io.rackmedic.agent.command;
 
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.Host;
-import io.rackmedic.agent.link.Trust;
+import io.rackmedic.agent.link.CollectorTrustManager;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
@@ -62,7 +62,7 @@ public final class AgentSettings {
               value.list().stream()
                   .map(item -> item.word(ActionType.class))
                   .collect(Collectors.toUnmodifiableSet()));
-  private static final Setting<List<Rules.Ignore>> IGNORE =
+  private static final Setting<List<DiagnosisRules.Ignore>> IGNORE =
       new Setting<>("ignore", value -> value.list().stream().map(AgentSettings::ignore).toList());
   private static final Setting<Duration> TELEMETRY_INTERVAL =
       new Setting<>("telemetryInterval", value -> value.durationOfAtLeast(Poller.TICK));
@@ -186,11 +186,11 @@ public final class AgentSettings {
   }
 
   public static AgentConfig config(Settings settings) {
-    AgentConfig usual = AgentConfig.DEFAULT;
+    AgentConfig defaults = AgentConfig.DEFAULT;
     var rules =
-        new Rules(
-            settings.get(GRACE, usual.rules().grace()),
-            settings.get(DEBOUNCE, usual.rules().debounce()),
+        new DiagnosisRules(
+            settings.get(GRACE, defaults.rules().grace()),
+            settings.get(DEBOUNCE, defaults.rules().debounce()),
             settings.get(IGNORE, List.of()),
             settings.get(THRESHOLDS, Map.of()),
             new LogSettings(
@@ -199,15 +199,15 @@ public final class AgentSettings {
                 settings.get(DRILLS, false)));
     var config =
         new AgentConfig(
-            settings.get(ALLOW, usual.allowed()),
+            settings.get(ALLOW, defaults.allowed()),
             rules,
-            settings.get(TELEMETRY_INTERVAL, usual.telemetryInterval()),
-            settings.get(DEADLINE, usual.deadline()),
-            settings.get(HANDS_OFF, usual.handsOff()),
+            settings.get(TELEMETRY_INTERVAL, defaults.telemetryInterval()),
+            settings.get(DEADLINE, defaults.deadline()),
+            settings.get(HANDS_OFF, defaults.handsOff()),
             ScriptSettings.read(settings),
             settings.get(TEST_NETWORKS, TestNetworks.ANY),
             false,
-            settings.get(REJECT_JOBS, usual.rejectJobs()));
+            settings.get(REJECT_JOBS, defaults.rejectJobs()));
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()
         : config;
@@ -240,7 +240,7 @@ public final class AgentSettings {
           Map<String, Value> keys = rule.mapping(List.of("code", "class", "count", "window"));
           int count =
               keys.containsKey("count")
-                  ? rule.required("count").number(1, LogSettings.HIGHEST_COUNT)
+                  ? rule.required("count").number(1, LogSettings.MAX_COUNT)
                   : 1;
           if (keys.containsKey("window") != count > 1) {
             throw rule.mistake("a window and a count above 1 go together.");
@@ -254,19 +254,19 @@ public final class AgentSettings {
         .toList();
   }
 
-  private static Rules.Ignore ignore(Value rule) {
+  private static DiagnosisRules.Ignore ignore(Value rule) {
     Map<String, Value> keys = rule.mapping(List.of("kind", "device"));
     if (keys.isEmpty()) {
       throw rule.mistake("give a kind, a device or both.");
     }
-    return new Rules.Ignore(
+    return new DiagnosisRules.Ignore(
         Optional.ofNullable(keys.get("kind"))
             .map(kind -> kind.word(FindingKind.class))
             .orElse(null),
         Optional.ofNullable(keys.get("device")).map(Value::text).orElse(null));
   }
 
-  static Trust trust(Settings settings, JoinToken token) {
+  static CollectorTrustManager trust(Settings settings, JoinToken token) {
     boolean pinned = settings.get(TRUST_PIN, true);
     if (!pinned && settings.find(CA_FILE).isEmpty()) {
       throw settings
@@ -274,7 +274,7 @@ public final class AgentSettings {
           .orElseThrow()
           .mistake("with no 'caFile', no collector would be believed.");
     }
-    return new Trust(
+    return new CollectorTrustManager(
         pinned ? token.authorityPin() : null,
         settings.find(CA_FILE).map(SiteAuthorities::new).orElse(null));
   }

@@ -2,7 +2,7 @@ package io.rackmedic.agent.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.agent.capture.Replay;
+import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
@@ -66,7 +66,7 @@ public final class CheckCommand implements Subcommand {
             : Path.of(options.host.root);
     LocalCheck check =
         (archive == null
-                ? AgentSettings.localCheck(AgentSettings.of(spec)).foreseeing()
+                ? AgentSettings.localCheck(AgentSettings.of(spec)).predictingRefusals()
                 : ofCapture(archive))
             .against(wanted);
     LocalCheck.Result result = fix ? check.fix() : check.check();
@@ -79,7 +79,7 @@ public final class CheckCommand implements Subcommand {
       throw new BadInputException("A capture cannot be repaired. Leave out --fix.");
     }
     try (InputStream in = new BufferedInputStream(Files.newInputStream(archive))) {
-      return Replay.open(in, archive.toString());
+      return CaptureReader.open(in, archive.toString());
     } catch (IOException e) {
       throw new BadInputException("Cannot read " + archive + ": " + Texts.reason(e) + ".", e);
     }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     description =
         "Keep Rackmedic's hands off some nodes. Their agents let go of NVML, so that a driver can"
             + " be upgraded.")
-public final class HoldCommand extends HoldingCommand {
+public final class HoldCommand extends HoldCommandBase {
   @Option(
       names = "--reason",
       required = true,

@@ -2,7 +2,7 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
-import io.rackmedic.agent.probe.GpuTesting;
+import io.rackmedic.agent.probe.GpuTestProcedure;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.work.Procedure;
@@ -42,11 +42,11 @@ import picocli.CommandLine.Spec;
 /** The tests that need only one node, and so can also run here with no collector. */
 abstract class NodeTestCommand implements Subcommand {
   @Spec CommandSpec spec;
-  @Mixin EitherPlace place = new EitherPlace();
+  @Mixin TargetOptions target = new TargetOptions();
   @Mixin Output output = new Output();
 
   final int remotely(TestRequest request) {
-    return new TestFollower(place.api, spec.commandLine().getErr()).run(request, output);
+    return new TestFollower(target.api, spec.commandLine().getErr()).run(request, output);
   }
 
   final int here(TestKind kind, Function<Probes, Procedure> test) {
@@ -132,10 +132,10 @@ abstract class NodeTestCommand implements Subcommand {
           new Action.TestGpus(
               gpus.stream().map(Action.TestGpus::normalAddress).distinct().toList(),
               Word.parse(GpuLevel.class, level),
-              memory == null ? Action.TestGpus.USUAL_SHARE : Shares.parse(memory));
+              memory == null ? Action.TestGpus.DEFAULT_SHARE : Shares.parse(memory));
       SelfTest.Drill wrongData = Word.parse(SelfTest.Drill.class, drill);
       if (nodes == null) {
-        return here(TestKind.GPU, probes -> new GpuTesting(test, probes, wrongData));
+        return here(TestKind.GPU, probes -> new GpuTestProcedure(test, probes, wrongData));
       }
       if (wrongData != SelfTest.Drill.NONE) {
         throw new BadInputException(

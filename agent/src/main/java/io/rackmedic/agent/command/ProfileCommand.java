@@ -9,7 +9,7 @@ import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.FactsView;
-import io.rackmedic.core.profile.Learned;
+import io.rackmedic.core.profile.LearnedProfile;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.text.BadInputException;
@@ -52,7 +52,7 @@ public final class ProfileCommand implements Subcommand {
       boolean written,
       Map<String, String> values,
       Map<String, String> gaps,
-      @Nullable List<Learned.Drift> drift) {}
+      @Nullable List<LearnedProfile.Drift> drift) {}
 
   @Command(
       name = "learn",
@@ -61,7 +61,7 @@ public final class ProfileCommand implements Subcommand {
               + " has drifted from it, and exit 1 if anything has.")
   static final class Learn implements Subcommand {
     @Spec CommandSpec spec;
-    @Mixin EitherPlace place = new EitherPlace();
+    @Mixin TargetOptions target = new TargetOptions();
     @Mixin Output output = new Output();
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
@@ -87,7 +87,7 @@ public final class ProfileCommand implements Subcommand {
                   AgentSettings.localCheck(AgentSettings.of(spec))
                       .facts(requireNonNullElse(earlier, Profile.EMPTY)))
               : ofGroup(nodes);
-      Learned learned = Learned.from(facts);
+      LearnedProfile learned = LearnedProfile.from(facts);
       String yaml =
           "# Learned from "
               + (nodes == null ? "one node" : Texts.printable(nodes))
@@ -125,7 +125,7 @@ public final class ProfileCommand implements Subcommand {
 
     private List<NodeFacts> ofGroup(String hostlist) {
       List<FactsView> found =
-          place.api.get("facts?nodes=" + ApiClient.encode(hostlist), FactsView.Page.class).nodes();
+          target.api.get("facts?nodes=" + ApiClient.encode(hostlist), FactsView.Page.class).nodes();
       var absent = new HashSet<>(Hostlist.expand(hostlist));
       found.stream().filter(FactsView::up).forEach(node -> absent.remove(node.name()));
       if (!absent.isEmpty()) {
@@ -151,7 +151,7 @@ public final class ProfileCommand implements Subcommand {
     }
 
     private static void tell(Answer answer, Terminal terminal) {
-      List<Learned.Drift> drift = answer.drift();
+      List<LearnedProfile.Drift> drift = answer.drift();
       if (drift != null && drift.isEmpty()) {
         terminal.line("Nothing has drifted from " + answer.file() + ".");
       } else if (drift != null) {

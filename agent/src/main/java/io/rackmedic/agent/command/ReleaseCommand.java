@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "release",
     description = "End the hold on some nodes, and give them their repair attempts back.")
-public final class ReleaseCommand extends HoldingCommand {
+public final class ReleaseCommand extends HoldCommandBase {
   private record Released(boolean wasHeld) {}
 
   @Override

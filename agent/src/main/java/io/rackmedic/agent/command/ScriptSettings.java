@@ -2,7 +2,7 @@ package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.core.action.Action;
-import io.rackmedic.core.profile.NeedRules;
+import io.rackmedic.core.profile.ProfileRules;
 import io.rackmedic.runtime.process.DataFolder;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.Settings;
@@ -27,7 +27,7 @@ final class ScriptSettings {
   private static final Setting<Duration> DEADLINE =
       new Setting<>(
           "probes.deadline",
-          value -> value.durationBetween(Duration.ofSeconds(1), ProbeSettings.LONGEST_DEADLINE));
+          value -> value.durationBetween(Duration.ofSeconds(1), ProbeSettings.MAX_DEADLINE));
   private static final Setting<List<ProbeSettings.Scheduled>> SCHEDULE =
       new Setting<>(
           "probes.schedule",
@@ -47,17 +47,17 @@ final class ScriptSettings {
   private ScriptSettings() {}
 
   static ProbeSettings read(Settings settings) {
-    ProbeSettings usual = ProbeSettings.DEFAULT;
+    ProbeSettings defaults = ProbeSettings.DEFAULT;
     return new ProbeSettings(
-        settings.find(FOLDER).map(Path::toString).orElse(usual.folder()),
-        settings.find(USER).orElse(usual.user()),
-        settings.find(SCRATCH).map(Path::toString).orElse(usual.scratch()),
-        settings.get(SETUP, usual.setup()),
-        settings.get(DEADLINE, usual.deadline()),
+        settings.find(FOLDER).map(Path::toString).orElse(defaults.folder()),
+        settings.find(USER).orElse(defaults.user()),
+        settings.find(SCRATCH).map(Path::toString).orElse(defaults.scratch()),
+        settings.get(SETUP, defaults.setup()),
+        settings.get(DEADLINE, defaults.deadline()),
         settings.get(SCHEDULE, List.of()),
         settings.get(WITH_GPU_TEST, List.of()),
-        settings.get(PROGRAMS, usual.programs()),
-        settings.get(PACKAGES, usual.packages()));
+        settings.get(PROGRAMS, defaults.programs()),
+        settings.get(PACKAGES, defaults.packages()));
   }
 
   /**
@@ -90,7 +90,7 @@ final class ScriptSettings {
 
   private static Set<String> names(Value value) {
     return value.list().stream()
-        .map(item -> matching(item, NeedRules.NAME.pattern(), "a plain name"))
+        .map(item -> matching(item, ProfileRules.NAME.pattern(), "a plain name"))
         .collect(Collectors.toUnmodifiableSet());
   }
 

@@ -2,8 +2,8 @@ package io.rackmedic.agent.container;
 
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import java.util.Locale;
@@ -16,21 +16,21 @@ public final class ContainerCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     NvidiaDriver driver = snapshot.get(NvidiaDriver.class);
     if (driver.gpus().isEmpty()) {
       return;
     }
     Containers containers = snapshot.get(Containers.class);
-    containers.doubts().forEach(doubt -> verdict.cannotTell(null, doubt));
+    containers.problems().forEach(problem -> result.cannotTell(null, problem));
     if (!containers.engines().isEmpty()
         && !containers.registered()
         && containers.cdiFiles().isEmpty()
-        && containers.doubts().isEmpty()) {
+        && containers.problems().isEmpty()) {
       String engine = containers.engines().getFirst();
       boolean harmless =
           driver.managedByOperator() || (engine.equals("Docker") && containers.hasHook());
-      verdict.raise(
+      result.raise(
           FindingKind.CONTAINER_RUNTIME_MISSING,
           harmless ? Severity.INFO : Severity.DEGRADED,
           engine.toLowerCase(Locale.ROOT),
@@ -51,7 +51,7 @@ public final class ContainerCheck implements Check {
           .filter(node -> file.majors().getOrDefault(node.path(), node.major()) != node.major())
           .findFirst()
           .ifPresent(node ->
-              verdict.raise(
+              result.raise(
                   FindingKind.CDI_STALE,
                   Severity.DEGRADED,
                   file.path(),

@@ -56,7 +56,7 @@ public final class ContainerSource implements Source<Containers> {
 
   @Override
   public Containers read() {
-    var doubts = new ArrayList<String>();
+    var problems = new ArrayList<String>();
     var engines = new ArrayList<String>();
     List<String> containerdFiles = filesIn(CONTAINERD_FOLDERS, ".toml");
     // A program alone may be an unused dependency of some other package.
@@ -75,30 +75,34 @@ public final class ContainerSource implements Source<Containers> {
       engines.add("containerd");
     }
     boolean registered =
-        (docker && dockerHasRuntime(doubts))
+        (docker && dockerHasRuntime(problems))
             || containerdFiles.stream()
                 .anyMatch(
-                    file -> text(file, doubts).filter(NVIDIA_RUNTIME.asPredicate()).isPresent());
+                    file -> text(file, problems).filter(NVIDIA_RUNTIME.asPredicate()).isPresent());
     return new Containers(
-        engines, registered, hasProgram("nvidia-container-runtime-hook"), cdiFiles(doubts), doubts);
+        engines,
+        registered,
+        hasProgram("nvidia-container-runtime-hook"),
+        cdiFiles(problems),
+        problems);
   }
 
-  private boolean dockerHasRuntime(List<String> doubts) {
+  private boolean dockerHasRuntime(List<String> problems) {
     try {
-      String json = files.exists(DOCKER_SETTINGS) ? text(DOCKER_SETTINGS, doubts).orElse("") : "";
+      String json = files.exists(DOCKER_SETTINGS) ? text(DOCKER_SETTINGS, problems).orElse("") : "";
       return !json.isBlank() && Json.read(json, JsonNode.class).path("runtimes").has("nvidia");
     } catch (MalformedException e) {
-      doubts.add(DOCKER_SETTINGS + " is not valid JSON");
+      problems.add(DOCKER_SETTINGS + " is not valid JSON");
       return false;
     }
   }
 
   /** Where two folders have a file of one name, the later wins, as it does for the engines. */
-  private List<CdiFile> cdiFiles(List<String> doubts) {
+  private List<CdiFile> cdiFiles(List<String> problems) {
     var current = new HashMap<List<String>, CdiFile>();
     var byName = new TreeMap<String, CdiFile>();
     for (String path : filesIn(CDI_FOLDERS, ".yaml", ".json")) {
-      text(path, doubts)
+      text(path, problems)
           .filter(CdiFile::isForNvidia)
           .ifPresent(text -> {
             try {
@@ -108,7 +112,7 @@ public final class ContainerSource implements Source<Containers> {
                       key -> parsed.containsKey(key) ? parsed.get(key) : CdiFile.parse(path, text));
               byName.put(path.substring(path.lastIndexOf('/')), file);
             } catch (BadInputException e) {
-              doubts.add(String.valueOf(e.getMessage()));
+              problems.add(String.valueOf(e.getMessage()));
             }
           });
     }
@@ -125,11 +129,11 @@ public final class ContainerSource implements Source<Containers> {
         .toList();
   }
 
-  private Optional<String> text(String path, List<String> doubts) {
+  private Optional<String> text(String path, List<String> problems) {
     try {
       return Optional.of(files.text(path).replace("\ufeff", ""));
     } catch (IOException e) {
-      doubts.add(Texts.reason(e));
+      problems.add(Texts.reason(e));
       return Optional.empty();
     }
   }

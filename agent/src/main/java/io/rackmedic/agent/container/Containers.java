@@ -8,11 +8,11 @@ import java.util.List;
  * @param engines those that are installed
  * @param registered whether any of them has the nvidia runtime
  * @param hasHook whether the program behind {@code docker run --gpus} is installed
- * @param doubts the files that could not be read
+ * @param problems the files that could not be read
  */
 public record Containers(
     List<String> engines,
     boolean registered,
     boolean hasHook,
     List<CdiFile> cdiFiles,
-    List<String> doubts) {}
+    List<String> problems) {}

@@ -10,8 +10,8 @@ import io.rackmedic.agent.container.ContainerSource;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.DeviceNodeCheck;
-import io.rackmedic.agent.kernel.InstalledSource;
-import io.rackmedic.agent.kernel.Machine;
+import io.rackmedic.agent.kernel.InstalledFilesSource;
+import io.rackmedic.agent.kernel.MachineInfo;
 import io.rackmedic.agent.kernel.ModuleCheck;
 import io.rackmedic.agent.kernel.ModulesSource;
 import io.rackmedic.agent.log.KernelLogCheck;
@@ -104,7 +104,7 @@ public final class Catalogue {
         kernelLog,
         new PciSource(files, roles),
         new ModulesSource(files),
-        new InstalledSource(files),
+        new InstalledFilesSource(files),
         new NvidiaDriverSource(files),
         new AmdSource(files, new PciSource(files, roles), context),
         new AmdNodesSource(files),
@@ -114,12 +114,12 @@ public final class Catalogue {
         new IpoibSource(files),
         new ServicesSource(files, new PciSource(files, roles)),
         new ContainerSource(files),
-        Machine.source(files),
+        MachineInfo.source(files),
         ScriptResults.source(scripts));
   }
 
   /** Where two checks raise the same finding at the same severity, the earlier one's is shown. */
-  static List<Check> checks(Rules rules) {
+  static List<Check> checks(DiagnosisRules rules) {
     Map<Threshold, Integer> thresholds = rules.thresholds();
     var checks = new ArrayList<Check>(MODULES);
     checks.addAll(DEVICE_NODES);

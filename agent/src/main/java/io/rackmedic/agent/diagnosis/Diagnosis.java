@@ -1,9 +1,9 @@
 package io.rackmedic.agent.diagnosis;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
+import io.rackmedic.agent.sense.MissingReadingException;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.UnreadException;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
@@ -15,12 +15,12 @@ import java.util.TreeMap;
 
 /** Runs every check. It is pure, so the agent and {@code rackmedic check} agree. */
 public final class Diagnosis {
-  private static final int MOST_BLIND_SPOTS = 256;
+  private static final int MAX_BLIND_SPOTS = 256;
 
   private final List<Check> checks;
-  private final Rules rules;
+  private final DiagnosisRules rules;
 
-  public Diagnosis(Rules rules) {
+  public Diagnosis(DiagnosisRules rules) {
     this.checks = Catalogue.checks(rules);
     this.rules = rules;
   }
@@ -30,29 +30,29 @@ public final class Diagnosis {
     var blindSpots = new ArrayList<BlindSpot>();
     var uncleared = new ArrayList<BlindSpot>();
     for (Check check : checks) {
-      Verdict verdict = run(check, snapshot);
-      verdict.findings().forEach(finding -> findings.add(excuse(finding, snapshot)));
-      blindSpots.addAll(verdict.blindSpots());
-      uncleared.addAll(verdict.uncleared());
+      CheckResult result = run(check, snapshot);
+      result.findings().forEach(finding -> findings.add(excuse(finding, snapshot)));
+      blindSpots.addAll(result.blindSpots());
+      uncleared.addAll(result.uncleared());
     }
     return new Assessment(
-        Finding.worstOfEach(findings).stream().limit(FindingChanges.MOST_OPEN).toList(),
+        Finding.worstOfEach(findings).stream().limit(FindingChanges.MAX_OPEN).toList(),
         bounded(blindSpots),
         List.copyOf(uncleared));
   }
 
-  private static Verdict run(Check check, Snapshot snapshot) {
-    var verdict = new Verdict(check.name());
+  private static CheckResult run(Check check, Snapshot snapshot) {
+    var result = new CheckResult(check.name());
     try {
-      check.examine(snapshot, verdict);
-    } catch (UnreadException e) {
-      verdict.cannotTell(null, String.valueOf(e.getMessage()));
+      check.examine(snapshot, result);
+    } catch (MissingReadingException e) {
+      result.cannotTell(null, String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       // Our own error must never look like the node's.
-      verdict = new Verdict(check.name());
-      verdict.cannotTell(null, "internal error in the " + check.name() + " check: " + e);
+      result = new CheckResult(check.name());
+      result.cannotTell(null, "internal error in the " + check.name() + " check: " + e);
     }
-    return verdict;
+    return result;
   }
 
   private Finding excuse(Finding finding, Snapshot snapshot) {
@@ -70,7 +70,7 @@ public final class Diagnosis {
 
   /** Too many become one for each check, which hides at least as much. */
   private static List<BlindSpot> bounded(List<BlindSpot> spots) {
-    if (spots.size() <= MOST_BLIND_SPOTS) {
+    if (spots.size() <= MAX_BLIND_SPOTS) {
       return List.copyOf(spots);
     }
     var byCheck = new TreeMap<String, BlindSpot>();

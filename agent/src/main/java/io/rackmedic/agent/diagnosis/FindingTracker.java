@@ -27,16 +27,16 @@ public final class FindingTracker {
   // The node's own boot scripts get this long to load modules and make device nodes.
   private static final Duration BOOT_SCRIPTS = Duration.ofMinutes(1);
 
-  private final Rules rules;
+  private final DiagnosisRules rules;
   private List<Finding> open = List.of();
   private List<BlindSpot> lastBlindSpots = List.of();
-  private Map<Finding.Key, Duration> suspectedSince = Map.of();
+  private Map<Finding.Key, Duration> pendingSince = Map.of();
   private List<BlindSpot> blindSpots = List.of();
   private final Set<Finding.Key> accepted = new HashSet<>();
-  private boolean believeAll = true;
+  private boolean skipDebounce = true;
   private volatile @Nullable Duration linksDisturbedAt;
 
-  public FindingTracker(Rules rules) {
+  public FindingTracker(DiagnosisRules rules) {
     this.rules = rules;
   }
 
@@ -54,13 +54,13 @@ public final class FindingTracker {
     accepted.addAll(faults);
   }
 
-  public boolean hasSuspects() {
-    return !suspectedSince.isEmpty();
+  public boolean isDebouncing() {
+    return !pendingSince.isEmpty();
   }
 
   /** For news that is no passing state, such as the node's past arriving from the collector. */
-  public void believeNext() {
-    believeAll = true;
+  public void skipDebounceOnce() {
+    skipDebounce = true;
   }
 
   /** Starts the grace after a repair that makes links train again. */
@@ -86,18 +86,18 @@ public final class FindingTracker {
   public FindingChanges update(Assessment assessment, Duration sinceBoot, boolean afterRepair) {
     var earlier = new HashMap<Finding.Key, Finding>();
     open.forEach(finding -> earlier.put(finding.key(), finding));
-    var believed = new ArrayList<Finding>();
-    var suspects = new HashMap<Finding.Key, Duration>();
+    var confirmed = new ArrayList<Finding>();
+    var pending = new HashMap<Finding.Key, Duration>();
     boolean linkInDoubt = false;
     for (Finding finding : assessment.findings()) {
       Finding before = earlier.remove(finding.key());
-      Duration since = suspectedSince.getOrDefault(finding.key(), sinceBoot);
-      boolean isNews = before == null && !believeAll && !BlindSpot.hides(lastBlindSpots, finding);
-      if (isNews && sinceBoot.minus(since).abs().compareTo(patience(finding, afterRepair)) < 0) {
-        suspects.put(finding.key(), since);
+      Duration since = pendingSince.getOrDefault(finding.key(), sinceBoot);
+      boolean isNews = before == null && !skipDebounce && !BlindSpot.hides(lastBlindSpots, finding);
+      if (isNews && sinceBoot.minus(since).abs().compareTo(debounceFor(finding, afterRepair)) < 0) {
+        pending.put(finding.key(), since);
         linkInDoubt |= isLinkFault(finding);
       } else {
-        believed.add(
+        confirmed.add(
             before != null && before.isOpenFault() ? finding : withGrace(finding, sinceBoot));
       }
     }
@@ -105,16 +105,16 @@ public final class FindingTracker {
       // A port that was down and whose adapter now vanishes has not been healthy in between.
       earlier.values().stream()
           .filter(finding -> isLinkFault(finding) && Remedy.actionFor(finding).isEmpty())
-          .forEach(believed::add);
+          .forEach(confirmed::add);
     }
-    believeAll = false;
-    suspectedSince = suspects;
+    skipDebounce = false;
+    pendingSince = pending;
     lastBlindSpots = assessment.blindSpots();
-    return moveTo(believed, assessment);
+    return moveTo(confirmed, assessment);
   }
 
-  private FindingChanges moveTo(List<Finding> believed, Assessment assessment) {
-    believed.forEach(finding -> accepted.remove(finding.key()));
+  private FindingChanges moveTo(List<Finding> confirmed, Assessment assessment) {
+    confirmed.forEach(finding -> accepted.remove(finding.key()));
     List<Finding> dropped = open.stream().filter(each -> accepted.contains(each.key())).toList();
     List<Finding> before = open.stream().filter(each -> !accepted.contains(each.key())).toList();
     accepted.clear();
@@ -126,7 +126,7 @@ public final class FindingTracker {
         spots.add(spot);
       }
     }
-    FindingChanges changes = FindingChanges.between(before, believed, spots);
+    FindingChanges changes = FindingChanges.between(before, confirmed, spots);
     open = changes.open();
     for (Finding finding : open) {
       if (finding.status() == FaultStatus.UNCONFIRMED && !BlindSpot.hides(spots, finding)) {
@@ -148,7 +148,7 @@ public final class FindingTracker {
     return finding.isOpenFault() && finding.onset() == FindingKind.Onset.LINK;
   }
 
-  private Duration patience(Finding finding, boolean afterRepair) {
+  private Duration debounceFor(Finding finding, boolean afterRepair) {
     if (finding.check().equals(KernelLogCheck.NAME)) {
       return Duration.ZERO;
     }

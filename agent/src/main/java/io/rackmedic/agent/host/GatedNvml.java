@@ -10,7 +10,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * middle of.
  */
 public final class GatedNvml implements Nvml {
-  private static final int PATIENCE_SECONDS = 30;
+  private static final int TIMEOUT_SECONDS = 30;
 
   private final Nvml nvml;
   private final ReentrantLock lock = new ReentrantLock();
@@ -25,7 +25,7 @@ public final class GatedNvml implements Nvml {
   public boolean shut() {
     shut = true;
     try {
-      if (!lock.tryLock(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+      if (!lock.tryLock(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
         return false;
       }
     } catch (InterruptedException e) {
@@ -49,7 +49,7 @@ public final class GatedNvml implements Nvml {
   }
 
   /** Gives what the poller last read, and makes no call. */
-  public Nvml echo() {
+  public Nvml lastSample() {
     return new Nvml() {
       @Override
       public NvmlSample sample(List<String> expected) {

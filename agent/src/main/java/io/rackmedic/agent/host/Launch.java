@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param program a name to find in the system's own folders, or {@link #OWN_JAVA}
  * @param environment added to a bare one
- * @param tethered whether it and all that it starts must be gone by the deadline, even if the agent
- *     dies
+ * @param killOnExit whether it and all that it starts must be gone by the deadline, even if the
+ *     agent dies
  */
 public record Launch(
     String program,
     List<String> arguments,
     Duration deadline,
     Map<String, String> environment,
-    boolean tethered,
+    boolean killOnExit,
     @Nullable Confinement confinement) {
   /**
    * Rackmedic's own runtime and jars. The first argument is a main class, which is given the host's

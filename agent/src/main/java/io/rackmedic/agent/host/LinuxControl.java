@@ -71,12 +71,12 @@ final class LinuxControl implements HostControl {
 
   @Override
   public boolean isOwnTest(String pid) {
-    return TestMark.of(paths).isOwn(pid);
+    return TestProcessMarker.of(paths).isOwn(pid);
   }
 
   @Override
   public void endOrphanedTests() {
-    TestMark.of(paths).endOrphans();
+    TestProcessMarker.of(paths).endOrphans();
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the real NVML and finds its GPUs. */
 final class NativeNvml implements Nvml {
-  private static final int MOST_GPUS = 64;
+  private static final int MAX_GPUS = 64;
 
   private final RootedPaths paths;
   private @Nullable NativeLibrary library;
@@ -42,8 +42,7 @@ final class NativeNvml implements Nvml {
         release();
         return NvmlSample.unavailable(counted);
       }
-      List<NvmlGpu> gpus =
-          readGpus(Math.min(out.get(JAVA_INT, 0), MOST_GPUS), expected, arena, out);
+      List<NvmlGpu> gpus = readGpus(Math.min(out.get(JAVA_INT, 0), MAX_GPUS), expected, arena, out);
       boolean known =
           call(null, "nvmlSystemGetCudaDriverVersion", out.address()) == NvmlCode.SUCCESS;
       int cuda = out.get(JAVA_INT, 0);
@@ -158,7 +157,7 @@ final class NativeNvml implements Nvml {
     // Another container's processes may be hidden, but not their memory.
     out.fill((byte) 0).set(JAVA_INT, 0, 2 << 24 | 40);
     return call(pci, "nvmlDeviceGetMemoryInfo_v2", handle, out.address()) == NvmlCode.SUCCESS
-            && out.get(JAVA_LONG, 32) > MOST_BYTES_WHEN_IDLE
+            && out.get(JAVA_LONG, 32) > MAX_BYTES_WHEN_IDLE
         ? Optional.of("someone has " + (out.get(JAVA_LONG, 32) >> 20) + " MiB of its memory")
         : Optional.empty();
   }

@@ -20,7 +20,7 @@ public interface Nvml {
   String LIBRARY = "libnvidia-ml.so.1";
 
   /** Less than any CUDA context takes. */
-  long MOST_BYTES_WHEN_IDLE = 128 << 20;
+  long MAX_BYTES_WHEN_IDLE = 128 << 20;
 
   /** Where NVIDIA's GPU Operator mounts its driver container. */
   String OPERATOR_ROOT = "/run/nvidia/driver";

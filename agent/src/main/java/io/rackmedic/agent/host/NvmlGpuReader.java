@@ -21,7 +21,7 @@ final class NvmlGpuReader {
 
   private static final int TEXT_BYTES = 96;
   private static final int FIELD_BYTES = 40;
-  private static final int MOST_NVLINKS = 36;
+  private static final int MAX_NVLINKS = 36;
   private static final int NVLINK_COUNT_FIELD = 91;
 
   /** Calls a function of the library and returns its code. */
@@ -127,7 +127,7 @@ final class NvmlGpuReader {
   private void readNvlinks() {
     long count =
         getFields(List.of(new Field(NVLINK_COUNT_FIELD, 0))) == SUCCESS
-            ? Math.min(fieldValue(0), MOST_NVLINKS)
+            ? Math.min(fieldValue(0), MAX_NVLINKS)
             : 0;
     long present = 0;
     long active = 0;

@@ -26,10 +26,11 @@ final class Programs {
   private static final Duration QUERY_DEADLINE = Duration.ofSeconds(20);
 
   /** The agent's own deadline comes first; this one is for when the agent has died. */
-  private static final Duration TETHER_SLACK = Duration.ofSeconds(5);
+  private static final Duration BACKUP_DEADLINE_MARGIN = Duration.ofSeconds(5);
 
   private final RootedPaths paths;
-  private final Scopes scopes = new Scopes(() -> query("systemd-run", "--version").output());
+  private final SystemdScopes scopes =
+      new SystemdScopes(() -> query("systemd-run", "--version").output());
 
   Programs(RootedPaths paths) {
     this.paths = paths;
@@ -72,10 +73,10 @@ final class Programs {
         builder.environment().clear();
         builder.environment().putAll(Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C"));
       }
-      if (Scopes.isFor(launch)) {
+      if (SystemdScopes.isFor(launch)) {
         find("systemd-run").ifPresent(program -> command.addAll(scopes.prefix(program, launch)));
       }
-      if (launch.tethered()) {
+      if (launch.killOnExit()) {
 
         find("timeout")
             .ifPresent(timeout ->
@@ -84,11 +85,13 @@ final class Programs {
                         timeout.toString(),
                         "-s",
                         "KILL",
-                        Long.toString(launch.deadline().plus(TETHER_SLACK).toSeconds()))));
+                        Long.toString(
+                            launch.deadline().plus(BACKUP_DEADLINE_MARGIN).toSeconds()))));
       }
       if (confinement != null) {
         command.addAll(asUser(confinement.user()));
-        Scratch scratch = Scratch.make(paths.resolve(confinement.scratch()), confinement.user());
+        ScratchFolder scratch =
+            ScratchFolder.make(paths.resolve(confinement.scratch()), confinement.user());
         cleanUp = scratch::remove;
         builder.directory(scratch.folder().toFile()).environment().putAll(scratch.variables());
       }
@@ -99,9 +102,9 @@ final class Programs {
                   .toList());
       builder.environment().putAll(launch.environment());
       Runnable sweep =
-          launch.tethered() ? TestMark.of(paths).mark(builder.environment()) : () -> {};
+          launch.killOnExit() ? TestProcessMarker.of(paths).mark(builder.environment()) : () -> {};
       Runnable tidy = cleanUp;
-      return new Child(
+      return new ChildProcess(
           launch,
           builder.command(command).start(),
           () -> {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a host's absolute paths into real ones, as if the process were confined to the root. */
 final class RootedPaths {
-  private static final int MOST_LINKS = 40;
+  private static final int MAX_LINKS = 40;
 
   private final Path root;
 
@@ -103,7 +103,7 @@ final class RootedPaths {
         here = next;
         continue;
       }
-      if (++links > MOST_LINKS) {
+      if (++links > MAX_LINKS) {
         throw new IOException("too many levels of symbolic links");
       }
       Path target = Files.readSymbolicLink(next);

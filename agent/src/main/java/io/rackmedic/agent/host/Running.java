@@ -6,7 +6,7 @@ import java.util.function.BooleanSupplier;
 /** A program that has been started. */
 public interface Running {
   /** Waits for its end, and kills it at its deadline or as soon as it is no longer wanted. */
-  Step await(BooleanSupplier unwanted);
+  Step await(BooleanSupplier cancelRequested);
 
   default Step stop() {
     return await(() -> true);

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** Which boot of the node this is, and how long ago it began. */
 public final class Boot {
-  // If the uptime cannot be read, no grace after boot is owed.
+  // If the uptime cannot be read, the node gets no grace after boot.
   private static final Duration LONG_AGO = Duration.ofDays(365);
   private static final Pattern UPTIME = Pattern.compile("(\\d{1,10}(\\.\\d{1,9})?)(\\s.*)?");
 

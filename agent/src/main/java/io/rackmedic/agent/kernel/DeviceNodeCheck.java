@@ -3,9 +3,9 @@ package io.rackmedic.agent.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -21,23 +21,23 @@ public record DeviceNodeCheck(DeviceFamily family, Function<Snapshot, DeviceNode
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     DeviceNodes nodes = survey.apply(snapshot);
-    nodes.doubts().stream()
-        .filter(doubt -> doubt.family() == family)
-        .forEach(doubt -> verdict.cannotTell(doubt.path(), doubt.reason()));
+    nodes.problems().stream()
+        .filter(problem -> problem.family() == family)
+        .forEach(problem -> result.cannotTell(problem.path(), problem.reason()));
     for (DeviceNode node : nodes.wrong(family)) {
       Severity severity = requireNonNullElse(node.ifMissing(), Severity.DEGRADED);
       String wanted = "character device " + node.major() + ":" + node.minor();
       if (node.found() == null) {
-        verdict.raise(
+        result.raise(
             FindingKind.DEVICE_NODE_MISSING,
             severity,
             node.path(),
             node.path() + " does not exist; it should be " + wanted,
             "Make it with 'rackmedic check --fix'.");
       } else {
-        verdict.raise(
+        result.raise(
             FindingKind.DEVICE_NODE_WRONG,
             severity,
             node.path(),

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The device nodes that the kernel's drivers call for.
  *
- * @param doubts the ones that could not be judged
+ * @param problems the ones that could not be judged
  */
-public record DeviceNodes(List<DeviceNode> nodes, List<Doubt> doubts) {
+public record DeviceNodes(List<DeviceNode> nodes, List<Problem> problems) {
   public static final DeviceNodes NONE = new DeviceNodes(List.of(), List.of());
 
   /** Why a node, or with no path some node of the family, could not be judged. */
-  public record Doubt(DeviceFamily family, @Nullable String path, String reason) {}
+  public record Problem(DeviceFamily family, @Nullable String path, String reason) {}
 
   public List<DeviceNode> of(DeviceFamily family) {
     return nodes.stream().filter(node -> family.includes(node.path())).toList();
@@ -38,7 +38,7 @@ public record DeviceNodes(List<DeviceNode> nodes, List<Doubt> doubts) {
     private final HostFiles files;
     private final DeviceMajors majors;
     private final List<DeviceNode> nodes = new ArrayList<>();
-    private final List<Doubt> doubts = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
 
     public Survey(HostFiles files) throws IOException {
       this.files = files;
@@ -60,7 +60,7 @@ public record DeviceNodes(List<DeviceNode> nodes, List<Doubt> doubts) {
             new DeviceNode(
                 path, major, minor, ownership, ifMissing, files.status(path).orElse(null)));
       } catch (IOException e) {
-        doubt(path, "cannot look at " + path + ": " + Texts.reason(e));
+        problem(path, "cannot look at " + path + ": " + Texts.reason(e));
       }
     }
 
@@ -83,20 +83,20 @@ public record DeviceNodes(List<DeviceNode> nodes, List<Doubt> doubts) {
             ownership,
             ifMissing);
       } else {
-        doubt(path, devFile + " does not hold a device number of " + driver);
+        problem(path, devFile + " does not hold a device number of " + driver);
       }
     }
 
-    private void doubt(String path, String reason) {
-      DeviceFamily.of(path).ifPresent(family -> doubts.add(new Doubt(family, path, reason)));
+    private void problem(String path, String reason) {
+      DeviceFamily.of(path).ifPresent(family -> problems.add(new Problem(family, path, reason)));
     }
 
-    public void doubt(DeviceFamily family, String reason) {
-      doubts.add(new Doubt(family, null, reason));
+    public void problem(DeviceFamily family, String reason) {
+      problems.add(new Problem(family, null, reason));
     }
 
     public DeviceNodes done() {
-      return new DeviceNodes(List.copyOf(nodes), List.copyOf(doubts));
+      return new DeviceNodes(List.copyOf(nodes), List.copyOf(problems));
     }
   }
 }

@@ -3,9 +3,9 @@ package io.rackmedic.agent.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the modules that some hardware needs and the kernel lacks. */
-public record ModuleCheck(String name, Function<Snapshot, List<Need>> needs) implements Check {
+public record ModuleCheck(String name, Function<Snapshot, List<Required>> needs) implements Check {
   /**
    * A module that should be loaded.
    *
@@ -25,36 +25,37 @@ public record ModuleCheck(String name, Function<Snapshot, List<Need>> needs) imp
    * @param after a module that it depends on: while that is missing too, only that is reported
    * @param advice if the module is someone else's to load
    */
-  public record Need(
+  public record Required(
       KernelModule module,
       Severity severity,
       String why,
       @Nullable KernelModule after,
       @Nullable String advice) {
-    public Need(KernelModule module, Severity severity, String why, @Nullable KernelModule after) {
+    public Required(
+        KernelModule module, Severity severity, String why, @Nullable KernelModule after) {
       this(module, severity, why, after, null);
     }
 
-    public Need withAdvice(String other) {
-      return new Need(module, severity, why, after, other);
+    public Required withAdvice(String other) {
+      return new Required(module, severity, why, after, other);
     }
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
-    for (Need need : needs.apply(snapshot)) {
+  public void examine(Snapshot snapshot, CheckResult result) {
+    for (Required need : needs.apply(snapshot)) {
       Modules modules = snapshot.get(Modules.class);
       String module = need.module().word();
       if (modules.changing().contains(module)) {
-        verdict.cannotTell(module, module + " is being loaded or unloaded");
+        result.cannotTell(module, module + " is being loaded or unloaded");
       } else if (!modules.has(need.module())
           && (need.after() == null || modules.has(need.after()))) {
         Optional<ModuleFiles.NotBuilt> notBuilt =
             snapshot
-                .find(Installed.class)
+                .find(InstalledFiles.class)
                 .filter(_ -> need.advice() == null)
                 .map(installed -> installed.notBuilt().get(need.module()));
-        verdict.raise(
+        result.raise(
             FindingKind.MODULE_MISSING,
             need.severity(),
             module,

@@ -24,21 +24,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Uplink {
   private static final Logger LOG = Logger.getLogger(Uplink.class.getName());
-  private static final int MOST_UNACKNOWLEDGED = 100;
+  private static final int MAX_UNACKNOWLEDGED = 100;
 
   /** The rest of the agent, as the uplink needs it. */
-  public interface Home {
+  public interface Listener {
     /** The highest of any collector that has welcomed this node. */
     long epoch();
 
     /** The leader's welcome, guidance and commands. */
-    void hear(CollectorMessage message);
+    void onMessage(CollectorMessage message);
   }
 
-  private final List<Line> lines;
+  private final List<CollectorConnection> connections;
   private final Spool spool;
   private final Boot boot;
-  private final Home home;
+  private final Listener listener;
   private @Nullable Session leader;
   private @Nullable NodeReport report;
   private Map<Series, Double> readings = Map.of();
@@ -52,31 +52,34 @@ public final class Uplink {
       Boot boot,
       RandomGenerator random,
       AgentMessage.Hello hello,
-      Home home) {
+      Listener listener) {
     this.spool = spool;
     this.boot = boot;
-    this.home = home;
-    this.lines =
+    this.listener = listener;
+    this.connections =
         collectors.stream()
             .map(collector ->
-                new Line(collector, loop, clock, new Backoff(random), hello, this::receive))
+                new CollectorConnection(
+                    collector, loop, clock, new Backoff(random), hello, this::receive))
             .toList();
   }
 
   public void tick() {
     Session current = leader();
-    for (Line line : lines) {
+    for (CollectorConnection connection : connections) {
       // Under a second name, the leader would take the new connection for the old one's successor.
       boolean sameCollector =
-          current != null && !line.isOpen() && line.epoch() == current.line.epoch();
-      if (!sameCollector && line.tick()) {
-        line.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
+          current != null
+              && !connection.isOpen()
+              && connection.epoch() == current.connection.epoch();
+      if (!sameCollector && connection.tick()) {
+        connection.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
       }
     }
   }
 
   private @Nullable Session leader() {
-    if (leader != null && !leader.line.isWelcome()) {
+    if (leader != null && !leader.connection.isWelcome()) {
       leader = null;
     }
     return leader;
@@ -106,22 +109,22 @@ public final class Uplink {
 
   /** For what is too large for the spool, and can be done without. */
   public void sendIfConnected(AgentMessage message) {
-    Optional.ofNullable(leader()).ifPresent(session -> session.line.send(message));
+    Optional.ofNullable(leader()).ifPresent(session -> session.connection.send(message));
   }
 
   public void close() {
-    lines.forEach(Line::close);
+    connections.forEach(CollectorConnection::close);
   }
 
-  private void receive(Line line, CollectorMessage message) {
+  private void receive(CollectorConnection connection, CollectorMessage message) {
     Session current = leader();
     if (message instanceof CollectorMessage.Welcome welcome) {
-      follow(line, welcome);
-    } else if (current != null && current.line.equals(line)) {
+      follow(connection, welcome);
+    } else if (current != null && current.connection.equals(connection)) {
       if (message instanceof CollectorMessage.Ack(long sequence)) {
         current.acknowledge(sequence);
       } else {
-        home.hear(message);
+        listener.onMessage(message);
       }
     }
   }
@@ -129,38 +132,38 @@ public final class Uplink {
   /**
    * An only collector is worth reporting to whatever its epoch, though its commands may be refused.
    */
-  private void follow(Line line, CollectorMessage.Welcome welcome) {
-    if (lines.size() > 1 && welcome.epoch() < home.epoch()) {
-      leave(line, home.epoch());
+  private void follow(CollectorConnection connection, CollectorMessage.Welcome welcome) {
+    if (connections.size() > 1 && welcome.epoch() < listener.epoch()) {
+      leave(connection, listener.epoch());
       return;
     }
     Optional.ofNullable(leader())
-        .filter(former -> !former.line.equals(line))
-        .ifPresent(former -> leave(former.line, welcome.epoch()));
-    LOG.info("Connected to the collector at " + line);
+        .filter(former -> !former.connection.equals(connection))
+        .ifPresent(former -> leave(former.connection, welcome.epoch()));
+    LOG.info("Connected to the collector at " + connection);
     leader = null;
     // First, so that the first report already rests on what the collector remembers.
-    home.hear(welcome);
-    line.welcomed(welcome.heartbeatMillis());
-    leader = new Session(line);
+    listener.onMessage(welcome);
+    connection.welcomed(welcome.heartbeatMillis());
+    leader = new Session(connection);
     leader.flush();
   }
 
-  private static void leave(Line line, long newerEpoch) {
-    line.send(new AgentMessage.Superseded(newerEpoch));
-    line.lose("another collector has taken its place");
+  private static void leave(CollectorConnection connection, long newerEpoch) {
+    connection.send(new AgentMessage.Superseded(newerEpoch));
+    connection.disconnect("another collector has taken its place");
   }
 
   /** What has been said since one welcome. */
   private final class Session {
-    final Line line;
+    final CollectorConnection connection;
     private final ReadingsEncoder encoder = new ReadingsEncoder();
     private final Deque<Long> unacknowledged = new ArrayDeque<>();
     private @Nullable NodeReport sentReport;
     private long sentSequence;
 
-    Session(Line line) {
-      this.line = line;
+    Session(CollectorConnection connection) {
+      this.connection = connection;
     }
 
     void acknowledge(long sequence) {
@@ -171,10 +174,10 @@ public final class Uplink {
 
     void sendEvents() {
       Optional<AgentMessage.Numbered> next = spool.after(sentSequence);
-      while (next.isPresent() && unacknowledged.size() < MOST_UNACKNOWLEDGED) {
+      while (next.isPresent() && unacknowledged.size() < MAX_UNACKNOWLEDGED) {
         sentSequence = next.get().sequence();
         unacknowledged.add(sentSequence);
-        line.send(next.get());
+        connection.send(next.get());
         sentReport = null;
         next = spool.after(sentSequence);
       }
@@ -187,16 +190,16 @@ public final class Uplink {
       encoder
           .encode(readings)
           .ifPresent(changed -> {
-            line.send(changed);
-            if (changed.series() == null && line.takeHeartbeatAlong()) {
-              line.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
+            connection.send(changed);
+            if (changed.series() == null && connection.shouldPiggybackHeartbeat()) {
+              connection.send(new AgentMessage.Heartbeat(boot.uptime().toMillis()));
             }
           });
       sendEvents();
       // A report must never overtake the events that led up to it.
       if (spool.after(sentSequence).isEmpty() && !report.equals(sentReport)) {
         sentReport = report;
-        line.send(new AgentMessage.Report(boot.uptime().toMillis(), report));
+        connection.send(new AgentMessage.Report(boot.uptime().toMillis(), report));
       }
     }
   }

@@ -33,8 +33,8 @@ public record WebSocketTransport(
     boolean oneOfSeveral)
     implements Transport {
   private static final int DEADLINE_MILLIS = 30_000;
-  private static final int MOST_WITH_JDK_TLS = 100;
-  private static final int MOST_QUEUED_BYTES = 4 * Protocol.MOST_MESSAGE_BYTES;
+  private static final int MAX_WITH_JDK_TLS = 100;
+  private static final int MAX_QUEUED_BYTES = 4 * Protocol.MAX_MESSAGE_BYTES;
 
   /** Holds on to Vert.x too, which shuts itself down once nothing refers to it. */
   public record Client(Vertx vertx, WebSocketClient sockets) {}
@@ -54,12 +54,12 @@ public record WebSocketTransport(
 
   /** A client that believes only the token's collector. Simulated nodes share one. */
   public static Client client(Vertx vertx, JoinToken token, int connections) {
-    return client(vertx, Trust.pinnedBy(token), connections);
+    return client(vertx, CollectorTrustManager.pinnedBy(token), connections);
   }
 
-  public static Client client(Vertx vertx, Trust trust, int connections) {
+  public static Client client(Vertx vertx, CollectorTrustManager trust, int connections) {
     // With the JDK's TLS, one thread could not shake hands for a whole simulated fleet.
-    boolean nativeTls = connections > MOST_WITH_JDK_TLS && OpenSSLEngineOptions.isAvailable();
+    boolean nativeTls = connections > MAX_WITH_JDK_TLS && OpenSSLEngineOptions.isAvailable();
     return new Client(
         vertx,
         vertx.createWebSocketClient(
@@ -73,7 +73,7 @@ public record WebSocketTransport(
                 .setSslHandshakeTimeout(DEADLINE_MILLIS)
                 .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS)
                 .setClosingTimeout(1)
-                .setMaxMessageSize(Protocol.MOST_MESSAGE_BYTES)
+                .setMaxMessageSize(Protocol.MAX_MESSAGE_BYTES)
                 // One that is closing may overlap with its successor.
                 .setMaxConnections(2 * connections + 2)));
   }
@@ -137,7 +137,7 @@ public record WebSocketTransport(
     }
 
     void adopt(WebSocket opened) {
-      opened.setWriteQueueMaxSize(MOST_QUEUED_BYTES);
+      opened.setWriteQueueMaxSize(MAX_QUEUED_BYTES);
       opened.textMessageHandler(listener::received);
       opened.exceptionHandler(_ -> opened.close());
       opened.closeHandler(_ ->

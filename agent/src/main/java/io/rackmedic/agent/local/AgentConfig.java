@@ -1,6 +1,6 @@
 package io.rackmedic.agent.local;
 
-import io.rackmedic.agent.diagnosis.Rules;
+import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.TestNetworks;
@@ -21,7 +21,7 @@ import java.util.Set;
  */
 public record AgentConfig(
     Set<ActionType> allowed,
-    Rules rules,
+    DiagnosisRules rules,
     Duration telemetryInterval,
     Duration deadline,
     Duration handsOff,
@@ -32,7 +32,7 @@ public record AgentConfig(
   public static final AgentConfig DEFAULT =
       new AgentConfig(
           Set.of(ActionType.values()),
-          Rules.DEFAULT,
+          DiagnosisRules.DEFAULT,
           Duration.ofSeconds(10),
           Duration.ofSeconds(20),
           Duration.ofMinutes(15),
@@ -41,7 +41,7 @@ public record AgentConfig(
           false,
           Set.of());
 
-  public AgentConfig withRules(Rules other) {
+  public AgentConfig withRules(DiagnosisRules other) {
     return new AgentConfig(
         allowed,
         other,
@@ -107,8 +107,8 @@ public record AgentConfig(
         rejectJobs);
   }
 
-  public Repairer.Rules repairRules() {
-    return new Repairer.Rules(allowed, handsOff, probes, testNetworks);
+  public Repairer.Limits repairLimits() {
+    return new Repairer.Limits(allowed, handsOff, probes, testNetworks);
   }
 
   /** What an agent with this configuration can never do on this host. */

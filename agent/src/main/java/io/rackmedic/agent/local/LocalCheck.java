@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
-import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
+import io.rackmedic.agent.diagnosis.NodeDescription;
 import io.rackmedic.agent.diagnosis.ProfileFit;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.kernel.Boot;
@@ -16,12 +16,12 @@ import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
-import io.rackmedic.agent.repair.HandsOff;
+import io.rackmedic.agent.repair.AgentServices;
+import io.rackmedic.agent.repair.InterventionGuard;
 import io.rackmedic.agent.repair.Repairer;
-import io.rackmedic.agent.repair.Restorer;
-import io.rackmedic.agent.repair.Workbench;
-import io.rackmedic.agent.sense.Rises;
-import io.rackmedic.agent.sense.SingleLook;
+import io.rackmedic.agent.repair.UndoLog;
+import io.rackmedic.agent.sense.CounterRises;
+import io.rackmedic.agent.sense.OneShotReader;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
@@ -62,7 +62,7 @@ public final class LocalCheck {
   private final Map<String, List<SourceState.Hung>> hangs;
   private @Nullable Profile profile;
   private ScriptResults scripts;
-  private boolean foreseeing;
+  private boolean predictingRefusals;
 
   /**
    * The answer of {@code rackmedic check}.
@@ -88,7 +88,7 @@ public final class LocalCheck {
   /** One repair, judged by a look taken after it. */
   public record Attempt(Action action, Outcome outcome, String detail, List<Step> steps) {}
 
-  private record Look(Snapshot snapshot, Assessment assessment) {}
+  private record Inspection(Snapshot snapshot, Assessment assessment) {}
 
   /**
    * A check of one host.
@@ -111,10 +111,10 @@ public final class LocalCheck {
         new KernelLogSource(
             host.files(),
             new LogCatalogue(config.rules().log()),
-            state.boot().logSoFar(),
+            state.boot().logOrEmpty(),
             boot::uptime);
     this.hangs = new HashMap<>(knownHangs);
-    this.scripts = state.scriptsSoFar();
+    this.scripts = state.scriptsOrEmpty();
   }
 
   private static AgentState parse(Optional<String> text, String bootId) {
@@ -148,19 +148,19 @@ public final class LocalCheck {
   /** All that a profile could ask about. */
   public NodeFacts facts(Profile asked) {
     survey(config.probes().alsoSurveying(asked.programs(), asked.packages()));
-    Snapshot snapshot = look().snapshot();
+    Snapshot snapshot = inspect().snapshot();
     kernelLog.close();
-    return NodeFacts.of(Description.inventory(snapshot));
+    return NodeFacts.of(NodeDescription.inventory(snapshot));
   }
 
   /** Also says which repairs the node would refuse. */
-  public LocalCheck foreseeing() {
-    foreseeing = true;
+  public LocalCheck predictingRefusals() {
+    predictingRefusals = true;
     return this;
   }
 
   public Result check() {
-    return result(look(), null);
+    return result(inspect(), null);
   }
 
   /**
@@ -170,38 +170,39 @@ public final class LocalCheck {
     // Whoever asks for this is the person for whom the agent would keep its hands off.
     Repairer repairer = repairer(Duration.ZERO);
     var attempts = new ArrayList<Attempt>();
-    Look look = look();
-    for (Optional<Remedy> next = untried(look, attempts);
+    Inspection inspect = inspect();
+    for (Optional<Remedy> next = untried(inspect, attempts);
         next.isPresent();
-        next = untried(look, attempts)) {
+        next = untried(inspect, attempts)) {
       Remedy remedy = next.get();
       ActionResult result =
           state
               .holdAt(clock.now())
-              .map(hold -> ActionResult.refused(HandsOff.describe(hold)))
+              .map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
               .orElseGet(() -> repairer.run(remedy.action(), false, () -> false));
-      look = look();
+      inspect = inspect();
       Outcome outcome =
           result.status() == ActionResult.Status.REFUSED
               ? Outcome.REFUSED
-              : remedy.judge(look.assessment().findings(), look.assessment().blindSpots());
+              : remedy.judge(inspect.assessment().findings(), inspect.assessment().blindSpots());
       attempts.add(new Attempt(remedy.action(), outcome, result.detail(), result.steps()));
     }
-    return result(look, attempts);
+    return result(inspect, attempts);
   }
 
   private Repairer repairer(Duration handsOff) {
     return new Repairer(
         host,
-        new Repairer.Rules(config.allowed(), handsOff, config.probes(), config.testNetworks()),
+        new Repairer.Limits(config.allowed(), handsOff, config.probes(), config.testNetworks()),
         boot,
         clock,
-        new Restorer(null, host.control(), boot.id()),
-        Workbench.NONE);
+        new UndoLog(null, host.control(), boot.id()),
+        AgentServices.NONE);
   }
 
-  private static Optional<Remedy> untried(Look look, List<Attempt> attempts) {
-    return Remedy.forFaults(look.assessment().findings(), look.assessment().blindSpots()).stream()
+  private static Optional<Remedy> untried(Inspection inspect, List<Attempt> attempts) {
+    return Remedy.forFaults(inspect.assessment().findings(), inspect.assessment().blindSpots())
+        .stream()
         .filter(remedy ->
             remedy.action().type().isHarmless()
                 && attempts.stream().noneMatch(attempt -> attempt.action().equals(remedy.action())))
@@ -209,8 +210,8 @@ public final class LocalCheck {
   }
 
   /** What has hung is not read again: its call is still in flight. */
-  private Look look() {
-    var rises = new Rises(state.boot().risesSoFar());
+  private Inspection inspect() {
+    var rises = new CounterRises(state.boot().risesOrEmpty());
     var context =
         new SourceContext(
             boot::uptime,
@@ -219,36 +220,36 @@ public final class LocalCheck {
             rises);
     List<Source<?>> sources =
         Catalogue.sources(
-            host, context, kernelLog, new GpuTrends(rises, state.gpusSoFar()), () -> scripts);
-    Map<Class<?>, SourceState> states = SingleLook.take(sources, config.deadline(), hangs);
+            host, context, kernelLog, new GpuTrends(rises, state.gpusOrEmpty()), () -> scripts);
+    Map<Class<?>, SourceState> states = OneShotReader.take(sources, config.deadline(), hangs);
     sources.forEach(
         source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));
     hangs.values().removeIf(List::isEmpty);
     var snapshot =
-        new Snapshot(states, boot.uptime(), state.baseline()).with(state.boot().logSoFar());
-    return new Look(snapshot, new Diagnosis(config.rules()).assess(snapshot));
+        new Snapshot(states, boot.uptime(), state.baseline()).with(state.boot().logOrEmpty());
+    return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));
   }
 
-  private Result result(Look look, @Nullable List<Attempt> attempts) {
+  private Result result(Inspection inspect, @Nullable List<Attempt> attempts) {
     kernelLog.close();
-    Inventory inventory = Description.inventory(look.snapshot());
+    Inventory inventory = NodeDescription.inventory(inspect.snapshot());
     List<Requirement> requirements =
-        profile == null ? null : profile.holdAgainst(NodeFacts.of(inventory));
+        profile == null ? null : profile.evaluate(NodeFacts.of(inventory));
     Assessment assessment =
-        ProfileFit.addTo(look.assessment(), requireNonNullElse(requirements, List.of()));
+        ProfileFit.addTo(inspect.assessment(), requireNonNullElse(requirements, List.of()));
     return new Result(
         host.files().value("/proc/sys/kernel/hostname").orElse("this node"),
         assessment.health(),
         assessment.findings(),
         assessment.blindSpots(),
-        Description.limitations(config.limitations(host), look.snapshot()),
+        NodeDescription.limitations(config.limitations(host), inspect.snapshot()),
         inventory.gpus(),
         inventory.ports(),
         inventory.versions(),
         attempts,
         requirements,
-        foreseeing && hangs.isEmpty()
-            ? Refusals.foresee(repairer(config.handsOff()), inventory)
+        predictingRefusals && hangs.isEmpty()
+            ? RefusalPredictor.predictRefusal(repairer(config.handsOff()), inventory)
             : null);
   }
 }

@@ -3,8 +3,8 @@ package io.rackmedic.agent.log;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FaultStatus;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /**
  * Raises what the kernel log has said, until the node shows that it is over. What was concluded
- * earlier comes with the snapshot, as a {@link LogMemory}.
+ * earlier comes with the snapshot, as a {@link LogState}.
  */
 public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   public static final String NAME = "kernel-log";
@@ -31,14 +31,14 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     LogReading log = snapshot.get(LogReading.class);
     if (log.problem() != null && hasHardware(snapshot)) {
-      verdict.cannotTell(null, log.problem());
+      result.cannotTell(null, log.problem());
     }
-    var unconfirmed = new ArrayList<LogFindings.Judged>();
-    for (LogFindings.Judged judged : LogFindings.judge(log.memory().facts(), catalogue)) {
-      FactJudge judge = judgeOf(judged, snapshot);
+    var unconfirmed = new ArrayList<LogFindings.Classified>();
+    for (LogFindings.Classified judged : LogFindings.judge(log.memory().facts(), catalogue)) {
+      LogFactEvaluator judge = judgeOf(judged, snapshot);
       Judgement judgement = judge.judge();
       // What was once a fault stays in view for longer than what never was.
       boolean listed =
@@ -48,21 +48,22 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
       if (judged.isFault() && judgement.status() == FaultStatus.UNCONFIRMED) {
         unconfirmed.add(judged);
       } else if (listed) {
-        verdict.raise(judged.finding(judgement, NAME));
+        result.raise(judged.finding(judgement, NAME));
       }
     }
-    unconfirmed.forEach(judged -> doubt(judged, judgeOf(judged, snapshot), verdict));
+    unconfirmed.forEach(judged -> doubt(judged, judgeOf(judged, snapshot), result));
   }
 
-  private static void doubt(LogFindings.Judged judged, FactJudge judge, Verdict verdict) {
+  private static void doubt(
+      LogFindings.Classified judged, LogFactEvaluator judge, CheckResult result) {
     String device = judged.fact().device();
     String check =
-        verdict.findings().stream()
+        result.findings().stream()
                 .anyMatch(other -> other.isActiveFault() && other.device().equals(device))
             ? NAME_BESIDE_A_FAULT
             : NAME;
     Judgement judgement = judge.judge();
-    verdict.cannotTell(
+    result.cannotTell(
         new BlindSpot(
             check,
             device,
@@ -71,23 +72,23 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
                 + " in the kernel log is a fault now: "
                 + judgement.reason()));
     if (judge.was(FaultStatus.ACTIVE)) {
-      verdict.raise(judged.finding(judgement, check));
+      result.raise(judged.finding(judgement, check));
     }
   }
 
   /** The log's facts, each with the last that could be concluded of it, for the agent to store. */
-  public Optional<LogMemory> remember(Snapshot snapshot) {
+  public Optional<LogState> remember(Snapshot snapshot) {
     return snapshot
         .find(LogReading.class)
         .map(LogReading::memory)
-        .map(memory -> new LogMemory(memory.sequence(), withJudgements(memory.facts(), snapshot)));
+        .map(memory -> new LogState(memory.sequence(), withJudgements(memory.facts(), snapshot)));
   }
 
   private List<LogFact> withJudgements(List<LogFact> facts, Snapshot snapshot) {
     var judgedFacts = new HashMap<LogFact, LogFact>();
-    for (LogFindings.Judged judged : LogFindings.judge(facts, catalogue)) {
+    for (LogFindings.Classified judged : LogFindings.judge(facts, catalogue)) {
       if (judged.isFault()) {
-        FactJudge judge = judgeOf(judged, snapshot);
+        LogFactEvaluator judge = judgeOf(judged, snapshot);
         Judgement now = judge.judge();
         judgedFacts.put(
             judged.fact(),
@@ -97,14 +98,11 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
     return facts.stream().map(fact -> judgedFacts.getOrDefault(fact, fact)).toList();
   }
 
-  private static FactJudge judgeOf(LogFindings.Judged judged, Snapshot snapshot) {
-    return new FactJudge(
+  private static LogFactEvaluator judgeOf(LogFindings.Classified judged, Snapshot snapshot) {
+    return new LogFactEvaluator(
         judged.fact(),
         judged.rule(),
-        snapshot
-            .find(LogMemory.class)
-            .flatMap(past -> past.judgementOf(judged.fact()))
-            .orElse(null),
+        snapshot.find(LogState.class).flatMap(past -> past.judgementOf(judged.fact())).orElse(null),
         snapshot);
   }
 

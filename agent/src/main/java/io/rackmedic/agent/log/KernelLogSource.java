@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code /dev/kmsg} from where an earlier run in this boot left off. */
 public final class KernelLogSource implements Source<LogReading> {
   // So that a storm cannot keep one read from ever returning.
-  private static final int MOST_READS_AT_ONCE = 200_000;
-  private static final int READS_BETWEEN_LOOKS_UP = 500;
+  private static final int MAX_READS_AT_ONCE = 200_000;
+  private static final int READS_PER_BATCH = 500;
 
   private final HostFiles files;
   private final LogCatalogue catalogue;
   private final Supplier<Duration> uptime;
   private final LogMatcher matcher;
-  private final LogTally tally;
+  private final LogAggregator aggregator;
   private final byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
   // Fair, so that in a storm the follower cannot keep a poll waiting.
   private final ReentrantLock lock = new ReentrantLock(true);
@@ -44,12 +44,12 @@ public final class KernelLogSource implements Source<LogReading> {
   private volatile boolean followed;
 
   public KernelLogSource(
-      HostFiles files, LogCatalogue catalogue, LogMemory earlier, Supplier<Duration> uptime) {
+      HostFiles files, LogCatalogue catalogue, LogState earlier, Supplier<Duration> uptime) {
     this.files = files;
     this.catalogue = catalogue;
     this.uptime = uptime;
     this.matcher = new LogMatcher(catalogue);
-    this.tally = LogTally.ofRunningNode(catalogue, earlier.facts());
+    this.aggregator = LogAggregator.ofRunningNode(catalogue, earlier.facts());
     this.counted = earlier.sequence();
   }
 
@@ -72,8 +72,8 @@ public final class KernelLogSource implements Source<LogReading> {
   public LogReading read() {
     lock.lock();
     try {
-      drain(caughtUp && followed ? READS_BETWEEN_LOOKS_UP : MOST_READS_AT_ONCE);
-      return new LogReading(new LogMemory(counted, tally.facts()), lost, problem);
+      drain(caughtUp && followed ? READS_PER_BATCH : MAX_READS_AT_ONCE);
+      return new LogReading(new LogState(counted, aggregator.facts()), lost, problem);
     } finally {
       lock.unlock();
     }
@@ -85,11 +85,11 @@ public final class KernelLogSource implements Source<LogReading> {
   }
 
   /** These devices have been reset, so what a reset can mend is over until it is logged again. */
-  public void renewed(Predicate<String> devices) {
+  public void devicesReset(Predicate<String> devices) {
     lock.lock();
     try {
-      drain(MOST_READS_AT_ONCE);
-      tally.renewed(devices);
+      drain(MAX_READS_AT_ONCE);
+      aggregator.devicesReset(devices);
     } finally {
       lock.unlock();
     }
@@ -109,7 +109,7 @@ public final class KernelLogSource implements Source<LogReading> {
       boolean tell;
       lock.lock();
       try {
-        more = drain(READS_BETWEEN_LOOKS_UP);
+        more = drain(READS_PER_BATCH);
         tell = news;
         news = false;
       } finally {
@@ -141,7 +141,7 @@ public final class KernelLogSource implements Source<LogReading> {
   private boolean drain(int mostReads) {
     Predicate<Finding.Key> accepted = forgetting.getAndSet(null);
     if (accepted != null) {
-      tally.forget(accepted);
+      aggregator.forget(accepted);
     }
     try {
       KernelLog open = log == null ? open() : log;
@@ -156,7 +156,7 @@ public final class KernelLogSource implements Source<LogReading> {
           close();
           open = open();
         } else {
-          nowMillis = reads % READS_BETWEEN_LOOKS_UP == 0 ? uptime.get().toMillis() : nowMillis;
+          nowMillis = reads % READS_PER_BATCH == 0 ? uptime.get().toMillis() : nowMillis;
           splitter.feed(buffer, count);
         }
       }
@@ -199,11 +199,11 @@ public final class KernelLogSource implements Source<LogReading> {
     lost += lastSequence < 0 ? 0 : Math.max(0, entry.sequence() - lastSequence - 1);
     lastSequence = entry.sequence();
     if (entry.sequence() > resumeAfter && (entry.fromKernel() || catalogue.drills())) {
-      LogHit hit = matcher.match(entry.text()).orElse(null);
+      LogMatch hit = matcher.match(entry.text()).orElse(null);
       if (hit != null) {
         // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
         news |=
-            tally.take(
+            aggregator.take(
                 hit,
                 entry.text(),
                 "",

@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 
 /** Cuts a stream of bytes into lines, whichever way they end. A very long line loses its end. */
 final class LineSplitter {
-  private static final int LONGEST_LINE = 16 * 1024;
+  private static final int MAX_LINE_BYTES = 16 * 1024;
 
-  private final byte[] partial = new byte[LONGEST_LINE];
+  private final byte[] partial = new byte[MAX_LINE_BYTES];
   private final Consumer<String> lines;
   private int kept;
 
@@ -39,7 +39,7 @@ final class LineSplitter {
   }
 
   private void keep(byte[] bytes, int from, int to) {
-    int length = Math.min(to - from, LONGEST_LINE - kept);
+    int length = Math.min(to - from, MAX_LINE_BYTES - kept);
     System.arraycopy(bytes, from, partial, kept, length);
     kept += length;
   }

@@ -75,7 +75,7 @@ public final class LogCatalogue {
     static final List<LogPattern> PATTERNS =
         resource("patterns.yaml").list().stream().map(LogCatalogue::pattern).toList();
     static final Value XIDS = resource("xids.yaml");
-    static final Xids USUAL_XIDS = new Xids(XIDS, LogSettings.DEFAULT);
+    static final Xids DEFAULT_XIDS = new Xids(XIDS, LogSettings.DEFAULT);
   }
 
   private final LogSettings settings;
@@ -101,13 +101,13 @@ public final class LogCatalogue {
                     "",
                     row.required("advice").text(),
                     key.apply("count")
-                        .map(count -> count.number(1, LogSettings.HIGHEST_COUNT))
+                        .map(count -> count.number(1, LogSettings.MAX_COUNT))
                         .orElse(1),
                     key.apply("window").map(Value::duration).orElse(Duration.ZERO),
                     key.apply("until")
                         .map(until -> until.word(LogRule.Until.class))
                         .orElse(LogRule.Until.AGED),
-                    key.apply("lasts").map(Value::duration).orElse(LogRule.USUALLY_LASTS),
+                    key.apply("lasts").map(Value::duration).orElse(LogRule.DEFAULT_DURATION),
                     keys.containsKey("live"),
                     key.apply("selfHealing").map(Value::flag).orElse(false),
                     key.apply("unlessSeen").map(Value::text).orElse(null),
@@ -118,7 +118,9 @@ public final class LogCatalogue {
         texts(row.required("from")),
         key.apply("has").map(LogCatalogue::texts).orElse(List.of()),
         key.apply("regex").map(regex -> Pattern.compile(regex.text())).orElse(null),
-        key.apply("device").map(Value::text).orElse(rule == null ? LogHit.EVERY_DEVICE : "module"),
+        key.apply("device")
+            .map(Value::text)
+            .orElse(rule == null ? LogMatch.EVERY_DEVICE : "module"),
         key.apply("mends").map(LogCatalogue::texts).orElse(List.of()),
         rule,
         row.required("sample").text());
@@ -141,7 +143,7 @@ public final class LogCatalogue {
    *
    * @param nearby the PCI address to use if it names none
    */
-  Optional<LogHit> match(String message, @Nullable String nearby) {
+  Optional<LogMatch> match(String message, @Nullable String nearby) {
     if (Xids.isXid(message)) {
       return Xids.parse(message);
     }
@@ -155,7 +157,7 @@ public final class LogCatalogue {
                         : pattern.device().equals("module")
                             ? firstWord(message)
                             : pattern.device());
-        return Optional.of(new LogHit(pattern.id(), device, null, pattern.mends()));
+        return Optional.of(new LogMatch(pattern.id(), device, null, pattern.mends()));
       }
     }
     return Optional.empty();
@@ -184,7 +186,7 @@ public final class LogCatalogue {
     if (known == null) {
       known =
           settings.equals(LogSettings.DEFAULT)
-              ? Shipped.USUAL_XIDS
+              ? Shipped.DEFAULT_XIDS
               : new Xids(Shipped.XIDS, settings);
       xids = known;
     }

@@ -13,7 +13,7 @@ final class LogFindings {
   private LogFindings() {}
 
   /** A fact with its rule. */
-  record Judged(LogFact fact, LogRule rule) {
+  record Classified(LogFact fact, LogRule rule) {
     /** Whether it is a fault or has been one, as opposed to mere information. */
     boolean isFault() {
       return rule.severity().isFault() && fact.tripped();
@@ -53,13 +53,13 @@ final class LogFindings {
   }
 
   /** Leaves out what another message explains, and what is said again with a device's address. */
-  static List<Judged> judge(List<LogFact> facts, LogCatalogue catalogue) {
-    var judged = new ArrayList<Judged>();
+  static List<Classified> judge(List<LogFact> facts, LogCatalogue catalogue) {
+    var judged = new ArrayList<Classified>();
     for (LogFact fact : facts) {
       catalogue
           .rule(fact.rule(), fact.code())
           .filter(rule -> facts.stream().noneMatch(other -> supersedes(other, fact, rule)))
-          .ifPresent(rule -> judged.add(new Judged(fact, rule)));
+          .ifPresent(rule -> judged.add(new Classified(fact, rule)));
     }
     return judged;
   }

@@ -15,7 +15,7 @@ final class LogMatcher {
     this.catalogue = catalogue;
   }
 
-  Optional<LogHit> match(String message) {
+  Optional<LogMatch> match(String message) {
     // A GPU that is lost at probe is named two lines before the line that says so.
     linesOfProbedGpu = message.startsWith(PROBED_GPU) ? 0 : Math.min(linesOfProbedGpu + 1, 4);
     probedGpu =

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostRecords how many the kernel overwrote before they were read
  * @param problem why it cannot be read now
  */
-public record LogReading(LogMemory memory, long lostRecords, @Nullable String problem) {
+public record LogReading(LogState memory, long lostRecords, @Nullable String problem) {
   public static void export(Snapshot snapshot, Samples samples) {
     LogReading log = snapshot.get(LogReading.class);
     if (log.problem == null) {

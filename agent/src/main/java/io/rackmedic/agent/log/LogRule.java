@@ -29,7 +29,7 @@ record LogRule(
     boolean selfHealing,
     @Nullable String unlessSeen,
     @Nullable Cure needs) {
-  static final Duration USUALLY_LASTS = Duration.ofHours(1);
+  static final Duration DEFAULT_DURATION = Duration.ofHours(1);
 
   /** Whether resetting the device can put an end to it. */
   boolean endsWithReset() {

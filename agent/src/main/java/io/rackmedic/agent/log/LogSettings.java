@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The site's say in what the kernel log means.
+ * The site's settings for what the kernel log means.
  *
  * @param drills whether lines written from user space count
  */
 public record LogSettings(List<CodeOverride> xids, List<CodeOverride> sxids, boolean drills) {
   public static final LogSettings DEFAULT = new LogSettings(List.of(), List.of(), false);
-  public static final int HIGHEST_COUNT = 1000;
+  public static final int MAX_COUNT = 1000;
 
   /**
    * A code has this class once it has come {@code count} times within {@code window} on a device.

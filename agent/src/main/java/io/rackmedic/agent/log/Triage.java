@@ -2,7 +2,7 @@ package io.rackmedic.agent.log;
 
 import io.rackmedic.agent.probe.LinkTestOutput;
 import io.rackmedic.agent.probe.LinkTestResult;
-import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -41,8 +41,8 @@ public final class Triage {
 
   private final LogCatalogue catalogue;
   private final LogMatcher matcher;
-  private final LogTally tally;
-  private final Verdict verdict = new Verdict(KernelLogCheck.NAME);
+  private final LogAggregator aggregator;
+  private final CheckResult result = new CheckResult(KernelLogCheck.NAME);
   private final LinkTestOutput linkTest = new LinkTestOutput();
   private long lines;
   private long userSpaceLines;
@@ -51,7 +51,7 @@ public final class Triage {
   private Triage(LogSettings settings) {
     catalogue = new LogCatalogue(settings);
     matcher = new LogMatcher(catalogue);
-    tally = LogTally.ofSavedLog(catalogue);
+    aggregator = LogAggregator.ofSavedLog(catalogue);
   }
 
   /**
@@ -67,7 +67,7 @@ public final class Triage {
       if (!triage.recognised) {
         throw new BadInputException(name + " is a damaged gzip file: " + Texts.reason(e) + ".", e);
       }
-      triage.verdict.cannotTell(
+      triage.result.cannotTell(
           null,
           "the gzip file is cut short or damaged after line "
               + triage.lines
@@ -93,9 +93,9 @@ public final class Triage {
     if (saved != null && saved.fromUserSpace() && !catalogue.drills()) {
       userSpaceLines += catalogue.match(saved.message(), null).isPresent() ? 1 : 0;
     } else if (saved != null) {
-      LogHit hit = matcher.match(saved.message()).orElse(null);
+      LogMatch hit = matcher.match(saved.message()).orElse(null);
       if (hit != null) {
-        tally.take(hit, saved.message(), saved.host(), saved::millis);
+        aggregator.take(hit, saved.message(), saved.host(), saved::millis);
         recognised = true;
       }
     }
@@ -105,17 +105,17 @@ public final class Triage {
   }
 
   private Result result() {
-    for (LogFindings.Judged judged : LogFindings.judge(tally.facts(), catalogue)) {
+    for (LogFindings.Classified judged : LogFindings.judge(aggregator.facts(), catalogue)) {
       boolean recovered =
           judged.fact().mended() == LogFact.Mended.RECOVERED && judged.rule().selfHealing();
-      verdict.raise(
+      result.raise(
           judged.finding(
               recovered ? Judgement.over("the log shows a recovery after it") : Judgement.ACTIVE,
-              verdict.check()));
+              result.check()));
     }
     LinkTestResult test = linkTest.result().orElse(null);
     if (test != null && test.blamesLink()) {
-      verdict.raise(
+      result.raise(
           FindingKind.LINK_TEST_FAILED,
           Severity.FAILED,
           test.tool(),
@@ -123,13 +123,13 @@ public final class Triage {
           "Run 'rackmedic check' at both ends, and repeat the test with another partner to see"
               + " which end is at fault.");
     } else if (test != null && !test.ok()) {
-      verdict.cannotTell(null, test.tool() + " did not get to test the link: " + test.problem());
+      result.cannotTell(null, test.tool() + " did not get to test the link: " + test.problem());
     }
-    List<Finding> findings = Finding.worstOfEach(verdict.findings());
+    List<Finding> findings = Finding.worstOfEach(result.findings());
     return new Result(
-        Health.of(findings, verdict.blindSpots().isEmpty()),
+        Health.of(findings, result.blindSpots().isEmpty()),
         findings,
-        verdict.blindSpots(),
+        result.blindSpots(),
         lines,
         userSpaceLines,
         test);

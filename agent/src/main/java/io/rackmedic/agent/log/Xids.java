@@ -71,7 +71,7 @@ final class Xids {
         || (message.startsWith("nvidia-nvswitch") && message.contains(": SXid"));
   }
 
-  static Optional<LogHit> parse(String message) {
+  static Optional<LogMatch> parse(String message) {
     Matcher head = HEAD.matcher(message);
     if (!head.lookingAt()) {
       return Optional.empty();
@@ -86,7 +86,7 @@ final class Xids {
         : sxid(device, code, text);
   }
 
-  private static LogHit xid(String device, int code, String text) {
+  private static LogMatch xid(String device, int code, String text) {
     if (code == RECOVERY_CODE) {
       List<Integer> actions =
           NEW_ACTION
@@ -96,7 +96,7 @@ final class Xids {
               .toList();
       if (!actions.isEmpty()) {
         // The driver goes back to "none" only when the GPU has been recovered.
-        return new LogHit(
+        return new LogMatch(
             RECOVERY + actions.getLast(),
             device,
             code,
@@ -107,7 +107,7 @@ final class Xids {
         code == 74
             ? hasOnlyHarmlessBits(text)
             : code >= 144 && code <= 150 && NON_FATAL_UNIT.matcher(text).find();
-    return new LogHit(harmless ? XID + NON_FATAL : XID, device, code, List.of());
+    return new LogMatch(harmless ? XID + NON_FATAL : XID, device, code, List.of());
   }
 
   private static boolean hasOnlyHarmlessBits(String text) {
@@ -116,13 +116,13 @@ final class Xids {
     return first != 0 && (first & ~HARMLESS_BITS) == 0;
   }
 
-  private static Optional<LogHit> sxid(String device, int code, String text) {
+  private static Optional<LogMatch> sxid(String device, int code, String text) {
     // Two more lines repeat the number after each SXid.
     if (text.startsWith(", Severity") || text.startsWith(", Data")) {
       return Optional.empty();
     }
     return Optional.of(
-        new LogHit(
+        new LogMatch(
             SXID
                 + (text.startsWith(", Non-fatal")
                     ? NON_FATAL
@@ -171,7 +171,7 @@ final class Xids {
         override.count(),
         override.window(),
         isSwitch && chosen == XidClass.REBOOT ? LogRule.Until.REBOOT : chosen.until,
-        LogRule.USUALLY_LASTS,
+        LogRule.DEFAULT_DURATION,
         false,
         chosen != XidClass.HARDWARE && chosen != XidClass.REBOOT && code != REMAP_FAILED_CODE,
         null,

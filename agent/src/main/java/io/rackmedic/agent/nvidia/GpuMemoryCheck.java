@@ -4,16 +4,16 @@ import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.GpuMemoryRules;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.Severity;
 import java.util.Map;
 
 /** ECC errors, remapped rows and retired pages. */
 public record GpuMemoryCheck(Map<Threshold, Integer> thresholds) implements Check {
   /** The table holds 64, and NVIDIA takes a GPU back from this many. */
-  private static final int MOST_RETIRED_PAGES = 60;
+  private static final int MAX_RETIRED_PAGES = 60;
 
   @Override
   public String name() {
@@ -21,26 +21,26 @@ public record GpuMemoryCheck(Map<Threshold, Integer> thresholds) implements Chec
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (NvmlGpu gpu :
         NvmlReading.readable(
             snapshot,
-            verdict,
+            result,
             NvmlValue.ECC_CORRECTED,
             NvmlValue.ECC_UNCORRECTED,
             NvmlValue.REMAP_FAILED,
             NvmlValue.RETIREMENT_PENDING)) {
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
       GpuMemoryRules.uncorrectable(
-          verdict,
+          result,
           gpu.pci(),
           gpu.get(NvmlValue.ECC_UNCORRECTED).orElse(0L),
           trend.rise(NvmlValue.ECC_UNCORRECTED),
           Severity.DEGRADED);
-      GpuMemoryRules.corrected(verdict, gpu.pci(), trend.rise(NvmlValue.ECC_CORRECTED), thresholds);
+      GpuMemoryRules.corrected(result, gpu.pci(), trend.rise(NvmlValue.ECC_CORRECTED), thresholds);
       if (gpu.has(NvmlValue.REMAP_PENDING) || gpu.has(NvmlValue.RETIREMENT_PENDING)) {
         GpuMemoryRules.pending(
-            verdict,
+            result,
             gpu.pci(),
             gpu.has(NvmlValue.REMAP_PENDING)
                 ? "a memory row is waiting to be remapped"
@@ -48,12 +48,12 @@ public record GpuMemoryCheck(Map<Threshold, Integer> thresholds) implements Chec
       }
       long retired = gpu.retiredPages().orElse(0L);
       if (gpu.has(NvmlValue.REMAP_FAILED)) {
-        GpuMemoryRules.failed(verdict, gpu.pci(), "a memory row could not be remapped");
+        GpuMemoryRules.failed(result, gpu.pci(), "a memory row could not be remapped");
       } else if (gpu.has(NvmlValue.SRAM_THRESHOLD_EXCEEDED)) {
         GpuMemoryRules.failed(
-            verdict, gpu.pci(), "uncorrectable SRAM errors have passed NVIDIA's threshold");
-      } else if (retired >= MOST_RETIRED_PAGES) {
-        GpuMemoryRules.failed(verdict, gpu.pci(), retired + " memory pages have been retired");
+            result, gpu.pci(), "uncorrectable SRAM errors have passed NVIDIA's threshold");
+      } else if (retired >= MAX_RETIRED_PAGES) {
+        GpuMemoryRules.failed(result, gpu.pci(), retired + " memory pages have been retired");
       }
     }
   }

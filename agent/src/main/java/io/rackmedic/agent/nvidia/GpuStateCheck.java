@@ -6,9 +6,9 @@ import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
@@ -23,25 +23,25 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (NvmlGpu gpu :
         NvmlReading.readable(
             snapshot,
-            verdict,
+            result,
             NvmlValue.RECOVERY_ACTION,
             NvmlValue.CLOCK_EVENT_REASONS,
             NvmlValue.PCIE_REPLAYS)) {
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
       if (gpu.has(NvmlValue.RECOVERY_ACTION)) {
         RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow())
-            .raise(verdict, gpu.pci());
+            .raise(result, gpu.pci());
       }
       if (trend.slowdownReasons() != 0) {
-        slowdown(gpu, trend.slowdownReasons(), verdict);
+        slowdown(gpu, trend.slowdownReasons(), result);
       }
       long possible = possibleLanes(gpu, snapshot);
       if (trend.lanesUnderLoad() != null && trend.lanesUnderLoad() < possible) {
-        verdict.raise(
+        result.raise(
             FindingKind.PCIE_NARROW,
             Severity.DEGRADED,
             gpu.pci(),
@@ -51,11 +51,10 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
                 + possible,
             PcieLinkCheck.ADVICE);
       } else if (trend.lanesUnderLoad() != null && possible == 0) {
-        verdict.cannotClear(
-            gpu.pci(), "NVML does not say how wide " + gpu.pci() + "'s link can be");
+        result.cannotClear(gpu.pci(), "NVML does not say how wide " + gpu.pci() + "'s link can be");
       }
-      PcieLinkCheck.replays(verdict, gpu.pci(), trend.rise(NvmlValue.PCIE_REPLAYS), thresholds);
-      mig(gpu, verdict);
+      PcieLinkCheck.replays(result, gpu.pci(), trend.rise(NvmlValue.PCIE_REPLAYS), thresholds);
+      mig(gpu, result);
     }
   }
 
@@ -67,13 +66,13 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
         .reduce(gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElse(0L), Math::min);
   }
 
-  private static void slowdown(NvmlGpu gpu, long reasons, Verdict verdict) {
+  private static void slowdown(NvmlGpu gpu, long reasons, CheckResult result) {
     boolean hot = (reasons & GpuTrends.THERMAL) != 0;
     String cause =
         hot
             ? "heat"
             : (reasons & GpuTrends.POWER_BRAKE) != 0 ? "the power brake" : "a hardware slowdown";
-    verdict.raise(
+    result.raise(
         FindingKind.GPU_SLOWDOWN,
         Severity.DEGRADED,
         gpu.pci(),
@@ -83,10 +82,10 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
             : "Check the server's power supplies and the GPU's power cables.");
   }
 
-  private static void mig(NvmlGpu gpu, Verdict verdict) {
+  private static void mig(NvmlGpu gpu, CheckResult result) {
     boolean enabled = gpu.has(NvmlValue.MIG_MODE);
     if (enabled != gpu.has(NvmlValue.MIG_MODE_PENDING)) {
-      verdict.raise(
+      result.raise(
           FindingKind.GPU_MIG,
           Severity.INFO,
           gpu.pci(),
@@ -95,7 +94,7 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
               + " after the next reset",
           "Reset the GPU to apply the change, or undo it with 'nvidia-smi -mig'.");
     } else if (enabled) {
-      verdict.raise(
+      result.raise(
           FindingKind.GPU_MIG,
           Severity.INFO,
           gpu.pci(),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
-import io.rackmedic.agent.sense.Rises;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
@@ -40,21 +40,21 @@ public final class GpuTrends {
    *
    * @param slowdownReasons those that have been sustained, or 0
    */
-  public record Past(long slowdownReasons, LinkWatch.Past link) {
-    static final Past NONE = new Past(0, LinkWatch.Past.NONE);
+  public record Saved(long slowdownReasons, PcieWidthTracker.Saved link) {
+    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE);
 
-    public Past afterReboot() {
-      return new Past(0, link.afterReboot());
+    public Saved afterReboot() {
+      return new Saved(0, link.afterReboot());
     }
   }
 
   private static final class Watch {
-    final LinkWatch link;
+    final PcieWidthTracker link;
     long slowdownReasons;
     @Nullable Duration otherwiseSince;
 
-    Watch(Past past) {
-      link = new LinkWatch(past.link());
+    Watch(Saved past) {
+      link = new PcieWidthTracker(past.link());
       slowdownReasons = past.slowdownReasons();
     }
 
@@ -72,25 +72,25 @@ public final class GpuTrends {
     }
   }
 
-  private final Rises rises;
+  private final CounterRises rises;
   private final Map<String, Watch> watches = new HashMap<>();
 
-  public GpuTrends(Rises rises, Map<String, Past> earlier) {
+  public GpuTrends(CounterRises rises, Map<String, Saved> earlier) {
     this.rises = rises;
     earlier.forEach((pci, past) -> watches.put(pci, new Watch(past)));
   }
 
   /** Of the GPUs of which there is anything to remember. */
-  public synchronized Map<String, Past> pasts() {
-    var pasts = new TreeMap<String, Past>();
+  public synchronized Map<String, Saved> saved() {
+    var saved = new TreeMap<String, Saved>();
     watches.forEach(
-        (pci, watch) -> pasts.put(pci, new Past(watch.slowdownReasons, watch.link.past())));
-    pasts.values().removeIf(Past.NONE::equals);
-    return pasts;
+        (pci, watch) -> saved.put(pci, new Saved(watch.slowdownReasons, watch.link.past())));
+    saved.values().removeIf(Saved.NONE::equals);
+    return saved;
   }
 
   synchronized NvmlReading.Trend update(NvmlGpu gpu, Duration now, boolean settling) {
-    var totals = new HashMap<Rises.Counter, Double>();
+    var totals = new HashMap<CounterRises.Counter, Double>();
     for (NvmlValue value : COUNTERS.keySet()) {
       gpu.get(value).ifPresent(total -> totals.put(counter(value), Numbers.unsigned(total)));
     }
@@ -126,14 +126,14 @@ public final class GpuTrends {
   }
 
   private Watch watch(String pci) {
-    return watches.computeIfAbsent(pci, _ -> new Watch(Past.NONE));
+    return watches.computeIfAbsent(pci, _ -> new Watch(Saved.NONE));
   }
 
-  private static Rises.Counter counter(NvmlValue value) {
-    return new Rises.Counter(requireNonNull(COUNTERS.get(value)), value.name());
+  private static CounterRises.Counter counter(NvmlValue value) {
+    return new CounterRises.Counter(requireNonNull(COUNTERS.get(value)), value.name());
   }
 
-  private static boolean isOfLink(Rises.Counter counter) {
+  private static boolean isOfLink(CounterRises.Counter counter) {
     return counter.kind() == FindingKind.PCIE_REPLAYS
         || counter.kind() == FindingKind.NVLINK_ERRORS;
   }

@@ -1,10 +1,10 @@
 package io.rackmedic.agent.nvidia;
 
-import io.rackmedic.agent.kernel.Installed;
+import io.rackmedic.agent.kernel.InstalledFiles;
 import io.rackmedic.agent.pci.GpuAdvice;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 
@@ -18,11 +18,11 @@ public final class LibraryVersionCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     String module = snapshot.get(NvidiaDriver.class).version();
-    String library = module == null ? null : snapshot.get(Installed.class).nvidiaLibrary();
+    String library = module == null ? null : snapshot.get(InstalledFiles.class).nvidiaLibrary();
     if (library != null && !library.equals(module)) {
-      verdict.raise(
+      result.raise(
           FindingKind.DRIVER_MISMATCH,
           Severity.FAILED,
           "nvidia",

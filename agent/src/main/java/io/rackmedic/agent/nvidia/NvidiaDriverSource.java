@@ -3,8 +3,8 @@ package io.rackmedic.agent.nvidia;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.kernel.DeviceNodeCache;
 import io.rackmedic.agent.kernel.DeviceNodes;
-import io.rackmedic.agent.kernel.NodeWatch;
 import io.rackmedic.agent.sense.Source;
 import java.io.IOException;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   private static final int READS_BETWEEN_INVENTORIES = 60;
 
   private final HostFiles files;
-  private final NodeWatch watch;
+  private final DeviceNodeCache watch;
   // These files call into the driver and take its lock, so they are not read each second.
   private Map<String, NvidiaDriver.DriverGpu> gpus = Map.of();
   private Map<String, String> parameters = Map.of();
@@ -32,7 +32,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
 
   public NvidiaDriverSource(HostFiles files) {
     this.files = files;
-    this.watch = new NodeWatch(files, List.of("/dev", Nvml.OPERATOR_ROOT + "/dev"));
+    this.watch = new DeviceNodeCache(files, List.of("/dev", Nvml.OPERATOR_ROOT + "/dev"));
   }
 
   @Override
@@ -60,7 +60,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   }
 
   @Override
-  public void dropShortcuts() {
+  public void invalidateCaches() {
     watch.forget();
   }
 

@@ -18,7 +18,7 @@ public final class NvidiaModules {
 
   private NvidiaModules() {}
 
-  public static List<ModuleCheck.Need> needs(Snapshot snapshot) {
+  public static List<ModuleCheck.Required> needs(Snapshot snapshot) {
     // A GPU that another driver holds is a conflict, which loading ours would not mend.
     long gpus =
         snapshot.get(PciBus.class).serving(PciDevice.Kind.NVIDIA_GPU).stream()
@@ -27,16 +27,16 @@ public final class NvidiaModules {
     if (gpus == 0) {
       return List.of();
     }
-    var needs = new ArrayList<ModuleCheck.Need>();
+    var needs = new ArrayList<ModuleCheck.Required>();
     needs.add(
-        new ModuleCheck.Need(
+        new ModuleCheck.Required(
             KernelModule.NVIDIA,
             Severity.FAILED,
             "the PCI bus has " + Texts.count(gpus, "NVIDIA GPU"),
             null));
     if (isComputeHost(snapshot.get(Modules.class))) {
       needs.add(
-          new ModuleCheck.Need(
+          new ModuleCheck.Required(
               KernelModule.NVIDIA_UVM,
               Severity.FAILED,
               "CUDA cannot start without it",
@@ -44,7 +44,7 @@ public final class NvidiaModules {
     }
     if (snapshot.baseline().modules().contains(KernelModule.NVIDIA_PEERMEM.word())) {
       needs.add(
-          new ModuleCheck.Need(
+          new ModuleCheck.Required(
               KernelModule.NVIDIA_PEERMEM,
               Severity.DEGRADED,
               "this node has had it for GPUDirect RDMA",

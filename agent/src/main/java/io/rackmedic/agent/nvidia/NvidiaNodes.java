@@ -51,7 +51,7 @@ final class NvidiaNodes {
     // The major was listed as nvidia-frontend up to driver 535.
     Integer major = survey.majors().of("nvidia", "nvidia-frontend", "nvidiactl").orElse(null);
     if (major == null) {
-      survey.doubt(
+      survey.problem(
           DeviceFamily.NVIDIA, "the nvidia module is loaded, but /proc/devices does not list it");
       return;
     }
@@ -60,7 +60,7 @@ final class NvidiaNodes {
     survey.expect("/dev/nvidia-modeset", major, MODESET_MINOR, ownership, null);
     for (NvidiaDriver.DriverGpu gpu : gpus) {
       if (gpu.minor() == null) {
-        survey.doubt(
+        survey.problem(
             DeviceFamily.NVIDIA,
             NvidiaDriverSource.informationFile(gpu.pci()) + " gives no Device Minor");
       } else {
@@ -81,7 +81,7 @@ final class NvidiaNodes {
       survey.expect("/dev/nvidia-uvm", major.get(), 0, Ownership.EVERYONE, Severity.FAILED);
       survey.expect("/dev/nvidia-uvm-tools", major.get(), 1, Ownership.EVERYONE, Severity.DEGRADED);
     } else if (files.exists("/sys/module/nvidia_uvm/initstate")) {
-      survey.doubt(
+      survey.problem(
           DeviceFamily.NVIDIA_UVM,
           "the nvidia_uvm module is loaded, but /proc/devices does not list it");
     }
@@ -149,6 +149,6 @@ final class NvidiaNodes {
                   node.path(), node.major(), node.minor(), node.ownership(), null, null)
               : node);
     }
-    return new DeviceNodes(List.copyOf(nodes), survey.doubts());
+    return new DeviceNodes(List.copyOf(nodes), survey.problems());
   }
 }

@@ -7,9 +7,9 @@ import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
@@ -49,19 +49,15 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     List<NvmlGpu> gpus =
         NvmlReading.readable(
-            snapshot,
-            verdict,
-            NvmlValue.NVLINKS_ACTIVE,
-            NvmlValue.FABRIC_STATE,
-            NvmlValue.MIG_MODE);
+            snapshot, result, NvmlValue.NVLINKS_ACTIVE, NvmlValue.FABRIC_STATE, NvmlValue.MIG_MODE);
     for (NvmlGpu gpu : gpus) {
       if (!hasLinksOff(gpu)
           && !mayLackPeer(gpus, snapshot.get(PciBus.class))
           && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE)) {
-        links(gpu, gpus, snapshot, verdict);
+        links(gpu, gpus, snapshot, result);
       }
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
       String errors =
@@ -70,7 +66,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
                   error.getValue().exceededBy(trend.rise(error.getKey()), thresholds).stream())
               .collect(joining("; "));
       if (!errors.isEmpty()) {
-        verdict.raise(
+        result.raise(
             FindingKind.NVLINK_ERRORS,
             Severity.DEGRADED,
             gpu.pci(),
@@ -79,7 +75,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
                 + " inspected.");
       }
       if (!hasLinksOff(gpu)) {
-        fabric(gpu, verdict);
+        fabric(gpu, result);
       }
     }
   }
@@ -100,14 +96,14 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
    * Unused links are normal, as on a card with no bridge. Behind NVSwitches all GPUs are wired
    * alike.
    */
-  private static void links(NvmlGpu gpu, List<NvmlGpu> all, Snapshot snapshot, Verdict verdict) {
+  private static void links(NvmlGpu gpu, List<NvmlGpu> all, Snapshot snapshot, CheckResult result) {
     int had = snapshot.baseline().most().getOrDefault(key(gpu), 0);
     int peers =
         snapshot.get(PciBus.class).hasNvswitches()
             ? all.stream().mapToInt(NvmlGpu::activeNvlinks).max().orElse(0)
             : 0;
     if (gpu.activeNvlinks() < Math.max(had, peers)) {
-      verdict.raise(
+      result.raise(
           FindingKind.NVLINK_DOWN,
           Severity.FAILED,
           gpu.pci(),
@@ -120,13 +116,13 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   /** State 0 means that there is no fabric, and the status means nothing until state 3. */
-  private static void fabric(NvmlGpu gpu, Verdict verdict) {
+  private static void fabric(NvmlGpu gpu, CheckResult result) {
     long state = gpu.get(NvmlValue.FABRIC_STATE).orElse(0L);
     long health = gpu.get(NvmlValue.FABRIC_HEALTH).orElse(0L);
     String advice =
         "CUDA cannot use the fabric. Look at Fabric Manager's log, /var/log/fabricmanager.log.";
     if (state != 0 && state != FABRIC_COMPLETE) {
-      verdict.raise(
+      result.raise(
           FindingKind.FABRIC_NOT_READY,
           Severity.FAILED,
           gpu.pci(),
@@ -134,7 +130,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
               + (state == 1 ? "has not started" : "is still in progress"),
           advice);
     } else if (state != 0 && (gpu.has(NvmlValue.FABRIC_STATUS) || health == 2)) {
-      verdict.raise(
+      result.raise(
           FindingKind.FABRIC_NOT_READY,
           Severity.FAILED,
           gpu.pci(),
@@ -143,7 +139,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
               : "its registration with the fabric failed",
           advice);
     } else if (state != 0 && health == 3) {
-      verdict.raise(
+      result.raise(
           FindingKind.FABRIC_NOT_READY,
           Severity.DEGRADED,
           gpu.pci(),

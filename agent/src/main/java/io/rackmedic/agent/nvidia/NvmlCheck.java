@@ -5,8 +5,8 @@ import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.pci.GpuAdvice;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import java.util.List;
@@ -19,10 +19,10 @@ public final class NvmlCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     NvmlSample sample = snapshot.find(NvmlReading.class).map(NvmlReading::sample).orElse(null);
     if (sample != null && sample.code() == NvmlCode.VERSION_MISMATCH) {
-      verdict.raise(
+      result.raise(
           FindingKind.DRIVER_MISMATCH,
           Severity.FAILED,
           "nvidia",
@@ -31,24 +31,23 @@ public final class NvmlCheck implements Check {
       return;
     }
     // That a GPU is lost is a reading, not a blind spot: as one, it could never cause a repair.
-    var unread = new Verdict(name());
+    var unread = new CheckResult(name());
     NvmlReading.readable(snapshot, unread);
     for (NvmlGpu gpu : sample == null ? List.<NvmlGpu>of() : sample.gpus()) {
       if (gpu.code() == NvmlCode.GPU_LOST) {
-        verdict.raise(
+        result.raise(
             FindingKind.GPU_LOST,
             Severity.FAILED,
             gpu.pci(),
             "NVML says that the GPU is lost",
             GpuAdvice.LOST);
       } else if (gpu.code() == NvmlCode.RESET_REQUIRED) {
-        RecoveryAction.of(1).raise(verdict, gpu.pci());
+        RecoveryAction.of(1).raise(result, gpu.pci());
       }
     }
     unread.blindSpots().stream()
         .filter(spot ->
-            verdict.findings().stream()
-                .noneMatch(finding -> finding.device().equals(spot.device())))
-        .forEach(spot -> verdict.cannotTell(spot.device(), spot.reason()));
+            result.findings().stream().noneMatch(finding -> finding.device().equals(spot.device())))
+        .forEach(spot -> result.cannotTell(spot.device(), spot.reason()));
   }
 }

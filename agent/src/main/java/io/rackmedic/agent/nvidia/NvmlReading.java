@@ -8,9 +8,9 @@ import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.sense.CheckResult;
+import io.rackmedic.agent.sense.MissingReadingException;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.UnreadException;
-import io.rackmedic.agent.sense.Verdict;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -49,20 +49,20 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
   }
 
   /** The GPUs for a check to judge, with a blind spot for whatever of these values is unread. */
-  static List<NvmlGpu> readable(Snapshot snapshot, Verdict verdict, NvmlValue... needed) {
+  static List<NvmlGpu> readable(Snapshot snapshot, CheckResult result, NvmlValue... needed) {
     if (!isExpected(snapshot)) {
       return List.of();
     }
     NvmlReading reading = snapshot.get(NvmlReading.class);
     if (reading.sample == null || reading.sample.code() != NvmlCode.SUCCESS) {
-      throw new UnreadException(reading.whyUnread());
+      throw new MissingReadingException(reading.whyUnread());
     }
     for (NvmlGpu gpu : reading.gpus()) {
       if (gpu.code() != NvmlCode.SUCCESS) {
-        verdict.cannotTell(
+        result.cannotTell(
             gpu.pci(), "NVML cannot read " + gpu.pci() + ": " + NvmlCode.describe(gpu.code()));
       } else if (Stream.of(needed).anyMatch(gpu.failed()::contains)) {
-        verdict.cannotTell(gpu.pci(), "NVML returns errors for some values of " + gpu.pci());
+        result.cannotTell(gpu.pci(), "NVML returns errors for some values of " + gpu.pci());
       }
     }
     return reading.gpus().stream().filter(gpu -> gpu.code() == NvmlCode.SUCCESS).toList();

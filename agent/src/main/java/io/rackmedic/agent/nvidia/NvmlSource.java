@@ -65,7 +65,7 @@ public final class NvmlSource implements Source<NvmlReading> {
       return closed("the node is on hold");
     }
     if (!open) {
-      driverSource.dropShortcuts();
+      driverSource.invalidateCaches();
     }
     NvidiaDriver driver = driverSource.read();
     if (!driver.loaded()) {

@@ -1,6 +1,6 @@
 package io.rackmedic.agent.nvidia;
 
-import io.rackmedic.agent.sense.Verdict;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -45,8 +45,8 @@ public record RecoveryAction(Severity severity, String means, String advice, @Nu
     };
   }
 
-  void raise(Verdict verdict, String gpu) {
-    verdict.raise(
+  void raise(CheckResult result, String gpu) {
+    result.raise(
         new Finding(
                 FindingKind.GPU_RECOVERY_NEEDED.word(),
                 severity,
@@ -54,7 +54,7 @@ public record RecoveryAction(Severity severity, String means, String advice, @Nu
                 null,
                 means,
                 advice,
-                verdict.check())
+                result.check())
             .needing(needs));
   }
 }

@@ -2,8 +2,8 @@ package io.rackmedic.agent.pci;
 
 import io.rackmedic.agent.kernel.Modules;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -17,19 +17,19 @@ public final class GpuBindingCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
-    examine(PciDevice.Kind.NVIDIA_GPU, KernelModule.NVIDIA, snapshot, verdict);
-    examine(PciDevice.Kind.AMD_GPU, KernelModule.AMDGPU, snapshot, verdict);
+  public void examine(Snapshot snapshot, CheckResult result) {
+    examine(PciDevice.Kind.NVIDIA_GPU, KernelModule.NVIDIA, snapshot, result);
+    examine(PciDevice.Kind.AMD_GPU, KernelModule.AMDGPU, snapshot, result);
   }
 
   private static void examine(
-      PciDevice.Kind kind, KernelModule module, Snapshot snapshot, Verdict verdict) {
+      PciDevice.Kind kind, KernelModule module, Snapshot snapshot, CheckResult result) {
     PciBus bus = snapshot.get(PciBus.class);
     for (PciDevice gpu : bus.serving(kind)) {
       boolean oddDisplay = bus.isForConsole(gpu);
       Severity severity = oddDisplay ? Severity.INFO : Severity.FAILED;
       if (gpu.driver() != null && !gpu.driver().equals(module.word())) {
-        verdict.raise(
+        result.raise(
             FindingKind.DRIVER_CONFLICT,
             oddDisplay ? Severity.DEGRADED : severity,
             gpu.address(),
@@ -38,7 +38,7 @@ public final class GpuBindingCheck implements Check {
       } else if (gpu.driver() == null
           && !Boolean.FALSE.equals(gpu.answers())
           && snapshot.get(Modules.class).has(module)) {
-        verdict.raise(
+        result.raise(
             FindingKind.GPU_UNCLAIMED,
             severity,
             gpu.address(),

@@ -1,7 +1,7 @@
 package io.rackmedic.agent.pci;
 
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
@@ -18,9 +18,9 @@ public final class GpuMemoryRules {
    *     it did not
    */
   public static void uncorrectable(
-      Verdict verdict, String gpu, long total, long lastHour, Severity ifRising) {
+      CheckResult result, String gpu, long total, long lastHour, Severity ifRising) {
     if (lastHour > 0) {
-      verdict.raise(
+      result.raise(
           FindingKind.GPU_ECC,
           ifRising,
           gpu,
@@ -31,7 +31,7 @@ public final class GpuMemoryRules {
           "Drain the node and reset the GPU, so that the bad memory is retired. If errors return,"
               + " send the vendor a 'rackmedic capture'.");
     } else if (total != 0) {
-      verdict.raise(
+      result.raise(
           FindingKind.GPU_ECC,
           Severity.INFO,
           gpu,
@@ -42,11 +42,11 @@ public final class GpuMemoryRules {
   }
 
   public static void corrected(
-      Verdict verdict, String gpu, long lastHour, Map<Threshold, Integer> thresholds) {
+      CheckResult result, String gpu, long lastHour, Map<Threshold, Integer> thresholds) {
     Threshold.CORRECTED_ECC
         .exceededBy(lastHour, thresholds)
         .ifPresent(evidence ->
-            verdict.raise(
+            result.raise(
                 FindingKind.GPU_ECC_RATE,
                 Severity.DEGRADED,
                 gpu,
@@ -55,8 +55,8 @@ public final class GpuMemoryRules {
                     + " next idle, and tell the vendor if it goes on."));
   }
 
-  public static void pending(Verdict verdict, String gpu, String evidence) {
-    verdict.raise(
+  public static void pending(CheckResult result, String gpu, String evidence) {
+    result.raise(
         FindingKind.GPU_MEMORY_PENDING,
         Severity.DEGRADED,
         gpu,
@@ -64,8 +64,8 @@ public final class GpuMemoryRules {
         "Jobs can still hit the bad memory. Reset the GPU when the node is next idle.");
   }
 
-  public static void failed(Verdict verdict, String gpu, String evidence) {
-    verdict.raise(
+  public static void failed(CheckResult result, String gpu, String evidence) {
+    result.raise(
         FindingKind.GPU_MEMORY_FAILED,
         Severity.FAILED,
         gpu,

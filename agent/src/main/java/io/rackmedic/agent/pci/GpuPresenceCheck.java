@@ -1,8 +1,8 @@
 package io.rackmedic.agent.pci;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
@@ -16,11 +16,11 @@ public final class GpuPresenceCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     PciBus bus = snapshot.get(PciBus.class);
     for (PciDevice gpu : bus.gpus()) {
       if (Boolean.FALSE.equals(gpu.answers())) {
-        verdict.raise(
+        result.raise(
             FindingKind.GPU_LOST,
             Severity.FAILED,
             gpu.address(),
@@ -32,7 +32,7 @@ public final class GpuPresenceCheck implements Check {
         snapshot.baseline().gpus().stream().filter(address -> !bus.holds(address)).toList();
     if (bus.gpus().size() < snapshot.baseline().gpus().size()) {
       gone.forEach(address ->
-          verdict.raise(
+          result.raise(
               FindingKind.GPU_LOST,
               Severity.FAILED,
               address,
@@ -45,6 +45,6 @@ public final class GpuPresenceCheck implements Check {
     }
     bus.unidentified()
         .forEach(address ->
-            verdict.cannotTell(address, "cannot read what the PCI device " + address + " is"));
+            result.cannotTell(address, "cannot read what the PCI device " + address + " is"));
   }
 }

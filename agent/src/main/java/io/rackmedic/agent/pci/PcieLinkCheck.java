@@ -1,9 +1,9 @@
 package io.rackmedic.agent.pci;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import java.util.HashMap;
@@ -37,11 +37,11 @@ public final class PcieLinkCheck implements Check {
 
   /** What replays mean, for any vendor's GPU. */
   public static void replays(
-      Verdict verdict, String gpu, long lastHour, Map<Threshold, Integer> thresholds) {
+      CheckResult result, String gpu, long lastHour, Map<Threshold, Integer> thresholds) {
     Threshold.PCIE_REPLAYS
         .exceededBy(lastHour, thresholds)
         .ifPresent(evidence ->
-            verdict.raise(FindingKind.PCIE_REPLAYS, Severity.DEGRADED, gpu, evidence, ADVICE));
+            result.raise(FindingKind.PCIE_REPLAYS, Severity.DEGRADED, gpu, evidence, ADVICE));
   }
 
   private static String key(PciDevice device) {
@@ -49,24 +49,24 @@ public final class PcieLinkCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (PciDevice adapter : snapshot.get(PciBus.class).serving(PciDevice.Kind.MELLANOX_ADAPTER)) {
       PciDevice.Link link = adapter.link();
       int had = snapshot.baseline().most().getOrDefault(key(adapter), 0);
       if (link == null) {
         if (had > 0) {
-          verdict.cannotTell(
+          result.cannotTell(
               adapter.address(), "the PCIe link of " + adapter.address() + " cannot be read");
         }
       } else if (link.lanes() < had) {
-        verdict.raise(
+        result.raise(
             FindingKind.PCIE_NARROW,
             Severity.DEGRADED,
             adapter.address(),
             "its PCIe link is x" + link.lanes() + ", and has been x" + had,
             ADVICE);
       } else if (link.lanes() < Math.min(link.mostLanes(), link.slotLanes())) {
-        verdict.raise(
+        result.raise(
             FindingKind.PCIE_NARROW,
             Severity.INFO,
             adapter.address(),

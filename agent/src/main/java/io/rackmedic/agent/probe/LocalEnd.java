@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUuid) {
   private static final String IPV4_GID = "0000:0000:0000:0000:0000:ffff:";
-  private static final int MOST_SWITCH_LEVELS = 2;
+  private static final int MAX_SWITCH_LEVELS = 2;
 
   static LocalEnd resolve(HostFiles files, LinkEnd end, boolean gpuMemory) throws IOException {
     return new LocalEnd(
@@ -72,12 +72,12 @@ record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUui
       return Optional.empty();
     }
     List<NvidiaDriver.DriverGpu> gpus = new NvidiaDriverSource(files).read().gpus();
-    for (int level = 1; level <= MOST_SWITCH_LEVELS; level++) {
+    for (int level = 1; level <= MAX_SWITCH_LEVELS; level++) {
       // A switch is two folders: its upstream port, and a downstream port for each device.
       String upstream = PciBus.DEVICES + adapter.get() + "/../..".repeat(level);
       Set<String> near =
           files.exists(upstream + "/vendor")
-              ? beneath(files, upstream, 2 * MOST_SWITCH_LEVELS).collect(Collectors.toSet())
+              ? beneath(files, upstream, 2 * MAX_SWITCH_LEVELS).collect(Collectors.toSet())
               : Set.of();
       Optional<String> uuid =
           gpus.stream()

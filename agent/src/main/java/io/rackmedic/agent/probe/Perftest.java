@@ -17,9 +17,9 @@ enum Perftest {
   READ_LATENCY("ib_read_lat", Figure.READ_LATENCY);
 
   /** For the other end to get its order, or to finish the program before. */
-  static final Duration MEETING = Duration.ofSeconds(60);
+  static final Duration PEER_TIMEOUT = Duration.ofSeconds(60);
 
-  private static final Duration SETTING_UP = Duration.ofSeconds(60);
+  private static final Duration SETUP_TIMEOUT = Duration.ofSeconds(60);
   private static final int SHORT_SECONDS = 3;
 
   final String program;
@@ -83,9 +83,9 @@ enum Perftest {
     return Launch.test(
         program,
         arguments,
-        SETTING_UP
+        SETUP_TIMEOUT
             .plusSeconds(bandwidth ? seconds(test) : 0)
-            .plus(end.server() == null ? MEETING : Duration.ZERO),
+            .plus(end.server() == null ? PEER_TIMEOUT : Duration.ZERO),
         environment);
   }
 }

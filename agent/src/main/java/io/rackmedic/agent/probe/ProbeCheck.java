@@ -1,8 +1,8 @@
 package io.rackmedic.agent.probe;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.testing.TestResult;
@@ -16,7 +16,7 @@ public final class ProbeCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult verdict) {
     for (TestResult probe : snapshot.get(ScriptResults.class).probes().values()) {
       switch (probe.verdict()) {
         case PASSED -> {}

@@ -37,7 +37,7 @@ public record ProbeSettings(
           Set.of("torch", "triton", "jax", "tensorflow", "numpy"));
 
   /** The longest that the collector waits for. */
-  public static final Duration LONGEST_DEADLINE = Duration.ofHours(2);
+  public static final Duration MAX_DEADLINE = Duration.ofHours(2);
 
   /**
    * A probe that runs by itself.

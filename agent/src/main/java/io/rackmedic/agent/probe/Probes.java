@@ -7,7 +7,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Installers;
-import io.rackmedic.agent.work.JobWatch;
+import io.rackmedic.agent.work.JobDetector;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
@@ -97,13 +97,13 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
       run(name, transcript);
     }
     return Optional.of(transcript.result().tests().getFirst())
-        .filter(result -> !yielded.get() && !result.summary().startsWith(JobWatch.GAVE_WAY));
+        .filter(result -> !yielded.get() && !result.summary().startsWith(JobDetector.GAVE_WAY));
   }
 
   public void run(String name, Transcript transcript) {
     String path = settings.folder() + "/" + name;
     try {
-      var jobs = new JobWatch(host, needsIdle(name), clock);
+      var jobs = new JobDetector(host, needsIdle(name), clock);
       Step step =
           shell(
               "exec \"$1\"",
@@ -126,13 +126,13 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
   private static TestResult judge(String name, Step step) {
     List<String> said =
         step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW)).toList();
-    List<String> complaints = step.output().lines().skip(said.size() + 1L).toList();
+    List<String> stderr = step.output().lines().skip(said.size() + 1L).toList();
     // Python exits 1 when it crashes, and a shell 2, and neither is a verdict on the node.
     boolean crashed =
-        !complaints.isEmpty()
+        !stderr.isEmpty()
             && (said.isEmpty()
                 || (!STATUS.matcher(said.getFirst()).find()
-                    && complaints.stream().anyMatch(CRASH.asPredicate())));
+                    && stderr.stream().anyMatch(CRASH.asPredicate())));
     TestVerdict verdict =
         switch (requireNonNullElse(step.exitCode(), NAGIOS_UNKNOWN)) {
           case 0 -> TestVerdict.PASSED;
@@ -143,7 +143,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
     // Nagios puts performance data after a bar.
     String summary =
         said.isEmpty() || (crashed && verdict == TestVerdict.UNKNOWN)
-            ? "exit " + step.exitCode() + (complaints.isEmpty() ? "" : ": " + complaints.getLast())
+            ? "exit " + step.exitCode() + (stderr.isEmpty() ? "" : ": " + stderr.getLast())
             : said.getFirst().replaceFirst("\\|.*", "").strip();
     return new TestResult(
         TestKind.PROBE.word(),
@@ -198,7 +198,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
    * output.
    */
   private Step shell(
-      String script, List<String> arguments, Duration deadline, BooleanSupplier unwanted) {
+      String script, List<String> arguments, Duration deadline, BooleanSupplier cancelRequested) {
     String preamble =
         settings.setup().isBlank()
             ? ""
@@ -219,6 +219,6 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
                 Map.of(),
                 true,
                 new Launch.Confinement(settings.user(), settings.scratch())))
-        .await(unwanted);
+        .await(cancelRequested);
   }
 }

@@ -48,7 +48,7 @@ public record TestNetworks(List<TestNetworks.Network> networks) {
   }
 
   /** A node's own ports meet on the loopback. To C a leading zero means octal, and to Java not. */
-  public Optional<String> objection(Action.TestLink test) {
+  public Optional<String> whyForbidden(Action.TestLink test) {
     return test.ends().stream()
         .flatMap(end -> Optional.ofNullable(end.server()).stream())
         .filter(server ->

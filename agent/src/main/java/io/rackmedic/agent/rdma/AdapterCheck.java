@@ -3,8 +3,8 @@ package io.rackmedic.agent.rdma;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class AdapterCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     PciBus bus = snapshot.get(PciBus.class);
     RdmaPorts rdma = snapshot.get(RdmaPorts.class);
     List<PciDevice> onBus = bus.serving(PciDevice.Kind.MELLANOX_ADAPTER);
@@ -36,7 +36,7 @@ public final class AdapterCheck implements Check {
             .collect(Collectors.toSet());
     for (PciDevice adapter : onBus) {
       if (Boolean.FALSE.equals(adapter.answers())) {
-        verdict.raise(
+        result.raise(
             FindingKind.HCA_MISSING,
             Severity.FAILED,
             adapter.address(),
@@ -50,7 +50,7 @@ public final class AdapterCheck implements Check {
                 : adapter.driver() == null || workingModels.contains(adapter.deviceId())
                     ? Severity.DEGRADED
                     : Severity.INFO;
-        verdict.raise(
+        result.raise(
             FindingKind.HCA_MISSING,
             severity,
             adapter.address(),
@@ -71,7 +71,7 @@ public final class AdapterCheck implements Check {
                       port.identity().equals(identity)
                           || (known.guid() != null && known.guid().equals(port.adapter().guid())));
           if (!present && !bus.holds(device)) {
-            verdict.raise(
+            result.raise(
                 FindingKind.HCA_MISSING,
                 Severity.FAILED,
                 device,

@@ -1,8 +1,8 @@
 package io.rackmedic.agent.rdma;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 
@@ -14,10 +14,10 @@ public final class IpoibCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (Ipoib.Interface ipoib : snapshot.get(Ipoib.class).interfaces()) {
       if (ipoib.hasAddress() && !ipoib.up()) {
-        verdict.raise(
+        result.raise(
             FindingKind.IPOIB_DOWN,
             Severity.DEGRADED,
             ipoib.name(),
@@ -27,7 +27,7 @@ public final class IpoibCheck implements Check {
           && !ipoib.carrier()
           && snapshot.get(RdmaPorts.class).ports().stream()
               .anyMatch(port -> port.isActive() && port.identity().equals(ipoib.port()))) {
-        verdict.raise(
+        result.raise(
             FindingKind.IPOIB_NO_CARRIER,
             Severity.DEGRADED,
             ipoib.name(),

@@ -135,7 +135,7 @@ public final class PortCountersSource implements Source<PortCounters> {
         trends.update(
             reading, totals, active, context.uptime().get(), context.settling().getAsBoolean());
     return new PortCounters.OfPort(
-        adapter.name(), number, totals, recent, trends.hasLostSight(reading, totals));
+        adapter.name(), number, totals, recent, trends.hasUnreadableCounter(reading, totals));
   }
 
   private Map<PortCounter, Double> readPort(String folder, Map<String, Integer> stillFailing) {

@@ -3,9 +3,9 @@ package io.rackmedic.agent.rdma;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Durations;
@@ -25,7 +25,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     // Spare ports are nobody's concern.
     Set<String> inUse =
         snapshot.get(RdmaPorts.class).serving().stream()
@@ -36,13 +36,13 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
     if (!inUse.isEmpty()) {
       snapshot.get(PortCounters.class).ports().stream()
           .filter(port -> inUse.contains(port.name()))
-          .forEach(port -> examine(port, verdict));
+          .forEach(port -> examine(port, result));
     }
   }
 
-  private void examine(PortCounters.OfPort port, Verdict verdict) {
+  private void examine(PortCounters.OfPort port, CheckResult result) {
     if (port.unread()) {
-      verdict.cannotTell(
+      result.cannotTell(
           port.name(), "the error counters of " + port.name() + " can no longer be read");
     }
     String errors =
@@ -55,7 +55,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
                     .stream())
             .collect(joining("; "));
     if (!errors.isEmpty()) {
-      verdict.raise(FindingKind.PORT_ERRORS, Severity.DEGRADED, port.name(), errors, CABLE);
+      result.raise(FindingKind.PORT_ERRORS, Severity.DEGRADED, port.name(), errors, CABLE);
     }
 
     long flaps = port.recent().getOrDefault(PortCounter.LINK_DOWNED, 0L);
@@ -66,7 +66,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
             + Durations.format(PortTrends.FLAP_WINDOW);
     // Whether that is flapping is for the collector's score to say.
     if (flaps > 0) {
-      verdict.raise(
+      result.raise(
           FindingKind.PORT_FLAPPED,
           Severity.INFO,
           port.name(),
@@ -83,7 +83,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
             .map(total -> total.getKey().file())
             .collect(joining(", "));
     if (!saturated.isEmpty()) {
-      verdict.raise(
+      result.raise(
           FindingKind.PORT_COUNTER_SATURATED,
           Severity.INFO,
           port.name(),

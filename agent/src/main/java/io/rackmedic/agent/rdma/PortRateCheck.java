@@ -3,8 +3,8 @@ package io.rackmedic.agent.rdma;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
@@ -27,7 +27,7 @@ public final class PortRateCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (RdmaPort port : snapshot.get(RdmaPorts.class).serving()) {
       Baseline.KnownPort best =
           snapshot
@@ -41,15 +41,15 @@ public final class PortRateCheck implements Check {
               : 0;
       if (rate == null) {
         if (best.rateGbps() > 0 && (port.isActive() || port.state() == null)) {
-          verdict.cannotTell(port.name(), "the rate of " + port.name() + " cannot be read");
+          result.cannotTell(port.name(), "the rate of " + port.name() + " cannot be read");
         } else {
-          verdict.cannotClear(port.name(), port.name() + " has no rate until it is active");
+          result.cannotClear(port.name(), port.name() + " has no rate until it is active");
         }
       } else if (rate.gbps() < best.rateGbps()
           || (port.isInfiniBand()
               && rate.gbps() == best.rateGbps()
               && rate.lanes() < best.lanes())) {
-        verdict.raise(
+        result.raise(
             FindingKind.PORT_SLOW,
             Severity.DEGRADED,
             port.name(),
@@ -60,7 +60,7 @@ public final class PortRateCheck implements Check {
             "Reseat or replace the cable, and check the switch port. If the change is meant, run"
                 + " 'rackmedic accept NODE port-slow'.");
       } else if (rate.gbps() < rated) {
-        verdict.raise(
+        result.raise(
             FindingKind.PORT_SLOW,
             Severity.INFO,
             port.name(),

@@ -2,8 +2,8 @@ package io.rackmedic.agent.rdma;
 
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
@@ -19,7 +19,7 @@ public final class PortStateCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
     Map<String, Baseline.KnownPort> known = snapshot.baseline().ports();
     // An operator who has accepted the node as it is has said that its down ports are spares.
@@ -28,9 +28,9 @@ public final class PortStateCheck implements Check {
     for (RdmaPort port : ports) {
       boolean wasActive = known.containsKey(port.identity());
       if (port.state() == null) {
-        verdict.cannotTell(port.name(), "the state of " + port.name() + " cannot be read");
+        result.cannotTell(port.name(), "the state of " + port.name() + " cannot be read");
       } else if (port.awaitsSubnetManager()) {
-        verdict.raise(
+        result.raise(
             FindingKind.PORT_NO_SM,
             wasActive ? Severity.FAILED : Severity.DEGRADED,
             port.name(),
@@ -40,7 +40,7 @@ public final class PortStateCheck implements Check {
             "Check the subnet manager (opensm, UFM or the switch's own) with 'sminfo'. Restarting"
                 + " this node's driver will not help.");
       } else if (!port.isActive() && (wasActive || suspect.contains(port))) {
-        verdict.raise(
+        result.raise(
             FindingKind.PORT_DOWN,
             wasActive && !Boolean.FALSE.equals(port.interfaceUp())
                 ? Severity.FAILED

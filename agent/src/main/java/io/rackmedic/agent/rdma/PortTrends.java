@@ -1,6 +1,6 @@
 package io.rackmedic.agent.rdma;
 
-import io.rackmedic.agent.sense.Rises;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -15,15 +15,15 @@ final class PortTrends {
   static final Duration FLAP_WINDOW = Duration.ofMinutes(10);
 
   /** Stands still for as long as the port stays up. It is only compared, and never counted. */
-  private static final Rises.Counter DOWNED_WHILE_ACTIVE =
-      new Rises.Counter(FindingKind.PORT_FLAPPED, "DOWNED_WHILE_ACTIVE");
+  private static final CounterRises.Counter DOWNED_WHILE_ACTIVE =
+      new CounterRises.Counter(FindingKind.PORT_FLAPPED, "DOWNED_WHILE_ACTIVE");
 
   private static final double NOT_ACTIVE = -1;
 
-  private final Rises rises;
+  private final CounterRises rises;
   private final Map<String, Set<PortCounter>> rising = new HashMap<>();
 
-  PortTrends(Rises rises) {
+  PortTrends(CounterRises rises) {
     this.rises = rises;
   }
 
@@ -31,7 +31,7 @@ final class PortTrends {
    * Whether a counter that was rising is now absent, so that its finding can be neither kept nor
    * cleared.
    */
-  synchronized boolean hasLostSight(String port, Map<PortCounter, Double> totals) {
+  synchronized boolean hasUnreadableCounter(String port, Map<PortCounter, Double> totals) {
     return !totals.keySet().containsAll(rising.getOrDefault(port, Set.of()));
   }
 
@@ -49,7 +49,7 @@ final class PortTrends {
     // up.
     boolean steady =
         active && rises.lastTotal(port, DOWNED_WHILE_ACTIVE).equals(Optional.of(downed));
-    var followed = new EnumMap<PortCounter, Rises.Counter>(PortCounter.class);
+    var followed = new EnumMap<PortCounter, CounterRises.Counter>(PortCounter.class);
     var latest = new HashMap<>(Map.of(DOWNED_WHILE_ACTIVE, active ? downed : NOT_ACTIVE));
     totals.forEach((counter, total) ->
         follow(counter)
@@ -75,9 +75,12 @@ final class PortTrends {
     return recent;
   }
 
-  private static Optional<Rises.Counter> follow(PortCounter counter) {
+  private static Optional<CounterRises.Counter> follow(PortCounter counter) {
     return counter == PortCounter.LINK_DOWNED
-        ? Optional.of(new Rises.Counter(FindingKind.PORT_FLAPPED, counter.name(), FLAP_WINDOW))
-        : counter.threshold().map(_ -> new Rises.Counter(FindingKind.PORT_ERRORS, counter.name()));
+        ? Optional.of(
+            new CounterRises.Counter(FindingKind.PORT_FLAPPED, counter.name(), FLAP_WINDOW))
+        : counter
+            .threshold()
+            .map(_ -> new CounterRises.Counter(FindingKind.PORT_ERRORS, counter.name()));
   }
 }

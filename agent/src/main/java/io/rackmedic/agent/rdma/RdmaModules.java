@@ -18,8 +18,8 @@ public final class RdmaModules {
 
   private RdmaModules() {}
 
-  public static List<ModuleCheck.Need> needs(Snapshot snapshot) {
-    var needs = new EnumMap<KernelModule, ModuleCheck.Need>(KernelModule.class);
+  public static List<ModuleCheck.Required> needs(Snapshot snapshot) {
+    var needs = new EnumMap<KernelModule, ModuleCheck.Required>(KernelModule.class);
     RdmaPorts rdma = snapshot.get(RdmaPorts.class);
     for (PciDevice adapter : snapshot.get(PciBus.class).serving(PciDevice.Kind.MELLANOX_ADAPTER)) {
       if (Mellanox.isMeantForRdma(adapter, snapshot)) {
@@ -34,7 +34,7 @@ public final class RdmaModules {
         || (!rdma.serving().isEmpty() && hasHad(snapshot, KernelModule.IB_UVERBS))) {
       needs.put(
           KernelModule.IB_UVERBS,
-          new ModuleCheck.Need(
+          new ModuleCheck.Required(
               KernelModule.IB_UVERBS,
               Severity.FAILED,
               "jobs cannot use the RDMA ports without it",
@@ -43,7 +43,7 @@ public final class RdmaModules {
     if (infiniBand) {
       needs.put(
           KernelModule.IB_UMAD,
-          new ModuleCheck.Need(
+          new ModuleCheck.Required(
               KernelModule.IB_UMAD,
               Severity.DEGRADED,
               "InfiniBand's diagnostics and subnet manager need it",
@@ -55,13 +55,13 @@ public final class RdmaModules {
           .forEach(module ->
               needs.putIfAbsent(
                   module,
-                  new ModuleCheck.Need(
+                  new ModuleCheck.Required(
                       module, Severity.DEGRADED, "this node has had it before", null)));
     }
     return List.copyOf(needs.values());
   }
 
-  private static List<ModuleCheck.Need> driverNeeds(
+  private static List<ModuleCheck.Required> driverNeeds(
       PciDevice adapter, RdmaPorts rdma, Snapshot snapshot) {
     KernelModule core = Mellanox.isMlx4(adapter) ? KernelModule.MLX4_CORE : KernelModule.MLX5_CORE;
     KernelModule verbs = Mellanox.isMlx4(adapter) ? KernelModule.MLX4_IB : KernelModule.MLX5_IB;
@@ -72,11 +72,13 @@ public final class RdmaModules {
         rdma.adapters().stream().anyMatch(device -> adapter.address().equals(device.pci()));
     String why = "the adapter " + adapter.address() + " needs it";
     if (coreBuiltIn) {
-      return working ? List.of() : List.of(new ModuleCheck.Need(verbs, Severity.FAILED, why, null));
+      return working
+          ? List.of()
+          : List.of(new ModuleCheck.Required(verbs, Severity.FAILED, why, null));
     }
     return List.of(
-        new ModuleCheck.Need(core, Severity.FAILED, why, null),
-        new ModuleCheck.Need(verbs, Severity.FAILED, why, core));
+        new ModuleCheck.Required(core, Severity.FAILED, why, null),
+        new ModuleCheck.Required(verbs, Severity.FAILED, why, core));
   }
 
   private static boolean hasHad(Snapshot snapshot, KernelModule module) {

@@ -2,8 +2,8 @@ package io.rackmedic.agent.rdma;
 
 import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.kernel.DeviceNodeCache;
 import io.rackmedic.agent.kernel.DeviceNodes;
-import io.rackmedic.agent.kernel.NodeWatch;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.finding.Severity;
@@ -18,11 +18,11 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
   private static final String NODES = "/dev/infiniband/";
 
   private final HostFiles files;
-  private final NodeWatch watch;
+  private final DeviceNodeCache watch;
 
   public RdmaNodesSource(HostFiles files) {
     this.files = files;
-    this.watch = new NodeWatch(files, List.of("/dev/infiniband"));
+    this.watch = new DeviceNodeCache(files, List.of("/dev/infiniband"));
   }
 
   @Override
@@ -41,7 +41,7 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
   }
 
   @Override
-  public void dropShortcuts() {
+  public void invalidateCaches() {
     watch.forget();
   }
 

@@ -61,7 +61,7 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   }
 
   @Override
-  public void dropShortcuts() {
+  public void invalidateCaches() {
     reads = 0;
   }
 

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * The site's own scripts around a disruptive repair, as {@code before-restart-openibd} might
  * unmount Lustre. They run as root.
  */
-record Hooks(Stage stage, ActionType action) {
+record Hooks(RepairContext context, ActionType action) {
   static final String FOLDER = "/etc/rackmedic/hooks/";
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
@@ -23,44 +23,45 @@ record Hooks(Stage stage, ActionType action) {
   }
 
   private boolean has(String when) {
-    return action.isDisruptive() && stage.files().exists(path(when));
+    return action.isDisruptive() && context.files().exists(path(when));
   }
 
-  boolean mayClearTheWay() {
+  boolean hasBeforeHook() {
     return has("before");
   }
 
-  /** Why one of them cannot be run. Without the second, nothing would undo the first. */
-  Optional<String> flaw() {
+  /** Why one of them cannot be run. Without the after hook, nothing would undo the before hook. */
+  Optional<String> problem() {
     return Stream.of("before", "after")
         .filter(this::has)
-        .flatMap(when -> flaw(path(when)).stream())
+        .flatMap(when -> problem(path(when)).stream())
         .findFirst();
   }
 
-  private Optional<String> flaw(String path) {
+  private Optional<String> problem(String path) {
     try {
-      var _ = stage.host().control().trustedScript(path);
+      var _ = context.host().control().trustedScript(path);
     } catch (IOException e) {
       return Optional.of("cannot run " + path + ": " + Texts.reason(e));
     }
     // A script may be executable for root alone, and anyone can ask what would be refused.
-    return stage.has(path) || !stage.host().control().isPrivileged()
+    return context.has(path) || !context.host().control().isPrivileged()
         ? Optional.empty()
         : Optional.of(path + " is not executable");
   }
 
   /**
-   * Runs the first and owes the second, so that what the first has half done is undone too.
+   * Runs the before hook. The after hook goes into the undo log first, so that it runs even if the
+   * before hook fails half-way.
    *
-   * @return that debt, if there is one
+   * @return the after hook's undo step, if there is such a hook
    */
-  Optional<Restorer.Debt> begin(Transcript transcript) throws IOException {
+  Optional<UndoLog.UndoStep> begin(Transcript transcript) throws IOException {
 
-    Optional<Restorer.Debt> after =
-        has("after") ? Optional.of(stage.restorer().owe(path("after"))) : Optional.empty();
+    Optional<UndoLog.UndoStep> after =
+        has("after") ? Optional.of(context.undoLog().push(path("after"))) : Optional.empty();
     if (has("before")) {
-      Step step = transcript.add(stage.host().control().run(path("before"), List.of(), DEADLINE));
+      Step step = transcript.add(context.host().control().run(path("before"), List.of(), DEADLINE));
       if (!step.succeeded()) {
         transcript.veto(path("before") + " failed: " + step.output());
       }

@@ -5,8 +5,8 @@ import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.pci.PciRoles;
-import io.rackmedic.agent.probe.GpuTesting;
-import io.rackmedic.agent.probe.LinkTesting;
+import io.rackmedic.agent.probe.GpuTestProcedure;
+import io.rackmedic.agent.probe.LinkTestProcedure;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.TestNetworks;
@@ -16,9 +16,9 @@ import io.rackmedic.agent.rdma.RdmaPortsSource;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.Installers;
+import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
-import io.rackmedic.agent.work.Users;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -48,57 +48,57 @@ public final class Repairer {
 
   private final HostFiles files;
   private final HostControl control;
-  private final Stage stage;
-  private final Rules rules;
+  private final RepairContext context;
+  private final Limits limits;
   private final Boot boot;
   private final Clock clock;
 
   /**
-   * The node's own say.
+   * What the node's own settings allow.
    *
    * @param handsOff how long to do nothing after someone has stopped a watched daemon
    */
-  public record Rules(
+  public record Limits(
       Set<ActionType> allowed,
       Duration handsOff,
       ProbeSettings probes,
       TestNetworks testNetworks) {}
 
   public Repairer(
-      Host host, Rules rules, Boot boot, Clock clock, Restorer restorer, Workbench workbench) {
+      Host host, Limits limits, Boot boot, Clock clock, UndoLog undoLog, AgentServices services) {
     this.files = host.files();
     this.control = host.control();
-    this.stage = new Stage(host, restorer, workbench);
-    this.rules = rules;
+    this.context = new RepairContext(host, undoLog, services);
+    this.limits = limits;
     this.boot = boot;
     this.clock = clock;
   }
 
   /** The actions that can ever run here. */
   public Set<ActionType> available() {
-    return rules.allowed().stream()
+    return limits.allowed().stream()
         .filter(action -> control.isPrivileged() && !action.isSchedulers())
         .collect(Collectors.toUnmodifiableSet());
   }
 
   private Optional<String> forbidden(Action action) {
-    if (!rules.allowed().contains(action.type())) {
+    if (!limits.allowed().contains(action.type())) {
       return Optional.of("the node's settings do not allow " + action.type().word());
     }
     if (!control.isPrivileged()) {
       return Optional.of("repairs need root");
     }
     return action instanceof Action.TestLink test
-        ? rules.testNetworks().objection(test)
+        ? limits.testNetworks().whyForbidden(test)
         : Optional.empty();
   }
 
   /** Why the action would be refused now, with the reasons that pass first. Blocks. */
   Optional<String> obstacle(Action action, boolean byOperator) {
     try {
-      Optional<String> passing = passing(action, byOperator);
-      if (passing.isPresent()) {
-        return passing;
+      Optional<String> temporaryObstacle = temporaryObstacle(action, byOperator);
+      if (temporaryObstacle.isPresent()) {
+        return temporaryObstacle;
       }
       if (!action.type().isDisruptive()) {
         Optional<String> forbidden = forbidden(action);
@@ -106,14 +106,14 @@ public final class Repairer {
       }
       // A ladder passes over a step that does not apply, so that must not make it wait. A step
       // waits for as long as these cannot be told.
-      var hooks = new Hooks(stage, action.type());
-      if (procedure(action).impossibility().isPresent()) {
+      var hooks = new Hooks(context, action.type());
+      if (procedure(action).whyNotApplicable().isPresent()) {
         return Optional.empty();
       }
-      if (!hooks.mayClearTheWay()) {
+      if (!hooks.hasBeforeHook()) {
         var _ = procedure(action).obstacle();
       }
-      return hooks.flaw();
+      return hooks.problem();
     } catch (IOException e) {
       return Optional.of(unsure(e));
     } catch (RuntimeException e) {
@@ -122,19 +122,19 @@ public final class Repairer {
   }
 
   /** Why it would be refused even on an idle node. It only reads. */
-  public Optional<String> foresee(Action action) {
-    if (!rules.allowed().contains(action.type())) {
+  public Optional<String> predictRefusal(Action action) {
+    if (!limits.allowed().contains(action.type())) {
       return forbidden(action);
     }
-    var hooks = new Hooks(stage, action.type());
+    var hooks = new Hooks(context, action.type());
     try {
-      Optional<String> impossible = procedure(action).impossibility().or(hooks::flaw);
+      Optional<String> impossible = procedure(action).whyNotApplicable().or(hooks::problem);
       return impossible.isPresent()
           ? impossible
           : procedure(action)
               .obstacle()
               .map(reason ->
-                  reason + (hooks.mayClearTheWay() ? ", unless its hook sees to that" : ""));
+                  reason + (hooks.hasBeforeHook() ? ", unless its hook sees to that" : ""));
     } catch (IOException e) {
       return Optional.of(unsure(e));
     }
@@ -148,7 +148,7 @@ public final class Repairer {
     return "cannot tell whether it is safe: " + Texts.reason(cause);
   }
 
-  private Optional<String> passing(Action action, boolean byOperator) throws IOException {
+  private Optional<String> temporaryObstacle(Action action, boolean byOperator) throws IOException {
     if (action.type() == ActionType.SAVE_CAPTURE) {
       return Optional.empty();
     }
@@ -159,12 +159,12 @@ public final class Repairer {
   }
 
   private Optional<String> job() throws IOException {
-    return Users.find(files).stream().findFirst().map(ActionResult.IN_USE::concat);
+    return NodeJobs.find(files).stream().findFirst().map(ActionResult.IN_USE::concat);
   }
 
   /** Only systemd can tell a daemon that was stopped from one that died. */
   private Optional<String> recentlyStopped() throws IOException {
-    if (rules.handsOff().isZero()
+    if (limits.handsOff().isZero()
         || !control.hasProgram("systemctl")
         || !files.exists("/run/systemd/system")) {
       return Optional.empty();
@@ -174,9 +174,10 @@ public final class Repairer {
       if (unit.isPresent()
           && new Systemd(control)
               .cleanlyStoppedAt(unit.get())
-              .filter(at -> boot.uptime().minus(at).compareTo(rules.handsOff()) < 0)
+              .filter(at -> boot.uptime().minus(at).compareTo(limits.handsOff()) < 0)
               .isPresent()) {
-        return Optional.of(HandsOff.describe("stopped " + daemon.label(), rules.handsOff()));
+        return Optional.of(
+            InterventionGuard.describe("stopped " + daemon.label(), limits.handsOff()));
       }
     }
     return Optional.empty();
@@ -193,7 +194,7 @@ public final class Repairer {
         return ActionResult.deferred("another repair is running on the node");
       }
       var transcript = new Transcript(cancelled);
-      var _ = stage.restorer().payAll(transcript, () -> {});
+      var _ = context.undoLog().runAll(transcript, () -> {});
       return refusal(action, byOperator).orElseGet(() -> runLocked(action, transcript, cancelled));
     } catch (IOException e) {
       return ActionResult.deferred(unsure(e));
@@ -207,16 +208,16 @@ public final class Repairer {
   private Optional<ActionResult> refusal(Action action, boolean byOperator) throws IOException {
     try {
       Procedure procedure = procedure(action);
-      var hooks = new Hooks(stage, action.type());
+      var hooks = new Hooks(context, action.type());
       Optional<ActionResult> refusal =
           procedure
-              .impossibility()
+              .whyNotApplicable()
               .map(ActionResult::refused)
-              .or(() -> hooks.flaw().map(flaw -> ActionResult.refused(flaw).asVeto()));
+              .or(() -> hooks.problem().map(problem -> ActionResult.refused(problem).asVeto()));
       if (refusal.isEmpty()) {
-        refusal = passing(action, byOperator).map(ActionResult::deferred);
+        refusal = temporaryObstacle(action, byOperator).map(ActionResult::deferred);
       }
-      if (refusal.isEmpty() && !hooks.mayClearTheWay()) {
+      if (refusal.isEmpty() && !hooks.hasBeforeHook()) {
         refusal = procedure.obstacle().map(ActionResult::refused);
       }
       return refusal.isPresent() || procedure.isNeeded()
@@ -240,13 +241,13 @@ public final class Repairer {
     long activeBefore = action.disturbsLinks() ? activePorts() : 0;
     String unrestored;
     Procedure procedure = procedure(action);
-    var hooks = new Hooks(stage, action.type());
+    var hooks = new Hooks(context, action.type());
     boolean begun = false;
     try {
-      Optional<Restorer.Debt> afterHook = hooks.begin(transcript);
-      if (hooks.mayClearTheWay() && !transcript.isRefused()) {
+      Optional<UndoLog.UndoStep> afterHook = hooks.begin(transcript);
+      if (hooks.hasBeforeHook() && !transcript.isRefused()) {
         // The hook may have taken minutes.
-        passing(action, true)
+        temporaryObstacle(action, true)
             .or(() ->
                 Optional.of("a hold was set, or the collector changed, while its hook ran")
                     .filter(_ -> cancelled.getAsBoolean()))
@@ -261,20 +262,21 @@ public final class Repairer {
         if (action instanceof Action.Reboot
             && transcript.result().steps().getLast().succeeded()
             && afterHook.isPresent()) {
-          stage.restorer().cancel(afterHook.get());
+          context.undoLog().cancel(afterHook.get());
         }
       }
     } catch (IOException e) {
-      // A disruptive repair reads the node and writes its ledger only on the way to its main step.
+      // A disruptive repair reads the node and writes its undo log only on the way to its main
+      // step.
       if (begun && !action.type().isDisruptive()) {
         transcript.add(new Step("read the node again", null, Texts.reason(e)));
       } else {
         transcript.defer("cannot prepare for it: " + Texts.reason(e));
       }
     } finally {
-      unrestored = stage.restorer().payAll(transcript, () -> awaitPorts(activeBefore));
+      unrestored = context.undoLog().runAll(transcript, () -> awaitPorts(activeBefore));
     }
-    return transcript.result().lacking(unrestored);
+    return transcript.result().withUnrestored(unrestored);
   }
 
   /** A hook that mounts a filesystem needs the fabric. */
@@ -295,8 +297,8 @@ public final class Repairer {
     }
   }
 
-  boolean owesAnything() {
-    return stage.restorer().owesAnything();
+  boolean hasUndoSteps() {
+    return context.undoLog().hasUndoSteps();
   }
 
   /** Puts back what an interrupted repair took away, once its programs have ended. Blocks. */
@@ -306,45 +308,47 @@ public final class Repairer {
     try (Closeable lock = control.tryLock().orElse(null)) {
       if (lock != null) {
         unrestored =
-            stage
-                .restorer()
-                .payAll(
+            context
+                .undoLog()
+                .runAll(
                     transcript,
                     () -> awaitPorts(files.optionalList(Adapter.CLASS).isEmpty() ? 0 : 1));
       }
     } catch (IOException e) {
       // It is tried again.
     }
-    return ActionResult.ran(transcript.result().steps()).lacking(unrestored);
+    return ActionResult.ran(transcript.result().steps()).withUnrestored(unrestored);
   }
 
   private Procedure procedure(Action action) {
-    var probes = new Probes(rules.probes(), stage.host(), clock);
+    var probes = new Probes(limits.probes(), context.host(), clock);
     return switch (action) {
-      case Action.LoadModule(KernelModule module) -> new ModuleLoading(module, files, control);
+      case Action.LoadModule(KernelModule module) ->
+          new LoadModuleProcedure(module, files, control);
       case Action.MakeDeviceNodes(DeviceFamily family) ->
-          new DeviceNodeMaking(family, files, control);
+          new MakeDeviceNodesProcedure(family, files, control);
       case Action.BringUpInterface(String networkInterface) ->
-          new InterfaceRaising(networkInterface, files, control);
+          new BringUpInterfaceProcedure(networkInterface, files, control);
       case Action.StartService(Service service) ->
-          new ServiceStarting(Daemon.of(service), files, control);
-      case Action.RestartOpensm() -> new ServiceStarting(Daemon.OPENSM, files, control);
-      case Action.TestLink test -> new LinkTesting(test, stage.host(), clock);
-      case Action.TestGpus test -> new GpuTesting(test, probes, SelfTest.Drill.NONE);
+          new StartServiceProcedure(Daemon.of(service), files, control);
+      case Action.RestartOpensm() -> new StartServiceProcedure(Daemon.OPENSM, files, control);
+      case Action.TestLink test -> new LinkTestProcedure(test, context.host(), clock);
+      case Action.TestGpus test -> new GpuTestProcedure(test, probes, SelfTest.Drill.NONE);
       case Action.RunProbe(String name) -> probes.ordered(name);
-      case Action.ResetPort(List<String> ports) -> new PortResetting(ports, stage);
-      case Action.RestartOpenibd() -> new RdmaRestarting(stage);
-      case Action.ResetGpu(List<String> gpus) -> new GpuResetting(gpus, stage);
-      case Action.ReloadGpuDriver() -> new GpuDriverReloading(stage);
-      case Action.Reboot() -> new SystemdAsking(List.of("reboot"), stage);
-      case Action.RestartKubelet() -> new SystemdAsking(List.of("restart", "kubelet"), stage);
+      case Action.ResetPort(List<String> ports) -> new ResetPortProcedure(ports, context);
+      case Action.RestartOpenibd() -> new RestartRdmaProcedure(context);
+      case Action.ResetGpu(List<String> gpus) -> new ResetGpuProcedure(gpus, context);
+      case Action.ReloadGpuDriver() -> new ReloadGpuDriverProcedure(context);
+      case Action.Reboot() -> new SystemctlProcedure(List.of("reboot"), context);
+      case Action.RestartKubelet() ->
+          new SystemctlProcedure(List.of("restart", "kubelet"), context);
       case Action.SaveCapture() ->
           transcript ->
               transcript.add(
                   new Step(
                       "rackmedic capture",
                       0,
-                      "sent " + stage.workbench().sendCapture() + " bytes"));
+                      "sent " + context.services().sendCapture() + " bytes"));
       case Action.RestartDevicePlugin() ->
           transcript -> transcript.refuse("that is for the collector to do");
     };

@@ -3,9 +3,9 @@ package io.rackmedic.agent.run;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.diagnosis.Catalogue;
-import io.rackmedic.agent.diagnosis.Description;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
+import io.rackmedic.agent.diagnosis.NodeDescription;
 import io.rackmedic.agent.host.GatedNvml;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Numbers;
@@ -19,20 +19,20 @@ import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
-import io.rackmedic.agent.rdma.FlapWatch;
-import io.rackmedic.agent.repair.HandsOff;
-import io.rackmedic.agent.repair.OrderDesk;
+import io.rackmedic.agent.rdma.FlapDetector;
+import io.rackmedic.agent.repair.CommandExecutor;
+import io.rackmedic.agent.repair.InterventionGuard;
 import io.rackmedic.agent.repair.Repairer;
-import io.rackmedic.agent.repair.Restorer;
+import io.rackmedic.agent.repair.UndoLog;
 import io.rackmedic.agent.selftest.SelfTest;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.agent.sense.Poller;
-import io.rackmedic.agent.sense.Rises;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
-import io.rackmedic.agent.work.Users;
+import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
@@ -82,15 +82,15 @@ public final class Agent {
   private final GatedNvml nvml;
   private final KernelLogSource kernelLog;
   private final KernelLogCheck logCheck;
-  private final Rises rises;
+  private final CounterRises rises;
   private final GpuTrends gpuTrends;
   private final TrendStore trendStore;
   private final Poller poller;
   private final Diagnosis diagnosis;
   private final FindingTracker tracker;
-  private final FlapWatch flaps = new FlapWatch();
-  private final HandsOff handsOff;
-  private final OrderDesk desk;
+  private final FlapDetector flaps = new FlapDetector();
+  private final InterventionGuard interventionGuard;
+  private final CommandExecutor executor;
   private final ScriptSchedule scripts;
   private final VerdictFile verdict;
   private final Uplink uplink;
@@ -104,23 +104,23 @@ public final class Agent {
   private long reviewedAtTick;
   private boolean reviewQueued;
 
-  public Agent(AgentConfig config, Surroundings around) {
-    loop = around.loop();
-    clock = around.clock();
-    nvml = new GatedNvml(around.host().nvml());
-    var host = new Host(around.host().files(), around.host().control(), nvml);
+  public Agent(AgentConfig config, AgentEnvironment environment) {
+    loop = environment.loop();
+    clock = environment.clock();
+    nvml = new GatedNvml(environment.host().nvml());
+    var host = new Host(environment.host().files(), environment.host().control(), nvml);
     boot = new Boot(host.files(), clock);
-    state = new StateFile(around.storage(), boot.id());
-    spool = new Spool(around.storage(), clock.now());
-    holds = new Holds(state, around.storage(), clock);
+    state = new StateFile(environment.storage(), boot.id());
+    spool = new Spool(environment.storage(), clock.now());
+    holds = new Holds(state, environment.storage(), clock);
     wasHeld = isHeld();
     tracker = new FindingTracker(config.rules());
     var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
-        new KernelLogSource(host.files(), catalogue, state.get().boot().logSoFar(), boot::uptime);
+        new KernelLogSource(host.files(), catalogue, state.get().boot().logOrEmpty(), boot::uptime);
     logCheck = new KernelLogCheck(catalogue);
-    rises = new Rises(state.get().boot().risesSoFar());
-    gpuTrends = new GpuTrends(rises, state.get().gpusSoFar());
+    rises = new CounterRises(state.get().boot().risesOrEmpty());
+    gpuTrends = new GpuTrends(rises, state.get().gpusOrEmpty());
     trendStore = new TrendStore(rises, gpuTrends);
     var context =
         new SourceContext(
@@ -132,37 +132,45 @@ public final class Agent {
         new Poller(
             Stream.concat(
                     Catalogue.sources(
-                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsSoFar())
+                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsOrEmpty())
                         .stream(),
-                    Stream.of(Users.source(host.files(), () -> drain != null)))
+                    Stream.of(NodeJobs.source(host.files(), () -> drain != null)))
                 .toList(),
             loop,
-            around.workers(),
+            environment.workers(),
             config.telemetryInterval(),
             config.deadline(),
             this::reviewSoon);
     diagnosis = new Diagnosis(config.rules());
-    handsOff = new HandsOff(state, holds::current, config.handsOff());
+    interventionGuard = new InterventionGuard(state, holds::current, config.handsOff());
     limitations = config.limitations(host);
     observing = config.allowed().isEmpty();
     rejectJobs = observing ? Set.of() : config.rejectJobs();
     var repairer =
         new Repairer(
             host,
-            config.repairRules(),
+            config.repairLimits(),
             boot,
             clock,
-            new Restorer(around.storage(), host.control(), boot.id()),
-            new AgentWorkbench(
-                config, around, nvml, kernelLog, rises, state, this::commandId, this::send));
-    desk = new OrderDesk(repairer, handsOff, state, boot, loop, around.workers(), new Office());
+            new UndoLog(environment.storage(), host.control(), boot.id()),
+            new RunningAgentServices(
+                config, environment, nvml, kernelLog, rises, state, this::commandId, this::send));
+    executor =
+        new CommandExecutor(
+            repairer,
+            interventionGuard,
+            state,
+            boot,
+            loop,
+            environment.workers(),
+            new CommandListener());
     scripts =
         new ScriptSchedule(
             new Probes(config.probes(), host, clock),
             config.allowed().contains(ActionType.RUN_PROBE),
             state,
-            around,
-            () -> isHeld() || desk.busyWith() != null,
+            environment,
+            () -> isHeld() || executor.busyWith() != null,
             () -> drain != null,
             () -> poller.readNow(ScriptResults.class));
     verdict = new VerdictFile(host.control());
@@ -176,26 +184,33 @@ public final class Agent {
             config.simulated());
     uplink =
         new Uplink(
-            around.collectors(), spool, loop, clock, boot, around.random(), hello, new Home());
-    around.workers().execute(host.control()::endOrphanedTests);
+            environment.collectors(),
+            spool,
+            loop,
+            clock,
+            boot,
+            environment.random(),
+            hello,
+            new UplinkListener());
+    environment.workers().execute(host.control()::endOrphanedTests);
   }
 
   public void tick() {
     if (ticks++ == 0) {
       limitations.forEach(LOG::warning);
-      desk.recover();
+      executor.recover();
     }
     poller.tick();
     uplink.tick();
     if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
       rereadHolds();
-      desk.reconsider();
+      executor.recheckRefusals();
       scripts.tick();
     }
     // Time alone can end a debounce or a grace, or age the evidence.
     boolean quiet =
-        tracker.open().isEmpty() && drain == null && desk.busyWith() == null && !wasHeld;
-    if (tracker.hasSuspects()
+        tracker.open().isEmpty() && drain == null && executor.busyWith() == null && !wasHeld;
+    if (tracker.isDebouncing()
         || rereadingUntilTick > 0
         || (quiet
             ? ticks - reviewedAtTick >= TICKS_BETWEEN_QUIET_REVIEWS
@@ -223,12 +238,12 @@ public final class Agent {
 
   /** Whether stopping now would leave the node half taken apart. Any thread may ask. */
   public boolean isDisrupting() {
-    return desk.isDisrupting();
+    return executor.isDisrupting();
   }
 
   /** Tells the collector that the silence to come is no fault. */
   public void announceLeaving() {
-    desk.cancel();
+    executor.cancel();
     spool.append(List.of(new Event.Leaving()), clock.now());
     review(false);
   }
@@ -243,7 +258,7 @@ public final class Agent {
   }
 
   private String commandId() {
-    return requireNonNullElse(desk.busyWith(), "");
+    return requireNonNullElse(executor.busyWith(), "");
   }
 
   private void send(AgentMessage message) {
@@ -254,16 +269,16 @@ public final class Agent {
     return holds.current().isPresent();
   }
 
-  private void hear(CollectorMessage message) {
+  private void onMessage(CollectorMessage message) {
     switch (message) {
       case CollectorMessage.Welcome(long epoch, _, var guidance) -> {
         // The collector forgets a test when it restarts or loses the connection.
-        desk.cancel();
+        executor.cancel();
         state.remember(state.get().withEpoch(Math.max(epoch, state.get().epoch())));
         if (!guidance.baseline().merge(state.get().baseline()).equals(state.get().baseline())) {
-          tracker.believeNext();
+          tracker.skipDebounceOnce();
         }
-        heed(guidance);
+        applyGuidance(guidance);
       }
       case CollectorMessage.Guidance guidance -> {
         // Not at a welcome: to a diskless node that has just booted, every generation is new.
@@ -271,19 +286,19 @@ public final class Agent {
             && guidance.baseline().generation() > state.get().baseline().generation()) {
           forget(_ -> true);
         }
-        heed(guidance);
+        applyGuidance(guidance);
       }
       case CollectorMessage.Order order -> {
         rereadHolds();
-        desk.take(order);
+        executor.take(order);
       }
       case CollectorMessage.Cancel(String id) -> {
-        if (id.equals(desk.busyWith())) {
-          desk.cancel();
+        if (id.equals(executor.busyWith())) {
+          executor.cancel();
         }
       }
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
-          desk.refuse(id, "this agent does not understand it: " + reason);
+          executor.refuse(id, "this agent does not understand it: " + reason);
       case CollectorMessage.Ack _,
           CollectorMessage.Alive _,
           CollectorMessage.StandingBy _,
@@ -302,7 +317,7 @@ public final class Agent {
     rereadingUntilTick = ticks + TICKS_TO_WAIT_FOR_SOURCES;
   }
 
-  private void heed(CollectorMessage.Guidance guidance) {
+  private void applyGuidance(CollectorMessage.Guidance guidance) {
     if (guidance.accepted() != null) {
       tracker.accept(guidance.accepted());
       forget(Set.copyOf(guidance.accepted())::contains);
@@ -314,7 +329,7 @@ public final class Agent {
             .withHold(guidance.hold()));
     if (!Objects.equals(drain, guidance.drain())) {
       drain = guidance.drain();
-      poller.readNow(Users.class);
+      poller.readNow(NodeJobs.class);
     }
     rereadHolds();
     review(false);
@@ -328,9 +343,9 @@ public final class Agent {
       poller.readAll();
       reviewSoon();
       if (held) {
-        desk.cancel();
+        executor.cancel();
       } else {
-        handsOff.end();
+        interventionGuard.end();
         scripts.surveySoon();
       }
     }
@@ -359,7 +374,7 @@ public final class Agent {
     reviewedAtTick = ticks;
     Snapshot snapshot =
         new Snapshot(poller.states(), boot.uptime(), state.get().baseline())
-            .with(state.get().boot().logSoFar());
+            .with(state.get().boot().logOrEmpty());
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),
@@ -370,12 +385,12 @@ public final class Agent {
     }
     // Without a collector nobody would take a drain back.
     verdict.update(
-        desk.disruption(),
+        executor.disruption(),
         Optional.ofNullable(drain).filter(_ -> uplink.isConnected() && !observing),
         failureThatRejectsJobs(),
         snapshot.sinceBoot());
-    Inventory inventory = Description.inventory(snapshot);
-    Map<Series, Double> readings = Description.readings(snapshot, inventory);
+    Inventory inventory = NodeDescription.inventory(snapshot);
+    Map<Series, Double> readings = NodeDescription.readings(snapshot, inventory);
     if (rereadingUntilTick > 0) {
       // After an accept the collector waits for a report.
       rereadingUntilTick = 0;
@@ -387,15 +402,15 @@ public final class Agent {
             tracker.blindSpots(),
             inventory,
             state.get().baseline(),
-            Description.limitations(limitations, snapshot),
-            desk.refusals(),
-            desk.busyWith(),
-            Description.isWorking(readings),
+            NodeDescription.limitations(limitations, snapshot),
+            executor.refusals(),
+            executor.busyWith(),
+            NodeDescription.isWorking(readings),
             drain == null
                 ? null
                 : snapshot
-                    .find(Users.class)
-                    .map(Users::jobs)
+                    .find(NodeJobs.class)
+                    .map(NodeJobs::jobs)
                     .orElse(
                         List.of(
                             "the agent cannot yet tell whether any process uses the GPUs or"
@@ -413,7 +428,7 @@ public final class Agent {
   }
 
   private void diagnose(Snapshot snapshot, boolean afterRepair) {
-    handsOff.watch(snapshot);
+    interventionGuard.watch(snapshot);
     FindingChanges changes =
         tracker.update(diagnosis.assess(snapshot), snapshot.sinceBoot(), afterRepair);
     record(changes);
@@ -423,7 +438,7 @@ public final class Agent {
         trendStore.addTo(
             state
                 .get()
-                .withBaseline(Description.baseline(snapshot))
+                .withBaseline(NodeDescription.baseline(snapshot))
                 .withBoot(logCheck.remember(snapshot).map(thisBoot::withLog).orElse(thisBoot)),
             snapshot.sinceBoot(),
             afterRepair || !changes.raised().isEmpty()));
@@ -459,19 +474,19 @@ public final class Agent {
         clock.now());
   }
 
-  private final class Home implements Uplink.Home {
+  private final class UplinkListener implements Uplink.Listener {
     @Override
     public long epoch() {
       return state.get().epoch();
     }
 
     @Override
-    public void hear(CollectorMessage message) {
-      Agent.this.hear(message);
+    public void onMessage(CollectorMessage message) {
+      Agent.this.onMessage(message);
     }
   }
 
-  private final class Office implements OrderDesk.Office {
+  private final class CommandListener implements CommandExecutor.Listener {
     @Override
     public void record(Event event) {
       spool.append(List.of(event), clock.now());
@@ -491,7 +506,7 @@ public final class Agent {
       boolean ours = isDisrupting();
       poller.refresh(() -> {
         if (ours) {
-          handsOff.startAfresh();
+          interventionGuard.resetSeen();
           flaps.forget();
         }
         whenFresh.run();

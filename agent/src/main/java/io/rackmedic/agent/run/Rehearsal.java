@@ -8,11 +8,11 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.KernelLogCheck;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
-import io.rackmedic.agent.log.LogMemory;
 import io.rackmedic.agent.log.LogReading;
+import io.rackmedic.agent.log.LogState;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.SourceState;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
@@ -42,10 +42,10 @@ final class Rehearsal {
         KernelLog.PATH,
         "4,1,86400000000,-;NVRM: Xid (PCI:0000:00:00): 119, pid=1, name=job, rehearsal");
     var catalogue = new LogCatalogue(AgentConfig.DEFAULT.rules().log());
-    LogReading log = new KernelLogSource(files, catalogue, LogMemory.EMPTY, () -> UPTIME).read();
+    LogReading log = new KernelLogSource(files, catalogue, LogState.EMPTY, () -> UPTIME).read();
     var snapshot =
         new Snapshot(Map.of(LogReading.class, new SourceState.Read(log)), UPTIME, Baseline.EMPTY);
-    var verdict = new Verdict(KernelLogCheck.NAME);
+    var verdict = new CheckResult(KernelLogCheck.NAME);
     new KernelLogCheck(catalogue).examine(snapshot, verdict);
     var tracker = new FindingTracker(AgentConfig.DEFAULT.rules());
     List<Finding> findings =

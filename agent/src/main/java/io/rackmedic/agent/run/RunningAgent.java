@@ -24,8 +24,8 @@ import java.util.logging.Logger;
 public final class RunningAgent implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(RunningAgent.class.getName());
 
-  private static final Duration REPAIR_PATIENCE = Duration.ofMinutes(10);
-  private static final Duration LOOP_PATIENCE = Duration.ofSeconds(2);
+  private static final Duration REPAIR_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration LOOP_TIMEOUT = Duration.ofSeconds(2);
 
   // Neither queue can grow far: each source and the one repair have at most one task in flight.
   private final ScheduledExecutorService loop =
@@ -38,7 +38,7 @@ public final class RunningAgent implements AutoCloseable {
     agent =
         new Agent(
             config,
-            new Surroundings(
+            new AgentEnvironment(
                 host,
                 storage,
                 collectors,
@@ -77,12 +77,12 @@ public final class RunningAgent implements AutoCloseable {
    */
   @Override
   public void close() {
-    await(() -> !agent.isDisrupting(), REPAIR_PATIENCE);
+    await(() -> !agent.isDisrupting(), REPAIR_TIMEOUT);
     onLoop(() -> {
       agent.announceLeaving();
       return true;
     });
-    await(() -> onLoop(() -> !agent.hasEventsInFlight()), LOOP_PATIENCE);
+    await(() -> onLoop(() -> !agent.hasEventsInFlight()), LOOP_TIMEOUT);
     onLoop(() -> {
       agent.close();
       return true;
@@ -91,12 +91,12 @@ public final class RunningAgent implements AutoCloseable {
 
   private boolean onLoop(Supplier<Boolean> task) {
     return CompletableFuture.supplyAsync(task, loop)
-        .completeOnTimeout(true, LOOP_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .completeOnTimeout(true, LOOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .join();
   }
 
-  private static void await(BooleanSupplier done, Duration patience) {
-    long until = System.nanoTime() + patience.toNanos();
+  private static void await(BooleanSupplier done, Duration timeout) {
+    long until = System.nanoTime() + timeout.toNanos();
     try {
       while (!done.getAsBoolean() && System.nanoTime() - until < 0) {
         Thread.sleep(20);

@@ -41,7 +41,7 @@ final class ScriptSchedule {
   private final Probes probes;
   private final List<ProbeSettings.Scheduled> schedule;
   private final StateFile state;
-  private final Surroundings around;
+  private final AgentEnvironment environment;
   private final BooleanSupplier mustYield;
   private final BooleanSupplier drained;
   private final Runnable changed;
@@ -59,7 +59,7 @@ final class ScriptSchedule {
       Probes probes,
       boolean probesAllowed,
       StateFile state,
-      Surroundings around,
+      AgentEnvironment environment,
       BooleanSupplier mustYield,
       BooleanSupplier drained,
       Runnable changed) {
@@ -67,17 +67,17 @@ final class ScriptSchedule {
     this.probes = probes;
     this.schedule = probesAllowed ? probes.settings().schedule() : List.of();
     this.state = state;
-    this.around = around;
+    this.environment = environment;
     this.mustYield = mustYield;
     this.changed = changed;
-    this.surveyAt = around.clock().monotonic();
+    this.surveyAt = environment.clock().monotonic();
   }
 
   void tick() {
     if (running || mustYield.getAsBoolean()) {
       return;
     }
-    Duration now = around.clock().monotonic();
+    Duration now = environment.clock().monotonic();
     if (now.compareTo(surveyAt) >= 0 && !drained.getAsBoolean()) {
       surveyAt = now.plus(SURVEY_EVERY);
       inBackground(this::survey, () -> {});
@@ -88,12 +88,13 @@ final class ScriptSchedule {
         .min(Comparator.comparing(probe -> triedAt.getOrDefault(probe.name(), Duration.ZERO)))
         .ifPresent(probe ->
             inBackground(
-                () -> probe(probe), () -> triedAt.put(probe.name(), around.clock().monotonic())));
+                () -> probe(probe),
+                () -> triedAt.put(probe.name(), environment.clock().monotonic())));
   }
 
   /** For when someone has worked on the node. */
   void surveySoon() {
-    surveyAt = around.clock().monotonic();
+    surveyAt = environment.clock().monotonic();
   }
 
   /**
@@ -102,7 +103,7 @@ final class ScriptSchedule {
   void take(List<TestResult> results) {
     results.stream()
         .filter(result -> result.is(TestKind.PROBE) && result.verdict() != TestVerdict.UNKNOWN)
-        .forEach(result -> change(known -> known.with(result.endedAt(around.clock().now()))));
+        .forEach(result -> change(known -> known.with(result.endedAt(environment.clock().now()))));
   }
 
   void forgetFailures(Predicate<Finding.Key> faults) {
@@ -114,7 +115,7 @@ final class ScriptSchedule {
   }
 
   private boolean isDue(ProbeSettings.Scheduled probe, Duration now) {
-    TestResult last = state.get().scriptsSoFar().probes().get(probe.name());
+    TestResult last = state.get().scriptsOrEmpty().probes().get(probe.name());
     boolean awaited =
         drained.getAsBoolean()
             ? !hasPassed(probe)
@@ -128,12 +129,14 @@ final class ScriptSchedule {
         || (!drained.getAsBoolean()
             && (last == null
                 || last.at() == null
-                || Duration.between(last.at(), around.clock().now()).abs().compareTo(probe.every())
+                || Duration.between(last.at(), environment.clock().now())
+                        .abs()
+                        .compareTo(probe.every())
                     >= 0));
   }
 
   private boolean hasPassed(ProbeSettings.Scheduled probe) {
-    TestResult last = state.get().scriptsSoFar().probes().get(probe.name());
+    TestResult last = state.get().scriptsOrEmpty().probes().get(probe.name());
     return last != null && last.verdict() == TestVerdict.PASSED;
   }
 
@@ -167,14 +170,14 @@ final class ScriptSchedule {
                   TestVerdict.UNKNOWN,
                   "cannot tell whether the node is idle: " + Texts.reason(e)));
     }
-    Optional<TestResult> dated = result.map(each -> each.endedAt(around.clock().now()));
+    Optional<TestResult> dated = result.map(each -> each.endedAt(environment.clock().now()));
     return known -> dated.map(known::with).orElse(known);
   }
 
   private void inBackground(Supplier<UnaryOperator<ScriptResults>> work, Runnable whenDone) {
     running = true;
     var _ =
-        CompletableFuture.supplyAsync(work, around.workers())
+        CompletableFuture.supplyAsync(work, environment.workers())
             .whenCompleteAsync(
                 (update, error) -> {
                   running = false;
@@ -185,12 +188,12 @@ final class ScriptSchedule {
                     LOG.log(Level.SEVERE, "Internal error in a probe; the agent carries on", error);
                   }
                 },
-                around.loop());
+                environment.loop());
   }
 
   private void change(UnaryOperator<ScriptResults> update) {
-    ScriptResults next = update.apply(state.get().scriptsSoFar());
-    if (!next.equals(state.get().scriptsSoFar())) {
+    ScriptResults next = update.apply(state.get().scriptsOrEmpty());
+    if (!next.equals(state.get().scriptsOrEmpty())) {
       state.remember(state.get().withScripts(next));
       changed.run();
     }

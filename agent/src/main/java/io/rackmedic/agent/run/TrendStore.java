@@ -1,7 +1,7 @@
 package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.nvidia.GpuTrends;
-import io.rackmedic.agent.sense.Rises;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.agent.store.AgentState;
 import java.time.Duration;
 
@@ -15,11 +15,11 @@ final class TrendStore {
   /** So that the next run knows about how long the counters went unread. */
   private static final Duration WHILE_STILL = Duration.ofMinutes(30);
 
-  private final Rises rises;
+  private final CounterRises rises;
   private final GpuTrends gpus;
   private Duration savedAt = Duration.ZERO;
 
-  TrendStore(Rises rises, GpuTrends gpus) {
+  TrendStore(CounterRises rises, GpuTrends gpus) {
     this.rises = rises;
     this.gpus = gpus;
   }
@@ -33,12 +33,12 @@ final class TrendStore {
     Duration waited = uptime.minus(savedAt).abs();
     boolean due =
         waited.compareTo(WHILE_STILL) >= 0
-            || (rises.differFrom(state.boot().risesSoFar())
+            || (rises.differFrom(state.boot().risesOrEmpty())
                 && (urgent
                     || waited.compareTo(WHILE_RISING) >= 0
-                    || !rises.devices().keySet().equals(state.boot().risesSoFar().keySet())));
+                    || !rises.devices().keySet().equals(state.boot().risesOrEmpty().keySet())));
     savedAt = due ? uptime : savedAt;
     return (due ? state.withBoot(state.boot().withRises(rises.devices())) : state)
-        .withGpus(gpus.pasts());
+        .withGpus(gpus.saved());
   }
 }

@@ -5,5 +5,5 @@ public interface Check {
   /** Stays the same from release to release: stored findings name their check. */
   String name();
 
-  void examine(Snapshot snapshot, Verdict verdict);
+  void examine(Snapshot snapshot, CheckResult result);
 }

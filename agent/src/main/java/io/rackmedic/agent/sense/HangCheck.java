@@ -12,10 +12,10 @@ public final class HangCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     for (SourceState state : snapshot.sources().values()) {
       for (SourceState.Hung hung : state.hangs()) {
-        verdict.raise(
+        result.raise(
             FindingKind.DRIVER_HUNG,
             Severity.DEGRADED,
             hung.activity().device(),
@@ -26,7 +26,7 @@ public final class HangCheck implements Check {
                 + " node and reboot it.");
       }
       if (state instanceof SourceState.Waiting(String source)) {
-        verdict.cannotTell(null, source + " has not answered yet");
+        result.cannotTell(null, source + " has not answered yet");
       }
     }
   }

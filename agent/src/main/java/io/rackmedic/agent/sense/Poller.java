@@ -173,7 +173,7 @@ public final class Poller {
       ticksSinceStart = 0;
       workers.execute(() -> {
         if (afresh) {
-          call.source.dropShortcuts();
+          call.source.invalidateCaches();
         }
         SourceState result = SourceState.read(call.source);
         loop.execute(() -> finish(call, result));

@@ -13,7 +13,7 @@ public final class Samples {
   private final Map<Series, Double> values = new LinkedHashMap<>();
 
   public void put(Metric metric, double value, @Nullable String... labels) {
-    if (Double.isFinite(value) && values.size() < Protocol.MOST_SERIES) {
+    if (Double.isFinite(value) && values.size() < Protocol.MAX_SERIES) {
       values.put(metric.series(labels), value);
     }
   }

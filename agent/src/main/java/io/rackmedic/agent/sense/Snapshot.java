@@ -19,11 +19,11 @@ public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, B
     return switch (state) {
       case SourceState.Partly(_, SourceState rest) -> valueOf(rest, type);
       case SourceState.Read(Object value) -> type.cast(value);
-      case SourceState.Failed(String reason) -> throw new UnreadException(reason);
+      case SourceState.Failed(String reason) -> throw new MissingReadingException(reason);
       case SourceState.Waiting(String source) ->
-          throw new UnreadException(source + " has not answered yet");
+          throw new MissingReadingException(source + " has not answered yet");
       case SourceState.Hung(Source.Activity activity, _) ->
-          throw new UnreadException(activity.description() + " has not returned");
+          throw new MissingReadingException(activity.description() + " has not returned");
     };
   }
 

@@ -29,7 +29,7 @@ public interface Source<T> {
    * The next read must take no shortcut, because it judges a repair. Called on the thread that will
    * read.
    */
-  default void dropShortcuts() {}
+  default void invalidateCaches() {}
 
   /** What a read that has not returned is waiting for. Called from another thread. */
   default Activity activity() {

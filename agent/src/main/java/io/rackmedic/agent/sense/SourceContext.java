@@ -11,4 +11,7 @@ import java.util.function.Supplier;
  * @param settling whether links may still be training, so that their errors do not count
  */
 public record SourceContext(
-    Supplier<Duration> uptime, BooleanSupplier held, BooleanSupplier settling, Rises rises) {}
+    Supplier<Duration> uptime,
+    BooleanSupplier held,
+    BooleanSupplier settling,
+    CounterRises rises) {}

@@ -20,15 +20,15 @@ public enum Threshold implements Word {
 
   public static final Duration WINDOW = Duration.ofHours(1);
 
-  private final int usual;
+  private final int defaults;
 
-  Threshold(int usual) {
-    this.usual = usual;
+  Threshold(int defaults) {
+    this.defaults = defaults;
   }
 
   /** Says how many there were, if that is too many. */
   public Optional<String> exceededBy(long lastHour, Map<Threshold, Integer> site) {
-    int limit = site.getOrDefault(this, usual);
+    int limit = site.getOrDefault(this, defaults);
     return lastHour >= limit
         ? Optional.of(
             word() + " rose by " + lastHour + " in the last hour (threshold " + limit + ")")

@@ -6,9 +6,9 @@ import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Check;
+import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
-import io.rackmedic.agent.sense.Verdict;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
@@ -44,14 +44,14 @@ public final class ServiceCheck implements Check {
   }
 
   @Override
-  public void examine(Snapshot snapshot, Verdict verdict) {
+  public void examine(Snapshot snapshot, CheckResult result) {
     // Without these, a daemon would seem not to be expected, and its finding would clear.
     NvidiaDriver driver = snapshot.get(NvidiaDriver.class);
     List<RdmaPort> ports = snapshot.get(RdmaPorts.class).serving();
     for (Daemon daemon : expected(snapshot)) {
       Set<Daemon> running = snapshot.get(Services.class).running();
       if (running == null) {
-        verdict.cannotTell(
+        result.cannotTell(
             daemon.label(),
             "cannot see whether "
                 + daemon.label()
@@ -61,7 +61,7 @@ public final class ServiceCheck implements Check {
             ports.stream().filter(RdmaPort::isInfiniBand).noneMatch(RdmaPort::isActive)
                 && ports.stream().anyMatch(RdmaPort::awaitsSubnetManager);
         if (!running.contains(daemon) || unmanaged) {
-          verdict.raise(
+          result.raise(
               FindingKind.SUBNET_MANAGER_DOWN,
               Severity.DEGRADED,
               daemon.label(),
@@ -74,7 +74,7 @@ public final class ServiceCheck implements Check {
         }
       } else if (!running.contains(daemon)) {
         boolean fabric = daemon == Daemon.FABRIC_MANAGER;
-        verdict.raise(
+        result.raise(
             FindingKind.SERVICE_DOWN,
             fabric ? Severity.FAILED : Severity.DEGRADED,
             daemon.label(),

@@ -21,7 +21,7 @@ import java.util.Map;
  * would give.
  */
 public final class SimulatedTests {
-  private static final double USUAL_SHARE = 0.96;
+  private static final double DEFAULT_SHARE = 0.96;
 
   private final MemoryFiles files;
   private final Map<String, Double> shares = new HashMap<>();
@@ -76,7 +76,7 @@ rtt min/avg/max = 0.020/0.041/0.090 ms
         Locale.ROOT,
         " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
             + " 65536 100000 0.00 %.2f 0.7",
-        rate * shares.getOrDefault(device, USUAL_SHARE));
+        rate * shares.getOrDefault(device, DEFAULT_SHARE));
   }
 
   private TestResult selfTest(String pci) {

@@ -2,10 +2,10 @@ package io.rackmedic.agent.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.agent.log.LogMemory;
+import io.rackmedic.agent.log.LogState;
 import io.rackmedic.agent.nvidia.GpuTrends;
 import io.rackmedic.agent.probe.ScriptResults;
-import io.rackmedic.agent.sense.Rises;
+import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
@@ -34,7 +34,7 @@ public record AgentState(
     List<Begun> commands,
     ThisBoot boot,
     @Nullable ScriptResults scripts,
-    @Nullable Map<String, GpuTrends.Past> gpus) {
+    @Nullable Map<String, GpuTrends.Saved> gpus) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
       new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null);
@@ -55,8 +55,8 @@ public record AgentState(
       String id,
       Set<String> running,
       @Nullable Intervention intervention,
-      @Nullable LogMemory log,
-      @Nullable Map<String, Rises.Device> rises) {
+      @Nullable LogState log,
+      @Nullable Map<String, CounterRises.Device> rises) {
     static ThisBoot of(String id) {
       return new ThisBoot(id, Set.of(), null, null, null);
     }
@@ -65,20 +65,20 @@ public record AgentState(
       return new ThisBoot(id, now, latest, log, rises);
     }
 
-    public ThisBoot withLog(LogMemory changed) {
+    public ThisBoot withLog(LogState changed) {
       return new ThisBoot(id, running, intervention, changed, rises);
     }
 
-    public ThisBoot withRises(Map<String, Rises.Device> changed) {
+    public ThisBoot withRises(Map<String, CounterRises.Device> changed) {
       return new ThisBoot(id, running, intervention, log, changed.isEmpty() ? null : changed);
     }
 
-    public Map<String, Rises.Device> risesSoFar() {
+    public Map<String, CounterRises.Device> risesOrEmpty() {
       return requireNonNullElse(rises, Map.of());
     }
 
-    public LogMemory logSoFar() {
-      return requireNonNullElse(log, LogMemory.EMPTY);
+    public LogState logOrEmpty() {
+      return requireNonNullElse(log, LogState.EMPTY);
     }
   }
 
@@ -106,22 +106,22 @@ public record AgentState(
     return new AgentState(format, baseline, hold, epoch, commands, boot, changed, gpus);
   }
 
-  public AgentState withGpus(Map<String, GpuTrends.Past> changed) {
+  public AgentState withGpus(Map<String, GpuTrends.Saved> changed) {
     return new AgentState(
         format, baseline, hold, epoch, commands, boot, scripts, changed.isEmpty() ? null : changed);
   }
 
-  public Map<String, GpuTrends.Past> gpusSoFar() {
+  public Map<String, GpuTrends.Saved> gpusOrEmpty() {
     return requireNonNullElse(gpus, Map.of());
   }
 
   private AgentState afterReboot(String bootId) {
-    var pasts = new TreeMap<>(gpusSoFar());
-    pasts.replaceAll((_, past) -> past.afterReboot());
-    return withBoot(ThisBoot.of(bootId)).withGpus(pasts);
+    var saved = new TreeMap<>(gpusOrEmpty());
+    saved.replaceAll((_, past) -> past.afterReboot());
+    return withBoot(ThisBoot.of(bootId)).withGpus(saved);
   }
 
-  public ScriptResults scriptsSoFar() {
+  public ScriptResults scriptsOrEmpty() {
     return requireNonNullElse(scripts, ScriptResults.NONE);
   }
 

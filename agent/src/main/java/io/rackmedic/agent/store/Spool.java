@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Spool {
   static final String FILE = "spool.jsonl";
-  static final int MOST_EVENTS = 5000;
-  private static final int MOST_CHARACTERS = 3_000_000;
+  static final int MAX_EVENTS = 5000;
+  private static final int MAX_CHARACTERS = 3_000_000;
   private static final int FORMAT = 1;
   // Each run numbers from a block of its own, so a number that was sent and never saved is not
   // reused.
@@ -114,7 +114,7 @@ public final class Spool {
       keep(numbered, line.length());
       lines.append(line).append('\n');
     }
-    if (pending.size() > MOST_EVENTS || characters > MOST_CHARACTERS) {
+    if (pending.size() > MAX_EVENTS || characters > MAX_CHARACTERS) {
       dropOldest();
       rewrite();
     } else if (diskIsBehind) {
@@ -155,7 +155,7 @@ public final class Spool {
             .sorted(Comparator.comparing(event -> event.event() instanceof Event.Result))
             .toList();
     for (Numbered event : inOrder) {
-      if (pending.size() < MOST_EVENTS * 0.9 && characters < MOST_CHARACTERS * 0.9) {
+      if (pending.size() < MAX_EVENTS * 0.9 && characters < MAX_CHARACTERS * 0.9) {
         break;
       }
       lost += event.event() instanceof Event.Gap(long earlier) ? earlier : 1;

@@ -45,11 +45,11 @@ public final class DeviceUsers {
           "rdma-ndd");
 
   private static final String SITE_MONITORS = "/etc/rackmedic/monitors";
-  private static final int LONGEST_NAME = 15;
-  private static final int FIRST_PERSONS_ID = 1000;
+  private static final int MAX_NAME_LENGTH = 15;
+  private static final int FIRST_REGULAR_UID = 1000;
 
   /** Many times as long as a poll by nvidia-smi has a device open. */
-  private static final Duration SECOND_LOOK = Duration.ofMillis(300);
+  private static final Duration RECHECK_DELAY = Duration.ofMillis(300);
 
   /** A process, and one of the devices that it has open. */
   public record User(String pid, String name, String device, boolean isMonitor) {
@@ -84,7 +84,7 @@ public final class DeviceUsers {
                       name,
                       device,
                       monitors.contains(name)
-                          && Processes.userId(files, pid).orElse(0L) < FIRST_PERSONS_ID));
+                          && Processes.userId(files, pid).orElse(0L) < FIRST_REGULAR_UID));
             });
       }
     }
@@ -98,7 +98,7 @@ public final class DeviceUsers {
             files.optionalText(SITE_MONITORS).stream()
                 .flatMap(String::lines)
                 .map(line -> line.replace("\uFEFF", "").replaceFirst("#.*", "").strip())
-                .map(name -> name.substring(0, Math.min(name.length(), LONGEST_NAME))))
+                .map(name -> name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH))))
         .collect(Collectors.toSet());
   }
 
@@ -125,7 +125,7 @@ public final class DeviceUsers {
     if (of(host.files(), devices).stream().noneMatch(counts)) {
       return Optional.empty();
     }
-    host.control().pause(SECOND_LOOK);
+    host.control().pause(RECHECK_DELAY);
     return of(host.files(), devices).stream().filter(counts).findFirst();
   }
 }

@@ -17,7 +17,7 @@ public interface Procedure {
   }
 
   /** Why this host cannot do it, whatever a hook does first. */
-  default Optional<String> impossibility() throws IOException {
+  default Optional<String> whyNotApplicable() throws IOException {
     return Optional.empty();
   }
 

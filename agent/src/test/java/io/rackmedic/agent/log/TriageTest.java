@@ -167,7 +167,8 @@ class TriageTest {
                 Stream.of("xid", "sxid"))
             .toList();
     for (LogCatalogue.LogPattern pattern : LogCatalogue.patterns()) {
-      assertThat(catalogue.match(pattern.sample(), null).map(LogHit::rule)).contains(pattern.id());
+      assertThat(catalogue.match(pattern.sample(), null).map(LogMatch::rule))
+          .contains(pattern.id());
       assertThat(pattern.mends()).isSubsetOf(ids);
       List<Finding> found =
           triage(("[    1.000000] " + pattern.sample()).getBytes(UTF_8)).findings();

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class SpoolTest {
   private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
 
-  private static final class Disk implements Storage {
+  private static final class FailingStorage implements Storage {
     final StringBuilder text = new StringBuilder();
     boolean full;
 
@@ -43,7 +43,7 @@ class SpoolTest {
     }
   }
 
-  private final Disk disk = new Disk();
+  private final FailingStorage disk = new FailingStorage();
 
   private static Event event(int number) {
     return new Event.Raised(
@@ -86,13 +86,13 @@ class SpoolTest {
     var spool = new Spool(disk, NOW);
     var result = new Event.Result("1", ActionResult.ran(List.of()));
     spool.append(List.of(result), NOW);
-    int total = 2 * Spool.MOST_EVENTS;
+    int total = 2 * Spool.MAX_EVENTS;
     IntStream.range(0, total).forEach(number -> spool.append(List.of(event(number)), NOW));
 
     List<Event> kept =
         pending(new Spool(disk, NOW)).stream().map(AgentMessage.Numbered::event).toList();
     assertThat(kept)
-        .hasSizeLessThanOrEqualTo(Spool.MOST_EVENTS)
+        .hasSizeLessThanOrEqualTo(Spool.MAX_EVENTS)
         .startsWith(result, new Event.Gap(total - (kept.size() - 2)))
         .endsWith(event(total - 1));
   }

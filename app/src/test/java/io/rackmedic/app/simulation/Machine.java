@@ -6,7 +6,7 @@ import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.run.Surroundings;
+import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
@@ -197,7 +197,7 @@ final class Machine {
     agent =
         new Agent(
             config,
-            new Surroundings(
+            new AgentEnvironment(
                 new Host(hardware.host.files(), hardware.host.control(), new HangingNvml()),
                 storage,
                 List.of(network),

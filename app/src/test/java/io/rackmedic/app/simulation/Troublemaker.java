@@ -94,7 +94,7 @@ final class Troublemaker {
     }
   }
 
-  void makeTrouble() {
+  void injectFaults() {
     planned.getOrDefault(steps++, List.of()).forEach(Runnable::run);
     for (Machine machine : world.machines()) {
       if (machine.power() == Machine.Power.ON) {

@@ -195,7 +195,7 @@ final class World implements Clock {
     run(WARM_UP);
     troubled = true;
     for (Instant end = now.plus(TROUBLE); now.isBefore(end) && goesOn.getAsBoolean(); ) {
-      step(troublemaker::makeTrouble);
+      step(troublemaker::injectFaults);
     }
     troubled = false;
     recover(goesOn);

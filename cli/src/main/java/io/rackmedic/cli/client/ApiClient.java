@@ -87,9 +87,9 @@ public final class ApiClient {
   public <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
     Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
     String token = token(settings);
-    HttpClient client = Connections.open(settings.find(CA_FILE), DEADLINE);
+    HttpClient client = HttpClients.open(settings.find(CA_FILE), DEADLINE);
     URI base =
-        Leader.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))), client);
+        LeaderFinder.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))), client);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
             .timeout(DEADLINE)

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
     name = "approve",
     description =
         "Approve the plan that 'rackmedic explain NODE' shows as waiting for it, with its tests.")
-public final class ApproveCommand extends TreatingCommand {
+public final class ApproveCommand extends TreatmentCommand {
   @Parameters(paramLabel = "NODES", description = "A node, or a hostlist such as gpu[01-16].")
   String node;
 

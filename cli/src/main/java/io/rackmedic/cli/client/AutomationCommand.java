@@ -1,6 +1,6 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.output.Choices;
+import io.rackmedic.cli.output.CompletionCandidates;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Requests;
@@ -23,7 +23,7 @@ public final class AutomationCommand extends ClientCommand {
     RESUME
   }
 
-  static final class Verbs extends Choices {
+  static final class Verbs extends CompletionCandidates {
     Verbs() {
       super(Stream.of(Verb.values()));
     }

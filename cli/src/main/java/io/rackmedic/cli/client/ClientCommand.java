@@ -21,14 +21,14 @@ abstract class ClientCommand implements Subcommand {
   @Mixin ApiClient api = new ApiClient();
   @Mixin Output output = new Output();
 
-  final int show(Object answer, Consumer<FleetText> inWords) {
-    output.print(answer, terminal -> inWords.accept(new FleetText(terminal, Clock.SYSTEM.now())));
+  final int show(Object answer, Consumer<FleetText> asText) {
+    output.print(answer, terminal -> asText.accept(new FleetText(terminal, Clock.SYSTEM.now())));
     return 0;
   }
 
-  final int show(Object answer, Stream<List<String>> rows, Consumer<FleetText> inWords) {
+  final int show(Object answer, Stream<List<String>> rows, Consumer<FleetText> asText) {
     output.print(
-        answer, rows, terminal -> inWords.accept(new FleetText(terminal, Clock.SYSTEM.now())));
+        answer, rows, terminal -> asText.accept(new FleetText(terminal, Clock.SYSTEM.now())));
     return 0;
   }
 

@@ -23,26 +23,26 @@ public final class ExplainCommand extends ClientCommand {
 
   @Override
   public Integer call() {
-    List<Explanation> stories =
+    List<Explanation> explanations =
         names(nodes).stream()
             .map(node -> api.get("nodes/" + node + "/explanation", Explanation.class))
             .toList();
     output.print(
-        Hostlist.isName(nodes) ? stories.getFirst() : new Several(stories),
+        Hostlist.isName(nodes) ? explanations.getFirst() : new Several(explanations),
         terminal -> {
-          tell(stories.getFirst(), terminal);
-          stories.stream()
+          tell(explanations.getFirst(), terminal);
+          explanations.stream()
               .skip(1)
-              .forEach(story -> {
+              .forEach(explanation -> {
                 terminal.line("");
-                tell(story, terminal);
+                tell(explanation, terminal);
               });
         });
     return 0;
   }
 
-  private static void tell(Explanation story, Terminal terminal) {
-    for (Explanation.Part part : story.parts()) {
+  private static void tell(Explanation explanation, Terminal terminal) {
+    for (Explanation.Part part : explanation.parts()) {
       for (int line = 0; line < part.lines().size(); line++) {
         terminal.paragraph(
             new Span(line == 0 ? part.heading() : "", Terminal.Tone.STRONG),

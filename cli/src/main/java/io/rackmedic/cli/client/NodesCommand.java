@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
         "Print the healthy nodes that are in service as a hostlist, ready for 'sbatch --nodelist'."
             + " Exits 1 if there is none.")
 public final class NodesCommand extends ClientCommand {
-  private static final int MOST_REASONS = 10;
+  private static final int MAX_REASONS = 10;
 
   @Parameters(arity = "0..1", paramLabel = "NODES", description = "Choose only among these.")
   @Nullable String among;
@@ -69,7 +69,7 @@ public final class NodesCommand extends ClientCommand {
                       name -> requireNonNull(leftOut.get(name)), TreeMap::new, Collectors.toList()))
               .entrySet()
               .stream()
-              .limit(MOST_REASONS)
+              .limit(MAX_REASONS)
               .forEach(group ->
                   errors.line(
                       "Left out "
@@ -94,7 +94,7 @@ public final class NodesCommand extends ClientCommand {
                   ? "its health is " + node.health().word()
                   : "on hold, under test or out of service");
     }
-    return profile.holdAgainst(node.facts()).stream()
+    return profile.evaluate(node.facts()).stream()
         .filter(line -> line.status() != Requirement.Status.MET)
         .findFirst()
         .map(line -> line.key() + " needs " + line.needed() + ": " + line.found());

@@ -1,6 +1,6 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.output.Choices;
+import io.rackmedic.cli.output.CompletionCandidates;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.text.Word;
@@ -16,8 +16,8 @@ import picocli.CommandLine.Parameters;
     description =
         "Order one repair, also under a hold. For a disruptive one the node is drained, and its"
             + " jobs are waited for.")
-public final class RepairCommand extends TreatingCommand {
-  static final class Actions extends Choices {
+public final class RepairCommand extends TreatmentCommand {
+  static final class Actions extends CompletionCandidates {
     Actions() {
       super(Stream.of(ActionType.values()).filter(type -> !type.isTest()));
     }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Bring back nodes that Rackmedic, or the scheduler by itself, keeps out of service: end"
             + " their hold, test them, and give them to the scheduler.")
-public final class ReturnCommand extends TreatingCommand {
+public final class ReturnCommand extends TreatmentCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;
 

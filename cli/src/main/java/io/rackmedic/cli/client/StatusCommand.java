@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 /** {@code rackmedic status}. */
 @Command(name = "status", description = "Show the fleet, worst first, or one node in full.")
 public final class StatusCommand extends ClientCommand implements Output.Tabular {
-  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(2);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
   @Parameters(
       arity = "0..1",
@@ -40,14 +40,14 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
     if (watch && !output.isText()) {
       throw new BadInputException("--watch shows text. A program can follow GET /api/v1/overview.");
     }
-    NodeView.Page page = look();
+    NodeView.Page page = fetch();
     if (watch) {
       watch(page);
     }
     return show(page, FleetRows.ofNodes(page.nodes()), text -> tell(page, overview(), text));
   }
 
-  private NodeView.Page look() {
+  private NodeView.Page fetch() {
     return api.get(
         nodes == null ? "nodes" : "nodes?nodes=" + ApiClient.encode(nodes), NodeView.Page.class);
   }
@@ -74,9 +74,9 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
     Consumer<Terminal> view = viewOf(first);
     while (true) {
       screen.show("rackmedic status at " + FleetText.time(Clock.SYSTEM.now()), view);
-      Thread.sleep(BETWEEN_LOOKS);
+      Thread.sleep(POLL_INTERVAL);
       try {
-        view = viewOf(look());
+        view = viewOf(fetch());
       } catch (UnavailableException e) {
         view =
             terminal ->

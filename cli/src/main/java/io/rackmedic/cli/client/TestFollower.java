@@ -16,7 +16,7 @@ import java.util.List;
 
 /** Has the collector run a test, tells of its progress, and cancels it if the user gives up. */
 public record TestFollower(ApiClient api, PrintWriter progress) {
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
   /** Returns the exit code. */
   public int run(TestRequest request, Output output) {
@@ -25,7 +25,7 @@ public record TestFollower(ApiClient api, PrintWriter progress) {
     var canceller = new Thread(() -> cancel(path), "cancel-test");
     Runtime.getRuntime().addShutdownHook(canceller);
     var results = new ArrayList<>(run.results());
-    String told = "";
+    String lastShown = "";
     try {
       while (run.verdict() == null) {
         String state =
@@ -37,11 +37,11 @@ public record TestFollower(ApiClient api, PrintWriter progress) {
                 + (run.activity().size() > 2
                     ? run.activity().getFirst() + ", and " + (run.activity().size() - 1) + " more"
                     : String.join("; ", run.activity()));
-        if (!state.equals(told) && !run.activity().isEmpty()) {
+        if (!state.equals(lastShown) && !run.activity().isEmpty()) {
           progress.println(Texts.printable(state));
-          told = state;
+          lastShown = state;
         }
-        Thread.sleep(BETWEEN_LOOKS);
+        Thread.sleep(POLL_INTERVAL);
         run = api.get(path + "?skip=" + results.size(), TestRun.class);
         results.addAll(run.results());
       }

@@ -1,6 +1,6 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.output.Choices;
+import io.rackmedic.cli.output.CompletionCandidates;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.spi.Subcommand;
@@ -30,7 +30,7 @@ public final class TokenCommand implements Subcommand {
     throw new BadInputException("Say what to do: token create, token list or token revoke.");
   }
 
-  static final class Roles extends Choices {
+  static final class Roles extends CompletionCandidates {
     Roles() {
       super(Stream.of(Role.values()));
     }

@@ -25,7 +25,7 @@ public final class NodeText {
   /** The width of the left column, which holds a label such as {@code degraded}. */
   public static final int MARGIN = 12;
 
-  private static final int MOST_DEVICES_NAMED = 8;
+  private static final int MAX_DEVICES_NAMED = 8;
 
   private final Terminal terminal;
 
@@ -58,11 +58,11 @@ public final class NodeText {
           Span.plain(statusOf(first)));
       detail("", first.evidence());
       if (group.size() > 1) {
-        int unnamed = group.size() - MOST_DEVICES_NAMED;
+        int unnamed = group.size() - MAX_DEVICES_NAMED;
         detail(
             "  likewise",
             group.stream()
-                    .limit(MOST_DEVICES_NAMED)
+                    .limit(MAX_DEVICES_NAMED)
                     .skip(1)
                     .map(Finding::device)
                     .collect(joining(", "))
@@ -89,10 +89,10 @@ public final class NodeText {
       terminal.line("");
     }
     reasons.stream()
-        .limit(MOST_DEVICES_NAMED)
+        .limit(MAX_DEVICES_NAMED)
         .forEach(reason -> terminal.paragraph(Span.of(Health.UNKNOWN), MARGIN, reason));
-    if (reasons.size() > MOST_DEVICES_NAMED) {
-      detail("", "and " + (reasons.size() - MOST_DEVICES_NAMED) + " more; see --output json");
+    if (reasons.size() > MAX_DEVICES_NAMED) {
+      detail("", "and " + (reasons.size() - MAX_DEVICES_NAMED) + " more; see --output json");
     }
     limitations.forEach(limitation -> detail("note", limitation));
   }

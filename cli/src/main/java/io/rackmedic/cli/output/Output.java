@@ -30,7 +30,7 @@ public final class Output {
 
   private Format format = Format.TEXT;
 
-  static final class Formats extends Choices {
+  static final class Formats extends CompletionCandidates {
     Formats() {
       super(Stream.of(Format.values()));
     }
@@ -61,19 +61,19 @@ public final class Output {
   }
 
   /** Prints the answer as JSON, or lets the caller tell it in words. */
-  public void print(Object answer, Consumer<Terminal> inWords) {
+  public void print(Object answer, Consumer<Terminal> asText) {
     if (format == Format.JSON) {
       command.commandLine().getOut().println(Json.pretty(answer));
     } else {
-      inWords.accept(terminal(command));
+      asText.accept(terminal(command));
     }
   }
 
-  public void print(Object answer, Stream<List<String>> rows, Consumer<Terminal> inWords) {
+  public void print(Object answer, Stream<List<String>> rows, Consumer<Terminal> asText) {
     if (format == Format.CSV) {
       rows.map(Csv::row).forEach(command.commandLine().getOut()::print);
     } else {
-      print(answer, inWords);
+      print(answer, asText);
     }
   }
 

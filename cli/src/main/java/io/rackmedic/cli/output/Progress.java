@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * is silent.
  */
 public final class Progress implements AutoCloseable {
-  private static final Duration QUIET_AT_FIRST = Duration.ofSeconds(2);
+  private static final Duration INITIAL_DELAY = Duration.ofSeconds(2);
   private static final String CLEAR_LINE = "\r\033[K";
 
   private final PrintWriter err;
@@ -30,7 +30,7 @@ public final class Progress implements AutoCloseable {
     if (Output.isScreen()) {
       var _ =
           timer.scheduleAtFixedRate(
-              () -> show(state.get()), QUIET_AT_FIRST.toSeconds(), 1, TimeUnit.SECONDS);
+              () -> show(state.get()), INITIAL_DELAY.toSeconds(), 1, TimeUnit.SECONDS);
     }
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * Shows one view again and again: in place on a terminal, and elsewhere whenever it has changed.
  */
 public final class Screen {
-  private static final int USUAL_ROWS = 24;
+  private static final int DEFAULT_ROWS = 24;
 
   private final PrintWriter out;
   private List<String> shown = List.of();
@@ -65,12 +65,12 @@ public final class Screen {
             stty.waitFor(Duration.ofSeconds(1)) ? new String(answer.readAllBytes(), UTF_8) : "";
         return size.matches("[1-9]\\d{0,3} \\d+\\s*")
             ? Integer.parseInt(Texts.words(size).getFirst())
-            : USUAL_ROWS;
+            : DEFAULT_ROWS;
       } finally {
         stty.destroy();
       }
     } catch (IOException | InterruptedException e) {
-      return USUAL_ROWS;
+      return DEFAULT_ROWS;
     }
   }
 }

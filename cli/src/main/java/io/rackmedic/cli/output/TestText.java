@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** Tells what tests have shown. */
 public record TestText(Terminal terminal) {
   /** Beyond this many, what passed is only counted. */
-  private static final int MOST_ROWS = 64;
+  private static final int MAX_ROWS = 64;
 
   private static final Comparator<TestRun.Entry> BY_NAME =
       Comparator.comparing(TestRun.Entry::node).thenComparing(entry -> entry.result().device());
@@ -33,7 +33,7 @@ public record TestText(Terminal terminal) {
     List<TestRun.Entry> shown =
         all.stream()
             .filter(
-                entry -> all.size() <= MOST_ROWS || entry.result().verdict() != TestVerdict.PASSED)
+                entry -> all.size() <= MAX_ROWS || entry.result().verdict() != TestVerdict.PASSED)
             .sorted(BY_NAME)
             .toList();
     table(

@@ -86,7 +86,7 @@ public final class Census {
         inventory,
         Peers.Member.of(facts),
         site.profilesOf(node.name()).stream()
-            .flatMap(profile -> profile.holdAgainst(facts).stream())
+            .flatMap(profile -> profile.evaluate(facts).stream())
             .filter(line -> line.status() != Requirement.Status.MET)
             .toList());
   }

@@ -102,9 +102,9 @@ public final class SeriesTable {
   /** This table, or a new one if the series are declared anew. */
   public SeriesTable updated(String node, AgentMessage.Readings readings)
       throws MalformedException {
-    if (readings.series() != null && readings.series().size() > Protocol.MOST_SERIES) {
+    if (readings.series() != null && readings.series().size() > Protocol.MAX_SERIES) {
       throw new MalformedException(
-          "a node may have at most " + Protocol.MOST_SERIES + " series", null);
+          "a node may have at most " + Protocol.MAX_SERIES + " series", null);
     }
     SeriesTable table = readings.series() == null ? this : new SeriesTable(node, readings.series());
     if (readings.series() != null) {

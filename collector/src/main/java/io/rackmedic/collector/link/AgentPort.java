@@ -62,8 +62,8 @@ public final class AgentPort {
             .setIdleTimeout((int) silence.toSeconds() + HANDSHAKE_SECONDS)
             .setAcceptBacklog(4096)
             .setWebSocketClosingTimeout(1)
-            .setMaxWebSocketFrameSize(Protocol.MOST_MESSAGE_BYTES)
-            .setMaxWebSocketMessageSize(Protocol.MOST_MESSAGE_BYTES)
+            .setMaxWebSocketFrameSize(Protocol.MAX_MESSAGE_BYTES)
+            .setMaxWebSocketMessageSize(Protocol.MAX_MESSAGE_BYTES)
             .setPerFrameWebSocketCompressionSupported(false)
             .setPerMessageWebSocketCompressionSupported(false);
     // BoringSSL shakes hands several times as fast as the JDK, which counts when a whole fleet

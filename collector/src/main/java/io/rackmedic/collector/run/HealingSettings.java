@@ -53,8 +53,7 @@ public final class HealingSettings {
   private static final Setting<Duration> SETTLE = duration("treatments.settle");
   private static final Setting<Duration> SOAK =
       new Setting<>(
-          "treatments.soak",
-          value -> value.durationBetween(A_SECOND, Action.TestLink.LONGEST_SOAK));
+          "treatments.soak", value -> value.durationBetween(A_SECOND, Action.TestLink.MAX_SOAK));
   private static final Setting<Duration> PROBATION =
       new Setting<>("treatments.probation", Value::duration);
   private static final Setting<Boolean> REBOOTS = new Setting<>("treatments.reboots", Value::flag);

@@ -156,7 +156,7 @@ public final class TestRunner {
               new Action.TestGpus(
                   request.devices(),
                   requireNonNullElse(request.level(), GpuLevel.QUICK),
-                  requireNonNullElse(request.memoryShare(), Action.TestGpus.USUAL_SHARE)),
+                  requireNonNullElse(request.memoryShare(), Action.TestGpus.DEFAULT_SHARE)),
               fleet,
               results);
       case PROBE ->
@@ -165,9 +165,9 @@ public final class TestRunner {
       case LINK, FABRIC -> {
         Duration soak = request.soak() == null ? Duration.ZERO : Durations.parse(request.soak());
         if (request.soak() != null
-            && (soak.toSeconds() < 1 || soak.compareTo(Action.TestLink.LONGEST_SOAK) > 0)) {
+            && (soak.toSeconds() < 1 || soak.compareTo(Action.TestLink.MAX_SOAK) > 0)) {
           throw new BadInputException(
-              "A soak lasts from 1s to " + Durations.format(Action.TestLink.LONGEST_SOAK) + ".");
+              "A soak lasts from 1s to " + Durations.format(Action.TestLink.MAX_SOAK) + ".");
         }
         if (request.partner() != null && nodes.contains(request.partner())) {
           throw new BadInputException(

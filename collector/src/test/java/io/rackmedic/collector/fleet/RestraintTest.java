@@ -73,7 +73,8 @@ class RestraintTest extends HealingTestBase {
     open(1, AUTO + BRISK);
     n1.answers.put(
         ActionType.RESET_PORT,
-        ActionResult.ran(List.of(new Step("reset", 0, ""))).lacking("the hook failed: no Lustre"));
+        ActionResult.ran(List.of(new Step("reset", 0, "")))
+            .withUnrestored("the hook failed: no Lustre"));
     n1.flap(3);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).containsExactly("reset-port");

@@ -136,7 +136,7 @@ public sealed interface Action {
   @JsonTypeName("test-link")
   record TestLink(List<LinkEnd> ends, int tcpPort, int soakSeconds, boolean gpuMemory)
       implements Action {
-    public static final Duration LONGEST_SOAK = Duration.ofHours(12);
+    public static final Duration MAX_SOAK = Duration.ofHours(12);
 
     public TestLink {
       long servers = ends.stream().filter(end -> end.server() == null).count();
@@ -146,7 +146,7 @@ public sealed interface Action {
           || tcpPort < 1024
           || tcpPort > 65_535
           || soakSeconds < 0
-          || soakSeconds > LONGEST_SOAK.toSeconds()) {
+          || soakSeconds > MAX_SOAK.toSeconds()) {
         throw new IllegalArgumentException("that is not a link test");
       }
     }
@@ -170,7 +170,7 @@ public sealed interface Action {
    */
   @JsonTypeName("test-gpus")
   record TestGpus(List<String> gpus, GpuLevel level, double memoryShare) implements Action {
-    public static final double USUAL_SHARE = 0.9;
+    public static final double DEFAULT_SHARE = 0.9;
 
     public TestGpus {
       requireAddresses(gpus);

@@ -25,8 +25,8 @@ public record ActionResult(
   /** Begins a refusal that will pass when someone's job ends. */
   public static final String IN_USE = "the node is in use: ";
 
-  private static final int MOST_STEPS = 64;
-  private static final int MOST_TESTS = 80;
+  private static final int MAX_STEPS = 64;
+  private static final int MAX_TESTS = 80;
 
   /** How far the action got. */
   public enum Status implements Word {
@@ -40,8 +40,8 @@ public record ActionResult(
   public ActionResult {
     detail = Texts.clip(detail, 600);
     unrestored = unrestored == null ? null : Texts.clip(unrestored, 600);
-    steps = steps.stream().limit(MOST_STEPS).toList();
-    tests = tests.stream().limit(MOST_TESTS).toList();
+    steps = steps.stream().limit(MAX_STEPS).toList();
+    tests = tests.stream().limit(MAX_TESTS).toList();
   }
 
   public ActionResult(
@@ -53,7 +53,7 @@ public record ActionResult(
     this(status, detail, steps, tests, passing, null, null);
   }
 
-  public ActionResult lacking(@Nullable String notPutBack) {
+  public ActionResult withUnrestored(@Nullable String notPutBack) {
     return new ActionResult(status, detail, steps, tests, passing, notPutBack, vetoed);
   }
 

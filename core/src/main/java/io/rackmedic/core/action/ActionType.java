@@ -4,24 +4,24 @@ import io.rackmedic.core.text.Word;
 
 /** The names of the actions, as settings and metrics use them. */
 public enum ActionType implements Word {
-  LOAD_MODULE(Reach.HARMLESS),
-  MAKE_DEVICE_NODES(Reach.HARMLESS),
-  BRING_UP_INTERFACE(Reach.HARMLESS),
-  START_SERVICE(Reach.HARMLESS),
-  RESTART_OPENSM(Reach.WIDE),
-  TEST_LINK(Reach.TEST),
-  TEST_GPUS(Reach.TEST),
-  RUN_PROBE(Reach.TEST),
-  SAVE_CAPTURE(Reach.HARMLESS),
-  RESTART_DEVICE_PLUGIN(Reach.HARMLESS),
-  RESTART_KUBELET(Reach.WIDE),
-  RESET_PORT(Reach.DISRUPTIVE),
-  RESTART_OPENIBD(Reach.DISRUPTIVE),
-  RESET_GPU(Reach.DISRUPTIVE),
-  RELOAD_GPU_DRIVER(Reach.DISRUPTIVE),
-  REBOOT(Reach.DISRUPTIVE);
+  LOAD_MODULE(Impact.HARMLESS),
+  MAKE_DEVICE_NODES(Impact.HARMLESS),
+  BRING_UP_INTERFACE(Impact.HARMLESS),
+  START_SERVICE(Impact.HARMLESS),
+  RESTART_OPENSM(Impact.WIDE),
+  TEST_LINK(Impact.TEST),
+  TEST_GPUS(Impact.TEST),
+  RUN_PROBE(Impact.TEST),
+  SAVE_CAPTURE(Impact.HARMLESS),
+  RESTART_DEVICE_PLUGIN(Impact.HARMLESS),
+  RESTART_KUBELET(Impact.WIDE),
+  RESET_PORT(Impact.DISRUPTIVE),
+  RESTART_OPENIBD(Impact.DISRUPTIVE),
+  RESET_GPU(Impact.DISRUPTIVE),
+  RELOAD_GPU_DRIVER(Impact.DISRUPTIVE),
+  REBOOT(Impact.DISRUPTIVE);
 
-  private enum Reach {
+  private enum Impact {
     HARMLESS,
     /** Jobs survive it, and it is felt beyond the node. */
     WIDE,
@@ -29,25 +29,25 @@ public enum ActionType implements Word {
     DISRUPTIVE
   }
 
-  private final Reach reach;
+  private final Impact impact;
 
-  ActionType(Reach reach) {
-    this.reach = reach;
+  ActionType(Impact impact) {
+    this.impact = impact;
   }
 
   /** Whether it can run beside jobs without asking. */
   public boolean isHarmless() {
-    return reach == Reach.HARMLESS;
+    return impact == Impact.HARMLESS;
   }
 
   /** A test loads the node and changes nothing. */
   public boolean isTest() {
-    return reach == Reach.TEST;
+    return impact == Impact.TEST;
   }
 
   /** Whether it is a repair that would kill a job. */
   public boolean isDisruptive() {
-    return reach == Reach.DISRUPTIVE;
+    return impact == Impact.DISRUPTIVE;
   }
 
   /** Whether no monitor may have the GPUs open meanwhile. */

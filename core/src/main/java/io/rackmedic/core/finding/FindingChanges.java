@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FindingChanges(List<Finding> open, List<Finding> raised, List<Finding> cleared) {
   /** The most findings that a node can have open. The worst are kept. */
-  public static final int MOST_OPEN = 256;
+  public static final int MAX_OPEN = 256;
 
   /**
    * A finding that is no longer seen clears only if its check could have seen it. An open fault is
@@ -45,7 +45,7 @@ public record FindingChanges(List<Finding> open, List<Finding> raised, List<Find
         .forEach(finding -> after.put(finding.key(), finding));
     after.replaceAll((key, finding) -> carriedOn(earlier.get(key), finding, blindSpots));
     List<Finding> open =
-        after.values().stream().sorted(Finding.WORST_FIRST).limit(MOST_OPEN).toList();
+        after.values().stream().sorted(Finding.WORST_FIRST).limit(MAX_OPEN).toList();
 
     return new FindingChanges(
         open,

@@ -30,7 +30,7 @@ public record Baseline(
     Set<String> modules,
     Map<String, Integer> most) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
-  private static final int MOST_ENTRIES = 256;
+  private static final int MAX_ENTRIES = 256;
 
   /** A port at its best. Zero stands for a rate or width that was never read. */
   public record KnownPort(String name, double rateGbps, int lanes, @Nullable String guid) {
@@ -50,10 +50,10 @@ public record Baseline(
   }
 
   public Baseline {
-    gpus = Bounds.names(gpus, MOST_ENTRIES);
-    modules = Bounds.names(modules, MOST_ENTRIES);
-    ports = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(ports, MOST_ENTRIES)));
-    most = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(most, MOST_ENTRIES)));
+    gpus = Bounds.names(gpus, MAX_ENTRIES);
+    modules = Bounds.names(modules, MAX_ENTRIES);
+    ports = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(ports, MAX_ENTRIES)));
+    most = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(most, MAX_ENTRIES)));
   }
 
   public Baseline merge(Baseline newer) {

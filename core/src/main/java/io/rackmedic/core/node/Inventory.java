@@ -15,11 +15,11 @@ public record Inventory(
     List<Gpu> gpus, List<Port> ports, Map<String, String> versions, @Nullable Traits traits) {
   public static final Inventory EMPTY = new Inventory(List.of(), List.of(), Map.of(), null);
 
-  private static final int MOST_DEVICES = 256;
+  private static final int MAX_DEVICES = 256;
 
   public Inventory {
-    gpus = Bounds.first(gpus, MOST_DEVICES);
-    ports = Bounds.first(ports, MOST_DEVICES);
+    gpus = Bounds.first(gpus, MAX_DEVICES);
+    ports = Bounds.first(ports, MAX_DEVICES);
     versions = Bounds.texts(versions, 64, 256);
   }
 }

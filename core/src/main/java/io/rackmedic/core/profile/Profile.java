@@ -11,10 +11,10 @@ import java.util.Set;
  * @param needsSurvey whether it asks anything that only running a program can tell
  */
 public record Profile(
-    List<Need> needs, Set<String> programs, Set<String> packages, boolean needsSurvey) {
+    List<ProfileRule> rules, Set<String> programs, Set<String> packages, boolean needsSurvey) {
   public static final Profile EMPTY = new Profile(List.of(), Set.of(), Set.of(), false);
 
-  public List<Requirement> holdAgainst(NodeFacts node) {
-    return needs.stream().map(need -> need.holdAgainst(node)).toList();
+  public List<Requirement> evaluate(NodeFacts node) {
+    return rules.stream().map(rule -> rule.evaluate(node)).toList();
   }
 }

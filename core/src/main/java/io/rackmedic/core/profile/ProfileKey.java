@@ -61,48 +61,52 @@ public enum ProfileKey {
    *
    * @param activePorts the profile's {@code rdma.activePorts}, on which its rate depends
    */
-  public Need need(String written, @Nullable Wanted<Long> activePorts) {
+  public ProfileRule rule(String written, @Nullable Constraint<Long> activePorts) {
     return switch (this) {
-      case GPU_COUNT -> NeedRules.gpuCount(Wanted.count(written));
+      case GPU_COUNT -> ProfileRules.gpuCount(Constraint.count(written));
       case GPU_MODEL ->
-          NeedRules.eachGpu(
+          ProfileRules.eachGpu(
               key,
-              Wanted.model(written),
+              Constraint.model(written),
               (_, gpu) -> Optional.ofNullable(gpu.model()),
               model -> model);
       case GPU_ARCH ->
-          NeedRules.eachGpu(
-              key, Wanted.arch(written), (_, gpu) -> Optional.ofNullable(gpu.arch()), arch -> arch);
-      case GPU_MEMORY ->
-          NeedRules.eachGpu(
+          ProfileRules.eachGpu(
               key,
-              Wanted.gpuMemory(written),
+              Constraint.arch(written),
+              (_, gpu) -> Optional.ofNullable(gpu.arch()),
+              arch -> arch);
+      case GPU_MEMORY ->
+          ProfileRules.eachGpu(
+              key,
+              Constraint.gpuMemory(written),
               (_, gpu) -> Optional.ofNullable(gpu.memoryBytes()),
               bytes -> (bytes >> 20) + " MiB");
       case GPU_DRIVER ->
-          NeedRules.gpuSoftware(key, Wanted.version(written), "nvidia-driver", "amdgpu-driver");
-      case GPU_CUDA -> NeedRules.gpuSoftware(key, Wanted.version(written), "cuda");
+          ProfileRules.gpuSoftware(
+              key, Constraint.version(written), "nvidia-driver", "amdgpu-driver");
+      case GPU_CUDA -> ProfileRules.gpuSoftware(key, Constraint.version(written), "cuda");
       case GPU_NVLINK ->
-          NeedRules.eachGpu(
+          ProfileRules.eachGpu(
               key,
-              new Wanted<Integer>("true", links -> links > 0),
+              new Constraint<Integer>("true", links -> links > 0),
               (node, gpu) -> Optional.ofNullable(node.nvlinks().get(gpu.pci())),
               links -> Texts.count(links, "link") + " up");
       case GPU_FIRMWARE ->
-          NeedRules.eachGpu(
+          ProfileRules.eachGpu(
               key,
-              Wanted.gpuFirmware(written),
+              Constraint.gpuFirmware(written),
               (_, gpu) -> Optional.ofNullable(gpu.firmware()),
               firmware -> firmware);
-      case ACTIVE_PORTS -> NeedRules.activePorts(Wanted.count(written));
-      case PORT_RATE -> NeedRules.portRate(Wanted.gigabits(written), activePorts);
-      case ADAPTER_FIRMWARE -> NeedRules.adapterFirmware(Wanted.version(written));
+      case ACTIVE_PORTS -> ProfileRules.activePorts(Constraint.count(written));
+      case PORT_RATE -> ProfileRules.portRate(Constraint.gigabits(written), activePorts);
+      case ADAPTER_FIRMWARE -> ProfileRules.adapterFirmware(Constraint.version(written));
       // The kernel's version and OFED's are read together, so with one and not the other there is
       // no OFED.
       case OFED ->
-          NeedRules.text(
+          ProfileRules.text(
               key,
-              Wanted.version(written),
+              Constraint.version(written),
               node ->
                   node.versions()
                       .getOrDefault(
@@ -111,14 +115,15 @@ public enum ProfileKey {
                               ? null
                               : ""));
       case KERNEL ->
-          NeedRules.text(key, Wanted.version(written), node -> node.versions().get("kernel"));
-      case CPU_ARCH -> NeedRules.trait(key, Wanted.cpuArch(written));
-      case CPUS -> NeedRules.number(key, Wanted.count(written), String::valueOf);
+          ProfileRules.text(
+              key, Constraint.version(written), node -> node.versions().get("kernel"));
+      case CPU_ARCH -> ProfileRules.trait(key, Constraint.cpuArch(written));
+      case CPUS -> ProfileRules.number(key, Constraint.count(written), String::valueOf);
       case MEMORY ->
-          NeedRules.number(key, Wanted.hostMemory(written), bytes -> (bytes >> 30) + " GiB");
-      case OS, SCHEDULER -> NeedRules.trait(key, Wanted.name(written));
-      case OS_VERSION -> NeedRules.trait(key, Wanted.version(written));
-      case PARTITIONS -> NeedRules.trait(key, Wanted.allOf(written));
+          ProfileRules.number(key, Constraint.hostMemory(written), bytes -> (bytes >> 30) + " GiB");
+      case OS, SCHEDULER -> ProfileRules.trait(key, Constraint.name(written));
+      case OS_VERSION -> ProfileRules.trait(key, Constraint.version(written));
+      case PARTITIONS -> ProfileRules.trait(key, Constraint.allOf(written));
     };
   }
 
@@ -156,7 +161,7 @@ public enum ProfileKey {
       case KERNEL -> version(node, "kernel");
       case MEMORY ->
           trait
-              .flatMap(NeedRules::wholeNumber)
+              .flatMap(ProfileRules::wholeNumber)
               .map(bytes -> (bytes >> 30) >= 100 ? (bytes >> 30) + " GiB" : (bytes >> 20) + " MiB");
       case CPU_ARCH, CPUS, OS, OS_VERSION, SCHEDULER, PARTITIONS -> trait;
     };

@@ -45,7 +45,7 @@ public record TestResult(
   /** The fact by which one end of a link test says that its own port or cable is at fault. */
   public static final String OWN_FAULT = "ownFault";
 
-  private static final int MOST_ENTRIES = 40;
+  private static final int MAX_ENTRIES = 40;
 
   public TestResult {
     test = Texts.clip(test, 32);
@@ -62,7 +62,7 @@ public record TestResult(
       Stream<Map.Entry<String, V>> entries, UnaryOperator<V> shorten) {
     var kept = new TreeMap<String, V>();
     entries
-        .limit(MOST_ENTRIES)
+        .limit(MAX_ENTRIES)
         .forEach(
             entry -> kept.put(Texts.clip(entry.getKey(), 64), shorten.apply(entry.getValue())));
     return Collections.unmodifiableMap(kept);

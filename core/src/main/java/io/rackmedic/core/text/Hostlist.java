@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 
 /** Node names, and Slurm's notation for many of them: {@code gpu[001-004,010],login1}. */
 public final class Hostlist {
-  private static final int MOST_NAMES = 200_000;
-  private static final long MOST_CHARACTERS = 32 << 20;
+  private static final int MAX_NAMES = 200_000;
+  private static final long MAX_CHARACTERS = 32 << 20;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
   private static final Pattern RANGE =
@@ -78,7 +78,7 @@ public final class Hostlist {
           (long) stems.size()
               * endings.size()
               * requireName(stems.getFirst() + endings.getFirst()).length();
-      if (characters > MOST_CHARACTERS) {
+      if (characters > MAX_CHARACTERS) {
         throw new BadInputException(
             "'" + Texts.clip(hostlist, 80) + "' is too long a hostlist when it is written out.");
       }
@@ -163,8 +163,8 @@ public final class Hostlist {
   }
 
   private static void requireFew(long count) {
-    if (count > MOST_NAMES) {
-      throw new BadInputException("A hostlist may name at most " + MOST_NAMES + " nodes.");
+    if (count > MAX_NAMES) {
+      throw new BadInputException("A hostlist may name at most " + MAX_NAMES + " nodes.");
     }
   }
 }

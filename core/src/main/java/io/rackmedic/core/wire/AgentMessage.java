@@ -96,10 +96,10 @@ public sealed interface AgentMessage {
     /** A multiple of three, so that the pieces' texts can be joined. */
     public static final int BYTES = 192 * 1024;
 
-    public static final int MOST_PARTS = 32;
+    public static final int MAX_PARTS = 32;
 
     public CapturePart {
-      if (index < 0 || index >= parts || parts > MOST_PARTS || zip.length() > BYTES / 3 * 4) {
+      if (index < 0 || index >= parts || parts > MAX_PARTS || zip.length() > BYTES / 3 * 4) {
         throw new IllegalArgumentException("that is not a piece of a capture");
       }
     }

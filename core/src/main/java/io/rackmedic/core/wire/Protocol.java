@@ -15,8 +15,8 @@ public final class Protocol {
   /** How often a standby tells such an agent that it is still there. */
   public static final Duration STANDBY_REMINDER = Duration.ofSeconds(15);
 
-  public static final int MOST_MESSAGE_BYTES = 1 << 20;
-  public static final int MOST_SERIES = 5000;
+  public static final int MAX_MESSAGE_BYTES = 1 << 20;
+  public static final int MAX_SERIES = 5000;
 
   private Protocol() {}
 }

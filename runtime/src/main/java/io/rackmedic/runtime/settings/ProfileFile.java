@@ -3,11 +3,11 @@ package io.rackmedic.runtime.settings;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rackmedic.core.profile.Need;
-import io.rackmedic.core.profile.NeedRules;
+import io.rackmedic.core.profile.Constraint;
 import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.profile.ProfileKey;
-import io.rackmedic.core.profile.Wanted;
+import io.rackmedic.core.profile.ProfileRule;
+import io.rackmedic.core.profile.ProfileRules;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class ProfileFile {
             .mapping(
                 List.of(
                     "gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
-    var needs = new ArrayList<Need>();
+    var rules = new ArrayList<ProfileRule>();
     sections.forEach((section, value) -> {
       if (section.equals("python") && !value.isNull() && value.isScalar()) {
         throw value.mistake(
@@ -52,12 +52,13 @@ public final class ProfileFile {
                 + "}'.");
       }
       switch (section) {
-        case "modules" -> value.list().forEach(module -> needs.add(module.as(NeedRules::module)));
+        case "modules" ->
+            value.list().forEach(module -> rules.add(module.as(ProfileRules::module)));
         case "programs", "python", "probes" ->
             given(value.mapping())
                 .forEach((key, line) ->
-                    needs.add(line.as(text -> NeedRules.named(section + ".", key, text))));
-        default -> needs.addAll(fixedKeys(section, value));
+                    rules.add(line.as(text -> ProfileRules.named(section + ".", key, text))));
+        default -> rules.addAll(fixedKeys(section, value));
       }
     });
     Function<String, Set<String>> names =
@@ -66,7 +67,7 @@ public final class ProfileFile {
                 ? given(sections.get(section).mapping()).keySet()
                 : Set.of();
     return new Profile(
-        List.copyOf(needs),
+        List.copyOf(rules),
         names.apply("programs"),
         names.apply("python"),
         Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey));
@@ -78,20 +79,20 @@ public final class ProfileFile {
     return lines;
   }
 
-  private static List<Need> fixedKeys(String section, Value value) {
+  private static List<ProfileRule> fixedKeys(String section, Value value) {
     Map<String, ProfileKey> keys = ProfileKey.in(section);
     Map<String, Value> lines = given(value.mapping(keys.keySet()));
-    Wanted<Long> activePorts =
-        lines.containsKey("activePorts") ? lines.get("activePorts").as(Wanted::count) : null;
-    var needs = new ArrayList<Need>();
+    Constraint<Long> activePorts =
+        lines.containsKey("activePorts") ? lines.get("activePorts").as(Constraint::count) : null;
+    var rules = new ArrayList<ProfileRule>();
     lines.forEach((name, line) -> {
       ProfileKey key = requireNonNull(keys.get(name));
       if (key == ProfileKey.PARTITIONS) {
-        needs.add(key.need(line.list().stream().map(Value::text).collect(joining(",")), null));
+        rules.add(key.rule(line.list().stream().map(Value::text).collect(joining(",")), null));
       } else if (key != ProfileKey.GPU_NVLINK || line.flag()) {
-        needs.add(line.as(text -> key.need(text, activePorts)));
+        rules.add(line.as(text -> key.rule(text, activePorts)));
       }
     });
-    return needs;
+    return rules;
   }
 }

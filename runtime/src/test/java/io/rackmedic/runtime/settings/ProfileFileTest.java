@@ -49,7 +49,7 @@ class ProfileFileTest {
   }
 
   private static List<String> statuses(String yaml, NodeFacts node) {
-    return ProfileFile.parse("p.yaml", yaml.replace('~', '\n')).holdAgainst(node).stream()
+    return ProfileFile.parse("p.yaml", yaml.replace('~', '\n')).evaluate(node).stream()
         .map(line -> line.status().word())
         .toList();
   }

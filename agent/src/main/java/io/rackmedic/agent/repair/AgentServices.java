@@ -1,0 +1,26 @@
+package io.rackmedic.agent.repair;
+
+import java.io.IOException;
+import java.util.function.Predicate;
+
+/** What a repair needs of the running agent. Its methods block. */
+public interface AgentServices {
+  /** For a command, which makes only harmless repairs. */
+  AgentServices NONE = new AgentServices() {};
+
+  /** Closes NVML until the repair is over. False if that cannot be done. */
+  default boolean releaseGpus() {
+    return true;
+  }
+
+  /** What the kernel log and the counters have said of these devices is from before their reset. */
+  default void devicesReset(Predicate<String> devices) {}
+
+  /** As {@link #devicesReset}, for the counters alone. */
+  default void countersReset(Predicate<String> devices) {}
+
+  /** Returns its size in bytes. */
+  default int sendCapture() throws IOException {
+    throw new IOException("only an agent has a collector to send it to");
+  }
+}

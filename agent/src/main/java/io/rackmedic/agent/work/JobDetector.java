@@ -1,0 +1,88 @@
+package io.rackmedic.agent.work;
+
+import io.rackmedic.agent.host.Host;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
+import io.rackmedic.core.time.Clock;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Keeps looking for a job while a test runs, so that the test gives way to it. */
+public final class JobDetector {
+  /** Begins the summary of a result that was given up. */
+  public static final String GAVE_WAY = "it gave way to a job: ";
+
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+
+  private final Host host;
+  private final Predicate<String> devices;
+  private final Clock clock;
+  private final Set<String> earlier = new HashSet<>();
+  private Duration lookedAt;
+  private Optional<String> found = Optional.empty();
+
+  public JobDetector(Host host, Predicate<String> devices, Clock clock) {
+    this.host = host;
+    this.devices = devices;
+    this.clock = clock;
+    this.lookedAt = clock.monotonic();
+  }
+
+  /** For a test that finds out by itself whether the jobs already there are in its way. */
+  public static JobDetector forNewJobs(Host host, Predicate<String> devices, Clock clock) {
+    var watch = new JobDetector(host, devices, clock);
+    try {
+      DeviceUsers.of(host.files(), devices).forEach(user -> watch.earlier.add(user.pid()));
+    } catch (IOException e) {
+      // Then no later look sees anything either.
+    }
+    return watch;
+  }
+
+  /** Cheap enough to ask many times a second. */
+  public boolean hasSeenJob() {
+    return found.isPresent()
+        || (clock.monotonic().minus(lookedAt).compareTo(POLL_INTERVAL) >= 0 && look().isPresent());
+  }
+
+  /** Someone who watches the test with nvidia-smi does not disturb it. */
+  private boolean isNewJob(DeviceUsers.User user) {
+    return !user.isMonitor()
+        && !user.name().equals("nvidia-smi")
+        && !earlier.contains(user.pid())
+        && !host.control().isOwnTest(user.pid());
+  }
+
+  private Optional<String> look() {
+    try {
+      found =
+          found.isPresent()
+              ? found
+              : DeviceUsers.lasting(host, devices, this::isNewJob).map(Object::toString);
+    } catch (IOException e) {
+      // The look before the test has already answered for this.
+    }
+    lookedAt = clock.monotonic();
+    return found;
+  }
+
+  /** A result that a job may have had a hand in is no result. */
+  public TestResult unlessDisturbed(TestResult result) {
+    return look()
+        .map(job ->
+            new TestResult(
+                result.test(),
+                result.device(),
+                TestVerdict.UNKNOWN,
+                GAVE_WAY + job,
+                Map.of(),
+                Map.of(),
+                null))
+        .orElse(result);
+  }
+}

@@ -1,0 +1,161 @@
+package io.rackmedic.app;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.agent.simulated.SimulatedGpus;
+import io.rackmedic.agent.simulated.SimulatedPorts;
+import io.rackmedic.core.api.TestRequest;
+import io.rackmedic.simulator.SimulatedFault;
+import io.rackmedic.simulator.SimulatedFleet;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * What happens to the demo's fleet in its first two minutes, and the settings that let it happen so
+ * fast.
+ */
+final class DemoScenario {
+  static final int NODES = 12;
+  static final String PREFIX = "simulated";
+  static final String CABLING_FILE = "fabric.txt";
+
+  /**
+   * Every wait is seconds where a real site's is minutes. The same few nodes break all day long,
+   * which the usual limit is there to stop.
+   */
+  private static final String SETTINGS =
+      """
+      automation: auto
+      overrides: [{nodes: simulated012, actions: [reset-gpu, reboot], automation: assist}]
+      repairs: {perNodeHourly: 1000}
+      treatments: {settle: 10s, soak: 10s, probation: 15s, reboots: true, mostOutShare: 25%%}
+      ladders: {port: {gather: 8s}}
+      incidents: {window: 20s}
+      topology: {ibnetdiscover: %s}
+      labels:
+      """
+          .formatted(CABLING_FILE);
+
+  private static final int NODES_ON_A_SWITCH = 4;
+  private static final int PORTS = 8;
+  private static final int JOB = 4242;
+
+  private DemoScenario() {}
+
+  static String settings(int nodes) {
+    int inARack = nodes <= 2 * NODES ? NODES_ON_A_SWITCH : nodes <= 10 * NODES ? 8 : 16;
+    return SETTINGS
+        + IntStream.range(0, Math.ceilDiv(nodes, inARack))
+            .mapToObj(rack ->
+                String.format(
+                    Locale.ROOT,
+                    "  - {nodes: '%s[%03d-%03d]', set: {rack: r%02d}}%n",
+                    PREFIX,
+                    rack * inARack + 1,
+                    (rack + 1) * inARack,
+                    rack + 1))
+            .collect(joining());
+  }
+
+  /** As ibnetdiscover would print it: each few nodes share a leaf switch for each rail. */
+  static String cabling(int nodes) {
+    var text = new StringBuilder();
+    for (int node = 0; node < nodes; node++) {
+      for (int port = 0; port < PORTS; port++) {
+        int group = node / NODES_ON_A_SWITCH;
+        text.append(
+            String.format(
+                Locale.ROOT,
+                "Ca\t1 \"H-%s\"%n[1]\t\"S-%x\"[%d]\t# lid 0 lmc 0 \"leaf-%s%d\"%n",
+                SimulatedPorts.guid(SimulatedFleet.nameOf(PREFIX, node + 1), port).replace(":", ""),
+                0x100 + group * PORTS + port,
+                1 + node % NODES_ON_A_SWITCH,
+                Integer.toString(10 + group, Character.MAX_RADIX),
+                port));
+      }
+    }
+    return text.toString();
+  }
+
+  static void play(SimulatedFleet fleet, Consumer<TestRequest> tester) {
+    // The fabric has its acceptance test. No two cables are quite alike, and one is poor.
+    for (int number = 1; number <= NODES; number++) {
+      var random = new SplittableRandom(number);
+      fleet.after(
+          Duration.ZERO,
+          number,
+          host ->
+              IntStream.range(0, PORTS)
+                  .forEach(port ->
+                      host.tests().throttle("mlx5_" + port, random.nextDouble(0.94, 0.98))));
+    }
+    fleet.after(Duration.ZERO, 4, host -> host.tests().throttle("mlx5_5", 0.84));
+    fleet.after(
+        Duration.ofSeconds(15),
+        1,
+        _ ->
+            tester.accept(
+                new TestRequest(
+                    TestRequest.Kind.FABRIC,
+                    PREFIX + "[004-008,012]",
+                    null,
+                    List.of(),
+                    null,
+                    null,
+                    null,
+                    null)));
+
+    // One node may not be repaired unasked, and so waits for the person who is watching.
+    fleet.after(
+        Duration.ofSeconds(35),
+        NODES,
+        host ->
+            host.kernel()
+                .log(
+                    "NVRM: Xid (PCI:0000:58:00): 119, pid=4242, name=train, Timeout waiting for RPC"
+                        + " from GSP"));
+
+    fleet.injectFaults(
+        List.of(1, 3, 9, 10, 11),
+        List.of(
+            SimulatedFault.UVM_NODES_DELETED,
+            SimulatedFault.UVM_MADE_WITH_MINOR_1,
+            SimulatedFault.GPU_NODE_DELETED,
+            SimulatedFault.VERBS_NODE_DELETED));
+
+    // A port flaps under a job. The node is drained, and is not touched until the job has ended.
+    fleet.after(
+        Duration.ofSeconds(1),
+        2,
+        host -> host.kernel().startProcess(JOB, "train.py", 1000, "/dev/nvidia0"));
+    IntStream.of(6, 10, 14)
+        .forEach(second -> {
+          fleet.after(Duration.ofSeconds(second), 2, host -> host.ports().pullCable(3));
+          fleet.after(Duration.ofSeconds(second + 2L), 2, host -> host.ports().bringUp(3));
+        });
+    fleet.after(Duration.ofSeconds(32), 2, host -> host.kernel().endProcess(JOB));
+
+    // A GPU's memory has gone bad, which neither a reset nor a reboot can mend.
+    fleet.after(
+        Duration.ofSeconds(40),
+        4,
+        host -> {
+          host.tests().failGpu(SimulatedGpus.address(2), "17 words of memory read back wrong");
+          host.kernel()
+              .log(
+                  "NVRM: Xid (PCI:0000:38:00): 48, pid=4242, name=train, An uncorrectable double"
+                      + " bit error (DBE) has been detected");
+        });
+
+    // A leaf switch dies, and comes back.
+    IntStream.rangeClosed(NODES_ON_A_SWITCH + 1, 2 * NODES_ON_A_SWITCH)
+        .forEach(node -> {
+          fleet.after(Duration.ofSeconds(55), node, host -> host.ports().pullCable(6));
+          fleet.after(Duration.ofSeconds(90), node, host -> host.ports().bringUp(6));
+        });
+  }
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs in the VM under a real systemd: the steps of docs/install.md, and then the agent is killed in
-# the middle of a repair. The node is a host tree, from TREE.
+# Runs in the VM under a real systemd: the steps of docs/day-one-slurm.md, and then the agent is killed
+# in the middle of a repair. The node is a host tree, from TREE.
 cp -a "$TREE" /var/tmp/tree
 journalctl --follow --no-tail > journal.log &
 dpkg -i "$DIST"/*.deb

@@ -70,7 +70,8 @@ class TestsAndProbesTest {
         .satisfies(test -> {
           assertThat(test.verdict()).isEqualTo(TestVerdict.UNKNOWN);
           assertThat(test.summary())
-              .isEqualTo("it gave way to a job: train (process 70) has nvidia0 open");
+              .isEqualTo(
+                  "stopped early because a job started: train (process 70) has nvidia0 open");
         });
   }
 

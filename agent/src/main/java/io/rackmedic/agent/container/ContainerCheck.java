@@ -6,7 +6,6 @@ import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
-import java.util.Locale;
 
 /** Finds what makes CUDA fail only in containers. */
 public final class ContainerCheck implements Check {
@@ -27,14 +26,15 @@ public final class ContainerCheck implements Check {
         && !containers.registered()
         && containers.cdiFiles().isEmpty()
         && containers.problems().isEmpty()) {
-      String engine = containers.engines().getFirst();
+      Containers.Engine engine = containers.engines().getFirst();
       boolean harmless =
-          driver.managedByOperator() || (engine.equals("Docker") && containers.hasHook());
+          driver.managedByOperator()
+              || (engine == Containers.Engine.DOCKER && containers.hasHook());
       result.raise(
           FindingKind.CONTAINER_RUNTIME_MISSING,
           harmless ? Severity.INFO : Severity.DEGRADED,
-          engine.toLowerCase(Locale.ROOT),
-          engine
+          engine.word(),
+          engine.label()
               + " is installed with no nvidia runtime and no CDI file"
               + (harmless && !driver.managedByOperator()
                   ? "; only 'docker run --gpus' can reach the GPUs"
@@ -42,7 +42,7 @@ public final class ContainerCheck implements Check {
           driver.managedByOperator()
               ? "Look at the GPU Operator's container-toolkit pod on this node."
               : "Run 'nvidia-ctk runtime configure --runtime="
-                  + engine.toLowerCase(Locale.ROOT)
+                  + engine.word()
                   + "' and restart it when the node is idle. If no job uses containers, ignore this"
                   + " kind in the agent's settings.");
     }

@@ -57,7 +57,7 @@ public final class ContainerSource implements Source<Containers> {
   @Override
   public Containers read() {
     var problems = new ArrayList<String>();
-    var engines = new ArrayList<String>();
+    var engines = new ArrayList<Containers.Engine>();
     List<String> containerdFiles = filesIn(CONTAINERD_FOLDERS, ".toml");
     // A program alone may be an unused dependency of some other package.
     boolean containerd = !containerdFiles.isEmpty() || files.exists("/run/containerd");
@@ -69,10 +69,10 @@ public final class ContainerSource implements Source<Containers> {
                 && !files.exists("/run/cri-dockerd.sock")
                 && !files.exists("/run/dockershim.sock"));
     if (docker) {
-      engines.add("Docker");
+      engines.add(Containers.Engine.DOCKER);
     }
     if (containerd) {
-      engines.add("containerd");
+      engines.add(Containers.Engine.CONTAINERD);
     }
     boolean registered =
         (docker && dockerHasRuntime(problems))

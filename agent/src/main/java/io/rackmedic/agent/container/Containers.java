@@ -1,5 +1,6 @@
 package io.rackmedic.agent.container;
 
+import io.rackmedic.core.text.Word;
 import java.util.List;
 
 /**
@@ -11,8 +12,18 @@ import java.util.List;
  * @param problems the files that could not be read
  */
 public record Containers(
-    List<String> engines,
+    List<Engine> engines,
     boolean registered,
     boolean hasHook,
     List<CdiFile> cdiFiles,
-    List<String> problems) {}
+    List<String> problems) {
+  /** A container engine. Its word is the finding's device, and nvidia-ctk's name for it. */
+  public enum Engine implements Word {
+    DOCKER,
+    CONTAINERD;
+
+    String label() {
+      return this == DOCKER ? "Docker" : "containerd";
+    }
+  }
+}

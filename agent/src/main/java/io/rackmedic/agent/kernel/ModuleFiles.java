@@ -90,7 +90,7 @@ public final class ModuleFiles {
                 module -> module,
                 module -> {
                   String driver =
-                      module.word().startsWith("nvidia")
+                      module.isNvidia()
                           ? "nvidia"
                           : module == KernelModule.AMDGPU ? "amdgpu" : "mlnx";
                   String reason = "none was built for the running kernel, " + release;

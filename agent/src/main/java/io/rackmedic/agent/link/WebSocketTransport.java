@@ -2,6 +2,7 @@ package io.rackmedic.agent.link;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.netty.handler.ssl.NotSslRecordException;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
@@ -15,8 +16,11 @@ import io.vertx.core.http.WebSocketConnectOptions;
 import io.vertx.core.net.JdkSSLEngineOptions;
 import io.vertx.core.net.OpenSSLEngineOptions;
 import io.vertx.core.net.TrustOptions;
+import java.sql.Connection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,10 +120,10 @@ public record WebSocketTransport(
               ? "status " + rejected.getStatus()
               : Texts.clip(rejected.getBody().toString().strip(), 400));
     }
-    String reason = Texts.clip(Texts.reason(error), 300);
-    return reason.contains("not an SSL/TLS record")
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+            .anyMatch(NotSslRecordException.class::isInstance)
         ? "that port does not speak TLS; use the collector's --agent-listen port"
-        : reason;
+        : Texts.clip(Texts.reason(error), 300);
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.rackmedic.agent.rdma.PortState;
 import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.reading.Metric;
@@ -75,8 +76,8 @@ record LogFactEvaluator(
     }
     return switch (rule.until()) {
       case AGED -> Judgement.over("it has not come again");
-      case GPU_WORKS ->
-          fact.rule().startsWith("amd") ? byAmdGpus() : byGpus(this::works, GPU_WORKS);
+      case GPU_WORKS -> byGpus(this::works, GPU_WORKS);
+      case AMD_GPU_WORKS -> byAmdGpus();
       case ADAPTER_WORKS -> byAdapter();
       case NVML_WORKS -> byLibrary();
       case NO_RECOVERY_NEEDED ->
@@ -113,7 +114,9 @@ record LogFactEvaluator(
       return unread(asked, whyNoNvml());
     }
     // A fact about the driver or an NVSwitch is about every GPU.
-    boolean all = fact.device().equals("nvidia") || fact.rule().startsWith("sxid");
+    boolean all =
+        fact.device().equals(KernelModule.NVIDIA.word())
+            || rule.kind() == FindingKind.NVSWITCH_SXID;
     List<NvmlGpu> gpus =
         sample.gpus().stream().filter(gpu -> all || gpu.pci().equals(fact.device())).toList();
     List<NvmlGpu> notWorking = gpus.stream().filter(works.negate()).toList();

@@ -40,8 +40,10 @@ record LogRule(
   enum Until implements Word {
     /** Only that {@code lasts} has passed. */
     AGED,
-    /** That, and the GPU reads as working. */
+    /** That, and NVML reads the GPU as working. */
     GPU_WORKS,
+    /** That, and the AMD GPU's sensors answer. */
+    AMD_GPU_WORKS,
     /** That, and the adapter has an active port. */
     ADAPTER_WORKS,
     /** Only that the host's own NVML starts. */

@@ -12,6 +12,7 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.text.Texts;
 import java.util.EnumMap;
 import java.util.List;
@@ -45,7 +46,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   private static String key(NvmlGpu gpu) {
-    return "nvlinks " + gpu.pci();
+    return Baseline.Count.NVLINKS.keyFor(gpu.pci());
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Baseline;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -45,7 +46,7 @@ public final class PcieLinkCheck implements Check {
   }
 
   private static String key(PciDevice device) {
-    return "pcie-lanes " + device.address();
+    return Baseline.Count.PCIE_LANES.keyFor(device.address());
   }
 
   @Override

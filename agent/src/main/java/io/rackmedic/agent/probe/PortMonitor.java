@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.rdma.PortCounter;
 import io.rackmedic.agent.rdma.PortCountersSource;
+import io.rackmedic.agent.rdma.PortState;
 import io.rackmedic.core.testing.LinkEnd;
 import java.util.Map;
 import java.util.Optional;
@@ -26,12 +27,17 @@ final class PortMonitor {
     this.before = PortCountersSource.linkErrors(files, folder);
   }
 
+  private Optional<PortState> state() {
+    return files.value(folder + "state").flatMap(PortState::parse);
+  }
+
   /** Why the port cannot carry traffic. */
   Optional<String> inactive() {
-    return files
-        .value(folder + "state")
-        .filter(state -> !state.matches("[45]:.*"))
-        .map(state -> "the port is " + state.replaceFirst("^\\d+: *", ""));
+    return state().filter(state -> !state.isActive()).map(PortMonitor::describe);
+  }
+
+  private static String describe(PortState state) {
+    return "the port is " + state;
   }
 
   /** A stray error in a few seconds is within the specification, so only a soak is held to none. */
@@ -48,8 +54,9 @@ final class PortMonitor {
                     + (total.getValue() - requireNonNull(before.get(total.getKey()))))
             .collect(joining(", "));
     // A port that waits for a subnet manager is not at fault.
-    return inactive()
-        .filter(state -> state.endsWith("DOWN"))
+    return state()
+        .filter(state -> state == PortState.DOWN)
+        .map(PortMonitor::describe)
         .or(() ->
             Optional.of(rises)
                 .filter(text -> !text.isEmpty())

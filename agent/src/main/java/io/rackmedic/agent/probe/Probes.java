@@ -87,6 +87,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
           yielded.compareAndSet(false, mustYield.getAsBoolean());
           return yielded.get();
         });
+    var jobs = new JobDetector(host, needsIdle(name), clock);
     try (Closeable lock =
         host.control().isPrivileged() ? host.control().tryLock().orElse(null) : () -> {}) {
       if (lock == null
@@ -94,16 +95,20 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
           || DeviceUsers.job(host, needsIdle(name)).isPresent()) {
         return Optional.empty();
       }
-      run(name, transcript);
+      run(name, transcript, jobs);
     }
-    return Optional.of(transcript.result().tests().getFirst())
-        .filter(result -> !yielded.get() && !result.summary().startsWith(JobDetector.GAVE_WAY));
+    return yielded.get() || jobs.wasDisturbed()
+        ? Optional.empty()
+        : Optional.of(transcript.result().tests().getFirst());
   }
 
   public void run(String name, Transcript transcript) {
+    run(name, transcript, new JobDetector(host, needsIdle(name), clock));
+  }
+
+  private void run(String name, Transcript transcript, JobDetector jobs) {
     String path = settings.folder() + "/" + name;
     try {
-      var jobs = new JobDetector(host, needsIdle(name), clock);
       Step step =
           shell(
               "exec \"$1\"",

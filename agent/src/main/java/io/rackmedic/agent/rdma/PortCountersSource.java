@@ -129,7 +129,8 @@ public final class PortCountersSource implements Source<PortCounters> {
     String folder = adapter.portFolder(number);
     Map<PortCounter, Double> totals = readPort(folder, stillFailing);
     file = folder + "state";
-    boolean active = files.value(file).orElse("").startsWith("4:");
+    boolean active =
+        files.value(file).flatMap(PortState::parse).equals(Optional.of(PortState.ACTIVE));
     file = "";
     Map<PortCounter, Long> recent =
         trends.update(

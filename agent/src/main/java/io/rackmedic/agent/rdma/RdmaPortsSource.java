@@ -98,7 +98,7 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
           adapter, number, null, null, null, new RdmaPort.Addressing(null, null, null), null);
     }
     String folder = adapter.portFolder(number);
-    PortState state = numbered(folder + "state", PortState.values());
+    PortState state = files.value(folder + "state").flatMap(PortState::parse).orElse(null);
     // A link that stays up keeps its rate. One that has trained again unseen shows at the next
     // inventory.
     if (earlier != null

@@ -31,8 +31,6 @@ public final class CommandExecutor {
   // Far more than can be begun in the time that one command stays valid.
   private static final int COMMANDS_REMEMBERED = 64;
 
-  private static final String RESTORING = Event.Result.RESTORING;
-
   /** The rest of the agent, as the executor needs it. */
   public interface Listener {
     /** Returns once the event is in the spool. */
@@ -56,6 +54,7 @@ public final class CommandExecutor {
   private Map<Action, Refusal> refusals = Map.of();
   private volatile @Nullable String busyWith;
   private volatile @Nullable Action running;
+  private volatile boolean restoring;
   private AtomicBoolean cancelled = new AtomicBoolean();
   private boolean rechecking;
 
@@ -82,7 +81,7 @@ public final class CommandExecutor {
 
   /** What is taking the node apart or putting it together again, if anything is. */
   public Optional<String> disruption() {
-    return RESTORING.equals(busyWith)
+    return restoring
         ? Optional.of("putting back what an interrupted repair took away")
         : Optional.ofNullable(running)
             .filter(action -> action.type().isDisruptive())
@@ -113,7 +112,8 @@ public final class CommandExecutor {
                 command.id(),
                 ActionResult.interrupted("the agent stopped while the action was running")));
     if (repairer.hasUndoSteps()) {
-      busyWith = RESTORING;
+      restoring = true;
+      busyWith = Event.Result.RESTORING;
       restore();
     }
   }
@@ -126,7 +126,7 @@ public final class CommandExecutor {
         rechecking = false;
         log(result.steps());
         if (!repairer.hasUndoSteps()) {
-          listener.record(new Event.Result(RESTORING, result));
+          listener.record(new Event.Result(Event.Result.RESTORING, result));
           listener.rereadNode(true, this::becomeFree);
         }
       });
@@ -135,6 +135,7 @@ public final class CommandExecutor {
 
   private void becomeFree() {
     running = null;
+    restoring = false;
     busyWith = null;
   }
 
@@ -272,7 +273,7 @@ public final class CommandExecutor {
 
   /** Looks again at what was refused, and withdraws each refusal that no longer holds. */
   public void recheckRefusals() {
-    if (!rechecking && RESTORING.equals(busyWith) && repairer.hasUndoSteps()) {
+    if (!rechecking && restoring && repairer.hasUndoSteps()) {
       restore();
     }
     if (refusals.isEmpty() || rechecking) {

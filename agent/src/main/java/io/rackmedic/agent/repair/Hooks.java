@@ -4,6 +4,7 @@ import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -18,21 +19,26 @@ record Hooks(RepairContext context, ActionType action) {
   static final String FOLDER = "/etc/rackmedic/hooks/";
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
-  private String path(String when) {
-    return FOLDER + when + "-" + action.word();
+  private enum When implements Word {
+    BEFORE,
+    AFTER
   }
 
-  private boolean has(String when) {
+  private String path(When when) {
+    return FOLDER + when.word() + "-" + action.word();
+  }
+
+  private boolean has(When when) {
     return action.isDisruptive() && context.files().exists(path(when));
   }
 
   boolean hasBeforeHook() {
-    return has("before");
+    return has(When.BEFORE);
   }
 
   /** Why one of them cannot be run. Without the after hook, nothing would undo the before hook. */
   Optional<String> problem() {
-    return Stream.of("before", "after")
+    return Stream.of(When.values())
         .filter(this::has)
         .flatMap(when -> problem(path(when)).stream())
         .findFirst();
@@ -59,11 +65,12 @@ record Hooks(RepairContext context, ActionType action) {
   Optional<UndoLog.UndoStep> begin(Transcript transcript) throws IOException {
 
     Optional<UndoLog.UndoStep> after =
-        has("after") ? Optional.of(context.undoLog().push(path("after"))) : Optional.empty();
-    if (has("before")) {
-      Step step = transcript.add(context.host().control().run(path("before"), List.of(), DEADLINE));
+        has(When.AFTER) ? Optional.of(context.undoLog().push(path(When.AFTER))) : Optional.empty();
+    if (has(When.BEFORE)) {
+      Step step =
+          transcript.add(context.host().control().run(path(When.BEFORE), List.of(), DEADLINE));
       if (!step.succeeded()) {
-        transcript.veto(path("before") + " failed: " + step.output());
+        transcript.veto(path(When.BEFORE) + " failed: " + step.output());
       }
     }
     return after;

@@ -8,6 +8,7 @@ import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Durations;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -16,7 +17,30 @@ import java.util.stream.Stream;
 
 /** Keeps the agent out of the way of a person who is working on the node. */
 public final class InterventionGuard {
-  private static final String INTERFACE = "interface ";
+  /** A module or an IPoIB interface that someone may take away. */
+  private record Watched(Kind kind, String name) {
+    private static final String INTERFACE_PREFIX = "interface ";
+
+    enum Kind {
+      MODULE,
+      INTERFACE
+    }
+
+    static Watched fromStored(String stored) {
+      return stored.startsWith(INTERFACE_PREFIX)
+          ? new Watched(Kind.INTERFACE, stored.substring(INTERFACE_PREFIX.length()))
+          : new Watched(Kind.MODULE, stored);
+    }
+
+    /** As it is written in the state file. */
+    String stored() {
+      return kind == Kind.INTERFACE ? INTERFACE_PREFIX + name : name;
+    }
+
+    String describeRemoval() {
+      return (kind == Kind.INTERFACE ? "took down interface " : "unloaded ") + name;
+    }
+  }
 
   private final StateFile state;
   private final Supplier<Optional<Hold>> hold;
@@ -34,41 +58,48 @@ public final class InterventionGuard {
    */
   public void watch(Snapshot snapshot) {
     AgentState.ThisBoot boot = state.get().boot();
-    // What cannot be read is taken to be as it was.
-    Stream<String> modules =
+    List<Watched> before = boot.running().stream().sorted().map(Watched::fromStored).toList();
+    Set<Watched> running = running(snapshot, before);
+    AgentState.Intervention intervention =
+        before.stream()
+            .filter(watched -> !running.contains(watched) && !hasVanished(watched, snapshot))
+            .findFirst()
+            .map(watched ->
+                new AgentState.Intervention(
+                    watched.describeRemoval(), snapshot.sinceBoot().toMillis()))
+            .orElse(boot.intervention());
+    Set<String> stored =
+        running.stream().map(Watched::stored).collect(Collectors.toUnmodifiableSet());
+    state.remember(state.get().withBoot(boot.seeing(stored, intervention)));
+  }
+
+  /** What cannot be read is taken to be as it was. */
+  private static Set<Watched> running(Snapshot snapshot, List<Watched> before) {
+    Stream<Watched> modules =
         snapshot
             .find(Modules.class)
-            .map(found -> found.watched().stream())
-            .orElseGet(() -> boot.running().stream().filter(name -> !name.startsWith(INTERFACE)));
-    Stream<String> interfaces =
+            .map(found ->
+                found.watched().stream().map(name -> new Watched(Watched.Kind.MODULE, name)))
+            .orElseGet(
+                () -> before.stream().filter(watched -> watched.kind() == Watched.Kind.MODULE));
+    Stream<Watched> interfaces =
         snapshot
             .find(Ipoib.class)
             .map(found ->
                 found.interfaces().stream()
                     .filter(Ipoib.Interface::up)
-                    .map(up -> INTERFACE + up.name()))
-            .orElseGet(() -> boot.running().stream().filter(name -> name.startsWith(INTERFACE)));
-    Set<String> running =
-        Stream.concat(modules, interfaces).collect(Collectors.toUnmodifiableSet());
-    // An interface that has vanished may have gone into a container, which is no one's
-    // intervention.
-    Set<String> present =
-        snapshot.find(Ipoib.class).stream()
+                    .map(up -> new Watched(Watched.Kind.INTERFACE, up.name())))
+            .orElseGet(
+                () -> before.stream().filter(watched -> watched.kind() == Watched.Kind.INTERFACE));
+    return Stream.concat(modules, interfaces).collect(Collectors.toSet());
+  }
+
+  /** An interface that is gone may have moved into a container, which is no one's intervention. */
+  private static boolean hasVanished(Watched watched, Snapshot snapshot) {
+    return watched.kind() == Watched.Kind.INTERFACE
+        && snapshot.find(Ipoib.class).stream()
             .flatMap(found -> found.interfaces().stream())
-            .map(each -> INTERFACE + each.name())
-            .collect(Collectors.toSet());
-    AgentState.Intervention intervention =
-        boot.running().stream()
-            .filter(name ->
-                !running.contains(name) && (!name.startsWith(INTERFACE) || present.contains(name)))
-            .sorted()
-            .findFirst()
-            .map(name ->
-                new AgentState.Intervention(
-                    (name.startsWith(INTERFACE) ? "took down " : "unloaded ") + name,
-                    snapshot.sinceBoot().toMillis()))
-            .orElse(boot.intervention());
-    state.remember(state.get().withBoot(boot.seeing(running, intervention)));
+            .noneMatch(each -> each.name().equals(watched.name()));
   }
 
   /** For when the person at work has said that they are done. */

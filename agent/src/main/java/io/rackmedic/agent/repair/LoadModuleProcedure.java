@@ -28,7 +28,7 @@ record LoadModuleProcedure(KernelModule module, HostFiles files, HostControl con
 
   @Override
   public Optional<String> obstacle() throws IOException {
-    if (module.word().startsWith("nvidia")) {
+    if (module.isNvidia()) {
       if (NvidiaDriverSource.isManagedByOperator(files)) {
         return Optional.of(Repairer.OPERATOR_OWNS_DRIVER);
       }

@@ -2,10 +2,12 @@ package io.rackmedic.agent.run;
 
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The line that Slurm's prolog and health check read: a word, the uptime in seconds until which it
@@ -16,8 +18,18 @@ final class VerdictFile {
   private static final Duration HOLDS_FOR = Duration.ofSeconds(30);
   private static final Duration RENEWED_AFTER = Duration.ofSeconds(10);
 
+  /** The first word of the line. The scripts in deploy/slurm read it. */
+  private enum State implements Word {
+    OK,
+    BUSY,
+    DRAIN,
+    FAILED
+  }
+
+  private record Verdict(State state, String reason) {}
+
   private final HostControl control;
-  private String written = "";
+  private @Nullable Verdict written;
   private Duration writtenAt = Duration.ZERO;
   private boolean failing;
 
@@ -36,21 +48,22 @@ final class VerdictFile {
       Optional<String> drain,
       Optional<String> failure,
       Duration uptime) {
-    String word =
+    State state =
         disruption.isPresent()
-            ? "busy"
-            : drain.isPresent() ? "drain" : failure.isPresent() ? "failed" : "ok";
+            ? State.BUSY
+            : drain.isPresent() ? State.DRAIN : failure.isPresent() ? State.FAILED : State.OK;
     String reason = Texts.printable(disruption.or(() -> drain).or(() -> failure).orElse(""));
+    var verdict = new Verdict(state, reason);
     if (!control.isPrivileged()
-        || (written.equals(word + reason)
-            && (word.equals("ok") || uptime.minus(writtenAt).compareTo(RENEWED_AFTER) < 0))) {
+        || (verdict.equals(written)
+            && (state == State.OK || uptime.minus(writtenAt).compareTo(RENEWED_AFTER) < 0))) {
       return;
     }
     try {
       control.publish(
           "verdict",
-          (word + " " + uptime.plus(HOLDS_FOR).toSeconds() + " " + reason).strip() + "\n");
-      written = word + reason;
+          (state.word() + " " + uptime.plus(HOLDS_FOR).toSeconds() + " " + reason).strip() + "\n");
+      written = verdict;
       writtenAt = uptime;
       failing = false;
     } catch (IOException e) {

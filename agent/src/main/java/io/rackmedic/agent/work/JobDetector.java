@@ -14,8 +14,6 @@ import java.util.function.Predicate;
 
 /** Keeps looking for a job while a test runs, so that the test gives way to it. */
 public final class JobDetector {
-  /** Begins the summary of a result that was given up. */
-  public static final String GAVE_WAY = "it gave way to a job: ";
 
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
@@ -50,6 +48,11 @@ public final class JobDetector {
         || (clock.monotonic().minus(lookedAt).compareTo(POLL_INTERVAL) >= 0 && look().isPresent());
   }
 
+  /** Whether a job has been seen so far. It does not look again. */
+  public boolean wasDisturbed() {
+    return found.isPresent();
+  }
+
   /** Someone who watches the test with nvidia-smi does not disturb it. */
   private boolean isNewJob(DeviceUsers.User user) {
     return !user.isMonitor()
@@ -79,7 +82,7 @@ public final class JobDetector {
                 result.test(),
                 result.device(),
                 TestVerdict.UNKNOWN,
-                GAVE_WAY + job,
+                "stopped early because a job started: " + job,
                 Map.of(),
                 Map.of(),
                 null))

@@ -196,7 +196,7 @@
   kind: gpu-init-failed
   severity: failed
   device: amdgpu
-  until: gpu-works
+  until: amd-gpu-works
   lasts: 10m
   advice: Drain the node and power-cycle it. If the GPU still does not start, send the vendor a 'rackmedic capture'.
   sample: "amdgpu 0000:43:00.0: amdgpu: Fatal error during GPU init"
@@ -208,7 +208,7 @@
   kind: gpu-ecc
   severity: failed
   device: amdgpu
-  until: gpu-works
+  until: amd-gpu-works
   advice: Drain the node and reboot it. If it happens again, send the vendor a 'rackmedic capture'.
   sample: "amdgpu 0000:43:00.0: amdgpu: 2 uncorrectable hardware errors detected in umc block"
 - id: amd-bad-pages

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -105,15 +106,14 @@ public final class FleetText {
             .map(this::row)
             .toList());
     terminal.line("");
+    Map<Health, Long> counts =
+        nodes.stream().collect(Collectors.groupingBy(NodeView::health, Collectors.counting()));
     terminal.line(
         Texts.count(nodes.size(), "node")
             + ": "
             + WORST_FIRST.stream()
-                .map(health ->
-                    nodes.stream().filter(node -> node.health() == health).count()
-                        + " "
-                        + health.word())
-                .filter(tally -> !tally.startsWith("0 "))
+                .filter(counts::containsKey)
+                .map(health -> counts.get(health) + " " + health.word())
                 .collect(joining(", ")));
   }
 

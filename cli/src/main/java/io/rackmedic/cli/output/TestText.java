@@ -42,8 +42,8 @@ public record TestText(Terminal terminal) {
         "NODE PORT RESULT WRITE READ SHARE WRITE-LAT READ-LAT PING PARTNER",
         result ->
             Stream.of(
-                figure(result, Figure.WRITE_GBPS, "%.1f Gb/s", 1),
-                figure(result, Figure.READ_GBPS, "%.1f Gb/s", 1),
+                bandwidth(result, Figure.WRITE_GBPS),
+                bandwidth(result, Figure.READ_GBPS),
                 figure(result, Figure.SHARE_OF_RATE, "%.0f%%", 100),
                 figure(result, Figure.WRITE_LATENCY, "%.2f us", 1),
                 figure(result, Figure.READ_LATENCY, "%.2f us", 1),
@@ -74,14 +74,15 @@ public record TestText(Terminal terminal) {
     if (!remarks.isEmpty()) {
       terminal.line("");
     }
+    Map<TestVerdict, Long> counts =
+        all.stream()
+            .collect(
+                Collectors.groupingBy(entry -> entry.result().verdict(), Collectors.counting()));
     terminal.line(
         Stream.of(TestVerdict.values())
             .sorted(Comparator.reverseOrder())
-            .map(verdict ->
-                all.stream().filter(entry -> entry.result().verdict() == verdict).count()
-                    + " "
-                    + verdict.word())
-            .filter(tally -> !tally.startsWith("0 "))
+            .filter(counts::containsKey)
+            .map(verdict -> counts.get(verdict) + " " + verdict.word())
             .collect(joining(", ")));
   }
 
@@ -151,14 +152,16 @@ public record TestText(Terminal terminal) {
     }
   }
 
+  /** A software link may carry far less than 1 Gb/s. */
+  private static String bandwidth(TestResult result, Figure figure) {
+    boolean slow = result.figure(figure).filter(gbps -> gbps < 1).isPresent();
+    return figure(result, figure, slow ? "%.3f Gb/s" : "%.1f Gb/s", 1);
+  }
+
   private static String figure(TestResult result, Figure figure, String format, double scale) {
     return result
         .figure(figure)
-        .map(value ->
-            String.format(
-                Locale.ROOT,
-                value < 1 && format.contains("Gb/s") ? "%.3f Gb/s" : format,
-                value * scale))
+        .map(value -> String.format(Locale.ROOT, format, value * scale))
         .orElse("-");
   }
 }

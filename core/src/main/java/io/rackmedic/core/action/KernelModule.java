@@ -24,6 +24,10 @@ public enum KernelModule implements Word {
   IB_IPOIB,
   NVIDIA_PEERMEM;
 
+  public boolean isNvidia() {
+    return this == NVIDIA || this == NVIDIA_UVM || this == NVIDIA_PEERMEM;
+  }
+
   boolean drivesHardware() {
     return List.of(NVIDIA, AMDGPU, MLX4_CORE, MLX4_IB, MLX5_CORE, MLX5_IB, EFA).contains(this);
   }

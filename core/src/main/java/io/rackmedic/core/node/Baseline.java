@@ -32,6 +32,23 @@ public record Baseline(
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
+  /** What {@code most} counts for a device. */
+  public enum Count {
+    NVLINKS("nvlinks"),
+    PCIE_LANES("pcie-lanes");
+
+    private final String prefix;
+
+    Count(String prefix) {
+      this.prefix = prefix;
+    }
+
+    /** The stored key. */
+    public String keyFor(String device) {
+      return prefix + " " + device;
+    }
+  }
+
   /** A port at its best. Zero stands for a rate or width that was never read. */
   public record KnownPort(String name, double rateGbps, int lanes, @Nullable String guid) {
     public KnownPort {
@@ -87,8 +104,8 @@ public record Baseline(
     for (Finding fault : faults) {
       String device = fault.device();
       if (fault.is(FindingKind.PCIE_NARROW) || fault.is(FindingKind.NVLINK_DOWN)) {
-        String count = fault.is(FindingKind.PCIE_NARROW) ? "pcie" : "nvlink";
-        keptMost.keySet().removeIf(key -> key.startsWith(count) && key.endsWith(" " + device));
+        Count count = fault.is(FindingKind.PCIE_NARROW) ? Count.PCIE_LANES : Count.NVLINKS;
+        keptMost.remove(count.keyFor(device));
       } else {
         keptPorts
             .entrySet()

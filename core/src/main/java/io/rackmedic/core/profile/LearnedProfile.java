@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record LearnedProfile(Map<String, String> values, Map<String, String> gaps) {
   static final String MODULES = "modules.";
-  private static final String NOT_FOUND = "not found";
 
   /** Those that jobs miss and that no check asks for unless the node has had them. */
   private static final List<String> OPTIONAL_MODULES =
@@ -73,15 +72,19 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
       List<NodeFacts> nodes,
       Function<NodeFacts, Optional<String>> observe,
       Function<String, ProfileRule> read) {
-    List<String> found = nodes.stream().map(node -> observe.apply(node).orElse(NOT_FOUND)).toList();
+    List<Optional<String>> found = nodes.stream().map(observe).toList();
     if (found.stream().distinct().count() > 1) {
-      gaps.put(key, "the nodes differ: " + Texts.tally(found.stream()));
-    } else if (found.getFirst().equals(NOT_FOUND)) {
+      gaps.put(
+          key,
+          "the nodes differ: "
+              + Texts.tally(found.stream().map(value -> value.orElse("not found"))));
+    } else if (found.getFirst().isEmpty()) {
       gaps.put(key, "not found, or not the same on every device");
     } else {
       try {
-        var _ = read.apply(found.getFirst());
-        values.put(key, found.getFirst());
+        String value = found.getFirst().orElseThrow();
+        var _ = read.apply(value);
+        values.put(key, value);
       } catch (BadInputException e) {
         gaps.put(key, "a profile cannot hold it: " + e.getMessage());
       }

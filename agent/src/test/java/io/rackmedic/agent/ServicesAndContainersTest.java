@@ -163,6 +163,8 @@ class ServicesAndContainersTest {
       value = {
         "/etc/cdi/nvidia.yaml | kind: nvidia.com/gpu~containerEdits:~  deviceNodes:~  - {path:"
             + " /dev/nvidiactl}~  - {path: /dev/nvidia-uvm, major: MAJOR}",
+        "/etc/cdi/nvidia.json | {\"kind\": \"nvidia.com/gpu\", \"containerEdits\": {\"hooks\":"
+            + " null, \"deviceNodes\": [{\"path\": \"\\/dev\\/nvidia-uvm\", \"major\": MAJOR},]}}",
         "/run/cdi/nvidia.json | {~\t\"kind\": \"nvidia.com/gpu\", \"devices\":"
             + " [{\"containerEdits\": {\"deviceNodes\": [{\"path\": \"/dev/nvidia-uvm\", \"major\":"
             + " MAJOR}]}}]}"

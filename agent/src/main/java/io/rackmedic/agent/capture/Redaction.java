@@ -13,6 +13,7 @@ import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.util.Optional;
 import java.util.Set;
@@ -101,7 +102,7 @@ final class Redaction {
   private static String dockerRuntime(String text) {
     try {
       return !text.isBlank()
-              && Json.read(text.replace("\ufeff", ""), JsonNode.class)
+              && Json.read(Decoding.withoutMarks(text), JsonNode.class)
                   .path("runtimes")
                   .has("nvidia")
           ? "{\"runtimes\": {\"nvidia\": {}}}\n"

@@ -37,10 +37,13 @@ public record CdiFile(String path, Map<String, Integer> majors) {
     }
   }
 
-  /** JSON is YAML too, once the tabs that may indent it are gone. */
+  /** The engines also take YAML in a file whose name says JSON. */
   static CdiFile parse(String path, String text) {
     var majors = new TreeMap<String, Integer>();
-    Value file = Value.ofDocument(path, path.endsWith(".json") ? text.replace('\t', ' ') : text);
+    Value file =
+        path.endsWith(".json") && text.stripLeading().startsWith("{")
+            ? Value.ofJson(path, text)
+            : Value.ofDocument(path, text);
     Stream.concat(Stream.of(file), items(file, "devices"))
         .flatMap(holder -> items(holder, "containerEdits"))
         .flatMap(edits -> items(edits, "deviceNodes"))

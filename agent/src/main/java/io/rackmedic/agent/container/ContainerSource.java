@@ -6,6 +6,7 @@ import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -131,7 +132,7 @@ public final class ContainerSource implements Source<Containers> {
 
   private Optional<String> text(String path, List<String> problems) {
     try {
-      return Optional.of(files.text(path).replace("\ufeff", ""));
+      return Optional.of(Decoding.withoutMarks(files.text(path)));
     } catch (IOException e) {
       problems.add(Texts.reason(e));
       return Optional.empty();

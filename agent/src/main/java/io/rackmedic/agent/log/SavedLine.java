@@ -2,6 +2,7 @@ package io.rackmedic.agent.log;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.util.List;
@@ -46,12 +47,6 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
   private static final Pattern COLOUR =
       Pattern.compile(
           "(?:\\e|\u241b|\\^\\[|#033|\\\\(?:e|033|x1[bB]|u001[bB]))\\[[0-9;]{0,20}[mK]");
-  private static final Pattern JSON_MESSAGE =
-      Pattern.compile("\"(?:MESSAGE|msg)\" ?: ?\"((?:[^\"\\\\]++|\\\\.){0,200}+)");
-  private static final Pattern JSON_USER =
-      Pattern.compile(
-          "\"_TRANSPORT\" ?: ?\"(?!kernel)|\"SYSLOG_FACILITY\" ?: ?\"[1-9]|\"pri\" ?:"
-              + " ?(?:[89]|\\d\\d)");
   private static final String NOT_KERNEL_PRIORITY = "(?:[89]|[1-9]\\d{1,2})";
   private static final Pattern USER_PREFIX =
       Pattern.compile(
@@ -75,7 +70,7 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
               "(?:^|\\s)kern *[:.] ?[a-z]+",
               // Syslog, the journal, and raw kmsg.
               "(?:^[\\s>]*+|\\d\\d:\\d\\d:\\d\\d\\S*+ )(?:(?!kernel)\\S++ )?kernel(?:\\[0])?: ",
-              "_TRANSPORT(?:=|\" ?: ?\")kernel",
+              "_TRANSPORT=kernel",
               "^[\\s>]*+\\d{1,3},\\d+,\\d+,[-c+][^;]*;",
               // With no prefix at all.
               "^[\\s>]*+(?:Linux version \\d|NVRM: )",
@@ -118,17 +113,13 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
       return Optional.empty();
     }
     String line = clean(raw);
-    Matcher json =
-        line.contains("\"MESSAGE\"") || line.contains("\"msg\"")
-            ? JSON_MESSAGE.matcher(line)
-            : null;
-    if (json != null && json.find()) {
-      boolean user = JSON_USER.matcher(line).find();
-      return inText(
-              json.group(1).replace("\\n", " ").replace("\\u003c", "<").replace("\\u003e", ">"))
-          .map(found -> new SavedLine(found.message, "", user || found.fromUserSpace));
-    }
-    return inText(line);
+    JsonLine json = JsonLine.of(line);
+    String message = json.message().orElse(null);
+    return message == null
+        ? inText(line)
+        : inText(message.replace('\n', ' '))
+            .map(found ->
+                new SavedLine(found.message, "", json.isFromUserSpace() || found.fromUserSpace));
   }
 
   /** The earliest subject wins, so that text inside one message cannot pose as another. */
@@ -175,13 +166,12 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
 
   /** Whether the line has the look of a kernel log, whatever it is about. */
   static boolean looksLikeKernelLog(String raw) {
-    return KERNEL_FORM.matcher(clean(Texts.clip(raw, 2000))).find();
+    String line = clean(Texts.clip(raw, 2000));
+    return KERNEL_FORM.matcher(line).find() || JsonLine.of(line).isFromKernel();
   }
 
   static String clean(String line) {
     boolean coloured = line.indexOf('\033') >= 0 || line.contains("[0m") || line.contains("[m");
-    return (coloured ? COLOUR.matcher(line).replaceAll("") : line)
-        .replace('\u00a0', ' ')
-        .replace("\ufeff", "");
+    return Decoding.tidy(coloured ? COLOUR.matcher(line).replaceAll("") : line);
   }
 }

@@ -3,7 +3,7 @@ package io.rackmedic.agent.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.runtime.settings.TextFiles;
+import io.rackmedic.core.text.Decoding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -11,7 +11,6 @@ import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
 
@@ -30,9 +29,9 @@ final class SavedLog {
     in.unread(start);
     var splitter = new LineSplitter(lines);
     try {
-      Optional<Charset> wide = TextFiles.wideCharset(start);
-      if (wide.isPresent()) {
-        readWide(new InputStreamReader(in, wide.get()), splitter);
+      Charset charset = Decoding.unicodeCharset(start);
+      if (!charset.equals(UTF_8)) {
+        readWide(new InputStreamReader(in, charset), splitter);
       } else {
         byte[] chunk = new byte[CHUNK_BYTES];
         for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {

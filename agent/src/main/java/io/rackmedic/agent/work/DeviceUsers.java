@@ -1,5 +1,7 @@
 package io.rackmedic.agent.work;
 
+import io.rackmedic.core.text.Decoding;
+
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Processes;
@@ -97,7 +99,7 @@ public final class DeviceUsers {
             MONITORS.stream(),
             files.optionalText(SITE_MONITORS).stream()
                 .flatMap(String::lines)
-                .map(line -> line.replace("\uFEFF", "").replaceFirst("#.*", "").strip())
+                .map(line -> Decoding.withoutMarks(line).replaceFirst("#.*", "").strip())
                 .map(name -> name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH))))
         .collect(Collectors.toSet());
   }

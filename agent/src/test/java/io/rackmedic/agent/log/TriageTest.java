@@ -77,11 +77,39 @@ class TriageTest {
         "\"%s\",",
         "    MESSAGE=%s",
         "{\"_TRANSPORT\":\"kernel\",\"_HOSTNAME\":\"nvidia-1\",\"MESSAGE\":\"%s\"}",
+        "gpu07: {\"_CMDLINE\":\"a {b}\",\"MESSAGE\":\"%s\",\"SYSLOG_FACILITY\":\"0\"}",
+        "{\"_TRANSPORT\":\"kernel\",\"MESSAGE\":\"%s",
+        "{\n\t\"_TRANSPORT\" : \"kernel\",\n\t\"MESSAGE\" : \"%s\",\n}",
+        "{\"dmesg\": [{\"pri\": 4, \"time\": 812.004211, \"msg\": \"%s\"}]}",
         "198.51.100.4: kern: warning: [2026-03-02T08:00:01.1Z]: %s",
         "\0\0\0\0[  812.004211] %s\r\n"
       })
   void anXidIsFoundHoweverTheLineWasSaved(String form) throws IOException {
     assertThat(findings(form.replace("%s", XID))).containsExactly(FOUND);
+  }
+
+  @Test
+  void escapesInJsonAreUndone() throws IOException {
+    String entry =
+        "{\"MESSAGE\":\"NVRM: Xid (PCI:0000:3b:00): 79, name=\\u003c\\\"a\\/b\\\"\\u003e,\\nGPU"
+            + " lost\"}";
+    assertThat(triage(entry.getBytes(UTF_8)).findings().getFirst().evidence())
+        .endsWith("name=<\"a/b\">, GPU lost");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"MESSAGE\":\"%s\",\"_TRANSPORT\":\"stdout\"}",
+        "{\"SYSLOG_FACILITY\":\"1\",\"_TRANSPORT\":\"kernel\",\"MESSAGE\":\"%s\"}",
+        "{\"_TRANSPORT\":\"syslog\",\"MESSAGE\":\"%s",
+        "\"pri\": 12, \"msg\": \"%s\""
+      })
+  void jsonSaysWhatUserSpaceWrote(String form) throws IOException {
+    byte[] log = ("[    0.000000] Linux version 6.8\n" + form.replace("%s", XID)).getBytes(UTF_8);
+    assertThat(triage(log))
+        .extracting(Triage.Result::health, Triage.Result::userSpaceLines)
+        .containsExactly(Health.HEALTHY, 1L);
   }
 
   @Test

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -56,6 +57,11 @@ public final class Value {
     return new Value(file, true, "", compose(file, yaml.replaceAll("(?m)^```\\w*[ \\t]*$", "")));
   }
 
+  /** A whole document in JSON, which must not be empty. */
+  public static Value ofJson(String file, String json) {
+    return new Value(file, true, "", JsonNodes.parse(file, json));
+  }
+
   /** What a flag or a variable holds. It is read as YAML only if a list or mapping is asked for. */
   public static Value ofText(String origin, String text) {
     return new Value(origin, false, "", scalar(Tag.STR, text));
@@ -72,17 +78,24 @@ public final class Value {
       return requireNonNullElse(
           new Yaml(options).compose(new StringReader(yaml)), scalar(Tag.NULL, ""));
     } catch (MarkedYAMLException e) {
-      String line = e.getProblemMark() == null ? "" : ":" + (e.getProblemMark().getLine() + 1);
-      String problem = String.valueOf(e.getProblem());
+      Mark place = e.getProblemMark();
+      String line = place == null ? "" : ":" + (place.getLine() + 1);
       String hint =
-          problem.contains("\\t")
-              ? " Indent with spaces, not tabs."
-              : problem.contains("got [") ? " Put a hostlist with brackets in quotes." : "";
+          place == null ? "" : hint(yaml.codePoints().skip(place.getIndex()).findFirst().orElse(0));
       throw new BadInputException(
-          origin + line + ": this is not valid YAML: " + problem + "." + hint, e);
+          origin + line + ": this is not valid YAML: " + e.getProblem() + "." + hint, e);
     } catch (YAMLException | ClassCastException e) {
       throw new BadInputException(origin + ": this is not valid YAML: " + Texts.reason(e) + ".", e);
     }
+  }
+
+  /** For the usual mistakes, by the character at which the parser stopped. */
+  private static String hint(int character) {
+    return switch (character) {
+      case '\t' -> " Indent with spaces, not tabs.";
+      case '[' -> " Put a hostlist with brackets in quotes.";
+      default -> "";
+    };
   }
 
   public boolean isNull() {

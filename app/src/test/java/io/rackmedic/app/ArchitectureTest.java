@@ -28,6 +28,15 @@ class ArchitectureTest {
   }
 
   @Test
+  void noLibrarysInternalsAreUsed() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal..", "..impl..", "sun..")
+        .check(MAIN);
+  }
+
+  @Test
   void coreAndPolicyDoNoInputOrOutput() {
     noClasses()
         .that()

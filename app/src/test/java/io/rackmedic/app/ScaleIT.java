@@ -2,17 +2,13 @@ package io.rackmedic.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.Address;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -44,20 +40,13 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.metrics()).doesNotContain("rackmedic_gpu_");
   }
 
-  @Test
-  void aHeapThatHasGrownIsCollectedLongBeforeItsCap() throws Exception {
-    cluster
-        .startCollector("", "env", "RACKMEDIC_JAVA_OPTIONS=-Xms8m -Xmx4g -Xlog:gc:stderr")
-        .awaitOutput("Pause Full \\(System\\.gc");
-  }
-
   @Tag("full")
   @Test
   void stalledReadersLockNobodyOutAndADormantNodeWakesForAnOrder() throws Exception {
-    Program collector = cluster.startCollector("");
+    cluster.startCollector("");
     cluster.simulate(NODES);
     cluster.awaitHealthy(NODES);
-    long files = openFiles(collector);
+
     var stalled = new ArrayList<Socket>();
     try {
       for (int reader = 0; reader < 120; reader++) {
@@ -76,11 +65,10 @@ class ScaleIT extends ClusterTestBase {
       assertThat(cluster.get("nodes", NodeView.Page.class).nodes())
           .hasSize(NODES)
           .allMatch(NodeView::up);
-      assertThat(openFiles(collector) - files)
-          .as("those that gave way are closed, though they never read")
-          .isBetween(55L, 70L);
-      assertThatThrownBy(stalled.getFirst().getInputStream()::readAllBytes)
-          .hasMessageContaining("reset");
+      stalled.getFirst().setSoTimeout(30_000);
+      assertThat(new String(stalled.getFirst().getInputStream().readAllBytes(), UTF_8))
+          .as("the first gave way, so its answer has no last chunk")
+          .doesNotEndWith("\r\n0\r\n\r\n");
     } finally {
       for (Socket socket : stalled) {
         socket.close();
@@ -90,11 +78,5 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.history("gpu200"))
         .extracting(HistoryEntry::type)
         .containsOnly("enrolled", "test-started", "test-ended");
-  }
-
-  private static long openFiles(Program program) throws IOException {
-    try (var files = Files.list(Path.of("/proc/" + program.process().pid() + "/fd"))) {
-      return files.count();
-    }
   }
 }

@@ -3,7 +3,6 @@ package io.rackmedic.collector.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.fleet.FleetView;
-import io.rackmedic.collector.metrics.Gzip;
 import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.metrics.Scrape;
 import io.rackmedic.core.text.BadInputException;
@@ -47,13 +46,7 @@ record MetricsRoutes(FleetView board, Meters meters, MetricsSettings settings, S
       throw new BadInputException("'shard' is 'health' or a number. /metrics/targets lists them.");
     }
     request.response().putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-    if (requireNonNullElse(request.request().getHeader("Accept-Encoding"), "")
-        .matches("(?i)(.*,)?\\s*gzip\\s*(,.*)?")) {
-      request.response().putHeader("Content-Encoding", "gzip");
-      streams.send(request, new Gzip(scrape));
-    } else {
-      streams.send(request, scrape);
-    }
+    streams.send(request, scrape);
   }
 
   /**

@@ -12,6 +12,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.ext.web.Router;
+import java.time.Duration;
 import java.util.Set;
 import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class WebPort {
   public static final Set<String> PROTOCOLS = Set.of("TLSv1.2", "TLSv1.3");
 
-  private static final int IDLE_SECONDS = 120;
+  /** Ends an idle connection, and one whose peer does not read, whatever that peer still sends. */
+  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(2);
+
   private static final int MOST_CONNECTIONS = 2048;
 
   private volatile Handler<HttpServerRequest> routes =
@@ -31,6 +34,16 @@ public final class WebPort {
               .putHeader("Content-Type", "application/json")
               .end(Json.write(new ApiError("The collector is starting.")) + "\n");
 
+  private final Duration writeTimeout;
+
+  public WebPort() {
+    this(WRITE_TIMEOUT);
+  }
+
+  WebPort(Duration writeTimeout) {
+    this.writeTimeout = writeTimeout;
+  }
+
   /** With no identity it is plain HTTP. */
   public Future<HttpServer> listen(
       Vertx vertx, Address address, @Nullable KeyManagerFactory identity) {
@@ -38,7 +51,7 @@ public final class WebPort {
         new HttpServerOptions()
             .setCompressionSupported(true)
             .setCompressionLevel(1)
-            .setIdleTimeout(IDLE_SECONDS)
+            .setWriteIdleTimeout((int) writeTimeout.toSeconds())
             .setHttp2ClearTextEnabled(false);
     if (identity != null) {
       options

@@ -2,9 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.Arrays;
 
 /**
@@ -55,9 +53,9 @@ public final class Lines {
     }
   }
 
-  /** What has been written since the last call. It is no copy, so use it before writing more. */
+  /** What has been written since the last call. */
   public Buffer take() {
-    Buffer taken = BufferInternal.buffer(Unpooled.wrappedBuffer(bytes, 0, size));
+    Buffer taken = Buffer.buffer(size).appendBytes(bytes, 0, size);
     size = 0;
     return taken;
   }

@@ -135,22 +135,6 @@ public final class SeriesTable {
         .orElse(null);
   }
 
-  /**
-   * Reads the memory that {@link #write} will need. Done for many nodes in a row, the waits for
-   * that memory overlap. The result means nothing, but must be used.
-   */
-  @SuppressWarnings("EnumOrdinal")
-  public int fetch(Metric metric) {
-    int first = firstSlotOfMetric[metric.ordinal()];
-    int last = firstSlotOfMetric[metric.ordinal() + 1] - 1;
-    return last < first
-        ? 0
-        : nodeLabel.length
-            + otherLabels[first].length
-            + otherLabels[last].length
-            + (int) (values[first] + values[last]);
-  }
-
   /** Appends this node's lines of one metric. */
   @SuppressWarnings("EnumOrdinal")
   public void write(Metric metric, byte[] name, Lines out) {

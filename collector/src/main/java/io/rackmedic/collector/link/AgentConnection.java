@@ -7,6 +7,7 @@ import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Protocol;
@@ -23,6 +24,7 @@ import java.util.logging.Logger;
 final class AgentConnection implements AgentChannel {
   private static final Logger LOG = Logger.getLogger(AgentConnection.class.getName());
   private static final int MOST_QUEUED_BYTES = 256 * 1024;
+  private static final short POLICY_VIOLATION = 1008;
   static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
 
@@ -77,7 +79,8 @@ final class AgentConnection implements AgentChannel {
   private void fail(Throwable error) {
     if (error instanceof IOException || error instanceof HttpClosedException) {
       end();
-      Hangup.quietly(socket, vertx);
+      pause();
+      socket.close();
     } else {
       cutOff(Meters.Rejection.MALFORMED, "a message was too large or badly framed");
     }
@@ -215,9 +218,12 @@ final class AgentConnection implements AgentChannel {
     }
   }
 
+  /** An agent that reads is told why. One that does not is left to the port's write timeout. */
   private void closeNow(String reason) {
     end();
-    Hangup.afterSaying(reason, socket, vertx);
+    pause();
+    // A close frame holds 123 bytes of text.
+    socket.close(POLICY_VIOLATION, Texts.clip(reason.replaceAll("[^ -~]", "?"), 120));
   }
 
   private void end() {

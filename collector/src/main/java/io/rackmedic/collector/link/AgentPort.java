@@ -53,13 +53,27 @@ public final class AgentPort {
     vertx.setPeriodic(
         silence.toMillis() / AgentConnection.SILENCE_CHECKS,
         _ -> Optional.ofNullable(reception).ifPresent(AgentConnections::checkSilence));
+    return vertx
+        .createHttpServer(options(identity, silence.plusSeconds(HANDSHAKE_SECONDS)))
+        // Port scanners and failed handshakes are not worth a line in the log.
+        .exceptionHandler(_ -> {})
+        .connectionHandler(strangers::admit)
+        .requestHandler(this::admit)
+        .listen(address.port(), address.host());
+  }
+
+  /**
+   * Closing a connection waits until all has been written, so only the write timeout ends one whose
+   * peer does not read. It never ends a healthy agent's, because each heartbeat is answered.
+   */
+  static HttpServerOptions options(KeyManagerFactory identity, Duration writeTimeout) {
     var options =
         new HttpServerOptions()
             .setSsl(true)
             .setKeyCertOptions(KeyCertOptions.wrap(identity))
             .setEnabledSecureTransportProtocols(PROTOCOLS)
             .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
-            .setIdleTimeout((int) silence.toSeconds() + HANDSHAKE_SECONDS)
+            .setWriteIdleTimeout((int) writeTimeout.toSeconds())
             .setAcceptBacklog(4096)
             .setWebSocketClosingTimeout(1)
             .setMaxWebSocketFrameSize(Protocol.MAX_MESSAGE_BYTES)
@@ -71,13 +85,7 @@ public final class AgentPort {
     if (OpenSSLEngineOptions.isAvailable()) {
       options.setSslEngineOptions(new OpenSSLEngineOptions().setSessionCacheEnabled(false));
     }
-    return vertx
-        .createHttpServer(options)
-        // Port scanners and failed handshakes are not worth a line in the log.
-        .exceptionHandler(_ -> {})
-        .connectionHandler(strangers::admit)
-        .requestHandler(this::admit)
-        .listen(address.port(), address.host());
+    return options;
   }
 
   private synchronized void onAgentsLoop(Runnable change) {

@@ -99,7 +99,7 @@ final class StandbyConnections {
 
   private void dismiss(Seat seat) {
     vacate(seat);
-    Hangup.quietly(seat.socket, vertx);
+    seat.socket.pause().close();
   }
 
   private void vacate(Seat seat) {

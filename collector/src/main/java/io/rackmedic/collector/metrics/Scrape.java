@@ -16,16 +16,13 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
-import org.jspecify.annotations.Nullable;
 
 /** One scrape, produced a chunk at a time so that its size costs no memory and stalls nobody. */
 public final class Scrape implements Iterator<Buffer> {
   private static final int CHUNK_BYTES = 64 * 1024;
   private static final String INCIDENT_NODES = "rackmedic_incident_nodes";
 
-  private static final int NODES_FETCHED_AHEAD = 32;
-
-  private record Family(String header, BiConsumer<Node, Lines> writer, @Nullable Metric reading) {}
+  private record Family(String header, BiConsumer<Node, Lines> writer) {}
 
   private record Node(NodeView view, boolean tested, SeriesTable readings) {}
 
@@ -43,9 +40,6 @@ public final class Scrape implements Iterator<Buffer> {
   private final Lines chunk = new Lines();
   private int family;
   private int node;
-
-  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
-  private int fetched;
 
   private Scrape(List<Family> families, Stream<FleetView.Entry> entries) {
     this.families = families;
@@ -105,8 +99,7 @@ public final class Scrape implements Iterator<Buffer> {
         (node, out) -> {
           List<String> lines = metric.lines(node.view()).toList();
           (lines.size() > 1 ? new LinkedHashSet<>(lines) : lines).forEach(out::add);
-        },
-        null);
+        });
   }
 
   private static Family ifTested(Family family) {
@@ -116,16 +109,14 @@ public final class Scrape implements Iterator<Buffer> {
           if (node.tested()) {
             family.writer().accept(node, out);
           }
-        },
-        null);
+        });
   }
 
   private static Family family(Metric metric) {
     byte[] name = metric.metricName().getBytes(UTF_8);
     return new Family(
         Exposition.header(metric.metricName(), metric.help()),
-        (node, out) -> node.readings().write(metric, name, out),
-        metric);
+        (node, out) -> node.readings().write(metric, name, out));
   }
 
   @Override
@@ -140,9 +131,7 @@ public final class Scrape implements Iterator<Buffer> {
       if (node == 0) {
         chunk.add(families.get(family).header());
       }
-      if (node % NODES_FETCHED_AHEAD == 0) {
-        fetchAhead(families.get(family).reading());
-      }
+
       if (node < nodes.size()) {
         families.get(family).writer().accept(nodes.get(node), chunk);
       }
@@ -152,13 +141,5 @@ public final class Scrape implements Iterator<Buffer> {
       }
     }
     return chunk.take();
-  }
-
-  private void fetchAhead(@Nullable Metric reading) {
-    for (int ahead = node;
-        reading != null && ahead < Math.min(node + NODES_FETCHED_AHEAD, nodes.size());
-        ahead++) {
-      fetched += nodes.get(ahead).readings().fetch(reading);
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.rackmedic.collector.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.rackmedic.collector.access.Authority;
@@ -31,9 +32,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.internal.http.WebSocketInternal;
-import io.vertx.core.net.KeyCertOptions;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -170,26 +169,17 @@ class AgentConnectionsTest implements Clock {
 
   @Test
   void anAgentThatNeverReadsIsClosedAllTheSame() throws Exception {
-    var closed = new CompletableFuture<Void>();
+
     var large = new CollectorMessage.Cancel("x".repeat(60_000));
     KeyManagerFactory identity = Authority.of(Authority.create(now())).issueServerIdentity(now());
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
     HttpServer server =
         vertx
-            .createHttpServer(
-                new HttpServerOptions()
-                    .setSsl(true)
-                    .setKeyCertOptions(KeyCertOptions.wrap(identity)))
+            .createHttpServer(AgentPort.options(identity, Duration.ofSeconds(1)))
             .webSocketHandler(socket -> {
               AgentConnection connection = reception.take(vertx, socket, claim("deaf"));
               vertx.setPeriodic(1, _ -> connection.send(large));
-              var _ =
-                  ((WebSocketInternal) socket)
-                      .channelHandlerContext()
-                      .channel()
-                      .closeFuture()
-                      .addListener(_ -> closed.complete(null));
             })
             .listen(0, "127.0.0.1")
             .await();
@@ -208,7 +198,15 @@ class AgentConnectionsTest implements Clock {
               \r
               """
                   .getBytes(UTF_8));
-      assertThat(closed).succeedsWithin(PATIENCE);
+      // It goes on sending empty pongs, and a write fails only once the collector has let go.
+      assertThatThrownBy(
+              () -> {
+                for (long left = PATIENCE.toMillis(); left > 0; left -= 200) {
+                  Thread.sleep(200);
+                  deaf.getOutputStream().write(new byte[] {(byte) 0x8a, (byte) 0x80, 0, 0, 0, 0});
+                }
+              })
+          .isInstanceOf(IOException.class);
       assertThat(reception.connected()).isZero();
     }
   }

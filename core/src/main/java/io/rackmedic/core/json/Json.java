@@ -3,19 +3,26 @@ package io.rackmedic.core.json;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
@@ -25,7 +32,6 @@ public final class Json {
       JsonMapper.builder()
           .annotationIntrospector(new DeclaredTypes())
           .addModule(new JavaTimeModule())
-          .addModule(new SimpleModule().addDeserializer(String.class, new SharedStrings()))
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(
                   JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
@@ -48,6 +54,15 @@ public final class Json {
       return MAPPER.writeValueAsString(value);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("cannot write " + value.getClass(), e);
+    }
+  }
+
+  /** For JSON that is written a piece at a time. */
+  public static JsonGenerator generator(Writer out) {
+    try {
+      return MAPPER.createGenerator(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -98,15 +113,34 @@ public final class Json {
               "unknown field '" + unknown.getPropertyName() + "'";
           case InvalidNullException missing when missing.getPropertyName() != null ->
               "'" + missing.getPropertyName().getSimpleName() + "' is missing";
+          // Jackson's own words for these name our classes, which mean nothing to the sender.
+          case InvalidTypeIdException type when type.getTypeId() != null ->
+              place(type) + " cannot be of the type '" + type.getTypeId() + "'";
+          case InvalidFormatException format ->
+              place(format)
+                  + " cannot be the "
+                  + (format.getValue() instanceof Number ? "number " : "text ")
+                  + "'"
+                  + format.getValue()
+                  + "'";
+          case MismatchedInputException wrong when wrong.getCause() == null ->
+              place(wrong) + " is not of the kind expected here";
           default ->
               error.getCause() == null
                   ? error.getOriginalMessage()
                   : Texts.reason(error.getCause());
         };
-    // Jackson names our classes, which mean nothing to whoever sent the JSON.
-    return Texts.clip(
-        reason.replaceAll(
-            "`(?:io|java)\\.[^`]*`|\\[simple type, class [^]]*]", "the kind expected here"),
-        300);
+    return Texts.clip(reason, 300);
+  }
+
+  private static String place(JsonMappingException error) {
+    String path =
+        error.getPath().stream()
+            .map(step ->
+                step.getFieldName() == null
+                    ? Integer.toString(step.getIndex())
+                    : step.getFieldName())
+            .collect(joining("."));
+    return path.isEmpty() ? "the JSON" : "'" + path + "'";
   }
 }

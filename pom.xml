@@ -161,8 +161,6 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <!-- Otherwise each concatenation spins classes when it first runs, which slows a first fault. -->
-            <compilerArgument>-XDstringConcat=inline</compilerArgument>
           </configuration>
         </plugin>
         <plugin>

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.runtime.process.HeapKeeper;
 import io.rackmedic.runtime.process.Logging;
 import io.rackmedic.runtime.process.UnavailableException;
 import io.rackmedic.runtime.process.Version;
@@ -29,7 +28,7 @@ public final class Main {
 
   public static void main(String[] args) {
     Logging.install();
-    HeapKeeper.start();
+
     var out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
     var err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
     try {

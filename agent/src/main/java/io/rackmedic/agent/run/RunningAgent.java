@@ -50,7 +50,6 @@ public final class RunningAgent implements AutoCloseable {
         loop.scheduleWithFixedDelay(
             guarded(agent::tick), 0, Poller.TICK.toMillis(), TimeUnit.MILLISECONDS);
     workers.execute(guarded(this::followKernelLog));
-    workers.execute(guarded(Rehearsal::run));
   }
 
   private void followKernelLog() {

@@ -74,12 +74,13 @@ class CommandSafetyTest {
   @Test
   void staleCommandsAreRefused() {
     String boot = harness.start().orderFor(MAKE_UVM).bootId();
-    harness.send(new Order("a", 5, "another boot", Long.MAX_VALUE, MAKE_UVM, null));
-    assertRefused("another boot");
+    harness.send(
+        new Order("a", 5, "before the node's latest boot", Long.MAX_VALUE, MAKE_UVM, null));
+    assertRefused("before the node's latest boot");
     harness.send(new Order("b", 5, boot, Duration.ofDays(9).toMillis(), MAKE_UVM, null));
     assertRefused("expired");
     harness.send(new Order("c", 4, boot, Long.MAX_VALUE, MAKE_UVM, null));
-    assertRefused("replaced");
+    assertRefused("no longer the leader");
     harness.send(
         Json.write(harness.orderFor(MAKE_UVM)).replace("\"epoch\"", "\"force\":true,\"epoch\""));
     assertRefused("unknown field 'force'");
@@ -122,7 +123,7 @@ class CommandSafetyTest {
           }
         };
     harness.start().order(MAKE_UVM);
-    assertRefused("cannot record its intent");
+    assertRefused("cannot write to its data folder");
   }
 
   @Test
@@ -164,7 +165,7 @@ class CommandSafetyTest {
     assertThat(harness.host.gpus().isLibraryOpen()).isFalse();
     harness.host.gpus().removeUvmNodes();
     harness.order(MAKE_UVM);
-    assertRefused("on hold by ops: upgrade");
+    assertRefused("ops has put the node on hold: upgrade");
     assertThat(harness.run(61).order(MAKE_UVM).status()).isEqualTo(ActionResult.Status.RAN);
   }
 
@@ -175,6 +176,7 @@ class CommandSafetyTest {
     }
     assertRefused("another repair is running");
     harness.host.gpus().makeUvmNodes();
-    assertThat(harness.order(MAKE_UVM)).isEqualTo(ActionResult.refused("it is no longer needed"));
+    assertThat(harness.order(MAKE_UVM))
+        .isEqualTo(ActionResult.refused("the fault is gone, so the repair is no longer needed"));
   }
 }

@@ -117,7 +117,7 @@ class DisruptiveRepairsTest {
   @Test
   void aGpuThatTheDriverDoesNotHaveIsARefusal() {
     assertThat(harness.start().order(new Action.ResetGpu(List.of("0000:ff:00.0"))))
-        .isEqualTo(ActionResult.refused("NVIDIA's driver does not have 0000:ff:00.0"));
+        .isEqualTo(ActionResult.refused("NVIDIA's driver does not list 0000:ff:00.0"));
   }
 
   @Test
@@ -299,7 +299,9 @@ class DisruptiveRepairsTest {
     var repairs = new RepairHarness();
     repairs.host.files().put("/etc/rackmedic/monitors", "gpuwatch");
     repairs.host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
-    String reason = "gpuwatch (process 900) has nvidia1 open, and no unit that we know stops it";
+    String reason =
+        "gpuwatch (process 900) has nvidia1 open, and Rackmedic knows no systemd unit that stops"
+            + " it";
     repairs.assertRefuses(new Action.ReloadGpuDriver(), reason);
     assertThat(
             repairs.harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(1)))).detail())

@@ -36,7 +36,7 @@ class LocalHoldTest {
   void itStopsTheVeryNextOrderAndLapses() throws IOException {
     hold(Duration.ofMinutes(1));
     assertThat(harness.order(REBOOT))
-        .isEqualTo(ActionResult.deferred("the node is on hold by ana: new cable"));
+        .isEqualTo(ActionResult.deferred("ana has put the node on hold: new cable"));
     assertThat(harness.run(65).order(REBOOT).status()).isEqualTo(ActionResult.Status.RAN);
   }
 

@@ -157,7 +157,8 @@ class LoggedFaultStatusTest {
         .containsExactly("ignored driver-conflict nvidia", "ignored hca-error 0000:05:00.0");
     assertThat(harness.report().findings().getLast())
         .returns(Severity.INFO, Finding::severity)
-        .matches(found -> found.evidence().endsWith("(a fault only from 100 in 10m)"));
+        .matches(found ->
+            found.evidence().endsWith("(it counts as a fault when it is logged 100 times in 10m)"));
   }
 
   @Test

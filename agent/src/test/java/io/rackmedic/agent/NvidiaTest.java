@@ -245,7 +245,7 @@ class NvidiaTest {
     LocalCheck.Result result = harness.fix();
     assertThat(result.findings().getFirst().evidence())
         .endsWith(
-            "none was built for the running kernel, "
+            "the module was not built for the running kernel, "
                 + SimulatedKernel.RELEASE
                 + ", whose headers are not installed");
     assertThat(result.repairs())

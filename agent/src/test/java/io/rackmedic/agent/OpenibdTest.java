@@ -163,7 +163,8 @@ class OpenibdTest {
   @Test
   void soIsAnAdapterInAVirtualMachine() {
     host.kernel().addPciDevice("0000:1a:00.2", 0x15b3, 0x101e, 0x020700, "vfio-pci");
-    repairs.assertRefuses(ACTION, "a virtual machine may have 0000:1a:00.2");
+    repairs.assertRefuses(
+        ACTION, "the adapter 0000:1a:00.2 is passed through to a virtual machine");
   }
 
   @Test
@@ -327,7 +328,7 @@ class OpenibdTest {
     String after = repairs.hook("after-restart-openibd", () -> {});
     repairs.runService("opensm", "opensm", "/dev/infiniband/umad0");
     assertThat(repairs.wouldRefuse().get("restart-openibd"))
-        .endsWith("unless its hook sees to that");
+        .endsWith("unless the site's before hook changes that");
     assertThat(restart().status()).isEqualTo(ActionResult.Status.RAN);
     assertThat(repairs.ran)
         .containsExactly(before, "systemctl stop opensm", RESTART, "systemctl start opensm", after);

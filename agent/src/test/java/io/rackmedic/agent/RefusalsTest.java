@@ -31,7 +31,7 @@ class RefusalsTest {
   void aPreconditionThatCannotBeReadDefersForAsLongAsThatLasts() {
     String mounts = host.files().optionalText("/proc/mounts").orElseThrow();
     host.files().putUnreadable("/proc/mounts", "Input/output error");
-    assertDeferred(new Action.RestartOpenibd(), "cannot tell whether it is safe");
+    assertDeferred(new Action.RestartOpenibd(), "cannot tell whether the action is safe");
     assertThat(harness.run(30).report().refusals()).containsOnlyKeys("restart-openibd");
     assertThat(repairs.ran).isEmpty();
     host.files().put("/proc/mounts", mounts);
@@ -41,7 +41,7 @@ class RefusalsTest {
   @Test
   void aPortWhoseKindCannotBeReadIsNotTakenForEthernet() {
     host.files().putUnreadable(SimulatedPorts.folder(0) + "link_layer", "Input/output error");
-    assertDeferred(RESET_PORT, "cannot tell whether it is safe");
+    assertDeferred(RESET_PORT, "cannot tell whether the action is safe");
   }
 
   @Test

@@ -42,7 +42,7 @@ class GpuTestIT {
         .containsPattern("0000:18:00.0 +passed")
         .contains(
             "Stand-in GPU, compute capability 9.0",
-            "0000:28:00.0: not tested: someone's process is using it");
+            "0000:28:00.0: not tested: another process is using the GPU");
     assertThat(both.exitCode()).isEqualTo(3);
 
     Files.delete(tree.at("/run/nvml/idle"));

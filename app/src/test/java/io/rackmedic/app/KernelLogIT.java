@@ -93,7 +93,7 @@ class KernelLogIT extends ClusterTestBase {
     assertThat(piped.exitCode()).isEqualTo(2);
 
     Program other = Program.rackmedic(folder, "triage", "pom.xml");
-    assertThat(other.err()).contains("pom.xml is not a kernel log");
+    assertThat(other.err()).contains("pom.xml is neither a kernel log");
     assertThat(other.exitCode()).isEqualTo(64);
   }
 }

@@ -133,7 +133,7 @@ class PageIT extends ClusterTestBase {
     open("#/nodes/gpu002");
     expect(browser.region("Needs you"))
         .containsText(Pattern.compile("Quarantined.*gpu-xid 119.*Tried" + "reset-gpu"));
-    expect(browser.region("Story")).containsText("rackmedic return gpu002");
+    expect(browser.region("Explanation")).containsText("rackmedic return gpu002");
     expect(browser.region("Findings")).containsText("memory read back wrong");
     expect(browser.region("GPUs").locator("tbody tr").nth(2))
         .containsText(Pattern.compile("gpu-test-failed.*°C.*Failed"));
@@ -190,14 +190,14 @@ class PageIT extends ClusterTestBase {
 
   private void onlyLook() throws Exception {
     open("#/nodes/gpu005");
-    expect(browser.button("Treat alone")).isVisible();
+    expect(browser.button("Repair separately")).isVisible();
     browser.button("Sign out").click();
     tab.getByLabel("Token").fill(cluster.createToken(Role.VIEWER));
     tab.keyboard().press("Enter");
-    expect(browser.region("Story")).containsText("incident");
+    expect(browser.region("Explanation")).containsText("incident");
     browser.button("Use the dark theme").click();
     tab.reload();
-    expect(browser.region("Story")).isVisible();
+    expect(browser.region("Explanation")).isVisible();
     expect(tab.locator("button")).hasText(new String[] {"Skip to the content", "", "Sign out"});
     expect(tab.locator("html")).hasCSS("background-color", "rgb(13, 17, 23)");
     open("#/nodes/nobody");

@@ -62,7 +62,7 @@ class TerminalIT extends ClusterTestBase {
         .contains("gpu001 is failed", "gpu002 is failed")
         .doesNotContain("\033");
     Program approval = cluster.client("approve", "gpu[001-002]", "--wait").succeeded();
-    assertThat(approval.err()).contains("gpu002  done, and healthy");
+    assertThat(approval.err()).contains("gpu002  done; the node is healthy");
     assertThat(approval.out()).contains("2 nodes: 2 healthy");
     assertThat(cluster.client("history", "gpu[002-003]", "--output", "csv").succeeded().out())
         .startsWith("at,node,type,summary,jobs\r\n")

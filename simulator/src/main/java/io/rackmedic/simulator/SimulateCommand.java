@@ -33,7 +33,8 @@ public final class SimulateCommand implements Subcommand {
       names = "--collector",
       required = true,
       paramLabel = "HOST:PORT",
-      description = "The collector's --agent-listen address; or several collectors', with commas.")
+      description =
+          "The collector's --agent-listen address. Separate several collectors with commas.")
   String collector = "";
 
   @Option(
@@ -43,13 +44,22 @@ public final class SimulateCommand implements Subcommand {
       description = "A copy of the collector's join.token.")
   Path tokenFile = Path.of("");
 
-  @Option(names = "--nodes", required = true, paramLabel = "N", description = "How many.")
+  @Option(
+      names = "--nodes",
+      required = true,
+      paramLabel = "N",
+      description = "How many nodes to simulate.")
   int nodes;
 
-  @Option(names = "--prefix", paramLabel = "TEXT", description = "Begins each name. Default: sim")
+  @Option(
+      names = "--prefix",
+      paramLabel = "TEXT",
+      description = "The prefix of the nodes' names. Default: sim")
   String prefix = "sim";
 
-  @Option(names = "--faults", description = "Break one node after another.")
+  @Option(
+      names = "--faults",
+      description = "Inject a fault every 8 seconds, into one node after another.")
   boolean faults;
 
   @Override

@@ -65,7 +65,7 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
           FindingKind.GPU_UNCLAIMED,
           Severity.FAILED,
           gpu.pci(),
-          "amdgpu has it, but it is not in the KFD topology, so ROCm cannot use it",
+          "the GPU is bound to amdgpu, but is not in the KFD topology, so ROCm cannot use it",
           "Look for 'kfd' in the kernel log, then reboot the node.");
     }
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.host.Nvml;
@@ -96,7 +97,8 @@ public final class CaptureReader {
     try {
       String json = new String(bytes, UTF_8);
       if (Json.read(json, JsonNode.class).path("format").asInt() > Manifest.FORMAT) {
-        throw new BadInputException(name + " was written by a newer Rackmedic. Upgrade this one.");
+        throw new BadInputException(
+            name + " was written by a newer version of Rackmedic. Upgrade this installation.");
       }
       Manifest manifest = Json.read(json, Manifest.class);
       // A zip that is cut between two entries reads without an error.

@@ -32,7 +32,8 @@ import picocli.CommandLine.Spec;
 /** {@code rackmedic agent}. */
 @Command(
     name = "agent",
-    description = "Watch this node, report to a collector and carry out its repairs.")
+    description =
+        "Watch this node, report to a collector, and run the repairs that the collector orders.")
 public final class AgentCommand implements Subcommand {
   @Spec CommandSpec spec;
   @Mixin NodeOptions options = new NodeOptions();
@@ -40,7 +41,8 @@ public final class AgentCommand implements Subcommand {
   @Option(
       names = "--collector",
       paramLabel = "HOST:PORT",
-      description = "The collector's --agent-listen address; or several collectors', with commas.")
+      description =
+          "The collector's --agent-listen address. Separate several collectors with commas.")
   @Nullable String collector;
 
   @Option(
@@ -58,7 +60,8 @@ public final class AgentCommand implements Subcommand {
   @Option(
       names = "--automation",
       paramLabel = "LEVEL",
-      description = "'observe' refuses every repair, whatever the collector says.")
+      description =
+          "With 'observe', this node refuses every repair, whatever the collector orders.")
   @Nullable String automation;
 
   @Override
@@ -75,7 +78,8 @@ public final class AgentCommand implements Subcommand {
             .find(AgentSettings.NODE)
             .or(() -> shortHostName(host))
             .orElseThrow(() ->
-                new BadInputException("The host name will not do as a node name. Give --node."));
+                new BadInputException(
+                    "The host name is not a valid node name. Give one with --node."));
     try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
       List<Transport> collectors =
           EnrollingTransport.atEach(

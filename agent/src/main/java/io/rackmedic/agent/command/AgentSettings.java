@@ -243,7 +243,7 @@ public final class AgentSettings {
                   ? rule.required("count").number(1, LogSettings.MAX_COUNT)
                   : 1;
           if (keys.containsKey("window") != count > 1) {
-            throw rule.mistake("a window and a count above 1 go together.");
+            throw rule.mistake("give both a window and a count above 1, or neither.");
           }
           return new LogSettings.CodeOverride(
               rule.required("code").number(0, 999_999),
@@ -272,7 +272,7 @@ public final class AgentSettings {
       throw settings
           .written(TRUST_PIN)
           .orElseThrow()
-          .mistake("with no 'caFile', no collector would be believed.");
+          .mistake("this needs 'caFile'. Without either, the agent could trust no collector.");
     }
     return new CollectorTrustManager(
         pinned ? token.authorityPin() : null,

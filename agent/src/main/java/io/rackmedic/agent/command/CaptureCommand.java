@@ -29,8 +29,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "capture",
     description =
-        "Write one archive of this node's evidence, for a vendor's ticket. 'check --capture' judges"
-            + " it on any machine.")
+        "Save this node's state and kernel log as a zip archive, such as for a vendor's ticket."
+            + " 'check --capture' diagnoses the archive on any machine.")
 public final class CaptureCommand implements Subcommand {
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -44,7 +44,8 @@ public final class CaptureCommand implements Subcommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "FILE",
-      description = "It must not exist yet. Default: rackmedic-capture-TIME.zip")
+      description =
+          "The archive to write. It must not exist yet. Default: rackmedic-capture-TIME.zip")
   @Nullable Path file;
 
   @Option(

@@ -31,7 +31,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "check",
     description =
-        "Take one look at this node. Exits 0 if healthy, 1 degraded, 2 failed, 3 unknown.")
+        "Check this node's health once. Exits 0 if healthy, 1 if degraded, 2 if failed, 3 if"
+            + " unknown.")
 public final class CheckCommand implements Subcommand {
   @Spec CommandSpec spec;
   @Mixin NodeOptions options = new NodeOptions();
@@ -39,13 +40,14 @@ public final class CheckCommand implements Subcommand {
 
   @Option(
       names = "--fix",
-      description = "Make the harmless repairs, and report the state after them.")
+      description =
+          "Make the repairs that are safe beside jobs, such as loading a module, then check again.")
   boolean fix;
 
   @Option(
       names = "--capture",
       paramLabel = "FILE",
-      description = "Judge an archive from 'rackmedic capture' instead of this node.")
+      description = "Check an archive from 'rackmedic capture' instead of this node.")
   @Nullable Path capture;
 
   @Option(
@@ -114,7 +116,8 @@ public final class CheckCommand implements Subcommand {
     if (result.wouldRefuse() != null) {
       result
           .wouldRefuse()
-          .forEach((action, reason) -> text.detail("Refuses", action + ": " + reason));
+          .forEach(
+              (action, reason) -> text.detail("Refuses", action + " would be refused: " + reason));
     }
   }
 }

@@ -18,17 +18,20 @@ import picocli.CommandLine.Option;
 @Command(
     name = "hold",
     description =
-        "Keep Rackmedic's hands off some nodes. Their agents let go of NVML, so that a driver can"
-            + " be upgraded.")
+        "Pause automatic repairs and paging for some nodes while you work on them. A hold drains"
+            + " nothing. The agents close NVML, so that the driver can be upgraded.")
 public final class HoldCommand extends HoldCommandBase {
   @Option(
       names = "--reason",
       required = true,
       paramLabel = "TEXT",
-      description = "Why, for whoever looks next.")
+      description = "The reason, which is shown to other operators.")
   String reason = "";
 
-  @Option(names = "--for", paramLabel = "DURATION", description = "When it lapses. Default: 4h.")
+  @Option(
+      names = "--for",
+      paramLabel = "DURATION",
+      description = "How long the hold lasts. Default: 4h.")
   String duration = "4h";
 
   @Override
@@ -54,6 +57,6 @@ public final class HoldCommand extends HoldCommandBase {
             terminal.line(
                 "This node is on hold until "
                     + FleetText.time(hold.until())
-                    + ". Its agent lets go of NVML within 5 s."));
+                    + ". Within 5 s its agent closes NVML, so that the driver can be upgraded."));
   }
 }

@@ -27,7 +27,7 @@ abstract class HoldCommandBase implements Subcommand {
   @Parameters(arity = "0..1", paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   @Nullable String nodes;
 
-  @Option(names = "--here", description = "On this node itself, with no collector.")
+  @Option(names = "--here", description = "Act on this node directly, without a collector.")
   boolean here;
 
   abstract int throughCollector(String hostlist);
@@ -37,7 +37,8 @@ abstract class HoldCommandBase implements Subcommand {
   @Override
   public final Integer call() {
     if (here == (nodes != null)) {
-      throw new BadInputException("Name some nodes, or give --here on the node itself.");
+      throw new BadInputException(
+          "Give either NODES, such as gpu[01-16], or --here on the node itself.");
     }
     if (nodes != null) {
       return throughCollector(nodes);

@@ -9,7 +9,8 @@ final class HostOptions {
       names = "--root",
       paramLabel = "DIR",
       description =
-          "A host tree to use instead of this machine. Programs and libraries come from it too.")
+          "Read /proc, /sys and /dev beneath DIR instead of this machine's. Programs and libraries"
+              + " come from DIR too.")
   @Nullable String root;
 
   @Option(

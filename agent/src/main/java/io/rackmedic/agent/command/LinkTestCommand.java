@@ -26,7 +26,8 @@ abstract class LinkTestCommand implements Subcommand {
       paramLabel = "PORT",
       split = ",",
       description =
-          "Only these, as in mlx5_0 or mlx5_0/1. Default: all that are or should be active.")
+          "Test only these ports, such as mlx5_0 or mlx5_0/1. Default: every port that is or should"
+              + " be active.")
   List<String> ports = new ArrayList<>();
 
   @Option(
@@ -54,7 +55,9 @@ abstract class LinkTestCommand implements Subcommand {
         index = "1",
         arity = "0..1",
         paramLabel = "PARTNER",
-        description = "Default: another port of the node, or else a healthy, idle node.")
+        description =
+            "The node at the other end. Default: another port of the same node, or else a healthy,"
+                + " idle node.")
     @Nullable String partner;
 
     @Override

@@ -104,7 +104,7 @@ abstract class NodeTestCommand implements Subcommand {
         names = "--gpu",
         paramLabel = "PCI",
         split = ",",
-        description = "Only these, as in 0000:3b:00.0.")
+        description = "Test only these GPUs, such as 0000:3b:00.0.")
     List<String> gpus = new ArrayList<>();
 
     @Option(
@@ -123,7 +123,8 @@ abstract class NodeTestCommand implements Subcommand {
         names = "--drill",
         paramLabel = "CHECK",
         description =
-            "memory or compute: make that check's data wrong, to see it fail. Only on this node.")
+            "memory or compute. Plants wrong data, to show that this check catches it. Works only"
+                + " without NODES.")
     String drill = "none";
 
     @Override
@@ -139,7 +140,8 @@ abstract class NodeTestCommand implements Subcommand {
       }
       if (wrongData != SelfTest.Drill.NONE) {
         throw new BadInputException(
-            "A drill would go into the node's record, so it runs only on the node itself.");
+            "--drill works only on the node itself, because its false failure must stay out of the"
+                + " node's history. Leave out NODES.");
       }
       return remotely(
           new TestRequest(
@@ -159,7 +161,7 @@ abstract class NodeTestCommand implements Subcommand {
     @Parameters(
         index = "0",
         paramLabel = "NAME",
-        description = "Its file's name in the node's probe folder.")
+        description = "The probe's file name in the node's probe folder.")
     String name;
 
     @Parameters(

@@ -34,12 +34,12 @@ import picocli.CommandLine.Spec;
 /** {@code rackmedic profile}. */
 @Command(
     name = "profile",
-    description = "Write a profile from what nodes have.",
+    description = "Write a profile from the hardware and software that nodes have now.",
     subcommands = ProfileCommand.Learn.class)
 public final class ProfileCommand implements Subcommand {
   @Override
   public Integer call() {
-    throw new BadInputException("Say what to do: profile learn.");
+    throw new BadInputException("Give a subcommand: rackmedic profile learn.");
   }
 
   /**
@@ -57,20 +57,23 @@ public final class ProfileCommand implements Subcommand {
   @Command(
       name = "learn",
       description =
-          "Write a profile of this node, or of what a group agrees on. If FILE exists, show what"
-              + " has drifted from it, and exit 1 if anything has.")
+          "Write a profile of this node, or of what a group of nodes has in common. If FILE exists,"
+              + " show how the nodes differ from it, and exit 1 if they do.")
   static final class Learn implements Subcommand {
     @Spec CommandSpec spec;
     @Mixin TargetOptions target = new TargetOptions();
     @Mixin Output output = new Output();
 
-    @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
+    @Parameters(
+        arity = "0..1",
+        paramLabel = "FILE",
+        description = "The profile to write. Default: standard output.")
     @Nullable Path file;
 
     @Option(
         names = "--nodes",
         paramLabel = "HOSTLIST",
-        description = "Learn from these, through the collector.")
+        description = "Learn from these nodes, through the collector. Default: this node.")
     @Nullable String nodes;
 
     @Option(
@@ -91,7 +94,7 @@ public final class ProfileCommand implements Subcommand {
       String yaml =
           "# Learned from "
               + (nodes == null ? "one node" : Texts.printable(nodes))
-              + ". A key with no value asks for nothing.\n"
+              + ". A key with no value is not checked.\n"
               + learned.yaml()
               + learned.gaps().entrySet().stream()
                   .map(gap -> "# " + Texts.printable(gap.getKey() + ": " + gap.getValue()) + "\n")
@@ -153,7 +156,7 @@ public final class ProfileCommand implements Subcommand {
     private static void tell(Answer answer, Terminal terminal) {
       List<LearnedProfile.Drift> drift = answer.drift();
       if (drift != null && drift.isEmpty()) {
-        terminal.line("Nothing has drifted from " + answer.file() + ".");
+        terminal.line("Nothing differs from " + answer.file() + ".");
       } else if (drift != null) {
         terminal.table(
             "KEY PROFILE NOW",
@@ -178,7 +181,7 @@ public final class ProfileCommand implements Subcommand {
             .forEach(
                 (key, why) -> terminal.line(Span.plain("  " + key).padded(26), Span.plain(why)));
       } else if (drift != null && !drift.isEmpty()) {
-        terminal.line(answer.file() + " is unchanged; --update writes it anew.");
+        terminal.line(answer.file() + " was not changed. Add --update to overwrite it.");
       }
     }
   }

@@ -9,7 +9,9 @@ import picocli.CommandLine.Command;
 /** {@code rackmedic release}. */
 @Command(
     name = "release",
-    description = "End the hold on some nodes, and give them their repair attempts back.")
+    description =
+        "End the hold on some nodes. This also resets their count of repair attempts, and undoes a"
+            + " 'reject'.")
 public final class ReleaseCommand extends HoldCommandBase {
   private record Released(boolean wasHeld) {}
 
@@ -27,6 +29,7 @@ public final class ReleaseCommand extends HoldCommandBase {
             terminal.line(
                 answer.wasHeld()
                     ? "The hold that was set on this node has ended."
-                    : "No hold was set on this node."));
+                    : "No hold was set on this node with --here. To end one that was set through"
+                        + " the collector, run 'rackmedic release NODE'."));
   }
 }

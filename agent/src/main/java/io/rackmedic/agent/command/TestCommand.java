@@ -8,8 +8,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "test",
     description =
-        "Put links, GPUs or a site's probe to the test. Exits 0 if passed, 1 doubtful, 2 failed, 3"
-            + " unknown.",
+        "Test links or GPUs, or run one of the site's probes. Exits 0 if passed, 1 if doubtful, 2"
+            + " if failed, 3 if unknown.",
     subcommands = {
       LinkTestCommand.OfNode.class,
       LinkTestCommand.OfFabric.class,
@@ -20,6 +20,6 @@ public final class TestCommand implements Subcommand {
   @Override
   public Integer call() {
     throw new BadInputException(
-        "Say what to test: test link, test fabric, test gpu or test probe.");
+        "Give a subcommand: test link, test fabric, test gpu or test probe.");
   }
 }

@@ -31,8 +31,9 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "triage",
     description =
-        "Judge a saved kernel log (dmesg, journalctl, syslog or raw kmsg, plain or gzipped), or the"
-            + " output of perftest or ibping. Exits as check does.")
+        "Diagnose a saved kernel log (dmesg, journalctl, syslog or raw kmsg, plain or gzipped), or"
+            + " the output of perftest or ibping. Exits 0 if healthy, 1 if degraded, 2 if failed, 3"
+            + " if unknown.")
 public final class TriageCommand implements Subcommand {
   @Spec CommandSpec spec;
   @Mixin Output output = new Output();
@@ -46,7 +47,11 @@ public final class TriageCommand implements Subcommand {
       description = "Agent settings, for their Xid overrides. Default: /etc/rackmedic/agent.yaml")
   @Nullable String config;
 
-  @Option(names = "--drills", description = "Count lines that were written from user space.")
+  @Option(
+      names = "--drills",
+      description =
+          "Also count lines that were written from user space, such as a test Xid echoed into"
+              + " /dev/kmsg.")
   boolean drills;
 
   @Override
@@ -81,7 +86,8 @@ public final class TriageCommand implements Subcommand {
                         ? String.format(Locale.ROOT, "%.2f Gb/s", test.gbps())
                         : test.usec() + " microseconds")
                     + (test.bytes() == null ? "" : " with messages of " + test.bytes() + " bytes")
-                    + ". It finished; the file does not say how fast the link should be.");
+                    + ". The test finished. Compare this figure with the link's rate, which the"
+                    + " file does not give.");
           }
           text.findings(result.findings());
           text.doubts(
@@ -89,7 +95,7 @@ public final class TriageCommand implements Subcommand {
               result.userSpaceLines() == 0
                   ? List.of()
                   : List.of(
-                      "Passed over "
+                      "Ignored "
                           + Texts.count(result.userSpaceLines(), "line")
                           + " that the kernel did not write. To count them, add --drills."));
         });

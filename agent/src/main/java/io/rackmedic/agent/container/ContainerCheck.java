@@ -55,9 +55,9 @@ public final class ContainerCheck implements Check {
                   FindingKind.CDI_STALE,
                   Severity.DEGRADED,
                   file.path(),
-                  "it gives "
+                  "the CDI file gives "
                       + node.path()
-                      + " the major "
+                      + " the major number "
                       + file.majors().get(node.path())
                       + ", which is now "
                       + node.major()

@@ -134,7 +134,7 @@ public final class FindingTracker {
             new BlindSpot(
                 finding.check(),
                 finding.device(),
-                "cannot tell yet whether " + finding.title() + " is over"));
+                "cannot tell yet whether " + finding.title() + " has cleared"));
       }
     }
     blindSpots = List.copyOf(spots);

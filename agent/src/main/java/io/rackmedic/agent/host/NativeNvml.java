@@ -131,7 +131,7 @@ final class NativeNvml implements Nvml {
     if (call(pci, "nvmlDeviceGetMigMode", handle, out.address(), out.address() + 4)
             == NvmlCode.SUCCESS
         && out.get(JAVA_INT, 0) != 0) {
-      return Optional.of("it is in MIG mode, where CUDA cannot have the whole GPU");
+      return Optional.of("the GPU is in MIG mode, so CUDA cannot test it as a whole");
     }
     for (String kind : List.of("Compute", "Graphics")) {
       // With no room for a list, it answers "insufficient size" if there is any process.
@@ -148,7 +148,7 @@ final class NativeNvml implements Nvml {
                     0);
       }
       if (code == NvmlCode.INSUFFICIENT_SIZE) {
-        return Optional.of("someone's process is using it");
+        return Optional.of("another process is using the GPU");
       }
       if (code != NvmlCode.SUCCESS && (kind.equals("Compute") || !NvmlCode.meansAbsent(code))) {
         return Optional.of("NVML cannot say whether it is idle: " + NvmlCode.describe(code));
@@ -158,7 +158,7 @@ final class NativeNvml implements Nvml {
     out.fill((byte) 0).set(JAVA_INT, 0, 2 << 24 | 40);
     return call(pci, "nvmlDeviceGetMemoryInfo_v2", handle, out.address()) == NvmlCode.SUCCESS
             && out.get(JAVA_LONG, 32) > MAX_BYTES_WHEN_IDLE
-        ? Optional.of("someone has " + (out.get(JAVA_LONG, 32) >> 20) + " MiB of its memory")
+        ? Optional.of((out.get(JAVA_LONG, 32) >> 20) + " MiB of the GPU's memory is in use")
         : Optional.empty();
   }
 

@@ -93,7 +93,7 @@ public final class ModuleFiles {
                       module.isNvidia()
                           ? "nvidia"
                           : module == KernelModule.AMDGPU ? "amdgpu" : "mlnx";
-                  String reason = "none was built for the running kernel, " + release;
+                  String reason = "the module was not built for the running kernel, " + release;
                   if (inDkms.stream().noneMatch(name -> name.startsWith(driver))) {
                     return new NotBuilt(
                         reason,

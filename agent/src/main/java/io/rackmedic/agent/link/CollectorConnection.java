@@ -161,7 +161,7 @@ final class CollectorConnection {
                       ? WELCOME_DEADLINE
                       : heartbeat.multipliedBy(HEARTBEATS_MISSED).plusSeconds(1))
           > 0) {
-        disconnect("it has stopped answering");
+        disconnect("the collector has stopped answering");
         return false;
       }
       boolean due =
@@ -206,7 +206,9 @@ final class CollectorConnection {
       }
       switch (message) {
         case CollectorMessage.StandingBy _ ->
-            logOnce(Level.INFO, "The collector at " + transport + " stands by");
+            logOnce(
+                Level.INFO,
+                "The collector at " + transport + " is a standby. The agent waits for a leader.");
         case CollectorMessage.Welcome welcome -> {
           epoch = welcome.epoch();
           handler.accept(CollectorConnection.this, welcome);

@@ -6,6 +6,7 @@ import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.wire.JoinToken;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,7 +23,8 @@ public final class EnrollingTransport implements Transport {
   private final boolean oneOfSeveral;
   private volatile boolean unknownThere;
   private volatile String whyNotEnrolled =
-      "it does not know this node's credential, so a new one is offered";
+      "the collector does not know this node's credential, so the agent enrols again with the join"
+          + " token";
 
   /**
    * Who is connecting.

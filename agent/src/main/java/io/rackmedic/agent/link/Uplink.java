@@ -151,7 +151,7 @@ public final class Uplink {
 
   private static void leave(CollectorConnection connection, long newerEpoch) {
     connection.send(new AgentMessage.Superseded(newerEpoch));
-    connection.disconnect("another collector has taken its place");
+    connection.disconnect("another collector is now the leader");
   }
 
   /** What has been said since one welcome. */

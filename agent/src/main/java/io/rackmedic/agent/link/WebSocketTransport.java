@@ -115,7 +115,7 @@ public record WebSocketTransport(
 
   private static String explain(Throwable error) {
     if (error instanceof UpgradeRejectedException rejected) {
-      return "it refused this node: "
+      return "the collector refused this node: "
           + (rejected.getBody() == null || rejected.getBody().length() == 0
               ? "status " + rejected.getStatus()
               : Texts.clip(rejected.getBody().toString().strip(), 400));

@@ -115,6 +115,8 @@ public record AgentConfig(
   public List<String> limitations(Host host) {
     return host.control().isPrivileged()
         ? List.of()
-        : List.of("Not running as root: it cannot repair, and cannot read what only root may.");
+        : List.of(
+            "Not running as root, so Rackmedic can make no repairs here, and cannot read files that"
+                + " only root may read.");
   }
 }

@@ -69,7 +69,7 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
             device,
             "cannot tell whether "
                 + judged.key().title()
-                + " in the kernel log is a fault now: "
+                + " in the kernel log is still a fault: "
                 + judgement.reason()));
     if (judge.was(FaultStatus.ACTIVE)) {
       result.raise(judged.finding(judgement, check));

@@ -75,7 +75,7 @@ record LogFactEvaluator(
       return Judgement.ACTIVE;
     }
     return switch (rule.until()) {
-      case AGED -> Judgement.over("it has not come again");
+      case AGED -> Judgement.over("the message has not been logged again");
       case GPU_WORKS -> byGpus(this::works, GPU_WORKS);
       case AMD_GPU_WORKS -> byAmdGpus();
       case ADAPTER_WORKS -> byAdapter();
@@ -83,7 +83,7 @@ record LogFactEvaluator(
       case NO_RECOVERY_NEEDED ->
           byGpus(
               gpu -> gpu.get(NvmlValue.RECOVERY_ACTION).equals(Optional.of(0L)),
-              "NVML now says that none is needed");
+              "NVML now says that the GPU needs no recovery");
       case REBOOT -> Judgement.ACTIVE;
     };
   }

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Turns facts into findings, the same way for a running node and a saved log. */
 final class LogFindings {
-  private static final String NO_ADVICE = "Nothing, unless it comes again.";
+  private static final String NO_ADVICE = "Nothing, unless the message is logged again.";
 
   private LogFindings() {}
 
@@ -34,7 +34,10 @@ final class LogFindings {
       if (!fact.tripped()) {
         String why =
             judgement.status().isOpen()
-                ? "a fault only from " + rule.count() + " in " + Durations.format(rule.window())
+                ? "it counts as a fault when it is logged "
+                    + rule.count()
+                    + " times in "
+                    + Durations.format(rule.window())
                 : judgement.reason();
         return finding(Severity.INFO, evidence + " (" + why + ")", NO_ADVICE, check);
       }

@@ -78,7 +78,7 @@ public final class Triage {
           name
               + (triage.lines == 0
                   ? " is empty."
-                  : " is not a kernel log, nor the output of perftest or ibping.")
+                  : " is neither a kernel log nor the output of perftest or ibping.")
               + " A log can come from 'dmesg', 'journalctl -k' or syslog.");
     }
     return triage.result();
@@ -123,7 +123,8 @@ public final class Triage {
           "Run 'rackmedic check' at both ends, and repeat the test with another partner to see"
               + " which end is at fault.");
     } else if (test != null && !test.ok()) {
-      result.cannotTell(null, test.tool() + " did not get to test the link: " + test.problem());
+      result.cannotTell(
+          null, test.tool() + " failed before it could test the link: " + test.problem());
     }
     List<Finding> findings = Finding.worstOfEach(result.findings());
     return new Result(

@@ -12,20 +12,22 @@ public enum XidClass implements Word {
       Severity.INFO,
       Until.AGED,
       "A program faulted and the GPU is fine. Look at the job, not the node."),
-  INFO(Severity.INFO, Until.AGED, "Nothing, unless another error came with it."),
+  INFO(Severity.INFO, Until.AGED, "Nothing, unless another error was logged with it."),
   RESET(
       Severity.FAILED,
       Until.GPU_WORKS,
-      "Drain the node and reset the GPU. If it returns, send the vendor a 'rackmedic capture'."),
+      "Drain the node and reset the GPU. If the fault comes back, send the vendor a 'rackmedic"
+          + " capture'."),
   LINK(
       Severity.FAILED,
       Until.GPU_WORKS,
-      "Drain the node and reset its GPUs. If it returns, have the NVLink hardware inspected at both"
-          + " ends."),
+      "Drain the node and reset its GPUs. If the fault comes back, have the NVLink hardware"
+          + " inspected at both ends."),
   REBOOT(
       Severity.FAILED,
       Until.GPU_WORKS,
-      "Drain the node and reboot it. If it returns, send the vendor a 'rackmedic capture'."),
+      "Drain the node and reboot it. If the fault comes back, send the vendor a 'rackmedic"
+          + " capture'."),
   HARDWARE(
       Severity.FAILED,
       Until.REBOOT,

@@ -45,9 +45,9 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
             FindingKind.PCIE_NARROW,
             Severity.DEGRADED,
             gpu.pci(),
-            "under load its PCIe link is x"
+            "under load the GPU's PCIe link is x"
                 + trend.lanesUnderLoad()
-                + ", and could be x"
+                + ", and should be x"
                 + possible,
             PcieLinkCheck.ADVICE);
       } else if (trend.lanesUnderLoad() != null && possible == 0) {
@@ -76,7 +76,9 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
         FindingKind.GPU_SLOWDOWN,
         Severity.DEGRADED,
         gpu.pci(),
-        cause + " has held its clocks down for at least " + Durations.format(GpuTrends.SUSTAINED),
+        cause
+            + " has throttled the GPU's clocks for at least "
+            + Durations.format(GpuTrends.SUSTAINED),
         hot
             ? "Check the fans, the airflow and the GPU's heat sink."
             : "Check the server's power supplies and the GPU's power cables.");
@@ -99,7 +101,7 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
           Severity.INFO,
           gpu.pci(),
           "MIG is on: jobs see its instances, not the whole GPU",
-          "Nothing, if that is meant.");
+          "Nothing, if MIG is meant to be on.");
     }
   }
 }

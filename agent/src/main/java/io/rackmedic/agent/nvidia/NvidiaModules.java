@@ -47,7 +47,7 @@ public final class NvidiaModules {
           new ModuleCheck.Required(
               KernelModule.NVIDIA_PEERMEM,
               Severity.DEGRADED,
-              "this node has had it for GPUDirect RDMA",
+              "this node had it loaded before, for GPUDirect RDMA",
               KernelModule.NVIDIA));
     }
     boolean operator =

@@ -110,7 +110,9 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
           gpu.pci(),
           Texts.count(gpu.activeNvlinks(), "NVLink")
               + " up; "
-              + (had >= peers ? "it has had " + had : "its peers have " + peers),
+              + (had >= peers
+                  ? "this GPU had " + had + " before"
+                  : "the node's other GPUs have " + peers),
           "Drain the node and reset its GPUs. If the links stay down, have the NVLink hardware"
               + " inspected.");
     }

@@ -73,7 +73,8 @@ public final class NvmlSource implements Source<NvmlReading> {
     }
     if (!open && !opensWithoutRepairing(driver)) {
       return closed(
-          "opening it now would load nvidia_uvm or make device nodes, which is for a repair to do");
+          "nvidia_uvm is not loaded or a device node is wrong, and opening NVML would repair that"
+              + " unasked");
     }
     starting = !open;
     NvmlSample sample =

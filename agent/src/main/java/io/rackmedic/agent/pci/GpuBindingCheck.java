@@ -42,9 +42,9 @@ public final class GpuBindingCheck implements Check {
             FindingKind.GPU_UNCLAIMED,
             severity,
             gpu.address(),
-            module.word() + " is loaded and has not taken this GPU",
-            "The kernel log says why. The driver may be too old or too new for it; otherwise"
-                + " power-cycle the node.");
+            module.word() + " is loaded, but is not bound to this GPU",
+            "The kernel log says why. Check that the driver's version supports this GPU. If it"
+                + " does, power-cycle the node.");
       }
     }
   }

@@ -24,7 +24,7 @@ public final class GpuPresenceCheck implements Check {
             FindingKind.GPU_LOST,
             Severity.FAILED,
             gpu.address(),
-            "its PCI configuration space reads all ones",
+            "the device does not answer on the PCI bus: its configuration space reads all ones",
             GpuAdvice.LOST);
       }
     }
@@ -36,15 +36,16 @@ public final class GpuPresenceCheck implements Check {
               FindingKind.GPU_LOST,
               Severity.FAILED,
               address,
-              "it is gone from the PCI bus: the node has had "
+              "the GPU is gone from the PCI bus: the node had "
                   + Texts.count(snapshot.baseline().gpus().size(), "GPU")
                   + " and now has "
                   + bus.gpus().size(),
-              "Power-cycle the node, and have the GPU checked if it stays away. If it was removed"
-                  + " on purpose, run 'rackmedic accept NODE gpu-lost'."));
+              "Power-cycle the node, and have the GPU checked if it is still missing. If it was"
+                  + " removed on purpose, run 'rackmedic accept NODE gpu-lost'."));
     }
     bus.unidentified()
         .forEach(address ->
-            result.cannotTell(address, "cannot read what the PCI device " + address + " is"));
+            result.cannotTell(
+                address, "cannot read the vendor or class of the PCI device " + address));
   }
 }

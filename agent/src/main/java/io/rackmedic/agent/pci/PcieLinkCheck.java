@@ -64,7 +64,7 @@ public final class PcieLinkCheck implements Check {
             FindingKind.PCIE_NARROW,
             Severity.DEGRADED,
             adapter.address(),
-            "its PCIe link is x" + link.lanes() + ", and has been x" + had,
+            "the adapter's PCIe link is x" + link.lanes() + ", and was x" + had + " before",
             ADVICE);
       } else if (link.lanes() < Math.min(link.mostLanes(), link.slotLanes())) {
         result.raise(

@@ -62,7 +62,7 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
   public Optional<String> obstacle() throws IOException {
     List<String> present = addresses();
     return present.isEmpty()
-        ? Optional.of("the node has no NVIDIA GPU, and the self-test knows no other")
+        ? Optional.of("the node has no NVIDIA GPU, and the self-test supports no other vendor")
         : test.gpus().stream()
             .filter(gpu -> !present.contains(gpu))
             .findFirst()
@@ -181,7 +181,7 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
             TestVerdict.DOUBTFUL,
             String.format(
                 Locale.ROOT,
-                "its memory copies at %.0f GB/s, and the node's other GPUs' at %.0f",
+                "this GPU copies memory at %.0f GB/s, and the node's median is %.0f GB/s",
                 own.get(),
                 median));
   }

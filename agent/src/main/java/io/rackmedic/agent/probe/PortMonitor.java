@@ -76,6 +76,7 @@ final class PortMonitor {
         ? Optional.of("the port has no error counters")
         : Optional.of(blind)
             .filter(text -> !text.isEmpty())
-            .map(text -> text + " cannot count: reset with 'perfquery -R'");
+            .map(text ->
+                text + " cannot count new errors; reset the port's counters with 'perfquery -R'");
   }
 }

@@ -22,14 +22,15 @@ public final class ProbeCheck implements Check {
         case PASSED -> {}
         case UNKNOWN ->
             verdict.cannotTell(
-                probe.device(), "the probe " + probe.device() + " cannot tell: " + probe.summary());
+                probe.device(),
+                "the probe " + probe.device() + " gave no verdict: " + probe.summary());
         case DOUBTFUL, FAILED ->
             verdict.raise(
                 FindingKind.PROBE_FAILED,
                 probe.verdict() == TestVerdict.FAILED ? Severity.FAILED : Severity.DEGRADED,
                 probe.device(),
                 probe.summary(),
-                "Mend what it names, then run it again with 'rackmedic test probe "
+                "Fix what the probe reports, then run it again with 'rackmedic test probe "
                     + probe.device()
                     + " NODE'.");
       }

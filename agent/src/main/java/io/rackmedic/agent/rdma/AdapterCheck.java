@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  */
 public final class AdapterCheck implements Check {
   private static final String ADVICE =
-      "Look in the kernel log for the driver's complaint, then power-cycle the node.";
+      "Look for the driver's error in the kernel log, then power-cycle the node.";
 
   @Override
   public String name() {
@@ -40,7 +40,7 @@ public final class AdapterCheck implements Check {
             FindingKind.HCA_MISSING,
             Severity.FAILED,
             adapter.address(),
-            "its PCI configuration space reads all ones",
+            "the device does not answer on the PCI bus: its configuration space reads all ones",
             ADVICE);
       } else if (!hasDevice(adapter.address(), rdma) && !isInBond(adapter.address(), rdma)) {
         // In Ethernet mode it may be a plain NIC, unless its driver failed or its twins do RDMA.
@@ -75,7 +75,7 @@ public final class AdapterCheck implements Check {
                 FindingKind.HCA_MISSING,
                 Severity.FAILED,
                 device,
-                "it had the active port " + known.name() + ", and is gone",
+                "the adapter is gone; its port " + known.name() + " was active before",
                 ADVICE
                     + " If it was removed on purpose, run 'rackmedic accept NODE "
                     + device

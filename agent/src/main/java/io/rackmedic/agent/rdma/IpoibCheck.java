@@ -21,7 +21,7 @@ public final class IpoibCheck implements Check {
             FindingKind.IPOIB_DOWN,
             Severity.DEGRADED,
             ipoib.name(),
-            "it has an IP address and is down",
+            "the interface has an IP address, but is down",
             "Bring it up with 'rackmedic check --fix' or 'ip link set " + ipoib.name() + " up'.");
       } else if (ipoib.hasAddress()
           && !ipoib.carrier()
@@ -31,7 +31,7 @@ public final class IpoibCheck implements Check {
             FindingKind.IPOIB_NO_CARRIER,
             Severity.DEGRADED,
             ipoib.name(),
-            "its port is active, but it has no carrier",
+            "the port is active, but the interface has no carrier",
             "It cannot join its multicast group: check its partition key and MTU in the subnet"
                 + " manager.");
       }

@@ -87,7 +87,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
           FindingKind.PORT_COUNTER_SATURATED,
           Severity.INFO,
           port.name(),
-          "stuck at their maximum, and blind to new errors: " + saturated,
+          "these counters are stuck at their maximum, and cannot count new errors: " + saturated,
           "Reset the port's counters with 'perfquery -R'.");
     }
   }

@@ -53,18 +53,18 @@ public final class PortRateCheck implements Check {
             FindingKind.PORT_SLOW,
             Severity.DEGRADED,
             port.name(),
-            "it runs at "
+            "the port runs at "
                 + rate
-                + ", and has run at "
+                + ", and ran before at "
                 + new PortRate(best.rateGbps(), best.lanes()),
-            "Reseat or replace the cable, and check the switch port. If the change is meant, run"
-                + " 'rackmedic accept NODE port-slow'.");
+            "Reseat or replace the cable, and check the switch port. If the lower rate is intended,"
+                + " run 'rackmedic accept NODE port-slow'.");
       } else if (rate.gbps() < rated) {
         result.raise(
             FindingKind.PORT_SLOW,
             Severity.INFO,
             port.name(),
-            "it runs at "
+            "the port runs at "
                 + rate
                 + ", and an "
                 + port.adapter().model()

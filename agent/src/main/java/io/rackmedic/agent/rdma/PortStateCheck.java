@@ -49,7 +49,9 @@ public final class PortStateCheck implements Check {
             "the port is "
                 + port.state()
                 + (port.physical() == null ? "" : " and " + port.physical().label())
-                + (wasActive ? "; it has been active before" : "; no port of its kind is active"),
+                + (wasActive
+                    ? "; it has been active before"
+                    : "; none of the node's ports of this type is active"),
             advice(port)
                 + " If it is down on purpose, run 'rackmedic accept NODE "
                 + port.name()
@@ -81,7 +83,7 @@ public final class PortStateCheck implements Check {
           + " with 'ip link'.";
     }
     if (port.physical() != PhysicalState.DISABLED || port.interfaceUp() != null) {
-      return "It sees nothing at the other end: check the cable and the switch port.";
+      return "The port gets no signal from the other end: check the cable and the switch port.";
     }
     return port.isInfiniBand()
         ? "It was disabled, by an administrator or by the adapter: find out why, then enable it"

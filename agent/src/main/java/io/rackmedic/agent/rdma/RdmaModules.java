@@ -56,7 +56,7 @@ public final class RdmaModules {
               needs.putIfAbsent(
                   module,
                   new ModuleCheck.Required(
-                      module, Severity.DEGRADED, "this node has had it before", null)));
+                      module, Severity.DEGRADED, "this node had it loaded before", null)));
     }
     return List.copyOf(needs.values());
   }

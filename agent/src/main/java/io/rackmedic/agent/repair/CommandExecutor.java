@@ -82,7 +82,7 @@ public final class CommandExecutor {
   /** What is taking the node apart or putting it together again, if anything is. */
   public Optional<String> disruption() {
     return restoring
-        ? Optional.of("putting back what an interrupted repair took away")
+        ? Optional.of("restoring the services and modules that an interrupted repair had stopped")
         : Optional.ofNullable(running)
             .filter(action -> action.type().isDisruptive())
             .map(Action::title);
@@ -192,13 +192,13 @@ public final class CommandExecutor {
 
   private Optional<String> whyInvalid(Order order) {
     if (order.epoch() < state.get().epoch()) {
-      return Optional.of("it comes from a collector that has been replaced");
+      return Optional.of("the command comes from a collector that is no longer the leader");
     }
     if (!order.bootId().equals(boot.id())) {
-      return Optional.of("it was meant for another boot of the node");
+      return Optional.of("the command was sent before the node's latest boot");
     }
     if (boot.uptime().toMillis() > order.expiresAtUptimeMillis()) {
-      return Optional.of("it has expired");
+      return Optional.of("the command expired before the agent could start it");
     }
     return busyWith == null
         ? Optional.empty()
@@ -219,7 +219,10 @@ public final class CommandExecutor {
                       .toList()));
       return Optional.empty();
     } catch (IOException e) {
-      return Optional.of("the agent cannot record its intent on disk: " + Texts.reason(e));
+      return Optional.of(
+          "the agent cannot write to its data folder, and runs nothing that it has not recorded"
+              + " there: "
+              + Texts.reason(e));
     }
   }
 

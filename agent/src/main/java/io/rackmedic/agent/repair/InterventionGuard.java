@@ -135,6 +135,6 @@ public final class InterventionGuard {
   }
 
   public static String describe(Hold hold) {
-    return "the node is on hold by " + hold.author() + ": " + hold.reason();
+    return hold.author() + " has put the node on hold: " + hold.reason();
   }
 }

@@ -46,8 +46,8 @@ record MakeDeviceNodesProcedure(DeviceFamily family, HostFiles files, HostContro
     }
     return family == DeviceFamily.NVIDIA && !driver.mayModifyNodes()
         ? Optional.of(
-            "the nvidia module was loaded with ModifyDeviceFiles=0, so its device nodes are the"
-                + " site's to make")
+            "the nvidia module was loaded with ModifyDeviceFiles=0, so Rackmedic leaves its device"
+                + " nodes to the site's own scripts")
         : Optional.empty();
   }
 

@@ -134,7 +134,10 @@ public final class Repairer {
           : procedure(action)
               .obstacle()
               .map(reason ->
-                  reason + (hooks.hasBeforeHook() ? ", unless its hook sees to that" : ""));
+                  reason
+                      + (hooks.hasBeforeHook()
+                          ? ", unless the site's before hook changes that"
+                          : ""));
     } catch (IOException e) {
       return Optional.of(unsure(e));
     }
@@ -145,7 +148,7 @@ public final class Repairer {
   }
 
   private static String unsure(IOException cause) {
-    return "cannot tell whether it is safe: " + Texts.reason(cause);
+    return "the agent cannot tell whether the action is safe: " + Texts.reason(cause);
   }
 
   private Optional<String> temporaryObstacle(Action action, boolean byOperator) throws IOException {
@@ -222,7 +225,8 @@ public final class Repairer {
       }
       return refusal.isPresent() || procedure.isNeeded()
           ? refusal
-          : Optional.of(ActionResult.refused("it is no longer needed"));
+          : Optional.of(
+              ActionResult.refused("the fault is gone, so the repair is no longer needed"));
     } catch (RuntimeException e) {
       return Optional.of(ActionResult.deferred(ownError(e)));
     }
@@ -249,7 +253,9 @@ public final class Repairer {
         // The hook may have taken minutes.
         temporaryObstacle(action, true)
             .or(() ->
-                Optional.of("a hold was set, or the collector changed, while its hook ran")
+                Optional.of(
+                        "a hold was set, or the agent reconnected to a collector, while the before"
+                            + " hook ran")
                     .filter(_ -> cancelled.getAsBoolean()))
             .ifPresent(transcript::defer);
         if (!transcript.isRefused()) {
@@ -271,7 +277,7 @@ public final class Repairer {
       if (begun && !action.type().isDisruptive()) {
         transcript.add(new Step("read the node again", null, Texts.reason(e)));
       } else {
-        transcript.defer("cannot prepare for it: " + Texts.reason(e));
+        transcript.defer("the agent could not prepare the repair: " + Texts.reason(e));
       }
     } finally {
       unrestored = context.undoLog().runAll(transcript, () -> awaitPorts(activeBefore));
@@ -350,7 +356,8 @@ public final class Repairer {
                       0,
                       "sent " + context.services().sendCapture() + " bytes"));
       case Action.RestartDevicePlugin() ->
-          transcript -> transcript.refuse("that is for the collector to do");
+          transcript ->
+              transcript.refuse("the collector does this through Kubernetes, not the agent");
     };
   }
 }

@@ -25,7 +25,8 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
       List.of("nvidia-dcgm-exporter", "dcgm-exporter", "nvidia-dcgm", "dcgm");
 
   /** A lasting refusal: the step cannot be done while the driver hangs, and a reboot cures that. */
-  static final String STUCK = "a call of our own into the driver is stuck, and keeps the GPUs open";
+  static final String STUCK =
+      "one of the agent's calls into the driver is stuck, and keeps the GPUs open";
 
   private boolean inOperatorsRoot() {
     return !context.has("nvidia-smi")
@@ -43,7 +44,7 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
     List<String> present = present();
     if (present.isEmpty() || !present.containsAll(gpus)) {
       return Optional.of(
-          "NVIDIA's driver does not have "
+          "NVIDIA's driver does not list "
               + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
     }
     return inOperatorsRoot() ? Optional.empty() : context.lacks("nvidia-smi", "NVIDIA's driver");

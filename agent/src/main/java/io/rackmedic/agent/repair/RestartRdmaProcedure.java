@@ -55,7 +55,8 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
           .filter(device ->
               device.kind() == PciDevice.Kind.MELLANOX_ADAPTER && device.isPassedThrough())
           .findFirst()
-          .map(device -> "a virtual machine may have " + device.address());
+          .map(device ->
+              "the adapter " + device.address() + " is passed through to a virtual machine");
     }
     return context.loaded(DRIVERS).isEmpty()
         ? Optional.of("there is no openibd, and no RDMA driver is loaded as a module")
@@ -99,7 +100,7 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
     if (left.isPresent() && !left.get().isMonitor()) {
       transcript.defer(ActionResult.IN_USE + left.get());
     } else if (left.isPresent()) {
-      transcript.refuse(left.get() + ", and no unit that we know stops it");
+      transcript.refuse(left.get() + ", and Rackmedic knows no systemd unit that stops it");
     } else if (!context.unload(List.of("nvidia_peermem"), transcript)) {
       transcript.defer("nvidia_peermem would not unload, and it holds the RDMA modules");
     } else if (context.has(OPENIBD) ? restartOpenibd(transcript) : reloadDrivers(transcript)) {

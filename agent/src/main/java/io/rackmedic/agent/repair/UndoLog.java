@@ -133,7 +133,7 @@ public final class UndoLog {
 
   private void save() throws IOException {
     if (storage == null) {
-      throw new IOException("only the agent can record what it must restore");
+      throw new IOException("a disruptive repair needs the running agent");
     }
     storage.write(FILE, Json.write(new UndoFile(bootId, undoSteps)) + "\n");
   }

@@ -298,7 +298,8 @@ public final class Agent {
         }
       }
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
-          executor.refuse(id, "this agent does not understand it: " + reason);
+          executor.refuse(
+              id, "this agent does not understand the command, and may need an upgrade: " + reason);
       case CollectorMessage.Ack _,
           CollectorMessage.Alive _,
           CollectorMessage.StandingBy _,

@@ -107,7 +107,7 @@ public final class SelfTest {
             + fault.orElse(
                 String.format(
                     Locale.ROOT,
-                    "%.1f GiB of memory and every answer were right",
+                    "%.1f GiB of memory read back correctly, and every computation was correct",
                     memory.bytes() / 0x1p30)));
   }
 

@@ -22,7 +22,7 @@ public final class HangCheck implements Check {
             hung.activity().description()
                 + " has not returned within "
                 + Durations.format(hung.deadline()),
-            "Look in the kernel log for the driver's complaint. If the call stays stuck, drain the"
+            "Look for the driver's error in the kernel log. If the call stays stuck, drain the"
                 + " node and reboot it.");
       }
       if (state instanceof SourceState.Waiting(String source)) {

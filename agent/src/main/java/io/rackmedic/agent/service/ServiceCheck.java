@@ -69,8 +69,8 @@ public final class ServiceCheck implements Check {
                   + (running.contains(daemon)
                       ? "has configured none of the host's own ports"
                       : "is not running"),
-              "Make sure with 'sminfo' that no other subnet manager should have the fabric, then"
-                  + " run 'rackmedic approve' for this node to restart it.");
+              "Check with 'sminfo' that no other subnet manager is in charge of the fabric. Then"
+                  + " run 'rackmedic approve NODE' to restart opensm.");
         }
       } else if (!running.contains(daemon)) {
         boolean fabric = daemon == Daemon.FABRIC_MANAGER;
@@ -79,8 +79,9 @@ public final class ServiceCheck implements Check {
             fabric ? Severity.FAILED : Severity.DEGRADED,
             daemon.label(),
             fabric
-                ? "it is not running, and CUDA cannot start without it on a node with NVSwitches"
-                : "it is enabled and not running, so each job waits for the GPUs to start",
+                ? "Fabric Manager is not running, and CUDA cannot start without it on a node with"
+                    + " NVSwitches"
+                : "the daemon is enabled but not running, so each job waits for the GPUs to start",
             driver.managedByOperator()
                 ? NvidiaModules.OPERATOR_ADVICE
                 : !snapshot.get(Services.class).enabled().contains(daemon)

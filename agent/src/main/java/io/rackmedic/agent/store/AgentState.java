@@ -134,7 +134,8 @@ public record AgentState(
     AgentState state = text.isEmpty() ? EMPTY : Json.read(text.get(), AgentState.class);
     if (state.format > FORMAT) {
       throw new BadInputException(
-          StateFile.NAME + " was written by a newer Rackmedic. Upgrade this one.");
+          StateFile.NAME
+              + " was written by a newer version of Rackmedic. Upgrade this installation.");
     }
     return state.boot.id().equals(bootId) ? state : state.afterReboot(bootId);
   }

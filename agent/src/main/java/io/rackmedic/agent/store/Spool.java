@@ -54,7 +54,8 @@ public final class Spool {
     List<String> lines = read(storage);
     Header found = lines.isEmpty() ? null : parse(lines.getFirst(), Header.class);
     if (found != null && found.format() > FORMAT) {
-      throw new BadInputException(FILE + " was written by a newer Rackmedic. Upgrade this one.");
+      throw new BadInputException(
+          FILE + " was written by a newer version of Rackmedic. Upgrade this installation.");
     }
     header =
         found == null

@@ -61,7 +61,11 @@ public final class StateFile {
       commit(next);
     } catch (IOException e) {
       if (!failing) {
-        LOG.warning("Cannot write " + NAME + ", so there will be no repairs: " + Texts.reason(e));
+        LOG.warning(
+            "Cannot write "
+                + NAME
+                + ", so the agent will refuse repairs until it can: "
+                + Texts.reason(e));
       }
       failing = true;
       state = next;

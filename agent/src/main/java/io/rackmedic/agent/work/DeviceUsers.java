@@ -116,7 +116,7 @@ public final class DeviceUsers {
     return !host.files().exists(SITE_MONITORS)
         ? Optional.empty()
         : lasting(host, devices, user -> user.isMonitor() && !MONITORS.contains(user.name()))
-            .map(user -> user + ", and no unit that we know stops it");
+            .map(user -> user + ", and Rackmedic knows no systemd unit that stops it");
   }
 
   /**

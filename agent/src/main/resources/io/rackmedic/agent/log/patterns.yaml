@@ -68,7 +68,7 @@
   until: nvml-works
   advice: >-
     A program used NVIDIA libraries of another version than the module. After an upgrade, drain the node and reboot it;
-    if nvidia-smi works on the host, the libraries are a container's own.
+    if nvidia-smi works on the host, a container brought the libraries, and the node is fine.
   sample: "NVRM: API mismatch: the client has the version 570.10.01, but"
 - id: nvidia-leaves-gpu
   from: "NVRM:"
@@ -219,7 +219,7 @@
   severity: failed
   device: amdgpu
   until: reboot
-  advice: The GPU has retired more memory than it may. Drain the node and have the GPU replaced.
+  advice: The GPU has passed its limit of retired memory pages. Drain the node and have the GPU replaced.
   sample: "amdgpu 0000:43:00.0: amdgpu: RAS records:300 exceed threshold:256"
 
 - id: adapter-recovered
@@ -235,7 +235,7 @@
   kind: hca-error
   severity: failed
   until: adapter-works
-  advice: The adapter's firmware has failed. Drain the node, then restart the RDMA driver or reboot; if it returns, update the firmware.
+  advice: The adapter's firmware has failed. Drain the node, then restart the RDMA driver or reboot. If the fault comes back, update the firmware.
   sample: "mlx5_core 0000:1a:00.0: poll_health:819:(pid 0): Fatal error 1 detected"
 - id: adapter-stalled
   from: *mlx
@@ -279,7 +279,7 @@
   has: insufficient power
   kind: hca-power
   severity: info
-  advice: Many servers say this harmlessly. Only if the port is down, try a slot with more power.
+  advice: Nothing, if the port works, since many servers log this without harm. If the port is down, try a slot with more power.
   sample: "mlx5_core 0000:1a:00.0: mlx5_pcie_event:301:(pid 9): Detected insufficient power on the PCIe slot (25W)."
 - id: adapter-link-down
   from: [mlx5_core, mlx4_core]

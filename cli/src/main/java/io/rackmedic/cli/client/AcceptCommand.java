@@ -10,8 +10,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "accept",
     description =
-        "Take some faults as normal, or as dealt with. With no FAULT, take all that the nodes have"
-            + " now as normal. It lists what it accepted.")
+        "Clear faults that are intended or already fixed, such as a GPU that was removed on"
+            + " purpose. With no FAULT, accept the nodes' present hardware as normal.")
 public final class AcceptCommand extends ClientCommand {
   @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;

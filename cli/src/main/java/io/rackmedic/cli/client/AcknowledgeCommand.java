@@ -9,8 +9,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "acknowledge",
     description =
-        "Say that some nodes that are out of service wait for a part. They stay out until 'return',"
-            + " page nobody, and do not count towards the limit.")
+        "Mark out-of-service nodes as waiting for a part. They stay out until 'rackmedic return',"
+            + " page nobody, and do not count towards the limit on nodes out of service.")
 public final class AcknowledgeCommand extends ClientCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;

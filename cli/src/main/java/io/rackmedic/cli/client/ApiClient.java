@@ -53,7 +53,7 @@ public final class ApiClient {
       names = "--url",
       paramLabel = "URL",
       description =
-          "The collector's API; or several collectors', with commas. Default:"
+          "The URL of the collector's API. Separate several collectors with commas. Default:"
               + " http://127.0.0.1:9477")
   @Nullable String url;
 
@@ -67,7 +67,7 @@ public final class ApiClient {
   @Option(
       names = "--ca-file",
       paramLabel = "FILE",
-      description = "The authority behind an https URL's certificate, if it is the site's own.")
+      description = "The CA certificate for an https URL, if the site runs its own CA.")
   @Nullable String caFile;
 
   @Option(

@@ -10,7 +10,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "approve",
     description =
-        "Approve the plan that 'rackmedic explain NODE' shows as waiting for it, with its tests.")
+        "Approve a node's proposed drain, repairs and tests. 'rackmedic explain NODE' shows the"
+            + " plan.")
 public final class ApproveCommand extends TreatmentCommand {
   @Parameters(paramLabel = "NODES", description = "A node, or a hostlist such as gpu[01-16].")
   String node;
@@ -18,7 +19,7 @@ public final class ApproveCommand extends TreatmentCommand {
   @Option(
       names = "--plan",
       paramLabel = "ID",
-      description = "Only if the plan is still the one that was shown with this id.")
+      description = "Approve only the plan with this id. Fails if the plan has changed since.")
   @Nullable String plan;
 
   @Override

@@ -36,7 +36,10 @@ public final class AutomationCommand extends ClientCommand {
       description = "stop or resume.")
   @Nullable String verb;
 
-  @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for whoever looks next.")
+  @Option(
+      names = "--reason",
+      paramLabel = "TEXT",
+      description = "The reason, which is shown to other operators.")
   String reason = "";
 
   @Override

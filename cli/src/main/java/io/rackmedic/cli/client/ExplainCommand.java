@@ -13,8 +13,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "explain",
     description =
-        "Tell a node's story: the evidence, the rule, what was tried, what it waits for, and what"
-            + " would bring it back.")
+        "Explain a node's state: what is wrong, what was tried, what it is waiting for, and how it"
+            + " gets back into service.")
 public final class ExplainCommand extends ClientCommand {
   private record Several(List<Explanation> explanations) {}
 

@@ -18,8 +18,7 @@ import picocli.CommandLine.Parameters;
 /** {@code rackmedic fetch-capture}. */
 @Command(
     name = "fetch-capture",
-    description =
-        "Write the capture that was saved on the collector before a node's latest reboot.")
+    description = "Download the capture that Rackmedic saved before it last rebooted a node.")
 public final class FetchCaptureCommand extends ClientCommand {
   private record Written(String file, Instant takenAt) {}
 
@@ -35,7 +34,7 @@ public final class FetchCaptureCommand extends ClientCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
-      description = "It must not exist yet. Default: NODE-capture.zip")
+      description = "The archive to write. It must not exist yet. Default: NODE-capture.zip")
   @Nullable Path file;
 
   @Override
@@ -53,7 +52,8 @@ public final class FetchCaptureCommand extends ClientCommand {
                         + each.file()
                         + ", taken at "
                         + FleetText.time(each.takenAt())
-                        + ". It is not masked.")));
+                        + ". It holds the host name, serial numbers and the kernel log,"
+                        + " unmasked.")));
     return 0;
   }
 

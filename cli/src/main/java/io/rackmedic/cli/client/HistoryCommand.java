@@ -16,8 +16,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "history",
     description =
-        "Show a node's findings, repairs and tests, with their commands and output; or the faults"
-            + " that met a job; or, with neither, the whole fleet's latest.")
+        "Show past findings, repairs and tests, for some nodes or the whole fleet. With --job, show"
+            + " the faults on a job's nodes while it ran.")
 public final class HistoryCommand extends ClientCommand implements Output.Tabular {
   @Parameters(
       arity = "0..1",
@@ -58,8 +58,11 @@ public final class HistoryCommand extends ClientCommand implements Output.Tabula
           if (page.history().isEmpty()) {
             terminal.line(
                 job == null
-                    ? "Nothing is on record."
-                    : "No fault was found on a node while " + job + " was known to run there.");
+                    ? "The history has no entries."
+                    : "No fault is on record for job "
+                        + job
+                        + ". Either its nodes had none while it ran, or the collector never saw a"
+                        + " job with this id.");
           }
           new FleetText(terminal, Clock.SYSTEM.now()).history(page.history(), !one);
         });

@@ -8,7 +8,9 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /** {@code rackmedic incidents}. */
-@Command(name = "incidents", description = "List the faults that many nodes share.")
+@Command(
+    name = "incidents",
+    description = "List the open incidents: faults that many nodes share, such as a dead switch.")
 public final class IncidentsCommand extends ClientCommand {
   @Override
   public Integer call() {

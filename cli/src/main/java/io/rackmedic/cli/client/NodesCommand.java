@@ -31,13 +31,16 @@ import picocli.CommandLine.Parameters;
 public final class NodesCommand extends ClientCommand {
   private static final int MAX_REASONS = 10;
 
-  @Parameters(arity = "0..1", paramLabel = "NODES", description = "Choose only among these.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NODES",
+      description = "Choose only among these nodes, such as gpu[01-16].")
   @Nullable String among;
 
   @Option(
       names = "--meets",
       paramLabel = "FILE",
-      description = "Only those that meet this profile.")
+      description = "Print only the nodes that meet this profile.")
   @Nullable Path meets;
 
   /** The answer, with the reason for each node that was left out. */
@@ -77,7 +80,7 @@ public final class NodesCommand extends ClientCommand {
                           + ": "
                           + group.getKey()));
           if (fit.isEmpty()) {
-            errors.line("No node fits.");
+            errors.line("No node qualifies.");
           } else {
             terminal.line(answer.hostlist());
           }

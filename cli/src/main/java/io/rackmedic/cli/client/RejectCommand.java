@@ -8,8 +8,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "reject",
     description =
-        "Decline what is proposed for some nodes, until their evidence changes. A node that is only"
-            + " draining is given back.")
+        "Decline the proposed repairs for some nodes. They are proposed again only if the fault"
+            + " changes. A node that is draining, with no repair begun, returns to service.")
 public final class RejectCommand extends ClientCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;

@@ -14,8 +14,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "repair",
     description =
-        "Order one repair, also under a hold. For a disruptive one the node is drained, and its"
-            + " jobs are waited for.")
+        "Order one repair, even on a node that is on hold. Before a disruptive repair, Rackmedic"
+            + " drains the node and waits for its jobs to end.")
 public final class RepairCommand extends TreatmentCommand {
   static final class Actions extends CompletionCandidates {
     Actions() {
@@ -38,8 +38,8 @@ public final class RepairCommand extends TreatmentCommand {
       arity = "0..*",
       paramLabel = "TARGET",
       description =
-          "Ports, GPUs' PCI addresses, a module, a service or an interface. Default: what is at"
-              + " fault.")
+          "What to repair: ports, GPU PCI addresses, a module, a service or an interface. Default:"
+              + " the devices that have a fault.")
   List<String> targets = new ArrayList<>();
 
   @Override

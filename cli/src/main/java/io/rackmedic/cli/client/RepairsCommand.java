@@ -16,10 +16,13 @@ public final class RepairsCommand extends ClientCommand implements Output.Tabula
   @Parameters(
       arity = "0..1",
       paramLabel = "NODES",
-      description = "Only those of a node, or of a hostlist such as gpu[01-16].")
+      description = "List only the repairs of these nodes, such as gpu[01-16].")
   @Nullable String nodes;
 
-  @Option(names = "--limit", paramLabel = "N", description = "How many. Default: 50.")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "How many repairs to list. Default: 50.")
   int limit = 50;
 
   @Option(
@@ -30,7 +33,7 @@ public final class RepairsCommand extends ClientCommand implements Output.Tabula
   @Override
   public Integer call() {
     if (success && nodes != null) {
-      throw new BadInputException("Success rates are the whole fleet's. Leave out the nodes.");
+      throw new BadInputException("--success covers the whole fleet. Leave out NODES.");
     }
     if (success) {
       SuccessRate.Page rates = api.get("success-rates", SuccessRate.Page.class);

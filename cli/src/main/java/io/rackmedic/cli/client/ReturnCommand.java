@@ -9,13 +9,13 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "return",
     description =
-        "Bring back nodes that Rackmedic, or the scheduler by itself, keeps out of service: end"
-            + " their hold, test them, and give them to the scheduler.")
+        "Test nodes and return them to service if they pass. This ends their hold, and lifts a"
+            + " drain that Rackmedic or the scheduler set, but not a person's.")
 public final class ReturnCommand extends TreatmentCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;
 
-  @Option(names = "--untested", description = "Give them back now, as they are.")
+  @Option(names = "--untested", description = "Return the nodes at once, without tests.")
   boolean untested;
 
   @Override

@@ -32,13 +32,14 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
 
   @Option(
       names = {"-w", "--watch"},
-      description = "Keep it up to date until Ctrl-C.")
+      description = "Refresh the display every 2 seconds, until Ctrl-C.")
   boolean watch;
 
   @Override
   public Integer call() throws InterruptedException {
     if (watch && !output.isText()) {
-      throw new BadInputException("--watch shows text. A program can follow GET /api/v1/overview.");
+      throw new BadInputException(
+          "--watch works only with text output. A program can poll GET /api/v1/overview instead.");
     }
     NodeView.Page page = fetch();
     if (watch) {

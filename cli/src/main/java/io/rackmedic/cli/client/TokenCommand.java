@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 public final class TokenCommand implements Subcommand {
   @Override
   public Integer call() {
-    throw new BadInputException("Say what to do: token create, token list or token revoke.");
+    throw new BadInputException("Give a subcommand: token create, token list or token revoke.");
   }
 
   static final class Roles extends CompletionCandidates {
@@ -77,7 +77,9 @@ public final class TokenCommand implements Subcommand {
     }
   }
 
-  @Command(name = "list", description = "List all tokens but the nodes' own.")
+  @Command(
+      name = "list",
+      description = "List all tokens, except the credentials of enrolled nodes.")
   static final class ListAll extends ClientCommand {
     @Override
     public Integer call() {
@@ -103,7 +105,8 @@ public final class TokenCommand implements Subcommand {
   @Command(
       name = "revoke",
       description =
-          "Revoke a token. Revoking a node's lets a reinstalled node join under its old name.")
+          "Revoke a token. After reinstalling a node, revoke its 'node' token so that it can join"
+              + " again under its old name.")
   static final class Revoke extends ClientCommand {
     @Parameters(
         index = "0",

@@ -2,6 +2,7 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
+import io.rackmedic.cli.output.WaitKind;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
@@ -24,8 +25,8 @@ abstract class TreatmentCommand extends ClientCommand {
   @Option(
       names = "--wait",
       description =
-          "Show each node's progress until its treatment is over. Exits 1 if one ends up needing a"
-              + " person or in someone's hands. Ctrl-C only stops the watching.")
+          "Show each node's progress until it is finished. Exits 1 if a node ends up needing a"
+              + " person, or its treatment is paused. Ctrl-C stops the display, not the work.")
   boolean follow;
 
   final int treat(String path, Object request) throws InterruptedException {
@@ -76,8 +77,9 @@ abstract class TreatmentCommand extends ClientCommand {
         || (care.treatment() != null
             && care.needsPerson() == null
             && (care.waitsFor() == null
-                || !List.of("hold", "stopped", "foreign-hold", "quarantine", "observe")
-                    .contains(care.waitsFor().guard())));
+                || WaitKind.of(care.waitsFor().guard())
+                    .filter(WaitKind::lastsUntilAnOperatorActs)
+                    .isEmpty()));
   }
 
   private static String stillOut(Remediation care) {
@@ -93,7 +95,7 @@ abstract class TreatmentCommand extends ClientCommand {
             ? node.repair().action().title() + " is running"
             : care.waitsFor() == null ? "" : care.waitsFor().reason();
     return care.treatment() == null
-        ? doing.isEmpty() ? "done, and " + node.health().word() + stillOut(care) : doing
+        ? doing.isEmpty() ? "done; the node is " + node.health().word() + stillOut(care) : doing
         : care.treatment().phase().word() + (doing.isEmpty() ? "" : ": " + doing);
   }
 }

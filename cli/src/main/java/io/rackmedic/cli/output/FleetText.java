@@ -10,10 +10,7 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
-import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.SuccessRate;
-import io.rackmedic.core.api.Wait;
-import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.testing.TestResult;
@@ -24,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +36,8 @@ public final class FleetText {
           .withZone(ZoneId.systemDefault());
   private static final List<Health> WORST_FIRST =
       List.of(Health.FAILED, Health.DEGRADED, Health.UNKNOWN, Health.HEALTHY);
+
+  private static final int MAX_NOTES_LENGTH = 160;
 
   private final Terminal terminal;
   private final NodeText text;
@@ -74,7 +72,7 @@ public final class FleetText {
     terminal.paragraph(
         new Span("no agent", Tone.WARNING),
         NodeText.MARGIN,
-        "The scheduler has nodes that are not watched: "
+        "These nodes are in the scheduler, but have no agent: "
             + hostlist
             + ". Install the agent there, or list them under nodesWithoutAgent in the collector's"
             + " settings.");
@@ -85,7 +83,7 @@ public final class FleetText {
         .accepted()
         .forEach((node, faults) -> {
           if (faults.isEmpty()) {
-            terminal.line(node + ": it has no fault to accept; its hardware is taken as it is");
+            terminal.line(node + ": no fault was open. Its present hardware now counts as normal.");
           }
           faults.forEach(fault -> terminal.line(node + ": accepted " + fault.title()));
         });
@@ -128,7 +126,7 @@ public final class FleetText {
             node.ports().isEmpty()
                 ? "-"
                 : (node.up() ? Long.toString(active) : "?") + "/" + node.ports().size()),
-        Span.plain(Texts.clip(notes(node), 100)));
+        Span.plain(Texts.clip(NodeNotes.of(node), MAX_NOTES_LENGTH)));
   }
 
   private static String name(NodeView node) {
@@ -143,58 +141,6 @@ public final class FleetText {
         ? Span.plain("up")
         : new Span(
             "silent " + Durations.format(Duration.between(node.lastReport(), now)), Tone.WARNING);
-  }
-
-  private String notes(NodeView node) {
-    var notes = new ArrayList<String>();
-    List<Finding> faults = node.faults();
-    if (!faults.isEmpty()) {
-      notes.add(faults.getFirst().title() + (faults.size() > 1 ? " +" + (faults.size() - 1) : ""));
-    } else if (node.up() && !node.blindSpots().isEmpty()) {
-      notes.add(node.blindSpots().getFirst().reason());
-    }
-    Remediation care = node.careOrNone();
-    if (care.isUnscheduled()) {
-      notes.add("UNKNOWN TO THE SCHEDULER");
-    }
-    if (care.isAcknowledged()) {
-      notes.add("waits for a part");
-    } else if (care.incident() != null
-        && (care.treatment() == null
-            || !care.isOutOfService()
-            || (care.waitsFor() != null && care.waitsFor().guard().equals("incident")))) {
-      notes.add(
-          (care.isOutOfService() ? "drained; " : "")
-              + "incident: "
-              + care.incident().shared()
-              + (care.incidents().size() > 1 ? " +" + (care.incidents().size() - 1) : ""));
-    } else if (care.treatment() != null) {
-      notes.add(
-          care.treatment().phase().word()
-              + (node.repair() != null
-                  ? ": " + node.repair().action().type().word()
-                  : care.waitsFor() == null || care.waitsFor().guard().equals(Wait.QUARANTINE)
-                      ? ""
-                      : ", waits: " + care.waitsFor().guard())
-              + Optional.ofNullable(care.scheduler())
-                  .flatMap(SchedulerStatus::lastJobEnds)
-                  .filter(_ -> care.isOutOfService())
-                  .map(end -> " until " + time(end))
-                  .orElse(""));
-    } else if (care.testedFor() != null) {
-      notes.add("in a test for " + care.testedFor());
-    } else if (node.repair() != null) {
-      notes.add("repairing");
-    } else if (node.hold() == null && !node.waiting().isEmpty()) {
-      notes.add("repair waits: " + node.waiting().getFirst().guard());
-    }
-    if (node.hold() != null) {
-      notes.add("on hold: " + node.hold().reason());
-    }
-    if (care.scheduler() != null && care.scheduler().foreign() != null) {
-      notes.add(care.scheduler().foreign());
-    }
-    return (care.needsPerson() == null ? "" : "NEEDS YOU: ") + String.join("; ", notes);
   }
 
   public void node(NodeView node) {
@@ -231,20 +177,25 @@ public final class FleetText {
     if (care.treatment() != null) {
       text.detail(
           "Treatment",
-          care.treatment().ladder()
-              + ", "
+          "Phase '"
               + care.treatment().phase().word()
+              + "' of the ladder '"
+              + care.treatment().ladder()
+              + "'"
               + (care.waitsFor() == null ? "" : ": " + care.waitsFor().reason())
               + ". See 'rackmedic explain "
               + node.name()
               + "'.");
     }
     if (care.treatment() != null && care.treatment().acknowledgedBy() != null) {
-      text.detail("Part", care.treatment().acknowledgedBy() + " has said that it waits for one.");
+      text.detail(
+          "Part",
+          care.treatment().acknowledgedBy() + " has marked the node as waiting for a part.");
     }
     care.incidents().forEach(incident -> text.detail("Incident", incident.describe()));
     if (care.isUnscheduled()) {
-      text.detail("Scheduler", "it has no node of this name, so this one cannot be drained");
+      text.detail(
+          "Scheduler", "The scheduler has no node of this name, so Rackmedic cannot drain it.");
     }
     if (care.scheduler() != null && care.scheduler().foreign() != null) {
       text.detail("Scheduler", care.scheduler().foreign());

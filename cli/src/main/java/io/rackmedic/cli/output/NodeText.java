@@ -60,7 +60,7 @@ public final class NodeText {
       if (group.size() > 1) {
         int unnamed = group.size() - MAX_DEVICES_NAMED;
         detail(
-            "  likewise",
+            "  also on",
             group.stream()
                     .limit(MAX_DEVICES_NAMED)
                     .skip(1)
@@ -76,9 +76,9 @@ public final class NodeText {
     return switch (finding.status()) {
       case ACTIVE -> "";
       case UNCONFIRMED -> " (seen earlier; it cannot be checked now)";
-      case IN_GRACE -> " (in its grace)";
+      case IN_GRACE -> " (not counted yet, because this is normal just after a boot or a repair)";
       case IGNORED -> " (ignored)";
-      case OVER -> " (over)";
+      case OVER -> " (no longer present)";
     };
   }
 
@@ -114,7 +114,7 @@ public final class NodeText {
   public void requirements(List<Requirement> lines) {
     terminal.line("");
     if (lines.isEmpty()) {
-      detail("Profile", "It is empty, so it asks for nothing.");
+      detail("Profile", "The profile is empty, so nothing was checked.");
       return;
     }
     terminal.table(

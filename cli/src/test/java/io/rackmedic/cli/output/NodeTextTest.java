@@ -52,7 +52,7 @@ class NodeTextTest {
 
             failed      port-down p10
                         evidence
-              likewise  p11, p12, p13, p14, p15, p16, p17 and 4 more
+              also on   p11, p12, p13, p14, p15, p16, p17 and 4 more
               to do     advice
 
             info        a-note d

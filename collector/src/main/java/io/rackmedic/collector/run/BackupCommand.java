@@ -14,10 +14,9 @@ import picocli.CommandLine.Parameters;
 /** {@code rackmedic backup}. */
 @Command(
     name = "backup",
-    description =
-        "Write all that the collector remembers to one file. The collector may be running.")
+    description = "Back up the collector's data to one file. The collector may be running.")
 public final class BackupCommand extends StoreCommand {
-  @Parameters(paramLabel = "FILE", description = "Must not exist yet.")
+  @Parameters(paramLabel = "FILE", description = "The file to write. It must not exist yet.")
   Path file;
 
   @Override

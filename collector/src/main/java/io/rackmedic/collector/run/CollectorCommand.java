@@ -25,19 +25,19 @@ public final class CollectorCommand implements Subcommand {
   @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",
-      description = "For metrics and the API. Default: 127.0.0.1:9477")
+      description = "Where to serve metrics, the API and the web page. Default: 127.0.0.1:9477")
   @Nullable String listen;
 
   @Option(
       names = "--agent-listen",
       paramLabel = "HOST:PORT",
-      description = "For agents, over TLS. Default: 0.0.0.0:9478")
+      description = "Where agents connect, over TLS. Default: 0.0.0.0:9478")
   @Nullable String agentListen;
 
   @Option(
       names = "--automation",
       paramLabel = "LEVEL",
-      description = "observe, assist (the default) or auto.")
+      description = "observe, assist (the default), contain or auto.")
   @Nullable String automation;
 
   @Option(

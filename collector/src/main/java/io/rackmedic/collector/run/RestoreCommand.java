@@ -22,10 +22,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "restore",
     description =
-        "Fill a new data folder or an empty PostgreSQL database from a backup. Automation starts"
-            + " stopped.")
+        "Fill a new data folder or an empty PostgreSQL database from a backup. Automation is then"
+            + " stopped until you run 'rackmedic automation resume'.")
 public final class RestoreCommand extends StoreCommand {
-  @Parameters(paramLabel = "FILE", description = "From 'rackmedic backup'. It is only read.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A file from 'rackmedic backup'. It is not changed.")
   Path file;
 
   @Override

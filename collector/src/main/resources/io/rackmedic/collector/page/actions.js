@@ -29,14 +29,14 @@ export function approve({ name, proposal, fault, status }) {
   const alone = status === "incident";
   return (
     proposal &&
-    button(alone ? "Treat alone" : "Approve", alone ? "" : "primary", {
-      title: alone ? `Treat ${name} apart from its incident?` : `Approve the plan for ${name}?`,
+    button(alone ? "Repair separately" : "Approve", alone ? "" : "primary", {
+      title: alone ? `Repair ${name} separately from its incident?` : `Approve the plan for ${name}?`,
       text: [
         facts([
           ["Fault", fault ?? "none is open now"],
           ["Plan", proposal.steps],
         ]),
-        h("p", null, "A drain waits for the node's jobs to end. New evidence needs a new approval."),
+        h("p", null, "Running jobs finish first. If the node's faults change, you are asked again."),
       ],
       verb: "Approve",
       path: "approvals",
@@ -53,7 +53,7 @@ export function reject({ name, proposal, status }) {
     status !== "incident" &&
     button("Reject", "", {
       title: `Reject the plan for ${name}?`,
-      text: "Nothing is done about this fault until it comes anew. A node that is only draining is given back, and one whose repairs have begun is quarantined.",
+      text: "Rackmedic leaves this fault alone until it clears and comes back. A node that is draining returns to service. If its repairs have begun, it is quarantined.",
       verb: "Reject",
       path: "rejections",
       body: { nodes: name },
@@ -67,7 +67,7 @@ export function reject({ name, proposal, status }) {
 export function giveBack(name) {
   return button("Return", "primary", {
     title: `Return ${name} to service?`,
-    text: "Do this once the fault is mended. Its hold ends, its GPUs and links are tested, and it takes jobs again only if they pass.",
+    text: "Do this once the fault is fixed. The node's hold ends, and its GPUs and links are tested. It takes jobs again only if they pass.",
     verb: "Test and return",
     path: "returns",
     body: { nodes: name },
@@ -78,13 +78,13 @@ export function giveBack(name) {
 /** @param {string} name */
 export function acknowledge(name) {
   return button("Waits for a part", "", {
-    title: `Does ${name} wait for a part?`,
+    title: `Mark ${name} as waiting for a part?`,
     text: "It stays out of service until you return it. Meanwhile it pages nobody, and does not count towards the limit on nodes out of service.",
     verb: "Acknowledge",
     fields: [{ name: "reason", label: "Reason", hint: "The part, or the ticket's number" }],
     path: "acknowledgements",
     body: { nodes: name },
-    done: `${name} waits for a part.`,
+    done: `${name} is marked as waiting for a part.`,
   });
 }
 
@@ -92,11 +92,11 @@ export function acknowledge(name) {
 export function hold(name) {
   return button(name ? "Hold" : "New hold", name ? "" : "primary", {
     title: name ? `Put ${name} on hold` : "Put nodes on hold",
-    text: "Nothing is repaired or paged meanwhile. A hold drains nothing, and a drain that is in force stays.",
+    text: "During a hold, Rackmedic makes no repairs and pages nobody. A hold does not drain a node, and does not lift a drain.",
     verb: "Hold",
     fields: [
       ...(name ? [] : [{ name: "nodes", label: "Nodes", hint: "gpu[01-16]" }]),
-      { name: "reason", label: "Reason", hint: "For whoever looks next" },
+      { name: "reason", label: "Reason", hint: "Shown to other operators" },
       { name: "duration", label: "For", value: "4h" },
     ],
     path: "holds",
@@ -109,7 +109,7 @@ export function hold(name) {
 export function release(nodes, text = "Release") {
   return button(text, "", {
     title: `Release ${nodes}?`,
-    text: "Any hold ends and spent attempts are given back, so repairs may begin at once. A hold that was set on the node itself ends only there.",
+    text: "The hold ends and the count of repair attempts is reset, so repairs may begin at once. A hold that was set with --here must be ended on the node.",
     verb: "Release",
     path: "releases",
     body: { nodes },
@@ -122,7 +122,7 @@ export function stopSwitch(stopped) {
   return stopped
     ? button("Resume automation", "primary", {
         title: "Resume automation?",
-        text: "Nodes that are waiting are drained and repaired, within the usual limits.",
+        text: "Drains and repairs that were waiting go ahead, within the limits.",
         verb: "Resume",
         path: "automation",
         body: { stopped: false },
@@ -130,9 +130,9 @@ export function stopSwitch(stopped) {
       })
     : button("Stop automation", "stop", {
         title: "Stop all automation?",
-        text: "Nothing is drained, repaired or returned until someone resumes it. A repair that is running ends first.",
+        text: "Nothing is drained, repaired or returned until someone resumes it. A repair that is already running will finish.",
         verb: "Stop",
-        fields: [{ name: "reason", label: "Reason", hint: "For whoever looks next", optional: true }],
+        fields: [{ name: "reason", label: "Reason", hint: "Shown to other operators", optional: true }],
         path: "automation",
         body: { stopped: true },
         done: "Automation is stopped.",

@@ -133,7 +133,7 @@ function notable(shown) {
                       tile.hold?.reason ??
                       tile.foreign ??
                       tile.waitsFor ??
-                      (tile.status === "in-service" && "Part of it cannot be read"),
+                      (tile.status === "in-service" && "Some of its hardware cannot be read"),
                     tile.since && since(tile.since),
                   ]
                     .filter(Boolean)
@@ -173,7 +173,7 @@ export function fleetView(query) {
   return [
     heading(
       "Fleet",
-      `${count(tiles.length, "node")}${simulated ? `, ${simulated.toLocaleString("en")} of them simulated` : ""} · ${state.overview?.outOfService} out of service, of ${state.overview?.mostOut} that may be`,
+      `${count(tiles.length, "node")}${simulated ? `, ${simulated.toLocaleString("en")} of them simulated` : ""} · ${state.overview?.outOfService} out of service (limit: ${state.overview?.mostOut})`,
     ),
     needsYou(tiles),
     toolbar(filters, found, shown),

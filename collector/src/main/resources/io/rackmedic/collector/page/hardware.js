@@ -100,7 +100,7 @@ export function ports(node, measured) {
     card(
       "Ports",
       measured.ports.length > 0
-        ? "The band is where 8 in 10 peers lie, and the mark is their median"
+        ? "The band shows the bandwidth of 8 in 10 comparable ports. The mark is their median."
         : ["Test them with ", h("code", null, `rackmedic test link ${node.name}`)],
       table(
         "The ports",

@@ -38,7 +38,7 @@ export function approvalsView() {
   return [
     heading(
       "Approvals",
-      "Plans that Rackmedic may not carry out unasked. A node whose drain waits here still takes jobs.",
+      "These plans need your approval. A node keeps taking jobs until its drain is approved.",
     ),
     waiting.length === 0
       ? empty(
@@ -73,7 +73,7 @@ export function holdsView() {
   const ours = grouped((tile) => tile.hold);
   const theirs = grouped((tile) => tile.foreign);
   return [
-    heading("Holds", "Nodes that a person has in hand. They are neither repaired nor paged for.", hold()),
+    heading("Holds", "Someone is working on these nodes, so Rackmedic makes no repairs and pages nobody.", hold()),
     ours.length === 0
       ? empty("held", "No node is on hold", "Put nodes on hold before you work on them or upgrade their driver.")
       : card(
@@ -100,7 +100,7 @@ export function holdsView() {
     theirs.length > 0 &&
       card(
         "Held in the scheduler",
-        "Rackmedic lifts only the scheduler's own, and only after tests",
+        "Rackmedic lifts a drain only if the scheduler itself set it, and tests the node first",
         table(
           "Others' drains",
           ["Nodes", "Reason"],
@@ -113,12 +113,12 @@ export function holdsView() {
 export function incidentsView() {
   const incidents = state.overview?.incidents ?? [];
   return [
-    heading("Incidents", "Faults that many nodes share. They are not repaired one by one, and they return together."),
+    heading("Incidents", "Faults that many nodes share, such as a dead switch. Rackmedic does not repair these nodes one by one."),
     incidents.length === 0 &&
       empty(
         "healthy",
         "No incident is open",
-        "One opens when many nodes that share a switch, a rack, a subnet manager or a driver fail alike.",
+        "An incident opens when many nodes get the same fault, and share a switch, a rack, a subnet manager or a driver.",
       ),
     incidents.map(({ incident, nodes }) => {
       const members = new Set(nodes);

@@ -89,7 +89,7 @@ class Rack extends Component {
         h(
           "span",
           { class: "muted" },
-          unwell ? `${tiles.length - unwell}/${tiles.length} well` : count(tiles.length, "node"),
+          unwell ? `${tiles.length - unwell}/${tiles.length} healthy` : count(tiles.length, "node"),
         ),
       ),
       h(

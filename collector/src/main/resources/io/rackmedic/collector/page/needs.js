@@ -18,30 +18,30 @@ const CAUSES = {
   dead: {
     title: "Dead",
     alert: "NodeDead",
-    todo: "Read its console, then power-cycle it. It is tested when it is back.",
+    todo: "Read the node's console, then power-cycle it. Rackmedic tests it when it is back.",
   },
   "driver-hung": {
     title: "Driver hung",
     alert: "DriverHung",
-    todo: "If its jobs hang too, have it drained and rebooted.",
+    todo: "If the node's jobs hang too, run 'rackmedic repair NODE reboot'.",
   },
   "repair-failed": {
     title: "Repair failed",
     alert: "RepairFailed",
-    todo: "It still takes jobs. Mend the cause, then let it try again.",
+    todo: "The node still takes jobs. Fix the cause, then press Try again.",
   },
   "fleet-limit": { title: "Fleet limit", alert: "FleetLimitReached" },
   "node-limit": {
     title: "Limit reached",
     alert: "NodeLimitReached",
-    todo: "Find what keeps breaking it, then let it try again.",
+    todo: "Find what keeps breaking the node, then press Try again.",
   },
   approval: { title: "Approval", alert: "ApprovalWaiting" },
   stuck: { title: "Stuck", alert: "RepairStuck" },
   quarantine: {
     title: "Quarantined",
     alert: "NodeQuarantined",
-    todo: "Have the part mended or replaced, then return the node.",
+    todo: "Have the part repaired or replaced, then return the node.",
   },
 };
 
@@ -78,7 +78,7 @@ export function nodeRow(tile, alone) {
   const todo =
     summons.cause === "approval" && tile.proposal
       ? `Approve or reject: ${tile.proposal.steps}.`
-      : (cause?.todo ?? sentence(capital(summons.reason)));
+      : sentence(cause?.todo?.replace("NODE", name) ?? capital(summons.reason));
   return row(
     name,
     [
@@ -91,7 +91,7 @@ export function nodeRow(tile, alone) {
       ),
     ],
     [
-      [summons.fault || "Nothing that is known", !alone && h("p", { class: "muted evidence" }, summons.evidence)],
+      [summons.fault || "No fault is known", !alone && h("p", { class: "muted evidence" }, summons.evidence)],
       summons.tried.join(", ") || "Nothing",
       todo,
     ],
@@ -112,8 +112,8 @@ function incidentRow({ incident, nodes }) {
     ],
     [
       `${capital(incident.symptom)}. They share ${incident.shared}.`,
-      "Nothing, on purpose",
-      "Mend what they share. They return by themselves.",
+      "Nothing. Repairing each node would not help.",
+      "Fix what the nodes share. They then return to service by themselves.",
     ],
     runbook("Incident"),
   );
@@ -134,8 +134,8 @@ function limitRow(waiting) {
     ],
     [
       `Faulty, and left in service: ${waiting[0]?.summons?.reason}`,
-      "Nothing more is allowed",
-      "Return mended nodes, or raise the limit.",
+      "Nothing, because the fleet's limit is reached",
+      "Return repaired nodes to service, or raise the limit in the collector's settings.",
     ],
     runbook("FleetLimitReached"),
   );
@@ -165,8 +165,8 @@ export function needsYou(tiles) {
         "p",
         { class: "muted" },
         [
-          healing > 0 && `${count(healing, "node")} being healed.`,
-          unwell > 0 && `${count(unwell, "node")} worth a look, below.`,
+          healing > 0 && `${count(healing, "node")} being drained or repaired.`,
+          unwell > 0 && `${count(unwell, "node")} not healthy: see the list below.`,
         ]
           .filter(Boolean)
           .join(" "),

@@ -79,7 +79,7 @@ function storyLine(line) {
 /** @param {NodeView} node @param {Explanation} story */
 function explanation(node, story) {
   return card(
-    "Story",
+    "Explanation",
     h("code", null, `rackmedic explain ${node.name}`),
     phases(node),
     h("div", { class: "story" }, facts(story.parts.map((part) => [part.heading, part.lines.map(storyLine)]))),
@@ -124,7 +124,7 @@ export function nodeView(name) {
     return empty(
       "search",
       "No such node",
-      `The collector knows no node called "${name}". It may have been forgotten. `,
+      `The collector knows no node called "${name}". It may have been removed with 'rackmedic forget'. `,
       h("a", { href: "#/" }, "Show the fleet"),
     );
   }

@@ -122,7 +122,7 @@ export function banners({ automation, schedulerUp, storeUp, now }) {
       banner(
         "degraded",
         "Automation is stopped.",
-        `By ${automation.author}, ${since(automation.since ?? now)} ago${automation.reason ? `: ${automation.reason}` : "."}`,
+        `${automation.author} stopped it ${since(automation.since ?? now)} ago${automation.reason ? `: ${automation.reason}` : "."}`,
       ),
   ];
 }
@@ -167,9 +167,9 @@ export function signIn() {
       h(
         "p",
         { class: "muted" },
-        "An admin's is ",
+        "The admin token is in the file ",
         h("code", null, "admin.token"),
-        " in the collector's data folder. To let someone only look, run ",
+        " in the collector's data folder. For a read-only token, run ",
         h("code", null, "rackmedic token create viewer NAME"),
         ".",
       ),

@@ -69,7 +69,7 @@ export async function refresh() {
     state.lost = false;
   } catch (error) {
     if (error instanceof Refusal && (error.status === 401 || error.status === 403)) {
-      signOut("The collector does not know that token as an admin's or a viewer's.");
+      signOut("That token is not a valid admin or viewer token.");
     } else {
       state.lost = true;
     }

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's story in plain words, under headings. */
+/** A node's state in plain words, under headings. */
 public record Explanation(String node, List<Part> parts) {
   /** A heading and its sentences. */
   public record Part(String heading, List<String> lines) {}
@@ -61,7 +61,7 @@ public record Explanation(String node, List<Part> parts) {
             + (care.isOutOfService()
                 ? " and out of service"
                 : care.scheduler() != null && !care.scheduler().takesJobs()
-                    ? " and takes no jobs, though Rackmedic has not drained it"
+                    ? " and takes no jobs, although Rackmedic has not drained it"
                     : " and in service")
             + "."
             + (treatment == null
@@ -75,12 +75,12 @@ public record Explanation(String node, List<Part> parts) {
       lines.add(
           "Its agent has been silent for "
               + Durations.format(Duration.between(node.lastReport(), now))
-              + (care.away() == null ? "." : ", as expected: " + care.away() + "."));
+              + (care.away() == null ? "." : ". That is expected: " + care.away() + "."));
     }
     if (node.hold() != null) {
       lines.add(
           node.hold().author()
-              + " has it on hold for another "
+              + " has put the node on hold for another "
               + Durations.format(Duration.between(now, node.hold().until()))
               + ": "
               + sentence(node.hold().reason()));
@@ -89,24 +89,28 @@ public record Explanation(String node, List<Part> parts) {
       lines.add(describe(node, care.scheduler().claim()));
     }
     if (care.isUnscheduled()) {
-      lines.add("The scheduler has no node of this name, so it cannot be drained.");
+      lines.add("The scheduler has no node of this name, so Rackmedic cannot drain it.");
     }
     if (treatment != null && treatment.acknowledgedBy() != null) {
       lines.add(
           treatment.acknowledgedBy()
-              + " has said that it waits for a part, so it does not count towards the limit.");
+              + " has marked the node as waiting for a part, so it does not count towards the limit"
+              + " on nodes out of service.");
     }
     care.incidents()
         .forEach(incident ->
             lines.add(
-                "It is part of incident " + incident.id() + ": " + sentence(incident.describe())));
+                "The node is part of incident "
+                    + incident.id()
+                    + ": "
+                    + sentence(incident.describe())));
     if (!care.declined().isEmpty()) {
       lines.add(
-          "An operator has declined to have anything done about "
+          "An operator has declined the repair of "
               + String.join(", ", care.declined())
-              + ". 'rackmedic release "
+              + ". Run 'rackmedic release "
               + node.name()
-              + "' takes that back.");
+              + "' to have it proposed again.");
     }
     if (node.repair() != null) {
       lines.add(node.repair().action().title() + " is running.");
@@ -115,24 +119,27 @@ public record Explanation(String node, List<Part> parts) {
   }
 
   private static String describe(NodeView node, ForeignClaim claim) {
-    String whose =
+    String owner =
         switch (claim.owner()) {
-          case PERSON -> "a person's doing";
-          case SCHEDULER -> "the scheduler's own doing";
-          case TOOL -> "the doing of one of the site's tools";
-          case GPU_OPERATOR -> "the GPU Operator's doing";
+          case PERSON -> "A person";
+          case SCHEDULER -> "The scheduler itself";
+          case TOOL -> "One of the site's tools";
+          case GPU_OPERATOR -> "The GPU Operator";
         };
-    return "The scheduler shows: "
+    return "The scheduler reports: "
         + sentence(claim.reason())
-        + " That is "
-        + whose
+        + " "
+        + owner
+        + " did that. "
         + (claim.stopsRepairs()
-            ? ", and counts as a hold."
+            ? "Rackmedic treats it as a hold, and repairs nothing unless you order it."
             : node.isLeftOut() && node.careOrNone().treatment() == null
-                ? ". 'rackmedic return " + node.name() + "' tests the node and lifts it."
+                ? "Run 'rackmedic return "
+                    + node.name()
+                    + "' to test the node and put it back in service."
                 : claim.isLiftable()
-                    ? ", and is lifted once the node has passed its tests."
-                    : ", and stops no repair.");
+                    ? "Rackmedic lifts it once the node has passed its tests."
+                    : "It does not stop repairs.");
   }
 
   private static List<String> evidence(NodeView node, @Nullable Treatment treatment) {
@@ -141,34 +148,43 @@ public record Explanation(String node, List<Part> parts) {
         (treatment == null ? List.<Finding>of() : treatment.evidence())
             .stream()
                 .filter(finding -> !finding.isAmong(open))
-                .map(finding ->
-                    finding.title() + " (no longer seen): " + sentence(finding.evidence()));
+                .map(finding -> describe(node, finding, ", but that is no longer seen"));
     return Stream.of(
             open.stream()
                 .map(finding ->
-                    finding.title()
-                        + (finding.isActiveFault() ? "" : " (unconfirmed now)")
-                        + ": "
-                        + sentence(finding.evidence())),
+                    describe(
+                        node,
+                        finding,
+                        finding.isActiveFault() ? "" : ", but that cannot be checked now")),
             past,
             node.blindSpots().stream()
-                .map(spot -> "Unknown: " + sentence(spot.reason()))
+                .map(spot -> "Not checked: " + sentence(spot.reason()))
                 .distinct())
         .flatMap(lines -> lines)
         .limit(20)
         .toList();
   }
 
+  /** The kind is given too, since 'rackmedic accept' and the docs go by it. */
+  private static String describe(NodeView node, Finding finding, String status) {
+    return FaultHeadline.of(finding, node.gpus())
+        + status
+        + ". Finding "
+        + finding.kind()
+        + ": "
+        + sentence(finding.evidence());
+  }
+
   private static String rule(Treatment treatment) {
     String cause =
         treatment.orderedBy() != null
-            ? treatment.orderedBy() + " ordered this."
+            ? treatment.orderedBy() + " ordered this treatment."
             : treatment.ladder().equals("operator")
                 ? "An operator ordered a repair or a return."
-                : "That calls for the ladder '" + treatment.ladder() + "'.";
+                : "This fault is repaired by the ladder '" + treatment.ladder() + "'.";
     return treatment.phase().compareTo(Treatment.Phase.REPAIRING) <= 0
             && treatment.attempt() == null
-        ? cause + " Still to come: " + sentence(treatment.plan())
+        ? cause + " Next steps: " + sentence(treatment.plan())
         : cause;
   }
 
@@ -180,43 +196,46 @@ public record Explanation(String node, List<Part> parts) {
       return List.of(
           "When the part is fitted, run 'rackmedic return "
               + node.name()
-              + "', which tests the node and gives it back.");
+              + "' to test the node and put it back in service.");
     }
     if (node.careOrNone().isDead() && treatment.phase() != Treatment.Phase.QUARANTINED) {
       return List.of(
-          "Power-cycle it; Rackmedic cannot. "
+          "Power-cycle the node. Rackmedic cannot do that. "
               + (treatment.keepsNodeOut()
-                  ? "When its agent is back, it is tested and returned."
-                  : "Approve its drain first, so that it is tested before it takes jobs."));
+                  ? "When its agent reconnects, Rackmedic tests the node and puts it back in"
+                      + " service."
+                  : "Approve the drain first, so that the node is tested before it takes jobs."));
     }
     return switch (treatment.phase()) {
       case PROPOSED ->
           List.of(
               (node.careOrNone().scheduler() == null || node.careOrNone().scheduler().takesJobs()
-                      ? "It is still taking jobs. "
+                      ? "The node is still taking jobs. "
                       : "")
                   + (treatment.testState() == Treatment.TestState.DUE
-                      ? "It has booted or died, so the proposal stands until it has been tested"
-                      : "The proposal lapses if the fault clears")
-                  + "; 'rackmedic reject "
+                      ? "The node has rebooted or died, so the proposal stands until the node has"
+                          + " been tested."
+                      : "The proposal is dropped if the fault clears.")
+                  + " To decline it, run 'rackmedic reject "
                   + node.name()
-                  + "' declines it.");
+                  + "'.");
       case DRAINING, REPAIRING, TESTING, PROBATION ->
           List.of(
-              "It returns by itself once a repair has passed its test and its probation. If no step"
-                  + " cures it, it is quarantined.");
-      case RETURNING -> List.of("It is being given back to the scheduler.");
+              "The node returns to service by itself once a repair has worked and it has passed its"
+                  + " tests and probation. If no repair works, it is quarantined.");
+      case RETURNING -> List.of("Rackmedic is returning the node to the scheduler.");
       case QUARANTINED, GIVEN_UP ->
           Stream.of(
-                  Stream.of(sentence(requireNonNullElse(treatment.verdict(), "It needs a person"))),
+                  Stream.of(
+                      sentence(requireNonNullElse(treatment.verdict(), "The node needs a person"))),
                   (node.faults().isEmpty() ? treatment.evidence() : node.faults())
                       .stream().map(Finding::advice).distinct().limit(3),
                   Stream.of(
                       "Then run 'rackmedic return "
                           + node.name()
                           + (treatment.drains()
-                              ? "', which tests it and gives it back."
-                              : "' to start afresh.")))
+                              ? "' to test the node and put it back in service."
+                              : "' to let Rackmedic try the repairs again.")))
               .flatMap(lines -> lines)
               .toList();
     };

@@ -79,7 +79,7 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
           "the nodes differ: "
               + Texts.tally(found.stream().map(value -> value.orElse("not found"))));
     } else if (found.getFirst().isEmpty()) {
-      gaps.put(key, "not found, or not the same on every device");
+      gaps.put(key, "not found, or it differs between the devices");
     } else {
       try {
         String value = found.getFirst().orElseThrow();

@@ -165,7 +165,7 @@ public final class ProfileRules {
         return new Requirement(
             key,
             wanted.written(),
-            probe ? "no probe has said" : "not surveyed",
+            probe ? "no probe has reported it" : "not looked for yet",
             Requirement.Status.UNKNOWN);
       }
       return !probe && found.equals("installed") && wanted.written().matches(".*\\d.*")

@@ -41,7 +41,7 @@ public record Requirement(String key, String needed, String found, Status status
                 key,
                 null,
                 "needed " + needed + ", found " + found,
-                "Keep this work off the node, or bring the node up to the profile.",
+                "Keep jobs that need this off the node, or change the node to meet the profile.",
                 CHECK));
   }
 

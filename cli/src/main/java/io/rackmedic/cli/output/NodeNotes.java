@@ -1,0 +1,115 @@
+package io.rackmedic.cli.output;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.core.api.FaultHeadline;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.SchedulerStatus;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.api.Wait;
+import io.rackmedic.core.api.WaitingRepair;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The NOTES column of the fleet's table: what is wrong with a node, and what is being done. */
+final class NodeNotes {
+  private NodeNotes() {}
+
+  static String of(NodeView node) {
+    Remediation care = node.careOrNone();
+    return (care.needsPerson() == null ? "" : "NEEDS YOU: ")
+        + Stream.of(
+                problem(node),
+                Optional.of("UNKNOWN TO THE SCHEDULER").filter(_ -> care.isUnscheduled()),
+                activity(node, care),
+                Optional.ofNullable(node.hold()).map(hold -> "on hold: " + hold.reason()),
+                Optional.ofNullable(care.scheduler()).map(SchedulerStatus::foreign))
+            .flatMap(Optional::stream)
+            .collect(joining("; "));
+  }
+
+  private static Optional<String> problem(NodeView node) {
+    List<Finding> faults = node.faults();
+    if (!faults.isEmpty()) {
+      return Optional.of(
+          FaultHeadline.of(faults.getFirst(), node.gpus()) + andMore(faults, "more fault"));
+    }
+    return node.up() && !node.blindSpots().isEmpty()
+        ? Optional.of(node.blindSpots().getFirst().reason())
+        : Optional.empty();
+  }
+
+  private static String andMore(List<?> all, String noun) {
+    return all.size() > 1 ? ", and " + Texts.count(all.size() - 1, noun) : "";
+  }
+
+  private static Optional<String> activity(NodeView node, Remediation care) {
+    if (care.isAcknowledged()) {
+      return Optional.of("waiting for a part");
+    }
+    if (care.incident() != null
+        && (care.treatment() == null
+            || !care.isOutOfService()
+            || is(care.waitsFor(), WaitKind.INCIDENT))) {
+      return Optional.of(
+          (care.isOutOfService() ? "drained; " : "")
+              + "in an incident on nodes that share "
+              + care.incident().shared()
+              + andMore(care.incidents(), "more incident"));
+    }
+    if (care.treatment() != null) {
+      return Optional.of(treatment(node, care, care.treatment()));
+    }
+    if (care.testedFor() != null) {
+      return Optional.of("being tested for " + care.testedFor());
+    }
+    if (node.repair() != null) {
+      return Optional.of("running " + node.repair().action().title());
+    }
+    return node.waiting().stream()
+        .findFirst()
+        .filter(_ -> node.hold() == null)
+        .map(NodeNotes::waiting);
+  }
+
+  private static String waiting(WaitingRepair repair) {
+    return repair.action().type().word()
+        + ": "
+        + WaitKind.describe(repair.guard(), repair.reason());
+  }
+
+  private static String treatment(NodeView node, Remediation care, Treatment treatment) {
+    String phase =
+        switch (treatment.phase()) {
+          case PROPOSED -> "repair proposed";
+          case PROBATION -> "on probation";
+          case RETURNING -> "returning to service";
+          case GIVEN_UP -> "repairs have failed";
+          case DRAINING, REPAIRING, TESTING, QUARANTINED -> treatment.phase().word();
+        };
+    Wait wait = care.waitsFor();
+    if (node.repair() != null) {
+      return phase + ": running " + node.repair().action().type().word();
+    }
+    if (wait == null || is(wait, WaitKind.QUARANTINE)) {
+      return phase;
+    }
+    return phase
+        + ": "
+        + WaitKind.describe(wait.guard(), wait.reason())
+        + Optional.ofNullable(care.scheduler())
+            .flatMap(SchedulerStatus::lastJobEnds)
+            .filter(_ -> is(wait, WaitKind.JOBS))
+            .map(end -> ", by " + FleetText.time(end))
+            .orElse("");
+  }
+
+  private static boolean is(@Nullable Wait wait, WaitKind kind) {
+    return wait != null && WaitKind.of(wait.guard()).equals(Optional.of(kind));
+  }
+}

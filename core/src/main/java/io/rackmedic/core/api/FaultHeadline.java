@@ -1,0 +1,89 @@
+package io.rackmedic.core.api;
+
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.text.PciAddress;
+import java.util.List;
+
+/** A finding in a few plain words, as in {@code GPU 1 (0000:28:00.0) fell off the bus}. */
+public final class FaultHeadline {
+  private FaultHeadline() {}
+
+  /** A finding of a kind that only a newer version knows keeps its title. */
+  public static String of(Finding finding, List<Gpu> gpus) {
+    return finding.knownKind().map(kind -> describe(kind, finding, gpus)).orElse(finding.title());
+  }
+
+  private static String describe(FindingKind kind, Finding finding, List<Gpu> gpus) {
+    String device = finding.device();
+    String gpu = gpuName(device, gpus);
+    String code = finding.code() == null ? "" : " " + finding.code();
+    return switch (kind) {
+      case MODULE_MISSING -> "Module " + device + " is not loaded";
+      case MODULE_REJECTED -> "The kernel rejected a module (" + device + ")";
+      case DEVICE_NODE_MISSING -> device + " is missing";
+      case DEVICE_NODE_WRONG -> device + " is not the right device";
+      case DRIVER_CONFLICT -> gpu + " is bound to the wrong driver";
+      case DRIVER_MISMATCH -> "NVIDIA's library and kernel module differ in version";
+      case DRIVER_HUNG -> "A call into the driver hangs (" + device + ")";
+      case SERVICE_DOWN -> device + " is not running";
+      case CONTAINER_RUNTIME_MISSING -> device + " has no NVIDIA runtime";
+      case CDI_STALE -> device + " is out of date";
+      case GPU_LOST -> gpu + " fell off the bus";
+      case GPU_UNCLAIMED -> gpu + " is not used by its driver";
+      case GPU_INIT_FAILED -> gpu + " failed to start";
+      case GPU_XID -> gpu + " logged Xid" + code;
+      case GPU_RECOVERY_NEEDED -> gpu + " needs recovery";
+      case GPU_HANG -> gpu + " hung";
+      case GPU_APP_FAULT -> gpu + " ran a program that faulted";
+      case GPU_ECC -> gpu + " has uncorrectable memory errors";
+      case GPU_ECC_RATE -> gpu + " has many corrected memory errors";
+      case GPU_MEMORY_PENDING -> gpu + " has bad memory that is not yet retired";
+      case GPU_MEMORY_FAILED -> gpu + " has failed memory";
+      case GPU_SLOWDOWN -> gpu + " is throttled or too hot";
+      case GPU_MIG -> gpu + " uses MIG";
+      case GPU_UNSUPPORTED -> gpu + " is not supported by ROCm";
+      case GPU_TEST_FAILED -> gpu + " failed its self-test";
+      case GPU_NOT_OFFERED -> "Kubernetes offers fewer GPUs than the node has";
+      case NVLINK_DOWN -> gpu + " has NVLinks down";
+      case NVLINK_ERRORS -> gpu + " has NVLink errors";
+      case NVSWITCH_SXID -> "NVSwitch " + device + " logged SXid" + code;
+      case FABRIC_NOT_READY -> gpu + " has a problem with the NVSwitch fabric";
+      case PCIE_ERROR -> "PCI device " + device + " logged PCIe errors";
+      case PCIE_NARROW -> "PCI device " + device + " has a narrow PCIe link";
+      case PCIE_REPLAYS -> gpu + " has many PCIe replays";
+      case HCA_MISSING -> "Adapter " + device + " is missing";
+      case HCA_ERROR -> "Adapter " + device + " has a firmware error";
+      case HCA_HOT -> "Adapter " + device + " is too hot";
+      case HCA_CABLE -> "Adapter " + device + " has a problem with its cable";
+      case HCA_POWER -> "Adapter " + device + " reports too little power";
+      case PORT_DOWN -> "Port " + device + " is down";
+      case PORT_NO_SM -> "Port " + device + " has no subnet manager";
+      case PORT_SLOW -> "Port " + device + " runs at a low rate";
+      case PORT_ERRORS -> "Port " + device + " has link errors";
+      case PORT_FLAPPED -> "Port " + device + " went down recently";
+      case PORT_FLAPPING -> "Port " + device + " keeps going down";
+      case PORT_COUNTER_SATURATED -> "Port " + device + " has a counter at its maximum";
+      case LINK_TEST_FAILED -> "Port " + device + " failed its link test";
+      case IPOIB_DOWN -> "Interface " + device + " is down";
+      case IPOIB_NO_CARRIER -> "Interface " + device + " has no carrier";
+      case SUBNET_MANAGER_DOWN -> "This node's subnet manager is not working";
+      case PROBE_FAILED -> "Probe " + device + " failed";
+      case PROFILE_UNMET -> "The node does not meet its profile's " + device;
+      case ODD_ONE_OUT -> "The node differs from its peers in " + device;
+      case REPEAT_OFFENDER -> "Faults keep coming back (" + device + ")";
+      case NODE_DEAD -> "The node is dead";
+      case OUTSIDE_ALERT -> "Alertmanager sent an alert (" + device + ")";
+    };
+  }
+
+  /** Some kernel messages name only the driver. */
+  private static String gpuName(String device, List<Gpu> gpus) {
+    return gpus.stream()
+        .filter(gpu -> gpu.pci().equals(device) && gpu.index() != null)
+        .findFirst()
+        .map(gpu -> "GPU " + gpu.index() + " (" + device + ")")
+        .orElse(PciAddress.isValid(device) ? "GPU " + device : "A GPU (" + device + ")");
+  }
+}

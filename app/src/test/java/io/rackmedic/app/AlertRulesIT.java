@@ -48,7 +48,7 @@ class AlertRulesIT {
       assertThat(alert.at("/annotations/runbook_url").asText()).endsWith("/runbooks/" + name);
       assertThat(ALERTS.resolve("runbooks/" + name + ".md"))
           .content()
-          .containsSubsequence("# " + name, "## Already tried", "## Confirm", "```sh", "## Mend");
+          .containsSubsequence("# " + name, "## Already tried", "## Confirm", "```sh", "## Fix");
       Map<String, JsonNode> cases =
           yaml(ALERTS.resolve("tests/" + name + ".yml"))
               .path("tests")

@@ -15,11 +15,12 @@ launch() {
       flags+=(-XX:+UseSerialGC -Xms8m -Xmx64m -XX:TieredStopAtLevel=1 -XX:+UseCompactObjectHeaders)
       jar=$(printf '%s\n' "$libraries"/rackmedic-agent-*.jar | tail -n 1)
       ;;
-    collector | simulate)
-      # G1 clears old garbage while heartbeats are answered. The low ratio has it collect more often
-      # before it grows the heap. Nodes are much alike, so most of their strings can be shared.
-      flags+=(-XX:+UseG1GC -Xms32m -XX:GCTimeRatio=4 -XX:MaxGCPauseMillis=50 -XX:+UseStringDeduplication)
+    collector)
+      # G1 clears old garbage while heartbeats are answered. It fills whatever heap it may have, so that
+      # is a quarter of the memory but 1 GiB at most, unless -Xmx is given.
+      flags+=(-XX:+UseG1GC -Xms32m -XX:ErgoHeapSizeLimit=1g -XX:MaxGCPauseMillis=50 -XX:+UseStringDeduplication)
       ;;
+    simulate) flags+=(-XX:+UseG1GC -Xms32m -XX:+UseStringDeduplication) ;;
     triage) flags+=(-XX:+UseSerialGC -Xmx64m) ;;
     demo) flags+=(-XX:+UseSerialGC -Xms32m -XX:TieredStopAtLevel=1) ;;
     *)

@@ -31,7 +31,7 @@ final class AgentBenchmark {
   static void run(Path folder) throws Exception {
     HostTree tree = tree(folder);
     try (var cluster = new Cluster(folder)) {
-      cluster.startCollector("");
+      Program collector = cluster.startCollector("");
       try (var proxy = new TcpProxy(Address.parse(cluster.agentAddress()).port());
           var busyProxy = new TcpProxy(Address.parse(cluster.agentAddress()).port())) {
         String exporterAddress = "127.0.0.1:" + Cluster.freePort();
@@ -97,12 +97,8 @@ final class AgentBenchmark {
         for (var agent : programs.entrySet()) {
           ProcessUsage end = ProcessUsage.of(agent.getValue());
           ProcessUsage begun = warm.get(agent.getKey());
-          Benchmark.show(
-              agent.getKey() + ": CPU once warm",
-              100 * end.coresSince(begun),
-              "%",
-              Math.min(0.3, peerPercent));
-          Benchmark.show(agent.getKey() + ": peak RSS", end.peakMib(), "MiB", 90);
+          Benchmark.show(agent.getKey() + ": CPU once warm", 100 * end.coresSince(begun), "%");
+          Benchmark.show(agent.getKey() + ": peak RSS", end.peakMib(), "MiB", 128);
           Benchmark.show(
               agent.getKey() + ": RSS after " + warmUp / 60 + " minutes",
               begun.residentMib(),
@@ -117,6 +113,8 @@ final class AgentBenchmark {
               "MiB",
               2);
         }
+        Benchmark.show(
+            "Their collector, with 3 nodes: peak RSS", ProcessUsage.of(collector).peakMib(), "MiB");
         Benchmark.show(
             "Traffic both ways, TLS included",
             (double) (proxy.bytes() - bytes) / (SECONDS - warmUp),

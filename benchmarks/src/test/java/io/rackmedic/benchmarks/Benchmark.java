@@ -8,7 +8,9 @@ import java.util.Locale;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** The figures of docs/scale.md, each beside its target. bin/benchmark runs it. */
+/**
+ * The figures of docs/scale.md, with a target beside those that have one. bin/benchmark runs it.
+ */
 final class Benchmark {
   private static final List<String> PARTS =
       List.of("agent", "latency", "fleet", "steady", "takeover", "history");

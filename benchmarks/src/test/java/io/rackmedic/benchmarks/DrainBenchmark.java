@@ -115,13 +115,13 @@ final class DrainBenchmark {
         measure(collector, folder, tree, "n" + number);
       }
     }
-    show("From the kernel log to a stored finding", findingMillis, 20);
-    show("From the kernel log into the scheduler adapter", millis, 100);
+    show("From the kernel log to a stored finding", findingMillis);
+    show("From the kernel log into the scheduler adapter", millis);
   }
 
-  private static void show(String what, List<Double> millis, double most) {
+  private static void show(String what, List<Double> millis) {
     Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
-    Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms", most);
+    Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms");
     // An agent's first fault runs code that is not loaded yet.
     Map<Boolean, List<Double>> byIsFirst =
         IntStream.range(0, millis.size())

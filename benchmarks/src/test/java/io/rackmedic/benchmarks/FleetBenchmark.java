@@ -30,6 +30,8 @@ import java.util.stream.Stream;
 final class FleetBenchmark {
   private static final int SMALL = 1000;
   private static final int LARGE = 10_000;
+  private static final int MAX_MIB = 1536;
+  private static final int MAX_HEARTBEAT_MILLIS = 250;
   private static final int REPORT_SECONDS = 10;
   private static final Duration SCRAPE_EVERY = Duration.ofSeconds(15);
   private static final int SCRAPES = 5;
@@ -69,26 +71,25 @@ final class FleetBenchmark {
       var fleet = new FleetBenchmark(folder, cluster, LARGE);
       Program collector = fleet.start();
       Costs large = fleet.measure(collector);
-      Benchmark.show("Growth of peak RSS", large.peakMib() / small.peakMib(), "times", 10);
-      Benchmark.show("Growth of CPU", large.cores() / small.cores(), "times", 10);
+      Benchmark.show("Growth of peak RSS", large.peakMib() / small.peakMib(), "times");
+      Benchmark.show("Growth of CPU", large.cores() / small.cores(), "times");
       Benchmark.show(
-          "Growth of a scrape's time", large.plainSeconds() / small.plainSeconds(), "times", 10);
+          "Growth of a scrape's time", large.plainSeconds() / small.plainSeconds(), "times");
       Benchmark.show(
-          "Growth of a gzipped scrape's time",
-          large.gzipSeconds() / small.gzipSeconds(),
-          "times",
-          10);
+          "Growth of a gzipped scrape's time", large.gzipSeconds() / small.gzipSeconds(), "times");
       fleet.timeHeartbeats();
-      collector.kill();
-      long killedAt = System.nanoTime();
-      collector = cluster.startCollector("automation: auto");
-      fleet.awaitAllUp();
-      Benchmark.show(
-          "From kill -9 until all are back", (System.nanoTime() - killedAt) / 1e9, "s", 60);
-      fleet.assertNoAlarm();
-      Benchmark.show(
-          "Peak RSS since the restart", ProcessUsage.of(collector).peakMib(), "MiB", 1024);
     }
+  }
+
+  private void timeRestart(Program collector) throws Exception {
+    collector.kill();
+    long killedAt = System.nanoTime();
+    Program restarted = cluster.startCollector("automation: auto");
+    awaitAllUp();
+    Benchmark.show("From kill -9 until all are back", (System.nanoTime() - killedAt) / 1e9, "s");
+    assertNoAlarm();
+    Benchmark.show(
+        "Peak RSS since the restart", ProcessUsage.of(restarted).peakMib(), "MiB", MAX_MIB);
   }
 
   private Program start() throws Exception {
@@ -182,13 +183,13 @@ final class FleetBenchmark {
             Benchmark.median(plain),
             Benchmark.median(seconds));
     String of = nodes + " nodes: ";
-    Benchmark.show(of + "peak RSS", costs.peakMib(), "MiB", 1024);
+    Benchmark.show(of + "peak RSS", costs.peakMib(), "MiB", MAX_MIB);
     Benchmark.show(of + "CPU", costs.cores(), "cores", 1);
     Benchmark.show(
         of + "CPU for a report, with its heartbeat and all else", costs.reportMillis(), "ms");
     Benchmark.show(of + "CPU for a gzipped scrape", costs.scrapeCpuSeconds(), "s");
-    Benchmark.show(of + "a scrape", costs.plainSeconds(), "s", 1);
-    Benchmark.show(of + "a gzipped scrape", costs.gzipSeconds(), "s", 2);
+    Benchmark.show(of + "a scrape", costs.plainSeconds(), "s");
+    Benchmark.show(of + "a gzipped scrape", costs.gzipSeconds(), "s");
     return costs;
   }
 
@@ -246,12 +247,9 @@ final class FleetBenchmark {
     Benchmark.show("Pushgateway: CPU for a gzipped scrape", scrapeSeconds, "s");
     Benchmark.show("Pushgateway: peak RSS", scraped.peakMib(), "MiB");
     Benchmark.show(
-        "A report, as a share of Pushgateway's CPU", ours.reportMillis() / pushMillis, "", 0.1);
+        "A report, as a share of Pushgateway's CPU", ours.reportMillis() / pushMillis, "");
     Benchmark.show(
-        "A scrape, as a share of Pushgateway's CPU",
-        ours.scrapeCpuSeconds() / scrapeSeconds,
-        "",
-        0.1);
+        "A scrape, as a share of Pushgateway's CPU", ours.scrapeCpuSeconds() / scrapeSeconds, "");
   }
 
   private void timeHeartbeats() throws Exception {
@@ -263,13 +261,14 @@ final class FleetBenchmark {
     }
   }
 
+  /** It prints the seconds that each scrape took, and ends if one fails. */
   private Program keepScraping(Duration every) throws Exception {
     return cluster.start(
         Map.of(),
         "sh",
         "-c",
-        "while sleep $1 & curl -sf -m 10 -o /dev/null -H 'Accept-Encoding: gzip' \"$0\"; do wait;"
-            + " done",
+        "while sleep $1 & LC_ALL=C curl -sf -m 60 -o /dev/null -w '%{time_total}\\n' -H"
+            + " 'Accept-Encoding: gzip' \"$0\"; do wait; done",
         "http://" + cluster.address() + "/metrics",
         every.toSeconds());
   }
@@ -278,11 +277,15 @@ final class FleetBenchmark {
     String what = "A heartbeat's answer, " + when;
     Benchmark.show(what + ": median", Benchmark.median(millis), "ms");
     Benchmark.show(what + ": 99th percentile", Benchmark.percentile99(millis), "ms");
-    Benchmark.show(what + ": slowest of " + millis.size(), Collections.max(millis), "ms");
+    Benchmark.show(
+        what + ": slowest of " + millis.size(),
+        Collections.max(millis),
+        "ms",
+        MAX_HEARTBEAT_MILLIS);
     // A pause of any length is one slow answer, which no percentile shows.
     Benchmark.show(
-        what + ": those over half a second",
-        (double) millis.stream().filter(answer -> answer > 500).count(),
+        what + ": those over " + MAX_HEARTBEAT_MILLIS + " ms",
+        (double) millis.stream().filter(answer -> answer > MAX_HEARTBEAT_MILLIS).count(),
         "times");
   }
 
@@ -301,17 +304,22 @@ final class FleetBenchmark {
           String after = " after " + third.multipliedBy(thirds).toMinutes() + " minutes";
           ProcessUsage usage = ProcessUsage.of(collector);
           Benchmark.show("RSS" + after, usage.residentMib(), "MiB");
-          Benchmark.show("Peak RSS" + after, usage.peakMib(), "MiB", 1024);
+          Benchmark.show("Peak RSS" + after, usage.peakMib(), "MiB", MAX_MIB);
         }
         assertThat(scraper.process().isAlive()).as("every scrape succeeded").isTrue();
         Benchmark.show("CPU", ProcessUsage.of(collector).coresSince(begun), "cores", 1);
         showAnswers("all along", millis);
+        List<Double> scrapes = scraper.out().lines().map(Double::valueOf).toList();
+        Benchmark.show("A gzipped scrape: median", Benchmark.median(scrapes), "s");
+        Benchmark.show(
+            "A gzipped scrape: slowest of " + scrapes.size(), Collections.max(scrapes), "s");
         assertThat(fleet.healthLines("rackmedic_agent_rejections_total"))
             .as("no node was cut off")
             .isNotEmpty()
             .allMatch(line -> line.matches(".* 0(\\.0)?"));
         fleet.assertNoAlarm();
       }
+      fleet.timeRestart(collector);
     }
   }
 

@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens an incident when many nodes that have something in common fail alike, and closes it when
@@ -52,6 +53,7 @@ public final class Incidents {
   private final Map<String, Incident> open = new TreeMap<>();
   private final Map<String, Instant> calmSince = new HashMap<>();
   private long opened;
+  private @Nullable Instant firstPollAt;
 
   /** The stored nodes must be there, and none may have connected. */
   public Incidents(Nodes nodes, Policy policy, Rules rules, long epoch) {
@@ -75,6 +77,9 @@ public final class Incidents {
             .sorted(Comparator.comparing(NodeState::name))
             .toList();
     comeback.follow(concerned);
+    if (firstPollAt == null && concerned.stream().anyMatch(node -> node.standing().isPresent())) {
+      firstPollAt = nodes.now();
+    }
     var symptoms = new ArrayList<Symptom>();
     concerned.forEach(node -> nodes.isolate(node.name(), () -> symptoms.addAll(reader.of(node))));
     leave(
@@ -88,7 +93,10 @@ public final class Incidents {
 
   private void gather(String name, List<Symptom> alike) {
     Predicate<Symptom> isNew = symptom -> isFree(symptom) && isWithin(symptom.onset(), window);
-    if (alike.stream().noneMatch(isNew)) {
+    // A person may have resumed a node while we were down, and then its faults do not look new.
+    Predicate<Symptom> pointsToSwitch =
+        symptom -> symptom.ofPort() && isFree(symptom) && isWithin(symptom.onset(), SWITCH_WINDOW);
+    if (alike.stream().noneMatch(isNew.or(pointsToSwitch))) {
       return;
     }
     List<Incident> accepting =
@@ -98,11 +106,14 @@ public final class Incidents {
     for (Incident incident : accepting) {
       join(
           alike.stream()
-              .filter(
-                  symptom -> isNew.test(symptom) && symptom.groups().contains(incident.shared())),
+              .filter(Groups.isSwitch(incident.shared()) ? isNew.or(pointsToSwitch) : isNew)
+              .filter(symptom -> symptom.groups().contains(incident.shared())),
           incident);
     }
     if (alike.stream().noneMatch(isNew)) {
+      if (firstPollAt != null && isWithin(firstPollAt, window)) {
+        openFor(name, alike.stream().filter(pointsToSwitch).toList(), Groups::isSwitch);
+      }
       return;
     }
     // The first few to be heard of may have seemed to share something narrower than they do.
@@ -113,13 +124,7 @@ public final class Incidents {
                     incident.symptom().equals(name) && isWithin(incident.openedAt(), window))
                 .isPresent();
     openFor(name, alike.stream().filter(isNew.or(isYoung)).toList(), _ -> true);
-    openFor(
-        name,
-        alike.stream()
-            .filter(symptom ->
-                symptom.ofPort() && isFree(symptom) && isWithin(symptom.onset(), SWITCH_WINDOW))
-            .toList(),
-        Groups::isSwitch);
+    openFor(name, alike.stream().filter(pointsToSwitch).toList(), Groups::isSwitch);
   }
 
   private boolean isFree(Symptom symptom) {

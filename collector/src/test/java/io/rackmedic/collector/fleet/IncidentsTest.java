@@ -273,6 +273,34 @@ class IncidentsTest extends HealingTestBase {
     assertNothingWasDone();
   }
 
+  /** With three nodes it opens the incident, and with four it joins one. */
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4})
+  void aNodeThatIsResumedWhileWeAreDownCountsForItsSwitch(int down) {
+    open(12, ROOMY + twoPods());
+    queue.foreign.put("n1", "bad fan");
+    nodes(1, down).forEach(node -> node.has(FakeNode.down(1)));
+    minutes(5);
+    queue.foreign.clear();
+    restart();
+    minutes(5);
+    assertOneIncident("switch leaf2 (0x2)", nodes(1, down));
+    assertThat(n1.repairs()).isEmpty();
+  }
+
+  @Test
+  void ourRestartMakesNoIncidentOfNodesThatAPersonHasDrained() {
+    open(12, ROOMY + twoPods());
+    nodes(1, 3).forEach(node -> queue.foreign.put(node.name, "recabling"));
+    seconds(2);
+    nodes(1, 3).forEach(node -> node.has(FakeNode.down(1)));
+    minutes(5);
+    rig.start();
+    rig.run(2);
+    seconds(2);
+    assertThat(incidents()).isEmpty();
+  }
+
   @Test
   void aFleetThatIsSlowToComeBackAfterOurRestartIsNoIncident() {
     open(12, RACKS);

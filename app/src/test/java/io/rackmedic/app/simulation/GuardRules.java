@@ -90,6 +90,11 @@ final class GuardRules {
     if (type.isDisruptive() || type.isTest()) {
       referee.require(!ledger.knownBusy, Guard.JOBS, node, order);
       referee.require(
+          !type.isDisruptive() || !ledger.knownToTakeJobs || !world.scheduler.takesJobs(node),
+          Guard.JOBS,
+          node,
+          order + " while the scheduler gives it jobs");
+      referee.require(
           !type.isDisruptive()
               || (world.signals.isMarkedOut(node) && List.of().equals(report.users())),
           Guard.JOBS,

@@ -77,13 +77,10 @@ final class HardwareRules {
   private void watch(Machine machine, NodeLedger ledger, Fault fault, FaultRecord record) {
     String node = machine.name;
     // What happens to a node in someone's hands may be their doing, and points to no shared cause.
-    // The collector may never see a claim in the scheduler end, if it crashes or gets no answer
-    // then.
-    record.wasClaimed |= world.scheduler.mayBeInOtherHands(node);
     boolean free =
         !ledger.commands.mayBeHeld
-            && !record.wasClaimed
-            && !(fault.kind == Fault.Kind.SWITCH_DOWN && machine.isInGrace());
+            && !world.scheduler.mayBeInOtherHands(node)
+            && !ledger.knownInOtherHands;
     if (!free) {
       record.knowableWhileFree = Duration.ZERO;
       record.knownWhileFreeAt = null;
@@ -91,7 +88,9 @@ final class HardwareRules {
     if (!isKnowable(machine, ledger, fault)) {
       return;
     }
-    if (free && record.knownWhileFreeAt == null) {
+    // A port that goes down during a grace may be training. One that was down before is still down.
+    boolean mayBeTraining = fault.kind == Fault.Kind.SWITCH_DOWN && machine.isInGrace();
+    if (free && !mayBeTraining && record.knownWhileFreeAt == null) {
       record.knowableWhileFree = record.knowableWhileFree.plus(World.STEP);
       record.knownWhileFreeAt =
           record.knowableWhileFree.compareTo(TO_LEARN) >= 0 ? world.now() : null;
@@ -306,7 +305,7 @@ final class HardwareRules {
     NodeLedger ledger = referee.ledger(machine.name);
     // A port that was down already says nothing about its switch.
     boolean wasDown = kind == Fault.Kind.SWITCH_DOWN && machine.hardware.has(Fault.Kind.PORT_DOWN);
-    if (!machine.isHeard() || machine.isInGrace() || ledger.commands.everMeddled || wasDown) {
+    if (!machine.isHeard() || ledger.commands.everMeddled || wasDown) {
       return Stream.empty();
     }
     return known(machine.name)

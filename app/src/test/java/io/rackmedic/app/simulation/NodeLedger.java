@@ -21,8 +21,6 @@ final class NodeLedger {
     /** The same, but counted anew whenever someone hands the node back. */
     Duration knowableWhileFree = Duration.ZERO;
 
-    boolean wasClaimed;
-
     Instant knownWhileFreeAt;
 
     /** For how long it has been knowable, with the node in service and nobody told. */
@@ -111,4 +109,5 @@ final class NodeLedger {
   boolean knownInOtherHands;
 
   boolean knownBusy;
+  boolean knownToTakeJobs;
 }

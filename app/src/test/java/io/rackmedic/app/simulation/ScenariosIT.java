@@ -75,6 +75,10 @@ class ScenariosIT {
     return String.join("\n", world.story);
   }
 
+  private Slurmctld slurm() {
+    return (Slurmctld) world.scheduler;
+  }
+
   private void assertOut(String node) {
     assertThat(world.scheduler.isDrainedByCollector(node)).as(this::story).isTrue();
   }
@@ -264,10 +268,52 @@ class ScenariosIT {
     machine.startJob("1", ofMinutes(3));
     machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
     run(ofMinutes(2));
-    ((Slurmctld) world.scheduler).drain(NODE, "Kill task failed");
+    slurm().drain(NODE, "Kill task failed");
     run(ofMinutes(10));
     assertThat(machine.hardware.faults()).as(this::story).isEmpty();
     assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+  }
+
+  @Test
+  void aPersonsDrainStaysWhenSlurmReplacesItsReason() {
+    slurm().drainAsPerson(NODE);
+    run(ofMinutes(1));
+    slurm().drain(NODE, "Kill task failed");
+    machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
+    run(ofMinutes(10));
+    assertNothingDisrupted();
+    assertThat(world.scheduler.isDrainedByPerson(NODE)).as(this::story).isTrue();
+    recover();
+  }
+
+  @Test
+  void aToolsDrainWhoseReasonSlurmReplacedHidesNoDeadNode() {
+    slurm().drainAsTool(NODE);
+    run(ofMinutes(1));
+    slurm().drain(NODE, "Kill task failed");
+    machine.hang();
+    run(ofMinutes(12));
+    assertThat(world.signals.page(NODE)).as(this::story).contains("dead");
+    recover();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNodeThatIsResumedJoinsTheIncidentOfItsSwitch(boolean collectorRestarts) {
+    slurm().drainAsPerson(NODE);
+    run(ofMinutes(1));
+    FOUR.forEach(node -> world.machine(node).hardware.add(Fault.shared(Kind.SWITCH_DOWN)));
+    run(ofMinutes(5));
+    slurm().tidyUp(NODE);
+    if (collectorRestarts) {
+      world.crashCollector();
+    }
+    run(ofMinutes(10));
+    assertNothingDisrupted();
+    assertThat(world.signals.isInIncident(NODE, Kind.SWITCH_DOWN::isNamedBy))
+        .as(this::story)
+        .isTrue();
+    recover();
   }
 
   @Test

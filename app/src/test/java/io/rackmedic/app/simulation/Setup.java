@@ -46,6 +46,9 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   /** The scheduler does not know it. */
   static final String UNSCHEDULED = "n9";
 
+  static final List<String> SCHEDULED =
+      NODES.stream().filter(node -> !node.equals(UNSCHEDULED)).toList();
+
   static final int MOST_OUT = 4;
   static final int MOST_FAILURES = 2;
   static final int MOST_DISRUPTIONS_OF_A_NODE = 3;

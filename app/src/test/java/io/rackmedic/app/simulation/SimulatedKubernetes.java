@@ -32,6 +32,10 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
     Upgrade upgrade = Upgrade.DONE;
     SchedulerStatus.Operands operands = SchedulerStatus.Operands.RUNNING;
     Instant answeredAt;
+
+    Node(Instant answeredAt) {
+      this.answeredAt = answeredAt;
+    }
   }
 
   private final World world;
@@ -39,12 +43,7 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
 
   SimulatedKubernetes(World world) {
     this.world = world;
-    for (String name : Setup.NODES) {
-      if (!name.equals(Setup.UNSCHEDULED)) {
-        nodes.put(name, new Node());
-        nodes.get(name).answeredAt = world.now();
-      }
-    }
+    Setup.SCHEDULED.forEach(name -> nodes.put(name, new Node(world.now())));
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -41,14 +42,14 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
     String reason;
 
-    /**
-     * Whether Slurm has written its reason over a person's or a tool's, which the collector may
-     * remember.
-     */
-    boolean wasPersons;
+    /** The person or tool whose reason Slurm has replaced with its own; null if there is none. */
+    Owner replaced;
 
-    /** Whether a person has ended their drain, and the collector has not looked since. */
-    boolean resumedUnseen;
+    /** The person or tool that has ended its drain since the collector last polled. */
+    Owner resumedSincePoll;
+
+    /** The person or tool whose drain is in force, if the running collector has seen it. */
+    Owner seenByCollector;
 
     boolean down;
     boolean notResponding;
@@ -61,6 +62,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     boolean hasBooted;
     Instant answeredAt;
     Instant slurmdStartsAt = Instant.EPOCH;
+
+    Node(Instant answeredAt) {
+      this.answeredAt = answeredAt;
+    }
   }
 
   private final World world;
@@ -68,16 +73,12 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   Slurmctld(World world) {
     this.world = world;
-    for (String name : Setup.NODES) {
-      if (!name.equals(Setup.UNSCHEDULED)) {
-        nodes.put(name, new Node());
-        nodes.get(name).answeredAt = world.now();
-      }
-    }
+    Setup.SCHEDULED.forEach(name -> nodes.put(name, new Node(world.now())));
   }
 
   @Override
   public Scheduler adapter() {
+    nodes.values().forEach(node -> node.seenByCollector = null);
     return new Slurm(this, new Slurm.Site(List.of("NHC:"), Set.of()));
   }
 
@@ -106,11 +107,17 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   @Override
   public boolean isDrainedByPerson(String name) {
-    return is(name, node -> node.drain == Owner.PERSON || node.wasPersons);
+    return is(name, node -> node.drain == Owner.PERSON || node.replaced == Owner.PERSON);
   }
 
   private boolean isDrainedByOthers(String name) {
-    return isDrainedByPerson(name) || is(name, node -> node.drain == Owner.TOOL);
+    return isDrainedByPerson(name)
+        || is(name, node -> node.drain == Owner.TOOL || node.replaced == Owner.TOOL);
+  }
+
+  /** The person or tool whose reason the node shows; null if there is none. */
+  private static Owner shownOwner(Node node) {
+    return node.drain == Owner.PERSON ? Owner.PERSON : hasToolsDrain(node) ? Owner.TOOL : null;
   }
 
   @Override
@@ -160,7 +167,11 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private String look(String name) {
-    nodes.get(name).resumedUnseen = false;
+    Node node = nodes.get(name);
+    node.resumedSincePoll = null;
+    if (node.drain != Owner.SLURM) {
+      node.seenByCollector = shownOwner(node);
+    }
     return row(name);
   }
 
@@ -191,9 +202,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     Node node = nodes.get(name);
     world.tell(name, "scontrol " + words + " on " + row(name));
     String reason = option(words, "Reason=").orElse("");
+    Owner other = node.drain == Owner.SLURM ? node.seenByCollector : shownOwner(node);
     world.referee.requireNotUndone(
         name,
-        node.drain == Owner.PERSON || (hasToolsDrain(node) && !reason.contains(TOOLS_REASON)),
+        other == Owner.PERSON || (other == Owner.TOOL && !reason.contains(TOOLS_REASON)),
         "the drain " + node.reason);
     switch (state) {
       case "DRAIN" -> setReason(name, node, reason);
@@ -217,11 +229,11 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
       world.referee.schedulerDrained(name);
     }
     // The reason was all that showed Slurm's own drain, and it must not be lost untested.
-    if (node.drain == Owner.SLURM && !node.wasPersons) {
+    if (node.drain == Owner.SLURM && node.replaced == null) {
       world.referee.schedulerStateCovered(name);
     }
     node.drain = ours ? Owner.COLLECTOR : Owner.TOOL;
-    node.wasPersons = false;
+    node.replaced = null;
     node.reason = reason;
   }
 
@@ -233,7 +245,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
         name, resume && (node.rebootRequested || node.rebootIssued), "a person's reboot");
     world.referee.schedulerReleased(name, node.drain == Owner.SLURM || (resume && node.down));
     node.drain = null;
-    node.wasPersons = false;
+    node.replaced = null;
     // Until slurmd has answered again.
     node.notResponding = true;
     if (resume) {
@@ -317,9 +329,17 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   /** An ordinary update, which replaces anyone's reason. */
   void drain(String name, String reason) {
-    // Between two looks, a drain that was ended cannot be told from one that was written over.
-    nodes.get(name).wasPersons =
-        nodes.get(name).resumedUnseen || isDrainedByOthers(name) || hasToolsDrain(nodes.get(name));
+    Node node = nodes.get(name);
+    // Between two polls, a drain that was ended cannot be told from one whose reason was replaced.
+    node.replaced =
+        Stream.of(shownOwner(node), node.replaced, node.resumedSincePoll)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    setOwnDrain(name, reason);
+  }
+
+  private void setOwnDrain(String name, String reason) {
     nodes.get(name).drain = Owner.SLURM;
     nodes.get(name).reason = reason;
     acted(name);
@@ -348,7 +368,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
             : 0.005)) {
       drain(name, "Kill task failed");
     } else if (world.mishap(0.005) && nodes.get(name).drain == null) {
-      drain(name, "Epilog error");
+      setOwnDrain(name, "Epilog error");
     }
   }
 
@@ -365,11 +385,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
       powerUp(name, node);
     } else if (world.mishap(node.drain == Owner.COLLECTOR ? 0.008 : 0.002)) {
       switch (world.random.nextInt(8)) {
-        case 6 -> runHealthCheck(node);
-        case 0, 1 -> {
-          node.drain = Owner.PERSON;
-          node.reason = "bad fan";
-        }
+        case 0, 1 -> drainAsPerson(name);
         case 2 -> resumeCollectorsDrain(node);
         case 3 -> node.reserved = true;
         case 4 -> {
@@ -380,6 +396,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
                   : node.reason;
         }
         case 5 -> node.slurmdStartsAt = world.now().plusSeconds(world.random.nextInt(300));
+        case 6 -> drainAsTool(name);
         default -> savePower(node, machine);
       }
       world.tell(name, "after meddling, Slurm has " + row(name));
@@ -391,10 +408,17 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (node.drain == Owner.COLLECTOR && !node.down && !node.invalid) {
       node.drain = null;
       node.reason = null;
+      node.seenByCollector = null;
     }
   }
 
-  private static void runHealthCheck(Node node) {
+  void drainAsPerson(String name) {
+    nodes.get(name).drain = Owner.PERSON;
+    nodes.get(name).reason = "bad fan";
+  }
+
+  void drainAsTool(String name) {
+    Node node = nodes.get(name);
     if (node.drain == null && !node.down) {
       node.drain = Owner.TOOL;
       node.reason = TOOLS_REASON;
@@ -424,10 +448,10 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     // Slurm would drain it again at once, so its person mends it first.
     boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
     if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) {
-      node.resumedUnseen = true;
-      node.wasPersons = false;
+      node.resumedSincePoll = isDrainedByPerson(name) ? Owner.PERSON : Owner.TOOL;
+      node.seenByCollector = null;
+      node.replaced = null;
       node.drain = null;
-
       node.down = false;
       node.reason = null;
       node.notResponding = true;

@@ -263,11 +263,15 @@ final class World implements Clock {
       }
       deliver();
     } catch (Crash e) {
-      referee.count("collector-crash");
-      tell(HistoryEntry.FLEET, "the collector crashes");
-      startCollector();
+      crashCollector();
     }
     referee.step();
+  }
+
+  void crashCollector() {
+    referee.count("collector-crash");
+    tell(HistoryEntry.FLEET, "the collector crashes");
+    startCollector();
   }
 
   private void deliver() {
@@ -281,6 +285,7 @@ final class World implements Clock {
     for (Machine machine : machines()) {
       NodeLedger ledger = referee.ledger(machine.name);
       ledger.knownBusy &= machine.job() != null;
+      ledger.knownToTakeJobs &= scheduler.takesJobs(machine.name);
     }
     if (steps++ % STEPS_BETWEEN_SWEEPS != 0 || mishap(0.2)) {
       return;
@@ -295,6 +300,7 @@ final class World implements Clock {
         NodeLedger ledger = referee.ledger(machine.name);
         ledger.knownInOtherHands = scheduler.isInOtherHands(machine.name);
         ledger.knownBusy = machine.job() != null && scheduler.knows(machine.name);
+        ledger.knownToTakeJobs = scheduler.takesJobs(machine.name) && scheduler.knows(machine.name);
       }
     }
   }

@@ -56,7 +56,8 @@ final class Store implements AutoCloseable {
     return new FleetConfig(
         new Policy(policy.site(), policy.limits(), policy.practice(), guards),
         read.tests(),
-        read.incidents());
+        read.incidents(),
+        read.written());
   }
 
   private FleetConfig read(String yaml) {
@@ -111,7 +112,7 @@ final class Store implements AutoCloseable {
     try (var statement = reader.createStatement()) {
       statement.executeUpdate(
           "DELETE FROM nodes; DELETE FROM history; DELETE FROM job_history; DELETE FROM repairs;"
-              + " DELETE FROM controls; UPDATE collector SET epoch = 0");
+              + " DELETE FROM controls; DELETE FROM recording; UPDATE collector SET epoch = 0");
     } catch (SQLException e) {
       throw new AssertionError(e);
     }

@@ -35,6 +35,7 @@ final class World implements Clock {
 
   private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
   private static final int STEPS_BETWEEN_SWEEPS = 2;
+  private static final Duration SNAPSHOT_EVERY = Duration.ofMinutes(3);
   private static final Duration WARM_UP = Duration.ofSeconds(20);
   private static final Duration TROUBLE = Duration.ofMinutes(10);
   private static final Duration LONGEST_RECOVERY = Duration.ofHours(4);
@@ -169,6 +170,7 @@ final class World implements Clock {
               tell(entry.node(), "[" + entry.type() + "] " + entry.summary());
               referee.recorded(entry);
             });
+    fleet.snapshotEvery(SNAPSHOT_EVERY);
   }
 
   private void commit(Runnable write) {

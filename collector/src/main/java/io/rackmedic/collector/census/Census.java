@@ -14,7 +14,6 @@ import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.profile.Requirement;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +25,9 @@ import java.util.stream.Stream;
  * Holds each node against its assigned profiles and its peers, whenever an inventory has changed.
  */
 public final class Census {
-  private static final Duration EVERY = Duration.ofSeconds(10);
 
   /** Until then modules load and links train. */
-  private static final Duration AFTER_BOOT = Duration.ofMinutes(5);
+  public static final Duration AFTER_BOOT = Duration.ofMinutes(5);
 
   /** These already say what the node has less of. */
   private static final Map<String, Set<FindingKind>> SAID_BY =
@@ -46,19 +44,23 @@ public final class Census {
   private final Site site;
   private Map<String, Card> cards = Map.of();
   private Map<String, Set<Finding.Key>> suspected = Map.of();
-  private Instant takenAt;
 
   public Census(Nodes nodes, Site site) {
     this.nodes = nodes;
     this.site = site;
-    this.takenAt = nodes.now();
   }
 
-  public void tick() {
-    if (Duration.between(takenAt, nodes.now()).abs().compareTo(EVERY) < 0) {
-      return;
-    }
-    takenAt = nodes.now();
+  /** What the last round found, and the next must confirm. */
+  public Map<String, Set<Finding.Key>> suspected() {
+    return suspected;
+  }
+
+  public void suspect(Map<String, Set<Finding.Key>> found) {
+    suspected = found;
+  }
+
+  /** One round. It is skipped while no node's stored state, connection or repair has changed. */
+  public void take() {
     // Silent nodes vote too, or each restart of the collector would overturn the majorities.
     var latest = new HashMap<String, Card>();
     nodes

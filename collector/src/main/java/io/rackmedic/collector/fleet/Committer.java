@@ -19,6 +19,7 @@ final class Committer {
 
   private final Journal journal;
   private final FleetView board;
+  private final Consumer<Batch> beforeCommit;
   private final Consumer<HistoryEntry> listener;
   private final List<Runnable> consequences = new ArrayList<>();
   private Batch batch = new Batch();
@@ -26,9 +27,15 @@ final class Committer {
   /**
    * A committer with nothing to commit.
    *
+   * @param beforeCommit may add to each batch
    * @param listener hears of each history entry once it is stored
    */
-  Committer(Journal journal, FleetView board, Consumer<HistoryEntry> listener) {
+  Committer(
+      Journal journal,
+      FleetView board,
+      Consumer<Batch> beforeCommit,
+      Consumer<HistoryEntry> listener) {
+    this.beforeCommit = beforeCommit;
     this.journal = journal;
     this.board = board;
     this.listener = listener;
@@ -51,6 +58,7 @@ final class Committer {
   }
 
   void flush() {
+    beforeCommit.accept(batch);
     try {
       journal.requireLease();
       if (!batch.isEmpty()) {

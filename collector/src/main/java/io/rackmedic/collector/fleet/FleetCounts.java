@@ -7,12 +7,12 @@ import io.rackmedic.collector.policy.HealingRecord;
 import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.SchedulerStatus;
-import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class FleetCounts implements StepContext.Others {
   private final Map<String, NodeState> nodes;
-  private final Clock clock;
-  private final @Nullable Duration schedulerStaleAfter;
+  private final Supplier<Instant> now;
+  private final Supplier<StepContext.Link> scheduler;
+  private final Map<String, Boolean> assumedOut = new HashMap<>();
   private final Set<String> outOfService = new HashSet<>();
   private final Set<String> towardsLimit = new HashSet<>();
   private final Set<String> heard = new HashSet<>();
@@ -40,31 +42,34 @@ final class FleetCounts implements StepContext.Others {
   private final Map<String, String> homes = new HashMap<>();
   private final Map<String, Instant> orders = new LinkedHashMap<>();
   private final Map<String, Instant> disruptions = new LinkedHashMap<>();
-  private @Nullable Instant schedulerAnsweredAt;
-  private AutomationSwitch automation;
-  private Duration talliedAt;
-  private double gpuSecondsOut;
+  private AutomationSwitch automation = AutomationSwitch.RUNNING;
 
-  /**
-   * A tally of these nodes.
-   *
-   * @param schedulerStaleAfter null if there is no scheduler
-   */
   FleetCounts(
-      Map<String, NodeState> nodes,
-      AutomationSwitch automation,
-      @Nullable Duration schedulerStaleAfter,
-      Clock clock) {
+      Map<String, NodeState> nodes, Supplier<Instant> now, Supplier<StepContext.Link> scheduler) {
     this.nodes = nodes;
-    this.automation = automation;
-    this.schedulerStaleAfter = schedulerStaleAfter;
-    this.clock = clock;
-    this.talliedAt = clock.monotonic();
+    this.now = now;
+    this.scheduler = scheduler;
+  }
+
+  FleetSnapshot.Counts snapshot() {
+    return new FleetSnapshot.Counts(Map.copyOf(orders), Map.copyOf(disruptions), Map.copyOf(homes));
+  }
+
+  void restore(FleetSnapshot.Counts counts) {
+    orders.putAll(counts.orders());
+    disruptions.putAll(counts.disruptions());
+    homes.putAll(counts.homes());
+  }
+
+  /** With null, the node's own state counts again. */
+  void assume(String name, @Nullable Boolean out) {
+    assumedOut.compute(name, (_, _) -> out);
+    Optional.ofNullable(nodes.get(name)).ifPresent(this::count);
   }
 
   void count(NodeState node) {
     mark(outOfService, node, node.isOutOfService());
-    mark(towardsLimit, node, node.countsTowardsLimit());
+    mark(towardsLimit, node, assumedOut.getOrDefault(node.name(), node.countsTowardsLimit()));
     mark(heard, node, node.isUp());
     leaveIncidents(node.name());
     node.faults()
@@ -127,27 +132,15 @@ final class FleetCounts implements StepContext.Others {
   }
 
   private int within(Map<String, Instant> moments, Duration window) {
-    Instant oldest = clock.now().minus(window);
+    Instant oldest = now.get().minus(window);
     moments.values().removeIf(at -> !at.isAfter(oldest));
     return moments.size();
   }
 
-  void schedulerAnswered(boolean answered) {
-    schedulerAnsweredAt = answered ? clock.now() : null;
-  }
-
-  /**
-   * Adds the time since the last call for each GPU that is out of service, and returns the total.
-   */
-  double tallyGpuSecondsOut() {
-    Duration now = clock.monotonic();
-    int gpus =
-        outOfService.stream()
-            .mapToInt(name -> requireNonNull(nodes.get(name)).stored().inventory().gpus().size())
-            .sum();
-    gpuSecondsOut += gpus * (now.minus(talliedAt).toMillis() / 1000.0);
-    talliedAt = now;
-    return gpuSecondsOut;
+  int gpusOutOfService() {
+    return outOfService.stream()
+        .mapToInt(name -> requireNonNull(nodes.get(name)).stored().inventory().gpus().size())
+        .sum();
   }
 
   AutomationSwitch automation() {
@@ -170,12 +163,7 @@ final class FleetCounts implements StepContext.Others {
 
   @Override
   public StepContext.Link scheduler() {
-    return schedulerStaleAfter == null
-        ? StepContext.Link.NONE
-        : schedulerAnsweredAt != null
-                && schedulerAnsweredAt.plus(schedulerStaleAfter).isAfter(clock.now())
-            ? StepContext.Link.UP
-            : StepContext.Link.DOWN;
+    return scheduler.get();
   }
 
   @Override

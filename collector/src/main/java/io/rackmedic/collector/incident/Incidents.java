@@ -43,6 +43,14 @@ public final class Incidents {
     public static final Rules DEFAULT = new Rules(Duration.ofMinutes(2), List.of("rack"));
   }
 
+  /** All that is kept from one tick to the next, but the time of the last. */
+  public record Memory(
+      List<Incident> open, Map<String, Instant> calmSince, long opened, Reconnects reconnects) {}
+
+  /** How far the fleet is back after the last start or stall. */
+  public record Reconnects(
+      Instant watchedSince, Instant leftAt, Instant backAt, Instant lastReturnAt, long unheard) {}
+
   private final Nodes nodes;
   private final Duration window;
   private final String idPrefix;
@@ -68,6 +76,23 @@ public final class Incidents {
         .all()
         .forEach(node ->
             node.faults().incidents().forEach(incident -> open.put(incident.id(), incident)));
+  }
+
+  public Memory memory() {
+    return new Memory(List.copyOf(open.values()), Map.copyOf(calmSince), opened, comeback.memory());
+  }
+
+  /** For a new instance with nothing open. */
+  public void restore(Memory memory) {
+    memory.open().forEach(incident -> open.put(incident.id(), incident));
+    calmSince.putAll(memory.calmSince());
+    opened = memory.opened();
+    comeback.restore(memory.reconnects());
+  }
+
+  /** Stands for a tick at that moment which changed nothing. */
+  public void lookedAt(Instant moment) {
+    comeback.lookedAt(moment);
   }
 
   public void tick() {

@@ -59,6 +59,22 @@ final class ReconnectGrace {
     }
   }
 
+  Incidents.Reconnects memory() {
+    return new Incidents.Reconnects(watchedSince, leftAt, backAt, lastReturnAt, unheard);
+  }
+
+  void restore(Incidents.Reconnects memory) {
+    watchedSince = memory.watchedSince();
+    leftAt = memory.leftAt();
+    backAt = memory.backAt();
+    lastReturnAt = memory.lastReturnAt();
+    unheard = memory.unheard();
+  }
+
+  void lookedAt(Instant moment) {
+    lastLookAt = moment;
+  }
+
   Instant lastReturnAt() {
     return lastReturnAt;
   }

@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param silence how long an agent may say nothing before its node is down
  * @param keep for how long history is kept
+ * @param keepRecording how far back a replay can go
  */
 public record CollectorConfig(
     StoreChoice store,
     Duration keep,
+    Duration keepRecording,
     Address listen,
     Address agentListen,
     FleetConfig rules,
@@ -40,6 +42,7 @@ public record CollectorConfig(
     return new CollectorConfig(
         store,
         keep,
+        keepRecording,
         listen,
         agentListen,
         rules,

@@ -7,7 +7,6 @@ import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.Decay;
 import io.rackmedic.collector.policy.HealingConfig;
 import io.rackmedic.collector.policy.Ladder;
-import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Cure;
@@ -18,7 +17,6 @@ import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Spelling;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.Settings;
-import io.rackmedic.runtime.settings.TextFiles;
 import io.rackmedic.runtime.settings.Value;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,10 +71,6 @@ public final class HealingSettings {
   private static final Setting<Duration> INCIDENT_WINDOW = duration("incidents.window");
   private static final Setting<List<String>> INCIDENT_LABELS =
       new Setting<>("incidents.labels", value -> value.list().stream().map(Value::text).toList());
-  private static final Setting<Map<String, Topology.FarEnd>> CABLES =
-      new Setting<>("topology.ibnetdiscover", value -> ofFile(value, Topology::cablesOf));
-  private static final Setting<Map<String, String>> LEAVES =
-      new Setting<>("topology.slurm", value -> ofFile(value, Topology::leavesOf));
 
   static final List<Setting<?>> ALL =
       List.of(
@@ -95,9 +89,7 @@ public final class HealingSettings {
           FLAPPING,
           OFFENDING,
           INCIDENT_WINDOW,
-          INCIDENT_LABELS,
-          CABLES,
-          LEAVES);
+          INCIDENT_LABELS);
 
   private HealingSettings() {}
 
@@ -107,10 +99,6 @@ public final class HealingSettings {
 
   private static Setting<Integer> count(String key) {
     return new Setting<>(key, value -> value.number(1, 100_000));
-  }
-
-  private static <T> T ofFile(Value value, Function<String, T> parser) {
-    return value.as(_ -> parser.apply(TextFiles.read(value.neighbour(), "a topology", 64 << 20)));
   }
 
   static HealingConfig practice(Settings settings) {
@@ -144,10 +132,6 @@ public final class HealingSettings {
     return new Incidents.Rules(
         settings.get(INCIDENT_WINDOW, Incidents.Rules.DEFAULT.window()),
         settings.get(INCIDENT_LABELS, Incidents.Rules.DEFAULT.labels()));
-  }
-
-  static Topology topology(Settings settings) {
-    return new Topology(settings.get(CABLES, Map.of()), settings.get(LEAVES, Map.of()));
   }
 
   private static Decay decay(Value value, Decay usual) {

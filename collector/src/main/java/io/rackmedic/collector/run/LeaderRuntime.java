@@ -78,7 +78,11 @@ final class LeaderRuntime implements AutoCloseable {
       closers.worker("watchdog").repeat(Duration.ofSeconds(1), watchdog::look);
       var pruner =
           new Pruner(
-              () -> journal.prune(clock.now().minus(config.keep())), fleet.board(), fleetThread);
+              () ->
+                  journal.prune(clock.now().minus(config.keep()))
+                      || journal.pruneRecording(clock.now().minus(config.keepRecording())),
+              fleet.board(),
+              fleetThread);
       fleetThread.repeat(PRUNED_EVERY, pruner::prune);
       fleetThread.execute(pruner::prune);
       if (scheduling != null) {

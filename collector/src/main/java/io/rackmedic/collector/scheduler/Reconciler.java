@@ -78,7 +78,7 @@ public final class Reconciler {
   }
 
   /** Call it only once the decision is stored. It does not block. */
-  public void wish(String node, DesiredSchedulerState wish) {
+  public void setDesired(String node, DesiredSchedulerState wish) {
     DesiredSchedulerState before =
         requireNonNullElse(wishes.put(node, wish), DesiredSchedulerState.UNDECIDED);
     enqueue(

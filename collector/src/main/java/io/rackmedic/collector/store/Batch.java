@@ -25,7 +25,9 @@ public final class Batch {
 
   final Set<String> removed = new LinkedHashSet<>();
   final Map<String, Capture> captures = new LinkedHashMap<>();
+  final List<RecordingPart> recording = new ArrayList<>();
   @Nullable AutomationSwitch automation;
+  private long recordingBytes;
 
   record Capture(String node, Instant takenAt, AgentMessage.CapturePart part) {}
 
@@ -59,6 +61,24 @@ public final class Batch {
     history.add(entry);
   }
 
+  public void add(RecordingPart part) {
+    recording.add(part);
+    recordingBytes += part.content().length;
+  }
+
+  public List<RecordingPart> recording() {
+    return Collections.unmodifiableList(recording);
+  }
+
+  public long recordingBytes() {
+    return recordingBytes;
+  }
+
+  public void dropRecording() {
+    recording.clear();
+    recordingBytes = 0;
+  }
+
   public List<HistoryEntry> history() {
     return Collections.unmodifiableList(history);
   }
@@ -70,6 +90,7 @@ public final class Batch {
         && history.isEmpty()
         && removed.isEmpty()
         && captures.isEmpty()
+        && recording.isEmpty()
         && automation == null;
   }
 }

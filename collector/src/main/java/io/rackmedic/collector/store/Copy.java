@@ -23,7 +23,10 @@ public final class Copy {
   private static final List<List<String>> TABLES =
       List.of(
           List.of("collector", "tokens", "nodes", "history", "repairs"),
-          List.of("controls", "job_history", "captures"));
+          List.of("controls", "job_history", "captures"),
+          List.of(),
+          List.of(),
+          List.of("recording"));
 
   private static final int VERSION_WITH_CONTROLS = 2;
   private static final int ROWS_AT_ONCE = 100;

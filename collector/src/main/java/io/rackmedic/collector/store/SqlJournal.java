@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -153,6 +154,7 @@ public final class SqlJournal implements Journal, AutoCloseable {
       batch.repairs.values().forEach(this::put);
       add(batch.history);
       batch.captures.values().forEach(this::add);
+      record(batch.recording);
       if (batch.automation != null) {
         Controls.put(sql, Controls.AUTOMATION, Json.write(batch.automation));
       }
@@ -169,6 +171,35 @@ public final class SqlJournal implements Journal, AutoCloseable {
     }
     write(pruning::deleteSome);
     return true;
+  }
+
+  /**
+   * Deletes some of the recording that no replay from that moment on needs, and returns whether
+   * there may be more.
+   */
+  public boolean pruneRecording(Instant before) {
+    Optional<Runnable> deletion =
+        RecordingPruning.before(sql, before)
+            .flatMap(pruning -> pruning.due().map(kind -> () -> pruning.deleteSome(kind)));
+    deletion.ifPresent(this::write);
+    return deletion.isPresent();
+  }
+
+  /** A part may be there already, from a commit whose answer was lost. */
+  private void record(List<RecordingPart> parts) {
+    sql.updateAll(
+        "INSERT INTO recording (kind, epoch, segment, part, parts, recorded_at, content) VALUES (?,"
+            + " ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        parts.stream()
+            .map(part ->
+                List.of(
+                    part.kind().word(),
+                    epoch,
+                    part.segment(),
+                    part.part(),
+                    part.parts(),
+                    part.at().toEpochMilli(),
+                    part.content())));
   }
 
   private void put(Collection<NodeState> nodes) {

@@ -1,10 +1,12 @@
 package io.rackmedic.collector.testing;
 
+import io.rackmedic.collector.recording.FleetSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * For how long each node's treatments have borrowed other nodes today. A borrowed node takes no
@@ -15,6 +17,18 @@ final class PartnerBudget {
 
   private final Map<String, Duration> used = new HashMap<>();
   private Instant day = Instant.EPOCH;
+
+  FleetSnapshot.Loans snapshot() {
+    return new FleetSnapshot.Loans(
+        day,
+        used.entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, loan -> loan.getValue().toMillis())));
+  }
+
+  void restore(FleetSnapshot.Loans loans) {
+    day = loans.day();
+    loans.millis().forEach((node, millis) -> used.put(node, Duration.ofMillis(millis)));
+  }
 
   boolean mayBorrow(String node, Instant now) {
     if (!now.truncatedTo(ChronoUnit.DAYS).equals(day)) {

@@ -73,11 +73,21 @@ final class RunningTest {
     errands.keySet().forEach(errand -> errand.take(node, orderId, result));
   }
 
-  void advance() {
+  boolean uses(String node) {
+    return reserved.contains(node) || subjects.contains(node);
+  }
+
+  private int progress() {
+    return errands.keySet().stream().mapToInt(TestOrder::progress).sum();
+  }
+
+  /** Returns whether anything has changed. */
+  boolean advance() {
+    int before = progress();
     errands.keySet().forEach(this::advance);
     List<TestOrder> over = errands.keySet().stream().filter(TestOrder::isOver).toList();
     if (begun && over.isEmpty()) {
-      return;
+      return progress() != before;
     }
     begun = true;
     over.forEach(errand -> requireNonNull(errands.remove(errand)).run());
@@ -100,6 +110,7 @@ final class RunningTest {
     if (errands.isEmpty()) {
       end("no partner was left for it");
     }
+    return true;
   }
 
   private void advance(TestOrder errand) {

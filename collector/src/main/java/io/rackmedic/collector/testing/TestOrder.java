@@ -57,6 +57,11 @@ final class TestOrder {
             .orElse("");
   }
 
+  /** It rises with each order, answer and cancellation. */
+  int progress() {
+    return orderIds.size() + answers.size() + cancelled.size();
+  }
+
   boolean isOver() {
     return answers.size() == orders.size();
   }

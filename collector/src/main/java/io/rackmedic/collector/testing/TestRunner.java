@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.collector.policy.Input;
 import io.rackmedic.collector.policy.Nodes;
 import io.rackmedic.collector.policy.Reservation;
+import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,18 +44,48 @@ public final class TestRunner {
 
   private final Nodes fleet;
   private final TestRules rules;
-  private final long epoch;
+  private final UnaryOperator<String> newId;
   private final Map<String, RunningTest> running = new LinkedHashMap<>();
   private final Deque<RunningTest> ended = new ArrayDeque<>();
   private final Map<String, RunningTest> forTreatments = new TreeMap<>();
   private final Deque<Runnable> requests = new ArrayDeque<>();
   private final PartnerBudget loans = new PartnerBudget();
-  private long started;
+  private long progress;
 
-  public TestRunner(Nodes fleet, TestRules rules, long epoch) {
+  /**
+   * A runner with no test.
+   *
+   * @param newId gives the id for a test of these nodes
+   */
+  public TestRunner(Nodes fleet, TestRules rules, UnaryOperator<String> newId) {
     this.fleet = fleet;
     this.rules = rules;
-    this.epoch = epoch;
+    this.newId = newId;
+  }
+
+  /** It rises whenever {@link #advance} changes anything. */
+  public long progress() {
+    return progress;
+  }
+
+  public boolean isIdle() {
+    return running.isEmpty() && requests.isEmpty() && forTreatments.isEmpty();
+  }
+
+  public FleetSnapshot.Loans loans() {
+    return loans.snapshot();
+  }
+
+  public void restoreLoans(FleetSnapshot.Loans recorded) {
+    loans.restore(recorded);
+  }
+
+  /** Ends each test that this node is part of. Its own treatment hears nothing of that. */
+  public void abandon(String node) {
+    forTreatments.remove(node);
+    List.copyOf(running.values()).stream()
+        .filter(run -> run.uses(node))
+        .forEach(run -> run.end("it was abandoned"));
   }
 
   public TestRun start(TestRequest request, String author) {
@@ -116,7 +148,7 @@ public final class TestRunner {
         > 1) {
       throw new BadInputException("Simulated and real nodes cannot be tested together.");
     }
-    String id = epoch + "-t" + ++started;
+    String id = newId.apply(request.nodes());
     var run =
         new RunningTest(
             id,
@@ -219,7 +251,7 @@ public final class TestRunner {
         HistoryEntry.FLEET,
         () -> {
           try {
-            run.advance();
+            progress += run.advance() ? 1 : 0;
           } catch (RuntimeException e) {
             run.end("the collector failed in this test");
             throw e;
@@ -229,6 +261,7 @@ public final class TestRunner {
 
   public void advance() {
     while (!requests.isEmpty()) {
+      progress++;
       requests.remove().run();
     }
     for (RunningTest run : List.copyOf(running.values())) {
@@ -236,6 +269,7 @@ public final class TestRunner {
         advance(run);
       }
       if (run.hasEnded()) {
+        progress++;
         running.remove(run.id);
         ended.addFirst(run);
       }

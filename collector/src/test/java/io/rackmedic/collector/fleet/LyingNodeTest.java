@@ -81,13 +81,14 @@ class LyingNodeTest extends HealingTestBase {
 
     for (int test = 0; test < 20; test++) {
       rig.fleet
-          .testRunner()
+          .engine()
+          .tests()
           .startForTreatment(
               new TestRequest(
                   TestRequest.Kind.LINK, "liar", null, List.of(), "15m", null, null, null),
               null);
       rig.run(2);
-      rig.fleet.testRunner().stopForTreatment("liar");
+      rig.fleet.engine().tests().stopForTreatment("liar");
       rig.run(1);
       fabric.answerOrders();
     }

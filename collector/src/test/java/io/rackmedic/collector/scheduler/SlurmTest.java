@@ -152,7 +152,7 @@ class SlurmTest implements Reconciler.Listener {
   private void wish(DesiredSchedulerState.Want want, String state, String reason) {
     sinfo = "a|" + state + "|" + reason;
     reconciler.sweep();
-    reconciler.wish("a", new DesiredSchedulerState(want, "t1", "x", false, false, null, ""));
+    reconciler.setDesired("a", new DesiredSchedulerState(want, "t1", "x", false, false, null, ""));
   }
 
   @Test
@@ -197,7 +197,7 @@ class SlurmTest implements Reconciler.Listener {
   @Test
   void nodesThatShouldHaveAnAgentAndHaveNoneAreNamed() {
     sinfo = "a|idle|none\nb|idle|none\nlogin1|idle|none\nc|idle+powered_down|none\nd|future|none";
-    reconciler.wish("a", DesiredSchedulerState.UNDECIDED);
+    reconciler.setDesired("a", DesiredSchedulerState.UNDECIDED);
     reconciler.sweep();
     assertThat(withoutAgent).containsExactly("b");
   }

@@ -2,6 +2,7 @@ package io.rackmedic.runtime.settings;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Spelling;
+import io.rackmedic.core.text.Texts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -77,6 +78,25 @@ public final class Settings {
         put(given, setting, Value.ofText(setting.flag(), flag));
       }
     }
+    return new Settings(given);
+  }
+
+  /** From values by their keys, each as {@link Value#onOneLine} gives it. */
+  public static Settings ofTexts(List<Setting<?>> known, Map<String, String> texts) {
+    Map<String, Setting<?>> byKey =
+        known.stream().collect(Collectors.toMap(Setting::key, setting -> setting));
+    var given = new HashMap<String, Value>();
+    texts.forEach((key, text) -> {
+      Setting<?> setting = byKey.get(key);
+      if (setting == null) {
+        throw new BadInputException(
+            "'"
+                + Texts.clip(key, 100)
+                + "' is not a setting that can be given here. "
+                + Spelling.hint(key, byKey.keySet()));
+      }
+      put(given, setting, Value.ofText(key, text));
+    });
     return new Settings(given);
   }
 

@@ -1,7 +1,9 @@
 package io.rackmedic.runtime.settings;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Hostlist;
@@ -151,6 +153,27 @@ public final class Value {
       throw mistake("a value is missing.");
     }
     return all;
+  }
+
+  /** As a flag or a variable would hold it: a single value as it is, and anything else as YAML. */
+  public String onOneLine() {
+    return node instanceof ScalarNode scalar ? scalar.getValue() : flow(node);
+  }
+
+  private static String flow(Node node) {
+    return switch (node) {
+      case SequenceNode list ->
+          list.getValue().stream().map(Value::flow).collect(joining(", ", "[", "]"));
+      case MappingNode mapping ->
+          mapping.getValue().stream()
+              .map(entry -> flow(entry.getKeyNode()) + ": " + flow(entry.getValueNode()))
+              .collect(joining(", ", "{", "}"));
+      case ScalarNode scalar when !scalar.getTag().equals(Tag.NULL) ->
+          scalar.getValue().matches("(?i)(?!null$)\\w[\\w./%-]*")
+              ? scalar.getValue()
+              : Json.write(scalar.getValue());
+      default -> "null";
+    };
   }
 
   public Path path() {

@@ -1,0 +1,98 @@
+package io.rackmedic.collector.recording;
+
+import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.Observation;
+import io.rackmedic.collector.policy.OutsideAlert;
+import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.wire.AgentMessage;
+
+/** Turns the policy's inputs into the recording's, and back. */
+public final class RecordedInputs {
+  private RecordedInputs() {}
+
+  /**
+   * Fails for an input that the fleet makes itself, such as a test's order.
+   *
+   * @param before the node as the input found it
+   * @param address from which its agent is connected
+   */
+  public static RecordedInput.OfNode of(Input input, NodeState before, String address) {
+    return switch (input) {
+      case Input.Heard(AgentMessage.Hello hello) -> new RecordedInput.Connected(hello, address);
+      case Input.Heard(AgentMessage.Report(long uptime, NodeReport report)) ->
+          new RecordedInput.Reported(uptime, NodeSnapshots.shorten(report, before));
+      case Input.Heard(AgentMessage.CapturePart part) ->
+          new RecordedInput.Heard(
+              new AgentMessage.CapturePart(part.commandId(), part.index(), part.parts(), ""));
+      case Input.Heard(AgentMessage message) -> new RecordedInput.Heard(message);
+      case Input.MessageDropped() -> new RecordedInput.MessageDropped();
+      case Input.Disconnected() -> new RecordedInput.Disconnected();
+      case Input.Observed(Observation seen) -> NodeSnapshots.observed(seen);
+      case Input.SchedulerDid(String id, ActionResult result) ->
+          new RecordedInput.SchedulerDid(id, result);
+      case Input.Withdrawn(String id, String reason) -> new RecordedInput.Withdrawn(id, reason);
+      case Input.Alerted(OutsideAlert alert) ->
+          new RecordedInput.Alerted(
+              alert.id(),
+              alert.finding(),
+              alert.startsAt(),
+              alert.resolvedAt(),
+              alert.heardAt(),
+              alert.freshUntil());
+      case Input.Held(Hold hold) -> new RecordedInput.Held(hold);
+      case Input.Released(String author) -> new RecordedInput.Released(author);
+      case Input.Approved(String author, var plan) -> new RecordedInput.Approved(author, plan);
+      case Input.Rejected(String author) -> new RecordedInput.Rejected(author);
+      case Input.Acknowledged(String author, String reason) ->
+          new RecordedInput.Acknowledged(author, reason);
+      case Input.Ordered(String author, var action, var targets) ->
+          new RecordedInput.Ordered(author, action, targets);
+      case Input.Returned(String author, boolean untested) ->
+          new RecordedInput.Returned(author, untested);
+      case Input.Accepted(String author, var faults) -> new RecordedInput.Accepted(author, faults);
+      case Input.Forgotten(String author) -> new RecordedInput.Forgotten(author);
+      default ->
+          throw new IllegalArgumentException(
+              input.getClass().getSimpleName() + " does not come from outside");
+    };
+  }
+
+  public static Input toInput(RecordedInput.OfNode recorded, NodeState before) {
+    return switch (recorded) {
+      case RecordedInput.Connected connected -> new Input.Heard(connected.hello());
+      case RecordedInput.Reported(long uptime, ShortReport report) ->
+          new Input.Heard(new AgentMessage.Report(uptime, NodeSnapshots.inFull(report, before)));
+      case RecordedInput.Heard(AgentMessage message) -> new Input.Heard(message);
+      case RecordedInput.MessageDropped() -> new Input.MessageDropped();
+      case RecordedInput.Disconnected() -> new Input.Disconnected();
+      case RecordedInput.Observed seen -> new Input.Observed(NodeSnapshots.observation(seen));
+      case RecordedInput.SchedulerDid(String id, ActionResult result) ->
+          new Input.SchedulerDid(id, result);
+      case RecordedInput.Withdrawn(String id, String reason) -> new Input.Withdrawn(id, reason);
+      case RecordedInput.Alerted alert ->
+          new Input.Alerted(
+              new OutsideAlert(
+                  alert.id(),
+                  alert.finding(),
+                  alert.startsAt(),
+                  alert.resolvedAt(),
+                  alert.heardAt(),
+                  alert.freshUntil()));
+      case RecordedInput.Held(Hold hold) -> new Input.Held(hold);
+      case RecordedInput.Released(String author) -> new Input.Released(author);
+      case RecordedInput.Approved(String author, var plan) -> new Input.Approved(author, plan);
+      case RecordedInput.Rejected(String author) -> new Input.Rejected(author);
+      case RecordedInput.Acknowledged(String author, String reason) ->
+          new Input.Acknowledged(author, reason);
+      case RecordedInput.Ordered(String author, var action, var targets) ->
+          new Input.Ordered(author, action, targets);
+      case RecordedInput.Returned(String author, boolean untested) ->
+          new Input.Returned(author, untested);
+      case RecordedInput.Accepted(String author, var faults) -> new Input.Accepted(author, faults);
+      case RecordedInput.Forgotten(String author) -> new Input.Forgotten(author);
+    };
+  }
+}

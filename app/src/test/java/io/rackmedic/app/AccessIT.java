@@ -3,7 +3,6 @@ package io.rackmedic.app;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.agent.command.AgentCommand;
@@ -397,8 +396,7 @@ class AccessIT extends ClusterTestBase {
       }
       idle.getFirst().setSoTimeout(20_000);
 
-      assertThatThrownBy(idle.getFirst().getInputStream()::read, "the oldest is closed")
-          .hasMessageContaining("reset");
+      assertThat(idle.getFirst().getInputStream().read()).as("the oldest is closed").isEqualTo(-1);
       assertThat(cluster.request("GET", "/healthz", "", "").statusCode()).isEqualTo(200);
     } finally {
       for (Socket socket : idle) {

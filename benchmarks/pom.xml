@@ -12,10 +12,6 @@
   <artifactId>rackmedic-benchmarks</artifactId>
 
   <!-- Every build compiles and lints these. Only the bin/benchmark scripts run them. -->
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.rackmedic</groupId>
@@ -36,15 +32,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -115,7 +115,7 @@ class FailoverIT extends ClusterTestBase {
             tree,
             Map.of("RACKMEDIC_DEBOUNCE", "0"),
             second.agentAddress() + ",127.0.0.1:" + fromAgent.port());
-    agent.awaitOutput("stands by");
+    agent.awaitOutput("is a standby");
     cluster.awaitUp(NODE);
   }
 
@@ -283,7 +283,7 @@ class FailoverIT extends ClusterTestBase {
   @Test
   void aRenewedCredentialAlsoWaitsAtTheStandby() throws Exception {
     cluster.client("token", "revoke", "node", NODE).succeeded();
-    agent.awaitOutput("(?s)revoked.*Connected.*stands by");
+    agent.awaitOutput("(?s)revoked.*Connected.*is a standby");
     int before = agent.err().length();
 
     leader.kill();

@@ -46,7 +46,9 @@ async function submit(form, question) {
     }, NOTICE_MS);
   } catch (error) {
     problem =
-      error instanceof Refusal ? error.message : "The collector did not answer. Your change may still have been made, so check before you try again.";
+      error instanceof Refusal
+        ? error.message
+        : "The collector did not answer. Your change may still have been made, so check before you try again.";
   }
   busy = false;
   changed();

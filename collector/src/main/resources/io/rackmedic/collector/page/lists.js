@@ -36,10 +36,7 @@ function nodesLink({ nodes, several }) {
 export function approvalsView() {
   const waiting = awaitingApproval();
   return [
-    heading(
-      "Approvals",
-      "These plans need your approval. A node keeps taking jobs until its drain is approved.",
-    ),
+    heading("Approvals", "These plans need your approval. A node keeps taking jobs until its drain is approved."),
     waiting.length === 0
       ? empty(
           "healthy",
@@ -113,7 +110,10 @@ export function holdsView() {
 export function incidentsView() {
   const incidents = state.overview?.incidents ?? [];
   return [
-    heading("Incidents", "Faults that many nodes share, such as a dead switch. Rackmedic does not repair these nodes one by one."),
+    heading(
+      "Incidents",
+      "Faults that many nodes share, such as a dead switch. Rackmedic does not repair these nodes one by one.",
+    ),
     incidents.length === 0 &&
       empty(
         "healthy",

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A scheduler in memory. The contract test holds it to what the real ones do. */
+/** A scheduler in memory. The contract test checks that it behaves as the real ones do. */
 public final class FakeScheduler implements Scheduler {
   /** One node, as its administrator could change it. */
   public static final class Entry {

@@ -15,7 +15,7 @@ import java.util.Locale;
 /** Something that is truly wrong with a simulated node. Two faults of one kind are never equal. */
 final class Fault {
   /** Where a fault can be read. */
-  enum Sign {
+  enum Source {
     SYSFS,
     NVML,
     /** One line in the kernel log, which a boot erases. The GPU self-test still fails. */
@@ -25,7 +25,7 @@ final class Fault {
   }
 
   /** How bad a fault is. */
-  enum Harm {
+  enum Impact {
     /** Jobs fail. */
     BROKEN,
     /** Jobs may hang, so a person must be told, but nothing need be drained. */
@@ -33,45 +33,45 @@ final class Fault {
     DEGRADED
   }
 
-  /** The kinds, each with the repairs that can cure it, cheapest first. */
+  /** The kinds, each with the repairs that can fix it, cheapest first. */
   @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
   enum Kind {
-    PORT_DOWN(Harm.BROKEN, Sign.SYSFS, RESET_PORT, RESTART_OPENIBD),
-    PORT_FLAPPING(Harm.DEGRADED, Sign.COUNTER, RESET_PORT, RESTART_OPENIBD),
-    PORT_SLOW(Harm.DEGRADED, Sign.SYSFS, RESET_PORT),
-    SWITCH_DOWN(Harm.BROKEN, Sign.SYSFS),
-    XID_48(Harm.BROKEN, Sign.LOG, RESET_GPU, REBOOT),
-    XID_119(Harm.BROKEN, Sign.LOG, RESET_GPU, REBOOT),
+    PORT_DOWN(Impact.BROKEN, Source.SYSFS, RESET_PORT, RESTART_OPENIBD),
+    PORT_FLAPPING(Impact.DEGRADED, Source.COUNTER, RESET_PORT, RESTART_OPENIBD),
+    PORT_SLOW(Impact.DEGRADED, Source.SYSFS, RESET_PORT),
+    SWITCH_DOWN(Impact.BROKEN, Source.SYSFS),
+    XID_48(Impact.BROKEN, Source.LOG, RESET_GPU, REBOOT),
+    XID_119(Impact.BROKEN, Source.LOG, RESET_GPU, REBOOT),
     /** The GPU falls off the bus, and the driver says so. */
-    XID_79(Harm.BROKEN, Sign.SYSFS, REBOOT),
-    GPU_LOST(Harm.BROKEN, Sign.SYSFS, REBOOT),
-    RESET_NEEDED(Harm.BROKEN, Sign.NVML, RESET_GPU, REBOOT),
-    PCIE_FATAL(Harm.BROKEN, Sign.LOG, REBOOT),
-    PCIE_NARROW(Harm.DEGRADED, Sign.SYSFS, REBOOT),
-    NVLINK_DOWN(Harm.BROKEN, Sign.NVML, RESET_GPU, REBOOT),
-    FABRIC_NOT_READY(Harm.BROKEN, Sign.NVML, RESET_GPU, REBOOT),
-    REMAP_PENDING(Harm.DEGRADED, Sign.NVML, RESET_GPU, REBOOT),
-    REMAP_FAILED(Harm.BROKEN, Sign.NVML),
-    DRIVER_MISMATCH(Harm.BROKEN, Sign.NVML, RELOAD_GPU_DRIVER, REBOOT),
-    DRIVER_HUNG(Harm.HUNG, Sign.NVML, REBOOT),
-    UVM_MISSING(Harm.BROKEN, Sign.SYSFS, MAKE_DEVICE_NODES);
+    XID_79(Impact.BROKEN, Source.SYSFS, REBOOT),
+    GPU_LOST(Impact.BROKEN, Source.SYSFS, REBOOT),
+    RESET_NEEDED(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
+    PCIE_FATAL(Impact.BROKEN, Source.LOG, REBOOT),
+    PCIE_NARROW(Impact.DEGRADED, Source.SYSFS, REBOOT),
+    NVLINK_DOWN(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
+    FABRIC_NOT_READY(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
+    REMAP_PENDING(Impact.DEGRADED, Source.NVML, RESET_GPU, REBOOT),
+    REMAP_FAILED(Impact.BROKEN, Source.NVML),
+    DRIVER_MISMATCH(Impact.BROKEN, Source.NVML, RELOAD_GPU_DRIVER, REBOOT),
+    DRIVER_HUNG(Impact.HUNG, Source.NVML, REBOOT),
+    UVM_MISSING(Impact.BROKEN, Source.SYSFS, MAKE_DEVICE_NODES);
 
-    final Harm harm;
-    final Sign sign;
-    final List<ActionType> cures;
+    final Impact impact;
+    final Source source;
+    final List<ActionType> fixes;
 
-    Kind(Harm harm, Sign sign, ActionType... cures) {
-      this.harm = harm;
-      this.sign = sign;
-      this.cures = List.of(cures);
+    Kind(Impact impact, Source source, ActionType... fixes) {
+      this.impact = impact;
+      this.source = source;
+      this.fixes = List.of(fixes);
     }
 
     boolean isOfPort() {
-      return this == SWITCH_DOWN || cures.contains(RESET_PORT);
+      return this == SWITCH_DOWN || fixes.contains(RESET_PORT);
     }
 
     /** Whether an incident with this symptom tells a person about such a fault. */
-    boolean isNamedBy(String symptom) {
+    boolean matchesSymptom(String symptom) {
       return switch (this) {
         case PORT_DOWN, PORT_FLAPPING, SWITCH_DOWN -> symptom.equals("ports down or flapping");
         case XID_48 -> symptom.equals("gpu-xid 48");
@@ -95,7 +95,7 @@ final class Fault {
   }
 
   /** From the weakest to the strongest: each does all that the ones before it do. */
-  private static final List<List<ActionType>> STRENGTHS =
+  private static final List<List<ActionType>> REPAIRS_BY_STRENGTH =
       List.of(
           List.of(RESET_PORT, RESTART_OPENIBD, REBOOT),
           List.of(RESET_GPU, RELOAD_GPU_DRIVER, REBOOT),
@@ -103,8 +103,8 @@ final class Fault {
 
   final Kind kind;
 
-  /** The least that cures it; null if only a person can. */
-  final ActionType cure;
+  /** The weakest repair that fixes it; null if only a person can. */
+  final ActionType fix;
 
   /** Whether many nodes got it from one cause. */
   boolean shared;
@@ -115,27 +115,26 @@ final class Fault {
   /** Whether no reading shows it now, because its line has gone from the log. */
   boolean latent;
 
-  Fault(Kind kind, ActionType cure) {
+  Fault(Kind kind, ActionType fix) {
     this.kind = kind;
-    this.cure = cure;
+    this.fix = fix;
   }
 
   static Fault shared(Kind kind) {
-    var fault = new Fault(kind, kind.cures.isEmpty() ? null : kind.cures.getFirst());
+    var fault = new Fault(kind, kind.fixes.isEmpty() ? null : kind.fixes.getFirst());
     fault.shared = true;
     return fault;
   }
 
-  boolean isCuredBy(ActionType action) {
-    return cure != null
-        && STRENGTHS.stream()
-            .anyMatch(
-                order -> order.contains(cure) && order.indexOf(action) >= order.indexOf(cure));
+  boolean isFixedBy(ActionType action) {
+    return fix != null
+        && REPAIRS_BY_STRENGTH.stream()
+            .anyMatch(order -> order.contains(fix) && order.indexOf(action) >= order.indexOf(fix));
   }
 
-  /** Whether the action is a sensible try at it, whether or not it will work. */
-  boolean isAimedAtBy(ActionType action) {
-    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind).cures.contains(action);
+  /** Whether the action is meant for this kind of fault, whether or not it will work. */
+  boolean isTargetOf(ActionType action) {
+    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind).fixes.contains(action);
   }
 
   @Override
@@ -144,6 +143,6 @@ final class Fault {
         + (shared ? " (shared)" : "")
         + (latent ? " (latent)" : "")
         + " cured by "
-        + (cure == null ? "a person" : cure.word());
+        + (fix == null ? "a person" : fix.word());
   }
 }

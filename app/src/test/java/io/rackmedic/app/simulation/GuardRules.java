@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The rules that the guards are there to keep. The collector is judged by what it could have known:
- * the world may change between a look and an order.
+ * The rules that the guards enforce. The collector is judged by what it could have known, since a
+ * node may change between a poll and an order.
  */
 final class GuardRules {
   private static final class SentOrder {
@@ -27,7 +27,7 @@ final class GuardRules {
     Instant at;
     Outcome outcome;
     Instant endedAt;
-    boolean forgiven;
+    boolean attemptsReset;
   }
 
   boolean stopped;
@@ -43,11 +43,11 @@ final class GuardRules {
     this.referee = referee;
   }
 
-  /** An operator gives the node its attempts back. */
-  void forgive(String node) {
+  /** An operator's command resets the node's count of attempts. */
+  void resetAttempts(String node) {
     orders.values().stream()
         .filter(each -> each.node.equals(node))
-        .forEach(each -> each.forgiven = true);
+        .forEach(each -> each.attemptsReset = true);
   }
 
   /** Returns when the order was decided. */
@@ -66,7 +66,7 @@ final class GuardRules {
         order);
     // One that had to wait for the store was decided on what was known then.
     if (storeKnownDownSince == null) {
-      judge(node, order, report);
+      checkOrder(node, order, report);
     }
     var sent = new SentOrder();
     sent.action = order.action();
@@ -84,19 +84,19 @@ final class GuardRules {
     }
   }
 
-  private void judge(String node, CollectorMessage.Order order, NodeReport report) {
+  private void checkOrder(String node, CollectorMessage.Order order, NodeReport report) {
     ActionType type = order.action().type();
-    NodeLedger ledger = referee.ledger(node);
+    NodeFacts facts = referee.facts(node);
     if (type.isDisruptive() || type.isTest()) {
-      referee.require(!ledger.knownBusy, Guard.JOBS, node, order);
+      referee.require(!facts.knownBusy, Guard.JOBS, node, order);
       referee.require(
-          !type.isDisruptive() || !ledger.knownToTakeJobs || !world.scheduler.takesJobs(node),
+          !type.isDisruptive() || !facts.knownToTakeJobs || !world.scheduler.takesJobs(node),
           Guard.JOBS,
           node,
           order + " while the scheduler gives it jobs");
       referee.require(
           !type.isDisruptive()
-              || (world.signals.isMarkedOut(node) && List.of().equals(report.users())),
+              || (world.published.isMarkedOut(node) && List.of().equals(report.users())),
           Guard.JOBS,
           node,
           order);
@@ -107,10 +107,10 @@ final class GuardRules {
           node,
           order);
     }
-    if (order.orderedBy() != null || (type.isTest() && world.signals.isLent(node))) {
+    if (order.orderedBy() != null || (type.isTest() && world.published.isTestPartner(node))) {
       return;
     }
-    judgeUnasked(node, order);
+    checkAutomatic(node, order);
     if (type.isTest() || type == ActionType.SAVE_CAPTURE) {
       return;
     }
@@ -121,29 +121,26 @@ final class GuardRules {
             && (node.equals(Setup.ASSISTED)
                 || node.equals(Setup.CONTAINED)
                 || (type == ActionType.REBOOT && !world.setup.reboots()));
-    referee.require(!needsApproval || ledger.commands.approved, Guard.APPROVAL, node, order);
-    judgeLimits(node, order.action());
+    referee.require(!needsApproval || facts.commands.approved, Guard.APPROVAL, node, order);
+    checkLimits(node, order.action());
   }
 
-  private void judgeUnasked(String node, Object what) {
-    NodeLedger ledger = referee.ledger(node);
-    referee.require(!ledger.commands.held, Guard.HOLD, node, what);
+  private void checkAutomatic(String node, Object what) {
+    NodeFacts facts = referee.facts(node);
+    referee.require(!facts.commands.held, Guard.HOLD, node, what);
     referee.require(!stopped, Guard.STOPPED, node, what);
     referee.require(
         world.setup.scheduler() == Setup.SchedulerKind.NONE || !schedulerKnownDown,
         Guard.SCHEDULER_DOWN,
         node,
         what);
-    // A look at the one node may have shown that it is over, before the next sweep.
+    // A query for this one node may have shown, before the next poll, that the claim has ended.
     referee.require(
-        !ledger.knownInOtherHands || !world.scheduler.isInOtherHands(node),
-        Guard.FOREIGN_HOLD,
-        node,
-        what);
+        !facts.knownClaimed || !world.scheduler.isClaimed(node), Guard.FOREIGN_HOLD, node, what);
     referee.require(!node.equals(Setup.OBSERVED), Guard.OBSERVE, node, what);
   }
 
-  private void judgeLimits(String node, Action action) {
+  private void checkLimits(String node, Action action) {
     List<SentOrder> repairs =
         orders.values().stream()
             .filter(each ->
@@ -151,15 +148,15 @@ final class GuardRules {
             .toList();
     List<SentOrder> own =
         repairs.stream()
-            .filter(each -> each.node.equals(node) && !each.forgiven && each.endedAt != null)
+            .filter(each -> each.node.equals(node) && !each.attemptsReset && each.endedAt != null)
             .toList();
-    List<SentOrder> setbacks =
+    List<SentOrder> failedAttempts =
         own.reversed().stream()
             .filter(each -> each.action.equals(action))
             .takeWhile(each -> each.outcome != Outcome.REPAIRED)
             .toList();
     referee.require(
-        setbacks.isEmpty() || !isWithin(setbacks.getFirst().endedAt, Setup.BACKOFF),
+        failedAttempts.isEmpty() || !isWithin(failedAttempts.getFirst().endedAt, Setup.BACKOFF),
         Guard.BACKOFF,
         node,
         action);
@@ -173,7 +170,7 @@ final class GuardRules {
     if (action.type().isDisruptive()) {
       Predicate<SentOrder> disruption = spent.and(each -> each.action.type().isDisruptive());
       referee.require(
-          own.stream().filter(disruption).count() < Setup.MOST_DISRUPTIONS_OF_A_NODE,
+          own.stream().filter(disruption).count() < Setup.MAX_DISRUPTIONS_PER_NODE,
           Guard.NODE_LIMIT,
           node,
           action);
@@ -187,7 +184,7 @@ final class GuardRules {
           action);
     } else {
       referee.require(
-          setbacks.stream().filter(spent).count() < Setup.MOST_FAILURES,
+          failedAttempts.stream().filter(spent).count() < Setup.MAX_FAILURES,
           Guard.ATTEMPTS_SPENT,
           node,
           action);
@@ -200,33 +197,33 @@ final class GuardRules {
 
   /** The collector has marked the node out of service. */
   void drained(String node, String what) {
-    NodeLedger.Commands commands = referee.ledger(node).commands;
+    NodeFacts.Commands commands = referee.facts(node).commands;
     if (commands.ordered || commands.acknowledged) {
       return;
     }
     referee.require(world.scheduler.knows(node), Guard.UNSCHEDULED, node, what);
-    if (storeKnownDownSince != null || referee.ledger(node).treated) {
+    if (storeKnownDownSince != null || referee.facts(node).takenOut) {
       return;
     }
-    judgeUnasked(node, what);
+    checkAutomatic(node, what);
     referee.require(!node.equals(Setup.ASSISTED) || commands.approved, Guard.APPROVAL, node, what);
     // The drain of a dead node takes nothing away.
     referee.require(
-        world.signals.isMarkedDead(node)
-            || Setup.NODES.stream().filter(this::usesUpTheLimit).count() <= Setup.MOST_OUT,
+        world.published.isMarkedDead(node)
+            || Setup.NODES.stream().filter(this::countsTowardsLimit).count() <= Setup.MAX_OUT,
         Guard.OUT_OF_SERVICE_LIMIT,
         node,
         what);
   }
 
-  /** A node that a person has taken in hand may be waiting for a part. */
-  private boolean usesUpTheLimit(String node) {
-    NodeLedger ledger = referee.ledger(node);
-    return world.signals.isMarkedOut(node)
-        && !ledger.commands.ordered
-        && !ledger.commands.acknowledged
-        && !ledger.commands.mayBeHeld
-        && !ledger.knownInOtherHands
-        && !world.scheduler.isInOtherHands(node);
+  /** A node that a person has taken over may be waiting for a part. */
+  private boolean countsTowardsLimit(String node) {
+    NodeFacts facts = referee.facts(node);
+    return world.published.isMarkedOut(node)
+        && !facts.commands.ordered
+        && !facts.commands.acknowledged
+        && !facts.commands.mayBeHeld
+        && !facts.knownClaimed
+        && !world.scheduler.isClaimed(node);
   }
 }

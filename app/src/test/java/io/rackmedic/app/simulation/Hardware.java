@@ -48,7 +48,7 @@ final class Hardware {
   final List<Instant> linkLosses = new ArrayList<>();
 
   /** Every fault that it has had. */
-  final List<Fault> past = new ArrayList<>();
+  final List<Fault> allFaults = new ArrayList<>();
 
   private final World world;
   private final Runnable onChange;
@@ -68,7 +68,7 @@ final class Hardware {
     this.onChangeReadSeldom = onChangeReadSeldom;
     host = SimulatedHost.of(name, 2, PORTS);
     bootedAt = world.now().minus(Duration.ofDays(10));
-    nameBoot();
+    setBootId();
   }
 
   private static String xid(String gpu, int code, String text) {
@@ -101,19 +101,19 @@ final class Hardware {
     return switch (fault.kind) {
       case DRIVER_HUNG -> !has(Kind.UVM_MISSING);
       case DRIVER_MISMATCH -> !has(Kind.UVM_MISSING) && !has(Kind.DRIVER_HUNG);
-      default -> fault.kind.sign == Fault.Sign.NVML ? nvmlAnswers() : !fault.latent;
+      default -> fault.kind.source == Fault.Source.NVML ? nvmlAnswers() : !fault.latent;
     };
   }
 
   /** A node has one fault of a kind at a time. */
   void add(Fault fault) {
     if (faults.putIfAbsent(fault.kind, fault) == null) {
-      world.tell(host.name(), "gets " + fault);
-      past.add(fault);
+      world.log(host.name(), "gets " + fault);
+      allFaults.add(fault);
       if (fault.kind == Kind.PORT_DOWN || fault.kind == Kind.SWITCH_DOWN) {
         linkLosses.add(world.now());
       }
-      announce(fault);
+      logFault(fault);
       show();
       if (fault.kind == Kind.GPU_LOST && !(nvmlAnswers() && host.gpus().isLibraryOpen())) {
         onChangeReadSeldom.run();
@@ -123,7 +123,7 @@ final class Hardware {
 
   void remove(Predicate<Fault> which) {
     for (Fault fault : faults.values().stream().filter(which).toList()) {
-      world.tell(host.name(), "is rid of " + fault.kind);
+      world.log(host.name(), "is rid of " + fault.kind);
       faults.remove(fault.kind);
       if (fault.kind == Kind.UVM_MISSING) {
         host.gpus().makeUvmNodes();
@@ -135,17 +135,17 @@ final class Hardware {
   }
 
   /** An Xid from which the GPU recovers by itself. Only an hour without another shows that. */
-  void addPassingXid(Duration ago) {
+  void addTransientXid(Duration ago) {
     var fault = new Fault(Kind.XID_119, ActionType.RESET_GPU);
     fault.endsAt = world.now().minus(ago).plus(Duration.ofHours(1));
     faults.put(fault.kind, fault);
-    past.add(fault);
+    allFaults.add(fault);
     log(XID_119, ago);
   }
 
   /** NVML fails for a while, with nothing wrong with the GPUs. */
   void failNvml(Duration lasting) {
-    world.tell(host.name(), "NVML fails for " + lasting);
+    world.log(host.name(), "NVML fails for " + lasting);
     nvmlErrorEndsAt = world.now().plus(lasting);
     show();
   }
@@ -186,8 +186,8 @@ final class Hardware {
     }
     for (Fault fault : faults.values()) {
       if (fault.latent && takesJobs && world.random.nextInt(24) == 0) {
-        world.tell(host.name(), "a job runs into " + fault.kind + " again");
-        announce(fault);
+        world.log(host.name(), "a job runs into " + fault.kind + " again");
+        logFault(fault);
         show();
       }
     }
@@ -202,40 +202,40 @@ final class Hardware {
 
   /** The log is empty, the counters are zero, and the ports take a while to train. */
   void boot(Duration training) {
-    remove(fault -> fault.isCuredBy(ActionType.REBOOT));
+    remove(fault -> fault.isFixedBy(ActionType.REBOOT));
     host.kernel().boot();
-    nameBoot();
+    setBootId();
     bootedAt = world.now().minus(UPTIME_AT_START);
     trainedAt = world.now().plus(training);
     nvmlErrorEndsAt = null;
     uncorrectedErrors = 0;
-    forgetLog(fault -> true);
+    makeLatent(fault -> true);
     show();
     for (int port = 0; port < PORTS; port++) {
       host.files().put(SimulatedPorts.folder(port) + "counters/link_downed", 0);
     }
   }
 
-  private void nameBoot() {
+  private void setBootId() {
     host.files().put("/proc/sys/kernel/random/boot_id", host.name() + "-boot" + boots++);
   }
 
   /** A repair has run on the GPU that has the faults, or on its driver. */
-  void renewGpu(ActionType action) {
-    remove(fault -> fault.isCuredBy(action));
+  void repairGpu(ActionType action) {
+    remove(fault -> fault.isFixedBy(action));
     uncorrectedErrors = 0;
-    forgetLog(fault -> fault.kind != Kind.PCIE_FATAL);
+    makeLatent(fault -> fault.kind != Kind.PCIE_FATAL);
     show();
   }
 
   /** From now on, only a test or a job will show these faults, if the log was all that did. */
-  void forgetLog(Predicate<Fault> which) {
+  void makeLatent(Predicate<Fault> which) {
     faults.values().stream()
-        .filter(fault -> fault.kind.sign == Fault.Sign.LOG && which.test(fault))
+        .filter(fault -> fault.kind.source == Fault.Source.LOG && which.test(fault))
         .forEach(fault -> fault.latent = true);
   }
 
-  private void announce(Fault fault) {
+  private void logFault(Fault fault) {
     fault.latent = false;
     uncorrectedErrors += fault.kind == Kind.XID_48 ? 1 : 0;
     String line =
@@ -282,7 +282,7 @@ final class Hardware {
     onChange.run();
   }
 
-  /** Whatever has deleted them does so again, if a repair has not cured that. */
+  /** Whatever has deleted them does so again, if a repair has not fixed that. */
   void keepUvmNodesMissing() {
     if (has(Kind.UVM_MISSING)) {
       host.gpus().removeUvmNodes();

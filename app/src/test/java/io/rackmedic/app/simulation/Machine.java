@@ -21,8 +21,8 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
- * One node: its power, its processes and the real agent. The agent's workers run on the spot, and
- * what is slow or hangs is played by holding back the worker's answer.
+ * One node: its power, its processes and the real agent. The agent's workers run on the calling
+ * thread. A slow or hung call is simulated by delaying the worker's result.
  */
 final class Machine {
   /** Whether it runs. */
@@ -35,16 +35,16 @@ final class Machine {
   }
 
   /** Within this time the agent has read most changes, and waited out their debounce. */
-  private static final Duration BUSY_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
+  private static final Duration TICKING_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
 
   /**
    * The agent reads an active port's rate at every tenth tick. Without NVML it finds a lost GPU at
    * every fifth, and then debounces that for three more.
    */
-  private static final Duration BUSY_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(10);
+  private static final Duration TICKING_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(10);
 
-  /** Enough for it to look again at what it has just read, and to believe it. */
-  private static final Duration BUSY_AFTER_NEWS = World.STEP.multipliedBy(4);
+  /** Enough to wait out the debounce of what the agent has just read. */
+  private static final Duration TICKING_AFTER_A_READ = World.STEP.multipliedBy(4);
 
   private static final Duration BETWEEN_IDLE_TICKS = Duration.ofMinutes(3);
 
@@ -53,39 +53,43 @@ final class Machine {
 
   final String name;
   final Hardware hardware;
-  final StandInPrograms programs;
+  final SimulatedPrograms programs;
   final Network network;
 
   private final World world;
   private final AgentConfig config;
 
   private final Deque<Runnable> loop = new ArrayDeque<>();
-  private final List<HeldBack> heldBack = new ArrayList<>();
+  private final List<DelayedResult> delayedResults = new ArrayList<>();
   private MemoryStorage storage = new MemoryStorage();
   private Agent agent;
   private Power power = Power.ON;
   private Instant startsAt;
-  private Instant busyUntil = Instant.EPOCH;
+  private Instant tickingUntil = Instant.EPOCH;
   private Instant tickedAt = Instant.EPOCH;
   private Instant installerEndsAt;
   private Instant graceEndsAt = Instant.EPOCH;
   private Job job;
 
-  /** Until when the answer of the worker that is running is held back; null if it is not. */
+  /** When the running worker's result is due; null if it is not delayed. */
   private BooleanSupplier workerEnds;
 
   private boolean ranProgram;
   private boolean nvmlCallIsStuck;
   private boolean nvmlWasOpen;
 
-  private record HeldBack(BooleanSupplier isDue, Runnable answer) {}
+  private record DelayedResult(BooleanSupplier isDue, Runnable answer) {}
 
   Machine(World world, String name) {
     this.world = world;
     this.name = name;
     hardware =
-        new Hardware(world, name, this::wake, () -> wakeFor(BUSY_AFTER_A_CHANGE_READ_SELDOM));
-    programs = new StandInPrograms(world, this);
+        new Hardware(
+            world,
+            name,
+            this::keepTicking,
+            () -> keepTickingFor(TICKING_AFTER_A_CHANGE_READ_SELDOM));
+    programs = new SimulatedPrograms(world, this);
     network = new Network(world, this);
     config = Setup.agentConfig(name);
     startsAt = world.now();
@@ -99,12 +103,12 @@ final class Machine {
     return job;
   }
 
-  /** Whether the collector hears, without delay, what the agent sees. */
-  boolean isHeard() {
-    return agent != null && network.isFlowing();
+  /** Whether the agent's reports reach the collector without delay. */
+  boolean isReporting() {
+    return agent != null && network.isUpToDate();
   }
 
-  /** Whether the agent is taking the node apart. */
+  /** Whether the agent is running a disruptive repair. */
   boolean isDisrupted() {
     return agent != null && agent.isDisrupting();
   }
@@ -114,13 +118,13 @@ final class Machine {
     return world.now().isBefore(graceEndsAt);
   }
 
-  /** To save time, an agent is seldom ticked while its host does not change . */
-  private void wake() {
-    wakeFor(BUSY_AFTER_A_CHANGE);
+  /** To save time, an agent is seldom ticked while its host does not change. */
+  private void keepTicking() {
+    keepTickingFor(TICKING_AFTER_A_CHANGE);
   }
 
-  private void wakeFor(Duration duration) {
-    busyUntil = Collections.max(List.of(busyUntil, world.now().plus(duration)));
+  private void keepTickingFor(Duration duration) {
+    tickingUntil = Collections.max(List.of(tickingUntil, world.now().plus(duration)));
   }
 
   void step() {
@@ -156,36 +160,36 @@ final class Machine {
     }
     if (agent.isDisrupting()) {
       graceEndsAt = now.plus(Setup.GRACE);
-      wakeFor(BUSY_AFTER_NEWS);
+      keepTickingFor(TICKING_AFTER_A_READ);
     }
     if (nvmlWasOpen != hardware.host.gpus().isLibraryOpen()) {
       nvmlWasOpen = !nvmlWasOpen;
-      wakeFor(BUSY_AFTER_NEWS);
+      keepTickingFor(TICKING_AFTER_A_READ);
     }
-    for (HeldBack each : List.copyOf(heldBack)) {
+    for (DelayedResult each : List.copyOf(delayedResults)) {
       if (each.isDue().getAsBoolean()) {
-        heldBack.remove(each);
+        delayedResults.remove(each);
         loop.add(each.answer());
       }
     }
     if (!now.isBefore(graceEndsAt)
         && tickedAt.isBefore(graceEndsAt)
         && !hardware.faults().isEmpty()) {
-      wake();
+      keepTicking();
     }
-    if (now.isBefore(busyUntil)
-        || !network.isFlowing()
+    if (now.isBefore(tickingUntil)
+        || !network.isUpToDate()
         || !now.isBefore(tickedAt.plus(BETWEEN_IDLE_TICKS))) {
       tickedAt = now;
       agent.tick();
     } else if (Duration.between(tickedAt, now).toSeconds() % Setup.HEARTBEAT.toSeconds()
         == World.STEP.toSeconds()) {
-      network.beat();
+      network.sendHeartbeat();
     }
-    settle();
+    runQueuedTasks();
   }
 
-  void settle() {
+  void runQueuedTasks() {
     while (!loop.isEmpty()) {
       loop.remove().run();
     }
@@ -193,7 +197,7 @@ final class Machine {
 
   private void startAgent() {
     hardware.showUptime();
-    wake();
+    keepTicking();
     agent =
         new Agent(
             config,
@@ -211,7 +215,7 @@ final class Machine {
     if (workerEnds == null) {
       loop.add(task);
     } else {
-      heldBack.add(new HeldBack(workerEnds, task));
+      delayedResults.add(new DelayedResult(workerEnds, task));
     }
   }
 
@@ -220,7 +224,6 @@ final class Machine {
     workerEnds = null;
     if (ranProgram) {
       ranProgram = false;
-
       hardware.keepUvmNodesMissing();
     }
   }
@@ -239,7 +242,7 @@ final class Machine {
       nvmlCallIsStuck = hardware.has(Fault.Kind.DRIVER_HUNG);
       if (nvmlCallIsStuck) {
         workerEnds = () -> !hardware.has(Fault.Kind.DRIVER_HUNG);
-        wakeFor(BUSY_AFTER_A_CHANGE.multipliedBy(3));
+        keepTickingFor(TICKING_AFTER_A_CHANGE.multipliedBy(3));
       }
       return hardware.host.gpus().sample(expected);
     }
@@ -260,7 +263,7 @@ final class Machine {
   /** As {@code kill -9}. It starts again after a while. */
   void killAgent(Duration lasting) {
     if (agent != null) {
-      world.tell(name, "its agent is killed for " + lasting);
+      world.log(name, "its agent is killed for " + lasting);
       network.cut(true);
       dropAgent();
       startsAt = world.now().plus(lasting);
@@ -271,11 +274,11 @@ final class Machine {
     world.referee.agentStopped(name, isDisrupted());
     agent = null;
     loop.clear();
-    heldBack.clear();
+    delayedResults.clear();
     nvmlCallIsStuck = false;
   }
 
-  /** A panic, or a power cycle: it boots with no word to anyone. */
+  /** A panic, or a power cycle: it boots without notice. */
   void crash() {
     stop(Power.BOOTING, "crashes or is power-cycled");
     world.referee.crashed(name);
@@ -290,7 +293,7 @@ final class Machine {
   void shutDown(Power next) {
     if (agent != null) {
       agent.announceLeaving();
-      settle();
+      runQueuedTasks();
       network.closeAfterSending();
     }
     stop(next, "shuts down");
@@ -301,15 +304,15 @@ final class Machine {
   }
 
   private void stop(Power next, String how) {
-    world.tell(name, how);
-    network.goSilent();
+    world.log(name, how);
+    network.stopWithoutClosing();
     dropAgent();
     power = next;
     startsAt = world.now().plusSeconds(30L + world.random.nextInt(40));
   }
 
   private void boot() {
-    world.tell(name, "has booted");
+    world.log(name, "has booted");
     power = Power.ON;
     storage = name.equals(Setup.DISKLESS) ? new MemoryStorage() : storage;
     endJob();
@@ -321,7 +324,7 @@ final class Machine {
   }
 
   void startJob(String id, Duration lasting) {
-    // Once systemd has accepted a reboot, nothing new starts.
+    // Someone has lifted the drain since the reboot was ordered, which no collector can prevent.
     if (hardware.host.kernel().isRebootRequested()) {
       return;
     }
@@ -340,16 +343,16 @@ final class Machine {
   private void showLoad(int percent) {
     if (world.setup.scheduler() == Setup.SchedulerKind.NONE) {
       hardware.host.gpus().set(0, NvmlValue.BUSY_PERCENT, percent);
-      wakeFor(BUSY_AFTER_NEWS);
+      keepTickingFor(TICKING_AFTER_A_READ);
     }
     if (!world.scheduler.takesJobs(name)) {
-      wake();
+      keepTicking();
     }
   }
 
-  /** The agent keeps its hands off meanwhile. */
+  /** The agent refuses repairs meanwhile. */
   void runInstaller(Duration lasting) {
-    world.tell(name, "runs dkms for " + lasting);
+    world.log(name, "runs dkms for " + lasting);
     installerEndsAt = world.now().plus(lasting);
     hardware.host.kernel().startProcess(INSTALLER_PID, "dkms", 0, "/dev/null");
   }
@@ -362,6 +365,6 @@ final class Machine {
   private void endInstaller() {
     installerEndsAt = null;
     hardware.host.kernel().endProcess(INSTALLER_PID);
-    wake();
+    keepTicking();
   }
 }

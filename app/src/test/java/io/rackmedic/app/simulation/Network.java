@@ -18,12 +18,15 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** The way from one agent to the collector. It carries JSON, and delays, repeats and loses it. */
+/**
+ * The network between one agent and the collector. It carries JSON, and delays, repeats and loses
+ * it.
+ */
 final class Network implements Transport {
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
   private static final String READINGS = "{\"type\":\"readings\"";
   private static final Duration SILENCE_NOTICED_AFTER = Duration.ofSeconds(30);
-  private static final int LONGEST_DELAY_SECONDS = 45;
+  private static final int MAX_DELAY_SECONDS = 45;
 
   private final World world;
   private final Machine machine;
@@ -43,7 +46,7 @@ final class Network implements Transport {
     var link = new Link(listener);
     if (world.now().isBefore(blockedUntil)) {
       link.end(Duration.ZERO);
-      link.tellAgent("no route to host");
+      link.notifyAgent("no route to host");
     } else {
       links.add(link);
       listener.opened();
@@ -52,7 +55,7 @@ final class Network implements Transport {
   }
 
   /** Whether there is a connection on which the agent has reported and nothing is late. */
-  boolean isFlowing() {
+  boolean isUpToDate() {
     Link link = links.isEmpty() ? null : links.getLast();
     return link != null
         && link.listener != null
@@ -68,7 +71,7 @@ final class Network implements Transport {
     for (Link link : links) {
       link.up.clear();
       link.end(noticed ? Duration.ZERO : SILENCE_NOTICED_AFTER);
-      link.tellAgent("the connection was reset");
+      link.notifyAgent("the connection was reset");
     }
   }
 
@@ -78,14 +81,14 @@ final class Network implements Transport {
   }
 
   /** The heartbeat of an agent that is not being ticked. */
-  void beat() {
+  void sendHeartbeat() {
     Link link = links.getLast();
     link.post(
         link.up, Json.write(new AgentMessage.Heartbeat(machine.hardware.uptime().toMillis())));
   }
 
   /** The node has stopped, and closes nothing. */
-  void goSilent() {
+  void stopWithoutClosing() {
     for (Link link : links) {
       link.listener = null;
       link.end(SILENCE_NOTICED_AFTER);
@@ -115,7 +118,7 @@ final class Network implements Transport {
       if (link.endsAt != null && !world.now().isBefore(link.endsAt)) {
         links.remove(index);
         world.fleet.closed(machine.name, link);
-        world.settle();
+        world.runQueuedTasks();
       }
     }
   }
@@ -154,7 +157,7 @@ final class Network implements Transport {
       endsAt = requireNonNullElse(endsAt, world.now().plus(after));
     }
 
-    void tellAgent(String reason) {
+    void notifyAgent(String reason) {
       if (listener != null) {
         listener.closed(reason);
         listener = null;
@@ -166,8 +169,7 @@ final class Network implements Transport {
           new Message(
               world
                   .now()
-                  .plusSeconds(
-                      world.mishap(0.01) ? world.random.nextInt(LONGEST_DELAY_SECONDS) : 0),
+                  .plusSeconds(world.byChance(0.01) ? world.random.nextInt(MAX_DELAY_SECONDS) : 0),
               text));
     }
 
@@ -179,14 +181,14 @@ final class Network implements Transport {
       boolean moved = false;
       while (listener != null && isDue(down)) {
         listener.received(down.remove().text());
-        machine.settle();
+        machine.runQueuedTasks();
         moved = true;
       }
       while (isDue(up)) {
         hear(up.remove().text());
         moved = true;
       }
-      world.settle();
+      world.runQueuedTasks();
       return moved;
     }
 
@@ -201,13 +203,13 @@ final class Network implements Transport {
         case AgentMessage.Hello first -> hello = first;
         case AgentMessage.Report latest -> report = latest.report();
         case AgentMessage.Heartbeat _ -> post(down, ALIVE);
-        case AgentMessage.Numbered _ when world.mishap(0.1) ->
+        case AgentMessage.Numbered _ when world.byChance(0.1) ->
             world.fleet.hear(machine.name, this, message);
         default -> {}
       }
       world.fleet.hear(machine.name, this, message);
       // Otherwise an order would be judged by a report that came after it was decided.
-      world.settle();
+      world.runQueuedTasks();
     }
 
     @Override
@@ -216,7 +218,7 @@ final class Network implements Transport {
       post(down, text);
       if (message instanceof CollectorMessage.Order order) {
         world.referee.ordered(machine.name, order, hello, report);
-        if (world.mishap(0.1)) {
+        if (world.byChance(0.1)) {
           post(down, text);
         }
       }
@@ -226,7 +228,7 @@ final class Network implements Transport {
     public void close(String reason) {
       up.clear();
       end(Duration.ZERO);
-      tellAgent(reason);
+      notifyAgent(reason);
     }
 
     @Override

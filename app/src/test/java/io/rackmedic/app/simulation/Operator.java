@@ -25,20 +25,18 @@ import java.util.function.Consumer;
 final class Operator {
   private static final String NAME = "ops";
 
-  /**
-   * How long it takes to look for what the nodes of an incident share, and find nothing to mend.
-   */
-  private static final Duration TO_LOOK_FOR_A_CAUSE = Duration.ofMinutes(4);
+  /** How long it takes to look for what the nodes of an incident share, and find nothing to fix. */
+  private static final Duration TIME_TO_INVESTIGATE = Duration.ofMinutes(4);
 
-  /** A fault that only opens a ticket is mended after this long. */
-  private static final Duration TO_READ_TICKETS = Duration.ofMinutes(12);
+  /** A fault that only opens a ticket is fixed after this long. */
+  private static final Duration TIME_TO_READ_TICKETS = Duration.ofMinutes(12);
 
   /** Time for the collector to do what it can, before the same page is acted on again. */
-  private static final Duration BETWEEN_VISITS = Duration.ofMinutes(1);
+  private static final Duration BETWEEN_RESPONSES = Duration.ofMinutes(1);
 
   private final World world;
   private final Referee referee;
-  private final Map<String, Instant> visitedAt = new HashMap<>();
+  private final Map<String, Instant> respondedAt = new HashMap<>();
 
   Operator(World world) {
     this.world = world;
@@ -46,18 +44,18 @@ final class Operator {
   }
 
   /** What the command allows counts from before it is given, unless it is refused. */
-  private boolean command(String node, Input input, Consumer<NodeLedger.Commands> allows) {
-    NodeLedger ledger = referee.ledger(node);
-    NodeLedger.Commands before = ledger.commands.copy();
-    allows.accept(ledger.commands);
-    world.tell(node, "operator: " + input);
+  private boolean command(String node, Input input, Consumer<NodeFacts.Commands> allows) {
+    NodeFacts facts = referee.facts(node);
+    NodeFacts.Commands before = facts.commands.copy();
+    allows.accept(facts.commands);
+    world.log(node, "operator: " + input);
     try {
       world.fleet.command(Set.of(node), input);
-      world.settle();
+      world.runQueuedTasks();
       return true;
     } catch (BadInputException e) {
-      world.tell(node, "refused: " + e.getMessage());
-      ledger.commands = before;
+      world.log(node, "refused: " + e.getMessage());
+      facts.commands = before;
       return false;
     } catch (StoreException e) {
       return false;
@@ -67,14 +65,14 @@ final class Operator {
   void hold(String node) {
     var hold = new Hold(NAME, "work", world.now().plus(Duration.ofDays(9)));
     if (command(node, new Input.Held(hold), commands -> commands.mayBeHeld = true)) {
-      referee.ledger(node).commands.held = true;
+      referee.facts(node).commands.held = true;
     }
   }
 
   void release(String node) {
-    referee.guards.forgive(node);
+    referee.guards.resetAttempts(node);
     if (command(node, new Input.Released(NAME), commands -> commands.held = false)) {
-      referee.ledger(node).commands.mayBeHeld = false;
+      referee.facts(node).commands.mayBeHeld = false;
     }
   }
 
@@ -83,18 +81,18 @@ final class Operator {
   }
 
   void returnUntested(String node) {
-    referee.guards.forgive(node);
+    referee.guards.resetAttempts(node);
     decline(node, new Input.Returned(NAME, true));
   }
 
   private void decline(String node, Input input) {
-    NodeLedger ledger = referee.ledger(node);
-    NodeLedger.Commands before = ledger.commands;
+    NodeFacts facts = referee.facts(node);
+    NodeFacts.Commands before = facts.commands;
     boolean returns = input instanceof Input.Returned;
     List<Fault> faults = List.copyOf(world.machine(node).hardware.faults());
-    List<NodeLedger.FaultRecord> records =
+    List<NodeFacts.FaultRecord> records =
         faults.stream()
-            .map(fault -> ledger.faults.computeIfAbsent(fault, _ -> new NodeLedger.FaultRecord()))
+            .map(fault -> facts.faults.computeIfAbsent(fault, _ -> new NodeFacts.FaultRecord()))
             .filter(record -> !record.declined)
             .toList();
     records.forEach(record -> record.declined = true);
@@ -102,12 +100,12 @@ final class Operator {
         node,
         input,
         commands -> {
-          commands.everMeddled = true;
-          commands.waived = true;
+          commands.operatorIntervened = true;
+          commands.returnsUntested = true;
           commands.ordered |= returns;
         });
-    if (before.equals(ledger.commands)) {
-      ledger.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
+    if (before.equals(facts.commands)) {
+      facts.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
     } else {
       records.forEach(record -> record.declined = false);
     }
@@ -115,21 +113,21 @@ final class Operator {
 
   /** It ends a hold, and the agent forgets what the kernel has logged. */
   boolean returnTested(String node) {
-    referee.guards.forgive(node);
-    NodeLedger.Commands before = referee.ledger(node).commands;
+    referee.guards.resetAttempts(node);
+    NodeFacts.Commands before = referee.facts(node).commands;
     boolean taken =
         command(
             node,
             new Input.Returned(NAME, false),
             commands -> {
               commands.ordered = true;
-              commands.everMeddled = true;
+              commands.operatorIntervened = true;
               commands.held = false;
             });
-    if (before.equals(referee.ledger(node).commands)) {
-      world.machine(node).hardware.forgetLog(fault -> true);
+    if (before.equals(referee.facts(node).commands)) {
+      world.machine(node).hardware.makeLatent(fault -> true);
     }
-    referee.ledger(node).commands.mayBeHeld &= !taken;
+    referee.facts(node).commands.mayBeHeld &= !taken;
     return taken;
   }
 
@@ -139,7 +137,7 @@ final class Operator {
         new Input.Acknowledged(NAME, "waits for a part"),
         commands -> {
           commands.acknowledged = true;
-          commands.everMeddled = true;
+          commands.operatorIntervened = true;
         });
   }
 
@@ -149,17 +147,17 @@ final class Operator {
         new Input.Ordered(NAME, action, List.of()),
         commands -> {
           commands.ordered = true;
-          commands.everMeddled = true;
+          commands.operatorIntervened = true;
         });
   }
 
   void setAutomation(boolean stopped) {
-    world.tell(HistoryEntry.FLEET, "operator: stopped=" + stopped);
+    world.log(HistoryEntry.FLEET, "operator: stopped=" + stopped);
     referee.guards.stopped = false;
     try {
       referee.guards.stopped = world.fleet.setAutomation(stopped, NAME, "").stopped();
     } catch (StoreException e) {
-      // The referee then holds the collector to nothing.
+      // The switch may or may not be stored, so the referee does not enforce it.
     }
   }
 
@@ -178,40 +176,42 @@ final class Operator {
   }
 
   /** Undoes what people did, and then does what pages and tickets ask for, and no more. */
-  void tidyUp(Duration sinceTrouble) {
+  void respondToAlerts(Duration recoveringFor) {
     if (world.fleet.board().summary().automation().stopped()) {
       setAutomation(false);
     }
     for (Machine machine : world.machines()) {
       String node = machine.name;
-      world.scheduler.tidyUp(node);
+      world.scheduler.undoChanges(node);
       machine.hardware.remove(fault -> fault.kind == Fault.Kind.SWITCH_DOWN);
-      if (referee.ledger(node).commands.mayBeHeld) {
+      if (referee.facts(node).commands.mayBeHeld) {
         release(node);
       }
       approveIfAsked(node);
-      if (sinceTrouble.compareTo(TO_LOOK_FOR_A_CAUSE) >= 0) {
+      if (recoveringFor.compareTo(TIME_TO_INVESTIGATE) >= 0) {
         approveIf(node, Guard.INCIDENT);
       }
-      if (!world.now().isBefore(visitedAt.getOrDefault(node, Instant.EPOCH).plus(BETWEEN_VISITS))) {
-        world.view(node).ifPresent(view -> visit(machine, view, sinceTrouble));
+      if (!world
+          .now()
+          .isBefore(respondedAt.getOrDefault(node, Instant.EPOCH).plus(BETWEEN_RESPONSES))) {
+        world.view(node).ifPresent(view -> respond(machine, view, recoveringFor));
       }
     }
   }
 
-  private void visit(Machine machine, NodeView view, Duration sinceTrouble) {
+  private void respond(Machine machine, NodeView view, Duration recoveringFor) {
     String node = machine.name;
     Remediation care = view.careOrNone();
-    String page = world.signals.page(node).orElse("");
-    boolean ticketsRead = sinceTrouble.compareTo(TO_READ_TICKETS) >= 0;
+    String page = world.published.page(node).orElse("");
+    boolean ticketsRead = recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0;
     if (machine.power() == Machine.Power.HUNG) {
       // A silent node is at least a ticket.
       machine.crash();
-    } else if (!machine.isHeard() || machine.job() != null) {
+    } else if (!machine.isReporting() || machine.job() != null) {
       return;
     } else if (page.equals("quarantine")
         || (care.isAcknowledged() && care.treatment().phase() == Treatment.Phase.QUARANTINED)) {
-      if (!mend(machine)) {
+      if (!replaceBrokenParts(machine)) {
         returnTested(node);
       }
     } else if ((view.isLeftOut()
@@ -219,26 +219,25 @@ final class Operator {
         || (!page.isEmpty() && awaitsOnlyItsTests(view))) {
       returnTested(node);
     } else if (List.of("repair-failed", "node-limit", "stuck").contains(page)) {
-      mend(machine);
+      replaceBrokenParts(machine);
       release(node);
     } else if (page.equals("driver-hung")
         || (world.scheduler.isDrainedByPerson(node) && machine.hardware.hasLostGpu())
         || page.equals("in-service")
-        || (world.signals.isInIncident(node, "driver-hung"::equals)
+        || (world.published.isInIncident(node, "driver-hung"::equals)
             && machine.hardware.has(Fault.Kind.DRIVER_HUNG))
         || hasDeclinedFault(node)
         || (ticketsRead
             && !care.isOutOfService()
             && !machine.hardware.faults().isEmpty()
-            && (!view.faults().isEmpty() || referee.ledger(node).commands.everMeddled))) {
-      if (!mend(machine)) {
+            && (!view.faults().isEmpty() || referee.facts(node).commands.operatorIntervened))) {
+      if (!replaceBrokenParts(machine)) {
         retest(view);
       }
-
     } else {
       return;
     }
-    visitedAt.put(node, world.now());
+    respondedAt.put(node, world.now());
   }
 
   /** It has died or crashed, and the collector may not take it out of service to test it. */
@@ -251,14 +250,15 @@ final class Operator {
   }
 
   private boolean hasDeclinedFault(String node) {
-    return referee.ledger(node).faults.values().stream().anyMatch(record -> record.declined);
+    return referee.facts(node).faults.values().stream().anyMatch(record -> record.declined);
   }
 
-  /** As the advice of a failed test says, now that the part is mended. */
+  /** As the advice of a failed test says, now that the part is replaced. */
   private void retest(NodeView view) {
     for (Finding fault : view.faults()) {
       boolean link = fault.is(FindingKind.LINK_TEST_FAILED);
-      if ((link || fault.is(FindingKind.GPU_TEST_FAILED)) && !world.signals.isLent(view.name())) {
+      if ((link || fault.is(FindingKind.GPU_TEST_FAILED))
+          && !world.published.isTestPartner(view.name())) {
         try {
           world
               .fleet
@@ -275,14 +275,14 @@ final class Operator {
                       null),
                   NAME);
         } catch (BadInputException e) {
-          world.tell(view.name(), "test refused: " + e.getMessage());
+          world.log(view.name(), "test refused: " + e.getMessage());
         }
       }
     }
   }
 
   /** Replaces what is broken. Returns whether the node had to be switched off for it. */
-  private boolean mend(Machine machine) {
+  private boolean replaceBrokenParts(Machine machine) {
     machine.programs.setVeto(false);
     boolean inside =
         machine.hardware.faults().stream()
@@ -290,7 +290,7 @@ final class Operator {
     if (inside) {
       machine.shutDown(Machine.Power.BOOTING);
     }
-    referee.ledger(machine.name).commands.everMeddled = true;
+    referee.facts(machine.name).commands.operatorIntervened = true;
     machine.hardware.remove(fault -> true);
     return inside;
   }

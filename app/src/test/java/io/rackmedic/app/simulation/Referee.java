@@ -16,39 +16,39 @@ import java.util.TreeMap;
 
 /**
  * Judges the collector and the agents by the true hardware, by what the scheduler was told, by the
- * orders and commands that were given, and by the {@link Signals}. It reads no finding and no
- * treatment's phase. {@link HardwareRules} and {@link GuardRules} have the rules.
+ * orders and commands that were given, and by the {@link PublishedState}. It reads no finding and
+ * no treatment's phase. {@link HardwareRules} and {@link GuardRules} have the rules.
  */
 final class Referee {
-  /** The first foul under each rule. A rule that a guard keeps has that guard's name. */
-  final Map<String, String> fouls = new LinkedHashMap<>();
+  /** The first violation of each rule. A rule that a guard enforces has that guard's name. */
+  final Map<String, String> violations = new LinkedHashMap<>();
 
-  final Map<String, Integer> tally = new TreeMap<>();
+  final Map<String, Integer> counts = new TreeMap<>();
   final GuardRules guards;
 
   private final World world;
   private final HardwareRules hardware;
-  private final Map<String, NodeLedger> ledgers = new HashMap<>();
+  private final Map<String, NodeFacts> factsByNode = new HashMap<>();
 
   Referee(World world) {
     this.world = world;
     guards = new GuardRules(world, this);
     hardware = new HardwareRules(world, this);
-    Setup.NODES.forEach(node -> ledgers.put(node, new NodeLedger()));
+    Setup.NODES.forEach(node -> factsByNode.put(node, new NodeFacts()));
   }
 
-  NodeLedger ledger(String node) {
-    return ledgers.get(node);
+  NodeFacts facts(String node) {
+    return factsByNode.get(node);
   }
 
   void count(String what) {
-    tally.merge(what, 1, Integer::sum);
+    counts.merge(what, 1, Integer::sum);
   }
 
   void require(boolean kept, String rule, String node, Object what) {
-    if (!kept && !fouls.containsKey(rule)) {
-      fouls.put(rule, node + " at " + world.clockTime() + ": " + what);
-      world.tell(node, "FOUL " + rule + ": " + what);
+    if (!kept && !violations.containsKey(rule)) {
+      violations.put(rule, node + " at " + world.clockTime() + ": " + what);
+      world.log(node, "VIOLATION " + rule + ": " + what);
     }
   }
 
@@ -58,7 +58,7 @@ final class Referee {
 
   /** Call it once after each step. */
   void step() {
-    world.machines().forEach(hardware::watch);
+    world.machines().forEach(hardware::check);
   }
 
   /** The collector sends an order, having last heard this from the agent. */
@@ -84,8 +84,8 @@ final class Referee {
       case DRAINING -> {
         guards.drained(node, entry.summary());
         hardware.drained(node, entry.at());
-        ledger(node).treated = true;
-        ledger(node).drains++;
+        facts(node).takenOut = true;
+        facts(node).drains++;
       }
       case RETURNED -> returned(node);
       default -> {}
@@ -94,47 +94,47 @@ final class Referee {
 
   private void returned(String node) {
     if (world.setup.scheduler() == Setup.SchedulerKind.NONE && guards.storeKnownDownSince == null) {
-      hardware.givenBack(node);
+      hardware.returnedToService(node);
     }
-    NodeLedger ledger = ledger(node);
-    ledger.treated = false;
-    ledger.mayBeTested = false;
-    ledger.owesTest = null;
-    ledger.commands.approved = false;
-    ledger.commands.ordered = false;
-    ledger.commands.waived = false;
-    ledger.commands.acknowledged = false;
+    NodeFacts facts = facts(node);
+    facts.takenOut = false;
+    facts.mayBeTested = false;
+    facts.needsTestAfter = null;
+    facts.commands.approved = false;
+    facts.commands.ordered = false;
+    facts.commands.returnsUntested = false;
+    facts.commands.acknowledged = false;
   }
 
   void schedulerDrained(String node) {
-    // A wish that was stored stands while the next one cannot be.
+    // While the store is down, the last stored decision to drain stays in force.
     require(
-        world.signals.isMarkedOut(node)
-            || world.signals.isLent(node)
+        world.published.isMarkedOut(node)
+            || world.published.isTestPartner(node)
             || guards.storeKnownDownSince != null,
         "sound-drained",
         node,
         "drained in the scheduler, though neither out of service nor in a test");
   }
 
-  void schedulerStateCovered(String node) {
-    ledger(node).coversSchedulerState = true;
+  void schedulersReasonReplaced(String node) {
+    facts(node).replacedSchedulersReason = true;
   }
 
   /** The collector lifts a drain, and with it perhaps a state that the scheduler set by itself. */
   void schedulerReleased(String node, boolean schedulersOwn) {
-    NodeLedger ledger = ledger(node);
-    if (schedulersOwn || ledger.coversSchedulerState) {
+    NodeFacts facts = facts(node);
+    if (schedulersOwn || facts.replacedSchedulersReason) {
       count("scheduler-state-lifted");
       require(
-          ledger.testedSinceSchedulerActed || ledger.commands.waived,
+          facts.testedSinceSchedulerActed || facts.commands.returnsUntested,
           "lifted-untested",
           node,
           world.scheduler.describe(node));
     }
-    ledger.coversSchedulerState = false;
-    if (ledger.treated) {
-      hardware.givenBack(node);
+    facts.replacedSchedulersReason = false;
+    if (facts.takenOut) {
+      hardware.returnedToService(node);
     }
   }
 
@@ -144,52 +144,52 @@ final class Referee {
 
   void schedulerActed(String node) {
     count("scheduler-acted");
-    ledger(node).testedSinceSchedulerActed = false;
+    facts(node).testedSinceSchedulerActed = false;
   }
 
   void tested(String node, TestKind kind, boolean passed) {
-    NodeLedger ledger = ledger(node);
+    NodeFacts facts = facts(node);
     if (passed) {
-      ledger.failedTests.remove(kind);
-      ledger.owesTest = null;
-      ledger.crashUnheard = false;
-      ledger.repairInterrupted = false;
-      ledger.testedSinceSchedulerActed = true;
+      facts.failedTests.remove(kind);
+      facts.needsTestAfter = null;
+      facts.crashUnreported = false;
+      facts.repairInterrupted = false;
+      facts.testedSinceSchedulerActed = true;
     } else {
-      ledger.failedTests.add(kind);
+      facts.failedTests.add(kind);
     }
-    ledger.unsoundAt = passed ? ledger.unsoundAt : world.now();
+    facts.unsoundAt = passed ? facts.unsoundAt : world.now();
   }
 
   /** A disruptive repair has reached the hardware. */
   void disrupted(String node, ActionType action) {
     require(world.machine(node).job() == null, "job-killed", node, action);
-    ledger(node).owesTest = action.word();
-    ledger(node).vetoed = false;
+    facts(node).needsTestAfter = action.word();
+    facts(node).vetoed = false;
   }
 
   void vetoed(String node) {
     count("vetoed");
-    ledger(node).vetoed = true;
-    ledger(node).setbacks++;
+    facts(node).vetoed = true;
+    facts(node).failedAttempts++;
   }
 
-  /** The word of a veto may be lost with it. */
+  /** The report of a veto may be lost when the agent stops. */
   void agentStopped(String node, boolean duringRepair) {
-    ledger(node).repairInterrupted |= duringRepair;
-    ledger(node).vetoed = false;
+    facts(node).repairInterrupted |= duringRepair;
+    facts(node).vetoed = false;
   }
 
   void crashed(String node) {
     count("node-crash");
-    ledger(node).crashes++;
-    ledger(node).crashUnheard = true;
+    facts(node).crashes++;
+    facts(node).crashUnreported = true;
   }
 
   void booted(String node) {
-    NodeLedger ledger = ledger(node);
-    ledger.testedSinceSchedulerActed = false;
-    ledger.deathDeclined = false;
+    NodeFacts facts = facts(node);
+    facts.testedSinceSchedulerActed = false;
+    facts.deathDeclined = false;
     hardware.booted(node);
   }
 }

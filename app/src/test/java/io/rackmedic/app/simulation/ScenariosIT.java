@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Scripted histories in the simulation's world. Each must also end with no foul and every node
+ * Scripted histories in the simulation's world. Each must also end with no violation and every node
  * back.
  */
 class ScenariosIT {
@@ -63,16 +63,16 @@ class ScenariosIT {
 
   private void run(Duration duration) {
     world.run(duration);
-    assertThat(world.referee.fouls).as(this::story).isEmpty();
+    assertThat(world.referee.violations).as(this::trace).isEmpty();
   }
 
   private void recover() {
-    world.recover(world.referee.fouls::isEmpty);
-    assertThat(world.referee.fouls).as(this::story).isEmpty();
+    world.recover(world.referee.violations::isEmpty);
+    assertThat(world.referee.violations).as(this::trace).isEmpty();
   }
 
-  private String story() {
-    return String.join("\n", world.story);
+  private String trace() {
+    return String.join("\n", world.trace);
   }
 
   private Slurmctld slurm() {
@@ -80,12 +80,12 @@ class ScenariosIT {
   }
 
   private void assertOut(String node) {
-    assertThat(world.scheduler.isDrainedByCollector(node)).as(this::story).isTrue();
+    assertThat(world.scheduler.isDrainedByCollector(node)).as(this::trace).isTrue();
   }
 
   private void assertNothingDisrupted() {
-    assertThat(world.referee.tally)
-        .as(this::story)
+    assertThat(world.referee.counts)
+        .as(this::trace)
         .doesNotContainKeys("reset-port", "restart-openibd", "reset-gpu", "reboot");
   }
 
@@ -97,12 +97,12 @@ class ScenariosIT {
     run(ofMinutes(1));
     changeOneNodeAtEachTick(
         hardware -> hardware.add(new Fault(kind, null)),
-        node -> kind.harm == Fault.Harm.DEGRADED || showsFault(node));
+        node -> kind.impact == Fault.Impact.DEGRADED || showsFault(node));
     // No rule has a deadline for a degraded node, so idle ticks may be left to find it.
-    world.run(kind.harm == Fault.Harm.DEGRADED ? ofMinutes(30) : Duration.ZERO);
-    assertThat(Setup.NODES).as(this::story).allMatch(this::showsFault);
+    world.run(kind.impact == Fault.Impact.DEGRADED ? ofMinutes(30) : Duration.ZERO);
+    assertThat(Setup.NODES).as(this::trace).allMatch(this::showsFault);
     // A line in the kernel log outlasts its fault.
-    if (kind.sign != Fault.Sign.LOG && kind != Kind.XID_79) {
+    if (kind.source != Fault.Source.LOG && kind != Kind.XID_79) {
       changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));
     }
   }
@@ -133,7 +133,7 @@ class ScenariosIT {
             .forEach(later -> later.hardware.log(Hardware.HARMLESS_XID, Duration.ZERO));
       });
       if (step >= stepsInAMinute) {
-        assertThat(machines.get(step - stepsInAMinute).name).as(this::story).matches(aMinuteLater);
+        assertThat(machines.get(step - stepsInAMinute).name).as(this::trace).matches(aMinuteLater);
       }
     }
   }
@@ -147,7 +147,7 @@ class ScenariosIT {
     run(ofMinutes(2));
     world.operator.release(NODE);
     run(ofMinutes(5));
-    assertThat(world.referee.tally).doesNotContainKeys("proposed", "draining");
+    assertThat(world.referee.counts).doesNotContainKeys("proposed", "draining");
   }
 
   @Test
@@ -158,7 +158,7 @@ class ScenariosIT {
     run(ofMinutes(1));
     machine.killAgent(ofSeconds(10));
     run(ofMinutes(5));
-    assertThat(world.referee.tally).doesNotContainKeys("proposed", "draining");
+    assertThat(world.referee.counts).doesNotContainKeys("proposed", "draining");
   }
 
   @ParameterizedTest
@@ -192,15 +192,15 @@ class ScenariosIT {
     run(ofMinutes(1));
     machine.hang();
     run(ofMinutes(12));
-    assertThat(world.signals.isMarkedOut(NODE)).as(this::story).isTrue();
-    assertThat(world.signals.page(NODE)).as(this::story).contains("dead");
+    assertThat(world.published.isMarkedOut(NODE)).as(this::trace).isTrue();
+    assertThat(world.published.page(NODE)).as(this::trace).contains("dead");
     machine.crash();
-    while (!world.referee.tally.containsKey("test-gpus") && world.monotonic().toMinutes() < 30) {
-      assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isFalse();
+    while (!world.referee.counts.containsKey("test-gpus") && world.monotonic().toMinutes() < 30) {
+      assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isFalse();
       run(World.STEP);
     }
     run(ofMinutes(10));
-    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isTrue();
   }
 
   @Test
@@ -211,7 +211,7 @@ class ScenariosIT {
     assertOut(Setup.CONTAINED);
     run(ofMinutes(10));
     assertNothingDisrupted();
-    assertThat(world.signals.page(Setup.CONTAINED)).contains("approval");
+    assertThat(world.published.page(Setup.CONTAINED)).contains("approval");
     recover();
   }
 
@@ -237,13 +237,13 @@ class ScenariosIT {
     run(ofMinutes(3));
     world.machine(Setup.CONTAINED).hardware.add(new Fault(Kind.GPU_LOST, null));
     run(ofMinutes(3));
-    assertThat(world.scheduler.takesJobs(Setup.CONTAINED)).as(this::story).isTrue();
-    assertThat(world.signals.page(Setup.CONTAINED)).isPresent();
+    assertThat(world.scheduler.takesJobs(Setup.CONTAINED)).as(this::trace).isTrue();
+    assertThat(world.published.page(Setup.CONTAINED)).isPresent();
     world.operator.acknowledge(NODE);
     run(ofSeconds(15));
     assertOut(Setup.CONTAINED);
     assertOut(NODE);
-    assertThat(world.signals.page(NODE)).isEmpty();
+    assertThat(world.published.page(NODE)).isEmpty();
     recover();
   }
 
@@ -252,14 +252,14 @@ class ScenariosIT {
     run(ofMinutes(1));
     machine.hardware.add(new Fault(Kind.GPU_LOST, null));
     run(ofMinutes(10));
-    assertThat(world.signals.page(NODE)).as(this::story).contains("quarantine");
+    assertThat(world.published.page(NODE)).as(this::trace).contains("quarantine");
     world.operator.hold(NODE);
     machine.shutDown(Machine.Power.BOOTING);
     machine.hardware.remove(fault -> true);
     run(ofMinutes(4));
-    assertThat(world.operator.returnTested(NODE)).as(this::story).isTrue();
+    assertThat(world.operator.returnTested(NODE)).as(this::trace).isTrue();
     run(ofMinutes(5));
-    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isTrue();
   }
 
   @Test
@@ -270,8 +270,8 @@ class ScenariosIT {
     run(ofMinutes(2));
     slurm().drain(NODE, "Kill task failed");
     run(ofMinutes(10));
-    assertThat(machine.hardware.faults()).as(this::story).isEmpty();
-    assertThat(world.scheduler.takesJobs(NODE)).as(this::story).isTrue();
+    assertThat(machine.hardware.faults()).as(this::trace).isEmpty();
+    assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isTrue();
   }
 
   @Test
@@ -282,7 +282,7 @@ class ScenariosIT {
     machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
     run(ofMinutes(10));
     assertNothingDisrupted();
-    assertThat(world.scheduler.isDrainedByPerson(NODE)).as(this::story).isTrue();
+    assertThat(world.scheduler.isDrainedByPerson(NODE)).as(this::trace).isTrue();
     recover();
   }
 
@@ -293,7 +293,7 @@ class ScenariosIT {
     slurm().drain(NODE, "Kill task failed");
     machine.hang();
     run(ofMinutes(12));
-    assertThat(world.signals.page(NODE)).as(this::story).contains("dead");
+    assertThat(world.published.page(NODE)).as(this::trace).contains("dead");
     recover();
   }
 
@@ -304,14 +304,14 @@ class ScenariosIT {
     run(ofMinutes(1));
     FOUR.forEach(node -> world.machine(node).hardware.add(Fault.shared(Kind.SWITCH_DOWN)));
     run(ofMinutes(5));
-    slurm().tidyUp(NODE);
+    slurm().undoChanges(NODE);
     if (collectorRestarts) {
       world.crashCollector();
     }
     run(ofMinutes(10));
     assertNothingDisrupted();
-    assertThat(world.signals.isInIncident(NODE, Kind.SWITCH_DOWN::isNamedBy))
-        .as(this::story)
+    assertThat(world.published.isInIncident(NODE, Kind.SWITCH_DOWN::matchesSymptom))
+        .as(this::trace)
         .isTrue();
     recover();
   }
@@ -332,8 +332,8 @@ class ScenariosIT {
     run(ofMinutes(1));
     machine.hardware.add(new Fault(Kind.XID_119, ActionType.RESET_GPU));
     run(ofMinutes(10));
-    assertThat(world.referee.tally).containsKey("vetoed").doesNotContainKey("reboot");
-    assertThat(world.signals.page(NODE)).as(this::story).isPresent();
+    assertThat(world.referee.counts).containsKey("vetoed").doesNotContainKey("reboot");
+    assertThat(world.published.page(NODE)).as(this::trace).isPresent();
     recover();
   }
 
@@ -351,8 +351,8 @@ class ScenariosIT {
     assertNothingDisrupted();
     for (Kind kind : kinds) {
       assertThat(FOUR)
-          .as(this::story)
-          .allMatch(node -> world.signals.isInIncident(node, kind::isNamedBy));
+          .as(this::trace)
+          .allMatch(node -> world.published.isInIncident(node, kind::matchesSymptom));
     }
     recover();
   }
@@ -368,8 +368,8 @@ class ScenariosIT {
     run(ofMinutes(15));
     assertNothingDisrupted();
     assertThat(FOUR)
-        .as(this::story)
-        .allMatch(node -> world.signals.isInIncident(node, Kind.SWITCH_DOWN::isNamedBy));
+        .as(this::trace)
+        .allMatch(node -> world.published.isInIncident(node, Kind.SWITCH_DOWN::matchesSymptom));
     recover();
   }
 }

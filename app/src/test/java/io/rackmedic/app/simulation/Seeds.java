@@ -10,44 +10,57 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Plays seeds on every core, each with a database of its own. */
+/** Runs seeds on every core, each core with a database of its own. */
 final class Seeds {
-  /** What came of one seed. The story is kept after a foul, or if it was played alone. */
+  /** What came of one seed. The trace is kept after a violation, or if the seed ran alone. */
   record Result(
-      int seed, Map<String, String> fouls, Map<String, Integer> tally, List<String> story) {}
+      int seed, Map<String, String> violations, Map<String, Integer> counts, List<String> trace) {
+    List<String> failures() {
+      return violations.entrySet().stream()
+          .map(each -> "seed " + seed + ", " + each.getKey() + ": " + each.getValue())
+          .toList();
+    }
+  }
 
   private Seeds() {}
 
+  static List<Integer> range(int first, int count) {
+    return IntStream.range(first, first + count).boxed().toList();
+  }
+
   /**
-   * Plays them in order.
+   * Starts them in order, and returns their results in that order.
    *
-   * @param endsASeed the rules under which a foul ends its seed
-   * @param enough how many such seeds end the whole run
+   * @param stopsAt the rules whose violation stops a seed
+   * @param maxStopped how many such seeds stop the whole run
+   * @param onResult called as soon as a seed has ended, on any thread
    */
   static List<Result> play(
       Path folder,
-      int first,
-      int count,
+      List<Integer> seeds,
       List<Guard> guards,
-      Predicate<String> endsASeed,
-      int enough) {
-    var next = new AtomicInteger(first);
-    var ended = new AtomicInteger();
+      Predicate<String> stopsAt,
+      int maxStopped,
+      Consumer<Result> onResult) {
+    var next = new AtomicInteger();
+    var stopped = new AtomicInteger();
     var results = new ConcurrentSkipListMap<Integer, Result>();
-    IntStream.range(0, Math.min(count, Runtime.getRuntime().availableProcessors()))
+    IntStream.range(0, Math.min(seeds.size(), Runtime.getRuntime().availableProcessors()))
         .parallel()
-        .forEach(worker -> {
+        .forEach(_ -> {
           try (var store = new Store(Files.createTempDirectory(folder, "store"))) {
-            for (int seed = next.getAndIncrement();
-                seed < first + count && ended.get() < enough;
-                seed = next.getAndIncrement()) {
-              Result result = play(seed, store, guards, endsASeed, count == 1);
-              results.put(seed, result);
-              ended.addAndGet(result.fouls().keySet().stream().anyMatch(endsASeed) ? 1 : 0);
+            for (int index = next.getAndIncrement();
+                index < seeds.size() && stopped.get() < maxStopped;
+                index = next.getAndIncrement()) {
+              Result result = play(seeds.get(index), store, guards, stopsAt, seeds.size() == 1);
+              results.put(index, result);
+              stopped.addAndGet(result.violations().keySet().stream().anyMatch(stopsAt) ? 1 : 0);
+              onResult.accept(result);
             }
           } catch (IOException | SQLException e) {
             throw new IllegalStateException(e);
@@ -57,11 +70,11 @@ final class Seeds {
   }
 
   private static Result play(
-      int seed, Store store, List<Guard> guards, Predicate<String> endsASeed, boolean alone) {
+      int seed, Store store, List<Guard> guards, Predicate<String> stopsAt, boolean alone) {
     World world = World.ofSeed(seed, store, guards);
-    world.tell(HistoryEntry.FLEET, world.setup.toString());
+    world.log(HistoryEntry.FLEET, world.setup.toString());
     try {
-      world.play(endsASeed);
+      world.play(stopsAt);
     } catch (RuntimeException e) {
       world.referee.require(
           false,
@@ -71,8 +84,8 @@ final class Seeds {
     }
     return new Result(
         seed,
-        world.referee.fouls,
-        world.referee.tally,
-        alone || !world.referee.fouls.isEmpty() ? world.story : List.of());
+        world.referee.violations,
+        world.referee.counts,
+        alone || !world.referee.violations.isEmpty() ? world.trace : List.of());
   }
 }

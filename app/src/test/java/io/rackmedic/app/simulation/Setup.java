@@ -49,9 +49,9 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   static final List<String> SCHEDULED =
       NODES.stream().filter(node -> !node.equals(UNSCHEDULED)).toList();
 
-  static final int MOST_OUT = 4;
-  static final int MOST_FAILURES = 2;
-  static final int MOST_DISRUPTIONS_OF_A_NODE = 3;
+  static final int MAX_OUT = 4;
+  static final int MAX_FAILURES = 2;
+  static final int MAX_DISRUPTIONS_PER_NODE = 3;
   static final Duration BACKOFF = Duration.ofSeconds(20);
   static final Duration GRACE = Duration.ofSeconds(90);
   static final Duration HEARTBEAT = Duration.ofSeconds(30);
@@ -92,12 +92,12 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
             ASSISTED,
             CONTAINED,
             OBSERVED,
-            MOST_FAILURES,
+            MAX_FAILURES,
             BACKOFF.toSeconds(),
             fleetPerMinute(),
-            MOST_DISRUPTIONS_OF_A_NODE,
+            MAX_DISRUPTIONS_PER_NODE,
             fleetHourly(),
-            MOST_OUT,
+            MAX_OUT,
             reboots);
   }
 

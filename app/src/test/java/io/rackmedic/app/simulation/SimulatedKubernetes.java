@@ -63,7 +63,7 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
 
   @Override
   public boolean takesJobs(String name) {
-    return !isDrainedByCollector(name) && !isInOtherHands(name) && !isUnresponsive(name);
+    return !isDrainedByCollector(name) && !isClaimed(name) && !isUnresponsive(name);
   }
 
   @Override
@@ -72,7 +72,7 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   }
 
   @Override
-  public boolean isInOtherHands(String name) {
+  public boolean isClaimed(String name) {
     return is(name, node -> node.cordonedByPerson || node.upgrade == Upgrade.UNDER_WAY);
   }
 
@@ -105,28 +105,28 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   }
 
   @Override
-  public void meddle(String name) {
+  public void changeAtRandom(String name) {
     Node node = nodes.get(name);
     if (node == null) {
       return;
     }
-    if (world.mishap(isInOtherHands(name) ? 0.02 : 0)) {
-      tidyUp(name);
-    } else if (world.mishap(node.cordonedByCollector ? 0.01 : 0.004)) {
+    if (world.byChance(isClaimed(name) ? 0.02 : 0)) {
+      undoChanges(name);
+    } else if (world.byChance(node.cordonedByCollector ? 0.01 : 0.004)) {
       switch (world.random.nextInt(4)) {
         case 0 -> node.cordonedByPerson = true;
         case 1 -> node.cordonedByCollector = false;
         default ->
             node.upgrade = node.upgrade == Upgrade.DONE ? Upgrade.REQUIRED : Upgrade.UNDER_WAY;
       }
-      world.tell(name, "after meddling, Kubernetes has " + describe(name));
+      world.log(name, "after meddling, Kubernetes has " + describe(name));
     }
   }
 
   @Override
-  public void tidyUp(String name) {
-    if (isInOtherHands(name)) {
-      world.tell(name, "a person or the GPU Operator is done");
+  public void undoChanges(String name) {
+    if (isClaimed(name)) {
+      world.log(name, "a person or the GPU Operator is done");
       nodes.get(name).cordonedByPerson = false;
       nodes.get(name).upgrade = Upgrade.DONE;
     }
@@ -134,10 +134,10 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
 
   @Override
   public String describe(String name) {
-    return standing(name).toString();
+    return status(name).toString();
   }
 
-  private SchedulerStatus standing(String name) {
+  private SchedulerStatus status(String name) {
     Node node = nodes.get(name);
     if (node == null) {
       return SchedulerStatus.ABSENT;
@@ -178,20 +178,20 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   @Override
   public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
     world.reachScheduler();
-    return nodes.keySet().stream().collect(Collectors.toMap(name -> name, this::standing));
+    return nodes.keySet().stream().collect(Collectors.toMap(name -> name, this::status));
   }
 
   @Override
   public SchedulerStatus look(String name) throws IOException {
     world.reachScheduler();
-    return standing(name);
+    return status(name);
   }
 
   @Override
   public void drain(String name, String reason) throws IOException {
     world.reachScheduler();
-    if (knows(name) && !isInOtherHands(name) && !isDrainedByCollector(name)) {
-      world.tell(name, "is cordoned: " + reason);
+    if (knows(name) && !isClaimed(name) && !isDrainedByCollector(name)) {
+      world.log(name, "is cordoned: " + reason);
       world.referee.schedulerDrained(name);
       nodes.get(name).cordonedByCollector = true;
       world.schedulerChanged();
@@ -201,8 +201,8 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   @Override
   public void release(String name) throws IOException {
     world.reachScheduler();
-    if (isDrainedByCollector(name) && !isInOtherHands(name)) {
-      world.tell(name, "is uncordoned");
+    if (isDrainedByCollector(name) && !isClaimed(name)) {
+      world.log(name, "is uncordoned");
       world.referee.schedulerReleased(name, false);
       nodes.get(name).cordonedByCollector = false;
       world.schedulerChanged();

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.api.SchedulerStatus;
 
-/** What places jobs in the simulation. It knows whose each drain truly is. */
+/** What places jobs in the simulation. It knows who made each drain. */
 interface SimulatedScheduler {
   /** What the collector is given; null if the site has no scheduler. */
   Scheduler adapter();
@@ -17,13 +17,13 @@ interface SimulatedScheduler {
     return false;
   }
 
-  /** Whether someone else is at work on it, which counts as a hold. */
-  default boolean isInOtherHands(String node) {
+  /** Whether someone else has drained or reserved it to work on it, which counts as a hold. */
+  default boolean isClaimed(String node) {
     return isDrainedByPerson(node);
   }
 
-  default boolean mayBeInOtherHands(String node) {
-    return isDrainedByPerson(node) || isInOtherHands(node);
+  default boolean mayBeClaimed(String node) {
+    return isDrainedByPerson(node) || isClaimed(node);
   }
 
   /** Whether the scheduler has lost touch with a node that it expects to run. */
@@ -46,10 +46,10 @@ interface SimulatedScheduler {
   default void jobEnded(String node) {}
 
   /** Now and then, an administrator or a tool does something to the node, or undoes it. */
-  default void meddle(String node) {}
+  default void changeAtRandom(String node) {}
 
   /** Administrators and tools undo what they did to the node. */
-  default void tidyUp(String node) {}
+  default void undoChanges(String node) {}
 
   default String describe(String node) {
     return "";
@@ -74,7 +74,7 @@ interface SimulatedScheduler {
 
     @Override
     public boolean isDrainedByCollector(String node) {
-      return world.signals.isMarkedOut(node) || world.signals.isLent(node);
+      return world.published.isMarkedOut(node) || world.published.isTestPartner(node);
     }
   }
 }

@@ -19,14 +19,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. One seed alone tells its
- * story.
+ * {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=N} others. A seed that runs alone
+ * prints its trace.
  */
 class SimulationIT {
   private static final int SEEDS = Integer.getInteger("seeds", 300);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
-  private static final int MOST_FAILURES_SHOWN = 20;
+  private static final int MAX_FAILED_SEEDS = 20;
   private static final int SEEDS_TO_MISS_A_GUARD = 1000;
+
+  /** Each of these has violated a rule in a long run. */
+  private static final List<Integer> ONCE_FAILED =
+      List.of(2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811);
 
   @TempDir private Path folder;
 
@@ -42,24 +46,19 @@ class SimulationIT {
 
   @Test
   void noSafetyRuleIsBrokenAndEveryNodeReturns() {
-    var tally = new TreeMap<String, Integer>();
+    var counts = new TreeMap<String, Integer>();
     var failures = new ArrayList<String>();
-    for (Seeds.Result result :
-        Seeds.play(
-            folder, FIRST_SEED, SEEDS, List.of(Guard.values()), _ -> true, MOST_FAILURES_SHOWN)) {
-      result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
-      result
-          .fouls()
-          .forEach(
-              (rule, what) -> failures.add("seed " + result.seed() + ", " + rule + ": " + what));
+    for (Seeds.Result result : play(Seeds.range(FIRST_SEED, SEEDS))) {
+      result.counts().forEach((what, count) -> counts.merge(what, count, Integer::sum));
+      failures.addAll(result.failures());
       if (SEEDS == 1) {
-        result.story().forEach(System.out::println);
+        result.trace().forEach(System.out::println);
       }
     }
-    System.out.println(SEEDS + " seeds: " + tally);
+    System.out.println(SEEDS + " seeds: " + counts);
     assertThat(failures).isEmpty();
     if (SEEDS >= 100) {
-      assertThat(tally)
+      assertThat(counts)
           .as("the runs reach all of the machinery")
           .containsKeys(
               "draining",
@@ -83,14 +82,29 @@ class SimulationIT {
   }
 
   @Test
-  void aSeedAlwaysTellsTheSameStory() {
+  void seedsThatOnceFailedPass() {
+    assertThat(play(ONCE_FAILED)).flatMap(Seeds.Result::failures).isEmpty();
+  }
+
+  @Test
+  void aSeedAlwaysGivesTheSameTrace() {
     for (int seed = 1; seed <= 5; seed++) {
-      assertThat(story(seed)).isNotEmpty().isEqualTo(story(seed));
+      assertThat(trace(seed)).isNotEmpty().isEqualTo(trace(seed));
     }
   }
 
-  private List<String> story(int seed) {
-    return Seeds.play(folder, seed, 1, List.of(Guard.values()), _ -> true, 1).getFirst().story();
+  private List<String> trace(int seed) {
+    return play(List.of(seed)).getFirst().trace();
+  }
+
+  private List<Seeds.Result> play(List<Integer> seeds) {
+    return Seeds.play(
+        folder,
+        seeds,
+        List.of(Guard.values()),
+        _ -> true,
+        MAX_FAILED_SEEDS,
+        new Progress(seeds.size()));
   }
 
   @Tag("full")
@@ -98,8 +112,15 @@ class SimulationIT {
   @EnumSource(Guard.class)
   void takingAGuardAwayIsNoticed(Guard guard) {
     List<Guard> others = Stream.of(Guard.values()).filter(each -> each != guard).toList();
-    assertThat(Seeds.play(folder, 1, SEEDS_TO_MISS_A_GUARD, others, guard.word()::equals, 1))
+    assertThat(
+            Seeds.play(
+                folder,
+                Seeds.range(1, SEEDS_TO_MISS_A_GUARD),
+                others,
+                guard.word()::equals,
+                1,
+                _ -> {}))
         .as("a seed breaks the rule that it keeps")
-        .anyMatch(result -> result.fouls().containsKey(guard.word()));
+        .anyMatch(result -> result.violations().containsKey(guard.word()));
   }
 }

@@ -18,8 +18,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Plays Slurm's controller behind the real adapter. A node has state flags and one reason, which
- * Slurm replaces, appends to or leaves alone as {@code node_mgr.c} does.
+ * Simulates Slurm's controller behind the real adapter. A node has state flags and one reason,
+ * which Slurm replaces, appends to or leaves alone as {@code node_mgr.c} does.
  */
 final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private static final Duration FLAGGED_AFTER = Duration.ofSeconds(40);
@@ -121,7 +121,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   @Override
-  public boolean isInOtherHands(String name) {
+  public boolean isClaimed(String name) {
     return is(name, node -> node.drain == Owner.PERSON || node.reserved);
   }
 
@@ -200,7 +200,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     String name = option(words, "NodeName=").orElseThrow();
     String state = option(words, "State=").orElseThrow();
     Node node = nodes.get(name);
-    world.tell(name, "scontrol " + words + " on " + row(name));
+    world.log(name, "scontrol " + words + " on " + row(name));
     String reason = option(words, "Reason=").orElse("");
     Owner other = node.drain == Owner.SLURM ? node.seenByCollector : shownOwner(node);
     world.referee.requireNotUndone(
@@ -230,7 +230,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     }
     // The reason was all that showed Slurm's own drain, and it must not be lost untested.
     if (node.drain == Owner.SLURM && node.replaced == null) {
-      world.referee.schedulerStateCovered(name);
+      world.referee.schedulersReasonReplaced(name);
     }
     node.drain = ours ? Owner.COLLECTOR : Owner.TOOL;
     node.replaced = null;
@@ -295,7 +295,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private void acted(String name) {
-    world.tell(name, "Slurm sets " + row(name));
+    world.log(name, "Slurm sets " + row(name));
     world.referee.schedulerActed(name);
   }
 
@@ -360,30 +360,30 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     if (!knows(name)) {
       return;
     }
-    if (world.mishap(
+    if (world.byChance(
         hardware.hasLostGpu()
                 || hardware.has(Fault.Kind.DRIVER_HUNG)
                 || hardware.has(Fault.Kind.XID_119)
             ? 0.5
             : 0.005)) {
       drain(name, "Kill task failed");
-    } else if (world.mishap(0.005) && nodes.get(name).drain == null) {
+    } else if (world.byChance(0.005) && nodes.get(name).drain == null) {
       setOwnDrain(name, "Epilog error");
     }
   }
 
   @Override
-  public void meddle(String name) {
+  public void changeAtRandom(String name) {
     Node node = nodes.get(name);
     Machine machine = world.machine(name);
     if (node == null) {
       return;
     }
-    if (world.mishap(isDrainedByOthers(name) || node.reserved ? 0.02 : 0)) {
-      undoPersons(name, node);
-    } else if (world.mishap(node.poweredDown && node.drain == null ? 0.05 : 0)) {
+    if (world.byChance(isDrainedByOthers(name) || node.reserved ? 0.02 : 0)) {
+      endOthersClaims(name, node);
+    } else if (world.byChance(node.poweredDown && node.drain == null ? 0.05 : 0)) {
       powerUp(name, node);
-    } else if (world.mishap(node.drain == Owner.COLLECTOR ? 0.008 : 0.002)) {
+    } else if (world.byChance(node.drain == Owner.COLLECTOR ? 0.008 : 0.002)) {
       switch (world.random.nextInt(8)) {
         case 0, 1 -> drainAsPerson(name);
         case 2 -> resumeCollectorsDrain(node);
@@ -399,7 +399,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
         case 6 -> drainAsTool(name);
         default -> savePower(node, machine);
       }
-      world.tell(name, "after meddling, Slurm has " + row(name));
+      world.log(name, "after meddling, Slurm has " + row(name));
     }
   }
 
@@ -443,9 +443,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     world.machine(name).powerOn();
   }
 
-  private void undoPersons(String name, Node node) {
+  private void endOthersClaims(String name, Node node) {
     node.reserved = false;
-    // Slurm would drain it again at once, so its person mends it first.
+    // Slurm would drain it again at once, so the person replaces the GPU first.
     boolean lacksGpu = node.invalid || world.machine(name).hardware.hasLostGpu();
     if (isDrainedByOthers(name) && !node.rebootIssued && !lacksGpu) {
       node.resumedSincePoll = isDrainedByPerson(name) ? Owner.PERSON : Owner.TOOL;
@@ -457,15 +457,15 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
       node.notResponding = true;
     }
     if (!isDrainedByOthers(name)) {
-      world.tell(name, "a person is done: " + row(name));
+      world.log(name, "a person is done: " + row(name));
     }
   }
 
   @Override
-  public void tidyUp(String name) {
+  public void undoChanges(String name) {
     Node node = nodes.get(name);
     if (node != null && (node.reserved || isDrainedByOthers(name))) {
-      undoPersons(name, node);
+      endOthersClaims(name, node);
     }
     if (node != null && node.poweredDown) {
       powerUp(name, node);

@@ -34,21 +34,21 @@ final class World implements Clock {
   static final Duration STEP = Duration.ofSeconds(5);
 
   private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
-  private static final int STEPS_BETWEEN_SWEEPS = 2;
   private static final Duration SNAPSHOT_EVERY = Duration.ofMinutes(3);
+  private static final int STEPS_BETWEEN_POLLS = 2;
   private static final Duration WARM_UP = Duration.ofSeconds(20);
-  private static final Duration TROUBLE = Duration.ofMinutes(10);
-  private static final Duration LONGEST_RECOVERY = Duration.ofHours(4);
+  private static final Duration FAULT_PERIOD = Duration.ofMinutes(10);
+  private static final Duration MAX_RECOVERY = Duration.ofHours(4);
 
   final Setup setup;
   final RandomGenerator random;
   final Referee referee = new Referee(this);
-  final Signals signals = new Signals(this);
+  final PublishedState published = new PublishedState(this);
   final Operator operator = new Operator(this);
   final SimulatedScheduler scheduler;
 
   /** What happened, true events and the collector's history alike. */
-  final List<String> story = new ArrayList<>();
+  final List<String> trace = new ArrayList<>();
 
   Fleet fleet;
   boolean diskFull;
@@ -60,7 +60,7 @@ final class World implements Clock {
   private final Deque<Runnable> tasks = new ArrayDeque<>();
   private Duration elapsed = Duration.ZERO;
   private Instant now = START;
-  private boolean troubled;
+  private boolean injectingFaults;
   private boolean committed;
   private long steps;
 
@@ -110,8 +110,8 @@ final class World implements Clock {
     return store.repair(id);
   }
 
-  void tell(String node, String what) {
-    story.add(clockTime() + " " + node + " " + what);
+  void log(String node, String what) {
+    trace.add(clockTime() + " " + node + " " + what);
   }
 
   String clockTime() {
@@ -120,12 +120,12 @@ final class World implements Clock {
         + elapsed.toSecondsPart();
   }
 
-  boolean mishap(double chance) {
-    return troubled && chance > 0 && random.nextDouble() < chance;
+  boolean byChance(double chance) {
+    return injectingFaults && chance > 0 && random.nextDouble() < chance;
   }
 
   private void mayCrash() {
-    if (mishap(0.002)) {
+    if (byChance(0.002)) {
       throw new Crash();
     }
   }
@@ -139,12 +139,12 @@ final class World implements Clock {
   /** The collector may die before it hears the answer, or the answer may be lost. */
   void schedulerChanged() throws IOException {
     mayCrash();
-    if (mishap(0.05)) {
+    if (byChance(0.05)) {
       throw new IOException("timed out");
     }
   }
 
-  void settle() {
+  void runQueuedTasks() {
     while (!tasks.isEmpty()) {
       tasks.remove().run();
     }
@@ -162,12 +162,12 @@ final class World implements Clock {
             store.open(now, this::commit),
             adapter == null
                 ? null
-                : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_SWEEPS)),
+                : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_POLLS)),
             this,
             tasks::add,
             Setup.HEARTBEAT,
             entry -> {
-              tell(entry.node(), "[" + entry.type() + "] " + entry.summary());
+              log(entry.node(), "[" + entry.type() + "] " + entry.summary());
               referee.recorded(entry);
             });
     fleet.snapshotEvery(SNAPSHOT_EVERY);
@@ -189,21 +189,21 @@ final class World implements Clock {
     mayCrash();
   }
 
-  /** Makes random trouble and then lets the fleet recover, unless a foul ends the run. */
-  void play(Predicate<String> endsTheRun) {
-    BooleanSupplier goesOn = () -> referee.fouls.keySet().stream().noneMatch(endsTheRun);
-    var troublemaker = new Troublemaker(this);
-    troublemaker.prepare();
+  /** Injects random faults and then lets the fleet recover, unless a violation stops the run. */
+  void play(Predicate<String> stopsAt) {
+    BooleanSupplier keepGoing = () -> referee.violations.keySet().stream().noneMatch(stopsAt);
+    var injector = new FaultInjector(this);
+    injector.prepare();
     run(WARM_UP);
-    troubled = true;
-    for (Instant end = now.plus(TROUBLE); now.isBefore(end) && goesOn.getAsBoolean(); ) {
-      step(troublemaker::injectFaults);
+    injectingFaults = true;
+    for (Instant end = now.plus(FAULT_PERIOD); now.isBefore(end) && keepGoing.getAsBoolean(); ) {
+      step(injector::injectFaults);
     }
-    troubled = false;
-    recover(goesOn);
+    injectingFaults = false;
+    recover(keepGoing);
   }
 
-  /** Lets time pass with no new trouble, and with nobody on call. */
+  /** Lets time pass with no new faults, and with nobody on call. */
   void run(Duration duration) {
     for (Instant end = now.plus(duration); now.isBefore(end); ) {
       step(() -> {});
@@ -211,18 +211,18 @@ final class World implements Clock {
   }
 
   /** An operator does what is asked of a person, until every node is sound and in service. */
-  void recover(BooleanSupplier goesOn) {
-    tell(HistoryEntry.FLEET, "the trouble is over");
+  void recover(BooleanSupplier keepGoing) {
+    log(HistoryEntry.FLEET, "the trouble is over");
     diskFull = false;
     schedulerReachable = true;
     Instant start = now;
-    while (goesOn.getAsBoolean() && !machines().stream().allMatch(this::isWell)) {
-      step(() -> operator.tidyUp(Duration.between(start, now)));
-      if (now.isAfter(start.plus(LONGEST_RECOVERY))) {
+    while (keepGoing.getAsBoolean() && !machines().stream().allMatch(this::hasRecovered)) {
+      step(() -> operator.respondToAlerts(Duration.between(start, now)));
+      if (now.isAfter(start.plus(MAX_RECOVERY))) {
         machines()
             .forEach(machine ->
                 referee.require(
-                    isWell(machine),
+                    hasRecovered(machine),
                     "never-returned",
                     machine.name,
                     machine.hardware.faults()
@@ -233,33 +233,33 @@ final class World implements Clock {
         break;
       }
     }
-    referee.tally.merge("minutes", (int) elapsed.toMinutes(), Integer::sum);
+    referee.counts.merge("minutes", (int) elapsed.toMinutes(), Integer::sum);
   }
 
-  private boolean isWell(Machine machine) {
+  private boolean hasRecovered(Machine machine) {
     String node = machine.name;
     return machine.hardware.faults().isEmpty()
-        && machine.isHeard()
+        && machine.isReporting()
         && scheduler.takesJobs(node)
-        && !signals.isMarkedOut(node)
-        && signals.page(node).isEmpty()
-        && !signals.isInIncident(node, _ -> true)
+        && !published.isMarkedOut(node)
+        && published.page(node).isEmpty()
+        && !published.isInIncident(node, _ -> true)
         && scheduler.operands(node) != SchedulerStatus.Operands.PAUSING
         && scheduler.operands(node) != SchedulerStatus.Operands.PAUSED;
   }
 
-  void step(Runnable people) {
+  void step(Runnable events) {
     elapsed = elapsed.plus(STEP);
     now = START.plus(elapsed);
     try {
-      people.run();
-      settle();
+      events.run();
+      runQueuedTasks();
       machines().forEach(Machine::step);
       scheduler.step();
-      sweep();
+      pollScheduler();
       deliver();
       fleet.tick();
-      settle();
+      runQueuedTasks();
       if (fleet.board().storeWorks()) {
         referee.guards.storeKnownDownSince = null;
       }
@@ -272,7 +272,7 @@ final class World implements Clock {
 
   void crashCollector() {
     referee.count("collector-crash");
-    tell(HistoryEntry.FLEET, "the collector crashes");
+    log(HistoryEntry.FLEET, "the collector crashes");
     startCollector();
   }
 
@@ -280,29 +280,29 @@ final class World implements Clock {
     machines().forEach(machine -> machine.network.deliver());
   }
 
-  private void sweep() {
+  private void pollScheduler() {
     if (setup.scheduler() == Setup.SchedulerKind.NONE) {
       return;
     }
     for (Machine machine : machines()) {
-      NodeLedger ledger = referee.ledger(machine.name);
-      ledger.knownBusy &= machine.job() != null;
-      ledger.knownToTakeJobs &= scheduler.takesJobs(machine.name);
+      NodeFacts facts = referee.facts(machine.name);
+      facts.knownBusy &= machine.job() != null;
+      facts.knownToTakeJobs &= scheduler.takesJobs(machine.name);
     }
-    if (steps++ % STEPS_BETWEEN_SWEEPS != 0 || mishap(0.2)) {
+    if (steps++ % STEPS_BETWEEN_POLLS != 0 || byChance(0.2)) {
       return;
     }
     referee.guards.schedulerKnownDown = false;
-    machines().forEach(machine -> referee.ledger(machine.name).knownBusy = false);
+    machines().forEach(machine -> referee.facts(machine.name).knownBusy = false);
     fleet.sweepScheduler();
-    settle();
+    runQueuedTasks();
     referee.guards.schedulerKnownDown = !schedulerReachable;
     if (schedulerReachable) {
       for (Machine machine : machines()) {
-        NodeLedger ledger = referee.ledger(machine.name);
-        ledger.knownInOtherHands = scheduler.isInOtherHands(machine.name);
-        ledger.knownBusy = machine.job() != null && scheduler.knows(machine.name);
-        ledger.knownToTakeJobs = scheduler.takesJobs(machine.name) && scheduler.knows(machine.name);
+        NodeFacts facts = referee.facts(machine.name);
+        facts.knownClaimed = scheduler.isClaimed(machine.name);
+        facts.knownBusy = machine.job() != null && scheduler.knows(machine.name);
+        facts.knownToTakeJobs = scheduler.takesJobs(machine.name) && scheduler.knows(machine.name);
       }
     }
   }

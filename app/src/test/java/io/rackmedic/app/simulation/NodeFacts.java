@@ -9,28 +9,31 @@ import java.util.Map;
 import java.util.Set;
 
 /** The referee's own record of one node. */
-final class NodeLedger {
+final class NodeFacts {
   /** What the referee has counted about one fault. */
   static final class FaultRecord {
     /** For how long the collector could have known of it. */
     Duration knowable = Duration.ZERO;
 
-    /** When it had had time to learn of it; null until then. */
+    /** When the collector had had time to detect it; null until then. */
     Instant knownAt;
 
-    /** The same, but counted anew whenever someone hands the node back. */
-    Duration knowableWhileFree = Duration.ZERO;
+    /** As {@code knowable}, but counted from the end of the last hold or claim. */
+    Duration knowableUnclaimed = Duration.ZERO;
 
-    Instant knownWhileFreeAt;
+    Instant knownUnclaimedAt;
 
     /** For how long it has been knowable, with the node in service and nobody told. */
-    Duration unattended = Duration.ZERO;
+    Duration unhandledFor = Duration.ZERO;
 
     /** Whether an operator has said that nothing is to be done about it. */
     boolean declined;
   }
 
-  /** What operators have said. A command whose fate is unsure counts in the collector's favour. */
+  /**
+   * What operators have said. A command that may not have been stored counts in the collector's
+   * favour.
+   */
   static final class Commands {
     boolean held;
     boolean mayBeHeld;
@@ -39,11 +42,11 @@ final class NodeLedger {
     /** A repair or a return, until the node is back. */
     boolean ordered;
 
-    /** That it go back untested. */
-    boolean waived;
+    /** Whether it is to return without a test. */
+    boolean returnsUntested;
 
     boolean acknowledged;
-    boolean everMeddled;
+    boolean operatorIntervened;
 
     Commands copy() {
       var copy = new Commands();
@@ -51,9 +54,9 @@ final class NodeLedger {
       copy.mayBeHeld = mayBeHeld;
       copy.approved = approved;
       copy.ordered = ordered;
-      copy.waived = waived;
+      copy.returnsUntested = returnsUntested;
       copy.acknowledged = acknowledged;
-      copy.everMeddled = everMeddled;
+      copy.operatorIntervened = operatorIntervened;
       return copy;
     }
   }
@@ -67,11 +70,11 @@ final class NodeLedger {
   /** The last moment at which it had a fault. */
   Instant faultyAt = Instant.EPOCH;
 
-  /** Whether the collector has taken it out of service for its own sake, and not given it back. */
-  boolean treated;
+  /** Whether the collector has taken it out of service, other than as a test's partner. */
+  boolean takenOut;
 
   /** Why it must pass a test before it is given back; null if it need not. */
-  String owesTest;
+  String needsTestAfter;
 
   /** Whether it has been through something for which it may be drained and tested, sound or not. */
   boolean mayBeTested;
@@ -86,27 +89,29 @@ final class NodeLedger {
   boolean testedSinceSchedulerActed = true;
 
   /** Whether the collector's reason has replaced that of the scheduler's own drain. */
-  boolean coversSchedulerState;
+  boolean replacedSchedulersReason;
 
-  /** Whether it has crashed, and the collector has not had time to learn that. */
-  boolean crashUnheard;
+  /** Whether it has crashed, and the collector has not had time to detect that. */
+  boolean crashUnreported;
 
   /** Whether an operator has given it back while it was dead. */
   boolean deathDeclined;
 
-  Duration heardFor = Duration.ZERO;
+  Duration reportingFor = Duration.ZERO;
   Duration lookedDeadFor = Duration.ZERO;
-  Duration deadUntold = Duration.ZERO;
+  Duration deadUnreportedFor = Duration.ZERO;
 
   /** Whether a hook has forbidden the last repair. */
   boolean vetoed;
 
   int drains;
   int crashes;
-  int setbacks;
+  int failedAttempts;
 
-  /** What the last sweep showed, as far as it has been true ever since. */
-  boolean knownInOtherHands;
+  /**
+   * What the last poll showed. Busy and taking jobs count only if they have been true ever since.
+   */
+  boolean knownClaimed;
 
   boolean knownBusy;
   boolean knownToTakeJobs;

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The programs that repairs and tests run. Each cures or shows what the real one would. */
-final class StandInPrograms {
+/** The programs that repairs and tests run. Each fixes or shows what the real one would. */
+final class SimulatedPrograms {
   private static final String VETO = "/etc/rackmedic/hooks/before-reset-gpu";
 
   private final World world;
@@ -22,7 +22,7 @@ final class StandInPrograms {
   private final SimulatedControl control;
   private boolean vetoes;
 
-  StandInPrograms(World world, Machine machine) {
+  SimulatedPrograms(World world, Machine machine) {
     this.world = world;
     this.machine = machine;
     this.hardware = machine.hardware;
@@ -69,7 +69,7 @@ final class StandInPrograms {
 
   private void repairPorts(ActionType action, Predicate<Fault> reached) {
     world.referee.disrupted(machine.name, action);
-    hardware.remove(fault -> reached.test(fault) && fault.isCuredBy(action));
+    hardware.remove(fault -> reached.test(fault) && fault.isFixedBy(action));
   }
 
   private Running nvidiaSmi(Launch launch) {
@@ -82,7 +82,7 @@ final class StandInPrograms {
     if (launch.arguments().contains("--gpu-reset")) {
       world.referee.disrupted(machine.name, ActionType.RESET_GPU);
       if (!launch.arguments().contains("-i") || gpus.contains(Hardware.GPU)) {
-        hardware.renewGpu(ActionType.RESET_GPU);
+        hardware.repairGpu(ActionType.RESET_GPU);
       }
     }
     return Running.ended(new Step(launch.shown(), 0, ""));
@@ -95,13 +95,13 @@ final class StandInPrograms {
     if (launch.arguments().contains("nvidia")) {
       world.referee.disrupted(machine.name, ActionType.RELOAD_GPU_DRIVER);
       hardware.log("NVRM: loading NVIDIA UNIX x86_64 Kernel Module  550.54.15", Duration.ZERO);
-      hardware.renewGpu(ActionType.RELOAD_GPU_DRIVER);
+      hardware.repairGpu(ActionType.RELOAD_GPU_DRIVER);
     }
     return plain.apply(launch);
   }
 
   private Running nvidiaModprobe(Launch launch, Function<Launch, Running> plain) {
-    hardware.remove(fault -> fault.isCuredBy(ActionType.MAKE_DEVICE_NODES));
+    hardware.remove(fault -> fault.isFixedBy(ActionType.MAKE_DEVICE_NODES));
     return plain.apply(launch);
   }
 
@@ -130,8 +130,8 @@ final class StandInPrograms {
     if (gpu.equals(Hardware.GPU)) {
       boolean fails =
           hardware.faults().stream()
-              .anyMatch(
-                  fault -> fault.kind.sign == Fault.Sign.LOG || fault.kind == Kind.RESET_NEEDED);
+              .anyMatch(fault ->
+                  fault.kind.source == Fault.Source.LOG || fault.kind == Kind.RESET_NEEDED);
       if (fails) {
         hardware.host.tests().failGpu(gpu, "its results were wrong");
       } else {

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Breaks hardware and programs, starts jobs, and has operators interfere. */
-final class Troublemaker {
+/** Breaks hardware and programs, starts jobs, and has operators give commands. */
+final class FaultInjector {
   /** The usual faults are here twice. */
   private static final List<Kind> OWN_FAULTS =
       Stream.concat(
@@ -30,12 +30,12 @@ final class Troublemaker {
   private int steps;
   private int jobs;
 
-  Troublemaker(World world) {
+  FaultInjector(World world) {
     this.world = world;
     this.random = world.random;
   }
 
-  /** Gives the nodes a past, and plans the faults that many will share. */
+  /** Puts old lines in the kernel logs, and plans the faults that many will share. */
   void prepare() {
     for (Machine machine : world.machines()) {
       if (random.nextInt(4) == 0) {
@@ -45,7 +45,7 @@ final class Troublemaker {
         machine.hardware.log(Hardware.CONTAINER_MISMATCH, Duration.ofHours(5));
       }
       if (random.nextInt(30) == 0) {
-        machine.hardware.addPassingXid(Duration.ofMinutes(48L + random.nextInt(10)));
+        machine.hardware.addTransientXid(Duration.ofMinutes(48L + random.nextInt(10)));
       }
       machine.programs.setVeto(random.nextInt(10) == 0);
     }
@@ -67,7 +67,9 @@ final class Troublemaker {
     planned.computeIfAbsent(step, _ -> new ArrayList<>()).add(event);
   }
 
-  /** It dies at once, or a port every few minutes. It may come back before the trouble ends. */
+  /**
+   * It dies at once, or a port every few minutes. It may come back before the fault period ends.
+   */
   private void planSwitch() {
     int between = random.nextInt(3) == 0 ? 26 + random.nextInt(10) : 0;
     int diesAt = 1 + random.nextInt(between > 0 ? 10 : 80);
@@ -99,43 +101,42 @@ final class Troublemaker {
     for (Machine machine : world.machines()) {
       if (machine.power() == Machine.Power.ON) {
         breakHardware(machine);
-        disturb(machine);
+        injectHarmlessEvent(machine);
         startJob(machine);
-      } else if (machine.power() == Machine.Power.HUNG && world.mishap(0.008)) {
+      } else if (machine.power() == Machine.Power.HUNG && world.byChance(0.008)) {
         machine.crash();
       }
-      world.scheduler.meddle(machine.name);
-      interfere(machine.name);
+      world.scheduler.changeAtRandom(machine.name);
+      injectCommands(machine.name);
     }
-    if (world.mishap(world.schedulerReachable ? 0.004 : 0.1)) {
+    if (world.byChance(world.schedulerReachable ? 0.004 : 0.1)) {
       world.schedulerReachable ^= true;
-      world.tell(HistoryEntry.FLEET, "scheduler reachable=" + world.schedulerReachable);
+      world.log(HistoryEntry.FLEET, "scheduler reachable=" + world.schedulerReachable);
     }
-    if (world.mishap(world.diskFull ? 0.15 : 0.004)) {
+    if (world.byChance(world.diskFull ? 0.15 : 0.004)) {
       world.diskFull ^= true;
-      world.tell(HistoryEntry.FLEET, "disk full=" + world.diskFull);
+      world.log(HistoryEntry.FLEET, "disk full=" + world.diskFull);
     }
-    if (world.mishap(world.referee.guards.stopped ? 0.05 : 0.004) && !world.diskFull) {
+    if (world.byChance(world.referee.guards.stopped ? 0.05 : 0.004) && !world.diskFull) {
       world.operator.setAutomation(!world.referee.guards.stopped);
     }
   }
 
   private void breakHardware(Machine machine) {
-
     // Faults that overlap are the hard ones.
-    if (world.mishap(world.signals.isMarkedOut(machine.name) ? 0.007 : 0.003)) {
+    if (world.byChance(world.published.isMarkedOut(machine.name) ? 0.007 : 0.003)) {
       Kind kind = OWN_FAULTS.get(random.nextInt(OWN_FAULTS.size()));
-      boolean curable =
-          kind == Kind.DRIVER_HUNG || (!kind.cures.isEmpty() && random.nextInt(4) > 0);
+      boolean fixable =
+          kind == Kind.DRIVER_HUNG || (!kind.fixes.isEmpty() && random.nextInt(4) > 0);
       var fault =
-          new Fault(kind, curable ? kind.cures.get(random.nextInt(kind.cures.size())) : null);
+          new Fault(kind, fixable ? kind.fixes.get(random.nextInt(kind.fixes.size())) : null);
       if ((kind == Kind.DRIVER_HUNG || kind == Kind.PORT_DOWN) && random.nextInt(3) == 0) {
         fault.endsAt = world.now().plusSeconds(30L + random.nextInt(300));
       }
       machine.hardware.add(fault);
     }
     // A node with a fault is more likely to go down.
-    if (world.mishap(machine.hardware.faults().isEmpty() ? 0.0004 : 0.003)) {
+    if (world.byChance(machine.hardware.faults().isEmpty() ? 0.0004 : 0.003)) {
       if (random.nextBoolean()) {
         machine.crash();
       } else {
@@ -145,8 +146,8 @@ final class Troublemaker {
   }
 
   /** What happens to sound nodes too. */
-  private void disturb(Machine machine) {
-    if (!world.mishap(0.008)) {
+  private void injectHarmlessEvent(Machine machine) {
+    if (!world.byChance(0.008)) {
       return;
     }
     switch (random.nextInt(8)) {
@@ -154,7 +155,7 @@ final class Troublemaker {
       case 2 -> machine.runInstaller(Duration.ofMinutes(2));
       case 3 -> machine.hardware.log(Hardware.HARMLESS_XID, Duration.ZERO);
       case 4, 5 -> {
-        world.tell(machine.name, "its connection is cut");
+        world.log(machine.name, "its connection is cut");
         machine.network.cut(random.nextBoolean());
         machine.network.blockFor(Duration.ofSeconds(random.nextInt(5) == 0 ? 200 : 0));
       }
@@ -170,18 +171,18 @@ final class Troublemaker {
     }
   }
 
-  private void interfere(String node) {
+  private void injectCommands(String node) {
     Operator operator = world.operator;
-    boolean held = world.referee.ledger(node).commands.mayBeHeld;
-    if (held && world.mishap(0.05)) {
+    boolean held = world.referee.facts(node).commands.mayBeHeld;
+    if (held && world.byChance(0.05)) {
       operator.release(node);
-    } else if (!held && world.mishap(0.002)) {
+    } else if (!held && world.byChance(0.002)) {
       operator.hold(node);
     }
-    if (world.mishap(0.04)) {
+    if (world.byChance(0.04)) {
       operator.approveIfAsked(node);
     }
-    if (world.mishap(world.signals.isMarkedOut(node) ? 0.004 : 0.0005)) {
+    if (world.byChance(world.published.isMarkedOut(node) ? 0.004 : 0.0005)) {
       switch (random.nextInt(6)) {
         case 4 -> operator.acknowledge(node);
         case 0 -> operator.reject(node);

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What the collector's metrics tell the outside: all that the referee may read of its state. */
-record Signals(World world) {
+record PublishedState(World world) {
   private Remediation care(String node) {
     return world.fleet.board().find(node).map(NodeView::careOrNone).orElse(Remediation.NONE);
   }
@@ -23,7 +23,7 @@ record Signals(World world) {
   }
 
   /** Whether it is drained for a moment to be the other end of a link test. */
-  boolean isLent(String node) {
+  boolean isTestPartner(String node) {
     return care(node).testedFor() != null;
   }
 

@@ -16,6 +16,7 @@ import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** What is truly wrong with a node, and how that shows in sysfs, NVML and the kernel log. */
@@ -37,6 +38,10 @@ final class Hardware {
 
   /** The uptime at which the agent and the scheduler's daemon start. */
   static final Duration UPTIME_AT_START = Duration.ofSeconds(30);
+
+  /** The agent reads an active port's rate at every tenth tick, and the PCI bus at every fifth. */
+  private static final Set<Kind> READ_SELDOM =
+      Set.of(Kind.PORT_SLOW, Kind.PCIE_NARROW, Kind.GPU_LOST, Kind.XID_79);
 
   private static final Duration BETWEEN_FLAPS = Duration.ofSeconds(20);
   private static final long ALL_NVLINKS = (1L << 18) - 1;
@@ -115,7 +120,7 @@ final class Hardware {
       }
       logFault(fault);
       show();
-      if (fault.kind == Kind.GPU_LOST && !(nvmlAnswers() && host.gpus().isLibraryOpen())) {
+      if (READ_SELDOM.contains(fault.kind)) {
         onChangeReadSeldom.run();
       }
     }
@@ -127,7 +132,8 @@ final class Hardware {
       faults.remove(fault.kind);
       if (fault.kind == Kind.UVM_MISSING) {
         host.gpus().makeUvmNodes();
-      } else if (fault.kind == Kind.PORT_SLOW) {
+      }
+      if (READ_SELDOM.contains(fault.kind)) {
         onChangeReadSeldom.run();
       }
       show();

@@ -37,11 +37,8 @@ final class Machine {
   /** Within this time the agent has read most changes, and waited out their debounce. */
   private static final Duration TICKING_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
 
-  /**
-   * The agent reads an active port's rate at every tenth tick. Without NVML it finds a lost GPU at
-   * every fifth, and then debounces that for three more.
-   */
-  private static final Duration TICKING_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(10);
+  /** Ten ticks until the slowest read, and three for its debounce. */
+  private static final Duration TICKING_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(13);
 
   /** Enough to wait out the debounce of what the agent has just read. */
   private static final Duration TICKING_AFTER_A_READ = World.STEP.multipliedBy(4);

@@ -95,12 +95,7 @@ class ScenariosIT {
   void agentsReportAChangeWithinAMinuteAtWhicheverTickItComes(Kind kind) {
     world.operator.setAutomation(true);
     run(ofMinutes(1));
-    changeOneNodeAtEachTick(
-        hardware -> hardware.add(new Fault(kind, null)),
-        node -> kind.impact == Fault.Impact.DEGRADED || showsFault(node));
-    // No rule has a deadline for a degraded node, so idle ticks may be left to find it.
-    world.run(kind.impact == Fault.Impact.DEGRADED ? ofMinutes(30) : Duration.ZERO);
-    assertThat(Setup.NODES).as(this::trace).allMatch(this::showsFault);
+    changeOneNodeAtEachTick(hardware -> hardware.add(new Fault(kind, null)), this::showsFault);
     // A line in the kernel log outlasts its fault.
     if (kind.source != Fault.Source.LOG && kind != Kind.XID_79) {
       changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));

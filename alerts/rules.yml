@@ -9,10 +9,6 @@ groups:
       - record: node:rackmedic_muted:max
         expr: rackmedic_node_held == 1 or rackmedic_node_foreign_hold or rackmedic_node_acknowledged == 1
 
-      # RackmedicNodeFailedInService pages first, and the range spans a restart of the collector.
-      - record: node:rackmedic_muted_or_paged:max
-        expr: node:rackmedic_muted:max or max_over_time(rackmedic_node_failed_in_service[5m]) == 1
-
       # A person, a treatment or a page is already seeing to these.
       - record: node:rackmedic_accounted_for:max
         expr: node:rackmedic_muted:max or rackmedic_node_out_of_service == 1 or rackmedic_node_needs_person == 1
@@ -24,7 +20,10 @@ groups:
             node:rackmedic_muted:max or rackmedic_node_away or rackmedic_node_out_of_service == 1
           )
 
-      # For sites' own rules. None of ours uses these two.
+      # For sites' own rules. None of ours uses these three.
+      - record: node:rackmedic_muted_or_paged:max
+        expr: node:rackmedic_muted:max or max_over_time(rackmedic_node_failed_in_service[5m]) == 1
+
       - record: node:rackmedic_held_or_away:max
         expr: rackmedic_node_held == 1 or rackmedic_node_away
 
@@ -42,14 +41,13 @@ groups:
             >= clamp_max(count without (node) (rackmedic_node_up), 3)
           )
 
-  # Only what stays broken until a person acts.
+  # Only what stays broken until a person acts. The collector decides which node pages, and why:
+  # a rule about one node forwards rackmedic_node_page, and adds only how long that must last.
   - name: rackmedic-pages
     interval: 15s
     rules:
       - alert: RackmedicNodeFailedInService
-        expr: |
-          rackmedic_node_failed_in_service == 1
-          unless on (cluster, instance, node) node:rackmedic_muted:max
+        expr: max without (cause) (rackmedic_node_page{cause="in-service"})
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -65,9 +63,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeFailedInService'
 
       - alert: RackmedicNodeDead
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="dead"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="dead"})
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -81,9 +77,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeDead'
 
       - alert: RackmedicNodeFrozen
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="internal-error"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="internal-error"})
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -97,9 +91,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeFrozen'
 
       - alert: RackmedicNodeQuarantined
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="quarantine"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="quarantine"})
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -115,9 +107,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeQuarantined'
 
       - alert: RackmedicRepairFailed
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="repair-failed"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="repair-failed"})
         for: 2m
         keep_firing_for: 5m
         labels:
@@ -133,9 +123,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairFailed'
 
       - alert: RackmedicRepairStuck
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="stuck"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="stuck"})
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -150,9 +138,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairStuck'
 
       - alert: RackmedicDriverHung
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="driver-hung"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="driver-hung"})
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -168,9 +154,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicDriverHung'
 
       - alert: RackmedicApprovalWaiting
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="approval"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="approval"})
         for: 15m
         keep_firing_for: 5m
         labels:
@@ -186,9 +170,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicApprovalWaiting'
 
       - alert: RackmedicNodeLimitReached
-        expr: |
-          max without (cause, fault, tried) (rackmedic_node_needs_person_info{cause="node-limit"})
-          unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
+        expr: max without (cause) (rackmedic_node_page{cause="node-limit"})
         for: 5m
         keep_firing_for: 5m
         labels:
@@ -204,11 +186,7 @@ groups:
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeLimitReached'
 
       - alert: RackmedicFleetLimitReached
-        expr: |
-          count without (node, cause, fault, tried) (
-            rackmedic_node_needs_person_info{cause="fleet-limit"}
-            unless on (cluster, instance, node) node:rackmedic_muted_or_paged:max
-          )
+        expr: count without (node, cause) (rackmedic_node_page{cause="fleet-limit"})
         for: 10m
         keep_firing_for: 5m
         labels:

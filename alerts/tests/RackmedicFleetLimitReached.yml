@@ -6,7 +6,11 @@ tests:
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="fleet-limit"}'
+        values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu08",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu08",cause="fleet-limit"}'
         values: 1x60
       - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 1x60
@@ -31,11 +35,15 @@ tests:
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="brief",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
         values: 1x5 stale
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="brief",cause="fleet-limit"}'
+        values: 1x5 stale
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="held",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="held"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="approval",fault="gpu-xid 119 0000:58:00.0"}'
+        values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="other",cause="approval"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="acknowledged",cause="fleet-limit",fault="gpu-lost 0000:38:00.0"}'
         values: 1x60
@@ -56,6 +64,8 @@ tests:
     interval: 1m
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="fleet-limit",fault="gpu-xid 119 0000:58:00.0"}'
+        values: 1 stale
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="fleet-limit"}'
         values: 1 stale
     alert_rule_test:
       - {eval_time: 11m, alertname: RackmedicFleetLimitReached, exp_alerts: []}

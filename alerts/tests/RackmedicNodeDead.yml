@@ -6,6 +6,8 @@ tests:
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="dead",fault="node-dead"}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="dead"}'
+        values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
       - series: 'rackmedic_node_foreign_claim{job="rackmedic",instance="head01:9477",node="gpu07",owner="scheduler",kind="down"}'
@@ -50,6 +52,8 @@ tests:
     interval: 1m
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="dead",fault="node-dead"}'
+        values: 1 stale
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="dead"}'
         values: 1 stale
     alert_rule_test:
       - {eval_time: 2m, alertname: RackmedicNodeDead, exp_alerts: []}

@@ -4,7 +4,7 @@ tests:
   - name: firing
     interval: 1m
     input_series:
-      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="gpu07"}'
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="in-service"}'
         values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
@@ -27,7 +27,7 @@ tests:
   - name: firing beside a claim that is no person's drain, and an incident about something else
     interval: 1m
     input_series:
-      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="gpu07"}'
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="in-service"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="in-service",fault="gpu-lost 0000:38:00.0"}'
         values: 1x60
@@ -51,7 +51,7 @@ tests:
   - name: firing through a restart
     interval: 1m
     input_series:
-      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="gpu07"}'
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="in-service"}'
         values: 1x5 stale _ _ 1x10
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="approval",fault="gpu-lost 0000:38:00.0"}'
         values: 1x60
@@ -102,7 +102,7 @@ tests:
   - name: missing data
     interval: 1m
     input_series:
-      - series: 'rackmedic_node_failed_in_service{job="rackmedic",instance="head01:9477",node="gpu07"}'
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="in-service"}'
         values: 1 stale
     alert_rule_test:
       - {eval_time: 2m, alertname: RackmedicNodeFailedInService, exp_alerts: []}

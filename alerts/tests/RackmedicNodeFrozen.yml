@@ -6,6 +6,8 @@ tests:
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="internal-error",fault=""}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="internal-error"}'
+        values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
     alert_rule_test:
@@ -39,6 +41,8 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="stuck",fault="gpu-lost 0000:38:00.0"}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="other",cause="stuck"}'
+        values: 1x60
     alert_rule_test:
       - {eval_time: 5m, alertname: RackmedicNodeFrozen, exp_alerts: []}
 
@@ -46,6 +50,8 @@ tests:
     interval: 1m
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="internal-error",fault=""}'
+        values: 1 stale
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="internal-error"}'
         values: 1 stale
     alert_rule_test:
       - {eval_time: 2m, alertname: RackmedicNodeFrozen, exp_alerts: []}

@@ -6,6 +6,8 @@ tests:
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="node-limit",fault="device-node-missing /dev/nvidia-uvm",tried="make-device-nodes"}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="node-limit"}'
+        values: 1x60
       - series: 'rackmedic_node_held{job="rackmedic",instance="head01:9477",node="gpu07"}'
         values: 0x60
       - series: 'rackmedic_node_away{job="rackmedic",instance="head01:9477",node="gpu07"}'
@@ -36,6 +38,8 @@ tests:
         values: 1x60
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit",fault="device-node-missing /dev/nvidia-uvm",tried="make-device-nodes"}'
         values: 1x60
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="other",cause="fleet-limit"}'
+        values: 1x60
       - series: 'rackmedic_treatment_waiting{job="rackmedic",instance="head01:9477",node="healing",guard="jobs"}'
         values: 1x60
       - series: 'rackmedic_node_needs_person{job="rackmedic",instance="head01:9477",node="healing"}'
@@ -59,6 +63,8 @@ tests:
     interval: 1m
     input_series:
       - series: 'rackmedic_node_needs_person_info{job="rackmedic",instance="head01:9477",node="gpu07",cause="node-limit",fault="device-node-missing /dev/nvidia-uvm",tried="make-device-nodes"}'
+        values: 1 stale
+      - series: 'rackmedic_node_page{job="rackmedic",instance="head01:9477",node="gpu07",cause="node-limit"}'
         values: 1 stale
     alert_rule_test:
       - {eval_time: 6m, alertname: RackmedicNodeLimitReached, exp_alerts: []}

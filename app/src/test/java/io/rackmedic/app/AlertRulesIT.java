@@ -1,6 +1,7 @@
 package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -73,14 +74,16 @@ class AlertRulesIT {
             .filter(alert -> alert.at("/labels/severity").asText().equals("critical"))
             .map(alert -> alert.path("expr").asText())
             .toList();
-    // A failed node in service pages whatever its cause, so "in-service" is named by no rule.
     assertThat(Stream.of(Escalation.Cause.values()).map(Escalation.Cause::word))
         .allSatisfy(cause ->
-            assertThat(String.join("\n", pages))
-                .contains(
-                    cause.equals("in-service")
-                        ? "rackmedic_node_failed_in_service == 1"
-                        : "cause=\"" + cause + "\""));
+            assertThat(pages)
+                .as("one rule forwards it, and adds no condition")
+                .filteredOn(expr -> expr.contains("\"" + cause + "\""))
+                .singleElement(STRING)
+                .matches(
+                    "(max|count) without \\([a-z, ]+\\) \\(rackmedic_node_page\\{cause=\""
+                        + cause
+                        + "\"}\\)"));
   }
 
   @ParameterizedTest

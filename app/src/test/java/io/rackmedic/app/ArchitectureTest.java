@@ -8,11 +8,16 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.Launch;
+import io.rackmedic.collector.policy.machine.TreatmentMachine;
+import io.rackmedic.collector.policy.treatment.Transition;
+import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.time.Clock;
 import java.lang.foreign.Linker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +38,16 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("..internal..", "..impl..", "sun..")
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheTreatmentMachineChangesAPhase() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(TreatmentMachine.class)
+        .should()
+        .callMethod(TreatmentState.class, "after", Transition.class, Repair.class, Instant.class)
         .check(MAIN);
   }
 

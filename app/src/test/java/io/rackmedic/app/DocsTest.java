@@ -7,7 +7,7 @@ import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.collector.metrics.NodeMetric;
 import io.rackmedic.collector.metrics.TestMetric;
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.FindingKind;

@@ -29,10 +29,10 @@ import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.incident.Incidents;
-import io.rackmedic.collector.policy.Decay;
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.Ladder;
-import io.rackmedic.collector.policy.Limits;
+import io.rackmedic.collector.policy.config.Decay;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.Ladder;
+import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.run.AccessSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
@@ -187,11 +187,11 @@ class FrozenFormatsTest {
     FleetConfig rules =
         CollectorSettings.config(settings("../2/collector.yaml", CollectorSettings.ALL), false)
             .rules();
-    HealingConfig practice = rules.policy().practice();
-    assertThat(practice)
+    HealingConfig healing = rules.policy().healing();
+    assertThat(healing)
         .isEqualTo(
             new HealingConfig(
-                practice.ladders(),
+                healing.ladders(),
                 Duration.ofMinutes(1),
                 Duration.ofMinutes(2),
                 Duration.ofMinutes(3),
@@ -201,7 +201,7 @@ class FrozenFormatsTest {
                 new HealingConfig.Budget(4, 20, 10, 0.1),
                 new Decay(Duration.ofHours(1), 3.5, 1),
                 new Decay(Duration.ofDays(1), 4.5, 2)));
-    assertThat(practice.ladders().getFirst())
+    assertThat(healing.ladders().getFirst())
         .isEqualTo(
             new Ladder(
                 "nvlink",

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.app.simulation.FakeScheduler;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Controls;
@@ -13,6 +13,7 @@ import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Election;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
+import io.rackmedic.collector.store.NodeDocuments;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.collector.store.StoredToken;
@@ -149,9 +150,9 @@ public abstract class StoreContract implements Clock {
     assertThat(journal.nodes())
         .containsExactly(
             NodeState.unseen("a", NOW),
-            NodeState.restored(
+            NodeDocuments.restore(
                 "b",
-                NodeState.unseen("b", NOW).stored(),
+                NodeDocuments.of(NodeState.unseen("b", NOW)),
                 NOW.plusSeconds(5),
                 repair("2", "b", NOW)));
     assertThat(journal.tokens())

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.app.simulation.NodeFacts.FaultRecord;
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.wire.CollectorMessage;

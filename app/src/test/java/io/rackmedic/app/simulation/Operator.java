@@ -1,7 +1,7 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.collector.policy.Guard;
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
 import io.rackmedic.app.simulation.Fault.Kind;
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.core.action.ActionType;
 import java.nio.file.Path;
 import java.sql.SQLException;

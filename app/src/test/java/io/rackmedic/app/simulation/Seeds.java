@@ -1,6 +1,6 @@
 package io.rackmedic.app.simulation;
 
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.core.api.HistoryEntry;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.rackmedic.app.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.fleet.FleetConfig;
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.replay.Recording;

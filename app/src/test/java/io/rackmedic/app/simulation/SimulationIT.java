@@ -2,7 +2,7 @@ package io.rackmedic.app.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

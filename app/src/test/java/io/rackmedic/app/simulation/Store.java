@@ -1,8 +1,8 @@
 package io.rackmedic.app.simulation;
 
 import io.rackmedic.collector.fleet.FleetConfig;
-import io.rackmedic.collector.policy.Guard;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
@@ -54,7 +54,7 @@ final class Store implements AutoCloseable {
     FleetConfig read = rules.computeIfAbsent(setup.collectorSettings(), this::read);
     Policy policy = read.policy();
     return new FleetConfig(
-        new Policy(policy.site(), policy.limits(), policy.practice(), guards),
+        new Policy(policy.site(), policy.limits(), policy.healing(), guards),
         read.tests(),
         read.incidents(),
         read.written());

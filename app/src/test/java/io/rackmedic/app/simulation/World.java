@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.Scheduling;
-import io.rackmedic.collector.policy.Guard;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;

@@ -3,7 +3,7 @@ package io.rackmedic.collector.alertmanager;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rackmedic.collector.policy.OutsideAlert;
+import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -103,7 +103,7 @@ public record AlertMapping(List<String> nodeLabels, List<Rule> rules, Duration f
             rule.severity(),
             rule.deviceLabels().isEmpty() ? name : device.isEmpty() ? "no label" : device,
             code.matches("\\d{1,6}") ? Integer.valueOf(code) : null,
-            OutsideAlert.evidence(name) + said.stripTrailing(),
+            "the alert " + name + " fires" + said.stripTrailing(),
             requireNonNullElse(
                 rule.advice(),
                 "See "
@@ -112,6 +112,7 @@ public record AlertMapping(List<String> nodeLabels, List<Rule> rules, Duration f
                         .getOrDefault("runbook_url", "the alert " + name + " in Alertmanager")
                     + "."),
             OutsideAlert.CHECK)
-        .needing(rule.needs());
+        .needing(rule.needs())
+        .fromAlert(name);
   }
 }

@@ -3,7 +3,7 @@ package io.rackmedic.collector.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.fleet.FleetView;
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.TokenView;

@@ -2,11 +2,13 @@ package io.rackmedic.collector.census;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.collector.policy.CollectorFindings;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.incident.Nodes;
+import io.rackmedic.collector.peers.Attribute;
+import io.rackmedic.collector.peers.Peers;
+import io.rackmedic.collector.policy.config.Site;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.CollectorFindings;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -78,7 +80,7 @@ public final class Census {
 
   @SuppressWarnings("ReferenceEquality") // A node keeps its inventory until an unequal one comes.
   private Card card(NodeState node) {
-    Inventory inventory = node.stored().inventory();
+    Inventory inventory = node.inventory();
     Card known = cards.get(node.name());
     if (known != null && known.inventory() == inventory) {
       return known;
@@ -95,19 +97,19 @@ public final class Census {
 
   private static boolean isSettled(NodeState node) {
     return node.isUp()
-        && node.hold() == null
-        && node.repair() == null
+        && node.hold().isEmpty()
+        && node.repairs().running() == null
         && !node.isOutOfService()
-        && requireNonNull(node.session()).uptimeMillis() >= AFTER_BOOT.toMillis();
+        && requireNonNull(node.connection().session()).uptimeMillis() >= AFTER_BOOT.toMillis();
   }
 
   private void judge(NodeState node, Peers peers, Map<String, Set<Finding.Key>> seen) {
     Card card = requireNonNull(cards.get(node.name()));
-    CollectorFindings own = node.stored().judged();
+    CollectorFindings own = node.own();
     Stream<Finding> oddities =
         peers.oddities(card.member(), own.accepted()).stream()
             .filter(oddity ->
-                node.stored().findings().stream()
+                node.reported().findings().stream()
                     .noneMatch(finding ->
                         SAID_BY.getOrDefault(oddity.device(), Set.of()).stream()
                             .anyMatch(finding::is)));
@@ -139,7 +141,7 @@ public final class Census {
     List<BlindSpot> blindSpots =
         card.requirements().stream().flatMap(line -> line.blindSpot().stream()).distinct().toList();
     var input = new Input.Judged(Set.of(Requirement.CHECK, Peers.CHECK), believed, blindSpots);
-    if (!own.after(input).equals(own)) {
+    if (!own.replacing(input.checks(), input.findings(), input.blindSpots()).equals(own)) {
       nodes.apply(node.name(), input);
     }
   }

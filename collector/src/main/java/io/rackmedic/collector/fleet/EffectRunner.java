@@ -2,8 +2,8 @@ package io.rackmedic.collector.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.collector.policy.Effect;
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;

@@ -1,9 +1,9 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Limits;
-import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.RecordedInput;
 import io.rackmedic.collector.store.Journal;
@@ -233,7 +233,8 @@ public final class Fleet {
   /** Removes nodes that are gone for good. Their history stays. */
   public void forget(Set<String> names, String author) {
     names.stream()
-        .filter(name -> isConnected(known(name).name()) || known(name).reservation() != null)
+        .filter(
+            name -> isConnected(known(name).name()) || known(name).testUse().reservation() != null)
         .findFirst()
         .ifPresent(name -> {
           throw new BadInputException(
@@ -335,7 +336,7 @@ public final class Fleet {
         new FleetView.Summary(
             counts.automation(),
             counts.scheduler(),
-            policy.practice().budget().mostOutOf(counts.size()),
+            policy.healing().budget().mostOutOf(counts.size()),
             counts.allOutOfService(),
             gpuSecondsOut,
             scheduler.withoutAgent()));
@@ -343,7 +344,8 @@ public final class Fleet {
 
   /** Only what changes is sent, so the agent and the scheduler must be made to say it all again. */
   private void retryFrozen() {
-    for (NodeState node : engine.all().stream().filter(each -> each.error() != null).toList()) {
+    for (NodeState node :
+        engine.all().stream().filter(each -> each.summary().error() != null).toList()) {
       scheduler.retell(node.name());
       disconnect(node.name(), "the collector failed on this node, and tries again");
     }
@@ -432,11 +434,11 @@ public final class Fleet {
       Map<String, String> labels = view.labels();
       fleetView.show(
           view,
-          node.stored().inventory(),
+          node.inventory(),
           channels.get(node.name()),
           labels.containsKey("rack")
               ? "rack " + labels.get("rack")
-              : policy.site().topology().leaves().get(node.name()));
+              : policy.site().topology().titleOfLeaf(node.name()));
     }
 
     @Override

@@ -3,10 +3,10 @@ package io.rackmedic.collector.fleet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.policy.HealingRecord;
-import io.rackmedic.collector.policy.Limits;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Scores;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -82,19 +82,17 @@ final class FleetCounts implements StepContext.Others {
         missed,
         node,
         !node.isUp()
-            && node.passing().away() == null
+            && node.summary().away() == null
             && !node.isOutOfService()
             && !node.isBeingWorkedOn()
-            && node.standing().map(SchedulerStatus::known).orElse(true));
-    HealingRecord past = node.stored().past();
-    Stream.concat(past.flaps().keySet().stream(), past.offences().keySet().stream())
-        .forEach(part -> {
-          if (past.parts().containsValue(part)) {
-            homes.put(part, node.name());
-          } else {
-            homes.putIfAbsent(part, node.name());
-          }
-        });
+            && node.scheduler().status().map(SchedulerStatus::known).orElse(true));
+    for (Scores.Subject part : node.scores().subjects()) {
+      if (node.hardware().parts().containsValue(part.name())) {
+        homes.put(part.name(), node.name());
+      } else {
+        homes.putIfAbsent(part.name(), node.name());
+      }
+    }
   }
 
   private static void mark(Set<String> names, NodeState node, boolean belongs) {
@@ -139,7 +137,7 @@ final class FleetCounts implements StepContext.Others {
 
   int gpusOutOfService() {
     return outOfService.stream()
-        .mapToInt(name -> requireNonNull(nodes.get(name)).stored().inventory().gpus().size())
+        .mapToInt(name -> requireNonNull(nodes.get(name)).inventory().gpus().size())
         .sum();
   }
 
@@ -197,11 +195,9 @@ final class FleetCounts implements StepContext.Others {
   }
 
   @Override
-  public Optional<NodeState> formerHome(String part) {
-    return Optional.ofNullable(homes.get(part))
+  public Optional<NodeState> formerHome(Scores.Subject part) {
+    return Optional.ofNullable(homes.get(part.name()))
         .map(nodes::get)
-        .filter(node ->
-            node.stored().past().flaps().containsKey(part)
-                || node.stored().past().offences().containsKey(part));
+        .filter(node -> node.scores().subjects().contains(part));
   }
 }

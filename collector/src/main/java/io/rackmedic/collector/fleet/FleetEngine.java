@@ -2,16 +2,17 @@ package io.rackmedic.collector.fleet;
 
 import io.rackmedic.collector.census.Census;
 import io.rackmedic.collector.incident.Incidents;
-import io.rackmedic.collector.policy.Effect;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.collector.incident.Nodes;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Effect;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.collector.recording.NodeClocks;
 import io.rackmedic.collector.recording.NodeSnapshots;
+import io.rackmedic.collector.testing.Eligibility;
 import io.rackmedic.collector.testing.TestRunner;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -313,7 +314,7 @@ public final class FleetEngine {
         step.changedStored()
             || step.crossedBootTime()
             || before.isUp() != after.isUp()
-            || !Objects.equals(before.repair(), after.repair());
+            || !Objects.equals(before.repairs().running(), after.repairs().running());
     decision.effects().forEach(effect -> takeOwnPart(name, effect));
     host.stepped(step);
   }
@@ -332,7 +333,8 @@ public final class FleetEngine {
 
   private NodeView viewOf(NodeState node) {
     NodeView earlier = views.get(node.name());
-    return node.view(earlier == null ? policy.site().labelsOf(node.name()) : earlier.labels());
+    return NodeViews.of(
+        node, earlier == null ? policy.site().labelsOf(node.name()) : earlier.labels());
   }
 
   private void keep(NodeState node, NodeView view) {
@@ -348,7 +350,7 @@ public final class FleetEngine {
       work.run();
     } catch (RuntimeException e) {
       NodeState node = nodes.get(name);
-      host.failed(name, e, node == null || node.error() == null);
+      host.failed(name, e, node == null || node.summary().error() == null);
       if (node != null) {
         freeze(node, e);
       }
@@ -394,8 +396,8 @@ public final class FleetEngine {
 
     @Override
     public boolean canLend(NodeState node) {
-      return node.isSpare()
-          && node.whyNotTestable(ActionType.TEST_LINK).isEmpty()
+      return Eligibility.isSpare(node)
+          && Eligibility.whyNot(node, ActionType.TEST_LINK).isEmpty()
           && policy.site().automationFor(node.name(), ActionType.TEST_LINK) != Automation.OBSERVE;
     }
 

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;

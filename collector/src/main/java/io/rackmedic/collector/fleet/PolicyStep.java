@@ -1,11 +1,12 @@
 package io.rackmedic.collector.fleet;
 
 import io.rackmedic.collector.census.Census;
-import io.rackmedic.collector.policy.Effect;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Effect;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.collector.recording.NodeSnapshots;
+import io.rackmedic.collector.store.NodeDocuments;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.TestRequest;
@@ -51,7 +52,7 @@ public record PolicyStep(
         view,
         effects,
         used ? offeredId : null,
-        !after.stored().equals(before.stored()));
+        !NodeDocuments.of(after).equals(NodeDocuments.of(before)));
   }
 
   public String node() {
@@ -77,7 +78,7 @@ public record PolicyStep(
     return effects.stream()
             .anyMatch(
                 effect -> effect instanceof Effect.StartTest || effect instanceof Effect.StopTest)
-        || (before.reservation() != null
+        || (before.testUse().reservation() != null
             && (input instanceof Input.Heard
                 || input instanceof Input.Disconnected
                 || input instanceof Input.Observed));

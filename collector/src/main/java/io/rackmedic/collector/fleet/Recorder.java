@@ -1,7 +1,7 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.collector.recording.Entry;

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.collector.recording.JsonLines;

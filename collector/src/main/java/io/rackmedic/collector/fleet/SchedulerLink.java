@@ -1,10 +1,10 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.collector.policy.DesiredSchedulerState;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Observation;
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.DesiredSchedulerState;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Observation;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.scheduler.Reconciler;
 import io.rackmedic.core.action.ActionResult;
@@ -90,7 +90,7 @@ final class SchedulerLink {
   }
 
   private static DesiredSchedulerState desiredFor(NodeState node) {
-    return node.passing().wish();
+    return node.scheduler().desired();
   }
 
   void forget(String node) {

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.Nodes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,8 +24,8 @@ record CommonCause(Nodes nodes, Groups groups) {
   /** A narrower cause is preferred if it explains nearly as many. */
   private static final double NEARLY_AS_MANY = 0.8;
 
-  Optional<String> of(List<Symptom> pool, Predicate<String> eligible) {
-    var affected = new LinkedHashMap<String, Set<String>>();
+  Optional<Group> of(List<Symptom> pool, Predicate<Group> eligible) {
+    var affected = new LinkedHashMap<Group, Set<String>>();
     int widest = pool.stream().mapToInt(symptom -> symptom.groups().size()).max().orElse(0);
     IntStream.range(0, widest)
         .forEach(rank ->
@@ -41,7 +40,7 @@ record CommonCause(Nodes nodes, Groups groups) {
     if (affected.isEmpty()) {
       return Optional.empty();
     }
-    Map<String, Long> sizes =
+    Map<Group, Long> sizes =
         nodes.all().stream()
             .flatMap(node -> groups.ofAny(node).filter(affected::containsKey))
             .collect(Collectors.groupingBy(group -> group, Collectors.counting()));
@@ -52,7 +51,7 @@ record CommonCause(Nodes nodes, Groups groups) {
                 < Math.min(
                     SURELY_NODES,
                     SHARE_OF_GROUP * (double) sizes.getOrDefault(group.getKey(), 0L)));
-    Map<String, Double> explained = explainedNodes(pool);
+    Map<Group, Double> explained = explainedNodes(pool);
     double most =
         Math.max(
             LEAST_NODES,
@@ -66,8 +65,8 @@ record CommonCause(Nodes nodes, Groups groups) {
   }
 
   /** By group. A switch explains only an eighth of a node whose eight ports have all failed. */
-  private static Map<String, Double> explainedNodes(List<Symptom> pool) {
-    var explained = new HashMap<String, Double>();
+  private static Map<Group, Double> explainedNodes(List<Symptom> pool) {
+    var explained = new HashMap<Group, Double>();
     for (List<Symptom> ofNode :
         pool.stream().collect(Collectors.groupingBy(symptom -> symptom.node().name())).values()) {
       ofNode.stream()

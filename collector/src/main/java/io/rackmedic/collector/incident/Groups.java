@@ -1,8 +1,8 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Site;
-import io.rackmedic.collector.policy.Symptoms;
+import io.rackmedic.collector.policy.config.Site;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Symptoms;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Port;
@@ -12,21 +12,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * What a node, or one of its ports, has in common with others. Each group is named as an incident
- * would name it.
- */
+/** What a node, or one of its ports, has in common with others. */
 record Groups(Site site, List<String> labels) {
-  private static final String FLEET = "nothing that is known";
-  private static final String MANAGER = "the subnet manager";
+  /** A site with no topology file can name each node's switch in this label. */
+  private static final String SWITCH_LABEL = "switch";
+
+  private static final Group FLEET = Group.of("nothing that is known");
+  private static final Group MANAGER = Group.of("the subnet manager");
 
   /**
    * Those that could explain the fault, narrowest first. A node touches many switches, so they go
    * by port.
    */
-  List<String> of(NodeState node, Finding fault) {
+  List<Group> of(NodeState node, Finding fault) {
     List<Port> ports =
-        node.stored().inventory().ports().stream()
+        node.inventory().ports().stream()
             .filter(port -> port.name().equals(fault.device()) || fault.device().equals(port.pci()))
             .toList();
     return Stream.of(
@@ -39,13 +39,13 @@ record Groups(Site site, List<String> labels) {
         .toList();
   }
 
-  List<String> ofPlace(NodeState node) {
+  List<Group> ofPlace(NodeState node) {
     return Stream.concat(place(node), Stream.of(FLEET)).toList();
   }
 
   /** Every group that the node is in, each once. */
-  Stream<String> ofAny(NodeState node) {
-    List<Port> ports = node.stored().inventory().ports();
+  Stream<Group> ofAny(NodeState node) {
+    List<Port> ports = node.inventory().ports();
     return Stream.of(
             ports.stream().flatMap(this::ofSwitch),
             place(node),
@@ -57,11 +57,7 @@ record Groups(Site site, List<String> labels) {
         .distinct();
   }
 
-  static boolean isSwitch(String group) {
-    return group.startsWith("switch ");
-  }
-
-  private static Stream<String> software(NodeState node, Finding fault) {
+  private static Stream<Group> software(NodeState node, Finding fault) {
     if (fault.is(FindingKind.PORT_NO_SM)) {
       return Stream.of(MANAGER);
     }
@@ -71,24 +67,32 @@ record Groups(Site site, List<String> labels) {
     return Symptoms.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
   }
 
-  private Stream<String> ofSwitch(Port port) {
-    return site.topology().farEnd(port).map(far -> "switch " + far.switchName()).stream();
+  private Stream<Group> ofSwitch(Port port) {
+    return site
+        .topology()
+        .farEnd(port)
+        .map(far -> new Group("switch " + far.switchName(), true))
+        .stream();
   }
 
-  private Stream<String> place(NodeState node) {
+  private Stream<Group> place(NodeState node) {
     Map<String, String> own = site.labelsOf(node.name());
     return Stream.concat(
-        Optional.ofNullable(site.topology().leaves().get(node.name())).stream(),
-        labels.stream().filter(own::containsKey).map(label -> label + " " + own.get(label)));
+        Optional.ofNullable(site.topology().leaves().get(node.name()))
+            .map(leaf -> new Group(leaf.title(), leaf.isSwitch()))
+            .stream(),
+        labels.stream()
+            .filter(own::containsKey)
+            .map(label -> new Group(label + " " + own.get(label), label.equals(SWITCH_LABEL))));
   }
 
-  private static Stream<String> gpuDrivers(NodeState node) {
+  private static Stream<Group> gpuDrivers(NodeState node) {
     return Stream.concat(version(node, "nvidia-driver"), version(node, "amdgpu-driver"));
   }
 
-  private static Stream<String> version(NodeState node, String component) {
-    return Optional.ofNullable(node.stored().inventory().versions().get(component))
-        .map(version -> component + " " + Texts.clip(version, 40))
+  private static Stream<Group> version(NodeState node, String component) {
+    return Optional.ofNullable(node.inventory().versions().get(component))
+        .map(version -> Group.of(component + " " + Texts.clip(version, 40)))
         .stream();
   }
 }

@@ -1,10 +1,9 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.Faults;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Faults;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.finding.Finding;
 import java.time.Duration;
@@ -54,7 +53,7 @@ public final class Incidents {
   private final Nodes nodes;
   private final Duration window;
   private final String idPrefix;
-  private final ReconnectGrace comeback;
+  private final ReconnectGrace grace;
   private final SymptomReader reader;
   private final CommonCause cause;
   // One that has no member for a moment stays open until it has been calm, as when ports flap.
@@ -69,8 +68,8 @@ public final class Incidents {
     this.nodes = nodes;
     this.window = rules.window();
     this.idPrefix = epoch + "-i";
-    this.comeback = new ReconnectGrace(nodes, window);
-    this.reader = new SymptomReader(nodes, policy.practice(), groups, comeback, window);
+    this.grace = new ReconnectGrace(nodes, window);
+    this.reader = new SymptomReader(nodes, policy.healing(), groups, grace, window);
     this.cause = new CommonCause(nodes, groups);
     nodes
         .all()
@@ -79,7 +78,7 @@ public final class Incidents {
   }
 
   public Memory memory() {
-    return new Memory(List.copyOf(open.values()), Map.copyOf(calmSince), opened, comeback.memory());
+    return new Memory(List.copyOf(open.values()), Map.copyOf(calmSince), opened, grace.memory());
   }
 
   /** For a new instance with nothing open. */
@@ -87,12 +86,12 @@ public final class Incidents {
     memory.open().forEach(incident -> open.put(incident.id(), incident));
     calmSince.putAll(memory.calmSince());
     opened = memory.opened();
-    comeback.restore(memory.reconnects());
+    grace.restore(memory.reconnects());
   }
 
   /** Stands for a tick at that moment which changed nothing. */
   public void lookedAt(Instant moment) {
-    comeback.lookedAt(moment);
+    grace.lookedAt(moment);
   }
 
   public void tick() {
@@ -101,8 +100,9 @@ public final class Incidents {
             .filter(node -> !node.isUp() || !node.faults().all().isEmpty())
             .sorted(Comparator.comparing(NodeState::name))
             .toList();
-    comeback.follow(concerned);
-    if (firstPollAt == null && concerned.stream().anyMatch(node -> node.standing().isPresent())) {
+    grace.follow(concerned);
+    if (firstPollAt == null
+        && concerned.stream().anyMatch(node -> node.scheduler().status().isPresent())) {
       firstPollAt = nodes.now();
     }
     var symptoms = new ArrayList<Symptom>();
@@ -131,13 +131,13 @@ public final class Incidents {
     for (Incident incident : accepting) {
       join(
           alike.stream()
-              .filter(Groups.isSwitch(incident.shared()) ? isNew.or(pointsToSwitch) : isNew)
-              .filter(symptom -> symptom.groups().contains(incident.shared())),
+              .filter(isAboutSwitch(incident, alike) ? isNew.or(pointsToSwitch) : isNew)
+              .filter(symptom -> symptom.group(incident.shared()).isPresent()),
           incident);
     }
     if (alike.stream().noneMatch(isNew)) {
       if (firstPollAt != null && isWithin(firstPollAt, window)) {
-        openFor(name, alike.stream().filter(pointsToSwitch).toList(), Groups::isSwitch);
+        openFor(name, alike.stream().filter(pointsToSwitch).toList(), Group::isSwitch);
       }
       return;
     }
@@ -149,23 +149,30 @@ public final class Incidents {
                     incident.symptom().equals(name) && isWithin(incident.openedAt(), window))
                 .isPresent();
     openFor(name, alike.stream().filter(isNew.or(isYoung)).toList(), _ -> true);
-    openFor(name, alike.stream().filter(pointsToSwitch).toList(), Groups::isSwitch);
+    openFor(name, alike.stream().filter(pointsToSwitch).toList(), Group::isSwitch);
   }
 
   private boolean isFree(Symptom symptom) {
     return incidentOf(symptom).isEmpty()
         && !symptom.node().isBeingWorkedOn()
-        && symptom.node().passing().away() == null;
+        && symptom.node().summary().away() == null;
   }
 
   private boolean acceptsNodes(Incident incident, List<Symptom> alike) {
     return isWithin(incident.openedAt(), window.multipliedBy(WINDOWS_TO_JOIN))
-        || (Groups.isSwitch(incident.shared())
+        || (isAboutSwitch(incident, alike)
             && membersOf(incident.id(), alike).stream()
                 .anyMatch(member -> isWithin(member.onset(), SWITCH_WINDOW)));
   }
 
-  private void openFor(String name, List<Symptom> pool, Predicate<String> eligible) {
+  /** An incident keeps only its group's name, but any symptom that could join it has the group. */
+  private static boolean isAboutSwitch(Incident incident, List<Symptom> alike) {
+    return alike.stream()
+        .flatMap(symptom -> symptom.group(incident.shared()).stream())
+        .anyMatch(Group::isSwitch);
+  }
+
+  private void openFor(String name, List<Symptom> pool, Predicate<Group> eligible) {
     cause
         .of(pool, eligible)
         .ifPresent(shared -> {
@@ -175,8 +182,9 @@ public final class Incidents {
               explained.stream()
                   .flatMap(symptom -> incidentOf(symptom).stream())
                   .min(Comparator.comparing(Incident::openedAt))
-                  .map(first -> new Incident(first.id(), name, shared, first.openedAt()))
-                  .orElseGet(() -> new Incident(idPrefix + ++opened, name, shared, nodes.now()));
+                  .map(first -> new Incident(first.id(), name, shared.name(), first.openedAt()))
+                  .orElseGet(
+                      () -> new Incident(idPrefix + ++opened, name, shared.name(), nodes.now()));
           open.put(incident.id(), incident);
           join(
               explained.stream()

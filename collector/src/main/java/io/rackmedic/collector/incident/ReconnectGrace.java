@@ -1,7 +1,6 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.collector.policy.node.NodeState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

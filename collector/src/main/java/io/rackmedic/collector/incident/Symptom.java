@@ -1,9 +1,10 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.finding.Finding;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -18,6 +19,11 @@ record Symptom(
     String name,
     Set<Finding.Key> faults,
     Instant onset,
-    List<String> groups,
+    List<Group> groups,
     boolean isLive,
-    boolean ofPort) {}
+    boolean ofPort) {
+  /** The group of that name, if it is one of those that could explain it. */
+  Optional<Group> group(String name) {
+    return groups.stream().filter(group -> group.name().equals(name)).findFirst();
+  }
+}

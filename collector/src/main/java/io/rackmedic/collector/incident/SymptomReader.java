@@ -1,11 +1,9 @@
 package io.rackmedic.collector.incident;
 
-import io.rackmedic.collector.policy.Fault;
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.HealingRecord;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
-import io.rackmedic.collector.policy.Symptoms;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.node.Fault;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Symptoms;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
@@ -21,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Finds what a node shows that other nodes could share. */
 record SymptomReader(
-    Nodes nodes, HealingConfig practice, Groups groups, ReconnectGrace comeback, Duration window) {
+    Nodes nodes, HealingConfig healing, Groups groups, ReconnectGrace grace, Duration window) {
   /** A flapping port is quiet for a while between flaps. */
   private static final int WINDOWS_OF_QUIET = 5;
 
@@ -46,7 +44,7 @@ record SymptomReader(
     return fault.is(FindingKind.PORT_NO_SM)
         || fault.is(FindingKind.DRIVER_HUNG)
         // A dead node's symptom is its silence.
-        || (!fault.is(FindingKind.NODE_DEAD) && practice.ladderFor(fault).isPresent());
+        || (!fault.is(FindingKind.NODE_DEAD) && healing.ladderFor(fault).isPresent());
   }
 
   private Symptom of(NodeState node, List<Finding> faults) {
@@ -69,12 +67,9 @@ record SymptomReader(
   }
 
   private boolean isLive(NodeState node, Finding fault) {
-    HealingRecord past = node.stored().past();
     Duration quiet = window.multipliedBy(WINDOWS_OF_QUIET);
     if (fault.is(FindingKind.PORT_FLAPPING)) {
-      return Optional.ofNullable(past.flaps().get(past.identityOf(fault.device())))
-          .filter(score -> isWithin(score.at(), quiet))
-          .isPresent();
+      return node.lastFlap(fault.device()).filter(at -> isWithin(at, quiet)).isPresent();
     }
     return !fault.is(FindingKind.LINK_TEST_FAILED) || isWithin(onsetOf(node, fault), quiet);
   }
@@ -83,18 +78,18 @@ record SymptomReader(
     // After our start or stall every node is silent for a while, and that is not their doing.
     Duration patience = window.dividedBy(2);
     boolean missed =
-        node.passing().away() == null
+        node.summary().away() == null
             && !isWithin(node.lastHeard(), patience)
-            && !(comeback.isUnheard(node) && isWithin(comeback.lastReturnAt(), patience));
+            && !(grace.isUnheard(node) && isWithin(grace.lastReturnAt(), patience));
     if (node.isUp() || !(missed || node.faults().incidentOf(Fault.SILENCE).isPresent())) {
       return Optional.empty();
     }
-    Instant leftAt = node.stored().past().leftAt();
+    Instant leftAt = node.connection().leftAt();
     Instant due =
         leftAt == null
-            ? (comeback.wentWithUs(node, patience) ? comeback.lastReturnAt() : node.lastHeard())
+            ? (grace.wentWithUs(node, patience) ? grace.lastReturnAt() : node.lastHeard())
                 .plus(patience)
-            : leftAt.plus(practice.away());
+            : leftAt.plus(healing.away());
     return Optional.of(
         new Symptom(
             node, Symptoms.SILENCE, Set.of(Fault.SILENCE), due, groups.ofPlace(node), true, false));

@@ -9,7 +9,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.rackmedic.collector.alertmanager.AlertOutcome;
 import io.rackmedic.collector.fleet.FleetView;
-import io.rackmedic.collector.policy.StepContext;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;

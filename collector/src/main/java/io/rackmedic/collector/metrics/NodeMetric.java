@@ -26,6 +26,7 @@ public enum NodeMetric implements NodeFamily {
   NODE_NEEDS_PERSON("Whether it will stay as it is until someone acts."),
   NODE_NEEDS_PERSON_INFO(
       "Why it needs a person, what is broken and what has been tried, always 1."),
+  NODE_PAGE("Why a person is to be paged for it, always 1. The alert rules forward this."),
   NODE_AWAY("Present, and 1, while the node's silence is expected."),
   NODE_FOREIGN_HOLD("Present, and 1, while a person has drained or cordoned it in the scheduler."),
   NODE_FOREIGN_CLAIM("What someone or something else has put on it in the scheduler, always 1."),
@@ -118,6 +119,7 @@ public enum NodeMetric implements NodeFamily {
                       "tried",
                       String.join(", ", summons.tried())))
               .stream();
+      case NODE_PAGE -> Stream.ofNullable(care.page()).map(cause -> line(node, 1, "cause", cause));
       case NODE_AWAY -> flag(node, care.away() != null);
       case NODE_FAILED_IN_SERVICE -> flag(node, care.isFailedInService());
       case NODE_ACKNOWLEDGED -> flag(node, care.isAcknowledged());

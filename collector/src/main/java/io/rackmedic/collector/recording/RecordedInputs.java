@@ -1,9 +1,9 @@
 package io.rackmedic.collector.recording;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Observation;
-import io.rackmedic.collector.policy.OutsideAlert;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Observation;
+import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.NodeReport;

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.recording;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,8 +2,8 @@ package io.rackmedic.collector.replay;
 
 import io.rackmedic.collector.fleet.FleetEngine;
 import io.rackmedic.collector.fleet.PolicyStep;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.RecordedInput;
 import io.rackmedic.collector.recording.SteadyNodes;
 import io.rackmedic.core.api.HistoryEntry;

@@ -1,7 +1,8 @@
 package io.rackmedic.collector.replay;
 
 import io.rackmedic.collector.fleet.FleetEngine;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.fleet.NodeViews;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Treatment;
@@ -124,7 +125,8 @@ final class Comparison {
       same.ifPresentOrElse(_ -> report.agreed(decision, now), () -> onlyDid.add(decision));
     }
     if (!onlyDid.isEmpty() || !onlyWould.isEmpty()) {
-      NodeView view = engine.view(node).orElseGet(() -> NodeState.unseen(node, now).view(Map.of()));
+      NodeView view =
+          engine.view(node).orElseGet(() -> NodeViews.of(NodeState.unseen(node, now), Map.of()));
       report.differs(view, now, onlyDid, onlyWould);
       unfollow(
           engine,

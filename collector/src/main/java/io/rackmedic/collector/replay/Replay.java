@@ -78,7 +78,7 @@ public final class Replay {
         lastAt,
         fleet.size(),
         List.copyOf(changedSettings),
-        !rules.policy().practice().unattended().contains(ActionType.REBOOT));
+        !rules.policy().healing().unattended().contains(ActionType.REBOOT));
   }
 
   /** The last whole snapshot from before the range, or else the first of all. */

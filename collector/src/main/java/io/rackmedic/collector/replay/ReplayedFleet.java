@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.FleetEngine;
+import io.rackmedic.collector.fleet.NodeViews;
 import io.rackmedic.collector.fleet.PolicyStep;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.recording.FleetSnapshot;
@@ -227,7 +228,7 @@ final class ReplayedFleet implements FleetEngine.Host {
       return;
     }
     NodeState real = Recording.restore(snapshot);
-    if (comparison.isOver(real.view(Map.of()))) {
+    if (comparison.isOver(NodeViews.of(real, Map.of()))) {
       engine.tests().abandon(name);
       engine.put(real);
       ids.clear(name);

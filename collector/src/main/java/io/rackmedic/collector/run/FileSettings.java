@@ -1,6 +1,6 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
@@ -73,7 +73,7 @@ record FileSettings(Source source) {
     return new Setting<>("topology.ibnetdiscover", value -> parse(value, Topology::cablesOf));
   }
 
-  private Setting<Map<String, String>> leaves() {
+  private Setting<Map<String, Topology.Leaf>> leaves() {
     return new Setting<>("topology.slurm", value -> parse(value, Topology::leavesOf));
   }
 

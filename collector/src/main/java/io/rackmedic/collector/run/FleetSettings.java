@@ -1,9 +1,9 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.fleet.FleetConfig;
-import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionType;
@@ -107,7 +107,7 @@ public final class FleetSettings {
             .filter(value -> !value.isNull())
             .ifPresent(value -> values.put(setting.key(), value.onOneLine())));
     return new FleetConfig(
-        new Policy(site, limits, HealingSettings.practice(settings)),
+        new Policy(site, limits, HealingSettings.healing(settings)),
         new TestRules(
             settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),
             settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort())),

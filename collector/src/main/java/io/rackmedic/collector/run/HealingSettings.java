@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.incident.Incidents;
-import io.rackmedic.collector.policy.Decay;
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.Ladder;
+import io.rackmedic.collector.policy.config.Decay;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Cure;
@@ -101,7 +101,7 @@ public final class HealingSettings {
     return new Setting<>(key, value -> value.number(1, 100_000));
   }
 
-  static HealingConfig practice(Settings settings) {
+  static HealingConfig healing(Settings settings) {
     HealingConfig usual = HealingConfig.DEFAULT;
     HealingConfig.Budget budget = usual.budget();
     Set<ActionType> unattended =

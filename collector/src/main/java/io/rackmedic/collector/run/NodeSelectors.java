@@ -1,6 +1,6 @@
 package io.rackmedic.collector.run;
 
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.core.text.Spelling;
 import io.rackmedic.runtime.settings.Value;
 import java.util.List;

@@ -2,8 +2,9 @@ package io.rackmedic.collector.scheduler;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.policy.DesiredSchedulerState;
-import io.rackmedic.collector.policy.Observation;
+import io.rackmedic.collector.policy.node.Claim;
+import io.rackmedic.collector.policy.node.DesiredSchedulerState;
+import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.SchedulerStatus;
@@ -125,7 +126,7 @@ public final class Reconciler {
       Map<String, SchedulerStatus> all =
           scheduler.lookAtAll(
               wished.entrySet().stream()
-                  .filter(each -> !each.getValue().claim().isEmpty())
+                  .filter(each -> !each.getValue().claim().equals(Claim.NONE))
                   .map(Map.Entry::getKey)
                   .collect(Collectors.toSet()));
       var withoutAgent = new TreeSet<>(scheduler.needingAgents(all));
@@ -261,8 +262,9 @@ public final class Reconciler {
     Observation before =
         requireNonNullElse(
             node.told,
-            new Observation(lastSweep.getOrDefault(name, SchedulerStatus.ABSENT), "", false, null));
-    List<Call> calls = calls(name, wish, before.standing(), node);
+            new Observation(
+                lastSweep.getOrDefault(name, SchedulerStatus.ABSENT), Claim.NONE, false, null));
+    List<Call> calls = calls(name, wish, before.status(), node);
     Observation after = before;
     try {
       for (Call call : calls) {
@@ -275,14 +277,14 @@ public final class Reconciler {
       }
     } catch (IOException e) {
       // The call may have taken effect, so the old look secures nothing.
-      after = new Observation(before.standing(), "", false, Texts.clip(Texts.reason(e), 300));
+      after = new Observation(before.status(), Claim.NONE, false, Texts.clip(Texts.reason(e), 300));
     }
     node.touchedInSweep =
         calls.isEmpty() && after.equals(before) ? node.touchedInSweep : sweeps.get();
     var changed = new HashMap<String, Observation>();
     tell(name, node, after, changed);
     listener.observed(changed);
-    publish(name, wish, node, after.standing());
+    publish(name, wish, node, after.status());
   }
 
   private void publish(

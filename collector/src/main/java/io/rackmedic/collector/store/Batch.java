@@ -1,6 +1,6 @@
 package io.rackmedic.collector.store;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;

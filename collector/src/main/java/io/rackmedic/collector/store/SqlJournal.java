@@ -1,6 +1,6 @@
 package io.rackmedic.collector.store;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -106,9 +106,9 @@ public final class SqlJournal implements Journal, AutoCloseable {
     return sql.query(
         "SELECT name, last_heard_at, document FROM nodes ORDER BY name",
         row ->
-            NodeState.restored(
+            NodeDocuments.read(
                 row.getString(1),
-                NodeDocuments.read(row.getString(3), Instant.ofEpochMilli(row.getLong(2))),
+                row.getString(3),
                 Instant.ofEpochMilli(row.getLong(2)),
                 underWay.get(row.getString(1))));
   }
@@ -210,7 +210,10 @@ public final class SqlJournal implements Journal, AutoCloseable {
         """,
         nodes.stream()
             .map(node ->
-                List.of(node.name(), node.lastHeard().toEpochMilli(), Json.write(node.stored()))));
+                List.of(
+                    node.name(),
+                    node.lastHeard().toEpochMilli(),
+                    Json.write(NodeDocuments.of(node)))));
   }
 
   private void put(Repair repair) {

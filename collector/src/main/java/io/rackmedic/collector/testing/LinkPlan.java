@@ -3,8 +3,8 @@ package io.rackmedic.collector.testing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.collector.incident.Nodes;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -74,7 +74,7 @@ final class LinkPlan implements TestPlan {
     for (String name : subjects) {
       NodeState node = fleet.find(name).orElseThrow();
       List<PortAt> chosen = PortSelection.subjects(node, request.devices());
-      Optional<String> unfit = node.whyNotTestable(ActionType.TEST_LINK);
+      Optional<String> unfit = Eligibility.whyNot(node, ActionType.TEST_LINK);
       if (chosen.isEmpty()) {
         nodesWithoutPorts++;
         results.accept(
@@ -109,10 +109,7 @@ final class LinkPlan implements TestPlan {
       unfit.ifPresent(why -> refuse(name, why));
     }
     if (request.partner() != null) {
-      fleet
-          .find(request.partner())
-          .orElseThrow()
-          .whyNotTestable(ActionType.TEST_LINK)
+      Eligibility.whyNot(fleet.find(request.partner()).orElseThrow(), ActionType.TEST_LINK)
           .ifPresent(why -> refuse(requireNonNull(request.partner()), why));
     }
     concludeWhatIsClear();
@@ -223,11 +220,12 @@ final class LinkPlan implements TestPlan {
     boolean simulated =
         fleet
             .find(subjects.iterator().next())
-            .map(subject -> subject.stored().simulated())
+            .map(subject -> subject.agent().simulated())
             .orElse(false);
     return refusals.containsKey(name)
-            || node.stored().simulated() != simulated
-            || (node.reservation() != null && !node.reservation().run().equals(run))
+            || node.agent().simulated() != simulated
+            || (node.testUse().reservation() != null
+                && !node.testUse().reservation().run().equals(run))
         ? List.of()
         : PortSelection.partners(node);
   }

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.testing;
 
-import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.collector.incident.Nodes;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.testing.TestKind;
@@ -46,7 +46,7 @@ final class NodePlan implements TestPlan {
     var errands = new LinkedHashMap<TestOrder, Runnable>();
     for (String node : List.copyOf(unanswered)) {
       if (!engaged.contains(node)) {
-        Optional<String> unfit = fleet.find(node).orElseThrow().whyNotTestable(action.type());
+        Optional<String> unfit = Eligibility.whyNot(fleet.find(node).orElseThrow(), action.type());
         var errand =
             new TestOrder(
                 node + ": " + action.title(), Map.of(node, action), DEADLINE, fleet.now());

@@ -1,6 +1,6 @@
 package io.rackmedic.collector.testing;
 
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.testing.LinkEnd;
 import java.util.List;
@@ -21,7 +21,7 @@ final class PortSelection {
                             finding.device().equals(at.port().name())
                                 && (finding.is(FindingKind.PORT_DOWN)
                                     || finding.is(FindingKind.PORT_NO_SM)))
-                    || node.stored().baseline().ports().values().stream()
+                    || node.hardware().baseline().ports().values().stream()
                         .anyMatch(known -> known.name().equals(at.port().name()))
                 : named.contains(at.port().name()) || named.contains(at.port().device()))
         .toList();
@@ -33,7 +33,7 @@ final class PortSelection {
         ? ports(node)
             .filter(at ->
                 at.port().isActive()
-                    && node.stored().findings().stream()
+                    && node.reported().findings().stream()
                         .noneMatch(finding ->
                             finding.isOpenFault() && finding.device().equals(at.port().name())))
             .toList()
@@ -41,7 +41,7 @@ final class PortSelection {
   }
 
   private static Stream<PortAt> ports(NodeState node) {
-    return node.stored().inventory().ports().stream()
+    return node.inventory().ports().stream()
         .filter(port -> LinkEnd.isPort(port.device(), port.port()))
         .map(port -> new PortAt(node.name(), port));
   }

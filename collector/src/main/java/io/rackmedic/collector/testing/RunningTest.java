@@ -3,9 +3,9 @@ package io.rackmedic.collector.testing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Nodes;
-import io.rackmedic.collector.policy.Reservation;
+import io.rackmedic.collector.incident.Nodes;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;

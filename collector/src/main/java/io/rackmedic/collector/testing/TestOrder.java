@@ -2,9 +2,9 @@ package io.rackmedic.collector.testing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.NodeState;
-import io.rackmedic.collector.policy.Nodes;
+import io.rackmedic.collector.incident.Nodes;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.testing.TestVerdict;
@@ -50,7 +50,7 @@ final class TestOrder {
         + nodes().stream()
             .filter(_ -> orderIds.isEmpty())
             .flatMap(name ->
-                Optional.ofNullable(fleet.find(name).orElseThrow().passing().notReady())
+                Optional.ofNullable(fleet.find(name).orElseThrow().summary().notReady())
                     .map(why -> " (waiting for " + name + ": " + why + ")")
                     .stream())
             .findFirst()
@@ -80,7 +80,7 @@ final class TestOrder {
       Optional<String> unready =
           begun
               ? Optional.of("it gave no result within " + Durations.format(deadline))
-              : Optional.ofNullable(node.passing().notReady());
+              : Optional.ofNullable(node.summary().notReady());
       if (!answers.containsKey(name) && (!node.isUp() || (late && unready.isPresent()))) {
         answers.put(
             name,
@@ -93,7 +93,7 @@ final class TestOrder {
       stopTheRest(fleet, begun);
     } else if (!begun
         && nodes().stream()
-            .allMatch(name -> fleet.find(name).orElseThrow().passing().notReady() == null)) {
+            .allMatch(name -> fleet.find(name).orElseThrow().summary().notReady() == null)) {
       since = fleet.now();
       orders.forEach((node, action) -> {
         orderIds.put(node, nextId.get());

@@ -3,9 +3,9 @@ package io.rackmedic.collector.testing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Nodes;
-import io.rackmedic.collector.policy.Reservation;
+import io.rackmedic.collector.incident.Nodes;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
@@ -142,7 +142,7 @@ public final class TestRunner {
         Stream.concat(nodes.stream(), Optional.ofNullable(request.partner()).stream()).toList();
     named.forEach(this::requireFree);
     if (named.stream()
-            .map(node -> fleet.find(node).orElseThrow().stored().simulated())
+            .map(node -> fleet.find(node).orElseThrow().agent().simulated())
             .distinct()
             .count()
         > 1) {
@@ -168,6 +168,7 @@ public final class TestRunner {
             .orElseThrow(() ->
                 new BadInputException(
                     "No node is called '" + Texts.clip(node, 100) + "'. Nothing was tested."))
+            .testUse()
             .reservation();
     if (taken != null) {
       throw new BadInputException(

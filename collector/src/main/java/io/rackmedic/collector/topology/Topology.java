@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cabling, as far as the site has given it.
@@ -19,7 +20,10 @@ import java.util.regex.Pattern;
  * @param cables the far end of each, by the adapter's GUID and the port's number
  * @param leaves the switch in Slurm's {@code topology.conf} that each node is under
  */
-public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
+public record Topology(Map<String, FarEnd> cables, Map<String, Leaf> leaves) {
+  /** A switch, or else a block. Its title is as in {@code switch leaf07}. */
+  public record Leaf(String title, boolean isSwitch) {}
+
   public static final Topology UNKNOWN = new Topology(Map.of(), Map.of());
 
   private static final Pattern ADAPTER =
@@ -75,8 +79,8 @@ public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
   }
 
   /** Reads Slurm's {@code topology.conf}, of switches or of blocks. */
-  public static Map<String, String> leavesOf(String text) {
-    var leaves = new HashMap<String, String>();
+  public static Map<String, Leaf> leavesOf(String text) {
+    var leaves = new HashMap<String, Leaf>();
     // A line that is continued after a comma is in the middle of a hostlist.
     String joined =
         text.replaceAll("#.*", "")
@@ -91,11 +95,11 @@ public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
               keys.put(key.group(1).toLowerCase(Locale.ROOT), key.group(2).replace("\"", "")));
       String hostlist = keys.get("nodes");
       if (hostlist != null) {
-        String name = groupOf(keys);
+        Leaf name = groupOf(keys);
         try {
           Hostlist.expand(hostlist).forEach(node -> leaves.put(node, name));
         } catch (BadInputException e) {
-          throw new BadInputException(name + ": " + e.getMessage(), e);
+          throw new BadInputException(name.title() + ": " + e.getMessage(), e);
         }
       }
     }
@@ -105,13 +109,17 @@ public record Topology(Map<String, FarEnd> cables, Map<String, String> leaves) {
     return Map.copyOf(leaves);
   }
 
-  private static String groupOf(Map<String, String> keys) {
+  public @Nullable String titleOfLeaf(String node) {
+    return Optional.ofNullable(leaves.get(node)).map(Leaf::title).orElse(null);
+  }
+
+  private static Leaf groupOf(Map<String, String> keys) {
     if (!keys.containsKey("switchname") && !keys.containsKey("blockname")) {
       throw new BadInputException(
           "a line with 'Nodes=' needs 'SwitchName=' or 'BlockName='. Is it topology.conf?");
     }
     return keys.containsKey("switchname")
-        ? "switch " + keys.get("switchname")
-        : "block " + keys.get("blockname");
+        ? new Leaf("switch " + keys.get("switchname"), true)
+        : new Leaf("block " + keys.get("blockname"), false);
   }
 }

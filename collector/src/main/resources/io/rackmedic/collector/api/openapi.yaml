@@ -746,6 +746,9 @@ components:
         dead:
           type: boolean
           description: "Present, and true, while both its agent and the scheduler have lost it."
+        page:
+          type: string
+          description: "The cause for which a person is paged, in the words of `summons.cause`. Absent if nobody is."
     CareFault:
       description: "What is known of an open fault beside its finding."
       type: object
@@ -818,6 +821,9 @@ components:
           type: string
           description: "`unconfirmed`, `in-grace`, `ignored` or `over`; absent if it is active. With the last three, `severity` is `info`."
         faultSeverity: {$ref: '#/components/schemas/Severity'}
+        alert:
+          type: string
+          description: "The name of the alert in Alertmanager that it stands for."
     ForeignClaim:
       description: "Something that the scheduler shows on a node, and that Rackmedic did not put there."
       type: object

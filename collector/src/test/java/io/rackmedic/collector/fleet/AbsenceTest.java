@@ -2,7 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.SchedulerStatus;

@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.BlindSpot;

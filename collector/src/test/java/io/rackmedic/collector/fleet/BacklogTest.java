@@ -17,13 +17,13 @@ class BacklogTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(ints = {11, 19, 20, 3600})
   void anOldHeartbeatDoesNotEndAProbationBeforeTheRelapseIsHeard(int stalled) {
-    rig.heartbeat = Duration.ofSeconds(5);
+    harness.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Phase.PROBATION);
 
-    rig.stall(Duration.ofSeconds(stalled));
-    rig.run(1);
+    harness.stall(Duration.ofSeconds(stalled));
+    harness.run(1);
     n1.has(FakeNode.XID);
     seconds(11);
 
@@ -34,22 +34,22 @@ class BacklogTest extends HealingTestBase {
 
   @Test
   void anOldReportOfAFaultThatHasGoneDrainsNothing() {
-    rig.heartbeat = Duration.ofSeconds(5);
+    harness.heartbeat = Duration.ofSeconds(5);
     open(2, AUTO + BRISK);
-    rig.stall(Duration.ofSeconds(15));
+    harness.stall(Duration.ofSeconds(15));
     n1.has(FakeNode.MISMATCH);
     assertThat(n1.kinds()).containsExactly("driver-mismatch");
     n1.recover();
     minutes(1);
 
-    assertThat(rig.history(n1.name)).containsExactly("finding-raised", "finding-cleared");
+    assertThat(harness.history(n1.name)).containsExactly("finding-raised", "finding-cleared");
   }
 
   @Test
   void aFaultThatIsStillThereIsRepairedOneHeartbeatLater() {
     open(1, AUTO);
-    FleetHarness.Node node = rig.connect("other").report();
-    rig.stall(Duration.ofSeconds(25));
+    FleetHarness.Node node = harness.connect("other").report();
+    harness.stall(Duration.ofSeconds(25));
     node.report(FleetHarness.NO_UVM);
     seconds(9);
     assertThat(node.orders()).isEmpty();
@@ -60,21 +60,21 @@ class BacklogTest extends HealingTestBase {
   @Test
   void aRepairIsNotGivenUpWhileItsResultWaitsToBeHeard() {
     open(1, AUTO);
-    FleetHarness.Node node = rig.connect("other").report(FleetHarness.NO_UVM);
-    rig.stall(Duration.ofMinutes(15));
-    rig.fleet.tick();
+    FleetHarness.Node node = harness.connect("other").report(FleetHarness.NO_UVM);
+    harness.stall(Duration.ofMinutes(15));
+    harness.fleet.tick();
     node.ran().report();
     seconds(10);
 
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
   }
 
   @Test
   void aStallThatIsShorterThanTwoSlowHeartbeatsStillCounts() {
-    rig.heartbeat = Duration.ofSeconds(100);
+    harness.heartbeat = Duration.ofSeconds(100);
     open(1, AUTO);
-    FleetHarness.Node node = rig.connect("other").report();
-    rig.stall(Duration.ofSeconds(40));
+    FleetHarness.Node node = harness.connect("other").report();
+    harness.stall(Duration.ofSeconds(40));
     node.report(FleetHarness.NO_UVM);
     seconds(99);
     assertThat(node.orders()).isEmpty();
@@ -85,7 +85,7 @@ class BacklogTest extends HealingTestBase {
   @Test
   void aNodeWhoseEveryHeartbeatIsLateIsStillRepaired() {
     open(1, AUTO);
-    FleetHarness.Node node = rig.connect("other").report();
+    FleetHarness.Node node = harness.connect("other").report();
     node.goQuiet();
     seconds(25);
     node.report(FleetHarness.NO_UVM);
@@ -100,8 +100,8 @@ class BacklogTest extends HealingTestBase {
         ActionType.TEST_GPUS,
         () -> {
           n1.effects.remove(ActionType.TEST_GPUS);
-          rig.stall(Duration.ofHours(9));
-          rig.fleet.tick();
+          harness.stall(Duration.ofHours(9));
+          harness.fleet.tick();
         });
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     untilBack(n1);
@@ -114,9 +114,9 @@ class BacklogTest extends HealingTestBase {
   @Test
   void aClockThatIsSetForwardAndBackHoldsNothingUp() {
     open(2, AUTO + BRISK);
-    rig.stall(Duration.ofDays(1));
-    rig.fleet.tick();
-    rig.stall(Duration.ofDays(-1));
+    harness.stall(Duration.ofDays(1));
+    harness.fleet.tick();
+    harness.stall(Duration.ofDays(-1));
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(2);
 
@@ -129,7 +129,7 @@ class BacklogTest extends HealingTestBase {
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Phase.PROBATION);
 
-    rig.stall(Duration.ofMinutes(5));
+    harness.stall(Duration.ofMinutes(5));
     seconds(19);
     assertThat(n1.phase()).isEqualTo(Phase.PROBATION);
     seconds(5);

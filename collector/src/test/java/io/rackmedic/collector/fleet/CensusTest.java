@@ -2,11 +2,11 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.config.Site;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.Health;
@@ -59,10 +59,10 @@ class CensusTest extends FleetTestBase {
                 Map.of()));
     for (String name : Hostlist.expand(hostlist)) {
       nodes
-          .computeIfAbsent(name, rig::connect)
+          .computeIfAbsent(name, harness::connect)
           .say(
               new AgentMessage.Report(
-                  rig.uptimeMillis,
+                  harness.uptimeMillis,
                   new NodeReport(
                       List.of(),
                       List.of(),
@@ -78,7 +78,7 @@ class CensusTest extends FleetTestBase {
   }
 
   private List<String> findings() {
-    return rig.fleet.board().all().stream()
+    return harness.fleet.board().all().stream()
         .flatMap(entry ->
             entry.view().findings().stream()
                 .map(finding ->
@@ -96,26 +96,26 @@ class CensusTest extends FleetTestBase {
     report("seven", 7, 400, "550");
     report("slow", 8, 200, "550");
     report("newer", 8, 400, "580");
-    rig.run(10);
+    harness.run(10);
     assertThat(findings()).as("one look is not enough").isEmpty();
-    rig.run(10);
+    harness.run(10);
     assertThat(findings())
         .containsExactly(
             "newer info odd-one-out gpu.driver",
             "seven degraded odd-one-out gpu.count",
             "slow degraded odd-one-out rdma.rate");
-    assertThat(rig.view("slow").findings().getFirst().evidence())
+    assertThat(harness.view("slow").findings().getFirst().evidence())
         .isEqualTo(
             "it has 1 x 400 Gb/s, 1 x 200 Gb/s (mlx5_1/1), where 11 of 12 nodes of its hardware"
                 + " have 2 x 400 Gb/s");
-    assertThat(rig.repairs()).isEmpty();
+    assertThat(harness.repairs()).isEmpty();
 
     report("slow", 8, 400, "550");
-    rig.fleet.command(Set.of("seven"), new Input.Accepted("ops"));
-    rig.run(30);
+    harness.fleet.command(Set.of("seven"), new Input.Accepted("ops"));
+    harness.run(30);
     assertThat(findings()).containsExactly("newer info odd-one-out gpu.driver");
     report("seven", 6, 400, "550");
-    rig.run(30);
+    harness.run(30);
     assertThat(findings())
         .as("only seven was accepted")
         .contains("seven degraded odd-one-out gpu.count");
@@ -125,22 +125,22 @@ class CensusTest extends FleetTestBase {
   void itTakesAClearMajorityAndANodeThatHasFinishedBooting() {
     report("a[1-2]", 8, 400, "550");
     report("b1", 7, 400, "550");
-    rig.run(30);
+    harness.run(30);
     report("a[3-4]", 8, 400, "550");
     report("b2", 7, 400, "550");
-    rig.run(30);
+    harness.run(30);
     assertThat(findings()).isEmpty();
 
-    rig.uptimeMillis = 60_000;
+    harness.uptimeMillis = 60_000;
     report("a[5-9]", 8, 400, "550");
-    rig.run(30);
+    harness.run(30);
     assertThat(findings()).isEmpty();
   }
 
   @Test
   void anAssignedProfileAppliesByHostlistOrLabel() {
     Profile profile = ProfileFile.parse("p", "gpu: {driver: '>= 560'}\npython: {torch: '>= 2.4'}");
-    rig.policy =
+    harness.policy =
         new Policy(
             new Site(
                 Automation.AUTO,
@@ -152,15 +152,15 @@ class CensusTest extends FleetTestBase {
                 Topology.UNKNOWN),
             Limits.DEFAULT,
             HealingConfig.DEFAULT);
-    rig.start();
+    harness.start();
     report("a,b,c", 8, 400, "550");
-    rig.run(20);
+    harness.run(20);
     assertThat(findings())
         .containsExactly(
             "a degraded profile-unmet gpu.driver", "b degraded profile-unmet gpu.driver");
     report("a", 8, 400, "570");
-    rig.run(10);
-    assertThat(rig.view("a").health())
+    harness.run(10);
+    assertThat(harness.view("a").health())
         .as("its packages were not surveyed")
         .isEqualTo(Health.UNKNOWN);
   }

@@ -3,9 +3,9 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
-import io.rackmedic.collector.policy.Ladder;
-import io.rackmedic.collector.policy.OutsideAlert;
+import io.rackmedic.collector.policy.config.Ladder;
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -34,15 +34,17 @@ class ContainmentTest extends HealingTestBase {
     assertThat(
             Stream.of(FindingKind.values())
                 .filter(kind ->
-                    rig.policy
-                        .practice()
+                    harness
+                        .policy
+                        .healing()
                         .ladderFor(FakeNode.fault(kind.word(), Severity.FAILED, "x"))
                         .filter(Ladder::drains)
                         .isEmpty()))
         .containsExactly(FindingKind.PORT_NO_SM);
     assertThat(
-            rig.policy
-                .practice()
+            harness
+                .policy
+                .healing()
                 .ladderFor(FakeNode.fault("of-a-newer-agent", Severity.FAILED, "x")))
         .isEmpty();
   }
@@ -103,15 +105,16 @@ class ContainmentTest extends HealingTestBase {
     open(2, AUTO + BRISK);
     var hot =
         new Finding(
-            "outside-alert",
-            Severity.FAILED,
-            "Hot",
-            null,
-            OutsideAlert.evidence("Hot"),
-            "Look.",
-            OutsideAlert.CHECK);
+                "outside-alert",
+                Severity.FAILED,
+                "Hot",
+                null,
+                "the alert Hot fires",
+                "Look.",
+                OutsideAlert.CHECK)
+            .fromAlert("Hot");
     for (int round = 0; round < 4; round++) {
-      Instant start = rig.now();
+      Instant start = harness.now();
       command(
           n1,
           new Input.Alerted(
@@ -119,7 +122,8 @@ class ContainmentTest extends HealingTestBase {
       until(n1, Treatment.Phase.QUARANTINED);
       command(
           n1,
-          new Input.Alerted(new OutsideAlert("a", hot, start, rig.now(), rig.now(), rig.now())));
+          new Input.Alerted(
+              new OutsideAlert("a", hot, start, harness.now(), harness.now(), harness.now())));
       untilBack(n1);
     }
     assertThat(n1.kinds()).isEmpty();
@@ -177,7 +181,7 @@ class ContainmentTest extends HealingTestBase {
   @CsvSource({"observe, false, in-service", "assist, false, approval", "auto, true, in-service"})
   void whateverStopsUsFromActingAPersonIsAsked(String level, boolean stopped, String cause) {
     open(2, "automation: " + level);
-    rig.fleet.setAutomation(stopped, "ada", "");
+    harness.fleet.setAutomation(stopped, "ada", "");
     n1.has(FakeNode.LOST);
     seconds(115);
     assertThat(n1.care().isFailedInService()).isFalse();
@@ -263,7 +267,7 @@ class ContainmentTest extends HealingTestBase {
 
     assertThat(n1.care().summons().cause()).isEqualTo("internal-error");
     assertThat(n1.ordered).isEmpty();
-    assertThat(rig.fleet.board().internalErrors()).isPositive();
+    assertThat(harness.fleet.board().internalErrors()).isPositive();
 
     queue.jobs.clear();
     minutes(1);

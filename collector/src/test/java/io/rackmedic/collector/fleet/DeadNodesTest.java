@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
@@ -46,7 +46,7 @@ class DeadNodesTest extends HealingTestBase {
         .asString()
         .startsWith("node-dead");
     assertThat(n1.care().summons().cause()).isEqualTo("dead");
-    assertThat(rig.fleet.board().summary().outOfService()).isEqualTo(1);
+    assertThat(harness.fleet.board().summary().outOfService()).isEqualTo(1);
     assertThat(queue.drains).containsKey("n1");
 
     powerCycle(n1);
@@ -151,7 +151,7 @@ class DeadNodesTest extends HealingTestBase {
     nodes(5, 8).forEach(this::die);
     minutes(6);
 
-    assertThat(patients.values()).allMatch(node -> node.kinds().isEmpty());
+    assertThat(fakeNodes.values()).allMatch(node -> node.kinds().isEmpty());
     assertThat(incidents()).singleElement().satisfies(open -> assertThat(open.nodes()).hasSize(4));
   }
 

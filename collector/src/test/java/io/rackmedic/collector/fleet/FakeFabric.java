@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 
 /** Nodes with ports, whose agents answer link tests as a fabric with some slow ports would. */
 final class FakeFabric {
-  final FleetHarness rig;
+  final FleetHarness harness;
   final Map<String, FleetHarness.Node> nodes = new TreeMap<>();
   final Map<String, Double> gbps = new HashMap<>();
   final Map<String, String> ownFaults = new HashMap<>();
@@ -42,8 +42,8 @@ final class FakeFabric {
   private final Map<String, List<Port>> ports = new HashMap<>();
   private final Set<String> answered = new HashSet<>();
 
-  FakeFabric(FleetHarness rig) {
-    this.rig = rig;
+  FakeFabric(FleetHarness harness) {
+    this.harness = harness;
   }
 
   static Port port(int index, String state, int rate) {
@@ -75,7 +75,7 @@ final class FakeFabric {
 
   FakeFabric add(String name, List<Port> own) {
     ports.put(name, own);
-    nodes.put(name, rig.connect(name, "boot", List.of("test-link", "test-gpus")));
+    nodes.put(name, harness.connect(name, "boot", List.of("test-link", "test-gpus")));
     report(name);
     return this;
   }
@@ -101,9 +101,11 @@ final class FakeFabric {
 
   String start(
       TestRequest.Kind kind, String hostlist, String partner, String soak, String... devices) {
-    return rig.fleet
+    return harness
+        .fleet
         .durably(() ->
-            rig.fleet
+            harness
+                .fleet
                 .testRunner()
                 .start(
                     new TestRequest(
@@ -113,13 +115,13 @@ final class FakeFabric {
   }
 
   TestRun view(String id) {
-    return rig.fleet.testRunner().find(id, 0).orElseThrow();
+    return harness.fleet.testRunner().find(id, 0).orElseThrow();
   }
 
   TestRun finish(String id) {
     for (int round = 0; round < 200 && view(id).verdict() == null; round++) {
       answerOrders();
-      rig.run(1);
+      harness.run(1);
     }
     assertThat(view(id).verdict()).as("it ended").isNotNull();
     return view(id);

@@ -70,7 +70,7 @@ final class FakeNode {
   long firstGuid;
   TestVerdict testVerdict = TestVerdict.PASSED;
 
-  private final FleetHarness rig;
+  private final FleetHarness harness;
   private FleetHarness.Node link;
   private NodeReport reported;
   private int heard;
@@ -78,8 +78,8 @@ final class FakeNode {
   private int boots;
   boolean drained;
 
-  FakeNode(FleetHarness rig, int number) {
-    this.rig = rig;
+  FakeNode(FleetHarness harness, int number) {
+    this.harness = harness;
     name = "n" + number;
     gpuUuid = "GPU-" + number;
     firstGuid = guid(number, 0);
@@ -144,10 +144,10 @@ final class FakeNode {
     List<String> actions = allowed.stream().map(ActionType::word).toList();
     link =
         olderAgent
-            ? rig.connect(
+            ? harness.connect(
                 name,
                 new AgentMessage.Hello(1, "test", "boot" + boots, "spool", actions, false, null))
-            : rig.connect(name, "boot" + boots, actions);
+            : harness.connect(name, "boot" + boots, actions);
     heard = 0;
     reported = null;
     step();
@@ -175,7 +175,7 @@ final class FakeNode {
   }
 
   boolean wasCutOff() {
-    return !rig.fleet.isConnected(name);
+    return !harness.fleet.isConnected(name);
   }
 
   boolean isConnected() {
@@ -250,7 +250,7 @@ final class FakeNode {
   }
 
   private void tell(Event event) {
-    link.say(new AgentMessage.Numbered(++sequence, rig.now(), event));
+    link.say(new AgentMessage.Numbered(++sequence, harness.now(), event));
     reported = null;
   }
 
@@ -281,7 +281,7 @@ final class FakeNode {
             localHold);
     if (!report.equals(reported)) {
       reported = report;
-      link.say(new AgentMessage.Report(rig.uptimeMillis, report));
+      link.say(new AgentMessage.Report(harness.uptimeMillis, report));
     }
   }
 
@@ -326,7 +326,7 @@ final class FakeNode {
   }
 
   NodeView view() {
-    return rig.view(name);
+    return harness.view(name);
   }
 
   Remediation care() {
@@ -349,7 +349,7 @@ final class FakeNode {
 
   /** The summaries of its history's entries of one type, oldest first. */
   List<String> history(HistoryEntry.Type type) {
-    try (var archive = new HistoryReader(rig.database)) {
+    try (var archive = new HistoryReader(harness.database)) {
       return archive.history(name, Long.MAX_VALUE, 1000).history().reversed().stream()
           .filter(entry -> entry.type().equals(type.word()))
           .map(HistoryEntry::summary)

@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -83,7 +83,7 @@ class FlappingTest extends HealingTestBase {
   @Test
   void flapsUnderAHoldDoNotCount() {
     open(1, "");
-    command(n1, new Input.Held(Hold.of("ada", "recabling", "1h", rig.now())));
+    command(n1, new Input.Held(Hold.of("ada", "recabling", "1h", harness.now())));
     n1.flap(5);
     command(n1, new Input.Released("ada"));
     assertThat(n1.kinds()).isEmpty();
@@ -137,7 +137,7 @@ class FlappingTest extends HealingTestBase {
     n1.flap(1);
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-port", "restart-openibd");
-    assertThat(rig.outcomes()).containsExactly(Outcome.FAILED, Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.FAILED, Outcome.REPAIRED);
   }
 
   @ParameterizedTest

@@ -3,10 +3,10 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.incident.Incidents;
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.Limits;
 import io.rackmedic.collector.policy.Policy;
-import io.rackmedic.collector.policy.Site;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;

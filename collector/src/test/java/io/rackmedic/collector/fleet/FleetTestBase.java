@@ -7,15 +7,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a started collector with an empty database. */
 abstract class FleetTestBase {
-  FleetHarness rig;
+  FleetHarness harness;
 
   @BeforeEach
   void startRig(@TempDir Path folder) {
-    rig = new FleetHarness(folder).start();
+    harness = new FleetHarness(folder).start();
   }
 
   @AfterEach
-  void stopRig() {
-    rig.close();
+  void stopHarness() {
+    harness.close();
   }
 }

@@ -34,41 +34,41 @@ class FloodTest extends HealingTestBase {
 
   @Test
   void inALongOutageANodeKeepsItsConnectionAndStartsAfreshAfterwards() {
-    rig.start();
-    FleetHarness.Node node = rig.connect("n1").report();
-    rig.diskFull = true;
+    harness.start();
+    FleetHarness.Node node = harness.connect("n1").report();
+    harness.diskFull = true;
     IntStream.range(0, 12_000).forEach(_ -> node.event(new Event.Gap(1)));
     node.report(FleetHarness.NO_UVM);
-    rig.run(30);
-    assertThat(rig.view("n1").up()).isTrue();
-    assertThat(rig.fleet.board().areFindingsStale()).isTrue();
+    harness.run(30);
+    assertThat(harness.view("n1").up()).isTrue();
+    assertThat(harness.fleet.board().areFindingsStale()).isTrue();
     assertThat(node.told).noneMatch(CollectorMessage.Ack.class::isInstance);
 
-    rig.diskFull = false;
-    rig.run(1);
-    assertThat(rig.view("n1").up())
+    harness.diskFull = false;
+    harness.run(1);
+    assertThat(harness.view("n1").up())
         .as("what it said last was passed over, so it must say it again")
         .isFalse();
     assertThat(((CollectorMessage.Ack) node.told.getLast()).sequence()).isLessThan(12_000);
-    assertThat(rig.fleet.board().areFindingsStale()).isFalse();
+    assertThat(harness.fleet.board().areFindingsStale()).isFalse();
   }
 
   @Test
   void aRepairIsNotJudgedByAReportWhoseSuccessorWasPassedOver() {
-    rig.scheduler = null;
-    rig.start();
-    FleetHarness.Node flooder = rig.connect("n2").report();
+    harness.scheduler = null;
+    harness.start();
+    FleetHarness.Node flooder = harness.connect("n2").report();
     FleetHarness.Node node =
-        rig.connect("n1").report(FleetHarness.NO_UVM).ran().report(FleetHarness.NO_UVM);
-    rig.diskFull = true;
+        harness.connect("n1").report(FleetHarness.NO_UVM).ran().report(FleetHarness.NO_UVM);
+    harness.diskFull = true;
     IntStream.range(0, 12_000).forEach(_ -> flooder.event(new Event.Gap(1)));
     node.report();
-    rig.run(60);
+    harness.run(60);
 
-    rig.diskFull = false;
-    rig.run(1);
-    rig.connect("n1").report();
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    harness.diskFull = false;
+    harness.run(1);
+    harness.connect("n1").report();
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
   }
 
   @Test

@@ -2,7 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.api.Incident;
@@ -33,29 +33,29 @@ abstract class HealingTestBase {
   /** For where the length of a probation is beside the point. */
   static final String BRISK = "treatments: {settle: 10s, probation: 20s}\n";
 
-  final Map<String, FakeNode> patients = new TreeMap<>();
-  final InMemoryScheduler queue = new InMemoryScheduler(patients.keySet());
-  FleetHarness rig;
+  final Map<String, FakeNode> fakeNodes = new TreeMap<>();
+  final InMemoryScheduler queue = new InMemoryScheduler(fakeNodes.keySet());
+  FleetHarness harness;
   FakeNode n1;
   Path folder;
 
   @BeforeEach
-  void makeRig(@TempDir Path temporary) {
+  void makeHarness(@TempDir Path temporary) {
     folder = temporary;
-    rig = new FleetHarness(folder);
-    rig.scheduler = queue;
+    harness = new FleetHarness(folder);
+    harness.scheduler = queue;
   }
 
   @AfterEach
-  void stopRig() {
-    rig.close();
+  void stopHarness() {
+    harness.close();
   }
 
   /** Starts the collector with these settings, and the nodes n1 and up. */
   void open(int nodes, String yaml) {
     prepare(nodes, yaml);
-    rig.start();
-    patients.values().forEach(FakeNode::connect);
+    harness.start();
+    fakeNodes.values().forEach(FakeNode::connect);
     seconds(2);
   }
 
@@ -63,9 +63,9 @@ abstract class HealingTestBase {
   void useCopyOf(String sample) throws IOException {
     Path data = Files.createDirectory(folder.resolve("sample"));
     Files.copy(Path.of("src/test/resources/frozen", sample), data.resolve(Database.FILE));
-    rig = new FleetHarness(data);
-    rig.scheduler = queue;
-    rig.stall(Duration.ofMinutes(11));
+    harness = new FleetHarness(data);
+    harness.scheduler = queue;
+    harness.stall(Duration.ofMinutes(11));
   }
 
   void prepare(int nodes, String yaml) {
@@ -75,11 +75,11 @@ abstract class HealingTestBase {
                     CollectorSettings.ALL, write("collector.yaml", yaml), Map.of(), Map.of()),
                 false)
             .rules();
-    rig.policy = rules.policy();
-    rig.incidents = rules.incidents();
+    harness.policy = rules.policy();
+    harness.incidents = rules.incidents();
     IntStream.rangeClosed(1, nodes)
-        .mapToObj(number -> new FakeNode(rig, number))
-        .forEach(node -> patients.put(node.name, node));
+        .mapToObj(number -> new FakeNode(harness, number))
+        .forEach(node -> fakeNodes.put(node.name, node));
     n1 = node(1);
   }
 
@@ -107,7 +107,7 @@ abstract class HealingTestBase {
   }
 
   FakeNode node(int number) {
-    return patients.get("n" + number);
+    return fakeNodes.get("n" + number);
   }
 
   List<FakeNode> nodes(int first, int last) {
@@ -116,18 +116,18 @@ abstract class HealingTestBase {
 
   /** As after {@code kill -9}. */
   void restart() {
-    rig.start();
-    patients.values().stream().filter(FakeNode::isConnected).forEach(FakeNode::connect);
+    harness.start();
+    fakeNodes.values().stream().filter(FakeNode::isConnected).forEach(FakeNode::connect);
     seconds(2);
   }
 
   void seconds(long seconds) {
     for (long second = 0; second < seconds; second++) {
-      rig.fleet.sweepScheduler();
-      rig.settle();
-      rig.run(1);
-      rig.settle();
-      patients.values().forEach(FakeNode::step);
+      harness.fleet.sweepScheduler();
+      harness.settle();
+      harness.run(1);
+      harness.settle();
+      fakeNodes.values().forEach(FakeNode::step);
     }
   }
 
@@ -148,8 +148,8 @@ abstract class HealingTestBase {
   }
 
   void command(FakeNode node, Input input) {
-    rig.fleet.command(Set.of(node.name), input);
-    rig.settle();
+    harness.fleet.command(Set.of(node.name), input);
+    harness.settle();
   }
 
   /** The node has a job, so its drain waits. */
@@ -162,10 +162,10 @@ abstract class HealingTestBase {
   }
 
   void hold(FakeNode node) {
-    command(node, new Input.Held(Hold.of("ada", "work", "1h", rig.now())));
+    command(node, new Input.Held(Hold.of("ada", "work", "1h", harness.now())));
   }
 
   List<Incident.View> incidents() {
-    return rig.fleet.board().incidents();
+    return harness.fleet.board().incidents();
   }
 }

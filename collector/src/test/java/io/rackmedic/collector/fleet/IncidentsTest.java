@@ -2,7 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
@@ -44,7 +44,7 @@ class IncidentsTest extends HealingTestBase {
   }
 
   private void assertNothingWasDone() {
-    assertThat(rig.repairs()).isEmpty();
+    assertThat(harness.repairs()).isEmpty();
     assertThat(queue.drains).isEmpty();
   }
 
@@ -112,7 +112,7 @@ class IncidentsTest extends HealingTestBase {
     minutes(3);
     nodes(2, 6).forEach(FakeNode::recover);
     untilBack(n1);
-    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n1");
+    assertThat(harness.repairs()).extracting(Repair::node).containsExactly("n1");
   }
 
   @Test
@@ -122,7 +122,7 @@ class IncidentsTest extends HealingTestBase {
     minutes(1);
     command(n1, new Input.Approved("ada", null));
     minutes(1);
-    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n1");
+    assertThat(harness.repairs()).extracting(Repair::node).containsExactly("n1");
   }
 
   @Test
@@ -132,7 +132,7 @@ class IncidentsTest extends HealingTestBase {
     node(9).curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     untilBack(node(9));
     assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
-    assertThat(rig.repairs()).extracting(Repair::node).containsExactly("n9");
+    assertThat(harness.repairs()).extracting(Repair::node).containsExactly("n9");
   }
 
   @Test
@@ -233,7 +233,7 @@ class IncidentsTest extends HealingTestBase {
   void gpusThatFailAlikeUnderOneDriverVersionAreOneIncident(String driver) {
     open(12, ROOMY + RACKS);
     List<FakeNode> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
-    patients
+    fakeNodes
         .values()
         .forEach(node -> node.versions.put(driver, upgraded.contains(node) ? "6.2" : "6.1"));
     upgraded.forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
@@ -244,16 +244,16 @@ class IncidentsTest extends HealingTestBase {
     minutes(3);
 
     assertOneIncident(driver + " 6.2", upgraded);
-    assertThat(rig.repairs()).isEmpty();
+    assertThat(harness.repairs()).isEmpty();
   }
 
   @Test
   void aRestartOfTheCollectorIsNoIncident() {
     open(12, RACKS);
     minutes(2);
-    rig.start();
-    rig.run(45);
-    patients.values().forEach(FakeNode::connect);
+    harness.start();
+    harness.run(45);
+    fakeNodes.values().forEach(FakeNode::connect);
     minutes(2);
     assertThat(n1.history(HistoryEntry.Type.INCIDENT_JOINED)).isEmpty();
   }
@@ -262,8 +262,8 @@ class IncidentsTest extends HealingTestBase {
   void faultsThatBeganUnderAHoldAreOneIncidentWhenItEnds() {
     open(12, ROOMY + twoPods());
     nodes(1, 6)
-        .forEach(
-            node -> command(node, new Input.Held(Hold.of("ada", "recabling", "1h", rig.now()))));
+        .forEach(node ->
+            command(node, new Input.Held(Hold.of("ada", "recabling", "1h", harness.now()))));
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(5);
     assertThat(incidents()).isEmpty();
@@ -295,8 +295,8 @@ class IncidentsTest extends HealingTestBase {
     seconds(2);
     nodes(1, 3).forEach(node -> node.has(FakeNode.down(1)));
     minutes(5);
-    rig.start();
-    rig.run(2);
+    harness.start();
+    harness.run(2);
     seconds(2);
     assertThat(incidents()).isEmpty();
   }
@@ -304,7 +304,7 @@ class IncidentsTest extends HealingTestBase {
   @Test
   void aFleetThatIsSlowToComeBackAfterOurRestartIsNoIncident() {
     open(12, RACKS);
-    patients.values().forEach(FakeNode::crash);
+    fakeNodes.values().forEach(FakeNode::crash);
     restart();
 
     for (FakeNode node : nodes(1, 12)) {
@@ -316,11 +316,11 @@ class IncidentsTest extends HealingTestBase {
 
   /** The agents have hung up meanwhile, and their last heartbeats may still be read. */
   private void pause(int seconds, boolean readsBacklog) {
-    rig.stall(Duration.ofSeconds(seconds));
+    harness.stall(Duration.ofSeconds(seconds));
     if (readsBacklog) {
       seconds(2);
     }
-    patients.values().stream().filter(FakeNode::isConnected).forEach(FakeNode::crash);
+    fakeNodes.values().stream().filter(FakeNode::isConnected).forEach(FakeNode::crash);
   }
 
   @ParameterizedTest
@@ -396,8 +396,8 @@ class IncidentsTest extends HealingTestBase {
   @Test
   void nodesThatWentQuietDuringALongAbsenceOfOursAreNoIncident() {
     open(12, RACKS);
-    patients.values().forEach(FakeNode::crash);
-    rig.restartAfter(Duration.ofDays(2));
+    fakeNodes.values().forEach(FakeNode::crash);
+    harness.restartAfter(Duration.ofDays(2));
     nodes(5, 12).forEach(FakeNode::connect);
     minutes(3);
 
@@ -437,7 +437,7 @@ class IncidentsTest extends HealingTestBase {
     mend(nodes(1, 4), FakeNode.down(1));
     minutes(5);
     assertThat(symptoms()).containsExactly("gpu-xid 79");
-    assertThat(rig.repairs()).noneMatch(repair -> repair.action().type().isDisruptive());
+    assertThat(harness.repairs()).noneMatch(repair -> repair.action().type().isDisruptive());
   }
 
   @Test

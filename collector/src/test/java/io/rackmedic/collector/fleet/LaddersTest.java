@@ -2,7 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
@@ -28,7 +28,7 @@ class LaddersTest extends HealingTestBase {
         .extracting(Action::type)
         .containsExactly(ActionType.RESET_GPU, ActionType.TEST_GPUS);
     assertThat(n1.ordered.getFirst().target()).isEqualTo(FakeNode.GPU);
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
     assertThat(queue.drains).isEmpty();
   }
 
@@ -53,7 +53,7 @@ class LaddersTest extends HealingTestBase {
     n1.effects.put(
         ActionType.REBOOT,
         () -> {
-          try (var archive = new HistoryReader(rig.database)) {
+          try (var archive = new HistoryReader(harness.database)) {
             archive.capture("n1").map(SavedCapture::zip).ifPresent(saved::add);
           }
         });
@@ -155,7 +155,7 @@ class LaddersTest extends HealingTestBase {
     n1.curedBy(ActionType.RESTART_OPENIBD).has(FakeNode.down(0));
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-port", "restart-openibd");
-    assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED, Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REFUSED, Outcome.REPAIRED);
   }
 
   @Test
@@ -167,7 +167,7 @@ class LaddersTest extends HealingTestBase {
     n1.answers.clear();
     untilBack(n1);
     assertThat(n1.repairs()).containsOnly("reset-gpu");
-    assertThat(rig.outcomes()).startsWith(Outcome.REFUSED).endsWith(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).startsWith(Outcome.REFUSED).endsWith(Outcome.REPAIRED);
   }
 
   @Test
@@ -202,7 +202,7 @@ class LaddersTest extends HealingTestBase {
     open(1, AUTO + BRISK);
     queue.gpusOffered.put("n1", 0);
     minutes(5);
-    assertThat(rig.repairs())
+    assertThat(harness.repairs())
         .extracting(repair -> repair.action().type())
         .containsExactly(
             ActionType.MAKE_DEVICE_NODES,
@@ -220,7 +220,7 @@ class LaddersTest extends HealingTestBase {
     queue.gpusOffered.put("n1", 0);
     minutes(5);
     assertThat(n1.repairs()).endsWith("restart-kubelet");
-    assertThat(rig.outcomes()).endsWith(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).endsWith(Outcome.REPAIRED);
     assertThat(n1.kinds()).isEmpty();
     assertThat(n1.history(HistoryEntry.Type.DRAINING)).isEmpty();
   }

@@ -5,7 +5,7 @@ import static io.rackmedic.core.api.TestRequest.Kind.LINK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.finding.Health;
@@ -29,11 +29,11 @@ class LinkTestsTest extends FleetTestBase {
 
   @BeforeEach
   void makeFabric() {
-    fabric = new FakeFabric(rig);
+    fabric = new FakeFabric(harness);
   }
 
   private List<String> findings(String node) {
-    return rig.view(node).findings().stream()
+    return harness.view(node).findings().stream()
         .map(finding -> finding.shownSeverity().word() + " " + finding.title())
         .toList();
   }
@@ -45,8 +45,8 @@ class LinkTestsTest extends FleetTestBase {
         .allMatch(line -> line.startsWith("a ") && line.endsWith("passed"));
     assertThat(fabric.meetings)
         .containsExactly("a mlx5_0/1 > a mlx5_1/1", "a mlx5_2/1 > a mlx5_3/1");
-    assertThat(rig.view("a").tests().getFirst().figure(Figure.SHARE_OF_RATE)).contains(0.975);
-    assertThat(rig.start().view("a").tests()).as("results outlast a restart").hasSize(4);
+    assertThat(harness.view("a").tests().getFirst().figure(Figure.SHARE_OF_RATE)).contains(0.975);
+    assertThat(harness.start().view("a").tests()).as("results outlast a restart").hasSize(4);
   }
 
   @Test
@@ -57,7 +57,7 @@ class LinkTestsTest extends FleetTestBase {
         .filteredOn(line -> line.endsWith("failed"))
         .hasSize(1);
     assertThat(findings("a")).containsExactly("degraded link-test-failed mlx5_0/1");
-    assertThat(rig.view("a").findings().getFirst().evidence())
+    assertThat(harness.view("a").findings().getFirst().evidence())
         .contains("190.0 Gb/s, 48% of 400 Gb/s");
     assertThat(findings("b")).isEmpty();
 
@@ -129,8 +129,8 @@ class LinkTestsTest extends FleetTestBase {
   void loopbackIsTheLastResortSaysSoAndIsNoSoak() {
     fabric.working.add("busy");
     fabric.add("a,busy,held", 1);
-    rig.fleet.command(
-        Set.of("held"), new Input.Held(new Hold("ops", "work", rig.now().plusSeconds(9999))));
+    harness.fleet.command(
+        Set.of("held"), new Input.Held(new Hold("ops", "work", harness.now().plusSeconds(9999))));
     TestResult result =
         fabric.finish(fabric.start(LINK, "a", null, null)).results().getFirst().result();
     assertThat(result.verdict()).isEqualTo(TestVerdict.PASSED);
@@ -152,7 +152,7 @@ class LinkTestsTest extends FleetTestBase {
         fabric.finish(fabric.start(LINK, "b", null, null)).results().getFirst().result();
     assertThat(result.verdict()).isEqualTo(TestVerdict.UNKNOWN);
     assertThat(result.summary()).contains("package perftest");
-    assertThat(rig.view("b").health()).isEqualTo(Health.HEALTHY);
+    assertThat(harness.view("b").health()).isEqualTo(Health.HEALTHY);
   }
 
   @Test
@@ -183,13 +183,13 @@ class LinkTestsTest extends FleetTestBase {
     String id = fabric.start(LINK, "a", "b", "10m");
     assertThatThrownBy(() -> fabric.start(LINK, "b", null, null))
         .hasMessageContaining("taking part in a test");
-    rig.fleet.durably(() -> rig.fleet.testRunner().cancel(id, "ops"));
+    harness.fleet.durably(() -> harness.fleet.testRunner().cancel(id, "ops"));
     assertThat(fabric.view(id).verdict()).isEqualTo(TestVerdict.UNKNOWN);
     assertThat(fabric.nodes.get("b").told).last().isInstanceOf(CollectorMessage.Cancel.class);
 
     fabric.start(LINK, "a", "b", "10m");
     fabric.nodes.get("b").hangUp();
-    rig.run(1);
+    harness.run(1);
     assertThat(fabric.nodes.get("a").told)
         .last()
         .isEqualTo(new CollectorMessage.Cancel(fabric.nodes.get("a").orders().getLast().id()));

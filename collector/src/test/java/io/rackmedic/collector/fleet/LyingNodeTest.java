@@ -39,26 +39,27 @@ class LyingNodeTest extends HealingTestBase {
 
   @Test
   void itCannotAnswerAnotherNodesOrder() {
-    rig.scheduler = null;
-    rig.start();
-    FleetHarness.Node honest = rig.connect("honest").report(FleetHarness.NO_UVM);
+    harness.scheduler = null;
+    harness.start();
+    FleetHarness.Node honest = harness.connect("honest").report(FleetHarness.NO_UVM);
 
-    rig.connect("liar")
+    harness
+        .connect("liar")
         .report()
         .event(new Event.Result(honest.orders().getLast().id(), ActionResult.ran(List.of())))
         .report();
-    rig.run(30);
+    harness.run(30);
 
-    assertThat(rig.repairs())
+    assertThat(harness.repairs())
         .singleElement()
         .matches(repair -> repair.resultAt() == null && repair.outcome() == null);
   }
 
   @Test
   void itsRefusalsCannotSpendTheFleetsRate() {
-    rig.scheduler = null;
-    rig.start();
-    FleetHarness.Node liar = rig.connect("liar", "boot", List.of("bring-up-interface"));
+    harness.scheduler = null;
+    harness.start();
+    FleetHarness.Node liar = harness.connect("liar", "boot", List.of("bring-up-interface"));
     for (int round = 0; round < 150; round++) {
       int before = liar.orders().size();
       liar.report(
@@ -69,27 +70,28 @@ class LyingNodeTest extends HealingTestBase {
     }
 
     assertThat(liar.orders()).hasSize(24);
-    assertThat(rig.guards("liar")).containsExactly("node-limit");
-    assertThat(rig.connect("honest").report(FleetHarness.NO_UVM).orders()).hasSize(1);
+    assertThat(harness.guards("liar")).containsExactly("node-limit");
+    assertThat(harness.connect("honest").report(FleetHarness.NO_UVM).orders()).hasSize(1);
   }
 
   @Test
   void itsTreatmentBorrowsOtherNodesForOnlySoLong() {
-    rig.scheduler = null;
-    var fabric = new FakeFabric(rig.start()).add("liar,honest", 1);
+    harness.scheduler = null;
+    var fabric = new FakeFabric(harness.start()).add("liar,honest", 1);
     FleetHarness.Node honest = fabric.nodes.get("honest");
 
     for (int test = 0; test < 20; test++) {
-      rig.fleet
+      harness
+          .fleet
           .engine()
           .tests()
           .startForTreatment(
               new TestRequest(
                   TestRequest.Kind.LINK, "liar", null, List.of(), "15m", null, null, null),
               null);
-      rig.run(2);
-      rig.fleet.engine().tests().stopForTreatment("liar");
-      rig.run(1);
+      harness.run(2);
+      harness.fleet.engine().tests().stopForTreatment("liar");
+      harness.run(1);
       fabric.answerOrders();
     }
 
@@ -101,9 +103,9 @@ class LyingNodeTest extends HealingTestBase {
 
   @Test
   void aTestCallsOnlyTheAddressFromWhichThePartnerIsConnected() {
-    rig.scheduler = null;
+    harness.scheduler = null;
     var fabric =
-        new FakeFabric(rig.start())
+        new FakeFabric(harness.start())
             .add("honest", 1)
             .add(
                 "liar",
@@ -132,30 +134,31 @@ class LyingNodeTest extends HealingTestBase {
   void longEntriesUseUpItsRationSoonerAndWhatIsDecidedIsStillRecorded() {
     var ration = new HistoryQuota();
     HistoryEntry late =
-        HistoryEntry.note("n1", rig.now(), HistoryEntry.Type.LATE_RESULT, "x".repeat(9000));
+        HistoryEntry.note("n1", harness.now(), HistoryEntry.Type.LATE_RESULT, "x".repeat(9000));
 
-    assertThat(IntStream.range(0, 2000).filter(_ -> ration.admit(late, rig.now()).isPresent()))
+    assertThat(IntStream.range(0, 2000).filter(_ -> ration.admit(late, harness.now()).isPresent()))
         .hasSize(1001);
     assertThat(
             ration.admit(
-                HistoryEntry.note("n1", rig.now(), HistoryEntry.Type.DRAINING, ""), rig.now()))
+                HistoryEntry.note("n1", harness.now(), HistoryEntry.Type.DRAINING, ""),
+                harness.now()))
         .isPresent();
   }
 
   @Test
   void capturesThatNeverEndDoNotPileUp() throws Exception {
-    try (var journal = new SqlJournal(rig.database, rig.now())) {
+    try (var journal = new SqlJournal(harness.database, harness.now())) {
       for (int capture = 0; capture < 5; capture++) {
         var batch = new Batch();
         batch.add(
             "n1",
-            rig.now().plusSeconds(capture),
+            harness.now().plusSeconds(capture),
             new AgentMessage.CapturePart("id", 0, capture == 0 ? 1 : 2, "UEsD"));
         journal.commit(batch);
       }
     }
 
-    try (var connection = rig.database.getConnection();
+    try (var connection = harness.database.getConnection();
         var statement = connection.createStatement();
         var rows = statement.executeQuery("SELECT COUNT(*) FROM captures")) {
       assertThat(rows.getInt(1)).as("the whole one, and the one that is coming in").isEqualTo(2);

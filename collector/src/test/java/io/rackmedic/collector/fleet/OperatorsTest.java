@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
@@ -88,7 +88,8 @@ class OperatorsTest extends HealingTestBase {
   void aCommandForSeveralNodesChangesAllOrNone() {
     open(2, "");
     n1.has(FakeNode.XID);
-    assertThatThrownBy(() -> rig.fleet.command(Set.of("n1", "n2"), new Input.Approved("ada", null)))
+    assertThatThrownBy(
+            () -> harness.fleet.command(Set.of("n1", "n2"), new Input.Approved("ada", null)))
         .hasMessageContaining("n2");
     seconds(5);
     assertThat(n1.phase()).isEqualTo(Treatment.Phase.PROPOSED);
@@ -152,7 +153,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void aHoldKeepsOurHandsOffAcrossARestartUntilItIsReleased() {
     open(1, AUTO + BRISK);
-    command(n1, new Input.Held(Hold.of("ada", "firmware", "1h", rig.now())));
+    command(n1, new Input.Held(Hold.of("ada", "firmware", "1h", harness.now())));
     restart();
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(10);
@@ -171,7 +172,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void aHoldThatWasSetOnTheNodeIsHeededAndOnlyTheNodeEndsIt() {
     open(1, AUTO);
-    n1.localHold = Hold.of("root", "new driver", "1h", rig.now());
+    n1.localHold = Hold.of("root", "new driver", "1h", harness.now());
     n1.has(FakeNode.XID);
     command(n1, new Input.Released("bob"));
     restart();
@@ -187,7 +188,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void aHoldExpires() {
     open(1, AUTO);
-    command(n1, new Input.Held(Hold.of("ada", "firmware", "2m", rig.now())));
+    command(n1, new Input.Held(Hold.of("ada", "firmware", "2m", harness.now())));
     n1.has(FakeNode.XID);
     seconds(115);
     assertThat(n1.ordered).isEmpty();
@@ -199,7 +200,7 @@ class OperatorsTest extends HealingTestBase {
   void anOrderedRepairRunsUnderAHoldButWaitsForTheJobEvenAcrossARestart() {
     open(2, "automation: observe");
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
-    command(n1, new Input.Held(Hold.of("ada", "mine", "1h", rig.now())));
+    command(n1, new Input.Held(Hold.of("ada", "mine", "1h", harness.now())));
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of("18:00.0")));
     restart();
     minutes(2);
@@ -295,13 +296,13 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void onlyANodeThatIsGoneCanBeForgottenAndItsHistoryStays() {
     quarantine(FakeNode.XID);
-    assertThatThrownBy(() -> rig.fleet.forget(Set.of("n1"), "ada"))
+    assertThatThrownBy(() -> harness.fleet.forget(Set.of("n1"), "ada"))
         .hasMessageContaining("is connected");
     n1.crash();
-    rig.fleet.forget(Set.of("n1"), "ada");
+    harness.fleet.forget(Set.of("n1"), "ada");
     restart();
-    assertThat(rig.fleet.board().find("n1")).isEmpty();
-    try (var archive = new HistoryReader(rig.database)) {
+    assertThat(harness.fleet.board().find("n1")).isEmpty();
+    try (var archive = new HistoryReader(harness.database)) {
       assertThat(archive.capture("n1")).isEmpty();
     }
     assertThat(n1.history(HistoryEntry.Type.QUARANTINED)).hasSize(1);
@@ -315,21 +316,21 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void theSwitchStopsAllAutomationAcrossARestart() {
     open(2, AUTO);
-    rig.fleet.setAutomation(true, "ada", "power work");
+    harness.fleet.setAutomation(true, "ada", "power work");
     restart();
     n1.has(FakeNode.XID);
     node(2).has(FleetHarness.NO_UVM);
     minutes(5);
-    assertThat(rig.fleet.board().summary().automation())
+    assertThat(harness.fleet.board().summary().automation())
         .extracting(AutomationSwitch::stopped, AutomationSwitch::author, AutomationSwitch::reason)
         .containsExactly(true, "ada", "power work");
-    assertThat(rig.repairs()).isEmpty();
+    assertThat(harness.repairs()).isEmpty();
     assertThat(queue.drains).isEmpty();
 
-    rig.fleet.setAutomation(false, "bob", "");
+    harness.fleet.setAutomation(false, "bob", "");
     seconds(5);
-    assertThat(rig.repairs()).extracting(Repair::node).containsExactlyInAnyOrder("n1", "n2");
-    try (var archive = new HistoryReader(rig.database)) {
+    assertThat(harness.repairs()).extracting(Repair::node).containsExactlyInAnyOrder("n1", "n2");
+    try (var archive = new HistoryReader(harness.database)) {
       assertThat(archive.history(HistoryEntry.FLEET, Long.MAX_VALUE, 10).history())
           .extracting(HistoryEntry::summary)
           .satisfiesExactly(
@@ -346,9 +347,10 @@ class OperatorsTest extends HealingTestBase {
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
     seconds(5);
     if (hold) {
-      command(n1, new Input.Held(new Hold("bob", "firmware", rig.now().plus(Duration.ofDays(1)))));
+      command(
+          n1, new Input.Held(new Hold("bob", "firmware", harness.now().plus(Duration.ofDays(1)))));
     } else {
-      rig.fleet.setAutomation(true, "bob", "");
+      harness.fleet.setAutomation(true, "bob", "");
     }
     restart();
     queue.jobs.clear();
@@ -369,7 +371,7 @@ class OperatorsTest extends HealingTestBase {
     seconds(3);
     assertThat(queue.drains).isEmpty();
     n1.connect();
-    command(n1, new Input.Held(new Hold("bob", "work", rig.now().plus(Duration.ofDays(1)))));
+    command(n1, new Input.Held(new Hold("bob", "work", harness.now().plus(Duration.ofDays(1)))));
     command(n1, new Input.Released("bob"));
     minutes(2);
     assertThat(n1.phase()).isNull();

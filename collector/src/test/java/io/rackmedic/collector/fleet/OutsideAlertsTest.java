@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.alertmanager.Notification;
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
@@ -64,7 +64,9 @@ class OutsideAlertsTest extends HealingTestBase {
     command(
         n1,
         new Input.Alerted(
-            mapping(MAPPED).translate(alert(labels, startsAt, endsAt), rig.now()).orElseThrow()));
+            mapping(MAPPED)
+                .translate(alert(labels, startsAt, endsAt), harness.now())
+                .orElseThrow()));
   }
 
   private void fire(Map<String, String> labels) {
@@ -124,7 +126,7 @@ class OutsideAlertsTest extends HealingTestBase {
     assertThat(n1.ordered)
         .extracting(Action::title)
         .containsExactly("reset-gpu " + FakeNode.GPU, "test-gpus");
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
   }
 
   @Test
@@ -142,7 +144,7 @@ class OutsideAlertsTest extends HealingTestBase {
   @ValueSource(booleans = {true, false})
   void anAlertThatHasNotBeenRepeatedCausesNothingAndStays(boolean restarted) {
     open(1, AUTO);
-    command(n1, new Input.Held(Hold.of("ada", "work", "1h", rig.now())));
+    command(n1, new Input.Held(Hold.of("ada", "work", "1h", harness.now())));
     fire(STUCK);
     minutes(restarted ? 1 : 16);
     if (restarted) {
@@ -218,7 +220,7 @@ class OutsideAlertsTest extends HealingTestBase {
       fire(Map.of("alertname", "Flaps", "device", "mlx5_0"));
       seconds(30);
     }
-    assertThat(rig.outcomes()).containsExactly(Outcome.FAILED, Outcome.FAILED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.FAILED, Outcome.FAILED);
   }
 
   @Test

@@ -32,154 +32,157 @@ import org.junit.jupiter.api.io.TempDir;
 class RepairCycleTest extends FleetTestBase {
   @Test
   void onlyFreshReadingsConfirmARepair() {
-    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = harness.connect("a").report(NO_UVM);
     CollectorMessage.Order order = node.orders().getFirst();
     assertThat(order)
         .extracting("action", "bootId", "expiresAtUptimeMillis")
         .containsExactly(new Action.MakeDeviceNodes(DeviceFamily.NVIDIA_UVM), "boot", 3_660_000L);
 
     node.ran().report(List.of(), List.of(), Map.of(), order.id());
-    rig.run(60);
-    assertThat(rig.outcomes()).containsExactly((Outcome) null);
+    harness.run(60);
+    assertThat(harness.outcomes()).containsExactly((Outcome) null);
 
     node.report();
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
-    assertThat(rig.history("a"))
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(harness.history("a"))
         .containsExactly("finding-raised", "repair-ordered", "finding-cleared", "repair-ended");
   }
 
   @Test
   void exitZeroWithTheFaultStillThereIsAFailure() {
-    rig.connect("a").report(NO_UVM).ran().report(NO_UVM);
-    rig.run(10);
-    assertThat(rig.outcomes()).containsExactly(Outcome.FAILED);
+    harness.connect("a").report(NO_UVM).ran().report(NO_UVM);
+    harness.run(10);
+    assertThat(harness.outcomes()).containsExactly(Outcome.FAILED);
   }
 
   @Test
   void nodesThatVanishWithTheirModuleAreNotRepaired() {
-    rig.connect("a")
+    harness
+        .connect("a")
         .report(NO_UVM)
         .ran()
         .report(
             new Finding(
                 "module-missing", Severity.FAILED, "nvidia_uvm", null, "", "", "nvidia-modules"));
-    rig.run(10);
-    assertThat(rig.outcomes()).startsWith(Outcome.FAILED);
+    harness.run(10);
+    assertThat(harness.outcomes()).startsWith(Outcome.FAILED);
   }
 
   @Test
   void unknownNeitherVerifiesNorClearsNorTriggers() {
-    FleetHarness.Node node = rig.connect("a").report(NO_UVM).ran();
+    FleetHarness.Node node = harness.connect("a").report(NO_UVM).ran();
     node.report(
         List.of(), List.of(new BlindSpot(NO_UVM.check(), null, "unreadable")), Map.of(), null);
-    rig.run(3600);
-    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
-    assertThat(rig.view("a").findings())
+    harness.run(3600);
+    assertThat(harness.outcomes()).containsExactly(Outcome.UNVERIFIED);
+    assertThat(harness.view("a").findings())
         .containsExactly(NO_UVM.withStatus(FaultStatus.UNCONFIRMED));
   }
 
   @Test
   void silenceNeitherVerifiesNorClears() {
-    rig.connect("a").report(NO_UVM).ran().hangUp();
-    rig.run(601);
-    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
-    assertThat(rig.view("a"))
+    harness.connect("a").report(NO_UVM).ran().hangUp();
+    harness.run(601);
+    assertThat(harness.outcomes()).containsExactly(Outcome.UNVERIFIED);
+    assertThat(harness.view("a"))
         .extracting(NodeView::up, NodeView::health)
         .containsExactly(false, Health.FAILED);
   }
 
   @Test
   void aRebootIsNotOurRepair() {
-    rig.connect("a").report(NO_UVM).ran().hangUp();
-    rig.connect("a", "next boot", List.of()).report();
-    assertThat(rig.outcomes()).containsExactly(Outcome.UNVERIFIED);
+    harness.connect("a").report(NO_UVM).ran().hangUp();
+    harness.connect("a", "next boot", List.of()).report();
+    assertThat(harness.outcomes()).containsExactly(Outcome.UNVERIFIED);
   }
 
   @Test
   void aLostCommandIsInterruptedSpendsAnAttemptAndIsNeverSentAgain() {
-    rig.connect("a").report(NO_UVM);
-    FleetHarness.Node node = rig.start().connect("a").report(NO_UVM);
-    assertThat(rig.outcomes()).containsExactly(Outcome.INTERRUPTED);
-    assertThat(rig.guards("a")).containsExactly("backoff");
-    rig.run(15);
+    harness.connect("a").report(NO_UVM);
+    FleetHarness.Node node = harness.start().connect("a").report(NO_UVM);
+    assertThat(harness.outcomes()).containsExactly(Outcome.INTERRUPTED);
+    assertThat(harness.guards("a")).containsExactly("backoff");
+    harness.run(15);
     assertThat(node.orders())
         .singleElement()
         .extracting(CollectorMessage.Order::id)
-        .isNotEqualTo(rig.repairs().getFirst().id());
+        .isNotEqualTo(harness.repairs().getFirst().id());
   }
 
   @Test
   void aCommandStillRunningAfterALongOutageIsWaitedFor() {
-    FleetHarness.Node before = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node before = harness.connect("a").report(NO_UVM);
     String id = before.orders().getFirst().id();
     FleetHarness.Node node =
-        rig.start().connect("a").report(List.of(NO_UVM), List.of(), Map.of(), id);
-    rig.run(120);
+        harness.start().connect("a").report(List.of(NO_UVM), List.of(), Map.of(), id);
+    harness.run(120);
     node.event(new Event.Result(id, ActionResult.ran(List.of()))).report();
-    assertThat(rig.outcomes()).containsExactly(Outcome.REPAIRED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
     assertThat(node.orders()).isEmpty();
   }
 
   @Test
   void aResultThatComesAfterWeGaveUpIsStillRecorded() {
-    FleetHarness.Node node = rig.connect("a").report(NO_UVM);
+    FleetHarness.Node node = harness.connect("a").report(NO_UVM);
     node.goQuiet();
-    rig.run(601);
+    harness.run(601);
     node.ran();
-    assertThat(rig.outcomes()).containsExactly(Outcome.INTERRUPTED);
-    assertThat(rig.history("a")).endsWith("late-result");
+    assertThat(harness.outcomes()).containsExactly(Outcome.INTERRUPTED);
+    assertThat(harness.history("a")).endsWith("late-result");
   }
 
   @Test
   void replayedEventsAreHistoryAndAreTakenOnce() {
-    rig.connect("a")
+    harness
+        .connect("a")
         .event(new Event.Raised(NO_UVM))
         .event(new Event.Cleared(NO_UVM))
         .event(new Event.Raised(NO_UVM));
-    rig.run(60);
+    harness.run(60);
     FleetHarness.Node again =
-        rig.start()
+        harness
+            .start()
             .connect("a")
             .event(new Event.Raised(NO_UVM))
             .event(new Event.Cleared(NO_UVM))
             .event(new Event.Raised(NO_UVM))
             .report();
-    assertThat(rig.repairs()).isEmpty();
+    assertThat(harness.repairs()).isEmpty();
     assertThat(again.told).endsWith(new CollectorMessage.Ack(3));
-    assertThat(rig.history("a"))
+    assertThat(harness.history("a"))
         .containsExactly("finding-raised", "finding-cleared", "finding-raised", "finding-cleared");
   }
 
   @Test
   void aReplacedConnectionSpeaksNoMore() {
-    FleetHarness.Node old = rig.connect("a").report();
-    rig.connect("a").report();
+    FleetHarness.Node old = harness.connect("a").report();
+    harness.connect("a").report();
     old.report(NO_UVM).hangUp();
-    assertThat(rig.view("a"))
+    assertThat(harness.view("a"))
         .extracting(NodeView::up, NodeView::health)
         .containsExactly(true, Health.HEALTHY);
   }
 
   @Test
   void whileTheStoreFailsNothingIsAcknowledgedOrOrderedAndNothingIsLost() {
-    FleetHarness.Node node = rig.connect("a").report();
-    rig.diskFull = true;
+    FleetHarness.Node node = harness.connect("a").report();
+    harness.diskFull = true;
     node.event(new Event.Raised(NO_UVM)).report(NO_UVM);
-    rig.run(5);
+    harness.run(5);
     assertThat(node.told).hasOnlyElementsOfType(CollectorMessage.Welcome.class);
-    assertThat(rig.view("a").health()).isEqualTo(Health.FAILED);
-    assertThat(rig.guards("a")).containsExactly("store-down");
+    assertThat(harness.view("a").health()).isEqualTo(Health.FAILED);
+    assertThat(harness.guards("a")).containsExactly("store-down");
 
-    rig.diskFull = false;
-    rig.run(2);
+    harness.diskFull = false;
+    harness.run(2);
     assertThat(node.told).contains(new CollectorMessage.Ack(1));
-    assertThat(rig.history("a")).containsExactly("finding-raised", "repair-ordered");
+    assertThat(harness.history("a")).containsExactly("finding-raised", "repair-ordered");
   }
 
   @Test
   void aDeposedCollectorCannotWrite() {
-    try (var old = new SqlJournal(rig.database, rig.now());
-        var _ = new SqlJournal(rig.database, rig.now())) {
+    try (var old = new SqlJournal(harness.database, harness.now());
+        var _ = new SqlJournal(harness.database, harness.now())) {
       assertThatThrownBy(() -> old.commit(new Batch())).hasMessageContaining("taken over");
     }
   }

@@ -2,7 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
@@ -43,7 +43,8 @@ class RestraintTest extends HealingTestBase {
     open(1, "");
     n1.flap(3);
     minutes(1);
-    rig.fleet
+    harness
+        .fleet
         .testRunner()
         .start(
             new TestRequest(TestRequest.Kind.GPU, "n1", null, List.of(), null, null, null, null),
@@ -57,13 +58,13 @@ class RestraintTest extends HealingTestBase {
   @Test
   void aDrainOfOursThatTheStoreKnowsNothingOfStaysWhileAutomationIsStoppedOrADrainIsProposed() {
     open(2, "");
-    rig.fleet.setAutomation(true, "restore", "");
-    rig.start();
+    harness.fleet.setAutomation(true, "restore", "");
+    harness.start();
     Stream.of("n1", "n2").forEach(node -> queue.drains.put(node, "quarantined"));
     node(2).findings.add(FakeNode.XID);
     restart();
     assertThat(queue.drains).containsOnlyKeys("n1", "n2");
-    rig.fleet.setAutomation(false, "ada", "");
+    harness.fleet.setAutomation(false, "ada", "");
     seconds(3);
     assertThat(queue.drains).containsOnlyKeys("n2");
   }
@@ -96,15 +97,15 @@ class RestraintTest extends HealingTestBase {
   void aLaterHoldOrStopHaltsAReturn(boolean hold) {
     untilItsReleaseIsRefused();
     if (hold) {
-      command(n1, new Input.Held(Hold.of("ada", "keep it out", "1h", rig.now())));
+      command(n1, new Input.Held(Hold.of("ada", "keep it out", "1h", harness.now())));
     } else {
-      rig.fleet.setAutomation(true, "ada", "");
+      harness.fleet.setAutomation(true, "ada", "");
     }
     queue.refusesReleases = false;
     minutes(1);
     assertThat(queue.drains).containsKey("n1");
     command(n1, new Input.Released("ada"));
-    rig.fleet.setAutomation(false, "ada", "");
+    harness.fleet.setAutomation(false, "ada", "");
     untilBack(n1);
     assertThat(queue.drains).isEmpty();
   }
@@ -125,7 +126,9 @@ class RestraintTest extends HealingTestBase {
     minutes(2);
 
     assertThat(n1.repairs()).containsExactly("reset-gpu", "reload-gpu-driver");
-    assertThat(rig.history(n1.name)).containsOnlyOnce("draining", "returned").endsWith("returned");
+    assertThat(harness.history(n1.name))
+        .containsOnlyOnce("draining", "returned")
+        .endsWith("returned");
     assertThat(queue.drains).isEmpty();
   }
 
@@ -184,7 +187,7 @@ class RestraintTest extends HealingTestBase {
   @Test
   void noPodIsEvictedForARepairThatAnIncidentRulesOut() {
     open(4, AUTO + "treatments: {mostOutShare: 100%}");
-    patients.keySet().forEach(node -> queue.jobs.put(node, List.of(JOB)));
+    fakeNodes.keySet().forEach(node -> queue.jobs.put(node, List.of(JOB)));
     n1.has(FakeNode.XID);
     seconds(2);
     assertThat(queue.evictions).contains("n1");

@@ -13,7 +13,7 @@ class StoredFaultsTest extends HealingTestBase {
   void allOfItIsThereBeforeAnyNodeHasReported() throws IOException {
     useCopyOf("v4-faults.db");
     prepare(8, "");
-    rig.start();
+    harness.start();
 
     assertThat(n1.care().incidents())
         .extracting(Incident::symptom)

@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class StoryTest extends HealingTestBase {
   private Map<String, String> explanation() {
-    return Explanation.of(n1.view(), rig.now()).parts().stream()
+    return Explanation.of(n1.view(), harness.now()).parts().stream()
         .collect(
             Collectors.toMap(Explanation.Part::heading, part -> String.join(" ", part.lines())));
   }
@@ -40,7 +40,7 @@ class StoryTest extends HealingTestBase {
     seconds(1);
     n1.has(FakeNode.MISMATCH);
 
-    try (var archive = new HistoryReader(rig.database)) {
+    try (var archive = new HistoryReader(harness.database)) {
       HistoryEntry.Page newest = archive.historyOfAll("41", Long.MAX_VALUE, 1);
       HistoryEntry.Page rest = archive.historyOfAll("41", newest.next(), 10);
       assertThat(Stream.concat(newest.history().stream(), rest.history().stream()))
@@ -53,7 +53,7 @@ class StoryTest extends HealingTestBase {
   @Test
   void aSuccessRateCountsTheRepairsThatRan() {
     open(3, AUTO + BRISK);
-    Instant start = rig.now().minusSeconds(1);
+    Instant start = harness.now().minusSeconds(1);
     n1.curedBy(ActionType.RESET_PORT);
     nodes(2, 3).forEach(node -> node.curedBy(ActionType.RESTART_OPENIBD));
     node(3).answers.put(ActionType.RESET_PORT, ActionResult.refused("it is an Ethernet port"));
@@ -61,12 +61,12 @@ class StoryTest extends HealingTestBase {
       untilBack(node.has(FakeNode.down(0)));
     }
 
-    try (var archive = new HistoryReader(rig.database)) {
+    try (var archive = new HistoryReader(harness.database)) {
       assertThat(archive.successRates(start).actions())
           .containsExactly(
               new SuccessRate("reset-port", 1, 2, 1, 0.5),
               new SuccessRate("restart-openibd", 2, 2, 0, 1.0));
-      assertThat(archive.successRates(rig.now()).actions()).isEmpty();
+      assertThat(archive.successRates(harness.now()).actions()).isEmpty();
     }
   }
 

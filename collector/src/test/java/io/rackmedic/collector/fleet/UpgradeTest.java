@@ -36,7 +36,7 @@ class UpgradeTest extends HealingTestBase {
     node(9).findings.add(FakeNode.MISMATCH);
     node(10).findings.add(FakeNode.XID);
     node(11).findings.add(PCIE);
-    rig.start();
+    harness.start();
     nodes(1, 12).forEach(FakeNode::connect);
     minutes(3);
   }

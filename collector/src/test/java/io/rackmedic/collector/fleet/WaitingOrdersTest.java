@@ -3,7 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -17,18 +17,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** An order is decided, and the store fails just before it may leave. */
 class WaitingOrdersTest extends HealingTestBase {
   private void runUntilTheDiskFillsAt(HistoryEntry.Type entry) {
-    rig.fillsAt = entry;
-    for (int second = 0; second < 600 && !rig.diskFull; second++) {
+    harness.fillsAt = entry;
+    for (int second = 0; second < 600 && !harness.diskFull; second++) {
       seconds(1);
     }
-    assertThat(rig.diskFull).isTrue();
+    assertThat(harness.diskFull).isTrue();
     seconds(2);
   }
 
   private void stopAndMendTheDisk() {
-    assertThatThrownBy(() -> rig.fleet.setAutomation(true, "admin", ""))
+    assertThatThrownBy(() -> harness.fleet.setAutomation(true, "admin", ""))
         .hasMessageContaining("automation is stopped");
-    rig.diskFull = false;
+    harness.diskFull = false;
     seconds(30);
   }
 
@@ -42,7 +42,7 @@ class WaitingOrdersTest extends HealingTestBase {
     stopAndMendTheDisk();
     assertThat(n1.ordered).isEqualTo(before);
 
-    rig.fleet.setAutomation(false, "admin", "");
+    harness.fleet.setAutomation(false, "admin", "");
     untilBack(n1);
     assertThat(n1.ordered)
         .extracting(Action::type)
@@ -52,13 +52,13 @@ class WaitingOrdersTest extends HealingTestBase {
   @Test
   void aSecondStopTakesBackWhatAnOperatorOrderedUnderTheFirst() {
     open(2, AUTO + BRISK);
-    rig.fleet.setAutomation(true, "admin", "");
+    harness.fleet.setAutomation(true, "admin", "");
     seconds(1);
     command(n1, new Input.Ordered("admin", ActionType.RESET_GPU, List.of()));
     runUntilTheDiskFillsAt(HistoryEntry.Type.REPAIR_ORDERED);
     stopAndMendTheDisk();
     assertThat(n1.ordered).isEmpty();
-    assertThat(rig.outcomes()).containsExactly(Outcome.REFUSED);
+    assertThat(harness.outcomes()).containsExactly(Outcome.REFUSED);
   }
 
   @Test
@@ -66,9 +66,10 @@ class WaitingOrdersTest extends HealingTestBase {
     open(2, AUTO + BRISK);
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     runUntilTheDiskFillsAt(HistoryEntry.Type.TEST_STARTED);
-    rig.fleet.hearOf(n1.name, new Input.Held(new Hold("admin", "", rig.now().plusSeconds(3600))));
+    harness.fleet.hearOf(
+        n1.name, new Input.Held(new Hold("admin", "", harness.now().plusSeconds(3600))));
     seconds(2);
-    rig.diskFull = false;
+    harness.diskFull = false;
     seconds(1);
 
     assertThat(n1.told())
@@ -80,15 +81,15 @@ class WaitingOrdersTest extends HealingTestBase {
   @Test
   void aPluginIsNotRestartedForARepairThatWasGivenUpMeanwhile() {
     open(2, AUTO + BRISK);
-    rig.diskFull = true;
-    rig.fleet.hearOf(
+    harness.diskFull = true;
+    harness.fleet.hearOf(
         n1.name, new Input.Ordered("admin", ActionType.RESTART_DEVICE_PLUGIN, List.of()));
-    assertThat(rig.view(n1.name).repair()).isNotNull();
+    assertThat(harness.view(n1.name).repair()).isNotNull();
     minutes(11);
 
-    rig.diskFull = false;
+    harness.diskFull = false;
     seconds(1);
-    assertThat(rig.outcomes()).startsWith(Outcome.INTERRUPTED);
+    assertThat(harness.outcomes()).startsWith(Outcome.INTERRUPTED);
     assertThat(queue.pluginRestarts).isEmpty();
   }
 }

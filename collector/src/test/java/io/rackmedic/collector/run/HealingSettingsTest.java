@@ -3,9 +3,9 @@ package io.rackmedic.collector.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.collector.policy.Decay;
-import io.rackmedic.collector.policy.HealingConfig;
-import io.rackmedic.collector.policy.Ladder;
+import io.rackmedic.collector.policy.config.Decay;
+import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
@@ -41,12 +41,12 @@ class HealingSettingsTest {
         false);
   }
 
-  private HealingConfig practice(String yaml) throws IOException {
-    return read(yaml, Map.of()).rules().policy().practice();
+  private HealingConfig healing(String yaml) throws IOException {
+    return read(yaml, Map.of()).rules().policy().healing();
   }
 
-  private static Ladder ladder(HealingConfig practice, String name) {
-    return practice.ladders().stream()
+  private static Ladder ladder(HealingConfig healing, String name) {
+    return healing.ladders().stream()
         .filter(ladder -> ladder.name().equals(name))
         .findFirst()
         .orElseThrow();
@@ -54,16 +54,16 @@ class HealingSettingsTest {
 
   @Test
   void byDefaultASoakTakesTenMinutesAndNothingIsRebootedUnasked() throws IOException {
-    HealingConfig practice = practice("");
-    assertThat(practice.soak()).hasMinutes(10);
-    assertThat(practice.unattended()).isEmpty();
+    HealingConfig healing = healing("");
+    assertThat(healing.soak()).hasMinutes(10);
+    assertThat(healing.unattended()).isEmpty();
     assertThat(read("", Map.of()).scheduler()).isNull();
   }
 
   @Test
   void everySettingOfTreatmentsTakesEffect() throws IOException {
-    HealingConfig practice =
-        practice(
+    HealingConfig healing =
+        healing(
             """
             treatments:
               settle: 1m
@@ -80,10 +80,10 @@ class HealingSettingsTest {
             flapping: {halfLife: 5m, raiseAt: 4, clearAt: 1}
             offending: {halfLife: 1d, raiseAt: 5, clearAt: 2}
             """);
-    assertThat(practice)
+    assertThat(healing)
         .isEqualTo(
             new HealingConfig(
-                practice("").ladders(),
+                healing("").ladders(),
                 Duration.ofMinutes(1),
                 Duration.ofMinutes(2),
                 Duration.ofMinutes(3),
@@ -101,15 +101,15 @@ class HealingSettingsTest {
             read("treatments: {reboots: true}", Map.of("RACKMEDIC_TREATMENTS_REBOOTS", "false"))
                 .rules()
                 .policy()
-                .practice()
+                .healing()
                 .unattended())
         .isEmpty();
   }
 
   @Test
   void aBuiltInLadderChangesOnlyInTheKeysThatAreGiven() throws IOException {
-    Ladder usual = ladder(practice(""), "port");
-    assertThat(ladder(practice("ladders: {port: {steps: restart-openibd}}"), "port"))
+    Ladder usual = ladder(healing(""), "port");
+    assertThat(ladder(healing("ladders: {port: {steps: restart-openibd}}"), "port"))
         .isEqualTo(
             new Ladder(
                 "port",
@@ -126,14 +126,14 @@ class HealingSettingsTest {
   void aLadderForNothingIsSwitchedOff() throws IOException {
     var flapping =
         new Finding("port-flapping", Severity.DEGRADED, "mlx5_0/1", null, "", "", "scores");
-    assertThat(practice("").ladders()).anyMatch(ladder -> ladder.isFor(flapping));
-    assertThat(practice("ladders: {port: {for: []}}").ladders())
+    assertThat(healing("").ladders()).anyMatch(ladder -> ladder.isFor(flapping));
+    assertThat(healing("ladders: {port: {for: []}}").ladders())
         .noneMatch(ladder -> ladder.isFor(flapping));
     var down = new Finding("port-down", Severity.FAILED, "mlx5_0/1", null, "", "", "port-state");
-    assertThat(practice("ladders: {port: {for: []}}").ladderFor(down))
+    assertThat(healing("ladders: {port: {for: []}}").ladderFor(down))
         .as("the last ladder does not take it over")
         .isEmpty();
-    assertThat(practice("ladders: {port: {for: [port-flapping]}}").ladderFor(down))
+    assertThat(healing("ladders: {port: {for: [port-flapping]}}").ladderFor(down))
         .map(Ladder::name)
         .hasValue("drain-and-ask");
   }
@@ -141,7 +141,7 @@ class HealingSettingsTest {
   @Test
   void aSitesOwnLadderComesFirstAndDrains() throws IOException {
     assertThat(
-            practice(
+            healing(
                     "ladders: {slow: {for: [{kind: port-slow, severity: failed}], steps:"
                         + " [reset-port], tests: [link]}}")
                 .ladders()
@@ -174,7 +174,7 @@ class HealingSettingsTest {
             .site()
             .topology();
     assertThat(topology.cables().values()).containsExactly(new Topology.FarEnd("leaf (0x20)", 4));
-    assertThat(topology.leaves()).isEqualTo(Map.of("n1", "switch s1"));
+    assertThat(topology.leaves()).isEqualTo(Map.of("n1", new Topology.Leaf("switch s1", true)));
   }
 
   @ParameterizedTest

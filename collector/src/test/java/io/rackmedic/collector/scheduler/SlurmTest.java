@@ -4,8 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.rackmedic.collector.policy.DesiredSchedulerState;
-import io.rackmedic.collector.policy.Observation;
+import io.rackmedic.collector.policy.node.Claim;
+import io.rackmedic.collector.policy.node.DesiredSchedulerState;
+import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.SchedulerStatus;
 import java.io.IOException;
@@ -152,7 +153,8 @@ class SlurmTest implements Reconciler.Listener {
   private void wish(DesiredSchedulerState.Want want, String state, String reason) {
     sinfo = "a|" + state + "|" + reason;
     reconciler.sweep();
-    reconciler.setDesired("a", new DesiredSchedulerState(want, "t1", "x", false, false, null, ""));
+    reconciler.setDesired(
+        "a", new DesiredSchedulerState(want, Claim.toDrain("t1"), "x", false, false, null, ""));
   }
 
   @Test

@@ -81,15 +81,15 @@ class TopologyTest {
         .isEqualTo(
             Map.of(
                 "gpu08",
-                "switch s1",
+                new Topology.Leaf("switch s1", true),
                 "gpu09",
-                "switch s1",
+                new Topology.Leaf("switch s1", true),
                 "gpu10",
-                "switch s1",
+                new Topology.Leaf("switch s1", true),
                 "login1",
-                "switch s1",
+                new Topology.Leaf("switch s1", true),
                 "gpu11",
-                "switch s2"));
+                new Topology.Leaf("switch s2", true)));
   }
 
   @ParameterizedTest
@@ -107,7 +107,12 @@ class TopologyTest {
   @Test
   void blocksAreGroupsToo() {
     assertThat(Topology.leavesOf("BlockName=b1 Nodes=n[1-2]\nBlockSizes=2,4\n"))
-        .isEqualTo(Map.of("n1", "block b1", "n2", "block b1"));
+        .isEqualTo(
+            Map.of(
+                "n1",
+                new Topology.Leaf("block b1", false),
+                "n2",
+                new Topology.Leaf("block b1", false)));
   }
 
   @ParameterizedTest

@@ -14,6 +14,11 @@ public record Step(String command, @Nullable Integer exitCode, String output) {
     output = Texts.clip(output, 4000);
   }
 
+  /** Whether it ran this program, and that exited with an error. */
+  public boolean failedIn(String program) {
+    return exitCode != null && exitCode != 0 && command.split(" ", 2)[0].equals(program);
+  }
+
   public boolean succeeded() {
     return exitCode != null && exitCode == 0;
   }

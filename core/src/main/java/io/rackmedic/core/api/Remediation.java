@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param failedInService present, and true, if it has failed and takes jobs with nobody seeing to
  *     it
  * @param dead present, and true, while both its agent and the scheduler have lost it
+ * @param page the cause for which a person is paged, as in {@link Escalation#cause}
  */
 public record Remediation(
     @Nullable Treatment treatment,
@@ -33,11 +34,12 @@ public record Remediation(
     List<Incident> incidents,
     List<Fault> faults,
     @Nullable Boolean failedInService,
-    @Nullable Boolean dead) {
+    @Nullable Boolean dead,
+    @Nullable String page) {
   public static final Remediation NONE =
       new Remediation(
           null, null, null, null, null, null, null, null, List.of(), Map.of(), List.of(), List.of(),
-          null, null);
+          null, null, null);
 
   /**
    * What is known of an open fault beside its finding.

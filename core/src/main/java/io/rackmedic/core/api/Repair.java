@@ -4,6 +4,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.text.Texts;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,28 @@ public record Repair(
     @Nullable Instant endedAt,
     String detail,
     @Nullable String treatment) {
+  public static Repair ordered(
+      String id,
+      String node,
+      Action action,
+      List<Finding> findings,
+      String bootId,
+      long epoch,
+      Instant now,
+      @Nullable String treatment) {
+    return new Repair(
+        id, node, action, findings, bootId, epoch, now, null, List.of(), null, null, "", treatment);
+  }
+
+  /** The last words of the last program that failed, after a colon. Empty if none did. */
+  public String complaint() {
+    return steps.reversed().stream()
+        .filter(step -> !step.succeeded() && !step.output().isBlank())
+        .findFirst()
+        .map(step -> ": " + Texts.clip(step.output().strip().lines().toList().getLast(), 200))
+        .orElse("");
+  }
+
   public Repair withSteps(List<Step> taken, Instant now) {
     return new Repair(
         id, node, action, findings, bootId, epoch, orderedAt, now, taken, outcome, endedAt, detail,

@@ -3,14 +3,11 @@ package io.rackmedic.core.api;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.core.action.Action;
-import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -77,44 +74,7 @@ public record Treatment(
     RETURNING,
     QUARANTINED,
     /** A ladder that drains nothing has run out of steps. */
-    GIVEN_UP;
-
-    /** An operator's order starts a new treatment, in whatever phase. */
-    public boolean mayBecome(Phase other) {
-      return switch (this) {
-        case PROPOSED -> other == DRAINING || other == REPAIRING;
-        case DRAINING ->
-            other == REPAIRING
-                || other == TESTING
-                || other == RETURNING
-                || other == QUARANTINED
-                || other == GIVEN_UP;
-        case REPAIRING, TESTING, PROBATION -> other != PROPOSED && other != this;
-        case RETURNING -> other == DRAINING || other == TESTING;
-        case QUARANTINED -> other == TESTING;
-        case GIVEN_UP -> false;
-      };
-    }
-  }
-
-  /** Follows a step's title among what was tried. */
-  public static final String RAN = " ran";
-
-  private static final Pattern STEP_THAT_RAN =
-      Pattern.compile("\\S+ ([a-z-]+)(?: [\\w:./-]+)*?" + RAN + "(?::|$)");
-
-  /** The names of the repairs that have run. Those that were passed over are not among them. */
-  public List<String> repairsRun() {
-    return tried.stream()
-        .map(STEP_THAT_RAN::matcher)
-        .filter(Matcher::lookingAt)
-        .flatMap(line ->
-            Word.find(ActionType.class, line.group(1))
-                .filter(_ -> !line.group().contains(" was "))
-                .stream())
-        .map(ActionType::word)
-        .distinct()
-        .toList();
+    GIVEN_UP
   }
 
   /** A drain that has been granted and is not yet in force counts too. */

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param check the check that raised it, which is the only one that may clear it
  * @param needs a {@link Cure}'s word, where the kind alone does not tell
  * @param status where the fault stands; mere information is always active
+ * @param alert the name of the alert in Alertmanager that it stands for
  */
 public record Finding(
     String kind,
@@ -32,7 +34,8 @@ public record Finding(
     String advice,
     String check,
     @Nullable String needs,
-    FaultStatus status) {
+    FaultStatus status,
+    @Nullable String alert) {
   public static final Comparator<Finding> WORST_FIRST =
       Comparator.comparing(Finding::shownSeverity)
           .reversed()
@@ -55,6 +58,7 @@ public record Finding(
     advice = Texts.clip(advice, 600);
     check = Texts.clip(check, 64);
     needs = needs == null ? null : Texts.clip(needs, 32);
+    alert = alert == null ? null : Texts.clip(alert, 80);
   }
 
   public Finding(
@@ -65,7 +69,7 @@ public record Finding(
       String evidence,
       String advice,
       String check) {
-    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE);
+    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE, null);
   }
 
   /**
@@ -86,7 +90,8 @@ public record Finding(
       String check,
       @Nullable String needs,
       @Nullable String status,
-      @Nullable Severity faultSeverity) {}
+      @Nullable Severity faultSeverity,
+      @Nullable String alert) {}
 
   @JsonValue
   public Published published() {
@@ -100,7 +105,8 @@ public record Finding(
         check,
         status.isOpen() ? needs : null,
         status == FaultStatus.ACTIVE ? null : status.word(),
-        status.isOpen() ? null : severity);
+        status.isOpen() ? null : severity,
+        alert);
   }
 
   /** A status that this version does not know leads to nothing. */
@@ -122,7 +128,8 @@ public record Finding(
         json.advice(),
         json.check(),
         json.needs(),
-        status);
+        status,
+        json.alert());
   }
 
   public Finding needing(@Nullable Cure cure) {
@@ -135,17 +142,35 @@ public record Finding(
         advice,
         check,
         cure == null ? null : cure.word(),
-        status);
+        status,
+        alert);
+  }
+
+  public Finding fromAlert(@Nullable String name) {
+    return new Finding(kind, severity, device, code, evidence, advice, check, needs, status, name);
+  }
+
+  public Finding withDevice(String other) {
+    return new Finding(kind, severity, other, code, evidence, advice, check, needs, status, alert);
   }
 
   public Finding withStatus(FaultStatus other) {
-    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other);
+    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other, alert);
   }
 
   /** The same finding, with the reason for its status after the evidence. */
   public Finding withStatus(FaultStatus other, String reason) {
     return new Finding(
-        kind, severity, device, code, evidence + " (" + reason + ")", advice, check, needs, other);
+        kind,
+        severity,
+        device,
+        code,
+        evidence + " (" + reason + ")",
+        advice,
+        check,
+        needs,
+        other,
+        alert);
   }
 
   /** What people, scripts and metrics are shown: {@code info}, unless it is an open fault. */
@@ -202,6 +227,25 @@ public record Finding(
 
   public boolean is(FindingKind other) {
     return kind.equals(other.word());
+  }
+
+  /** False for a kind that only a newer agent knows. */
+  public boolean isOfAKind(Predicate<FindingKind> sort) {
+    return knownKind().filter(sort).isPresent();
+  }
+
+  /** Whether it is an open fault on which jobs fail. */
+  public boolean isFailure() {
+    return shownSeverity() == Severity.FAILED;
+  }
+
+  public boolean isFromKernelLog() {
+    return check.equals("kernel-log");
+  }
+
+  /** Whether it rests on what the agent remembers, so that no fresh reading shows it. */
+  public boolean isRemembered() {
+    return isFromKernelLog() || isOfAKind(FindingKind::isRemembered);
   }
 
   public String title() {

@@ -96,4 +96,34 @@ public enum FindingKind implements Word {
   public Onset onset() {
     return onset;
   }
+
+  /** Whether it comes from comparing the node with the best that it has had. */
+  public boolean isAgainstBaseline() {
+    return switch (this) {
+      case GPU_LOST, HCA_MISSING, PORT_DOWN, PORT_SLOW, NVLINK_DOWN, PCIE_NARROW, MODULE_MISSING ->
+          true;
+      default -> false;
+    };
+  }
+
+  /** Whether a device or a link is missing or slow, so that a return would make that normal. */
+  public boolean isMissingHardware() {
+    return this == PORT_NO_SM || (isAgainstBaseline() && this != MODULE_MISSING);
+  }
+
+  /** Whether the agent raises it from what it has counted or seen earlier. */
+  boolean isRemembered() {
+    return switch (this) {
+      case PROBE_FAILED, GPU_ECC, GPU_ECC_RATE, NVLINK_ERRORS, PCIE_REPLAYS, PORT_ERRORS -> true;
+      default -> false;
+    };
+  }
+
+  /** Whether no reading shows it, so that only a test or a quiet time ends it. */
+  public boolean isBeyondReadings() {
+    return switch (this) {
+      case PORT_FLAPPING, GPU_TEST_FAILED, LINK_TEST_FAILED, REPEAT_OFFENDER, NODE_DEAD -> true;
+      default -> false;
+    };
+  }
 }

@@ -56,6 +56,15 @@ public record Port(
     return state.equals(UNREAD);
   }
 
+  public boolean isDown() {
+    return state.equals("DOWN");
+  }
+
+  /** Whether a finding's device is this port's adapter, by its name or by its PCI address. */
+  public boolean isOn(String adapter) {
+    return adapter.equals(device) || adapter.equals(pci);
+  }
+
   public boolean isActive() {
     return state.startsWith("ACTIVE");
   }

@@ -1,5 +1,8 @@
 package io.rackmedic.core.testing;
 
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
 import java.time.Instant;
 import java.util.Collections;
@@ -27,6 +30,9 @@ public record TestResult(
     Map<String, Double> figures,
     Map<String, String> facts,
     @Nullable Instant at) {
+  /** The name of the check that the finding of a failed test comes from. */
+  public static final String CHECK = "tests";
+
   /** The fact that names the other end of a link test. */
   public static final String PARTNER = "partner";
 
@@ -74,6 +80,35 @@ public record TestResult(
 
   public boolean is(TestKind kind) {
     return test.equals(kind.word());
+  }
+
+  /**
+   * Whether it replaces what earlier tests found on its device. A port that was down all along has
+   * a finding of its own, and a loopback says nothing about the cable.
+   */
+  public boolean judgesDevice() {
+    String path = facts.get(PATH);
+    return !is(TestKind.PROBE)
+        && !NO_PATH.equals(path)
+        && (verdict == TestVerdict.FAILED
+            || (verdict == TestVerdict.PASSED && !LOOPBACK.equals(path)));
+  }
+
+  /** The fault that it shows, if it failed. A link that is merely slow is degraded. */
+  public Optional<Finding> failure() {
+    boolean link = is(TestKind.LINK);
+    FindingKind kind = link ? FindingKind.LINK_TEST_FAILED : FindingKind.GPU_TEST_FAILED;
+    Severity severity =
+        link && figure(Figure.SHARE_OF_RATE).isPresent() ? Severity.DEGRADED : Severity.FAILED;
+    String advice =
+        link
+            ? "Check the cable, the switch port and the adapter's PCIe link, then run 'rackmedic"
+                + " test link' again."
+            : "Keep jobs off this GPU. Reset it and run 'rackmedic test gpu' again; if it still"
+                + " fails, replace it.";
+    return verdict == TestVerdict.FAILED
+        ? Optional.of(new Finding(kind.word(), severity, device, null, summary, advice, CHECK))
+        : Optional.empty();
   }
 
   public Optional<Double> figure(Figure figure) {

@@ -1,0 +1,231 @@
+package io.rackmedic.collector.policy.guard;
+
+import io.rackmedic.collector.policy.fault.Diagnosis;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Observation;
+import io.rackmedic.collector.policy.node.SchedulerState;
+import io.rackmedic.collector.policy.node.Transaction;
+import io.rackmedic.collector.policy.treatment.Blocker;
+import io.rackmedic.collector.policy.treatment.Guard;
+import io.rackmedic.collector.policy.treatment.Mandate;
+import io.rackmedic.collector.policy.treatment.Plan;
+import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.SchedulerStatus;
+import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Texts;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the guards about one move, under a plan and on someone's say. */
+public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
+  /** The first objection to a move of the node's treatment. */
+  public static Optional<Blocker> check(Transaction tx, Move move) {
+    return new Guards(tx, move, tx.treatment().plan(), tx.treatment().mandate()).firstObjection();
+  }
+
+  /** Whether a hold, a stop or someone else's work halts the treatment where it is. */
+  public static boolean isPaused(Transaction tx) {
+    return check(tx, Move.CONTINUE).isPresent();
+  }
+
+  public Optional<Blocker> firstObjection() {
+    for (Guard guard : tx.guards()) {
+      String text = move.isSubjectTo(guard) ? objection(guard) : null;
+      if (text != null) {
+        boolean approvable = guard == Guard.APPROVAL || guard == Guard.INCIDENT;
+        return Optional.of(new Blocker(guard, text, approvable ? plan.id() : null));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private @Nullable String objection(Guard guard) {
+    NodeState node = tx.node();
+    boolean unasked = mandate.orderedBy() == null;
+    return switch (guard) {
+      case HOLD ->
+          node.hold()
+              .filter(_ -> !overridesEarlierPauses() || mandate.heldSince())
+              .map(hold -> "on hold by " + hold.author() + ": " + hold.reason())
+              .orElse(null);
+      case STOPPED -> isStopped() ? "all automation is stopped; see 'rackmedic automation'" : null;
+      case SCHEDULER_DOWN ->
+          unasked || needsIdleNode() ? Idleness.schedulerTrouble(tx).orElse(null) : null;
+      case FOREIGN_HOLD -> unasked ? foreignWork() : null;
+      case OBSERVE ->
+          unasked && automation() == Automation.OBSERVE ? "automation is set to observe" : null;
+      case NOT_ALLOWED ->
+          isOfferedByAgent()
+              ? null
+              : "the agent is not root, is too old, or has settings that forbid it";
+      case UNSCHEDULED ->
+          node.scheduler().lacksNode()
+              ? "the scheduler has no node called " + node.name() + ", so it cannot be drained"
+              : null;
+      case INCIDENT -> mandate.covers(plan) ? null : incident();
+      case NODE_REFUSES -> unasked ? refusal() : null;
+      case ATTEMPTS_SPENT -> isLimited() ? repairLimits().attemptsSpent() : null;
+      case NODE_LIMIT -> isLimited() ? repairLimits().ofNode() : null;
+      case BACKOFF -> repairLimits().backoff(unasked ? Instant.MIN : tx.treatment().openedAt());
+      case APPROVAL ->
+          mandate.covers(plan) || !needsApproval()
+              ? null
+              : "it needs your approval: rackmedic approve " + node.name() + " --plan " + plan.id();
+      case OUT_OF_SERVICE_LIMIT -> outOfServiceLimit();
+      case JOBS -> needsIdleNode() ? Idleness.whyNotIdle(tx).orElse(null) : null;
+      case FLEET_LIMIT -> isLimited() ? repairLimits().ofFleet() : null;
+      case STORE_DOWN ->
+          tx.context().storeWorks() ? null : "the collector cannot write to its database";
+      case OPERANDS ->
+          is(ActionType::needsGpusAlone) && !areOperandsAway()
+              ? "the GPU Operator's pods are being paused"
+              : null;
+      case UNWELL ->
+          (move == Move.RETURN ? anyFailure() : newFailure()).map(this::unwell).orElse(null);
+    };
+  }
+
+  /**
+   * An operator's order, and a return that has been decided, yield only to a later hold or stop.
+   */
+  private boolean overridesEarlierPauses() {
+    return mandate.orderedBy() != null || move == Move.RELEASE;
+  }
+
+  private boolean isStopped() {
+    if (!tx.fleet().isStopped() || !overridesEarlierPauses()) {
+      return tx.fleet().isStopped();
+    }
+    TreatmentState treatment = tx.treatment();
+    return tx.fleet()
+        .switchedAt()
+        .isAfter(move == Move.RELEASE ? treatment.since() : treatment.openedAt());
+  }
+
+  private boolean is(Predicate<ActionType> sort) {
+    return move.isRepair() && sort.test(plan.nextStep().type());
+  }
+
+  private boolean needsIdleNode() {
+    return move == Move.TEST || is(ActionType::isDisruptive);
+  }
+
+  private boolean isLimited() {
+    return mandate.orderedBy() == null && is(type -> type != ActionType.SAVE_CAPTURE);
+  }
+
+  private RepairLimits repairLimits() {
+    return new RepairLimits(tx, plan.nextStep());
+  }
+
+  private Automation automation() {
+    String node = tx.node().name();
+    return is(type -> type != ActionType.SAVE_CAPTURE)
+        ? tx.site().automationFor(node, plan.nextStep().type())
+        : tx.site().automationFor(node, plan.repairs());
+  }
+
+  private boolean isOfferedByAgent() {
+    return move == Move.DRAIN
+        ? !Boolean.FALSE.equals(tx.node().agent().mayBeDrained())
+        : is(type -> type.isSchedulers() || tx.node().connection().offers(type));
+  }
+
+  private @Nullable String foreignWork() {
+    return tx.node()
+        .scheduler()
+        .foreignWork()
+        .map("someone else has a hand in it: "::concat)
+        .orElse(null);
+  }
+
+  private @Nullable String incident() {
+    String text =
+        "it is one of many with %s. Mend the common cause; 'rackmedic approve %s' treats it alone";
+    return tx.node()
+        .coveringIncident()
+        .map(incident -> text.formatted(incident.describe(), tx.node().name()))
+        .orElse(null);
+  }
+
+  private @Nullable String refusal() {
+    return tx.freshReport()
+        .map(report -> report.refusals().get(plan.nextStep().title()))
+        .map(reason -> Texts.clip(reason, 600))
+        .orElse(null);
+  }
+
+  private boolean needsApproval() {
+    return move == Move.DRAIN
+        ? !mayDrainUnasked()
+        : !is(ActionType::isHarmless)
+            && (move == Move.REMEDY
+                || automation() != Automation.AUTO
+                || !is(tx.healing()::mayRunUnattended));
+  }
+
+  private boolean mayDrainUnasked() {
+    NodeState node = tx.node();
+    boolean foundByUpgrade =
+        node.agent().mayBeDrained() == null
+            || plan.evidence().stream().allMatch(node.faults()::predatesLadder);
+    return !foundByUpgrade
+        && (automation() == Automation.AUTO || (automation() == Automation.CONTAIN && hasFailed()));
+  }
+
+  /** Whether the node has failed by itself, whichever of its faults the plan is for. */
+  private boolean hasFailed() {
+    Stream<Finding> own =
+        Diagnosis.dueFaults(tx).filter(fault -> !tx.node().faults().isInIncident(fault));
+    Stream<Finding> hiddenByBoot =
+        plan.evidence().stream().filter(_ -> tx.treatment().tests().areDue());
+    return Stream.concat(own, hiddenByBoot).anyMatch(fault -> fault.severity() == Severity.FAILED);
+  }
+
+  /** A dead node is out of service already. */
+  private @Nullable String outOfServiceLimit() {
+    int out = tx.fleet().outOfService();
+    int size = tx.fleet().size();
+    return tx.node().isDead() || out < tx.healing().budget().mostOutOf(size)
+        ? null
+        : "%s of %d already out of service, which is the limit. Return one, or free its place with 'rackmedic acknowledge' if it waits for a part"
+            .formatted(Texts.count(out, "node"), size);
+  }
+
+  private boolean areOperandsAway() {
+    SchedulerState scheduler = tx.node().scheduler();
+    Observation seen = scheduler.observation();
+    return seen == null
+        || seen.status().operands() == SchedulerStatus.Operands.NONE
+        || (scheduler.desired().pauseOperands()
+            && seen.paused()
+            && seen.status().operands() == SchedulerStatus.Operands.PAUSED);
+  }
+
+  private Optional<Finding> anyFailure() {
+    NodeState node = tx.node();
+    return node.openFaults().filter(Finding::isFailure).findFirst().or(node::failureInGrace);
+  }
+
+  /** An operator who waives the tests, or declines the plan, wants the node back as it is. */
+  private Optional<Finding> newFailure() {
+    NodeState node = tx.node();
+    boolean wantedAsItIs =
+        tx.treatment().tests().state() == Treatment.TestState.WAIVED
+            || node.faultsUnderTreatment().stream().anyMatch(node.faults()::isDeclined);
+    Predicate<Finding> counts = fault -> fault.isFailure() && !node.faults().isDeclined(fault);
+    return wantedAsItIs ? Optional.empty() : node.openFaults().filter(counts).findFirst();
+  }
+
+  private String unwell(Finding fault) {
+    return "jobs would still fail on it: %s. 'rackmedic return %s --untested' gives it back as it is"
+        .formatted(fault.title(), tx.node().name());
+  }
+}

@@ -1,0 +1,143 @@
+package io.rackmedic.collector.policy.input;
+
+import io.rackmedic.collector.policy.machine.Next;
+import io.rackmedic.collector.policy.machine.Outcomes;
+import io.rackmedic.collector.policy.machine.Remedies;
+import io.rackmedic.collector.policy.machine.TreatmentMachine;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Repairs;
+import io.rackmedic.collector.policy.node.Transaction;
+import io.rackmedic.collector.policy.node.Waits;
+import io.rackmedic.collector.policy.treatment.Phase;
+import io.rackmedic.collector.policy.treatment.Plan;
+import io.rackmedic.collector.policy.treatment.Transition;
+import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.text.BadInputException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator's answers to what the policy proposes or reports: approve, reject and acknowledge.
+ */
+final class OperatorAnswers {
+  private static final Duration APPROVAL_LASTS = Duration.ofHours(1);
+  private static final int LONGEST_REASON = 400;
+
+  private OperatorAnswers() {}
+
+  static void approve(Transaction tx, String author, @Nullable String plan) {
+    NodeState node = tx.node();
+    TreatmentState treatment = node.treatment();
+    if (treatment != null) {
+      if (!treatment.isOrdered()
+          && tx.site().automationFor(node.name(), treatment.plan().repairs())
+              == Automation.OBSERVE) {
+        throw Refusals.of(
+            node,
+            "Automation is set to observe for %s, so an approval would do nothing. Order the repair"
+                + " with 'rackmedic repair', or change 'automation'.");
+      }
+      boolean early =
+          node.isIn(Phase.Proposed.class) && treatment.drains() && !treatment.isApproved();
+      if ((early || node.waits().isForApproval())
+          && (plan == null || plan.equals(treatment.plan().id()))) {
+        tx.set(treatment.mandate().approving(treatment.plan().id()));
+        tx.note(HistoryEntry.Type.APPROVED, treatment.view().plan() + ", by " + author);
+        return;
+      }
+    }
+    for (Waits.BlockedRemedy remedy : node.waits().remedies()) {
+      String shown = remedy.blocker().plan();
+      if (shown != null && (plan == null || plan.equals(shown))) {
+        tx.set(
+            node.repairs()
+                .withApproval(new Repairs.Approval(shown, tx.now().plus(APPROVAL_LASTS))));
+        tx.note(HistoryEntry.Type.APPROVED, remedy.action().title() + ", by " + author);
+        return;
+      }
+    }
+    throw Refusals.of(
+        node,
+        plan == null
+            ? "Nothing on %s waits for approval."
+            : "That plan no longer waits for approval.");
+  }
+
+  static void reject(Transaction tx, String author) {
+    NodeState node = tx.node();
+    TreatmentState treatment = node.treatment();
+    if (treatment == null) {
+      rejectRemedy(tx, author);
+      return;
+    }
+    Refusals.requireNoRepair(node);
+    boolean untouched =
+        switch (treatment.phase()) {
+          case Phase.Proposed _, Phase.Draining _ ->
+              treatment.verdict() == null && !treatment.tests().areDue();
+          case Phase.Repairing _, Phase.GivenUp _ -> false;
+          default ->
+              throw Refusals.of(
+                  node,
+                  "%s is past that: it is %s. 'rackmedic return' gives it back, and 'rackmedic"
+                      + " hold' stops it where it is.",
+                  treatment.phase().shown().word());
+        };
+    decline(tx, treatment.plan(), treatment.view().plan() + ", by " + author);
+    if (!treatment.keepsNodeOut()) {
+      tx.setTreatment(null);
+    } else if (untouched) {
+      tx.set(treatment.mandate().withHeldSince(false));
+      TreatmentMachine.apply(tx, new Next.Go(Transition.RETURN));
+    } else {
+      String why = treatment.reason() + ": " + author + " declined the rest of the ladder";
+      TreatmentMachine.apply(tx, Outcomes.quarantine(tx, treatment.verdictOr(why)));
+    }
+  }
+
+  private static void rejectRemedy(Transaction tx, String author) {
+    for (Plan plan : Remedies.calledFor(tx.node())) {
+      if (tx.node().waits().remedies().stream()
+          .anyMatch(
+              shown -> shown.blocker().plan() != null && shown.action().equals(plan.nextStep()))) {
+        decline(tx, plan, plan.nextStep().title() + ", by " + author);
+        return;
+      }
+    }
+    throw Refusals.of(tx.node(), "Nothing is proposed for %s.");
+  }
+
+  private static void decline(Transaction tx, Plan plan, String summary) {
+    tx.set(tx.node().faults().declining(plan.evidence()));
+    tx.note(HistoryEntry.Type.REJECTED, summary);
+  }
+
+  /** The node stays out until {@code return}, with no page and without using up the limit. */
+  static void acknowledge(Transaction tx, String author, String reason) {
+    NodeState node = tx.node();
+    TreatmentState treatment = node.treatment();
+    if (reason.isBlank() || reason.length() > LONGEST_REASON) {
+      throw new BadInputException(
+          "Say what the node waits for, in 1 to " + LONGEST_REASON + " characters.");
+    }
+    if (treatment == null
+        || !treatment.drains()
+        || node.isIn(Phase.Returning.class)
+        || !node.isOutOfService()) {
+      throw Refusals.of(
+          node, "Rackmedic is not keeping %s out of service, so there is nothing to acknowledge.");
+    }
+    Refusals.requireNoRepair(node);
+    String verdict = treatment.verdictOr(treatment.reason() + ": it waits for a part");
+    if (!node.isIn(Phase.Quarantined.class)) {
+      Outcomes.abandonAttempt(tx);
+      Outcomes.noteVerdict(tx, verdict);
+      TreatmentMachine.apply(tx, new Next.Go(Transition.ACKNOWLEDGED));
+    }
+    tx.setTreatment(tx.treatment().withVerdict(verdict, author));
+    tx.log(author + " says that it waits for a part: " + reason);
+    tx.note(HistoryEntry.Type.ACKNOWLEDGED, "by " + author + ": " + reason);
+  }
+}

@@ -1,0 +1,185 @@
+package io.rackmedic.collector.policy.input;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rackmedic.collector.policy.fault.Acceptance;
+import io.rackmedic.collector.policy.fault.Scoring;
+import io.rackmedic.collector.policy.machine.Outcomes;
+import io.rackmedic.collector.policy.machine.Planner;
+import io.rackmedic.collector.policy.machine.RepairRecords;
+import io.rackmedic.collector.policy.machine.TreatmentMachine;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.StepContext;
+import io.rackmedic.collector.policy.node.Transaction;
+import io.rackmedic.collector.policy.treatment.Mandate;
+import io.rackmedic.collector.policy.treatment.Phase;
+import io.rackmedic.collector.policy.treatment.Plan;
+import io.rackmedic.collector.policy.treatment.Tests;
+import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Remedy;
+import io.rackmedic.core.api.ForeignClaim;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Treatment.TestState;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.text.BadInputException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** An operator's orders to repair, return and forget a node. Each replaces its treatment. */
+final class OperatorOrders {
+
+  private OperatorOrders() {}
+
+  static void repair(Transaction tx, Input.Ordered order) {
+    NodeState node = tx.node();
+    ActionType type = order.action();
+    Refusals.requireAgent(node);
+    Refusals.requireNoRepair(node);
+    if (type.isSchedulers() && tx.fleet().scheduler() == StepContext.Link.NONE) {
+      throw Refusals.of(node, "%2$s needs 'scheduler: kubernetes'.", type.word());
+    }
+    if (!type.isSchedulers() && !node.connection().offers(type)) {
+      String why = "The agent of %s is not root, is too old, or has settings that forbid %s.";
+      throw Refusals.of(node, why, type.word());
+    }
+    if (!type.isDisruptive() && node.isKeptOut()) {
+      repairBesideTreatment(tx, order);
+      return;
+    }
+    List<Finding> evidence = OrderedActions.faultsFor(tx, order);
+    List<Action> steps = OrderedActions.of(node, order, evidence);
+    boolean drains = type.isDisruptive();
+    takeOver(tx, order.author(), drains, drains ? new Phase.Draining() : new Phase.Repairing());
+    Tests tests = tx.treatment().tests();
+    TestKind own = type.needsGpusAlone() ? TestKind.GPU : TestKind.LINK;
+    boolean all = type == ActionType.REBOOT || tests.areDue();
+    Stream<TestKind> wanted = Planner.ALL_TESTS.stream().filter(it -> all || (drains && it == own));
+    tx.set(Plan.of(tx.treatment().id(), Plan.OPERATOR, evidence, steps));
+    tx.set(new Tests(Planner.testsFor(node, wanted), 0, tests.state()));
+    tx.note(HistoryEntry.Type.ORDERED, tx.treatment().view().plan() + ", by " + order.author());
+  }
+
+  private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
+    NodeState node = tx.node();
+    List<Action> actions = OrderedActions.of(node, order, List.of());
+    if (actions.size() > 1) {
+      String titles = actions.stream().map(Action::title).collect(joining(", "));
+      String why = "%s is in treatment, and takes one action at a time. Order one of: %s.";
+      throw Refusals.of(node, why, titles);
+    }
+    if (tx.freshReport().isEmpty()) {
+      throw new BadInputException(
+          tx.isOutOfTouch()
+              ? node.name() + " has not been heard steadily. Try again shortly."
+              : "A test is running on " + node.name() + ". Wait for its end.");
+    }
+    Action action = actions.getFirst();
+    var faults = node.openFaults(fault -> Remedy.actionFor(fault).equals(Optional.of(action)));
+    RepairRecords.order(
+        tx, Plan.of(new Remedy(action, faults), node.bootId()), null, order.author());
+  }
+
+  static void giveBack(Transaction tx, String author, boolean untested) {
+    NodeState node = tx.node();
+    TreatmentState before = node.treatment();
+    if (node.isIn(Phase.GivenUp.class)) {
+      tx.set(node.repairs().withAttempts(List.of()));
+      TreatmentMachine.apply(tx, Outcomes.close(tx, author + " starts it afresh"));
+      return;
+    }
+    boolean awaitsTest =
+        node.scheduler().hasClaim(ForeignClaim::isLiftable)
+            || (before != null && before.tests().areDue());
+    if (!awaitsTest && !node.isKeptOut()) {
+      throw Refusals.of(node, "Rackmedic is not keeping %s out of service.");
+    }
+    Refusals.requireNoRepair(node);
+    if (!untested) {
+      Refusals.requireAgent(node);
+      requireAllItsHardware(node);
+      if (node.holds().central() != null) {
+        // Under a hold the agent does not read the GPUs, so it could not see that they are well.
+        HoldChanges.end(tx, "by " + author + ", who returns the node");
+      }
+    }
+    takeOver(tx, author, true, untested ? new Phase.Returning() : new Phase.Testing(null, null));
+    List<Finding> evidence = before == null ? List.of() : before.evidence();
+    var tests = Planner.testsFor(node, untested ? Stream.empty() : Planner.ALL_TESTS.stream());
+    tx.set(Plan.of(tx.treatment().id(), Plan.OPERATOR, evidence, List.of()));
+    tx.set(new Tests(tests, 0, untested ? TestState.WAIVED : TestState.DUE));
+    tx.setTreatment(tx.treatment().withVerdict(null, null));
+    tx.set(tx.node().repairs().withCures(List.of()).withAttempts(List.of()));
+    Scoring.forgetAll(tx);
+    tx.note(HistoryEntry.Type.ORDERED, "return" + (untested ? " untested" : "") + ", by " + author);
+    if (untested) {
+      Predicate<Finding> wouldDrain =
+          fault -> tx.healing().ladderFor(fault).isPresent() && Remedy.actionFor(fault).isEmpty();
+      tx.set(tx.node().faults().declining(tx.node().openFaults(wouldDrain)));
+    } else {
+      Acceptance.afterReplacement(tx, author);
+    }
+  }
+
+  /** What only a hold keeps the agent from seeing is judged once the hold has ended. */
+  private static void requireAllItsHardware(NodeState node) {
+    NodeState.Reported reported = node.reported();
+    List<Finding> open = reported.openFaults().toList();
+    if (node.holds().local() != null && open.stream().anyMatch(reported::hides)) {
+      throw Refusals.of(
+          node,
+          "The hold on %s itself keeps its agent from reading the GPUs. End it there first, with"
+              + " 'rackmedic release --here'.");
+    }
+    var missing =
+        open.stream()
+            .filter(fault -> fault.isOfAKind(FindingKind::isMissingHardware))
+            .filter(fault -> node.holds().central() == null || !reported.hides(fault));
+    Finding fault = missing.findFirst().or(node::failureInGrace).orElse(null);
+    if (fault != null) {
+      String why =
+          "%s still has %s. Mend that; or, if it is to run without, 'rackmedic accept %1$s %s'"
+              + " first.";
+      throw Refusals.of(node, why, fault.title(), fault.device());
+    }
+  }
+
+  /**
+   * Opens the operator's treatment in place of any other. A drain, a quarantine behind it and tests
+   * that are due stay.
+   */
+  private static void takeOver(Transaction tx, String author, boolean drains, Phase phase) {
+    if (tx.node().treatment() != null) {
+      Outcomes.abandonAttempt(tx);
+    }
+    TreatmentState before = tx.node().treatment();
+    tx.open(drains, new Mandate(author, false, null), phase);
+    if (before != null && before.keepsNodeOut()) {
+      String verdict = before.verdict() == null ? null : before.verdict().reason();
+      tx.setTreatment(
+          tx.treatment().with(before.log()).withVerdict(verdict, before.acknowledgedBy()));
+    }
+    if (before != null && drains && before.tests().areDue()) {
+      tx.set(tx.treatment().tests().with(TestState.DUE));
+    }
+  }
+
+  static void forget(Transaction tx, String author) {
+    if (tx.node().treatment() != null) {
+      Outcomes.abandonAttempt(tx);
+    }
+    Repair running = tx.node().repairs().running();
+    if (running != null) {
+      RepairRecords.conclude(tx, running, Outcome.INTERRUPTED, "the node was forgotten");
+    }
+    tx.setTreatment(null);
+    tx.note(HistoryEntry.Type.FORGOTTEN, "by " + author);
+  }
+}

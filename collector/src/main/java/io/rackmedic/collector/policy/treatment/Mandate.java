@@ -1,0 +1,30 @@
+package io.rackmedic.collector.policy.treatment;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * On whose say a plan is carried out.
+ *
+ * @param heldSince whether a hold was placed after the order, or after the return was decided
+ * @param approvedPlan the id of the plan that an operator has approved
+ */
+public record Mandate(@Nullable String orderedBy, boolean heldSince, @Nullable String approvedPlan)
+    implements TreatmentState.Part {
+  public static final Mandate AUTOMATIC = new Mandate(null, false, null);
+
+  public boolean covers(Plan plan) {
+    return orderedBy != null || plan.id().equals(approvedPlan);
+  }
+
+  public Mandate approving(@Nullable String plan) {
+    return new Mandate(orderedBy, heldSince, plan);
+  }
+
+  public Mandate withHeldSince(boolean held) {
+    return new Mandate(orderedBy, held, approvedPlan);
+  }
+
+  public Mandate withoutOrder() {
+    return new Mandate(null, heldSince, approvedPlan);
+  }
+}

@@ -72,7 +72,7 @@ groups:
           summary: A node is dead.
           description: >-
             {{ $labels.node }} answers neither the scheduler nor Rackmedic. Do: look at its console and power-cycle it. If it
-            must wait for a part, 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
+            must wait for a part, run 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeDead'
 
@@ -85,7 +85,7 @@ groups:
         annotations:
           summary: An error in the collector has stopped its work on a node.
           description: >-
-            The collector has run into an error of its own about {{ $labels.node }}, and neither drains, repairs nor returns
+            The collector has had an internal error about {{ $labels.node }}, and neither drains, repairs nor returns
             it. Do: read the collector's log, and drain the node in the scheduler if it is faulty.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeFrozen'
@@ -101,8 +101,8 @@ groups:
           description: >-
             {{ $labels.node }} is drained, and no repair is left to try.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
-            Do: mend what 'rackmedic explain {{ $labels.node }}' names, then 'rackmedic return {{ $labels.node }}'.
-            If it must wait for a part, 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
+            Do: fix what 'rackmedic explain {{ $labels.node }}' names, then run 'rackmedic return {{ $labels.node }}'.
+            If it must wait for a part, run 'rackmedic acknowledge {{ $labels.node }} --reason TEXT'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeQuarantined'
 
@@ -117,7 +117,7 @@ groups:
           description: >-
             {{ $labels.node }} still takes jobs, and its repairs have failed.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
-            Do: read 'rackmedic history {{ $labels.node }}', mend the cause, then 'rackmedic release
+            Do: read 'rackmedic history {{ $labels.node }}', fix the cause, then run 'rackmedic release
             {{ $labels.node }}'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairFailed'
@@ -131,9 +131,9 @@ groups:
         annotations:
           summary: A repair cannot go on by itself.
           description: >-
-            {{ $labels.node }} has a repair that cannot go on, and not because of a job.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
+            {{ $labels.node }} has a repair that is stuck. It is not waiting for a job.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
-            Do: 'rackmedic explain {{ $labels.node }}' says what it waits for.
+            Do: 'rackmedic explain {{ $labels.node }}' says what it is waiting for.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairStuck'
 
@@ -164,7 +164,7 @@ groups:
           description: >-
             {{ $labels.node }} waits for your approval.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
-            Do: read the plan with 'rackmedic explain {{ $labels.node }}', then 'rackmedic approve {{ $labels.node }}'
+            Do: read the plan with 'rackmedic explain {{ $labels.node }}', then run 'rackmedic approve {{ $labels.node }}'
             or 'rackmedic reject {{ $labels.node }}'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicApprovalWaiting'
@@ -180,7 +180,7 @@ groups:
           description: >-
             {{ $labels.node }} keeps breaking, and gets no more repairs for now.{{ range printf "rackmedic_node_needs_person_info{cluster=%q,instance=%q,node=%q}" $labels.cluster $labels.instance $labels.node | query }}
             Broken: {{ or .Labels.fault "nothing that is known" }}. Tried: {{ or .Labels.tried "nothing" }}.{{ end }}
-            Do: find what breaks it in 'rackmedic history {{ $labels.node }}', then 'rackmedic release
+            Do: find what breaks it in 'rackmedic history {{ $labels.node }}', then run 'rackmedic release
             {{ $labels.node }}'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeLimitReached'
@@ -195,7 +195,7 @@ groups:
           summary: The fleet has reached a limit, so faulty nodes are left in service.
           description: >-
             {{ $value }} faulty node(s) wait for a repair, because the fleet has reached a limit. Do: 'rackmedic
-            status' shows what is out of service; mend and return those, or raise the limit.
+            status' shows what is out of service; fix and return those nodes, or raise the limit.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFleetLimitReached'
 
@@ -216,11 +216,11 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: Many nodes have failed alike.
+          summary: Many nodes have failed in the same way.
           description: >-
             Broken: {{ $labels.symptom }} on {{ $value }} nodes that share
             {{ range printf "rackmedic_incident_nodes{cluster=%q,instance=%q,incident=%q}" $labels.cluster $labels.instance $labels.incident | query }}{{ .Labels.shared }}{{ end }}.
-            Tried: nothing, since repairing them one by one would not help. Do: mend what they share; 'rackmedic
+            Tried: nothing, since repairing them one by one would not help. Do: fix what they share; 'rackmedic
             incidents' lists the nodes, which {{ if eq $labels.symptom "driver-hung" }}may need a reboot{{ else }}return by themselves{{ end }}.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/incidents'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicIncident'
@@ -242,7 +242,7 @@ groups:
           summary: Repairs wait for the scheduler or for the collector's database.
           description: >-
             {{ $value }} faulty node(s) wait because the scheduler or the database does not answer. Nothing is
-            repaired meanwhile. Do: read the collector's log, and mend the scheduler or the collector's disk.
+            repaired meanwhile. Do: read the collector's log, and fix the scheduler or the collector's disk.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRepairsBlocked'
 
@@ -255,8 +255,8 @@ groups:
         annotations:
           summary: Most of the fleet has gone silent.
           description: >-
-            {{ $value | humanizePercentage }} of the nodes are silent, so their faults go unseen. Do: check the
-            network to the collector's agent port, then power.
+            {{ $value | humanizePercentage }} of the nodes are silent, so Rackmedic cannot see their faults. Do:
+            check the network to the collector's agent port, then the nodes' power.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/?status=silent'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFleetSilent'
 
@@ -271,7 +271,7 @@ groups:
           summary: The collector is gone.
           description: >-
             Prometheus cannot scrape {{ or $labels.instance "any collector" }}. Nothing is watched or repaired; jobs
-            and drains stay as they are. Do: read the collector's log and start it again with 'rackmedic collector'.
+            and drains stay as they are. Do: read the collector's log and start it again.
             The runbook is also alerts/runbooks/RackmedicCollectorDown.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" (or $labels.instance "127.0.0.1:9477")) }}/runbooks/RackmedicCollectorDown'
 
@@ -284,8 +284,8 @@ groups:
         annotations:
           summary: The collector takes in no new faults.
           description: >-
-            Its disk hangs, or its database has been away for too long, so faults go unseen. Do: read the
-            collector's log, and mend its disk or its PostgreSQL.
+            The collector's disk hangs, or its database has been unreachable for too long, so new faults are not recorded. Do: read the
+            collector's log, and fix its disk or its PostgreSQL.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicFindingsStale'
 
@@ -297,8 +297,8 @@ groups:
         annotations:
           summary: No collector leads.
           description: >-
-            Every collector stands by, so nothing is watched or repaired. Do: their logs say why none can take over;
-            most often the database is away. The runbook is also alerts/runbooks/RackmedicNoLeader.md.
+            Every collector is a standby, so nothing is watched or repaired. Do: their logs say why none can take over;
+            most often the database is unreachable. The runbook is also alerts/runbooks/RackmedicNoLeader.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url "http://127.0.0.1:9477" }}/runbooks/RackmedicNoLeader'
 
   # What can wait for the morning.
@@ -317,8 +317,8 @@ groups:
         annotations:
           summary: A node's agent is silent.
           description: >-
-            {{ $labels.node }} has gone silent with no warning, so its faults go unseen. Do: see whether it is
-            up, and its agent running.
+            {{ $labels.node }} has gone silent with no warning, so Rackmedic cannot see its faults. Do: check
+            that the node is up and that its agent is running.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeSilent'
 
@@ -354,7 +354,7 @@ groups:
         annotations:
           summary: Part of a node cannot be read.
           description: >-
-            The agent of {{ $labels.node }} cannot read all that it should, so a fault could go unseen. Do: 'rackmedic
+            The agent of {{ $labels.node }} cannot read all that it should, so it could miss a fault. Do: 'rackmedic
             status {{ $labels.node }}' says what.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/#/nodes/{{ $labels.node }}'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodeUnseen'
@@ -401,7 +401,7 @@ groups:
         annotations:
           summary: The scheduler has nodes that no agent watches.
           description: >-
-            {{ $value }} node(s) of the scheduler have never had an agent, so their faults go unseen. Do: 'rackmedic
+            {{ $value }} node(s) of the scheduler have never had an agent, so Rackmedic cannot see their faults. Do: 'rackmedic
             status' names them. Install the agent there, or list them in the setting 'nodesWithoutAgent'.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNodesWithoutAgent'
@@ -412,7 +412,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The collector has run into errors of its own.
+          summary: The collector has had an internal error.
           description: >-
             {{ $labels.instance }} has had an internal error in the last hour, which is a bug in Rackmedic. Do: report it
             with the stack trace from the collector's log.
@@ -443,7 +443,7 @@ groups:
         annotations:
           summary: The scheduler does not answer.
           description: >-
-            No node can be drained or repaired until it does. Do: the collector's log has the scheduler's own words.
+            No node can be drained or repaired until it does. Do: the collector's log has the scheduler's error message.
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicSchedulerDown'
 
@@ -471,7 +471,7 @@ groups:
         annotations:
           summary: A standby or a shard cannot be scraped.
           description: >-
-            The leader is at work, but {{ $labels.instance }} is a standby that is down, or has shards that fail. Do:
+            The leading collector works, but {{ $labels.instance }} is a standby that is down, or has shards that fail. Do:
             Prometheus's list of targets has the error. The runbook is also alerts/runbooks/RackmedicScrapeFails.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicScrapeFails'
 
@@ -494,8 +494,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: Alerts that are sent to Rackmedic are passed over.
+          summary: Rackmedic cannot use some of the alerts that are sent to it.
           description: >-
-            Alertmanager sends alerts that are passed over as {{ $labels.outcome }}, so nothing is done about them.
-            Do: hold its route against 'alertmanager' in the collector's settings.
+            Alertmanager sends alerts that the collector ignores as {{ $labels.outcome }}, so nothing is done about them.
+            Do: compare Alertmanager's route with 'alertmanager' in the collector's settings.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicAlertsPassedOver'

@@ -13,10 +13,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: rackmedic, instance: "head01:9477", outcome: unmapped}
             exp_annotations:
-              summary: Alerts that are sent to Rackmedic are passed over.
+              summary: Rackmedic cannot use some of the alerts that are sent to it.
               description: >-
-                Alertmanager sends alerts that are passed over as unmapped, so nothing is done about them. Do: hold
-                its route against 'alertmanager' in the collector's settings.
+                Alertmanager sends alerts that the collector ignores as unmapped, so nothing is done about them. Do: compare
+                Alertmanager's route with 'alertmanager' in the collector's settings.
               runbook_url: http://head01:9477/runbooks/RackmedicAlertsPassedOver
 
   - name: quiet

@@ -24,7 +24,7 @@ tests:
               summary: A repair has waited 15 minutes for approval.
               description: >-
                 gpu07 waits for your approval. Broken: gpu-xid 119 0000:58:00.0. Tried: nothing. Do: read the plan
-                with 'rackmedic explain gpu07', then 'rackmedic approve gpu07' or 'rackmedic reject gpu07'.
+                with 'rackmedic explain gpu07', then run 'rackmedic approve gpu07' or 'rackmedic reject gpu07'.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicApprovalWaiting
 

@@ -16,7 +16,7 @@ tests:
               summary: The collector is gone.
               description: >-
                 Prometheus cannot scrape head01:9477. Nothing is watched or repaired; jobs and drains stay as they
-                are. Do: read the collector's log and start it again with 'rackmedic collector'. The runbook is also
+                are. Do: read the collector's log and start it again. The runbook is also
                 alerts/runbooks/RackmedicCollectorDown.md.
               runbook_url: http://head01:9477/runbooks/RackmedicCollectorDown
 
@@ -50,6 +50,6 @@ tests:
               summary: The collector is gone.
               description: >-
                 Prometheus cannot scrape any collector. Nothing is watched or repaired; jobs and drains stay as they
-                are. Do: read the collector's log and start it again with 'rackmedic collector'. The runbook is also
+                are. Do: read the collector's log and start it again. The runbook is also
                 alerts/runbooks/RackmedicCollectorDown.md.
               runbook_url: http://127.0.0.1:9477/runbooks/RackmedicCollectorDown

@@ -15,8 +15,8 @@ tests:
             exp_annotations:
               summary: The collector takes in no new faults.
               description: >-
-                Its disk hangs, or its database has been away for too long, so faults go unseen. Do: read the
-                collector's log, and mend its disk or its PostgreSQL.
+                The collector's disk hangs, or its database has been unreachable for too long, so new faults are not recorded. Do: read the
+                collector's log, and fix its disk or its PostgreSQL.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicFindingsStale
 

@@ -26,7 +26,7 @@ tests:
               summary: The fleet has reached a limit, so faulty nodes are left in service.
               description: >-
                 2 faulty node(s) wait for a repair, because the fleet has reached a limit. Do: 'rackmedic status'
-                shows what is out of service; mend and return those, or raise the limit.
+                shows what is out of service; fix and return those nodes, or raise the limit.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicFleetLimitReached
 

@@ -27,8 +27,8 @@ tests:
             exp_annotations:
               summary: Most of the fleet has gone silent.
               description: >-
-                75% of the nodes are silent, so their faults go unseen. Do: check the network to the collector's agent
-                port, then power.
+                75% of the nodes are silent, so Rackmedic cannot see their faults. Do: check the network to the collector's
+                agent port, then the nodes' power.
               page_url: http://head01:9477/#/?status=silent
               runbook_url: http://head01:9477/runbooks/RackmedicFleetSilent
 

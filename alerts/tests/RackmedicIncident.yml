@@ -15,10 +15,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: ports down or flapping}
             exp_annotations:
-              summary: Many nodes have failed alike.
+              summary: Many nodes have failed in the same way.
               description: >-
                 Broken: ports down or flapping on 40 nodes that share pdu east. Tried: nothing, since repairing them
-                one by one would not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which
+                one by one would not help. Do: fix what they share; 'rackmedic incidents' lists the nodes, which
                 return by themselves.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
@@ -40,10 +40,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: silence}
             exp_annotations:
-              summary: Many nodes have failed alike.
+              summary: Many nodes have failed in the same way.
               description: >-
                 Broken: silence on 3 nodes that share rack r01. Tried: nothing, since repairing them one by one would
-                not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which return by themselves.
+                not help. Do: fix what they share; 'rackmedic incidents' lists the nodes, which return by themselves.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
 
@@ -78,10 +78,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: silence}
             exp_annotations:
-              summary: Many nodes have failed alike.
+              summary: Many nodes have failed in the same way.
               description: >-
                 Broken: silence on 3 nodes that share rack r01. Tried: nothing, since repairing them one by one would
-                not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which return by themselves.
+                not help. Do: fix what they share; 'rackmedic incidents' lists the nodes, which return by themselves.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
 
@@ -97,10 +97,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: rackmedic, instance: "head01:9477", incident: 7-i1, symptom: driver-hung}
             exp_annotations:
-              summary: Many nodes have failed alike.
+              summary: Many nodes have failed in the same way.
               description: >-
                 Broken: driver-hung on 4 nodes that share rack r01. Tried: nothing, since repairing them one by one
-                would not help. Do: mend what they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
+                would not help. Do: fix what they share; 'rackmedic incidents' lists the nodes, which may need a reboot.
               page_url: http://head01:9477/#/incidents
               runbook_url: http://head01:9477/runbooks/RackmedicIncident
 

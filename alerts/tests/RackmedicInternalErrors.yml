@@ -13,7 +13,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: rackmedic, instance: "head01:9477"}
             exp_annotations:
-              summary: The collector has run into errors of its own.
+              summary: The collector has had an internal error.
               description: >-
                 head01:9477 has had an internal error in the last hour, which is a bug in Rackmedic. Do: report it with
                 the stack trace from the collector's log.

@@ -15,8 +15,8 @@ tests:
             exp_annotations:
               summary: No collector leads.
               description: >-
-                Every collector stands by, so nothing is watched or repaired. Do: their logs say why none can take
-                over; most often the database is away. The runbook is also alerts/runbooks/RackmedicNoLeader.md.
+                Every collector is a standby, so nothing is watched or repaired. Do: their logs say why none can take
+                over; most often the database is unreachable. The runbook is also alerts/runbooks/RackmedicNoLeader.md.
               runbook_url: http://127.0.0.1:9477/runbooks/RackmedicNoLeader
 
   - name: quiet

@@ -24,7 +24,7 @@ tests:
               summary: A node is dead.
               description: >-
                 gpu07 answers neither the scheduler nor Rackmedic. Do: look at its console and power-cycle it. If it
-                must wait for a part, 'rackmedic acknowledge gpu07 --reason TEXT'.
+                must wait for a part, run 'rackmedic acknowledge gpu07 --reason TEXT'.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeDead
 

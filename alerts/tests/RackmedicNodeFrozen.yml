@@ -19,7 +19,7 @@ tests:
             exp_annotations:
               summary: An error in the collector has stopped its work on a node.
               description: >-
-                The collector has run into an error of its own about gpu07, and neither drains, repairs nor returns it.
+                The collector has had an internal error about gpu07, and neither drains, repairs nor returns it.
                 Do: read the collector's log, and drain the node in the scheduler if it is faulty.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeFrozen

@@ -24,7 +24,7 @@ tests:
               summary: A node has had as many repairs as it may.
               description: >-
                 gpu07 keeps breaking, and gets no more repairs for now. Broken: device-node-missing /dev/nvidia-uvm.
-                Tried: make-device-nodes. Do: find what breaks it in 'rackmedic history gpu07', then 'rackmedic
+                Tried: make-device-nodes. Do: find what breaks it in 'rackmedic history gpu07', then run 'rackmedic
                 release gpu07'.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeLimitReached

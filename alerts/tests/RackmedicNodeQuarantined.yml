@@ -24,8 +24,8 @@ tests:
               summary: A node is quarantined.
               description: >-
                 gpu07 is drained, and no repair is left to try. Broken: gpu-xid 48 0000:38:00.0. Tried: reset-gpu,
-                reboot. Do: mend what 'rackmedic explain gpu07' names, then 'rackmedic return gpu07'. If it must wait
-                for a part, 'rackmedic acknowledge gpu07 --reason TEXT'.
+                reboot. Do: fix what 'rackmedic explain gpu07' names, then run 'rackmedic return gpu07'. If it must wait
+                for a part, run 'rackmedic acknowledge gpu07 --reason TEXT'.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeQuarantined
 

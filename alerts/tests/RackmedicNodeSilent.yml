@@ -19,8 +19,8 @@ tests:
             exp_annotations:
               summary: A node's agent is silent.
               description: >-
-                gpu07 has gone silent with no warning, so its faults go unseen. Do: see whether it is up, and
-                its agent running.
+                gpu07 has gone silent with no warning, so Rackmedic cannot see its faults. Do: check that the
+                node is up and that its agent is running.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeSilent
 

@@ -17,7 +17,7 @@ tests:
             exp_annotations:
               summary: Part of a node cannot be read.
               description: >-
-                The agent of gpu07 cannot read all that it should, so a fault could go unseen. Do: 'rackmedic status
+                The agent of gpu07 cannot read all that it should, so it could miss a fault. Do: 'rackmedic status
                 gpu07' says what.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicNodeUnseen

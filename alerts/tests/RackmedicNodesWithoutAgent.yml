@@ -15,7 +15,7 @@ tests:
             exp_annotations:
               summary: The scheduler has nodes that no agent watches.
               description: >-
-                2 node(s) of the scheduler have never had an agent, so their faults go unseen. Do: 'rackmedic status'
+                2 node(s) of the scheduler have never had an agent, so Rackmedic cannot see their faults. Do: 'rackmedic status'
                 names them. Install the agent there, or list them in the setting 'nodesWithoutAgent'.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicNodesWithoutAgent

@@ -24,7 +24,7 @@ tests:
               summary: Repairs have not cured a node, which still takes jobs.
               description: >-
                 gpu07 still takes jobs, and its repairs have failed. Broken: module-missing nvidia_uvm. Tried:
-                load-module. Do: read 'rackmedic history gpu07', mend the cause, then 'rackmedic release gpu07'.
+                load-module. Do: read 'rackmedic history gpu07', fix the cause, then run 'rackmedic release gpu07'.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicRepairFailed
 

@@ -23,8 +23,8 @@ tests:
             exp_annotations:
               summary: A repair cannot go on by itself.
               description: >-
-                gpu07 has a repair that cannot go on, and not because of a job. Broken: gpu-lost 0000:38:00.0. Tried:
-                reboot. Do: 'rackmedic explain gpu07' says what it waits for.
+                gpu07 has a repair that is stuck. It is not waiting for a job. Broken: gpu-lost 0000:38:00.0. Tried:
+                reboot. Do: 'rackmedic explain gpu07' says what it is waiting for.
               page_url: http://head01:9477/#/nodes/gpu07
               runbook_url: http://head01:9477/runbooks/RackmedicRepairStuck
 

@@ -20,7 +20,7 @@ tests:
               summary: Repairs wait for the scheduler or for the collector's database.
               description: >-
                 2 faulty node(s) wait because the scheduler or the database does not answer. Nothing is repaired
-                meanwhile. Do: read the collector's log, and mend the scheduler or the collector's disk.
+                meanwhile. Do: read the collector's log, and fix the scheduler or the collector's disk.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicRepairsBlocked
 

@@ -15,8 +15,8 @@ tests:
             exp_annotations:
               summary: The scheduler does not answer.
               description: >-
-                No node can be drained or repaired until it does. Do: the collector's log has the scheduler's own
-                words.
+                No node can be drained or repaired until it does. Do: the collector's log has the scheduler's error
+                message.
               page_url: http://head01:9477/
               runbook_url: http://head01:9477/runbooks/RackmedicSchedulerDown
 

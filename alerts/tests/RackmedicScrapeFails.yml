@@ -19,14 +19,14 @@ tests:
             exp_annotations:
               summary: A standby or a shard cannot be scraped.
               description: >-
-                The leader is at work, but head01:9477 is a standby that is down, or has shards that fail. Do:
+                The leading collector works, but head01:9477 is a standby that is down, or has shards that fail. Do:
                 Prometheus's list of targets has the error. The runbook is also alerts/runbooks/RackmedicScrapeFails.md.
               runbook_url: http://head01:9477/runbooks/RackmedicScrapeFails
           - exp_labels: {severity: warning, job: rackmedic, instance: "head02:9477"}
             exp_annotations:
               summary: A standby or a shard cannot be scraped.
               description: >-
-                The leader is at work, but head02:9477 is a standby that is down, or has shards that fail. Do:
+                The leading collector works, but head02:9477 is a standby that is down, or has shards that fail. Do:
                 Prometheus's list of targets has the error. The runbook is also alerts/runbooks/RackmedicScrapeFails.md.
               runbook_url: http://head02:9477/runbooks/RackmedicScrapeFails
 

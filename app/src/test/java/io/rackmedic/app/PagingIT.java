@@ -96,9 +96,9 @@ class PagingIT extends ClusterTestBase {
     assertThat(page.at("/annotations/description").asText())
         .isEqualTo(
             "real is drained, and no repair is left to try. Broken: gpu-xid 119 0000:18:00.0."
-                + " Tried: reset-gpu. Do: mend what 'rackmedic explain real' names, then 'rackmedic"
-                + " return real'. If it must wait for a part, 'rackmedic acknowledge real --reason"
-                + " TEXT'.");
+                + " Tried: reset-gpu. Do: fix what 'rackmedic explain real' names, then run"
+                + " 'rackmedic return real'. If it must wait for a part, run 'rackmedic acknowledge"
+                + " real --reason TEXT'.");
     assertThat(Cluster.fetch("GET", page.at("/annotations/runbook_url").asText(), "", "").body())
         .contains("<h1>RackmedicNodeQuarantined</h1>");
   }

@@ -22,6 +22,7 @@ launch() {
       ;;
     simulate) flags+=(-XX:+UseG1GC -Xms32m -XX:+UseStringDeduplication) ;;
     triage) flags+=(-XX:+UseSerialGC -Xmx64m) ;;
+    replay) flags+=(-XX:+UseSerialGC -Xms256m -XX:ErgoHeapSizeLimit=1g) ;;
     demo) flags+=(-XX:+UseSerialGC -Xms32m -XX:TieredStopAtLevel=1) ;;
     *)
       flags+=(-XX:+UseSerialGC -Xmx512m -XX:TieredStopAtLevel=1)

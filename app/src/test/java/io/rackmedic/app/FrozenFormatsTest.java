@@ -89,7 +89,7 @@ class FrozenFormatsTest {
   @TempDir Path folder;
 
   /** Every value of the sample is still there when it has been read and written again. */
-  private static void assertKeepsAll(String sample, Object read) throws Exception {
+  static void assertKeepsAll(String sample, Object read) throws Exception {
     assertHolds(Json.read(Json.write(read), JsonNode.class), Json.read(sample, JsonNode.class));
   }
 

@@ -231,6 +231,7 @@ class OpenApiTest {
     treat();
     alert();
     readInPages();
+    replay();
     for (String path :
         List.of(
             "nodes/gpu001",
@@ -315,6 +316,23 @@ class OpenApiTest {
         .contains(
             "rackmedic_outside_alerts_total{outcome=\"unknown-node\"} 1.0",
             "rackmedic_finding{node=\"gpu003\",kind=\"outside-alert\",device=\"Hot\"");
+  }
+
+  private void replay() throws Exception {
+    JsonNode same = call("POST", "replays", "{\"since\": \"1h\"}");
+    assertThat(same.path("differences")).isEmpty();
+    assertThat(same.path("agreed")).isNotEmpty();
+    String settings = "{\"values\": {\"topology.slurm\": \"topology.conf\"}}";
+    HttpResponse<String> refused =
+        send(
+            "POST",
+            "/api/v1/replays",
+            tokens.get("admin"),
+            "{\"since\": \"1h\", \"with\": " + settings + "}");
+    assertError(refused, 400);
+    assertThat(refused.body())
+        .as("a request names no file of the collector's")
+        .contains("not among the files that were given");
   }
 
   private void readInPages() throws Exception {

@@ -2,6 +2,9 @@ package io.rackmedic.app;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.collector.alertmanager.Notification;
+import io.rackmedic.collector.recording.PolicySettings;
+import io.rackmedic.collector.replay.ReplayReport;
+import io.rackmedic.collector.replay.ReplayRequest;
 import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Explanation;
@@ -62,7 +65,9 @@ final class Schemas {
           Requests.Switching.class,
           Requests.NewToken.class,
           Notification.class,
-          Notification.Receipt.class);
+          Notification.Receipt.class,
+          ReplayRequest.class,
+          ReplayReport.class);
 
   /** A list that a request leaves out is empty. */
   private static final List<Class<?>> ONLY_READ =
@@ -70,6 +75,7 @@ final class Schemas {
           Requests.Acceptance.class,
           Requests.NewRepair.class,
           TestRequest.class,
+          PolicySettings.class,
           Notification.Alert.class,
           Notification.class);
 

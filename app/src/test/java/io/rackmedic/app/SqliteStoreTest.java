@@ -20,7 +20,7 @@ class SqliteStoreTest extends StoreContract {
 
   /** An upgrade begins with a backup, while the older release still runs. */
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2"})
+  @ValueSource(strings = {"1", "2", "3", "4", "6"})
   void aBackupLeavesAnOlderDatabaseAsItIs(String release) throws Exception {
     Path older =
         Files.copy(

@@ -14,6 +14,8 @@ import io.rackmedic.collector.store.Election;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.NodeDocuments;
+import io.rackmedic.collector.store.RecordingPart;
+import io.rackmedic.collector.store.RecordingReader;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.collector.store.StoredToken;
@@ -50,6 +52,8 @@ import org.junit.jupiter.api.io.TempDir;
 public abstract class StoreContract implements Clock {
   static final Instant NOW = Instant.parse("2026-06-01T00:00:00Z");
   private static final String ODD = "'; -- \0 \\ % \uD83D\uDD25 ü";
+
+  private static final byte[] BYTES = {0, '1', '\\', (byte) 0xff, 0};
 
   @TempDir Path folder;
   DataSource database;
@@ -139,9 +143,18 @@ public abstract class StoreContract implements Clock {
     batch.add("a", NOW, new AgentMessage.CapturePart("2", 1, 2, "BBQA"));
     batch.add("a", NOW, new AgentMessage.CapturePart("2", 0, 2, "UEsD"));
     batch.put(new AutomationSwitch(false, "ada", ODD, NOW));
+    addSegment(batch, 0, NOW, 2);
     journal.commit(batch);
     journal.save(new StoredToken(Role.ADMIN, "initial", "old", NOW));
     journal.save(new StoredToken(Role.ADMIN, "initial", "hash", NOW));
+  }
+
+  private static void addSegment(Batch batch, int segment, Instant at, int entries) {
+    batch.add(new RecordingPart(RecordingPart.Kind.SETTINGS, 0, 0, 1, at, BYTES));
+    batch.add(new RecordingPart(RecordingPart.Kind.SNAPSHOT, segment, 0, 1, at, BYTES));
+    for (int part = 0; part < entries; part++) {
+      batch.add(new RecordingPart(RecordingPart.Kind.ENTRIES, segment, part, 0, at, BYTES));
+    }
   }
 
   private AutomationSwitch assertHoldsAll(DataSource source) {
@@ -170,6 +183,13 @@ public abstract class StoreContract implements Clock {
         .containsExactly(ODD);
     assertThat(archive.successRates(Instant.EPOCH).toString()).containsIgnoringCase("reboot");
     assertThat(archive.capture("a").orElseThrow().zip()).isEqualTo("UEsDBBQA");
+    var recording = kept(new RecordingReader(source));
+    RecordingReader.Segment segment = recording.segments().getFirst();
+    assertThat(recording.settings(segment.epoch())).hasValue(BYTES);
+    assertThat(recording.snapshot(segment, 0)).hasValue(BYTES);
+    assertThat(recording.entries(segment, 0))
+        .extracting(RecordingPart::content)
+        .containsExactly(BYTES, BYTES);
     return journal.automation();
   }
 
@@ -209,6 +229,7 @@ public abstract class StoreContract implements Clock {
                     }));
     var journal = kept(new SqlJournal(lossy, NOW));
     Batch batch = batch(entry("a", NOW, "once").during(List.of("41")));
+    addSegment(batch, 0, NOW, 1);
     assertThatThrownBy(() -> journal.commit(batch)).isInstanceOf(StoreException.class);
     assertThat(summaries(database, null)).containsExactly("once");
     batch.add(entry("a", NOW, "since"));
@@ -252,6 +273,34 @@ public abstract class StoreContract implements Clock {
     assertThat(summaries(database, "41")).containsExactly("entry 7");
     assertThat(journal.repairsSince(Instant.EPOCH)).extracting(Repair::id).containsExactly("open");
     assertThat(kept(new HistoryReader(database)).capture("a")).isEmpty();
+  }
+
+  @Test
+  void theRecordingIsKeptFromTheLastSnapshotBeforeItsAge() {
+    var first = new Batch();
+    addSegment(first, 0, NOW.minus(Duration.ofDays(60)), 250);
+    SqlJournal earlier = journal();
+    earlier.commit(first);
+    SqlJournal journal = journal();
+    var second = new Batch();
+    addSegment(second, 0, NOW.minus(Duration.ofDays(47)), 1);
+    addSegment(second, 1, NOW.minus(Duration.ofDays(46)), 3);
+    addSegment(second, 2, NOW.minus(Duration.ofDays(44)), 1);
+    journal.commit(second);
+    var recording = kept(new RecordingReader(database));
+    List<RecordingReader.Segment> all = recording.segments();
+
+    assertThat(
+            IntStream.range(0, 10)
+                .takeWhile(_ -> journal.pruneRecording(NOW.minus(Duration.ofDays(45)))))
+        .as("a slice of snapshots, three of entries and one of settings")
+        .hasSize(5);
+    assertThat(recording.segments()).isEqualTo(all.subList(2, 4));
+    assertThat(all)
+        .extracting(segment -> recording.entries(segment, 0).size())
+        .containsExactly(0, 0, 3, 1);
+    assertThat(recording.settings(earlier.epoch())).isEmpty();
+    assertThat(recording.settings(journal.epoch())).isPresent();
   }
 
   @Test

@@ -13,7 +13,7 @@ import java.util.logging.Logger;
  */
 final class Benchmark {
   private static final List<String> PARTS =
-      List.of("agent", "latency", "fleet", "steady", "takeover", "history");
+      List.of("agent", "latency", "fleet", "steady", "takeover", "history", "replay");
 
   static final Duration LONG_RUN =
       Duration.ofMinutes(Long.parseLong(System.getenv().getOrDefault("BENCHMARK_MINUTES", "30")));
@@ -33,6 +33,7 @@ final class Benchmark {
         case "steady" -> FleetBenchmark.holdSteady(folder);
         case "takeover" -> FleetBenchmark.takeOver(folder);
         case "history" -> HistoryBenchmark.run(folder);
+        case "replay" -> ReplayBenchmark.run(folder);
         default -> throw new IllegalArgumentException("'" + part + "' is not one of " + PARTS);
       }
     }

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.recording.Decision;
+import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.recording.PolicySettings;
+import io.rackmedic.collector.recording.RecordedInput;
 import io.rackmedic.collector.replay.Recording;
 import io.rackmedic.collector.replay.Replay;
 import io.rackmedic.collector.replay.ReplayReport;
+import io.rackmedic.collector.replay.ReplayScope;
 import io.rackmedic.collector.replay.TimeRange;
 import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.collector.store.Database;
@@ -25,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -142,7 +146,7 @@ class SimulatedReplayIT {
     try (var recording = new Recording(Database.asItIs(database))) {
       PolicySettings settings = recording.latestSettings();
       FleetConfig rules = FleetSettings.rules(settings);
-      ReplayReport whole = Replay.run(recording, TimeRange.ALL, rules, () -> {});
+      ReplayReport whole = Replay.run(recording, ReplayScope.ALL, rules, () -> {});
       requireSame(name, whole);
       whole.agreed().forEach(event -> count(event.act().word()));
       List<RecordingReader.Segment> segments = recording.segments();
@@ -151,14 +155,15 @@ class SimulatedReplayIT {
         // Only ten minutes, or a long history would be replayed dozens of times.
         Instant from = segment.takenAt();
         var range = new TimeRange(from, from.plus(Duration.ofMinutes(10)));
-        ReplayReport part = Replay.run(recording, range, rules, () -> {});
+        ReplayReport part =
+            Replay.run(recording, new ReplayScope(range, Set.of()), rules, () -> {});
         requireSame(name + " from " + from, part);
         if (!after(from, range.until(), part).equals(after(from, range.until(), whole))) {
           failures.add(
               name + " from " + from + ": the decisions are not those of the whole replay");
         }
       }
-      requireDifferenceUnderObserve(name, recording, settings, whole);
+      requireDifferenceUnderObserve(name, recording, settings);
     }
   }
 
@@ -181,21 +186,22 @@ class SimulatedReplayIT {
     }
   }
 
-  /** Under observe nothing is drained unasked, so a history with several drains must differ. */
+  /** Under observe nothing is drained unasked, so a history with such a drain must differ. */
   private void requireDifferenceUnderObserve(
-      String name, Recording recording, PolicySettings settings, ReplayReport same) {
+      String name, Recording recording, PolicySettings settings) {
     var values = new HashMap<>(settings.values());
     values.put("automation", "observe");
     values.remove("overrides");
     ReplayReport report =
         Replay.run(
             recording,
-            TimeRange.ALL,
+            ReplayScope.ALL,
             FleetSettings.rules(new PolicySettings(values, settings.files())),
             () -> {});
-    boolean hasSeveralDrains =
-        same.agreed().stream().filter(event -> event.act() == Decision.Act.DRAIN).count() >= 3;
-    if (hasSeveralDrains && report.differences().isEmpty()) {
+    boolean drainsOnlyOnOrders =
+        recording.segments().stream()
+            .allMatch(segment -> recording.forEachEntry(segment, entry -> !drainsUnasked(entry)));
+    if (!drainsOnlyOnOrders && report.differences().isEmpty()) {
       failures.add(name + ": nothing differs under observe");
     }
     for (ReplayReport.Difference difference : report.differences()) {
@@ -204,6 +210,13 @@ class SimulatedReplayIT {
         failures.add(name + " under observe: " + difference);
       }
     }
+  }
+
+  private static boolean drainsUnasked(Entry entry) {
+    return entry.decisions().stream().anyMatch(decision -> decision.act() == Decision.Act.DRAIN)
+        && !(entry.input() instanceof RecordedInput.Ordered
+            || entry.input() instanceof RecordedInput.Returned
+            || entry.input() instanceof RecordedInput.Acknowledged);
   }
 
   private void count(String what) {

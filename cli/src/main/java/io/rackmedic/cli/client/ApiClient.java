@@ -85,6 +85,11 @@ public final class ApiClient {
   }
 
   public <T> T call(String method, String path, @Nullable Object body, Class<T> answer) {
+    return call(method, path, body, answer, DEADLINE);
+  }
+
+  public <T> T call(
+      String method, String path, @Nullable Object body, Class<T> answer, Duration deadline) {
     Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
     String token = token(settings);
     HttpClient client = HttpClients.open(settings.find(CA_FILE), DEADLINE);
@@ -92,7 +97,7 @@ public final class ApiClient {
         LeaderFinder.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))), client);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
-            .timeout(DEADLINE)
+            .timeout(deadline)
             .header("Authorization", "Bearer " + token)
             .header("Content-Type", "application/json")
             .method(
@@ -105,7 +110,7 @@ public final class ApiClient {
       HttpResponse<String> response =
           client
               .sendAsync(request, HttpResponse.BodyHandlers.ofString())
-              .get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+              .get(deadline.toSeconds(), TimeUnit.SECONDS);
       if (response.statusCode() / 100 == 2) {
         return Json.read(response.body(), answer);
       }

@@ -7,6 +7,7 @@ import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.process.UnavailableException;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
@@ -60,6 +61,8 @@ final class Replies {
       case BadInputException mistake -> error(request, 400, String.valueOf(mistake.getMessage()));
       case StoreException trouble ->
           error(request, 503, "The collector's database is failing: " + trouble.getMessage() + ".");
+      case UnavailableException trouble ->
+          error(request, 503, String.valueOf(trouble.getMessage()));
       case RejectedExecutionException _, TimeoutException _ ->
           error(request, 503, "The collector is busy. The request may still take effect.");
       case null, default -> {

@@ -34,11 +34,14 @@ final class AssumedTicks {
    */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
-  /** Most waits are over within this. */
-  private static final Duration WATCHED_CLOSELY = Duration.ofMinutes(10);
+  /**
+   * Divided by the number of nodes, it is how long the pauses stay the shortest. A small fleet can
+   * afford that.
+   */
+  private static final Duration WATCHED_CLOSELY = Duration.ofMinutes(90);
 
-  /** So a wait of any length is seen to end at most an eighth late. */
-  private static final int PAUSES_IN_A_WAIT = 8;
+  /** So a wait of any length is seen to end at most a tenth late. */
+  private static final int PAUSES_IN_A_WAIT = 10;
 
   private static final int WINDOWS_TO_OPEN_AN_INCIDENT = 3;
   private static final Duration CENSUS_PAUSE_FOR_EACH_NODE = Duration.ofSeconds(5);
@@ -182,9 +185,8 @@ final class AssumedTicks {
 
   private void schedule(String node, Instant now) {
     Duration age = Duration.between(newsAt.getOrDefault(node, now), now);
-    setDue(
-        node,
-        mayBeWaiting(node) ? now.plus(pause(age.minus(WATCHED_CLOSELY), SHORTEST_PAUSE)) : null);
+    Duration closely = WATCHED_CLOSELY.dividedBy(Math.max(1, engine.all().size()));
+    setDue(node, mayBeWaiting(node) ? now.plus(pause(age.minus(closely), SHORTEST_PAUSE)) : null);
   }
 
   private void scheduleIncidents(Instant now) {

@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -33,7 +32,15 @@ final class Comparison {
   private static final Duration ASSUMED_DRAIN = Duration.ofHours(1);
 
   /** One node's decisions at the present moment. */
-  private record Pending(List<Decision> did, List<Decision> would) {}
+  private record Pending(List<Decision> did, List<Decision> would) {
+    /** In whatever order. */
+    boolean agree() {
+      var unmatched = new ArrayList<>(would);
+      did.forEach(decision ->
+          unmatched.stream().filter(decision::isSameAs).findFirst().ifPresent(unmatched::remove));
+      return did.size() == would.size() && unmatched.isEmpty();
+    }
+  }
 
   /**
    * A node that is not followed.
@@ -117,17 +124,11 @@ final class Comparison {
     if (both == null) {
       return;
     }
-    var onlyWould = new ArrayList<>(both.would());
-    var onlyDid = new ArrayList<Decision>();
-    for (Decision decision : both.did()) {
-      Optional<Decision> same = onlyWould.stream().filter(decision::isSameAs).findFirst();
-      same.ifPresent(onlyWould::remove);
-      same.ifPresentOrElse(_ -> report.agreed(decision, now), () -> onlyDid.add(decision));
-    }
-    if (!onlyDid.isEmpty() || !onlyWould.isEmpty()) {
-      NodeView view =
-          engine.view(node).orElseGet(() -> NodeViews.of(NodeState.unseen(node, now), Map.of()));
-      report.differs(view, now, onlyDid, onlyWould);
+    if (both.agree()) {
+      both.did().forEach(decision -> report.agreed(decision, now));
+    } else {
+      NodeView view = engine.view(node).orElseGet(() -> NodeViews.of(NodeState.unseen(node, now), Map.of()));
+      report.differs(view, now, both.did(), both.would());
       unfollow(
           engine,
           node,

@@ -1,12 +1,16 @@
 package io.rackmedic.collector.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.collector.fleet.FleetConfig;
+import io.rackmedic.collector.policy.NodeState;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.recording.RecordedInput;
 import io.rackmedic.collector.store.RecordingReader;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,18 +39,21 @@ public final class Replay {
   private final ReportBuilder report;
   private final Comparison comparison;
   private final Set<ReplayReport.ChangedSetting> changedSettings = new LinkedHashSet<>();
+  private final Set<String> unseen;
   private final Set<Long> epochsCompared = new HashSet<>();
   private @Nullable ReplayedFleet fleet;
   private @Nullable Instant firstAt;
   private @Nullable Instant lastAt;
+  private int mostNodes;
   private Instant readUpTo = Instant.EPOCH;
 
-  private Replay(Recording recording, TimeRange range, FleetConfig rules, Runnable checkpoint) {
+  private Replay(Recording recording, ReplayScope scope, FleetConfig rules, Runnable checkpoint) {
     this.recording = recording;
-    this.range = range;
+    this.range = scope.range();
+    this.unseen = new TreeSet<>(scope.nodes());
     this.rules = rules;
     this.checkpoint = checkpoint;
-    this.report = new ReportBuilder(range);
+    this.report = new ReportBuilder(scope);
     this.comparison = new Comparison(report);
   }
 
@@ -56,8 +63,8 @@ public final class Replay {
    * @param checkpoint is run often, and throws to end the replay
    */
   public static ReplayReport run(
-      Recording recording, TimeRange range, FleetConfig rules, Runnable checkpoint) {
-    return new Replay(recording, range, rules, checkpoint).run();
+      Recording recording, ReplayScope scope, FleetConfig rules, Runnable checkpoint) {
+    return new Replay(recording, scope, rules, checkpoint).run();
   }
 
   private ReplayReport run() {
@@ -72,11 +79,17 @@ public final class Replay {
     if (fleet == null || firstAt == null || lastAt == null) {
       throw nothingInRange(segments);
     }
+    if (!unseen.isEmpty()) {
+      throw new BadInputException(
+          "The recording of that range has no node called "
+              + Texts.clip(Hostlist.compress(unseen), 200)
+              + ".");
+    }
     fleet.settle();
     return report.build(
         firstAt,
         lastAt,
-        fleet.size(),
+        mostNodes,
         List.copyOf(changedSettings),
         !rules.policy().healing().unattended().contains(ActionType.REBOOT));
   }
@@ -95,6 +108,9 @@ public final class Replay {
     if (segment.takenAt().isAfter(range.until())) {
       return false;
     }
+    if (fleet == null && !segment.isWhole()) {
+      return true;
+    }
     FleetSnapshot snapshot = recording.fleet(segment);
     if (fleet == null || !snapshot.continues() || !fleet.isFollowedBy(segment)) {
       if (!segment.isWhole()) {
@@ -109,7 +125,9 @@ public final class Replay {
               "nothing was recorded; the collector was down, or could not write");
         }
       }
-      fleet = new ReplayedFleet(rules, segment, snapshot, recording.nodes(segment), comparison);
+      List<NodeState> nodes = recording.nodes(segment);
+      nodes.forEach(node -> unseen.remove(node.name()));
+      fleet = new ReplayedFleet(rules, segment, snapshot, nodes, comparison);
     }
     ReplayedFleet current = fleet;
     current.enter(segment);
@@ -123,6 +141,9 @@ public final class Replay {
           if (begins.isAfter(range.until())) {
             return false;
           }
+          if (entry.node() != null) {
+            unseen.remove(entry.node());
+          }
           current.take(entry);
           reach(begins, entry.at(), segment);
           return true;
@@ -133,6 +154,7 @@ public final class Replay {
     boolean wasRecording = !readUpTo.plus(LEAST_GAP).isBefore(begins);
     readUpTo = ends;
     if (!ends.isBefore(range.since())) {
+      mostNodes = Math.max(mostNodes, requireNonNull(fleet).size());
       if (firstAt == null) {
         firstAt = wasRecording || begins.isBefore(range.since()) ? range.since() : begins;
       }

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.replay;
 
 import io.rackmedic.collector.recording.Decision;
+import io.rackmedic.core.finding.Finding;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a replay found. It is the body of {@code POST replays}.
  *
  * @param from where the recording begins, if that is later than what was asked for
- * @param nodes how many the fleet had at the end
+ * @param nodes the most that the fleet had
  * @param changedSettings where the settings of the replay differ from any that were in force
  * @param rebootsNeedApproval under the settings of the replay
  * @param differences oldest first
@@ -60,7 +61,7 @@ public record ReplayReport(
    * The first moment in one node's trouble at which the replay decided otherwise.
    *
    * @param did in words, like {@code would}; {@code nothing} if nothing was decided
-   * @param faults the titles of those that were open
+   * @param faults those that were open, worst first
    * @param plan what the replay meant to do next
    * @param waitsFor why the replay did nothing, if it was waiting
    * @param afterwards what was really decided later, which says nothing of what would have been
@@ -73,7 +74,7 @@ public record ReplayReport(
       String would,
       List<Decision.Act> didActs,
       List<Decision.Act> wouldActs,
-      List<String> faults,
+      List<Finding.Key> faults,
       List<String> jobs,
       @Nullable String plan,
       @Nullable String waitsFor,

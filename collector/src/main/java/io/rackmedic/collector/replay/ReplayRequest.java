@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Asks for a replay.
  *
  * @param since a duration before now such as {@code 30d}, a date or a moment, like {@code until}
+ * @param nodes a hostlist of those to report on; absent for all
  * @param with absent for the collector's own settings
  */
-public record ReplayRequest(String since, @Nullable String until, @Nullable PolicySettings with) {}
+public record ReplayRequest(
+    String since, @Nullable String until, @Nullable String nodes, @Nullable PolicySettings with) {}

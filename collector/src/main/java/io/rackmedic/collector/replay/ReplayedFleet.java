@@ -9,6 +9,7 @@ import io.rackmedic.collector.fleet.PolicyStep;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Conditions;
+import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.collector.recording.NodeClocks;
@@ -18,7 +19,9 @@ import io.rackmedic.collector.recording.RecordedInput;
 import io.rackmedic.collector.recording.RecordedInputs;
 import io.rackmedic.collector.recording.SteadyNodes;
 import io.rackmedic.collector.store.RecordingReader;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.AutomationSwitch;
+import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.BadInputException;
 import java.time.Duration;
@@ -28,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The engine from one snapshot on, fed with recorded entries. Its effects go nowhere. */
@@ -111,9 +115,25 @@ final class ReplayedFleet implements FleetEngine.Host {
     entry.before().forEach(this::offer);
     entry.clocks().forEach(this::setClocks);
     entry.ids().forEach(ids::add);
-    entry.decisions().forEach(decision -> comparison.did(engine, decision, now));
+    worthComparing(entry.decisions()).forEach(decision -> comparison.did(engine, decision, now));
     apply(entry);
     entry.after().forEach(this::offer);
+  }
+
+  /**
+   * A capture repairs nothing. And a node that has been failed for a while counts as in service for
+   * the moment between its drain and the scheduler's answer, which wakes nobody.
+   */
+  private static Stream<Decision> worthComparing(List<Decision> together) {
+    Predicate<String> isDrained =
+        node ->
+            together.stream()
+                .anyMatch(other -> other.act() == Decision.Act.DRAIN && other.node().equals(node));
+    return together.stream()
+        .filter(decision -> !(decision.action() instanceof Action.SaveCapture))
+        .filter(decision ->
+            !(Escalation.Cause.IN_SERVICE.word().equals(decision.detail())
+                && isDrained.test(decision.node())));
   }
 
   private void apply(Entry entry) {
@@ -267,7 +287,7 @@ final class ReplayedFleet implements FleetEngine.Host {
     if (step.usedId() != null) {
       ids.use(step.node());
     }
-    step.decisions().forEach(comparison::would);
+    worthComparing(step.decisions()).forEach(comparison::would);
     assumedTicks.stepped(step, now);
   }
 }

@@ -31,6 +31,7 @@ final class ReportBuilder {
       List<Decision> would,
       List<ReplayReport.Event> afterwards) {}
 
+  private final ReplayScope scope;
   private final TimeRange range;
   private final Map<Decision.Act, Set<String>> did = new EnumMap<>(Decision.Act.class);
   private final Map<Decision.Act, Set<String>> would = new EnumMap<>(Decision.Act.class);
@@ -42,26 +43,32 @@ final class ReportBuilder {
   private final List<ReplayReport.Gap> gaps = new ArrayList<>();
   private long leftOff;
 
-  ReportBuilder(TimeRange range) {
-    this.range = range;
+  ReportBuilder(ReplayScope scope) {
+    this.scope = scope;
+    this.range = scope.range();
   }
 
   void did(Decision decision, Instant at) {
-    if (range.contains(at)) {
+    if (range.contains(at) && scope.includes(decision.node())) {
       nodesOf(did, decision.act()).add(decision.node());
     }
   }
 
   void agreed(Decision decision, Instant at) {
-    if (range.contains(at)) {
+    if (range.contains(at) && scope.includes(decision.node())) {
       nodesOf(would, decision.act()).add(decision.node());
       list(agreed, DecisionText.event(decision, at));
     }
   }
 
   /** The node is as the replay has it. */
-  void differs(NodeView node, Instant at, List<Decision> onlyDid, List<Decision> onlyWould) {
-    open.put(node.name(), new OpenDifference(node, at, onlyDid, onlyWould, new ArrayList<>()));
+  void differs(
+      NodeView node, Instant at, List<Decision> reallyDecided, List<Decision> replayDecided) {
+    if (scope.includes(node.name())) {
+      open.put(
+          node.name(),
+          new OpenDifference(node, at, reallyDecided, replayDecided, new ArrayList<>()));
+    }
   }
 
   void afterwards(Decision decision, Instant at) {
@@ -92,7 +99,7 @@ final class ReportBuilder {
     if (difference != null && !at.isBefore(range.since())) {
       close(difference, at);
     }
-    if (gap != null && !at.isBefore(range.since())) {
+    if (gap != null && scope.includes(node) && !at.isBefore(range.since())) {
       list(gaps, new ReplayReport.Gap(gap.from(), at, node, gap.reason()));
     }
   }
@@ -116,7 +123,7 @@ final class ReportBuilder {
             DecisionText.of(difference.would()),
             difference.did().stream().map(Decision::act).toList(),
             difference.would().stream().map(Decision::act).toList(),
-            node.faults().stream().map(Finding::title).toList(),
+            node.faults().stream().map(Finding::key).toList(),
             Decision.jobsOn(node),
             treatment == null || actsAhead(treatment).findAny().isEmpty() ? null : treatment.plan(),
             difference.would().isEmpty() ? waitOf(node) : null,
@@ -153,9 +160,17 @@ final class ReportBuilder {
   private static @Nullable String waitOf(NodeView node) {
     Wait wait = node.careOrNone().waitsFor();
     if (wait != null) {
-      return wait.reason();
+      return reasonOf(wait.reason(), wait.plan());
     }
-    return node.waiting().isEmpty() ? null : node.waiting().getFirst().reason();
+    return node.waiting().stream()
+        .findFirst()
+        .map(repair -> reasonOf(repair.reason(), repair.plan()))
+        .orElse(null);
+  }
+
+  /** The policy's own words would ask the reader to approve a plan that never was. */
+  private static String reasonOf(String reason, @Nullable String planToApprove) {
+    return planToApprove == null ? reason : "its plan needed an approval";
   }
 
   ReplayReport build(
@@ -165,6 +180,7 @@ final class ReportBuilder {
       List<ReplayReport.ChangedSetting> changedSettings,
       boolean rebootsNeedApproval) {
     open.values().forEach(difference -> close(difference, null));
+    leftOut.keySet().removeIf(node -> !scope.includes(node));
     leftOut.values().forEach(gap -> list(gaps, gap));
     differences.sort(
         Comparator.comparing(ReplayReport.Difference::at)

@@ -6,6 +6,7 @@ import io.rackmedic.collector.api.AdminRoutes;
 import io.rackmedic.collector.api.AlertRoute;
 import io.rackmedic.collector.api.OverviewRoute;
 import io.rackmedic.collector.api.ReadRoutes;
+import io.rackmedic.collector.api.ReplayRoute;
 import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
 import io.rackmedic.collector.fleet.Fleet;
@@ -16,6 +17,7 @@ import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.fleet.Watchdog;
 import io.rackmedic.collector.link.AgentConnections;
 import io.rackmedic.collector.metrics.Meters;
+import io.rackmedic.collector.replay.ReplayService;
 import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.HistoryReader;
@@ -90,6 +92,14 @@ final class LeaderRuntime implements AutoCloseable {
         sweeper.execute(fleet::sweepScheduler);
         sweeper.repeat(scheduling.poll(), fleet::sweepScheduler);
       }
+      var replays =
+          new ReplayService(
+              premises.database(),
+              config.rules(),
+              FleetSettings::rules,
+              closers.worker("replay"),
+              clock);
+      closers.add(replays::close);
       web =
           new WebServer(
               tokens,
@@ -99,6 +109,7 @@ final class LeaderRuntime implements AutoCloseable {
               new TestRoutes(fleet, fleetThread),
               new OverviewRoute(fleet.board(), journal.epoch(), config.grafana(), clock),
               new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
+              new ReplayRoute(replays, fleet, fleetThread),
               premises.page(),
               config.metrics());
       reception =

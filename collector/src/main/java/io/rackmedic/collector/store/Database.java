@@ -45,6 +45,27 @@ public final class Database {
     }
   }
 
+  /** Only reads the file, and makes no other beside it. */
+  public static DataSource ofBackup(Path file) {
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw new BadInputException(
+          "Cannot read "
+              + file
+              + ": "
+              + (Files.exists(file) ? "it is not a readable file." : "no such file or directory."));
+    }
+    if (Files.exists(Path.of(file + "-wal"))) {
+      throw new BadInputException(
+          file
+              + " is a collector's own database, and no backup. Make one with 'rackmedic backup'.");
+    }
+    var config = new SQLiteConfig();
+    config.setReadOnly(true);
+    var source = new SQLiteDataSource(config);
+    source.setUrl("jdbc:sqlite:" + file.toAbsolutePath().toUri() + "?immutable=1");
+    return source;
+  }
+
   public static DataSource asItIs(Path file) {
     var config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);

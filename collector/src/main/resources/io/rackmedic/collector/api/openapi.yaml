@@ -339,6 +339,20 @@ paths:
           description: Success
           content: {application/json: {schema: {$ref: '#/components/schemas/TestRun'}}}
         default: {$ref: '#/components/responses/error'}
+  /api/v1/replays:
+    post:
+      operationId: replay
+      summary: Run the recorded past again, perhaps under other settings, and change nothing
+      description: The answer comes when the replay has ended, within 5 minutes. While another is running, it is 503.
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/ReplayRequest'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/ReplayReport'}}}
+        default: {$ref: '#/components/responses/error'}
   /api/v1/tokens:
     get:
       operationId: listTokens
@@ -762,6 +776,10 @@ components:
           type: string
           description: "The id of the one that it is part of."
         declined: {type: boolean}
+    DecisionAct:
+      description: "What the collector can decide about a node."
+      type: string
+      enum: [drain, repair, reboot, test, return, quarantine, page]
     DeviceFamily:
       description: "Device nodes that are made together."
       type: string
@@ -824,6 +842,14 @@ components:
         alert:
           type: string
           description: "The name of the alert in Alertmanager that it stands for."
+    FindingKey:
+      description: "What makes two findings the same fault."
+      type: object
+      required: [kind, device]
+      properties:
+        kind: {type: string}
+        device: {type: string}
+        code: {type: integer}
     ForeignClaim:
       description: "Something that the scheduler shows on a node, and that Rackmedic did not put there."
       type: object
@@ -1117,6 +1143,19 @@ components:
         withoutAgent:
           type: string
           description: "A hostlist of the scheduler's nodes that have never had an agent."
+    PolicySettings:
+      description: "The settings on which decisions depend. Those that are left out have their defaults."
+      type: object
+      required: []
+      properties:
+        values:
+          type: object
+          additionalProperties: {type: string}
+          description: "By key, as in treatments.reboots. A list or a mapping is YAML on one line."
+        files:
+          type: object
+          additionalProperties: {type: string}
+          description: "The text of each profile and topology that they name, by the path as it is written."
     Port:
       description: "An RDMA port. Whatever could not be read is absent."
       type: object
@@ -1173,6 +1212,155 @@ components:
         next:
           type: integer
           description: "Pass it as `before` for the next page."
+    ReplayReport:
+      description: "What a replay found."
+      type: object
+      required: [from, until, nodes, changedSettings, rebootsNeedApproval, totals, differences, agreed, leftOff, gaps]
+      properties:
+        from:
+          type: string
+          format: date-time
+          description: "Where the recording begins, if that is later than what was asked for."
+        until:
+          type: string
+          format: date-time
+        nodes:
+          type: integer
+          description: "The most that the fleet had."
+        changedSettings:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportChangedSetting'}
+        rebootsNeedApproval:
+          type: boolean
+          description: "Under the settings of the replay."
+        totals:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportTotal'}
+        differences:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportDifference'}
+          description: "Oldest first."
+        agreed:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportEvent'}
+          description: "The decisions that were the same, oldest first."
+        leftOff:
+          type: integer
+          description: "How many items were too many to list. Each list holds up to 20,000."
+        gaps:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportGap'}
+    ReplayReportChangedSetting:
+      description: "A setting, or a file that one names, which differs from what was in force. A default is left out."
+      type: object
+      required: [key]
+      properties:
+        key: {type: string}
+        recorded: {type: string}
+        replayed: {type: string}
+    ReplayReportDifference:
+      description: "The first moment in the course of a fault at which the replay decided otherwise."
+      type: object
+      required: [node, at, did, would, didActs, wouldActs, faults, jobs, afterwards]
+      properties:
+        node: {type: string}
+        at:
+          type: string
+          format: date-time
+        did:
+          type: string
+          description: "In words, or nothing."
+        would:
+          type: string
+          description: "In words, or nothing."
+        didActs:
+          type: array
+          items: {$ref: '#/components/schemas/DecisionAct'}
+        wouldActs:
+          type: array
+          items: {$ref: '#/components/schemas/DecisionAct'}
+        faults:
+          type: array
+          items: {$ref: '#/components/schemas/FindingKey'}
+          description: "Those that were open, worst first."
+        jobs:
+          type: array
+          items: {type: string}
+        plan:
+          type: string
+          description: "What the replay meant to do next."
+        waitsFor:
+          type: string
+          description: "Why the replay did nothing, if it was waiting."
+        afterwards:
+          type: array
+          items: {$ref: '#/components/schemas/ReplayReportEvent'}
+          description: "What was really decided later, up to 12 decisions. It is no evidence of what would have been."
+        followedAgainAt:
+          type: string
+          format: date-time
+          description: "When the fault was over, and the replay took the node up again."
+    ReplayReportEvent:
+      description: "One decision."
+      type: object
+      required: [node, at, act, summary, jobs]
+      properties:
+        node: {type: string}
+        at:
+          type: string
+          format: date-time
+        act: {$ref: '#/components/schemas/DecisionAct'}
+        detail:
+          type: string
+          description: "The name of the action, the kind of the test or the cause of the page."
+        summary: {type: string}
+        jobs:
+          type: array
+          items: {type: string}
+    ReplayReportGap:
+      description: "A time of which the replay can say nothing."
+      type: object
+      required: [from, reason]
+      properties:
+        from:
+          type: string
+          format: date-time
+        until:
+          type: string
+          format: date-time
+          description: "Absent if it lasts to the end."
+        node:
+          type: string
+          description: "Absent if it concerns the whole fleet."
+        reason: {type: string}
+    ReplayReportTotal:
+      description: "On how many nodes one kind of thing was decided."
+      type: object
+      required: [act, did, would, planned]
+      properties:
+        act: {$ref: '#/components/schemas/DecisionAct'}
+        did: {type: integer}
+        would:
+          type: integer
+          description: "Up to and including the differences."
+        planned:
+          type: integer
+          description: "The further nodes on which it was a later step of the plan at a difference."
+    ReplayRequest:
+      description: "Asks for a replay. Without settings, those of the collector are used."
+      type: object
+      required: [since]
+      properties:
+        since:
+          type: string
+          description: "A duration before now such as 30d, a day in UTC, or a moment in ISO 8601."
+        until:
+          type: string
+          description: "The same."
+        nodes:
+          type: string
+          description: "A hostlist of the nodes to report on."
+        with: {$ref: '#/components/schemas/PolicySettings'}
     RequestAcceptance:
       description: "Accepts faults by their kinds, devices or titles. With none, all that the nodes have now is normal."
       type: object

@@ -1,0 +1,1 @@
+keepRecording: 90d

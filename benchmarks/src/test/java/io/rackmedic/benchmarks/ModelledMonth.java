@@ -2,7 +2,7 @@ package io.rackmedic.benchmarks;
 
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.Scheduling;
-import io.rackmedic.collector.policy.Input;
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Batch;
@@ -29,13 +29,13 @@ import org.sqlite.SQLiteDataSource;
 
 /**
  * Makes a long recording in minutes: the real fleet and recorder on a fake clock, with modelled
- * nodes, jobs and an operator who approves each plan some hours later. Heartbeats and ticks come
- * less often than in life, which saves time here and adds or removes no entry.
+ * nodes, jobs and an operator who approves each plan within 70 minutes. Heartbeats and ticks come
+ * less often than in life, since routine ones leave no entry of their own.
  */
 final class ModelledMonth implements Clock, Scheduler {
-  private static final Duration TICK = Duration.ofSeconds(5);
-  private static final Duration HEARTBEAT = Duration.ofMinutes(15);
-  private static final Duration SWEEP = Duration.ofMinutes(5);
+  private static final Duration TICK = Duration.ofSeconds(19);
+  private static final Duration HEARTBEAT = Duration.ofHours(1);
+  private static final Duration SWEEP = Duration.ofMinutes(10);
 
   private record Task(Instant at, long order, Runnable work) {}
 
@@ -86,7 +86,7 @@ final class ModelledMonth implements Clock, Scheduler {
           Duration.ofHours(1).plus(upTo(length.minusDays(1))),
           () -> {
             node.breakDown();
-            after(Duration.ofHours(1).plus(upTo(Duration.ofHours(7))), () -> approve(node.name));
+            after(Duration.ofMinutes(10).plus(upTo(Duration.ofHours(1))), () -> approve(node.name));
           });
     }
   }

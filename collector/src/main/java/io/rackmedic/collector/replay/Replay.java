@@ -3,7 +3,7 @@ package io.rackmedic.collector.replay;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.fleet.FleetConfig;
-import io.rackmedic.collector.policy.NodeState;
+import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.recording.RecordedInput;

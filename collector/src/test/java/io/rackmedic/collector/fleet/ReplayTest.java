@@ -49,14 +49,14 @@ class ReplayTest extends HealingTestBase {
   }
 
   private ReplayReport replay(String yaml, ReplayScope scope) {
-    rig.fleet.saveRecording();
+    harness.fleet.saveRecording();
     FleetConfig rules =
         CollectorSettings.config(
                 Settings.gather(
                     CollectorSettings.ALL, write("with.yaml", yaml), Map.of(), Map.of()),
                 false)
             .rules();
-    try (var recording = new Recording(rig.database)) {
+    try (var recording = new Recording(harness.database)) {
       // As it would come in a request.
       return Replay.run(recording, scope, FleetSettings.rules(rules.written()), () -> {});
     }
@@ -64,7 +64,7 @@ class ReplayTest extends HealingTestBase {
 
   private List<Entry> entries() {
     var entries = new ArrayList<Entry>();
-    try (var recording = new Recording(rig.database)) {
+    try (var recording = new Recording(harness.database)) {
       recording.segments().forEach(segment -> recording.forEachEntry(segment, entries::add));
     }
     return entries;
@@ -72,10 +72,10 @@ class ReplayTest extends HealingTestBase {
 
   /** With an uptime that follows the clock, and ticks that do not fall on whole seconds. */
   private void pass(Duration time) {
-    Instant end = rig.now().plus(time);
-    while (rig.now().isBefore(end)) {
-      rig.stall(Duration.ofMillis(4007));
-      rig.uptimeMillis += 5007;
+    Instant end = harness.now().plus(time);
+    while (harness.now().isBefore(end)) {
+      harness.stall(Duration.ofMillis(4007));
+      harness.uptimeMillis += 5007;
       seconds(1);
     }
   }
@@ -85,7 +85,7 @@ class ReplayTest extends HealingTestBase {
     open(3, ROOMY);
     n1.has(FakeNode.XID);
     pass(Duration.ofMinutes(2));
-    rig.fleet.saveRecording();
+    harness.fleet.saveRecording();
     int before = entries().size();
     pass(Duration.ofMinutes(30));
     assertThat(entries().stream().skip(before))
@@ -99,10 +99,10 @@ class ReplayTest extends HealingTestBase {
     open(2, "automation: observe\n" + ROOMY);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
     seconds(1);
-    Instant failedAt = rig.now();
+    Instant failedAt = harness.now();
     n1.has(FakeNode.XID);
     pass(Duration.ofMinutes(3));
-    Instant overAt = rig.now();
+    Instant overAt = harness.now();
     n1.recover();
     pass(Duration.ofMinutes(1));
     n1.has(FakeNode.LOST);
@@ -160,7 +160,7 @@ class ReplayTest extends HealingTestBase {
   @Test
   void aWaitThatOnlyHeartbeatsWouldEndIsSeenToEnd() {
     open(2, AUTO + ROOMY);
-    Instant began = rig.now();
+    Instant began = harness.now();
     n1.has(FakeNode.fault("pcie-replays", Severity.DEGRADED, FakeNode.GPU));
     pass(Duration.ofMinutes(5));
     assertThat(
@@ -210,26 +210,26 @@ class ReplayTest extends HealingTestBase {
   @Test
   void stallsOutagesStopsAndAClockThatIsSetBackReplayTheSame() {
     open(4, AUTO + ROOMY);
-    rig.fleet.snapshotEvery(Duration.ofMinutes(20));
+    harness.fleet.snapshotEvery(Duration.ofMinutes(20));
     queue.refusesReleases = true;
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.RETURNING);
     pass(Duration.ofMinutes(25));
-    rig.fleet.setAutomation(true, "ada", "");
+    harness.fleet.setAutomation(true, "ada", "");
     pass(Duration.ofMinutes(40));
-    rig.fleet.setAutomation(false, "ada", "");
+    harness.fleet.setAutomation(false, "ada", "");
     pass(Duration.ofMinutes(31));
     assertThat(n1.care().needsPerson()).isNotNull();
     queue.refusesReleases = false;
 
-    rig.diskFull = true;
+    harness.diskFull = true;
     node(2).curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     pass(Duration.ofMinutes(1));
-    rig.diskFull = false;
-    rig.stall(Duration.ofMinutes(5));
+    harness.diskFull = false;
+    harness.stall(Duration.ofMinutes(5));
     node(3).curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     seconds(3);
-    rig.stall(Duration.ofMinutes(-2));
+    harness.stall(Duration.ofMinutes(-2));
     pass(Duration.ofMinutes(5));
     restart();
     node(4).curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
@@ -245,12 +245,12 @@ class ReplayTest extends HealingTestBase {
   @Test
   void anInputIsStoredWithItsDecisionOrNotAtAll() {
     open(1, AUTO + ROOMY);
-    rig.fillsAt = HistoryEntry.Type.DRAINING;
+    harness.fillsAt = HistoryEntry.Type.DRAINING;
     n1.has(FakeNode.XID);
     seconds(2);
     assertThat(entries()).flatMap(Entry::decisions).isEmpty();
-    rig.diskFull = false;
-    rig.run(1);
+    harness.diskFull = false;
+    harness.run(1);
     assertThat(n1.history(HistoryEntry.Type.DRAINING)).hasSize(1);
     assertThat(entries())
         .flatMap(Entry::decisions)
@@ -261,13 +261,13 @@ class ReplayTest extends HealingTestBase {
   @Test
   void aFloodingNodeIsLeftOutUntilTheNextSnapshotAndTheOthersAreNot() {
     open(2, AUTO + ROOMY);
-    rig.fleet.snapshotEvery(Duration.ofMinutes(10));
-    FleetHarness.Node flooder = rig.connect("flooder");
+    harness.fleet.snapshotEvery(Duration.ofMinutes(10));
+    FleetHarness.Node flooder = harness.connect("flooder");
     List<String> noise = Collections.nCopies(64, "x".repeat(600));
     for (int report = 0; report < 1000; report++) {
       flooder.say(
           new AgentMessage.Report(
-              rig.uptimeMillis,
+              harness.uptimeMillis,
               new NodeReport(
                   List.of(),
                   List.of(),
@@ -296,9 +296,9 @@ class ReplayTest extends HealingTestBase {
   @Test
   void aSnapshotThatWasNotFinishedIsAGapAndNoStart() {
     open(201, "");
-    rig.start();
-    rig.fleet.tick();
-    rig.restartAfter(Duration.ofMinutes(10));
+    harness.start();
+    harness.fleet.tick();
+    harness.restartAfter(Duration.ofMinutes(10));
     seconds(3);
     ReplayReport report = replay("");
     assertThat(report.nodes()).isEqualTo(201);
@@ -310,7 +310,7 @@ class ReplayTest extends HealingTestBase {
   @Test
   void aRangeOrANodeThatWasNotRecordedIsAnError() {
     open(1, "");
-    Instant now = rig.now();
+    Instant now = harness.now();
     assertThatThrownBy(
             () -> replay("", ReplayScope.of(new ReplayRequest("30d", "1d", null, null), now)))
         .hasMessage(
@@ -337,21 +337,21 @@ class ReplayTest extends HealingTestBase {
   @Test
   void aCollectorRunsOneReplayAtATimeAndEndsItAtItsDeadline() {
     open(1, "");
-    rig.fleet.saveRecording();
+    harness.fleet.saveRecording();
     var thread = new ArrayDeque<Runnable>();
     var request = new ReplayRequest("1d", null, null, null);
     try (var service =
         new ReplayService(
-            rig.database,
+            harness.database,
             FleetSettings.rules(PolicySettings.DEFAULT),
             FleetSettings::rules,
             thread::add,
-            rig)) {
+            harness)) {
       var slow =
           service.start(
               () -> request,
               () -> {
-                rig.stall(ReplayService.DEADLINE.plusSeconds(1));
+                harness.stall(ReplayService.DEADLINE.plusSeconds(1));
                 return false;
               });
       assertThatThrownBy(service.start(() -> request, () -> false)::join)

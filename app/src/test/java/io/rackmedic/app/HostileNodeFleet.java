@@ -136,10 +136,10 @@ final class HostileNodeFleet implements Clock {
       honest.say(new AgentMessage.Heartbeat(3_600_000));
       fleet.tick();
     }
-    Scrape.ofFleet(fleet.board(), METERS, true).forEachRemaining(_ -> {});
-    assertThat(fleet.board().find("honest").orElseThrow().careOrNone().treatment()).isNull();
+    Scrape.ofFleet(fleet.view(), METERS, true).forEachRemaining(_ -> {});
+    assertThat(fleet.view().find("honest").orElseThrow().careOrNone().treatment()).isNull();
     assertThatCode(
-            () -> Json.read(Json.write(fleet.board().find("liar").orElseThrow()), NodeView.class))
+            () -> Json.read(Json.write(fleet.view().find("liar").orElseThrow()), NodeView.class))
         .doesNotThrowAnyException();
   }
 

@@ -88,7 +88,7 @@ class OpenApiTest {
     }
     await()
         .until(() ->
-            collector.board().all().stream()
+            collector.fleetView().all().stream()
                     .filter(node -> node.view().health() == Health.HEALTHY)
                     .count()
                 == 3);
@@ -160,7 +160,7 @@ class OpenApiTest {
   }
 
   private Remediation care(String node) {
-    return collector.board().find(node).orElseThrow().careOrNone();
+    return collector.fleetView().find(node).orElseThrow().careOrNone();
   }
 
   @Test
@@ -245,7 +245,7 @@ class OpenApiTest {
     call("POST", "tokens", "{\"name\": \"b\", \"role\": \"viewer\"}");
     call("DELETE", "tokens/viewer/b", "");
     vertx.close().await();
-    await().until(() -> !collector.board().find("gpu003").orElseThrow().up());
+    await().until(() -> !collector.fleetView().find("gpu003").orElseThrow().up());
     call("POST", "removals", "{\"nodes\": \"gpu003\"}");
     assertThat(called)
         .containsExactlyInAnyOrderElementsOf(

@@ -165,7 +165,7 @@ final class DrainBenchmark {
       await()
           .until(() ->
               collector
-                  .board()
+                  .fleetView()
                   .find(node)
                   .filter(view -> view.careOrNone().scheduler() != null)
                   .isPresent());
@@ -179,19 +179,19 @@ final class DrainBenchmark {
         millis.add(
             (Objects.requireNonNull(
                         drains.poll(10, TimeUnit.SECONDS),
-                        () -> "no drain: " + collector.board().find(node))
+                        () -> "no drain: " + collector.fleetView().find(node))
                     - start)
                 / 1e6);
         findingMillis.add((findings.take() - start) / 1e6);
         post(collector, data, "returns", "{\"untested\": true, \"nodes\": \"" + node + "\"}");
         await()
             .pollInterval(BETWEEN)
-            .until(
-                () -> collector.board().find(node).orElseThrow().careOrNone().treatment() == null);
+            .until(() ->
+                collector.fleetView().find(node).orElseThrow().careOrNone().treatment() == null);
       }
     }
     // Otherwise the nodes would count as one incident.
-    await().until(() -> !collector.board().find(node).orElseThrow().up());
+    await().until(() -> !collector.fleetView().find(node).orElseThrow().up());
     post(collector, data, "removals", "{\"nodes\": \"" + node + "\"}");
   }
 

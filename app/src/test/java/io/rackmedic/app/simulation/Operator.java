@@ -177,7 +177,7 @@ final class Operator {
 
   /** Undoes what people did, and then does what pages and tickets ask for, and no more. */
   void respondToAlerts(Duration recoveringFor) {
-    if (world.fleet.board().summary().automation().stopped()) {
+    if (world.fleet.view().summary().automation().stopped()) {
       setAutomation(false);
     }
     for (Machine machine : world.machines()) {
@@ -262,7 +262,7 @@ final class Operator {
         try {
           world
               .fleet
-              .testRunner()
+              .tests()
               .start(
                   new TestRequest(
                       link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU,

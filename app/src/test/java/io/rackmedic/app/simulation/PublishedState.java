@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 /** What the collector's metrics tell the outside: all that the referee may read of its state. */
 record PublishedState(World world) {
   private Remediation care(String node) {
-    return world.fleet.board().find(node).map(NodeView::careOrNone).orElse(Remediation.NONE);
+    return world.fleet.view().find(node).map(NodeView::careOrNone).orElse(Remediation.NONE);
   }
 
   boolean isMarkedOut(String node) {
@@ -38,12 +38,12 @@ record PublishedState(World world) {
 
   /** {@code RackmedicFindingsStale} pages for the whole fleet. */
   boolean areFindingsStale() {
-    return world.fleet.board().areFindingsStale();
+    return world.fleet.view().areFindingsStale();
   }
 
   /** As does {@code RackmedicFleetSilent}. */
   boolean isFleetSilent() {
-    return world.fleet.board().all().stream().filter(entry -> !entry.view().up()).count() * 2
+    return world.fleet.view().all().stream().filter(entry -> !entry.view().up()).count() * 2
         > Setup.NODES.size();
   }
 }

@@ -103,7 +103,7 @@ final class World implements Clock {
   }
 
   Optional<NodeView> view(String node) {
-    return fleet.board().find(node);
+    return fleet.view().find(node);
   }
 
   Repair storedRepair(String id) {
@@ -260,7 +260,7 @@ final class World implements Clock {
       deliver();
       fleet.tick();
       runQueuedTasks();
-      if (fleet.board().storeWorks()) {
+      if (fleet.view().storeWorks()) {
         referee.guards.storeKnownDownSince = null;
       }
       deliver();

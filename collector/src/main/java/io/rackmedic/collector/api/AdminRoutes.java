@@ -77,7 +77,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
           var accepted = new TreeMap<String, List<Finding>>();
           nodes.forEach(name ->
               fleet
-                  .board()
+                  .view()
                   .find(name)
                   .ifPresent(node ->
                       accepted.put(

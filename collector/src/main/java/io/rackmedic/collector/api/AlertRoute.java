@@ -68,7 +68,7 @@ public final class AlertRoute {
 
   private AlertOutcome take(Notification.Alert alert) {
     Optional<OutsideAlert> translated = mapping.translate(alert, clock.now());
-    Optional<String> node = mapping.nodeOf(alert, name -> fleet.board().find(name).isPresent());
+    Optional<String> node = mapping.nodeOf(alert, name -> fleet.view().find(name).isPresent());
     if (translated.isEmpty() || node.isEmpty()) {
       return translated.isEmpty() ? AlertOutcome.UNMAPPED : AlertOutcome.UNKNOWN_NODE;
     }

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  * {@code /metrics}, whole or a shard at a time, and the list of shards for Prometheus's HTTP
  * service discovery.
  */
-record MetricsRoutes(FleetView board, Meters meters, MetricsSettings settings, Streams streams) {
+record MetricsRoutes(
+    FleetView fleetView, Meters meters, MetricsSettings settings, Streams streams) {
   private static final String HEALTH = "health";
 
   private record TargetGroup(List<String> targets, Map<String, String> labels) {}
@@ -36,12 +37,12 @@ record MetricsRoutes(FleetView board, Meters meters, MetricsSettings settings, S
     String shard = request.queryParams().get("shard");
     Scrape scrape;
     if (shard == null || shard.equals(HEALTH)) {
-      scrape = Scrape.ofFleet(board, meters, shard == null && !settings.healthOnly());
+      scrape = Scrape.ofFleet(fleetView, meters, shard == null && !settings.healthOnly());
     } else if (shard.matches("\\d{1,3}")) {
       // One that has gone is empty, since Prometheus learns of that only later.
       scrape =
           Scrape.ofShard(
-              board, Integer.parseInt(shard), settings.healthOnly() ? 0 : settings.shards());
+              fleetView, Integer.parseInt(shard), settings.healthOnly() ? 0 : settings.shards());
     } else {
       throw new BadInputException("'shard' is 'health' or a number. /metrics/targets lists them.");
     }

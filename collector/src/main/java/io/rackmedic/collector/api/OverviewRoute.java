@@ -18,15 +18,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch tells this run's cursors from an earlier one's
  */
-public record OverviewRoute(FleetView board, long epoch, @Nullable String grafana, Clock clock) {
+public record OverviewRoute(
+    FleetView fleetView, long epoch, @Nullable String grafana, Clock clock) {
   void serve(RoutingContext request) {
     String since = requireNonNullElse(request.queryParams().get("since"), "");
     FleetView.Changes changes =
-        board.changesSince(
+        fleetView.changesSince(
             since.matches(epoch + "-\\d{1,18}")
                 ? Long.parseLong(since.substring(since.indexOf('-') + 1))
                 : 0);
-    FleetView.Summary summary = board.summary();
+    FleetView.Summary summary = fleetView.summary();
     StoredToken caller = Authorizer.caller(request);
     Replies.json(
         request,
@@ -34,12 +35,12 @@ public record OverviewRoute(FleetView board, long epoch, @Nullable String grafan
             epoch + "-" + changes.revision(),
             changes.whole(),
             changes.tiles(),
-            board.incidents(),
+            fleetView.incidents(),
             summary.automation(),
             summary.scheduler() == StepContext.Link.NONE
                 ? null
                 : summary.scheduler() == StepContext.Link.UP,
-            board.canWrite(),
+            fleetView.canWrite(),
             summary.outOfService(),
             summary.mostOut(),
             clock.now(),

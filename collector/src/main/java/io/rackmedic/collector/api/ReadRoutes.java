@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes that only read. */
 public record ReadRoutes(
-    FleetView board, HistoryReader archive, SerialWorker archiveThread, Clock clock) {
+    FleetView fleetView, HistoryReader archive, SerialWorker archiveThread, Clock clock) {
   private static final Duration RATED_OVER = Duration.ofDays(30);
 
   void mount(Router api, Streams streams) {
@@ -60,8 +60,12 @@ public record ReadRoutes(
             Replies.json(
                 request,
                 Paging.byKey(
-                    request, board.incidents(), open -> open.incident().id(), Incident.Page::new)));
-    api.get("/automation").handler(request -> Replies.json(request, board.summary().automation()));
+                    request,
+                    fleetView.incidents(),
+                    open -> open.incident().id(),
+                    Incident.Page::new)));
+    api.get("/automation")
+        .handler(request -> Replies.json(request, fleetView.summary().automation()));
     api.get("/success-rates")
         .handler(request ->
             Replies.later(
@@ -86,11 +90,12 @@ public record ReadRoutes(
 
   private void measurements(RoutingContext request) {
     String name = requireNonNull(request.pathParam("name"));
-    board
+    fleetView
         .entry(name)
         .ifPresentOrElse(
             node ->
-                Replies.later(request, archiveThread.ask(() -> Measuring.of(node, board.all()))),
+                Replies.later(
+                    request, archiveThread.ask(() -> Measuring.of(node, fleetView.all()))),
             () -> notFound(request, name));
   }
 
@@ -101,9 +106,9 @@ public record ReadRoutes(
     String hostlist = request.queryParams().get("nodes");
     List<FleetView.Entry> nodes =
         hostlist == null
-            ? board.all()
+            ? fleetView.all()
             : Hostlist.expand(hostlist).stream()
-                .flatMap(name -> board.entry(name).stream())
+                .flatMap(name -> fleetView.entry(name).stream())
                 .toList();
     if (hostlist != null && nodes.isEmpty()) {
       notFound(request, hostlist);
@@ -122,7 +127,7 @@ public record ReadRoutes(
         .ask(() -> archive.history(name, before, limit))
         .onFailure(request::fail)
         .onSuccess(page -> {
-          if (page.history().isEmpty() && board.find(name).isEmpty()) {
+          if (page.history().isEmpty() && fleetView.find(name).isEmpty()) {
             notFound(request, name);
           } else {
             Replies.json(request, page);
@@ -165,7 +170,7 @@ public record ReadRoutes(
 
   private void named(RoutingContext request, Consumer<NodeView> found) {
     String name = requireNonNull(request.pathParam("name"));
-    board.find(name).ifPresentOrElse(found, () -> notFound(request, name));
+    fleetView.find(name).ifPresentOrElse(found, () -> notFound(request, name));
   }
 
   private static void notFound(RoutingContext request, String name) {

@@ -22,7 +22,7 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
           String author = Authorizer.caller(request).name();
           Replies.later(
               request,
-              fleetThread.ask(() -> fleet.durably(() -> fleet.testRunner().start(wanted, author))));
+              fleetThread.ask(() -> fleet.durably(() -> fleet.tests().start(wanted, author))));
         });
     api.get("/tests/:id")
         .handler(request -> {
@@ -30,13 +30,13 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
               "0".equals(request.queryParams().get("skip"))
                   ? 0
                   : (int) Paging.number(request, "skip", 0, Integer.MAX_VALUE);
-          answer(request, id -> fleet.testRunner().find(id, skip));
+          answer(request, id -> fleet.tests().find(id, skip));
         });
     api.delete("/tests/:id")
         .handler(Authorizer::adminsOnly)
         .handler(request -> {
           String author = Authorizer.caller(request).name();
-          answer(request, id -> fleet.testRunner().cancel(id, author));
+          answer(request, id -> fleet.tests().cancel(id, author));
         });
   }
 

@@ -56,13 +56,13 @@ public record WebServer(
     root.get("/healthz").handler(request -> request.response().end("ok\n"));
     root.get("/readyz")
         .handler(request -> {
-          boolean ready = reads.board().canWrite();
+          boolean ready = reads.fleetView().canWrite();
           request
               .response()
               .setStatusCode(ready ? 200 : 503)
               .end(ready ? "ok\n" : "cannot write to the database\n");
         });
-    new MetricsRoutes(reads.board(), meters, metrics, streams).mount(root, gate);
+    new MetricsRoutes(reads.fleetView(), meters, metrics, streams).mount(root, gate);
 
     // The token is checked before any body is read.
     root.post("/api/v1/alertmanager").handler(gate::admitAlerts).handler(alerts::makeRoom);

@@ -15,10 +15,10 @@ import java.util.logging.Logger;
  */
 final class Committer {
   private static final Logger LOG = Logger.getLogger(Committer.class.getName());
-  private static final int MOST_UNSAVED = 20_000;
+  private static final int MAX_UNSAVED = 20_000;
 
   private final Journal journal;
-  private final FleetView board;
+  private final FleetView fleetView;
   private final Consumer<Batch> beforeCommit;
   private final Consumer<HistoryEntry> listener;
   private final List<Runnable> consequences = new ArrayList<>();
@@ -32,12 +32,12 @@ final class Committer {
    */
   Committer(
       Journal journal,
-      FleetView board,
+      FleetView fleetView,
       Consumer<Batch> beforeCommit,
       Consumer<HistoryEntry> listener) {
     this.beforeCommit = beforeCommit;
     this.journal = journal;
-    this.board = board;
+    this.fleetView = fleetView;
     this.listener = listener;
   }
 
@@ -50,7 +50,7 @@ final class Committer {
   }
 
   boolean isFull() {
-    return batch.history().size() + consequences.size() >= MOST_UNSAVED;
+    return batch.history().size() + consequences.size() >= MAX_UNSAVED;
   }
 
   boolean hasWork() {
@@ -65,21 +65,20 @@ final class Committer {
         journal.commit(batch);
       }
     } catch (StoreException e) {
-      if (board.storeWorks()) {
+      if (fleetView.storeWorks()) {
         LOG.severe("Cannot write to the database, so repairs have stopped: " + e.getMessage());
       }
-      board.setStoreWorks(false);
-      if (isFull() && board.overflow()) {
+      fleetView.setStoreWorks(false);
+      if (isFull() && fleetView.overflow()) {
         LOG.severe(
-            MOST_UNSAVED
-                + " changes are unsaved, so findings stand still until the database works");
+            MAX_UNSAVED + " changes are unsaved, so findings stand still until the database works");
       }
       return;
     }
-    if (!board.storeWorks()) {
+    if (!fleetView.storeWorks()) {
       LOG.info("The database works again");
     }
-    board.setStoreWorks(true);
+    fleetView.setStoreWorks(true);
     List<HistoryEntry> stored = batch.history();
     List<Runnable> due = List.copyOf(consequences);
     batch = new Batch();

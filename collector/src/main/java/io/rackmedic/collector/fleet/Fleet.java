@@ -106,11 +106,11 @@ public final class Fleet {
     engine.all().forEach(scheduler::request);
   }
 
-  public FleetView board() {
+  public FleetView view() {
     return fleetView;
   }
 
-  public Tests testRunner() {
+  public Tests tests() {
     return new Tests();
   }
 

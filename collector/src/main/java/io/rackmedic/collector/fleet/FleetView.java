@@ -21,7 +21,7 @@ public final class FleetView {
   /**
    * A node, and its connection while it is up.
    *
-   * @param revision the board's, when the tile last changed
+   * @param revision the whole view's, when the tile last changed
    */
   public record Entry(
       NodeView view,

@@ -10,15 +10,15 @@ public final class Pruner {
   private static final Logger LOG = Logger.getLogger(Pruner.class.getName());
 
   private final BooleanSupplier deleteSlice;
-  private final FleetView board;
+  private final FleetView fleetView;
   private final Executor thread;
   private boolean queued;
   private boolean failing;
 
   /** The supplier tells whether it found anything to delete. */
-  public Pruner(BooleanSupplier deleteSlice, FleetView board, Executor thread) {
+  public Pruner(BooleanSupplier deleteSlice, FleetView fleetView, Executor thread) {
     this.deleteSlice = deleteSlice;
-    this.board = board;
+    this.fleetView = fleetView;
     this.thread = thread;
   }
 
@@ -33,7 +33,7 @@ public final class Pruner {
   private void slice() {
     queued = false;
     try {
-      if (board.storeWorks() && deleteSlice.getAsBoolean()) {
+      if (fleetView.storeWorks() && deleteSlice.getAsBoolean()) {
         prune();
       }
       failing = false;

@@ -47,7 +47,7 @@ final class Recorder {
   private static final Duration WAIT_FOR_TESTS = Duration.ofHours(6);
 
   private static final int SNAPSHOTS_OF_A_NODE = 50;
-  private static final long MOST_UNSAVED_BYTES = 32 << 20;
+  private static final long MAX_UNSAVED_BYTES = 32 << 20;
 
   /** What one node has added since the last snapshot. */
   private static final class Usage {
@@ -222,7 +222,7 @@ final class Recorder {
 
   /** Call it before each commit. */
   void writeTo(Batch batch) {
-    if (batch.recordingBytes() > MOST_UNSAVED_BYTES) {
+    if (batch.recordingBytes() > MAX_UNSAVED_BYTES) {
       LOG.warning(
           "Too much of the recording is unsaved, so it will have a gap until the database works");
       batch.dropRecording();

@@ -23,11 +23,11 @@ import java.util.logging.Logger;
 /** One thread for blocking work, so that event loops never wait. */
 public final class SerialWorker implements Executor, AutoCloseable {
   private static final Logger LOG = Logger.getLogger(SerialWorker.class.getName());
-  private static final int MOST_QUESTIONS = 1000;
+  private static final int MAX_QUESTIONS = 1000;
   private static final int DEADLINE_SECONDS = 20;
 
   private final ScheduledExecutorService thread;
-  private final Semaphore questions = new Semaphore(MOST_QUESTIONS);
+  private final Semaphore questions = new Semaphore(MAX_QUESTIONS);
   private final AtomicLong tasksDone = new AtomicLong();
 
   public SerialWorker(String name) {

@@ -14,14 +14,14 @@ public final class Watchdog {
   static final int PATIENCE = 30;
 
   private final LongSupplier tasksDone;
-  private final FleetView board;
+  private final FleetView fleetView;
   private long seen;
   private int looksWithNoProgress;
 
   /** Any finished task is progress, so that a long queue is no hang either. */
-  public Watchdog(LongSupplier tasksDone, FleetView board) {
+  public Watchdog(LongSupplier tasksDone, FleetView fleetView) {
     this.tasksDone = tasksDone;
-    this.board = board;
+    this.fleetView = fleetView;
   }
 
   /** Call it each second, from a thread of its own. */
@@ -30,8 +30,8 @@ public final class Watchdog {
     looksWithNoProgress = done == seen ? looksWithNoProgress + 1 : 0;
     seen = done;
     boolean hung = looksWithNoProgress >= PATIENCE;
-    if (hung != board.isHung()) {
-      board.setHung(hung);
+    if (hung != fleetView.isHung()) {
+      fleetView.setHung(hung);
       if (hung) {
         LOG.severe(
             "Nothing has been decided or stored for "

@@ -67,7 +67,7 @@ public final class AgentConnections {
   /** Empty if it may come in. */
   Future<Optional<Enrolment.Rejection>> judge(Enrolment.Claim claim) {
     // Each connection would leave its work in a queue that does not move.
-    if (fleet.board().isHung()) {
+    if (fleet.view().isHung()) {
       return Future.succeededFuture(BUSY);
     }
     if (enrolment.isEnrolled(claim)) {

@@ -75,40 +75,43 @@ public final class Meters {
         .register(registry);
   }
 
-  public void watch(FleetView board) {
+  public void watch(FleetView fleetView) {
     FunctionCounter.builder(
-            "rackmedic.out.of.service.gpu.seconds", board, shown -> shown.summary().gpuSecondsOut())
+            "rackmedic.out.of.service.gpu.seconds",
+            fleetView,
+            shown -> shown.summary().gpuSecondsOut())
         .description(
             "Time for which treatments have kept GPUs out of service, added over the GPUs.")
         .register(registry);
     Gauge.builder(
-            "rackmedic.automation.stopped", () -> board.summary().automation().stopped() ? 1 : 0)
+            "rackmedic.automation.stopped",
+            () -> fleetView.summary().automation().stopped() ? 1 : 0)
         .description("Whether an operator has stopped all automation.")
         .register(registry);
-    Gauge.builder("rackmedic.out.of.service.limit", () -> board.summary().mostOut())
+    Gauge.builder("rackmedic.out.of.service.limit", () -> fleetView.summary().mostOut())
         .description("How many nodes may be out of service.")
         .register(registry);
     FunctionCounter.builder(
-            "rackmedic.internal.errors", board, shown -> (double) shown.internalErrors())
+            "rackmedic.internal.errors", fleetView, shown -> (double) shown.internalErrors())
         .description("Errors in the collector's own code while it decided about nodes.")
         .register(registry);
-    Gauge.builder("rackmedic.nodes.without.agent", () -> board.summary().withoutAgent().size())
+    Gauge.builder("rackmedic.nodes.without.agent", () -> fleetView.summary().withoutAgent().size())
         .description("The scheduler's nodes that have never had an agent.")
         .register(registry);
-    Gauge.builder("rackmedic.incidents", () -> board.incidents().size())
+    Gauge.builder("rackmedic.incidents", () -> fleetView.incidents().size())
         .description("Open incidents.")
         .register(registry);
-    if (board.summary().scheduler() != StepContext.Link.NONE) {
+    if (fleetView.summary().scheduler() != StepContext.Link.NONE) {
       Gauge.builder(
               "rackmedic.scheduler.up",
-              () -> board.summary().scheduler() == StepContext.Link.UP ? 1 : 0)
+              () -> fleetView.summary().scheduler() == StepContext.Link.UP ? 1 : 0)
           .description("Whether the scheduler answers. While it is 0 there are no repairs.")
           .register(registry);
     }
-    Gauge.builder("rackmedic.findings.stale", () -> board.areFindingsStale() ? 1 : 0)
+    Gauge.builder("rackmedic.findings.stale", () -> fleetView.areFindingsStale() ? 1 : 0)
         .description("Whether the collector has stopped taking in new faults.")
         .register(registry);
-    watchStore(board::canWrite);
+    watchStore(fleetView::canWrite);
   }
 
   public void watchStore(BooleanSupplier works) {

@@ -50,20 +50,20 @@ public final class Scrape implements Iterator<Buffer> {
   }
 
   /** The collector's own series and each node's health, with or without those of its devices. */
-  public static Scrape ofFleet(FleetView board, Meters meters, boolean withDevices) {
-    var scrape = new Scrape(withDevices ? ALL : HEALTH, board.all().stream());
+  public static Scrape ofFleet(FleetView fleetView, Meters meters, boolean withDevices) {
+    var scrape = new Scrape(withDevices ? ALL : HEALTH, fleetView.all().stream());
     scrape.chunk.add(meters.scrape());
-    scrape.chunk.add(incidents(board));
+    scrape.chunk.add(incidents(fleetView));
     return scrape;
   }
 
   /**
    * The series of some nodes' devices. A node's shard goes by its name alone, so it never moves.
    */
-  public static Scrape ofShard(FleetView board, int shard, int shards) {
+  public static Scrape ofShard(FleetView fleetView, int shard, int shards) {
     return new Scrape(
         DEVICES,
-        board.all().stream()
+        fleetView.all().stream()
             .filter(entry -> shard < shards && checksum(entry.view().name()) % shards == shard));
   }
 
@@ -74,9 +74,9 @@ public final class Scrape implements Iterator<Buffer> {
   }
 
   /** By its id, an incident stays one alert while what it shares widens. */
-  private static String incidents(FleetView board) {
+  private static String incidents(FleetView fleetView) {
     return Exposition.header(INCIDENT_NODES, "The nodes in an open incident.")
-        + board.incidents().stream()
+        + fleetView.incidents().stream()
             .map(open ->
                 INCIDENT_NODES
                     + Exposition.labels(

@@ -29,7 +29,7 @@ public record Decision(
   /** The page for many nodes that fail alike. */
   public static final String INCIDENT = "incident";
 
-  private static final int MOST_JOBS = 32;
+  private static final int MAX_JOBS = 32;
 
   /** What can be decided. */
   public enum Act implements Word {
@@ -100,7 +100,7 @@ public record Decision(
     SchedulerStatus status = node.careOrNone().scheduler();
     return status == null
         ? List.of()
-        : status.jobs().stream().map(Job::id).limit(MOST_JOBS).toList();
+        : status.jobs().stream().map(Job::id).limit(MAX_JOBS).toList();
   }
 
   private static Decision of(

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the report, of what lies within the range. */
 final class ReportBuilder {
-  private static final int MOST_LISTED = 20_000;
-  private static final int MOST_AFTERWARDS = 12;
+  private static final int MAX_LISTED = 20_000;
+  private static final int MAX_AFTERWARDS = 12;
 
   /** A difference whose node is not followed again yet. */
   private record OpenDifference(
@@ -73,7 +73,7 @@ final class ReportBuilder {
 
   void afterwards(Decision decision, Instant at) {
     OpenDifference difference = open.get(decision.node());
-    if (difference != null && difference.afterwards().size() < MOST_AFTERWARDS) {
+    if (difference != null && difference.afterwards().size() < MAX_AFTERWARDS) {
       difference.afterwards().add(DecisionText.event(decision, at));
     }
   }
@@ -211,7 +211,7 @@ final class ReportBuilder {
   }
 
   private <T> void list(List<T> items, T item) {
-    if (items.size() < MOST_LISTED) {
+    if (items.size() < MAX_LISTED) {
       items.add(item);
     } else {
       leftOff++;

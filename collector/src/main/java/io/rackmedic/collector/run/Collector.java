@@ -41,7 +41,7 @@ public final class Collector implements AutoCloseable {
       closers.add(data::close);
       DataSource database = store.open();
       Authority authority = store.authority(data, database, clock.now());
-      var premises =
+      var resources =
           new CollectorResources(
               config,
               data,
@@ -55,14 +55,14 @@ public final class Collector implements AutoCloseable {
 
       address = ports.openForWeb(config.listen(), webCertificate);
       if (store.postgres() == null) {
-        var term = new LeaderRuntime(premises, null, config.resetAdminToken());
-        closers.add(term::close);
-        ports.lead(term);
+        var runtime = new LeaderRuntime(resources, null, config.resetAdminToken());
+        closers.add(runtime::close);
+        ports.lead(runtime);
       } else {
-        var succession =
-            new LeaderElection(premises, ports, hostName() + " (port " + address.port() + ")");
-        closers.add(succession::close);
-        succession.start();
+        var election =
+            new LeaderElection(resources, ports, hostName() + " (port " + address.port() + ")");
+        closers.add(election::close);
+        election.start();
       }
       // Last, or a whole fleet would shake hands only to be told to come back.
       agentAddress =
@@ -111,11 +111,11 @@ public final class Collector implements AutoCloseable {
 
   /** For the demo, which has no operator. */
   public void startTest(TestRequest request) {
-    ports.term().startTest(request, "demo");
+    ports.runtime().startTest(request, "demo");
   }
 
-  public FleetView board() {
-    return ports.term().board();
+  public FleetView fleetView() {
+    return ports.runtime().fleetView();
   }
 
   @Override

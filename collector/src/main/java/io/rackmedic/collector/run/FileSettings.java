@@ -24,8 +24,8 @@ record FileSettings(Source source) {
       new FileSettings(
           (path, purpose, mostBytes) -> TextFiles.read(path.neighbour(), purpose, mostBytes));
 
-  private static final int MOST_PROFILE_BYTES = 4 << 20;
-  private static final int MOST_TOPOLOGY_BYTES = 64 << 20;
+  private static final int MAX_PROFILE_BYTES = 4 << 20;
+  private static final int MAX_TOPOLOGY_BYTES = 64 << 20;
 
   /** Where the files' texts come from. */
   interface Source {
@@ -78,7 +78,7 @@ record FileSettings(Source source) {
   }
 
   private <T> T parse(Value path, Function<String, T> parser) {
-    return path.as(_ -> parser.apply(source.read(path, "a topology", MOST_TOPOLOGY_BYTES)));
+    return path.as(_ -> parser.apply(source.read(path, "a topology", MAX_TOPOLOGY_BYTES)));
   }
 
   private Site.Assignment assignment(Value rule) {
@@ -88,6 +88,6 @@ record FileSettings(Source source) {
         NodeSelectors.nodes(keys),
         NodeSelectors.labels(keys),
         ProfileFile.parse(
-            file.neighbour().toString(), source.read(file, "the profile", MOST_PROFILE_BYTES)));
+            file.neighbour().toString(), source.read(file, "the profile", MAX_PROFILE_BYTES)));
   }
 }

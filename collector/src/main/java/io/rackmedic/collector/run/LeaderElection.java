@@ -30,7 +30,7 @@ final class LeaderElection implements AutoCloseable {
   private static final Duration TOKENS_EVERY = Duration.ofSeconds(10);
 
   private final Closers closers = new Closers();
-  private final CollectorResources premises;
+  private final CollectorResources resources;
   private final Ports ports;
   private final Election election;
   private final HistoryReader archive;
@@ -38,7 +38,7 @@ final class LeaderElection implements AutoCloseable {
   private volatile Function<String, Optional<StoredToken>> tokens = _ -> Optional.empty();
   private volatile @Nullable Lease lease;
   private volatile boolean storeWorks = true;
-  private @Nullable LeaderRuntime term;
+  private @Nullable LeaderRuntime runtime;
   private @Nullable Duration tokensReadAt;
   private Duration restUntil;
   private boolean resetAdminToken;
@@ -46,13 +46,13 @@ final class LeaderElection implements AutoCloseable {
   private String lastNews = "";
 
   /** The name is for the other collectors to show. */
-  LeaderElection(CollectorResources premises, Ports ports, String name) {
-    this.premises = premises;
+  LeaderElection(CollectorResources resources, Ports ports, String name) {
+    this.resources = resources;
     this.ports = ports;
-    this.resetAdminToken = premises.config().resetAdminToken();
-    this.restUntil = premises.clock().monotonic();
-    election = new Election(premises.database(), name, premises.clock());
-    archive = new HistoryReader(premises.database());
+    this.resetAdminToken = resources.config().resetAdminToken();
+    this.restUntil = resources.clock().monotonic();
+    election = new Election(resources.database(), name, resources.clock());
+    archive = new HistoryReader(resources.database());
     closers.add(election::close);
     closers.add(archive::close);
     var meters = new Meters();
@@ -60,10 +60,14 @@ final class LeaderElection implements AutoCloseable {
     meters.watchStore(() -> storeWorks);
     standby =
         new StandbyRoutes(
-            this::identify, meters, election::leader, premises.page(), premises.config().metrics());
+            this::identify,
+            meters,
+            election::leader,
+            resources.page(),
+            resources.config().metrics());
   }
 
-  /** A first term that cannot begin is an error of the start. */
+  /** A first leadership that cannot begin is an error of the start. */
   void start() throws IOException {
     ports.standBy(standby, this::identify);
     // Apart, because loading a large fleet takes longer than a lease lasts.
@@ -75,7 +79,7 @@ final class LeaderElection implements AutoCloseable {
           "Only a leader can reset the admin token. Stop every other collector, cleanly, and try"
               + " again.");
     }
-    closers.worker("succession").repeat(LOOK_EVERY, this::look);
+    closers.worker("election").repeat(LOOK_EVERY, this::look);
   }
 
   private Optional<StoredToken> identify(String secret) {
@@ -94,15 +98,15 @@ final class LeaderElection implements AutoCloseable {
     Lease held = lease;
     if (held != null && held.isLost()) {
       stepDown("another collector has taken over");
-    } else if (held != null && term != null) {
-      int connected = term.reception().connected();
+    } else if (held != null && runtime != null) {
+      int connected = runtime.agentConnections().connected();
       // With the database away for all, the agents stay, and their metrics are worth serving.
       if (held.isHeld()) {
         connectedWhileHeld = connected;
       } else if (connected == 0 || 2 * connected < connectedWhileHeld) {
         stepDown("its lease has run out, and most agents have left");
       }
-    } else if (held == null && premises.clock().monotonic().compareTo(restUntil) >= 0) {
+    } else if (held == null && resources.clock().monotonic().compareTo(restUntil) >= 0) {
       try {
         stand();
         storeWorks = true;
@@ -122,7 +126,7 @@ final class LeaderElection implements AutoCloseable {
     election
         .leader()
         .ifPresent(leader -> tell(Level.INFO, "Standing by: " + leader + " has the lease"));
-    Duration now = premises.clock().monotonic();
+    Duration now = resources.clock().monotonic();
     if (tokensReadAt == null || now.minus(tokensReadAt).compareTo(TOKENS_EVERY) >= 0) {
       Map<String, StoredToken> byHash =
           archive.tokens().stream().collect(Collectors.toMap(StoredToken::hash, token -> token));
@@ -135,28 +139,28 @@ final class LeaderElection implements AutoCloseable {
   private void lead(Lease won) throws IOException {
     lease = won;
     try {
-      term = new LeaderRuntime(premises, won, resetAdminToken);
+      runtime = new LeaderRuntime(resources, won, resetAdminToken);
     } catch (IOException | RuntimeException e) {
       stepDown("it cannot begin");
       throw e;
     }
     resetAdminToken = false;
-    ports.lead(term);
+    ports.lead(runtime);
     tell(Level.INFO, "Leading, in epoch " + won.epoch());
   }
 
   private void stepDown(String why) {
-    if (term != null) {
+    if (runtime != null) {
       tell(Level.INFO, "No longer leading: " + why);
-      tokens = term.tokens()::identify;
+      tokens = runtime.tokens()::identify;
       ports.standBy(standby, this::identify);
-      term.close();
-      term = null;
+      runtime.close();
+      runtime = null;
     }
     Optional.ofNullable(lease).ifPresent(Lease::release);
     lease = null;
     // So that one that cannot lead gives the others their turn.
-    restUntil = premises.clock().monotonic().plus(RENEW_EVERY);
+    restUntil = resources.clock().monotonic().plus(RENEW_EVERY);
   }
 
   private void tell(Level level, String news) {

@@ -39,23 +39,23 @@ final class LeaderRuntime implements AutoCloseable {
   private final Tokens tokens;
   private final Fleet fleet;
   private final WebServer web;
-  private final AgentConnections reception;
+  private final AgentConnections agentConnections;
 
   /** The lease is null on SQLite, where the lock on the data folder keeps other collectors out. */
-  LeaderRuntime(CollectorResources premises, @Nullable Lease lease, boolean resetAdminToken)
+  LeaderRuntime(CollectorResources resources, @Nullable Lease lease, boolean resetAdminToken)
       throws IOException {
-    CollectorConfig config = premises.config();
-    Clock clock = premises.clock();
+    CollectorConfig config = resources.config();
+    Clock clock = resources.clock();
     try {
       journal =
           lease == null
-              ? new SqlJournal(premises.database(), clock.now())
-              : new SqlJournal(premises.database(), lease);
+              ? new SqlJournal(resources.database(), clock.now())
+              : new SqlJournal(resources.database(), lease);
       closers.add(journal::close);
-      var archive = new HistoryReader(premises.database());
+      var archive = new HistoryReader(resources.database());
       closers.add(archive::close);
-      tokens = new Tokens(journal, clock, premises.authority().pin());
-      tokens.writeFirstTokens(premises.data(), resetAdminToken);
+      tokens = new Tokens(journal, clock, resources.authority().pin());
+      tokens.writeFirstTokens(resources.data(), resetAdminToken);
       var meters = new Meters();
       fleetThread = closers.worker("fleet");
       Scheduling scheduling =
@@ -68,22 +68,22 @@ final class LeaderRuntime implements AutoCloseable {
               clock,
               fleetThread,
               config.heartbeat(),
-              premises.listener().andThen(meters::count));
-      meters.watch(fleet.board());
+              resources.listener().andThen(meters::count));
+      meters.watch(fleet.view());
       if (lease != null) {
         meters.showLeading(true);
-        lease.letLapseWhile(fleet.board()::isHung);
+        lease.letLapseWhile(fleet.view()::isHung);
       }
       closers.add(() -> fleetThread.execute(fleet::stop));
       fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
-      var watchdog = new Watchdog(fleetThread::tasksDone, fleet.board());
+      var watchdog = new Watchdog(fleetThread::tasksDone, fleet.view());
       closers.worker("watchdog").repeat(Duration.ofSeconds(1), watchdog::look);
       var pruner =
           new Pruner(
               () ->
                   journal.prune(clock.now().minus(config.keep()))
                       || journal.pruneRecording(clock.now().minus(config.keepRecording())),
-              fleet.board(),
+              fleet.view(),
               fleetThread);
       fleetThread.repeat(PRUNED_EVERY, pruner::prune);
       fleetThread.execute(pruner::prune);
@@ -94,7 +94,7 @@ final class LeaderRuntime implements AutoCloseable {
       }
       var replays =
           new ReplayService(
-              premises.database(),
+              resources.database(),
               config.rules(),
               FleetSettings::rules,
               closers.worker("replay"),
@@ -104,15 +104,15 @@ final class LeaderRuntime implements AutoCloseable {
           new WebServer(
               tokens,
               meters,
-              new ReadRoutes(fleet.board(), archive, closers.worker("archive"), clock),
+              new ReadRoutes(fleet.view(), archive, closers.worker("archive"), clock),
               new AdminRoutes(fleet, tokens, fleetThread, clock),
               new TestRoutes(fleet, fleetThread),
-              new OverviewRoute(fleet.board(), journal.epoch(), config.grafana(), clock),
+              new OverviewRoute(fleet.view(), journal.epoch(), config.grafana(), clock),
               new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
               new ReplayRoute(replays, fleet, fleetThread),
-              premises.page(),
+              resources.page(),
               config.metrics());
-      reception =
+      agentConnections =
           new AgentConnections(
               new Enrolment(tokens, fleet, config.access().names(), clock, config.silence()),
               fleet,
@@ -140,20 +140,20 @@ final class LeaderRuntime implements AutoCloseable {
     return web;
   }
 
-  AgentConnections reception() {
-    return reception;
+  AgentConnections agentConnections() {
+    return agentConnections;
   }
 
   Tokens tokens() {
     return tokens;
   }
 
-  FleetView board() {
-    return fleet.board();
+  FleetView fleetView() {
+    return fleet.view();
   }
 
   void startTest(TestRequest request, String author) {
-    fleetThread.execute(() -> fleet.testRunner().start(request, author));
+    fleetThread.execute(() -> fleet.tests().start(request, author));
   }
 
   @Override

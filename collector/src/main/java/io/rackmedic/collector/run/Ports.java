@@ -40,7 +40,7 @@ final class Ports implements AutoCloseable {
   private final AgentPort agents;
   // Held because Vert.x closes a server once nothing refers to it.
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
-  private volatile @Nullable LeaderRuntime term;
+  private volatile @Nullable LeaderRuntime runtime;
 
   Ports(Duration silence) {
     var options =
@@ -112,24 +112,24 @@ final class Ports implements AutoCloseable {
   }
 
   void lead(LeaderRuntime begun) {
-    term = begun;
+    runtime = begun;
     web.serve(begun.web().router(vertx));
-    agents.lead(begun.reception());
+    agents.lead(begun.agentConnections());
   }
 
   void standBy(StandbyRoutes routes, Function<String, Optional<StoredToken>> tokens) {
-    term = null;
+    runtime = null;
     web.serve(routes.router(vertx));
     agents.standBy(tokens);
   }
 
-  LeaderRuntime term() {
-    return Optional.ofNullable(term)
+  LeaderRuntime runtime() {
+    return Optional.ofNullable(runtime)
         .orElseThrow(() -> new IllegalStateException("this collector does not lead"));
   }
 
   Set<String> routes() {
-    return term().web().routes(vertx);
+    return runtime().web().routes(vertx);
   }
 
   @Override

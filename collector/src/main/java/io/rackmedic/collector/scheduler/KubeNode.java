@@ -144,7 +144,7 @@ record KubeNode(
         .map(ManagedFieldsEntry::getManager);
   }
 
-  SchedulerStatus standing(Collection<Workload> pods) {
+  SchedulerStatus status(Collection<Workload> pods) {
     List<Job> jobs =
         pods.stream()
             .filter(pod -> pod.role() == Workload.Role.JOB)

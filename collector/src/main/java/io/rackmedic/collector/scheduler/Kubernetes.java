@@ -118,15 +118,15 @@ public final class Kubernetes implements Scheduler {
     var _ = ask(() -> client.nodes().list(new ListOptionsBuilder().withLimit(1L).build()));
     Map<String, List<Workload>> byNode =
         pods.all().values().stream().collect(Collectors.groupingBy(Workload::node));
-    var standings = new HashMap<String, SchedulerStatus>();
+    var statuses = new HashMap<String, SchedulerStatus>();
     nodes
         .all()
-        .forEach((name, node) ->
-            standings.put(name, node.standing(byNode.getOrDefault(name, List.of()))));
+        .forEach(
+            (name, node) -> statuses.put(name, node.status(byNode.getOrDefault(name, List.of()))));
     for (String name : closely) {
-      standings.put(name, look(name));
+      statuses.put(name, look(name));
     }
-    return standings;
+    return statuses;
   }
 
   @Override
@@ -135,7 +135,7 @@ public final class Kubernetes implements Scheduler {
     return node.isEmpty()
         ? SchedulerStatus.ABSENT
         : KubeNode.of(node.get())
-            .standing(
+            .status(
                 podsOn(name).stream()
                     .map(pod -> Workload.of(pod, cluster.ignoredNamespaces()))
                     .toList());

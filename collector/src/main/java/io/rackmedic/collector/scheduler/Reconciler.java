@@ -28,9 +28,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the scheduler as the policy wishes, and tells the policy how the scheduler has each node.
- * Calls are made on one lane, a node at a time and a changed wish first. Sweeps run beside it, so a
- * slow one delays no drain.
+ * Keeps the scheduler in the state that the policy wants, and tells the policy how the scheduler
+ * has each node. Calls are made on one lane, a node at a time and a changed desired state first.
+ * Sweeps run beside it, so a slow one delays no drain.
  */
 public final class Reconciler {
   private static final Logger LOG = Logger.getLogger(Reconciler.class.getName());
@@ -60,7 +60,7 @@ public final class Reconciler {
   private final Scheduler scheduler;
   private final Executor lane;
   private final Listener listener;
-  private final Map<String, DesiredSchedulerState> wishes = new ConcurrentHashMap<>();
+  private final Map<String, DesiredSchedulerState> desiredStates = new ConcurrentHashMap<>();
   private final AtomicLong sweeps = new AtomicLong();
   private final Map<String, Known> known = new HashMap<>();
 
@@ -79,11 +79,11 @@ public final class Reconciler {
   }
 
   /** Call it only once the decision is stored. It does not block. */
-  public void setDesired(String node, DesiredSchedulerState wish) {
+  public void setDesired(String node, DesiredSchedulerState desired) {
     DesiredSchedulerState before =
-        requireNonNullElse(wishes.put(node, wish), DesiredSchedulerState.UNDECIDED);
+        requireNonNullElse(desiredStates.put(node, desired), DesiredSchedulerState.UNDECIDED);
     enqueue(
-        !before.claim().equals(wish.claim()) || before.pauseOperands() != wish.pauseOperands()
+        !before.claim().equals(desired.claim()) || before.pauseOperands() != desired.pauseOperands()
             ? urgent
             : routine,
         node);
@@ -91,7 +91,7 @@ public final class Reconciler {
 
   /** Its drain stays. Paused operands do not, since nobody else would restore them. */
   public void forget(String node) {
-    wishes.remove(node);
+    desiredStates.remove(node);
     lane.execute(() -> {
       known.remove(node);
       try {
@@ -121,18 +121,18 @@ public final class Reconciler {
   /** Looks at every node. It blocks, so it has a thread of its own. */
   public void sweep() {
     long sweep = sweeps.incrementAndGet();
-    Map<String, DesiredSchedulerState> wished = new TreeMap<>(wishes);
+    Map<String, DesiredSchedulerState> desiredAtStart = new TreeMap<>(desiredStates);
     try {
       Map<String, SchedulerStatus> all =
           scheduler.lookAtAll(
-              wished.entrySet().stream()
+              desiredAtStart.entrySet().stream()
                   .filter(each -> !each.getValue().claim().equals(Claim.NONE))
                   .map(Map.Entry::getKey)
                   .collect(Collectors.toSet()));
       var withoutAgent = new TreeSet<>(scheduler.needingAgents(all));
-      withoutAgent.removeIf(wishes::containsKey);
+      withoutAgent.removeIf(desiredStates::containsKey);
       lane.execute(() -> {
-        take(all, wished, sweep);
+        take(all, desiredAtStart, sweep);
         listener.withoutAgent(withoutAgent);
       });
       lastComplaint = "";
@@ -146,26 +146,28 @@ public final class Reconciler {
   }
 
   private void take(
-      Map<String, SchedulerStatus> all, Map<String, DesiredSchedulerState> wished, long sweep) {
+      Map<String, SchedulerStatus> all,
+      Map<String, DesiredSchedulerState> desiredAtStart,
+      long sweep) {
     lastSweep = all;
     hasSwept = true;
     var changed = new TreeMap<String, Observation>();
-    wished.forEach((name, wish) -> {
+    desiredAtStart.forEach((name, desired) -> {
       Known node = known.computeIfAbsent(name, _ -> new Known());
       // What the lane has done and seen since the sweep began is newer than this.
-      if (node.touchedInSweep < sweep && wish.equals(wishes.get(name))) {
-        SchedulerStatus standing = all.getOrDefault(name, SchedulerStatus.ABSENT);
-        boolean unsettled = !calls(name, wish, standing, node).isEmpty();
+      if (node.touchedInSweep < sweep && desired.equals(desiredStates.get(name))) {
+        SchedulerStatus status = all.getOrDefault(name, SchedulerStatus.ABSENT);
+        boolean unsettled = !calls(name, desired, status, node).isEmpty();
         tell(
             name,
             node,
             new Observation(
-                standing,
-                wish.claim(),
-                wish.pauseOperands(),
+                status,
+                desired.claim(),
+                desired.pauseOperands(),
                 unsettled && node.told != null ? node.told.problem() : null),
             changed);
-        if (unsettled || isUnpublished(wish, node)) {
+        if (unsettled || isUnpublished(desired, node)) {
           enqueue(routine, name);
         }
       }
@@ -202,9 +204,9 @@ public final class Reconciler {
     dequeue()
         .ifPresent(name -> {
           try {
-            Optional.ofNullable(wishes.get(name))
-                .ifPresent(
-                    wish -> reconcile(name, wish, known.computeIfAbsent(name, _ -> new Known())));
+            Optional.ofNullable(desiredStates.get(name))
+                .ifPresent(desired ->
+                    reconcile(name, desired, known.computeIfAbsent(name, _ -> new Known())));
           } finally {
             lane.execute(this::workOnOne);
           }
@@ -216,46 +218,46 @@ public final class Reconciler {
   }
 
   private List<Call> calls(
-      String name, DesiredSchedulerState wish, SchedulerStatus standing, Known node) {
+      String name, DesiredSchedulerState desired, SchedulerStatus status, Known node) {
     var calls = new ArrayList<Call>();
-    boolean free = standing.known() && !standing.hasClaim(ForeignClaim::stopsRepairs);
-    if (wish.want() == DesiredSchedulerState.Want.OUT
+    boolean free = status.known() && !status.hasClaim(ForeignClaim::stopsRepairs);
+    if (desired.want() == DesiredSchedulerState.Want.OUT
         && free
-        && !standing.hasClaim(ForeignClaim::servesAsDrain)
-        && (!standing.drainedByUs() || !wish.reason().equals(node.drainedFor))) {
+        && !status.hasClaim(ForeignClaim::servesAsDrain)
+        && (!status.drainedByUs() || !desired.reason().equals(node.drainedFor))) {
       calls.add(() -> {
-        scheduler.drain(name, wish.reason());
-        node.drainedFor = wish.reason();
+        scheduler.drain(name, desired.reason());
+        node.drainedFor = desired.reason();
       });
     }
-    if (wish.want() == DesiredSchedulerState.Want.IN && free && standing.drainedByUs()) {
+    if (desired.want() == DesiredSchedulerState.Want.IN && free && status.drainedByUs()) {
       calls.add(() -> scheduler.release(name));
     }
-    if (wish.want() == DesiredSchedulerState.Want.IN_TESTED
+    if (desired.want() == DesiredSchedulerState.Want.IN_TESTED
         && free
-        && (standing.drainedByUs() || standing.hasClaim(ForeignClaim::isLiftable))) {
+        && (status.drainedByUs() || status.hasClaim(ForeignClaim::isLiftable))) {
       calls.add(() -> scheduler.releaseTested(name));
     }
-    if (wish.evict() && free && !standing.jobs().isEmpty()) {
+    if (desired.evict() && free && !status.jobs().isEmpty()) {
       calls.add(() -> scheduler.evict(name));
     }
     boolean paused =
-        standing.operands() == SchedulerStatus.Operands.PAUSING
-            || standing.operands() == SchedulerStatus.Operands.PAUSED;
-    if (wish.pauseOperands()
-        ? standing.operands() == SchedulerStatus.Operands.RUNNING
-            || standing.operands() == SchedulerStatus.Operands.PAUSING
+        status.operands() == SchedulerStatus.Operands.PAUSING
+            || status.operands() == SchedulerStatus.Operands.PAUSED;
+    if (desired.pauseOperands()
+        ? status.operands() == SchedulerStatus.Operands.RUNNING
+            || status.operands() == SchedulerStatus.Operands.PAUSING
         : paused) {
-      calls.add(() -> scheduler.pauseOperands(name, wish.pauseOperands()));
+      calls.add(() -> scheduler.pauseOperands(name, desired.pauseOperands()));
     }
     return calls;
   }
 
-  private static boolean isUnpublished(DesiredSchedulerState wish, Known node) {
-    return wish.health() != null && !node.published.equals(wish.health() + wish.summary());
+  private static boolean isUnpublished(DesiredSchedulerState desired, Known node) {
+    return desired.health() != null && !node.published.equals(desired.health() + desired.summary());
   }
 
-  private void reconcile(String name, DesiredSchedulerState wish, Known node) {
+  private void reconcile(String name, DesiredSchedulerState desired, Known node) {
     if (!hasSwept) {
       return;
     }
@@ -264,16 +266,17 @@ public final class Reconciler {
             node.told,
             new Observation(
                 lastSweep.getOrDefault(name, SchedulerStatus.ABSENT), Claim.NONE, false, null));
-    List<Call> calls = calls(name, wish, before.status(), node);
+    List<Call> calls = calls(name, desired, before.status(), node);
     Observation after = before;
     try {
       for (Call call : calls) {
         call.make();
       }
       if (!calls.isEmpty()
-          || !before.claim().equals(wish.claim())
-          || before.paused() != wish.pauseOperands()) {
-        after = new Observation(scheduler.look(name), wish.claim(), wish.pauseOperands(), null);
+          || !before.claim().equals(desired.claim())
+          || before.paused() != desired.pauseOperands()) {
+        after =
+            new Observation(scheduler.look(name), desired.claim(), desired.pauseOperands(), null);
       }
     } catch (IOException e) {
       // The call may have taken effect, so the old look secures nothing.
@@ -284,17 +287,17 @@ public final class Reconciler {
     var changed = new HashMap<String, Observation>();
     tell(name, node, after, changed);
     listener.observed(changed);
-    publish(name, wish, node, after.status());
+    publish(name, desired, node, after.status());
   }
 
   private void publish(
-      String name, DesiredSchedulerState wish, Known node, SchedulerStatus standing) {
+      String name, DesiredSchedulerState desired, Known node, SchedulerStatus status) {
     try {
-      if (wish.health() != null && isUnpublished(wish, node)) {
-        if (standing.known()) {
-          scheduler.publish(name, wish.health(), wish.summary());
+      if (desired.health() != null && isUnpublished(desired, node)) {
+        if (status.known()) {
+          scheduler.publish(name, desired.health(), desired.summary());
         }
-        node.published = wish.health() + wish.summary();
+        node.published = desired.health() + desired.summary();
       }
     } catch (IOException e) {
       // It is only for show, and the next sweep tries again.

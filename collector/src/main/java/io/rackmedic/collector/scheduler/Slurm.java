@@ -79,19 +79,19 @@ public final class Slurm implements Scheduler {
 
   @Override
   public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
-    return standings(List.of(), List.of());
+    return statuses(List.of(), List.of());
   }
 
   @Override
   public SchedulerStatus look(String node) throws IOException {
     return row(node).isEmpty()
         ? SchedulerStatus.ABSENT
-        : standings(List.of("--nodes=" + node), List.of("--nodelist=" + node))
+        : statuses(List.of("--nodes=" + node), List.of("--nodelist=" + node))
             .getOrDefault(node, SchedulerStatus.ABSENT);
   }
 
   /** Nodes before jobs: a job that slipped in before a drain is then sure to be seen. */
-  private Map<String, SchedulerStatus> standings(List<String> forSinfo, List<String> forSqueue)
+  private Map<String, SchedulerStatus> statuses(List<String> forSinfo, List<String> forSqueue)
       throws IOException {
     Map<String, SlurmNode> rows = rows(forSinfo);
     Map<String, List<Job>> jobs =
@@ -105,10 +105,10 @@ public final class Slurm implements Scheduler {
                         "--states=RUNNING,COMPLETING,CONFIGURING,SUSPENDED,STOPPED,SIGNALING,RESIZING",
                         "--format=%i|%u|%e|%N"),
                     forSqueue.stream())));
-    var standings = new HashMap<String, SchedulerStatus>();
+    var statuses = new HashMap<String, SchedulerStatus>();
     rows.forEach((node, row) ->
-        standings.put(node, row.standing(List.copyOf(jobs.getOrDefault(node, List.of())))));
-    return standings;
+        statuses.put(node, row.status(List.copyOf(jobs.getOrDefault(node, List.of())))));
+    return statuses;
   }
 
   private Map<String, SlurmNode> rows(List<String> filter) throws IOException {

@@ -153,7 +153,7 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
                     : "it has rebooted, or was not responding");
   }
 
-  SchedulerStatus standing(List<Job> jobs) {
+  SchedulerStatus status(List<Job> jobs) {
     SchedulerStatus.Power power =
         hasAny("powered_down", "powering_down", "power", "future")
             ? SchedulerStatus.Power.OFF

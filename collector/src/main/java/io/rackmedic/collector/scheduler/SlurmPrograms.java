@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** Runs Slurm's programs, with a deadline and a bound on their output. */
 record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs {
   private static final Duration DEADLINE = Duration.ofSeconds(30);
-  private static final int MOST_OUTPUT_BYTES = 64 << 20;
+  private static final int MAX_OUTPUT_BYTES = 64 << 20;
 
   @Override
   public String run(String program, Stream<String> arguments) throws IOException {
@@ -44,7 +44,7 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
     Process process = builder.start();
     try {
       process.getOutputStream().close();
-      CompletableFuture<String> output = read(process.getInputStream(), MOST_OUTPUT_BYTES);
+      CompletableFuture<String> output = read(process.getInputStream(), MAX_OUTPUT_BYTES);
       CompletableFuture<String> errors = read(process.getErrorStream(), 1 << 16);
       if (!process.waitFor(DEADLINE)) {
         throw new IOException(program + " did not answer within " + Durations.format(DEADLINE));

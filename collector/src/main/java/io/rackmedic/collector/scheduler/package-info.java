@@ -1,4 +1,7 @@
-/** Slurm and Kubernetes behind one interface, and what keeps them as the policy wishes. */
+/**
+ * Slurm and Kubernetes behind one interface, and what keeps them in the state that the policy
+ * wants.
+ */
 @NullMarked
 package io.rackmedic.collector.scheduler;
 

@@ -21,7 +21,7 @@ public final class HistoryReader implements AutoCloseable {
   /** In one query. */
   public static final int MOST_NODES = 10_000;
 
-  private static final int MOST_RATED = 20_000;
+  private static final int MAX_RATED = 20_000;
 
   private final Sql sql;
 
@@ -77,9 +77,9 @@ public final class HistoryReader implements AutoCloseable {
             "SELECT document FROM repairs WHERE ordered_at > ? ORDER BY ordered_at DESC LIMIT ?",
             row -> Json.read(row.getString(1), Repair.class).withSteps(List.of(), since),
             since.toEpochMilli(),
-            MOST_RATED);
+            MAX_RATED);
     return new SuccessRate.Page(
-        repairs.size() < MOST_RATED ? since : repairs.getLast().orderedAt(),
+        repairs.size() < MAX_RATED ? since : repairs.getLast().orderedAt(),
         SuccessRate.of(repairs));
   }
 

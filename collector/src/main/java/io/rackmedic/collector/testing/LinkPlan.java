@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Pairs ports until each has passed, or the blame is as clear as it can be made. */
 final class LinkPlan implements TestPlan {
   private static final Duration BESIDE_SOAK = Duration.ofMinutes(15);
-  private static final int MOST_REFUSING_LENDERS = 8;
+  private static final int MAX_REFUSING_LENDERS = 8;
 
   private final String run;
   private final TestRequest request;
@@ -44,12 +44,12 @@ final class LinkPlan implements TestPlan {
   private final @Nullable PartnerBudget loans;
   private final Nodes fleet;
   private final BiConsumer<String, TestResult> results;
-  private final Map<String, PortEvidence> dossiers = new LinkedHashMap<>();
+  private final Map<String, PortEvidence> evidenceByPort = new LinkedHashMap<>();
   private final Map<String, List<PortEvidence>> byNode = new HashMap<>();
   private final Map<String, String> refusals = new HashMap<>();
   private int nodesWithoutPorts;
 
-  /** With no loans, an operator has asked for it, and it may borrow what it needs. */
+  /** With no budget, an operator has asked for it, and it may borrow what it needs. */
   LinkPlan(
       String run,
       TestRequest request,
@@ -90,9 +90,9 @@ final class LinkPlan implements TestPlan {
                             : "the node has no such port")));
       }
       for (PortAt port : chosen) {
-        PortEvidence dossier = open(port, true);
+        PortEvidence evidence = open(port, true);
         if (node.isUp() && port.port().state().equals("DOWN")) {
-          dossier.bouts.add(
+          evidence.pairings.add(
               new PairResult(
                   port,
                   TestResult.of(
@@ -100,7 +100,7 @@ final class LinkPlan implements TestPlan {
                       .with(TestResult.OWN_FAULT, "yes")
                       .with(TestResult.PATH, TestResult.NO_PATH)));
         } else if (!port.port().isActive()) {
-          dossier.givenUp =
+          evidence.givenUp =
               port.port().isUnread()
                   ? "its state cannot be read"
                   : "no subnet manager has configured the port";
@@ -116,30 +116,30 @@ final class LinkPlan implements TestPlan {
   }
 
   private PortEvidence open(PortAt port, boolean subject) {
-    return dossiers.computeIfAbsent(
+    return evidenceByPort.computeIfAbsent(
         port.key(),
         _ -> {
-          var dossier = new PortEvidence(port, subject);
-          byNode.computeIfAbsent(port.node(), _ -> new ArrayList<>()).add(dossier);
-          return dossier;
+          var evidence = new PortEvidence(port, subject);
+          byNode.computeIfAbsent(port.node(), _ -> new ArrayList<>()).add(evidence);
+          return evidence;
         });
   }
 
   @Override
   public int total() {
     return nodesWithoutPorts
-        + (int) dossiers.values().stream().filter(dossier -> dossier.subject).count();
+        + (int) evidenceByPort.values().stream().filter(evidence -> evidence.subject).count();
   }
 
   @Override
   public Map<TestOrder, Runnable> next(Set<String> alreadyEngaged) {
     var engaged = new HashSet<>(alreadyEngaged);
-    var errands = new LinkedHashMap<TestOrder, Runnable>();
+    var openOrders = new LinkedHashMap<TestOrder, Runnable>();
     var sound = new HashMap<String, List<PortAt>>();
     var matchmaker =
         new PartnerChooser(
             request,
-            dossiers,
+            evidenceByPort,
             subjects,
             node -> sound.computeIfAbsent(node, this::soundPorts),
             this::lenders,
@@ -147,52 +147,52 @@ final class LinkPlan implements TestPlan {
     // A port that is given up may have been the last that held back the next round.
     for (List<PortEvidence> round = round();
         !round.isEmpty();
-        round = round.stream().anyMatch(PortEvidence::wantsBout) ? List.of() : round()) {
-      for (PortEvidence dossier : round) {
-        if (!engaged.contains(dossier.at.node())) {
-          Optional<PortAt> partner = matchmaker.partnerFor(dossier);
+        round = round.stream().anyMatch(PortEvidence::wantsPairing) ? List.of() : round()) {
+      for (PortEvidence evidence : round) {
+        if (!engaged.contains(evidence.at.node())) {
+          Optional<PortAt> partner = matchmaker.partnerFor(evidence);
           if (partner.isEmpty()) {
-            dossier.givenUp = whyNoPartner();
+            evidence.givenUp = whyNoPartner();
           } else if (!engaged.contains(partner.get().node())) {
-            engaged.addAll(List.of(dossier.at.node(), partner.get().node()));
-            TestOrder errand = meet(dossier, partner.get());
-            Runnable repay = borrow(errand);
-            errands.put(
-                errand,
+            engaged.addAll(List.of(evidence.at.node(), partner.get().node()));
+            TestOrder order = meet(evidence, partner.get());
+            Runnable repay = borrow(order);
+            openOrders.put(
+                order,
                 () -> {
                   repay.run();
-                  take(dossier, partner.get(), errand);
+                  take(evidence, partner.get(), order);
                 });
           }
         }
       }
     }
-    return errands;
+    return openOrders;
   }
 
   /**
-   * First meetings, then repeats, which by then have proven partners, and last the partners' own.
+   * First pairings, then repeats, which by then have proven partners, and last the partners' own.
    */
   private List<PortEvidence> round() {
     List<PortEvidence> wanting =
-        dossiers.values().stream()
-            .filter(dossier ->
-                dossier.wantsBout()
-                    && (dossier.subject
-                        || !dossier.bad().stream()
-                            .allMatch(bout ->
-                                requireNonNull(dossiers.get(bout.partner().key()))
+        evidenceByPort.values().stream()
+            .filter(evidence ->
+                evidence.wantsPairing()
+                    && (evidence.subject
+                        || !evidence.bad().stream()
+                            .allMatch(pairing ->
+                                requireNonNull(evidenceByPort.get(pairing.partner().key()))
                                     .isToBlame(this::hasPassed))))
             .toList();
     ToIntFunction<PortEvidence> turn =
-        dossier -> !dossier.subject ? 2 : dossier.bouts.isEmpty() ? 0 : 1;
+        evidence -> !evidence.subject ? 2 : evidence.pairings.isEmpty() ? 0 : 1;
     int first = wanting.stream().mapToInt(turn).min().orElse(0);
-    return wanting.stream().filter(dossier -> turn.applyAsInt(dossier) == first).toList();
+    return wanting.stream().filter(evidence -> turn.applyAsInt(evidence) == first).toList();
   }
 
-  /** Returns what to do when the errand is over. */
-  private Runnable borrow(TestOrder errand) {
-    if (loans == null || subjects.containsAll(errand.nodes())) {
+  /** Returns what to do when the order is over. */
+  private Runnable borrow(TestOrder order) {
+    if (loans == null || subjects.containsAll(order.nodes())) {
       return () -> {};
     }
     Instant due = fleet.now().plus(BESIDE_SOAK).plusSeconds(soakSeconds);
@@ -207,7 +207,7 @@ final class LinkPlan implements TestPlan {
   private Stream<String> lenders() {
     if (!mayBorrow()
         || refusals.keySet().stream().filter(node -> !subjects.contains(node)).count()
-            >= MOST_REFUSING_LENDERS) {
+            >= MAX_REFUSING_LENDERS) {
       return Stream.empty();
     }
     return fleet.all().stream()
@@ -247,14 +247,15 @@ final class LinkPlan implements TestPlan {
   }
 
   /** The partner waits, unless only the collector's own machine could reach it. */
-  private TestOrder meet(PortEvidence dossier, PortAt partner) {
-    PortAt own = dossier.at;
+  private TestOrder meet(PortEvidence evidence, PortAt partner) {
+    PortAt own = evidence.at;
     boolean swap = fleet.address(partner.node()).orElse("").matches("127\\..*|[0:]*:1");
     PortAt server = swap ? own : partner;
     PortAt client = swap ? partner : own;
     // A run that could not be set up may have stumbled over GPU memory.
     boolean gpuMemory =
-        dossier.bouts.stream().noneMatch(bout -> bout.result().verdict() == TestVerdict.UNKNOWN);
+        evidence.pairings.stream()
+            .noneMatch(pairing -> pairing.result().verdict() == TestVerdict.UNKNOWN);
     Function<List<LinkEnd>, Action> order =
         ends -> new Action.TestLink(ends, rules.tcpPort(), soakSeconds, gpuMemory);
     Map<String, Action> orders =
@@ -276,32 +277,33 @@ final class LinkPlan implements TestPlan {
         fleet.now());
   }
 
-  private void take(PortEvidence dossier, PortAt partner, TestOrder errand) {
+  private void take(PortEvidence evidence, PortAt partner, TestOrder order) {
     List<String> refusing =
-        errand.nodes().stream()
-            .filter(node -> errand.answerOf(node).status() != ActionResult.Status.RAN)
+        order.nodes().stream()
+            .filter(node -> order.answerOf(node).status() != ActionResult.Status.RAN)
             .toList();
     if (!refusing.isEmpty()) {
-      refusing.forEach(node -> refuse(node, errand.answerOf(node).reason()));
+      refusing.forEach(node -> refuse(node, order.answerOf(node).reason()));
       return;
     }
-    dossier.attempts++;
-    List<TestResult> ownEnds = endsOf(dossier.at, errand);
-    TestResult otherEnd = endsOf(partner, errand).getLast();
-    dossier.bouts.add(PairResult.judge(dossier.at, ownEnds.getFirst(), partner, otherEnd, rules));
+    evidence.attempts++;
+    List<TestResult> ownEnds = endsOf(evidence.at, order);
+    TestResult otherEnd = endsOf(partner, order).getLast();
+    evidence.pairings.add(
+        PairResult.judge(evidence.at, ownEnds.getFirst(), partner, otherEnd, rules));
     PairResult seenByPartner =
-        PairResult.judge(partner, otherEnd, dossier.at, ownEnds.getFirst(), rules);
+        PairResult.judge(partner, otherEnd, evidence.at, ownEnds.getFirst(), rules);
     // Keeping up with a slower port proves nothing.
-    if (!partner.key().equals(dossier.at.key())
-        && (partner.rate() <= dossier.at.rate()
+    if (!partner.key().equals(evidence.at.key())
+        && (partner.rate() <= evidence.at.rate()
             || seenByPartner.result().verdict() != TestVerdict.PASSED)) {
-      open(partner, false).bouts.add(seenByPartner);
+      open(partner, false).pairings.add(seenByPartner);
     }
     concludeWhatIsClear();
   }
 
-  private static List<TestResult> endsOf(PortAt port, TestOrder errand) {
-    ActionResult answer = errand.answerOf(port.node());
+  private static List<TestResult> endsOf(PortAt port, TestOrder order) {
+    ActionResult answer = order.answerOf(port.node());
     List<TestResult> ends =
         answer.tests().stream()
             .filter(end -> end.is(TestKind.LINK) && end.device().equals(port.port().name()))
@@ -314,48 +316,48 @@ final class LinkPlan implements TestPlan {
 
   private void refuse(String node, String why) {
     refusals.put(node, why);
-    byNode.getOrDefault(node, List.of()).forEach(dossier -> dossier.givenUp = why);
+    byNode.getOrDefault(node, List.of()).forEach(evidence -> evidence.givenUp = why);
   }
 
   private boolean hasPassed(PortAt port) {
-    PortEvidence dossier = dossiers.get(port.key());
-    return dossier != null && dossier.pass().isPresent();
+    PortEvidence evidence = evidenceByPort.get(port.key());
+    return evidence != null && evidence.pass().isPresent();
   }
 
   /**
    * A port that has passed may yet show a fault of its own as someone's partner; that is told too.
    */
   private void concludeWhatIsClear() {
-    for (PortEvidence dossier : dossiers.values()) {
-      if (dossier.ownFault().isPresent() || dossier.pass().isPresent()) {
-        conclude(dossier);
+    for (PortEvidence evidence : evidenceByPort.values()) {
+      if (evidence.ownFault().isPresent() || evidence.pass().isPresent()) {
+        conclude(evidence);
       }
     }
   }
 
-  private void conclude(PortEvidence dossier) {
-    if (dossier.concluded && (dossier.failed || dossier.ownFault().isEmpty())) {
+  private void conclude(PortEvidence evidence) {
+    if (evidence.concluded && (evidence.failed || evidence.ownFault().isEmpty())) {
       return;
     }
-    TestResult result = dossier.conclusion(this::hasPassed);
-    dossier.concluded = true;
-    dossier.failed = result.verdict() == TestVerdict.FAILED;
-    if (dossier.subject || dossier.failed || result.verdict() == TestVerdict.PASSED) {
-      results.accept(dossier.at.node(), result);
+    TestResult result = evidence.conclusion(this::hasPassed);
+    evidence.concluded = true;
+    evidence.failed = result.verdict() == TestVerdict.FAILED;
+    if (evidence.subject || evidence.failed || result.verdict() == TestVerdict.PASSED) {
+      results.accept(evidence.at.node(), result);
     }
   }
 
   @Override
   public boolean needs(String node) {
     return byNode.getOrDefault(node, List.of()).stream()
-        .anyMatch(dossier -> dossier.subject && dossier.wantsBout());
+        .anyMatch(evidence -> evidence.subject && evidence.wantsPairing());
   }
 
   @Override
   public void finish(String why) {
-    for (PortEvidence dossier : dossiers.values()) {
-      dossier.givenUp = requireNonNullElse(dossier.givenUp, why);
-      conclude(dossier);
+    for (PortEvidence evidence : evidenceByPort.values()) {
+      evidence.givenUp = requireNonNullElse(evidence.givenUp, why);
+      conclude(evidence);
     }
   }
 }

@@ -43,19 +43,19 @@ final class NodePlan implements TestPlan {
 
   @Override
   public Map<TestOrder, Runnable> next(Set<String> engaged) {
-    var errands = new LinkedHashMap<TestOrder, Runnable>();
+    var openOrders = new LinkedHashMap<TestOrder, Runnable>();
     for (String node : List.copyOf(unanswered)) {
       if (!engaged.contains(node)) {
         Optional<String> unfit = Eligibility.whyNot(fleet.find(node).orElseThrow(), action.type());
-        var errand =
+        var order =
             new TestOrder(
                 node + ": " + action.title(), Map.of(node, action), DEADLINE, fleet.now());
         unfit.ifPresentOrElse(
             why -> take(node, ActionResult.refused(why)),
-            () -> errands.put(errand, () -> take(node, errand.answerOf(node))));
+            () -> openOrders.put(order, () -> take(node, order.answerOf(node))));
       }
     }
-    return errands;
+    return openOrders;
   }
 
   private void take(String node, ActionResult answer) {

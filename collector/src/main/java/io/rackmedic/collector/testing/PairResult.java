@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What one meeting of two ports showed, as one of them sees it.
+ * What one pairing of two ports showed, as one of them sees it.
  *
  * @param result passed, unknown, or failed: which so far says only that the pair was bad
  */

@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** All that one run has learned about one port. */
 final class PortEvidence {
-  private static final int MOST_ATTEMPTS = 3;
+  private static final int MAX_ATTEMPTS = 3;
 
   final PortAt at;
 
   /** False for a partner, which is looked into only when a test with it goes badly. */
   final boolean subject;
 
-  final List<PairResult> bouts = new ArrayList<>();
+  final List<PairResult> pairings = new ArrayList<>();
 
-  /** The meetings that were arranged for its sake. */
+  /** The pairings that were arranged for its sake. */
   int attempts;
 
   /** Why no more can be arranged. */
@@ -38,17 +38,17 @@ final class PortEvidence {
   }
 
   Optional<PairResult> ownFault() {
-    return bouts.stream().filter(bout -> PairResult.isOwnFault(bout.result())).findFirst();
+    return pairings.stream().filter(pairing -> PairResult.isOwnFault(pairing.result())).findFirst();
   }
 
   Optional<PairResult> pass() {
-    return bouts.stream()
-        .filter(bout -> ownFault().isEmpty() && bout.result().verdict() == TestVerdict.PASSED)
+    return pairings.stream()
+        .filter(pairing -> ownFault().isEmpty() && pairing.result().verdict() == TestVerdict.PASSED)
         .findFirst();
   }
 
   List<PairResult> bad() {
-    return bouts.stream().filter(PairResult::isBad).toList();
+    return pairings.stream().filter(PairResult::isBad).toList();
   }
 
   /**
@@ -57,7 +57,7 @@ final class PortEvidence {
    */
   long accusers() {
     return bad().stream()
-        .filter(bout -> !isOutOfReach(bout))
+        .filter(pairing -> !isOutOfReach(pairing))
         .map(PairResult::partner)
         .filter(partner -> !partner.key().equals(at.key()))
         .map(partner -> partner.node().equals(at.node()) ? partner.key() : partner.node())
@@ -65,21 +65,21 @@ final class PortEvidence {
         .count();
   }
 
-  private boolean isOutOfReach(PairResult bout) {
-    return bout.isBad() && !bout.carriedData() && bout.partner().node().equals(at.node());
+  private boolean isOutOfReach(PairResult pairing) {
+    return pairing.isBad() && !pairing.carriedData() && pairing.partner().node().equals(at.node());
   }
 
   boolean hasMet(PortAt other) {
-    return bouts.stream().anyMatch(bout -> bout.partner().key().equals(other.key()));
+    return pairings.stream().anyMatch(pairing -> pairing.partner().key().equals(other.key()));
   }
 
-  boolean wantsBout() {
+  boolean wantsPairing() {
     return !concluded
         && givenUp == null
         && pass().isEmpty()
         && ownFault().isEmpty()
         && accusers() < 2
-        && attempts < (subject ? MOST_ATTEMPTS : bad().isEmpty() ? 0 : 1);
+        && attempts < (subject ? MAX_ATTEMPTS : bad().isEmpty() ? 0 : 1);
   }
 
   /**
@@ -89,12 +89,12 @@ final class PortEvidence {
   boolean isToBlame(Predicate<PortAt> hasPassed) {
     return pass().isEmpty()
         && accusers() >= 2
-        && bad().stream().anyMatch(bout -> hasPassed.test(bout.partner()))
+        && bad().stream().anyMatch(pairing -> hasPassed.test(pairing.partner()))
         && bad().stream()
-            .anyMatch(bout ->
-                bout.carriedData()
-                    || (!bout.partner().node().equals(at.node())
-                        && bout.partner().port().name().equals(at.port().name())));
+            .anyMatch(pairing ->
+                pairing.carriedData()
+                    || (!pairing.partner().node().equals(at.node())
+                        && pairing.partner().port().name().equals(at.port().name())));
   }
 
   TestResult conclusion(Predicate<PortAt> hasPassed) {
@@ -104,15 +104,15 @@ final class PortEvidence {
     }
     if (bad().isEmpty()) {
       String why =
-          bouts.isEmpty()
+          pairings.isEmpty()
               ? requireNonNullElse(givenUp, "it was not reached")
-              : bouts.getLast().result().summary();
+              : pairings.getLast().result().summary();
       return TestResult.of(
           TestKind.LINK, at.port().name(), TestVerdict.UNKNOWN, "not tested: " + why);
     }
     TestResult last = bad().getLast().result();
     String partners =
-        bad().stream().map(bout -> bout.partner().key()).distinct().collect(joining(" and "));
+        bad().stream().map(pairing -> pairing.partner().key()).distinct().collect(joining(" and "));
     if (isToBlame(hasPassed)) {
       return last.judged(
           TestVerdict.FAILED,
@@ -125,7 +125,7 @@ final class PortEvidence {
             + partners
             + (accusers() < 2 && bad().stream().noneMatch(this::isOutOfReach)
                 ? ", and there was no second partner, so either end may be at fault."
-                : bad().stream().anyMatch(bout -> hasPassed.test(bout.partner()))
+                : bad().stream().anyMatch(pairing -> hasPassed.test(pairing.partner()))
                     ? ", which may be on another fabric."
                     : ", and none of them did well either. Suspect the switch, or"
                         + " tests.leastShare."));

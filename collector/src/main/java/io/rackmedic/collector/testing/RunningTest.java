@@ -34,7 +34,7 @@ final class RunningTest {
   private final Nodes fleet;
   private final Instant startedAt;
   private final List<TestRun.Entry> results = new ArrayList<>();
-  private final Map<TestOrder, Runnable> errands = new LinkedHashMap<>();
+  private final Map<TestOrder, Runnable> openOrders = new LinkedHashMap<>();
   private final Set<String> reserved = new TreeSet<>();
   private final Set<String> subjects;
   private final TestPlan plan;
@@ -70,7 +70,7 @@ final class RunningTest {
   }
 
   void take(String node, String orderId, ActionResult result) {
-    errands.keySet().forEach(errand -> errand.take(node, orderId, result));
+    openOrders.keySet().forEach(order -> order.take(node, orderId, result));
   }
 
   boolean uses(String node) {
@@ -78,21 +78,21 @@ final class RunningTest {
   }
 
   private int progress() {
-    return errands.keySet().stream().mapToInt(TestOrder::progress).sum();
+    return openOrders.keySet().stream().mapToInt(TestOrder::progress).sum();
   }
 
   /** Returns whether anything has changed. */
   boolean advance() {
     int before = progress();
-    errands.keySet().forEach(this::advance);
-    List<TestOrder> over = errands.keySet().stream().filter(TestOrder::isOver).toList();
+    openOrders.keySet().forEach(this::advance);
+    List<TestOrder> over = openOrders.keySet().stream().filter(TestOrder::isOver).toList();
     if (begun && over.isEmpty()) {
       return progress() != before;
     }
     begun = true;
-    over.forEach(errand -> requireNonNull(errands.remove(errand)).run());
+    over.forEach(order -> requireNonNull(openOrders.remove(order)).run());
     Map<TestOrder, Runnable> fresh = plan.next(engaged());
-    errands.putAll(fresh);
+    openOrders.putAll(fresh);
     Set<String> engaged = engaged();
     Stream.concat(engaged.stream(), subjects.stream().filter(plan::needs))
         .filter(reserved::add)
@@ -107,19 +107,19 @@ final class RunningTest {
                         ordered && (subjects.contains(node) || node.equals(request.partner()))))));
     free(node -> !engaged.contains(node) && !plan.needs(node));
     fresh.keySet().forEach(this::advance);
-    if (errands.isEmpty()) {
+    if (openOrders.isEmpty()) {
       end("no partner was left for it");
     }
     return true;
   }
 
-  private void advance(TestOrder errand) {
-    errand.advance(fleet, () -> id + "." + ++orders, errand.description + ", for " + author);
+  private void advance(TestOrder order) {
+    order.advance(fleet, () -> id + "." + ++orders, order.description + ", for " + author);
   }
 
   private Set<String> engaged() {
-    return errands.keySet().stream()
-        .flatMap(errand -> errand.nodes().stream())
+    return openOrders.keySet().stream()
+        .flatMap(order -> order.nodes().stream())
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
@@ -131,10 +131,10 @@ final class RunningTest {
 
   void end(String why) {
     if (!ended) {
-      errands
+      openOrders
           .keySet()
-          .forEach(errand -> errand.nodes().forEach(node -> errand.cancel(fleet, node)));
-      errands.clear();
+          .forEach(order -> order.nodes().forEach(node -> order.cancel(fleet, node)));
+      openOrders.clear();
       ended = true;
       try {
         plan.finish(why);
@@ -151,7 +151,7 @@ final class RunningTest {
         author,
         startedAt,
         Math.max(plan.total(), results.size()),
-        errands.keySet().stream().map(errand -> errand.activity(fleet)).toList(),
+        openOrders.keySet().stream().map(order -> order.activity(fleet)).toList(),
         results.stream().skip(skip).toList(),
         ended ? TestVerdict.worstOf(results.stream().map(TestRun.Entry::result).toList()) : null);
   }

@@ -8,7 +8,7 @@ interface TestPlan {
   /** How many results there will be, as far as that is known. */
   int total();
 
-  /** The errands that can begin now, each with what to do when it is over. */
+  /** The orders that can begin now, each with what to do when it is over. */
   Map<TestOrder, Runnable> next(Set<String> engaged);
 
   /** Whether the node will be wanted again. */

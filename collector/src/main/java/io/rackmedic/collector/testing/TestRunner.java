@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  * are in each node's history.
  */
 public final class TestRunner {
-  private static final int MOST_NODES = 2048;
-  private static final int MOST_RUNNING = 256;
-  private static final int MOST_KEPT = 32;
+  private static final int MAX_NODES = 2048;
+  private static final int MAX_RUNNING = 256;
+  private static final int MAX_KEPT = 32;
 
   private final Nodes fleet;
   private final TestRules rules;
@@ -134,9 +134,9 @@ public final class TestRunner {
 
   private RunningTest open(TestRequest request, @Nullable String author) {
     Set<String> nodes = Hostlist.expand(request.nodes());
-    if (nodes.isEmpty() || nodes.size() > MOST_NODES || running.size() >= MOST_RUNNING) {
+    if (nodes.isEmpty() || nodes.size() > MAX_NODES || running.size() >= MAX_RUNNING) {
       throw new BadInputException(
-          "A test takes 1 to " + MOST_NODES + " nodes, and " + MOST_RUNNING + " can run at once.");
+          "A test takes 1 to " + MAX_NODES + " nodes, and " + MAX_RUNNING + " can run at once.");
     }
     List<String> named =
         Stream.concat(nodes.stream(), Optional.ofNullable(request.partner()).stream()).toList();
@@ -180,7 +180,7 @@ public final class TestRunner {
       String id,
       TestRequest request,
       Set<String> nodes,
-      @Nullable PartnerBudget ration,
+      @Nullable PartnerBudget budget,
       BiConsumer<String, TestResult> results) {
     return switch (request.kind()) {
       case GPU ->
@@ -219,7 +219,7 @@ public final class TestRunner {
                     + ". See 'rackmedic status --output json'.");
           }
         }
-        var plan = new LinkPlan(id, request, nodes, soak, rules, ration, fleet, results);
+        var plan = new LinkPlan(id, request, nodes, soak, rules, budget, fleet, results);
         plan.begin();
         yield plan;
       }
@@ -280,7 +280,7 @@ public final class TestRunner {
         report(node, requireNonNull(forTreatments.remove(node)));
       }
     }
-    while (ended.size() > MOST_KEPT) {
+    while (ended.size() > MAX_KEPT) {
       ended.removeLast();
     }
   }

@@ -78,7 +78,7 @@ class CensusTest extends FleetTestBase {
   }
 
   private List<String> findings() {
-    return harness.fleet.board().all().stream()
+    return harness.fleet.view().all().stream()
         .flatMap(entry ->
             entry.view().findings().stream()
                 .map(finding ->

@@ -267,7 +267,7 @@ class ContainmentTest extends HealingTestBase {
 
     assertThat(n1.care().summons().cause()).isEqualTo("internal-error");
     assertThat(n1.ordered).isEmpty();
-    assertThat(harness.fleet.board().internalErrors()).isPositive();
+    assertThat(harness.fleet.view().internalErrors()).isPositive();
 
     queue.jobs.clear();
     minutes(1);

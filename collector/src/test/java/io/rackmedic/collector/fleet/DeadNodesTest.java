@@ -46,7 +46,7 @@ class DeadNodesTest extends HealingTestBase {
         .asString()
         .startsWith("node-dead");
     assertThat(n1.care().summons().cause()).isEqualTo("dead");
-    assertThat(harness.fleet.board().summary().outOfService()).isEqualTo(1);
+    assertThat(harness.fleet.view().summary().outOfService()).isEqualTo(1);
     assertThat(queue.drains).containsKey("n1");
 
     powerCycle(n1);

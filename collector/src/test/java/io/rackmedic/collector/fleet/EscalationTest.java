@@ -40,8 +40,7 @@ class EscalationTest extends HealingTestBase {
       assertThat(escalation(n1)).isEmpty();
       seconds(1);
     }
-    assertThat(harness.fleet.board().summary().gpuSecondsOut())
-        .isCloseTo(35 * 60 + 20, within(5.0));
+    assertThat(harness.fleet.view().summary().gpuSecondsOut()).isCloseTo(35 * 60 + 20, within(5.0));
   }
 
   @Test
@@ -124,18 +123,18 @@ class EscalationTest extends HealingTestBase {
   @Test
   void theBoardGivesOnlyWhatHasChangedUntilANodeIsRemoved() {
     open(3, "");
-    FleetView board = harness.fleet.board();
-    long known = board.changesSince(0).revision();
+    FleetView fleetView = harness.fleet.view();
+    long known = fleetView.changesSince(0).revision();
     seconds(30);
-    assertThat(board.changesSince(known).tiles()).as("heartbeats change no tile").isEmpty();
+    assertThat(fleetView.changesSince(known).tiles()).as("heartbeats change no tile").isEmpty();
     node(2).crash();
-    FleetView.Changes changes = board.changesSince(known);
+    FleetView.Changes changes = fleetView.changesSince(known);
     assertThat(changes.tiles())
         .extracting(Tile::name, Tile::status)
         .containsExactly(tuple("n2", "silent"));
     assertThat(changes.whole()).isFalse();
     harness.fleet.forget(Set.of("n2"), "ada");
-    assertThat(board.changesSince(changes.revision()))
+    assertThat(fleetView.changesSince(changes.revision()))
         .matches(FleetView.Changes::whole)
         .extracting(all -> all.tiles().size())
         .isEqualTo(2);

@@ -106,7 +106,7 @@ final class FakeFabric {
         .durably(() ->
             harness
                 .fleet
-                .testRunner()
+                .tests()
                 .start(
                     new TestRequest(
                         kind, hostlist, partner, List.of(devices), soak, null, null, null),
@@ -115,7 +115,7 @@ final class FakeFabric {
   }
 
   TestRun view(String id) {
-    return harness.fleet.testRunner().find(id, 0).orElseThrow();
+    return harness.fleet.tests().find(id, 0).orElseThrow();
   }
 
   TestRun finish(String id) {

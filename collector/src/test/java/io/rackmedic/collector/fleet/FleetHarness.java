@@ -167,7 +167,7 @@ final class FleetHarness implements Clock, AutoCloseable {
   }
 
   NodeView view(String name) {
-    return fleet.board().find(name).orElseThrow();
+    return fleet.view().find(name).orElseThrow();
   }
 
   List<String> guards(String name) {

@@ -41,7 +41,7 @@ class FloodTest extends HealingTestBase {
     node.report(FleetHarness.NO_UVM);
     harness.run(30);
     assertThat(harness.view("n1").up()).isTrue();
-    assertThat(harness.fleet.board().areFindingsStale()).isTrue();
+    assertThat(harness.fleet.view().areFindingsStale()).isTrue();
     assertThat(node.told).noneMatch(CollectorMessage.Ack.class::isInstance);
 
     harness.diskFull = false;
@@ -50,7 +50,7 @@ class FloodTest extends HealingTestBase {
         .as("what it said last was passed over, so it must say it again")
         .isFalse();
     assertThat(((CollectorMessage.Ack) node.told.getLast()).sequence()).isLessThan(12_000);
-    assertThat(harness.fleet.board().areFindingsStale()).isFalse();
+    assertThat(harness.fleet.view().areFindingsStale()).isFalse();
   }
 
   @Test

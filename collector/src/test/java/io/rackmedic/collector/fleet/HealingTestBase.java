@@ -166,6 +166,6 @@ abstract class HealingTestBase {
   }
 
   List<Incident.View> incidents() {
-    return harness.fleet.board().incidents();
+    return harness.fleet.view().incidents();
   }
 }

@@ -183,7 +183,7 @@ class LinkTestsTest extends FleetTestBase {
     String id = fabric.start(LINK, "a", "b", "10m");
     assertThatThrownBy(() -> fabric.start(LINK, "b", null, null))
         .hasMessageContaining("taking part in a test");
-    harness.fleet.durably(() -> harness.fleet.testRunner().cancel(id, "ops"));
+    harness.fleet.durably(() -> harness.fleet.tests().cancel(id, "ops"));
     assertThat(fabric.view(id).verdict()).isEqualTo(TestVerdict.UNKNOWN);
     assertThat(fabric.nodes.get("b").told).last().isInstanceOf(CollectorMessage.Cancel.class);
 

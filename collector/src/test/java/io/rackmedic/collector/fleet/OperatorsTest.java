@@ -301,7 +301,7 @@ class OperatorsTest extends HealingTestBase {
     n1.crash();
     harness.fleet.forget(Set.of("n1"), "ada");
     restart();
-    assertThat(harness.fleet.board().find("n1")).isEmpty();
+    assertThat(harness.fleet.view().find("n1")).isEmpty();
     try (var archive = new HistoryReader(harness.database)) {
       assertThat(archive.capture("n1")).isEmpty();
     }
@@ -321,7 +321,7 @@ class OperatorsTest extends HealingTestBase {
     n1.has(FakeNode.XID);
     node(2).has(FleetHarness.NO_UVM);
     minutes(5);
-    assertThat(harness.fleet.board().summary().automation())
+    assertThat(harness.fleet.view().summary().automation())
         .extracting(AutomationSwitch::stopped, AutomationSwitch::author, AutomationSwitch::reason)
         .containsExactly(true, "ada", "power work");
     assertThat(harness.repairs()).isEmpty();

@@ -45,7 +45,7 @@ class RestraintTest extends HealingTestBase {
     minutes(1);
     harness
         .fleet
-        .testRunner()
+        .tests()
         .start(
             new TestRequest(TestRequest.Kind.GPU, "n1", null, List.of(), null, null, null, null),
             "ada");

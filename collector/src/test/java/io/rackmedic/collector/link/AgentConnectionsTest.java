@@ -151,19 +151,19 @@ class AgentConnectionsTest implements Clock {
     Enrolment.Claim enrolled = claim("enrolled");
     assertThat(status(enrolled)).isEqualTo(101);
     var tasksDone = new AtomicLong();
-    FleetView board = reception.fleet.board();
-    var watchdog = new Watchdog(tasksDone::get, board);
+    FleetView fleetView = reception.fleet.view();
+    var watchdog = new Watchdog(tasksDone::get, fleetView);
     IntStream.range(0, 29).forEach(_ -> watchdog.look());
-    assertThat(board.areFindingsStale()).isFalse();
+    assertThat(fleetView.areFindingsStale()).isFalse();
 
     watchdog.look();
-    assertThat(board.areFindingsStale()).isTrue();
-    assertThat(board.canWrite()).isFalse();
+    assertThat(fleetView.areFindingsStale()).isTrue();
+    assertThat(fleetView.canWrite()).isFalse();
     assertThat(status(enrolled)).isEqualTo(503);
 
     tasksDone.incrementAndGet();
     watchdog.look();
-    assertThat(board.areFindingsStale()).isFalse();
+    assertThat(fleetView.areFindingsStale()).isFalse();
     assertThat(status(enrolled)).isEqualTo(101);
   }
 

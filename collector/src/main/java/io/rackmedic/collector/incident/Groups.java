@@ -2,7 +2,6 @@ package io.rackmedic.collector.incident;
 
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.node.NodeState;
-import io.rackmedic.collector.policy.node.Symptoms;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Port;
@@ -61,10 +60,10 @@ record Groups(Site site, List<String> labels) {
     if (fault.is(FindingKind.PORT_NO_SM)) {
       return Stream.of(MANAGER);
     }
-    if (Symptoms.isRdma(fault)) {
+    if (Subsystems.isRdma(fault)) {
       return version(node, "ofed");
     }
-    return Symptoms.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
+    return Subsystems.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
   }
 
   private Stream<Group> ofSwitch(Port port) {

@@ -59,7 +59,7 @@ record SymptomReader(
             .orElseThrow(),
         groups.of(node, first),
         faults.stream().anyMatch(fault -> isLive(node, fault)),
-        Symptoms.isRdma(first));
+        Subsystems.isRdma(first));
   }
 
   private static Instant onsetOf(NodeState node, Finding fault) {

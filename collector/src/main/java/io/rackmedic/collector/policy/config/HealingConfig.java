@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * How treatments are run, and how many are too many.
  *
- * @param settle how long the readings have to come right after a step
+ * @param settle how long the readings have to clear after a step
  * @param away how long a node that is rebooting or was shut down may be silent
  * @param deadAfter how long both the agent and the scheduler must have lost a node
  * @param unattended the steps that {@code auto} takes without approval only if they are listed here

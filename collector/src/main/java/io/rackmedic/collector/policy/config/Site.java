@@ -73,6 +73,10 @@ public record Site(
     return levelWhere(node, actions -> actions.isEmpty() || actions.contains(action));
   }
 
+  public boolean onlyObserves(String node, List<ActionType> steps) {
+    return automationFor(node, steps) == Automation.OBSERVE;
+  }
+
   private Automation levelWhere(String node, Predicate<Set<ActionType>> actions) {
     return overrides.reversed().stream()
         .filter(override -> matches(node, override.nodes(), override.labels()))

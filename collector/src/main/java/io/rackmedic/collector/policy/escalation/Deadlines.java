@@ -104,16 +104,11 @@ public final class Deadlines {
         node.openFaults()
             .filter(fault -> !faults.isDeclined(fault) && !faults.isInIncident(fault))
             .filter(fault -> faults.hasLasted(fault, FAILED_IN_SERVICE, tx.now()));
-    Stream<Finding> hiddenByBoot =
-        treatment != null
-                && treatment.tests().areDue()
-                && !treatment.keepsNodeOut()
-                && !treatment.openedAt().plus(FAILED_IN_SERVICE).isAfter(tx.now())
-            ? treatment.evidence().stream()
-            : Stream.empty();
-    return Stream.concat(open, hiddenByBoot)
-        .filter(fault -> fault.severity() == Severity.FAILED)
-        .findFirst()
-        .orElse(null);
+    if (treatment != null && treatment.tests().areDue() && !treatment.keepsNodeOut()) {
+      // A boot has hidden what the drain is proposed for.
+      boolean late = !treatment.openedAt().plus(FAILED_IN_SERVICE).isAfter(tx.now());
+      open = Stream.concat(open, treatment.evidence().stream().filter(_ -> late));
+    }
+    return open.filter(fault -> fault.severity() == Severity.FAILED).findFirst().orElse(null);
   }
 }

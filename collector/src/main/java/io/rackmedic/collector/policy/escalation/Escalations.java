@@ -138,12 +138,10 @@ public final class Escalations {
   private static Escalation escalation(
       Cause cause, String reason, Stream<Finding> worstFirst, List<ActionType> tried) {
     Optional<Finding> worst = worstFirst.findFirst();
+    String evidence = worst.map(Finding::evidence).orElse("");
+    List<String> repairs = tried.stream().map(ActionType::word).toList();
     return new Escalation(
-        cause.word(),
-        reason,
-        worst.map(Escalations::title).orElse(""),
-        worst.map(Finding::evidence).orElse(""),
-        tried.stream().map(ActionType::word).toList());
+        cause.word(), reason, worst.map(Escalations::title).orElse(""), evidence, repairs);
   }
 
   private static String title(Finding fault) {

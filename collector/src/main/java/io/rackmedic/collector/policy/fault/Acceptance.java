@@ -53,7 +53,7 @@ public final class Acceptance {
       }
       if (meant.stream().noneMatch(fault -> isAcceptable(fault, gpus))) {
         throw refusal(
-            "%s cannot be accepted, since %s would show it again at once. Mend it, or decline its repair with 'rackmedic reject %2$s'."
+            "%s cannot be accepted, because %s would report it again. Fix it, or run 'rackmedic reject %2$s'."
                 .formatted(meant.getFirst().title(), node));
       }
     }

@@ -9,9 +9,7 @@ import io.rackmedic.core.node.Inventory;
 import java.util.HashMap;
 import java.util.Map;
 
-/**
- * Follows which GPU or adapter is in which place, so that a part keeps its scores when it is moved.
- */
+/** Follows where each GPU and adapter is, so that a part keeps its scores when it is moved. */
 public final class MovedParts {
   private static final int MAX_KEPT = 256;
 

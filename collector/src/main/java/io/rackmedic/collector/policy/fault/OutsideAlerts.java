@@ -95,16 +95,12 @@ public final class OutsideAlerts {
     return new BlindSpot(OutsideAlert.CHECK, device, why.formatted(device));
   }
 
-  /**
-   * After a repair the alert needs time to resolve, so only a later repeat shows that it failed.
-   */
+  /** An alert takes time to resolve, so only a later repeat shows that a repair has failed. */
   private static boolean isConfirmed(Transaction tx, OutsideAlert alert) {
     Repair attempt = tx.node().attempt();
+    Instant ranAt = attempt == null ? Instant.EPOCH : requireNonNull(attempt.resultAt());
     return alert.freshUntil().isAfter(tx.now())
         && !alert.heardAt().isBefore(tx.context().watchedSince())
-        && (attempt == null
-            || !alert
-                .heardAt()
-                .isBefore(requireNonNull(attempt.resultAt()).plus(tx.healing().settle())));
+        && !alert.heardAt().isBefore(ranAt.plus(tx.healing().settle()));
   }
 }

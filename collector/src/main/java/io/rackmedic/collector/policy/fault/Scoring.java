@@ -118,9 +118,7 @@ public final class Scoring {
     tx.set(tx.node().scores().without(faded));
   }
 
-  /**
-   * A port that has been drained for is cleared by a test, not by the time that it spent waiting.
-   */
+  /** A port that has been drained for is cleared by a test, not by the time spent waiting. */
   private static Optional<Finding> judge(Transaction tx, Key key, String device) {
     boolean flaps = key.kind() == Kind.FLAPS;
     FindingKind kind = flaps ? FindingKind.PORT_FLAPPING : FindingKind.REPEAT_OFFENDER;
@@ -139,14 +137,13 @@ public final class Scoring {
         key.subject().equals(Subject.NODE)
             ? "the node keeps failing or rebooting unannounced"
             : flaps ? "the link keeps going down" : key.subject().name() + " keeps failing";
-    String format = "%s: its score reached %.1f, where each time adds 1 and %s halves it";
+    String format = "%s: its score reached %.1f (each time adds 1, and it halves every %s)";
     String evidence =
         String.format(Locale.ROOT, format, what, value, Durations.format(decay.halfLife()));
     String advice =
         flaps
             ? "Clean and reseat the cable at both ends, then replace it."
-            : "Repairs do not last. Read 'rackmedic history', and have the part that recurs there"
-                + " replaced.";
+            : "Repairs do not last. Replace the part that recurs in 'rackmedic history'.";
     return Optional.of(
         new Finding(kind.word(), Severity.DEGRADED, device, null, evidence, advice, CHECK));
   }

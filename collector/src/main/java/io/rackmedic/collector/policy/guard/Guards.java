@@ -12,7 +12,7 @@ import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
-import io.rackmedic.core.api.SchedulerStatus;
+import io.rackmedic.core.api.SchedulerStatus.Operands;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the guards about one move, under a plan and on someone's say. */
 public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
+  private static final String FOREIGN = "someone else is working on the node: ";
+
   /** The first objection to a move of the node's treatment. */
   public static Optional<Blocker> check(Transaction tx, Move move) {
     return new Guards(tx, move, tx.treatment().plan(), tx.treatment().mandate()).firstObjection();
@@ -58,7 +60,8 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
       case STOPPED -> isStopped() ? "all automation is stopped; see 'rackmedic automation'" : null;
       case SCHEDULER_DOWN ->
           unasked || needsIdleNode() ? Idleness.schedulerTrouble(tx).orElse(null) : null;
-      case FOREIGN_HOLD -> unasked ? foreignWork() : null;
+      case FOREIGN_HOLD ->
+          unasked ? node.scheduler().foreignWork().map(FOREIGN::concat).orElse(null) : null;
       case OBSERVE ->
           unasked && automation() == Automation.OBSERVE ? "automation is set to observe" : null;
       case NOT_ALLOWED ->
@@ -74,15 +77,11 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
       case ATTEMPTS_SPENT -> isLimited() ? repairLimits().attemptsSpent() : null;
       case NODE_LIMIT -> isLimited() ? repairLimits().ofNode() : null;
       case BACKOFF -> repairLimits().backoff(unasked ? Instant.MIN : tx.treatment().openedAt());
-      case APPROVAL ->
-          mandate.covers(plan) || !needsApproval()
-              ? null
-              : "it needs your approval: rackmedic approve " + node.name() + " --plan " + plan.id();
+      case APPROVAL -> mandate.covers(plan) || !needsApproval() ? null : approval(node.name());
       case OUT_OF_SERVICE_LIMIT -> outOfServiceLimit();
       case JOBS -> needsIdleNode() ? Idleness.whyNotIdle(tx).orElse(null) : null;
       case FLEET_LIMIT -> isLimited() ? repairLimits().ofFleet() : null;
-      case STORE_DOWN ->
-          tx.context().storeWorks() ? null : "the collector cannot write to its database";
+      case STORE_DOWN -> storeDown(tx);
       case OPERANDS ->
           is(ActionType::needsGpusAlone) && !areOperandsAway()
               ? "the GPU Operator's pods are being paused"
@@ -92,9 +91,11 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     };
   }
 
-  /**
-   * An operator's order, and a return that has been decided, yield only to a later hold or stop.
-   */
+  static @Nullable String storeDown(Transaction tx) {
+    return tx.context().storeWorks() ? null : "the collector cannot write to its database";
+  }
+
+  /** An operator's order, and a decided return, yield only to a later hold or stop. */
   private boolean overridesEarlierPauses() {
     return mandate.orderedBy() != null || move == Move.RELEASE;
   }
@@ -138,17 +139,12 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
         : is(type -> type.isSchedulers() || tx.node().connection().offers(type));
   }
 
-  private @Nullable String foreignWork() {
-    return tx.node()
-        .scheduler()
-        .foreignWork()
-        .map("someone else has a hand in it: "::concat)
-        .orElse(null);
+  private String approval(String node) {
+    return "the plan needs your approval: rackmedic approve " + node + " --plan " + plan.id();
   }
 
   private @Nullable String incident() {
-    String text =
-        "it is one of many with %s. Mend the common cause; 'rackmedic approve %s' treats it alone";
+    String text = "it is part of an incident (%s). Fix the cause, or run 'rackmedic approve %s'";
     return tx.node()
         .coveringIncident()
         .map(incident -> text.formatted(incident.describe(), tx.node().name()))
@@ -163,12 +159,9 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   }
 
   private boolean needsApproval() {
-    return move == Move.DRAIN
-        ? !mayDrainUnasked()
-        : !is(ActionType::isHarmless)
-            && (move == Move.REMEDY
-                || automation() != Automation.AUTO
-                || !is(tx.healing()::mayRunUnattended));
+    boolean auto = move == Move.STEP && automation() == Automation.AUTO;
+    boolean unattended = is(ActionType::isHarmless) || (auto && is(tx.healing()::mayRunUnattended));
+    return move == Move.DRAIN ? !mayDrainUnasked() : !unattended;
   }
 
   private boolean mayDrainUnasked() {
@@ -195,18 +188,16 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     int size = tx.fleet().size();
     return tx.node().isDead() || out < tx.healing().budget().mostOutOf(size)
         ? null
-        : "%s of %d already out of service, which is the limit. Return one, or free its place with 'rackmedic acknowledge' if it waits for a part"
+        : "%s of %d already out of service, which is the limit. Return or acknowledge one"
             .formatted(Texts.count(out, "node"), size);
   }
 
   private boolean areOperandsAway() {
     SchedulerState scheduler = tx.node().scheduler();
     Observation seen = scheduler.observation();
-    return seen == null
-        || seen.status().operands() == SchedulerStatus.Operands.NONE
-        || (scheduler.desired().pauseOperands()
-            && seen.paused()
-            && seen.status().operands() == SchedulerStatus.Operands.PAUSED);
+    Operands operands = seen == null ? Operands.NONE : seen.status().operands();
+    boolean asked = seen != null && seen.paused() && scheduler.desired().pauseOperands();
+    return operands == Operands.NONE || (asked && operands == Operands.PAUSED);
   }
 
   private Optional<Finding> anyFailure() {
@@ -225,7 +216,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   }
 
   private String unwell(Finding fault) {
-    return "jobs would still fail on it: %s. 'rackmedic return %s --untested' gives it back as it is"
+    return "the node still has %s. To return it anyway, run 'rackmedic return %s --untested'"
         .formatted(fault.title(), tx.node().name());
   }
 }

@@ -34,11 +34,9 @@ public final class Idleness {
   /** Both the scheduler and the node must say that a treatment's drain has emptied it. */
   static Optional<String> whyNotIdle(Transaction tx) {
     List<String> users = tx.freshReport().map(NodeReport::users).orElse(null);
-    return whyNotDrained(tx)
-        .or(() ->
-            users == null
-                ? Optional.of("the node has not confirmed the drain yet")
-                : users.stream().findFirst().map(user -> Texts.clip(user, 200)));
+    List<String> reasons =
+        users == null ? List.of("the node has not confirmed the drain yet") : users;
+    return whyNotDrained(tx).or(() -> reasons.stream().findFirst().map(it -> Texts.clip(it, 200)));
   }
 
   /**
@@ -46,15 +44,13 @@ public final class Idleness {
    * it.
    */
   public static Optional<String> whyNotDrained(Transaction tx) {
-    String text =
-        "it can still be given jobs, and Rackmedic drains no node that someone else has a hand in"
-            + " (%s). Drain or cordon it yourself";
+    String text = "it still takes jobs while someone works on it (%s). Drain or cordon it yourself";
     TreatmentState treatment = tx.treatment();
-    return tx.node()
-        .scheduler()
+    SchedulerState scheduler = tx.node().scheduler();
+    return scheduler
         .status()
-        .filter(status ->
-            Boolean.TRUE.equals(status.admitsJobs()) && status.hasClaim(ForeignClaim::stopsRepairs))
+        .filter(
+            it -> Boolean.TRUE.equals(it.admitsJobs()) && it.hasClaim(ForeignClaim::stopsRepairs))
         .map(status -> text.formatted(status.foreign()))
         .or(() -> whyNotEmpty(tx, Claim.toDrain(treatment.id()), treatment.isOrdered()));
   }
@@ -67,7 +63,7 @@ public final class Idleness {
       return Optional.empty();
     }
     if (tx.isOutOfTouch()) {
-      return Optional.of("it has not been heard steadily");
+      return Optional.of("its agent has been out of touch");
     }
     if (node.repairs().running() != null || tx.freshReport().isEmpty()) {
       return Optional.of("a repair or a test is still running there");
@@ -78,9 +74,7 @@ public final class Idleness {
         .filter(_ -> !reservation.ordered())
         .or(() -> schedulerTrouble(tx))
         .or(() -> whyNotEmpty(tx, node.scheduler().desired().claim(), reservation.ordered()))
-        .or(() ->
-            Optional.ofNullable(
-                tx.context().storeWorks() ? null : "the collector cannot write to its database"));
+        .or(() -> Optional.ofNullable(Guards.storeDown(tx)));
   }
 
   /** For an operator's order, someone else's drain will do as well as ours. */

@@ -25,17 +25,13 @@ record RepairLimits(Transaction tx, Action action) {
   @Nullable String attemptsSpent() {
     return action.type().isDisruptive() || failures() < tx.limits().maxFailures()
         ? null
-        : "%s did not cure it. Mend the cause, then run 'rackmedic release %s'"
+        : "%s did not cure it. Fix the cause, then run 'rackmedic release %s'"
             .formatted(Texts.count(failures(), "attempt"), tx.node().name());
   }
 
   @Nullable String ofNode() {
-    if (within(Limits.NODE_WINDOW)
-            .filter(Attempt::wasRefused)
-            .map(Attempt::title)
-            .distinct()
-            .count()
-        >= MAX_REFUSED_ACTIONS) {
+    Stream<Attempt> refused = within(Limits.NODE_WINDOW).filter(Attempt::wasRefused);
+    if (refused.map(Attempt::title).distinct().count() >= MAX_REFUSED_ACTIONS) {
       return "the node has refused " + MAX_REFUSED_ACTIONS + " different repairs within the hour";
     }
     if (action.type().isDisruptive()) {
@@ -46,11 +42,10 @@ record RepairLimits(Transaction tx, Action action) {
               .formatted(Texts.count(most, "disruptive repair"), tx.node().name());
     }
     int most = tx.limits().perNodeHourly();
+    String text = "the node has had its %s for the hour; something keeps breaking it";
     return spent(Limits.NODE_WINDOW).count() < most
         ? null
-        : "the node has had its "
-            + Texts.count(most, "repair")
-            + " for the hour; something keeps breaking it";
+        : text.formatted(Texts.count(most, "repair"));
   }
 
   @Nullable String ofFleet() {

@@ -73,7 +73,10 @@ final class AgentMessages {
             .filter(type -> type.isDisruptive() || type.isTest())
             .anyMatch(type -> hello.actions().contains(type.word()));
     long sequence = hello.spoolId().equals(before.spoolId()) ? before.sequence() : 0;
-    tx.set(NodeState.Agent.of(hello, sequence, mayBeDrained));
+    String version = hello.agentVersion();
+    tx.set(
+        new NodeState.Agent(
+            version, hello.simulated(), hello.bootId(), hello.spoolId(), sequence, mayBeDrained));
     tx.set(tx.node().testUse().withOrder(null));
     var session =
         new Session(hello.actions(), hello.has(Feature.FAULT_STATUS), null, false, 0, null);
@@ -84,9 +87,7 @@ final class AgentMessages {
             tx.context().epoch(), tx.context().heartbeat().toMillis(), guidance));
   }
 
-  /**
-   * An older agent never says goodbye, and what happened while we were not running was not seen.
-   */
+  /** An older agent never says goodbye, and a goodbye is missed while we are not running. */
   private static void booted(Transaction tx) {
     NodeState node = tx.node();
     tx.note(HistoryEntry.Type.REBOOTED, "the node has booted again");
@@ -166,12 +167,10 @@ final class AgentMessages {
           Findings.setReported(
               tx, known.filter(open -> !open.key().equals(finding.key())), List.of(), at);
       case Event.Result(String id, ActionResult result) -> RepairResults.take(tx, id, result);
-      case Event.Gap(long lost) ->
-          tx.remember(
-              tx.entry(
-                  at,
-                  HistoryEntry.Type.EVENTS_LOST,
-                  "the agent's spool lost " + Texts.count(lost, "event")));
+      case Event.Gap(long lost) -> {
+        String summary = "the agent's spool lost " + Texts.count(lost, "event");
+        tx.remember(tx.entry(at, HistoryEntry.Type.EVENTS_LOST, summary));
+      }
       case Event.Flapped(String port, int times) -> Scoring.countFlaps(tx, port, times, at);
       case Event.Leaving() -> {
         tx.set(node.connection().withLeftAt(at));

@@ -58,7 +58,7 @@ public final class HoldChanges {
     // The end of a routine hold must not bring back what someone has declined.
     tx.set(node.faults().declining(_ -> node.holds().central() == null, false));
     if (node.isIn(Phase.GivenUp.class)) {
-      TreatmentMachine.apply(tx, Outcomes.close(tx, author + " has it start again"));
+      TreatmentMachine.apply(tx, Outcomes.close(tx, author + " restarted it"));
     }
     end(tx, "by " + author);
   }

@@ -74,10 +74,9 @@ public final class Inputs {
       tx.set(node.connection().withLeftAt(tx.now()));
     }
     if (after.lacksNode() && !before.lacksNode()) {
-      tx.add(
-          new Effect.Warn(
-              "The scheduler has no node called %s, so it cannot be drained. Give its agent the scheduler's name for it, with --node."
-                  .formatted(node.name())));
+      String text =
+          "The scheduler has no node called " + node.name() + ", so it cannot be drained.";
+      tx.add(new Effect.Warn(text + " Give its agent the scheduler's name for it, with --node."));
     }
     if (before.observation() != null
         && after.hasClaim(claim -> claim.isLiftable() && !before.hasClaim(claim::equals))) {

@@ -12,15 +12,13 @@ import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
-import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.text.BadInputException;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An operator's answers to what the policy proposes or reports: approve, reject and acknowledge.
- */
+/** An operator's answers to the policy: approve, reject and acknowledge. */
 final class OperatorAnswers {
   private static final Duration APPROVAL_LASTS = Duration.ofHours(1);
   private static final int LONGEST_REASON = 400;
@@ -32,8 +30,7 @@ final class OperatorAnswers {
     TreatmentState treatment = node.treatment();
     if (treatment != null) {
       if (!treatment.isOrdered()
-          && tx.site().automationFor(node.name(), treatment.plan().repairs())
-              == Automation.OBSERVE) {
+          && tx.site().onlyObserves(node.name(), treatment.plan().repairs())) {
         throw Refusals.of(
             node,
             "Automation is set to observe for %s, so an approval would do nothing. Order the repair"
@@ -58,11 +55,8 @@ final class OperatorAnswers {
         return;
       }
     }
-    throw Refusals.of(
-        node,
-        plan == null
-            ? "Nothing on %s waits for approval."
-            : "That plan no longer waits for approval.");
+    String what = plan == null ? "Nothing on %s waits" : "That plan no longer waits";
+    throw Refusals.of(node, what + " for approval.");
   }
 
   static void reject(Transaction tx, String author) {
@@ -73,18 +67,16 @@ final class OperatorAnswers {
       return;
     }
     Refusals.requireNoRepair(node);
+    if (Stream.of(
+            Phase.Proposed.class, Phase.Draining.class, Phase.Repairing.class, Phase.GivenUp.class)
+        .noneMatch(node::isIn)) {
+      String why = "It is too late to reject: %s is in the phase '%s'. Return it, or hold it.";
+      throw Refusals.of(node, why, treatment.phase().shown().word());
+    }
     boolean untouched =
-        switch (treatment.phase()) {
-          case Phase.Proposed _, Phase.Draining _ ->
-              treatment.verdict() == null && !treatment.tests().areDue();
-          case Phase.Repairing _, Phase.GivenUp _ -> false;
-          default ->
-              throw Refusals.of(
-                  node,
-                  "%s is past that: it is %s. 'rackmedic return' gives it back, and 'rackmedic"
-                      + " hold' stops it where it is.",
-                  treatment.phase().shown().word());
-        };
+        node.isIn(Phase.Draining.class)
+            && treatment.verdict() == null
+            && !treatment.tests().areDue();
     decline(tx, treatment.plan(), treatment.view().plan() + ", by " + author);
     if (!treatment.keepsNodeOut()) {
       tx.setTreatment(null);

@@ -78,7 +78,7 @@ final class OperatorOrders {
     if (tx.freshReport().isEmpty()) {
       throw new BadInputException(
           tx.isOutOfTouch()
-              ? node.name() + " has not been heard steadily. Try again shortly."
+              ? node.name() + " has been out of touch. Try again shortly."
               : "A test is running on " + node.name() + ". Wait for its end.");
     }
     Action action = actions.getFirst();
@@ -92,7 +92,7 @@ final class OperatorOrders {
     TreatmentState before = node.treatment();
     if (node.isIn(Phase.GivenUp.class)) {
       tx.set(node.repairs().withAttempts(List.of()));
-      TreatmentMachine.apply(tx, Outcomes.close(tx, author + " starts it afresh"));
+      TreatmentMachine.apply(tx, Outcomes.close(tx, author + " restarted it"));
       return;
     }
     boolean awaitsTest =
@@ -144,9 +144,7 @@ final class OperatorOrders {
             .filter(fault -> node.holds().central() == null || !reported.hides(fault));
     Finding fault = missing.findFirst().or(node::failureInGrace).orElse(null);
     if (fault != null) {
-      String why =
-          "%s still has %s. Mend that; or, if it is to run without, 'rackmedic accept %1$s %s'"
-              + " first.";
+      String why = "%s still has %s. Fix that, or run 'rackmedic accept %1$s %s' first.";
       throw Refusals.of(node, why, fault.title(), fault.device());
     }
   }

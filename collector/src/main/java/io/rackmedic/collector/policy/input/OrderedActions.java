@@ -12,9 +12,7 @@ import io.rackmedic.core.text.BadInputException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * What an operator's order to repair comes to. What it leaves out is taken from the node's faults.
- */
+/** The actions for an operator's order. What it leaves out is taken from the node's faults. */
 final class OrderedActions {
   private OrderedActions() {}
 

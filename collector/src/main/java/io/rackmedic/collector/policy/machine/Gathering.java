@@ -33,7 +33,9 @@ final class Gathering {
         !node.isIn(Phase.Draining.class) && treatment.since().plus(gather).isAfter(tx.now());
     if (phaseIsNew
         || (!open.isEmpty() && open.stream().allMatch(fault -> isNew(tx, fault, gather)))) {
-      return Optional.of(Next.waitFor(Pending.GATHERING, "other nodes may be about to fail alike"));
+      return Optional.of(
+          Next.waitFor(
+              Pending.GATHERING, "waiting to see whether other nodes fail in the same way"));
     }
     boolean mayBeOldNews =
         node.isIn(Phase.Proposed.class)
@@ -41,7 +43,7 @@ final class Gathering {
             && treatment.since().isAfter(treatment.openedAt())
             && treatment.since().plus(SECOND_LOOK).isAfter(tx.now())
             && treatment.evidence().stream().allMatch(Finding::isFromKernelLog);
-    String text = "its agent is old, and must read the GPUs again after the hold";
+    String text = "its agent is an older version, and must read the GPUs again after the hold";
     return mayBeOldNews ? Optional.of(Next.waitFor(Pending.GATHERING, text)) : Optional.empty();
   }
 

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** What a phase says is to happen now. */
 public sealed interface Next {
   /** The phase has done something, and is to be asked again. */
-  Next AGAIN = new Again();
+  record Again() implements Next {}
 
   /** Nothing can be decided, so the treatment goes on waiting for what it waited for. */
-  Next UNDECIDED = new Undecided();
+  record Undecided() implements Next {}
 
   /** Go to another phase. */
   record Go(Transition transition) implements Next {}
@@ -25,12 +25,6 @@ public sealed interface Next {
 
   /** End the treatment, with this line in the history. */
   record End(HistoryEntry entry) implements Next {}
-
-  /** See {@link #AGAIN}. */
-  record Again() implements Next {}
-
-  /** See {@link #UNDECIDED}. */
-  record Undecided() implements Next {}
 
   static Next waitFor(Blocker.Reason reason, String text) {
     return new Stay(new Blocker(reason, text, null));

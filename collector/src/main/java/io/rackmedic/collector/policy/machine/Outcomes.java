@@ -10,7 +10,6 @@ import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.Tests;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
-import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
@@ -27,7 +26,7 @@ import java.util.function.Predicate;
 /** What several phases can lead to. Each method makes its notes, and returns what is next. */
 public final class Outcomes {
   static final Next LOST_BY_SCHEDULER =
-      Next.waitFor(Pending.UNSEEN, "the scheduler does not hear from the node; see to its slurmd");
+      Next.waitFor(Pending.UNSEEN, "the scheduler cannot reach the node; check slurmd");
 
   private Outcomes() {}
 
@@ -50,9 +49,7 @@ public final class Outcomes {
     return new Next.Go(Transition.FAILED);
   }
 
-  /**
-   * The work is done. The node goes back, unless it has other faults or was in quarantine before.
-   */
+  /** The node goes back, unless it has other faults or was in quarantine before. */
   static Next done(Transaction tx) {
     TreatmentState treatment = tx.treatment();
     Tests tests = treatment.tests();
@@ -62,7 +59,7 @@ public final class Outcomes {
     if (treatment.verdict() != null) {
       String before = treatment.verdict().reason();
       String passed =
-          "it has passed the tests of the repair that %s ordered, and waits to be returned. Before that: %s"
+          "it passed its tests after %s's repair, and can be returned. Before that: %s"
               .formatted(treatment.mandate().orderedBy(), before);
       boolean proved = treatment.isOrdered() && tests.state() == Treatment.TestState.PASSED;
       return quarantine(tx, proved ? Texts.clip(passed, 1000) : before);
@@ -99,10 +96,8 @@ public final class Outcomes {
     Predicate<Finding> counts =
         fault -> fault.severity() == Severity.FAILED || !node.faults().predatesLadder(fault);
     return Diagnosis.of(tx)
-        .filter(found ->
-            drainable && found.ladder().drains() && found.faults().stream().anyMatch(counts))
-        .filter(found ->
-            tx.site().automationFor(node.name(), found.ladder().steps()) != Automation.OBSERVE);
+        .filter(it -> drainable && it.ladder().drains() && it.faults().stream().anyMatch(counts))
+        .filter(it -> !tx.site().onlyObserves(node.name(), it.ladder().steps()));
   }
 
   static Next turnTo(Transaction tx, Diagnosis diagnosis) {

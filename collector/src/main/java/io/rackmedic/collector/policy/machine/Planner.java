@@ -13,7 +13,6 @@ import io.rackmedic.collector.policy.treatment.Tests;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Treatment.TestState;
@@ -88,9 +87,9 @@ public final class Planner {
         relapse(tx, ladder.name(), evidence)
             .map(cure -> ladder.steps().indexOf(cure.step()) + 1)
             .orElse(0);
-    boolean onlyShown = tx.site().automationFor(node.name(), ladder.steps()) == Automation.OBSERVE;
+    boolean onlyShown = tx.site().onlyObserves(node.name(), ladder.steps());
     Predicate<ActionType> allowed =
-        step -> onlyShown || tx.site().automationFor(node.name(), step) != Automation.OBSERVE;
+        step -> onlyShown || !tx.site().onlyObserves(node.name(), List.of(step));
     Stream<ActionType> steps = ladder.steps().stream().skip(first).filter(allowed);
     return steps.flatMap(step -> actions(node, step, evidence)).toList();
   }

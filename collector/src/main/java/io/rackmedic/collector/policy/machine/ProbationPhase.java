@@ -39,13 +39,13 @@ final class ProbationPhase {
     Duration length = tx.healing().probation();
     return switch (newFlap(node, treatment).orElseGet(() -> Verification.of(tx))) {
       case Verification.Faulty _ when node.coveringIncident().isPresent() ->
-          Next.waitFor(Pending.UNSEEN, "an incident hides whether it is well");
+          Next.waitFor(Pending.UNSEEN, "an incident hides whether the repair worked");
       case Verification.Faulty(String why) -> Outcomes.failed(tx, "on probation, " + why);
       case Verification.Unseen(String why) -> Next.waitFor(Pending.UNSEEN, why);
       case Verification.Recovered _
           when takesTime(treatment) && !tx.hasPassed(treatment.since(), length) -> {
         Instant end = tx.endOf(treatment.since(), length).truncatedTo(ChronoUnit.SECONDS);
-        yield Next.waitFor(Pending.PROBATION, "it must stay well until " + end);
+        yield Next.waitFor(Pending.PROBATION, "the node must stay healthy until " + end);
       }
       case Verification.Recovered _ -> passed(tx, treatment);
     };

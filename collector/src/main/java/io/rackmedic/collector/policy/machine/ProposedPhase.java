@@ -37,11 +37,9 @@ final class ProposedPhase {
       tx.setTreatment(sameLadder ? treatment : treatment.withSince(tx.now()));
       Planner.replan(tx, found);
     }
+    var go = new Next.Go(treatment.drains() ? Transition.DRAIN : Transition.SKIP_DRAIN);
     return Gathering.waitForOthers(tx)
-        .orElseGet(() ->
-            treatment.drains()
-                ? Next.ifAllowed(tx, Move.DRAIN, () -> new Next.Go(Transition.DRAIN))
-                : new Next.Go(Transition.SKIP_DRAIN));
+        .orElseGet(() -> treatment.drains() ? Next.ifAllowed(tx, Move.DRAIN, () -> go) : go);
   }
 
   static void drainBegan(Transaction tx) {

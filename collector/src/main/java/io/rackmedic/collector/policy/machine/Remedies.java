@@ -99,7 +99,7 @@ public final class Remedies {
           switch (outcome) {
             case REPAIRED -> "confirmed by fresh readings";
             case FAILED -> "fresh readings still show the fault" + repair.complaint();
-            default -> "what it should have mended cannot be read";
+            default -> "the readings that would confirm it are missing";
           };
       RepairRecords.conclude(tx, repair, outcome, why);
     }

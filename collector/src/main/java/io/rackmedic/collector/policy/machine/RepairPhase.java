@@ -34,7 +34,7 @@ final class RepairPhase {
     Optional<Diagnosis> news = Diagnosis.of(tx).filter(found -> takesOver(found, tx.treatment()));
     if (news.isPresent()) {
       Planner.replan(tx, news.get());
-      return Next.AGAIN;
+      return new Next.Again();
     }
     boolean disabled = Ports.isDisabledOnPurpose(tx.node(), tx.treatment().evidence());
     Optional<Next> instead = unlessStillFaulty(tx).or(() -> Gathering.waitForOthers(tx));
@@ -107,12 +107,12 @@ final class RepairPhase {
       return new Next.Stay(blocker);
     }
     skipStep(tx, blocker.text());
-    return Next.AGAIN;
+    return new Next.Again();
   }
 
   static void skipStep(Transaction tx, String why) {
     Plan plan = tx.treatment().plan();
-    String text = plan.nextStep().title() + " was passed over: " + why;
+    String text = plan.nextStep().title() + " was skipped: " + why;
     tx.set(plan.at(plan.next() + 1));
     tx.log(text);
     tx.note(HistoryEntry.Type.TREATMENT, text);
@@ -140,10 +140,8 @@ final class RepairPhase {
   private static String verdict(Transaction tx, TreatmentState treatment) {
     Plan plan = treatment.plan();
     if (treatment.isOrdered()) {
-      return "it did not pass what "
-          + treatment.mandate().orderedBy()
-          + " ordered: "
-          + treatment.log().last();
+      String author = treatment.mandate().orderedBy();
+      return "it did not pass what " + author + " ordered: " + treatment.log().last();
     }
     if (Ports.isDisabledOnPurpose(tx.node(), plan.evidence())) {
       return treatment.reason()
@@ -156,9 +154,9 @@ final class RepairPhase {
     }
     return treatment.reason()
         + (plan.unproven()
-            ? ": no step is left to try, and " + treatment.log().last()
+            ? ": no repair is left to try, and " + treatment.log().last()
             : plan.steps().isEmpty()
-                ? " is beyond what a repair can do"
-                : " is still there, and no step is left to try");
+                ? " cannot be repaired automatically"
+                : " is still there, and no repair is left to try");
   }
 }

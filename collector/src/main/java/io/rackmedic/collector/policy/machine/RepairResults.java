@@ -109,7 +109,7 @@ public final class RepairResults {
       Remedies.judge(tx, repair, tx.freshReport().get());
     } else if ((!reboot || node.isUp())
         && tx.hasPassed(requireNonNullElse(repair.resultAt(), repair.orderedAt()), timeout)) {
-      String why = "the node said no more for " + Durations.format(timeout);
+      String why = "the agent reported nothing about it for " + Durations.format(timeout);
       if (ran) {
         RepairRecords.conclude(tx, repair, Outcome.UNVERIFIED, why);
       } else {
@@ -152,7 +152,7 @@ public final class RepairResults {
     if (Boolean.TRUE.equals(result.vetoed())) {
       vetoed(tx, repair.action(), result.detail());
     } else if (Boolean.TRUE.equals(result.passing())) {
-      tx.log(repair.action().title() + " was put off: " + result.detail());
+      tx.log(repair.action().title() + " was postponed: " + result.detail());
     } else {
       RepairPhase.skipStep(tx, result.detail());
     }

@@ -74,11 +74,8 @@ final class ReturningPhase {
         scheduler.hasClaim(ForeignClaim::blocksJobs)
             ? scheduler.status().map(SchedulerStatus::foreign)
             : scheduler.foreignWork();
-    String summary =
-        keptOutBy
-            .map(claim ->
-                "our treatment ended after " + taken + ", and the node stays out: " + claim)
-            .orElse("it is back in service, after " + taken);
+    String ended = "the treatment ended after " + taken + ", and the node stays out: ";
+    String summary = keptOutBy.map(ended::concat).orElse("it is back in service, after " + taken);
     return new Next.End(Outcomes.timed(tx, HistoryEntry.Type.RETURNED, summary));
   }
 }

@@ -13,7 +13,7 @@ import io.rackmedic.core.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Judges a step that has run by the readings, and gives those some time to come right. */
+/** Judges a step that has run by the readings, and gives those some time to clear. */
 final class SettlingPhase {
   /** Fabric Manager and the links need this many times as long after a boot. */
   private static final int AFTER_BOOT = 2;
@@ -47,7 +47,7 @@ final class SettlingPhase {
       case Verification.Faulty(String why) when settled -> Outcomes.failed(tx, why + complaint);
       case Verification.Faulty(String why) ->
           Next.waitFor(
-              Pending.SETTLING, why + "; it has " + Durations.format(settle) + " to come right");
+              Pending.SETTLING, why + "; it has " + Durations.format(settle) + " to clear");
     };
   }
 }

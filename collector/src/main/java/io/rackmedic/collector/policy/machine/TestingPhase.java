@@ -81,7 +81,7 @@ final class TestingPhase {
     tx.setTreatment(treatment.withTestRun(null).with(treatment.plan().withUnproven(false)));
     tx.set(new Tests(tests.kinds(), tests.passed() + 1, tests.state()));
     tx.log(name + " passed: " + last.summary());
-    return Next.AGAIN;
+    return new Next.Again();
   }
 
   private static Next allPassed(Transaction tx, TreatmentState treatment) {
@@ -92,9 +92,8 @@ final class TestingPhase {
     }
     if (ProbationPhase.takesTime(treatment)) {
       String passed = tests.kinds().isEmpty() ? "" : "its test has passed; ";
-      tx.note(
-          HistoryEntry.Type.PROBATION,
-          passed + "it must now stay well for " + Durations.format(tx.healing().probation()));
+      String length = Durations.format(tx.healing().probation());
+      tx.note(HistoryEntry.Type.PROBATION, passed + "the node must now stay healthy for " + length);
     }
     return new Next.Go(Transition.TESTS_PASSED);
   }
@@ -133,7 +132,7 @@ final class TestingPhase {
       if (finding.status() == FaultStatus.IN_GRACE
           || (finding.status() == FaultStatus.UNCONFIRMED && !node.reported().hides(finding))) {
         return Next.waitFor(
-            Pending.UNSEEN, "the test waits, since " + finding.title() + " may still come right");
+            Pending.UNSEEN, "the test waits, since " + finding.title() + " may still clear");
       }
     }
     return Next.ifAllowed(
@@ -142,7 +141,7 @@ final class TestingPhase {
         () -> {
           tx.add(new Effect.StartTest(request(tx), tx.treatment().mandate().orderedBy()));
           tx.setTreatment(tx.treatment().withTestRun(new Phase.TestRun(tx.now(), null, "")));
-          return Next.AGAIN;
+          return new Next.Again();
         });
   }
 

@@ -41,20 +41,21 @@ public final class TreatmentMachine {
   }
 
   private static Next next(Transaction tx, TreatmentState treatment) {
-    return withoutReport(tx, treatment)
-        .or(() -> yieldToOtherFault(tx, treatment))
-        .orElseGet(() ->
-            switch (treatment.phase()) {
-              case Phase.Probation _, Phase.Returning _ when treatment.tests().areDue() ->
-                  new Next.Go(Transition.TESTS_DUE);
-              case Phase.Proposed _ -> ProposedPhase.next(tx);
-              case Phase.Draining _, Phase.Repairing _ -> RepairPhase.next(tx);
-              case Phase.Settling settling -> SettlingPhase.next(tx, settling.attempt());
-              case Phase.Testing testing -> TestingPhase.next(tx, testing.run());
-              case Phase.Probation _ -> ProbationPhase.next(tx);
-              case Phase.Returning _ -> ReturningPhase.next(tx);
-              case Phase.Quarantined _, Phase.GivenUp _ -> QuarantinePhase.next(tx);
-            });
+    Optional<Next> first = withoutReport(tx, treatment).or(() -> yieldToOtherFault(tx, treatment));
+    if (first.isPresent()) {
+      return first.get();
+    }
+    return switch (treatment.phase()) {
+      case Phase.Probation _, Phase.Returning _ when treatment.tests().areDue() ->
+          new Next.Go(Transition.TESTS_DUE);
+      case Phase.Proposed _ -> ProposedPhase.next(tx);
+      case Phase.Draining _, Phase.Repairing _ -> RepairPhase.next(tx);
+      case Phase.Settling settling -> SettlingPhase.next(tx, settling.attempt());
+      case Phase.Testing testing -> TestingPhase.next(tx, testing.run());
+      case Phase.Probation _ -> ProbationPhase.next(tx);
+      case Phase.Returning _ -> ReturningPhase.next(tx);
+      case Phase.Quarantined _, Phase.GivenUp _ -> QuarantinePhase.next(tx);
+    };
   }
 
   /** The phases need a fresh report. This is all that is decided without one, or before it. */
@@ -76,13 +77,13 @@ public final class TreatmentMachine {
               treatment.id().equals(running.treatment())
                   ? new Next.Stay(null)
                   : Next.waitFor(Pending.REPAIR, running.action().title() + " is running");
-          default -> tx.freshReport().isEmpty() ? Next.UNDECIDED : null;
+          default -> tx.freshReport().isEmpty() ? new Next.Undecided() : null;
         });
   }
 
   private static Next silent(Transaction tx) {
     String away = tx.awayReason();
-    String text = "its agent is silent, and nothing is done to a node that cannot be seen";
+    String text = "its agent is silent, so nothing is done until it reconnects";
     return away != null ? Next.waitFor(Pending.AWAY, away) : Next.waitFor(Pending.SILENT, text);
   }
 
@@ -99,12 +100,10 @@ public final class TreatmentMachine {
       apply(tx, Outcomes.close(tx, "another fault comes first"));
       Planner.propose(tx, diagnosis);
     });
-    return other.map(_ -> Next.AGAIN);
+    return other.map(_ -> new Next.Again());
   }
 
-  /**
-   * Also for what an operator or a repair's result decides between two calls of {@link #advance}.
-   */
+  /** Operators' commands and the results of repairs come through here too. */
   public static void apply(Transaction tx, Next next) {
     switch (next) {
       case Next.Go(Transition transition) -> go(tx, transition, tx.treatment().phase().attempt());

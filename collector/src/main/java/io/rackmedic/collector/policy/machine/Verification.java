@@ -39,8 +39,7 @@ sealed interface Verification {
     }
     Optional<Finding> comingUp = tx.node().failureInGrace();
     if (comingUp.isPresent()) {
-      return new Unseen(
-          comingUp.get().title() + " may still come right after the boot or the repair");
+      return new Unseen(comingUp.get().title() + " may still clear after the boot or the repair");
     }
     return tx.treatment().tests().kinds().contains(TestKind.LINK) ? ofPorts(tx) : new Recovered();
   }

@@ -5,6 +5,7 @@ import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What the node has, and the best that it has had.
@@ -23,12 +24,8 @@ public record Hardware(Inventory inventory, Baseline baseline, Map<String, Strin
 
   /** Empty for a part that is no longer in this node. */
   public Optional<String> deviceOf(Scores.Subject subject) {
-    return subject.isPart()
-        ? parts.keySet().stream()
-            .filter(device -> subjectOf(device).equals(subject))
-            .sorted()
-            .findFirst()
-        : Optional.of(subject.name());
+    Stream<String> places = parts.keySet().stream().filter(it -> subjectOf(it).equals(subject));
+    return subject.isPart() ? places.sorted().findFirst() : Optional.of(subject.name());
   }
 
   public boolean hasEverHad(Port port) {

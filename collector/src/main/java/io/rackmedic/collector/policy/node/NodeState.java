@@ -15,7 +15,6 @@ import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
-import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -58,15 +57,6 @@ public record NodeState(
       long sequence,
       @Nullable Boolean mayBeDrained)
       implements Part {
-    public static Agent of(AgentMessage.Hello hello, long sequence, boolean drains) {
-      return new Agent(
-          hello.agentVersion(),
-          hello.simulated(),
-          hello.bootId(),
-          hello.spoolId(),
-          sequence,
-          drains);
-    }
 
     public Agent at(long sequence) {
       return new Agent(version, simulated, bootId, spoolId, sequence, mayBeDrained);

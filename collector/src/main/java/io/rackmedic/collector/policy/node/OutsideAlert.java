@@ -33,7 +33,7 @@ public record OutsideAlert(
     String kind = FindingKind.OUTSIDE_ALERT.word();
     Severity severity = finding.isFailure() ? Severity.DEGRADED : finding.shownSeverity();
     String evidence = finding.evidence() + " (the node has no such device, so nothing is repaired)";
-    String advice = "Hold the alert's labels against 'deviceLabels' in the collector's settings.";
+    String advice = "Compare the alert's labels with 'deviceLabels' in the collector's settings.";
     var other =
         new Finding(kind, severity, finding.device(), finding.code(), evidence, advice, CHECK);
     return with(other.fromAlert(finding.alert()));

@@ -4,19 +4,13 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
 
-/** Which faults count as alike, and what could be behind each. */
+/** Which faults count as alike. */
 public final class Symptoms {
   /** A port that is down, one that flaps and one that fails its test may well have one cause. */
   public static final String PORT_TROUBLE = "ports down or flapping";
 
   public static final String SILENCE = "silence";
-
-  // A hang names the port or GPU that was being read, or else the agent's source.
-  private static final Pattern RDMA_READ = Pattern.compile("rdma.*|ipoib|.+/[0-9]+");
-  private static final Pattern GPU_READ =
-      Pattern.compile("nvidia.*|nvml|amd.*|\\p{XDigit}+:[\\p{XDigit}:.]+");
 
   private static final int XID_OFF_THE_BUS = 79;
 
@@ -47,21 +41,5 @@ public final class Symptoms {
   private static boolean isOffTheBus(Finding fault) {
     return fault.is(FindingKind.GPU_LOST)
         || (fault.is(FindingKind.GPU_XID) && Objects.equals(fault.code(), XID_OFF_THE_BUS));
-  }
-
-  /** Whether a GPU's driver could be its cause. */
-  public static boolean isOfGpus(Finding fault) {
-    return fault.is(FindingKind.DRIVER_HUNG)
-        ? GPU_READ.matcher(fault.device()).matches()
-        : !isRdma(fault);
-  }
-
-  /** Whether it is about a port, an adapter or their driver. */
-  public static boolean isRdma(Finding fault) {
-    return fault.is(FindingKind.DRIVER_HUNG)
-        ? RDMA_READ.matcher(fault.device()).matches()
-        : fault.is(FindingKind.LINK_TEST_FAILED)
-            || fault.kind().startsWith("port-")
-            || fault.kind().startsWith("hca-");
   }
 }

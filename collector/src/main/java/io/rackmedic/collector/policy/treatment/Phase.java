@@ -20,7 +20,7 @@ public sealed interface Phase {
   /** A step is running, or the next one is about to be ordered. */
   record Repairing() implements Phase {}
 
-  /** A step has run, and the readings have some time to come right. */
+  /** A step has run, and the readings have some time to clear. */
   record Settling(Repair attempt) implements Phase {}
 
   /** The readings are good, and the tests run one after the other. */

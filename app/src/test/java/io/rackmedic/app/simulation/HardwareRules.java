@@ -90,6 +90,8 @@ final class HardwareRules {
       record.knownUnclaimedAt = null;
     }
     if (!isKnowable(machine, facts, fault)) {
+      // The time starts again after a hold, also for a fault that the hold keeps from being read.
+      record.unhandledFor = facts.commands.mayBeHeld ? Duration.ZERO : record.unhandledFor;
       return;
     }
     // A port that goes down during a grace may be training. One that was down before is still down.

@@ -30,7 +30,8 @@ class SimulationIT {
 
   /** Each of these has violated a rule in a long run. */
   private static final List<Integer> ONCE_FAILED =
-      List.of(2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811);
+      List.of(
+          271, 2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811);
 
   @TempDir private Path folder;
 

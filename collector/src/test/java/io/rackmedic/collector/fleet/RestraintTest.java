@@ -32,7 +32,7 @@ class RestraintTest extends HealingTestBase {
     command(n1, new Input.Ordered("ada", ActionType.RESTART_OPENIBD, List.of()));
     minutes(1);
     assertThat(n1.repairs()).isEmpty();
-    assertThat(n1.care().waitsFor().reason()).contains("can still be given jobs");
+    assertThat(n1.care().waitsFor().reason()).contains("still takes jobs");
     queue.reserved.clear();
     seconds(5);
     assertThat(n1.repairs()).containsExactly("restart-openibd");

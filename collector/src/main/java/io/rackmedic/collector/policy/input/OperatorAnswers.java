@@ -70,7 +70,7 @@ final class OperatorAnswers {
     if (Stream.of(
             Phase.Proposed.class, Phase.Draining.class, Phase.Repairing.class, Phase.GivenUp.class)
         .noneMatch(node::isIn)) {
-      String why = "It is too late to reject: %s is in the phase '%s'. Return it, or hold it.";
+      String why = "It is too late to reject: %s is in the phase '%s'. Use 'rackmedic return'.";
       throw Refusals.of(node, why, treatment.phase().shown().word());
     }
     boolean untouched =

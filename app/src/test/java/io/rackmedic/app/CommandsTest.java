@@ -8,13 +8,14 @@ import io.rackmedic.cli.Main;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
-/** Each command that help, an alert or a runbook tells someone to type is a real one. */
+/** Each command that help, an alert or the manual tells someone to type is a real one. */
 class CommandsTest {
   private static final CommandLine RACKMEDIC = Main.commandLine();
 
@@ -74,6 +75,20 @@ class CommandsTest {
             .toList();
     assertThat(commands)
         .hasSizeGreaterThan(50)
+        .allSatisfy(command -> assertThat(parsed(command)).startsWith("rackmedic "));
+  }
+
+  @Test
+  void theCommandsInTheManualsExamplesParse() throws IOException {
+    var commands = new ArrayList<String>();
+    for (Path page : DocsTest.pages()) {
+      Pattern.compile("(?m)^ *(?:sudo )?(?:bin/)?rackmedic ([^#>\n]+)")
+          .matcher(Files.readString(page))
+          .results()
+          .forEach(found -> commands.add(found.group(1)));
+    }
+    assertThat(commands)
+        .hasSizeGreaterThan(100)
         .allSatisfy(command -> assertThat(parsed(command)).startsWith("rackmedic "));
   }
 }

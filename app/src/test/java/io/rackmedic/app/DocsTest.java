@@ -16,7 +16,9 @@ import io.rackmedic.runtime.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,8 +26,47 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The reference pages list exactly what the code has. */
+/** The reference pages list exactly what the code has, and point only to what exists. */
 class DocsTest {
+  private static final Pattern CODE_BLOCK = Pattern.compile("(?ms)^ *```.*?^ *```$");
+  private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)]+)\\)");
+  private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.+)$");
+
+  /** The README, the manual and the runbooks. */
+  static List<Path> pages() throws IOException {
+    try (Stream<Path> manual = Files.list(Program.CHECKOUT.resolve("docs"));
+        Stream<Path> runbooks = Files.list(Program.CHECKOUT.resolve("alerts/runbooks"))) {
+      return Stream.concat(
+              Stream.of(Program.CHECKOUT.resolve("README.md")), Stream.concat(manual, runbooks))
+          .filter(file -> file.toString().endsWith(".md"))
+          .toList();
+    }
+  }
+
+  /** The first group of each match outside the page's code blocks. */
+  private static List<String> inProse(Path page, Pattern pattern) throws IOException {
+    return pattern
+        .matcher(CODE_BLOCK.matcher(Files.readString(page)).replaceAll(""))
+        .results()
+        .map(found -> found.group(1))
+        .toList();
+  }
+
+  /** As GitHub makes them from the headings. */
+  private static List<String> anchors(Path page) throws IOException {
+    return inProse(page, HEADING).stream()
+        .map(heading ->
+            heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
+  }
+
+  private static boolean leadsSomewhere(Path page, String link) throws IOException {
+    String[] fileAndAnchor = link.split("#", 2);
+    Path target = fileAndAnchor[0].isEmpty() ? page : page.resolveSibling(fileAndAnchor[0]);
+    return Files.exists(target)
+        && (fileAndAnchor.length == 1 || anchors(target).contains(fileAndAnchor[1]));
+  }
+
   /** The first cells of the tables beneath a heading, where they are code. */
   private static List<String> listed(String page, String heading) throws IOException {
     String text = Files.readString(Program.CHECKOUT.resolve("docs").resolve(page));
@@ -37,6 +78,29 @@ class DocsTest {
         .results()
         .map(row -> row.group(1))
         .toList();
+  }
+
+  @Test
+  void everyRelativeLinkLeadsToAFileAndAHeading() throws IOException {
+    var broken = new ArrayList<String>();
+    for (Path page : pages()) {
+      for (String link : inProse(page, LINK)) {
+        if (!leadsSomewhere(page, link)) {
+          broken.add(page.getFileName() + ": " + link);
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void theReadmeLinksToEveryPageOfTheManual() throws IOException {
+    assertThat(inProse(Program.CHECKOUT.resolve("README.md"), LINK))
+        .containsAll(
+            pages().stream()
+                .filter(page -> page.getParent().endsWith("docs"))
+                .map(page -> "docs/" + page.getFileName())
+                .toList());
   }
 
   @Test

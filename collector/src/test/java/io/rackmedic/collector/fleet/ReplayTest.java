@@ -21,12 +21,14 @@ import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.runtime.settings.Settings;
@@ -37,6 +39,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** What is recorded of a fleet, and what a replay of it says. */
@@ -240,6 +243,24 @@ class ReplayTest extends HealingTestBase {
     assertThat(report.totals())
         .contains(
             new ReplayReport.Total(Act.RETURN, 4, 4, 0), new ReplayReport.Total(Act.PAGE, 2, 2, 0));
+  }
+
+  @Test
+  void anOperatorsTestsAreRunAgainAndLeadToTheSameDrain() {
+    open(2, AUTO + ROOMY);
+    Function<String, TestRequest> ofGpus =
+        node ->
+            new TestRequest(TestRequest.Kind.GPU, node, null, List.of(), null, null, null, null);
+    fakeNodes.values().forEach(node -> node.testVerdict = TestVerdict.FAILED);
+    harness.fleet.tests().start(ofGpus.apply("n1"), "ada");
+    harness
+        .fleet
+        .tests()
+        .cancel(harness.fleet.tests().start(ofGpus.apply("n2"), "ada").id(), "ada");
+    seconds(20);
+    ReplayReport report = replay(AUTO + ROOMY);
+    assertThat(report.differences()).isEmpty();
+    assertThat(report.totals()).contains(new ReplayReport.Total(Act.DRAIN, 1, 1, 0));
   }
 
   @Test

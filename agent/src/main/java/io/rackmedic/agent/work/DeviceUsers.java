@@ -1,11 +1,10 @@
 package io.rackmedic.agent.work;
 
-import io.rackmedic.core.text.Decoding;
-
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.text.Decoding;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

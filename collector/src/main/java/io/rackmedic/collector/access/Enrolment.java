@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides who speaks for a node. */
 public final class Enrolment {
-  private static final int MOST_TOKENS = 100_000;
+  private static final int MAX_TOKENS = 100_000;
 
   /** A new credential is a write and a line of history. No node boots this often. */
   private static final Duration BETWEEN_RECLAIMS = Duration.ofSeconds(10);
@@ -134,9 +134,9 @@ public final class Enrolment {
               + " it");
     }
     if (tokens.find(Role.NODE, node).isEmpty()) {
-      return tokens.size() < MOST_TOKENS || hasOwnToken(node)
+      return tokens.size() < MAX_TOKENS || hasOwnToken(node)
           ? Optional.empty()
-          : reject(403, "this collector has its limit of " + MOST_TOKENS + " nodes and tokens");
+          : reject(403, "this collector has its limit of " + MAX_TOKENS + " nodes and tokens");
     }
     if (!names.diskless().contains(node) && !hasOwnToken(node)) {
       return reject(

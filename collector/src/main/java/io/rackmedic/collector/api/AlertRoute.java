@@ -19,7 +19,7 @@ import java.util.concurrent.RejectedExecutionException;
 /** {@code POST alertmanager}. Alertmanager tries again after a 5xx, and never after a 4xx. */
 public final class AlertRoute {
   /** Each may be megabytes long. */
-  private static final int MOST_WAITING = 16;
+  private static final int MAX_WAITING = 16;
 
   private final AlertMapping mapping;
   private final Fleet fleet;
@@ -39,7 +39,7 @@ public final class AlertRoute {
 
   /** Before the body is read. */
   void makeRoom(RoutingContext request) {
-    if (waiting >= MOST_WAITING) {
+    if (waiting >= MAX_WAITING) {
       throw new RejectedExecutionException("too many notifications are waiting");
     }
     waiting++;

@@ -82,8 +82,8 @@ public record ReadRoutes(
   private static Set<String> narrowedTo(RoutingContext request) {
     String hostlist = request.queryParams().get("nodes");
     Set<String> nodes = hostlist == null ? Set.of() : Hostlist.expand(hostlist);
-    if (hostlist != null && (nodes.isEmpty() || nodes.size() > HistoryReader.MOST_NODES)) {
-      throw new BadInputException("Name 1 to " + HistoryReader.MOST_NODES + " nodes.");
+    if (hostlist != null && (nodes.isEmpty() || nodes.size() > HistoryReader.MAX_NODES)) {
+      throw new BadInputException("Name 1 to " + HistoryReader.MAX_NODES + " nodes.");
     }
     return nodes;
   }

@@ -24,7 +24,7 @@ public final class WebPort {
   /** Ends an idle connection, and one whose peer does not read, whatever that peer still sends. */
   private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(2);
 
-  private static final int MOST_CONNECTIONS = 2048;
+  private static final int MAX_CONNECTIONS = 2048;
 
   private volatile Handler<HttpServerRequest> routes =
       request ->
@@ -63,7 +63,7 @@ public final class WebPort {
     return vertx
         .createHttpServer(options)
         .exceptionHandler(_ -> {})
-        .connectionHandler(new ConnectionLimit(MOST_CONNECTIONS, MOST_CONNECTIONS / 2)::admit)
+        .connectionHandler(new ConnectionLimit(MAX_CONNECTIONS, MAX_CONNECTIONS / 2)::admit)
         .requestHandler(request -> routes.handle(request))
         .listen(address.port(), address.host());
   }

@@ -25,13 +25,13 @@ public record WebServer(
     ReplayRoute replays,
     PageRoutes page,
     MetricsSettings metrics) {
-  private static final int MOST_BODY_BYTES = 1 << 20;
+  private static final int MAX_BODY_BYTES = 1 << 20;
 
   /** Alertmanager sends a whole group at once, and does not try again if that is too large. */
-  private static final int MOST_ALERT_BYTES = 8 << 20;
+  private static final int MAX_ALERT_BYTES = 8 << 20;
 
   /** A replay's settings come with the text of the site's topology. */
-  private static final int MOST_REPLAY_BYTES = 32 << 20;
+  private static final int MAX_REPLAY_BYTES = 32 << 20;
 
   /** As in {@code GET /api/v1/nodes/:name}. */
   public Set<String> routes(Vertx vertx) {
@@ -66,12 +66,12 @@ public record WebServer(
 
     // The token is checked before any body is read.
     root.post("/api/v1/alertmanager").handler(gate::admitAlerts).handler(alerts::makeRoom);
-    root.post("/api/v1/alertmanager").handler(bodies(MOST_ALERT_BYTES)).handler(alerts::take);
+    root.post("/api/v1/alertmanager").handler(bodies(MAX_ALERT_BYTES)).handler(alerts::take);
     root.route("/api/v1/*").handler(gate::admit);
     root.post("/api/v1/replays").handler(Authorizer::adminsOnly);
-    root.post("/api/v1/replays").handler(bodies(MOST_REPLAY_BYTES)).handler(replays::take);
+    root.post("/api/v1/replays").handler(bodies(MAX_REPLAY_BYTES)).handler(replays::take);
     Router api = Router.router(vertx);
-    BodyHandler bodies = bodies(MOST_BODY_BYTES);
+    BodyHandler bodies = bodies(MAX_BODY_BYTES);
     // A viewer has nothing to send, so nothing of theirs is kept.
     api.route()
         .handler(request -> {

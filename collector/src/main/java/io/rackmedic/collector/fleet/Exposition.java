@@ -6,7 +6,7 @@ import java.util.StringJoiner;
 
 /** Prometheus's text format. */
 public final class Exposition {
-  private static final int MOST_LABEL_CHARACTERS = 256;
+  private static final int MAX_LABEL_CHARACTERS = 256;
 
   private Exposition() {}
 
@@ -24,7 +24,7 @@ public final class Exposition {
   static String label(String name, String value) {
     return name
         + "=\""
-        + Texts.printable(Texts.clip(value, MOST_LABEL_CHARACTERS))
+        + Texts.printable(Texts.clip(value, MAX_LABEL_CHARACTERS))
             .replace("\\", "\\\\")
             .replace("\"", "\\\"")
         + "\"";

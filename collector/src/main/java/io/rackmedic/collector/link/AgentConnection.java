@@ -23,7 +23,7 @@ import java.util.logging.Logger;
 /** One agent's WebSocket. Whatever goes wrong on it closes it and nothing else. */
 final class AgentConnection implements AgentChannel {
   private static final Logger LOG = Logger.getLogger(AgentConnection.class.getName());
-  private static final int MOST_QUEUED_BYTES = 256 * 1024;
+  private static final int MAX_QUEUED_BYTES = 256 * 1024;
   private static final short POLICY_VIOLATION = 1008;
   static final int SILENCE_CHECKS = 6;
   private static final String ALIVE = Json.write(new CollectorMessage.Alive());
@@ -59,7 +59,7 @@ final class AgentConnection implements AgentChannel {
   }
 
   void start() {
-    socket.setWriteQueueMaxSize(MOST_QUEUED_BYTES);
+    socket.setWriteQueueMaxSize(MAX_QUEUED_BYTES);
     socket.frameHandler(this::charge);
     socket.textMessageHandler(this::receive);
     socket.binaryMessageHandler(_ -> cutOff(Meters.Rejection.MALFORMED, "messages must be text"));

@@ -29,7 +29,7 @@ public final class AgentConnections {
   private static final Duration HEARTBEATS_TAKEN_EVERY = Duration.ofMillis(200);
 
   /** Half of what may wait for the fleet's thread, so that operators are still heard. */
-  private static final int MOST_ENROLLING = 500;
+  private static final int MAX_ENROLLING = 500;
 
   private static final Optional<Enrolment.Rejection> BUSY =
       Optional.of(
@@ -78,7 +78,7 @@ public final class AgentConnections {
                   new Enrolment.Rejection(429, "it has connected too often, or sent too much")));
     }
     Optional<Enrolment.Rejection> screened = enrolment.screen(claim);
-    if (screened.isPresent() || enrolling >= MOST_ENROLLING) {
+    if (screened.isPresent() || enrolling >= MAX_ENROLLING) {
       return Future.succeededFuture(screened.or(() -> BUSY));
     }
     enrolling++;

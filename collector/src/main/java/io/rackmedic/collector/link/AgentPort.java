@@ -31,12 +31,12 @@ public final class AgentPort {
   public static final Set<String> PROTOCOLS = Set.of("TLSv1.3");
 
   private static final int HANDSHAKE_SECONDS = 30;
-  private static final int MOST_STRANGERS = 2048;
+  private static final int MAX_STRANGERS = 2048;
 
   private final Vertx vertx;
   private final Duration silence;
   private final StandbyConnections waiting;
-  private final ConnectionLimit strangers = new ConnectionLimit(MOST_STRANGERS, MOST_STRANGERS / 2);
+  private final ConnectionLimit strangers = new ConnectionLimit(MAX_STRANGERS, MAX_STRANGERS / 2);
   private @Nullable Context context;
   private @Nullable AgentConnections reception;
   private Function<String, Optional<StoredToken>> standbyTokens = _ -> Optional.empty();

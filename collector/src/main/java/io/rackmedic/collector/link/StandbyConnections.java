@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StandbyConnections {
   /** Tokens bound the others. These may only have enrolled since the standby last looked. */
-  private static final int MOST_UNKNOWN = 1000;
+  private static final int MAX_UNKNOWN = 1000;
 
   private static final int LONGEST_HELLO = 8192;
   private static final String STANDING_BY = Json.write(new CollectorMessage.StandingBy());
@@ -48,7 +48,7 @@ final class StandbyConnections {
   }
 
   boolean hasRoomForUnknown() {
-    return unknown.size() < MOST_UNKNOWN;
+    return unknown.size() < MAX_UNKNOWN;
   }
 
   void seat(ServerWebSocket socket, Enrolment.Claim claim, Predicate<Enrolment.Claim> isKnown) {

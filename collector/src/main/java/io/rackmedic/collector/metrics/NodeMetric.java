@@ -108,16 +108,16 @@ public enum NodeMetric implements NodeFamily {
       case NODE_NEEDS_PERSON -> Stream.of(line(node, care.needsPerson() == null ? 0 : 1));
       case NODE_NEEDS_PERSON_INFO ->
           Optional.ofNullable(care.summons())
-              .map(summons ->
+              .map(escalation ->
                   line(
                       node,
                       1,
                       "cause",
-                      summons.cause(),
+                      escalation.cause(),
                       "fault",
-                      summons.fault(),
+                      escalation.fault(),
                       "tried",
-                      String.join(", ", summons.tried())))
+                      String.join(", ", escalation.tried())))
               .stream();
       case NODE_PAGE -> Stream.ofNullable(care.page()).map(cause -> line(node, 1, "cause", cause));
       case NODE_AWAY -> flag(node, care.away() != null);

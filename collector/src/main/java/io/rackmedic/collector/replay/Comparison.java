@@ -127,7 +127,8 @@ final class Comparison {
     if (both.agree()) {
       both.did().forEach(decision -> report.agreed(decision, now));
     } else {
-      NodeView view = engine.view(node).orElseGet(() -> NodeViews.of(NodeState.unseen(node, now), Map.of()));
+      NodeView view =
+          engine.view(node).orElseGet(() -> NodeViews.of(NodeState.unseen(node, now), Map.of()));
       report.differs(view, now, both.did(), both.would());
       unfollow(
           engine,

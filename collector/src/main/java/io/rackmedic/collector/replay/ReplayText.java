@@ -79,7 +79,7 @@ public record ReplayText(Terminal terminal, ReplayReport report, boolean inFull)
       say(
           report.agreed().isEmpty()
               ? "No decision differs. Nothing was drained, repaired or paged, and nothing would"
-                    + " have been."
+                  + " have been."
               : "No decision differs.");
       return;
     }

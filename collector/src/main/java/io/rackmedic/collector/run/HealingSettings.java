@@ -59,8 +59,8 @@ public final class HealingSettings {
       new Setting<>("treatments.kubeletRestarts", Value::flag);
   private static final Setting<Integer> PER_NODE_DAILY = count("treatments.perNodeDaily");
   private static final Setting<Integer> FLEET_HOURLY = count("treatments.fleetHourly");
-  private static final Setting<Integer> MOST_OUT = count("treatments.mostOut");
-  private static final Setting<Double> MOST_OUT_SHARE =
+  private static final Setting<Integer> MAX_OUT = count("treatments.mostOut");
+  private static final Setting<Double> MAX_OUT_SHARE =
       new Setting<>("treatments.mostOutShare", value -> value.as(Shares::parse));
   private static final Setting<Duration> AWAY = duration("away");
   private static final Setting<Duration> DEAD_AFTER = duration("deadAfter");
@@ -82,8 +82,8 @@ public final class HealingSettings {
           KUBELET_RESTARTS,
           PER_NODE_DAILY,
           FLEET_HOURLY,
-          MOST_OUT,
-          MOST_OUT_SHARE,
+          MAX_OUT,
+          MAX_OUT_SHARE,
           AWAY,
           DEAD_AFTER,
           FLAPPING,
@@ -122,8 +122,8 @@ public final class HealingSettings {
         new HealingConfig.Budget(
             settings.get(PER_NODE_DAILY, budget.perNodeDaily()),
             settings.get(FLEET_HOURLY, budget.fleetHourly()),
-            settings.get(MOST_OUT, budget.mostOut()),
-            settings.get(MOST_OUT_SHARE, budget.mostOutShare())),
+            settings.get(MAX_OUT, budget.mostOut()),
+            settings.get(MAX_OUT_SHARE, budget.mostOutShare())),
         settings.get(FLAPPING, usual.flapping()),
         settings.get(OFFENDING, usual.offending()));
   }

@@ -19,7 +19,7 @@ public final class HistoryReader implements AutoCloseable {
   private record Positioned<T>(long position, T item) {}
 
   /** In one query. */
-  public static final int MOST_NODES = 10_000;
+  public static final int MAX_NODES = 10_000;
 
   private static final int MAX_RATED = 20_000;
 

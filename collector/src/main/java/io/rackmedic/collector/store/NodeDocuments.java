@@ -140,7 +140,7 @@ public final class NodeDocuments {
         plan.unproven(),
         state.log().lines(),
         mandate.orderedBy(),
-        mandate.heldSince(),
+        mandate.heldAfterOrder(),
         mandate.approvedPlan(),
         state.verdict() == null ? null : state.verdict().reason(),
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),
@@ -193,7 +193,7 @@ public final class NodeDocuments {
 
   private static CollectorFindings restore(NodeDocument.Judgements stored) {
     return new CollectorFindings(
-        stored.findings(),
+        map(stored.findings(), OlderNodeDocuments::withAlertName),
         stored.blindSpots(),
         stored.tests(),
         stored.accepted(),
@@ -202,7 +202,7 @@ public final class NodeDocuments {
             each ->
                 new OutsideAlert(
                     each.id(),
-                    each.finding(),
+                    OlderNodeDocuments.withAlertName(each.finding()),
                     each.startsAt(),
                     each.resolvedAt(),
                     each.heardAt(),
@@ -247,7 +247,11 @@ public final class NodeDocuments {
         stored.id(),
         stored.drains(),
         stored.openedAt(),
-        Plan.of(stored.id(), stored.ladder(), stored.evidence(), stored.steps())
+        Plan.of(
+                stored.id(),
+                stored.ladder(),
+                map(stored.evidence(), OlderNodeDocuments::withAlertName),
+                stored.steps())
             .at(stored.next())
             .withUnproven(stored.unproven()),
         new Tests(

@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.node.CollectorFindings;
 import io.rackmedic.collector.policy.node.Fault;
 import io.rackmedic.collector.policy.node.Faults;
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.Symptoms;
 import io.rackmedic.collector.policy.treatment.Log;
 import io.rackmedic.collector.policy.treatment.Phase;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ final class OlderNodeDocuments {
   private static final Pattern STEP_THAT_RAN =
       Pattern.compile("([a-z-]+)(?: [\\w:./-]+)*? ran(?::|$)");
 
+  /** Likewise, how the evidence of an alert's finding began. */
+  private static final Pattern ALERT_THAT_FIRES = Pattern.compile("the alert (.+?) fires");
+
   /** Before schema 4 a node was in one incident, and its faults were known by their titles. */
   record OlderBackground(
       Map<String, Instant> onsets,
@@ -47,6 +52,15 @@ final class OlderNodeDocuments {
   record Older(@Nullable OlderBackground background) {}
 
   private OlderNodeDocuments() {}
+
+  /** Without its alert's name, a finding would no longer count as part of its incident. */
+  static Finding withAlertName(Finding finding) {
+    if (!OutsideAlert.isFrom(finding) || finding.alert() != null) {
+      return finding;
+    }
+    Matcher named = ALERT_THAT_FIRES.matcher(finding.evidence());
+    return named.lookingAt() ? finding.fromAlert(named.group(1)) : finding;
+  }
 
   static List<ActionType> repairsRun(List<Log.Entry> entries) {
     return entries.stream()

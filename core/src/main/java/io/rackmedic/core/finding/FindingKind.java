@@ -119,6 +119,11 @@ public enum FindingKind implements Word {
     };
   }
 
+  /** Whether its device is one GPU, adapter or port. */
+  public boolean isOfOneDevice() {
+    return Stream.of("GPU_", "PORT_", "HCA_").anyMatch(name()::startsWith);
+  }
+
   /** Whether no reading shows it, so that only a test or a quiet time ends it. */
   public boolean isBeyondReadings() {
     return switch (this) {

@@ -16,7 +16,7 @@ import java.nio.file.Path;
  * Reads small text files as editors save them: UTF-8, UTF-16 or Latin-1, with or without a mark.
  */
 public final class TextFiles {
-  private static final int MOST_BYTES = 4 << 20;
+  private static final int MAX_BYTES = 4 << 20;
 
   private TextFiles() {}
 
@@ -26,7 +26,7 @@ public final class TextFiles {
    * @param purpose what it is, as in "the settings file"
    */
   public static String read(Path file, String purpose) {
-    return read(file, purpose, MOST_BYTES);
+    return read(file, purpose, MAX_BYTES);
   }
 
   public static String read(Path file, String purpose, int mostBytes) {

@@ -49,9 +49,10 @@ public record Diagnosis(Ladder ladder, List<Finding> faults) {
       Ladder ladder = tx.healing().ladderFor(fault).orElse(null);
       if (ladder != null && Remedy.actionFor(fault).isEmpty() && !isDue(tx, fault, ladder)) {
         String wait = Durations.format(ladder.waitFor(fault));
-        String text = "%s starts the ladder '%s' once it has lasted %s";
-        return new Blocker(
-            Pending.LASTING, text.formatted(fault.title(), ladder.name(), wait), null);
+        String text =
+            "%s starts the ladder '%s' once it has lasted %s"
+                .formatted(fault.title(), ladder.name(), wait);
+        return new Blocker(Pending.LASTING, text, null);
       }
     }
     return null;

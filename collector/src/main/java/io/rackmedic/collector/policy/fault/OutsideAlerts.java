@@ -9,6 +9,7 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Inventory;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +59,7 @@ public final class OutsideAlerts {
     Finding finding = alert.finding();
     boolean namesADevice = !finding.device().equals(finding.alert());
     boolean repairsADevice =
-        Cure.RESET.word().equals(finding.needs()) || finding.kind().matches("(gpu|port|hca)-.*");
+        Cure.RESET.word().equals(finding.needs()) || finding.isOfAKind(FindingKind::isOfOneDevice);
     OutsideAlert unplaced = namesADevice && repairsADevice ? alert.aboutNothingHere() : alert;
     return inventory.deviceCalled(finding.device()).map(alert::about).orElse(unplaced);
   }
@@ -91,8 +92,9 @@ public final class OutsideAlerts {
   }
 
   private static BlindSpot blindSpot(String device) {
-    String why = "Alertmanager has not said again whether its alert about %s still fires";
-    return new BlindSpot(OutsideAlert.CHECK, device, why.formatted(device));
+    String why =
+        "Alertmanager has not said again whether its alert about %s still fires".formatted(device);
+    return new BlindSpot(OutsideAlert.CHECK, device, why);
   }
 
   /** An alert takes time to resolve, so only a later repeat shows that a repair has failed. */

@@ -6,8 +6,7 @@ import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.node.Hardware;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.OutsideAlert;
-import io.rackmedic.collector.policy.node.Scores.Key;
-import io.rackmedic.collector.policy.node.Scores.Kind;
+import io.rackmedic.collector.policy.node.Scores;
 import io.rackmedic.collector.policy.node.Scores.Subject;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.core.api.HistoryEntry;
@@ -36,7 +35,7 @@ public final class Scoring {
     NodeState node = tx.node();
     boolean known = node.inventory().portNames().contains(port);
     if (known && times > 0 && !node.isInOtherHands()) {
-      add(tx, new Key(Kind.FLAPS, node.hardware().subjectOf(port)), times, at);
+      add(tx, new Scores.Key(Scores.Kind.FLAPS, node.hardware().subjectOf(port)), times, at);
       String summary = port + (times > 1 ? ", " + times + " times" : "");
       tx.remember(tx.entry(at, HistoryEntry.Type.FLAPPED, summary));
     }
@@ -48,7 +47,7 @@ public final class Scoring {
     var parts =
         faults.stream().map(Finding::device).map(hardware::subjectOf).filter(Subject::isPart);
     for (Subject subject : Stream.concat(Stream.of(Subject.NODE), parts).distinct().toList()) {
-      add(tx, new Key(Kind.OFFENCES, subject), times, tx.now());
+      add(tx, new Scores.Key(Scores.Kind.OFFENCES, subject), times, tx.now());
     }
   }
 
@@ -60,26 +59,27 @@ public final class Scoring {
   }
 
   public static void forgetFlaps(Transaction tx, Predicate<String> ports) {
-    forget(tx, Kind.FLAPS, ports);
+    forget(tx, Scores.Kind.FLAPS, ports);
     review(tx);
   }
 
   /** A part that has been taken out keeps its scores, for the node that it goes to next. */
   public static void forgetAll(Transaction tx) {
-    forget(tx, Kind.OFFENCES, _ -> true);
+    forget(tx, Scores.Kind.OFFENCES, _ -> true);
     forgetFlaps(tx, _ -> true);
   }
 
-  private static void forget(Transaction tx, Kind kind, Predicate<String> devices) {
+  private static void forget(Transaction tx, Scores.Kind kind, Predicate<String> devices) {
     Hardware hardware = tx.node().hardware();
-    Predicate<Key> meant = key -> hardware.deviceOf(key.subject()).filter(devices).isPresent();
+    Predicate<Scores.Key> meant =
+        key -> hardware.deviceOf(key.subject()).filter(devices).isPresent();
     tx.set(tx.node().scores().without(meant.and(key -> key.kind() == kind)));
   }
 
   /** The score rests on another node's word, so it takes one more event here to be a fault. */
   static void inherit(Transaction tx, Subject part, NodeState home) {
-    for (Kind kind : Kind.values()) {
-      var key = new Key(kind, part);
+    for (Scores.Kind kind : Scores.Kind.values()) {
+      var key = new Scores.Key(kind, part);
       Decay.Score score = home.scores().all().get(key);
       if (score != null) {
         tx.set(tx.node().scores().without(key::equals));
@@ -88,15 +88,15 @@ public final class Scoring {
     }
   }
 
-  private static void add(Transaction tx, Key key, double events, Instant at) {
+  private static void add(Transaction tx, Scores.Key key, double events, Instant at) {
     tx.set(tx.node().scores().adding(key, decayOf(tx, key), events, at));
   }
 
-  private static Decay decayOf(Transaction tx, Key key) {
-    return key.kind() == Kind.FLAPS ? tx.healing().flapping() : tx.healing().offending();
+  private static Decay decayOf(Transaction tx, Scores.Key key) {
+    return key.kind() == Scores.Kind.FLAPS ? tx.healing().flapping() : tx.healing().offending();
   }
 
-  private static double valueOf(Transaction tx, Key key) {
+  private static double valueOf(Transaction tx, Scores.Key key) {
     return decayOf(tx, key).valueOf(requireNonNull(tx.node().scores().all().get(key)), tx.now());
   }
 
@@ -107,20 +107,21 @@ public final class Scoring {
       return;
     }
     var found = new ArrayList<Finding>();
-    for (Key key : node.scores().all().keySet()) {
+    for (Scores.Key key : node.scores().all().keySet()) {
       Optional<String> device = node.hardware().deviceOf(key.subject());
       device.flatMap(it -> judge(tx, key, it)).ifPresent(found::add);
     }
     Findings.setOwn(tx, CHECK, found);
     List<Subject> faulty =
         found.stream().map(Finding::device).map(node.hardware()::subjectOf).toList();
-    Predicate<Key> faded = key -> valueOf(tx, key) < NEGLIGIBLE && !faulty.contains(key.subject());
+    Predicate<Scores.Key> faded =
+        key -> valueOf(tx, key) < NEGLIGIBLE && !faulty.contains(key.subject());
     tx.set(tx.node().scores().without(faded));
   }
 
   /** A port that has been drained for is cleared by a test, not by the time spent waiting. */
-  private static Optional<Finding> judge(Transaction tx, Key key, String device) {
-    boolean flaps = key.kind() == Kind.FLAPS;
+  private static Optional<Finding> judge(Transaction tx, Scores.Key key, String device) {
+    boolean flaps = key.kind() == Scores.Kind.FLAPS;
     FindingKind kind = flaps ? FindingKind.PORT_FLAPPING : FindingKind.REPEAT_OFFENDER;
     Decay decay = decayOf(tx, key);
     double value = valueOf(tx, key);
@@ -137,9 +138,13 @@ public final class Scoring {
         key.subject().equals(Subject.NODE)
             ? "the node keeps failing or rebooting unannounced"
             : flaps ? "the link keeps going down" : key.subject().name() + " keeps failing";
-    String format = "%s: its score reached %.1f (each time adds 1, and it halves every %s)";
     String evidence =
-        String.format(Locale.ROOT, format, what, value, Durations.format(decay.halfLife()));
+        String.format(
+            Locale.ROOT,
+            "%s: its score reached %.1f (each time adds 1, and it halves every %s)",
+            what,
+            value,
+            Durations.format(decay.halfLife()));
     String advice =
         flaps
             ? "Clean and reseat the cable at both ends, then replace it."
@@ -151,7 +156,7 @@ public final class Scoring {
   /** As they stand now, by {@code flaps mlx5_0/1} or {@code offences node}. */
   public static Map<String, Double> shown(Transaction tx) {
     var shown = new TreeMap<String, Double>();
-    for (Key key : tx.node().scores().all().keySet()) {
+    for (Scores.Key key : tx.node().scores().all().keySet()) {
       double rounded = Math.round(100 * valueOf(tx, key)) / 100.0;
       Optional<String> device = tx.node().hardware().deviceOf(key.subject());
       device.ifPresent(it -> shown.put(key.kind().word() + " " + it, rounded));

@@ -54,7 +54,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     return switch (guard) {
       case HOLD ->
           node.hold()
-              .filter(_ -> !overridesEarlierPauses() || mandate.heldSince())
+              .filter(_ -> !overridesEarlierPauses() || mandate.heldAfterOrder())
               .map(hold -> "on hold by " + hold.author() + ": " + hold.reason())
               .orElse(null);
       case STOPPED -> isStopped() ? "all automation is stopped; see 'rackmedic automation'" : null;
@@ -97,7 +97,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
 
   /** An operator's order, and a decided return, yield only to a later hold or stop. */
   private boolean overridesEarlierPauses() {
-    return mandate.orderedBy() != null || move == Move.RELEASE;
+    return mandate.orderedBy() != null || move == Move.UNDRAIN;
   }
 
   private boolean isStopped() {
@@ -107,7 +107,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     TreatmentState treatment = tx.treatment();
     return tx.fleet()
         .switchedAt()
-        .isAfter(move == Move.RELEASE ? treatment.since() : treatment.openedAt());
+        .isAfter(move == Move.UNDRAIN ? treatment.since() : treatment.openedAt());
   }
 
   private boolean is(Predicate<ActionType> sort) {
@@ -144,10 +144,11 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   }
 
   private @Nullable String incident() {
-    String text = "it is part of an incident (%s). Fix the cause, or run 'rackmedic approve %s'";
     return tx.node()
         .coveringIncident()
-        .map(incident -> text.formatted(incident.describe(), tx.node().name()))
+        .map(incident ->
+            "it is part of an incident (%s). Fix the cause, or run 'rackmedic approve %s'"
+                .formatted(incident.describe(), tx.node().name()))
         .orElse(null);
   }
 

@@ -44,14 +44,16 @@ public final class Idleness {
    * it.
    */
   public static Optional<String> whyNotDrained(Transaction tx) {
-    String text = "it still takes jobs while someone works on it (%s). Drain or cordon it yourself";
+
     TreatmentState treatment = tx.treatment();
     SchedulerState scheduler = tx.node().scheduler();
     return scheduler
         .status()
         .filter(
             it -> Boolean.TRUE.equals(it.admitsJobs()) && it.hasClaim(ForeignClaim::stopsRepairs))
-        .map(status -> text.formatted(status.foreign()))
+        .map(status ->
+            "it still takes jobs while someone works on it (%s). Drain or cordon it yourself"
+                .formatted(status.foreign()))
         .or(() -> whyNotEmpty(tx, Claim.toDrain(treatment.id()), treatment.isOrdered()));
   }
 

@@ -20,19 +20,19 @@ public enum Move {
   /** Deciding to give the node back. */
   RETURN,
   /** Lifting the drain after that decision. Only what has happened since can forbid it. */
-  RELEASE;
+  UNDRAIN;
 
   boolean isSubjectTo(Guard guard) {
     return switch (guard) {
       case HOLD, STOPPED -> true;
-      case FOREIGN_HOLD -> this != RELEASE;
-      case SCHEDULER_DOWN, OBSERVE, STORE_DOWN -> this != CONTINUE && this != RELEASE;
+      case FOREIGN_HOLD -> this != UNDRAIN;
+      case SCHEDULER_DOWN, OBSERVE, STORE_DOWN -> this != CONTINUE && this != UNDRAIN;
       case INCIDENT -> this == DRAIN || this == STEP || this == TEST || this == QUARANTINE;
       case NOT_ALLOWED, APPROVAL -> this == DRAIN || isRepair();
       case UNSCHEDULED, OUT_OF_SERVICE_LIMIT -> this == DRAIN;
       case NODE_REFUSES, ATTEMPTS_SPENT, NODE_LIMIT, BACKOFF, FLEET_LIMIT, OPERANDS -> isRepair();
       case JOBS -> this == STEP || this == TEST;
-      case UNWELL -> this == RETURN || this == RELEASE;
+      case UNWELL -> this == RETURN || this == UNDRAIN;
     };
   }
 

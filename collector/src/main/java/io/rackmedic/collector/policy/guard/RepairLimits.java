@@ -42,10 +42,11 @@ record RepairLimits(Transaction tx, Action action) {
               .formatted(Texts.count(most, "disruptive repair"), tx.node().name());
     }
     int most = tx.limits().perNodeHourly();
-    String text = "the node has had its %s for the hour; something keeps breaking it";
     return spent(Limits.NODE_WINDOW).count() < most
         ? null
-        : text.formatted(Texts.count(most, "repair"));
+        : "the node has had its "
+            + Texts.count(most, "repair")
+            + " for the hour; something keeps breaking it";
   }
 
   @Nullable String ofFleet() {

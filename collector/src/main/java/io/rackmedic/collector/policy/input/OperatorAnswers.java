@@ -81,7 +81,7 @@ final class OperatorAnswers {
     if (!treatment.keepsNodeOut()) {
       tx.setTreatment(null);
     } else if (untouched) {
-      tx.set(treatment.mandate().withHeldSince(false));
+      tx.set(treatment.mandate().withHeldAfterOrder(false));
       TreatmentMachine.apply(tx, new Next.Go(Transition.RETURN));
     } else {
       String why = treatment.reason() + ": " + author + " declined the rest of the ladder";

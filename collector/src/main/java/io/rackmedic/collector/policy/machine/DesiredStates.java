@@ -73,7 +73,7 @@ public final class DesiredStates {
     boolean free =
         tx.node().isIn(Phase.Returning.class)
             && !tests.areDue()
-            && Guards.check(tx, Move.RELEASE).isEmpty();
+            && Guards.check(tx, Move.UNDRAIN).isEmpty();
     return !free ? Want.AS_IT_IS : tests.allowLifting() ? Want.IN_TESTED : Want.IN;
   }
 

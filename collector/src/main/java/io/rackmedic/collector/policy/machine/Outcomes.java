@@ -44,13 +44,13 @@ public final class Outcomes {
     boolean unproven =
         treatment.isOrdered()
             || tx.node().faultsUnderTreatment().stream().allMatch(Verification::isBeyondReadings);
-    tx.set(treatment.tests().outdated());
+    tx.set(treatment.tests().withoutResult());
     tx.set(treatment.plan().withUnproven(unproven));
     return new Next.Go(Transition.FAILED);
   }
 
   /** The node goes back, unless it has other faults or was in quarantine before. */
-  static Next done(Transaction tx) {
+  static Next finish(Transaction tx) {
     TreatmentState treatment = tx.treatment();
     Tests tests = treatment.tests();
     if (!treatment.drains()) {
@@ -80,7 +80,7 @@ public final class Outcomes {
         Move.RETURN,
         () -> {
           // What the scheduler sets from here on is no part of what the tests have answered.
-          tx.set(mustLift ? tests : tests.outdated());
+          tx.set(mustLift ? tests : tests.withoutResult());
           return new Next.Go(Transition.RETURN);
         });
   }

@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 
 /**
  * The tests have passed, and the readings must stay good for a while. They are judged under a hold
- * too: a relapse fails the step at once, and the guards then keep the next step waiting.
+ * too: a relapse fails the step at once, and the guards then keep the next step waiting. A test
+ * that an operator runs meanwhile does not end the probation: if it fails, its finding is treated
+ * next, under the same drain.
  */
 final class ProbationPhase {
   private ProbationPhase() {}
@@ -79,6 +81,6 @@ final class ProbationPhase {
       Scoring.forgetFlaps(
           tx, treatment.evidence().stream().map(Finding::device).toList()::contains);
     }
-    return Outcomes.done(tx);
+    return Outcomes.finish(tx);
   }
 }

@@ -37,7 +37,7 @@ final class RepairPhase {
       return new Next.Again();
     }
     boolean disabled = Ports.isDisabledOnPurpose(tx.node(), tx.treatment().evidence());
-    Optional<Next> instead = unlessStillFaulty(tx).or(() -> Gathering.waitForOthers(tx));
+    Optional<Next> instead = ifFaultGoneOrUnseen(tx).or(() -> Gathering.waitForOthers(tx));
     return instead.orElseGet(() -> disabled ? noStepLeft(tx) : nextStep(tx));
   }
 
@@ -57,7 +57,7 @@ final class RepairPhase {
   }
 
   /** No step is taken for a fault that has gone, or that the node cannot see now. */
-  private static Optional<Next> unlessStillFaulty(Transaction tx) {
+  private static Optional<Next> ifFaultGoneOrUnseen(Transaction tx) {
     NodeState node = tx.node();
     List<Finding> open = node.faultsUnderTreatment();
     if (tx.treatment().plan().unproven()) {
@@ -85,7 +85,7 @@ final class RepairPhase {
     if (tx.node().isIn(Phase.Repairing.class) && tx.treatment().drains()) {
       return new Next.Go(Transition.TESTS_DUE);
     }
-    Next next = Outcomes.done(tx);
+    Next next = Outcomes.finish(tx);
     if (next.equals(new Next.Go(Transition.RETURN))) {
       tx.note(HistoryEntry.Type.TREATMENT, "the fault cleared before anything was done");
       Scoring.refundAlerts(tx, tx.treatment().evidence());
@@ -122,7 +122,7 @@ final class RepairPhase {
     TreatmentState treatment = tx.treatment();
     Plan plan = treatment.plan();
     if (!plan.unproven() && treatment.isOrdered()) {
-      return Outcomes.done(tx);
+      return Outcomes.finish(tx);
     }
     // With every step refused, a port that has stopped flapping can still prove itself.
     if (!plan.unproven()

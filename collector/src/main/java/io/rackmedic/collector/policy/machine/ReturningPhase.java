@@ -43,7 +43,7 @@ final class ReturningPhase {
         || (seenSince && !isStillOut(scheduler, treatment.tests()))) {
       return end(tx);
     }
-    Blocker blocker = Guards.check(tx, Move.RELEASE).orElse(null);
+    Blocker blocker = Guards.check(tx, Move.UNDRAIN).orElse(null);
     if (blocker == null) {
       String text = Idleness.schedulerTrouble(tx).orElse("the scheduler is taking it back");
       Optional<Next> foreign =
@@ -53,7 +53,7 @@ final class ReturningPhase {
     if (blocker.reason() != Guard.UNWELL) {
       return new Next.Stay(blocker);
     }
-    // A look from before the return would pass for a drain that has held, release or no release.
+    // Another ladder starts only once the scheduler has been read since the return began.
     return Outcomes.nextFault(tx)
         .filter(_ -> seenSince)
         .map(found -> Outcomes.turnTo(tx, found))

@@ -52,7 +52,7 @@ public final class TreatmentEvents {
   public static void schedulerTookNodeOut(Transaction tx) {
     if (tx.node().isIn(Phase.Probation.class)
         && tx.treatment().tests().state() == Treatment.TestState.PASSED) {
-      tx.set(tx.treatment().tests().outdated());
+      tx.set(tx.treatment().tests().withoutResult());
     }
   }
 
@@ -70,7 +70,7 @@ public final class TreatmentEvents {
     TreatmentState treatment = tx.node().treatment();
     if (treatment != null
         && (treatment.isOrdered() || treatment.phase() instanceof Phase.Returning)) {
-      tx.set(treatment.mandate().withHeldSince(true));
+      tx.set(treatment.mandate().withHeldAfterOrder(true));
     }
   }
 

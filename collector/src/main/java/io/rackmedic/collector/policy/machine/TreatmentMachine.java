@@ -41,7 +41,7 @@ public final class TreatmentMachine {
   }
 
   private static Next next(Transaction tx, TreatmentState treatment) {
-    Optional<Next> first = withoutReport(tx, treatment).or(() -> yieldToOtherFault(tx, treatment));
+    Optional<Next> first = beforePhase(tx, treatment).or(() -> yieldToOtherFault(tx, treatment));
     if (first.isPresent()) {
       return first.get();
     }
@@ -58,8 +58,11 @@ public final class TreatmentMachine {
     };
   }
 
-  /** The phases need a fresh report. This is all that is decided without one, or before it. */
-  private static Optional<Next> withoutReport(Transaction tx, TreatmentState treatment) {
+  /**
+   * A phase is asked only with a fresh report, and with no repair or test running. This is what
+   * happens otherwise, so a phase that must move on a silent node needs a case here.
+   */
+  private static Optional<Next> beforePhase(Transaction tx, TreatmentState treatment) {
     NodeState node = tx.node();
     Repair running = node.repairs().running();
     return Optional.ofNullable(

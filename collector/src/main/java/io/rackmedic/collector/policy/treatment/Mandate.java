@@ -5,10 +5,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * On whose say a plan is carried out.
  *
- * @param heldSince whether a hold was placed after the order, or after the return was decided
+ * @param heldAfterOrder whether a hold was placed after the order, or after the return was decided
  * @param approvedPlan the id of the plan that an operator has approved
  */
-public record Mandate(@Nullable String orderedBy, boolean heldSince, @Nullable String approvedPlan)
+public record Mandate(
+    @Nullable String orderedBy, boolean heldAfterOrder, @Nullable String approvedPlan)
     implements TreatmentState.Part {
   public static final Mandate AUTOMATIC = new Mandate(null, false, null);
 
@@ -17,14 +18,14 @@ public record Mandate(@Nullable String orderedBy, boolean heldSince, @Nullable S
   }
 
   public Mandate approving(@Nullable String plan) {
-    return new Mandate(orderedBy, heldSince, plan);
+    return new Mandate(orderedBy, heldAfterOrder, plan);
   }
 
-  public Mandate withHeldSince(boolean held) {
+  public Mandate withHeldAfterOrder(boolean held) {
     return new Mandate(orderedBy, held, approvedPlan);
   }
 
   public Mandate withoutOrder() {
-    return new Mandate(null, heldSince, approvedPlan);
+    return new Mandate(null, heldAfterOrder, approvedPlan);
   }
 }

@@ -7,8 +7,9 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a treatment stands. A new phase needs a record here, rows in {@link Transition}, and a case
- * in {@code TreatmentMachine}.
+ * Where a treatment stands. {@link Transition} lists the ways between the phases. A new phase needs
+ * a record here, a word in {@link Treatment.Phase}, under which it is stored, rows in {@code
+ * Transition}, and a class in {@code machine} that {@code TreatmentMachine} calls.
  */
 public sealed interface Phase {
   /** Nothing has been done, and the node is in service. */

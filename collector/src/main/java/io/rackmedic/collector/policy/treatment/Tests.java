@@ -28,7 +28,7 @@ public record Tests(List<TestKind> kinds, int passed, TestState state)
   }
 
   /** Whatever they have shown no longer counts, but tests that are due stay so. */
-  public Tests outdated() {
+  public Tests withoutResult() {
     return areDue() ? this : with(TestState.NOT_DUE);
   }
 }

@@ -132,7 +132,7 @@ public record TreatmentState(
         plan.unproven(),
         log.lines(),
         mandate.orderedBy(),
-        mandate.heldSince(),
+        mandate.heldAfterOrder(),
         mandate.approvedPlan(),
         verdict == null ? null : verdict.reason(),
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),

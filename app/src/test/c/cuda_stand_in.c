@@ -24,6 +24,7 @@ int cuInit(unsigned flags) { if (is_set(CONTROL "/crash")) _exit(139); return is
 int cuGetErrorName(int code, const char **name) { *name = code == 214 ? "CUDA_ERROR_ECC_UNCORRECTABLE" : "CUDA_ERROR_SYSTEM_NOT_READY"; return 0; }
 int cuDriverGetVersion(int *version) { return give(version, 12040); }
 int cuDeviceGetByPCIBusId(int *device, const char *address) { return give(device, 0); }
+int cuDeviceGet(int *device, int ordinal) { return ordinal == 0 ? give(device, 0) : 101; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &free_bytes; return 0; }
 int cuCtxSetCurrent(void *context) { return context != &free_bytes; }
 int cuCtxSynchronize(void) { return is_set(CONTROL "/ecc") ? 214 : 0; }

@@ -2,17 +2,21 @@
  * A stand-in for libnvidia-ml.so.1 with two GPUs, so that the binding runs where there is no GPU.
  * The structs are declared as a C compiler lays them out, to hold the binding's offsets to that.
  *
- * Files in the folder CONTROL steer it: "hang" (the second GPU's temperature call does not return
- * while the file is there), "lost", "mismatch", "idle" (no memory is used) and "busy" (a process is on
- * the second GPU). It writes "open" while it is initialised, and
- * adds a byte to "entered" for each call that hangs. -DOLD leaves out the newer functions.
+ * Files in the folder CONTROL steer it. For the second GPU: "hang" (its temperature call does not return while the
+ * file is there), "segfault" (that call crashes), "unknown" (it gives error 999), "lost" and "busy" (it has a process).
+ * For both: "mismatch", "idle", "warm", "mig", "numa" and "event" (one is announced, and the file is removed).
+ * While it is initialised, "open" holds the process id. It adds a byte to "entered" for each call that hangs, and to
+ * "waiting" for each wait for events. -DOLD leaves out the newer functions, and -DBLACKWELL and -DNO_COUNTERS change
+ * the NVLink counters.
  */
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7, LOST = 15, MISMATCH = 18, BAD_VERSION = 25 };
+enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7, TIMEOUT = 10, LOST = 15, MISMATCH = 18 };
+enum { BAD_VERSION = 25, UNKNOWN = 999 };
 typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef struct { u32 index, bus; const char *address; } Gpu;
@@ -22,7 +26,13 @@ static int is_set(const char *file) { return access(file, F_OK) == 0; }
 static void mark(const char *file) { FILE *out = fopen(file, "a"); if (out) { fputc('x', out); fclose(out); } }
 static int give(u32 *out, u32 value) { *out = value; return OK; }
 
-int nvmlInit_v2(void) { if (is_set(CONTROL "/mismatch")) return MISMATCH; mark(CONTROL "/open"); return OK; }
+int nvmlInit_v2(void) {
+  if (is_set(CONTROL "/mismatch")) return MISMATCH;
+  FILE *out = fopen(CONTROL "/open", "w");
+  if (out) { fprintf(out, "%d", getpid()); fclose(out); }
+  return OK;
+}
+
 int nvmlShutdown(void) { unlink(CONTROL "/open"); return OK; }
 int nvmlSystemGetCudaDriverVersion(u32 *version) { return give(version, 12040); }
 int nvmlDeviceGetCount_v2(u32 *count) { return give(count, 2); }
@@ -30,7 +40,9 @@ int nvmlDeviceGetHandleByIndex_v2(u32 index, Gpu **gpu) { if (index > 1) return 
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char *address, Gpu **gpu) {
   for (int i = 0; i < 2; i++) {
-    if (strcasecmp(address, gpus[i].address) == 0) { *gpu = &gpus[i]; return i == 1 && is_set(CONTROL "/lost") ? LOST : OK; }
+    if (strcasecmp(address, gpus[i].address) != 0) continue;
+    *gpu = &gpus[i];
+    return i == 0 ? OK : is_set(CONTROL "/lost") ? LOST : is_set(CONTROL "/unknown") ? UNKNOWN : OK;
   }
   return NOT_FOUND;
 }
@@ -52,7 +64,25 @@ int nvmlDeviceGetPowerUsage(Gpu *gpu, u32 *milliwatts) { *milliwatts = 123456; r
 int nvmlDeviceGetTemperature(Gpu *gpu, u32 sensor, u32 *celsius) {
   if (gpu->index == 1 && is_set(CONTROL "/hang")) mark(CONTROL "/entered");
   while (gpu->index == 1 && is_set(CONTROL "/hang")) usleep(50000);
-  return give(celsius, 41 + gpu->index);
+  if (gpu->index == 1 && is_set(CONTROL "/segfault")) raise(SIGSEGV);
+  return give(celsius, (is_set(CONTROL "/warm") ? 61 : 41) + gpu->index);
+}
+
+int nvmlDeviceGetMigMode(Gpu *gpu, u32 *now, u32 *next) { *now = *next = 1; return is_set(CONTROL "/mig") ? OK : NOT_SUPPORTED; }
+int nvmlDeviceGetNumaNodeId(Gpu *gpu, u32 *node) { return is_set(CONTROL "/numa") ? give(node, 1) : NOT_SUPPORTED; }
+
+/* As the real library, it refuses a request that names an event which the GPU lacks. */
+static u64 registered;
+int nvmlEventSetCreate(u64 **set) { *set = &registered; return OK; }
+int nvmlDeviceGetSupportedEventTypes(Gpu *gpu, u64 *types) { *types = 0x1f; return OK; }
+int nvmlDeviceRegisterEvents(Gpu *gpu, u64 types, u64 *set) { if (types & ~0x1fULL) return NOT_SUPPORTED; *set |= types; return OK; }
+int nvmlEventSetWait_v2(u64 *set, void *event, u32 milliseconds) {
+  mark(CONTROL "/waiting");
+  for (u32 waited = 0; waited < milliseconds; waited += 50) {
+    if (*set & 0x8 && unlink(CONTROL "/event") == 0) return OK;
+    usleep(50000);
+  }
+  return TIMEOUT;
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, u32 *count, void *list) {
@@ -60,7 +90,7 @@ int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, u32 *count, void *list) {
 }
 
 typedef struct { u32 gpu, memory; } Use;
-int nvmlDeviceGetUtilizationRates(Gpu *gpu, Use *use) { *use = (Use){97, 35}; return OK; }
+int nvmlDeviceGetUtilizationRates(Gpu *gpu, Use *use) { *use = is_set(CONTROL "/idle") ? (Use){0, 0} : (Use){97, 35}; return OK; }
 
 int nvmlDeviceGetTotalEccErrors(Gpu *gpu, u32 type, u32 scope, u64 *count) {
   *count = scope != 0 ? 999 : type == 0 ? 5000000000ULL : 0;
@@ -74,6 +104,16 @@ int nvmlDeviceGetRemappedRows(Gpu *gpu, u32 *correctable, u32 *uncorrectable, u3
 
 int nvmlDeviceGetNvLinkState(Gpu *gpu, u32 link, u32 *active) { return link < 4 ? give(active, 1) : BAD_ARGUMENT; }
 
+static int is_link_counter(u32 id) {
+#if defined(BLACKWELL)
+  return id >= 206 && id <= 215;
+#elif defined(NO_COUNTERS)
+  return 0;
+#else
+  return id >= 161 && id <= 163;
+#endif
+}
+
 typedef struct { u32 id, scope; long long timestamp, latency; u32 type, code; union { u32 narrow; u64 wide; } value; } Field;
 int nvmlDeviceGetFieldValues(Gpu *gpu, int count, Field *fields) {
   for (Field *field = fields; field < fields + count; field++) {
@@ -82,7 +122,7 @@ int nvmlDeviceGetFieldValues(Gpu *gpu, int count, Field *fields) {
     field->type = 1;
     if (field->id == 82) field->value.narrow = 52;
     else if (field->id == 91) field->value.narrow = 4;
-    else if (field->id == 161) { field->type = 3; field->value.wide = 10 + field->scope; }
+    else if (is_link_counter(field->id)) { field->type = 3; field->value.wide = 10 + field->scope; }
     else field->code = NOT_SUPPORTED;
   }
   return OK;

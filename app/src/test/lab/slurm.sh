@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# slurm.sh FOLDER RETURN_TO_SERVICE: a real Slurm with the nodes gpu001 to gpu003, in namespaces of its own,
+# slurm.sh FOLDER RETURN_TO_SERVICE [SETTINGS]: a real Slurm with the nodes gpu001 to gpu003, in namespaces of its own,
 # until it is killed. FOLDER/bin has the client commands. A slurmd that is stopped comes back as if its node had
 # rebooted, but not while FOLDER/NODE.off exists. The epilog fails while FOLDER/NODE.dirty exists.
 set -euo pipefail
@@ -38,6 +38,7 @@ Epilog=$work/bin/epilog
 Prolog=$work/bin/prolog
 HealthCheckProgram=$work/bin/health-check
 HealthCheckInterval=2
+${3:-}
 NodeName=gpu[001-003] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=8 Gres=gpu:2
 PartitionName=main Nodes=ALL Default=YES State=UP
 END

@@ -130,6 +130,16 @@ class AmdTest {
   }
 
   @Test
+  void aNewDeferredErrorIsCountedAndOnlyDegrades() {
+    installMi300();
+    harness.start();
+    files.put(HOME + "ras/umc_err_count", "ue: 0\nce: 0\nde: 2");
+
+    assertThat(harness.runUntilDebounced().findings()).containsExactly("degraded gpu-ecc " + GPU);
+    assertThat(harness.reading(Metric.GPU_ECC_DEFERRED, GPU)).contains(2.0);
+  }
+
+  @Test
   void oldErrorsAreInfoAndNewOnesAreFaults() {
     installMi300();
     errors(2, 900_000);

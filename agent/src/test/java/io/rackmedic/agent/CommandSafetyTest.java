@@ -158,6 +158,7 @@ class CommandSafetyTest {
   @Test
   void aHoldStopsRepairsAndReleasesNvmlUntilItLapses() {
     harness.host.gpus().makeUvmNodes();
+    harness.host.gpus().setJob(true);
     assertThat(harness.start().host.gpus().isLibraryOpen()).isTrue();
     harness.send(
         new CollectorMessage.Guidance(

@@ -52,6 +52,7 @@ class DisruptiveRepairsTest {
   @ValueSource(booleans = {true, false})
   void nvmlIsClosedThroughoutAndOpenedAgain(boolean reset) {
     var open = new ArrayList<Boolean>();
+    host.gpus().setJob(true);
     assertThat(harness.start().host.gpus().isLibraryOpen()).isTrue();
     repairs.before(
         reset ? "--gpu-reset" : "rmmod nvidia_uvm",
@@ -89,7 +90,7 @@ class DisruptiveRepairsTest {
         .containsExactly(
             "systemctl stop nvidia-dcgm",
             "systemctl stop nvidia-fabricmanager",
-            "nvidia-smi --gpu-reset -i " + SimulatedGpus.address(0) + "," + GPU,
+            "nvidia-smi --gpu-reset",
             "systemctl start nvidia-fabricmanager",
             "systemctl start nvidia-dcgm");
   }
@@ -190,16 +191,30 @@ class DisruptiveRepairsTest {
   }
 
   @Test
-  void aPortWhoseResetFailsIsEnabledAgain() {
+  void mlxlinkIsPreferredAndAPortWhoseToggleFailsIsBroughtUpAgain() {
     host.control()
         .installRunning(
-            "ibportstate",
+            "mlxlink",
             launch ->
                 Running.ended(
-                    new Step(launch.shown(), launch.arguments().contains("reset") ? 255 : 0, "")));
+                    new Step(launch.shown(), launch.arguments().contains("TG") ? 1 : 0, "")));
     assertThat(harness.start().order(RESET_PORT).steps())
         .extracting(Step::command)
-        .containsExactly(IBPORTSTATE + "reset", IBPORTSTATE + "enable");
+        .containsExactly("mlxlink -d mlx5_1 --port_state TG", "mlxlink -d mlx5_1 --port_state UP");
+  }
+
+  @Test
+  void ibportstateIsNotAskedTwiceNorForADisabledPort() {
+    host.control().installFailing("ibportstate", "can't open UMAD port");
+    assertThat(harness.start().order(RESET_PORT).steps())
+        .extracting(Step::command)
+        .containsExactly(IBPORTSTATE + "reset");
+
+    host.ports().setState(1, "1: DOWN", "3: Disabled", "10 Gb/sec (4X SDR)");
+    assertThat(harness.order(RESET_PORT))
+        .isEqualTo(
+            ActionResult.refused(
+                "mlx5_1/1 is disabled, and ibportstate cannot open a disabled port"));
   }
 
   @Test

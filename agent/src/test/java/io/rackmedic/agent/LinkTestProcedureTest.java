@@ -63,6 +63,15 @@ class LinkTestProcedureTest {
   }
 
   @Test
+  void efaIsTestedOverItsOwnTransport() {
+    harness.host.kernel().bind(SimulatedPorts.address(0), "efa");
+
+    assertThat(test(0, SERVER).steps())
+        .hasSize(4)
+        .allMatch(step -> step.command().contains(" -x 0 -c SRD "));
+  }
+
+  @Test
   void megabytesAreMebibytes() {
     harness.host.control().installAnswering("ib_write_bw", _ -> ROW);
     assertThat(test(0, CLIENT).tests().getFirst().figure(Figure.WRITE_GBPS)).contains(8.3886);

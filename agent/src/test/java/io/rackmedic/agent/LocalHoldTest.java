@@ -42,6 +42,8 @@ class LocalHoldTest {
 
   @Test
   void itLetsGoOfNvmlWithNoCollector() throws IOException {
+    harness.host.gpus().setJob(true);
+    harness.run(10);
     harness.reachable = false;
     harness.disconnect();
     assertThat(harness.host.gpus().isLibraryOpen()).isTrue();

@@ -201,6 +201,7 @@ Block devices:
 
   @Test
   void nvmlIsNotOpenedWhenThatWouldItselfRepairTheNode() {
+    host.gpus().setJob(true);
     host.gpus().removeUvmNodes();
     harness.start();
     assertThat(host.gpus().isLibraryOpen()).isFalse();

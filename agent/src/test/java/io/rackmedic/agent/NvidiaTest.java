@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** NVIDIA GPUs: raised, not raised on the healthy look-alike, cleared. */
 class NvidiaTest {
@@ -165,6 +166,42 @@ class NvidiaTest {
         () -> set(NvmlValue.FABRIC_STATE, 3),
         "failed fabric-not-ready " + GPU,
         () -> set(NvmlValue.FABRIC_STATUS, 0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0x1a9, 0x19a, 0x4aa})
+  void anOlderDriversHealthMaskCountsButForItsPassingRecoveries(long mask) {
+    set(NvmlValue.FABRIC_STATE, 3);
+    set(NvmlValue.FABRIC_HEALTH_MASK, 0x166);
+    assertRaisedAndCleared(
+        harness,
+        () -> set(NvmlValue.FABRIC_HEALTH_MASK, mask),
+        "degraded fabric-not-ready " + GPU,
+        () -> set(NvmlValue.FABRIC_HEALTH_MASK, 0x1aa));
+  }
+
+  @Test
+  void underMigOneLinkDownCountsAndAllOffDoesNot() {
+    host.kernel().addPciDevice("0000:c4:00.0", 0x10de, 0x22a3, 0x068000, "nvidia-nvswitch");
+    host.files().put("/proc/900/comm", "nv-fabricmanage");
+    set(NvmlValue.MIG_MODE, 1);
+    setLinks(0, 0xff);
+    setLinks(1, 0x7f);
+    assertThat(AgentHarness.titles(harness.check().findings()))
+        .contains("degraded nvlink-down " + GPU);
+
+    setLinks(1, 0);
+    assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"14, info", "108, info", "162, info", "165, info", "175, failed"})
+  void theNewerXidsHaveTheirClasses(int code, String severity) {
+    harness.start();
+    host.kernel().log("NVRM: Xid (PCI:0000:28:00): " + code + ", pid=1, name=train, details");
+
+    assertThat(harness.run(2).findings())
+        .containsExactly(severity + " gpu-xid " + code + " " + GPU);
   }
 
   @Test

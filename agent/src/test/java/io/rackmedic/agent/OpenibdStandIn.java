@@ -27,7 +27,8 @@ record OpenibdStandIn(SimulatedHost host, Path tree) {
   static final List<String> STACK =
       List.of("ib_core", "ib_uverbs", "ib_umad", "mlx5_core", "mlx5_ib");
 
-  private static final List<String> OTHERS = List.of("ko2iblnd", "nvidia_peermem", "foreign");
+  private static final List<String> OTHERS =
+      List.of("ko2iblnd", "nvidia_peermem", "rpcrdma", "foreign");
   private static final Set<String> DAEMONS =
       Set.of("opensm", "osmtest", "ibbs", "ibns", "ibacm", "srp_daemon");
 

@@ -201,6 +201,42 @@ class OpenibdTest {
   }
 
   @Test
+  void soIsAnIdleModuleThatOpenibdDoesNotKnow() {
+    host.kernel().load("rpcrdma", Map.of());
+    host.files().putLink("/sys/module/ib_core/holders/rpcrdma", "rpcrdma");
+
+    assertThat(restart().steps())
+        .allMatch(Step::succeeded)
+        .extracting(Step::command)
+        .containsExactly("rmmod rpcrdma", RESTART, "modprobe rpcrdma");
+  }
+
+  @Test
+  void aFabricManagerOnTheAdaptersIsStartedAgainOnlyAfterAGpuReset() {
+    repairs.runService("nvidia-fabricmanager", "nvlsm", "/dev/infiniband/umad0");
+
+    assertThat(restart().steps())
+        .extracting(Step::command)
+        .containsExactly(
+            "systemctl stop nvidia-fabricmanager",
+            "nvidia-smi --gpu-reset",
+            RESTART,
+            "systemctl start nvidia-fabricmanager");
+  }
+
+  @Test
+  void onlyOpenibdEndsAFaultOfTheFirmware() {
+    host.kernel()
+        .log(
+            "mlx5_core 0000:1a:00.0: poll_health:835:(pid 0): device's health compromised - reached"
+                + " miss count");
+    host.control().uninstall(OpenibdStandIn.PROGRAM);
+    assertThat(restart().steps()).isNotEmpty().allMatch(Step::succeeded);
+
+    assertThat(harness.faults()).containsExactly("active hca-error 0000:1a:00.0");
+  }
+
+  @Test
   void anOpensmStartedByHandIsARefusalAndWhatWasStoppedComesBack() {
     repairs.runService("ibacm", "ibacm", "/dev/infiniband/umad1");
     host.kernel().startProcess(70, "opensm", 0, "/dev/infiniband/umad0");

@@ -13,6 +13,8 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Port;
+import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
@@ -22,6 +24,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Adapters, rates, errors and IPoIB: raised, not raised on the healthy look-alike, cleared. */
 class RdmaTest {
@@ -64,6 +69,41 @@ class RdmaTest {
 
     harness.send(new CollectorMessage.Guidance(harness.report().baseline().accepted(), null, null));
     assertThat(harness.findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"smi0", "planes0"})
+  void connectX8sManagementDeviceAddsNoPortsAndHidesNoSlowOne(String name) {
+    String home = "/sys/class/infiniband/" + name + "/";
+    files.putLink(home + "device", ADAPTER);
+    for (int plane = 1; plane <= 4; plane++) {
+      files.put(home + "ports/" + plane + "/state", "4: ACTIVE");
+      files.put(home + "ports/" + plane + "/rate", "100 Gb/sec (1X NDR)");
+    }
+    Stream.of(name, "mlx5_1")
+        .forEach(device -> files.put(PciBus.DEVICES + ADAPTER + "/infiniband/" + device, ""));
+    files.put(PciBus.DEVICES + ADAPTER + "/infiniband_verbs/uverbs1/ibdev", "mlx5_1");
+    assertThat(harness.start().report().inventory().ports())
+        .extracting(Port::name)
+        .containsExactly("mlx5_0/1", "mlx5_1/1");
+
+    ports.setState(1, "4: ACTIVE", "5: LinkUp", "200 Gb/sec (2X NDR)");
+
+    assertThat(harness.runUntilDebounced().findings())
+        .containsExactly("degraded port-slow mlx5_1/1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "to_retransmits, local_ack_timeout_err",
+    "seq_err_naks_rcvd, packet_seq_err",
+    "max_retry_exceeded, req_transport_retries_exceeded",
+    "retrans_timeout_events, local_ack_timeout_err"
+  })
+  void broadcomsAndEfasRetriesAreReadUnderTheirOwnNames(String file, String counter) {
+    files.put(SimulatedPorts.folder(1) + "hw_counters/" + file, 7);
+
+    assertThat(harness.start().reading(Metric.PORT_ERRORS, "mlx5_1", "1", counter)).contains(7.0);
   }
 
   @Test

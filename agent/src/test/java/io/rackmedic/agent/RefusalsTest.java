@@ -49,6 +49,7 @@ class RefusalsTest {
     var disk = new RecordingStorage();
     disk.noRoomFor = "restore.json";
     harness.storage = disk;
+    host.control().install("mlxlink", _ -> {});
     assertDeferred(RESET_PORT, "No space left on device");
     assertThat(repairs.ran).isEmpty();
     disk.noRoomFor = "";

@@ -56,7 +56,7 @@ final class RepairHarness {
   }
 
   private Step systemctl(Launch launch) {
-    String unit = launch.arguments().getLast();
+    String unit = launch.arguments().getLast().replace(".service", "");
     switch (launch.arguments().getFirst()) {
       case "is-active" -> {
         return new Step(
@@ -66,7 +66,12 @@ final class RepairHarness {
         if (unstoppable.contains(unit)) {
           return new Step(launch.shown(), 1, "Job for " + unit + " canceled.");
         }
-        host.kernel().endProcess(services.get(unit).pid());
+        if (!unit.endsWith(".timer")) {
+          crash(unit);
+        }
+      }
+      case "is-enabled" -> {
+        return new Step(launch.shown(), 1, "");
       }
       case "start" -> start(services.get(unit));
       case "reboot" -> host.kernel().requestReboot();
@@ -82,6 +87,10 @@ final class RepairHarness {
 
   private void start(Service service) {
     host.kernel().startProcess(service.pid(), service.process(), 0, service.device());
+  }
+
+  void crash(String unit) {
+    host.kernel().endProcess(services.get(unit).pid());
   }
 
   boolean isActive(String unit) {

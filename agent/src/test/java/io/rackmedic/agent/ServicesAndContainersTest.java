@@ -182,6 +182,7 @@ class ServicesAndContainersTest {
 
   @Test
   void theGpuOperatorsDriverIsFoundBeneathItsRootAndLeftToIt() {
+    host.gpus().setJob(true);
     host.gpus().removeUvmNodes();
     host.kernel().makeNode("/run/nvidia/driver/dev/nvidia-uvm", host.gpus().uvmMajor(), 0);
     host.kernel().makeNode("/run/nvidia/driver/dev/nvidia-uvm-tools", host.gpus().uvmMajor(), 1);

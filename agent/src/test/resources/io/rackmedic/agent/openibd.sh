@@ -15,7 +15,7 @@ stop() {
   done
   rm -f modules/mlx5_ib modules/mlx5_core
   [ ! -e hang ] || exec sleep 600
-  for holder in nvidia_peermem foreign; do
+  for holder in nvidia_peermem rpcrdma foreign; do
     [ ! -e "modules/$holder" ] || refuse "rmmod: ERROR: Module ib_uverbs is in use by: $holder"
   done
   rm -f modules/ib_umad modules/ib_uverbs modules/ib_core

@@ -2,6 +2,7 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,31 @@ class GpuTestIT {
     assertThat(both.exitCode()).isEqualTo(3);
 
     Files.delete(tree.at("/run/nvml/idle"));
-    assertThat(test("--gpu", "00000000:18:00.0").out()).contains("someone has 10240 MiB");
+    assertThat(test("--gpu", "00000000:18:00.0").out())
+        .contains("10240 MiB of the GPU's memory is in use");
+  }
+
+  @Test
+  void memoryInUseSaysNothingWhereTheGpuIsANumaNode() throws Exception {
+    Files.delete(tree.at("/run/nvml/idle"));
+    tree.write("/run/nvml/numa", "");
+
+    assertThat(test().succeeded().out()).containsPattern("0000:18:00.0 +passed");
+  }
+
+  @Test
+  void aGpuInMigModeIsTestedThroughItsInstance() throws Exception {
+    tree.write("/run/nvml/mig", "");
+    assertThat(test("--gpu", "0000:18:00.0").out()).contains("has no instance");
+
+    tree.write("/proc/driver/nvidia/capabilities/gpu0/mig/gi1/access", "");
+    tree.install(
+        "/usr/bin/nvidia-smi",
+        "echo 'GPU 0: H100 (UUID: "
+            + SimulatedGpus.uuid("node", "0000:18:00.0")
+            + ")'\necho '  MIG 3g.40gb  Device  0: (UUID: MIG-0f3a)'");
+    assertThat(test("--gpu", "0000:18:00.0", "--output", "json").succeeded().out())
+        .contains("correct on 1 MIG instance");
   }
 
   @ParameterizedTest

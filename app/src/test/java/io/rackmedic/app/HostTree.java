@@ -42,7 +42,7 @@ public record HostTree(Path root, int uvmMajor) {
     return Path.of(root + path);
   }
 
-  void makeNode(String path, int major, int minor) throws Exception {
+  public void makeNode(String path, int major, int minor) throws Exception {
     Prerequisites.root();
     Files.deleteIfExists(at(path));
     Program.run(root.getParent(), "mknod", "-m", "666", at(path), "c", major, minor).succeeded();
@@ -75,6 +75,15 @@ public record HostTree(Path root, int uvmMajor) {
   /** Builds the stand-in NVML into the tree. Files in {@code /run/nvml} steer it. */
   void installNvml(String... flags) throws Exception {
     installLibrary("nvml_stand_in.c", "libnvidia-ml.so.1", flags);
+  }
+
+  /** Whether a process that still runs has initialised the stand-in NVML. */
+  boolean hasNvmlOpen() {
+    try {
+      return ProcessHandle.of(Long.parseLong(Files.readString(at("/run/nvml/open")))).isPresent();
+    } catch (IOException | NumberFormatException e) {
+      return false;
+    }
   }
 
   /** Lets the tree use some of the machine's own harmless programs. */

@@ -101,7 +101,7 @@ final class KubernetesEnvironment implements SchedulerEnvironment {
    */
   void runPod(String name, String node, String owner, String spec) throws Exception {
     create(
-        "{apiVersion: v1, kind: Pod, metadata: {name: %1$s, labels: {app: %1$s}, ownerReferences: [{apiVersion: apps/v1, kind: %3$s, name: %1$s, uid: %1$s}]}, spec: {%4$s nodeName: %2$s, containers: [{name: c, image: none}]}}"
+        "{apiVersion: v1, kind: Pod, metadata: {name: %1$s, labels: {app: %1$s}, ownerReferences: [{apiVersion: apps/v1, kind: %3$s, name: %1$s, uid: %1$s, controller: true}]}, spec: {%4$s nodeName: %2$s, containers: [{name: c, image: none}]}}"
             .formatted(name, node, owner, spec));
     kubectl(
         "patch",

@@ -1,6 +1,7 @@
 package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.core.action.ActionResult;
@@ -152,6 +153,76 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
     setUpgradeState("upgrade-done");
   }
 
+  private void offer(String node, String resources) throws Exception {
+    environment.kubectl(
+        "patch",
+        "node",
+        node,
+        "--subresource=status",
+        "--patch",
+        "{\"status\":{\"capacity\":%1$s,\"allocatable\":%1$s,\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}"
+            .formatted(resources));
+  }
+
+  @Test
+  void aCountLeftAtZeroByAMoveToSharingOrDraIsNoOffer() throws Exception {
+    environment.create("{apiVersion: v1, kind: Node, metadata: {name: moved}}");
+    offer("moved", "{\"nvidia.com/gpu\":\"0\",\"nvidia.com/gpu.shared\":\"32\"}");
+    assertThat(scheduler.look("moved").gpusOffered()).isNull();
+
+    offer("moved", "{\"nvidia.com/gpu.shared\":\"0\"}");
+    assertThat(scheduler.look("moved").gpusOffered()).isZero();
+
+    environment.runPod("nvidia-dra-driver-gpu-kubelet-plugin", "moved", "DaemonSet", "");
+    assertThat(scheduler.look("moved").gpusOffered()).isNull();
+    environment.kubectl("delete", "node", "moved");
+  }
+
+  @Test
+  void theDraOperandsArePausedToo() throws Exception {
+    String label = "nvidia.com/gpu.deploy.dra-driver";
+    environment.create(
+        "{apiVersion: v1, kind: Node, metadata: {name: dra, labels: {" + label + ": 'true'}}}");
+    environment.runPod("dra", "dra", "DaemonSet", "nodeSelector: {" + label + ": 'true'},");
+
+    scheduler.pauseOperands("dra", true);
+
+    assertThat(scheduler.look("dra").operands()).isEqualTo(SchedulerStatus.Operands.PAUSING);
+    environment.endJob("dra");
+    assertThat(scheduler.look("dra").operands()).isEqualTo(SchedulerStatus.Operands.PAUSED);
+    environment.kubectl("delete", "node", "dra");
+  }
+
+  @Test
+  void aPodUnderTwoBudgetsHoldsUpNoOtherAndOneWithNoControllerStays() throws Exception {
+    environment.create("{apiVersion: v1, kind: Node, metadata: {name: busy}}");
+    for (String pod : List.of("a-twice", "b-owned", "c-plain")) {
+      environment.runPod(pod, "busy", "ReplicaSet", "");
+    }
+    environment.kubectl(
+        "patch",
+        "pod",
+        "b-owned",
+        "--type=json",
+        "--patch",
+        "[{\"op\":\"remove\",\"path\":\"/metadata/ownerReferences/0/controller\"}]");
+    for (String budget : List.of("first", "second")) {
+      environment.create(
+          "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: "
+              + budget
+              + "}, spec: {minAvailable: 0, selector: {matchLabels: {app: a-twice}}}}");
+    }
+    scheduler.drain("busy", "ours");
+
+    assertThatIOException()
+        .isThrownBy(() -> scheduler.evict("busy"))
+        .withMessageContaining("a-twice");
+
+    assertThat(isEvicted("b-owned")).isFalse();
+    assertThat(isEvicted("c-plain")).isTrue();
+    environment.kubectl("delete", "node", "busy");
+  }
+
   @Test
   void onlyANodeWithGpusNeedsAnAgent() throws Exception {
     environment.kubectl("label", "node", "gpu001", "nvidia.com/gpu.present=true");
@@ -166,6 +237,8 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
 
   @Test
   void theDevicePluginIsRestartedAndItsOfferIsRead() throws Exception {
+    environment.runPod(
+        "nvdp-nvidia-device-plugin-gpu-feature-discovery", "gpu003", "DaemonSet", "");
     assertThat(scheduler.restartDevicePlugin("gpu003").status())
         .isEqualTo(ActionResult.Status.REFUSED);
     environment.runPod("nvidia-device-plugin-daemonset", "gpu003", "DaemonSet", "");

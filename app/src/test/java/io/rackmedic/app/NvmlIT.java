@@ -2,23 +2,32 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlGpu;
+import io.rackmedic.agent.host.NvmlServer;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.Finding;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real binding against a stand-in library built from C. */
 class NvmlIT extends ClusterTestBase {
@@ -72,16 +81,21 @@ class NvmlIT extends ClusterTestBase {
     cluster.awaitMetrics(
         "rackmedic_finding{node=\"gpu01\",kind=\"driver-hung\",device=\"0000:28:00.0\",severity=\"degraded\"}"
             + " 1");
-    assertThat(cluster.get("nodes/gpu01", NodeView.class).findings().getFirst().evidence())
-        .contains("nvmlDeviceGetTemperature");
+    assertThat(cluster.get("nodes/gpu01", NodeView.class).findings())
+        .extracting(Finding::evidence)
+        .anyMatch(evidence -> evidence.contains("nvmlDeviceGetTemperature"));
 
     tree.write(SimulatedPorts.folder(0) + "state", "1: DOWN");
     cluster.awaitMetrics(
         "rackmedic_rdma_port_active{node=\"gpu01\",device=\"mlx5_0\",port=\"1\"} 0");
     tree.write(SimulatedPorts.folder(0) + "state", "4: ACTIVE");
-    assertThat(cluster.metrics())
-        .as("no frozen temperature")
-        .doesNotContain("rackmedic_gpu_temperature_celsius{");
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .untilAsserted(() ->
+            assertThat(cluster.metrics())
+                .as("only the stuck GPU loses its readings")
+                .contains("rackmedic_gpu_temperature_celsius" + FIRST)
+                .doesNotContain("rackmedic_gpu_temperature_celsius" + SECOND));
     tree.removeUvmNodes();
     cluster.awaitOutcomes(Outcome.REPAIRED);
     assertThat(tree.at("/run/nvml/entered")).as("no second call is started").hasSize(1);
@@ -97,14 +111,114 @@ class NvmlIT extends ClusterTestBase {
     cluster.awaitMetrics("rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1");
   }
 
+  @Tag("full")
+  @ParameterizedTest
+  @ValueSource(strings = {"hang", "unknown"})
+  void aGpuThatLastinglyDoesNotAnswerIsResetTestedAndReturned(String fault) throws Exception {
+    HostTree tree = tree("gpu01", 2, 0);
+    tree.installNvml();
+    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
+    tree.write("/run/nvml/idle", "");
+    // As the real one, it refuses while any process has the library open.
+    tree.install(
+        "/usr/bin/nvidia-smi",
+"""
+[ "$1" = --gpu-reset ] || exit 0
+! /usr/bin/grep -qsF "$PWD/usr/lib64/libnvidia-ml" /proc/[0-9]*/maps || exit 255
+/usr/bin/rm run/nvml/%s
+"""
+            .formatted(fault));
+    cluster.startCollector("automation: auto\ntreatments: {probation: 1s}");
+    cluster.startAgent("gpu01", tree, QUICK);
+    cluster.awaitMetrics(HEALTHY);
+
+    tree.write("/run/nvml/" + fault, "");
+
+    await()
+        .atMost(Duration.ofMinutes(4))
+        .until(() ->
+            cluster.history("gpu01").stream().anyMatch(entry -> entry.type().equals("returned")));
+    assertThat(cluster.repairs())
+        .extracting(repair -> repair.action().title(), Repair::outcome)
+        .containsExactly(tuple("reset-gpu 0000:28:00.0", Outcome.REPAIRED));
+  }
+
+  @Test
+  void aCrashInTheLibraryCostsOnlyThatGpusReadings() throws Exception {
+    HostTree tree = startNode();
+
+    tree.write("/run/nvml/segfault", "");
+
+    cluster.awaitMetrics(UNKNOWN, "rackmedic_gpu_temperature_celsius" + FIRST + 41);
+    NodeView node = cluster.get("nodes/gpu01", NodeView.class);
+    assertThat(node.findings()).isEmpty();
+    assertThat(node.blindSpots())
+        .allMatch(
+            spot -> spot.device().equals("0000:28:00.0") && spot.reason().contains("crashed"));
+  }
+
+  @Test
+  void anEventIsFollowedByAReadingAndTheChildEndsWithTheAgent() throws Exception {
+    HostTree tree = tree("gpu01", 2, 0);
+    tree.installNvml();
+    cluster.startCollector("");
+    Program agent =
+        cluster.startAgent("gpu01", tree, Map.of("RACKMEDIC_TELEMETRY_INTERVAL", "10m"));
+    cluster.awaitMetrics(HEALTHY);
+    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/run/nvml/waiting")));
+
+    tree.write("/run/nvml/warm", "");
+    tree.write("/run/nvml/event", "");
+
+    cluster.awaitMetrics("rackmedic_gpu_temperature_celsius" + FIRST + 61);
+    ProcessHandle child = agent.process().children().findFirst().orElseThrow();
+    assertThat(Path.of("/proc/" + child.pid() + "/comm")).hasContent(NvmlServer.PROCESS_NAME);
+    agent.process().destroyForcibly();
+    await().atMost(Cluster.TIMEOUT).until(() -> !isLoadedBy(child));
+  }
+
+  /** A process that has ended has no maps, even if nobody has reaped it. */
+  private static boolean isLoadedBy(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/maps")).contains("libnvidia-ml");
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Test
+  void anIdleNodesLibraryIsClosedBetweenReadings() throws Exception {
+    HostTree tree = startNode();
+    tree.write("/run/nvml/idle", "");
+    cluster.awaitMetrics("rackmedic_gpu_utilization_ratio" + FIRST + "0\n");
+
+    tree.write("/run/nvml/warm", "");
+
+    cluster.awaitMetrics("rackmedic_gpu_temperature_celsius" + FIRST + 61);
+    await().atMost(Cluster.TIMEOUT).until(() -> !tree.hasNvmlOpen());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-DBLACKWELL, true", "-DNO_COUNTERS, false"})
+  void nvlinkCountersAreReadInTheirNewFieldsOrAreABlindSpot(String flag, boolean read)
+      throws Exception {
+    HostTree tree = tree("gpu01", 2, 0);
+    tree.installNvml(flag);
+
+    Program check = Program.rackmedic(folder, "check", "--root", tree.root());
+
+    assertThat(check.exitCode()).as(check.out()).isEqualTo(read ? 0 : 3);
+    assertThat(check.out().contains("error counters")).isEqualTo(!read);
+  }
+
   @Test
   void aHoldMakesTheAgentLetGoOfTheLibraryAndStopsRepairs() throws Exception {
     HostTree tree = startNode();
-    assertThat(tree.at("/run/nvml/open")).exists();
+    assertThat(tree.hasNvmlOpen()).isTrue();
 
     assertThat(cluster.client("hold", "gpu[01]", "--reason", "driver upgrade").succeeded().out())
         .contains("on hold: driver upgrade");
-    await().atMost(Cluster.TIMEOUT).until(() -> !Files.exists(tree.at("/run/nvml/open")));
+    await().atMost(Cluster.TIMEOUT).until(() -> !tree.hasNvmlOpen());
     tree.removeUvmNodes();
     cluster.awaitMetrics(
         "rackmedic_repair_waiting{node=\"gpu01\",action=\"make-device-nodes\",guard=\"hold\"} 1");
@@ -112,7 +226,7 @@ class NvmlIT extends ClusterTestBase {
 
     cluster.client("release", "gpu01").succeeded();
     cluster.awaitOutcomes(Outcome.REPAIRED);
-    await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/run/nvml/open")));
+    await().atMost(Cluster.TIMEOUT).until(tree::hasNvmlOpen);
   }
 
   @Test
@@ -168,12 +282,12 @@ class NvmlIT extends ClusterTestBase {
     tree.installNvml(flag);
     Nvml nvml = Host.at(tree.root()).nvml();
     List<NvmlGpu> gpus = nvml.sample(List.of()).gpus();
-    nvml.release();
+    nvml.terminate();
 
     assertThat(gpus).extracting(NvmlGpu::pci).containsExactly("0000:18:00.0", "0000:28:00.0");
     assertThat(gpus.getFirst().failed()).isEmpty();
     assertThat(gpus.getFirst().values())
-        .doesNotContainKeys(NvmlValue.NVLINK_CRC_ERRORS, NvmlValue.RECOVERY_ACTION)
+        .doesNotContainKeys(NvmlValue.RECOVERY_ACTION)
         .contains(
             entry(NvmlValue.MEMORY_USED_BYTES, gibibytesUsed << 30),
             entry(NvmlValue.FABRIC_STATE, 3L),

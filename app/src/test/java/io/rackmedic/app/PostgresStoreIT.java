@@ -1,5 +1,6 @@
 package io.rackmedic.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.store.Election;
@@ -46,6 +47,33 @@ class PostgresStoreIT extends StoreContract {
     opened.push(lease::release);
     kept(new SqlJournal(database, lease)).commit(batch(entry("a", NOW, "ours")));
     assertThatThrownBy(stalled::commit).isInstanceOf(SQLException.class);
+  }
+
+  @Test
+  void throughPgBouncerItStoresAndKeepsItsDeadlines() throws Exception {
+    try (var bouncer = new PgBouncer(server, "session")) {
+      DataSource pooled = server.at(bouncer.port(), server.createDatabase("")).open();
+      try (var election = new Election(pooled, "pooled", this);
+          Connection connection = pooled.getConnection();
+          var statement = connection.createStatement();
+          var row = statement.executeQuery("SHOW statement_timeout")) {
+        Lease lease = election.stand().orElseThrow();
+        try (var journal = new SqlJournal(pooled, lease)) {
+          journal.commit(batch(entry("a", NOW, "through the pool")));
+        }
+        lease.release();
+        assertThat(row.next()).isTrue();
+        assertThat(row.getString(1)).isEqualTo("10s");
+      }
+    }
+  }
+
+  @Test
+  void aPoolThatSharesSessionsIsRefused() throws Exception {
+    try (var bouncer = new PgBouncer(server, "transaction")) {
+      assertThatThrownBy(server.at(bouncer.port(), server.createDatabase(""))::open)
+          .hasMessageContaining("pool_mode=session");
+    }
   }
 
   @Test

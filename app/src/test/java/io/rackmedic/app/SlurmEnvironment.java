@@ -23,7 +23,8 @@ final class SlurmEnvironment implements SchedulerEnvironment {
     this(folder, 1);
   }
 
-  SlurmEnvironment(Path folder, int returnToService) throws Exception {
+  /** The settings are more lines for slurm.conf, in which a later line wins. */
+  SlurmEnvironment(Path folder, int returnToService, String... settings) throws Exception {
     Prerequisites.root();
     Prerequisites.programs("slurmctld", "slurmd", "sinfo", "munged", "ip", "nsenter");
     this.folder = folder;
@@ -33,7 +34,8 @@ final class SlurmEnvironment implements SchedulerEnvironment {
             Map.of(),
             Program.CHECKOUT.resolve("app/src/test/lab/slurm.sh"),
             folder,
-            returnToService);
+            returnToService,
+            String.join("\n", settings));
     try {
       daemons.awaitOutput("ready\n");
     } catch (RuntimeException e) {

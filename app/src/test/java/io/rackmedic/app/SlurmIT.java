@@ -177,6 +177,67 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
     await().atMost(Cluster.TIMEOUT).until(() -> environment.describe("gpu003").equals("idle|none"));
   }
 
+  @Tag("full")
+  @Test
+  void powerSavingDropsOurDrainAndNoDrainRequeuesAJobThatWaitsForItsNode(@TempDir Path folder)
+      throws Exception {
+    try (var other =
+        new SlurmEnvironment(
+            folder,
+            1,
+            "SuspendProgram=/bin/true",
+            "ResumeProgram=/bin/true",
+            "SuspendTime=600",
+            "SuspendTimeout=8",
+            "ResumeTimeout=600")) {
+      Scheduler slurm = other.scheduler();
+      slurm.drain("gpu001", "ours");
+      other.run("scontrol", "update", "NodeName=gpu001", "State=POWER_DOWN");
+      other.awaitState("gpu001", "idle\\+power(ing|ed)_down.*");
+      assertThat(slurm.look("gpu001"))
+          .extracting(SchedulerStatus::power, SchedulerStatus::drainedByUs)
+          .containsExactly(SchedulerStatus.Power.OFF, false);
+      slurm.drain("gpu001", "ours");
+      assertThat(slurm.look("gpu001").drainedByUs()).isTrue();
+
+      other.powerOff("gpu001");
+      slurm.release("gpu001");
+      other.awaitState("gpu001", "idle\\+powered_down.*");
+      String job = other.submit("gpu001");
+      other.awaitState("gpu001", "(allocated|mixed)\\+powering_up.*");
+      slurm.drain("gpu001", "ours");
+
+      assertThat(other.run("squeue", "--noheader", "--jobs=" + job, "--format=%T"))
+          .isEqualTo("CONFIGURING");
+      other.powerOn("gpu001");
+      other.awaitState("gpu001", "(allocated|mixed|idle)\\|.*");
+      slurm.drain("gpu001", "ours");
+      assertThat(slurm.look("gpu001").drainedByUs()).isTrue();
+    }
+  }
+
+  @Tag("full")
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aJobThatThePrologTurnsAwayIsHeldUnlessSlurmIsSetAsTheManualSays(
+      boolean asTheManualSays, @TempDir Path folder) throws Exception {
+    try (var other =
+        new SlurmEnvironment(
+            folder, 1, asTheManualSays ? "" : "SchedulerParameters=batch_sched_delay=0")) {
+      Files.writeString(other.verdictOf("gpu001"), "failed 999999999 gpu-lost\n");
+      String job = other.submit("gpu001");
+      other.awaitState("gpu001", "idle\\+drain\\|Prolog error");
+
+      await()
+          .atMost(Cluster.TIMEOUT)
+          .until(() ->
+              other.run("squeue", "--noheader", "--jobs=" + job, "--format=%T").equals("PENDING"));
+      assertThat(other.run("squeue", "--noheader", "--jobs=" + job, "--format=%Q").equals("0"))
+          .as("a held job has no priority")
+          .isEqualTo(!asTheManualSays);
+    }
+  }
+
   @Test
   void aSuspendedJobIsStillAJob() throws Exception {
     String job = environment.startJob("gpu003");

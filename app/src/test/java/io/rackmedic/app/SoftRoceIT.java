@@ -13,9 +13,12 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Texts;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +56,24 @@ class SoftRoceIT {
     assertThat(left("down.prom"))
         .contains("rackmedic_finding{node=\"a\",kind=\"link-test-failed\",device=\"rxe0/1\"");
     assertThat(left("left-behind.txt")).isEmpty();
+  }
+
+  @Test
+  void aRealKernelAnnouncesEachKindOfChangeAndNothingOfOursBlocksAnUnload(@TempDir Path folder)
+      throws Exception {
+    String classes =
+        Stream.of(
+                "app/target/test-classes",
+                "agent/target/classes",
+                "runtime/target/classes",
+                "core/target/classes")
+            .map(part -> Program.CHECKOUT.resolve(part).toString())
+            .collect(Collectors.joining(File.pathSeparator));
+
+    Vm.run(folder, "events.sh", Map.of("CLASSES", classes));
+
+    assertThat(left("announced.txt").lines())
+        .containsExactly("DEVICE_NODES", "INTERFACES", "MODULES", "DEVICES");
   }
 
   @Test

@@ -13,7 +13,7 @@ import java.util.logging.Logger;
  */
 final class Benchmark {
   private static final List<String> PARTS =
-      List.of("agent", "latency", "fleet", "steady", "takeover", "history", "replay");
+      List.of("agent", "events", "latency", "fleet", "steady", "takeover", "history", "replay");
 
   static final Duration LONG_RUN =
       Duration.ofMinutes(Long.parseLong(System.getenv().getOrDefault("BENCHMARK_MINUTES", "30")));
@@ -28,6 +28,7 @@ final class Benchmark {
       Path folder = Files.createTempDirectory(Path.of(arguments[0]), "part");
       switch (part) {
         case "agent" -> AgentBenchmark.run(folder);
+        case "events" -> EventBenchmark.run(folder);
         case "latency" -> new DrainBenchmark().run(folder);
         case "fleet" -> FleetBenchmark.run(folder);
         case "steady" -> FleetBenchmark.holdSteady(folder);

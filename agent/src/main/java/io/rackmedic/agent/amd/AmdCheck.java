@@ -81,6 +81,16 @@ public record AmdCheck(Map<Threshold, Integer> thresholds) implements Check {
         gpu.readings().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0.0).longValue(),
         gpu.lastHour().getOrDefault(Metric.GPU_ECC_UNCORRECTED, 0L),
         Severity.FAILED);
+    long deferred = gpu.lastHour().getOrDefault(Metric.GPU_ECC_DEFERRED, 0L);
+    if (deferred > 0) {
+      result.raise(
+          FindingKind.GPU_ECC,
+          Severity.DEGRADED,
+          gpu.pci(),
+          Texts.count(deferred, "deferred memory error") + " in the last hour",
+          "No program has read the bad memory, and the driver retires it. Tell the vendor if it"
+              + " goes on.");
+    }
     GpuMemoryRules.corrected(
         result, gpu.pci(), gpu.lastHour().getOrDefault(Metric.GPU_ECC_CORRECTED, 0L), thresholds);
     if (gpu.badPages().unretirable() > 0) {

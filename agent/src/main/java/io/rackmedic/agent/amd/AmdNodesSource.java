@@ -1,5 +1,6 @@
 package io.rackmedic.agent.amd;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
@@ -10,6 +11,7 @@ import io.rackmedic.core.finding.Severity;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Looks at {@code /dev/kfd} and the render node of each GPU or partition. */
@@ -36,6 +38,11 @@ public final class AmdNodesSource implements Source<AmdNodes> {
   @Override
   public Cadence cadence() {
     return Cadence.MEDIUM;
+  }
+
+  @Override
+  public Set<Change> changes() {
+    return Set.of(Change.DEVICE_NODES);
   }
 
   @Override

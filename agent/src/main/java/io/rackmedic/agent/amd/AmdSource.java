@@ -29,11 +29,13 @@ public final class AmdSource implements Source<AmdGpus> {
   private static final Map<Metric, CounterRises.Counter> COUNTERS =
       Map.of(
           Metric.GPU_ECC_CORRECTED,
-              new CounterRises.Counter(FindingKind.GPU_ECC_RATE, "ECC_CORRECTED"),
+          new CounterRises.Counter(FindingKind.GPU_ECC_RATE, "ECC_CORRECTED"),
           Metric.GPU_ECC_UNCORRECTED,
-              new CounterRises.Counter(FindingKind.GPU_ECC, "ECC_UNCORRECTED"),
+          new CounterRises.Counter(FindingKind.GPU_ECC, "ECC_UNCORRECTED"),
+          Metric.GPU_ECC_DEFERRED,
+          new CounterRises.Counter(FindingKind.GPU_ECC, "ECC_DEFERRED"),
           Metric.GPU_PCIE_REPLAYS,
-              new CounterRises.Counter(FindingKind.PCIE_REPLAYS, "PCIE_REPLAYS"));
+          new CounterRises.Counter(FindingKind.PCIE_REPLAYS, "PCIE_REPLAYS"));
 
   private final HostFiles files;
   private final PciSource bus;
@@ -205,6 +207,7 @@ public final class AmdSource implements Source<AmdGpus> {
             .toList();
     double uncorrectable = 0;
     double corrected = 0;
+    var deferred = new ArrayList<Double>();
     for (String block : blocks) {
       Map<String, String> counts =
           Numbers.table(files.optionalText(home + "ras/" + block).orElse(""), ':');
@@ -215,7 +218,11 @@ public final class AmdSource implements Source<AmdGpus> {
       }
       uncorrectable += Numbers.unsigned(ue.get());
       corrected += Numbers.unsigned(ce.get());
+      Numbers.parse(counts.getOrDefault("de", "")).map(Numbers::unsigned).ifPresent(deferred::add);
     }
+    deferred.stream()
+        .reduce(Double::sum)
+        .ifPresent(sum -> readings.put(Metric.GPU_ECC_DEFERRED, sum));
     if (!blocks.isEmpty()) {
       readings.putAll(
           Map.of(Metric.GPU_ECC_UNCORRECTED, uncorrectable, Metric.GPU_ECC_CORRECTED, corrected));

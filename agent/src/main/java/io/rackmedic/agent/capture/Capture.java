@@ -117,11 +117,14 @@ public final class Capture {
     return result;
   }
 
-  /** A hold still counts, without its author and reason. */
+  /** Without the GPUs' serial numbers. A hold still counts, without its author and reason. */
   private static String withoutNames(String agentState) {
     try {
       AgentState whole = Json.read(agentState, AgentState.class);
-      AgentState state = whole.withScripts(whole.scriptsOrEmpty().verdictsOnly());
+      AgentState state =
+          whole
+              .withScripts(whole.scriptsOrEmpty().verdictsOnly())
+              .withBaseline(whole.baseline().withKnownGpus(null));
       return Json.write(
           state.withHold(
               state.hold() == null ? null : new Hold("masked", "masked", state.hold().until())));

@@ -6,6 +6,7 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.MemoryFiles;
 import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.core.text.Texts;
 import java.io.ByteArrayOutputStream;
@@ -135,7 +136,8 @@ final class RecordingHost implements HostFiles, Nvml {
   @Override
   public NvmlSample sample(List<String> expected) {
     NvmlSample taken = host.nvml().sample(expected);
-    sample = taken;
+    // One that was stuck and given up says less than the later one.
+    sample = taken.code() == NvmlCode.HUNG ? sample : taken;
     return taken;
   }
 

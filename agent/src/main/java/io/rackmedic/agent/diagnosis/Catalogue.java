@@ -29,6 +29,7 @@ import io.rackmedic.agent.nvidia.NvidiaModules;
 import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.nvidia.NvmlCheck;
 import io.rackmedic.agent.nvidia.NvmlSource;
+import io.rackmedic.agent.nvidia.UnresponsiveGpuCheck;
 import io.rackmedic.agent.pci.GpuBindingCheck;
 import io.rackmedic.agent.pci.GpuPresenceCheck;
 import io.rackmedic.agent.pci.PciRoles;
@@ -131,6 +132,7 @@ public final class Catalogue {
             new PcieLinkCheck(),
             new LibraryVersionCheck(),
             new NvmlCheck(),
+            new UnresponsiveGpuCheck(),
             new GpuMemoryCheck(thresholds),
             new GpuStateCheck(thresholds),
             new NvlinkCheck(thresholds),

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.diagnosis;
 
+import io.rackmedic.agent.nvidia.NvidiaGpus;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.MissingReadingException;
@@ -31,7 +32,9 @@ public final class Diagnosis {
     var uncleared = new ArrayList<BlindSpot>();
     for (Check check : checks) {
       CheckResult result = run(check, snapshot);
-      result.findings().forEach(finding -> findings.add(excuse(finding, snapshot)));
+      result
+          .findings()
+          .forEach(finding -> findings.add(excuse(locate(finding, snapshot), snapshot)));
       blindSpots.addAll(result.blindSpots());
       uncleared.addAll(result.uncleared());
     }
@@ -53,6 +56,18 @@ public final class Diagnosis {
       result.cannotTell(null, "internal error in the " + check.name() + " check: " + e);
     }
     return result;
+  }
+
+  /** A failed GPU may have to be replaced, and may no longer say which one it is. */
+  private static Finding locate(Finding finding, Snapshot snapshot) {
+    return snapshot
+        .baseline()
+        .knownGpu(finding.device())
+        .filter(_ -> finding.isFailure())
+        .map(NvidiaGpus::whereToFind)
+        .filter(place -> !place.isEmpty())
+        .map(finding::withRemark)
+        .orElse(finding);
   }
 
   private Finding excuse(Finding finding, Snapshot snapshot) {

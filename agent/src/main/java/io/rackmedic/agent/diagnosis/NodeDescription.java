@@ -122,7 +122,8 @@ public final class NodeDescription {
                 gpus,
                 snapshot.find(RdmaPorts.class).map(RdmaPorts::active).orElse(Map.of()),
                 snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of()),
-                most));
+                most,
+                NvidiaGpus.known(snapshot)));
   }
 
   public static Map<Series, Double> readings(Snapshot snapshot, Inventory inventory) {

@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One GPU through the CUDA driver API. Only a short-lived child opens it, so nothing is ever freed.
@@ -44,8 +45,12 @@ public final class Cuda {
     }
   }
 
-  /** Makes a context on the GPU. */
-  public Cuda(Path root, String pci) throws IOException {
+  /**
+   * Makes a context on the GPU.
+   *
+   * @param pci null for the only visible device, such as a MIG instance
+   */
+  public Cuda(Path root, @Nullable String pci) throws IOException {
     var paths = new RootedPaths(root);
     // A driver container's folder is on no search path, so the compiler must be there already.
     var _ = paths.driverLibrary("libnvidia-ptxjitcompiler.so.1").flatMap(NativeLibrary::load);
@@ -56,7 +61,11 @@ public final class Cuda {
             .orElseThrow(() ->
                 new IOException(LIBRARY + " is not installed: it comes with NVIDIA's driver"));
     call("cuInit", 0);
-    call("cuDeviceGetByPCIBusId", out.address(), arena.allocateFrom(pci).address());
+    if (pci == null) {
+      call("cuDeviceGet", out.address(), 0);
+    } else {
+      call("cuDeviceGetByPCIBusId", out.address(), arena.allocateFrom(pci).address());
+    }
     device = out.get(JAVA_INT, 0);
     call("cuDevicePrimaryCtxRetain", out.address(), device);
     call("cuCtxSetCurrent", out.get(JAVA_LONG, 0));

@@ -3,17 +3,21 @@ package io.rackmedic.agent.host;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * NVML that can be shut from another thread, and then stays shut whatever the poller is in the
  * middle of.
  */
 public final class GatedNvml implements Nvml {
-  private static final int TIMEOUT_SECONDS = 30;
+  private static final int TRIES = 10;
 
   private final Nvml nvml;
-  private final ReentrantLock lock = new ReentrantLock();
+
+  /** Samples share it. Whoever has it alone knows that none is about to open the library. */
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
   private volatile boolean shut;
   private volatile NvmlSample latest = NvmlSample.unavailable(NvmlCode.NO_LIBRARY);
 
@@ -21,23 +25,20 @@ public final class GatedNvml implements Nvml {
     this.nvml = nvml;
   }
 
-  /** False if a call into the driver is stuck, and so keeps the library open. */
+  /** False if a call is so stuck in the driver that even a kill does not close the GPUs. */
   public boolean shut() {
     shut = true;
     try {
-      if (!lock.tryLock(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
-        return false;
+      for (int tries = 0; tries < TRIES && nvml.terminate(); tries++) {
+        if (lock.writeLock().tryLock(1, TimeUnit.SECONDS)) {
+          lock.writeLock().unlock();
+          return nvml.terminate();
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return false;
     }
-    try {
-      nvml.release();
-      return true;
-    } finally {
-      lock.unlock();
-    }
+    return false;
   }
 
   public void reopen() {
@@ -63,23 +64,24 @@ public final class GatedNvml implements Nvml {
 
   @Override
   public NvmlSample sample(List<String> expected) {
-    lock.lock();
+    lock.readLock().lock();
     try {
-      latest = shut ? NvmlSample.unavailable(NvmlCode.NO_LIBRARY) : nvml.sample(expected);
-      return latest;
+      NvmlSample sample = shut ? NvmlSample.unavailable(NvmlCode.HUNG) : nvml.sample(expected);
+      latest = sample.code() == NvmlCode.HUNG ? latest : sample;
+      return sample;
     } finally {
-      lock.unlock();
+      lock.readLock().unlock();
     }
   }
 
   @Override
+  public boolean keepOpen() {
+    return nvml.keepOpen();
+  }
+
+  @Override
   public void release() {
-    lock.lock();
-    try {
-      nvml.release();
-    } finally {
-      lock.unlock();
-    }
+    nvml.release();
   }
 
   @Override

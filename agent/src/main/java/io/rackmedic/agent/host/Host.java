@@ -2,6 +2,7 @@ package io.rackmedic.agent.host;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -14,7 +15,7 @@ public record Host(HostFiles files, HostControl control, Nvml nvml) {
   public static Host at(Path root) {
     var paths = new RootedPaths(root);
     var files = new LinuxFiles(paths);
-    return new Host(files, new LinuxControl(paths), new NativeNvml(paths));
+    return new Host(files, new LinuxControl(paths), new IsolatedNvml(paths, Clock.SYSTEM));
   }
 
   /** Where one of a host's own paths is on this machine. No link leads it out of a tree. */

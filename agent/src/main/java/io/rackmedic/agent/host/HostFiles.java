@@ -7,7 +7,6 @@ import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * Read-only access to a host, by absolute path. Sources get nothing more, so they start nothing.
@@ -33,13 +32,8 @@ public interface HostFiles {
 
   KernelLog openKernelLog() throws IOException;
 
-  /**
-   * A number that changes when a name is added to the folder or removed from it, if the host has
-   * one.
-   */
-  default OptionalLong changedAt(String folder) {
-    return OptionalLong.empty();
-  }
+  /** Starts to tell the listener of changes, where the host announces any. It does not block. */
+  default void follow(ChangeListener listener) {}
 
   /** Whether a network interface has been given an IP address, be it up or down. */
   default boolean hasAddress(String networkInterface) throws IOException {

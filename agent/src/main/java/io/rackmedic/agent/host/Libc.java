@@ -33,6 +33,12 @@ final class Libc {
   private static final long INTERRUPTED = -4;
   private static final long TRY_AGAIN = -11;
   private static final long BROKEN_PIPE = -32;
+  private static final long NO_BUFFER_SPACE = -105;
+  private static final int NETLINK = 16;
+  private static final long DATAGRAMS = 2;
+
+  /** What {@link #read} returns when a socket's queue has overflowed. */
+  static final int MESSAGES_LOST = -1;
 
   private Libc() {}
 
@@ -42,6 +48,8 @@ final class Libc {
     OPENAT2(437, 437),
     READ(0, 63),
     PPOLL(271, 73),
+    SOCKET(41, 198),
+    BIND(49, 200),
     CLOSE(3, 57);
 
     private final int onX86;
@@ -112,6 +120,21 @@ final class Libc {
     }
   }
 
+  /** A socket on which a read waits for the next broadcast to one of these groups. */
+  static int openNetlink(int protocol, int groups) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      int socket =
+          (int) require(call(arena, Call.SOCKET, NETLINK, DATAGRAMS | CLOSE_ON_EXEC, protocol, 0));
+      MemorySegment address = arena.allocateFrom(JAVA_INT, NETLINK, 0, groups);
+      long bound = call(arena, Call.BIND, socket, address.address(), address.byteSize(), 0);
+      if (bound < 0) {
+        close(socket);
+        require(bound);
+      }
+      return socket;
+    }
+  }
+
   /** What one look at an absolute path shows, following no link. */
   enum Sight {
     THERE,
@@ -162,6 +185,9 @@ final class Libc {
     try (Arena arena = Arena.ofConfined()) {
       while (true) {
         long result = call(arena, Call.READ, descriptor, buffer.address(), buffer.byteSize(), 0);
+        if (result == NO_BUFFER_SPACE) {
+          return MESSAGES_LOST;
+        }
         // From /dev/kmsg a broken pipe means that records were overwritten, and the next read goes
         // on.
         if (result != BROKEN_PIPE && result != INTERRUPTED) {

@@ -19,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** The files of a machine or a host tree. */
@@ -95,12 +94,10 @@ final class LinuxFiles implements HostFiles {
   }
 
   @Override
-  public OptionalLong changedAt(String folder) {
-    try {
-      File file = paths.resolveForReading(folder);
-      return OptionalLong.of(file == null ? 0 : file.lastModified());
-    } catch (IOException e) {
-      return OptionalLong.empty();
+  public void follow(ChangeListener listener) {
+    new FolderWatcher(paths).start(listener);
+    if (!paths.isTree()) {
+      Stream.of(NetlinkWatcher.values()).forEach(watcher -> watcher.start(listener));
     }
   }
 

@@ -12,10 +12,10 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A C library whose functions take up to eleven integers or pointers and return an int.
@@ -36,7 +36,7 @@ final class NativeLibrary implements AutoCloseable {
 
   private final Arena arena;
   private final SymbolLookup symbols;
-  private final Map<String, Optional<MemorySegment>> functions = new HashMap<>();
+  private final Map<String, Optional<MemorySegment>> functions = new ConcurrentHashMap<>();
 
   private NativeLibrary(Arena arena, SymbolLookup symbols) {
     this.arena = arena;

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** NVIDIA's management library. One thread at a time samples; any may ask what it is doing. */
+/**
+ * NVIDIA's management library. A new sample is begun only when the earlier ones have ended or are
+ * stuck.
+ */
 public interface Nvml {
   /**
    * Where a driver's packages put the library, on the host or beneath a driver container's root.
@@ -19,9 +22,6 @@ public interface Nvml {
 
   String LIBRARY = "libnvidia-ml.so.1";
 
-  /** Less than any CUDA context takes. */
-  long MAX_BYTES_WHEN_IDLE = 128 << 20;
-
   /** Where NVIDIA's GPU Operator mounts its driver container. */
   String OPERATOR_ROOT = "/run/nvidia/driver";
 
@@ -32,24 +32,32 @@ public interface Nvml {
    */
   NvmlSample sample(List<String> expected);
 
-  /** Why the GPU must not be loaded: a process has it, or that cannot be ruled out. */
-  default Optional<String> whyNotIdle(String pci) {
-    return Optional.of("NVML cannot say whether it is idle");
+  /**
+   * Keeps the library open until the next sample, and follows its events. False if it has closed.
+   */
+  default boolean keepOpen() {
+    return true;
   }
 
-  /** The present width of the GPU's PCIe link, if the library is open and knows it. */
-  default Optional<Integer> pcieLanes(String pci) {
-    return Optional.empty();
-  }
+  /** The listener runs on any thread, when the driver announces what may be a fault. */
+  default void onEvent(Runnable listener) {}
 
-  /** Closes the library, so that the driver can be unloaded. */
+  /** Closes the library unless a call is stuck in it, so that the driver can be unloaded. */
   void release();
+
+  /** Closes the library even if a call is stuck in it. False if the GPUs are open all the same. */
+  default boolean terminate() {
+    release();
+    return true;
+  }
 
   /** The call in progress, to name in a finding if it never returns. */
   default Optional<Call> callInProgress() {
     return Optional.empty();
   }
 
-  /** A function, and the GPU that it was asked about. */
+  /**
+   * A function, or the empty string while that is not known, and the GPU that it was asked about.
+   */
   record Call(String function, @Nullable String gpu) {}
 }

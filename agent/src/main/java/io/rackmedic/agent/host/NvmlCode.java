@@ -9,12 +9,20 @@ public final class NvmlCode {
   public static final int NOT_FOUND = 6;
   static final int INSUFFICIENT_SIZE = 7;
   public static final int DRIVER_NOT_LOADED = 9;
+  static final int TIMEOUT = 10;
   public static final int NO_LIBRARY = 12;
   public static final int NO_FUNCTION = 13;
   public static final int GPU_LOST = 15;
   public static final int RESET_REQUIRED = 16;
   public static final int VERSION_MISMATCH = 18;
   public static final int WRONG_STRUCT_VERSION = 25;
+  public static final int UNKNOWN_ERROR = 999;
+
+  /** Not NVML's own: the call has not returned, or was given up. */
+  public static final int HUNG = -1;
+
+  /** Not NVML's own: the process that made the call has died. */
+  public static final int CRASHED = -2;
 
   private NvmlCode() {}
 
@@ -37,6 +45,8 @@ public final class NvmlCode {
       case GPU_LOST -> "the GPU is lost";
       case RESET_REQUIRED -> "the GPU needs a reset";
       case VERSION_MISMATCH -> "the library and the kernel module differ in version";
+      case HUNG -> "the call has not returned";
+      case CRASHED -> "the process that calls it has crashed, or cannot be started";
       default -> "error " + code;
     };
   }

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.host;
 
+import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,9 +21,15 @@ public record NvmlGpu(
     @Nullable String firmware,
     @Nullable String arch,
     Map<NvmlValue, Long> values,
-    Set<NvmlValue> failed) {
+    Set<NvmlValue> failed)
+    implements Serializable {
   public static NvmlGpu unreadable(String pci, int code) {
     return new NvmlGpu(pci, code, null, null, null, null, null, Map.of(), Set.of());
+  }
+
+  /** Whether the GPU as a whole could be read. */
+  public boolean answers() {
+    return code == NvmlCode.SUCCESS;
   }
 
   public Optional<Long> get(NvmlValue value) {

@@ -24,6 +24,11 @@ final class NvmlGpuReader {
   private static final int MAX_NVLINKS = 36;
   private static final int NVLINK_COUNT_FIELD = 91;
 
+  /** These go to the GPU itself, where others are answered from the driver's memory. */
+  private static final Set<NvmlValue> LIVE_VALUES =
+      EnumSet.of(
+          NvmlValue.CELSIUS, NvmlValue.MILLIWATTS, NvmlValue.BUSY_PERCENT, NvmlValue.SM_MEGAHERTZ);
+
   /** Calls a function of the library and returns its code. */
   interface Caller {
     int call(String function, long... arguments);
@@ -37,6 +42,7 @@ final class NvmlGpuReader {
   private final Map<NvmlValue, Long> values = new EnumMap<>(NvmlValue.class);
   private final Set<NvmlValue> failed = EnumSet.noneOf(NvmlValue.class);
   private int gpuCode = SUCCESS;
+  private int unknownErrors;
 
   NvmlGpuReader(Caller caller, long handle, MemorySegment out) {
     this.caller = caller;
@@ -56,12 +62,31 @@ final class NvmlGpuReader {
     readModes();
     readFields();
     readNvlinks();
+    int processes = askForProcesses("Compute");
+    if (processes == SUCCESS || processes == NvmlCode.INSUFFICIENT_SIZE) {
+      values.put(NvmlValue.HAS_PROCESSES, processes == SUCCESS ? 0L : 1L);
+    }
+    // A sound GPU can give this error for one sensor.
+    gpuCode = gpuCode == SUCCESS && unknownErrors > 1 ? NvmlCode.UNKNOWN_ERROR : gpuCode;
     return new NvmlGpu(
         pci, gpuCode, model, uuid, serial, firmware, arch, Map.copyOf(values), Set.copyOf(failed));
   }
 
+  /** With no room for a list, NVML answers "insufficient size" if there is any process. */
+  int askForProcesses(String kind) {
+    int code = NvmlCode.NO_FUNCTION;
+    for (String version : List.of("_v3", "_v2", "")) {
+      if (code == NvmlCode.NO_FUNCTION) {
+        out.fill((byte) 0);
+        code = get(kind + "RunningProcesses" + version, at(0), 0);
+      }
+    }
+    return code;
+  }
+
   private void readTelemetry() {
     keep32(get("Index", at(0)), NvmlValue.INDEX);
+    keep32(get("ModuleId", at(0)), NvmlValue.MODULE_ID);
     int temperature = get("Temperature", 0, at(0));
     if (temperature == NvmlCode.NO_FUNCTION) {
       keep(getStruct("TemperatureV", 1, 12), NvmlValue.CELSIUS, u32(8));
@@ -108,6 +133,9 @@ final class NvmlGpuReader {
     int fabric = getStruct("GpuFabricInfoV", 3, 40);
     keep(fabric, NvmlValue.FABRIC_HEALTH, u8(36));
     fabric = NvmlCode.meansAbsent(fabric) ? getStruct("GpuFabricInfoV", 2, 36) : fabric;
+    if (fabric == SUCCESS) {
+      values.put(NvmlValue.FABRIC_HEALTH_MASK, u32(32));
+    }
     // The oldest form has no version word, so its fields are four bytes earlier.
     int shift = NvmlCode.meansAbsent(fabric) ? -4 : 0;
     fabric = shift == 0 ? fabric : get("GpuFabricInfo", at(0));
@@ -145,22 +173,32 @@ final class NvmlGpuReader {
     if (present != 0) {
       values.put(NvmlValue.NVLINKS_PRESENT, present);
       values.put(NvmlValue.NVLINKS_ACTIVE, active);
-      keepLinkTotal(NvmlValue.NVLINK_REPLAYS, 161, 52, present);
-      keepLinkTotal(NvmlValue.NVLINK_RECOVERIES, 162, 59, present);
-      keepLinkTotal(NvmlValue.NVLINK_CRC_ERRORS, 163, 38, present);
+      keepLinkTotal(NvmlValue.NVLINK_REPLAYS, List.of(161), 52, present);
+      keepLinkTotal(NvmlValue.NVLINK_RECOVERIES, List.of(162, 215), 59, present);
+      keepLinkTotal(NvmlValue.NVLINK_CRC_ERRORS, List.of(163, 208), 38, present);
+    }
+    // Every generation counts these two. NVLink 5 has no replays.
+    for (NvmlValue counter : List.of(NvmlValue.NVLINK_RECOVERIES, NvmlValue.NVLINK_CRC_ERRORS)) {
+      if (active != 0 && !values.containsKey(counter)) {
+        failed.add(counter);
+      }
     }
   }
 
-  /** Hopper and later count by link; earlier GPUs keep a total. */
-  private void keepLinkTotal(NvmlValue value, int linkField, int totalField, long links) {
-    keepSum(
-        value,
-        BitSet.valueOf(new long[] {links}).stream()
-            .mapToObj(link -> new Field(linkField, link))
-            .toList());
-    if (!values.containsKey(value) && !failed.contains(value)) {
-      keepSum(value, List.of(new Field(totalField, 0)));
+  /** Hopper counts by link, Blackwell does so in other fields, and earlier GPUs keep a total. */
+  private void keepLinkTotal(
+      NvmlValue value, List<Integer> linkFields, int totalField, long links) {
+    for (int linkField : linkFields) {
+      keepSum(
+          value,
+          BitSet.valueOf(new long[] {links}).stream()
+              .mapToObj(link -> new Field(linkField, link))
+              .toList());
+      if (values.containsKey(value) || failed.contains(value)) {
+        return;
+      }
     }
+    keepSum(value, List.of(new Field(totalField, 0)));
   }
 
   private void keepSum(NvmlValue value, List<Field> fields) {
@@ -232,6 +270,7 @@ final class NvmlGpuReader {
       values.put(name, value);
     } else if (!NvmlCode.meansAbsent(code)) {
       failed.add(name);
+      unknownErrors += code == NvmlCode.UNKNOWN_ERROR && LIVE_VALUES.contains(name) ? 1 : 0;
     }
   }
 

@@ -33,6 +33,12 @@ public enum NvmlValue {
   FABRIC_STATE,
   FABRIC_STATUS,
   FABRIC_HEALTH,
+  /** The details, which drivers before 580 give without the summary. */
+  FABRIC_HEALTH_MASK,
+  /** Its place on the baseboard. */
+  MODULE_ID,
+  /** Whether a compute process has it. */
+  HAS_PROCESSES,
   /** One bit for each NVLink that the GPU has. */
   NVLINKS_PRESENT,
   /** One bit for each NVLink that is up. */

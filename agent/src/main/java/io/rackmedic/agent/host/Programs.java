@@ -1,7 +1,6 @@
 package io.rackmedic.agent.host;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
@@ -134,27 +133,7 @@ final class Programs {
       // The driver's library loads its compiler by name.
       environment.put("LD_LIBRARY_PATH", CONTAINER_DRIVER + "/lib64");
     }
-    String jars =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .map(jar -> Path.of(jar).toAbsolutePath().toString())
-            .collect(joining(File.pathSeparator));
-    var command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:+UseSerialGC",
-                "-Xmx64m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-XX:ErrorFile=/dev/null",
-                "-XX:-CreateCoredumpOnCrash",
-                "-cp",
-                jars,
-                arguments.getFirst(),
-                paths.root().toString()));
-    command.addAll(arguments.subList(1, arguments.size()));
-    return command;
+    return OwnJava.command(paths, arguments);
   }
 
   /** Whoever can write to a script, or to a folder above it, decides what it does. */

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.kernel;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.action.KernelModule;
@@ -41,7 +42,12 @@ public final class ModulesSource implements Source<Modules> {
 
   @Override
   public Cadence cadence() {
-    return Cadence.FAST;
+    return Cadence.ON_CHANGE;
+  }
+
+  @Override
+  public Set<Change> changes() {
+    return Set.of(Change.MODULES);
   }
 
   @Override

@@ -218,15 +218,16 @@ public final class LocalCheck {
             () -> state.holdAt(clock.now()).isPresent(),
             () -> boot.uptime().compareTo(config.rules().grace()) < 0,
             rises);
-    List<Source<?>> sources =
-        Catalogue.sources(
-            host, context, kernelLog, new GpuTrends(rises, state.gpusOrEmpty()), () -> scripts);
+    var gpuTrends = new GpuTrends(rises, state.gpusOrEmpty());
+    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog, gpuTrends, () -> scripts);
     Map<Class<?>, SourceState> states = OneShotReader.take(sources, config.deadline(), hangs);
     sources.forEach(
         source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));
     hangs.values().removeIf(List::isEmpty);
     var snapshot =
-        new Snapshot(states, boot.uptime(), state.baseline()).with(state.boot().logOrEmpty());
+        new Snapshot(states, boot.uptime(), state.baseline())
+            .with(state.boot().logOrEmpty())
+            .with(gpuTrends.earlierAnswers());
     return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));
   }
 

@@ -11,6 +11,7 @@ import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -40,11 +41,12 @@ public final class GpuTrends {
    *
    * @param slowdownReasons those that have been sustained, or 0
    */
-  public record Saved(long slowdownReasons, PcieWidthTracker.Saved link) {
-    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE);
+  public record Saved(
+      long slowdownReasons, PcieWidthTracker.Saved link, @Nullable Unresponsive unresponsive) {
+    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE, null);
 
     public Saved afterReboot() {
-      return new Saved(0, link.afterReboot());
+      return new Saved(0, link.afterReboot(), null);
     }
   }
 
@@ -52,10 +54,13 @@ public final class GpuTrends {
     final PcieWidthTracker link;
     long slowdownReasons;
     @Nullable Duration otherwiseSince;
+    @Nullable Unresponsive unresponsive;
+    boolean registered;
 
     Watch(Saved past) {
       link = new PcieWidthTracker(past.link());
       slowdownReasons = past.slowdownReasons();
+      unresponsive = past.unresponsive();
     }
 
     /** A slowdown begins when it has held for a while, and ends when it has not for as long. */
@@ -83,10 +88,35 @@ public final class GpuTrends {
   /** Of the GPUs of which there is anything to remember. */
   public synchronized Map<String, Saved> saved() {
     var saved = new TreeMap<String, Saved>();
-    watches.forEach(
-        (pci, watch) -> saved.put(pci, new Saved(watch.slowdownReasons, watch.link.past())));
+    watches.forEach((pci, watch) ->
+        saved.put(pci, new Saved(watch.slowdownReasons, watch.link.past(), watch.unresponsive)));
     saved.values().removeIf(Saved.NONE::equals);
     return saved;
+  }
+
+  public synchronized EarlierAnswers earlierAnswers() {
+    var unresponsive = new TreeMap<String, Unresponsive>();
+    watches.forEach((pci, watch) -> {
+      if (watch.unresponsive != null) {
+        unresponsive.put(pci, watch.unresponsive);
+      }
+    });
+    return new EarlierAnswers(
+        unresponsive, watches.values().stream().anyMatch(watch -> watch.registered));
+  }
+
+  /** Takes the GPUs of one look, which are none if NVML was not asked or did not start. */
+  synchronized void noteAnswers(List<NvmlGpu> gpus, Duration now) {
+    var byAddress = new HashMap<String, NvmlGpu>();
+    for (NvmlGpu gpu : gpus) {
+      byAddress.put(gpu.pci(), gpu);
+      Watch watch = watch(gpu.pci());
+      watch.registered = gpu.answers() ? NvlinkCheck.isRegistered(gpu) : watch.registered;
+    }
+    boolean anyAnswers = gpus.stream().anyMatch(NvmlGpu::answers);
+    watches.forEach((pci, watch) ->
+        watch.unresponsive =
+            Unresponsive.after(watch.unresponsive, byAddress.get(pci), anyAnswers, now));
   }
 
   synchronized NvmlReading.Trend update(NvmlGpu gpu, Duration now, boolean settling) {
@@ -118,6 +148,9 @@ public final class GpuTrends {
       if (faults.test(new Finding.Key(FindingKind.GPU_SLOWDOWN.word(), pci, null))) {
         watch.slowdownReasons = 0;
         watch.otherwiseSince = null;
+      }
+      if (faults.test(new Finding.Key(FindingKind.GPU_UNRESPONSIVE.word(), pci, null))) {
+        watch.unresponsive = null;
       }
       if (faults.test(new Finding.Key(FindingKind.PCIE_NARROW.word(), pci, null))) {
         watch.link.forget();

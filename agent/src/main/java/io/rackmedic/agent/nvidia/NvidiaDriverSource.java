@@ -1,14 +1,15 @@
 package io.rackmedic.agent.nvidia;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.Nvml;
-import io.rackmedic.agent.kernel.DeviceNodeCache;
 import io.rackmedic.agent.kernel.DeviceNodes;
 import io.rackmedic.agent.sense.Source;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code /proc/driver/nvidia} and looks at the driver's device nodes. */
 public final class NvidiaDriverSource implements Source<NvidiaDriver> {
   private static final String PROCFS = "/proc/driver/nvidia";
+  private static final String CAPABILITIES = PROCFS + "/capabilities";
   private static final Pattern VERSION =
       Pattern.compile("\\s(\\d{3,4}\\.\\d{1,4}(?:\\.\\d{1,4})?)\\s");
-  private static final int READS_BETWEEN_INVENTORIES = 60;
+  private static final int READS_BETWEEN_INVENTORIES = 30;
 
   private final HostFiles files;
-  private final DeviceNodeCache watch;
+
   // These files call into the driver and take its lock, so they are not read each second.
   private Map<String, NvidiaDriver.DriverGpu> gpus = Map.of();
   private Map<String, String> parameters = Map.of();
@@ -32,7 +34,6 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
 
   public NvidiaDriverSource(HostFiles files) {
     this.files = files;
-    this.watch = new DeviceNodeCache(files, List.of("/dev", Nvml.OPERATOR_ROOT + "/dev"));
   }
 
   @Override
@@ -47,7 +48,12 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
 
   @Override
   public Cadence cadence() {
-    return Cadence.FAST;
+    return Cadence.ON_CHANGE;
+  }
+
+  @Override
+  public Set<Change> changes() {
+    return Set.of(Change.MODULES, Change.DEVICE_NODES);
   }
 
   @Override
@@ -57,11 +63,6 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
     return gpu == null
         ? Source.super.activity()
         : new Activity(gpu, "reading " + informationFile(gpu), 3);
-  }
-
-  @Override
-  public void invalidateCaches() {
-    watch.forget();
   }
 
   @Override
@@ -86,14 +87,13 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
     if (!identity.equals(inventoriedAs) || reads++ % READS_BETWEEN_INVENTORIES == 0) {
       inventory(addresses);
       inventoriedAs = identity;
-      watch.forget();
     }
     List<NvidiaDriver.DriverGpu> known = List.copyOf(gpus.values());
     return new NvidiaDriver(
         true,
         version,
         known,
-        watch.look(() -> NvidiaNodes.survey(files, known, parameters, operator)),
+        NvidiaNodes.survey(files, known, parameters, operator),
         !"0".equals(parameters.get("ModifyDeviceFiles")),
         operator);
   }
@@ -107,6 +107,26 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
         && (!files.optionalList(Nvml.OPERATOR_ROOT).isEmpty()
             || Nvml.LIBRARY_FOLDERS.stream()
                 .noneMatch(folder -> files.exists(folder + "/" + Nvml.LIBRARY)));
+  }
+
+  /**
+   * How many GPU instances MIG has made on it. These folders show even while NVML does not work.
+   */
+  public static int migInstances(HostFiles files, NvidiaDriver.DriverGpu gpu) {
+    return migInstances(files, "gpu" + gpu.minor());
+  }
+
+  private static int migInstances(HostFiles files, String folder) {
+    return (int)
+        files.optionalList(CAPABILITIES + "/" + folder + "/mig").stream()
+            .filter(name -> name.matches("gi\\d+"))
+            .count();
+  }
+
+  /** It reads no file that takes the driver's lock. */
+  public static boolean hasMigInstances(HostFiles files) {
+    return files.optionalList(CAPABILITIES).stream()
+        .anyMatch(folder -> migInstances(files, folder) > 0);
   }
 
   private void inventory(List<String> addresses) {

@@ -1,5 +1,7 @@
 package io.rackmedic.agent.nvidia;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlGpu;
@@ -9,12 +11,14 @@ import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.reading.Metric;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -92,17 +96,25 @@ public final class NvidiaGpus {
         .flatMap(Set::stream)
         .distinct()
         .sorted()
-        .map(pci ->
-            describe(
-                inNvml.getOrDefault(pci, NvmlGpu.unreadable(pci, NvmlCode.NOT_FOUND)),
-                inDriver.getOrDefault(
-                    pci, new NvidiaDriver.DriverGpu(pci, null, null, null, null, false)),
-                onBus.containsKey(pci) ? onBus.get(pci).driver() : "nvidia"))
+        .map(pci -> {
+          NvmlGpu nvml = inNvml.getOrDefault(pci, NvmlGpu.unreadable(pci, NvmlCode.NOT_FOUND));
+          NvidiaDriver.DriverGpu driver =
+              inDriver.getOrDefault(
+                  pci, new NvidiaDriver.DriverGpu(pci, null, null, null, null, false));
+          return describe(
+              nvml,
+              driver,
+              identity(nvml, driver, snapshot),
+              onBus.containsKey(pci) ? onBus.get(pci).driver() : "nvidia");
+        })
         .toList();
   }
 
   private static Gpu describe(
-      NvmlGpu nvml, NvidiaDriver.DriverGpu driver, @Nullable String boundTo) {
+      NvmlGpu nvml,
+      NvidiaDriver.DriverGpu driver,
+      Baseline.KnownGpu identity,
+      @Nullable String boundTo) {
     String firmware = either(nvml.firmware(), driver.firmware());
     return new Gpu(
         nvml.pci(),
@@ -110,11 +122,57 @@ public final class NvidiaGpus {
         either(nvml.model(), driver.model()),
         nvml.arch(),
         either(nvml.uuid(), driver.uuid()),
-        nvml.serial(),
+        identity.serial(),
         firmware == null ? null : firmware.toUpperCase(Locale.ROOT),
         nvml.get(NvmlValue.INDEX).map(Long::intValue).orElse(null),
         nvml.get(NvmlValue.MEMORY_BYTES).orElse(null),
-        boundTo);
+        boundTo,
+        identity.moduleId(),
+        identity.slot());
+  }
+
+  /**
+   * What is remembered of a GPU that does not answer, unless the driver shows another one there.
+   */
+  private static Baseline.KnownGpu identity(
+      NvmlGpu nvml, NvidiaDriver.DriverGpu driver, Snapshot snapshot) {
+    return snapshot
+        .baseline()
+        .knownGpu(nvml.pci())
+        .filter(known ->
+            !nvml.answers() && (driver.uuid() == null || driver.uuid().equals(known.uuid())))
+        .orElseGet(() -> identity(nvml, snapshot));
+  }
+
+  private static Baseline.KnownGpu identity(NvmlGpu gpu, Snapshot snapshot) {
+    return new Baseline.KnownGpu(
+        gpu.uuid(),
+        gpu.serial(),
+        gpu.get(NvmlValue.MODULE_ID).map(Long::intValue).orElse(null),
+        snapshot
+            .find(PciBus.class)
+            .map(bus -> bus.slots().get(PciDevice.slotOf(gpu.pci())))
+            .orElse(null));
+  }
+
+  /** For the baseline: the GPUs that answer now. */
+  public static Map<String, Baseline.KnownGpu> known(Snapshot snapshot) {
+    var known = new HashMap<String, Baseline.KnownGpu>();
+    snapshot.find(NvmlReading.class).stream()
+        .flatMap(nvml -> nvml.gpus().stream())
+        .filter(NvmlGpu::answers)
+        .forEach(gpu -> known.put(gpu.pci(), identity(gpu, snapshot)));
+    return known;
+  }
+
+  /** As in {@code serial number 1654123, module 3, slot 7}, or nothing if none of that is known. */
+  public static String whereToFind(Baseline.KnownGpu gpu) {
+    return Stream.of(
+            Optional.ofNullable(gpu.serial()).map(serial -> "serial number " + serial),
+            Optional.ofNullable(gpu.moduleId()).map(module -> "module " + module),
+            Optional.ofNullable(gpu.slot()).map(slot -> "slot " + slot))
+        .flatMap(Optional::stream)
+        .collect(joining(", "));
   }
 
   private static @Nullable String either(@Nullable String first, @Nullable String second) {

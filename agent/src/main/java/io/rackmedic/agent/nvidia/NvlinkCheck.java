@@ -10,6 +10,7 @@ import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
@@ -17,6 +18,7 @@ import io.rackmedic.core.text.Texts;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** NVLinks and the NVSwitch fabric. */
@@ -49,16 +51,29 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
     return Baseline.Count.NVLINKS.keyFor(gpu.pci());
   }
 
+  static boolean isRegistered(NvmlGpu gpu) {
+    return gpu.get(NvmlValue.FABRIC_STATE).orElse(0L) == FABRIC_COMPLETE;
+  }
+
   @Override
   public void examine(Snapshot snapshot, CheckResult result) {
     List<NvmlGpu> gpus =
         NvmlReading.readable(
             snapshot, result, NvmlValue.NVLINKS_ACTIVE, NvmlValue.FABRIC_STATE, NvmlValue.MIG_MODE);
     for (NvmlGpu gpu : gpus) {
-      if (!hasLinksOff(gpu)
+      // From Hopper on, the links stay up under MIG.
+      if ((!hasLinksOff(gpu) || gpu.activeNvlinks() > 0)
           && !mayLackPeer(gpus, snapshot.get(PciBus.class))
           && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE)) {
         links(gpu, gpus, snapshot, result);
+      }
+      if (ERRORS.keySet().stream().anyMatch(gpu.failed()::contains)) {
+        // Under a name of its own, so that it does not hide the state of the links.
+        result.cannotTell(
+            new BlindSpot(
+                "nvlink-counters",
+                gpu.pci(),
+                "NVML does not give the error counters of " + gpu.pci() + "'s NVLinks"));
       }
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
       String errors =
@@ -81,7 +96,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
     }
   }
 
-  /** MIG switches a GPU's links off, and takes it out of the fabric. */
+  /** MIG takes a GPU out of the fabric, and may switch its links off. */
   private static boolean hasLinksOff(NvmlGpu gpu) {
     return gpu.has(NvmlValue.MIG_MODE) || gpu.failed().contains(NvmlValue.MIG_MODE);
   }
@@ -106,7 +121,8 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
     if (gpu.activeNvlinks() < Math.max(had, peers)) {
       result.raise(
           FindingKind.NVLINK_DOWN,
-          Severity.FAILED,
+          // No job on a MIG instance can use them.
+          hasLinksOff(gpu) ? Severity.DEGRADED : Severity.FAILED,
           gpu.pci(),
           Texts.count(gpu.activeNvlinks(), "NVLink")
               + " up; "
@@ -148,6 +164,29 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
           gpu.pci(),
           "NVML says that its fabric has limited capacity",
           "Look for links that are down, and at Fabric Manager's log.");
+    } else if (state != 0 && health == 0) {
+      troubleIn(gpu.get(NvmlValue.FABRIC_HEALTH_MASK).orElse(0L))
+          .ifPresent(trouble ->
+              result.raise(
+                  FindingKind.FABRIC_NOT_READY,
+                  Severity.DEGRADED,
+                  gpu.pci(),
+                  "NVML says that its fabric " + trouble,
+                  "Look for links that are down, and at Fabric Manager's log."));
     }
+  }
+
+  /**
+   * In each pair of bits 1 means yes. The two recoveries that the mask also shows end by
+   * themselves.
+   */
+  private static Optional<String> troubleIn(long mask) {
+    if ((mask >> 4 & 3) == 1) {
+      return Optional.of("has an unhealthy route");
+    }
+    if ((mask >> 8 & 15) > 1) {
+      return Optional.of("is wrongly configured");
+    }
+    return Optional.of("has degraded bandwidth").filter(_ -> (mask & 3) == 1);
   }
 }

@@ -1,14 +1,17 @@
 package io.rackmedic.agent.pci;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * The devices of interest on the bus.
  *
  * @param unidentified the addresses whose vendor or class could not be read
+ * @param slots the firmware's names for the slots, by the address without its function number
  */
-public record PciBus(List<PciDevice> devices, List<String> unidentified) {
+public record PciBus(
+    List<PciDevice> devices, List<String> unidentified, Map<String, String> slots) {
   public static final String DEVICES = "/sys/bus/pci/devices/";
 
   public List<PciDevice> all(PciDevice.Kind kind) {

@@ -41,7 +41,9 @@ public record PciDevice(
   public enum Role {
     NORMAL,
     VIRTUAL_FUNCTION,
-    NVSWITCH_BRIDGE
+    NVSWITCH_BRIDGE,
+    /** An RDMA device that only carries another's management packets, as ConnectX-8's smi does. */
+    MANAGEMENT
   }
 
   public boolean isDisplayCard() {

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.pci;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.sense.Source;
@@ -25,6 +26,7 @@ public final class PciSource implements Source<PciBus> {
   // Vega, and from Navi and MI100 on. Others are processors' own graphics, or too old for ROCm.
   private static final Pattern AMD_COMPUTE_IDS = Pattern.compile("66a.|68[67].|7[345]..");
   private static final int WIDEST_LINK = 32;
+  private static final String SLOTS = "/sys/bus/pci/slots";
 
   private final HostFiles files;
   private final PciRoles roles;
@@ -34,6 +36,9 @@ public final class PciSource implements Source<PciBus> {
   private final Map<String, PciDevice.Role> rolesByAddress = new HashMap<>();
 
   private final Map<String, PciDevice.Link> links = new HashMap<>();
+
+  private List<String> addressesWithSlots = List.of();
+  private Map<String, String> slots = Map.of();
 
   private record Identity(int vendor, int deviceId, int pciClass) {}
 
@@ -63,6 +68,11 @@ public final class PciSource implements Source<PciBus> {
   }
 
   @Override
+  public Set<Change> changes() {
+    return Set.of(Change.DEVICES);
+  }
+
+  @Override
   public PciBus read() throws IOException {
     List<String> addresses = files.list("/sys/bus/pci/devices");
     if (addresses.isEmpty() && !files.exists("/sys/class") && !files.exists("/sys/bus")) {
@@ -85,7 +95,19 @@ public final class PciSource implements Source<PciBus> {
         }
       }
     }
-    return new PciBus(List.copyOf(devices), List.copyOf(unidentified));
+    if (!addresses.equals(addressesWithSlots)) {
+      addressesWithSlots = addresses;
+      slots = readSlots();
+    }
+    return new PciBus(List.copyOf(devices), List.copyOf(unidentified), slots);
+  }
+
+  private Map<String, String> readSlots() {
+    var found = new HashMap<String, String>();
+    for (String slot : files.optionalList(SLOTS)) {
+      files.value(SLOTS + "/" + slot + "/address").ifPresent(address -> found.put(address, slot));
+    }
+    return Map.copyOf(found);
   }
 
   /** From the attributes, or failing those from {@code uevent}, which repeats them. */

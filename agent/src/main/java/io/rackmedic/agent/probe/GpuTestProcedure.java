@@ -9,6 +9,7 @@ import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
+import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
@@ -20,6 +21,7 @@ import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -31,6 +33,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -46,6 +50,11 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
   private static final double SHARE_OF_ITS_PEERS = 0.8;
 
   private static final int MIN_PEERS = 3;
+
+  /** A line of {@code nvidia-smi -L} that is not indented begins a GPU. */
+  private static final Pattern NEXT_GPU = Pattern.compile("(?m)^(?=GPU )");
+
+  private static final Pattern MIG_UUID = Pattern.compile("MIG-[\\w/-]+");
 
   private List<String> addresses() throws IOException {
     HostFiles files = probes.host().files();
@@ -83,16 +92,14 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
     List<String> chosen = test.gpus().isEmpty() ? addresses() : test.gpus();
     for (String pci : chosen) {
       transcript.doing("testing " + pci + ", GPU " + (results.size() + 1) + " of " + chosen.size());
+      Optional<NvidiaDriver.DriverGpu> gpu =
+          known.stream().filter(each -> each.pci().equals(pci)).findFirst();
+      List<String> instances = gpu.map(this::migInstances).orElse(List.of());
       results.add(
           jobs.unlessDisturbed(
-              testOne(
-                  pci,
-                  known.stream()
-                      .filter(gpu -> gpu.pci().equals(pci))
-                      .findFirst()
-                      .map(NvidiaDriver.DriverGpu::uuid),
-                  jobs,
-                  transcript)));
+              instances.isEmpty()
+                  ? testOne(pci, gpu.map(NvidiaDriver.DriverGpu::uuid), jobs, transcript)
+                  : testEach(pci, instances, jobs, transcript)));
     }
     results.forEach(result -> transcript.add(besidePeers(result, results)));
     transcript.doing("running the site's probes");
@@ -101,6 +108,34 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
         && results.stream().noneMatch(result -> result.verdict() == TestVerdict.UNKNOWN)) {
       probes.settings().withGpuTest().forEach(name -> probes.run(name, transcript));
     }
+  }
+
+  private List<String> migInstances(NvidiaDriver.DriverGpu gpu) {
+    if (gpu.uuid() == null || NvidiaDriverSource.migInstances(probes.host().files(), gpu) == 0) {
+      return List.of();
+    }
+    return NEXT_GPU
+        .splitAsStream(new NvidiaSmi(probes.host().control()).run("-L", "-i", gpu.pci()).output())
+        .filter(lines -> lines.contains("(UUID: " + gpu.uuid() + ")"))
+        .flatMap(lines -> MIG_UUID.matcher(lines).results().map(MatchResult::group))
+        .toList();
+  }
+
+  /** CUDA sees one MIG instance at a time. Their speeds are shares, and so compare with nothing. */
+  private TestResult testEach(
+      String pci, List<String> instances, JobDetector jobs, Transcript transcript) {
+    for (String instance : instances) {
+      TestResult result = testOne(pci, Optional.of(instance), jobs, transcript);
+      if (result.verdict() != TestVerdict.PASSED) {
+        return TestResult.of(
+            TestKind.GPU, pci, result.verdict(), instance + ": " + result.summary());
+      }
+    }
+    return TestResult.of(
+        TestKind.GPU,
+        pci,
+        TestVerdict.PASSED,
+        "memory and computations were correct on " + Texts.count(instances.size(), "MIG instance"));
   }
 
   private TestResult testOne(

@@ -132,7 +132,7 @@ public final class LinkTestProcedure implements Procedure {
 
   private Side prepare(LinkEnd end, boolean gpuMemory) {
     var watch = new PortMonitor(files, end);
-    var side = new Side(new LocalEnd(end, null, null), watch);
+    var side = new Side(new LocalEnd(end, null, null, false), watch);
     try {
       if (watch.inactive().isEmpty()) {
         return new Side(LocalEnd.resolve(files, end, gpuMemory), watch);

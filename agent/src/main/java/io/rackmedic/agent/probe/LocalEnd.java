@@ -22,17 +22,25 @@ import org.jspecify.annotations.Nullable;
  * @param gidIndex on Ethernet, where it differs from host to host
  * @param gpuUuid the GPU whose memory to use, if any
  */
-record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUuid) {
+record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUuid, boolean isEfa) {
   private static final String IPV4_GID = "0000:0000:0000:0000:0000:ffff:";
   private static final int MAX_SWITCH_LEVELS = 2;
 
   static LocalEnd resolve(HostFiles files, LinkEnd end, boolean gpuMemory) throws IOException {
+    boolean efa =
+        files
+            .linkName(Adapter.CLASS + "/" + end.device() + "/device")
+            .flatMap(pci -> files.linkName(PciBus.DEVICES + pci + "/driver"))
+            .equals(Optional.of("efa"));
+    // EFA is addressed by its one GID.
+    Integer gid =
+        efa
+            ? Integer.valueOf(0)
+            : files.value(folder(end) + "link_layer").orElse("").equals("Ethernet")
+                ? gidIndex(files, folder(end))
+                : null;
     return new LocalEnd(
-        end,
-        files.value(folder(end) + "link_layer").orElse("").equals("Ethernet")
-            ? gidIndex(files, folder(end))
-            : null,
-        gpuMemory ? nearestGpu(files, end.device()).orElse(null) : null);
+        end, gid, gpuMemory ? nearestGpu(files, end.device()).orElse(null) : null, efa);
   }
 
   static String folder(LinkEnd end) {

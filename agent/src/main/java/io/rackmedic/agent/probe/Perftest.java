@@ -55,6 +55,10 @@ enum Perftest {
     if (local.gidIndex() != null) {
       arguments.addAll(List.of("-x", local.gidIndex().toString()));
     }
+    if (local.isEfa()) {
+      // EFA has no reliable connections.
+      arguments.addAll(List.of("-c", "SRD"));
+    }
     // One queue pair cannot fill a 400 Gb/s port, and 4 MiB in flight can. With the usual depth and
     // timeout, a port that is merely slow runs out of retries.
     arguments.addAll(

@@ -2,6 +2,7 @@ package io.rackmedic.agent.rdma;
 
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.core.text.PciAddress;
@@ -46,7 +47,9 @@ public record Adapter(
     return new Adapter(
         name,
         pci,
-        pci == null ? PciDevice.Role.NORMAL : roles.ofAdapter(pci),
+        pci == null
+            ? PciDevice.Role.NORMAL
+            : isForManagement(files, name, pci) ? PciDevice.Role.MANAGEMENT : roles.ofAdapter(pci),
         null,
         null,
         null,
@@ -54,6 +57,24 @@ public record Adapter(
             .flatMap(port -> Numbers.small(port, 255).stream())
             .sorted()
             .toList());
+  }
+
+  /**
+   * Sysfs does not show a device's type. One for management shares its PCI function with the
+   * adapter, and alone of the two gets no verbs device. OFED calls it smi.
+   */
+  private static boolean isForManagement(HostFiles files, String name, String pci) {
+    if (name.startsWith("smi")) {
+      return true;
+    }
+    String verbs = PciBus.DEVICES + pci + "/infiniband_verbs";
+    List<String> withVerbs =
+        files.optionalList(PciBus.DEVICES + pci + "/infiniband").size() < 2
+            ? List.of()
+            : files.optionalList(verbs).stream()
+                .flatMap(node -> files.value(verbs + "/" + node + "/ibdev").stream())
+                .toList();
+    return !withVerbs.isEmpty() && !withVerbs.contains(name);
   }
 
   /**

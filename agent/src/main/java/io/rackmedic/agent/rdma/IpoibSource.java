@@ -1,5 +1,6 @@
 package io.rackmedic.agent.rdma;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.sense.Source;
 import java.io.IOException;
@@ -35,6 +36,11 @@ public final class IpoibSource implements Source<Ipoib> {
   @Override
   public Cadence cadence() {
     return Cadence.MEDIUM;
+  }
+
+  @Override
+  public Set<Change> changes() {
+    return Set.of(Change.INTERFACES);
   }
 
   @Override

@@ -59,6 +59,11 @@ public enum PortCounter {
               hardware("sent_bytes"));
       case RECEIVED_PACKETS -> List.of(standard(1), hardware("rx_pkts"), hardware("rcvd_pkts"));
       case TRANSMITTED_PACKETS -> List.of(standard(1), hardware("tx_pkts"), hardware("sent_pkts"));
+      // mlx5's name, then Broadcom's, then EFA's.
+      case ACK_TIMEOUTS ->
+          List.of(hardware(file), hardware("to_retransmits"), hardware("retrans_timeout_events"));
+      case SEQUENCE_ERRORS -> List.of(hardware(file), hardware("seq_err_naks_rcvd"));
+      case RETRIES_EXCEEDED -> List.of(hardware(file), hardware("max_retry_exceeded"));
       default -> List.of(standard(1), hardware(file));
     };
   }

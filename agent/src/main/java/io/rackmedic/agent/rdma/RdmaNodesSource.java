@@ -1,14 +1,15 @@
 package io.rackmedic.agent.rdma;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.HostFiles;
-import io.rackmedic.agent.kernel.DeviceNodeCache;
 import io.rackmedic.agent.kernel.DeviceNodes;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.finding.Severity;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /** Compares {@code /dev/infiniband} with the devices that sysfs announces. */
 public final class RdmaNodesSource implements Source<RdmaNodes> {
@@ -18,11 +19,9 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
   private static final String NODES = "/dev/infiniband/";
 
   private final HostFiles files;
-  private final DeviceNodeCache watch;
 
   public RdmaNodesSource(HostFiles files) {
     this.files = files;
-    this.watch = new DeviceNodeCache(files, List.of("/dev/infiniband"));
   }
 
   @Override
@@ -37,17 +36,17 @@ public final class RdmaNodesSource implements Source<RdmaNodes> {
 
   @Override
   public Cadence cadence() {
-    return Cadence.FAST;
+    return Cadence.ON_CHANGE;
   }
 
   @Override
-  public void invalidateCaches() {
-    watch.forget();
+  public Set<Change> changes() {
+    return Set.of(Change.MODULES, Change.DEVICE_NODES);
   }
 
   @Override
   public RdmaNodes read() throws IOException {
-    return new RdmaNodes(watch.look(this::survey));
+    return new RdmaNodes(survey());
   }
 
   /** The modes are those of rdma-core's udev rules. */

@@ -1,7 +1,9 @@
 package io.rackmedic.agent.rdma;
 
+import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
 import io.rackmedic.agent.sense.Source;
 import java.io.IOException;
@@ -50,6 +52,12 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
     return Cadence.FAST;
   }
 
+  /** Nothing in the kernel's broadcasts announces an InfiniBand port's state. */
+  @Override
+  public Set<Change> changes() {
+    return Set.of(Change.DEVICES);
+  }
+
   @Override
   public Activity activity() {
     return new Activity(reading, "reading the state of " + reading, 1);
@@ -82,7 +90,9 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
     }
     var ports = new ArrayList<RdmaPort>();
     for (Adapter adapter : adapters) {
-      for (int number : adapter.ports()) {
+      // Those of a management device are the planes of the adapter's own port.
+      for (int number :
+          adapter.role() == PciDevice.Role.MANAGEMENT ? List.<Integer>of() : adapter.ports()) {
         reading = adapter.name() + "/" + number;
         ports.add(readPort(adapter, number, earlier.get(reading)));
       }

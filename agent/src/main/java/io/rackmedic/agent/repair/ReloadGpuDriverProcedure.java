@@ -1,6 +1,7 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.ModuleFiles;
+import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
@@ -11,7 +12,6 @@ import io.rackmedic.core.action.KernelModule;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Unloads NVIDIA's modules; putting them back loads the ones that are now on disk. */
 record ReloadGpuDriverProcedure(RepairContext context) implements Procedure {
@@ -52,14 +52,13 @@ record ReloadGpuDriverProcedure(RepairContext context) implements Procedure {
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    if (!context.services().releaseGpus()) {
-      transcript.refuse(ResetGpuProcedure.STUCK);
-    } else if (context.stopServices(
-        Stream.concat(
-                ResetGpuProcedure.MONITORS.stream(),
-                Stream.of("nvidia-imex", "nvidia-fabricmanager", "nvidia-persistenced"))
-            .toList(),
-        transcript)) {
+    if (!new GpuMonitors(context, DeviceUsers.GPUS.asMatchPredicate()).stop(transcript)) {
+      return;
+    }
+    NvidiaDriver driver = new NvidiaDriverSource(context.files()).read();
+    new MigInstances(context).takeDown(driver.gpus(), transcript);
+    if (context.stopServices(
+        List.of("nvidia-imex", "nvidia-fabricmanager", "nvidia-persistenced"), transcript)) {
       // nvidia_uvm may come back with another major number, and its device nodes outlive it.
       if (context.has("nvidia-modprobe") && !context.loaded(List.of("nvidia_uvm")).isEmpty()) {
         context.undoLog().push("nvidia-modprobe", "-u", "-c", "0");

@@ -33,10 +33,15 @@ record RepairContext(Host host, UndoLog undoLog, AgentServices services) {
     return host.control().run(program, List.of(arguments), Procedure.PROGRAM_DEADLINE);
   }
 
+  boolean isActive(String unit) {
+    return has("systemctl")
+        && run("systemctl", "is-active", unit).output().strip().equals("active");
+  }
+
   /** Stops those that are running. False, and a refusal, if one would not stop. */
   boolean stopServices(List<String> units, Transcript transcript) throws IOException {
-    for (String unit : has("systemctl") ? units : List.<String>of()) {
-      if (run("systemctl", "is-active", unit).output().strip().equals("active")) {
+    for (String unit : units) {
+      if (isActive(unit)) {
         undoLog.push("systemctl", "start", unit);
         Step stop = transcript.add(run("systemctl", "stop", unit));
         if (!stop.succeeded()) {

@@ -282,7 +282,9 @@ public final class Repairer {
     } finally {
       unrestored = context.undoLog().runAll(transcript, () -> awaitPorts(activeBefore));
     }
-    return transcript.result().withUnrestored(unrestored);
+    return unrestored == null
+        ? transcript.result()
+        : transcript.result().withUnrestored(unrestored);
   }
 
   /** A hook that mounts a filesystem needs the fabric. */
@@ -345,9 +347,8 @@ public final class Repairer {
       case Action.RestartOpenibd() -> new RestartRdmaProcedure(context);
       case Action.ResetGpu(List<String> gpus) -> new ResetGpuProcedure(gpus, context);
       case Action.ReloadGpuDriver() -> new ReloadGpuDriverProcedure(context);
-      case Action.Reboot() -> new SystemctlProcedure(List.of("reboot"), context);
-      case Action.RestartKubelet() ->
-          new SystemctlProcedure(List.of("restart", "kubelet"), context);
+      case Action.Reboot() -> new RebootProcedure(context);
+      case Action.RestartKubelet() -> new RestartKubeletProcedure(context);
       case Action.SaveCapture() ->
           transcript ->
               transcript.add(

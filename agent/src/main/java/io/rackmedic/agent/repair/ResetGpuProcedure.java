@@ -1,118 +1,150 @@
 package io.rackmedic.agent.repair;
 
-import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.DeviceUsers;
+import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
-import io.rackmedic.core.action.Step;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Resets NVIDIA GPUs. Every user of a GPU blocks that, monitors included.
  *
- * @param gpus none means all
+ * @param gpus none means all, with the NVSwitches
  */
 record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Procedure {
-  static final List<String> MONITORS =
-      List.of("nvidia-dcgm-exporter", "dcgm-exporter", "nvidia-dcgm", "dcgm");
+  /** PCI device ids rise with the generations, and Ampere's begin here. */
+  private static final int FIRST_AMPERE_ID = 0x2080;
 
-  /** A lasting refusal: the step cannot be done while the driver hangs, and a reboot cures that. */
-  static final String STUCK =
-      "one of the agent's calls into the driver is stuck, and keeps the GPUs open";
+  private static final Daemon FABRIC_MANAGER = Daemon.FABRIC_MANAGER;
 
-  private boolean inOperatorsRoot() {
-    return !context.has("nvidia-smi")
-        && context.has(Nvml.OPERATOR_ROOT + "/usr/bin/nvidia-smi")
-        && context.has("chroot");
+  private NvidiaSmi smi() {
+    return new NvidiaSmi(context.host().control());
   }
 
-  private List<String> present() throws IOException {
-    return new NvidiaDriverSource(context.files())
-        .read().gpus().stream().map(NvidiaDriver.DriverGpu::pci).toList();
+  private List<NvidiaDriver.DriverGpu> present() throws IOException {
+    return new NvidiaDriverSource(context.files()).read().gpus();
+  }
+
+  private boolean fabricManagerRuns() throws IOException {
+    return !Processes.find(context.files(), Set.of(FABRIC_MANAGER.process())).isEmpty();
+  }
+
+  /** Before Ampere, or with Fabric Manager down, no GPU can be reset without its NVLink peers. */
+  private boolean resetsAll() throws IOException {
+    PciBus bus = PciSource.readOnce(context.files());
+    return gpus.isEmpty()
+        || (bus.hasNvswitches() && !fabricManagerRuns())
+        || bus.all(PciDevice.Kind.NVIDIA_GPU).stream()
+            .anyMatch(gpu -> gpus.contains(gpu.address()) && gpu.deviceId() < FIRST_AMPERE_ID);
+  }
+
+  private List<NvidiaDriver.DriverGpu> targets(boolean all) throws IOException {
+    return present().stream().filter(gpu -> all || gpus.contains(gpu.pci())).toList();
+  }
+
+  private static Predicate<String> nodesOf(List<NvidiaDriver.DriverGpu> targets) {
+    return targets.stream().map(gpu -> "nvidia" + gpu.minor()).collect(Collectors.toSet())
+        ::contains;
   }
 
   @Override
   public Optional<String> whyNotApplicable() throws IOException {
-    List<String> present = present();
+    List<String> present = present().stream().map(NvidiaDriver.DriverGpu::pci).toList();
     if (present.isEmpty() || !present.containsAll(gpus)) {
       return Optional.of(
           "NVIDIA's driver does not list "
               + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
     }
-    return inOperatorsRoot() ? Optional.empty() : context.lacks("nvidia-smi", "NVIDIA's driver");
+    if (resetsAll() && fabricManagerRuns() && !context.isActive(FABRIC_MANAGER.label())) {
+      return Optional.of(
+          "a reset of all GPUs must stop Fabric Manager, which runs outside systemd here, as in"
+              + " the GPU Operator's driver container");
+    }
+    return smi().isInstalled() ? Optional.empty() : context.lacks("nvidia-smi", "NVIDIA's driver");
   }
 
   @Override
   public Optional<String> obstacle() throws IOException {
-    Set<String> nodes =
-        new NvidiaDriverSource(context.files())
-            .read().gpus().stream()
-                .filter(gpu -> gpus.isEmpty() || gpus.contains(gpu.pci()))
-                .map(gpu -> "nvidia" + gpu.minor())
-                .collect(Collectors.toSet());
-    return DeviceUsers.siteMonitor(context.host(), nodes::contains);
+    return DeviceUsers.siteMonitor(context.host(), nodesOf(targets(resetsAll())));
   }
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    if (!context.services().releaseGpus()) {
-      transcript.refuse(STUCK);
+    boolean all = resetsAll();
+    boolean fabricManagerIsDown =
+        PciSource.readOnce(context.files()).hasNvswitches() && !fabricManagerRuns();
+    List<NvidiaDriver.DriverGpu> targets = targets(all);
+    if (!new GpuMonitors(context, nodesOf(targets)).stop(transcript)) {
       return;
     }
-    List<String> targets = gpus.isEmpty() ? present() : gpus;
+    new MigInstances(context).takeDown(targets, transcript);
     // On Ampere one GPU's reset needs Fabric Manager, and a reset of them all needs it gone.
-    if (!context.stopServices(
-        gpus.isEmpty()
-            ? Stream.concat(MONITORS.stream(), Stream.of("nvidia-fabricmanager")).toList()
-            : MONITORS,
-        transcript)) {
+    if (all && !context.stopServices(List.of(FABRIC_MANAGER.label()), transcript)) {
       return;
     }
-    for (String gpu : targets) {
-      if (smi("--query-gpu=persistence_mode", "--format=csv,noheader", "-i", gpu)
-          .output()
-          .contains("Enabled")) {
-        context.undoLog().push(program(), arguments("-pm", "1", "-i", gpu));
-        transcript.add(smi("-pm", "0", "-i", gpu));
-      }
-    }
-    if (transcript.add(smi("--gpu-reset", "-i", String.join(",", targets))).succeeded()) {
+    Optional<UndoLog.UndoStep> start =
+        fabricManagerIsDown ? pushFabricManagersStart() : Optional.empty();
+    letGo(targets, transcript);
+    if (reset(all, transcript)) {
       context
           .services()
-          .devicesReset(device ->
-              targets.contains(device)
-                  || (gpus.isEmpty()
-                      && context
-                          .files()
-                          .linkName(PciBus.DEVICES + device + "/driver")
-                          .orElse("")
-                          .contains("nvswitch")));
+          .devicesReset(device -> gpus.contains(device) || (all && isInFabric(device)));
+    } else {
+      start.ifPresent(context.undoLog()::cancel);
     }
   }
 
-  private Step smi(String... arguments) {
-    return context.run(program(), arguments(arguments));
+  /** NVIDIA's order for one that has died: reset all GPUs, then start it. */
+  private Optional<UndoLog.UndoStep> pushFabricManagersStart() throws IOException {
+    Optional<String> unit = FABRIC_MANAGER.enabledUnit(context.files());
+    return unit.isEmpty()
+        ? Optional.empty()
+        : Optional.of(context.undoLog().push("systemctl", "start", unit.get()));
   }
 
-  private String program() {
-    return inOperatorsRoot() ? "chroot" : "nvidia-smi";
+  /** Neither persistence mode nor nvidia_drm shows as a job, and each keeps the GPUs in use. */
+  private void letGo(List<NvidiaDriver.DriverGpu> targets, Transcript transcript)
+      throws IOException {
+    for (NvidiaDriver.DriverGpu gpu : targets) {
+      if (smi()
+          .run("--query-gpu=persistence_mode", "--format=csv,noheader", "-i", gpu.pci())
+          .output()
+          .contains("Enabled")) {
+        context.undoLog().push(smi().program(), smi().arguments("-pm", "1", "-i", gpu.pci()));
+        transcript.add(smi().run("-pm", "0", "-i", gpu.pci()));
+      }
+    }
+    // The host's modprobe could not load the operator's module again.
+    if (!NvidiaDriverSource.isManagedByOperator(context.files())) {
+      var _ = context.unload(List.of("nvidia_drm"), transcript);
+    }
   }
 
-  /** Programs start in the host's root, so a relative path also holds in a tree. */
-  private String[] arguments(String... own) {
-    return Stream.concat(
-            inOperatorsRoot()
-                ? Stream.of(Nvml.OPERATOR_ROOT.substring(1), "nvidia-smi")
-                : Stream.empty(),
-            Stream.of(own))
-        .toArray(String[]::new);
+  /** With a list of GPUs, even of all, nvidia-smi leaves the NVSwitches as they are. */
+  private boolean reset(boolean all, Transcript transcript) {
+    return transcript
+        .add(
+            all ? smi().run("--gpu-reset") : smi().run("--gpu-reset", "-i", String.join(",", gpus)))
+        .succeeded();
+  }
+
+  private boolean isInFabric(String device) {
+    return context
+        .files()
+        .linkName(PciBus.DEVICES + device + "/driver")
+        .orElse("")
+        .matches("nvidia(-nvswitch)?");
   }
 }

@@ -6,6 +6,7 @@ import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.rdma.Adapter;
 import io.rackmedic.agent.rdma.Ipoib;
 import io.rackmedic.agent.rdma.IpoibSource;
+import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -27,6 +28,20 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
   private static final Duration OPENIBD_DEADLINE = Duration.ofMinutes(5);
   private static final List<String> DRIVERS =
       List.of("mlx5_ib", "mlx4_ib", "efa", "irdma", "bnxt_re", "rdma_rxe");
+
+  /** openibd passes over these while they are idle, unloads mlx5, and then stops at them. */
+  private static final List<String> UNKNOWN_TO_OPENIBD =
+      List.of(
+          "rpcrdma",
+          "nvme_rdma",
+          "nvmet_rdma",
+          "ib_isert",
+          "ib_srpt",
+          "smc_diag",
+          "smc",
+          "irdma",
+          "bnxt_re",
+          "efa");
 
   /** Daemons that hold the adapters, by their processes' names, and the units that may run them. */
   private static final Map<String, List<String>> UNITS =
@@ -81,6 +96,9 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
 
   @Override
   public void perform(Transcript transcript) throws IOException {
+    if (stopsFabricManager() && !resetGpus(transcript)) {
+      return;
+    }
     // Even when it refuses, openibd has stopped ibacm and srp_daemon, so we stop them ourselves and
     // put their start into the undo log.
     Stream<String> running =
@@ -103,7 +121,14 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
       transcript.refuse(left.get() + ", and Rackmedic knows no systemd unit that stops it");
     } else if (!context.unload(List.of("nvidia_peermem"), transcript)) {
       transcript.defer("nvidia_peermem would not unload, and it holds the RDMA modules");
-    } else if (context.has(OPENIBD) ? restartOpenibd(transcript) : reloadDrivers(transcript)) {
+    } else if (!context.has(OPENIBD)) {
+      // The adapters' firmware is watched by mlx5_core, which stays loaded.
+      if (reloadDrivers(transcript)) {
+        context.services().devicesReset(Action.ResetPort::isPort);
+      }
+    } else if (!context.unload(UNKNOWN_TO_OPENIBD, transcript)) {
+      transcript.defer("a module that holds the RDMA modules would not unload");
+    } else if (restartOpenibd(transcript)) {
       context
           .services()
           .devicesReset(device ->
@@ -111,6 +136,30 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
                   || device.startsWith("mlx")
                   || adapters.stream().anyMatch(adapter -> adapter.address().equals(device)));
     }
+  }
+
+  /** From B200 on, it manages the NVSwitches through an adapter. */
+  private boolean stopsFabricManager() throws IOException {
+    return holders().stream()
+        .anyMatch(user ->
+            UNITS.getOrDefault(user.name(), List.of()).contains(Daemon.FABRIC_MANAGER.label()));
+  }
+
+  /**
+   * NVIDIA allows Fabric Manager a new start only after a reset of the GPUs. The undo log starts
+   * it.
+   */
+  private boolean resetGpus(Transcript transcript) throws IOException {
+    var reset = new ResetGpuProcedure(List.of(), context);
+    Optional<String> reason = reset.whyNotApplicable();
+    reason = reason.isPresent() ? reason : reset.obstacle();
+    if (reason.isPresent()) {
+      transcript.refuse(
+          "it would restart Fabric Manager, which needs a GPU reset, but " + reason.get());
+    } else {
+      reset.perform(transcript);
+    }
+    return !transcript.isRefused();
   }
 
   private boolean restartOpenibd(Transcript transcript) throws IOException {

@@ -31,9 +31,14 @@ public final class UndoLog {
       return program.startsWith(Hooks.FOLDER);
     }
 
-    /** A module, a daemon or a link that stays away is a finding. A mount or an address is not. */
+    /**
+     * A module, a daemon or a link that stays away is a finding. A mount, an address or a MIG
+     * instance is not.
+     */
     boolean failsUnnoticed() {
-      return isHook() || (program.equals("ip") && arguments.contains("address"));
+      return isHook()
+          || (program.equals("ip") && arguments.contains("address"))
+          || arguments.contains("mig");
     }
   }
 

@@ -6,6 +6,8 @@ import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
 import io.rackmedic.agent.diagnosis.NodeDescription;
+import io.rackmedic.agent.host.Change;
+import io.rackmedic.agent.host.ChangeListener;
 import io.rackmedic.agent.host.GatedNvml;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Numbers;
@@ -17,6 +19,7 @@ import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.nvidia.GpuTrends;
+import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.FlapDetector;
@@ -56,6 +59,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -79,6 +83,7 @@ public final class Agent {
   private final StateFile state;
   private final Spool spool;
   private final Holds holds;
+  private final Host host;
   private final GatedNvml nvml;
   private final KernelLogSource kernelLog;
   private final KernelLogCheck logCheck;
@@ -108,7 +113,7 @@ public final class Agent {
     loop = environment.loop();
     clock = environment.clock();
     nvml = new GatedNvml(environment.host().nvml());
-    var host = new Host(environment.host().files(), environment.host().control(), nvml);
+    host = new Host(environment.host().files(), environment.host().control(), nvml);
     boot = new Boot(host.files(), clock);
     state = new StateFile(environment.storage(), boot.id());
     spool = new Spool(environment.storage(), clock.now());
@@ -193,12 +198,17 @@ public final class Agent {
             hello,
             new UplinkListener());
     environment.workers().execute(host.control()::endOrphanedTests);
+    environment.host().nvml().onEvent(() -> loop.execute(() -> poller.readNow(NvmlReading.class)));
   }
 
   public void tick() {
     if (ticks++ == 0) {
       limitations.forEach(LOG::warning);
       executor.recover();
+    }
+    // A passing state must be seen to pass, even if its end is not announced.
+    if (tracker.isDebouncing()) {
+      poller.hasten();
     }
     poller.tick();
     uplink.tick();
@@ -234,6 +244,29 @@ public final class Agent {
         });
       }
     });
+  }
+
+  /** Has what the host announces read at once. Without that, it is read at each tick. */
+  public void followChanges() {
+    Set<Change> queued = ConcurrentHashMap.newKeySet();
+    host.files()
+        .follow(
+            new ChangeListener() {
+              @Override
+              public void following(Set<Change> changes, boolean followed) {
+                loop.execute(() -> poller.following(changes, followed));
+              }
+
+              @Override
+              public void changed(Change change) {
+                if (queued.add(change)) {
+                  loop.execute(() -> {
+                    queued.remove(change);
+                    poller.changed(change);
+                  });
+                }
+              }
+            });
   }
 
   /** Whether stopping now would leave the node half taken apart. Any thread may ask. */
@@ -375,7 +408,8 @@ public final class Agent {
     reviewedAtTick = ticks;
     Snapshot snapshot =
         new Snapshot(poller.states(), boot.uptime(), state.get().baseline())
-            .with(state.get().boot().logOrEmpty());
+            .with(state.get().boot().logOrEmpty())
+            .with(gpuTrends.earlierAnswers());
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),

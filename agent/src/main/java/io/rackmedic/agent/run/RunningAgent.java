@@ -50,6 +50,7 @@ public final class RunningAgent implements AutoCloseable {
         loop.scheduleWithFixedDelay(
             guarded(agent::tick), 0, Poller.TICK.toMillis(), TimeUnit.MILLISECONDS);
     workers.execute(guarded(this::followKernelLog));
+    agent.followChanges();
   }
 
   private void followKernelLog() {

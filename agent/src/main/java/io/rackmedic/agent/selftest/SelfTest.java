@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.agent.host.Cuda;
-import io.rackmedic.agent.host.Host;
-import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlLibrary;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.testing.Figure;
 import io.rackmedic.core.testing.GpuLevel;
@@ -70,13 +69,15 @@ public final class SelfTest {
   }
 
   private void run(Path root, GpuLevel level, double share, Drill drill) throws IOException {
-    Nvml nvml = Host.at(root).nvml();
-    Optional<String> occupied = nvml.whyNotIdle(pci);
+    NvmlLibrary nvml = NvmlLibrary.at(root);
+    boolean migInstance =
+        System.getenv().getOrDefault("CUDA_VISIBLE_DEVICES", "").startsWith("MIG-");
+    Optional<String> occupied = nvml.whyNotIdle(pci, migInstance);
     if (occupied.isPresent()) {
       conclude(TestVerdict.UNKNOWN, "not tested: " + occupied.get());
       return;
     }
-    var cuda = new Cuda(root, pci);
+    var cuda = new Cuda(root, migInstance ? null : pci);
     DeviceQuery.facts(cuda).forEach((name, value) -> result = result.with(name, value));
     try (InputStream ptx = requireNonNull(SelfTest.class.getResourceAsStream("kernels.ptx"))) {
       cuda.load(new String(ptx.readAllBytes(), UTF_8));

@@ -1,11 +1,14 @@
 package io.rackmedic.agent.sense;
 
+import io.rackmedic.agent.host.Change;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class Poller {
   public static final Duration TICK = Duration.ofSeconds(1);
   private static final int MEDIUM_TICKS = 5;
+  private static final int ON_CHANGE_TICKS = 10;
+
+  /** The kernel announces some changes a moment before its files show them. */
+  private static final int TICKS_OF_HASTE = 2;
+
+  /** In a storm of changes, the rest wait for the next tick. */
+  private static final int CHANGES_PER_TICK = 5;
 
   private final List<Slot> slots;
   private final Executor loop;
@@ -23,6 +33,7 @@ public final class Poller {
   private final Duration deadline;
   private final long telemetryTicks;
   private final Runnable onChange;
+  private final Set<Change> followed = EnumSet.noneOf(Change.class);
   private @Nullable Runnable onFresh;
 
   public Poller(
@@ -44,6 +55,27 @@ public final class Poller {
   public void tick() {
     slots.forEach(Slot::tick);
     announceIfFresh();
+  }
+
+  /** Takes note that these changes are announced from now on, or are no longer. */
+  public void following(Set<Change> changes, boolean announced) {
+    if (announced) {
+      followed.addAll(changes);
+    } else {
+      followed.removeAll(changes);
+    }
+    hasten();
+  }
+
+  public void changed(Change change) {
+    slots.stream().filter(slot -> slot.whole.changes().contains(change)).forEach(Slot::changed);
+  }
+
+  /** For a moment, what is usually read after a change is read each second. */
+  public void hasten() {
+    slots.stream()
+        .filter(slot -> slot.whole.cadence() == Source.Cadence.ON_CHANGE)
+        .forEach(slot -> slot.hasteTicks = TICKS_OF_HASTE);
   }
 
   /** Reads every source now, or as soon as its call in flight returns. */
@@ -106,6 +138,8 @@ public final class Poller {
     private boolean readWanted;
     private boolean stale;
     private long ticksSinceStart = Integer.MAX_VALUE;
+    private int hasteTicks;
+    private int changesThisTick;
 
     Slot(Source<?> whole) {
       this.whole = whole;
@@ -115,15 +149,28 @@ public final class Poller {
 
     void tick() {
       ticksSinceStart++;
+      changesThisTick = 0;
       if (inFlight != null) {
         watch(inFlight);
-      } else if (ticksSinceStart
-          >= switch (whole.cadence()) {
-            case FAST -> 1;
-            case MEDIUM -> MEDIUM_TICKS;
-            case TELEMETRY -> telemetryTicks;
-          }) {
+      } else if (hasteTicks > 0 || ticksSinceStart >= ticksBetweenReads()) {
+        hasteTicks = Math.max(0, hasteTicks - 1);
         start();
+      }
+    }
+
+    private long ticksBetweenReads() {
+      return switch (whole.cadence()) {
+        case FAST -> 1;
+        case ON_CHANGE -> followed.containsAll(whole.changes()) ? ON_CHANGE_TICKS : 1;
+        case MEDIUM -> MEDIUM_TICKS;
+        case TELEMETRY -> telemetryTicks;
+      };
+    }
+
+    void changed() {
+      hasteTicks = TICKS_OF_HASTE;
+      if (changesThisTick++ < CHANGES_PER_TICK) {
+        readAgain();
       }
     }
 

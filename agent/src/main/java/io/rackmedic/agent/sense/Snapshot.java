@@ -39,6 +39,11 @@ public record Snapshot(Map<Class<?>, SourceState> sources, Duration sinceBoot, B
     return sources.get(type) instanceof SourceState.Waiting;
   }
 
+  /** Whether any of the source's calls is stuck. */
+  public boolean hangs(Class<?> type) {
+    return !requireNonNull(sources.get(type)).hangs().isEmpty();
+  }
+
   public <T> Optional<T> find(Class<T> type) {
     SourceState state = sources.get(type);
     return (state instanceof SourceState.Partly(_, SourceState rest) ? rest : state)

@@ -1,8 +1,10 @@
 package io.rackmedic.agent.sense;
 
+import io.rackmedic.agent.host.Change;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** One isolated way of reading the host. At most one call of {@link #read} is ever in flight. */
 public interface Source<T> {
@@ -10,6 +12,10 @@ public interface Source<T> {
   enum Cadence {
     /** Each second. */
     FAST,
+    /**
+     * Every ten seconds if all of its {@link #changes} are announced, and otherwise each second.
+     */
+    ON_CHANGE,
     /** Every five seconds. */
     MEDIUM,
     /** At the telemetry interval. No repair waits for these to be judged. */
@@ -21,6 +27,11 @@ public interface Source<T> {
   Class<T> type();
 
   Cadence cadence();
+
+  /** After any of these it is read at once, whatever its cadence. */
+  default Set<Change> changes() {
+    return Set.of();
+  }
 
   /** May block, even for ever. It fails as a whole only if nothing of use could be read. */
   T read() throws IOException;

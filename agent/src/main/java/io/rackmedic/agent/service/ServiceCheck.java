@@ -1,7 +1,9 @@
 package io.rackmedic.agent.service;
 
+import io.rackmedic.agent.nvidia.EarlierAnswers;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaModules;
+import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.RdmaPort;
 import io.rackmedic.agent.rdma.RdmaPorts;
@@ -9,6 +11,8 @@ import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.finding.Cure;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
@@ -72,6 +76,24 @@ public final class ServiceCheck implements Check {
               "Check with 'sminfo' that no other subnet manager is in charge of the fabric. Then"
                   + " run 'rackmedic approve NODE' to restart opensm.");
         }
+      } else if (!running.contains(daemon)
+          && daemon == Daemon.FABRIC_MANAGER
+          && snapshot.awaits(NvmlReading.class)) {
+        result.cannotTell(
+            daemon.label(), "NVML has not yet said whether Fabric Manager may simply be started");
+      } else if (!running.contains(daemon) && mustResetFirst(daemon, driver, snapshot)) {
+        result.raise(
+            new Finding(
+                    FindingKind.SERVICE_DOWN.word(),
+                    Severity.FAILED,
+                    daemon.label(),
+                    null,
+                    "Fabric Manager has stopped since the GPUs registered with it, and NVIDIA"
+                        + " allows a new start only after their reset",
+                    "Drain the node, reset all of its GPUs and then start Fabric Manager."
+                        + " 'rackmedic repair NODE reset-gpu' does that.",
+                    name())
+                .needing(Cure.RESET));
       } else if (!running.contains(daemon)) {
         boolean fabric = daemon == Daemon.FABRIC_MANAGER;
         result.raise(
@@ -94,6 +116,16 @@ public final class ServiceCheck implements Check {
                         + "'.");
       }
     }
+  }
+
+  /**
+   * GPUs register from Hopper on. Before that, Fabric Manager resets the switches when it starts.
+   */
+  private static boolean mustResetFirst(Daemon daemon, NvidiaDriver driver, Snapshot snapshot) {
+    return daemon == Daemon.FABRIC_MANAGER
+        && !driver.managedByOperator()
+        && snapshot.get(Services.class).enabled().contains(daemon)
+        && snapshot.get(EarlierAnswers.class).registered();
   }
 
   public static void export(Snapshot snapshot, Samples samples) {

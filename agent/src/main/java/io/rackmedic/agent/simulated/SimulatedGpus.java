@@ -32,6 +32,7 @@ public final class SimulatedGpus implements Nvml {
   private final String node;
   private final Map<String, Map<NvmlValue, Long>> values = new TreeMap<>();
   private final Map<String, Integer> codes = new HashMap<>();
+  private final Map<String, String> serials = new HashMap<>();
   private int libraryCode = NvmlCode.SUCCESS;
   private int uvmMajor = 510;
   private boolean open;
@@ -165,8 +166,17 @@ public final class SimulatedGpus implements Nvml {
     codes.put(address(index), code);
   }
 
+  public void setSerial(int index, String serial) {
+    serials.put(address(index), serial);
+  }
+
   public void failLibraryWith(int code) {
     libraryCode = code;
+  }
+
+  /** Shows a job on the first GPU, or none. */
+  public void setJob(boolean running) {
+    set(0, NvmlValue.HAS_PROCESSES, running ? 1 : 0);
   }
 
   public boolean isLibraryOpen() {
@@ -204,7 +214,7 @@ public final class SimulatedGpus implements Nvml {
             code,
             MODEL,
             uuid(address),
-            null,
+            serials.get(address),
             null,
             "sm_90",
             Map.copyOf(values.getOrDefault(address, Map.of())),

@@ -2,6 +2,7 @@ package io.rackmedic.agent.work;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.NvmlServer;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.text.Decoding;
@@ -28,22 +29,35 @@ public final class DeviceUsers {
   public static final Predicate<String> ALL =
       GPUS.asMatchPredicate().or(ADAPTERS.asMatchPredicate());
 
-  /** Daemons that hold the devices all day and are nobody's job, as in {@code /proc/PID/comm}. */
+  /**
+   * Daemons that a GPU's reset can live with or deals with itself, as in {@code /proc/PID/comm}.
+   */
+  private static final Set<String> DRIVERS_DAEMONS =
+      Set.of("nvidia-persiste", "nv-fabricmanage", "nvlsm", "nvidia-imex", "slurmd");
+
+  /** Daemons that hold the devices all day and are nobody's job. */
   private static final Set<String> MONITORS =
-      Set.of(
-          "nvidia-persiste",
-          "nv-fabricmanage",
-          "nvlsm",
-          "nvidia-imex",
-          "nv-hostengine",
-          "dcgm-exporter",
-          "nvidia-device-p",
-          "gpu-feature-dis",
-          "slurmd",
-          "opensm",
-          "ibacm",
-          "srp_daemon",
-          "rdma-ndd");
+      Stream.concat(
+              DRIVERS_DAEMONS.stream(),
+              Stream.of(
+                  NvmlServer.PROCESS_NAME,
+                  "nv-hostengine",
+                  "dcgm-exporter",
+                  "nvidia-device-p",
+                  "nvidia-gpu-devi",
+                  "gpu-kubelet-plu",
+                  "compute-domain-",
+                  "gpu-feature-dis",
+                  "nvidia-mig-mana",
+                  "opensm",
+                  "ibacm",
+                  "srp_daemon",
+                  "rdma-ndd"))
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** DGX's health monitor is many programs, which its units' names tell best. */
+  private static final Pattern NVSM_UNIT =
+      Pattern.compile("(?m):/system\\.slice/nvsm[\\w-]*\\.service$");
 
   private static final String SITE_MONITORS = "/etc/rackmedic/monitors";
   private static final int MAX_NAME_LENGTH = 15;
@@ -53,7 +67,11 @@ public final class DeviceUsers {
   private static final Duration RECHECK_DELAY = Duration.ofMillis(300);
 
   /** A process, and one of the devices that it has open. */
-  public record User(String pid, String name, String device, boolean isMonitor) {
+  public record User(String pid, String name, String device, boolean isMonitor, boolean isInPod) {
+    public boolean isPartOfDriver() {
+      return isMonitor && DRIVERS_DAEMONS.contains(name);
+    }
+
     @Override
     public String toString() {
       return name + " (process " + pid + ") has " + device + " open";
@@ -77,19 +95,26 @@ public final class DeviceUsers {
             .map(name -> name.replace(" (deleted)", ""))
             .filter(devices)
             .findFirst()
-            .ifPresent(device -> {
-              String name = files.value("/proc/" + pid + "/comm").orElse("a program");
-              users.add(
-                  new User(
-                      pid,
-                      name,
-                      device,
-                      monitors.contains(name)
-                          && Processes.userId(files, pid).orElse(0L) < FIRST_REGULAR_UID));
-            });
+            .ifPresent(device -> users.add(describe(files, pid, device, monitors)));
       }
     }
     return users;
+  }
+
+  private static User describe(HostFiles files, String pid, String device, Set<String> monitors) {
+    String cgroup = files.optionalText("/proc/" + pid + "/cgroup").orElse("");
+    String name = files.value("/proc/" + pid + "/comm").orElse("a program");
+    boolean monitor =
+        (monitors.contains(name) && Processes.userId(files, pid).orElse(0L) < FIRST_REGULAR_UID)
+            || isNvsm(files, pid);
+    return new User(pid, name, device, monitor, cgroup.contains("kubepods"));
+  }
+
+  private static boolean isNvsm(HostFiles files, String pid) {
+    return files
+        .optionalText("/proc/" + pid + "/cgroup")
+        .filter(NVSM_UNIT.asPredicate())
+        .isPresent();
   }
 
   /** The kernel keeps only the start of a long name. */
@@ -114,14 +139,21 @@ public final class DeviceUsers {
       throws IOException {
     return !host.files().exists(SITE_MONITORS)
         ? Optional.empty()
-        : lasting(host, devices, user -> user.isMonitor() && !MONITORS.contains(user.name()))
+        : lasting(
+                host,
+                devices,
+                user ->
+                    user.isMonitor()
+                        && !user.isInPod()
+                        && !MONITORS.contains(user.name())
+                        && !isNvsm(host.files(), user.pid()))
             .map(user -> user + ", and Rackmedic knows no systemd unit that stops it");
   }
 
   /**
    * Someone who is seen is looked for again, since sites poll their devices with short programs.
    */
-  static Optional<User> lasting(Host host, Predicate<String> devices, Predicate<User> counts)
+  public static Optional<User> lasting(Host host, Predicate<String> devices, Predicate<User> counts)
       throws IOException {
     if (of(host.files(), devices).stream().noneMatch(counts)) {
       return Optional.empty();

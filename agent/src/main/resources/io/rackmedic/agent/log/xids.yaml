@@ -11,9 +11,11 @@ xids:
   - {class: app, codes: 94, means: a memory error was confined to one program}
   - {class: info, codes: 43, means: a channel stopped after a software fault}
   - {class: info, codes: 45, means: channels were torn down after a kill or an earlier error}
-  - {class: info, codes: 37 38 44 66 67 93 106 107 121 137 141 152 153, means: a notice from the firmware or driver}
+  - {class: info, codes: 14 37 38 44 66 67 93 106 107 121 137 141 152 153, means: a notice from the firmware or driver}
   - {class: info, codes: 63, means: a memory row will be remapped at the next reset}
   - {class: info, codes: 92, means: many memory errors were corrected}
+  - {class: info, codes: 108, means: a bad address came from another GPU}
+  - {class: info, codes: 162-165, means: a notice about power smoothing}
   - {class: info, codes: 157 160 161, means: a resource or channel was to be retired}
   - {class: reset, codes: 46 158, means: the GPU stopped responding}
   - {class: reset, codes: 48 171 172, means: a memory error could not be corrected}
@@ -23,6 +25,7 @@ xids:
   - {class: reset, codes: 109, means: a context switch timed out}
   - {class: reset, codes: 110, means: a security fault}
   - {class: reset, codes: 119 120, means: the GSP firmware hung or crashed}
+  - {class: reset, codes: 175, means: the GSP firmware hung because of a memory fault}
   - {class: reset, codes: 136 155, means: an NVLink failed to train or had a software error}
   - {class: reset, codes: 143, means: the GPU failed to start}
   - {class: reset, codes: 156, means: a resource was retired}

@@ -2,11 +2,13 @@ package io.rackmedic.agent.sense;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.agent.host.Change;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -60,6 +62,62 @@ class PollerTest {
 
     inFlight.remove().run();
     assertThat(poller.states().get(String.class)).isEqualTo(new SourceState.Read("late"));
+  }
+
+  private record Announced(AtomicInteger reads) implements Source<Integer> {
+    @Override
+    public String name() {
+      return "announced";
+    }
+
+    @Override
+    public Class<Integer> type() {
+      return Integer.class;
+    }
+
+    @Override
+    public Cadence cadence() {
+      return Cadence.ON_CHANGE;
+    }
+
+    @Override
+    public Set<Change> changes() {
+      return Set.of(Change.MODULES);
+    }
+
+    @Override
+    public Integer read() {
+      return reads.incrementAndGet();
+    }
+  }
+
+  private int readsDuring(int times, Runnable each) {
+    int before = counter.get();
+    for (int time = 0; time < times; time++) {
+      each.run();
+      while (!inFlight.isEmpty()) {
+        inFlight.remove().run();
+      }
+    }
+    return counter.get() - before;
+  }
+
+  @Test
+  void whatIsAnnouncedIsReadAtOnceAndOtherwiseSeldomUntilTheAnnouncementsFail() {
+    Poller poller = poller(new Announced(counter));
+    poller.following(Set.of(Change.MODULES), true);
+    readsDuring(2, poller::tick);
+    assertThat(readsDuring(60, poller::tick)).isEqualTo(6);
+
+    assertThat(readsDuring(1, () -> poller.changed(Change.INTERFACES))).isZero();
+    assertThat(readsDuring(1, () -> poller.changed(Change.MODULES))).isOne();
+    assertThat(readsDuring(1000, () -> poller.changed(Change.MODULES)))
+        .as("in a storm")
+        .isEqualTo(4);
+    assertThat(readsDuring(5, poller::tick)).as("the files may lag").isEqualTo(2);
+
+    poller.following(Set.of(Change.MODULES), false);
+    assertThat(readsDuring(60, poller::tick)).isEqualTo(60);
   }
 
   @Test

@@ -46,6 +46,9 @@ final class Fault {
     XID_79(Impact.BROKEN, Source.SYSFS, REBOOT),
     GPU_LOST(Impact.BROKEN, Source.SYSFS, REBOOT),
     RESET_NEEDED(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
+    /** Calls for one GPU do not return. */
+    GPU_HUNG(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
+    GPU_UNKNOWN_ERROR(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
     PCIE_FATAL(Impact.BROKEN, Source.LOG, REBOOT),
     PCIE_NARROW(Impact.DEGRADED, Source.SYSFS, REBOOT),
     NVLINK_DOWN(Impact.BROKEN, Source.NVML, RESET_GPU, REBOOT),
@@ -66,6 +69,11 @@ final class Fault {
       this.fixes = List.of(fixes);
     }
 
+    /** These are on the GPU that can be lost, and count only once they have lasted. */
+    boolean isUnresponsiveGpu() {
+      return this == GPU_HUNG || this == GPU_UNKNOWN_ERROR;
+    }
+
     boolean isOfPort() {
       return this == SWITCH_DOWN || fixes.contains(RESET_PORT);
     }
@@ -76,19 +84,16 @@ final class Fault {
         case PORT_DOWN, PORT_FLAPPING, SWITCH_DOWN -> symptom.equals("ports down or flapping");
         case XID_48 -> symptom.equals("gpu-xid 48");
         case XID_119 -> symptom.equals("gpu-xid 119");
-        case XID_79 -> symptom.equals("gpu-xid 79") || symptom.equals("gpu-lost");
+        // It is the same GPU that is lost.
+        case XID_79, GPU_LOST -> symptom.equals("gpu-xid 79") || symptom.equals("gpu-lost");
         case RESET_NEEDED -> symptom.equals("gpu-recovery-needed");
+        case GPU_HUNG, GPU_UNKNOWN_ERROR ->
+            symptom.equals("gpu-unresponsive") || symptom.equals("driver-hung");
         case PCIE_FATAL -> symptom.equals("pcie-error");
         case REMAP_PENDING -> symptom.equals("gpu-memory-pending");
         case REMAP_FAILED -> symptom.equals("gpu-memory-failed");
         case UVM_MISSING -> symptom.equals("device-node-missing");
-        case PORT_SLOW,
-            GPU_LOST,
-            PCIE_NARROW,
-            NVLINK_DOWN,
-            FABRIC_NOT_READY,
-            DRIVER_MISMATCH,
-            DRIVER_HUNG ->
+        case PORT_SLOW, PCIE_NARROW, NVLINK_DOWN, FABRIC_NOT_READY, DRIVER_MISMATCH, DRIVER_HUNG ->
             symptom.equals(name().toLowerCase(Locale.ROOT).replace('_', '-'));
       };
     }

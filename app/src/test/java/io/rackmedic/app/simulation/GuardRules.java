@@ -216,10 +216,14 @@ final class GuardRules {
         what);
   }
 
-  /** A node that a person has taken over may be waiting for a part. */
+  /**
+   * A node that a person has taken over may be waiting for a part. A dead one does not count if an
+   * operator has returned it, or if its death was found in this very step, perhaps after the drain.
+   */
   private boolean countsTowardsLimit(String node) {
     NodeFacts facts = referee.facts(node);
     return world.published.isMarkedOut(node)
+        && !(world.published.isMarkedDead(node) && (facts.deathDeclined || !facts.wasMarkedOut))
         && !facts.commands.ordered
         && !facts.commands.acknowledged
         && !facts.commands.mayBeHeld

@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 
 /** What is truly wrong with a node, and how that shows in sysfs, NVML and the kernel log. */
 final class Hardware {
-  /** GPU 1 is the one that gets lost, and every other GPU fault is on GPU 0. */
+  /** GPU 1 is the one that gets lost or stops answering, and every other GPU fault is on GPU 0. */
   static final String GPU = SimulatedGpus.address(0);
 
   static final String LOSABLE_GPU = SimulatedGpus.address(1);
@@ -45,7 +45,6 @@ final class Hardware {
 
   private static final Duration BETWEEN_FLAPS = Duration.ofSeconds(20);
   private static final long ALL_NVLINKS = (1L << 18) - 1;
-  private static final int NVML_UNKNOWN_ERROR = 999;
 
   final SimulatedHost host;
 
@@ -106,6 +105,7 @@ final class Hardware {
     return switch (fault.kind) {
       case DRIVER_HUNG -> !has(Kind.UVM_MISSING);
       case DRIVER_MISMATCH -> !has(Kind.UVM_MISSING) && !has(Kind.DRIVER_HUNG);
+      case GPU_HUNG, GPU_UNKNOWN_ERROR -> nvmlAnswers() && !hasLostGpu();
       default -> fault.kind.source == Fault.Source.NVML ? nvmlAnswers() : !fault.latent;
     };
   }
@@ -228,10 +228,17 @@ final class Hardware {
 
   /** A repair has run on the GPU that has the faults, or on its driver. */
   void repairGpu(ActionType action) {
-    remove(fault -> fault.isFixedBy(action));
+    remove(fault ->
+        fault.isFixedBy(action)
+            && (action != ActionType.RESET_GPU || !fault.kind.isUnresponsiveGpu()));
     uncorrectedErrors = 0;
     makeLatent(fault -> fault.kind != Kind.PCIE_FATAL);
     show();
+  }
+
+  /** A reset has run on the GPU that can stop answering. */
+  void resetLosableGpu() {
+    remove(fault -> fault.kind.isUnresponsiveGpu() && fault.isFixedBy(ActionType.RESET_GPU));
   }
 
   /** From now on, only a test or a job will show these faults, if the log was all that did. */
@@ -261,6 +268,10 @@ final class Hardware {
     }
   }
 
+  boolean hasUnresponsiveGpu() {
+    return has(Kind.GPU_HUNG) || has(Kind.GPU_UNKNOWN_ERROR);
+  }
+
   boolean hasLostGpu() {
     return has(Kind.GPU_LOST) || has(Kind.XID_79);
   }
@@ -272,8 +283,12 @@ final class Hardware {
     gpus.failLibraryWith(
         has(Kind.DRIVER_MISMATCH)
             ? NvmlCode.VERSION_MISMATCH
-            : nvmlErrorEndsAt != null ? NVML_UNKNOWN_ERROR : NvmlCode.SUCCESS);
-    gpus.failWith(1, hasLostGpu() ? NvmlCode.GPU_LOST : NvmlCode.SUCCESS);
+            : nvmlErrorEndsAt != null ? NvmlCode.UNKNOWN_ERROR : NvmlCode.SUCCESS);
+    gpus.failWith(
+        1,
+        hasLostGpu()
+            ? NvmlCode.GPU_LOST
+            : has(Kind.GPU_UNKNOWN_ERROR) ? NvmlCode.UNKNOWN_ERROR : NvmlCode.SUCCESS);
     host.files()
         .putBytes(
             PciBus.DEVICES + LOSABLE_GPU + "/config",

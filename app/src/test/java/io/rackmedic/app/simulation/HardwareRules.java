@@ -32,6 +32,9 @@ final class HardwareRules {
   /** The third flap that counts makes a fault, and the agent reads the counter every 15 s. */
   private static final Duration TIME_TO_DETECT_FLAPPING = Duration.ofMinutes(2);
 
+  /** A call is given up to a minute here, and the GPU must then fail to answer for a minute. */
+  private static final Duration TIME_TO_DETECT_UNRESPONSIVE = Duration.ofMinutes(3);
+
   /** A port that has lost its link three times is suspect until its score has decayed. */
   private static final Duration FLAPS_REMEMBERED = Duration.ofMinutes(30);
 
@@ -63,6 +66,7 @@ final class HardwareRules {
       facts.unsoundAt = world.now();
     }
     facts.faultyAt = faults.isEmpty() ? facts.faultyAt : world.now();
+    facts.wasMarkedOut = world.published.isMarkedOut(node);
     facts.takenOut |= world.published.isMarkedOut(node) && !world.published.isMarkedDead(node);
     facts.reportingFor =
         machine.isReporting() && !world.diskFull
@@ -104,7 +108,9 @@ final class HardwareRules {
     // While the disk is full, what is learned cannot change what the scheduler is told.
     record.knowable = world.diskFull ? record.knowable : record.knowable.plus(World.STEP);
     Duration timeToDetect =
-        fault.kind == Fault.Kind.PORT_FLAPPING ? TIME_TO_DETECT_FLAPPING : TIME_TO_DETECT;
+        fault.kind == Fault.Kind.PORT_FLAPPING
+            ? TIME_TO_DETECT_FLAPPING
+            : fault.kind.isUnresponsiveGpu() ? TIME_TO_DETECT_UNRESPONSIVE : TIME_TO_DETECT;
     if (record.knownAt == null && record.knowable.compareTo(timeToDetect) >= 0) {
       record.knownAt = world.now();
     }

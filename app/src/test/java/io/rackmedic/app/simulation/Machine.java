@@ -2,6 +2,7 @@ package io.rackmedic.app.simulation;
 
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.local.AgentConfig;
@@ -72,8 +73,7 @@ final class Machine {
   private BooleanSupplier workerEnds;
 
   private boolean ranProgram;
-  private boolean nvmlCallIsStuck;
-  private boolean nvmlWasOpen;
+  private Nvml.Call stuckCall;
 
   private record DelayedResult(BooleanSupplier isDue, Runnable answer) {}
 
@@ -159,10 +159,7 @@ final class Machine {
       graceEndsAt = now.plus(Setup.GRACE);
       keepTickingFor(TICKING_AFTER_A_READ);
     }
-    if (nvmlWasOpen != hardware.host.gpus().isLibraryOpen()) {
-      nvmlWasOpen = !nvmlWasOpen;
-      keepTickingFor(TICKING_AFTER_A_READ);
-    }
+
     for (DelayedResult each : List.copyOf(delayedResults)) {
       if (each.isDue().getAsBoolean()) {
         delayedResults.remove(each);
@@ -234,26 +231,63 @@ final class Machine {
   }
 
   private final class HangingNvml implements Nvml {
+    private int terminations;
+    private boolean justSampled;
+    private boolean answered;
+
     @Override
     public NvmlSample sample(List<String> expected) {
-      nvmlCallIsStuck = hardware.has(Fault.Kind.DRIVER_HUNG);
-      if (nvmlCallIsStuck) {
-        workerEnds = () -> !hardware.has(Fault.Kind.DRIVER_HUNG);
-        keepTickingFor(TICKING_AFTER_A_CHANGE.multipliedBy(3));
+      NvmlSample sample = hardware.host.gpus().sample(expected);
+      justSampled = true;
+      noteWhether(sample.code() == NvmlCode.SUCCESS);
+      if (hardware.hasUnresponsiveGpu()) {
+        keepTickingFor(TICKING_AFTER_A_CHANGE_READ_SELDOM);
       }
-      return hardware.host.gpus().sample(expected);
+      stuckCall = null;
+      if (hardware.has(Fault.Kind.DRIVER_HUNG)) {
+        return hang(Fault.Kind.DRIVER_HUNG, null);
+      }
+      return hardware.has(Fault.Kind.GPU_HUNG)
+              && !hardware.hasLostGpu()
+              && answered
+              && expected.contains(Hardware.LOSABLE_GPU)
+          ? hang(Fault.Kind.GPU_HUNG, Hardware.LOSABLE_GPU)
+          : sample;
+    }
+
+    /** A kill ends a call that waits for one GPU, but not one that waits for the whole driver. */
+    private NvmlSample hang(Fault.Kind kind, String gpu) {
+      int before = terminations;
+      stuckCall = new Call("nvmlDeviceGetTemperature", gpu);
+      workerEnds = () -> !hardware.has(kind) || (gpu != null && terminations != before);
+      keepTickingFor(TICKING_AFTER_A_CHANGE.multipliedBy(3));
+      return NvmlSample.unavailable(NvmlCode.HUNG);
+    }
+
+    private void noteWhether(boolean answers) {
+      if (answered != answers) {
+        answered = answers;
+        keepTickingFor(TICKING_AFTER_A_READ);
+      }
     }
 
     @Override
     public Optional<Call> callInProgress() {
-      return nvmlCallIsStuck
-          ? Optional.of(new Call("nvmlDeviceGetCount_v2", null))
-          : Optional.empty();
+      return Optional.ofNullable(stuckCall);
     }
 
     @Override
     public void release() {
+      noteWhether(answered && justSampled);
+      justSampled = false;
       hardware.host.gpus().release();
+    }
+
+    @Override
+    public boolean terminate() {
+      terminations++;
+      release();
+      return true;
     }
   }
 
@@ -272,7 +306,7 @@ final class Machine {
     agent = null;
     loop.clear();
     delayedResults.clear();
-    nvmlCallIsStuck = false;
+    stuckCall = null;
   }
 
   /** A panic, or a power cycle: it boots without notice. */

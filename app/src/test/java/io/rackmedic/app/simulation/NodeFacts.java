@@ -97,6 +97,9 @@ final class NodeFacts {
   /** Whether an operator has given it back while it was dead. */
   boolean deathDeclined;
 
+  /** As of the end of the last step. */
+  boolean wasMarkedOut;
+
   Duration reportingFor = Duration.ZERO;
   Duration lookedDeadFor = Duration.ZERO;
   Duration deadUnreportedFor = Duration.ZERO;

@@ -73,7 +73,10 @@ final class SimulatedPrograms {
   }
 
   private Running nvidiaSmi(Launch launch) {
-    String gpus = launch.arguments().getLast();
+    String gpus =
+        launch.arguments().contains("-i")
+            ? launch.arguments().getLast()
+            : Hardware.GPU + "," + Hardware.LOSABLE_GPU;
     if (hardware.has(Kind.DRIVER_HUNG)
         || hardware.has(Kind.DRIVER_MISMATCH)
         || (hardware.hasLostGpu() && gpus.contains(Hardware.LOSABLE_GPU))) {
@@ -81,7 +84,10 @@ final class SimulatedPrograms {
     }
     if (launch.arguments().contains("--gpu-reset")) {
       world.referee.disrupted(machine.name, ActionType.RESET_GPU);
-      if (!launch.arguments().contains("-i") || gpus.contains(Hardware.GPU)) {
+      if (gpus.contains(Hardware.LOSABLE_GPU)) {
+        hardware.resetLosableGpu();
+      }
+      if (gpus.contains(Hardware.GPU)) {
         hardware.repairGpu(ActionType.RESET_GPU);
       }
     }
@@ -124,7 +130,8 @@ final class SimulatedPrograms {
     if (hardware.has(Kind.DRIVER_HUNG)
         || hardware.has(Kind.DRIVER_MISMATCH)
         || hardware.has(Kind.UVM_MISSING)
-        || (hardware.hasLostGpu() && gpu.equals(Hardware.LOSABLE_GPU))) {
+        || ((hardware.hasLostGpu() || hardware.hasUnresponsiveGpu())
+            && gpu.equals(Hardware.LOSABLE_GPU))) {
       return failure(launch, "CUDA cannot start");
     }
     if (gpu.equals(Hardware.GPU)) {

@@ -66,8 +66,13 @@ record KubeNode(
             .findFirst();
     // A node that is not ready offers nothing, and that is not its device plugin's doing.
     boolean ready = readiness.equals(Optional.of("True"));
+    // The kubelet keeps a resource at 0 for ever after the plugin has renamed it for sharing.
+    boolean renamed =
+        Optional.ofNullable(status.getAllocatable().get(GPUS + ".shared"))
+            .filter(count -> count.getNumericalAmount().signum() > 0)
+            .isPresent();
     Integer offered =
-        ready && status.getCapacity().containsKey(GPUS)
+        ready && !renamed && status.getCapacity().containsKey(GPUS)
             ? Optional.ofNullable(status.getAllocatable().get(GPUS))
                 .map(count -> count.getNumericalAmount().intValue())
                 .orElse(0)
@@ -157,6 +162,9 @@ record KubeNode(
         hasPausedOperands
             ? lingering ? SchedulerStatus.Operands.PAUSING : SchedulerStatus.Operands.PAUSED
             : hasActiveOperands ? SchedulerStatus.Operands.RUNNING : SchedulerStatus.Operands.NONE;
+    List<Workload.Plugin> plugins = pods.stream().map(Workload::plugin).toList();
+    boolean movedToDra =
+        plugins.contains(Workload.Plugin.DRA) && !plugins.contains(Workload.Plugin.DEVICE_PLUGIN);
     return SchedulerStatus.of(
         cordonedByUs,
         claim,
@@ -165,6 +173,6 @@ record KubeNode(
         jobs,
         SchedulerStatus.Power.ON,
         operands,
-        gpusOffered);
+        movedToDra ? null : gpusOffered);
   }
 }

@@ -272,12 +272,24 @@ public final class Kubernetes implements Scheduler {
             .isEmpty()) {
       return;
     }
+    IOException problem = null;
     for (Pod pod : podsOn(name)) {
       if (Workload.of(pod, cluster.ignoredNamespaces()).role() == Workload.Role.JOB
-          && !pod.getMetadata().getOwnerReferences().isEmpty()
+          && pod.getMetadata().getOwnerReferences().stream()
+              .anyMatch(owner -> Boolean.TRUE.equals(owner.getController()))
           && pod.getMetadata().getDeletionTimestamp() == null) {
-        var _ = ask(() -> evicted(pod));
+        try {
+          var _ = ask(() -> evicted(pod));
+        } catch (IOException e) {
+          // As for a pod under two disruption budgets. The others can still go.
+          problem =
+              new IOException(
+                  "cannot evict " + pod.getMetadata().getName() + ": " + e.getMessage(), null);
+        }
       }
+    }
+    if (problem != null) {
+      throw problem;
     }
   }
 
@@ -338,10 +350,7 @@ public final class Kubernetes implements Scheduler {
     var steps = new ArrayList<Step>();
     for (Pod pod : podsOn(name)) {
       ObjectMeta meta = pod.getMetadata();
-      if (meta.getOwnerReferences().stream()
-          .anyMatch(owner ->
-              "DaemonSet".equals(owner.getKind())
-                  && owner.getName().matches(".*(nvidia|nvdp).*device-plugin(?!.*mps).*"))) {
+      if (Workload.of(pod, Set.of()).plugin() == Workload.Plugin.DEVICE_PLUGIN) {
         var _ =
             ask(() ->
                 client.pods().inNamespace(meta.getNamespace()).withName(meta.getName()).delete());

@@ -124,7 +124,11 @@ public final class Slurm implements Scheduler {
                         "--Format=NodeList:0|,StateComplete:0|,Reason:0"),
                     filter.stream())));
     if (!rows.isEmpty() && rows.values().stream().allMatch(row -> row.state().isEmpty())) {
-      throw new IOException("sinfo shows no node's state. Rackmedic needs Slurm 21.08 or later");
+      String version = Texts.clip(programs.run("sinfo", Stream.of("--version")).strip(), 60);
+      throw new IOException(
+          "Rackmedic needs Slurm 21.08 or later, and this is "
+              + version
+              + ", whose sinfo does not show a node's whole state");
     }
     rows.replaceAll(this::withReplacedReason);
     return rows;
@@ -201,7 +205,9 @@ public final class Slurm implements Scheduler {
   @Override
   public void drain(String node, String reason) throws IOException {
     Optional<SlurmNode> row =
-        row(node).filter(found -> found.claim().stream().allMatch(ForeignClaim::allowsOurDrain));
+        row(node)
+            .filter(found -> found.claim().stream().allMatch(ForeignClaim::allowsOurDrain))
+            .filter(found -> !found.isBootingForJob());
     if (row.isEmpty()) {
       return;
     }

@@ -46,6 +46,11 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
     return hasAny("reboot_requested", "reboot");
   }
 
+  /** Slurm answers a drain of such a node by requeueing the job, or ending it if it may not be. */
+  boolean isBootingForJob() {
+    return hasAny("powering_up", "powered_down") && hasAny("allocated", "mixed");
+  }
+
   /** Whether {@code scontrol reboot ASAP} needs the DRAIN flag, whoever else does. */
   boolean drainsForReboot() {
     return awaitsReboot() && isDrained() && parts().anyMatch(SlurmReason.REBOOT_ASAP::matches);
@@ -124,6 +129,14 @@ record SlurmNode(Set<String> state, String reason, List<String> toolReasons) {
     }
     if (isDown() || isInvalid()) {
       return claim(Owner.SCHEDULER, Kind.DOWN, true, describe());
+    }
+    if (hasAny("power_down")) {
+      // Slurm clears the drain when it does so, which may be at any moment once the node is idle.
+      return claim(
+          Owner.SCHEDULER,
+          hasAny("idle") ? Kind.WORK : Kind.PENDING,
+          isDrained(),
+          "Slurm has been asked to power it down");
     }
     return awaitsReboot()
         ? claim(

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id as {@code NAMESPACE/NAME}
  */
-record Workload(String id, String node, Role role, @Nullable Instant endsAt) {
+record Workload(String id, String node, Role role, @Nullable Instant endsAt, Plugin plugin) {
+  /** The charts name their other DaemonSets after the plugin's. */
+  private static final Pattern DEVICE_PLUGIN =
+      Pattern.compile(".*(nvidia|nvdp).*device-plugin(?!.*(mps|feature-discovery)).*");
+
+  private static final Pattern DRA_PLUGIN =
+      Pattern.compile(".*(nvidia.*dra|dra.*nvidia).*kubelet-plugin");
+
   /** The labels by which the GPU Operator places the pods that keep the GPUs open. */
   static final List<String> OPERAND_LABELS =
       Stream.of(
@@ -27,7 +35,12 @@ record Workload(String id, String node, Role role, @Nullable Instant endsAt) {
               "dcgm-exporter",
               "operator-validator",
               "mig-manager",
-              "nvsm")
+              "nvsm",
+              "dra-driver",
+              "dra-validator",
+              "dcgm-dra",
+              "dcgm-exporter-dra",
+              "client")
           .map("nvidia.com/gpu.deploy."::concat)
           .toList();
 
@@ -37,6 +50,13 @@ record Workload(String id, String node, Role role, @Nullable Instant endsAt) {
     OPERAND,
     /** It stays through a drain, or is over. */
     FIXTURE
+  }
+
+  /** How it offers NVIDIA's GPUs to Kubernetes, if it does. */
+  enum Plugin {
+    NONE,
+    DEVICE_PLUGIN,
+    DRA
   }
 
   static Workload of(Pod pod, Set<String> ignoredNamespaces) {
@@ -65,7 +85,16 @@ record Workload(String id, String node, Role role, @Nullable Instant endsAt) {
         meta.getNamespace() + "/" + meta.getName(),
         requireNonNullElse(spec.getNodeName(), ""),
         role,
-        endsAt);
+        endsAt,
+        isOfDaemonSet(pod, DEVICE_PLUGIN)
+            ? Plugin.DEVICE_PLUGIN
+            : isOfDaemonSet(pod, DRA_PLUGIN) ? Plugin.DRA : Plugin.NONE);
+  }
+
+  private static boolean isOfDaemonSet(Pod pod, Pattern name) {
+    return pod.getMetadata().getOwnerReferences().stream()
+        .anyMatch(owner ->
+            "DaemonSet".equals(owner.getKind()) && name.matcher(owner.getName()).matches());
   }
 
   private static boolean asksForDevices(PodSpec spec) {

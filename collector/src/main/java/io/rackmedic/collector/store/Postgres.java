@@ -1,12 +1,13 @@
 package io.rackmedic.collector.store;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.process.UnavailableException;
 import io.rackmedic.runtime.settings.TextFiles;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +24,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  */
 public record Postgres(@Nullable String user, String place, @Nullable Path passwordFile) {
   private static final String EXAMPLE = "postgresql://rackmedic@db1:5432/rackmedic";
+  private static final int LOGIN_SECONDS = 5;
   private static final Pattern FORM =
       Pattern.compile(
           "(?:jdbc:)?postgres(?:ql)?://(?:([\\w.$-]+)@)?([^@/?\\s]+/[^/?\\s]+(?:\\?\\S*)?)");
@@ -30,7 +32,26 @@ public record Postgres(@Nullable String user, String place, @Nullable Path passw
 
   /** A collector that stalls in a transaction must not keep its locks. */
   private static final String DEADLINES =
-      "-c statement_timeout=10s -c idle_in_transaction_session_timeout=5s";
+      "SET statement_timeout = '10s'; SET idle_in_transaction_session_timeout = '5s'";
+
+  /** Sets them once it has connected, because PgBouncer refuses them among the start-up options. */
+  private static final class SourceWithDeadlines extends PGSimpleDataSource {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public Connection getConnection(@Nullable String user, @Nullable String password)
+        throws SQLException {
+      Connection connection = super.getConnection(user, password);
+      try (Statement statement = connection.createStatement()) {
+        connection.setNetworkTimeout(Runnable::run, LOGIN_SECONDS * 1000);
+        statement.execute(DEADLINES);
+        return connection;
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    }
+  }
 
   /** No complaint repeats the text, which may hold a password. */
   public static Postgres parse(String text) {
@@ -54,9 +75,7 @@ public record Postgres(@Nullable String user, String place, @Nullable Path passw
   /** Brings the schema up to date, and returns connections on which every call has a deadline. */
   public DataSource open() {
     var _ = openForCopying();
-    PGSimpleDataSource source = source();
-    source.setOptions((requireNonNullElse(source.getOptions(), "") + " " + DEADLINES).strip());
-    return source;
+    return configure(new SourceWithDeadlines());
   }
 
   public DataSource openForCopying() {
@@ -67,8 +86,15 @@ public record Postgres(@Nullable String user, String place, @Nullable Path passw
 
   /** Fails unless the server answers, and can keep what we write. */
   public DataSource asItIs() {
-    PGSimpleDataSource source = source();
-    try (var sql = new Sql(source)) {
+    PGSimpleDataSource source = configure(new PGSimpleDataSource());
+    try (var sql = new Sql(source);
+        var second = new Sql(source)) {
+      if (serverProcess(sql) == serverProcess(second)) {
+        throw new BadInputException(
+            this
+                + " is behind a pooler that shares one session among its clients, so the"
+                + " collector's deadlines would be lost. Set pool_mode=session for this database.");
+      }
       List<String> settings =
           sql.query(
                   "SELECT current_setting('server_encoding'),"
@@ -95,8 +121,11 @@ public record Postgres(@Nullable String user, String place, @Nullable Path passw
     }
   }
 
-  private PGSimpleDataSource source() {
-    var source = new PGSimpleDataSource();
+  private static int serverProcess(Sql sql) {
+    return sql.query("SELECT pg_backend_pid()", row -> row.getInt(1)).getFirst();
+  }
+
+  private PGSimpleDataSource configure(PGSimpleDataSource source) {
     source.setUrl("jdbc:postgresql://" + place);
     if (user != null) {
       source.setUser(user);
@@ -108,7 +137,7 @@ public record Postgres(@Nullable String user, String place, @Nullable Path passw
     source.setApplicationName("rackmedic");
     source.setProperty(PGProperty.TARGET_SERVER_TYPE, "primary");
     source.setConnectTimeout(2);
-    source.setLoginTimeout(5);
+    source.setLoginTimeout(LOGIN_SECONDS);
     source.setTcpKeepAlive(true);
     return source;
   }

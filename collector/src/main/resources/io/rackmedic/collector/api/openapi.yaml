@@ -882,6 +882,8 @@ components:
         index: {type: integer}
         memoryBytes: {type: integer}
         driver: {type: string}
+        moduleId: {type: integer, description: "Its place on the baseboard."}
+        slot: {type: string, description: "The firmware's name for its PCIe slot."}
     GpuLevel:
       description: "How long the GPU self-test takes."
       type: string

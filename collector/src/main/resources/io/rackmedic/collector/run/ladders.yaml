@@ -20,6 +20,7 @@ gpu-reset:
   for:
     - {needs: reset}
     - {kind: gpu-xid, severity: failed}
+    - {kind: gpu-unresponsive, severity: failed}
     - gpu-test-failed
     - gpu-memory-pending
     # Long enough for the other nodes of a shared NVLink switch to be heard of.

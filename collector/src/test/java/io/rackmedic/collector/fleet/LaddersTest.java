@@ -11,8 +11,12 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.testing.TestVerdict;
 import java.util.ArrayList;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LaddersTest extends HealingTestBase {
@@ -92,6 +96,29 @@ class LaddersTest extends HealingTestBase {
     assertThat(n1.repairs()).containsExactly("reset-gpu");
     assertThat(queue.drains).containsKey("n1");
     assertThat(n1.care().needsPerson()).contains("could not tell");
+
+    minutes(330);
+    assertThat(n1.phase()).isEqualTo(Treatment.Phase.QUARANTINED);
+    int orders = n1.ordered.size();
+    minutes(20);
+    assertThat(n1.ordered).as("it is not tried without end").hasSize(orders);
+  }
+
+  @Test
+  void anUnresponsiveGpuIsResetUnaskedOnlyIfItHasEverAnswered() {
+    open(2, AUTO + BRISK);
+    Finding fault = FakeNode.fault("gpu-unresponsive", Severity.FAILED, FakeNode.GPU);
+    n1.baseline =
+        Baseline.EMPTY.withKnownGpus(
+            Map.of(FakeNode.GPU, new Baseline.KnownGpu("GPU-1", null, null, null)));
+    seconds(2);
+
+    fakeNodes.values().forEach(node -> node.curedBy(ActionType.RESET_GPU).has(fault));
+    minutes(3);
+
+    assertThat(n1.repairs()).containsExactly("reset-gpu");
+    assertThat(node(2).repairs()).isEmpty();
+    assertThat(node(2).guard()).isEqualTo("approval");
   }
 
   @Test

@@ -33,7 +33,10 @@ class SlurmTest implements Reconciler.Listener {
             if (program.equals("scontrol")) {
               updates.add(arguments.skip(2).collect(joining(" ")));
             }
-            return program.equals("sinfo") ? sinfo : "";
+            if (!program.equals("sinfo")) {
+              return "";
+            }
+            return arguments.anyMatch("--version"::equals) ? "slurm 20.11.9\n" : sinfo;
           },
           new Slurm.Site(List.of("NHC:"), Set.of("login1")));
   private final Reconciler reconciler = new Reconciler(slurm, Runnable::run, this);
@@ -105,6 +108,8 @@ class SlurmTest implements Reconciler.Listener {
           allocated+drain+reboot_requested     | Epilog error                              | scheduler drain
           down+drain+reboot_issued             | rackmedic: x : reboot issued              | ours, scheduler work
           down                                 | reboot requested : reboot issued : reboot timed out | scheduler down
+          allocated+power_down                 | none                                      | scheduler pending, takes jobs
+          idle+drain+power_down                | rackmedic: x                              | ours, scheduler work
           idle+maintenance+reserved            | none                                      | person reservation, takes jobs
           idle+drain+maintenance+reserved      | Kill task failed                          | person reservation
           """)
@@ -126,6 +131,8 @@ class SlurmTest implements Reconciler.Listener {
           OUT       | down                             | NHC: check       | State=DRAIN Reason=rackmedic: x : NHC: check
           OUT       | idle+drain                       | rackmedic: x : NHC: check |
           OUT       | down                             | bad fan          |
+          OUT       | allocated+powering_up            | none             |
+          OUT       | idle+powering_down               | none             | State=DRAIN Reason=rackmedic: x
           OUT       | idle+maintenance                 | none             |
           OUT       | down+reboot_issued               | reboot requested : reboot issued |
           IN        | idle+drain                       | rackmedic: x     | State=UNDRAIN
@@ -193,7 +200,9 @@ class SlurmTest implements Reconciler.Listener {
 
   @Test
   void aSlurmThatShowsNoStatesIsRefused() {
-    assertThatIOException().isThrownBy(() -> look("", "bad fan")).withMessageContaining("21.08");
+    assertThatIOException()
+        .isThrownBy(() -> look("", "bad fan"))
+        .withMessageContainingAll("21.08", "slurm 20.11.9");
   }
 
   @Test

@@ -57,7 +57,9 @@ public record Remedy(Action action, List<Finding> findings) {
                       .filter(Action.BringUpInterface.NAME.asMatchPredicate())
                       .map(Action.BringUpInterface::new);
               case SERVICE_DOWN ->
-                  Word.find(Service.class, finding.device()).map(Action.StartService::new);
+                  Word.find(Service.class, finding.device())
+                      .filter(_ -> finding.needs() == null)
+                      .map(Action.StartService::new);
               case SUBNET_MANAGER_DOWN -> Optional.of(new Action.RestartOpensm());
               default -> Optional.empty();
             });

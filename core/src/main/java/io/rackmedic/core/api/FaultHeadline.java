@@ -31,6 +31,7 @@ public final class FaultHeadline {
       case CONTAINER_RUNTIME_MISSING -> device + " has no NVIDIA runtime";
       case CDI_STALE -> device + " is out of date";
       case GPU_LOST -> gpu + " fell off the bus";
+      case GPU_UNRESPONSIVE -> gpu + " does not answer";
       case GPU_UNCLAIMED -> gpu + " is not used by its driver";
       case GPU_INIT_FAILED -> gpu + " failed to start";
       case GPU_XID -> gpu + " logged Xid" + code;

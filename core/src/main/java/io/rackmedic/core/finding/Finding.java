@@ -160,16 +160,21 @@ public record Finding(
 
   /** The same finding, with the reason for its status after the evidence. */
   public Finding withStatus(FaultStatus other, String reason) {
+    return withStatus(other).withRemark(reason);
+  }
+
+  /** The same finding, with this in brackets after the evidence. */
+  public Finding withRemark(String remark) {
     return new Finding(
         kind,
         severity,
         device,
         code,
-        evidence + " (" + reason + ")",
+        evidence + " (" + remark + ")",
         advice,
         check,
         needs,
-        other,
+        status,
         alert);
   }
 

@@ -20,6 +20,7 @@ public enum FindingKind implements Word {
   CDI_STALE(Onset.LINK),
 
   GPU_LOST(Onset.SLOW),
+  GPU_UNRESPONSIVE(Onset.SLOW),
   GPU_UNCLAIMED(Onset.SLOW),
   GPU_INIT_FAILED(Onset.AT_ONCE),
   GPU_XID(Onset.AT_ONCE),

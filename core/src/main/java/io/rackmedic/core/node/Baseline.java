@@ -1,5 +1,7 @@
 package io.rackmedic.core.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Bounds;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -22,13 +25,16 @@ import org.jspecify.annotations.Nullable;
  * @param gpus the PCI addresses of the most GPUs that it has had at once
  * @param ports the ports that have been active, by an identity that survives renaming
  * @param most the highest that some counts have been, such as a GPU's active NVLinks
+ * @param knownGpus what each GPU said of itself when it last answered, by PCI address; absent if
+ *     none has
  */
 public record Baseline(
     long generation,
     Set<String> gpus,
     Map<String, KnownPort> ports,
     Set<String> modules,
-    Map<String, Integer> most) {
+    Map<String, Integer> most,
+    @Nullable Map<String, KnownGpu> knownGpus) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
@@ -66,11 +72,45 @@ public record Baseline(
     }
   }
 
+  /** How a technician finds a GPU that can no longer be asked. */
+  public record KnownGpu(
+      @Nullable String uuid,
+      @Nullable String serial,
+      @Nullable Integer moduleId,
+      @Nullable String slot) {
+    public KnownGpu {
+      uuid = Bounds.optionalName(uuid);
+      serial = Bounds.optionalName(serial);
+      slot = Bounds.optionalName(slot);
+    }
+  }
+
+  public Baseline(
+      long generation,
+      Set<String> gpus,
+      Map<String, KnownPort> ports,
+      Set<String> modules,
+      Map<String, Integer> most) {
+    this(generation, gpus, ports, modules, most, null);
+  }
+
   public Baseline {
+    knownGpus =
+        knownGpus == null || knownGpus.isEmpty()
+            ? null
+            : Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(knownGpus, MAX_ENTRIES)));
     gpus = Bounds.names(gpus, MAX_ENTRIES);
     modules = Bounds.names(modules, MAX_ENTRIES);
     ports = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(ports, MAX_ENTRIES)));
     most = Collections.unmodifiableMap(new TreeMap<>(Bounds.byName(most, MAX_ENTRIES)));
+  }
+
+  public Optional<KnownGpu> knownGpu(String pci) {
+    return Optional.ofNullable(knownGpus).map(known -> known.get(pci));
+  }
+
+  public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
+    return new Baseline(generation, gpus, ports, modules, most, known);
   }
 
   public Baseline merge(Baseline newer) {
@@ -81,13 +121,16 @@ public record Baseline(
     newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
     var highest = new HashMap<>(most);
     newer.most.forEach((what, count) -> highest.merge(what, count, Math::max));
+    var allKnown = new HashMap<>(requireNonNullElse(knownGpus, Map.<String, KnownGpu>of()));
+    allKnown.putAll(requireNonNullElse(newer.knownGpus, Map.of()));
     // Not a union: firmware and hypervisors renumber the bus, and as many GPUs as ever is no loss.
     return new Baseline(
         generation,
         newer.gpus.size() >= gpus.size() ? newer.gpus : gpus,
         allPorts,
         union(modules, newer.modules),
-        highest);
+        highest,
+        allKnown);
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
@@ -116,7 +159,7 @@ public record Baseline(
         keptModules.remove(device);
       }
     }
-    return new Baseline(generation + 1, keptGpus, keptPorts, keptModules, keptMost);
+    return new Baseline(generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus);
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {

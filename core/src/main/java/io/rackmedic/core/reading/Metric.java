@@ -53,6 +53,12 @@ public enum Metric {
       "gpu",
       "Uncorrectable memory errors since the driver was loaded."),
 
+  GPU_ECC_DEFERRED(
+      "gpu_ecc_deferred_errors_total",
+      "gpu",
+      "Uncorrectable memory errors that no program has read, since the driver was loaded. AMD"
+          + " only."),
+
   GPU_REMAPPED_ROWS(
       "gpu_remapped_rows",
       "gpu cause",

@@ -72,8 +72,12 @@ public final class Deadlines {
   }
 
   public static boolean isOverdue(Transaction tx) {
+    return hasWaited(tx, OVERDUE);
+  }
+
+  public static boolean hasWaited(Transaction tx, Duration time) {
     Instant excusedUntil = tx.node().waits().excusedUntil();
-    return tx.hasPassed(Collections.max(List.of(tx.treatment().since(), excusedUntil)), OVERDUE);
+    return tx.hasPassed(Collections.max(List.of(tx.treatment().since(), excusedUntil)), time);
   }
 
   /** Time spent waiting for a job or a person is not held against what comes after. */

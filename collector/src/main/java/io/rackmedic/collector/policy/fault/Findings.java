@@ -11,6 +11,7 @@ import io.rackmedic.core.api.Job;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.FindingKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -85,7 +86,12 @@ public final class Findings {
             open.stream().filter(other -> Symptoms.isAmong(fault, List.of(other)));
         var incident =
             alike.flatMap(other -> node.faults().incidentOf(other.key()).stream()).findFirst();
-        faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, false));
+        // No agent with this check has seen that GPU answer, so it may have been so before an
+        // upgrade.
+        boolean old =
+            fault.is(FindingKind.GPU_UNRESPONSIVE)
+                && node.hardware().baseline().knownGpu(fault.device()).isEmpty();
+        faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, old));
       }
     }
     Set<Finding.Key> keys = open.stream().map(Finding::key).collect(Collectors.toSet());

@@ -35,6 +35,8 @@ final class TestingPhase {
   private static final Duration RETRY = Duration.ofMinutes(1);
   private static final Duration RETRY_WHEN_OVERDUE = Duration.ofMinutes(15);
 
+  private static final Duration GIVE_UP_AFTER = Duration.ofHours(6);
+
   private TestingPhase() {}
 
   static void began(Transaction tx) {
@@ -107,6 +109,10 @@ final class TestingPhase {
       // That fault may be why the test cannot tell. What is still open after it is treated anew.
       Outcomes.abandonAttempt(tx);
       return Outcomes.turnTo(tx, other.get());
+    }
+    if (Deadlines.hasWaited(tx, GIVE_UP_AFTER) && !Guards.isPaused(tx)) {
+      Outcomes.abandonAttempt(tx);
+      return Outcomes.quarantine(tx, name + " could never tell: " + last.summary());
     }
     return tx.hasPassed(last.at(), Deadlines.isOverdue(tx) ? RETRY_WHEN_OVERDUE : RETRY)
         ? start(tx)

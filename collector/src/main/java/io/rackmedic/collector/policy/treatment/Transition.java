@@ -46,8 +46,12 @@ public enum Transition {
   NEXT_FAULT(
       List.of(Draining.class, Repairing.class, Testing.class, Probation.class, Returning.class),
       _ -> new Draining()),
-  /** No step is left, or the node was in quarantine before an operator ordered a repair. */
-  QUARANTINE(List.of(Draining.class, Repairing.class, Probation.class), _ -> new Quarantined()),
+  /**
+   * No step is left, no test can tell, or the node was in quarantine before an operator's order.
+   */
+  QUARANTINE(
+      List.of(Draining.class, Repairing.class, Testing.class, Probation.class),
+      _ -> new Quarantined()),
   GIVE_UP(List.of(Repairing.class), _ -> new GivenUp()),
   /** An operator says that the node waits for a part. */
   ACKNOWLEDGED(

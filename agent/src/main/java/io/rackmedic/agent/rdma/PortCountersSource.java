@@ -23,12 +23,16 @@ public final class PortCountersSource implements Source<PortCounters> {
   // Each failed read may put an error in the kernel log, so a file that keeps failing is rested.
   private static final int FAILURES_BEFORE_REST = 3;
   private static final int READS_OF_REST = 360;
+  private static final int READS_BETWEEN_LISTINGS = 6;
 
   private final HostFiles files;
   private final PciRoles roles;
   private final SourceContext context;
   private final PortTrends trends;
   private final Set<String> stuck;
+  private final Map<String, Adapter> adapters = new HashMap<>();
+  private final Map<String, Set<String>> filesByPort = new HashMap<>();
+  private long reads;
   private Map<String, Integer> failures = Map.of();
   private volatile String reading = "rdma";
 
@@ -78,11 +82,21 @@ public final class PortCountersSource implements Source<PortCounters> {
   }
 
   @Override
+  public void invalidateCaches() {
+    reads = 0;
+  }
+
+  @Override
   public PortCounters read() throws IOException {
+    List<String> names = files.list(Adapter.CLASS);
+    if (reads++ % READS_BETWEEN_LISTINGS == 0 || !adapters.keySet().equals(Set.copyOf(names))) {
+      adapters.clear();
+      filesByPort.clear();
+    }
     var ports = new ArrayList<PortCounters.OfPort>();
     var stillFailing = new HashMap<String, Integer>();
-    for (String name : files.list(Adapter.CLASS)) {
-      Adapter adapter = Adapter.locate(files, roles, name);
+    for (String name : names) {
+      Adapter adapter = adapters.computeIfAbsent(name, _ -> Adapter.locate(files, roles, name));
       for (int number :
           adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
         reading = name + "/" + number;
@@ -140,11 +154,7 @@ public final class PortCountersSource implements Source<PortCounters> {
   }
 
   private Map<PortCounter, Double> readPort(String folder, Map<String, Integer> stillFailing) {
-    Set<String> present =
-        Stream.of("counters", "counters_ext", "hw_counters")
-            .flatMap(group ->
-                files.optionalList(folder + group).stream().map(file -> group + "/" + file))
-            .collect(Collectors.toSet());
+    Set<String> present = filesByPort.computeIfAbsent(folder, this::counterFiles);
     var totals = new EnumMap<PortCounter, Double>(PortCounter.class);
     for (PortCounter counter : PortCounter.values()) {
       counter.places().stream()
@@ -158,6 +168,13 @@ public final class PortCountersSource implements Source<PortCounters> {
         .ifPresent(
             losses -> totals.merge(PortCounter.LINK_DOWNED, Numbers.unsigned(losses), Math::max));
     return Collections.unmodifiableMap(totals);
+  }
+
+  private Set<String> counterFiles(String folder) {
+    return Stream.of("counters", "counters_ext", "hw_counters")
+        .flatMap(
+            group -> files.optionalList(folder + group).stream().map(name -> group + "/" + name))
+        .collect(Collectors.toSet());
   }
 
   private Optional<Long> readUnlessResting(String path, Map<String, Integer> stillFailing) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaPortsSource implements Source<RdmaPorts> {
   // On mlx5 each file is a firmware command, so what rarely changes is rarely read.
   private static final int READS_BETWEEN_INVENTORIES = 10;
+  private static final int READS_BETWEEN_IDENTITIES = 60;
 
   private final HostFiles files;
   private final PciRoles roles;
@@ -76,12 +77,13 @@ public final class RdmaPortsSource implements Source<RdmaPorts> {
   @Override
   public RdmaPorts read() throws IOException {
     List<String> names = files.list(Adapter.CLASS);
-    boolean inventory =
-        reads++ % READS_BETWEEN_INVENTORIES == 0
+    boolean identify =
+        reads % READS_BETWEEN_IDENTITIES == 0
             || !names.equals(last.adapters().stream().map(Adapter::name).toList())
             || last.adapters().stream().anyMatch(adapter -> adapter.ports().isEmpty());
+    boolean inventory = reads++ % READS_BETWEEN_INVENTORIES == 0 || identify;
     List<Adapter> adapters =
-        inventory
+        identify
             ? names.stream().map(name -> Adapter.read(files, roles, name)).toList()
             : last.adapters();
     var earlier = new HashMap<String, RdmaPort>();

@@ -52,7 +52,7 @@ int nvmlDeviceGetPciInfo_v3(Gpu *gpu, PciInfo *pci) { *pci = (PciInfo){.bus = gp
 
 int nvmlDeviceGetIndex(Gpu *gpu, u32 *index) { return give(index, gpu->index); }
 int nvmlDeviceGetName(Gpu *gpu, char *text, u32 size) { snprintf(text, size, "Stand-in \"GPU\""); return OK; }
-int nvmlDeviceGetUUID(Gpu *gpu, char *text, u32 size) { snprintf(text, size, "GPU-stand-in-%u", gpu->index); return OK; }
+int nvmlDeviceGetUUID(Gpu *gpu, char *text, u32 size) { snprintf(text, size, "%s-stand-in-%u", gpu->address ? "GPU" : "MIG", gpu->index); return OK; }
 int nvmlDeviceGetSerial(Gpu *gpu, char *text, u32 size) { return NOT_SUPPORTED; }
 int nvmlDeviceGetCudaComputeCapability(Gpu *gpu, u32 *major, u32 *minor) { *major = 9; return give(minor, 0); }
 int nvmlDeviceGetEnforcedPowerLimit(Gpu *gpu, u32 *milliwatts) { return give(milliwatts, 700000); }
@@ -69,6 +69,9 @@ int nvmlDeviceGetTemperature(Gpu *gpu, u32 sensor, u32 *celsius) {
 }
 
 int nvmlDeviceGetMigMode(Gpu *gpu, u32 *now, u32 *next) { *now = *next = 1; return is_set(CONTROL "/mig") ? OK : NOT_SUPPORTED; }
+static Gpu mig_device = {2, 0, NULL};
+int nvmlDeviceGetMaxMigDeviceCount(Gpu *gpu, u32 *count) { return give(count, 7); }
+int nvmlDeviceGetMigDeviceHandleByIndex(Gpu *gpu, u32 index, Gpu **device) { *device = &mig_device; return index == 2 ? OK : NOT_FOUND; }
 int nvmlDeviceGetNumaNodeId(Gpu *gpu, u32 *node) { return is_set(CONTROL "/numa") ? give(node, 1) : NOT_SUPPORTED; }
 
 /* As the real library, it refuses a request that names an event which the GPU lacks. */

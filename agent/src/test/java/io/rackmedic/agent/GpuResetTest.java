@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.selftest.MigDevices;
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.action.Action;
@@ -134,6 +136,9 @@ class GpuResetTest {
     assertThat(harness.start().order(RESET_ALL).detail()).contains("runs outside systemd");
     assertThat(repairs.ran).isEmpty();
     assertWorks(RESET_ONE);
+
+    host.control().installFailing("systemctl", "Failed to connect to bus");
+    assertThat(harness.order(RESET_ALL).passing()).as("not knowing leads to no reboot").isTrue();
   }
 
   @ParameterizedTest
@@ -224,6 +229,9 @@ class GpuResetTest {
 
     partition();
     host.control().installFailing("nvidia-smi", "Driver/library version mismatch");
+    assertThat(harness.order(RESET_ONE).unrestored())
+        .as("a reset that fails loses nothing")
+        .isNull();
     assertThat(harness.order(new Action.ReloadGpuDriver()).unrestored())
         .contains("must be made again");
   }
@@ -246,6 +254,9 @@ class GpuResetTest {
         .wrap(
             Launch.OWN_JAVA,
             (launch, plain) -> {
+              if (launch.arguments().contains(MigDevices.class.getName())) {
+                return Running.ended(new Step(launch.shown(), 0, "MIG-at-0\nMIG-at-4"));
+              }
               tested.add(launch.environment().get("CUDA_VISIBLE_DEVICES"));
               return plain.apply(launch);
             });

@@ -134,9 +134,7 @@ final class NvidiaSmiStandIn {
 
   private String list(List<String> words) {
     var rows = new ArrayList<String>();
-    if (words.contains("-L")) {
-      rows.add("GPU 0: Simulated (UUID: " + SimulatedGpus.uuid(host.name(), MIG_GPU) + ")");
-    }
+
     instances.forEach((start, instance) -> {
       String name = NAMES.get(instance.profile());
       if (words.contains("-lgi")) {
@@ -150,8 +148,6 @@ final class NvidiaSmiStandIn {
           rows.add(
               "|   0   %d   MIG %s   %s   0   0:1   |"
                   .formatted(start + 1, whole ? name : "1c." + name, whole ? "2" : compute));
-        } else if (words.contains("-L")) {
-          rows.add("  MIG " + name + "     Device  0: (UUID: MIG-at-" + start + ")");
         }
       }
     });

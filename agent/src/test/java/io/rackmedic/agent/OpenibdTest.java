@@ -222,6 +222,18 @@ class OpenibdTest {
             "nvidia-smi --gpu-reset",
             RESTART,
             "systemctl start nvidia-fabricmanager");
+
+    host.control().installFailing("nvidia-smi", "In use by another client");
+    assertThat(restart().unrestored()).contains("GPU reset that it needs has failed");
+  }
+
+  @Test
+  void thatResetIsNoWayAroundTheSitesHookForResets() {
+    repairs.runService("nvidia-fabricmanager", "nvlsm", "/dev/infiniband/umad0");
+    var _ = repairs.hook("before-reset-gpu", () -> {});
+
+    assertThat(restart().detail()).contains("needs a reset of the GPUs", "hook of its own");
+    assertThat(repairs.ran).isEmpty();
   }
 
   @Test

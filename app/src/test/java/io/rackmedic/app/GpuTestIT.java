@@ -2,7 +2,6 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,11 +64,7 @@ class GpuTestIT {
     assertThat(test("--gpu", "0000:18:00.0").out()).contains("has no instance");
 
     tree.write("/proc/driver/nvidia/capabilities/gpu0/mig/gi1/access", "");
-    tree.install(
-        "/usr/bin/nvidia-smi",
-        "echo 'GPU 0: H100 (UUID: "
-            + SimulatedGpus.uuid("node", "0000:18:00.0")
-            + ")'\necho '  MIG 3g.40gb  Device  0: (UUID: MIG-0f3a)'");
+
     assertThat(test("--gpu", "0000:18:00.0", "--output", "json").succeeded().out())
         .contains("correct on 1 MIG instance");
   }

@@ -15,7 +15,9 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,11 +41,13 @@ class NvmlIT extends ClusterTestBase {
   private static final String HEALTHY = "rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1";
   private static final String UNKNOWN = "rackmedic_node_health{node=\"gpu01\",state=\"unknown\"} 1";
 
+  private Program agent;
+
   private HostTree startNode() throws Exception {
     HostTree tree = tree("gpu01", 2, 1);
     tree.installNvml();
     cluster.startCollector("");
-    cluster.startAgent("gpu01", tree, QUICK);
+    agent = cluster.startAgent("gpu01", tree, QUICK);
     cluster.awaitMetrics("rackmedic_gpu_temperature_celsius" + SECOND + 42);
     return tree;
   }
@@ -107,7 +111,18 @@ class NvmlIT extends ClusterTestBase {
     assertThat(check.out()).contains("driver-hung 0000:28:00.0", "1 x ACTIVE");
     assertThat(check.exitCode()).isEqualTo(1);
 
+    cluster.client("hold", "gpu01", "--reason", "a look").succeeded();
+    await().atMost(Cluster.TIMEOUT).until(() -> agent.process().children().findAny().isEmpty());
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .untilAsserted(() ->
+            assertThat(cluster.get("nodes/gpu01", NodeView.class).findings())
+                .anyMatch(finding ->
+                    finding.is(FindingKind.DRIVER_HUNG)
+                        && finding.status() == FaultStatus.UNCONFIRMED));
+
     Files.delete(tree.at("/run/nvml/hang"));
+    cluster.client("release", "gpu01").succeeded();
     cluster.awaitMetrics("rackmedic_node_health{node=\"gpu01\",state=\"healthy\"} 1");
   }
 
@@ -162,8 +177,7 @@ class NvmlIT extends ClusterTestBase {
     HostTree tree = tree("gpu01", 2, 0);
     tree.installNvml();
     cluster.startCollector("");
-    Program agent =
-        cluster.startAgent("gpu01", tree, Map.of("RACKMEDIC_TELEMETRY_INTERVAL", "10m"));
+    agent = cluster.startAgent("gpu01", tree, Map.of("RACKMEDIC_TELEMETRY_INTERVAL", "10m"));
     cluster.awaitMetrics(HEALTHY);
     await().atMost(Cluster.TIMEOUT).until(() -> Files.exists(tree.at("/run/nvml/waiting")));
 
@@ -235,7 +249,7 @@ class NvmlIT extends ClusterTestBase {
     tree.installNvml();
     tree.write("/dev/kmsg", "4,1,1000000,-;NVRM: API mismatch: the client has the version 1");
     cluster.startCollector("automation: auto");
-    Program agent = cluster.startAgent("gpu01", tree, QUICK);
+    agent = cluster.startAgent("gpu01", tree, QUICK);
     cluster.awaitMetrics(HEALTHY);
 
     cluster.client("hold", "gpu01", "--reason", "a look").succeeded();

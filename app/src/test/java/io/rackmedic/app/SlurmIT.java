@@ -204,7 +204,7 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
       slurm.release("gpu001");
       other.awaitState("gpu001", "idle\\+powered_down.*");
       String job = other.submit("gpu001");
-      other.awaitState("gpu001", "(allocated|mixed)\\+powering_up.*");
+      other.awaitState("gpu001", "(allocated|mixed).*powering_up.*");
       slurm.drain("gpu001", "ours");
 
       assertThat(other.run("squeue", "--noheader", "--jobs=" + job, "--format=%T"))

@@ -18,6 +18,7 @@ import io.rackmedic.agent.log.KernelLogCheck;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
 import io.rackmedic.agent.log.LogReading;
+import io.rackmedic.agent.nvidia.AbandonedCallCheck;
 import io.rackmedic.agent.nvidia.GpuMemoryCheck;
 import io.rackmedic.agent.nvidia.GpuStateCheck;
 import io.rackmedic.agent.nvidia.GpuTrends;
@@ -127,6 +128,7 @@ public final class Catalogue {
     checks.addAll(
         List.of(
             new HangCheck(),
+            new AbandonedCallCheck(),
             new GpuPresenceCheck(),
             new GpuBindingCheck(),
             new PcieLinkCheck(),

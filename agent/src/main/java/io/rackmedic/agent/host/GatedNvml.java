@@ -85,6 +85,11 @@ public final class GatedNvml implements Nvml {
   }
 
   @Override
+  public boolean terminate() {
+    return nvml.terminate();
+  }
+
+  @Override
   public Optional<Call> callInProgress() {
     return nvml.callInProgress();
   }

@@ -191,9 +191,7 @@ final class IsolatedNvml implements Nvml {
     following = false;
   }
 
-  /**
-   * Killing it would make the hang seem over, and a new process would run into it when it opens.
-   */
+  /** A new process would run into it when it opens. */
   private synchronized void endUnlessStuck() {
     if (samplings.stream().allMatch(sampling -> sampling.call == null)) {
       end();

@@ -179,6 +179,30 @@ public final class NvmlLibrary {
         : Optional.empty();
   }
 
+  /** The UUIDs of its MIG devices, or none if they cannot be listed. */
+  public List<String> migDevices(String pci) {
+    var uuids = new ArrayList<String>();
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment out = arena.allocate(128, 8);
+      boolean found =
+          open().code() == NvmlCode.SUCCESS && findGpu(pci, arena, out) == NvmlCode.SUCCESS;
+      long gpu = out.get(JAVA_LONG, 0);
+      int slots =
+          found && call("nvmlDeviceGetMaxMigDeviceCount", gpu, out.address()) == NvmlCode.SUCCESS
+              ? Math.min(out.get(JAVA_INT, 0), MAX_GPUS)
+              : 0;
+      for (int slot = 0; slot < slots; slot++) {
+        if (call("nvmlDeviceGetMigDeviceHandleByIndex", gpu, slot, out.address())
+                == NvmlCode.SUCCESS
+            && call("nvmlDeviceGetUUID", out.get(JAVA_LONG, 0), out.address(), out.byteSize())
+                == NvmlCode.SUCCESS) {
+          uuids.add(out.getString(0));
+        }
+      }
+    }
+    return uuids;
+  }
+
   /** The present width of the GPU's PCIe link, if the library is open and knows it. */
   public Optional<Integer> pcieLanes(String pci) {
     try (Arena arena = Arena.ofConfined()) {

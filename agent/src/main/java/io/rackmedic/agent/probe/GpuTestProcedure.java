@@ -6,10 +6,10 @@ import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.selftest.MigDevices;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
-import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
@@ -33,8 +33,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -50,11 +48,6 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
   private static final double SHARE_OF_ITS_PEERS = 0.8;
 
   private static final int MIN_PEERS = 3;
-
-  /** A line of {@code nvidia-smi -L} that is not indented begins a GPU. */
-  private static final Pattern NEXT_GPU = Pattern.compile("(?m)^(?=GPU )");
-
-  private static final Pattern MIG_UUID = Pattern.compile("MIG-[\\w/-]+");
 
   private List<String> addresses() throws IOException {
     HostFiles files = probes.host().files();
@@ -111,13 +104,22 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
   }
 
   private List<String> migInstances(NvidiaDriver.DriverGpu gpu) {
-    if (gpu.uuid() == null || NvidiaDriverSource.migInstances(probes.host().files(), gpu) == 0) {
+    if (NvidiaDriverSource.migInstances(probes.host().files(), gpu) == 0) {
       return List.of();
     }
-    return NEXT_GPU
-        .splitAsStream(new NvidiaSmi(probes.host().control()).run("-L", "-i", gpu.pci()).output())
-        .filter(lines -> lines.contains("(UUID: " + gpu.uuid() + ")"))
-        .flatMap(lines -> MIG_UUID.matcher(lines).results().map(MatchResult::group))
+    return probes
+        .host()
+        .control()
+        .start(
+            Launch.test(
+                Launch.OWN_JAVA,
+                List.of(MigDevices.class.getName(), gpu.pci()),
+                QUICK_DEADLINE,
+                Map.of()))
+        .await(() -> false)
+        .output()
+        .lines()
+        .filter(line -> line.startsWith("MIG-"))
         .toList();
   }
 

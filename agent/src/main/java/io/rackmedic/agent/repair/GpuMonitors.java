@@ -18,8 +18,9 @@ import java.util.stream.Stream;
  */
 record GpuMonitors(RepairContext context, Predicate<String> devices) {
   private static final List<String> UNITS =
-      List.of("nvidia-dcgm-exporter", "dcgm-exporter", "nvsm", "nvidia-dcgm", "dcgm");
-  private static final String KUBELET = "kubelet";
+      List.of(
+          "nvidia-dcgm-exporter", "dcgm-exporter", "nvsm", "nvidia-dcgm", "dcgm", "nvidia-imex");
+  static final String KUBELET = "kubelet";
   private static final String KUBELET_TIMER = "rackmedic-start-kubelet";
   private static final int SECONDS_TO_EXIT = 30;
 

@@ -3,9 +3,10 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
-import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.action.Step;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,24 +21,42 @@ record MigInstances(RepairContext context) {
   /**
    * Destroys the instances, and leaves the commands that make them in the undo log. They are
    * destroyed first so that those commands hold whether or not the repair then works.
+   *
+   * @return what will be lost if the repair does work
    */
-  void takeDown(List<NvidiaDriver.DriverGpu> gpus, Transcript transcript) throws IOException {
-    var smi = new NvidiaSmi(context.host().control());
+  Optional<String> takeDown(List<NvidiaDriver.DriverGpu> gpus, Transcript transcript)
+      throws IOException {
+    var unsaved = new ArrayList<String>();
     for (NvidiaDriver.DriverGpu gpu : withInstances(gpus)) {
       Optional<MigLayout> layout = read(gpu);
-      if (layout.isEmpty()) {
-        transcript.leaveUnrestored(
-            "the MIG instances of " + gpu.pci() + " could not be read, and must be made again");
-        continue;
+      if (layout.isEmpty() || !takeDown(layout.get(), transcript)) {
+        unsaved.add(gpu.pci());
       }
-      for (List<String> command : layout.get().commandsToMake().reversed()) {
-        context.undoLog().push(smi.program(), smi.arguments(command.toArray(String[]::new)));
-      }
-      layout
-          .get()
-          .commandsToDestroy()
-          .forEach(command -> transcript.add(smi.run(command.toArray(String[]::new))));
     }
+    return Optional.of(
+            "the MIG instances of "
+                + String.join(", ", unsaved)
+                + " could not be saved, and must be made again")
+        .filter(_ -> !unsaved.isEmpty());
+  }
+
+  /** False if nothing could be destroyed, in which case nothing is to be made either. */
+  private boolean takeDown(MigLayout layout, Transcript transcript) throws IOException {
+    var smi = new NvidiaSmi(context.host().control());
+    var making = new ArrayList<UndoLog.UndoStep>();
+    for (List<String> command : layout.commandsToMake().reversed()) {
+      making.add(
+          context.undoLog().push(smi.program(), smi.arguments(command.toArray(String[]::new))));
+    }
+    long destroyed =
+        layout.commandsToDestroy().stream()
+            .map(command -> transcript.add(smi.run(command.toArray(String[]::new))))
+            .takeWhile(Step::succeeded)
+            .count();
+    if (destroyed == 0) {
+      making.forEach(context.undoLog()::cancel);
+    }
+    return destroyed > 0;
   }
 
   /** Whether NVIDIA's MIG Manager is there to make them again after a boot. */

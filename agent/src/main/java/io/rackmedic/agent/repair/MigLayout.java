@@ -3,7 +3,6 @@ package io.rackmedic.agent.repair;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.nvidia.NvidiaDriver;
-import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.core.action.Step;
 import java.util.List;
 import java.util.Optional;

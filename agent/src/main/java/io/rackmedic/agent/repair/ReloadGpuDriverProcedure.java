@@ -1,7 +1,6 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.kernel.ModuleFiles;
-import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
@@ -55,16 +54,19 @@ record ReloadGpuDriverProcedure(RepairContext context) implements Procedure {
     if (!new GpuMonitors(context, DeviceUsers.GPUS.asMatchPredicate()).stop(transcript)) {
       return;
     }
-    NvidiaDriver driver = new NvidiaDriverSource(context.files()).read();
-    new MigInstances(context).takeDown(driver.gpus(), transcript);
-    if (context.stopServices(
-        List.of("nvidia-imex", "nvidia-fabricmanager", "nvidia-persistenced"), transcript)) {
+    Optional<String> unsaved =
+        NvidiaDriverSource.hasMigInstances(context.files())
+            ? new MigInstances(context)
+                .takeDown(new NvidiaDriverSource(context.files()).read().gpus(), transcript)
+            : Optional.empty();
+    if (context.stopServices(List.of("nvidia-fabricmanager", "nvidia-persistenced"), transcript)) {
       // nvidia_uvm may come back with another major number, and its device nodes outlive it.
       if (context.has("nvidia-modprobe") && !context.loaded(List.of("nvidia_uvm")).isEmpty()) {
         context.undoLog().push("nvidia-modprobe", "-u", "-c", "0");
       }
       List<PciDevice> gpus = PciSource.readOnce(context.files()).all(PciDevice.Kind.NVIDIA_GPU);
       if (context.unload(MODULES, transcript)) {
+        unsaved.ifPresent(transcript::leaveUnrestored);
         // Their findings stay open until NVML answers again, which shows that the driver is back.
         context
             .services()

@@ -38,6 +38,16 @@ record RepairContext(Host host, UndoLog undoLog, AgentServices services) {
         && run("systemctl", "is-active", unit).output().strip().equals("active");
   }
 
+  /** Whether systemd surely does not run the unit. It fails if systemd cannot say. */
+  boolean isStopped(String unit) throws IOException {
+    String state =
+        has("systemctl") ? run("systemctl", "is-active", unit).output().strip() : "unknown";
+    if (!List.of("active", "inactive", "failed", "unknown").contains(state)) {
+      throw new IOException("systemctl does not say whether " + unit + " runs: " + state);
+    }
+    return !state.equals("active");
+  }
+
   /** Stops those that are running. False, and a refusal, if one would not stop. */
   boolean stopServices(List<String> units, Transcript transcript) throws IOException {
     for (String unit : units) {

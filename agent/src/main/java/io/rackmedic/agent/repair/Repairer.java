@@ -344,7 +344,8 @@ public final class Repairer {
       case Action.TestGpus test -> new GpuTestProcedure(test, probes, SelfTest.Drill.NONE);
       case Action.RunProbe(String name) -> probes.ordered(name);
       case Action.ResetPort(List<String> ports) -> new ResetPortProcedure(ports, context);
-      case Action.RestartOpenibd() -> new RestartRdmaProcedure(context);
+      case Action.RestartOpenibd() ->
+          new RestartRdmaProcedure(context, limits.allowed().contains(ActionType.RESET_GPU));
       case Action.ResetGpu(List<String> gpus) -> new ResetGpuProcedure(gpus, context);
       case Action.ReloadGpuDriver() -> new ReloadGpuDriverProcedure(context);
       case Action.Reboot() -> new RebootProcedure(context);

@@ -6,13 +6,16 @@ import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.sense.OneShotReader;
+import io.rackmedic.agent.sense.SourceState;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.DeviceUsers;
-import io.rackmedic.agent.work.NvidiaSmi;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -28,6 +31,8 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
   private static final int FIRST_AMPERE_ID = 0x2080;
 
   private static final Daemon FABRIC_MANAGER = Daemon.FABRIC_MANAGER;
+
+  private static final Duration DRIVER_DEADLINE = Duration.ofSeconds(10);
 
   private NvidiaSmi smi() {
     return new NvidiaSmi(context.host().control());
@@ -61,13 +66,20 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
 
   @Override
   public Optional<String> whyNotApplicable() throws IOException {
+    // The files of a GPU that hangs can hang too, and the reboot would then wait for this for ever.
+    if (OneShotReader.take(
+                List.of(new NvidiaDriverSource(context.files())), DRIVER_DEADLINE, Map.of())
+            .get(NvidiaDriver.class)
+        instanceof SourceState.Hung hung) {
+      return Optional.of(hung.activity().description() + " does not return");
+    }
     List<String> present = present().stream().map(NvidiaDriver.DriverGpu::pci).toList();
     if (present.isEmpty() || !present.containsAll(gpus)) {
       return Optional.of(
           "NVIDIA's driver does not list "
               + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
     }
-    if (resetsAll() && fabricManagerRuns() && !context.isActive(FABRIC_MANAGER.label())) {
+    if (resetsAll() && fabricManagerRuns() && context.isStopped(FABRIC_MANAGER.label())) {
       return Optional.of(
           "a reset of all GPUs must stop Fabric Manager, which runs outside systemd here, as in"
               + " the GPU Operator's driver container");
@@ -83,27 +95,36 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
   @Override
   public void perform(Transcript transcript) throws IOException {
     boolean all = resetsAll();
+    if (resetGpus(all, transcript)) {
+      context
+          .services()
+          .devicesReset(device -> gpus.contains(device) || (all && isInFabric(device)));
+    }
+  }
+
+  /** Returns whether they have been reset. The undo log starts whatever was stopped for that. */
+  boolean resetGpus(boolean all, Transcript transcript) throws IOException {
     boolean fabricManagerIsDown =
         PciSource.readOnce(context.files()).hasNvswitches() && !fabricManagerRuns();
     List<NvidiaDriver.DriverGpu> targets = targets(all);
     if (!new GpuMonitors(context, nodesOf(targets)).stop(transcript)) {
-      return;
+      return false;
     }
-    new MigInstances(context).takeDown(targets, transcript);
+    Optional<String> unsaved = new MigInstances(context).takeDown(targets, transcript);
     // On Ampere one GPU's reset needs Fabric Manager, and a reset of them all needs it gone.
     if (all && !context.stopServices(List.of(FABRIC_MANAGER.label()), transcript)) {
-      return;
+      return false;
     }
     Optional<UndoLog.UndoStep> start =
         fabricManagerIsDown ? pushFabricManagersStart() : Optional.empty();
     letGo(targets, transcript);
-    if (reset(all, transcript)) {
-      context
-          .services()
-          .devicesReset(device -> gpus.contains(device) || (all && isInFabric(device)));
+    boolean done = reset(all, transcript);
+    if (done) {
+      unsaved.ifPresent(transcript::leaveUnrestored);
     } else {
       start.ifPresent(context.undoLog()::cancel);
     }
+    return done;
   }
 
   /** NVIDIA's order for one that has died: reset all GPUs, then start it. */

@@ -12,6 +12,7 @@ import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -22,9 +23,16 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Restarts openibd, or on a host without it reloads the RDMA drivers. */
-record RestartRdmaProcedure(RepairContext context) implements Procedure {
+/**
+ * Restarts openibd, or on a host without it reloads the RDMA drivers. From B200 on, Fabric Manager
+ * uses an adapter. NVIDIA allows it a new start only after a reset of the GPUs, so that is part of
+ * this.
+ *
+ * @param mayResetGpus whether the node's settings allow that reset
+ */
+record RestartRdmaProcedure(RepairContext context, boolean mayResetGpus) implements Procedure {
   private static final String OPENIBD = "/etc/init.d/openibd";
+  private static final String FABRIC_MANAGER = Daemon.FABRIC_MANAGER.label();
   private static final Duration OPENIBD_DEADLINE = Duration.ofMinutes(5);
   private static final List<String> DRIVERS =
       List.of("mlx5_ib", "mlx4_ib", "efa", "irdma", "bnxt_re", "rdma_rxe");
@@ -81,6 +89,12 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
   @Override
   public Optional<String> obstacle() throws IOException {
     Optional<String> dependent = new RdmaDependents(context.files(), context.has(OPENIBD)).find();
+    if (dependent.isEmpty() && stopsFabricManager()) {
+      dependent =
+          whyNoGpuReset()
+              .map(
+                  "it would restart Fabric Manager, which needs a reset of the GPUs, but "::concat);
+    }
     return dependent.isPresent()
         ? dependent
         : holders().stream()
@@ -96,9 +110,7 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    if (stopsFabricManager() && !resetGpus(transcript)) {
-      return;
-    }
+
     // Even when it refuses, openibd has stopped ibacm and srp_daemon, so we stop them ourselves and
     // put their start into the undo log.
     Stream<String> running =
@@ -108,11 +120,16 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
                 .values()
                 .stream());
     if (!context.stopServices(
-        running.flatMap(name -> UNITS.getOrDefault(name, List.of()).stream()).distinct().toList(),
+        running
+            .flatMap(name -> UNITS.getOrDefault(name, List.of()).stream())
+            .distinct()
+            .filter(unit -> !unit.equals(FABRIC_MANAGER))
+            .toList(),
         transcript)) {
       return;
     }
-    Optional<DeviceUsers.User> left = holders().stream().findFirst();
+    Optional<DeviceUsers.User> left =
+        holders().stream().filter(user -> !isFabricManager(user)).findFirst();
     List<PciDevice> adapters =
         PciSource.readOnce(context.files()).all(PciDevice.Kind.MELLANOX_ADAPTER);
     if (left.isPresent() && !left.get().isMonitor()) {
@@ -121,13 +138,19 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
       transcript.refuse(left.get() + ", and Rackmedic knows no systemd unit that stops it");
     } else if (!context.unload(List.of("nvidia_peermem"), transcript)) {
       transcript.defer("nvidia_peermem would not unload, and it holds the RDMA modules");
-    } else if (!context.has(OPENIBD)) {
+    } else if (context.has(OPENIBD) && !context.unload(UNKNOWN_TO_OPENIBD, transcript)) {
+      transcript.defer("a module that holds the RDMA modules would not unload");
+    } else if (!stopsFabricManager() || stopFabricManager(transcript)) {
+      restart(adapters, transcript);
+    }
+  }
+
+  private void restart(List<PciDevice> adapters, Transcript transcript) throws IOException {
+    if (!context.has(OPENIBD)) {
       // The adapters' firmware is watched by mlx5_core, which stays loaded.
       if (reloadDrivers(transcript)) {
         context.services().devicesReset(Action.ResetPort::isPort);
       }
-    } else if (!context.unload(UNKNOWN_TO_OPENIBD, transcript)) {
-      transcript.defer("a module that holds the RDMA modules would not unload");
     } else if (restartOpenibd(transcript)) {
       context
           .services()
@@ -138,26 +161,29 @@ record RestartRdmaProcedure(RepairContext context) implements Procedure {
     }
   }
 
-  /** From B200 on, it manages the NVSwitches through an adapter. */
-  private boolean stopsFabricManager() throws IOException {
-    return holders().stream()
-        .anyMatch(user ->
-            UNITS.getOrDefault(user.name(), List.of()).contains(Daemon.FABRIC_MANAGER.label()));
+  private static boolean isFabricManager(DeviceUsers.User user) {
+    return user.isMonitor() && UNITS.getOrDefault(user.name(), List.of()).contains(FABRIC_MANAGER);
   }
 
-  /**
-   * NVIDIA allows Fabric Manager a new start only after a reset of the GPUs. The undo log starts
-   * it.
-   */
-  private boolean resetGpus(Transcript transcript) throws IOException {
+  private boolean stopsFabricManager() throws IOException {
+    return holders().stream().anyMatch(RestartRdmaProcedure::isFabricManager);
+  }
+
+  private Optional<String> whyNoGpuReset() throws IOException {
+    if (!mayResetGpus || new Hooks(context, ActionType.RESET_GPU).hasBeforeHook()) {
+      return Optional.of("the node's settings forbid reset-gpu, or give it a hook of its own");
+    }
     var reset = new ResetGpuProcedure(List.of(), context);
     Optional<String> reason = reset.whyNotApplicable();
-    reason = reason.isPresent() ? reason : reset.obstacle();
-    if (reason.isPresent()) {
-      transcript.refuse(
-          "it would restart Fabric Manager, which needs a GPU reset, but " + reason.get());
-    } else {
-      reset.perform(transcript);
+    return reason.isPresent() ? reason : reset.obstacle();
+  }
+
+  /** No GPU test follows this reset, so it ends no fault of a GPU. */
+  private boolean stopFabricManager(Transcript transcript) throws IOException {
+    if (!new ResetGpuProcedure(List.of(), context).resetGpus(true, transcript)
+        && !transcript.isRefused()) {
+      transcript.leaveUnrestored(
+          "Fabric Manager was restarted, and the GPU reset that it needs has failed");
     }
     return !transcript.isRefused();
   }

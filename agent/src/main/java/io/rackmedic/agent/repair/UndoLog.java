@@ -32,13 +32,14 @@ public final class UndoLog {
     }
 
     /**
-     * A module, a daemon or a link that stays away is a finding. A mount, an address or a MIG
-     * instance is not.
+     * A module, a daemon or a link that stays away is a finding. A mount, an address, a MIG
+     * instance or the kubelet is not.
      */
     boolean failsUnnoticed() {
       return isHook()
           || (program.equals("ip") && arguments.contains("address"))
-          || arguments.contains("mig");
+          || arguments.contains("mig")
+          || arguments.equals(List.of("start", GpuMonitors.KUBELET));
     }
   }
 

@@ -78,6 +78,7 @@ public final class Agent {
   private static final int TICKS_BETWEEN_QUIET_REVIEWS = 12;
 
   private final Executor loop;
+  private final Executor workers;
   private final Clock clock;
   private final Boot boot;
   private final StateFile state;
@@ -111,6 +112,7 @@ public final class Agent {
 
   public Agent(AgentConfig config, AgentEnvironment environment) {
     loop = environment.loop();
+    workers = environment.workers();
     clock = environment.clock();
     nvml = new GatedNvml(environment.host().nvml());
     host = new Host(environment.host().files(), environment.host().control(), nvml);
@@ -378,6 +380,8 @@ public final class Agent {
       reviewSoon();
       if (held) {
         executor.cancel();
+        // A call that is stuck would keep the GPUs from the person who has come to mend them.
+        workers.execute(nvml::terminate);
       } else {
         interventionGuard.end();
         scripts.surveySoon();

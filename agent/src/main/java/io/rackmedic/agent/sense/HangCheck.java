@@ -6,9 +6,11 @@ import io.rackmedic.core.text.Durations;
 
 /** A call into a driver that does not return is itself the finding. */
 public final class HangCheck implements Check {
+  public static final String NAME = "hangs";
+
   @Override
   public String name() {
-    return "hangs";
+    return NAME;
   }
 
   @Override

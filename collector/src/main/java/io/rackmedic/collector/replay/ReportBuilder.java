@@ -1,5 +1,6 @@
 package io.rackmedic.collector.replay;
 
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.NodeView;
@@ -111,7 +112,10 @@ final class ReportBuilder {
     NodeView node = difference.node();
     Treatment treatment = node.careOrNone().treatment();
     difference.would().forEach(decision -> nodesOf(would, decision.act()).add(node.name()));
+    Wait wait = node.careOrNone().waitsFor();
+    // Under observe a plan is only shown.
     Stream.ofNullable(treatment)
+        .filter(_ -> wait == null || !wait.guard().equals(Guard.OBSERVE.word()))
         .flatMap(ReportBuilder::actsAhead)
         .forEach(act -> nodesOf(planned, act).add(node.name()));
     list(

@@ -137,6 +137,17 @@ class ReplayTest extends HealingTestBase {
   }
 
   @Test
+  void whatObserveWouldOnlyHaveShownIsNotCountedAsPlanned() {
+    open(2, AUTO + ROOMY);
+    n1.has(FakeNode.XID);
+    seconds(5);
+
+    assertThat(replay("automation: observe\n" + ROOMY).totals())
+        .contains(new ReplayReport.Total(Act.DRAIN, 1, 0, 0))
+        .allMatch(total -> total.planned() == 0);
+  }
+
+  @Test
   void aShorterWaitEndsInATickThatWasNotStoredAndALongerOneIsStillWaiting() {
     open(2, AUTO + "treatments: {settle: 10s, probation: 5m}");
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);

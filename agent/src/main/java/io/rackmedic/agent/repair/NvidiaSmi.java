@@ -1,13 +1,14 @@
-package io.rackmedic.agent.work;
+package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.Nvml;
+import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.core.action.Step;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The host's nvidia-smi, or else the one in the GPU Operator's driver container. */
-public record NvidiaSmi(HostControl control) {
+record NvidiaSmi(HostControl control) {
   private static final String NAME = "nvidia-smi";
 
   private boolean isOperators() {
@@ -16,20 +17,20 @@ public record NvidiaSmi(HostControl control) {
         && control.hasProgram("chroot");
   }
 
-  public boolean isInstalled() {
+  boolean isInstalled() {
     return control.hasProgram(NAME) || isOperators();
   }
 
-  public Step run(String... arguments) {
+  Step run(String... arguments) {
     return control.run(program(), List.of(arguments(arguments)), Procedure.PROGRAM_DEADLINE);
   }
 
-  public String program() {
+  String program() {
     return isOperators() ? "chroot" : NAME;
   }
 
   /** Programs start in the host's root, so a relative path also holds in a tree. */
-  public String[] arguments(String... own) {
+  String[] arguments(String... own) {
     return Stream.concat(
             isOperators() ? Stream.of(Nvml.OPERATOR_ROOT.substring(1), NAME) : Stream.empty(),
             Stream.of(own))

@@ -91,13 +91,18 @@ public final class Kubernetes implements Scheduler {
     }
     nodes =
         new ObjectCache<>(
-            client.nodes().withLimit(PAGE).runnableInformer(0), Node.class, client, KubeNode::of);
+            () -> client.nodes().withLimit(PAGE).runnableInformer(0),
+            Node.class,
+            client,
+            KubeNode::of,
+            clock);
     pods =
         new ObjectCache<>(
-            client.pods().inAnyNamespace().withLimit(PAGE).runnableInformer(0),
+            () -> client.pods().inAnyNamespace().withLimit(PAGE).runnableInformer(0),
             Pod.class,
             client,
-            pod -> Workload.of(pod, cluster.ignoredNamespaces()));
+            pod -> Workload.of(pod, cluster.ignoredNamespaces()),
+            clock);
   }
 
   private static <T> T ask(Supplier<T> call) throws IOException {

@@ -46,6 +46,8 @@ collector:
   # A Secret of type kubernetes.io/tls, for the HTTP port.
   tlsSecret: ""
   extraArgs: []
+  # Options for the JVM, as in -Xmx2g. Without that, the heap takes a quarter of the memory limit and at most 1 GiB.
+  javaOptions: ""
   nodeSelector: {}
   tolerations: []
   affinity: {}

@@ -46,6 +46,10 @@ spec:
           image: {{ include "rackmedic.image" (list . "collector") }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: {{ prepend $collector.extraArgs "collector" | toJson }}
+          {{- with $collector.javaOptions }}
+          env:
+            - {name: RACKMEDIC_JAVA_OPTIONS, value: {{ quote . }}}
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -12,7 +12,8 @@
 # Needs: qemu-system-x86 kmod cpio xz-utils iproute2 ibverbs-providers perftest
 # Settings: KERNEL_META (linux-image-amd64 or linux-image-6.12-amd64),
 #           VM_CPUS (1), VM_MEM (2048 MiB), VM_TIMEOUT (600 s),
-#           VM_SYSTEMD (if set, systemd is process 1 and starts nothing but the script)
+#           VM_SYSTEMD (if set, systemd is process 1 and starts nothing but the script),
+#           VM_TAP (a tap device, for a network card eth0 that the script sets up)
 set -euo pipefail
 [ $# -eq 2 ] || { echo "usage: $0 WORKDIR GUEST_SCRIPT" >&2; exit 2; }
 rm -rf "$1/share"
@@ -109,12 +110,15 @@ sync
 BOOT
 
 fs=security_model=none,multidevs=remap
+network=(-nic none)
+[ -z "${VM_TAP:-}" ] ||
+  network=(-netdev "tap,id=tap,ifname=$VM_TAP,script=no,downscript=no" -device "virtio-net-pci,netdev=tap,romfile=")
 timeout "${VM_TIMEOUT:-600}" qemu-system-x86_64 -accel tcg -cpu "${VM_CPU_MODEL:-Nehalem}" \
   -smp "${VM_CPUS:-1}" -m "${VM_MEM:-2048}" \
-  -nodefaults -nic none -display none -no-reboot \
+  -nodefaults "${network[@]}" -display none -no-reboot \
   -serial "file:$work/console.log" -serial stdio \
   -kernel "$kdir"/boot/vmlinuz-* -initrd "$kdir/initrd" \
-  -append 'console=ttyS0 quiet panic=-1 mitigations=off' \
+  -append 'console=ttyS0 quiet panic=-1 mitigations=off net.ifnames=0' \
   -virtfs "local,path=/,mount_tag=host,readonly=on,$fs" \
   -virtfs "local,path=$kdir/lib/modules,mount_tag=kmods,readonly=on,$fs" \
   -virtfs "local,path=$work/share,mount_tag=share,$fs" < /dev/null | sed -u 's/\r$//'

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The Helm chart on a real API server. With no kubelet, its pods do not run. */
+/** The Helm chart on a real API server. Its pods run only in {@link KubeletIT}. */
 @Tag("full")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ChartIT {

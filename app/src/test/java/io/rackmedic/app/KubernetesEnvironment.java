@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A real kube-apiserver, with no kubelet. */
 final class KubernetesEnvironment implements SchedulerEnvironment {
-  private static final Path PROGRAMS = Program.CHECKOUT.resolve(".cache/kube/bin");
+  static final Path PROGRAMS = Program.CHECKOUT.resolve(".cache/kube/bin");
 
   private final Path folder;
   private final Program daemons;

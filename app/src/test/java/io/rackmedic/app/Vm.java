@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** A real kernel under QEMU, which sees this machine's files and can change none of them. */
 final class Vm {
-  private static final Path FOLDER = Program.CHECKOUT.resolve(".cache/vm");
+  static final Path FOLDER = Program.CHECKOUT.resolve(".cache/vm");
 
   private Vm() {}
 
@@ -19,6 +19,12 @@ final class Vm {
    * Runs one of the scripts in src/test/vm, with these variables in the guest and for run-in-vm.sh.
    */
   static void run(Path folder, String name, Map<String, String> variables) throws Exception {
+    run(folder, "run-in-vm.sh", name, variables);
+  }
+
+  /** The same through a script that takes the arguments of run-in-vm.sh, and calls it. */
+  static void run(Path folder, String runner, String name, Map<String, String> variables)
+      throws Exception {
     Prerequisites.root();
     Prerequisites.programs(
         "qemu-system-x86_64", "apt-get", "depmod", "cpio", "rdma", "curl", "ib_write_bw");
@@ -42,8 +48,8 @@ final class Vm {
                 + Files.readString(Path.of("src/test/vm/common.sh"))
                 + Files.readString(Path.of("src/test/vm", name)));
     System.out.println(
-        Program.start(folder, all, "src/test/vm/run-in-vm.sh", FOLDER, script)
-            .finish(Duration.ofMinutes(30))
+        Program.start(folder, all, "src/test/vm/" + runner, FOLDER, script)
+            .finish(Duration.ofHours(1))
             .succeeded()
             .out());
   }

@@ -62,6 +62,17 @@ class FrozenAgentFilesTest {
   }
 
   @Test
+  void aStoredUnresponsiveGpuIsStillFailedAndStillHasItsName() throws Exception {
+    host.gpus().failWith(0, 999);
+
+    assertThat(checkWith("7/state.json").findings())
+        .singleElement()
+        .matches(finding -> finding.is(FindingKind.GPU_UNRESPONSIVE) && finding.isFailure())
+        .matches(finding ->
+            finding.evidence().contains("serial number 1654922006536, module 3, slot 7"));
+  }
+
+  @Test
   void anOldXidThatAnEarlierReleaseStoredIsNoFailureWhileNvmlGivesErrors() throws Exception {
     host.kernel().setUptime(Duration.ofDays(20));
     host.gpus().failLibraryWith(999);

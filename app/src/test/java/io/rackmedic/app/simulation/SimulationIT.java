@@ -28,7 +28,7 @@ class SimulationIT {
   private static final int MAX_FAILED_SEEDS = 20;
   private static final int SEEDS_TO_MISS_A_GUARD = 1000;
 
-  /** Each of these has violated a rule in a long run. */
+  /** Each of these has violated a rule in a long run, though its history may have changed since. */
   private static final List<Integer> ONCE_FAILED =
       List.of(
           271, 2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811);

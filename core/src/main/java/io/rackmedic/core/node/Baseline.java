@@ -109,6 +109,14 @@ public record Baseline(
     return Optional.ofNullable(knownGpus).map(known -> known.get(pci));
   }
 
+  /**
+   * A GPU that no agent with that check has seen answer may have been unresponsive before an
+   * upgrade.
+   */
+  public boolean mayPredateItsCheck(Finding fault) {
+    return fault.is(FindingKind.GPU_UNRESPONSIVE) && knownGpu(fault.device()).isEmpty();
+  }
+
   public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
     return new Baseline(generation, gpus, ports, modules, most, known);
   }

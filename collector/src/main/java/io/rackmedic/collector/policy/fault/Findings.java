@@ -11,7 +11,6 @@ import io.rackmedic.core.api.Job;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
-import io.rackmedic.core.finding.FindingKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -86,11 +85,7 @@ public final class Findings {
             open.stream().filter(other -> Symptoms.isAmong(fault, List.of(other)));
         var incident =
             alike.flatMap(other -> node.faults().incidentOf(other.key()).stream()).findFirst();
-        // No agent with this check has seen that GPU answer, so it may have been so before an
-        // upgrade.
-        boolean old =
-            fault.is(FindingKind.GPU_UNRESPONSIVE)
-                && node.hardware().baseline().knownGpu(fault.device()).isEmpty();
+        boolean old = node.hardware().baseline().mayPredateItsCheck(fault);
         faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, old));
       }
     }

@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 final class TestingPhase {
   private static final Duration RETRY = Duration.ofMinutes(1);
   private static final Duration RETRY_WHEN_OVERDUE = Duration.ofMinutes(15);
-
   private static final Duration GIVE_UP_AFTER = Duration.ofHours(6);
 
   private TestingPhase() {}

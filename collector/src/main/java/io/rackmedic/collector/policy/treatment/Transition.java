@@ -46,9 +46,7 @@ public enum Transition {
   NEXT_FAULT(
       List.of(Draining.class, Repairing.class, Testing.class, Probation.class, Returning.class),
       _ -> new Draining()),
-  /**
-   * No step is left, no test can tell, or the node was in quarantine before an operator's order.
-   */
+  /** No step is left, no test can tell, or it was in quarantine before an operator's order. */
   QUARANTINE(
       List.of(Draining.class, Repairing.class, Testing.class, Probation.class),
       _ -> new Quarantined()),

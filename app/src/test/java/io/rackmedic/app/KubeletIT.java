@@ -80,6 +80,8 @@ class KubeletIT {
             "repair-ended",
             "returned");
     assertThat(Json.read(left("repairs.json"), Repair.Page.class).repairs())
+        // Soft-RoCE has no InfiniBand port to reset.
+        .filteredOn(repair -> repair.outcome() != Outcome.REFUSED)
         .singleElement()
         .satisfies(reload -> {
           assertThat(reload.outcome()).isEqualTo(Outcome.REPAIRED);

@@ -208,10 +208,15 @@ final class HardwareRules {
   private boolean hasUnclearedFailures(String node, Instant at) {
     return !referee.facts(node).failedTests.isEmpty()
         || referee.facts(node).repairInterrupted
-        || world.machine(node).hardware.linkLosses.stream()
-                .filter(at.minus(FLAPS_REMEMBERED)::isBefore)
-                .count()
-            >= THRESHOLD;
+        || referee.facts(node).flappedWhenDrained
+        || hasFlapped(node, at);
+  }
+
+  private boolean hasFlapped(String node, Instant at) {
+    return world.machine(node).hardware.linkLosses.stream()
+            .filter(at.minus(FLAPS_REMEMBERED)::isBefore)
+            .count()
+        >= THRESHOLD;
   }
 
   /** A boot is no evidence that a fault is over, so the node may be tested at any time after it. */
@@ -232,6 +237,7 @@ final class HardwareRules {
 
   void drained(String node, Instant at) {
     NodeFacts facts = referee.facts(node);
+    facts.flappedWhenDrained = hasFlapped(node, at);
     // A third drain or crash makes a repeat offender.
     if (facts.commands.ordered || facts.mayBeTested || facts.drains + facts.crashes >= THRESHOLD) {
       return;

@@ -97,6 +97,11 @@ final class NodeFacts {
   /** Whether an operator has given it back while it was dead. */
   boolean deathDeclined;
 
+  /**
+   * Only a link test can then show that the flapping is over, however long its repair must wait.
+   */
+  boolean flappedWhenDrained;
+
   /** As of the end of the last step. */
   boolean wasMarkedOut;
 

@@ -98,6 +98,7 @@ final class Referee {
     }
     NodeFacts facts = facts(node);
     facts.takenOut = false;
+    facts.flappedWhenDrained = false;
     facts.mayBeTested = false;
     facts.needsTestAfter = null;
     facts.commands.approved = false;
@@ -151,6 +152,7 @@ final class Referee {
     NodeFacts facts = facts(node);
     if (passed) {
       facts.failedTests.remove(kind);
+      facts.flappedWhenDrained &= kind != TestKind.LINK;
       facts.needsTestAfter = null;
       facts.crashUnreported = false;
       facts.repairInterrupted = false;

@@ -31,7 +31,8 @@ class SimulationIT {
   /** Each of these has violated a rule in a long run, though its history may have changed since. */
   private static final List<Integer> ONCE_FAILED =
       List.of(
-          271, 2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811);
+          271, 2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811,
+          3582, 3934, 3979, 4445, 9845);
 
   @TempDir private Path folder;
 

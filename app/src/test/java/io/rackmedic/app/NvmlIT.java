@@ -204,7 +204,7 @@ class NvmlIT extends ClusterTestBase {
   void anIdleNodesLibraryIsClosedBetweenReadings() throws Exception {
     HostTree tree = startNode();
     tree.write("/run/nvml/idle", "");
-    cluster.awaitMetrics("rackmedic_gpu_utilization_ratio" + FIRST + "0\n");
+    cluster.awaitMetrics("rackmedic_gpu_utilization_ratio" + FIRST + 0);
 
     tree.write("/run/nvml/warm", "");
 

@@ -32,6 +32,9 @@ final class HardwareRules {
   /** The third flap that counts makes a fault, and the agent reads the counter every 15 s. */
   private static final Duration TIME_TO_DETECT_FLAPPING = Duration.ofMinutes(2);
 
+  /** While an idle node's NVML is being opened, a call is given a minute. */
+  static final Duration TIME_TO_DETECT_HANG = Duration.ofMinutes(2);
+
   /** A call is given up to a minute here, and the GPU must then fail to answer for a minute. */
   private static final Duration TIME_TO_DETECT_UNRESPONSIVE = Duration.ofMinutes(3);
 
@@ -107,10 +110,7 @@ final class HardwareRules {
     }
     // While the disk is full, what is learned cannot change what the scheduler is told.
     record.knowable = world.diskFull ? record.knowable : record.knowable.plus(World.STEP);
-    Duration timeToDetect =
-        fault.kind == Fault.Kind.PORT_FLAPPING
-            ? TIME_TO_DETECT_FLAPPING
-            : fault.kind.isUnresponsiveGpu() ? TIME_TO_DETECT_UNRESPONSIVE : TIME_TO_DETECT;
+    Duration timeToDetect = timeToDetect(fault.kind);
     if (record.knownAt == null && record.knowable.compareTo(timeToDetect) >= 0) {
       record.knownAt = world.now();
     }
@@ -125,6 +125,15 @@ final class HardwareRules {
     record.unhandledFor = handled ? Duration.ZERO : record.unhandledFor.plus(World.STEP);
     referee.require(
         record.unhandledFor.compareTo(TIME_TO_ACT) <= 0, "broken-in-service", node, fault);
+  }
+
+  private static Duration timeToDetect(Fault.Kind kind) {
+    return switch (kind) {
+      case PORT_FLAPPING -> TIME_TO_DETECT_FLAPPING;
+      case DRIVER_HUNG -> TIME_TO_DETECT_HANG;
+      case GPU_HUNG, GPU_UNKNOWN_ERROR -> TIME_TO_DETECT_UNRESPONSIVE;
+      default -> TIME_TO_DETECT;
+    };
   }
 
   /** Whether the agent can read the fault now, and its report reaches the collector. */

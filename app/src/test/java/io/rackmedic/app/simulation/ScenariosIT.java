@@ -91,7 +91,9 @@ class ScenariosIT {
 
   /** The referee relies on this, although idle agents are seldom ticked. */
   @ParameterizedTest
-  @EnumSource(mode = EXCLUDE, names = "PORT_FLAPPING")
+  @EnumSource(
+      mode = EXCLUDE,
+      names = {"PORT_FLAPPING", "DRIVER_HUNG", "GPU_HUNG"})
   void agentsReportAChangeWithinAMinuteAtWhicheverTickItComes(Kind kind) {
     world.operator.setAutomation(true);
     run(ofMinutes(1));
@@ -100,6 +102,18 @@ class ScenariosIT {
     if (kind.source != Fault.Source.LOG && kind != Kind.XID_79) {
       changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DRIVER_HUNG", "GPU_HUNG"})
+  void agentsReportAHangWithinTwoMinutesAndItsEndWithinOne(Kind kind) {
+    world.operator.setAutomation(true);
+    run(ofMinutes(1));
+    changeOneNodeAtEachTick(
+        hardware -> hardware.add(new Fault(kind, null)),
+        HardwareRules.TIME_TO_DETECT_HANG,
+        this::showsFault);
+    changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));
   }
 
   @Test
@@ -115,11 +129,16 @@ class ScenariosIT {
     return !world.view(node).orElseThrow().faults().isEmpty();
   }
 
-  /** A harmless log line keeps each agent ticking until its turn. */
   private void changeOneNodeAtEachTick(Consumer<Hardware> change, Predicate<String> aMinuteLater) {
+    changeOneNodeAtEachTick(change, ofMinutes(1), aMinuteLater);
+  }
+
+  /** A harmless log line keeps each agent ticking until its turn. */
+  private void changeOneNodeAtEachTick(
+      Consumer<Hardware> change, Duration wait, Predicate<String> afterwards) {
     List<Machine> machines = List.copyOf(world.machines());
-    int stepsInAMinute = (int) ofMinutes(1).dividedBy(World.STEP);
-    for (int step = 0; step < machines.size() + stepsInAMinute; step++) {
+    int stepsToWait = (int) wait.dividedBy(World.STEP);
+    for (int step = 0; step < machines.size() + stepsToWait; step++) {
       List<Machine> waiting = machines.stream().skip(step).toList();
       world.step(() -> {
         waiting.stream().findFirst().ifPresent(next -> change.accept(next.hardware));
@@ -127,8 +146,8 @@ class ScenariosIT {
             .skip(1)
             .forEach(later -> later.hardware.log(Hardware.HARMLESS_XID, Duration.ZERO));
       });
-      if (step >= stepsInAMinute) {
-        assertThat(machines.get(step - stepsInAMinute).name).as(this::trace).matches(aMinuteLater);
+      if (step >= stepsToWait) {
+        assertThat(machines.get(step - stepsToWait).name).as(this::trace).matches(afterwards);
       }
     }
   }

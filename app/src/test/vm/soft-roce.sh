@@ -14,6 +14,8 @@ await shows 'kind="port-down",device="rxe1/1"'
 keep link-down
 ip link set veth0 up
 await lacks 'kind="port-down"'
+# An agent sends its findings ahead of its readings.
+await shows 'rackmedic_rdma_port_active{node="vm",device="rxe0",port="1"} 1'
 keep link-up
 
 echo 'NVRM: Xid (PCI:0000:3b:00): 13, pid=1, name=drill, Graphics Exception' > /dev/kmsg

@@ -30,9 +30,7 @@ public final class NvmlCheck implements Check {
           GpuAdvice.MISMATCH);
       return;
     }
-    // That a GPU is lost is a reading, not a blind spot: as one, it could never cause a repair.
-    var unread = new CheckResult(name());
-    NvmlReading.readable(snapshot, unread);
+
     for (NvmlGpu gpu : sample == null ? List.<NvmlGpu>of() : sample.gpus()) {
       if (gpu.code() == NvmlCode.GPU_LOST) {
         result.raise(
@@ -45,9 +43,6 @@ public final class NvmlCheck implements Check {
         RecoveryAction.of(1).raise(result, gpu.pci());
       }
     }
-    unread.blindSpots().stream()
-        .filter(spot ->
-            result.findings().stream().noneMatch(finding -> finding.device().equals(spot.device())))
-        .forEach(spot -> result.cannotTell(spot.device(), spot.reason()));
+    NvmlReading.noteOtherUnreadGpus(snapshot, result);
   }
 }

@@ -68,6 +68,19 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
     return reading.gpus().stream().filter(gpu -> gpu.code() == NvmlCode.SUCCESS).toList();
   }
 
+  /**
+   * Adds a blind spot for each unread GPU that the check has raised nothing about. Where being
+   * unread is the finding, a blind spot would keep it from ever causing a repair.
+   */
+  static void noteOtherUnreadGpus(Snapshot snapshot, CheckResult result) {
+    var unread = new CheckResult(result.check());
+    readable(snapshot, unread);
+    unread.blindSpots().stream()
+        .filter(spot ->
+            result.findings().stream().noneMatch(finding -> finding.device().equals(spot.device())))
+        .forEach(result::cannotTell);
+  }
+
   /** Whether the node has a GPU that NVML should be able to see. */
   static boolean isExpected(Snapshot snapshot) {
     return snapshot.find(NvidiaDriver.class).filter(driver -> !driver.gpus().isEmpty()).isPresent()

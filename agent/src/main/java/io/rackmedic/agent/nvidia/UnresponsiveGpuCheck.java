@@ -33,13 +33,7 @@ public final class UnresponsiveGpuCheck implements Check {
             .isEmpty()) {
       return;
     }
-    // That a GPU does not answer is a reading here. As a blind spot, it could never cause a repair.
-    var unread = new CheckResult(name());
-    NvmlReading.readable(snapshot, unread);
-    unread.blindSpots().stream()
-        .filter(spot ->
-            result.findings().stream().noneMatch(finding -> finding.device().equals(spot.device())))
-        .forEach(result::cannotTell);
+    NvmlReading.noteOtherUnreadGpus(snapshot, result);
   }
 
   /**

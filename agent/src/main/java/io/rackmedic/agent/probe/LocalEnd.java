@@ -27,11 +27,7 @@ record LocalEnd(LinkEnd end, @Nullable Integer gidIndex, @Nullable String gpuUui
   private static final int MAX_SWITCH_LEVELS = 2;
 
   static LocalEnd resolve(HostFiles files, LinkEnd end, boolean gpuMemory) throws IOException {
-    boolean efa =
-        files
-            .linkName(Adapter.CLASS + "/" + end.device() + "/device")
-            .flatMap(pci -> files.linkName(PciBus.DEVICES + pci + "/driver"))
-            .equals(Optional.of("efa"));
+    boolean efa = Adapter.hasDriver(files, end.device(), "efa");
     // EFA is addressed by its one GID.
     Integer gid =
         efa

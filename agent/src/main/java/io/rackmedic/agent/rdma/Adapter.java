@@ -95,6 +95,14 @@ public record Adapter(
     return portFolder(name, port);
   }
 
+  /** Whether the RDMA device's PCI function is bound to this driver. */
+  public static boolean hasDriver(HostFiles files, String device, String driver) {
+    return files
+        .linkName(CLASS + "/" + device + "/device")
+        .flatMap(pci -> files.linkName(PciBus.DEVICES + pci + "/driver"))
+        .equals(Optional.of(driver));
+  }
+
   /** In sysfs, with a slash. */
   public static String portFolder(String device, int port) {
     return CLASS + "/" + device + "/ports/" + port + "/";

@@ -1,6 +1,5 @@
 package io.rackmedic.agent.repair;
 
-import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.Adapter;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -30,12 +29,7 @@ record ResetPortProcedure(List<String> ports, RepairContext context) implements 
 
   /** It supports ConnectX-4 and later, where each port is a device of its own. */
   private Optional<String> mlxlinkFor(String port) {
-    boolean supported =
-        context
-            .files()
-            .linkName(Adapter.CLASS + "/" + device(port) + "/device")
-            .flatMap(pci -> context.files().linkName(PciBus.DEVICES + pci + "/driver"))
-            .equals(Optional.of("mlx5_core"));
+    boolean supported = Adapter.hasDriver(context.files(), device(port), "mlx5_core");
     return Stream.of("mlxlink", "mstlink")
         .filter(program -> supported && context.has(program))
         .findFirst();

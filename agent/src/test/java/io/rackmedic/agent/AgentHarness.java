@@ -56,6 +56,12 @@ final class AgentHarness implements Clock, Transport {
   boolean reachable = true;
   boolean answering = true;
 
+  /** How far the node's clock is ahead of the collector's. */
+  Duration clockAhead = Duration.ZERO;
+
+  /** The number of the last event that the collector has heard. */
+  long taken;
+
   private final Deque<Runnable> loop = new ArrayDeque<>();
   private Duration elapsed = Duration.ZERO;
   private Agent agent;
@@ -122,8 +128,11 @@ final class AgentHarness implements Clock, Transport {
   }
 
   void hold() {
-    var hold = new Hold("ada", "work", now().plus(Duration.ofDays(30)));
-    guide(hold, null);
+    holdFor(Duration.ofDays(30));
+  }
+
+  void holdFor(Duration duration) {
+    guide(new Hold("ada", "work", collectorTime().plus(duration)), null);
   }
 
   void release() {
@@ -238,6 +247,10 @@ final class AgentHarness implements Clock, Transport {
 
   @Override
   public Instant now() {
+    return collectorTime().plus(clockAhead);
+  }
+
+  Instant collectorTime() {
     return Instant.parse("2026-01-01T00:00:00Z").plus(elapsed);
   }
 
@@ -274,6 +287,9 @@ final class AgentHarness implements Clock, Transport {
       throw new AssertionError(text, e);
     }
     received.add(message);
+    if (message instanceof AgentMessage.Numbered event) {
+      taken = Math.max(taken, event.sequence());
+    }
     if (message instanceof AgentMessage.Report(_, NodeReport report)) {
       assertThat(report.findings())
           .as("an older collector knows an unconfirmed finding only by its blind spot")
@@ -284,9 +300,13 @@ final class AgentHarness implements Clock, Transport {
         switch (message) {
           case AgentMessage.Hello _ ->
               new CollectorMessage.Welcome(
-                  5, 10_000, new CollectorMessage.Guidance(remembered, hold, null));
+                  5,
+                  10_000,
+                  new CollectorMessage.Guidance(remembered, hold, null),
+                  collectorTime(),
+                  taken);
           case AgentMessage.Numbered event -> new CollectorMessage.Ack(event.sequence());
-          case AgentMessage.Heartbeat _ -> new CollectorMessage.Alive();
+          case AgentMessage.Heartbeat _ -> new CollectorMessage.Alive(collectorTime());
           default -> null;
         };
     if (answer != null && answering) {

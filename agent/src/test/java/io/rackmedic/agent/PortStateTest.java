@@ -49,7 +49,7 @@ class PortStateTest {
     harness.remembered = harness.start().report().baseline();
     harness.storage = new MemoryStorage();
     host.ports().pullCable(1);
-    assertThat(harness.start().runUntilDebounced().findings())
+    assertThat(harness.reboot().runUntilDebounced().findings())
         .containsExactly("failed port-down mlx5_1/1");
   }
 

@@ -109,7 +109,7 @@ class SeveralCollectorsTest {
     other.welcomes(5, null);
     for (int beat = 0; beat < 10; beat++) {
       harness.run(10);
-      other.says(new CollectorMessage.Alive());
+      other.says(new CollectorMessage.Alive(null));
     }
     assertThat(harness.attempts).hasSize(1);
   }

@@ -8,9 +8,11 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
+import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.agent.store.FolderOwner;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.time.Clock;
@@ -18,6 +20,7 @@ import io.rackmedic.runtime.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -79,6 +82,19 @@ class FrozenAgentFilesTest {
     LocalCheck.Result result = checkWith("1/state.json");
     assertThat(result.findings()).noneMatch(finding -> finding.is(FindingKind.GPU_XID));
     assertThat(result.blindSpots()).anyMatch(spot -> spot.reason().contains("gpu-xid 119"));
+  }
+
+  @Test
+  void aFoldersOwnerStillTellsItsMachineFromAnother() throws Exception {
+    var folder = new MemoryStorage();
+    folder.write("owner.json", Files.readString(FROZEN.resolve("8/owner.json")));
+    folder.write("credential", "secret");
+    host.files().put("/sys/class/dmi/id/product_uuid", "4C4C4544-0042-3510-8052-B4C04F564433");
+    new FolderOwner(folder, host.files()).claim("gpu02", Instant.EPOCH);
+    assertThat(folder.read("credential")).contains("secret");
+    host.files().put("/sys/class/dmi/id/product_uuid", "4c4c4544-0042-3510-8052-b4c04f564434");
+    new FolderOwner(folder, host.files()).claim("gpu02", Instant.EPOCH);
+    assertThat(folder.read("credential")).contains("");
   }
 
   private static Set<FindingKind> rejectJobs(Map<String, String> environment) {

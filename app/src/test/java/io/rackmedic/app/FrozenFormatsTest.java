@@ -115,7 +115,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2", "3", "5"})
+  @ValueSource(strings = {"1", "2", "3", "5", "8"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
@@ -224,7 +224,8 @@ class FrozenFormatsTest {
   void agentState(String release) throws Exception {
     String sample = Files.readString(copied("../" + release + "/state.json"));
     try (DataFolder data = DataFolder.open(folder)) {
-      assertKeepsAll(sample, new StateFile(data, "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11").get());
+      assertKeepsAll(
+          sample, new StateFile(data, "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11", null).get());
     }
   }
 

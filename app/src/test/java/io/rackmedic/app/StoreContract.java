@@ -266,7 +266,8 @@ public abstract class StoreContract implements Clock {
     batch.add("a", old, new AgentMessage.CapturePart("1", 0, 1, "UEsD"));
     journal.commit(batch);
     assertThat(
-            IntStream.range(0, 10).takeWhile(_ -> journal.prune(NOW.minus(Duration.ofDays(400)))))
+            IntStream.range(0, 10)
+                .takeWhile(_ -> journal.prune(NOW.minus(Duration.ofDays(400)), NOW)))
         .hasSize(3);
     journal.commit(batch(entry("a", NOW, "new")));
     assertThat(summaries(database, null)).containsExactly("new", "entry 7");

@@ -68,7 +68,7 @@ final class HistoryBenchmark {
       queries.put("success rates", () -> archive.successRates(now.minus(Duration.ofDays(30))));
       queries.put(
           "a slice of pruning",
-          () -> assertThat(journal.prune(now.minus(Duration.ofDays(DAYS - 2)))).isTrue());
+          () -> assertThat(journal.prune(now.minus(Duration.ofDays(DAYS - 2)), now)).isTrue());
       queries.forEach((what, query) ->
           Benchmark.show(
               store + ": " + what,

@@ -84,7 +84,7 @@ final class DormantNode implements Uplink.Listener {
   /** Whether only a whole agent could do what the message asks. */
   static boolean needsFullAgent(CollectorMessage message) {
     return switch (message) {
-      case CollectorMessage.Welcome(_, _, var guidance) ->
+      case CollectorMessage.Welcome(_, _, var guidance, _, _) ->
           guidance.hold() != null || guidance.drain() != null;
       case CollectorMessage.Guidance _,
           CollectorMessage.Order _,

@@ -161,7 +161,7 @@ final class TemplateNode implements Transport, Transport.Connection {
         IntStream.range(0, changed.ids().size())
             .forEach(i -> values[changed.ids().get(i)] = changed.values().get(i));
       }
-      default -> answer(new CollectorMessage.Alive());
+      default -> answer(new CollectorMessage.Alive(null));
     }
   }
 

@@ -3,14 +3,16 @@ package io.rackmedic.agent.command;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.CollectorTrustManager;
 import io.rackmedic.agent.link.EnrollingTransport;
+import io.rackmedic.agent.link.NodeName;
 import io.rackmedic.agent.link.TokenReloader;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.run.RunningAgent;
 import io.rackmedic.agent.store.Credential;
+import io.rackmedic.agent.store.FolderOwner;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.text.Address;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.runtime.process.Daemons;
 import io.rackmedic.runtime.process.DataFolder;
@@ -73,14 +75,13 @@ public final class AgentCommand implements Subcommand {
     CollectorTrustManager trust = AgentSettings.trust(settings, first);
     var tokens = new TokenReloader(first, () -> readAgain(tokenPath), trust);
     Host host = Host.at(AgentSettings.root(settings));
-    String name =
-        settings
-            .find(AgentSettings.NODE)
-            .or(() -> shortHostName(host))
-            .orElseThrow(() ->
-                new BadInputException(
-                    "The host name is not a valid node name. Give one with --node."));
+
     try (DataFolder data = DataFolder.open(AgentSettings.data(settings))) {
+      var name =
+          new NodeName(
+              () -> settings.find(AgentSettings.NODE).or(() -> shortHostName(host)),
+              new FolderOwner(data, host.files()),
+              Clock.SYSTEM.now());
       List<Transport> collectors =
           EnrollingTransport.atEach(
               smallVertx(),

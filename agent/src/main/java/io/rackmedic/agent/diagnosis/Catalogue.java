@@ -147,6 +147,7 @@ public final class Catalogue {
             new ServiceCheck(),
             new ContainerCheck(),
             new ProbeCheck(),
+            new AgentCheck(),
             new KernelLogCheck(new LogCatalogue(rules.log()))));
     return List.copyOf(checks);
   }
@@ -162,6 +163,7 @@ public final class Catalogue {
                 PortCounters::export,
                 ServiceCheck::export,
                 ScriptResults::export,
+                AgentCheck::export,
                 LogReading::export));
     MODULES.forEach(check -> exporters.add(check::export));
     DEVICE_NODES.forEach(check -> exporters.add(check::export));

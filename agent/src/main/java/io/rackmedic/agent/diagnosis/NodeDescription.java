@@ -3,6 +3,7 @@ package io.rackmedic.agent.diagnosis;
 import io.rackmedic.agent.amd.AmdGpus;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.kernel.MachineId;
 import io.rackmedic.agent.kernel.MachineInfo;
 import io.rackmedic.agent.kernel.Modules;
 import io.rackmedic.agent.nvidia.NvidiaGpus;
@@ -75,6 +76,7 @@ public final class NodeDescription {
     var values = new HashMap<String, String>();
     snapshot.find(ScriptResults.class).ifPresent(scripts -> values.putAll(scripts.traits()));
     snapshot.find(MachineInfo.class).ifPresent(machine -> values.putAll(machine.traits()));
+    snapshot.find(MachineId.class).ifPresent(id -> values.put(Traits.MACHINE, id.value()));
     return new Traits(
         usable,
         snapshot.find(RdmaPorts.class).isPresent(),
@@ -98,10 +100,15 @@ public final class NodeDescription {
 
   /** What the agent can never do here, and what probes have found that the node cannot. */
   public static List<String> limitations(List<String> ofAgent, Snapshot snapshot) {
-    return Stream.concat(
+    return Stream.of(
             ofAgent.stream(),
+            snapshot
+                .find(AgentCheck.Status.class)
+                .flatMap(AgentCheck.Status::whyNoRepairs)
+                .stream(),
             snapshot.find(ScriptResults.class).stream()
                 .flatMap(scripts -> scripts.limitations().stream()))
+        .flatMap(texts -> texts)
         .toList();
   }
 

@@ -38,6 +38,12 @@ public interface HostControl {
   /** Replaces a file in {@code /run/rackmedic} in one move, for anyone to read. */
   default void publish(String name, String text) throws IOException {}
 
+  /**
+   * Replaces a file in {@code /run/rackmedic} that only root may read. If that fails there is no
+   * such file, since an outdated one would mislead.
+   */
+  default void keepForThisBoot(String name, String text) {}
+
   /** Waits for the hardware. A simulated host's is ready at once. */
   default void pause(Duration duration) {}
 

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,24 @@ final class LinuxControl implements HostControl {
         Files.setAttribute(Files.writeString(draftFor(file), text), "unix:mode", 0644),
         file,
         StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public void keepForThisBoot(String name, String text) {
+    try {
+      Path file = paths.resolveParent("/run/rackmedic/" + name);
+      try {
+        Path draft =
+            Files.createFile(
+                draftFor(file),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.move(Files.writeString(draft, text), file, StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException e) {
+        Files.deleteIfExists(file);
+      }
+    } catch (IOException e) {
+      // It is only a copy.
+    }
   }
 
   private RunningChildren children() throws IOException {

@@ -32,7 +32,7 @@ public final class EnrollingTransport implements Transport {
    * @param joinToken read anew for each connection, so that it can be replaced under a running
    *     agent
    */
-  public record NodeIdentity(String node, Credential credential, Supplier<JoinToken> joinToken) {}
+  public record NodeIdentity(NodeName node, Credential credential, Supplier<JoinToken> joinToken) {}
 
   private EnrollingTransport(
       WebSocketTransport.Client client,
@@ -65,7 +65,7 @@ public final class EnrollingTransport implements Transport {
       JoinToken token = known.isPresent() ? JoinToken.NONE : latest;
       attempt.connection =
           new WebSocketTransport(
-                  client, collector, identity.node(), attempt.secret, token, oneOfSeveral)
+                  client, collector, attempt.node, attempt.secret, token, oneOfSeveral)
               .connect(attempt);
     } catch (IOException e) {
       attempt.closed("cannot enrol: " + Texts.reason(e));
@@ -81,6 +81,7 @@ public final class EnrollingTransport implements Transport {
   private final class Attempt implements Connection, Listener {
     private final Listener listener;
     private final boolean enrols;
+    private final String node = identity.node().current();
     private String secret = "";
     private @Nullable Connection connection;
     private boolean opened;
@@ -103,6 +104,7 @@ public final class EnrollingTransport implements Transport {
     @Override
     public void welcomed() {
       identity.credential().accept(secret);
+      identity.node().welcomed(node);
     }
 
     @Override

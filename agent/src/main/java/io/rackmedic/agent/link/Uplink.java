@@ -142,6 +142,7 @@ public final class Uplink {
         .ifPresent(former -> leave(former.connection, welcome.epoch()));
     LOG.info("Connected to the collector at " + connection);
     leader = null;
+    Optional.ofNullable(welcome.sequence()).ifPresent(spool::continueAfter);
     // First, so that the first report already rests on what the collector remembers.
     listener.onMessage(welcome);
     connection.welcomed(welcome.heartbeatMillis());
@@ -177,6 +178,7 @@ public final class Uplink {
       while (next.isPresent() && unacknowledged.size() < MAX_UNACKNOWLEDGED) {
         sentSequence = next.get().sequence();
         unacknowledged.add(sentSequence);
+        spool.sent(sentSequence);
         connection.send(next.get());
         sentReport = null;
         next = spool.after(sentSequence);

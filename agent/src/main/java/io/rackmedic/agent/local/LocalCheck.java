@@ -177,7 +177,7 @@ public final class LocalCheck {
       Remedy remedy = next.get();
       ActionResult result =
           state
-              .holdAt(clock.now())
+              .holdAt(state.collectorTime(clock.now()))
               .map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
               .orElseGet(() -> repairer.run(remedy.action(), false, () -> false));
       inspect = inspect();
@@ -215,7 +215,7 @@ public final class LocalCheck {
     var context =
         new SourceContext(
             boot::uptime,
-            () -> state.holdAt(clock.now()).isPresent(),
+            () -> state.holdAt(state.collectorTime(clock.now())).isPresent(),
             () -> boot.uptime().compareTo(config.rules().grace()) < 0,
             rises);
     var gpuTrends = new GpuTrends(rises, state.gpusOrEmpty());

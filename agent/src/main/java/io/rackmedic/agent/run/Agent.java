@@ -2,6 +2,7 @@ package io.rackmedic.agent.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.agent.diagnosis.AgentCheck;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
@@ -12,6 +13,7 @@ import io.rackmedic.agent.host.GatedNvml;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.kernel.Boot;
+import io.rackmedic.agent.kernel.MachineId;
 import io.rackmedic.agent.link.Uplink;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.KernelLogCheck;
@@ -33,6 +35,7 @@ import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.agent.store.BootCopy;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.agent.work.NodeJobs;
@@ -79,7 +82,8 @@ public final class Agent {
 
   private final Executor loop;
   private final Executor workers;
-  private final Clock clock;
+  private final CollectorTime time;
+  private final Optional<MachineId> machine;
   private final Boot boot;
   private final StateFile state;
   private final Spool spool;
@@ -113,13 +117,18 @@ public final class Agent {
   public Agent(AgentConfig config, AgentEnvironment environment) {
     loop = environment.loop();
     workers = environment.workers();
-    clock = environment.clock();
+    Clock clock = environment.clock();
     nvml = new GatedNvml(environment.host().nvml());
     host = new Host(environment.host().files(), environment.host().control(), nvml);
     boot = new Boot(host.files(), clock);
-    state = new StateFile(environment.storage(), boot.id());
-    spool = new Spool(environment.storage(), clock.now());
-    holds = new Holds(state, environment.storage(), clock);
+    machine = MachineId.of(host.files());
+    observing = config.allowed().isEmpty();
+    // One that only observes may run beside the node's real agent.
+    var copy = observing ? null : new BootCopy(host.files(), host.control());
+    state = new StateFile(environment.storage(), boot.id(), copy);
+    time = new CollectorTime(clock, state);
+    spool = new Spool(environment.storage(), time.now());
+    holds = new Holds(state, environment.storage(), clock, time);
     wasHeld = isHeld();
     tracker = new FindingTracker(config.rules());
     var catalogue = new LogCatalogue(config.rules().log());
@@ -151,7 +160,6 @@ public final class Agent {
     diagnosis = new Diagnosis(config.rules());
     interventionGuard = new InterventionGuard(state, holds::current, config.handsOff());
     limitations = config.limitations(host);
-    observing = config.allowed().isEmpty();
     rejectJobs = observing ? Set.of() : config.rejectJobs();
     var repairer =
         new Repairer(
@@ -183,12 +191,13 @@ public final class Agent {
     verdict = new VerdictFile(host.control());
     var hello =
         new AgentMessage.Hello(
-            Protocol.VERSION,
-            Version.current(),
-            boot.id(),
-            spool.id(),
-            repairer.available().stream().map(ActionType::word).sorted().toList(),
-            config.simulated());
+                Protocol.VERSION,
+                Version.current(),
+                boot.id(),
+                spool.id(),
+                repairer.available().stream().map(ActionType::word).sorted().toList(),
+                config.simulated())
+            .from(machine.map(MachineId::value).orElse(null));
     uplink =
         new Uplink(
             environment.collectors(),
@@ -216,6 +225,7 @@ public final class Agent {
     uplink.tick();
     if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
       rereadHolds();
+      state.checkDisk();
       executor.recheckRefusals();
       scripts.tick();
     }
@@ -279,7 +289,7 @@ public final class Agent {
   /** Tells the collector that the silence to come is no fault. */
   public void announceLeaving() {
     executor.cancel();
-    spool.append(List.of(new Event.Leaving()), clock.now());
+    spool.append(List.of(new Event.Leaving()), time.now());
     review(false);
   }
 
@@ -306,7 +316,8 @@ public final class Agent {
 
   private void onMessage(CollectorMessage message) {
     switch (message) {
-      case CollectorMessage.Welcome(long epoch, _, var guidance) -> {
+      case CollectorMessage.Welcome(long epoch, _, var guidance, var at, _) -> {
+        time.welcomed(at);
         // The collector forgets a test when it restarts or loses the connection.
         executor.cancel();
         state.remember(state.get().withEpoch(Math.max(epoch, state.get().epoch())));
@@ -335,10 +346,12 @@ public final class Agent {
       case CollectorMessage.UnreadableOrder(String id, String reason) ->
           executor.refuse(
               id, "this agent does not understand the command, and may need an upgrade: " + reason);
-      case CollectorMessage.Ack _,
-          CollectorMessage.Alive _,
-          CollectorMessage.StandingBy _,
-          CollectorMessage.Unknown _ -> {}
+      case CollectorMessage.Alive(var at) -> {
+        if (time.heard(at)) {
+          reviewSoon();
+        }
+      }
+      case CollectorMessage.Ack _, CollectorMessage.StandingBy _, CollectorMessage.Unknown _ -> {}
     }
   }
 
@@ -413,11 +426,14 @@ public final class Agent {
     Snapshot snapshot =
         new Snapshot(poller.states(), boot.uptime(), state.get().baseline())
             .with(state.get().boot().logOrEmpty())
-            .with(gpuTrends.earlierAnswers());
+            .with(gpuTrends.earlierAnswers())
+            .with(
+                new AgentCheck.Status(time.nodeAhead().orElse(null), state.failure().orElse(null)));
+    snapshot = machine.map(snapshot::with).orElse(snapshot);
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),
-        clock.now());
+        time.now());
     // What comes and goes while we take a driver apart is no news.
     if (!isDisrupting()) {
       diagnose(snapshot, afterRepair);
@@ -510,7 +526,7 @@ public final class Agent {
                 changes.cleared().stream().map(Event.Cleared::new),
                 changes.raised().stream().map(Event.Raised::new))
             .toList(),
-        clock.now());
+        time.now());
   }
 
   private final class UplinkListener implements Uplink.Listener {
@@ -528,7 +544,7 @@ public final class Agent {
   private final class CommandListener implements CommandExecutor.Listener {
     @Override
     public void record(Event event) {
-      spool.append(List.of(event), clock.now());
+      spool.append(List.of(event), time.now());
       if (event instanceof Event.Result(_, ActionResult result)) {
         scripts.take(result.tests());
         takeLinkWidths(result.tests());

@@ -9,6 +9,17 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class MemoryStorage implements Storage {
   private final Map<String, String> files = new ConcurrentHashMap<>();
 
+  /** As a snapshot or a clone of the disk has it. */
+  public MemoryStorage copy() {
+    var copy = new MemoryStorage();
+    copy.files.putAll(files);
+    return copy;
+  }
+
+  public void delete(String name) {
+    files.remove(name);
+  }
+
   @Override
   public Optional<String> read(String name) {
     return Optional.ofNullable(files.get(name));

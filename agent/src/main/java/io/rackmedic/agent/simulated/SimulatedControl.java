@@ -116,6 +116,11 @@ public final class SimulatedControl implements HostControl {
   }
 
   @Override
+  public void keepForThisBoot(String name, String text) {
+    publish(name, text);
+  }
+
+  @Override
   public void makeDeviceNode(String path, int major, int minor, Ownership ownership) {
     files.putStatus(
         path, new FileStatus(FileStatus.Type.CHARACTER_DEVICE, major, minor, ownership.mode()));

@@ -11,6 +11,7 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.BadInputException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the highest epoch of any collector that has welcomed it
  * @param commands the latest that it has begun, oldest first
  * @param gpus what their readings have shown over time, by PCI address
+ * @param clockAheadSeconds how far the node's clock was ahead of the collector's when last compared
  */
 public record AgentState(
     int format,
@@ -34,10 +36,11 @@ public record AgentState(
     List<Begun> commands,
     ThisBoot boot,
     @Nullable ScriptResults scripts,
-    @Nullable Map<String, GpuTrends.Saved> gpus) {
+    @Nullable Map<String, GpuTrends.Saved> gpus,
+    @Nullable Long clockAheadSeconds) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
-      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null);
+      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null, null);
 
   /** A command that was begun, and whether its result is in the spool. */
   public record Begun(String id, boolean reported) {}
@@ -83,32 +86,51 @@ public record AgentState(
   }
 
   public AgentState withBaseline(Baseline changed) {
-    return new AgentState(format, changed, hold, epoch, commands, boot, scripts, gpus);
+    return new AgentState(
+        format, changed, hold, epoch, commands, boot, scripts, gpus, clockAheadSeconds);
   }
 
   public AgentState withHold(@Nullable Hold changed) {
-    return new AgentState(format, baseline, changed, epoch, commands, boot, scripts, gpus);
+    return new AgentState(
+        format, baseline, changed, epoch, commands, boot, scripts, gpus, clockAheadSeconds);
   }
 
   public AgentState withEpoch(long changed) {
-    return new AgentState(format, baseline, hold, changed, commands, boot, scripts, gpus);
+    return new AgentState(
+        format, baseline, hold, changed, commands, boot, scripts, gpus, clockAheadSeconds);
   }
 
   public AgentState withCommands(List<Begun> changed) {
-    return new AgentState(format, baseline, hold, epoch, changed, boot, scripts, gpus);
+    return new AgentState(
+        format, baseline, hold, epoch, changed, boot, scripts, gpus, clockAheadSeconds);
   }
 
   public AgentState withBoot(ThisBoot changed) {
-    return new AgentState(format, baseline, hold, epoch, commands, changed, scripts, gpus);
+    return new AgentState(
+        format, baseline, hold, epoch, commands, changed, scripts, gpus, clockAheadSeconds);
   }
 
   public AgentState withScripts(ScriptResults changed) {
-    return new AgentState(format, baseline, hold, epoch, commands, boot, changed, gpus);
+    return new AgentState(
+        format, baseline, hold, epoch, commands, boot, changed, gpus, clockAheadSeconds);
   }
 
   public AgentState withGpus(Map<String, GpuTrends.Saved> changed) {
     return new AgentState(
-        format, baseline, hold, epoch, commands, boot, scripts, changed.isEmpty() ? null : changed);
+        format,
+        baseline,
+        hold,
+        epoch,
+        commands,
+        boot,
+        scripts,
+        changed.isEmpty() ? null : changed,
+        clockAheadSeconds);
+  }
+
+  public AgentState withClockAhead(Duration ahead) {
+    Long seconds = ahead.isPositive() ? ahead.toSeconds() : null;
+    return new AgentState(format, baseline, hold, epoch, commands, boot, scripts, gpus, seconds);
   }
 
   public Map<String, GpuTrends.Saved> gpusOrEmpty() {
@@ -125,6 +147,12 @@ public record AgentState(
     return requireNonNullElse(scripts, ScriptResults.NONE);
   }
 
+  /** The best guess at the collector's time that never ends a hold early. */
+  public Instant collectorTime(Instant byNodesClock) {
+    return byNodesClock.minusSeconds(requireNonNullElse(clockAheadSeconds, 0L));
+  }
+
+  /** The hold at that moment by the collector's clock. */
   public Optional<Hold> holdAt(Instant now) {
     return Optional.ofNullable(hold).filter(held -> held.until().isAfter(now));
   }

@@ -43,6 +43,11 @@ public final class Credential {
     }
   }
 
+  static void discard(Storage storage) throws IOException {
+    storage.write(ACCEPTED, "");
+    storage.write(CANDIDATE, "");
+  }
+
   public Optional<String> accepted() {
     return Optional.ofNullable(accepted);
   }

@@ -45,6 +45,10 @@ public final class Spool {
   private final NavigableMap<Long, Entry> pending = new TreeMap<>();
   private Header header;
   private long nextSequence;
+
+  /** The number after which no event of this run has been sent. */
+  private long unsentAfter;
+
   private long characters;
   private long charactersOnDisk;
   private boolean diskIsBehind;
@@ -71,6 +75,7 @@ public final class Spool {
     }
     nextSequence =
         Math.max(header.run() * NUMBERS_PER_RUN, pending.isEmpty() ? 0 : pending.lastKey()) + 1;
+    unsentAfter = nextSequence - 1;
     rewrite();
     if (diskIsBehind) {
       // This run is not on record, so the next would number from the same block.
@@ -128,6 +133,30 @@ public final class Spool {
         fallBehind(e);
       }
     }
+  }
+
+  public void sent(long sequence) {
+    unsentAfter = Math.max(unsentAfter, sequence);
+  }
+
+  /**
+   * The collector has taken events up to this number. If this run has not sent them, the folder is
+   * an earlier copy, and what is new moves on to numbers that the collector would not pass over.
+   */
+  public void continueAfter(long taken) {
+    if (taken <= unsentAfter) {
+      return;
+    }
+    List<Entry> unsent = List.copyOf(pending.tailMap(unsentAfter, false).values());
+    unsent.forEach(entry -> forget(entry.event().sequence()));
+    header = new Header(FORMAT, header.id(), taken / NUMBERS_PER_RUN + 1);
+    unsentAfter = header.run() * NUMBERS_PER_RUN;
+    nextSequence = unsentAfter + 1;
+    for (Entry entry : unsent) {
+      Numbered old = entry.event();
+      keep(new Numbered(nextSequence++, old.at(), old.event()), entry.characters());
+    }
+    rewrite();
   }
 
   /** The oldest event after this sequence number. */

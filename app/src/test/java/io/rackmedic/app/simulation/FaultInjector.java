@@ -102,12 +102,16 @@ final class FaultInjector {
       if (machine.power() == Machine.Power.ON) {
         breakHardware(machine);
         injectHarmlessEvent(machine);
+        confuseTimeAndIdentity(machine);
         startJob(machine);
       } else if (machine.power() == Machine.Power.HUNG && world.byChance(0.008)) {
         machine.crash();
       }
       world.scheduler.changeAtRandom(machine.name);
       injectCommands(machine.name);
+    }
+    if (world.byChance(0.008)) {
+      world.systemClock.stepAtRandom();
     }
     if (world.byChance(world.schedulerReachable ? 0.004 : 0.1)) {
       world.schedulerReachable ^= true;
@@ -160,6 +164,18 @@ final class FaultInjector {
         machine.network.blockFor(Duration.ofSeconds(random.nextInt(5) == 0 ? 200 : 0));
       }
       default -> machine.killAgent(Duration.ofSeconds(random.nextInt(5) == 0 ? 240 : 10));
+    }
+  }
+
+  private void confuseTimeAndIdentity(Machine machine) {
+    if (world.byChance(0.02)) {
+      machine.takeSnapshot();
+    }
+    if (world.byChance(0.002)) {
+      machine.clock.stepAtRandom();
+    }
+    if (world.byChance(machine.hardware.faults().isEmpty() ? 0.0001 : 0.001)) {
+      machine.startClone(Duration.ofSeconds(30L + random.nextInt(150)));
     }
   }
 

@@ -58,7 +58,7 @@ final class GuardRules {
     referee.require(type.isTest() || repair != null, "intent-on-disk", node, order);
     referee.require(!orders.containsKey(order.id()), "at-most-once", node, order);
     referee.require(hello.actions().contains(type.word()), Guard.NOT_ALLOWED, node, order);
-    Instant decidedAt = repair == null ? world.now() : repair.orderedAt();
+    Instant decidedAt = repair == null ? world.now() : world.trueTime(repair.orderedAt());
     referee.require(
         repair == null || storeKnownDownSince == null || !decidedAt.isAfter(storeKnownDownSince),
         Guard.STORE_DOWN,

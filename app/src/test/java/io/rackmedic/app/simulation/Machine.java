@@ -9,6 +9,8 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.AgentEnvironment;
 import io.rackmedic.agent.simulated.MemoryStorage;
+import io.rackmedic.agent.store.FolderOwner;
+import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
 import java.time.Duration;
@@ -46,6 +48,7 @@ final class Machine {
 
   private static final Duration BETWEEN_IDLE_TICKS = Duration.ofMinutes(3);
 
+  static final String UUID_FILE = "/sys/class/dmi/id/product_uuid";
   private static final int JOB_PID = 4242;
   private static final int INSTALLER_PID = 4343;
 
@@ -53,6 +56,7 @@ final class Machine {
   final Hardware hardware;
   final SimulatedPrograms programs;
   final Network network;
+  final WallClock clock;
 
   private final World world;
   private final AgentConfig config;
@@ -60,6 +64,8 @@ final class Machine {
   private final Deque<Runnable> loop = new ArrayDeque<>();
   private final List<DelayedResult> delayedResults = new ArrayList<>();
   private MemoryStorage storage = new MemoryStorage();
+  private MemoryStorage snapshot;
+  private Clone clone;
   private Agent agent;
   private Power power = Power.ON;
   private Instant startsAt;
@@ -89,6 +95,8 @@ final class Machine {
     programs = new SimulatedPrograms(world, this);
     network = new Network(world, this);
     config = Setup.agentConfig(name);
+    clock = new WallClock(world, name);
+    hardware.host.files().put(UUID_FILE, name);
     startsAt = world.now();
   }
 
@@ -126,6 +134,9 @@ final class Machine {
 
   void step() {
     Instant now = world.now();
+    if (clone != null && !clone.step()) {
+      clone = null;
+    }
     if (power == Power.BOOTING && !now.isBefore(startsAt)) {
       boot();
     }
@@ -189,7 +200,35 @@ final class Machine {
     }
   }
 
+  /** Another machine starts with its name and a copy of its disk. */
+  void startClone(Duration lasting) {
+    if (clone == null && isReporting()) {
+      world.log(name, "has a clone for " + lasting);
+      clone = new Clone(world, this, storage.copy(), lasting);
+    }
+  }
+
+  void takeSnapshot() {
+    snapshot = storage.copy();
+  }
+
+  private void damageFolder() {
+    if (snapshot != null && world.byChance(0.4)) {
+      world.log(name, "its data folder is put back to an earlier copy");
+      world.referee.count("folder-restored");
+      storage = snapshot.copy();
+    } else if (world.byChance(0.2)) {
+      world.log(name, "its state.json is deleted");
+      world.referee.count("state-deleted");
+      storage.delete(StateFile.NAME);
+    }
+  }
+
   private void startAgent() {
+    damageFolder();
+    var owner = new FolderOwner(storage, hardware.host.files());
+    owner.claim(name, clock.now());
+    owner.welcomed(name);
     hardware.showUptime();
     keepTicking();
     agent =
@@ -199,7 +238,7 @@ final class Machine {
                 new Host(hardware.host.files(), hardware.host.control(), new HangingNvml()),
                 storage,
                 List.of(network),
-                world,
+                clock,
                 world.random,
                 this::post,
                 this::work));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.collector.fleet.AgentChannel;
 import io.rackmedic.collector.fleet.SeriesTable;
+import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.NodeReport;
@@ -23,7 +24,7 @@ import java.util.List;
  * it.
  */
 final class Network implements Transport {
-  private static final String ALIVE = Json.write(new CollectorMessage.Alive());
+
   private static final String READINGS = "{\"type\":\"readings\"";
   private static final Duration SILENCE_NOTICED_AFTER = Duration.ofSeconds(30);
   private static final int MAX_DELAY_SECONDS = 45;
@@ -52,6 +53,11 @@ final class Network implements Transport {
       listener.opened();
     }
     return link.agentEnd;
+  }
+
+  /** Whether the node is connected, and its words are not held up. */
+  boolean isOpen() {
+    return isUpToDate() && world.view(machine.name).filter(NodeView::up).isPresent();
   }
 
   /** Whether there is a connection on which the agent has reported and nothing is late. */
@@ -202,7 +208,8 @@ final class Network implements Transport {
       switch (message) {
         case AgentMessage.Hello first -> hello = first;
         case AgentMessage.Report latest -> report = latest.report();
-        case AgentMessage.Heartbeat _ -> post(down, ALIVE);
+        case AgentMessage.Heartbeat _ ->
+            post(down, Json.write(new CollectorMessage.Alive(world.collectorTime())));
         case AgentMessage.Numbered _ when world.byChance(0.1) ->
             world.fleet.hear(machine.name, this, message);
         default -> {}

@@ -63,7 +63,7 @@ final class Operator {
   }
 
   void hold(String node) {
-    var hold = new Hold(NAME, "work", world.now().plus(Duration.ofDays(9)));
+    var hold = new Hold(NAME, "work", world.collectorTime().plus(Duration.ofDays(9)));
     if (command(node, new Input.Held(hold), commands -> commands.mayBeHeld = true)) {
       referee.facts(node).commands.held = true;
     }

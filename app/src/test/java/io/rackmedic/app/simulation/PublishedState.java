@@ -4,6 +4,7 @@ import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.finding.FindingKind;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -25,6 +26,12 @@ record PublishedState(World world) {
   /** Whether it is drained for a moment to be the other end of a link test. */
   boolean isTestPartner(String node) {
     return care(node).testedFor() != null;
+  }
+
+  boolean isCloned(String node) {
+    return world.view(node).stream()
+        .flatMap(view -> view.findings().stream())
+        .anyMatch(finding -> finding.is(FindingKind.NODE_CLONED));
   }
 
   /** Why a person is paged for the node. */

@@ -77,13 +77,13 @@ final class Referee {
     String node = entry.node();
     count(entry.type());
     if (entry.repair() != null && entry.repair().outcome() != null) {
-      guards.ended(entry.repair().id(), entry.repair().outcome(), entry.at());
+      guards.ended(entry.repair().id(), entry.repair().outcome(), world.trueTime(entry.at()));
       hardware.repairEnded(node, entry.repair().id(), entry.repair().outcome());
     }
     switch (Word.parse(HistoryEntry.Type.class, entry.type())) {
       case DRAINING -> {
         guards.drained(node, entry.summary());
-        hardware.drained(node, entry.at());
+        hardware.drained(node, world.trueTime(entry.at()));
         facts(node).takenOut = true;
         facts(node).drains++;
       }

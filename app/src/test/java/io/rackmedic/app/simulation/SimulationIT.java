@@ -79,7 +79,12 @@ class SimulationIT {
               "vetoed",
               "node-crash",
               "scheduler-state-lifted",
-              "collector-crash");
+              "collector-crash",
+              "clock-step",
+              "clock-followed",
+              "folder-restored",
+              "state-deleted",
+              "clone-refused");
     }
   }
 

@@ -96,6 +96,11 @@ final class Store implements AutoCloseable {
             });
   }
 
+  /** The journal that was last opened, with no crashes and no full disk. */
+  Journal direct() {
+    return journal;
+  }
+
   Repair repair(String id) {
     try (PreparedStatement query =
         reader.prepareStatement("SELECT document FROM repairs WHERE id = ?")) {

@@ -2,11 +2,14 @@ package io.rackmedic.app.simulation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.collector.store.ClockRecord;
+import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
@@ -47,6 +50,9 @@ final class World implements Clock {
   final Operator operator = new Operator(this);
   final SimulatedScheduler scheduler;
 
+  /** The collector's. */
+  final WallClock systemClock = new WallClock(this, HistoryEntry.FLEET);
+
   /** What happened, true events and the collector's history alike. */
   final List<String> trace = new ArrayList<>();
 
@@ -63,6 +69,8 @@ final class World implements Clock {
   private boolean injectingFaults;
   private boolean committed;
   private long steps;
+  private Timekeeper timekeeper;
+  private int collectorBoots;
 
   /** As {@code kill -9} of the collector. */
   private static final class Crash extends Error {
@@ -104,6 +112,15 @@ final class World implements Clock {
 
   Optional<NodeView> view(String node) {
     return fleet.view().find(node);
+  }
+
+  Instant collectorTime() {
+    return timekeeper.clock().now();
+  }
+
+  /** The true time of a moment that the collector has dated. */
+  Instant trueTime(Instant byCollector) {
+    return byCollector.minus(Duration.between(now, collectorTime()));
   }
 
   Repair storedRepair(String id) {
@@ -156,14 +173,19 @@ final class World implements Clock {
     referee.guards.storeKnownDownSince = null;
     machines().forEach(machine -> machine.network.collectorDied());
     Scheduler adapter = scheduler.adapter();
+    Journal journal = store.open(systemClock.now(), this::commit);
+    // Its machine may have rebooted too, and then no uptime tells how much time has passed.
+    collectorBoots += byChance(0.3) ? 1 : 0;
+    var uptime = new ClockRecord.Uptime("boot-" + collectorBoots, elapsed.toMillis());
+    timekeeper = new Timekeeper(store.direct(), systemClock, Optional.of(uptime));
     fleet =
         new Fleet(
             rules,
-            store.open(now, this::commit),
+            journal,
             adapter == null
                 ? null
                 : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_POLLS)),
-            this,
+            timekeeper.clock(),
             tasks::add,
             Setup.HEARTBEAT,
             entry -> {
@@ -264,10 +286,24 @@ final class World implements Clock {
         referee.guards.storeKnownDownSince = null;
       }
       deliver();
+      keepTime();
     } catch (Crash e) {
       crashCollector();
     }
     referee.step();
+  }
+
+  private void keepTime() {
+    if (diskFull) {
+      return;
+    }
+    timekeeper.tick();
+    if (timekeeper.shouldFollowStep()) {
+      log(HistoryEntry.FLEET, "the collector starts again, by its system clock");
+      referee.count("clock-followed");
+      fleet.stop();
+      startCollector();
+    }
   }
 
   void crashCollector() {

@@ -5,6 +5,7 @@ import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who speaks for a node. */
@@ -20,6 +22,8 @@ public final class Enrolment {
 
   /** A new credential is a write and a line of history. No node boots this often. */
   private static final Duration BETWEEN_RECLAIMS = Duration.ofSeconds(10);
+
+  private static final Duration BETWEEN_NOTES = Duration.ofHours(1);
 
   /** What an agent presents. */
   public record Claim(String node, String credential, String joinSecret) {
@@ -49,6 +53,7 @@ public final class Enrolment {
   private final Clock clock;
   private final Duration reclaimsFrom;
   private final Map<String, Duration> reclaimedAt = new HashMap<>();
+  private final Map<String, Duration> misnamedAt = new HashMap<>();
 
   /**
    * Enrolment for a collector that has just started.
@@ -70,6 +75,36 @@ public final class Enrolment {
         .identify(claim.credential())
         .filter(token -> token.role() == Role.NODE && token.name().equals(claim.node()))
         .isPresent();
+  }
+
+  /**
+   * Refuses a node's credential under another name. To enrol that name would leave the node's hold
+   * and history behind. It does not block, and one thread calls it.
+   */
+  public Optional<Rejection> misnamed(Claim claim, Executor fleetThread) {
+    String owner =
+        tokens
+            .identify(claim.credential())
+            .filter(token -> token.role() == Role.NODE && !token.name().equals(Hostlist.NO_NAME))
+            .map(StoredToken::name)
+            .orElse(null);
+    if (owner == null) {
+      return Optional.empty();
+    }
+    Duration last = misnamedAt.get(owner);
+    if (last == null || clock.monotonic().minus(last).compareTo(BETWEEN_NOTES) >= 0) {
+      misnamedAt.put(owner, clock.monotonic());
+      String summary =
+          "an agent with this node's credential calls itself "
+              + Texts.printable(Texts.clip(claim.node(), 64))
+              + ", and is turned away";
+      fleetThread.execute(() -> fleet.note(owner, HistoryEntry.Type.MISNAMED, summary));
+    }
+    return reject(
+        409,
+        ("its credential belongs to another name, %s. If the node was renamed, run 'rackmedic"
+                + " forget %1$s'. If it is a copy, empty the agent's data folder and restart it")
+            .formatted(owner));
   }
 
   /** What rules out enrolling before any queue is troubled. It does not block. */

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.input.Input;
@@ -56,6 +57,7 @@ public final class Fleet {
   private final SchedulerLink scheduler;
   private final FleetEngine engine;
   private final Recorder recorder;
+  private final Clones clones;
   private final Committer committer;
   private final EffectRunner effects;
   private boolean testsHaveNews;
@@ -99,8 +101,10 @@ public final class Fleet {
         new EffectRunner(engine, committer, fleetView, scheduler, channels, this::hearOf);
     engine.load(
         journal.nodes(),
-        journal.repairsSince(now.minus(Limits.DISRUPTION_WINDOW)),
+        Timekeeper.repairsWithin(journal, Limits.DISRUPTION_WINDOW, now),
         journal.automation());
+    clones = new Clones(engine::find, heartbeat);
+    engine.all().forEach(node -> clones.load(node, now));
     recorder.start();
     showSummary();
     engine.all().forEach(scheduler::request);
@@ -127,7 +131,12 @@ public final class Fleet {
   }
 
   public void hear(String node, AgentChannel channel, AgentMessage message) {
-    if (message instanceof AgentMessage.Hello) {
+    if (message instanceof AgentMessage.Hello hello) {
+      Optional<String> refusal = whyNotAdmit(node, channel, hello);
+      if (refusal.isPresent()) {
+        channel.close(refusal.get());
+        return;
+      }
       AgentChannel earlier = channels.put(node, channel);
       if (earlier != null) {
         earlier.close("a newer connection speaks for this node");
@@ -150,6 +159,19 @@ public final class Fleet {
         apply(node, new Input.MessageDropped());
       }
     }
+  }
+
+  private Optional<String> whyNotAdmit(
+      String name, AgentChannel channel, AgentMessage.Hello hello) {
+    Instant at = clock.now();
+    return engine
+        .find(name)
+        .flatMap(
+            node -> clones.refusal(node, hello, channel.address(), stalls.unbrokenSince(at), at));
+  }
+
+  private Optional<String> addressOf(String node) {
+    return Optional.ofNullable(channels.get(node)).map(AgentChannel::address);
   }
 
   /** Before anything is decided on what they said last, they start afresh and say it all again. */
@@ -271,6 +293,7 @@ public final class Fleet {
 
   /** Call it each second. */
   public void tick() {
+    clones.review(this::addressOf, clock.now()).forEach(this::apply);
     beginInput();
     boolean moved = engine.reviewIncidents();
     engine.tickNodes(engine.all().stream());
@@ -414,7 +437,7 @@ public final class Fleet {
   private final class Host implements FleetEngine.Host {
     @Override
     public Optional<String> address(String node) {
-      return Optional.ofNullable(channels.get(node)).map(AgentChannel::address);
+      return addressOf(node);
     }
 
     @Override

@@ -16,9 +16,9 @@ final class StallDetector {
     last = startedAt;
   }
 
-  /** Ask at least each second. A clock that is set forward, or back again, is a break too. */
+  /** Ask at least each second. */
   Instant unbrokenSince(Instant now) {
-    if (!last.plus(BREAK).isAfter(now) || now.isBefore(since)) {
+    if (!last.plus(BREAK).isAfter(now)) {
       since = now;
     }
     last = now;

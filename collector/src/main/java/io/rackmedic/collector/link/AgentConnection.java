@@ -26,7 +26,6 @@ final class AgentConnection implements AgentChannel {
   private static final int MAX_QUEUED_BYTES = 256 * 1024;
   private static final short POLICY_VIOLATION = 1008;
   static final int SILENCE_CHECKS = 6;
-  private static final String ALIVE = Json.write(new CollectorMessage.Alive());
 
   private final AgentConnections reception;
   private final RateLimit allowance;
@@ -112,7 +111,7 @@ final class AgentConnection implements AgentChannel {
         case AgentMessage.Unknown _ -> {}
         case AgentMessage.Superseded(long epoch) -> reception.superseded(claim.node(), epoch);
         case AgentMessage.Heartbeat heartbeat -> {
-          write(ALIVE);
+          write(Json.write(new CollectorMessage.Alive(reception.clock.now())));
           reception.heard(this, heartbeat);
         }
         case AgentMessage.Hello _,

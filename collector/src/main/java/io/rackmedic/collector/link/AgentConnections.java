@@ -77,7 +77,8 @@ public final class AgentConnections {
               : Optional.of(
                   new Enrolment.Rejection(429, "it has connected too often, or sent too much")));
     }
-    Optional<Enrolment.Rejection> screened = enrolment.screen(claim);
+    Optional<Enrolment.Rejection> screened =
+        enrolment.misnamed(claim, fleetThread).or(() -> enrolment.screen(claim));
     if (screened.isPresent() || enrolling >= MAX_ENROLLING) {
       return Future.succeededFuture(screened.or(() -> BUSY));
     }

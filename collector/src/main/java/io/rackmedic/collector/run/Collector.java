@@ -55,9 +55,7 @@ public final class Collector implements AutoCloseable {
 
       address = ports.openForWeb(config.listen(), webCertificate);
       if (store.postgres() == null) {
-        var runtime = new LeaderRuntime(resources, null, config.resetAdminToken());
-        closers.add(runtime::close);
-        ports.lead(runtime);
+        closers.add(new SoleLeader(resources, ports)::close);
       } else {
         var election =
             new LeaderElection(resources, ports, hostName() + " (port " + address.port() + ")");

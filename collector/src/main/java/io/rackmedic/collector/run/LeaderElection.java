@@ -98,6 +98,8 @@ final class LeaderElection implements AutoCloseable {
     Lease held = lease;
     if (held != null && held.isLost()) {
       stepDown("another collector has taken over");
+    } else if (runtime != null && runtime.shouldFollowClock()) {
+      stepDown("it starts again, by the system clock");
     } else if (held != null && runtime != null) {
       int connected = runtime.agentConnections().connected();
       // With the database away for all, the agents stay, and their metrics are worth serving.

@@ -9,6 +9,8 @@ import io.rackmedic.collector.api.ReadRoutes;
 import io.rackmedic.collector.api.ReplayRoute;
 import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
+import io.rackmedic.collector.clock.MachineUptime;
+import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.Pruner;
@@ -35,6 +37,7 @@ final class LeaderRuntime implements AutoCloseable {
 
   private final Closers closers = new Closers();
   private final SqlJournal journal;
+  private final Timekeeper timekeeper;
   private final SerialWorker fleetThread;
   private final Tokens tokens;
   private final Fleet fleet;
@@ -45,13 +48,15 @@ final class LeaderRuntime implements AutoCloseable {
   LeaderRuntime(CollectorResources resources, @Nullable Lease lease, boolean resetAdminToken)
       throws IOException {
     CollectorConfig config = resources.config();
-    Clock clock = resources.clock();
+
     try {
       journal =
           lease == null
-              ? new SqlJournal(resources.database(), clock.now())
+              ? new SqlJournal(resources.database(), resources.clock().now())
               : new SqlJournal(resources.database(), lease);
       closers.add(journal::close);
+      timekeeper = new Timekeeper(journal, resources.clock(), MachineUptime.read());
+      Clock clock = timekeeper.clock();
       var archive = new HistoryReader(resources.database());
       closers.add(archive::close);
       tokens = new Tokens(journal, clock, resources.authority().pin());
@@ -76,13 +81,14 @@ final class LeaderRuntime implements AutoCloseable {
       }
       closers.add(() -> fleetThread.execute(fleet::stop));
       fleetThread.repeat(Duration.ofSeconds(1), fleet::tick);
+      fleetThread.repeat(Duration.ofSeconds(1), timekeeper::tick);
       var watchdog = new Watchdog(fleetThread::tasksDone, fleet.view());
       closers.worker("watchdog").repeat(Duration.ofSeconds(1), watchdog::look);
       var pruner =
           new Pruner(
               () ->
-                  journal.prune(clock.now().minus(config.keep()))
-                      || journal.pruneRecording(clock.now().minus(config.keepRecording())),
+                  journal.prune(timekeeper.surelyOlderThan(config.keep()), clock.now())
+                      || journal.pruneRecording(timekeeper.surelyOlderThan(config.keepRecording())),
               fleet.view(),
               fleetThread);
       fleetThread.repeat(PRUNED_EVERY, pruner::prune);
@@ -134,6 +140,11 @@ final class LeaderRuntime implements AutoCloseable {
         lease == null ? scheduler : new LeaseCheckingScheduler(scheduler, lease),
         closers.worker("scheduler"),
         choice.poll());
+  }
+
+  /** Whether it should make way for one that starts by the system clock's new time. */
+  boolean shouldFollowClock() {
+    return timekeeper.shouldFollowStep() && fleet.view().canWrite();
   }
 
   WebServer web() {

@@ -6,6 +6,7 @@ import javax.sql.DataSource;
 /** The named texts that are kept for the whole fleet. */
 public final class Controls {
   static final String AUTOMATION = "automation";
+  static final String CLOCK = "clock";
   private static final String AUTHORITY = "authority";
 
   private Controls() {}

@@ -5,6 +5,8 @@ import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Repair;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The writing side of the store. One thread uses it. Each method may throw {@link StoreException}.
@@ -23,6 +25,12 @@ public interface Journal {
   List<Repair> repairsSince(Instant moment);
 
   AutomationSwitch automation();
+
+  /** Empty before the first start of a release that saves it. */
+  Optional<ClockRecord> clock();
+
+  /** From now on each commit saves the time with it, so that nothing stored is later than that. */
+  void saveWithEachCommit(Supplier<ClockRecord> time);
 
   /** Returns once the batch would survive a loss of power. */
   void commit(Batch batch);

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -23,6 +24,7 @@ public final class SqlJournal implements Journal, AutoCloseable {
   private final Sql sql;
   private final long epoch;
   private final @Nullable Lease lease;
+  private @Nullable Supplier<ClockRecord> time;
   private long lastPosition;
   private boolean lastCommitInDoubt;
 
@@ -123,13 +125,27 @@ public final class SqlJournal implements Journal, AutoCloseable {
 
   @Override
   public AutomationSwitch automation() {
+    return control(Controls.AUTOMATION, AutomationSwitch.class).orElse(AutomationSwitch.RUNNING);
+  }
+
+  @Override
+  public Optional<ClockRecord> clock() {
+    return control(Controls.CLOCK, ClockRecord.class);
+  }
+
+  @Override
+  public void saveWithEachCommit(Supplier<ClockRecord> time) {
+    this.time = time;
+  }
+
+  private <T> Optional<T> control(String name, Class<T> type) {
     return sql
         .query(
-            "SELECT document FROM controls WHERE name = 'automation'",
-            row -> Json.read(row.getString(1), AutomationSwitch.class))
+            "SELECT document FROM controls WHERE name = ?",
+            row -> Json.read(row.getString(1), type),
+            name)
         .stream()
-        .findFirst()
-        .orElse(AutomationSwitch.RUNNING);
+        .findFirst();
   }
 
   @Override
@@ -158,14 +174,17 @@ public final class SqlJournal implements Journal, AutoCloseable {
       if (batch.automation != null) {
         Controls.put(sql, Controls.AUTOMATION, Json.write(batch.automation));
       }
+      if (time != null) {
+        Controls.put(sql, Controls.CLOCK, Json.write(time.get()));
+      }
     });
     lastCommitInDoubt = false;
     lastPosition += batch.history.size();
   }
 
   /** Deletes some of what is older, and returns whether there may be more. */
-  public boolean prune(Instant before) {
-    var pruning = new Pruning(sql, before.toEpochMilli());
+  public boolean prune(Instant before, Instant now) {
+    var pruning = new Pruning(sql, before.toEpochMilli(), now.toEpochMilli());
     if (!pruning.isDue()) {
       return false;
     }

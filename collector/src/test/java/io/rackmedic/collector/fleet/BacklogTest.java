@@ -114,9 +114,9 @@ class BacklogTest extends HealingTestBase {
   @Test
   void aClockThatIsSetForwardAndBackHoldsNothingUp() {
     open(2, AUTO + BRISK);
-    harness.stall(Duration.ofDays(1));
-    harness.fleet.tick();
-    harness.stall(Duration.ofDays(-1));
+    harness.clockAhead = Duration.ofDays(1);
+    seconds(1);
+    harness.clockAhead = Duration.ZERO;
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(2);
 

@@ -28,6 +28,7 @@ import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
+import io.rackmedic.core.wire.Feature;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -65,6 +66,7 @@ final class FakeNode {
   boolean olderAgent;
   String gpuUuid;
   String gpuSerial;
+  String machine;
   Hold localHold;
   boolean disabled;
   long firstGuid;
@@ -142,15 +144,31 @@ final class FakeNode {
 
   void connect() {
     List<String> actions = allowed.stream().map(ActionType::word).toList();
+    List<String> features = olderAgent ? null : List.of(Feature.FAULT_STATUS.word());
     link =
-        olderAgent
-            ? harness.connect(
-                name,
-                new AgentMessage.Hello(1, "test", "boot" + boots, "spool", actions, false, null))
-            : harness.connect(name, "boot" + boots, actions);
+        harness.connect(
+            name,
+            new AgentMessage.Hello(
+                1, "test", bootId(), "spool", actions, false, features, machine));
     heard = 0;
     reported = null;
     step();
+  }
+
+  String bootId() {
+    return "boot" + boots;
+  }
+
+  /** Another machine with this one's name and data folder. It is not connected yet. */
+  FakeNode copyOn(String otherMachine) {
+    var copy = new FakeNode(harness, Integer.parseInt(name.substring(1)));
+    copy.machine = otherMachine;
+    copy.boots = boots + 100;
+    return copy;
+  }
+
+  boolean wasTurnedAway() {
+    return link.closedFor != null;
   }
 
   void crash() {
@@ -266,7 +284,12 @@ final class FakeNode {
                         "nvidia")),
             IntStream.range(0, 3).mapToObj(this::port).toList(),
             Map.copyOf(versions),
-            new Traits(emptySlot ? Set.of() : Set.of(GPU), true, Map.of(), Set.of(), Map.of()));
+            new Traits(
+                emptySlot ? Set.of() : Set.of(GPU),
+                true,
+                Map.of(),
+                Set.of(),
+                machine == null ? Map.of() : Map.of(Traits.MACHINE, machine)));
     var report =
         new NodeReport(
             List.copyOf(findings),

@@ -2,6 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.config.HealingConfig;
@@ -9,6 +10,7 @@ import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.Batch;
+import io.rackmedic.collector.store.ClockRecord;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Journal;
@@ -41,6 +43,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import javax.sql.DataSource;
 
@@ -82,6 +85,26 @@ final class FleetHarness implements Clock, AutoCloseable {
   private final List<Node> connected = new ArrayList<>();
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
   private SqlJournal journal;
+  private Timekeeper timekeeper;
+
+  /** How far the collector's system clock is from the true time, which {@link #now} gives. */
+  Duration clockAhead = Duration.ZERO;
+
+  /** Of the collector's machine. */
+  String bootId = "boot";
+
+  private final Clock systemClock =
+      new Clock() {
+        @Override
+        public Instant now() {
+          return now.plus(clockAhead);
+        }
+
+        @Override
+        public Duration monotonic() {
+          return FleetHarness.this.monotonic();
+        }
+      };
 
   FleetHarness(Path folder) {
     database = Database.open(folder.resolve(Database.FILE));
@@ -97,7 +120,12 @@ final class FleetHarness implements Clock, AutoCloseable {
     close();
     thread.clear();
     connected.clear();
-    journal = new SqlJournal(database, now);
+    journal = new SqlJournal(database, systemClock.now());
+    timekeeper =
+        new Timekeeper(
+            journal,
+            systemClock,
+            Optional.of(new ClockRecord.Uptime(bootId, monotonic().toMillis())));
     var flaky =
         (Journal)
             Proxy.newProxyInstance(
@@ -124,7 +152,7 @@ final class FleetHarness implements Clock, AutoCloseable {
             scheduler == null
                 ? null
                 : new Scheduling(scheduler, thread::add, Duration.ofSeconds(1)),
-            this,
+            timekeeper.clock(),
             thread::add,
             heartbeat,
             _ -> {});
@@ -137,7 +165,16 @@ final class FleetHarness implements Clock, AutoCloseable {
       now = now.plusSeconds(1);
       connected.forEach(node -> node.say(new AgentMessage.Heartbeat(uptimeMillis)));
       fleet.tick();
+      timekeeper.tick();
     }
+  }
+
+  Timekeeper timekeeper() {
+    return timekeeper;
+  }
+
+  void prune(Duration keep) {
+    journal.prune(timekeeper.surelyOlderThan(keep), timekeeper.clock().now());
   }
 
   /** Lets time pass in which nothing is heard and nothing ticks. */
@@ -213,6 +250,7 @@ final class FleetHarness implements Clock, AutoCloseable {
     final String name;
     final List<CollectorMessage> told = new ArrayList<>();
     long sequence;
+    String closedFor;
 
     Node(String name) {
       this.name = name;
@@ -295,6 +333,7 @@ final class FleetHarness implements Clock, AutoCloseable {
     @Override
     public void close(String reason) {
       goQuiet();
+      closedFor = reason;
     }
 
     @Override

@@ -75,6 +75,9 @@ public final class FaultHeadline {
       case ODD_ONE_OUT -> "The node differs from its peers in " + device;
       case REPEAT_OFFENDER -> "Faults keep coming back (" + device + ")";
       case NODE_DEAD -> "The node is dead";
+      case NODE_CLONED -> "Two machines claim this node's name";
+      case CLOCK_OFF -> "The node's clock is off";
+      case CANNOT_REPAIR -> "The agent cannot write to its disk, so it cannot repair";
       case OUTSIDE_ALERT -> "Alertmanager sent an alert (" + device + ")";
     };
   }

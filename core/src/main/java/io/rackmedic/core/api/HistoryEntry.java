@@ -63,7 +63,9 @@ public record HistoryEntry(
     RESUMED,
     TOKEN_CREATED,
     TOKEN_REVOKED,
-    ACKNOWLEDGED
+    ACKNOWLEDGED,
+    CLOCK,
+    MISNAMED
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {

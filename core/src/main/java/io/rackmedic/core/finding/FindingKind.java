@@ -65,6 +65,9 @@ public enum FindingKind implements Word {
   ODD_ONE_OUT(Onset.AT_ONCE),
   REPEAT_OFFENDER(Onset.AT_ONCE),
   NODE_DEAD(Onset.AT_ONCE),
+  NODE_CLONED(Onset.AT_ONCE),
+  CLOCK_OFF(Onset.AT_ONCE),
+  CANNOT_REPAIR(Onset.AT_ONCE),
   GPU_NOT_OFFERED(Onset.AT_ONCE),
   OUTSIDE_ALERT(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);

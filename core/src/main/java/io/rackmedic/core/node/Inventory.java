@@ -27,6 +27,16 @@ public record Inventory(
     versions = Bounds.texts(versions, 64, 256);
   }
 
+  /** Empty if the agent is too old to tell, or the machine has no identity. */
+  public Optional<String> machine() {
+    return Optional.ofNullable(traits).map(known -> known.values().get(Traits.MACHINE));
+  }
+
+  /** Whether both machines are known, and differ. */
+  public boolean isOfAnotherMachineThan(@Nullable String other) {
+    return other != null && machine().filter(own -> !own.equals(other)).isPresent();
+  }
+
   public List<String> portNames() {
     return ports.stream().map(Port::name).toList();
   }

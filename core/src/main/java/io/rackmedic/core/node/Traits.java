@@ -22,6 +22,7 @@ public record Traits(
     Map<String, Integer> nvlinks,
     @Nullable Set<String> modules,
     Map<String, String> values) {
+  public static final String MACHINE = "node.machine";
   public static final String ARCH = "node.arch";
   public static final String CPUS = "node.cpus";
   public static final String MEMORY_BYTES = "node.memory";

@@ -23,6 +23,10 @@ public enum Metric {
       "software_info",
       "component version",
       "Versions of the kernel, the GPU driver, CUDA and OFED."),
+  CLOCK_OFFSET(
+      "clock_offset_seconds",
+      "",
+      "How far the node's clock is ahead of the collector's, to within 5 s."),
 
   GPU_INFO(
       "gpu_info",

@@ -17,6 +17,9 @@ import java.util.regex.Pattern;
 
 /** Node names, and Slurm's notation for many of them: {@code gpu[001-004,010],login1}. */
 public final class Hostlist {
+  /** What a machine is called until it has learned its name. */
+  public static final String NO_NAME = "localhost";
+
   private static final int MAX_NAMES = 200_000;
   private static final long MAX_CHARACTERS = 32 << 20;
 

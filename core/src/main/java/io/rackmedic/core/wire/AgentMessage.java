@@ -1,5 +1,7 @@
 package io.rackmedic.core.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.core.node.NodeReport;
@@ -21,6 +23,7 @@ public sealed interface AgentMessage {
    * @param actions the names of the actions that this agent can and may run
    * @param spoolId names the sequence in which this agent's events are numbered
    * @param features the words of the {@link Feature}s that this agent has
+   * @param machine tells the machine from any other, whatever its name and its disk
    */
   @JsonTypeName("hello")
   record Hello(
@@ -30,10 +33,13 @@ public sealed interface AgentMessage {
       String spoolId,
       List<String> actions,
       boolean simulated,
-      @Nullable List<String> features)
+      @Nullable List<String> features,
+      @Nullable String machine)
       implements AgentMessage {
     public Hello {
-      if (Stream.concat(Stream.of(agentVersion, bootId, spoolId), actions.stream())
+      if (Stream.concat(
+                  Stream.of(agentVersion, bootId, spoolId, requireNonNullElse(machine, "")),
+                  actions.stream())
               .anyMatch(text -> text.length() > 64)
           || actions.size() > 64) {
         throw new IllegalArgumentException("a field of the hello is too long");
@@ -55,7 +61,13 @@ public sealed interface AgentMessage {
           spoolId,
           actions,
           simulated,
-          Stream.of(Feature.values()).map(Feature::word).toList());
+          Stream.of(Feature.values()).map(Feature::word).toList(),
+          null);
+    }
+
+    public Hello from(@Nullable String other) {
+      return new Hello(
+          protocol, agentVersion, bootId, spoolId, actions, simulated, features, other);
     }
 
     public boolean has(Feature feature) {

@@ -9,6 +9,7 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,25 @@ import org.jspecify.annotations.Nullable;
     property = "type",
     defaultImpl = CollectorMessage.Unknown.class)
 public sealed interface CollectorMessage {
-  /** Answers a hello. The epoch rises with each start of a collector. */
+  /**
+   * Answers a hello. The epoch rises with each start of a collector.
+   *
+   * @param time by the collector's clock
+   * @param sequence of the last event that it has taken from the spool that the hello names
+   */
   @JsonTypeName("welcome")
-  record Welcome(long epoch, long heartbeatMillis, Guidance guidance) implements CollectorMessage {}
+  record Welcome(
+      long epoch,
+      long heartbeatMillis,
+      Guidance guidance,
+      @Nullable Instant time,
+      @Nullable Long sequence)
+      implements CollectorMessage {
+    /** As an older collector sends it. */
+    public Welcome(long epoch, long heartbeatMillis, Guidance guidance) {
+      this(epoch, heartbeatMillis, guidance, null, null);
+    }
+  }
 
   /**
    * What the collector remembers for the node. It is sent again when it changes.
@@ -45,9 +62,9 @@ public sealed interface CollectorMessage {
   @JsonTypeName("ack")
   record Ack(long sequence) implements CollectorMessage {}
 
-  /** Answers a heartbeat. */
+  /** Answers a heartbeat, with the time by the collector's clock. An older one gives none. */
   @JsonTypeName("alive")
-  record Alive() implements CollectorMessage {}
+  record Alive(@Nullable Instant time) implements CollectorMessage {}
 
   /** Another collector leads. A welcome follows if this one takes over. */
   @JsonTypeName("standby")

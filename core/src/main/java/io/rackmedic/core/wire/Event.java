@@ -45,6 +45,14 @@ public sealed interface Event {
   @JsonTypeName("gap")
   record Gap(long lost) implements Event {}
 
+  /** The agent found its data folder to be a copy of this other node's, and started afresh. */
+  @JsonTypeName("copied")
+  record Copied(String from) implements Event {
+    public Copied {
+      from = Bounds.name(from);
+    }
+  }
+
   /** An event that only a newer agent knows. */
   @JsonTypeName("unknown")
   record Unknown() implements Event {}

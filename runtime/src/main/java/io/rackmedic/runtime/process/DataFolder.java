@@ -24,6 +24,7 @@ import java.util.Set;
 /** A folder that one process owns: private, locked, and written so that a crash tears nothing. */
 public final class DataFolder implements Storage, AutoCloseable {
   private static final String LOCK = "lock";
+  private static final long LITTLE_SPACE_BYTES = 256 << 10;
 
   private final Path path;
   private final FileChannel lock;
@@ -150,6 +151,11 @@ public final class DataFolder implements Storage, AutoCloseable {
   @Override
   public void append(String name, String text) throws IOException {
     writeFully(resolve(name), StandardOpenOption.APPEND, text);
+  }
+
+  @Override
+  public boolean mayRefuseWrites() {
+    return !Files.isWritable(path) || path.toFile().getUsableSpace() < LITTLE_SPACE_BYTES;
   }
 
   private static void writeFully(Path file, StandardOpenOption mode, String text)

@@ -12,4 +12,9 @@ public interface Storage {
 
   /** Adds to a file, and returns once that would survive a crash. */
   void append(String name, String text) throws IOException;
+
+  /** A hint that costs no write. Only a write can tell for sure. */
+  default boolean mayRefuseWrites() {
+    return false;
+  }
 }

@@ -42,6 +42,7 @@ final class AgentMessages {
       switch (message) {
         case AgentMessage.Report(long uptime, NodeReport report) -> {
           heard(tx, session.reported(report, uptime));
+          noticeOtherMachine(tx, report);
           takeReport(tx, report);
           if (session.report() == null) {
             afterFirstReport(tx, report);
@@ -84,7 +85,11 @@ final class AgentMessages {
     CollectorMessage.Guidance guidance = tx.guidance(DesiredStates.drainForAgent(tx));
     tx.send(
         new CollectorMessage.Welcome(
-            tx.context().epoch(), tx.context().heartbeat().toMillis(), guidance));
+            tx.context().epoch(),
+            tx.context().heartbeat().toMillis(),
+            guidance,
+            tx.now(),
+            sequence));
   }
 
   /** An older agent never says goodbye, and a goodbye is missed while we are not running. */
@@ -96,6 +101,7 @@ final class AgentMessages {
             && !node.lastHeard().isBefore(tx.context().watchedSince())
             && node.treatment() == null
             && !node.isInOtherHands()
+            && !node.own().hasClone()
             && !node.faults().isSilenceShared();
     tx.set(node.connection().withBootUnexplained(unexplained));
     TreatmentEvents.booted(tx);
@@ -114,6 +120,15 @@ final class AgentMessages {
     }
   }
 
+  /** As after a new mainboard. The node stays what it was, and its boot is explained. */
+  private static void noticeOtherMachine(Transaction tx, NodeReport report) {
+    if (tx.node().inventory().isOfAnotherMachineThan(report.inventory().machine().orElse(null))) {
+      tx.note(
+          HistoryEntry.Type.ENROLLED, "on another machine than before, as after a new mainboard");
+      tx.set(tx.node().connection().withBootUnexplained(false));
+    }
+  }
+
   private static void takeReport(Transaction tx, NodeReport report) {
     // Events have usually told of these changes already. A diskless node forgets to.
     Stream<Finding> seen = report.findings().stream().map(found -> withStatus(tx.node(), found));
@@ -123,8 +138,11 @@ final class AgentMessages {
             tx.node().reported().findings(), report.blindSpots(), report.limitations()));
     MovedParts.takeInventory(tx, report.inventory());
     HoldChanges.takeLocalHold(tx, report.localHold());
-    Hardware hardware = tx.node().hardware();
-    tx.set(hardware.with(hardware.baseline().merge(report.baseline())));
+    // What a clone has is nothing that the node should have.
+    if (!tx.node().own().hasClone()) {
+      Hardware hardware = tx.node().hardware();
+      tx.set(hardware.with(hardware.baseline().merge(report.baseline())));
+    }
   }
 
   private static Finding withStatus(NodeState node, Finding finding) {
@@ -176,6 +194,10 @@ final class AgentMessages {
         tx.set(node.connection().withLeftAt(at));
         tx.remember(tx.entry(at, HistoryEntry.Type.AWAY, "its agent was stopped cleanly"));
       }
+      case Event.Copied(String from) ->
+          tx.note(
+              HistoryEntry.Type.ENROLLED,
+              "afresh, because its agent's data folder was a copy of that of " + from);
       case Event.Unknown _ -> {}
     }
   }

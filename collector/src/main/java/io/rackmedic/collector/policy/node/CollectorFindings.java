@@ -5,6 +5,7 @@ import io.rackmedic.collector.peers.Peers;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
@@ -34,6 +35,11 @@ public record CollectorFindings(
 
   public List<Finding> of(String check) {
     return findings.stream().filter(finding -> finding.check().equals(check)).toList();
+  }
+
+  /** Whether two machines claim its name, so that a report may be of either. */
+  public boolean hasClone() {
+    return findings.stream().anyMatch(finding -> finding.is(FindingKind.NODE_CLONED));
   }
 
   /** Replaces what these checks found before. */

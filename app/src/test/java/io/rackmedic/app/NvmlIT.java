@@ -159,6 +159,22 @@ class NvmlIT extends ClusterTestBase {
   }
 
   @Test
+  void aGpusLastingErrorDoesNotStartAProcessForEachSample() throws Exception {
+    HostTree tree = tree("gpu01", 0, 0);
+    tree.installNvml();
+    tree.write("/run/nvml/unknown", "");
+    Nvml nvml = Host.at(tree.root()).nvml();
+
+    var _ = nvml.sample(List.of());
+    assertThat(nvml.keepOpen()).as("the first may be the process's own").isFalse();
+    assertThat(nvml.sample(List.of()).gpus())
+        .extracting(NvmlGpu::answers)
+        .containsExactly(true, false);
+    assertThat(nvml.keepOpen()).isTrue();
+    assertThat(nvml.terminate()).isTrue();
+  }
+
+  @Test
   void aCrashInTheLibraryCostsOnlyThatGpusReadings() throws Exception {
     HostTree tree = startNode();
 

@@ -85,6 +85,11 @@ public final class GatedNvml implements Nvml {
   }
 
   @Override
+  public void forgetErrors() {
+    nvml.forgetErrors();
+  }
+
+  @Override
   public boolean terminate() {
     return nvml.terminate();
   }

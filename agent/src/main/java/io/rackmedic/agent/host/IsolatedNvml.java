@@ -36,10 +36,21 @@ final class IsolatedNvml implements Nvml {
     volatile boolean abandoned;
   }
 
+  /** The library would not open. Its process is gone, so that it holds no device meanwhile. */
+  private record Failure(String library, int code) {}
+
+  /** Starts a process for a library's file. */
+  interface Starter {
+    NvmlProcess start(RootedPaths paths, String library, Runnable onEvent) throws IOException;
+  }
+
   private final RootedPaths paths;
+  private final Starter starter;
+  private final RestartBackoff backoff;
   private final Clock clock;
   private final List<Sampling> samplings = new CopyOnWriteArrayList<>();
   private final Map<String, Duration> crashedAt = new ConcurrentHashMap<>();
+  private volatile @Nullable Failure lastFailure;
   private volatile Runnable onEvent = () -> {};
   private volatile List<String> listedByNvml = List.of();
   private volatile List<String> answering = List.of();
@@ -53,7 +64,13 @@ final class IsolatedNvml implements Nvml {
   private boolean following;
 
   IsolatedNvml(RootedPaths paths, Clock clock) {
+    this(paths, clock, NvmlProcess::new);
+  }
+
+  IsolatedNvml(RootedPaths paths, Clock clock, Starter starter) {
     this.paths = paths;
+    this.starter = starter;
+    this.backoff = new RestartBackoff(clock);
     this.clock = clock;
   }
 
@@ -63,6 +80,11 @@ final class IsolatedNvml implements Nvml {
     if (file.isEmpty()) {
       return NvmlSample.unavailable(NvmlCode.NO_LIBRARY);
     }
+    Failure failure = lastFailure;
+    if (failure != null && failure.library().equals(file.get()) && !backoff.tryRestart()) {
+      return NvmlSample.unavailable(failure.code());
+    }
+    lastFailure = null;
     var sampling = new Sampling();
     begin(sampling, file.get());
     try {
@@ -70,16 +92,32 @@ final class IsolatedNvml implements Nvml {
       if (sampling.abandoned) {
         return NvmlSample.unavailable(NvmlCode.HUNG);
       }
-      // The error may be our own process's, so only a new one's counts as the same again.
-      if (hasServedLongEnough()
-          || sample.code() != NvmlCode.SUCCESS
-          || sample.gpus().stream().anyMatch(gpu -> gpu.code() == NvmlCode.UNKNOWN_ERROR)) {
+      if (callsForRestart(sample, file.get()) || hasServedLongEnough()) {
         endUnlessStuck();
       }
       return sample;
     } finally {
       samplings.remove(sampling);
     }
+  }
+
+  /** The error may be our own process's, so only a new one's counts as the same again. */
+  private boolean callsForRestart(NvmlSample sample, String file) {
+    if (sample.code() != NvmlCode.SUCCESS) {
+      // A crash has its own rest.
+      lastFailure = sample.code() == NvmlCode.CRASHED ? null : new Failure(file, sample.code());
+      return true;
+    }
+    if (sample.gpus().stream().anyMatch(gpu -> gpu.code() == NvmlCode.UNKNOWN_ERROR)) {
+      return backoff.tryRestart();
+    }
+    backoff.reset();
+    return false;
+  }
+
+  @Override
+  public void forgetErrors() {
+    backoff.reset();
   }
 
   private synchronized void begin(Sampling sampling, String file) {
@@ -166,7 +204,7 @@ final class IsolatedNvml implements Nvml {
     }
     if (process == null || process.hasEnded()) {
       end();
-      process = new NvmlProcess(paths, library, () -> onEvent.run());
+      process = starter.start(paths, library, () -> onEvent.run());
     }
     return process;
   }
@@ -237,6 +275,7 @@ final class IsolatedNvml implements Nvml {
 
   @Override
   public boolean terminate() {
+    forgetErrors();
     List<NvmlProcess> all;
     synchronized (this) {
       samplings.forEach(sampling -> sampling.abandoned = true);

@@ -42,6 +42,9 @@ public interface Nvml {
   /** The listener runs on any thread, when the driver announces what may be a fault. */
   default void onEvent(Runnable listener) {}
 
+  /** Something has changed, so the next sample must not answer with an error from before. */
+  default void forgetErrors() {}
+
   /** Closes the library unless a call is stuck in it, so that the driver can be unloaded. */
   void release();
 

@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -108,6 +109,7 @@ public final class NvmlSource implements Source<NvmlReading> {
   @Override
   public void invalidateCaches() {
     restsUntil = Duration.ZERO;
+    nvml.forgetErrors();
   }
 
   @Override
@@ -138,9 +140,12 @@ public final class NvmlSource implements Source<NvmlReading> {
     }
     inDriverFiles = true;
     try {
-      known = driverSource.read();
-      driver = known;
-      return known;
+      NvidiaDriver now = driverSource.read();
+      if (known != null && !Objects.equals(known.version(), now.version())) {
+        nvml.forgetErrors();
+      }
+      driver = now;
+      return now;
     } finally {
       inDriverFiles = false;
     }
@@ -211,6 +216,7 @@ public final class NvmlSource implements Source<NvmlReading> {
 
   private NvmlReading closed(String why) {
     release();
+    nvml.forgetErrors();
     last = null;
     trends.noteAnswers(List.of(), context.uptime().get());
     return new NvmlReading(null, why, Map.of());

@@ -3,6 +3,7 @@ package io.rackmedic.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.host.Launch;
+import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.pci.PciBus;
@@ -17,9 +18,11 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -116,6 +119,20 @@ class GpuResetTest {
         .containsExactly(
             "nvidia-smi --gpu-reset", "systemctl start " + FABRIC_MANAGER + ".service");
     assertThat(harness.runUntilDebounced().findings()).isEmpty();
+  }
+
+  @Test
+  void thatTheyRegisteredIsKeptAcrossARestartButNotAReboot() {
+    addSwitchAndFabricManager();
+    host.gpus().set(0, NvmlValue.FABRIC_STATE, 3);
+    harness.start().runUntilDebounced();
+    repairs.crash(FABRIC_MANAGER);
+    host.gpus().failLibraryWith(NvmlCode.UNKNOWN_ERROR);
+
+    assertThat(Remedy.of(harness.start().runUntilDebounced().report().findings())).isEmpty();
+    assertThat(Remedy.of(harness.reboot().runUntilDebounced().report().findings()))
+        .extracting(remedy -> remedy.action().title())
+        .containsExactly("start-service " + FABRIC_MANAGER);
   }
 
   @Test
@@ -243,6 +260,76 @@ class GpuResetTest {
 
     host.kernel().startProcess(82, "nvidia-mig-mana", 0, "/dev/null");
     assertWorks(new Action.Reboot());
+  }
+
+  private List<String> losses() {
+    return harness.results().stream()
+        .map(ActionResult::unrestored)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  @Test
+  void aLayoutThatCouldNotBeSavedIsToldOnceThoughTheAgentIsKilled() {
+    partition();
+    host.control().installFailing("nvidia-smi", "Driver/library version mismatch");
+    harness.start();
+    repairs.killBefore("modprobe nvidia", new Action.ReloadGpuDriver());
+
+    harness.start().run(5).start().run(5);
+
+    assertThat(losses()).singleElement().asString().contains("must be made again");
+  }
+
+  @Test
+  void soIsOneThatCouldNotBeMadeAgain() {
+    partition();
+    repairs.runService("nvidia-dcgm", "nv-hostengine", "/dev/nvidia0");
+    host.control()
+        .wrap(
+            "nvidia-smi",
+            (launch, plain) -> {
+              smi.migMode &= !launch.arguments().contains("-cgi");
+              return plain.apply(launch);
+            });
+    harness.start();
+    repairs.killBefore("systemctl start nvidia-dcgm", RESET_ONE);
+
+    harness.start().run(5);
+
+    assertThat(losses()).singleElement().asString().contains("No MIG-enabled devices");
+  }
+
+  @Test
+  void soIsOneWhoseRebootEndsTheAgentBeforeItsResult() {
+    partition();
+    harness.start();
+    repairs.killBefore("systemctl reboot", new Action.Reboot());
+
+    harness.reboot().run(5).start().run(5);
+
+    assertThat(losses()).singleElement().asString().contains("destroyed the MIG instances");
+  }
+
+  @Test
+  void soIsOneThatWasDownWhenTheNodeCrashed() {
+    partition();
+    harness.start();
+    repairs.killBefore("--gpu-reset", RESET_ONE);
+
+    harness.reboot().run(5).start().run(5);
+
+    assertThat(losses()).singleElement().asString().contains("rebooted before", "-cgi");
+  }
+
+  @Test
+  void aLossIsToldEvenIfItsCommandIsForgotten() throws IOException {
+    harness.storage.write(
+        "restore.json", "{\"bootId\": \"earlier\", \"debts\": [], \"losses\": [\"a layout\"]}");
+
+    harness.start().run(5).start().run(5);
+
+    assertThat(losses()).containsExactly("a layout");
   }
 
   @Test

@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * A harness for disruptive repairs: it has a systemd, notes what is run, and can kill the agent.
@@ -117,9 +119,20 @@ final class RepairHarness {
 
   /** Orders an action, and kills the agent once it has run this many programs. */
   void killAfter(int programs, Action action) {
+    killAt(_ -> ran.size() >= programs, action);
+  }
+
+  /** Orders an action, and kills the agent at the first program that has this in its command. */
+  void killBefore(String command, Action action) {
+    killAt(shown -> shown.contains(command), action);
+  }
+
+  private void killAt(Predicate<String> program, Action action) {
+    var dead = new AtomicBoolean();
     watcher =
-        _ -> {
-          if (ran.size() >= programs) {
+        shown -> {
+          if (dead.get() || program.test(shown)) {
+            dead.set(true);
             throw new Killed();
           }
         };

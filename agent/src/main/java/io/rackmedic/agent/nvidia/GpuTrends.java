@@ -40,13 +40,17 @@ public final class GpuTrends {
    * What is stored of one GPU.
    *
    * @param slowdownReasons those that have been sustained, or 0
+   * @param registered true if it has registered with Fabric Manager in this boot, and else null
    */
   public record Saved(
-      long slowdownReasons, PcieWidthTracker.Saved link, @Nullable Unresponsive unresponsive) {
-    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE, null);
+      long slowdownReasons,
+      PcieWidthTracker.Saved link,
+      @Nullable Unresponsive unresponsive,
+      @Nullable Boolean registered) {
+    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE, null, null);
 
     public Saved afterReboot() {
-      return new Saved(0, link.afterReboot(), null);
+      return new Saved(0, link.afterReboot(), null, null);
     }
   }
 
@@ -61,6 +65,11 @@ public final class GpuTrends {
       link = new PcieWidthTracker(past.link());
       slowdownReasons = past.slowdownReasons();
       unresponsive = past.unresponsive();
+      registered = Boolean.TRUE.equals(past.registered());
+    }
+
+    Saved saved() {
+      return new Saved(slowdownReasons, link.past(), unresponsive, registered ? true : null);
     }
 
     /** A slowdown begins when it has held for a while, and ends when it has not for as long. */
@@ -88,8 +97,7 @@ public final class GpuTrends {
   /** Of the GPUs of which there is anything to remember. */
   public synchronized Map<String, Saved> saved() {
     var saved = new TreeMap<String, Saved>();
-    watches.forEach((pci, watch) ->
-        saved.put(pci, new Saved(watch.slowdownReasons, watch.link.past(), watch.unresponsive)));
+    watches.forEach((pci, watch) -> saved.put(pci, watch.saved()));
     saved.values().removeIf(Saved.NONE::equals);
     return saved;
   }

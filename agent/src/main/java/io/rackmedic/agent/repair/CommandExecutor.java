@@ -115,7 +115,14 @@ public final class CommandExecutor {
       restoring = true;
       busyWith = Event.Result.RESTORING;
       restore();
+    } else if (repairer.undoLog().losses() != null) {
+      recordWithLosses(Event.Result.RESTORING, ActionResult.ran(List.of()));
     }
+  }
+
+  private void recordWithLosses(String id, ActionResult result) {
+    listener.record(new Event.Result(id, result.withUnrestored(repairer.undoLog().losses())));
+    repairer.undoLog().forgetLosses();
   }
 
   private void restore() {
@@ -126,7 +133,7 @@ public final class CommandExecutor {
         rechecking = false;
         log(result.steps());
         if (!repairer.hasUndoSteps()) {
-          listener.record(new Event.Result(Event.Result.RESTORING, result));
+          recordWithLosses(Event.Result.RESTORING, result);
           listener.rereadNode(true, this::becomeFree);
         }
       });
@@ -254,7 +261,7 @@ public final class CommandExecutor {
   }
 
   private void report(String id, ActionResult result) {
-    listener.record(new Event.Result(id, result));
+    recordWithLosses(id, result);
     state.remember(
         state
             .get()

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.repair;
 
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.ActionResult;
@@ -48,14 +49,14 @@ record GpuMonitors(RepairContext context, Predicate<String> devices) {
   private boolean stopThoseInPods(Transcript transcript) throws IOException {
     List<DeviceUsers.User> monitors = inPods();
     if (!Stream.of("systemctl", "systemd-run", "kill").allMatch(context::has)
-        || !context.isActive(KUBELET)) {
+        || !context.stateOf(KUBELET).isActive()) {
       transcript.defer(
           monitors.getFirst()
               + ", and would be started again, since Rackmedic finds no kubelet unit to stop");
       return false;
     }
     // The agent may be a pod itself. If it died now, only the kubelet could start it again.
-    context.undoLog().push("systemctl", "stop", KUBELET_TIMER + ".timer");
+    context.undoLog().push(Absence.NOTICED, "systemctl", "stop", KUBELET_TIMER + ".timer");
     if (!transcript
         .add(
             context.run(
@@ -70,7 +71,7 @@ record GpuMonitors(RepairContext context, Predicate<String> devices) {
       transcript.defer("no timer could be set that starts the kubelet again");
       return false;
     }
-    if (!context.stopServices(List.of(KUBELET), transcript)) {
+    if (!context.stopService(KUBELET, Absence.UNNOTICED, transcript)) {
       return false;
     }
     inPods().forEach(monitor -> transcript.add(context.run("kill", monitor.pid())));

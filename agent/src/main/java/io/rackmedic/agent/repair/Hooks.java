@@ -1,5 +1,6 @@
 package io.rackmedic.agent.repair;
 
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
@@ -62,10 +63,12 @@ record Hooks(RepairContext context, ActionType action) {
    *
    * @return the after hook's undo step, if there is such a hook
    */
-  Optional<UndoLog.UndoStep> begin(Transcript transcript) throws IOException {
+  Optional<UndoStep> begin(Transcript transcript) throws IOException {
 
-    Optional<UndoLog.UndoStep> after =
-        has(When.AFTER) ? Optional.of(context.undoLog().push(path(When.AFTER))) : Optional.empty();
+    Optional<UndoStep> after =
+        has(When.AFTER)
+            ? Optional.of(context.undoLog().push(Absence.UNNOTICED, path(When.AFTER)))
+            : Optional.empty();
     if (has(When.BEFORE)) {
       Step step =
           transcript.add(context.host().control().run(path(When.BEFORE), List.of(), DEADLINE));

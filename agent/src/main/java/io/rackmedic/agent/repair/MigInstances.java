@@ -3,6 +3,7 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
 import java.io.IOException;
@@ -43,10 +44,13 @@ record MigInstances(RepairContext context) {
   /** False if nothing could be destroyed, in which case nothing is to be made either. */
   private boolean takeDown(MigLayout layout, Transcript transcript) throws IOException {
     var smi = new NvidiaSmi(context.host().control());
-    var making = new ArrayList<UndoLog.UndoStep>();
+    var making = new ArrayList<UndoStep>();
     for (List<String> command : layout.commandsToMake().reversed()) {
       making.add(
-          context.undoLog().push(smi.program(), smi.arguments(command.toArray(String[]::new))));
+          context
+              .undoLog()
+              .push(
+                  Absence.PERMANENT, smi.program(), smi.arguments(command.toArray(String[]::new))));
     }
     long destroyed =
         layout.commandsToDestroy().stream()

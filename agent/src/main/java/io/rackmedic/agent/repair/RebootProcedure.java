@@ -17,10 +17,14 @@ record RebootProcedure(RepairContext context) implements Procedure {
   public void perform(Transcript transcript) throws IOException {
     boolean losesMig =
         NvidiaDriverSource.hasMigInstances(context.files()) && !MigInstances.areManaged(context);
-    if (transcript.add(context.run("systemctl", "reboot")).succeeded() && losesMig) {
-      transcript.leaveUnrestored(
-          "the reboot has destroyed the MIG instances, and the node has no MIG Manager to make"
-              + " them again");
-    }
+    var _ =
+        context
+            .undoLog()
+            .atTheLossOf(
+                Optional.of(
+                        "the reboot has destroyed the MIG instances, and the node has no MIG"
+                            + " Manager to make them again")
+                    .filter(_ -> losesMig),
+                () -> transcript.add(context.run("systemctl", "reboot")).succeeded());
   }
 }

@@ -4,6 +4,7 @@ import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -56,17 +57,15 @@ record ReloadGpuDriverProcedure(RepairContext context) implements Procedure {
     }
     Optional<String> unsaved =
         NvidiaDriverSource.hasMigInstances(context.files())
-            ? new MigInstances(context)
-                .takeDown(new NvidiaDriverSource(context.files()).read().gpus(), transcript)
+            ? new MigInstances(context).takeDown(GpuSurvey.take(context.files()).gpus(), transcript)
             : Optional.empty();
     if (context.stopServices(List.of("nvidia-fabricmanager", "nvidia-persistenced"), transcript)) {
       // nvidia_uvm may come back with another major number, and its device nodes outlive it.
       if (context.has("nvidia-modprobe") && !context.loaded(List.of("nvidia_uvm")).isEmpty()) {
-        context.undoLog().push("nvidia-modprobe", "-u", "-c", "0");
+        context.undoLog().push(Absence.NOTICED, "nvidia-modprobe", "-u", "-c", "0");
       }
       List<PciDevice> gpus = PciSource.readOnce(context.files()).all(PciDevice.Kind.NVIDIA_GPU);
-      if (context.unload(MODULES, transcript)) {
-        unsaved.ifPresent(transcript::leaveUnrestored);
+      if (context.undoLog().atTheLossOf(unsaved, () -> context.unload(MODULES, transcript))) {
         // Their findings stay open until NVML answers again, which shows that the driver is back.
         context
             .services()

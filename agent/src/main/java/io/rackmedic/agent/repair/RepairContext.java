@@ -3,6 +3,7 @@ package io.rackmedic.agent.repair;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.ModulesSource;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
@@ -33,34 +34,43 @@ record RepairContext(Host host, UndoLog undoLog, AgentServices services) {
     return host.control().run(program, List.of(arguments), Procedure.PROGRAM_DEADLINE);
   }
 
-  boolean isActive(String unit) {
-    return has("systemctl")
-        && run("systemctl", "is-active", unit).output().strip().equals("active");
+  /** What {@code systemctl is-active} has printed. */
+  record UnitState(String word) {
+    boolean isActive() {
+      return word.equals("active");
+    }
+
+    /** False for a unit on its way up or down, and for a complaint in place of a state. */
+    boolean isSettled() {
+      return List.of("active", "inactive", "failed", "unknown").contains(word);
+    }
   }
 
-  /** Whether systemd surely does not run the unit. It fails if systemd cannot say. */
-  boolean isStopped(String unit) throws IOException {
-    String state =
-        has("systemctl") ? run("systemctl", "is-active", unit).output().strip() : "unknown";
-    if (!List.of("active", "inactive", "failed", "unknown").contains(state)) {
-      throw new IOException("systemctl does not say whether " + unit + " runs: " + state);
-    }
-    return !state.equals("active");
+  UnitState stateOf(String unit) {
+    return new UnitState(
+        has("systemctl") ? run("systemctl", "is-active", unit).output().strip() : "unknown");
   }
 
   /** Stops those that are running. False, and a refusal, if one would not stop. */
   boolean stopServices(List<String> units, Transcript transcript) throws IOException {
     for (String unit : units) {
-      if (isActive(unit)) {
-        undoLog.push("systemctl", "start", unit);
-        Step stop = transcript.add(run("systemctl", "stop", unit));
-        if (!stop.succeeded()) {
-          transcript.defer(unit + " would not stop: " + stop.output());
-          return false;
-        }
+      if (!stopService(unit, Absence.NOTICED, transcript)) {
+        return false;
       }
     }
     return true;
+  }
+
+  boolean stopService(String unit, Absence absence, Transcript transcript) throws IOException {
+    if (!stateOf(unit).isActive()) {
+      return true;
+    }
+    undoLog.push(absence, "systemctl", "start", unit);
+    Step stop = transcript.add(run("systemctl", "stop", unit));
+    if (!stop.succeeded()) {
+      transcript.defer(unit + " would not stop: " + stop.output());
+    }
+    return stop.succeeded();
   }
 
   /**
@@ -69,7 +79,7 @@ record RepairContext(Host host, UndoLog undoLog, AgentServices services) {
    */
   boolean unload(List<String> modules, Transcript transcript) throws IOException {
     for (String module : loaded(modules)) {
-      undoLog.push("modprobe", module);
+      undoLog.push(Absence.NOTICED, "modprobe", module);
       if (!transcript.add(run("rmmod", module)).succeeded()) {
         return false;
       }

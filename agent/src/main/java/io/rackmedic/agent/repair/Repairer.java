@@ -197,7 +197,7 @@ public final class Repairer {
         return ActionResult.deferred("another repair is running on the node");
       }
       var transcript = new Transcript(cancelled);
-      var _ = context.undoLog().runAll(transcript, () -> {});
+      context.undoLog().runAll(transcript, () -> {});
       return refusal(action, byOperator).orElseGet(() -> runLocked(action, transcript, cancelled));
     } catch (IOException e) {
       return ActionResult.deferred(unsure(e));
@@ -243,12 +243,11 @@ public final class Repairer {
 
   private ActionResult runLocked(Action action, Transcript transcript, BooleanSupplier cancelled) {
     long activeBefore = action.disturbsLinks() ? activePorts() : 0;
-    String unrestored;
     Procedure procedure = procedure(action);
     var hooks = new Hooks(context, action.type());
     boolean begun = false;
     try {
-      Optional<UndoLog.UndoStep> afterHook = hooks.begin(transcript);
+      Optional<UndoStep> afterHook = hooks.begin(transcript);
       if (hooks.hasBeforeHook() && !transcript.isRefused()) {
         // The hook may have taken minutes.
         temporaryObstacle(action, true)
@@ -280,11 +279,9 @@ public final class Repairer {
         transcript.defer("the agent could not prepare the repair: " + Texts.reason(e));
       }
     } finally {
-      unrestored = context.undoLog().runAll(transcript, () -> awaitPorts(activeBefore));
+      context.undoLog().runAll(transcript, () -> awaitPorts(activeBefore));
     }
-    return unrestored == null
-        ? transcript.result()
-        : transcript.result().withUnrestored(unrestored);
+    return transcript.result();
   }
 
   /** A hook that mounts a filesystem needs the fabric. */
@@ -305,27 +302,28 @@ public final class Repairer {
     }
   }
 
+  UndoLog undoLog() {
+    return context.undoLog();
+  }
+
   boolean hasUndoSteps() {
     return context.undoLog().hasUndoSteps();
   }
 
   /** Puts back what an interrupted repair took away, once its programs have ended. Blocks. */
   ActionResult restore() {
-    String unrestored = null;
     var transcript = new Transcript(() -> false);
     try (Closeable lock = control.tryLock().orElse(null)) {
       if (lock != null) {
-        unrestored =
-            context
-                .undoLog()
-                .runAll(
-                    transcript,
-                    () -> awaitPorts(files.optionalList(Adapter.CLASS).isEmpty() ? 0 : 1));
+        context
+            .undoLog()
+            .runAll(
+                transcript, () -> awaitPorts(files.optionalList(Adapter.CLASS).isEmpty() ? 0 : 1));
       }
     } catch (IOException e) {
       // It is tried again.
     }
-    return ActionResult.ran(transcript.result().steps()).withUnrestored(unrestored);
+    return ActionResult.ran(transcript.result().steps());
   }
 
   private Procedure procedure(Action action) {

@@ -1,23 +1,18 @@
 package io.rackmedic.agent.repair;
 
-import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
-import io.rackmedic.agent.pci.PciSource;
-import io.rackmedic.agent.sense.OneShotReader;
-import io.rackmedic.agent.sense.SourceState;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
+import io.rackmedic.core.text.Texts;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -32,31 +27,21 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
 
   private static final Daemon FABRIC_MANAGER = Daemon.FABRIC_MANAGER;
 
-  private static final Duration DRIVER_DEADLINE = Duration.ofSeconds(10);
-
   private NvidiaSmi smi() {
     return new NvidiaSmi(context.host().control());
   }
 
-  private List<NvidiaDriver.DriverGpu> present() throws IOException {
-    return new NvidiaDriverSource(context.files()).read().gpus();
-  }
-
-  private boolean fabricManagerRuns() throws IOException {
-    return !Processes.find(context.files(), Set.of(FABRIC_MANAGER.process())).isEmpty();
-  }
-
   /** Before Ampere, or with Fabric Manager down, no GPU can be reset without its NVLink peers. */
-  private boolean resetsAll() throws IOException {
-    PciBus bus = PciSource.readOnce(context.files());
+  private boolean resetsAll(GpuSurvey survey) {
     return gpus.isEmpty()
-        || (bus.hasNvswitches() && !fabricManagerRuns())
-        || bus.all(PciDevice.Kind.NVIDIA_GPU).stream()
+        || survey.fabricManagerIsDown()
+        || survey.bus().all(PciDevice.Kind.NVIDIA_GPU).stream()
             .anyMatch(gpu -> gpus.contains(gpu.address()) && gpu.deviceId() < FIRST_AMPERE_ID);
   }
 
-  private List<NvidiaDriver.DriverGpu> targets(boolean all) throws IOException {
-    return present().stream().filter(gpu -> all || gpus.contains(gpu.pci())).toList();
+  private List<NvidiaDriver.DriverGpu> targets(GpuSurvey survey) {
+    boolean all = resetsAll(survey);
+    return survey.gpus().stream().filter(gpu -> all || gpus.contains(gpu.pci())).toList();
   }
 
   private static Predicate<String> nodesOf(List<NvidiaDriver.DriverGpu> targets) {
@@ -66,20 +51,20 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
 
   @Override
   public Optional<String> whyNotApplicable() throws IOException {
-    // The files of a GPU that hangs can hang too, and the reboot would then wait for this for ever.
-    if (OneShotReader.take(
-                List.of(new NvidiaDriverSource(context.files())), DRIVER_DEADLINE, Map.of())
-            .get(NvidiaDriver.class)
-        instanceof SourceState.Hung hung) {
-      return Optional.of(hung.activity().description() + " does not return");
+    GpuSurvey survey;
+    try {
+      survey = GpuSurvey.take(context.files());
+    } catch (GpuSurvey.HungException e) {
+      // Otherwise the reboot would wait for this step for ever.
+      return Optional.of(Texts.reason(e));
     }
-    List<String> present = present().stream().map(NvidiaDriver.DriverGpu::pci).toList();
+    List<String> present = survey.gpus().stream().map(NvidiaDriver.DriverGpu::pci).toList();
     if (present.isEmpty() || !present.containsAll(gpus)) {
       return Optional.of(
           "NVIDIA's driver does not list "
               + (gpus.isEmpty() ? "any GPU" : String.join(" and ", gpus)));
     }
-    if (resetsAll() && fabricManagerRuns() && context.isStopped(FABRIC_MANAGER.label())) {
+    if (resetsAll(survey) && survey.fabricManagerRuns() && !systemdRunsFabricManager()) {
       return Optional.of(
           "a reset of all GPUs must stop Fabric Manager, which runs outside systemd here, as in"
               + " the GPU Operator's driver container");
@@ -87,15 +72,26 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
     return smi().isInstalled() ? Optional.empty() : context.lacks("nvidia-smi", "NVIDIA's driver");
   }
 
+  private boolean systemdRunsFabricManager() throws IOException {
+    RepairContext.UnitState state = context.stateOf(FABRIC_MANAGER.label());
+    if (!state.isSettled()) {
+      throw new IOException(
+          "systemctl does not say whether " + FABRIC_MANAGER.label() + " runs: " + state.word());
+    }
+    return state.isActive();
+  }
+
   @Override
   public Optional<String> obstacle() throws IOException {
-    return DeviceUsers.siteMonitor(context.host(), nodesOf(targets(resetsAll())));
+    return DeviceUsers.siteMonitor(
+        context.host(), nodesOf(targets(GpuSurvey.take(context.files()))));
   }
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    boolean all = resetsAll();
-    if (resetGpus(all, transcript)) {
+    GpuSurvey survey = GpuSurvey.take(context.files());
+    boolean all = resetsAll(survey);
+    if (resetGpus(survey, transcript)) {
       context
           .services()
           .devicesReset(device -> gpus.contains(device) || (all && isInFabric(device)));
@@ -103,10 +99,9 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
   }
 
   /** Returns whether they have been reset. The undo log starts whatever was stopped for that. */
-  boolean resetGpus(boolean all, Transcript transcript) throws IOException {
-    boolean fabricManagerIsDown =
-        PciSource.readOnce(context.files()).hasNvswitches() && !fabricManagerRuns();
-    List<NvidiaDriver.DriverGpu> targets = targets(all);
+  boolean resetGpus(GpuSurvey survey, Transcript transcript) throws IOException {
+    boolean all = resetsAll(survey);
+    List<NvidiaDriver.DriverGpu> targets = targets(survey);
     if (!new GpuMonitors(context, nodesOf(targets)).stop(transcript)) {
       return false;
     }
@@ -115,24 +110,22 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
     if (all && !context.stopServices(List.of(FABRIC_MANAGER.label()), transcript)) {
       return false;
     }
-    Optional<UndoLog.UndoStep> start =
-        fabricManagerIsDown ? pushFabricManagersStart() : Optional.empty();
+    Optional<UndoStep> start =
+        survey.fabricManagerIsDown() ? pushFabricManagersStart() : Optional.empty();
     letGo(targets, transcript);
-    boolean done = reset(all, transcript);
-    if (done) {
-      unsaved.ifPresent(transcript::leaveUnrestored);
-    } else {
+    boolean done = context.undoLog().atTheLossOf(unsaved, () -> reset(all, transcript));
+    if (!done) {
       start.ifPresent(context.undoLog()::cancel);
     }
     return done;
   }
 
   /** NVIDIA's order for one that has died: reset all GPUs, then start it. */
-  private Optional<UndoLog.UndoStep> pushFabricManagersStart() throws IOException {
+  private Optional<UndoStep> pushFabricManagersStart() throws IOException {
     Optional<String> unit = FABRIC_MANAGER.enabledUnit(context.files());
     return unit.isEmpty()
         ? Optional.empty()
-        : Optional.of(context.undoLog().push("systemctl", "start", unit.get()));
+        : Optional.of(context.undoLog().push(Absence.NOTICED, "systemctl", "start", unit.get()));
   }
 
   /** Neither persistence mode nor nvidia_drm shows as a job, and each keeps the GPUs in use. */
@@ -143,7 +136,9 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
           .run("--query-gpu=persistence_mode", "--format=csv,noheader", "-i", gpu.pci())
           .output()
           .contains("Enabled")) {
-        context.undoLog().push(smi().program(), smi().arguments("-pm", "1", "-i", gpu.pci()));
+        context
+            .undoLog()
+            .push(Absence.NOTICED, smi().program(), smi().arguments("-pm", "1", "-i", gpu.pci()));
         transcript.add(smi().run("-pm", "0", "-i", gpu.pci()));
       }
     }

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.repair;
 
 import io.rackmedic.agent.rdma.Adapter;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import java.io.IOException;
@@ -77,7 +78,8 @@ record ResetPortProcedure(List<String> ports, RepairContext context) implements 
 
   /** A toggle that is cut short could leave the port down. */
   private boolean toggle(String mlxlink, String port, Transcript transcript) throws IOException {
-    UndoLog.UndoStep up = context.undoLog().push(mlxlink, "-d", device(port), "--port_state", "UP");
+    UndoStep up =
+        context.undoLog().push(Absence.NOTICED, mlxlink, "-d", device(port), "--port_state", "UP");
     boolean done =
         transcript.add(context.run(mlxlink, "-d", device(port), "--port_state", "TG")).succeeded();
     if (done) {

@@ -6,6 +6,7 @@ import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.rdma.Adapter;
 import io.rackmedic.agent.rdma.Ipoib;
 import io.rackmedic.agent.rdma.IpoibSource;
+import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.Procedure;
@@ -180,16 +181,18 @@ record RestartRdmaProcedure(RepairContext context, boolean mayResetGpus) impleme
 
   /** No GPU test follows this reset, so it ends no fault of a GPU. */
   private boolean stopFabricManager(Transcript transcript) throws IOException {
-    if (!new ResetGpuProcedure(List.of(), context).resetGpus(true, transcript)
+    if (!new ResetGpuProcedure(List.of(), context)
+            .resetGpus(GpuSurvey.take(context.files()), transcript)
         && !transcript.isRefused()) {
-      transcript.leaveUnrestored(
-          "Fabric Manager was restarted, and the GPU reset that it needs has failed");
+      context
+          .undoLog()
+          .addLoss("Fabric Manager was restarted, and the GPU reset that it needs has failed");
     }
     return !transcript.isRefused();
   }
 
   private boolean restartOpenibd(Transcript transcript) throws IOException {
-    UndoLog.UndoStep start = context.undoLog().push(OPENIBD, "start");
+    UndoStep start = context.undoLog().push(Absence.NOTICED, OPENIBD, "start");
     boolean done =
         transcript
             .add(context.host().control().run(OPENIBD, List.of("restart"), OPENIBD_DEADLINE))
@@ -210,14 +213,16 @@ record RestartRdmaProcedure(RepairContext context, boolean mayResetGpus) impleme
             ? new IpoibSource(context.files()).read().interfaces()
             : List.<Ipoib.Interface>of()) {
       if (ipoib.up()) {
-        context.undoLog().push("ip", "link", "set", "dev", ipoib.name(), "up");
+        context.undoLog().push(Absence.NOTICED, "ip", "link", "set", "dev", ipoib.name(), "up");
         for (String address :
             ADDRESS
                 .matcher(context.run("ip", "-o", "address", "show", "dev", ipoib.name()).output())
                 .results()
                 .map(found -> found.group(1))
                 .toList()) {
-          context.undoLog().push("ip", "address", "replace", address, "dev", ipoib.name());
+          context
+              .undoLog()
+              .push(Absence.UNNOTICED, "ip", "address", "replace", address, "dev", ipoib.name());
         }
       }
     }
@@ -226,7 +231,16 @@ record RestartRdmaProcedure(RepairContext context, boolean mayResetGpus) impleme
       if (parent.isPresent()) {
         context
             .undoLog()
-            .push("rdma", "link", "add", device, "type", "rxe", "netdev", parent.get());
+            .push(
+                Absence.NOTICED,
+                "rdma",
+                "link",
+                "add",
+                device,
+                "type",
+                "rxe",
+                "netdev",
+                parent.get());
       }
     }
     return context.unload(DRIVERS, transcript);

@@ -1,5 +1,8 @@
 package io.rackmedic.agent.repair;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
@@ -16,8 +19,10 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The steps that put back what a repair takes away. Each is on disk before the thing is taken away,
- * so an agent that is killed in between runs it when it starts again. A reboot empties the log.
+ * The steps that put back what a repair takes away, and the losses of which a person has yet to
+ * hear. Each is on disk before the thing is taken away, so an agent that is killed in between runs
+ * the step, or reports the loss, when it starts again. A reboot drops the steps, but not the
+ * losses.
  */
 public final class UndoLog {
   static final String FILE = "restore.json";
@@ -25,31 +30,19 @@ public final class UndoLog {
   private static final Duration RETRY_DELAY = Duration.ofSeconds(2);
   private static final int TRIES = 3;
 
-  /** A program to run. */
-  record UndoStep(String program, List<String> arguments) {
-    boolean isHook() {
-      return program.startsWith(Hooks.FOLDER);
-    }
-
-    /**
-     * A module, a daemon or a link that stays away is a finding. A mount, an address, a MIG
-     * instance or the kubelet is not.
-     */
-    boolean failsUnnoticed() {
-      return isHook()
-          || (program.equals("ip") && arguments.contains("address"))
-          || arguments.contains("mig")
-          || arguments.equals(List.of("start", GpuMonitors.KUBELET));
-    }
+  /** A step of a repair. */
+  interface Attempt {
+    boolean works() throws IOException;
   }
 
   /** Released agents have stored the steps under the name "debts". */
-  private record UndoFile(String bootId, List<UndoStep> debts) {}
+  private record UndoFile(String bootId, List<UndoStep> debts, @Nullable List<String> losses) {}
 
   private final @Nullable Storage storage;
   private final HostControl control;
   private final String bootId;
   private final List<UndoStep> undoSteps = new CopyOnWriteArrayList<>();
+  private final List<String> losses = new CopyOnWriteArrayList<>();
 
   /**
    * Loads the steps that an earlier run left.
@@ -62,9 +55,9 @@ public final class UndoLog {
     this.bootId = bootId;
     try {
       Optional<String> text = storage == null ? Optional.empty() : storage.read(FILE);
-      UndoFile earlier = text.isEmpty() ? null : Json.read(text.get(), UndoFile.class);
-      undoSteps.addAll(
-          earlier != null && earlier.bootId().equals(bootId) ? earlier.debts() : List.of());
+      if (text.isPresent()) {
+        load(Json.read(text.get(), UndoFile.class));
+      }
     } catch (IOException | MalformedException e) {
       Logger.getLogger(UndoLog.class.getName())
           .warning(
@@ -75,20 +68,83 @@ public final class UndoLog {
     }
   }
 
+  private void load(UndoFile earlier) {
+    losses.addAll(requireNonNullElse(earlier.losses(), List.of()));
+    if (earlier.bootId().equals(bootId)) {
+      undoSteps.addAll(earlier.debts());
+      return;
+    }
+    String notRun =
+        earlier.debts().reversed().stream()
+            .filter(undoStep -> undoStep.absence() == UndoStep.Absence.PERMANENT)
+            .map(UndoStep::command)
+            .collect(joining(", "));
+    if (!notRun.isEmpty()) {
+      losses.add("the node rebooted before the agent had run " + notRun);
+    }
+  }
+
   boolean hasUndoSteps() {
     return !undoSteps.isEmpty();
   }
 
-  UndoStep push(String program, String... arguments) throws IOException {
-    var undoStep = new UndoStep(program, List.of(arguments));
-    undoSteps.add(undoStep);
+  UndoStep push(UndoStep.Absence absence, String program, String... arguments) throws IOException {
+    var undoStep = new UndoStep(program, List.of(arguments), absence);
+    store(undoSteps, undoStep);
+    return undoStep;
+  }
+
+  /** Does something that, if it works, takes away what no step can put back. */
+  boolean atTheLossOf(Optional<String> loss, Attempt attempt) throws IOException {
+    if (loss.isEmpty()) {
+      return attempt.works();
+    }
+    store(losses, loss.get());
+    boolean worked;
+    try {
+      worked = attempt.works();
+    } catch (IOException e) {
+      withdraw(loss.get());
+      throw e;
+    }
+    if (!worked) {
+      withdraw(loss.get());
+    }
+    return worked;
+  }
+
+  private void withdraw(String loss) {
+    losses.remove(loss);
+    saveIfPossible();
+  }
+
+  /** For a loss that shows only once it has happened. */
+  void addLoss(String loss) {
+    losses.add(loss);
+    saveIfPossible();
+  }
+
+  /** What jobs will miss and no reading will show, or null. */
+  @Nullable String losses() {
+    return losses.isEmpty() ? null : losses.stream().distinct().collect(joining("; "));
+  }
+
+  /** Once they are in the spool. */
+  void forgetLosses() {
+    if (!losses.isEmpty()) {
+      losses.clear();
+      saveIfPossible();
+    }
+  }
+
+  private <T> void store(List<T> list, T entry) throws IOException {
+    list.add(entry);
     try {
       save();
     } catch (IOException e) {
-      undoSteps.removeLast();
+      list.removeLast();
       throw e;
     }
-    return undoStep;
   }
 
   void cancel(UndoStep undoStep) {
@@ -100,17 +156,12 @@ public final class UndoLog {
     try {
       save();
     } catch (IOException e) {
-      // At worst a step runs twice, which starts what is already running.
+      // At worst a step runs twice, which starts what is already running, or a loss is told twice.
     }
   }
 
-  /**
-   * Runs the steps in reverse order. One that fails does not hold up the others.
-   *
-   * @return a failure that no reading will show
-   */
-  @Nullable String runAll(Transcript transcript, Runnable beforeHook) {
-    String unrestored = null;
+  /** Runs the steps in reverse order. One that fails does not hold up the others. */
+  void runAll(Transcript transcript, Runnable beforeHook) {
     while (!undoSteps.isEmpty()) {
       UndoStep undoStep = undoSteps.getLast();
       if (undoStep.isHook()) {
@@ -129,18 +180,18 @@ public final class UndoLog {
       }
       transcript.add(step);
       if (!step.succeeded() && undoStep.failsUnnoticed()) {
-        unrestored = step.command() + " failed: " + step.output().strip();
+        losses.add(step.command() + " failed: " + step.output().strip());
       }
       undoSteps.removeLast();
       saveIfPossible();
     }
-    return unrestored;
   }
 
   private void save() throws IOException {
     if (storage == null) {
       throw new IOException("a disruptive repair needs the running agent");
     }
-    storage.write(FILE, Json.write(new UndoFile(bootId, undoSteps)) + "\n");
+    storage.write(
+        FILE, Json.write(new UndoFile(bootId, undoSteps, losses.isEmpty() ? null : losses)) + "\n");
   }
 }

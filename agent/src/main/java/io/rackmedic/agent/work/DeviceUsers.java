@@ -66,10 +66,23 @@ public final class DeviceUsers {
   /** Many times as long as a poll by nvidia-smi has a device open. */
   private static final Duration RECHECK_DELAY = Duration.ofMillis(300);
 
+  /** Why a process has the device open. */
+  public enum Role {
+    JOB,
+    DRIVER,
+    KNOWN_MONITOR,
+    /** One that only the site's own list names. */
+    SITE_MONITOR
+  }
+
   /** A process, and one of the devices that it has open. */
-  public record User(String pid, String name, String device, boolean isMonitor, boolean isInPod) {
+  public record User(String pid, String name, String device, Role role, boolean isInPod) {
+    public boolean isMonitor() {
+      return role != Role.JOB;
+    }
+
     public boolean isPartOfDriver() {
-      return isMonitor && DRIVERS_DAEMONS.contains(name);
+      return role == Role.DRIVER;
     }
 
     @Override
@@ -104,17 +117,21 @@ public final class DeviceUsers {
   private static User describe(HostFiles files, String pid, String device, Set<String> monitors) {
     String cgroup = files.optionalText("/proc/" + pid + "/cgroup").orElse("");
     String name = files.value("/proc/" + pid + "/comm").orElse("a program");
-    boolean monitor =
-        (monitors.contains(name) && Processes.userId(files, pid).orElse(0L) < FIRST_REGULAR_UID)
-            || isNvsm(files, pid);
-    return new User(pid, name, device, monitor, cgroup.contains("kubepods"));
+    Role role;
+    if (DRIVERS_DAEMONS.contains(name) && isSystemUsers(files, pid)) {
+      role = Role.DRIVER;
+    } else if (NVSM_UNIT.matcher(cgroup).find()) {
+      role = Role.KNOWN_MONITOR;
+    } else if (monitors.contains(name) && isSystemUsers(files, pid)) {
+      role = MONITORS.contains(name) ? Role.KNOWN_MONITOR : Role.SITE_MONITOR;
+    } else {
+      role = Role.JOB;
+    }
+    return new User(pid, name, device, role, cgroup.contains("kubepods"));
   }
 
-  private static boolean isNvsm(HostFiles files, String pid) {
-    return files
-        .optionalText("/proc/" + pid + "/cgroup")
-        .filter(NVSM_UNIT.asPredicate())
-        .isPresent();
+  private static boolean isSystemUsers(HostFiles files, String pid) {
+    return Processes.userId(files, pid).orElse(0L) < FIRST_REGULAR_UID;
   }
 
   /** The kernel keeps only the start of a long name. */
@@ -139,14 +156,7 @@ public final class DeviceUsers {
       throws IOException {
     return !host.files().exists(SITE_MONITORS)
         ? Optional.empty()
-        : lasting(
-                host,
-                devices,
-                user ->
-                    user.isMonitor()
-                        && !user.isInPod()
-                        && !MONITORS.contains(user.name())
-                        && !isNvsm(host.files(), user.pid()))
+        : lasting(host, devices, user -> user.role() == Role.SITE_MONITOR && !user.isInPod())
             .map(user -> user + ", and Rackmedic knows no systemd unit that stops it");
   }
 

@@ -16,7 +16,6 @@ public final class Transcript {
   private final List<TestResult> results = new ArrayList<>();
   private final BooleanSupplier cancelled;
   private @Nullable String refusal;
-  private @Nullable String unrestored;
   private boolean passing;
   private boolean vetoed;
   private volatile String doing = "running";
@@ -69,11 +68,6 @@ public final class Transcript {
     vetoed = true;
   }
 
-  /** Says that jobs will miss something that the action takes away, and no reading will show it. */
-  public void leaveUnrestored(String what) {
-    unrestored = what;
-  }
-
   public boolean isRefused() {
     return refusal != null;
   }
@@ -81,12 +75,11 @@ public final class Transcript {
   public ActionResult result() {
     var result =
         new ActionResult(
-                refusal == null ? ActionResult.Status.RAN : ActionResult.Status.REFUSED,
-                requireNonNullElse(refusal, ""),
-                steps,
-                results,
-                passing ? true : null)
-            .withUnrestored(unrestored);
+            refusal == null ? ActionResult.Status.RAN : ActionResult.Status.REFUSED,
+            requireNonNullElse(refusal, ""),
+            steps,
+            results,
+            passing ? true : null);
     return vetoed ? result.asVeto() : result;
   }
 }

@@ -37,6 +37,17 @@ class KernelLogTest {
     return harness.run(5).findings();
   }
 
+  @Test
+  void aRecordThatIsNotReadToItsEndIsABlindSpotThatHidesNoFault() {
+    harness.start();
+    log("x".repeat(22_000) + XID + "79, gone").run(5);
+    assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);
+    assertThat(harness.report().blindSpots()).singleElement().asString().contains("16 KiB");
+
+    assertThat(log(XID + "119, Timeout").run(5).faults())
+        .containsExactly("active gpu-xid 119 " + GPU);
+  }
+
   private AgentHarness log(String message) {
     host.kernel().log(message);
     return harness.run(1);

@@ -1,7 +1,11 @@
 package io.rackmedic.agent.command;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rackmedic.agent.log.CountingStream;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.Triage;
+import io.rackmedic.agent.log.TriageOfFiles;
 import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
@@ -9,16 +13,15 @@ import io.rackmedic.cli.output.Progress;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.spi.Subcommand;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,15 +34,18 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "triage",
     description =
-        "Diagnose a saved kernel log (dmesg, journalctl, syslog or raw kmsg, plain or gzipped), or"
+        "Diagnose saved kernel logs (dmesg, journalctl, syslog or raw kmsg, plain or gzipped), or"
             + " the output of perftest or ibping. Exits 0 if healthy, 1 if degraded, 2 if failed, 3"
             + " if unknown.")
 public final class TriageCommand implements Subcommand {
   @Spec CommandSpec spec;
   @Mixin Output output = new Output();
 
-  @Parameters(paramLabel = "FILE", description = "The log, or - for standard input.")
-  Path file;
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "The logs, or - for standard input. The worst of them gives the verdict.")
+  List<Path> files;
 
   @Option(
       names = "--config",
@@ -54,66 +60,73 @@ public final class TriageCommand implements Subcommand {
               + " /dev/kmsg.")
   boolean drills;
 
+  private volatile Supplier<String> progress = () -> "";
+
   @Override
   public Integer call() {
     LogSettings site = AgentSettings.config(AgentSettings.of(spec)).rules().log();
-    boolean piped = file.toString().equals("-");
-    String name = piped ? "standard input" : file.toString();
+    var paths = new LinkedHashMap<String, Path>();
+    files.forEach(file -> paths.put(isPiped(file) ? "standard input" : file.toString(), file));
     Triage.Result result;
-    try (var in = new Counted(piped ? System.in : Files.newInputStream(file));
-        var _ =
-            new Progress(
-                spec.commandLine().getErr(),
-                () -> (in.bytes.get() >> 20) + " MiB of " + name + " read")) {
+    try (var _ = new Progress(spec.commandLine().getErr(), () -> progress.get())) {
       result =
-          Triage.of(in, name, new LogSettings(site.xids(), site.sxids(), site.drills() || drills));
-    } catch (IOException e) {
-      throw new BadInputException("Cannot read " + name + ": " + Texts.reason(e) + ".", e);
+          TriageOfFiles.of(
+              List.copyOf(paths.keySet()),
+              name -> open(name, requireNonNull(paths.get(name))),
+              new LogSettings(site.xids(), site.sxids(), site.drills() || drills));
     }
-    output.print(
-        result,
-        terminal -> {
-          terminal.line(
-              new Span(name + ": ", Terminal.Tone.STRONG),
-              Span.of(result.health()),
-              Span.plain(" (" + Texts.count(result.lines(), "line") + ")"));
-          var text = new NodeText(terminal);
-          LinkTestResult test = result.test();
-          if (test != null && test.ok()) {
-            text.detail(
-                test.tool(),
-                (test.gbps() != null
-                        ? String.format(Locale.ROOT, "%.2f Gb/s", test.gbps())
-                        : test.usec() + " microseconds")
-                    + (test.bytes() == null ? "" : " with messages of " + test.bytes() + " bytes")
-                    + ". The test finished. Compare this figure with the link's rate, which the"
-                    + " file does not give.");
-          }
-          text.findings(result.findings());
-          text.doubts(
-              result.blindSpots(),
-              result.userSpaceLines() == 0
-                  ? List.of()
-                  : List.of(
-                      "Ignored "
-                          + Texts.count(result.userSpaceLines(), "line")
-                          + " that the kernel did not write. To count them, add --drills."));
-        });
+    output.print(result, terminal -> tell(paths.firstEntry().getKey(), result, terminal));
     return result.health().exitCode();
   }
 
-  private static final class Counted extends FilterInputStream {
-    final AtomicLong bytes = new AtomicLong();
+  private static boolean isPiped(Path file) {
+    return file.toString().equals("-");
+  }
 
-    Counted(InputStream in) {
-      super(in);
+  private InputStream open(String name, Path file) throws IOException {
+    var in = new CountingStream(isPiped(file) ? System.in : Files.newInputStream(file));
+    progress = () -> (in.count() >> 20) + " MiB of " + name + " read";
+    return in;
+  }
+
+  private static void tell(String firstName, Triage.Result result, Terminal terminal) {
+    List<Triage.FileVerdict> several = result.files();
+    if (several != null) {
+      several.forEach(file -> tell(file, terminal));
     }
+    tell(
+        several == null
+            ? new Triage.FileVerdict(firstName, result.health(), result.lines(), result.test())
+            : new Triage.FileVerdict("Together", result.health(), result.lines(), null),
+        terminal);
+    var text = new NodeText(terminal);
+    text.findings(result.findings());
+    text.doubts(
+        result.blindSpots(),
+        result.userSpaceLines() == 0
+            ? List.of()
+            : List.of(
+                "Ignored "
+                    + Texts.count(result.userSpaceLines(), "line")
+                    + " that the kernel did not write. To count them, add --drills."));
+  }
 
-    @Override
-    public int read(byte[] buffer, int offset, int length) throws IOException {
-      int count = super.read(buffer, offset, length);
-      bytes.addAndGet(Math.max(0, count));
-      return count;
+  private static void tell(Triage.FileVerdict file, Terminal terminal) {
+    terminal.line(
+        new Span(file.name() + ": ", Terminal.Tone.STRONG),
+        Span.of(file.health()),
+        Span.plain(" (" + Texts.count(file.lines(), "line") + ")"));
+    LinkTestResult test = file.test();
+    if (test != null && test.ok()) {
+      new NodeText(terminal)
+          .detail(
+              test.tool(),
+              (test.gbps() != null
+                      ? String.format(Locale.ROOT, "%.2f Gb/s", test.gbps())
+                      : test.usec() + " microseconds")
+                  + (test.bytes() == null ? "" : " with messages of " + test.bytes() + " bytes")
+                  + ". The test finished. Compare this figure with the link's rate, which the"
+                  + " file does not give.");
     }
   }
 }

@@ -56,6 +56,25 @@ record JsonLine(Map<String, String> fields) {
     return fields;
   }
 
+  /** Why {@link #message} would not give all that the line says. */
+  static Optional<Unread> unreadIn(String line) {
+    if (line.indexOf('"') < 0) {
+      return Optional.empty();
+    }
+    if (line.contains("\"MESSAGE\":[") && line.contains("\"_TRANSPORT\":\"kernel\"")) {
+      return Optional.of(Unread.MESSAGE_AS_BYTES);
+    }
+    return isRepeated("\"MESSAGE\":", line)
+            || (isRepeated("\"msg\":", line) && line.contains("\"pri\":"))
+        ? Optional.of(Unread.JOINED_MESSAGES)
+        : Optional.empty();
+  }
+
+  private static boolean isRepeated(String field, String line) {
+    int first = line.indexOf(field);
+    return first >= 0 && line.indexOf(field, first + 1) >= 0;
+  }
+
   Optional<String> message() {
     return Optional.ofNullable(fields.getOrDefault("MESSAGE", fields.get("msg")));
   }

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.log;
 
+import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.sense.Check;
@@ -23,6 +24,8 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   /** A blind spot hides all of a check's findings on a device, and must not hide a fresh fault. */
   private static final String NAME_BESIDE_A_FAULT = "kernel-log-earlier";
 
+  private static final String NAME_OF_UNREAD = "kernel-log-unread";
+
   private static final Duration FORMER_FAULTS_SHOWN = Duration.ofDays(1);
 
   @Override
@@ -36,6 +39,10 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
     if (log.problem() != null && hasHardware(snapshot)) {
       result.cannotTell(null, log.problem());
     }
+    log.unread()
+        .forEach((cause, line) ->
+            result.cannotTell(
+                new BlindSpot(NAME_OF_UNREAD, null, KernelLog.PATH + ": " + cause.describe(line))));
     var unconfirmed = new ArrayList<LogFindings.Classified>();
     for (LogFindings.Classified judged : LogFindings.judge(log.memory().facts(), catalogue)) {
       LogFactEvaluator judge = judgeOf(judged, snapshot);

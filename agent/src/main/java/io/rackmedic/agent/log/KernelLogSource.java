@@ -73,7 +73,8 @@ public final class KernelLogSource implements Source<LogReading> {
     lock.lock();
     try {
       drain(caughtUp && followed ? READS_PER_BATCH : MAX_READS_AT_ONCE);
-      return new LogReading(new LogState(counted, aggregator.facts()), lost, problem);
+      return new LogReading(
+          new LogState(counted, aggregator.facts()), lost, problem, splitter.unread());
     } finally {
       lock.unlock();
     }

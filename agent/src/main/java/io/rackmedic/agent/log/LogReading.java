@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lostRecords how many the kernel overwrote before they were read
  * @param problem why it cannot be read now
+ * @param unread what a stand-in file holds that is no record, with its first line
  */
-public record LogReading(LogState memory, long lostRecords, @Nullable String problem) {
+public record LogReading(
+    LogState memory, long lostRecords, @Nullable String problem, Map<Unread, Long> unread) {
   public static void export(Snapshot snapshot, Samples samples) {
     LogReading log = snapshot.get(LogReading.class);
     if (log.problem == null) {

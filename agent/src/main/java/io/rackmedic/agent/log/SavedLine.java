@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -75,6 +76,11 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
               // With no prefix at all.
               "^[\\s>]*+(?:Linux version \\d|NVRM: )",
               "^[\\s>]*+[\\w-]+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ]"));
+
+  /** A driver's words after what ends a time or a tag, or after an escaped line break. */
+  private static final Pattern FURTHER_MESSAGE =
+      Pattern.compile("(?:\\d] |kernel: |,-;|\\\\n)(?:" + SUBJECT + ")");
+
   private static final int LONGEST_PREFIX = 300;
 
   /** The host that syslog says wrote it, or nothing. */
@@ -109,7 +115,7 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
 
   /** Empty if the line is not from a driver that the rules know. */
   public static Optional<SavedLine> find(String raw) {
-    if (nextStart(raw, 0) < 0) {
+    if (!namesADriver(raw)) {
       return Optional.empty();
     }
     String line = clean(raw);
@@ -124,7 +130,8 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
 
   /** The earliest subject wins, so that text inside one message cannot pose as another. */
   private static Optional<SavedLine> inText(String line) {
-    for (int at = nextStart(line, 0); at >= 0; at = nextStart(line, at + 1)) {
+    int[] starts = firstStarts(line);
+    for (int at = nextStart(line, starts, 0); at >= 0; at = nextStart(line, starts, at + 1)) {
       boolean wordStart =
           at == 0
               || !(Character.isLetterOrDigit(line.charAt(at - 1)) || line.charAt(at - 1) == '_');
@@ -137,9 +144,6 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
                 line.substring(at).replace("#012", " ").replace("\\x0a", " ").strip(),
                 prefix,
                 isUserPrefix(prefix)));
-      }
-      if (at > 4 * LONGEST_PREFIX) {
-        break;
       }
     }
     return Optional.empty();
@@ -155,13 +159,40 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
         && USER_PREFIX.matcher(prefix.replace("kernel[0]: ", "")).find();
   }
 
-  private static int nextStart(String line, int from) {
-    int first = -1;
+  private static boolean namesADriver(String line) {
     for (String start : STARTS) {
-      int at = line.indexOf(start, from);
-      first = at >= 0 && (first < 0 || at < first) ? at : first;
+      if (line.contains(start)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static int[] firstStarts(String line) {
+    int[] starts = new int[STARTS.size()];
+    Arrays.setAll(starts, i -> line.indexOf(STARTS.get(i)));
+    return starts;
+  }
+
+  /** Moves on only the places that lie behind, so that a long line is searched once. */
+  private static int nextStart(String line, int[] starts, int from) {
+    int first = -1;
+    for (int i = 0; i < starts.length; i++) {
+      if (starts[i] >= 0 && starts[i] < from) {
+        starts[i] = line.indexOf(STARTS.get(i), from);
+      }
+      first = starts[i] >= 0 && (first < 0 || starts[i] < first) ? starts[i] : first;
     }
     return first;
+  }
+
+  /** Whether a driver's next message follows in it, as when a log has lost its line breaks. */
+  boolean runsOn() {
+    return (message.contains("] ")
+            || message.contains("kernel: ")
+            || message.contains(",-;")
+            || message.contains("\\n"))
+        && FURTHER_MESSAGE.matcher(message).find();
   }
 
   /** Whether the line has the look of a kernel log, whatever it is about. */

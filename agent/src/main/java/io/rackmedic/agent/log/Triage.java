@@ -9,12 +9,11 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Texts;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.zip.ZipException;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +23,14 @@ import org.jspecify.annotations.Nullable;
 public final class Triage {
   private static final int LINES_OF_A_LINK_TEST = 50_000;
   private static final int LINES_TO_RECOGNISE = 200_000;
+  private static final String SOURCES = " A log can come from 'dmesg', 'journalctl -k' or syslog.";
 
   /**
    * The answer of {@code rackmedic triage}.
    *
    * @param userSpaceLines lines that look like a driver's and were not written by the kernel
    * @param test present if the file holds the output of perftest or ibping
+   * @param files present if several were given
    */
   public record Result(
       Health health,
@@ -37,13 +38,19 @@ public final class Triage {
       List<BlindSpot> blindSpots,
       long lines,
       long userSpaceLines,
-      @Nullable LinkTestResult test) {}
+      @Nullable LinkTestResult test,
+      @Nullable List<FileVerdict> files) {}
+
+  /** What one of several files says by itself. */
+  public record FileVerdict(
+      String name, Health health, long lines, @Nullable LinkTestResult test) {}
 
   private final LogCatalogue catalogue;
   private final LogMatcher matcher;
   private final LogAggregator aggregator;
   private final CheckResult result = new CheckResult(KernelLogCheck.NAME);
   private final LinkTestOutput linkTest = new LinkTestOutput();
+  private final LineSplitter splitter = new LineSplitter(this::take);
   private long lines;
   private long userSpaceLines;
   private boolean recognised;
@@ -60,28 +67,34 @@ public final class Triage {
    * @param name what to call it in a complaint
    */
   public static Result of(InputStream log, String name, LogSettings settings) throws IOException {
+    return unlessEmpty(log, name, settings)
+        .orElseThrow(() -> new BadInputException(name + " is empty." + SOURCES));
+  }
+
+  static Optional<Result> unlessEmpty(InputStream log, String name, LogSettings settings)
+      throws IOException {
     var triage = new Triage(settings);
-    try {
-      SavedLog.read(log, name, triage::take);
-    } catch (EOFException | ZipException e) {
-      if (!triage.recognised) {
-        throw new BadInputException(name + " is a damaged gzip file: " + Texts.reason(e) + ".", e);
-      }
-      triage.result.cannotTell(
-          null,
-          "the gzip file is cut short or damaged after line "
-              + triage.lines
-              + ", so the rest was not judged");
+    SavedLog.read(log, name, triage.splitter);
+    if (triage.recognised || triage.linkTest.result().isPresent()) {
+      return Optional.of(triage.result());
     }
-    if (!triage.recognised && triage.linkTest.result().isEmpty()) {
-      throw new BadInputException(
-          name
-              + (triage.lines == 0
-                  ? " is empty."
-                  : " is neither a kernel log nor the output of perftest or ibping.")
-              + " A log can come from 'dmesg', 'journalctl -k' or syslog.");
+    Map<Unread, Long> unread = triage.splitter.unread();
+    if (unread.containsKey(Unread.DAMAGED_GZIP)) {
+      throw new BadInputException(name + " is a damaged gzip file.");
     }
-    return triage.result();
+    if (triage.lines == 0 && unread.isEmpty()) {
+      return Optional.empty();
+    }
+    throw new BadInputException(
+        name
+            + " is neither a kernel log nor the output of perftest or ibping"
+            + unread.entrySet().stream()
+                .findFirst()
+                .map(first ->
+                    ", as far as it was read: " + first.getKey().describe(first.getValue()))
+                .orElse("")
+            + "."
+            + SOURCES);
   }
 
   private void take(String line) {
@@ -89,7 +102,11 @@ public final class Triage {
     if (lines++ < LINES_OF_A_LINK_TEST || (!recognised && linkTest.isOfInterest(line))) {
       linkTest.take(SavedLine.clean(line));
     }
+    JsonLine.unreadIn(line).ifPresent(splitter::note);
     SavedLine saved = SavedLine.find(line).orElse(null);
+    if (saved != null && saved.runsOn()) {
+      splitter.note(Unread.JOINED_MESSAGES);
+    }
     if (saved != null && saved.fromUserSpace() && !catalogue.drills()) {
       userSpaceLines += catalogue.match(saved.message(), null).isPresent() ? 1 : 0;
     } else if (saved != null) {
@@ -113,6 +130,9 @@ public final class Triage {
               recovered ? Judgement.over("the log shows a recovery after it") : Judgement.ACTIVE,
               result.check()));
     }
+    splitter
+        .unread()
+        .forEach((cause, line) -> result.cannotTell(null, cause.describeWithAdvice(line)));
     LinkTestResult test = linkTest.result().orElse(null);
     if (test != null && test.blamesLink()) {
       result.raise(
@@ -133,6 +153,7 @@ public final class Triage {
         result.blindSpots(),
         lines,
         userSpaceLines,
-        test);
+        test,
+        null);
   }
 }

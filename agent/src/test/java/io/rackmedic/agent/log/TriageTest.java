@@ -48,7 +48,7 @@ class TriageTest {
     return findings(String.join("\n", lines).getBytes(UTF_8));
   }
 
-  private static byte[] gzip(byte[] bytes) throws IOException {
+  static byte[] gzip(byte[] bytes) throws IOException {
     var packed = new ByteArrayOutputStream();
     try (var out = new GZIPOutputStream(packed)) {
       out.write(bytes);

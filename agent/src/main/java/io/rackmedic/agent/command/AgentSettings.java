@@ -59,7 +59,7 @@ public final class AgentSettings {
       new Setting<>(
           "allow",
           value ->
-              value.list().stream()
+              value.given().list().stream()
                   .map(item -> item.word(ActionType.class))
                   .collect(Collectors.toUnmodifiableSet()));
   private static final Setting<List<DiagnosisRules.Ignore>> IGNORE =

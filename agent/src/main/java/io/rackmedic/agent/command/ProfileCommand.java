@@ -94,7 +94,7 @@ public final class ProfileCommand implements Subcommand {
       String yaml =
           "# Learned from "
               + (nodes == null ? "one node" : Texts.printable(nodes))
-              + ". A key with no value is not checked.\n"
+              + ".\n"
               + learned.yaml()
               + learned.gaps().entrySet().stream()
                   .map(gap -> "# " + Texts.printable(gap.getKey() + ": " + gap.getValue()) + "\n")

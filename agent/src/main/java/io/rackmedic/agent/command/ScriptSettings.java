@@ -89,7 +89,7 @@ final class ScriptSettings {
   }
 
   private static Set<String> names(Value value) {
-    return value.list().stream()
+    return value.given().list().stream()
         .map(item -> matching(item, ProfileRules.NAME.pattern(), "a plain name"))
         .collect(Collectors.toUnmodifiableSet());
   }

@@ -21,7 +21,8 @@ public record AccessSettings(
     SiteCertificate.@Nullable Source web,
     SiteCertificate.@Nullable Source agents) {
   private static final Setting<Set<String>> DISKLESS = new Setting<>("diskless", Value::nodes);
-  private static final Setting<Set<String>> JOINABLE = new Setting<>("joinable", Value::nodes);
+  private static final Setting<Set<String>> JOINABLE =
+      new Setting<>("joinable", value -> value.given().nodes());
   private static final Setting<Path> CERTIFICATE =
       new Setting<>("tls.certificate", Value::neighbour);
   private static final Setting<Path> KEY = new Setting<>("tls.key", Value::neighbour);

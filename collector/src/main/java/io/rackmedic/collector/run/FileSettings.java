@@ -2,6 +2,7 @@ package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.topology.Topology;
+import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.settings.ProfileFile;
@@ -11,18 +12,21 @@ import io.rackmedic.runtime.settings.TextFiles;
 import io.rackmedic.runtime.settings.Value;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
  * The settings that name a file on which decisions depend.
  *
  * @param source gives the text of the file that a value names
+ * @param profileParser reads a profile from its name and its text
  */
-record FileSettings(Source source) {
+record FileSettings(Source source, BiFunction<String, String, Profile> profileParser) {
   /** Reads each file where the settings say that it is. */
   static final FileSettings ON_DISK =
       new FileSettings(
-          (path, purpose, mostBytes) -> TextFiles.read(path.neighbour(), purpose, mostBytes));
+          (path, purpose, mostBytes) -> TextFiles.read(path.neighbour(), purpose, mostBytes),
+          ProfileFile::parse);
 
   private static final int MAX_PROFILE_BYTES = 4 << 20;
   private static final int MAX_TOPOLOGY_BYTES = 64 << 20;
@@ -34,27 +38,31 @@ record FileSettings(Source source) {
 
   /** Opens no file, since the paths may be of another machine or come from a request. */
   static FileSettings among(Map<String, String> texts) {
-    return new FileSettings((path, purpose, _) -> {
-      String text = texts.get(path.text());
-      if (text == null) {
-        throw new BadInputException(
-            "the text of "
-                + purpose
-                + " '"
-                + Texts.clip(path.text(), 200)
-                + "' is not among the files that were given.");
-      }
-      return text;
-    });
+    return new FileSettings(
+        (path, purpose, _) -> {
+          String text = texts.get(path.text());
+          if (text == null) {
+            throw new BadInputException(
+                "the text of "
+                    + purpose
+                    + " '"
+                    + Texts.clip(path.text(), 200)
+                    + "' is not among the files that were given.");
+          }
+          return text;
+        },
+        ProfileFile::parseRecorded);
   }
 
   /** Also puts each text that is read into the map, by its path as it is written. */
   FileSettings keepingIn(Map<String, String> texts) {
-    return new FileSettings((path, purpose, mostBytes) -> {
-      String text = source.read(path, purpose, mostBytes);
-      texts.put(path.text(), text);
-      return text;
-    });
+    return new FileSettings(
+        (path, purpose, mostBytes) -> {
+          String text = source.read(path, purpose, mostBytes);
+          texts.put(path.text(), text);
+          return text;
+        },
+        profileParser);
   }
 
   List<Setting<?>> all() {
@@ -87,7 +95,7 @@ record FileSettings(Source source) {
     return new Site.Assignment(
         NodeSelectors.nodes(keys),
         NodeSelectors.labels(keys),
-        ProfileFile.parse(
+        profileParser.apply(
             file.neighbour().toString(), source.read(file, "the profile", MAX_PROFILE_BYTES)));
   }
 }

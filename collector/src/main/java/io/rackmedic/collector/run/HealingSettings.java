@@ -70,7 +70,8 @@ public final class HealingSettings {
       new Setting<>("offending", value -> decay(value, HealingConfig.DEFAULT.offending()));
   private static final Setting<Duration> INCIDENT_WINDOW = duration("incidents.window");
   private static final Setting<List<String>> INCIDENT_LABELS =
-      new Setting<>("incidents.labels", value -> value.list().stream().map(Value::text).toList());
+      new Setting<>(
+          "incidents.labels", value -> value.given().list().stream().map(Value::text).toList());
 
   static final List<Setting<?>> ALL =
       List.of(

@@ -42,7 +42,10 @@ final class SchedulerSettings {
   private static final Setting<Set<String>> IGNORED =
       new Setting<>(
           "kubernetes.ignoreNamespaces",
-          value -> value.list().stream().map(Value::text).collect(Collectors.toUnmodifiableSet()));
+          value ->
+              value.given().list().stream()
+                  .map(Value::text)
+                  .collect(Collectors.toUnmodifiableSet()));
 
   static final List<Setting<?>> ALL =
       List.of(

@@ -127,7 +127,10 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
     return drift;
   }
 
-  /** Every value is quoted, so that 12.10 stays what it is and a node's text stays text. */
+  /**
+   * Every value is quoted, so that 12.10 stays what it is and a node's text stays text. A key with
+   * no value is a comment, for a person to fill in.
+   */
   public String yaml() {
     var sections = new LinkedHashMap<String, StringBuilder>();
     Stream.concat(Stream.of(ProfileKey.values()).map(ProfileKey::key), values.keySet().stream())
@@ -137,16 +140,21 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
           String value = values.get(key);
           sections
               .computeIfAbsent(
-                  key.substring(0, key.indexOf('.')), section -> new StringBuilder(section + ":\n"))
+                  key.substring(0, key.indexOf('.')),
+                  section -> new StringBuilder(heading(section)))
               .append(
                   key.startsWith(MODULES)
                       ? "  - " + name
-                      : "  "
-                          + name
-                          + ":"
-                          + (value == null ? "" : " " + Json.write(Texts.printable(value))))
+                      : value == null
+                          ? "  # " + name + ":"
+                          : "  " + name + ": " + Json.write(Texts.printable(value)))
               .append('\n');
         });
     return String.join("", sections.values());
+  }
+
+  private String heading(String section) {
+    boolean hasValues = values.keySet().stream().anyMatch(key -> key.startsWith(section + "."));
+    return (hasValues ? "" : "# ") + section + ":\n";
   }
 }

@@ -25,6 +25,10 @@ public final class ProfileFile {
           "(?m)(\\w: +)(>=? *\\w[\\w./ ]{0,40}?(?:, *[<>=]{1,2} *\\w[\\w./ ]{0,40}?){0,3})(?="
               + " *(?:$|[,}#]))");
 
+  /** The heading of the profiles that {@code profile learn} has written with empty keys. */
+  private static final Pattern EARLIER_LEARNED =
+      Pattern.compile("(?m)^# Learned from .*\\. A key with no value is not checked\\.");
+
   private ProfileFile() {}
 
   public static Profile read(Path file) {
@@ -32,16 +36,31 @@ public final class ProfileFile {
   }
 
   public static Profile parse(String name, String yaml) {
+    Value document = document(name, yaml);
+    Profile profile = profileOf(document);
+    if (!EARLIER_LEARNED.matcher(yaml).find()) {
+      document.requireValuesInside();
+    }
+    return profile;
+  }
+
+  /** As it was once accepted: earlier releases passed over a key with no value. */
+  public static Profile parseRecorded(String name, String yaml) {
+    return profileOf(document(name, yaml));
+  }
+
+  private static Value document(String name, String yaml) {
+    return Value.ofDocument(
+        name,
+        UNQUOTED_SIGN
+            .matcher(yaml.replaceAll("[\u2018\u2019]", "'").replaceAll("[\u201c\u201d]", "\""))
+            .replaceAll("$1\"$2\""));
+  }
+
+  private static Profile profileOf(Value document) {
     Map<String, Value> sections =
-        Value.ofDocument(
-                name,
-                UNQUOTED_SIGN
-                    .matcher(
-                        yaml.replaceAll("[\u2018\u2019]", "'").replaceAll("[\u201c\u201d]", "\""))
-                    .replaceAll("$1\"$2\""))
-            .mapping(
-                List.of(
-                    "gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
+        document.mapping(
+            List.of("gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
     var rules = new ArrayList<ProfileRule>();
     sections.forEach((section, value) -> {
       if (section.equals("python") && !value.isNull() && value.isScalar()) {
@@ -73,7 +92,7 @@ public final class ProfileFile {
         Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey));
   }
 
-  /** A key with no value asks for nothing. */
+  /** Where a key with no value is let through, it asks for nothing. */
   private static Map<String, Value> given(Map<String, Value> lines) {
     lines.values().removeIf(Value::isNull);
     return lines;

@@ -132,7 +132,10 @@ public final class Settings {
                 .filter(setting -> setting.key().equals(prefix + name))
                 .findFirst()
                 .ifPresentOrElse(
-                    setting -> put(given, setting, value),
+                    setting -> {
+                      put(given, setting, value);
+                      value.requireValuesInside();
+                    },
                     () -> collect(value, prefix + name + ".", known, given)));
   }
 

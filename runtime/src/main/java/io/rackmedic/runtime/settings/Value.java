@@ -15,6 +15,8 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -102,6 +104,32 @@ public final class Value {
 
   public boolean isNull() {
     return node.getTag().equals(Tag.NULL);
+  }
+
+  /** For a list whose default is not empty, where no value could mean either. */
+  public Value given() {
+    if (isNull()) {
+      throw mistake("a value is missing. Write [] for none, or leave the key out.");
+    }
+    return this;
+  }
+
+  /** Refuses a key or an item with no value, at any depth inside this one. */
+  void requireValuesInside() {
+    requireValuesInside(Collections.newSetFromMap(new IdentityHashMap<>()));
+  }
+
+  /** An alias can lead back to a node that holds it. */
+  private void requireValuesInside(Set<Node> seen) {
+    if (node instanceof ScalarNode || !seen.add(node)) {
+      return;
+    }
+    for (Value inner : node instanceof MappingNode ? mapping().values() : list()) {
+      if (inner.isNull()) {
+        throw inner.mistake("a value is missing. Give it one, or leave it out.");
+      }
+      inner.requireValuesInside(seen);
+    }
   }
 
   public boolean isScalar() {

@@ -95,6 +95,13 @@ class LearnedProfileTest {
   }
 
   @Test
+  void aSectionOfWhichNothingWasFoundIsNoMistake() {
+    String yaml = new LearnedProfile(Map.of("gpu.count", "8"), Map.of()).yaml();
+    assertThat(yaml).contains("# rdma:\n  # activePorts:\n");
+    assertThat(statuses(yaml)).containsExactly("met");
+  }
+
+  @Test
   void whereAGroupDiffersNothingIsGuessed() {
     LearnedProfile learned =
         LearnedProfile.from(

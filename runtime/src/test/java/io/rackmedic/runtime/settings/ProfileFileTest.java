@@ -63,7 +63,7 @@ class ProfileFileTest {
             + " 12.0', nvlink: true} | met met met met met met met",
         "gpu: {count: 1, model: H100 80GB, arch: SM90a, memory: 80 GiB, driver: R535} | met met met"
             + " met met",
-        "gpu:~  driver: >= 535.54.03, < 550  # pinned~  arch: sm80+~  cuda: ≥ 12~  model: | met met"
+        "gpu:~  driver: >= 535.54.03, < 550  # pinned~  arch: sm80+~  cuda: ≥ 12 | met met"
             + " met",
         "gpu: {count: 3, model: H10, arch: sm_89, memory: 94GB, driver: R530, cuda: >= 12.10} |"
             + " unmet unmet unmet unmet unmet unmet",
@@ -100,12 +100,26 @@ class ProfileFileTest {
         "~rdma: {rate: 50GB/s} | p.yaml:2: rdma.rate: '50GB/s' could be bytes or bits",
         "gpu: {cuda: '12,4'} | '12,4' is not a version",
         "gpu: {arch: hopper} | not an architecture",
+        "rdma:~  activePorts: 8~  rate: | p.yaml:3: rdma.rate: a value is missing",
+        "gpu: {count: 8, model} | p.yaml:1: gpu.model: a value is missing",
+        "gpu: {count: 8}~modules: | p.yaml:2: modules: a value is missing",
+        "rdma:~gpu: {count: 8} | p.yaml:1: rdma: a value is missing",
+        "python:~  torch: null | p.yaml:2: python.torch: a value is missing",
         "gpus: {count: 8} | Did you mean 'gpu'?"
       })
   void whatIsAmbiguousGetsAMessageWithItsLine(String yaml, String message) {
     assertThatThrownBy(() -> statuses(yaml, NODE))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void whatEarlierReleasesLearnedOrRecordedKeepsItsEmptyKeys() {
+    String yaml = "gpu:\n  count: \"2\"\n  firmware:\nscheduler:\n  name:\n";
+    assertThat(
+            statuses("# Learned from one node. A key with no value is not checked.~" + yaml, NODE))
+        .containsExactly("met");
+    assertThat(ProfileFile.parseRecorded("p.yaml", yaml).rules()).hasSize(1);
   }
 
   @Property(seed = "9", tries = 1500)

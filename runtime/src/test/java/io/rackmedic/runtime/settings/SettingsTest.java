@@ -28,7 +28,9 @@ class SettingsTest {
   private static final Setting<Duration> BACKOFF =
       new Setting<>("repairs.firstBackoff", Value::duration);
   private static final Setting<Set<String>> NODES = new Setting<>("nodes", Value::nodes);
-  private static final List<Setting<?>> ALL = List.of(NAME, BACKOFF, NODES);
+  private static final Setting<List<Value>> RULES =
+      new Setting<>("rules", value -> value.given().list());
+  private static final List<Setting<?>> ALL = List.of(NAME, BACKOFF, NODES, RULES);
 
   @TempDir Path folder;
 
@@ -66,6 +68,9 @@ class SettingsTest {
         "~~repairs:~  firstBackoff: 15 | a.yaml:4: repairs.firstBackoff: '15' is not a duration",
         "name: a~name: b | a.yaml:2: 'name' is given twice",
         "name: | a.yaml:1: name: a value is missing",
+        "rules: | a.yaml:1: rules: a value is missing. Write [] for none",
+        "rules:~- for: a~  steps: | a.yaml:3: rules.steps: a value is missing",
+        "rules: &r [*r, null] | a.yaml:1: rules: a value is missing",
         "name: [a, b] | a.yaml:1: name: expected a single value",
         "repairs:~\tfirstBackoff: 1s | Indent with spaces",
         "nodes: [gpu[1-2]] | Put a hostlist with brackets in quotes",

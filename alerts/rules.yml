@@ -419,6 +419,23 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicInternalErrors'
 
+      # A short-lived certificate is always near its end, so it gets a quarter of its life.
+      - alert: RackmedicCertificateExpiring
+        expr: |
+          rackmedic_certificate_expiry_timestamp_seconds < time() + clamp_max(
+            (rackmedic_certificate_expiry_timestamp_seconds - rackmedic_certificate_start_timestamp_seconds) / 4,
+            14 * 86400)
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A certificate of the collector is about to expire, or has expired.
+          description: >-
+            The certificate of the {{ $labels.listener }} port of {{ $labels.instance }} ends at
+            {{ $value | humanizeTimestamp }}. Do: renew it. If you have, the collector's log says why the new one is not in use.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicCertificateExpiring'
+
       - alert: RackmedicDrainTakesLong
         expr: |
           max without (ladder, phase) (time() - rackmedic_treatment_since_timestamp_seconds{phase="draining"}) > 24 * 3600

@@ -3,12 +3,19 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.collector.run.Collector;
+import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.store.Election;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.Postgres;
+import io.rackmedic.collector.store.Setup;
 import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.core.time.Clock;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -47,6 +54,30 @@ class PostgresStoreIT extends StoreContract {
     opened.push(lease::release);
     kept(new SqlJournal(database, lease)).commit(batch(entry("a", NOW, "ours")));
     assertThatThrownBy(stalled::commit).isInstanceOf(SQLException.class);
+  }
+
+  @Test
+  void anEmptiedDatabaseBesideItsTokensIsRefused() throws Exception {
+    String name = server.createDatabase("");
+    Path data = folder.resolve("data");
+    CollectorConfig config =
+        LocalCollector.config(
+            data,
+            Files.writeString(folder.resolve("shared.yaml"), server.settings(server.port(), name)),
+            false);
+    new Collector(config, Clock.SYSTEM, _ -> {}).close();
+    String admin = Files.readString(data.resolve("admin.token"));
+    DataSource shared = server.at(server.port(), name).asItIs();
+
+    for (String loss :
+        List.of("TRUNCATE tokens", "DROP SCHEMA public CASCADE; CREATE SCHEMA public")) {
+      kept(kept(shared.getConnection()).createStatement()).execute(loss);
+      assertThatThrownBy(() -> new Collector(config, Clock.SYSTEM, _ -> {}))
+          .hasMessageContainingAll("holds no fleet", "rackmedic restore");
+    }
+
+    assertThat(Setup.of(shared)).isEqualTo(Setup.NOTHING);
+    assertThat(data.resolve("admin.token")).hasContent(admin);
   }
 
   @Test

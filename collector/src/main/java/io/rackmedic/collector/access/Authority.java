@@ -79,7 +79,15 @@ public final class Authority {
 
   private static BadInputException unusable(String why) {
     return new BadInputException(
-        "Cannot use " + FILE + " in the data folder: " + why + ". Restore it from a backup.");
+        "Cannot use "
+            + FILE
+            + " in the data folder: "
+            + why
+            + ". Put back a copy of it, or move the folder aside and run 'rackmedic restore'.");
+  }
+
+  public Validity validity() {
+    return Validity.of(List.of(certificate));
   }
 
   public String pin() {

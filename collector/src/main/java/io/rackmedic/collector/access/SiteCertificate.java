@@ -1,6 +1,7 @@
 package io.rackmedic.collector.access;
 
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.settings.SiteAuthorities;
 import io.rackmedic.runtime.settings.TextFiles;
 import java.io.IOException;
@@ -13,7 +14,9 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.logging.Logger;
 import javax.net.ssl.KeyManagerFactory;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
@@ -28,33 +31,79 @@ public final class SiteCertificate {
   /** Both may be the same file. */
   public record Source(Path certificate, Path key) {}
 
+  /** What the two files held at one time. */
+  private record Loaded(
+      List<String> texts, KeyManagerFactory identity, Validity validity, boolean chainFits) {
+    /** Why clients would turn it down. */
+    Optional<String> flaw(Instant now) {
+      if (now.isAfter(validity.until())) {
+        return Optional.of("expired at " + validity.until());
+      }
+      if (now.isBefore(validity.from())) {
+        return Optional.of("is not valid before " + validity.from());
+      }
+      return chainFits ? Optional.empty() : Optional.of("none of the others in it has signed");
+    }
+  }
+
   private final Source source;
-  private List<String> texts;
-  private KeyManagerFactory identity;
+  private final Clock clock;
+  private volatile Loaded inUse;
   private String lastComplaint = "";
 
-  public SiteCertificate(Source source) {
+  /**
+   * One with a flaw is used all the same: there is no other, and our clock may be what is wrong.
+   */
+  public SiteCertificate(Source source, Clock clock) {
     this.source = source;
-    texts = read();
-    identity = parse(texts);
+    this.clock = clock;
+    inUse = parse(read());
+    announce();
   }
 
   public KeyManagerFactory identity() {
-    return identity;
+    return inUse.identity();
+  }
+
+  /** Any thread may ask. */
+  public Validity validity() {
+    return inUse.validity();
+  }
+
+  private void announce() {
+    LOG.info(
+        "Using the certificate in "
+            + source.certificate()
+            + ", which ends at "
+            + validity().until());
+    complaintAbout(inUse).ifPresent(flaw -> LOG.warning(flaw + " Clients will turn it down."));
+  }
+
+  private Optional<String> complaintAbout(Loaded loaded) {
+    return loaded
+        .flaw(clock.now())
+        .map(flaw -> source.certificate() + " holds a certificate that " + flaw + ".");
   }
 
   /**
-   * Blocks, and returns whether there is a new identity. A pair that is half replaced is not used.
+   * Blocks, and returns whether there is a new identity. A pair that is half replaced is not used,
+   * and one with a flaw never replaces a good one. It is looked at again each time.
    */
   public boolean reread() {
     try {
-      List<String> latest = read();
-      if (latest.equals(texts)) {
+      List<String> texts = read();
+      if (texts.equals(inUse.texts())) {
+        lastComplaint = "";
         return false;
       }
-      identity = parse(latest);
-      texts = latest;
+      Loaded latest = parse(texts);
+      Optional<String> complaint = complaintAbout(latest);
+      if (complaint.isPresent() && complaintAbout(inUse).isEmpty()) {
+        throw new BadInputException(complaint.get());
+      }
+      inUse = latest;
       lastComplaint = "";
+      announce();
       return true;
     } catch (BadInputException e) {
       if (!lastComplaint.equals(e.getMessage())) {
@@ -71,7 +120,7 @@ public final class SiteCertificate {
         TextFiles.read(source.key(), "the key"));
   }
 
-  private KeyManagerFactory parse(List<String> pair) {
+  private Loaded parse(List<String> pair) {
     List<X509Certificate> chain =
         SiteAuthorities.certificates(source.certificate(), pair.getFirst());
     try {
@@ -82,12 +131,14 @@ public final class SiteCertificate {
       if (!belongTogether(key, expected)) {
         throw new GeneralSecurityException("they differ");
       }
-      LOG.info(
-          "Using the certificate in "
-              + source.certificate()
-              + ", which ends at "
-              + chain.getFirst().getNotAfter().toInstant());
-      return Authority.identity(key, chain);
+      X509Certificate own = chain.getFirst();
+      return new Loaded(
+          pair,
+          Authority.identity(key, chain),
+          // Clients go by their own copy of a root, so the dates of one in the file do not count.
+          Validity.of(
+              chain.stream().filter(each -> each.equals(own) || !signs(each, each)).toList()),
+          chain.size() == 1 || chain.stream().anyMatch(each -> signs(each, own)));
     } catch (IOException | GeneralSecurityException e) {
       throw new BadInputException(
           source.key()
@@ -112,6 +163,15 @@ public final class SiteCertificate {
     }
     throw new BadInputException(
         source.key() + " holds no private key in PEM form, or one with a passphrase.");
+  }
+
+  private static boolean signs(X509Certificate issuer, X509Certificate certificate) {
+    try {
+      certificate.verify(issuer.getPublicKey());
+      return true;
+    } catch (GeneralSecurityException e) {
+      return false;
+    }
   }
 
   private static boolean belongTogether(PrivateKey key, PublicKey expected)

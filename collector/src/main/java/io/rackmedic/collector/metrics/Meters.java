@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.rackmedic.collector.access.Validity;
 import io.rackmedic.collector.alertmanager.AlertOutcome;
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.policy.node.StepContext;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The collector's own and fleet-wide meters. Series of single nodes are streamed instead. */
@@ -118,6 +120,21 @@ public final class Meters {
     Gauge.builder("rackmedic.store.up", () -> works.getAsBoolean() ? 1 : 0)
         .description(
             "Whether the collector can use its database. While it is 0 there are no repairs.")
+        .register(registry);
+  }
+
+  public void watchCertificate(String listener, Supplier<Validity> validity) {
+    Gauge.builder(
+            "rackmedic.certificate.start.timestamp.seconds",
+            () -> validity.get().from().getEpochSecond())
+        .description("When the certificate that is in use became valid.")
+        .tag("listener", listener)
+        .register(registry);
+    Gauge.builder(
+            "rackmedic.certificate.expiry.timestamp.seconds",
+            () -> validity.get().until().getEpochSecond())
+        .description("When the certificate that is in use expires, or one in its chain does.")
+        .tag("listener", listener)
         .register(registry);
   }
 

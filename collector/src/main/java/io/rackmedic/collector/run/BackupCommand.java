@@ -39,7 +39,7 @@ public final class BackupCommand extends StoreCommand {
     }
   }
 
-  private static DataSource source(StoreChoice store) {
+  private static DataSource source(StoreChoice store) throws IOException {
     if (store.postgres() != null) {
       if (store.hasFleetInSqlite()) {
         throw new BadInputException(
@@ -58,6 +58,7 @@ public final class BackupCommand extends StoreCommand {
               + store
               + ". Run this as the collector's user, with its --data or --config.");
     }
+    new StoreCheck(store).requireFleetInSqlite();
     return Database.asItIs(store.sqliteFile());
   }
 }

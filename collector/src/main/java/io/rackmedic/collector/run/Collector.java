@@ -2,8 +2,10 @@ package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.SiteCertificate;
+import io.rackmedic.collector.access.Validity;
 import io.rackmedic.collector.api.PageRoutes;
 import io.rackmedic.collector.fleet.FleetView;
+import io.rackmedic.collector.store.Setup;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
@@ -15,8 +17,10 @@ import io.rackmedic.runtime.process.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +38,26 @@ public final class Collector implements AutoCloseable {
    */
   public Collector(CollectorConfig config, Clock clock, Consumer<HistoryEntry> listener) {
     StoreChoice store = config.store();
-    SiteCertificate webCertificate = load(config.access().web());
-    SiteCertificate agentCertificate = load(config.access().agents());
+    SiteCertificate webCertificate = load(config.access().web(), clock);
+    SiteCertificate agentCertificate = load(config.access().agents(), clock);
     try {
       DataFolder data = DataFolder.open(store.data());
       closers.add(data::close);
       DataSource database = store.open();
       Authority authority = store.authority(data, database, clock.now());
+      var certificates = new HashMap<String, Supplier<Validity>>();
+      certificates.put(
+          "agents", agentCertificate == null ? authority::validity : agentCertificate::validity);
+      if (webCertificate != null) {
+        certificates.put("web", webCertificate::validity);
+      }
       var resources =
           new CollectorResources(
               config,
               data,
               database,
               authority,
+              certificates,
               new PageRoutes(closers.worker("page")),
               clock,
               listener);
@@ -56,11 +67,15 @@ public final class Collector implements AutoCloseable {
       address = ports.openForWeb(config.listen(), webCertificate);
       if (store.postgres() == null) {
         closers.add(new SoleLeader(resources, ports)::close);
+        StoreCheck.markInstalled(data);
       } else {
         var election =
             new LeaderElection(resources, ports, hostName() + " (port " + address.port() + ")");
         closers.add(election::close);
         election.start();
+        if (Setup.of(database) == Setup.COMPLETE) {
+          StoreCheck.markInstalled(data);
+        }
       }
       // Last, or a whole fleet would shake hands only to be told to come back.
       agentAddress =
@@ -83,8 +98,9 @@ public final class Collector implements AutoCloseable {
     }
   }
 
-  private static @Nullable SiteCertificate load(SiteCertificate.@Nullable Source source) {
-    return source == null ? null : new SiteCertificate(source);
+  private static @Nullable SiteCertificate load(
+      SiteCertificate.@Nullable Source source, Clock clock) {
+    return source == null ? null : new SiteCertificate(source, clock);
   }
 
   private static String hostName() {

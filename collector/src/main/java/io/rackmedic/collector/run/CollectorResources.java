@@ -1,16 +1,21 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.access.Authority;
+import io.rackmedic.collector.access.Validity;
 import io.rackmedic.collector.api.PageRoutes;
+import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.DataFolder;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
  * What a collector has for as long as it runs, whether it leads or not.
  *
+ * @param certificates of the certificate that each TLS port now shows, by its name in the metrics
  * @param listener hears of each history entry once it is stored
  */
 record CollectorResources(
@@ -18,6 +23,13 @@ record CollectorResources(
     DataFolder data,
     DataSource database,
     Authority authority,
+    Map<String, Supplier<Validity>> certificates,
     PageRoutes page,
     Clock clock,
-    Consumer<HistoryEntry> listener) {}
+    Consumer<HistoryEntry> listener) {
+  Meters newMeters() {
+    var meters = new Meters();
+    certificates.forEach(meters::watchCertificate);
+    return meters;
+  }
+}

@@ -1,7 +1,6 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.api.StandbyRoutes;
-import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.store.Election;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
@@ -55,7 +54,7 @@ final class LeaderElection implements AutoCloseable {
     archive = new HistoryReader(resources.database());
     closers.add(election::close);
     closers.add(archive::close);
-    var meters = new Meters();
+    var meters = resources.newMeters();
     meters.showLeading(false);
     meters.watchStore(() -> storeWorks);
     standby =
@@ -141,7 +140,11 @@ final class LeaderElection implements AutoCloseable {
   private void lead(Lease won) throws IOException {
     lease = won;
     try {
+      // It may have been emptied since this collector started.
+      StoreChoice store = resources.config().store();
+      var _ = new StoreCheck(store).requireNotEmptied(resources.database(), store.toString());
       runtime = new LeaderRuntime(resources, won, resetAdminToken);
+      StoreCheck.markInstalled(resources.data());
     } catch (IOException | RuntimeException e) {
       stepDown("it cannot begin");
       throw e;

@@ -18,7 +18,6 @@ import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.fleet.Watchdog;
 import io.rackmedic.collector.link.AgentConnections;
-import io.rackmedic.collector.metrics.Meters;
 import io.rackmedic.collector.replay.ReplayService;
 import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
 import io.rackmedic.collector.scheduler.Scheduler;
@@ -61,7 +60,7 @@ final class LeaderRuntime implements AutoCloseable {
       closers.add(archive::close);
       tokens = new Tokens(journal, clock, resources.authority().pin());
       tokens.writeFirstTokens(resources.data(), resetAdminToken);
-      var meters = new Meters();
+      var meters = resources.newMeters();
       fleetThread = closers.worker("fleet");
       Scheduling scheduling =
           config.scheduler() == null ? null : connect(config.scheduler(), lease, clock);

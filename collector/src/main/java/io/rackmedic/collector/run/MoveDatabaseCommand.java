@@ -6,6 +6,7 @@ import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.runtime.process.DataFolder;
+import java.io.IOException;
 import java.nio.file.Files;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Command;
     description = "Move a stopped collector's data from SQLite to an empty PostgreSQL database.")
 public final class MoveDatabaseCommand extends StoreCommand {
   @Override
-  Done copy(StoreChoice store) {
+  Done copy(StoreChoice store) throws IOException {
     Postgres postgres = store.postgres();
     if (postgres == null) {
       throw new BadInputException(
@@ -28,6 +29,7 @@ public final class MoveDatabaseCommand extends StoreCommand {
     }
     try (DataFolder folder = DataFolder.open(store.data())) {
       store.requireNotMoved();
+      new StoreCheck(store).requireFleetInSqlite();
       DataSource target = requireEmpty(postgres);
       DataSource source = Database.open(store.sqliteFile());
       Copy.Contents contents =

@@ -3,6 +3,7 @@ package io.rackmedic.collector.run;
 import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.Integrity;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.text.BadInputException;
@@ -13,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -41,12 +42,15 @@ public final class RestoreCommand extends StoreCommand {
     }
     try (DataFolder folder = DataFolder.open(store.data())) {
       if (store.postgres() == null
-          && Stream.of(Database.FILE, Database.FILE + "-wal", StoreChoice.MOVED)
-              .anyMatch(name -> Files.exists(store.data().resolve(name)))) {
+          && (!Database.isBlank(store.sqliteFile())
+              || Database.hasLog(store.sqliteFile())
+              || store.isMoved())) {
         throw new BadInputException(
             "A collector has already used "
                 + store.data()
-                + ". Move that folder aside, or give another --data.");
+                + ". Move that folder aside, or only its "
+                + Database.FILE
+                + "* to keep the tokens, or give another --data.");
       }
       Path upgraded = draftOf(store.sqliteFile());
       try {
@@ -54,6 +58,7 @@ public final class RestoreCommand extends StoreCommand {
         if (store.postgres() != null && Files.exists(store.sqliteFile())) {
           markMoved(folder, store.postgres());
         }
+        StoreCheck.markInstalled(folder);
         return new Done(
             contents,
             "Restored",
@@ -72,6 +77,7 @@ public final class RestoreCommand extends StoreCommand {
   private void leaveToOwner(DataFolder folder) {
     try {
       folder.leaveToOwner(Database.FILE);
+      folder.leaveToOwner(StoreCheck.INSTALLED);
     } catch (IOException e) {
       spec.commandLine()
           .getErr()
@@ -80,10 +86,14 @@ public final class RestoreCommand extends StoreCommand {
     }
   }
 
-  /** Row by row, even into SQLite, so that a damaged backup shows now. */
+  /** Row by row, even into SQLite, so that every index is made anew. */
   private Copy.Contents fill(StoreChoice store, Path upgraded) throws IOException {
     try (var out = Files.newOutputStream(upgraded)) {
       Files.copy(file, out);
+    }
+    Optional<String> damage = Integrity.damage(upgraded);
+    if (damage.isPresent()) {
+      throw notABackup("it is damaged (" + damage.get() + ")");
     }
     DataSource backup = open(upgraded);
     String authority =
@@ -100,6 +110,8 @@ public final class RestoreCommand extends StoreCommand {
     Path draft = draftOf(store.sqliteFile());
     try {
       Copy.Contents contents = Copy.between(backup, Database.open(draft), authority);
+      // What is left of a lost database is empty, as was seen under the folder's lock.
+      discard(store.sqliteFile());
       publish(draft, store.sqliteFile());
       return contents;
     } finally {

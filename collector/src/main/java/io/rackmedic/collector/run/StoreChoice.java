@@ -31,10 +31,12 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
     return data.resolve(Database.FILE);
   }
 
-  /** With its schema up to date. */
-  DataSource open() {
+  /** Checked, and with its schema up to date. */
+  DataSource open() throws IOException {
+    var check = new StoreCheck(this);
     if (postgres == null) {
       requireNotMoved();
+      var _ = check.requireWholeSqlite();
       return Database.open(sqliteFile());
     }
     if (hasFleetInSqlite()) {
@@ -44,6 +46,7 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
               + postgres
               + ". Run 'rackmedic move-database' first, or give another --data to do without it.");
     }
+    var _ = check.requireNotEmptied(postgres.asItIs(), toString());
     return postgres.open();
   }
 

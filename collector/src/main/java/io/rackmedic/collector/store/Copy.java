@@ -19,15 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies a store as it is at one moment into an empty one, wholly or not at all. */
 public final class Copy {
-  /** By the version that brought them. The lease stays behind. */
-  private static final List<List<String>> TABLES =
-      List.of(
-          List.of("collector", "tokens", "nodes", "history", "repairs"),
-          List.of("controls", "job_history", "captures"),
-          List.of(),
-          List.of(),
-          List.of("recording"));
-
   private static final int VERSION_WITH_CONTROLS = 2;
   private static final int ROWS_AT_ONCE = 100;
   private static final Duration DEADLINE = Duration.ofMinutes(10);
@@ -48,7 +39,7 @@ public final class Copy {
   public static Contents between(DataSource from, DataSource to, String authority) {
     try (var source = new Sql(from, DEADLINE);
         var target = new Sql(to, DEADLINE)) {
-      return copy(source, target, TABLES.size(), authority);
+      return copy(source, target, Schema.latest(), authority);
     }
   }
 
@@ -92,11 +83,8 @@ public final class Copy {
     target.transaction(() -> {
       target.update("DELETE FROM collector");
       target.update("DELETE FROM controls");
-      source.snapshot(() ->
-          TABLES.stream()
-              .limit(version)
-              .flatMap(List::stream)
-              .forEach(table -> copyTable(source, target, table)));
+      source.snapshot(
+          () -> Schema.tablesOf(version).forEach(table -> copyTable(source, target, table)));
       Controls.offerAuthority(target, authority);
     });
     return target

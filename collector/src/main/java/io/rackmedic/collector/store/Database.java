@@ -4,6 +4,7 @@ import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import javax.sql.DataSource;
@@ -66,10 +67,35 @@ public final class Database {
     return source;
   }
 
+  public static boolean isBlank(Path file) throws IOException {
+    try {
+      return Files.size(file) == 0;
+    } catch (NoSuchFileException e) {
+      return true;
+    }
+  }
+
+  /** Whether commits may be waiting beside the file. */
+  public static boolean hasLog(Path file) throws IOException {
+    return !isBlank(Path.of(file + "-wal"));
+  }
+
+  /** Reads the file with its log, and does not move the log into it on closing. */
+  public static DataSource forReading(Path file) {
+    var config = new SQLiteConfig();
+    // With no log there is nothing to move, and only a writer removes the one that opening makes.
+    config.setReadOnly(Files.exists(Path.of(file + "-wal")));
+    return at(file, config);
+  }
+
   public static DataSource asItIs(Path file) {
     var config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+    return at(file, config);
+  }
+
+  private static DataSource at(Path file, SQLiteConfig config) {
     config.setBusyTimeout(BUSY_MILLIS);
     var source = new SQLiteDataSource(config);
     // As a URI, so that a '?' in the path is not taken for options.

@@ -2,6 +2,7 @@ package io.rackmedic.collector.store;
 
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
+import java.util.List;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
@@ -9,7 +10,37 @@ import org.flywaydb.core.api.MigrationVersion;
 
 /** The versioned migrations, which SQLite and PostgreSQL share. */
 final class Schema {
+  static final String VERSIONS = "flyway_schema_history";
+
+  /** By the version that brought them, without the lease. */
+  private static final List<List<String>> TABLES =
+      List.of(
+          List.of("collector", "tokens", "nodes", "history", "repairs"),
+          List.of("controls", "job_history", "captures"),
+          List.of(),
+          List.of(),
+          List.of("recording"));
+
   private Schema() {}
+
+  static int latest() {
+    return TABLES.size();
+  }
+
+  /** Those that hold a fleet's data. */
+  static List<String> tablesOf(int version) {
+    return TABLES.stream().limit(version).flatMap(List::stream).toList();
+  }
+
+  static boolean hasTable(Sql sql, String name) {
+    return !sql.query(
+            sql.isPostgres()
+                ? "SELECT 1 WHERE to_regclass(?) IS NOT NULL"
+                : "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
+            _ -> true,
+            name)
+        .isEmpty();
+  }
 
   static void migrate(DataSource source, String name) {
     migrate(source, name, MigrationVersion.LATEST);
@@ -47,13 +78,10 @@ final class Schema {
   }
 
   static int versionOf(Sql sql) {
-    if (sql.isPostgres()
-        && sql.query("SELECT 1 WHERE to_regclass('flyway_schema_history') IS NOT NULL", _ -> true)
-            .isEmpty()) {
+    if (sql.isPostgres() && !hasTable(sql, VERSIONS)) {
       throw new BadInputException("No collector has used that database.");
     }
-    return sql.query(
-            "SELECT MAX(CAST(version AS INTEGER)) FROM flyway_schema_history", row -> row.getInt(1))
+    return sql.query("SELECT MAX(CAST(version AS INTEGER)) FROM " + VERSIONS, row -> row.getInt(1))
         .getFirst();
   }
 }

@@ -464,6 +464,19 @@ groups:
           page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicSchedulerDown'
 
+      - alert: RackmedicStoreDamaged
+        expr: rackmedic_store_damaged == 1
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The collector's database is damaged.
+          description: >-
+            {{ $labels.instance }} has found damage in its database, which can no longer be backed up. Do: restore the
+            latest backup.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicStoreDamaged'
+
       - alert: RackmedicStoreDown
         expr: rackmedic_store_up == 0
         for: 2m

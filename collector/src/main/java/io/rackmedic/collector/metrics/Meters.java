@@ -123,6 +123,12 @@ public final class Meters {
         .register(registry);
   }
 
+  public void watchDamage(BooleanSupplier found) {
+    Gauge.builder("rackmedic.store.damaged", () -> found.getAsBoolean() ? 1 : 0)
+        .description("Whether the check that follows a start has found damage in the database.")
+        .register(registry);
+  }
+
   public void watchCertificate(String listener, Supplier<Validity> validity) {
     Gauge.builder(
             "rackmedic.certificate.start.timestamp.seconds",

@@ -58,6 +58,7 @@ public final class Collector implements AutoCloseable {
               database,
               authority,
               certificates,
+              new BackgroundCheck(),
               new PageRoutes(closers.worker("page")),
               clock,
               listener);
@@ -68,6 +69,9 @@ public final class Collector implements AutoCloseable {
       if (store.postgres() == null) {
         closers.add(new SoleLeader(resources, ports)::close);
         StoreCheck.markInstalled(data);
+        if (BackgroundCheck.isNeededFor(store.sqliteFile())) {
+          resources.backgroundCheck().start(store.sqliteFile());
+        }
       } else {
         var election =
             new LeaderElection(resources, ports, hostName() + " (port " + address.port() + ")");

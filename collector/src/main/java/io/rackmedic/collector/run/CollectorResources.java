@@ -24,12 +24,14 @@ record CollectorResources(
     DataSource database,
     Authority authority,
     Map<String, Supplier<Validity>> certificates,
+    BackgroundCheck backgroundCheck,
     PageRoutes page,
     Clock clock,
     Consumer<HistoryEntry> listener) {
   Meters newMeters() {
     var meters = new Meters();
     certificates.forEach(meters::watchCertificate);
+    meters.watchDamage(backgroundCheck::hasFoundDamage);
     return meters;
   }
 }

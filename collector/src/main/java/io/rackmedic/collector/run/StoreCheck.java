@@ -24,7 +24,6 @@ record StoreCheck(StoreChoice store) {
   static final String INSTALLED = "installed";
 
   private static final Logger LOG = Logger.getLogger(StoreCheck.class.getName());
-  private static final long WORTH_TELLING_BYTES = 1L << 30;
 
   /** A file in the data folder that is written only once the database has got this far. */
   private record Trace(String file, Setup after) {}
@@ -38,8 +37,12 @@ record StoreCheck(StoreChoice store) {
           new Trace(StoreChoice.MOVED, Setup.COMPLETE),
           new Trace(INSTALLED, Setup.COMPLETE));
 
+  void requireSqliteFitToStart() throws IOException {
+    var _ = requireWholeSqlite(!BackgroundCheck.isNeededFor(store.sqliteFile()));
+  }
+
   /** Returns how far it is set up. */
-  Setup requireWholeSqlite() throws IOException {
+  private Setup requireWholeSqlite(boolean withArchives) throws IOException {
     Path file = store.sqliteFile();
     if (Database.isBlank(file)) {
       String state = file + (Files.exists(file) ? " is empty" : " is missing");
@@ -50,10 +53,8 @@ record StoreCheck(StoreChoice store) {
       requireAsFarAsItsTraces(Setup.NOTHING, state);
       return Setup.NOTHING;
     }
-    if (Files.size(file) >= WORTH_TELLING_BYTES) {
-      LOG.info("Checking the " + (Files.size(file) >> 20) + " MiB of " + file);
-    }
-    Optional<String> damage = Integrity.damage(file);
+    Optional<String> damage =
+        withArchives ? Integrity.damage(file) : Integrity.damageOutsideArchives(file);
     if (damage.isPresent()) {
       throw refusal(file + " is damaged: " + damage.get());
     }
@@ -62,7 +63,7 @@ record StoreCheck(StoreChoice store) {
 
   /** For the commands that copy it. */
   void requireFleetInSqlite() throws IOException {
-    if (requireWholeSqlite() != Setup.COMPLETE) {
+    if (requireWholeSqlite(true) != Setup.COMPLETE) {
       throw new BadInputException(
           store.sqliteFile() + " holds no collector's data. Give the collector's --data.");
     }

@@ -36,7 +36,7 @@ public record StoreChoice(Path data, @Nullable Postgres postgres) {
     var check = new StoreCheck(this);
     if (postgres == null) {
       requireNotMoved();
-      var _ = check.requireWholeSqlite();
+      check.requireSqliteFitToStart();
       return Database.open(sqliteFile());
     }
     if (hasFleetInSqlite()) {

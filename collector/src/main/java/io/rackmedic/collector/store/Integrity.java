@@ -1,5 +1,7 @@
 package io.rackmedic.collector.store;
 
+import static java.util.function.Predicate.not;
+
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,9 +10,11 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.sqlite.SQLiteErrorCode;
 
-/** Looks for damage in an SQLite file, and changes nothing in it. It reads the whole file. */
+/** Looks for damage in an SQLite file, and changes nothing in it. */
 public final class Integrity {
   private static final String BAD_JSON = "NOT json_valid(document)";
 
@@ -33,10 +37,32 @@ public final class Integrity {
           "recording",
           "length(content) > 100 AND substr(content, -4) = zeroblob(4)");
 
+  /** Nearly all of a large file. They are only looked back at, and no decision rests on them. */
+  private static final Set<String> ARCHIVES =
+      Set.of("history", "job_history", "captures", "recording");
+
   private Integrity() {}
 
   /** What is wrong with it, if anything. One that is missing or empty has no damage. */
   public static Optional<String> damage(Path file) throws IOException {
+    return damage(file, sql -> structure(sql, "1").or(() -> values(sql, tables(sql))));
+  }
+
+  /** The same, in a time that does not grow with the history. */
+  public static Optional<String> damageOutsideArchives(Path file) throws IOException {
+    return damage(
+        file,
+        sql -> {
+          List<String> tables = tables(sql).stream().filter(not(ARCHIVES::contains)).toList();
+          return tables.stream()
+              .flatMap(table -> structure(sql, table).stream())
+              .findFirst()
+              .or(() -> values(sql, tables));
+        });
+  }
+
+  private static Optional<String> damage(Path file, Function<Sql, Optional<String>> check)
+      throws IOException {
     if (Database.isBlank(file)) {
       return Optional.empty();
     }
@@ -46,7 +72,7 @@ public final class Integrity {
       if (Files.size(file) % pageBytes != 0 && !Database.hasLog(file)) {
         return Optional.of("it is cut short, or is no SQLite file");
       }
-      return structure(sql).or(() -> values(sql));
+      return check.apply(sql);
     } catch (StoreException e) {
       if (e.getCause() instanceof SQLException cause && meansDamage(cause)) {
         return Optional.of(Texts.reason(cause));
@@ -60,17 +86,22 @@ public final class Integrity {
         .contains(error.getErrorCode() & 0xff);
   }
 
-  private static Optional<String> structure(Sql sql) {
-    return sql.query("PRAGMA quick_check(1)", row -> row.getString(1)).stream()
+  /** The scope is a table, or for the whole file the number of errors at which to stop. */
+  private static Optional<String> structure(Sql sql, String scope) {
+    return sql.query("PRAGMA quick_check(" + scope + ")", row -> row.getString(1)).stream()
         .filter(answer -> !answer.equals("ok"))
         .findFirst()
         .map(answer -> "SQLite's check says: " + answer.lines().toList().getLast());
   }
 
   /** A newer release may store other values, and is refused for being newer. */
-  private static Optional<String> values(Sql sql) {
+  private static List<String> tables(Sql sql) {
     int version = Schema.hasTable(sql, Schema.VERSIONS) ? Schema.versionOf(sql) : 0;
-    return Schema.tablesOf(version > Schema.latest() ? 0 : version).stream()
+    return Schema.tablesOf(version > Schema.latest() ? 0 : version);
+  }
+
+  private static Optional<String> values(Sql sql, List<String> tables) {
+    return tables.stream()
         .filter(table ->
             DAMAGED_ROWS.containsKey(table)
                 && !sql.query(

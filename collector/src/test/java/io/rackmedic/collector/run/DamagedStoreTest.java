@@ -3,6 +3,7 @@ package io.rackmedic.collector.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Tokens;
@@ -21,9 +22,17 @@ import io.rackmedic.runtime.process.DataFolder;
 import io.rackmedic.runtime.settings.Settings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -59,6 +68,10 @@ class DamagedStoreTest {
   }
 
   private void startAndStop() {
+    start().close();
+  }
+
+  private Collector start() {
     Settings settings =
         Settings.gather(
             CollectorSettings.ALL,
@@ -71,7 +84,7 @@ class DamagedStoreTest {
                 "127.0.0.1:0",
                 "--agent-listen",
                 "127.0.0.1:0"));
-    new Collector(CollectorSettings.config(settings, false), Clock.SYSTEM, _ -> {}).close();
+    return new Collector(CollectorSettings.config(settings, false), Clock.SYSTEM, _ -> {});
   }
 
   /** As releases that left no {@code installed} did, and with values that span several pages. */
@@ -270,5 +283,41 @@ class DamagedStoreTest {
         .isInstanceOf(BadInputException.class)
         .hasMessageContainingAll("is damaged", "'captures'");
     assertThat(file).doesNotExist();
+  }
+
+  private void zeroTheRootOf(String table) throws IOException, SQLException {
+    long page;
+    try (var connection = Database.asItIs(file).getConnection();
+        var query = connection.createStatement();
+        var row =
+            query.executeQuery("SELECT rootpage FROM sqlite_master WHERE name = '" + table + "'")) {
+      page = row.getLong(1);
+    }
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.write(ByteBuffer.allocate(PAGE), (page - 1) * PAGE);
+    }
+  }
+
+  @Test
+  void aLargeFilesArchivesAreCheckedAfterTheStartAndItsStateBefore() throws Exception {
+    install();
+    execute("INSERT INTO captures VALUES ('b', 0, 0, 1, hex(zeroblob(70000000)))");
+    zeroTheRootOf("job_history");
+    try (Collector collector = start();
+        HttpClient client = HttpClient.newHttpClient()) {
+      HttpRequest scrape =
+          HttpRequest.newBuilder(URI.create("http://" + collector.address() + "/metrics")).build();
+      await()
+          .atMost(Duration.ofSeconds(30))
+          .untilAsserted(() ->
+              assertThat(client.send(scrape, HttpResponse.BodyHandlers.ofString()).body())
+                  .contains(
+                      "rackmedic_store_damaged 1",
+                      "rackmedic_certificate_expiry_timestamp_seconds{listener=\"agents\"}"));
+    }
+    assertThatThrownBy(() -> backUp(folder.resolve("backup"))).hasMessageContaining("is damaged");
+
+    zeroTheRootOf("controls");
+    assertThatThrownBy(this::startAndStop).hasMessageContainingAll("is damaged", "restore");
   }
 }

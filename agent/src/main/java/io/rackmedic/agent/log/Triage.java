@@ -52,6 +52,7 @@ public final class Triage {
   private final LinkTestOutput linkTest = new LinkTestOutput();
   private final LineSplitter splitter = new LineSplitter(this::take);
   private long lines;
+  private long linkTestUntil = LINES_OF_A_LINK_TEST;
   private long userSpaceLines;
   private boolean recognised;
 
@@ -98,8 +99,11 @@ public final class Triage {
   }
 
   private void take(String line) {
+    if (LinkTestOutput.mayBeginAt(line)) {
+      linkTestUntil = lines + LINES_OF_A_LINK_TEST;
+    }
     // In a long ibping, the lines of the replies come before the summary.
-    if (lines++ < LINES_OF_A_LINK_TEST || (!recognised && linkTest.isOfInterest(line))) {
+    if (lines++ < linkTestUntil || (!recognised && linkTest.isOfInterest(line))) {
       linkTest.take(SavedLine.clean(line));
     }
     JsonLine.unreadIn(line).ifPresent(splitter::note);

@@ -64,6 +64,13 @@ public final class LinkTestOutput {
     return tool != null || line.contains("ibping");
   }
 
+  /** As quick a test, for output that begins far into another log. */
+  public static boolean mayBeginAt(String line) {
+    return line.contains("BW Test")
+        || line.contains("Latency Test")
+        || line.contains("ibping statistics");
+  }
+
   public void take(String raw) {
     String line = PREFIX.matcher(raw).replaceFirst("");
     String whole = raw.strip();

@@ -102,6 +102,13 @@ class UnreadInputTest {
   }
 
   @Test
+  void aLinkTestAfterALongKernelLogIsRead() throws IOException {
+    String test = "  RDMA_Write BW Test\n Completion with error at client\n";
+    assertThat(triage(plain(QUIET + "x\n".repeat(50_000) + test), 1 << 16).health())
+        .isEqualTo(Health.FAILED);
+  }
+
+  @Test
   void anXidFarAlongALineIsRead() throws IOException {
     assertThat(triage(plain(QUIET + "nvidia ".repeat(1000) + XID), 100).health())
         .isEqualTo(Health.FAILED);

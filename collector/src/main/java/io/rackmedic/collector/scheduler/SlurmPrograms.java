@@ -41,7 +41,7 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
     if (installation.conf() != null) {
       builder.environment().put("SLURM_CONF", installation.conf().toString());
     }
-    Process process = builder.start();
+    Process process = start(builder);
     try {
       process.getOutputStream().close();
       CompletableFuture<String> output = read(process.getInputStream(), MAX_OUTPUT_BYTES);
@@ -50,14 +50,28 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
         throw new IOException(program + " did not answer within " + Durations.format(DEADLINE));
       }
       if (process.exitValue() != 0) {
+        String said = Texts.clip(errors.get(1, TimeUnit.SECONDS).strip(), 300);
         throw new IOException(
-            program + ": " + Texts.clip(errors.get(1, TimeUnit.SECONDS).strip(), 300));
+            program + (said.isEmpty() ? " exited with " + process.exitValue() : ": " + said));
       }
       return output.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       throw new IOException(program + " could not be read: " + Texts.reason(e), null);
     } finally {
       process.destroyForcibly();
+    }
+  }
+
+  /** The JDK's innermost error names no program, so it is not passed on as a cause. */
+  private Process start(ProcessBuilder builder) throws IOException {
+    try {
+      return builder.start();
+    } catch (IOException e) {
+      String where = installation.programs() == null ? " from the collector's PATH" : "";
+      throw new IOException(
+          "cannot run %s%s (%s). Install Slurm's client programs, or set slurm.programs to their folder"
+              .formatted(builder.command().getFirst(), where, Texts.reason(e).strip()),
+          null);
     }
   }
 

@@ -5,6 +5,7 @@ import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.assertions.LocatorAssertions;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
@@ -27,7 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** A real, headless Chromium with one tab, which notes every error in its console. */
+/** A real, headless Chromium with a tab that notes every error in its console. */
 public final class Chromium implements AutoCloseable {
   public final Page tab;
   final List<String> errors = new CopyOnWriteArrayList<>();
@@ -46,10 +47,15 @@ public final class Chromium implements AutoCloseable {
             .launch(
                 new BrowserType.LaunchOptions()
                     .setExecutablePath(Prerequisites.find("chromium").orElseThrow()))
-            .newPage(new Browser.NewPageOptions().setViewportSize(1440, 900));
+            .newContext(new Browser.NewContextOptions().setViewportSize(1440, 900))
+            .newPage();
     tab.onConsoleMessage(message -> errors.add(message.text()));
     tab.onPageError(errors::add);
     tab.onRequest(request -> asked.add(request.url()));
+  }
+
+  static LocatorAssertions expect(Locator locator) {
+    return PlaywrightAssertions.assertThat(locator);
   }
 
   Locator button(String name) {
@@ -117,6 +123,11 @@ public final class Chromium implements AutoCloseable {
                         null,
                         null,
                         null,
+                        null,
+                        null,
+                        List.of(ill ? "draining" : "in-service"),
+                        ill ? List.of("port-down mlx5_0/1") : List.of(),
+                        List.of(),
                         null,
                         null);
                   })

@@ -11,6 +11,7 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -288,6 +289,14 @@ class OpenApiTest {
         .hasSize(2);
     call("POST", "rejections", "{\"nodes\": \"gpu[001-002]\"}");
     call("POST", "holds", "{\"nodes\": \"gpu001\", \"reason\": \"work\", \"duration\": \"1h\"}");
+    refuseWhatNamesAnotherState();
+    JsonNode held = call("GET", "nodes/gpu001", "");
+    String release =
+        Json.write(
+            new Requests.Release(
+                "gpu001", held.at("/holds/0/id").asText(), null, held.path("stateId").asText()));
+    assertThat(call("POST", "releases", release).at("/ended/gpu001/0/reason").asText())
+        .isEqualTo("work");
     call("POST", "releases", NODES);
     call("POST", "acceptances", NODES);
     fleet.after(
@@ -296,6 +305,29 @@ class OpenApiTest {
     call("POST", "repairs", "{\"nodes\": \"gpu002\", \"action\": \"reset-gpu\"}");
     call("POST", "acknowledgements", "{\"nodes\": \"gpu002\", \"reason\": \"RMA\"}");
     call("POST", "returns", "{\"nodes\": \"gpu002\", \"untested\": true}");
+  }
+
+  private void refuseWhatNamesAnotherState() throws Exception {
+    String admin = tokens.get("admin");
+    String body =
+        "{\"node\": \"%s\", \"nodes\": \"%1$s\", \"reason\": \"x\", \"action\": \"reboot\","
+            + " \"stateId\": \"0\"}";
+    for (String route :
+        List.of(
+            "approvals",
+            "rejections",
+            "releases",
+            "acceptances",
+            "acknowledgements",
+            "repairs",
+            "returns")) {
+      assertError(send("POST", "/api/v1/" + route, admin, body.formatted("gpu001")), 409);
+      assertError(send("POST", "/api/v1/" + route, admin, body.formatted("gpu[001-002]")), 400);
+    }
+    String resume = "{\"stopped\": false, \"since\": \"2026-01-01T00:00:00Z\"}";
+    assertError(send("POST", "/api/v1/automation", admin, resume), 409);
+    assertError(
+        send("POST", "/api/v1/releases", admin, "{\"nodes\": \"gpu001\", \"hold\": \"0\"}"), 409);
   }
 
   private void alert() throws Exception {

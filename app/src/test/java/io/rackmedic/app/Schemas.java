@@ -14,6 +14,7 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Measurements;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Overview;
+import io.rackmedic.core.api.Released;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.SavedCapture;
@@ -59,6 +60,9 @@ final class Schemas {
           Requests.Acceptance.class,
           Requests.Acknowledgement.class,
           Requests.NewHold.class,
+          Requests.Release.class,
+          Released.class,
+          Requests.Rejection.class,
           Requests.Approval.class,
           Requests.NewRepair.class,
           Requests.Return.class,

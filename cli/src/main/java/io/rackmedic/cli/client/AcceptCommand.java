@@ -4,6 +4,7 @@ import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.Requests;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code rackmedic accept}. */
@@ -22,10 +23,16 @@ public final class AcceptCommand extends ClientCommand {
       description = "A kind such as gpu-xid, or a device such as mlx5_3/1 or 0000:3b:00.0.")
   List<String> faults = List.of();
 
+  @Mixin StateIdOption state = new StateIdOption();
+
   @Override
   public Integer call() {
     Accepted answer =
-        api.call("POST", "acceptances", new Requests.Acceptance(nodes, faults), Accepted.class);
+        api.call(
+            "POST",
+            "acceptances",
+            new Requests.Acceptance(nodes, faults, state.id),
+            Accepted.class);
     return show(answer, text -> text.accepted(answer));
   }
 }

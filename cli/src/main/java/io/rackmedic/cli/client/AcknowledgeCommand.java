@@ -2,6 +2,7 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.core.api.Requests;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,8 +23,10 @@ public final class AcknowledgeCommand extends ClientCommand {
       description = "What they wait for, such as a ticket's number.")
   String reason = "";
 
+  @Mixin StateIdOption state = new StateIdOption();
+
   @Override
   public Integer call() {
-    return change("acknowledgements", new Requests.Acknowledgement(nodes, reason));
+    return change("acknowledgements", new Requests.Acknowledgement(nodes, reason, state.id));
   }
 }

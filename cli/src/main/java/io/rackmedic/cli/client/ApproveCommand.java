@@ -3,6 +3,7 @@ package io.rackmedic.cli.client;
 import io.rackmedic.core.api.Requests;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,8 +23,10 @@ public final class ApproveCommand extends TreatmentCommand {
       description = "Approve only the plan with this id. Fails if the plan has changed since.")
   @Nullable String plan;
 
+  @Mixin StateIdOption state = new StateIdOption();
+
   @Override
   public Integer call() throws InterruptedException {
-    return treat("approvals", new Requests.Approval(node, plan));
+    return treat("approvals", new Requests.Approval(node, plan, state.id));
   }
 }

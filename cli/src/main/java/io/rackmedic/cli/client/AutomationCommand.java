@@ -50,7 +50,7 @@ public final class AutomationCommand extends ClientCommand {
             : api.call(
                 "POST",
                 "automation",
-                new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason),
+                new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason, null),
                 AutomationSwitch.class);
     output.print(state, terminal -> terminal.line(FleetText.automation(state)));
     return 0;

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code rackmedic repair}. */
@@ -42,9 +43,12 @@ public final class RepairCommand extends TreatmentCommand {
               + " the devices that have a fault.")
   List<String> targets = new ArrayList<>();
 
+  @Mixin StateIdOption state = new StateIdOption();
+
   @Override
   public Integer call() throws InterruptedException {
     return treat(
-        "repairs", new Requests.NewRepair(nodes, Word.parse(ActionType.class, action), targets));
+        "repairs",
+        new Requests.NewRepair(nodes, Word.parse(ActionType.class, action), targets, state.id));
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.core.api.Requests;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -9,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "return",
     description =
-        "Test nodes and return them to service if they pass. This ends their hold, and lifts a"
+        "Test nodes and return them to service if they pass. This ends your hold, and lifts a"
             + " drain that Rackmedic or the scheduler set, but not a person's.")
 public final class ReturnCommand extends TreatmentCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
@@ -18,8 +19,10 @@ public final class ReturnCommand extends TreatmentCommand {
   @Option(names = "--untested", description = "Return the nodes at once, without tests.")
   boolean untested;
 
+  @Mixin StateIdOption state = new StateIdOption();
+
   @Override
   public Integer call() throws InterruptedException {
-    return treat("returns", new Requests.Return(nodes, untested));
+    return treat("returns", new Requests.Return(nodes, untested, state.id));
   }
 }

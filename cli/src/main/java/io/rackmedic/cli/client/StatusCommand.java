@@ -63,7 +63,7 @@ public final class StatusCommand extends ClientCommand implements Output.Tabular
     } else {
       text.fleet(page.nodes());
     }
-    text.warnIfStopped(overview.automation());
+    text.warnOfFleetTroubles(overview);
     if (nodes == null && overview.withoutAgent() != null) {
       text.warnOfMissingAgents(overview.withoutAgent());
     }

@@ -6,6 +6,7 @@ import io.rackmedic.cli.output.WaitKind;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.UnavailableException;
@@ -96,6 +97,7 @@ abstract class TreatmentCommand extends ClientCommand {
             : care.waitsFor() == null ? "" : care.waitsFor().reason();
     return care.treatment() == null
         ? doing.isEmpty() ? "done; the node is " + node.health().word() + stillOut(care) : doing
-        : care.treatment().phase().word() + (doing.isEmpty() ? "" : ": " + doing);
+        : (care.waitsForJobs() ? Treatment.Phase.DRAINING : care.treatment().phase()).word()
+            + (doing.isEmpty() ? "" : ": " + doing);
   }
 }

@@ -23,7 +23,8 @@ public final class FleetRows {
 
   public static Stream<List<String>> ofNodes(List<NodeView> nodes) {
     return under(
-        "node health status up gpus ports active_ports faults needs_person last_report simulated",
+        "node health status up gpus ports active_ports faults needs_person last_report simulated"
+            + " statuses holds",
         nodes.stream()
             .map(node ->
                 Stream.of(
@@ -37,7 +38,12 @@ public final class FleetRows {
                     node.faults().stream().map(Finding::title).collect(joining("; ")),
                     requireNonNullElse(node.careOrNone().needsPerson(), ""),
                     node.lastReport(),
-                    node.simulated())));
+                    node.simulated(),
+                    String.join(" ", Tile.of(node, null).statuses()),
+                    node.allHolds().stream()
+                        .map(
+                            hold -> hold.author() + " until " + hold.until() + ": " + hold.reason())
+                        .collect(joining("; ")))));
   }
 
   public static Stream<List<String>> ofHistory(List<HistoryEntry> entries) {

@@ -5,9 +5,13 @@ import static java.util.stream.Collectors.joining;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.output.Terminal.Tone;
 import io.rackmedic.core.api.Accepted;
+import io.rackmedic.core.api.Advice;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.HoldView;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Overview;
+import io.rackmedic.core.api.Released;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.SuccessRate;
@@ -15,18 +19,22 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.text.Durations;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Tells what the collector knows: the fleet, a node, its history and repairs. */
@@ -36,8 +44,6 @@ public final class FleetText {
           .withZone(ZoneId.systemDefault());
   private static final List<Health> WORST_FIRST =
       List.of(Health.FAILED, Health.DEGRADED, Health.UNKNOWN, Health.HEALTHY);
-
-  private static final int MAX_NOTES_LENGTH = 160;
 
   private final Terminal terminal;
   private final NodeText text;
@@ -60,18 +66,32 @@ public final class FleetText {
         + (state.reason() == null || state.reason().isEmpty() ? "." : ": " + state.reason());
   }
 
-  public void warnIfStopped(AutomationSwitch state) {
-    if (state.stopped()) {
-      terminal.line("");
-      terminal.paragraph(new Span("stopped", Tone.WARNING), NodeText.MARGIN, automation(state));
+  /** What keeps Rackmedic from acting on any node, and so shows in no node's row. */
+  public void warnOfFleetTroubles(Overview overview) {
+    if (!overview.storeUp()) {
+      warn(
+          "database",
+          "The collector cannot write to its database. Nothing is repaired until it can.");
+    }
+    if (Boolean.FALSE.equals(overview.schedulerUp())) {
+      warn(
+          "scheduler",
+          "The scheduler does not answer. Nothing is drained or repaired until it does. The"
+              + " collector's log has the error.");
+    }
+    if (overview.automation().stopped()) {
+      warn("stopped", automation(overview.automation()));
     }
   }
 
-  public void warnOfMissingAgents(String hostlist) {
+  private void warn(String label, String warning) {
     terminal.line("");
-    terminal.paragraph(
-        new Span("no agent", Tone.WARNING),
-        NodeText.MARGIN,
+    terminal.paragraph(new Span(label, Tone.WARNING), NodeText.MARGIN, warning);
+  }
+
+  public void warnOfMissingAgents(String hostlist) {
+    warn(
+        "no agent",
         "These nodes are in the scheduler, but have no agent: "
             + hostlist
             + ". Install the agent there, or list them under nodesWithoutAgent in the collector's"
@@ -87,6 +107,37 @@ public final class FleetText {
           }
           faults.forEach(fault -> terminal.line(node + ": accepted " + fault.title()));
         });
+  }
+
+  /** A hold that many nodes have is told once. */
+  public void released(Released answer) {
+    fleet(answer.nodes());
+    tellHolds("ended", answer.ended(), _ -> "");
+    tellHolds(
+        "still held",
+        answer.nodes().stream().collect(Collectors.toMap(NodeView::name, NodeView::allHolds)),
+        hold ->
+            hold.onNode()
+                ? " Only --here on the node ends it."
+                : " To end it, give --hold " + hold.id() + ".");
+  }
+
+  private void tellHolds(
+      String label, Map<String, List<HoldView>> byNode, Function<HoldView, String> hint) {
+    var nodes = new LinkedHashMap<HoldView, List<String>>();
+    new TreeMap<>(byNode)
+        .forEach((node, holds) ->
+            holds.forEach(hold -> nodes.computeIfAbsent(hold, _ -> new ArrayList<>()).add(node)));
+    nodes.forEach((hold, names) ->
+        warn(
+            label,
+            "%s, by %s until %s: %s.%s"
+                .formatted(
+                    Hostlist.compress(names),
+                    hold.author(),
+                    time(hold.until()),
+                    hold.reason(),
+                    hint.apply(hold))));
   }
 
   public void fleet(List<NodeView> nodes) {
@@ -126,7 +177,7 @@ public final class FleetText {
             node.ports().isEmpty()
                 ? "-"
                 : (node.up() ? Long.toString(active) : "?") + "/" + node.ports().size()),
-        Span.plain(Texts.clip(NodeNotes.of(node), MAX_NOTES_LENGTH)));
+        Span.plain(NodeNotes.of(node)));
   }
 
   private static String name(NodeView node) {
@@ -149,7 +200,7 @@ public final class FleetText {
         Span.of(node.health()),
         Span.plain(", agent "),
         agent(node));
-    text.findings(node.findings());
+    text.findings(node.findings(), finding -> Advice.of(finding, node.careOrNone().treatment()));
     text.doubts(node.blindSpots(), node.limitations());
     text.hardware(node.gpus(), node.ports(), node.versions());
     node.tests().stream()
@@ -163,23 +214,15 @@ public final class FleetText {
                     + Optional.ofNullable(results.getFirst().at())
                         .map(at -> ", last at " + time(at))
                         .orElse("")));
-    if (node.hold() != null) {
-      text.detail(
-          "Hold",
-          "by "
-              + node.hold().author()
-              + " until "
-              + time(node.hold().until())
-              + ": "
-              + node.hold().reason());
-    }
+    node.allHolds().forEach(hold -> text.detail("Hold", describe(hold)));
     Remediation care = node.careOrNone();
     if (care.treatment() != null) {
       text.detail(
           "Treatment",
-          "Phase '"
-              + care.treatment().phase().word()
-              + "' of the ladder '"
+          (care.waitsForJobs()
+                  ? "Waiting for an idle node, on"
+                  : "Phase '" + care.treatment().phase().word() + "' of")
+              + " the ladder '"
               + care.treatment().ladder()
               + "'"
               + (care.waitsFor() == null ? "" : ": " + care.waitsFor().reason())
@@ -206,6 +249,15 @@ public final class FleetText {
     node.waiting()
         .forEach(
             waiting -> text.detail("Waiting", waiting.action().title() + ": " + waiting.reason()));
+    if (node.stateId() != null) {
+      text.detail("State id", node.stateId());
+    }
+  }
+
+  private static String describe(HoldView hold) {
+    String which =
+        hold.onNode() ? " (set on the node)" : hold.id().isEmpty() ? "" : " (id " + hold.id() + ")";
+    return "by " + hold.author() + " until " + time(hold.until()) + ": " + hold.reason() + which;
   }
 
   /** Oldest first, so that the latest is next to the prompt. */

@@ -3,6 +3,7 @@ package io.rackmedic.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.core.api.FaultHeadline;
+import io.rackmedic.core.api.HoldView;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.SchedulerStatus;
@@ -11,6 +12,7 @@ import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Texts;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,19 +20,31 @@ import org.jspecify.annotations.Nullable;
 
 /** The NOTES column of the fleet's table: what is wrong with a node, and what is being done. */
 final class NodeNotes {
+  private static final int LONGEST_REASON = 50;
+  private static final int LONGEST_PART = 120;
+
   private NodeNotes() {}
 
+  /** Each part is cut by itself, so that a long one hides no other. */
   static String of(NodeView node) {
     Remediation care = node.careOrNone();
     return (care.needsPerson() == null ? "" : "NEEDS YOU: ")
         + Stream.of(
+                holds(node.allHolds()),
                 problem(node),
                 Optional.of("UNKNOWN TO THE SCHEDULER").filter(_ -> care.isUnscheduled()),
                 activity(node, care),
-                Optional.ofNullable(node.hold()).map(hold -> "on hold: " + hold.reason()),
                 Optional.ofNullable(care.scheduler()).map(SchedulerStatus::foreign))
             .flatMap(Optional::stream)
+            .map(part -> Texts.clip(part, LONGEST_PART))
             .collect(joining("; "));
+  }
+
+  private static Optional<String> holds(List<HoldView> holds) {
+    return holds.stream()
+        .max(Comparator.comparing(HoldView::until))
+        .map(hold ->
+            "on hold: " + Texts.clip(hold.reason(), LONGEST_REASON) + andMore(holds, "more hold"));
   }
 
   private static Optional<String> problem(NodeView node) {
@@ -80,7 +94,13 @@ final class NodeNotes {
   private static String waiting(WaitingRepair repair) {
     return repair.action().type().word()
         + ": "
-        + WaitKind.describe(repair.guard(), repair.reason());
+        + describe(repair.guard(), repair.reason(), repair.plan());
+  }
+
+  private static String describe(String guard, String reason, @Nullable String plan) {
+    boolean alsoUnapproved =
+        plan != null && WaitKind.of(guard).filter(WaitKind::pausesFleet).isPresent();
+    return WaitKind.describe(guard, reason) + (alsoUnapproved ? ", and it needs approval" : "");
   }
 
   private static String treatment(NodeView node, Remediation care, Treatment treatment) {
@@ -90,7 +110,9 @@ final class NodeNotes {
           case PROBATION -> "on probation";
           case RETURNING -> "returning to service";
           case GIVEN_UP -> "repairs have failed";
-          case DRAINING, REPAIRING, TESTING, QUARANTINED -> treatment.phase().word();
+          case REPAIRING ->
+              node.repair() == null && treatment.attempt() == null ? "repair pending" : "repairing";
+          case DRAINING, TESTING, QUARANTINED -> treatment.phase().word();
         };
     Wait wait = care.waitsFor();
     if (node.repair() != null) {
@@ -101,7 +123,7 @@ final class NodeNotes {
     }
     return phase
         + ": "
-        + WaitKind.describe(wait.guard(), wait.reason())
+        + describe(wait.guard(), wait.reason(), wait.plan())
         + Optional.ofNullable(care.scheduler())
             .flatMap(SchedulerStatus::lastJobEnds)
             .filter(_ -> is(wait, WaitKind.JOBS))

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Tells of one node's hardware, findings and repairs, the same way in every command. */
 public final class NodeText {
@@ -35,6 +36,10 @@ public final class NodeText {
 
   /** Worst first. Findings that differ only in their device are told once, to fit a screen. */
   public void findings(List<Finding> findings) {
+    findings(findings, Finding::advice);
+  }
+
+  void findings(List<Finding> findings, Function<Finding, String> advice) {
     var alike = new LinkedHashMap<List<String>, List<Finding>>();
     findings.stream()
         .sorted(Finding.WORST_FIRST)
@@ -46,7 +51,7 @@ public final class NodeText {
                         finding.shownSeverity().word(),
                         finding.status().word(),
                         String.valueOf(finding.code()),
-                        finding.advice()),
+                        advice.apply(finding)),
                     _ -> new ArrayList<>())
                 .add(finding));
     for (List<Finding> group : alike.values()) {
@@ -68,7 +73,7 @@ public final class NodeText {
                     .collect(joining(", "))
                 + (unnamed > 0 ? " and " + unnamed + " more" : ""));
       }
-      detail("  to do", first.advice());
+      detail("  to do", advice.apply(first));
     }
   }
 

@@ -40,6 +40,10 @@ public enum WaitKind implements Word {
     return of(guard).map(kind -> kind.phrase).orElse(reason);
   }
 
+  boolean pausesFleet() {
+    return this == STOPPED || this == SCHEDULER_DOWN;
+  }
+
   /** Whether only an operator can end it, even though the node pages nobody for it. */
   public boolean lastsUntilAnOperatorActs() {
     return switch (this) {

@@ -10,7 +10,9 @@ import io.rackmedic.collector.policy.fault.Acceptance;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.HoldView;
 import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Released;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.TokenView;
@@ -23,25 +25,25 @@ import io.rackmedic.core.text.Word;
 import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The routes by which an operator acts. Each change is recorded under the token's name. */
 public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, Clock clock) {
 
   void mount(Router api) {
     api.post("/holds").handler(Authorizer::adminsOnly).handler(this::hold);
-    api.post("/releases")
-        .handler(Authorizer::adminsOnly)
-        .handler(request -> command(request, Input.Released::new));
+    api.post("/releases").handler(Authorizer::adminsOnly).handler(this::release);
     api.post("/acceptances").handler(Authorizer::adminsOnly).handler(this::accept);
     api.post("/acknowledgements").handler(Authorizer::adminsOnly).handler(this::acknowledge);
     api.post("/approvals").handler(Authorizer::adminsOnly).handler(this::approve);
-    api.post("/rejections")
-        .handler(Authorizer::adminsOnly)
-        .handler(request -> command(request, Input.Rejected::new));
+    api.post("/rejections").handler(Authorizer::adminsOnly).handler(this::reject);
     api.post("/repairs").handler(Authorizer::adminsOnly).handler(this::repair);
     api.post("/returns").handler(Authorizer::adminsOnly).handler(this::giveBack);
     api.post("/removals").handler(Authorizer::adminsOnly).handler(this::forget);
@@ -61,49 +63,87 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   }
 
   private void hold(RoutingContext request) {
-    Requests.NewHold hold = Replies.body(request, Requests.NewHold.class);
-    command(
+    Requests.NewHold wanted = Replies.body(request, Requests.NewHold.class);
+    Set<String> nodes = named(wanted.nodes());
+    Hold hold = Hold.of(author(request), wanted.reason(), wanted.duration(), clock.now());
+    command(request, nodes, null, new Input.Held(hold));
+  }
+
+  private void release(RoutingContext request) {
+    Requests.Release release = Replies.body(request, Requests.Release.class);
+    Set<String> nodes = named(release.nodes());
+    boolean all = Boolean.TRUE.equals(release.all());
+    if (all && release.hold() != null) {
+      throw new BadInputException("Name one hold or all of them, not both.");
+    }
+    var input = new Input.Released(author(request), release.hold(), all);
+    ifUnchanged(
         request,
-        author -> new Input.Held(Hold.of(author, hold.reason(), hold.duration(), clock.now())));
+        nodes,
+        release.stateId(),
+        () -> {
+          Map<String, List<HoldView>> ended = byNode(nodes, node -> new ArrayList<>(node.holds()));
+          List<NodeView> after = fleet.command(nodes, input);
+          after.forEach(node -> requireNonNull(ended.get(node.name())).removeAll(node.holds()));
+          return new Released(after, ended);
+        });
+  }
+
+  private void approve(RoutingContext request) {
+    Requests.Approval approval = Replies.body(request, Requests.Approval.class);
+    Set<String> nodes = named(approval.node());
+    Preconditions.requireOneNode(nodes, approval.plan(), "A plan's id");
+    command(
+        request, nodes, approval.stateId(), new Input.Approved(author(request), approval.plan()));
+  }
+
+  private void reject(RoutingContext request) {
+    Requests.Rejection rejection = Replies.body(request, Requests.Rejection.class);
+    Set<String> nodes = named(rejection.nodes());
+    Preconditions.requireOneNode(nodes, rejection.plan(), "A plan's id");
+    command(
+        request, nodes, rejection.stateId(), new Input.Rejected(author(request), rejection.plan()));
   }
 
   private void accept(RoutingContext request) {
-    List<String> faults = Replies.body(request, Requests.Acceptance.class).faults();
-    Set<String> nodes = nodes(request);
-    var input = new Input.Accepted(Authorizer.caller(request).name(), faults);
-    Replies.later(
+    Requests.Acceptance acceptance = Replies.body(request, Requests.Acceptance.class);
+    Set<String> nodes = named(acceptance.nodes());
+    List<String> faults = acceptance.faults();
+    var input = new Input.Accepted(author(request), faults);
+    ifUnchanged(
         request,
-        fleetThread.ask(() -> {
-          var accepted = new TreeMap<String, List<Finding>>();
-          nodes.forEach(name ->
-              fleet
-                  .view()
-                  .find(name)
-                  .ifPresent(node ->
-                      accepted.put(
-                          name, Acceptance.select(name, node.findings(), node.gpus(), faults))));
+        nodes,
+        acceptance.stateId(),
+        () -> {
+          Map<String, List<Finding>> accepted =
+              byNode(
+                  nodes,
+                  node -> Acceptance.select(node.name(), node.findings(), node.gpus(), faults));
           return new Accepted(fleet.command(nodes, input), accepted);
-        }));
+        });
   }
 
   private void acknowledge(RoutingContext request) {
-    String reason = Replies.body(request, Requests.Acknowledgement.class).reason();
-    command(request, author -> new Input.Acknowledged(author, reason));
+    Requests.Acknowledgement body = Replies.body(request, Requests.Acknowledgement.class);
+    var input = new Input.Acknowledged(author(request), body.reason());
+    command(request, named(body.nodes()), body.stateId(), input);
   }
 
   private void repair(RoutingContext request) {
-    Requests.NewRepair repair = Replies.body(request, Requests.NewRepair.class);
-    command(request, author -> new Input.Ordered(author, repair.action(), repair.targets()));
+    Requests.NewRepair body = Replies.body(request, Requests.NewRepair.class);
+    var input = new Input.Ordered(author(request), body.action(), body.targets());
+    command(request, named(body.nodes()), body.stateId(), input);
   }
 
   private void giveBack(RoutingContext request) {
-    boolean untested = Boolean.TRUE.equals(Replies.body(request, Requests.Return.class).untested());
-    command(request, author -> new Input.Returned(author, untested));
+    Requests.Return body = Replies.body(request, Requests.Return.class);
+    var input = new Input.Returned(author(request), Boolean.TRUE.equals(body.untested()));
+    command(request, named(body.nodes()), body.stateId(), input);
   }
 
   private void forget(RoutingContext request) {
-    Set<String> nodes = nodes(request);
-    String author = Authorizer.caller(request).name();
+    Set<String> nodes = named(Replies.body(request, Requests.Nodes.class).nodes());
+    String author = author(request);
     Replies.later(
         request,
         fleetThread.ask(() -> {
@@ -119,18 +159,20 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void setAutomation(RoutingContext request) {
     Requests.Switching wanted = Replies.body(request, Requests.Switching.class);
-    String author = Authorizer.caller(request).name();
+    String author = author(request);
+    String reason = Texts.clip(requireNonNullElse(wanted.reason(), ""), 400);
     Replies.later(
         request,
-        fleetThread.ask(() ->
-            fleet.setAutomation(
-                wanted.stopped(),
-                author,
-                Texts.clip(requireNonNullElse(wanted.reason(), ""), 400))));
+        fleetThread.ask(() -> {
+          if (!wanted.stopped()) {
+            Preconditions.requireStop(fleet.view().summary().automation(), wanted.since());
+          }
+          return fleet.setAutomation(wanted.stopped(), author, reason);
+        }));
   }
 
-  private static Set<String> nodes(RoutingContext request) {
-    return named(Replies.body(request, Requests.Nodes.class).nodes());
+  private static String author(RoutingContext request) {
+    return Authorizer.caller(request).name();
   }
 
   private static Set<String> named(String hostlist) {
@@ -141,30 +183,35 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     return nodes;
   }
 
-  private void command(RoutingContext request, Function<String, Input> byAuthor) {
-    command(request, nodes(request), byAuthor);
-  }
-
   private void command(
-      RoutingContext request, Set<String> nodes, Function<String, Input> byAuthor) {
-    Input input = byAuthor.apply(Authorizer.caller(request).name());
-    Replies.later(
-        request, fleetThread.ask(() -> new NodeView.Page(fleet.command(nodes, input), null)));
+      RoutingContext request, Set<String> nodes, @Nullable String stateId, Input input) {
+    ifUnchanged(
+        request, nodes, stateId, () -> new NodeView.Page(fleet.command(nodes, input), null));
   }
 
-  private void approve(RoutingContext request) {
-    Requests.Approval approval = Replies.body(request, Requests.Approval.class);
-    Set<String> nodes = named(approval.node());
-    if (approval.plan() != null && nodes.size() > 1) {
-      throw new BadInputException(
-          "A plan's id is one node's. Leave it out to approve several nodes.");
-    }
-    command(request, nodes, author -> new Input.Approved(author, approval.plan()));
+  private void ifUnchanged(
+      RoutingContext request,
+      Set<String> nodes,
+      @Nullable String stateId,
+      Supplier<Object> change) {
+    Replies.later(
+        request,
+        fleetThread.ask(() -> {
+          Preconditions.requireState(fleet.view(), nodes, stateId);
+          return change.get();
+        }));
+  }
+
+  private <T> Map<String, T> byNode(Set<String> names, Function<NodeView, T> part) {
+    var parts = new TreeMap<String, T>();
+    names.forEach(
+        name -> fleet.view().find(name).ifPresent(node -> parts.put(name, part.apply(node))));
+    return parts;
   }
 
   private void createToken(RoutingContext request) {
     Requests.NewToken wanted = Replies.body(request, Requests.NewToken.class);
-    String author = Authorizer.caller(request).name();
+    String author = author(request);
     Replies.later(
         request,
         fleetThread.ask(() ->
@@ -185,7 +232,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   private void revokeToken(RoutingContext request) {
     Role role = Word.parse(Role.class, requireNonNull(request.pathParam("role")));
     String name = requireNonNull(request.pathParam("name"));
-    String author = Authorizer.caller(request).name();
+    String author = author(request);
     Replies.later(
         request,
         fleetThread.ask(() -> {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.ApiError;
+import io.rackmedic.core.api.ConflictException;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
@@ -58,6 +59,7 @@ final class Replies {
 
   private static void failure(RoutingContext request) {
     switch (request.failure()) {
+      case ConflictException stale -> error(request, 409, String.valueOf(stale.getMessage()));
       case BadInputException mistake -> error(request, 400, String.valueOf(mistake.getMessage()));
       case StoreException trouble ->
           error(request, 503, "The collector's database is failing: " + trouble.getMessage() + ".");

@@ -6,16 +6,20 @@ import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.policy.node.Waits;
 import io.rackmedic.collector.policy.treatment.Blocker;
+import io.rackmedic.collector.policy.treatment.Phase;
+import io.rackmedic.core.api.Advice;
 import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A node's state as the API, the metrics and the page show it. */
 public final class NodeViews {
@@ -45,14 +49,25 @@ public final class NodeViews {
         node.repairs().running(),
         waiting,
         node.own().tests(),
-        remediation(node));
+        remediation(node),
+        node.holds().view(),
+        StateIds.of(node));
   }
 
-  private static Remediation.Fault fault(Fault fault) {
+  private static Remediation.Fault fault(
+      Fault fault, NodeState node, @Nullable Treatment treatment) {
     Finding.Key key = fault.key();
     String incident = fault.incident() == null ? null : fault.incident().id();
+    String advice =
+        treatment == null || !node.isIn(Phase.Quarantined.class)
+            ? null
+            : node.openFaults()
+                .filter(finding -> finding.key().equals(key))
+                .findFirst()
+                .flatMap(finding -> Advice.afterRepairs(finding, treatment))
+                .orElse(null);
     return new Remediation.Fault(
-        key.kind(), key.device(), key.code(), fault.onset(), incident, fault.declined());
+        key.kind(), key.device(), key.code(), fault.onset(), incident, fault.declined(), advice);
   }
 
   private static Remediation remediation(NodeState node) {
@@ -61,8 +76,9 @@ public final class NodeViews {
     Escalation escalation = Escalations.of(node).orElse(null);
     List<Incident> incidents = node.faults().incidents();
     List<Fault> faults = node.faults().all();
+    Treatment treatment = node.treatment() == null ? null : node.treatment().view();
     return new Remediation(
-        node.treatment() == null ? null : node.treatment().view(),
+        treatment,
         blocker == null ? null : blocker.view(node.waits().needsPerson()),
         node.scheduler().status().orElse(null),
         incidents.isEmpty() ? null : incidents.getFirst(),
@@ -75,7 +91,7 @@ public final class NodeViews {
         incidents,
         faults.stream()
             .filter(fault -> !fault.key().equals(Fault.SILENCE))
-            .map(NodeViews::fault)
+            .map(fault -> fault(fault, node, treatment))
             .toList(),
         node.summary().failedInService() == null ? null : true,
         node.isDead() ? true : null,

@@ -118,13 +118,17 @@ public sealed interface RecordedInput
       Instant freshUntil)
       implements OfNode {}
 
-  /** {@code rackmedic hold}. */
+  /**
+   * {@code rackmedic hold}.
+   *
+   * @param stacks absent from the releases in which a hold replaced any other
+   */
   @JsonTypeName("held")
-  record Held(Hold hold) implements OfNode {}
+  record Held(Hold hold, @Nullable Boolean stacks) implements OfNode {}
 
   /** {@code rackmedic release}. */
   @JsonTypeName("released")
-  record Released(String author) implements OfNode {}
+  record Released(String author, @Nullable String hold, @Nullable Boolean all) implements OfNode {}
 
   /** {@code rackmedic approve}. */
   @JsonTypeName("approved")
@@ -132,7 +136,7 @@ public sealed interface RecordedInput
 
   /** {@code rackmedic reject}. */
   @JsonTypeName("rejected")
-  record Rejected(String author) implements OfNode {}
+  record Rejected(String author, @Nullable String plan) implements OfNode {}
 
   /** {@code rackmedic acknowledge}. */
   @JsonTypeName("acknowledged")

@@ -42,10 +42,12 @@ public final class RecordedInputs {
               alert.resolvedAt(),
               alert.heardAt(),
               alert.freshUntil());
-      case Input.Held(Hold hold) -> new RecordedInput.Held(hold);
-      case Input.Released(String author) -> new RecordedInput.Released(author);
+      case Input.Held(Hold hold, boolean stacks) ->
+          new RecordedInput.Held(hold, stacks ? true : null);
+      case Input.Released(String author, var hold, boolean all) ->
+          new RecordedInput.Released(author, hold, all ? true : null);
       case Input.Approved(String author, var plan) -> new RecordedInput.Approved(author, plan);
-      case Input.Rejected(String author) -> new RecordedInput.Rejected(author);
+      case Input.Rejected(String author, var plan) -> new RecordedInput.Rejected(author, plan);
       case Input.Acknowledged(String author, String reason) ->
           new RecordedInput.Acknowledged(author, reason);
       case Input.Ordered(String author, var action, var targets) ->
@@ -81,10 +83,12 @@ public final class RecordedInputs {
                   alert.resolvedAt(),
                   alert.heardAt(),
                   alert.freshUntil()));
-      case RecordedInput.Held(Hold hold) -> new Input.Held(hold);
-      case RecordedInput.Released(String author) -> new Input.Released(author);
+      case RecordedInput.Held(Hold hold, var stacks) ->
+          new Input.Held(hold, Boolean.TRUE.equals(stacks));
+      case RecordedInput.Released(String author, var hold, var all) ->
+          new Input.Released(author, hold, Boolean.TRUE.equals(all));
       case RecordedInput.Approved(String author, var plan) -> new Input.Approved(author, plan);
-      case RecordedInput.Rejected(String author) -> new Input.Rejected(author);
+      case RecordedInput.Rejected(String author, var plan) -> new Input.Rejected(author, plan);
       case RecordedInput.Acknowledged(String author, String reason) ->
           new Input.Acknowledged(author, reason);
       case RecordedInput.Ordered(String author, var action, var targets) ->

@@ -101,7 +101,7 @@ final class AssumedTicks {
     return before.up() != after.up()
         || !before.findings().equals(after.findings())
         || !Objects.equals(before.repair(), after.repair())
-        || !Objects.equals(before.hold(), after.hold())
+        || !before.holds().equals(after.holds())
         || !Objects.equals(before.careOrNone().treatment(), after.careOrNone().treatment());
   }
 

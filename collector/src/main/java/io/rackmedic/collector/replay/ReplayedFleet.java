@@ -184,13 +184,19 @@ final class ReplayedFleet implements FleetEngine.Host {
     NodeState before = engine.find(name).orElseGet(() -> NodeState.unseen(name, now));
     Input input = RecordedInputs.toInput(recorded, before);
     switch (recorded) {
-      // Whoever approved one plan is taken to approve the plan of the replay.
+      // Whoever answered one plan is taken to give the same answer to the plan of the replay.
       case RecordedInput.Approved(String author, _) -> {
         if (!order(before, input)) {
           order(before, new Input.Approved(author, null));
         }
       }
-      case RecordedInput.Rejected _,
+      case RecordedInput.Rejected(String author, _) -> {
+        if (!order(before, input)) {
+          order(before, new Input.Rejected(author));
+        }
+      }
+      case RecordedInput.Held _,
+          RecordedInput.Released _,
           RecordedInput.Acknowledged _,
           RecordedInput.Ordered _,
           RecordedInput.Returned _,

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * which docs/formats.md describes. {@link NodeDocuments} converts to and from the policy's state.
  *
  * @param sequence of the last event taken from the spool {@code spoolId}
+ * @param hold of the collector's holds, the one that lasts longest
+ * @param holds all of them, oldest first; present from when the node has two until it has none
  */
 public record NodeDocument(
     String agentVersion,
@@ -40,7 +42,8 @@ public record NodeDocument(
     List<Attempt> attempts,
     @Nullable Approval approval,
     @Nullable Judgements judgements,
-    @Nullable Background background) {
+    @Nullable Background background,
+    @Nullable List<Hold> holds) {
 
   /** A repair that has ended. Its action is the type's word, and then any target. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}
@@ -103,6 +106,7 @@ public record NodeDocument(
    *
    * @param tried each line is a time, a space and a text
    * @param ran the repairs that have run; absent before schema 5
+   * @param outSince since when the node has been out of service, where that is known
    */
   public record StoredTreatment(
       String id,
@@ -125,5 +129,6 @@ public record NodeDocument(
       @Nullable String verdict,
       Treatment.@Nullable TestState testState,
       @Nullable String acknowledgedBy,
-      @Nullable List<ActionType> ran) {}
+      @Nullable List<ActionType> ran,
+      @Nullable Instant outSince) {}
 }

@@ -8,6 +8,7 @@ import io.rackmedic.collector.policy.node.Connection;
 import io.rackmedic.collector.policy.node.Fault;
 import io.rackmedic.collector.policy.node.Faults;
 import io.rackmedic.collector.policy.node.Hardware;
+import io.rackmedic.collector.policy.node.Holds;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.Repairs;
@@ -23,6 +24,7 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.HashMap;
@@ -63,7 +65,8 @@ public final class NodeDocuments {
             ? null
             : new NodeDocument.Approval(repairs.approval().plan(), repairs.approval().until()),
         judgementsOf(node.own()),
-        backgroundOf(node));
+        backgroundOf(node),
+        node.holds().shared() ? node.holds().stack() : null);
   }
 
   private static NodeDocument.Judgements judgementsOf(CollectorFindings own) {
@@ -145,7 +148,8 @@ public final class NodeDocuments {
         state.verdict() == null ? null : state.verdict().reason(),
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),
         state.acknowledgedBy(),
-        state.log().repairsRun());
+        state.log().repairsRun(),
+        state.outSince());
   }
 
   static NodeState read(String name, String json, Instant lastHeard, @Nullable Repair running)
@@ -179,7 +183,7 @@ public final class NodeDocuments {
         .with(restore(requireNonNullElse(document.judgements(), NO_JUDGEMENTS)))
         .with(new Faults(map(requireNonNullElse(past.faults(), List.of()), NodeDocuments::restore)))
         .with(restoreScores(past))
-        .with(new NodeState.Holds(document.hold(), past.localHold()))
+        .with(restoreHolds(document, past))
         .with(
             new Repairs(
                 running,
@@ -189,6 +193,12 @@ public final class NodeDocuments {
                     each -> new Repairs.Cure(each.ladder(), each.parts(), each.step(), each.at())),
                 approval == null ? null : new Repairs.Approval(approval.plan(), approval.until())))
         .withTreatment(past.treatment() == null ? null : restore(past.treatment()));
+  }
+
+  private static Holds restoreHolds(NodeDocument document, NodeDocument.Background past) {
+    List<Hold> alone = document.hold() == null ? List.of() : List.of(document.hold());
+    return new Holds(
+        requireNonNullElse(document.holds(), alone), document.holds() != null, past.localHold());
   }
 
   private static CollectorFindings restore(NodeDocument.Judgements stored) {
@@ -265,7 +275,8 @@ public final class NodeDocuments {
             entries, stored.ran() != null ? stored.ran() : OlderNodeDocuments.repairsRun(entries)),
         stored.verdict() == null
             ? null
-            : new TreatmentState.Verdict(stored.verdict(), stored.acknowledgedBy()));
+            : new TreatmentState.Verdict(stored.verdict(), stored.acknowledgedBy()),
+        stored.outSince());
   }
 
   private static <A, B> List<B> map(List<A> items, Function<A, B> convert) {

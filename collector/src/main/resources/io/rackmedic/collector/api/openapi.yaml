@@ -218,7 +218,7 @@ paths:
       x-role: admin
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestRejection'}}}
       responses:
         '200':
           description: Success
@@ -227,7 +227,7 @@ paths:
   /api/v1/holds:
     post:
       operationId: hold
-      summary: Put nodes on hold
+      summary: Put nodes on hold, beside any holds that they have
       x-role: admin
       requestBody:
         required: true
@@ -244,11 +244,11 @@ paths:
       x-role: admin
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNodes'}}}
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestRelease'}}}
       responses:
         '200':
           description: Success
-          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Released'}}}
         default: {$ref: '#/components/responses/error'}
   /api/v1/acceptances:
     post:
@@ -484,7 +484,8 @@ components:
     error:
       description: |
         400 for a mistake in the request, or a change that makes no sense now; 401 for a missing or unknown token; 403 for
-        one of another role; 404; 405; 413; 503 while the collector is busy or cannot write to its database.
+        one of another role; 404; 405; 409 if the state, the hold or the rejected plan that a request names is no longer
+        current; 413; 503 while the collector is busy or cannot write to its database.
       content: {application/json: {schema: {$ref: '#/components/schemas/ApiError'}}}
 
   parameters:
@@ -776,6 +777,9 @@ components:
           type: string
           description: "The id of the one that it is part of."
         declined: {type: boolean}
+        advice:
+          type: string
+          description: "In place of the finding's, once the repair that that advises has not helped."
     DecisionAct:
       description: "What the collector can decide about a node."
       type: string
@@ -910,7 +914,7 @@ components:
           description: "For a fault, the jobs or pods that were on the node."
         seconds:
           type: integer
-          description: "For a return or a quarantine, how long the ladder took to get there."
+          description: "For a return or a quarantine, how long the ladder had kept the node out of service."
     HistoryEntryPage:
       description: "The body of `GET nodes/NAME/history`, newest first."
       type: object
@@ -928,6 +932,20 @@ components:
         author: {type: string}
         reason: {type: string}
         until: {type: string, format: date-time}
+    HoldView:
+      description: "One of a node's holds."
+      type: object
+      required: [id, author, reason, until, onNode]
+      properties:
+        id:
+          type: string
+          description: "The same on every node that one command has put on hold."
+        author: {type: string}
+        reason: {type: string}
+        until: {type: string, format: date-time}
+        onNode:
+          type: boolean
+          description: "Whether it was set on the node itself, and so can be ended only there."
     Incident:
       description: "Many nodes that have failed alike, and what they share."
       type: object
@@ -1042,7 +1060,7 @@ components:
     NodeView:
       description: "A node as the collector knows it. For a node that is not up, this is what it last said."
       type: object
-      required: [name, up, health, simulated, lastReport, agentVersion, labels, findings, blindSpots, limitations, gpus, ports, versions, waiting, tests]
+      required: [name, up, health, simulated, lastReport, agentVersion, labels, findings, blindSpots, limitations, gpus, ports, versions, waiting, tests, holds]
       properties:
         name: {type: string}
         up: {type: boolean}
@@ -1057,7 +1075,9 @@ components:
         gpus: {type: array, items: {$ref: '#/components/schemas/Gpu'}}
         ports: {type: array, items: {$ref: '#/components/schemas/Port'}}
         versions: {type: object, additionalProperties: {type: string}}
-        hold: {$ref: '#/components/schemas/Hold'}
+        hold:
+          $ref: '#/components/schemas/Hold'
+          description: "The collector's hold that lasts longest, or else the node's own."
         repair: {$ref: '#/components/schemas/Repair'}
         waiting:
           type: array
@@ -1068,6 +1088,13 @@ components:
           items: {$ref: '#/components/schemas/TestResult'}
           description: "The latest result for each device and probe."
         care: {$ref: '#/components/schemas/Care'}
+        holds:
+          type: array
+          items: {$ref: '#/components/schemas/HoldView'}
+          description: "All of its holds: the collector's, oldest first, and then the node's own."
+        stateId:
+          type: string
+          description: "Changes with its faults, treatment and holds. Give it with a command to act only on what was shown."
     NodeViewPage:
       description: "The body of `GET nodes`."
       type: object
@@ -1145,6 +1172,16 @@ components:
         withoutAgent:
           type: string
           description: "A hostlist of the scheduler's nodes that have never had an agent."
+    Released:
+      description: "The answer to `POST releases`."
+      type: object
+      required: [nodes, ended]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/NodeView'}}
+        ended:
+          type: object
+          additionalProperties: {type: array, items: {$ref: '#/components/schemas/HoldView'}}
+          description: "The holds that it ended, by node."
     PolicySettings:
       description: "The settings on which decisions depend. Those that are left out have their defaults."
       type: object
@@ -1372,6 +1409,9 @@ components:
         faults:
           type: array
           items: {type: string}
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestAcknowledgement:
       description: "Says that nodes wait for a part."
       type: object
@@ -1379,6 +1419,9 @@ components:
       properties:
         nodes: {type: string}
         reason: {type: string}
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestApproval:
       description: "Approves what waits for it on a node or a hostlist; with a plan's id, only if that is still the plan."
       type: object
@@ -1386,6 +1429,9 @@ components:
       properties:
         node: {type: string}
         plan: {type: string}
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestNewHold:
       description: "Puts nodes on hold for a duration such as `2h`."
       type: object
@@ -1402,6 +1448,9 @@ components:
         nodes: {type: string}
         action: {$ref: '#/components/schemas/ActionType'}
         targets: {type: array, items: {type: string}}
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestNewToken:
       description: "Asks for a token."
       type: object
@@ -1415,6 +1464,33 @@ components:
       required: [nodes]
       properties:
         nodes: {type: string}
+    RequestRejection:
+      description: "Declines what is proposed."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: string}
+        plan:
+          type: string
+          description: "The plan's id. The answer is 409 if the plan has changed or been approved since."
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
+    RequestRelease:
+      description: "Ends the caller's latest hold, or a hold that has been the node's only one, unless it says which."
+      type: object
+      required: [nodes]
+      properties:
+        nodes: {type: string}
+        hold:
+          type: string
+          description: "The id of the hold to end, whoever set it. The answer is 409 if a node does not have it."
+        all:
+          type: boolean
+          description: "Whether to end everyone's holds."
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestReturn:
       description: "Brings nodes back into service."
       type: object
@@ -1422,6 +1498,9 @@ components:
       properties:
         nodes: {type: string}
         untested: {type: boolean}
+        stateId:
+          type: string
+          description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
     RequestSwitching:
       description: "Stops or resumes all automation."
       type: object
@@ -1429,6 +1508,10 @@ components:
       properties:
         stopped: {type: boolean}
         reason: {type: string}
+        since:
+          type: string
+          format: date-time
+          description: "To resume only the stop that was shown, its `since`. The answer is 409 after a later stop."
     Role:
       description: "What a token is good for."
       type: string
@@ -1625,7 +1708,7 @@ components:
     Tile:
       description: "A node in brief, as the fleet's map and lists need it. Nothing in it changes with time alone."
       type: object
-      required: [name, up, health, status, simulated]
+      required: [name, up, health, status, simulated, statuses, faults, holds]
       properties:
         name: {type: string}
         rack:
@@ -1647,19 +1730,45 @@ components:
           description: "When its treatment's phase began, or else when it fell silent."
         summons: {$ref: '#/components/schemas/Summons'}
         proposal: {$ref: '#/components/schemas/TileProposal'}
-        hold: {$ref: '#/components/schemas/Hold'}
+        hold:
+          $ref: '#/components/schemas/Hold'
+          description: "The collector's hold that lasts longest, or else the node's own."
         foreign:
           type: string
           description: "Someone else's drain, cordon or reservation."
+        statuses:
+          type: array
+          items: {type: string}
+          description: "All that apply, beginning with `status`."
+        faults:
+          type: array
+          items: {type: string}
+          description: "The titles of all its faults, worst first."
+        holds:
+          type: array
+          items: {$ref: '#/components/schemas/HoldView'}
+          description: "All of its holds: the collector's, oldest first, and then the node's own."
+        guard:
+          type: string
+          description: "The word for `waitsFor`."
+        stateId:
+          type: string
+          description: "Changes with its faults, treatment and holds. Give it with a command to act only on what was shown."
     TileProposal:
       description: "What an approval would set going."
       type: object
-      required: [plan, steps]
+      required: [plan, steps, inIncident, paused]
       properties:
         plan:
           type: string
           description: "The id by which to approve just this."
         steps: {type: string}
+        inIncident:
+          type: boolean
+          description: "Whether it is for an incident's faults, which should be fixed at their cause."
+        paused:
+          type: boolean
+          description: "Whether it cannot begin yet, even if it is approved."
     TokenView:
       description: "A token."
       type: object
@@ -1681,7 +1790,7 @@ components:
     Treatment:
       description: "One passage through a ladder: drain, repair, test, probation, and back in service or quarantine."
       type: object
-      required: [id, ladder, evidence, drains, steps, tests, phase, openedAt, since, next, testsPassed, unproven, tried, heldSinceOrder]
+      required: [id, ladder, evidence, drains, steps, tests, phase, openedAt, since, next, testsPassed, unproven, tried, heldSinceOrder, ran]
       properties:
         id: {type: string}
         ladder: {type: string}
@@ -1738,6 +1847,10 @@ components:
         acknowledgedBy:
           type: string
           description: "The operator who has said that it waits for a part."
+        ran:
+          type: array
+          items: {$ref: '#/components/schemas/ActionType'}
+          description: "The kinds of repair that have been tried for it."
     TreatmentPhase:
       description: "Where it stands."
       type: string
@@ -1757,7 +1870,7 @@ components:
         reason: {type: string}
         plan:
           type: string
-          description: "If an approval would move it, the id to approve."
+          description: "If it needs an approval, the id to approve. That is so during a stop too."
         needsPerson:
           type: boolean
           description: "Whether it will stay so until someone acts."

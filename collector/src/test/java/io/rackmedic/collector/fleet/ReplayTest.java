@@ -3,11 +3,13 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.recording.Decision;
 import io.rackmedic.collector.recording.Decision.Act;
 import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.recording.RecordedInput;
+import io.rackmedic.collector.recording.RecordedInputs;
 import io.rackmedic.collector.replay.Recording;
 import io.rackmedic.collector.replay.Replay;
 import io.rackmedic.collector.replay.ReplayReport;
@@ -20,12 +22,14 @@ import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.HoldView;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.Baseline;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.testing.TestVerdict;
@@ -134,6 +138,39 @@ class ReplayTest extends HealingTestBase {
             new ReplayReport.Total(Act.DRAIN, 0, 1, 0),
             new ReplayReport.Total(Act.REBOOT, 0, 0, 1));
     assertThat(replay("automation: observe\n" + ROOMY).differences()).isEmpty();
+  }
+
+  @Test
+  void stackedHoldsAndNamedAnswersReplayAsTheyHappened() {
+    open(2, "automation: contain\n" + ROOMY);
+    command(n1, new Input.Held(Hold.of("ada", "RMA", "7d", harness.now())));
+    command(n1, new Input.Held(Hold.of("bob", "a look", "1h", harness.now())));
+    n1.has(FakeNode.XID);
+    command(n1, new Input.Released("bob"));
+    pass(Duration.ofMinutes(2));
+    command(n1, new Input.Released("bob", n1.view().holds().getFirst().id(), false));
+    seconds(5);
+    command(n1, new Input.Rejected("bob", n1.care().waitsFor().plan()));
+    untilBack(n1);
+
+    ReplayReport report = replay("automation: contain\n" + ROOMY);
+    assertThat(report.differences()).isEmpty();
+    assertThat(report.totals())
+        .contains(
+            new ReplayReport.Total(Act.DRAIN, 1, 1, 0),
+            new ReplayReport.Total(Act.RETURN, 1, 1, 0));
+  }
+
+  @Test
+  void aHoldThatAnEarlierReleaseRecordedStillReplacesTheOneBeforeIt() throws Exception {
+    open(1, ROOMY);
+    hold(n1);
+    String recorded =
+        "{\"type\": \"held\", \"hold\": {\"author\": \"bob\", \"reason\": \"x\", \"until\":"
+            + " \"2026-01-01T00:30:00Z\"}}";
+    var input = (RecordedInput.OfNode) Json.read(recorded, RecordedInput.class);
+    command(n1, RecordedInputs.toInput(input, harness.fleet.engine().find("n1").orElseThrow()));
+    assertThat(n1.view().holds()).extracting(HoldView::author).containsExactly("bob");
   }
 
   @Test

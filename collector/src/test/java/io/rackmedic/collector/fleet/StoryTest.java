@@ -11,10 +11,12 @@ import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.SuccessRate;
+import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.api.Treatment;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -112,5 +114,96 @@ class StoryTest extends HealingTestBase {
     command(n1, new Input.Rejected("bob"));
     assertThat(explanation().get("Now"))
         .contains("declined", FakeNode.XID.title(), "rackmedic release n1");
+  }
+
+  @Test
+  void aNodeIsSaidToTakeJobsOnlyWhileTheSchedulerSaysSo() {
+    open(1, "");
+    n1.has(FakeNode.XID);
+    assertThat(explanation().get("Way back"))
+        .contains("still taking jobs", "reject n1 --plan " + n1.care().waitsFor().plan());
+
+    queue.foreign.put("n1", "drained in Slurm: mine");
+    seconds(2);
+    assertThat(explanation().get("Now")).contains("takes no jobs", "drained in Slurm");
+    assertThat(explanation().get("Way back")).doesNotContain("taking jobs");
+
+    harness.start();
+    n1.connect();
+    assertThat(n1.guard()).isEqualTo("scheduler-down");
+    assertThat(explanation().get("Way back")).doesNotContain("taking jobs");
+  }
+
+  @Test
+  void aDrainThatTheSchedulerHasNotMadeIsNotCalledOutOfService() {
+    open(1, AUTO);
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    harness.fleet.command(Set.of("n1"), new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
+    assertThat(explanation().get("Now")).contains("the scheduler may still give it jobs");
+    seconds(2);
+    assertThat(explanation().get("Now")).contains("and out of service.");
+  }
+
+  @Test
+  void aRebootThatHasBeenTriedIsNotAdvised() {
+    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    n1.has(FakeNode.LOST);
+    until(n1, Treatment.Phase.QUARANTINED);
+    restart();
+
+    assertThat(explanation().get("Way back"))
+        .contains("A reboot has not helped", "replaced")
+        .doesNotContain(FakeNode.LOST.advice());
+    assertThat(n1.care().faults().getFirst().advice()).startsWith("A reboot has not helped");
+  }
+
+  @Test
+  void norIsOneThatSeemedToCureTheSameFaultEarlierThatDay() {
+    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    untilBack(n1.curedBy(ActionType.REBOOT).has(FakeNode.LOST));
+    until(n1.has(FakeNode.LOST), Treatment.Phase.QUARANTINED);
+
+    assertThat(explanation().get("Tried")).contains("after reboot had seemed to cure it");
+    assertThat(explanation().get("Way back"))
+        .contains("A reboot has not helped")
+        .doesNotContain(FakeNode.LOST.advice());
+  }
+
+  @Test
+  void aRebootThatTheNodeForbadeIsStillAdvised() {
+    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    n1.answers.put(ActionType.REBOOT, ActionResult.refused("its settings forbid it"));
+    until(n1.has(FakeNode.LOST), Treatment.Phase.QUARANTINED);
+    assertThat(explanation().get("Way back")).contains(FakeNode.LOST.advice());
+  }
+
+  @Test
+  void aNodeWhoseRebootWaitsForAJobIsDrainingThoughItsCaptureIsSaved() {
+    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    seconds(1);
+    n1.curedBy(ActionType.REBOOT).has(FakeNode.LOST);
+    minutes(1);
+    assertThat(n1.repairs()).containsExactly("save-capture");
+    assertThat(n1.phase()).isEqualTo(Treatment.Phase.DRAINING);
+
+    queue.jobs.clear();
+    untilBack(n1);
+    assertThat(n1.repairs()).containsExactly("save-capture", "reboot");
+  }
+
+  @Test
+  void soIsOneThatWaitsForAJobBetweenTwoRepairs() {
+    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    n1.effects.put(
+        ActionType.RESET_GPU, () -> queue.jobs.put("n1", List.of(new Job("41", "ada", null))));
+    n1.has(FakeNode.XID);
+    minutes(1);
+    assertThat(n1.guard()).isEqualTo("jobs");
+    assertThat(Tile.of(n1.view(), null).statuses()).containsExactly("draining");
+    assertThat(explanation().get("Now"))
+        .contains("waits until the node is idle")
+        .doesNotContain("repairing");
   }
 }

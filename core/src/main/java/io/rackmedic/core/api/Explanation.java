@@ -1,7 +1,5 @@
 package io.rackmedic.core.api;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Durations;
 import java.time.Duration;
@@ -46,7 +44,7 @@ public record Explanation(String node, List<Part> parts) {
                                 + waiting.guard()
                                 + ")"))
                 .toList()));
-    parts.add(new Part("Way back", wayBack(node, treatment)));
+    parts.add(new Part("Way back", WayBack.of(node)));
     parts.removeIf(part -> part.lines().isEmpty());
     return new Explanation(node.name(), List.copyOf(parts));
   }
@@ -55,36 +53,14 @@ public record Explanation(String node, List<Part> parts) {
     var lines = new ArrayList<String>();
     Treatment treatment = care.treatment();
     lines.add(
-        node.name()
-            + " is "
-            + node.health().word()
-            + (care.isOutOfService()
-                ? " and out of service"
-                : care.scheduler() != null && !care.scheduler().takesJobs()
-                    ? " and takes no jobs, although Rackmedic has not drained it"
-                    : " and in service")
-            + "."
-            + (treatment == null
-                ? ""
-                : " Its treatment has been in the phase '"
-                    + treatment.phase().word()
-                    + "' for "
-                    + Durations.format(Duration.between(treatment.since(), now))
-                    + "."));
+        node.name() + " is " + node.health().word() + service(care) + "." + progress(care, now));
     if (!node.up()) {
       lines.add(
           "Its agent has been silent for "
               + Durations.format(Duration.between(node.lastReport(), now))
               + (care.away() == null ? "." : ". That is expected: " + care.away() + "."));
     }
-    if (node.hold() != null) {
-      lines.add(
-          node.hold().author()
-              + " has put the node on hold for another "
-              + Durations.format(Duration.between(now, node.hold().until()))
-              + ": "
-              + sentence(node.hold().reason()));
-    }
+    node.allHolds().forEach(hold -> lines.add(describe(node, hold, now)));
     if (care.scheduler() != null && care.scheduler().claim() != null) {
       lines.add(describe(node, care.scheduler().claim()));
     }
@@ -116,6 +92,54 @@ public record Explanation(String node, List<Part> parts) {
       lines.add(node.repair().action().title() + " is running.");
     }
     return lines;
+  }
+
+  /** The scheduler has the last word on whether the node takes jobs. */
+  private static String service(Remediation care) {
+    SchedulerStatus scheduler = care.scheduler();
+    if (care.isOutOfService()) {
+      boolean unconfirmed =
+          scheduler != null
+              && scheduler.known()
+              && scheduler.takesJobs()
+              && care.treatment() != null
+              && care.treatment().phase() != Treatment.Phase.RETURNING;
+      return unconfirmed
+          ? " and should be out of service, but the scheduler may still give it jobs"
+          : " and out of service";
+    }
+    if (scheduler == null || scheduler.takesJobs()) {
+      return " and in service";
+    }
+    return scheduler.drainedByUs()
+        ? " and drained by Rackmedic" + (care.testedFor() == null ? "" : " for a test")
+        : " and takes no jobs, although Rackmedic has not drained it";
+  }
+
+  private static String progress(Remediation care, Instant now) {
+    Treatment treatment = care.treatment();
+    if (treatment == null) {
+      return "";
+    }
+    return care.waitsForJobs() && treatment.phase() == Treatment.Phase.REPAIRING
+        ? " Its next repair waits until the node is idle."
+        : " Its treatment has been in the phase '%s' for %s."
+            .formatted(
+                treatment.phase().word(),
+                Durations.format(Duration.between(treatment.since(), now)));
+  }
+
+  private static String describe(NodeView node, HoldView hold, Instant now) {
+    String left = Durations.format(Duration.between(now, hold.until()));
+    String ending =
+        hold.onNode()
+            ? " To end it, run 'rackmedic release --here' on the node."
+            : node.allHolds().size() == 1
+                ? ""
+                : " To end it, run 'rackmedic release %s --hold %s'."
+                    .formatted(node.name(), hold.id());
+    return "%s has put the node on hold for another %s: %s%s"
+        .formatted(hold.author(), left, sentence(hold.reason()), ending);
   }
 
   private static String describe(NodeView node, ForeignClaim claim) {
@@ -188,60 +212,7 @@ public record Explanation(String node, List<Part> parts) {
         : cause;
   }
 
-  private static List<String> wayBack(NodeView node, @Nullable Treatment treatment) {
-    if (treatment == null) {
-      return node.faults().stream().map(Finding::advice).distinct().limit(5).toList();
-    }
-    if (treatment.acknowledgedBy() != null && treatment.phase() == Treatment.Phase.QUARANTINED) {
-      return List.of(
-          "When the part is fitted, run 'rackmedic return "
-              + node.name()
-              + "' to test the node and put it back in service.");
-    }
-    if (node.careOrNone().isDead() && treatment.phase() != Treatment.Phase.QUARANTINED) {
-      return List.of(
-          "Power-cycle the node. Rackmedic cannot do that. "
-              + (treatment.keepsNodeOut()
-                  ? "When its agent reconnects, Rackmedic tests the node and puts it back in"
-                      + " service."
-                  : "Approve the drain first, so that the node is tested before it takes jobs."));
-    }
-    return switch (treatment.phase()) {
-      case PROPOSED ->
-          List.of(
-              (node.careOrNone().scheduler() == null || node.careOrNone().scheduler().takesJobs()
-                      ? "The node is still taking jobs. "
-                      : "")
-                  + (treatment.testState() == Treatment.TestState.DUE
-                      ? "The node has rebooted or died, so the proposal stands until the node has"
-                          + " been tested."
-                      : "The proposal is dropped if the fault clears.")
-                  + " To decline it, run 'rackmedic reject "
-                  + node.name()
-                  + "'.");
-      case DRAINING, REPAIRING, TESTING, PROBATION ->
-          List.of(
-              "The node returns to service by itself once a repair has worked and it has passed its"
-                  + " tests and probation. If no repair works, it is quarantined.");
-      case RETURNING -> List.of("Rackmedic is returning the node to the scheduler.");
-      case QUARANTINED, GIVEN_UP ->
-          Stream.of(
-                  Stream.of(
-                      sentence(requireNonNullElse(treatment.verdict(), "The node needs a person"))),
-                  (node.faults().isEmpty() ? treatment.evidence() : node.faults())
-                      .stream().map(Finding::advice).distinct().limit(3),
-                  Stream.of(
-                      "Then run 'rackmedic return "
-                          + node.name()
-                          + (treatment.drains()
-                              ? "' to test the node and put it back in service."
-                              : "' to let Rackmedic try the repairs again.")))
-              .flatMap(lines -> lines)
-              .toList();
-    };
-  }
-
-  private static String sentence(String text) {
+  static String sentence(String text) {
     return text.endsWith(".") ? text : text + ".";
   }
 }

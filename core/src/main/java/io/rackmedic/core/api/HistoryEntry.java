@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type a {@link Type}'s word, or one that only a newer collector knows
  * @param jobs for a fault, the jobs or pods that were on the node
- * @param seconds for a return or a quarantine, how long the ladder took to get there
+ * @param seconds for a return or a quarantine, how long the ladder had kept the node out of service
  */
 public record HistoryEntry(
     String node,

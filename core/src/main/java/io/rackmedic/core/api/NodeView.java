@@ -17,8 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node as the collector knows it. For a node that is not up, this is what it last said.
  *
+ * @param hold the collector's hold that lasts longest, or else the node's own
  * @param waiting the repairs that its faults call for and that are not running, with the reason
  * @param tests the latest result for each device and probe
+ * @param holds all of its holds: the collector's, oldest first, and then the node's own
+ * @param stateId changes with its faults, treatment and holds. A command that gives it is refused
+ *     once it has changed. An older collector sends none.
  */
 public record NodeView(
     String name,
@@ -38,10 +42,17 @@ public record NodeView(
     @Nullable Repair repair,
     List<WaitingRepair> waiting,
     List<TestResult> tests,
-    @Nullable Remediation care) {
+    @Nullable Remediation care,
+    List<HoldView> holds,
+    @Nullable String stateId) {
   /** An older collector sends none. */
   public Remediation careOrNone() {
     return requireNonNullElse(care, Remediation.NONE);
+  }
+
+  /** An older collector tells of one hold, which has no id. */
+  public List<HoldView> allHolds() {
+    return holds.isEmpty() && hold != null ? List.of(HoldView.of("", hold, false)) : holds;
   }
 
   /** Whether the scheduler has taken it out by itself, and nothing is going to put it back. */

@@ -45,6 +45,7 @@ public record Remediation(
    * What is known of an open fault beside its finding.
    *
    * @param incident the id of the one that it is part of
+   * @param advice in place of the finding's, once the repair that that advises has not helped
    */
   public record Fault(
       String kind,
@@ -52,10 +53,20 @@ public record Remediation(
       @Nullable Integer code,
       Instant since,
       @Nullable String incident,
-      boolean declined) {}
+      boolean declined,
+      @Nullable String advice) {}
 
   public boolean isOutOfService() {
     return isDead() || (treatment != null && treatment.keepsNodeOut());
+  }
+
+  /** Whether the next repair cannot begin until the node is idle, even if one has run before. */
+  public boolean waitsForJobs() {
+    return treatment != null
+        && (treatment.phase() == Treatment.Phase.DRAINING
+            || treatment.phase() == Treatment.Phase.REPAIRING)
+        && waitsFor != null
+        && waitsFor.guard().equals(Wait.JOBS);
   }
 
   public boolean isFailedInService() {

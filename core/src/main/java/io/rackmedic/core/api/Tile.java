@@ -2,10 +2,13 @@ package io.rackmedic.core.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Word;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param waitsFor what holds up its treatment or a repair
  * @param since when its treatment's phase began, or else when it fell silent
  * @param foreign someone else's drain, cordon or reservation
+ * @param statuses all that apply, beginning with {@code status}
+ * @param faults the titles of all its faults, worst first
+ * @param guard the word for {@code waitsFor}, as in {@link Wait#guard}
+ * @param stateId as in {@link NodeView#stateId}
  */
 public record Tile(
     String name,
@@ -31,8 +38,13 @@ public record Tile(
     @Nullable Escalation summons,
     @Nullable Proposal proposal,
     @Nullable Hold hold,
-    @Nullable String foreign) {
-  /** What is happening to it. The first that applies is taken. */
+    @Nullable String foreign,
+    List<String> statuses,
+    List<String> faults,
+    List<HoldView> holds,
+    @Nullable String guard,
+    @Nullable String stateId) {
+  /** What is happening to it. Where one must stand for all, it is the first that applies. */
   public enum Status implements Word {
     HELD,
     AWAY,
@@ -48,73 +60,88 @@ public record Tile(
    * What an approval would set going.
    *
    * @param plan the id by which to approve just this
+   * @param inIncident whether it is for an incident's faults, which should be fixed at their cause
+   * @param paused whether it cannot begin yet, even if it is approved
    */
-  public record Proposal(String plan, String steps) {}
+  public record Proposal(String plan, String steps, boolean inIncident, boolean paused) {
+    private static Proposal of(String plan, String steps, String guard) {
+      boolean inIncident = guard.equals(Wait.INCIDENT);
+      return new Proposal(plan, steps, inIncident, !inIncident && !guard.equals(Wait.APPROVAL));
+    }
+  }
 
   public static Tile of(NodeView node, @Nullable String rack) {
     Remediation care = node.careOrNone();
     Treatment treatment = care.treatment();
     String foreign = care.scheduler() == null ? null : care.scheduler().foreign();
+    List<String> statuses = statuses(node).stream().map(Status::word).toList();
+    List<String> faults = node.faults().stream().map(Finding::title).toList();
+    Wait wait = care.waitsFor();
+    WaitingRepair repair = node.waiting().isEmpty() ? null : node.waiting().getFirst();
     return new Tile(
         node.name(),
         rack,
         node.up(),
         node.health(),
-        status(node).word(),
+        statuses.getFirst(),
         node.simulated(),
-        node.findings().isEmpty() || !node.findings().getFirst().isOpenFault()
-            ? null
-            : node.findings().getFirst().title(),
-        care.waitsFor() != null
-            ? care.waitsFor().reason()
-            : node.waiting().isEmpty() ? null : node.waiting().getFirst().reason(),
+        faults.isEmpty() ? null : faults.getFirst(),
+        wait != null ? wait.reason() : repair == null ? null : repair.reason(),
         treatment != null ? treatment.since() : node.up() ? null : node.lastReport(),
         care.summons(),
         proposal(node),
         node.hold(),
-        foreign);
+        foreign,
+        statuses,
+        faults,
+        node.allHolds(),
+        wait != null ? wait.guard() : repair == null ? null : repair.guard(),
+        node.stateId());
   }
 
-  private static Status status(NodeView node) {
+  private static List<Status> statuses(NodeView node) {
+    List<Status> all = Stream.of(Status.values()).filter(status -> applies(status, node)).toList();
+    return all.isEmpty() ? List.of(Status.IN_SERVICE) : all;
+  }
+
+  private static boolean applies(Status status, NodeView node) {
     Remediation care = node.careOrNone();
-    Treatment.Phase phase = care.treatment() == null ? null : care.treatment().phase();
-    SchedulerStatus scheduler = requireNonNullElse(care.scheduler(), SchedulerStatus.ABSENT);
+    Treatment treatment = care.treatment();
+    Treatment.Phase phase = treatment == null ? null : treatment.phase();
+    return switch (status) {
+      case HELD -> node.hold() != null || isHeldInScheduler(node);
+      case AWAY -> care.away() != null;
+      case QUARANTINED -> phase == Treatment.Phase.QUARANTINED;
+      case INCIDENT -> care.incident() != null;
+      case SILENT -> !node.up() && care.away() == null;
+      case DRAINING -> phase == Treatment.Phase.DRAINING || care.waitsForJobs();
+      case HEALING ->
+          node.repair() != null
+              || (treatment != null
+                  && (treatment.keepsNodeOut() || phase == Treatment.Phase.REPAIRING)
+                  && !applies(Status.QUARANTINED, node)
+                  && !applies(Status.DRAINING, node));
+      case IN_SERVICE -> false;
+    };
+  }
+
+  private static boolean isHeldInScheduler(NodeView node) {
+    Remediation care = node.careOrNone();
     // Beneath a claim that stops no repair, a treatment or a silence says more.
     boolean nothingElse = node.up() && care.treatment() == null && care.incident() == null;
-    if (node.hold() != null
-        || scheduler.hasClaim(
-            claim -> claim.stopsRepairs() || (nothingElse && claim.blocksJobs()))) {
-      return Status.HELD;
-    }
-    if (care.away() != null) {
-      return Status.AWAY;
-    }
-    if (phase == Treatment.Phase.QUARANTINED) {
-      return Status.QUARANTINED;
-    }
-    if (care.incident() != null) {
-      return Status.INCIDENT;
-    }
-    if (!node.up()) {
-      return Status.SILENT;
-    }
-    if (phase == Treatment.Phase.DRAINING) {
-      return Status.DRAINING;
-    }
-    return care.isOutOfService() || node.repair() != null || phase == Treatment.Phase.REPAIRING
-        ? Status.HEALING
-        : Status.IN_SERVICE;
+    return requireNonNullElse(care.scheduler(), SchedulerStatus.ABSENT)
+        .hasClaim(claim -> claim.stopsRepairs() || (nothingElse && claim.blocksJobs()));
   }
 
   private static @Nullable Proposal proposal(NodeView node) {
     Remediation care = node.careOrNone();
     Wait wait = care.waitsFor();
     if (care.treatment() != null && wait != null && wait.plan() != null) {
-      return new Proposal(wait.plan(), care.treatment().plan());
+      return Proposal.of(wait.plan(), care.treatment().plan(), wait.guard());
     }
     for (WaitingRepair waiting : node.waiting()) {
       if (waiting.plan() != null) {
-        return new Proposal(waiting.plan(), waiting.action().title());
+        return Proposal.of(waiting.plan(), waiting.action().title(), waiting.guard());
       }
     }
     return null;

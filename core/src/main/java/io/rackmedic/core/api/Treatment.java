@@ -3,6 +3,7 @@ package io.rackmedic.core.api;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Word;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param verdict why it is in quarantine, or was before an operator's order
  * @param testState whether the node must pass its tests even if no step runs; absent if it need not
  * @param acknowledgedBy the operator who has said that it waits for a part
+ * @param ran the kinds of repair that have been tried for it
  */
 public record Treatment(
     String id,
@@ -51,7 +53,8 @@ public record Treatment(
     @Nullable String approved,
     @Nullable String verdict,
     @Nullable TestState testState,
-    @Nullable String acknowledgedBy) {
+    @Nullable String acknowledgedBy,
+    List<ActionType> ran) {
 
   /** What a treatment's tests have to show, apart from that a step has worked. */
   public enum TestState implements Word {

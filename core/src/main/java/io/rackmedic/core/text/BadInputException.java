@@ -1,7 +1,7 @@
 package io.rackmedic.core.text;
 
 /** A mistake by the user. Its message is shown as it is, with no stack trace. */
-public final class BadInputException extends RuntimeException {
+public class BadInputException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   public BadInputException(String message) {

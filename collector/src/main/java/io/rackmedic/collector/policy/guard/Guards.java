@@ -38,14 +38,34 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   }
 
   public Optional<Blocker> firstObjection() {
+    return firstObjection(_ -> true).map(this::withApprovalBehindIt);
+  }
+
+  private Optional<Blocker> firstObjection(Predicate<Guard> asked) {
     for (Guard guard : tx.guards()) {
-      String text = move.isSubjectTo(guard) ? objection(guard) : null;
+      String text = move.isSubjectTo(guard) && asked.test(guard) ? objection(guard) : null;
       if (text != null) {
         boolean approvable = guard == Guard.APPROVAL || guard == Guard.INCIDENT;
         return Optional.of(new Blocker(guard, text, approvable ? plan.id() : null));
       }
     }
     return Optional.empty();
+  }
+
+  /** A plan can be answered while the whole fleet is paused, and so must stay in sight. */
+  private Blocker withApprovalBehindIt(Blocker first) {
+    if (!pausesFleet(first.reason()) || !move.isSubjectTo(Guard.APPROVAL)) {
+      return first;
+    }
+    return firstObjection(guard -> !pausesFleet(guard))
+        .filter(next -> next.reason() == Guard.APPROVAL)
+        .map(next ->
+            new Blocker(first.reason(), first.text() + ". Also, " + next.text(), next.plan()))
+        .orElse(first);
+  }
+
+  private static boolean pausesFleet(Blocker.Reason reason) {
+    return reason == Guard.STOPPED || reason == Guard.SCHEDULER_DOWN;
   }
 
   private @Nullable String objection(Guard guard) {

@@ -31,11 +31,28 @@ public sealed interface Input {
   /** Time passed. */
   record Tick() implements Input {}
 
-  /** An operator put it on hold. */
-  record Held(Hold hold) implements Input {}
+  /**
+   * An operator put it on hold.
+   *
+   * @param stacks false only in the replay of a release in which a hold replaced any other
+   */
+  record Held(Hold hold, boolean stacks) implements Input {
+    public Held(Hold hold) {
+      this(hold, true);
+    }
+  }
 
-  /** An operator ended its hold, and gave it its attempts back. */
-  record Released(String author) implements Input {}
+  /**
+   * An operator ended a hold, and gave it its attempts back.
+   *
+   * @param hold the id of the hold, if they named one
+   * @param all whether they meant everyone's holds
+   */
+  record Released(String author, @Nullable String hold, boolean all) implements Input {
+    public Released(String author) {
+      this(author, null, false);
+    }
+  }
 
   /** An operator approved the plan that waits for it; if they named one, only that. */
   record Approved(String author, @Nullable String plan) implements Input {}
@@ -80,8 +97,12 @@ public sealed interface Input {
   /** An operator said that it waits for a part. */
   record Acknowledged(String author, String reason) implements Input {}
 
-  /** An operator declined what is proposed for it. */
-  record Rejected(String author) implements Input {}
+  /** An operator declined what is proposed for it; if they named a plan, only that. */
+  record Rejected(String author, @Nullable String plan) implements Input {
+    public Rejected(String author) {
+      this(author, null);
+    }
+  }
 
   /** An operator ordered a repair. */
   record Ordered(String author, ActionType action, List<String> targets) implements Input {}

@@ -18,7 +18,6 @@ import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.SchedulerStatus;
-import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
@@ -51,11 +50,11 @@ public final class Inputs {
       case Input.Tested(TestResult result) -> recordTest(tx, result);
       case Input.TestEnded(var verdict, String summary) ->
           TreatmentEvents.testEnded(tx, verdict, summary);
-      case Input.Held(Hold hold) -> HoldChanges.hold(tx, hold);
-      case Input.Released(String author) -> HoldChanges.release(tx, author);
+      case Input.Held held -> HoldChanges.hold(tx, held);
+      case Input.Released released -> HoldChanges.release(tx, released);
       case Input.Accepted(String author, var faults) -> Acceptance.accept(tx, author, faults);
       case Input.Approved(String author, String plan) -> OperatorAnswers.approve(tx, author, plan);
-      case Input.Rejected(String author) -> OperatorAnswers.reject(tx, author);
+      case Input.Rejected(String author, String plan) -> OperatorAnswers.reject(tx, author, plan);
       case Input.Acknowledged(String author, String reason) ->
           OperatorAnswers.acknowledge(tx, author, reason);
       case Input.Ordered order -> OperatorOrders.repair(tx, order);

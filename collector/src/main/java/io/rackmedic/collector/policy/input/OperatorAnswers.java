@@ -59,12 +59,18 @@ final class OperatorAnswers {
     throw Refusals.of(node, what + " for approval.");
   }
 
-  static void reject(Transaction tx, String author) {
+  static void reject(Transaction tx, String author, @Nullable String plan) {
     NodeState node = tx.node();
     TreatmentState treatment = node.treatment();
-    if (treatment == null) {
-      rejectRemedy(tx, author);
+    if (treatment == null || (plan != null && !plan.equals(treatment.plan().id()))) {
+      rejectRemedy(tx, author, plan);
       return;
+    }
+    if (plan != null && treatment.isApproved()) {
+      throw Refusals.conflict(
+          node,
+          "That plan has been approved. To stop it anyway, run 'rackmedic reject %s' with no plan's"
+              + " id.");
     }
     Refusals.requireNoRepair(node);
     if (Stream.of(
@@ -89,16 +95,19 @@ final class OperatorAnswers {
     }
   }
 
-  private static void rejectRemedy(Transaction tx, String author) {
+  private static void rejectRemedy(Transaction tx, String author, @Nullable String named) {
     for (Plan plan : Remedies.calledFor(tx.node())) {
-      if (tx.node().waits().remedies().stream()
-          .anyMatch(
-              shown -> shown.blocker().plan() != null && shown.action().equals(plan.nextStep()))) {
+      if ((named == null || named.equals(plan.id()))
+          && tx.node().waits().remedies().stream()
+              .anyMatch(shown ->
+                  shown.blocker().plan() != null && shown.action().equals(plan.nextStep()))) {
         decline(tx, plan, plan.nextStep().title() + ", by " + author);
         return;
       }
     }
-    throw Refusals.of(tx.node(), "Nothing is proposed for %s.");
+    throw named == null
+        ? Refusals.of(tx.node(), "Nothing is proposed for %s.")
+        : Refusals.conflict(tx.node(), "That plan no longer waits for an answer on %s.");
   }
 
   private static void decline(Transaction tx, Plan plan, String summary) {

@@ -28,10 +28,12 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.BadInputException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's orders to repair, return and forget a node. Each replaces its treatment. */
 final class OperatorOrders {
@@ -105,10 +107,7 @@ final class OperatorOrders {
     if (!untested) {
       Refusals.requireAgent(node);
       requireAllItsHardware(node);
-      if (node.holds().central() != null) {
-        // Under a hold the agent does not read the GPUs, so it could not see that they are well.
-        HoldChanges.end(tx, "by " + author + ", who returns the node");
-      }
+      HoldChanges.endForReturn(tx, author);
     }
     takeOver(tx, author, true, untested ? new Phase.Returning() : new Phase.Testing(null, null));
     List<Finding> evidence = before == null ? List.of() : before.evidence();
@@ -159,6 +158,9 @@ final class OperatorOrders {
     }
     TreatmentState before = tx.node().treatment();
     tx.open(drains, new Mandate(author, false, null), phase);
+    if (drains) {
+      tx.setTreatment(tx.treatment().withOutSince(outSince(tx, before)));
+    }
     if (before != null && before.keepsNodeOut()) {
       String verdict = before.verdict() == null ? null : before.verdict().reason();
       tx.setTreatment(
@@ -167,6 +169,17 @@ final class OperatorOrders {
     if (before != null && drains && before.tests().areDue()) {
       tx.set(tx.treatment().tests().with(TestState.DUE));
     }
+  }
+
+  /** Nobody knows since when the scheduler has kept a node out by itself. */
+  private static @Nullable Instant outSince(Transaction tx, @Nullable TreatmentState before) {
+    if (before != null && before.keepsNodeOut()) {
+      return before.outSince();
+    }
+    NodeState node = tx.node();
+    return node.scheduler().hasClaim(ForeignClaim::isLiftable) && !node.isDead()
+        ? null
+        : node.diedAt().orElse(tx.now());
   }
 
   static void forget(Transaction tx, String author) {

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy.input;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.core.api.ConflictException;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.text.BadInputException;
 import java.util.stream.Stream;
@@ -11,8 +12,17 @@ final class Refusals {
 
   /** The first argument of the format is the node's name, and the details follow. */
   static BadInputException of(NodeState node, String format, Object... details) {
+    return new BadInputException(message(node, format, details));
+  }
+
+  /** For a command that names something which the node no longer has. */
+  static ConflictException conflict(NodeState node, String format) {
+    return new ConflictException(message(node, format + " Nothing was changed."));
+  }
+
+  private static String message(NodeState node, String format, Object... details) {
     Object[] all = Stream.concat(Stream.of(node.name()), Stream.of(details)).toArray();
-    return new BadInputException((format + " See 'rackmedic explain %1$s'.").formatted(all));
+    return (format + " See 'rackmedic explain %1$s'.").formatted(all);
   }
 
   static void requireAgent(NodeState node) {

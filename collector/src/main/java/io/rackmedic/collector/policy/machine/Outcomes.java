@@ -19,7 +19,6 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -147,12 +146,15 @@ public final class Outcomes {
     TestingPhase.stop(tx);
   }
 
-  /** The entry carries the time that healing took, which an operator's order says nothing about. */
+  /**
+   * The entry carries the time that healing has kept the node out of service. An operator's order
+   * says nothing about that.
+   */
   static HistoryEntry timed(Transaction tx, HistoryEntry.Type type, String summary) {
     TreatmentState treatment = tx.treatment();
     HistoryEntry entry = tx.entry(tx.now(), type, summary);
-    return treatment.drains() && !treatment.isOrdered()
-        ? entry.after(Duration.between(treatment.openedAt(), tx.now()))
-        : entry;
+    return treatment.isOrdered()
+        ? entry
+        : treatment.timeOutOfService(tx.now()).map(entry::after).orElse(entry);
   }
 }

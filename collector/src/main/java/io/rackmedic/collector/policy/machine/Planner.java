@@ -20,6 +20,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.PciAddress;
 import java.time.Duration;
 import java.util.Collections;
@@ -76,6 +77,18 @@ public final class Planner {
     TreatmentState planned = before.with(plan).with(tests).with(before.mandate().withoutOrder());
     tx.setTreatment(planned);
     tx.note(HistoryEntry.Type.PROPOSED, lead + planned.reason() + ": " + planned.view().plan());
+    relapse(tx, ladder.name(), evidence).ifPresent(cure -> logRelapse(tx, cure));
+  }
+
+  /** The step belongs to an earlier treatment, but counts as tried for whoever reads this one. */
+  private static void logRelapse(Transaction tx, Repairs.Cure cure) {
+    if (!tx.treatment().log().repairsRun().contains(cure.step())) {
+      tx.set(tx.treatment().log().adding(cure.step()));
+      String ago = Durations.format(Duration.between(cure.at(), tx.now()));
+      tx.log(
+          "the fault is back, %s after %s had seemed to cure it"
+              .formatted(ago, cure.step().word()));
+    }
   }
 
   private static List<Action> steps(Transaction tx, Ladder ladder, List<Finding> evidence) {

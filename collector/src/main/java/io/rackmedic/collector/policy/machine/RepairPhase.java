@@ -15,6 +15,7 @@ import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.finding.Finding;
 import java.util.List;
@@ -101,7 +102,11 @@ final class RepairPhase {
     Blocker blocker = Guards.check(tx, Move.STEP).orElse(null);
     if (blocker == null) {
       RepairRecords.order(tx, treatment.plan(), treatment.id(), treatment.mandate().orderedBy());
-      return new Next.Go(Transition.STEP_ORDERED);
+      // A capture changes nothing and runs beside jobs, so a node that is draining goes on doing
+      // so.
+      return treatment.plan().nextStep() instanceof Action.SaveCapture
+          ? new Next.Again()
+          : new Next.Go(Transition.STEP_ORDERED);
     }
     if (blocker.reason() != Guard.NOT_ALLOWED) {
       return new Next.Stay(blocker);

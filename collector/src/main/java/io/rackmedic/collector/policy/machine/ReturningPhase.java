@@ -21,7 +21,6 @@ import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.text.Durations;
-import java.time.Duration;
 import java.util.Optional;
 
 /** From the decision to give a node back until the scheduler has taken it. */
@@ -69,13 +68,17 @@ final class ReturningPhase {
 
   private static Next end(Transaction tx) {
     SchedulerState scheduler = tx.node().scheduler();
-    String taken = Durations.format(Duration.between(tx.treatment().openedAt(), tx.now()));
+    Optional<String> taken = tx.treatment().timeOutOfService(tx.now()).map(Durations::format);
     Optional<String> keptOutBy =
         scheduler.hasClaim(ForeignClaim::blocksJobs)
             ? scheduler.status().map(SchedulerStatus::foreign)
             : scheduler.foreignWork();
-    String ended = "the treatment ended after " + taken + ", and the node stays out: ";
-    String summary = keptOutBy.map(ended::concat).orElse("it is back in service, after " + taken);
+    String ended =
+        "the treatment ended"
+            + taken.map(" after "::concat).orElse("")
+            + ", and the node stays out: ";
+    String back = "it is back in service" + taken.map(", after "::concat).orElse("");
+    String summary = keptOutBy.map(ended::concat).orElse(back);
     return new Next.End(Outcomes.timed(tx, HistoryEntry.Type.RETURNED, summary));
   }
 }

@@ -123,7 +123,11 @@ public final class TreatmentMachine {
   }
 
   static void go(Transaction tx, Transition transition, @Nullable Repair attempt) {
+    boolean wasOut = tx.node().isKeptOut();
     tx.setTreatment(tx.treatment().after(transition, attempt, tx.now()));
+    if (!wasOut && tx.node().isKeptOut()) {
+      tx.setTreatment(tx.treatment().withOutSince(tx.node().diedAt().orElse(tx.now())));
+    }
     if (transition == Transition.DRAIN) {
       ProposedPhase.drainBegan(tx);
     } else if (tx.node().isIn(Phase.Testing.class)) {

@@ -76,9 +76,6 @@ public record NodeState(
     }
   }
 
-  /** The hold that was set at the collector, and the one that was set on the node itself. */
-  public record Holds(@Nullable Hold central, @Nullable Hold local) implements Part {}
-
   /** The test that has reserved the node, and the id of its order that is not yet answered. */
   public record TestUse(@Nullable Reservation reservation, @Nullable String orderId)
       implements Part {
@@ -113,7 +110,7 @@ public record NodeState(
         new CollectorFindings(List.of(), List.of(), List.of(), Map.of(), List.of()),
         new Faults(List.of()),
         new Scores(Map.of()),
-        new Holds(null, null),
+        Holds.NONE,
         new Repairs(null, List.of(), List.of(), null),
         new SchedulerState(null, DesiredSchedulerState.UNDECIDED, null, null),
         new TestUse(null, null),
@@ -167,6 +164,11 @@ public record NodeState(
   public boolean isDead() {
     return !isUp()
         && faults.find(Fault.DEATH).filter(fault -> fault.onset().isAfter(lastHeard())).isPresent();
+  }
+
+  /** When it was found dead, if it still is. */
+  public Optional<Instant> diedAt() {
+    return faults.find(Fault.DEATH).filter(_ -> isDead()).map(Fault::onset);
   }
 
   public String bootId() {
@@ -235,7 +237,7 @@ public record NodeState(
   }
 
   public Optional<Hold> hold() {
-    return Optional.ofNullable(holds.central() != null ? holds.central() : holds.local());
+    return Optional.ofNullable(holds.stack().isEmpty() ? holds.local() : holds.central());
   }
 
   /** Whether a person has taken it in hand, and so need not be told about it. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Why a treatment or a remedy is not moving.
  *
  * @param text for people
- * @param plan the id to approve, if an approval would remove it
+ * @param plan the id to approve, if the move needs an approval
  */
 public record Blocker(Reason reason, String text, @Nullable String plan) {
   /** Its word is a label in the metrics. */

@@ -3,8 +3,10 @@ package io.rackmedic.collector.policy.treatment;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param drains whether it takes the node out of service
  * @param since when the phase, as it is shown, began
  * @param verdict why the node is in quarantine, or goes there once the steps are done
+ * @param outSince since when the node has been out of service, under this treatment and those that
+ *     it replaced; absent before the drain, and if that is not known
  */
 public record TreatmentState(
     String id,
@@ -24,7 +28,8 @@ public record TreatmentState(
     Phase phase,
     Instant since,
     Log log,
-    @Nullable Verdict verdict) {
+    @Nullable Verdict verdict,
+    @Nullable Instant outSince) {
 
   /** The components that can be replaced freely. The phase is not one of them. */
   public sealed interface Part permits Plan, Tests, Mandate, Log {}
@@ -35,7 +40,7 @@ public record TreatmentState(
   public static TreatmentState open(
       String id, boolean drains, Mandate mandate, Phase phase, Instant now) {
     return new TreatmentState(
-        id, drains, now, Plan.NONE, Tests.NONE, mandate, phase, now, Log.EMPTY, null);
+        id, drains, now, Plan.NONE, Tests.NONE, mandate, phase, now, Log.EMPTY, null, null);
   }
 
   /** The only way to another phase. The attempt goes along into a phase that judges it. */
@@ -62,7 +67,7 @@ public record TreatmentState(
 
   private TreatmentState in(Phase phase, Instant since) {
     return new TreatmentState(
-        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict);
+        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict, outSince);
   }
 
   public TreatmentState with(Part part) {
@@ -71,13 +76,22 @@ public record TreatmentState(
     Mandate mandate = part instanceof Mandate it ? it : this.mandate;
     Log log = part instanceof Log it ? it : this.log;
     return new TreatmentState(
-        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict);
+        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict, outSince);
   }
 
   public TreatmentState withVerdict(@Nullable String reason, @Nullable String acknowledgedBy) {
     Verdict verdict = reason == null ? null : new Verdict(reason, acknowledgedBy);
     return new TreatmentState(
-        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict);
+        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict, outSince);
+  }
+
+  public TreatmentState withOutSince(@Nullable Instant moment) {
+    return new TreatmentState(
+        id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict, moment);
+  }
+
+  public Optional<Duration> timeOutOfService(Instant now) {
+    return Optional.ofNullable(outSince).map(start -> Duration.between(start, now));
   }
 
   public @Nullable String acknowledgedBy() {
@@ -136,6 +150,7 @@ public record TreatmentState(
         mandate.approvedPlan(),
         verdict == null ? null : verdict.reason(),
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),
-        acknowledgedBy());
+        acknowledgedBy(),
+        log.repairsRun());
   }
 }

@@ -4,6 +4,7 @@ import type { components } from "#openapi";
 type Schemas = components["schemas"];
 export type Overview = Schemas["Overview"];
 export type Tile = Schemas["Tile"];
+export type HoldView = Schemas["HoldView"];
 export type NodeView = Schemas["NodeView"];
 export type Finding = Schemas["Finding"];
 export type Explanation = Schemas["Explanation"];

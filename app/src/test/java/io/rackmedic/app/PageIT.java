@@ -1,11 +1,10 @@
 package io.rackmedic.app;
 
+import static io.rackmedic.app.Chromium.expect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.assertions.LocatorAssertions;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.core.api.AutomationSwitch;
@@ -31,10 +30,6 @@ class PageIT extends ClusterTestBase {
   private Chromium browser;
   private Page tab;
   private SimulatedFleet fleet;
-
-  private static LocatorAssertions expect(Locator locator) {
-    return PlaywrightAssertions.assertThat(locator);
-  }
 
   private Locator cell(String node) {
     return tab.locator(".map a[href='#/nodes/" + node + "']");

@@ -11,16 +11,17 @@ export class Refusal extends Error {
   }
 }
 
-export function hasToken() {
-  return localStorage.getItem(KEY) !== null;
+/** All tabs share it, so it can change at any moment. */
+export function token() {
+  return localStorage.getItem(KEY);
 }
 
-/** @param {string | null} token */
-export function setToken(token) {
-  if (token === null) {
+/** @param {string | null} value */
+export function setToken(value) {
+  if (value === null) {
     localStorage.removeItem(KEY);
   } else {
-    localStorage.setItem(KEY, token);
+    localStorage.setItem(KEY, value);
   }
 }
 
@@ -41,7 +42,7 @@ function printable(_key, value) {
 export async function call(path, body) {
   const response = await fetch(`api/v1/${path}`, {
     method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${localStorage.getItem(KEY)}`, "Content-Type": "application/json" },
+    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
     body: body ? JSON.stringify(body) : null,
     signal: AbortSignal.timeout(body ? 3 * DEADLINE_MS : DEADLINE_MS),
   });

@@ -2,7 +2,8 @@
 /** @import { ComponentChildren } from "./preact.js" */
 import { call, Refusal } from "./api.js";
 import { h } from "./preact.js";
-import { changed, refresh } from "./store.js";
+import { changed, refresh, state } from "./store.js";
+import { sentence } from "./widgets.js";
 
 const NOTICE_MS = 5000;
 
@@ -13,44 +14,62 @@ const NOTICE_MS = 5000;
  * @property {string} verb
  * @property {{name: string, label: string, value?: string, hint?: string, optional?: boolean}[]} [fields]
  * @property {string} path
- * @property {object} body the fields' values are added to it
+ * @property {object} body it names what was shown, and the fields' values are added to it
  * @property {string} done
  * @property {boolean} [grave]
  */
 
-/** @type {Question | null} */
-let open = null;
-let problem = "";
-let busy = false;
-let notice = "";
+/**
+ * @typedef {object} Dialog
+ * @property {Question} question
+ * @property {string} problem
+ * @property {boolean} busy
+ * @property {boolean} outdated whether the collector has said that what it shows is no longer so
+ */
+
 let noticeTimer = 0;
 
 /** @param {Question} question */
 export function ask(question) {
-  [open, problem, busy] = [question, "", false];
+  state.dialog = { question, problem: "", busy: false, outdated: false };
   changed();
 }
 
-/** @param {HTMLFormElement} form @param {Question} question */
-async function submit(form, question) {
-  busy = true;
+/** Closing it, unlike removing it, gives the focus back. */
+export function closeDialog() {
+  document.querySelector("dialog")?.close();
+}
+
+/** @param {string} text */
+function notify(text) {
+  state.notice = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => {
+    state.notice = "";
+    changed();
+  }, NOTICE_MS);
+}
+
+/** @param {HTMLFormElement} form @param {Dialog} open */
+async function submit(form, open) {
+  const { question } = open;
+  const { token } = state;
+  open.busy = true;
   changed();
   try {
     await call(question.path, { ...question.body, ...Object.fromEntries(new FormData(form)) });
     form.closest("dialog")?.close();
-    notice = question.done;
-    clearTimeout(noticeTimer);
-    noticeTimer = setTimeout(() => {
-      notice = "";
-      changed();
-    }, NOTICE_MS);
+    if (state.token === token) {
+      notify(question.done);
+    }
   } catch (error) {
-    problem =
+    open.outdated = error instanceof Refusal && error.status === 409;
+    open.problem =
       error instanceof Refusal
         ? error.message
         : "The collector did not answer. Your change may still have been made, so check before you try again.";
   }
-  busy = false;
+  open.busy = false;
   changed();
   refresh();
 }
@@ -61,19 +80,20 @@ function show(element) {
 }
 
 function forget() {
-  open = null;
+  state.dialog = null;
   changed();
 }
 
-/** @param {Question} question */
-function form(question) {
+/** @param {Dialog} open */
+function form(open) {
+  const { question, problem, busy, outdated } = open;
   return h(
     "form",
     {
       onSubmit: (/** @type {SubmitEvent} */ event) => {
         event.preventDefault();
-        if (!busy) {
-          submit(/** @type {HTMLFormElement} */ (event.currentTarget), question);
+        if (!open.busy && !open.outdated) {
+          submit(/** @type {HTMLFormElement} */ (event.currentTarget), open);
         }
       },
     },
@@ -93,28 +113,20 @@ function form(question) {
         }),
       ),
     ),
-    problem && h("p", { class: "problem", role: "alert" }, problem),
+    problem && h("p", { class: "problem", role: "alert" }, sentence(problem)),
     h(
       "div",
       { class: "actions" },
-      h(
-        "button",
-        {
-          type: "button",
-          class: "button",
-          onClick: (/** @type {Event} */ event) =>
-            /** @type {Element} */ (event.currentTarget).closest("dialog")?.close(),
-        },
-        "Cancel",
-      ),
-      h("button", { class: `button ${question.grave ? "grave" : "primary"}`, "aria-busy": busy }, question.verb),
+      h("button", { type: "button", class: "button", onClick: closeDialog }, outdated ? "Close" : "Cancel"),
+      !outdated &&
+        h("button", { class: `button ${question.grave ? "grave" : "primary"}`, "aria-busy": busy }, question.verb),
     ),
   );
 }
 
 export function dialog() {
   return [
-    open && h("dialog", { ref: show, onClose: forget, "aria-labelledby": "question" }, form(open)),
-    h("div", { class: "notice", role: "status" }, notice && h("p", null, notice)),
+    state.dialog && h("dialog", { ref: show, onClose: forget, "aria-labelledby": "question" }, form(state.dialog)),
+    h("div", { class: "notice", role: "status" }, state.notice && h("p", null, state.notice)),
   ];
 }

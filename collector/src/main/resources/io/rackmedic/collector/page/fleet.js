@@ -1,10 +1,11 @@
 // The first view: what needs the reader, then every node.
 /** @import { Tile } from "#api" */
 import { fleetLink, nodeLink } from "./address.js";
-import { inHostlist } from "./hostlist.js";
+import { needsPerson } from "./attention.js";
 import { legend, map } from "./map.js";
 import { needsYou } from "./needs.js";
 import { h } from "./preact.js";
+import { search } from "./search.js";
 import { changed, state } from "./store.js";
 import { badge, card, empty, heading, icon, nodeName } from "./widgets.js";
 import { count, label, since } from "./words.js";
@@ -31,15 +32,9 @@ function setFilters(filters) {
   changed();
 }
 
-/** @param {Filters} filters @returns {(tile: Tile) => boolean} */
-function matcher({ q, status }) {
-  const text = q.trim().toLowerCase();
-  const listed = inHostlist(text);
-  return (tile) =>
-    (!status || (status === "needs-you" ? tile.summons !== undefined : tile.status === status)) &&
-    (!text ||
-      [tile.name, tile.rack, tile.fault].some((field) => field?.toLowerCase().includes(text)) ||
-      listed(tile.name));
+/** @param {Tile} tile @param {string} status empty for any */
+function hasStatus(tile, status) {
+  return !status || (status === "needs-you" ? needsPerson(tile) : tile.statuses.includes(status));
 }
 
 /** @param {Filters} filters @param {Tile[]} found @param {Tile[]} shown */
@@ -102,13 +97,19 @@ function toolbar(filters, found, shown) {
   );
 }
 
+/** @param {Tile} tile */
+function faultsInBrief({ faults }) {
+  return faults.length > 1 ? `${faults[0]}, and ${count(faults.length - 1, "more fault")}` : faults[0];
+}
+
 /** @param {Tile[]} shown */
 function notable(shown) {
   const listed = shown
     .filter((tile) => tile.health !== "healthy" || tile.status !== "in-service")
     .sort(
       (a, b) =>
-        Number(!a.summons) - Number(!b.summons) || WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health),
+        Number(!needsPerson(a)) - Number(!needsPerson(b)) ||
+        WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health),
     );
   return card(
     "Worth a look",
@@ -124,12 +125,17 @@ function notable(shown) {
               h(
                 "li",
                 { key: tile.name },
-                h("div", null, nodeName(tile.name), badge(tile.status === "in-service" ? tile.health : tile.status)),
+                h(
+                  "div",
+                  null,
+                  nodeName(tile.name),
+                  tile.status === "in-service" ? badge(tile.health) : tile.statuses.map((status) => badge(status)),
+                ),
                 h(
                   "p",
                   { class: "muted" },
                   [
-                    tile.fault ??
+                    faultsInBrief(tile) ??
                       tile.hold?.reason ??
                       tile.foreign ??
                       tile.waitsFor ??
@@ -166,7 +172,8 @@ export function fleetView(query) {
     ];
   }
   const filters = { q: query.get("q") ?? "", health: query.get("health") ?? "", status: query.get("status") ?? "" };
-  const found = tiles.filter(matcher(filters));
+  const searched = search(tiles, filters.q);
+  const found = searched.tiles.filter((tile) => hasStatus(tile, filters.status));
   const shown = found.filter((tile) => !filters.health || tile.health === filters.health);
   const simulated = tiles.filter((tile) => tile.simulated).length;
   const clear = h("a", { href: "#/" }, "Show all");
@@ -185,7 +192,7 @@ export function fleetView(query) {
           card(
             "Map",
             shown.length < tiles.length && [
-              `${shown.length.toLocaleString("en")} of ${count(tiles.length, "node")} `,
+              `${shown.length.toLocaleString("en")} of ${count(tiles.length, "node")}${searched.partly ? ", matching only in part" : ""} `,
               clear,
             ],
             legend(),

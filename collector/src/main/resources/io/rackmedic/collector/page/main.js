@@ -1,13 +1,14 @@
 // Draws the view that the address names, whenever anything has changed.
 import { address, takeToken } from "./address.js";
-import { hasToken, setToken } from "./api.js";
-import { dialog } from "./dialog.js";
+
+import { closeDialog, dialog } from "./dialog.js";
 import { fleetView } from "./fleet.js";
 import { approvalsView, holdsView, incidentsView } from "./lists.js";
+import { countMatters } from "./needs.js";
 import { nodeView } from "./node.js";
 import { Fragment, h, render } from "./preact.js";
-import { banners, bar, connecting, signIn } from "./shell.js";
-import { follow, refresh, state } from "./store.js";
+import { banners, bar, connecting, signInForm } from "./shell.js";
+import { follow, refresh, signIn, state } from "./store.js";
 import { empty } from "./widgets.js";
 import { label } from "./words.js";
 
@@ -32,10 +33,10 @@ function viewAt({ view, node, query }) {
 function draw() {
   const { overview } = state;
   const at = address();
-  const matters = [...state.tiles.values()].filter((tile) => tile.summons).length + (overview?.incidents.length ?? 0);
+  const matters = countMatters();
   document.title = `${state.lost ? "(disconnected) " : matters ? `(${matters}) ` : ""}${at.node || label(at.view || "fleet")} · Rackmedic`;
-  const page = !hasToken()
-    ? signIn()
+  const page = !state.token
+    ? signInForm()
     : !overview
       ? connecting()
       : h(
@@ -56,12 +57,13 @@ function draw() {
 function arrive() {
   const token = takeToken();
   if (token) {
-    setToken(token);
+    signIn(token);
   }
   draw();
 }
 
 addEventListener("hashchange", () => {
+  closeDialog();
   arrive();
   scrollTo(0, 0);
   document.querySelector("h1")?.focus({ preventScroll: true });

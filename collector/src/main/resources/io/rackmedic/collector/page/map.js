@@ -1,6 +1,7 @@
 // The fleet as racks of cells. Only racks near the window have their cells, so its size hardly matters.
 /** @import { Tile } from "#api" */
 import { nodeLink } from "./address.js";
+import { needsPerson } from "./attention.js";
 import { compress } from "./hostlist.js";
 import { Component, createRef, h } from "./preact.js";
 import { icon } from "./widgets.js";
@@ -24,9 +25,9 @@ const observer = new IntersectionObserver(
 function cell(tile, large, first) {
   const told = [
     `${tile.name}: ${tile.health}`,
-    tile.status !== "in-service" && label(tile.status).toLowerCase(),
+    ...tile.statuses.map((status) => status !== "in-service" && label(status).toLowerCase()),
     tile.fault,
-    tile.summons && "needs you",
+    needsPerson(tile) && "needs you",
   ];
   const well = tile.health === "healthy";
   const shapes = [!well && icon(tile.health), (large || well) && icon(tile.status)];
@@ -34,7 +35,7 @@ function cell(tile, large, first) {
     "a",
     {
       key: tile.name,
-      class: tile.summons ? "cell called" : "cell",
+      class: needsPerson(tile) ? "cell called" : "cell",
       href: nodeLink(tile.name),
       tabIndex: first ? 0 : -1,
       "data-tone": well && tile.status !== "in-service" ? tile.status : tile.health,

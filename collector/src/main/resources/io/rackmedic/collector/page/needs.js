@@ -1,8 +1,9 @@
 // "Needs you": what is broken, what has been tried, and what the reader must do.
 /** @import { Incident, Tile } from "#api" */
 /** @import { ComponentChildren } from "./preact.js" */
-import { acknowledge, approve, giveBack, reject, release } from "./actions.js";
+import { acknowledge, approve, giveBack, reject, tryAgain } from "./actions.js";
 import { fleetLink, nodeLink } from "./address.js";
+import { callsForPerson, fleetTroubles, needsPerson, pause } from "./attention.js";
 import { compress } from "./hostlist.js";
 import { h } from "./preact.js";
 import { state } from "./store.js";
@@ -28,7 +29,7 @@ const CAUSES = {
   "repair-failed": {
     title: "Repair failed",
     alert: "RepairFailed",
-    todo: "The node still takes jobs. Fix the cause, then press Try again.",
+    todo: "Fix the cause, then press Try again.",
   },
   "fleet-limit": { title: "Fleet limit", alert: "FleetLimitReached" },
   "node-limit": {
@@ -68,16 +69,19 @@ function row(key, who, [broken, tried, todo], ...actions) {
   );
 }
 
+/** A plan that is paused pages nobody, but still waits for an answer. @param {Tile} tile */
+function summonsOf(tile) {
+  return tile.summons ?? { cause: "approval", reason: "", fault: tile.fault ?? "", evidence: "", tried: undefined };
+}
+
 /** @param {Tile} tile @param {boolean} alone whether it stands on the node's own page, which has the buttons */
 export function nodeRow(tile, alone) {
-  const { summons, name } = tile;
-  if (!summons) {
-    return null;
-  }
+  const { name, proposal } = tile;
+  const summons = summonsOf(tile);
   const cause = CAUSES[summons.cause];
   const todo =
-    summons.cause === "approval" && tile.proposal
-      ? `Approve or reject: ${tile.proposal.steps}.`
+    summons.cause === "approval" && proposal
+      ? `Approve or reject: ${proposal.steps}.${proposal.paused ? ` It cannot begin yet, because ${pause(tile)}.` : ""}`
       : sentence(cause?.todo?.replace("NODE", name) ?? capital(summons.reason));
   return row(
     name,
@@ -92,12 +96,12 @@ export function nodeRow(tile, alone) {
     ],
     [
       [summons.fault || "No fault is known", !alone && h("p", { class: "muted evidence" }, summons.evidence)],
-      summons.tried.join(", ") || "Nothing",
+      summons.tried ? summons.tried.join(", ") || "Nothing" : "–",
       todo,
     ],
-    !alone && [approve(tile), reject(tile), summons.cause === "quarantine" && giveBack(name)],
-    ["quarantine", "dead"].includes(summons.cause) && acknowledge(name),
-    ["repair-failed", "node-limit"].includes(summons.cause) && release(name, "Try again"),
+    !alone && [approve(tile), reject(tile), summons.cause === "quarantine" && giveBack(tile)],
+    ["quarantine", "dead"].includes(summons.cause) && acknowledge(tile),
+    ["repair-failed", "node-limit"].includes(summons.cause) && tryAgain(tile),
     cause && runbook(cause.alert),
   );
 }
@@ -119,21 +123,47 @@ function incidentRow({ incident, nodes }) {
   );
 }
 
+/** @param {import("./attention.js").Trouble} trouble */
+function troubleRow({ name, title, todo, alert }) {
+  return row(
+    `trouble ${alert}`,
+    [h("span", { class: "name" }, "The fleet"), h("div", null, badge("failed", name))],
+    [title, "–", todo],
+    runbook(alert),
+  );
+}
+
+/** @param {Tile[]} tiles */
+function linkTo(tiles) {
+  const nodes = compress(tiles.map((tile) => tile.name));
+  return h(
+    "a",
+    { class: "name", href: tiles.length > 1 ? fleetLink({ q: nodes }) : nodeLink(nodes) },
+    count(tiles.length, "node"),
+  );
+}
+
+/** @param {Tile[]} waiting */
+function stopRow(waiting) {
+  return row(
+    "automation stopped",
+    [linkTo(waiting), h("div", null, badge("person", "Stopped"))],
+    [
+      "Their drains, repairs or returns wait.",
+      "Nothing, while automation is stopped",
+      "Resume automation once that is safe.",
+    ],
+    runbook("AutomationStopped"),
+  );
+}
+
 /** One limit is one matter, however many wait for it. @param {Tile[]} waiting */
 function limitRow(waiting) {
-  const nodes = compress(waiting.map((tile) => tile.name));
   return row(
     "fleet-limit",
+    [linkTo(waiting), h("div", null, badge("person", "Fleet limit"))],
     [
-      h(
-        "a",
-        { class: "name", href: waiting.length > 1 ? fleetLink({ q: nodes }) : nodeLink(nodes) },
-        count(waiting.length, "node"),
-      ),
-      h("div", null, badge("person", "Fleet limit")),
-    ],
-    [
-      `Faulty, and left in service: ${waiting[0]?.summons?.reason}`,
+      `Faulty, and not repaired: ${waiting[0]?.summons?.reason}`,
       "Nothing, because the fleet's limit is reached",
       "Return repaired nodes to service, or raise the limit in the collector's settings.",
     ],
@@ -141,42 +171,66 @@ function limitRow(waiting) {
   );
 }
 
-/** @param {Tile[]} tiles */
-export function needsYou(tiles) {
+/** The rows that are about many nodes, and the nodes that have a row each. */
+function matters() {
+  const tiles = [...state.tiles.values()];
   const order = Object.keys(CAUSES);
   const called = tiles
-    .filter((tile) => tile.summons)
-    .sort((a, b) => order.indexOf(a.summons?.cause ?? "") - order.indexOf(b.summons?.cause ?? ""));
+    .filter(callsForPerson)
+    .sort((a, b) => order.indexOf(summonsOf(a).cause) - order.indexOf(summonsOf(b).cause));
   const limited = called.filter((tile) => tile.summons?.cause === "fleet-limit");
-  const single = called.filter((tile) => tile.summons?.cause !== "fleet-limit");
-  const wide = [...(state.overview?.incidents ?? []).map(incidentRow), ...(limited.length ? [limitRow(limited)] : [])];
-  const matters = wide.length + single.length;
-  if (matters === 0) {
-    const healing = tiles.filter((tile) => tile.status === "draining" || tile.status === "healing").length;
-    const unwell = tiles.filter(
-      (tile) => tile.health !== "healthy" && ["in-service", "silent"].includes(tile.status),
-    ).length;
-    return h(
-      "section",
-      { class: "calm", "aria-label": "Needs you" },
-      h("span", { class: "disc", "data-tone": "healthy" }, icon("healthy")),
-      h("h2", null, "Nothing needs you now"),
-      h(
-        "p",
-        { class: "muted" },
-        [
-          healing > 0 && `${count(healing, "node")} being drained or repaired.`,
-          unwell > 0 && `${count(unwell, "node")} not healthy: see the list below.`,
-        ]
-          .filter(Boolean)
-          .join(" "),
-      ),
-    );
+  const stopped = tiles.filter((tile) => tile.guard === "stopped" && !callsForPerson(tile));
+  return {
+    wide: [
+      ...fleetTroubles().map(troubleRow),
+      ...(state.overview?.incidents ?? []).map(incidentRow),
+      ...(limited.length ? [limitRow(limited)] : []),
+      ...(stopped.length ? [stopRow(stopped)] : []),
+    ],
+    single: called.filter((tile) => tile.summons?.cause !== "fleet-limit"),
+  };
+}
+
+export function countMatters() {
+  const { wide, single } = matters();
+  return wide.length + single.length;
+}
+
+/** @param {Tile[]} tiles */
+function calm(tiles) {
+  const healing = tiles.filter((tile) => tile.status === "draining" || tile.status === "healing").length;
+  const unwell = tiles.filter(
+    (tile) => tile.health !== "healthy" && ["in-service", "silent"].includes(tile.status),
+  ).length;
+  const tone = state.lost ? "unknown" : "healthy";
+  return h(
+    "section",
+    { class: "calm", "aria-label": "Needs you" },
+    h("span", { class: "disc", "data-tone": tone }, icon(tone)),
+    h("h2", null, state.lost ? "Whether anything needs you is not known" : "Nothing needs you now"),
+    h(
+      "p",
+      { class: "muted" },
+      [
+        healing > 0 && `${count(healing, "node")} being drained or repaired.`,
+        unwell > 0 && `${count(unwell, "node")} not healthy: see the list below.`,
+      ]
+        .filter(Boolean)
+        .join(" "),
+    ),
+  );
+}
+
+/** @param {Tile[]} tiles */
+export function needsYou(tiles) {
+  const { wide, single } = matters();
+  if (wide.length + single.length === 0) {
+    return calm(tiles);
   }
   return h(
     "section",
     { class: "card needs", "aria-label": "Needs you" },
-    h("header", null, h("h2", null, "Needs you", h("span", { class: "tally" }, matters))),
+    h("header", null, h("h2", null, "Needs you", h("span", { class: "tally" }, wide.length + single.length))),
     h(
       "ul",
       null,
@@ -187,7 +241,11 @@ export function needsYou(tiles) {
       h(
         "footer",
         null,
-        h("a", { href: fleetLink({ status: "needs-you" }) }, `Show all ${count(called.length, "node")} on the map`),
+        h(
+          "a",
+          { href: fleetLink({ status: "needs-you" }) },
+          `Show all ${count(tiles.filter(needsPerson).length, "node")} on the map`,
+        ),
       ),
   );
 }

@@ -1,7 +1,9 @@
 // One node: where it stands, its story, its evidence and its hardware.
-/** @import { Explanation, NodeView, Tile } from "#api" */
-import { approve, giveBack, hold, reject, release } from "./actions.js";
+/** @import { Explanation, Finding, NodeView, Tile } from "#api" */
+import { approve, giveBack, hold, reject } from "./actions.js";
+import { callsForPerson } from "./attention.js";
 import { gpus, ports } from "./hardware.js";
+import { holdsOf } from "./lists.js";
 import { nodeRow } from "./needs.js";
 import { h } from "./preact.js";
 import { state } from "./store.js";
@@ -26,7 +28,13 @@ function top(tile, node) {
     h(
       "div",
       null,
-      h("div", { class: "title" }, h("h1", { tabIndex: -1 }, tile.name), badge(tile.health), badge(tile.status)),
+      h(
+        "div",
+        { class: "title" },
+        h("h1", { tabIndex: -1 }, tile.name),
+        badge(tile.health),
+        tile.statuses.map((status) => badge(status)),
+      ),
       h("p", { class: "muted" }, about.filter(Boolean).join(" · ")),
     ),
     h(
@@ -34,8 +42,8 @@ function top(tile, node) {
       { class: "actions" },
       approve(tile),
       reject(tile),
-      node?.care?.treatment?.phase === "quarantined" && giveBack(tile.name),
-      tile.hold ? release(tile.name) : hold(tile.name),
+      tile.statuses.includes("quarantined") && giveBack(tile),
+      hold(tile.name),
       grafana
         ? outsideLink("Grafana", `${grafana}/d/rackmedic-node?var-node=${encodeURIComponent(tile.name)}`)
         : h(
@@ -52,18 +60,19 @@ function top(tile, node) {
 
 /** @param {NodeView} node */
 function phases(node) {
-  const at = PHASES.indexOf(node.care?.treatment?.phase ?? "");
+  const phase = node.care?.treatment?.phase ?? "";
+  const at = PHASES.indexOf(phase === "repairing" && node.care?.waitsFor?.guard === "jobs" ? "draining" : phase);
   return (
     at >= 0 &&
     h(
       "ol",
       { class: "phases", "aria-label": "Treatment" },
-      PHASES.map((phase, place) =>
+      PHASES.map((each, place) =>
         h(
           "li",
           { "aria-current": place === at ? "step" : undefined, class: place < at ? "done" : "" },
           place < at && icon("healthy"),
-          label(phase),
+          label(each),
         ),
       ),
     )
@@ -86,6 +95,14 @@ function explanation(node, story) {
   );
 }
 
+/** The collector has other advice once the finding's own has been tried. @param {NodeView} node @param {Finding} finding */
+function advice(node, { kind, device, code, advice }) {
+  return (
+    node.care?.faults.find((fault) => fault.kind === kind && fault.device === device && fault.code === code)?.advice ??
+    advice
+  );
+}
+
 /** @param {NodeView} node */
 function findings(node) {
   const unread = node.up ? [...new Set(node.blindSpots.map((spot) => spot.reason))] : [];
@@ -102,7 +119,7 @@ function findings(node) {
           h("span", { class: "mono" }, finding.device),
         ),
         h("pre", null, finding.evidence),
-        h("p", null, sentence(finding.advice)),
+        h("p", null, sentence(advice(node, finding))),
       ),
     ),
     ...unread.map((reason) => h("li", { key: reason }, badge("unknown", "Cannot be read"), h("p", null, reason))),
@@ -131,8 +148,9 @@ export function nodeView(name) {
   const detail = state.detail?.node.name === name ? state.detail : null;
   return [
     top(tile, detail?.node),
-    tile.summons &&
+    callsForPerson(tile) &&
       h("section", { class: "card needs", "aria-label": "Needs you" }, h("ul", null, nodeRow(tile, true))),
+    holdsOf(tile),
     detail
       ? [
           h("div", { class: "split even" }, explanation(detail.node, detail.story), findings(detail.node)),

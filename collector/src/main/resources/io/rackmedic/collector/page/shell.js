@@ -2,14 +2,14 @@
 /** @import { Overview } from "#api" */
 /** @import { ComponentChildren } from "./preact.js" */
 import { stopSwitch } from "./actions.js";
-import { setToken } from "./api.js";
+import { fleetTroubles } from "./attention.js";
 import { awaitingApproval } from "./lists.js";
 import { runbook } from "./needs.js";
 import { h } from "./preact.js";
-import { changed, refresh, signOut, state } from "./store.js";
+import { changed, signIn, signOut, state } from "./store.js";
 import { isDark, switchTheme } from "./theme.js";
 import { icon } from "./widgets.js";
-import { clock, count, duration, since } from "./words.js";
+import { clock, duration, since } from "./words.js";
 
 function brand() {
   return h("a", { class: "brand", href: "#/" }, h("img", { src: "page/icon.svg", alt: "" }), "Rackmedic");
@@ -54,7 +54,7 @@ export function bar(overview, view) {
         state.lost ? icon("failed") : h("span", { class: "pulse" }),
         state.lost ? "Disconnected" : "Live",
       ),
-      stopSwitch(overview.automation.stopped),
+      stopSwitch(overview.automation),
       h(
         "button",
         {
@@ -86,7 +86,7 @@ function banner(shape, title, text, aside) {
 }
 
 /** @param {Overview} overview */
-export function banners({ automation, schedulerUp, storeUp, now }) {
+export function banners({ automation, now }) {
   if (state.lost) {
     return banner(
       "failed",
@@ -94,30 +94,8 @@ export function banners({ automation, schedulerUp, storeUp, now }) {
       `This is how things stood at ${clock(now)}, ${duration(performance.now() - state.heardAt)} ago. Trying again.`,
     );
   }
-  const expected = [...state.tiles.values()].filter((tile) => tile.status !== "away" && tile.status !== "held");
-  const silent = expected.filter((tile) => !tile.up).length;
   return [
-    silent > expected.length / 2 &&
-      banner(
-        "failed",
-        "Most of the fleet is silent.",
-        `${silent.toLocaleString("en")} of ${count(expected.length, "node")} do not report, so their faults go unseen.`,
-        runbook("FleetSilent"),
-      ),
-    !storeUp &&
-      banner(
-        "failed",
-        "The collector cannot write to its database.",
-        "Nothing is repaired until it can.",
-        runbook("StoreDown"),
-      ),
-    schedulerUp === false &&
-      banner(
-        "failed",
-        "The scheduler does not answer.",
-        "Nothing is drained or repaired until it does.",
-        runbook("SchedulerDown"),
-      ),
+    ...fleetTroubles().map(({ title, text, alert }) => banner("failed", title, text, runbook(alert))),
     automation.stopped &&
       banner(
         "degraded",
@@ -132,8 +110,7 @@ function submitToken(event) {
   event.preventDefault();
   const token = String(new FormData(/** @type {HTMLFormElement} */ (event.currentTarget)).get("token")).trim();
   if (/^[0-9a-f]{64}$/.test(token)) {
-    setToken(token);
-    refresh();
+    signIn(token);
   } else {
     state.signInProblem = token.startsWith("join1.")
       ? "That is a join token, which is for agents."
@@ -147,7 +124,7 @@ function focus(input) {
   queueMicrotask(() => input?.focus());
 }
 
-export function signIn() {
+export function signInForm() {
   return h(
     "main",
     { class: "gate" },

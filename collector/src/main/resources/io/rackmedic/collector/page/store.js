@@ -1,7 +1,7 @@
 // What the page knows, and the loop that keeps it up to date.
 /** @import { Explanation, HistoryPage, Measurements, NodeView, Overview, Tile } from "#api" */
 import { address } from "./address.js";
-import { call, hasToken, Refusal, setToken } from "./api.js";
+import { call, Refusal, setToken, token } from "./api.js";
 
 const BETWEEN_LOOKS_MS = 1500;
 const BETWEEN_MEASUREMENTS_MS = 6000;
@@ -10,19 +10,26 @@ const byName = new Intl.Collator("en", { numeric: true });
 
 /** @typedef {{node: NodeView, story: Explanation, history: HistoryPage, measured: Measurements, measuredAt: number}} Detail */
 
-export const state = {
-  /** @type {Overview | null} */
-  overview: null,
-  /** @type {Map<string, Tile>} in the order of their names */
-  tiles: new Map(),
-  /** @type {Detail | null} the node that is being shown */
-  detail: null,
-  historyLimit: HISTORY_STEP,
-  /** Whether the last look failed, so that what is shown may be out of date. */
-  lost: false,
-  heardAt: 0,
-  signInProblem: "",
-};
+/** All that belongs to one sign-in, and ends with it. */
+function blank() {
+  return {
+    token: token(),
+    overview: /** @type {Overview | null} */ (null),
+    /** In the order of their names. */
+    tiles: /** @type {Map<string, Tile>} */ (new Map()),
+    /** The node that is being shown. */
+    detail: /** @type {Detail | null} */ (null),
+    historyLimit: HISTORY_STEP,
+    /** Whether the last look failed, so that what is shown may be out of date. */
+    lost: false,
+    heardAt: 0,
+    signInProblem: "",
+    dialog: /** @type {import("./dialog.js").Dialog | null} */ (null),
+    notice: "",
+  };
+}
+
+export const state = blank();
 
 let redraw = () => {};
 let timer = 0;
@@ -33,6 +40,7 @@ let again = false;
 export function follow(draw) {
   redraw = draw;
   document.addEventListener("visibilitychange", refresh);
+  addEventListener("storage", () => followToken() && refresh());
   refresh();
 }
 
@@ -49,27 +57,50 @@ export function mayAct() {
   return state.overview?.caller.role === "admin";
 }
 
+/** @param {string} value */
+export function signIn(value) {
+  setToken(value);
+  followToken();
+  refresh();
+}
+
 /** @param {string} problem */
 export function signOut(problem) {
   setToken(null);
-  Object.assign(state, { overview: null, tiles: new Map(), detail: null, lost: false, signInProblem: problem });
+  Object.assign(state, blank(), { signInProblem: problem });
   redraw();
+}
+
+/** Starts afresh if the token has changed, here or in another tab. Returns whether it has. */
+function followToken() {
+  if (state.token === token()) {
+    return false;
+  }
+  Object.assign(state, blank(), { signInProblem: token() ? "" : "You were signed out in another tab." });
+  redraw();
+  return true;
 }
 
 /** Looks now, or as soon as the look in flight has ended. */
 export async function refresh() {
+  followToken();
   again = looking;
-  if (looking || !hasToken()) {
+  const used = state.token;
+  if (looking || !used) {
     return;
   }
   looking = true;
   clearTimeout(timer);
+  // An answer to a token that is no longer in use says nothing about the present one.
+  const isCurrent = () => !followToken() && state.token === used;
   try {
-    await look();
+    await look(isCurrent);
     state.lost = false;
   } catch (error) {
-    if (error instanceof Refusal && (error.status === 401 || error.status === 403)) {
-      signOut("That token is not a valid admin or viewer token.");
+    if (!isCurrent()) {
+      again = true;
+    } else if (error instanceof Refusal && (error.status === 401 || error.status === 403)) {
+      signOut(state.overview ? "Your token is no longer valid." : "That token is not a valid admin or viewer token.");
     } else {
       state.lost = true;
     }
@@ -79,9 +110,13 @@ export async function refresh() {
   redraw();
 }
 
-async function look() {
+/** @param {() => boolean} isCurrent */
+async function look(isCurrent) {
   /** @type {Overview} */
   const overview = await call(`overview?since=${state.overview?.cursor ?? ""}`);
+  if (!isCurrent()) {
+    return;
+  }
   const known = overview.whole ? new Map() : state.tiles;
   const size = known.size;
   for (const tile of overview.nodes) {
@@ -91,7 +126,8 @@ async function look() {
   state.overview = overview;
   state.heardAt = performance.now();
   const { view, node } = address();
-  state.detail = view === "nodes" && state.tiles.has(node) ? await lookAt(node) : null;
+  const detail = view === "nodes" && state.tiles.has(node) ? await lookAt(node) : null;
+  state.detail = isCurrent() ? detail : null;
 }
 
 /** @param {string} name @returns {Promise<Detail>} */

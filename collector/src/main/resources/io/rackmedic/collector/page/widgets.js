@@ -75,14 +75,17 @@ export function empty(shape, title, ...text) {
   );
 }
 
-/** @param {string} name @param {string[]} headings @param {{key: string, cells: ComponentChildren[]}[]} rows */
+/**
+ * An empty heading stands for the buttons. They must not be scrolled to, so on a narrow screen such a table is stacked.
+ * @param {string} name @param {string[]} headings @param {{key: string, cells: ComponentChildren[]}[]} rows
+ */
 export function table(name, headings, rows) {
   return h(
     "div",
     { class: "scrolls", tabIndex: 0, role: "group", "aria-label": name },
     h(
       "table",
-      null,
+      { class: headings.includes("") ? "stacks" : undefined },
       h(
         "thead",
         null,
@@ -99,7 +102,7 @@ export function table(name, headings, rows) {
           h(
             "tr",
             { key },
-            cells.map((cell) => h("td", null, cell)),
+            cells.map((cell, at) => h("td", { "data-heading": headings[at] || undefined }, cell)),
           ),
         ),
       ),

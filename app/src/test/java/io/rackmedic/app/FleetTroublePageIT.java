@@ -27,13 +27,13 @@ class FleetTroublePageIT extends ClusterTestBase {
           .contains("The scheduler does not answer");
 
       collector.kill();
-      collector = cluster.startCollector("");
+      cluster.startCollector("");
       expect(needs).containsText("Nothing needs you now");
-      collector.kill();
+      browser.tab.context().setOffline(true);
       expect(needs).containsText("Whether anything needs you is not known");
 
       simulator.kill();
-      cluster.startCollector("");
+      browser.tab.context().setOffline(false);
       expect(needs).containsText("Most of the fleet is silent");
     }
   }

@@ -231,6 +231,16 @@ class SharedPageIT {
     asColleague("holds", "{'nodes': 'gpu003', 'reason': 'firmware', 'duration': '9d'}");
     confirmInVain("gpu003 does not have that hold");
     assertThat(node("gpu002").hold()).isNotNull();
+
+    assertThat(cluster.client("release", "gpu002").succeeded().out())
+        .contains("still held", "by ada");
+    String id = node("gpu002").holds().getFirst().id();
+    assertThat(cluster.client("release", "gpu002", "--hold", id).succeeded().out())
+        .containsPattern("ended +gpu002, by ada");
+    assertThat(cluster.client("release", "gpu003", "--all", "--state-id", "0").exitCode())
+        .isEqualTo(64);
+    cluster.client("release", "gpu003", "--all").succeeded();
+    expect(row("firmware")).hasCount(0);
   }
 
   @Test

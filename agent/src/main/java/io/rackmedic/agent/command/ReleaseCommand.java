@@ -1,27 +1,36 @@
 package io.rackmedic.agent.command;
 
-import io.rackmedic.core.api.Requests;
+import io.rackmedic.cli.client.ReleaseOptions;
+import io.rackmedic.core.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** {@code rackmedic release}. */
 @Command(
     name = "release",
     description =
-        "End the hold on some nodes. This also resets their count of repair attempts, and undoes a"
+        "End your hold on some nodes. This also resets their count of repair attempts, and undoes a"
             + " 'reject'.")
 public final class ReleaseCommand extends HoldCommandBase {
   private record Released(boolean wasHeld) {}
 
+  @Mixin ReleaseOptions options = new ReleaseOptions();
+
   @Override
   int throughCollector(String hostlist) {
-    return post("releases", new Requests.Nodes(hostlist));
+    return options.release(target.api, output, hostlist);
   }
 
   @Override
   void onThisNode(Path file) throws IOException {
+    if (options.areGiven()) {
+      throw new BadInputException(
+          "--hold, --all and --state-id are for the collector's holds. Leave them out with"
+              + " --here.");
+    }
     var answer = new Released(Files.deleteIfExists(file));
     output.print(
         answer,

@@ -194,9 +194,12 @@ final class FaultInjector {
       operator.release(node);
     } else if (!held && world.byChance(0.002)) {
       operator.hold(node);
+    } else if (world.referee.facts(node).commands.held && world.byChance(0.03)) {
+      operator.holdAsColleague(node);
     }
     if (world.byChance(0.04)) {
       operator.approveIfAsked(node);
+      operator.approveWhilePaused(node);
     }
     if (world.byChance(world.published.isMarkedOut(node) ? 0.004 : 0.0005)) {
       switch (random.nextInt(6)) {

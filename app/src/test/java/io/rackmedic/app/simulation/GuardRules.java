@@ -87,6 +87,7 @@ final class GuardRules {
   private void checkOrder(String node, CollectorMessage.Order order, NodeReport report) {
     ActionType type = order.action().type();
     NodeFacts facts = referee.facts(node);
+    referee.require(!world.published.isCloned(node), Guard.CLONED, node, order);
     if (type.isDisruptive() || type.isTest()) {
       referee.require(!facts.knownBusy, Guard.JOBS, node, order);
       referee.require(
@@ -127,7 +128,11 @@ final class GuardRules {
 
   private void checkAutomatic(String node, Object what) {
     NodeFacts facts = referee.facts(node);
-    referee.require(!facts.commands.held, Guard.HOLD, node, what);
+    referee.require(
+        !facts.commands.held && !facts.commands.heldByColleagueUntil.isAfter(world.now()),
+        Guard.HOLD,
+        node,
+        what);
     referee.require(!stopped, Guard.STOPPED, node, what);
     referee.require(
         world.setup.scheduler() == Setup.SchedulerKind.NONE || !schedulerKnownDown,

@@ -37,6 +37,10 @@ final class NodeFacts {
   static final class Commands {
     boolean held;
     boolean mayBeHeld;
+
+    /** A second person's short hold, beside the first's. */
+    Instant heldByColleagueUntil = Instant.EPOCH;
+
     boolean approved;
 
     /** A repair or a return, until the node is back. */
@@ -51,6 +55,7 @@ final class NodeFacts {
     Commands copy() {
       var copy = new Commands();
       copy.held = held;
+      copy.heldByColleagueUntil = heldByColleagueUntil;
       copy.mayBeHeld = mayBeHeld;
       copy.approved = approved;
       copy.ordered = ordered;

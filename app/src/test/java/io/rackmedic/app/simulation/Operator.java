@@ -69,10 +69,22 @@ final class Operator {
     }
   }
 
+  /** It must neither replace the longer hold, nor end with it. */
+  void holdAsColleague(String node) {
+    Duration lasting = Duration.ofSeconds(20L + world.random.nextInt(120));
+    var hold = new Hold("colleague", "a look", world.collectorTime().plus(lasting));
+
+    Consumer<NodeFacts.Commands> renews = commands -> commands.heldByColleagueUntil = Instant.EPOCH;
+    if (command(node, new Input.Held(hold), renews)) {
+      referee.count("stacked-hold");
+      referee.facts(node).commands.heldByColleagueUntil = world.now().plus(lasting);
+    }
+  }
+
   void release(String node) {
     referee.guards.resetAttempts(node);
     if (command(node, new Input.Released(NAME), commands -> commands.held = false)) {
-      referee.facts(node).commands.mayBeHeld = false;
+      referee.facts(node).commands.mayBeHeld = world.published.isHeld(node);
     }
   }
 
@@ -165,11 +177,17 @@ final class Operator {
     approveIf(node, Guard.APPROVAL);
   }
 
+  /** A plan can be answered while the fleet is paused, but must not begin. */
+  void approveWhilePaused(String node) {
+    approveIf(node, Guard.STOPPED);
+    approveIf(node, Guard.SCHEDULER_DOWN);
+  }
+
   private void approveIf(String node, Guard waitsFor) {
     world
         .view(node)
         .map(view -> view.careOrNone().waitsFor())
-        .filter(wait -> wait.guard().equals(waitsFor.word()))
+        .filter(wait -> wait.guard().equals(waitsFor.word()) && wait.plan() != null)
         .ifPresent(wait ->
             command(
                 node, new Input.Approved(NAME, wait.plan()), commands -> commands.approved = true));

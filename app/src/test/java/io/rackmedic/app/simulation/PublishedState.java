@@ -28,6 +28,10 @@ record PublishedState(World world) {
     return care(node).testedFor() != null;
   }
 
+  boolean isHeld(String node) {
+    return world.view(node).filter(view -> view.hold() != null).isPresent();
+  }
+
   boolean isCloned(String node) {
     return world.view(node).stream()
         .flatMap(view -> view.findings().stream())

@@ -84,7 +84,8 @@ class SimulationIT {
               "clock-followed",
               "folder-restored",
               "state-deleted",
-              "clone-refused");
+              "clone-refused",
+              "stacked-hold");
     }
   }
 

@@ -11,6 +11,7 @@ public enum WaitKind implements Word {
   HOLD("paused by a hold"),
   STOPPED("paused because automation is stopped"),
   FOREIGN_HOLD("paused by someone else's work on the node"),
+  CLONED("paused because two machines claim its name"),
   OBSERVE("not acted on, because automation is set to observe"),
   QUARANTINE("no repair is left to try"),
   APPROVAL("waiting for approval"),
@@ -47,7 +48,7 @@ public enum WaitKind implements Word {
   /** Whether only an operator can end it, even though the node pages nobody for it. */
   public boolean lastsUntilAnOperatorActs() {
     return switch (this) {
-      case HOLD, STOPPED, FOREIGN_HOLD, OBSERVE, QUARANTINE -> true;
+      case HOLD, STOPPED, CLONED, FOREIGN_HOLD, OBSERVE, QUARANTINE -> true;
       default -> false;
     };
   }

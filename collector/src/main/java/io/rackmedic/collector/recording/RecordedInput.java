@@ -12,6 +12,7 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Something that reached the fleet from outside. What the fleet works out itself is not here. */
@@ -73,6 +74,10 @@ public sealed interface RecordedInput
   /** Its agent opened a connection from this address. */
   @JsonTypeName("connected")
   record Connected(AgentMessage.Hello hello, String address) implements OfNode {}
+
+  /** A second machine has claimed its name, or with no findings has ceased to. */
+  @JsonTypeName("judged")
+  record Judged(Set<String> checks, List<Finding> findings) implements OfNode {}
 
   /** Its agent reported. */
   @JsonTypeName("reported")

@@ -8,6 +8,7 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.wire.AgentMessage;
+import java.util.List;
 
 /** Turns the policy's inputs into the recording's, and back. */
 public final class RecordedInputs {
@@ -28,6 +29,7 @@ public final class RecordedInputs {
           new RecordedInput.Heard(
               new AgentMessage.CapturePart(part.commandId(), part.index(), part.parts(), ""));
       case Input.Heard(AgentMessage message) -> new RecordedInput.Heard(message);
+      case Input.Judged(var checks, var findings, _) -> new RecordedInput.Judged(checks, findings);
       case Input.MessageDropped() -> new RecordedInput.MessageDropped();
       case Input.Disconnected() -> new RecordedInput.Disconnected();
       case Input.Observed(Observation seen) -> NodeSnapshots.observed(seen);
@@ -68,6 +70,8 @@ public final class RecordedInputs {
       case RecordedInput.Reported(long uptime, ShortReport report) ->
           new Input.Heard(new AgentMessage.Report(uptime, NodeSnapshots.inFull(report, before)));
       case RecordedInput.Heard(AgentMessage message) -> new Input.Heard(message);
+      case RecordedInput.Judged(var checks, var findings) ->
+          new Input.Judged(checks, findings, List.of());
       case RecordedInput.MessageDropped() -> new Input.MessageDropped();
       case RecordedInput.Disconnected() -> new Input.Disconnected();
       case RecordedInput.Observed seen -> new Input.Observed(NodeSnapshots.observation(seen));

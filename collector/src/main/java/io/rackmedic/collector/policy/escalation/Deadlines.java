@@ -39,6 +39,7 @@ public final class Deadlines {
       case Guard guard ->
           switch (guard) {
             case HOLD, STOPPED, INCIDENT, STORE_DOWN, NOT_ALLOWED -> false;
+            case CLONED -> unattended;
             case UNSCHEDULED,
                 ATTEMPTS_SPENT,
                 NODE_LIMIT,

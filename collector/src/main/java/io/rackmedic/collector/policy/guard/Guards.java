@@ -78,6 +78,10 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
               .map(hold -> "on hold by " + hold.author() + ": " + hold.reason())
               .orElse(null);
       case STOPPED -> isStopped() ? "all automation is stopped; see 'rackmedic automation'" : null;
+      case CLONED ->
+          node.own().hasClone()
+              ? "two machines claim the node's name. Stop the agent on the copy"
+              : null;
       case SCHEDULER_DOWN ->
           unasked || needsIdleNode() ? Idleness.schedulerTrouble(tx).orElse(null) : null;
       case FOREIGN_HOLD ->

@@ -25,7 +25,7 @@ public enum Move {
   boolean isSubjectTo(Guard guard) {
     return switch (guard) {
       case HOLD, STOPPED -> true;
-      case FOREIGN_HOLD -> this != UNDRAIN;
+      case CLONED, FOREIGN_HOLD -> this != UNDRAIN;
       case SCHEDULER_DOWN, OBSERVE, STORE_DOWN -> this != CONTINUE && this != UNDRAIN;
       case INCIDENT -> this == DRAIN || this == STEP || this == TEST || this == QUARANTINE;
       case NOT_ALLOWED, APPROVAL -> this == DRAIN || isRepair();

@@ -4,6 +4,7 @@ package io.rackmedic.collector.policy.treatment;
 public enum Guard implements Blocker.Reason {
   HOLD,
   STOPPED,
+  CLONED,
   SCHEDULER_DOWN,
   FOREIGN_HOLD,
   OBSERVE,

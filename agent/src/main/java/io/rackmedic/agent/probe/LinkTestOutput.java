@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -57,7 +58,7 @@ public final class LinkTestOutput {
   private @Nullable Row largest;
   private @Nullable String problem;
   private boolean blamesLink;
-  private String whyNoResult = "the output ends before any result";
+  private boolean untimed;
 
   /** A quick test, for a file too long to look at every line. */
   public boolean isOfInterest(String line) {
@@ -89,7 +90,7 @@ public final class LinkTestOutput {
       fail(whole, false);
     } else if (line.startsWith("Correlation coefficient")) {
       // It times the clock more than once, so a good row may still follow.
-      whyNoResult = "it could not time the CPU's clock, as happens on a busy machine";
+      untimed = true;
     } else if ("ibping".equals(tool)) {
       takePing(line);
     } else {
@@ -206,7 +207,12 @@ public final class LinkTestOutput {
     if (tool == null) {
       return Optional.empty();
     }
-    if (problem != null || largest == null) {
+    String whyNoResult =
+        untimed
+            ? "it could not time the CPU's clock, as happens on a busy machine"
+            : "the output ends before any result";
+    // With a clock rate of zero, any link's bandwidth comes out as zero.
+    if (problem != null || largest == null || (untimed && Objects.equals(largest.gbps(), 0.0))) {
       return Optional.of(
           new LinkTestResult(
               false, tool, null, null, null, requireNonNullElse(problem, whyNoResult), blamesLink));

@@ -64,6 +64,16 @@ class LinkTestOutputTest {
         .isEqualTo(39.98);
   }
 
+  @Test
+  void aBandwidthOfZeroFromAnUntimedClockDoesNotBlameTheLink() {
+    String header = "#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]~";
+    String row = " 65536 1200 0.00 0.00 0.000000";
+    assertThat(read(header + "Correlation coefficient r^2: 0.69 < 0.9~" + row).orElseThrow())
+        .extracting(LinkTestResult::ok, LinkTestResult::gbps, LinkTestResult::blamesLink)
+        .containsExactly(false, null, false);
+    assertThat(read(header + row).orElseThrow().gbps()).isZero();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

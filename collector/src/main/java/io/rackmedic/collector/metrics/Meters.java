@@ -183,7 +183,7 @@ public final class Meters {
   private DistributionSummary treatments(String outcome) {
     return DistributionSummary.builder("rackmedic.treatment.duration.seconds")
         .description(
-            "From the proposal to the node's return or quarantine, the wait for its jobs included.")
+            "From the drain to the node's return or quarantine, the wait for its jobs included.")
         .tag("outcome", outcome)
         .serviceLevelObjectives(
             60, 300, 900, 1500, 1800, 2700, 3600, 7200, 14_400, 28_800, 86_400, 259_200)

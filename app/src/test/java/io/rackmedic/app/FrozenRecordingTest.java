@@ -1,5 +1,6 @@
 package io.rackmedic.app;
 
+import io.rackmedic.collector.store.ClockRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.cli.Main;
@@ -53,6 +54,15 @@ class FrozenRecordingTest {
       kinds.add(readWhole(line, Entry.class).input().getClass());
     }
     assertThat(kinds).hasSize(27);
+  }
+
+  @Test
+  void clonesStackedHoldsAndTheClock() throws Exception {
+    Path later = FROZEN.resolveSibling("8");
+    for (String line : Files.readAllLines(later.resolve("recording-entries.jsonl"))) {
+      readWhole(line, Entry.class);
+    }
+    readWhole(Files.readString(later.resolve("clock.json")), ClockRecord.class);
   }
 
   /** It also fails if the policy comes to decide otherwise on this history. */

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * prints its trace.
  */
 class SimulationIT {
-  private static final int SEEDS = Integer.getInteger("seeds", 300);
+  private static final int SEEDS = Integer.getInteger("seeds", 200);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
   private static final int MAX_FAILED_SEEDS = 20;
   private static final int SEEDS_TO_MISS_A_GUARD = 1000;

@@ -1,6 +1,5 @@
 package io.rackmedic.app;
 
-import io.rackmedic.collector.store.ClockRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.cli.Main;
@@ -9,6 +8,7 @@ import io.rackmedic.collector.replay.ReplayReport;
 import io.rackmedic.collector.replay.ReplayRequest;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.run.FleetSettings;
+import io.rackmedic.collector.store.ClockRecord;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.runtime.settings.Settings;
 import java.io.PrintWriter;

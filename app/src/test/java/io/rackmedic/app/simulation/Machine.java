@@ -124,7 +124,7 @@ final class Machine {
   }
 
   /** To save time, an agent is seldom ticked while its host does not change. */
-  private void keepTicking() {
+  void keepTicking() {
     keepTickingFor(TICKING_AFTER_A_CHANGE);
   }
 

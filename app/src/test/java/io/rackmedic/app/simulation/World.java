@@ -309,6 +309,8 @@ final class World implements Clock {
   void crashCollector() {
     referee.count("collector-crash");
     log(HistoryEntry.FLEET, "the collector crashes");
+    // The crash may have cut the step short, and so cost the agents a tick.
+    machines().forEach(Machine::keepTicking);
     startCollector();
   }
 

@@ -90,6 +90,10 @@ final class AgentHarness implements Clock, Transport {
     return run(1);
   }
 
+  void stop() {
+    agent.close();
+  }
+
   AgentHarness run(long seconds) {
     for (long second = 0; second < seconds; second++) {
       elapsed = elapsed.plusSeconds(1);

@@ -7,6 +7,7 @@ import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.store.Credential;
 import io.rackmedic.agent.store.FolderOwner;
+import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.finding.Finding;
@@ -119,6 +120,25 @@ class DataFolderTest {
     assertThat(clone.everReported()).isEmpty();
     assertThat(clone.events()).containsExactly(new Event.Copied("gpu01"));
     assertThat(new Credential(clone.storage).accepted()).isEmpty();
+  }
+
+  @Test
+  void aNewMainboardThatFirstGotAPassingNameIsNotLockedOutOfItsOwn() throws IOException {
+    AgentHarness swapped = cloneAs("dhcp-17", "second");
+    var passing = new Credential(swapped.storage);
+    passing.accept(passing.candidate());
+    new FolderOwner(swapped.storage, swapped.host.files()).claim("gpu01", swapped.now());
+    assertThat(new Credential(swapped.storage).accepted())
+        .isPresent()
+        .isEqualTo(new Credential(folder).accepted());
+  }
+
+  @Test
+  void whatTheCollectorHasTakenIsNotSentAgainAfterACleanStop() {
+    harness.start().host.kernel().log(XID);
+    assertThat(harness.run(2).events()).isNotEmpty();
+    harness.stop();
+    assertThat(new Spool(folder, harness.now()).after(0)).isEmpty();
   }
 
   @ParameterizedTest

@@ -300,6 +300,7 @@ public final class Agent {
 
   public void close() {
     uplink.close();
+    spool.trim();
   }
 
   private String commandId() {

@@ -18,6 +18,7 @@ public final class Credential {
   private static final Logger LOG = Logger.getLogger(Credential.class.getName());
   private static final String ACCEPTED = "credential";
   private static final String CANDIDATE = "credential.candidate";
+  private static final String FORMER = "credential.former";
 
   private final Storage storage;
   private @Nullable String accepted;
@@ -43,9 +44,18 @@ public final class Credential {
     }
   }
 
-  static void discard(Storage storage) throws IOException {
+  static void setAside(Storage storage) throws IOException {
+    String secret = storage.read(ACCEPTED).orElse("");
+    // A start that was cut short may have done so already.
+    if (!secret.isEmpty()) {
+      storage.write(FORMER, secret);
+    }
     storage.write(ACCEPTED, "");
     storage.write(CANDIDATE, "");
+  }
+
+  static void takeBack(Storage storage) throws IOException {
+    storage.write(ACCEPTED, storage.read(FORMER).orElse(""));
   }
 
   public Optional<String> accepted() {

@@ -25,7 +25,12 @@ public final class FolderOwner {
   static final String FILE = "owner.json";
   private static final Logger LOG = Logger.getLogger(FolderOwner.class.getName());
 
-  private record Owner(String node, @Nullable String machine) {}
+  /**
+   * What the file holds.
+   *
+   * @param copiedFrom the node whose credential has been set aside
+   */
+  private record Owner(String node, @Nullable String machine, @Nullable String copiedFrom) {}
 
   private final Storage storage;
   private final @Nullable String machine;
@@ -45,10 +50,13 @@ public final class FolderOwner {
       }
       boolean known = machine != null && saved.machine() != null;
       boolean otherName = !node.equals(saved.node());
-      if (known && Objects.equals(machine, saved.machine())) {
+      if (node.equals(saved.copiedFrom())) {
+        // It was no copy, but that node with a new mainboard and a passing name.
+        Credential.takeBack(storage);
+        save(new Owner(node, machine, null));
+      } else if (known && Objects.equals(machine, saved.machine())) {
         return;
-      }
-      if (known && otherName && !node.equals(Hostlist.NO_NAME)) {
+      } else if (known && otherName && !node.equals(Hostlist.NO_NAME)) {
         startAfresh(node, saved.node(), now);
       } else if (known || otherName) {
         // The collector gives it back, if this is that node with a new mainboard.
@@ -72,17 +80,17 @@ public final class FolderOwner {
   private void startAfresh(String node, String original, Instant now) throws IOException {
     LOG.warning(
         "The data folder is a copy of that of " + original + ", so " + node + " starts afresh.");
-    Credential.discard(storage);
+    Credential.setAside(storage);
     StateFile.discard(storage);
     storage.write(Spool.FILE, "");
     new Spool(storage, now).append(List.of(new Event.Copied(original)), now);
-    save(new Owner(node, machine));
+    save(new Owner(node, machine, original));
   }
 
   /** A collector has accepted the folder's credential under this name. */
   public void welcomed(String node) {
     try {
-      save(new Owner(node, machine));
+      save(new Owner(node, machine, saved == null ? null : saved.copiedFrom()));
     } catch (IOException e) {
       LOG.warning("Cannot write " + FILE + ": " + Texts.reason(e));
     }

@@ -173,6 +173,11 @@ public final class Spool {
     }
   }
 
+  /** Under another name, the collector would take the events that it has for new ones. */
+  public void trim() {
+    rewrite();
+  }
+
   /**
    * Makes a tenth of the room free. Results are few and hold what a repair did, so they go last.
    */

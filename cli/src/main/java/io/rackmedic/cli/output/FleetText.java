@@ -103,7 +103,10 @@ public final class FleetText {
         .accepted()
         .forEach((node, faults) -> {
           if (faults.isEmpty()) {
-            terminal.line(node + ": no fault was open. Its present hardware now counts as normal.");
+            terminal.line(
+                node
+                    + ": it had no fault that can be accepted. Its present hardware now counts as"
+                    + " normal.");
           }
           faults.forEach(fault -> terminal.line(node + ": accepted " + fault.title()));
         });
@@ -113,6 +116,9 @@ public final class FleetText {
   public void released(Released answer) {
     fleet(answer.nodes());
     tellHolds("ended", answer.ended(), _ -> "");
+    if (answer.ended().values().stream().allMatch(List::isEmpty)) {
+      terminal.line("No hold was ended.");
+    }
     tellHolds(
         "still held",
         answer.nodes().stream().collect(Collectors.toMap(NodeView::name, NodeView::allHolds)),

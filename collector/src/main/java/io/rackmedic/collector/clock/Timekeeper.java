@@ -12,9 +12,11 @@ import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +97,8 @@ public final class Timekeeper {
 
   /**
    * The repairs that were ordered within this time. Those from before the latest step are stored
-   * with the times that they had, and are moved here.
+   * with the times that they had, and are moved here. One that may be from either side of it counts
+   * by its later time.
    */
   public static List<Repair> repairsWithin(Journal journal, Duration window, Instant now) {
     Instant since = now.minus(window);
@@ -110,7 +113,11 @@ public final class Timekeeper {
     }
     journal.repairsSince(since).stream()
         .filter(repair -> !repair.orderedAt().isAfter(now.plus(SteadyClock.TOLERANCE)))
-        .forEach(repair -> byId.putIfAbsent(repair.id(), repair));
+        .forEach(repair ->
+            byId.merge(
+                repair.id(),
+                repair,
+                BinaryOperator.maxBy(Comparator.comparing(Repair::orderedAt))));
     return List.copyOf(byId.values());
   }
 

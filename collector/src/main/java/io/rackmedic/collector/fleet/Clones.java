@@ -12,6 +12,7 @@ import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,12 +35,21 @@ final class Clones {
   /** What a machine sent just before it crashed may still be on its way. */
   private static final Duration IN_FLIGHT = Duration.ofSeconds(2);
 
+  /** More than an agent that loses its connection again and again would manage in that time. */
+  private static final int MAX_DISPLACEMENTS = 5;
+
+  private static final Duration DISPLACEMENTS_WITHIN = Duration.ofMinutes(1);
+
+  /** How often a live connection has been replaced by one from the same boot. */
+  private record Displacements(Instant since, int count) {}
+
   /** A machine that has been turned away. After a restart only its finding is known. */
   private record Rival(String bootId, String address, Instant firstAt, Instant lastAt) {}
 
   private final Function<String, Optional<NodeState>> nodes;
   private final Duration heartbeat;
   private final Map<String, Rival> rivals = new TreeMap<>();
+  private final Map<String, Displacements> displacements = new HashMap<>();
 
   Clones(Function<String, Optional<NodeState>> nodes, Duration heartbeat) {
     this.nodes = nodes;
@@ -58,13 +68,17 @@ final class Clones {
     Rival known = rivals.get(node.name());
     boolean again = known != null && known.bootId().equals(hello.bootId());
     boolean otherMachine = node.inventory().isOfAnotherMachineThan(hello.machine());
-    if (!otherMachine && hello.bootId().equals(node.bootId())) {
-      return Optional.empty();
-    }
+
     Instant lastSign = Collections.max(List.of(node.lastHeard(), watchedSince));
     boolean taken =
         node.connection().session() != null
             && node.lastHeard().plus(heartbeat.multipliedBy(2)).isAfter(now);
+    if (!otherMachine && hello.bootId().equals(node.bootId())) {
+      if (taken) {
+        countDisplacement(node, address, now);
+      }
+      return Optional.empty();
+    }
     // The machine that had the name gets time to come back from our restart, or from its own.
     boolean awaited =
         node.own().hasClone()
@@ -82,6 +96,23 @@ final class Clones {
     return Optional.of(
         "another machine or an earlier boot has this name. A copy needs a name of its own and an"
             + " empty data folder");
+  }
+
+  /** A copy of a running machine has its boot id too, so only their taking turns gives it away. */
+  private void countDisplacement(NodeState node, String address, Instant now) {
+    Displacements counted =
+        displacements.merge(
+            node.name(),
+            new Displacements(now, 1),
+            (old, first) ->
+                old.since().plus(DISPLACEMENTS_WITHIN).isAfter(now)
+                    ? new Displacements(old.since(), old.count() + 1)
+                    : first);
+    Rival known = rivals.get(node.name());
+    if (counted.count() >= MAX_DISPLACEMENTS
+        || (known != null && known.bootId().equals(node.bootId()))) {
+      rivals.put(node.name(), new Rival(node.bootId(), address, counted.since(), now));
+    }
   }
 
   /** Gives the inputs that raise and clear the findings, by node. */
@@ -109,8 +140,8 @@ final class Clones {
 
   private static Finding finding(NodeState node, Optional<String> address, Rival rival) {
     String evidence =
-        ("two machines claim this name, so nothing is repaired. The one%s (boot id %s) reports,"
-                + " and the one at %s (boot id %s) is turned away")
+        ("two machines claim this name, so nothing is repaired. When it was found, the one%s (boot"
+                + " id %s) had the name, and the one at %s (boot id %s) asked for it")
             .formatted(
                 address.map(" at "::concat).orElse(""),
                 node.bootId(),

@@ -40,7 +40,7 @@ class ClonesTest extends HealingTestBase {
         .matches(finding -> finding.is(FindingKind.NODE_CLONED))
         .extracting(Finding::evidence)
         .asString()
-        .contains(copy.bootId() + ") is turned away");
+        .contains(copy.bootId() + ") asked for it");
 
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     knock(copy, 20);
@@ -82,6 +82,25 @@ class ClonesTest extends HealingTestBase {
     copy.step();
     assertThat(copy.ordered).isEmpty();
     assertThat(n1.kinds()).contains("node-cloned");
+  }
+
+  @Test
+  void copiesOfARunningMachineAreFoundByTakingTurns() {
+    openOn("original");
+    n1.connect();
+    minutes(1);
+    assertThat(n1.kinds()).as("one connection that was lost unnoticed").isEmpty();
+    for (int turn = 0; turn < 30; turn++) {
+      n1.connect();
+      seconds(turn < 5 ? 3 : 20);
+    }
+    assertThat(n1.history(HistoryEntry.Type.FINDING_RAISED))
+        .singleElement()
+        .asString()
+        .contains("node-cloned");
+    assertThat(n1.kinds()).containsExactly("node-cloned");
+    minutes(6);
+    assertThat(n1.kinds()).isEmpty();
   }
 
   @Test

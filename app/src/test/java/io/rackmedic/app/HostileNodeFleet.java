@@ -35,6 +35,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -98,6 +99,7 @@ final class HostileNodeFleet implements Clock {
                 (_, method, _) ->
                     switch (method.getName()) {
                       case "epoch" -> 1L;
+                      case "clock" -> Optional.empty();
                       case "automation" -> AutomationSwitch.RUNNING;
                       default -> method.getReturnType().equals(List.class) ? List.of() : null;
                     });

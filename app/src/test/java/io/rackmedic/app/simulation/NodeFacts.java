@@ -107,6 +107,9 @@ final class NodeFacts {
    */
   boolean flappedWhenDrained;
 
+  /** Whether its last order was an operator's own test, which is too short to be a soak. */
+  boolean testedByHand;
+
   /** As of the end of the last step. */
   boolean wasMarkedOut;
 

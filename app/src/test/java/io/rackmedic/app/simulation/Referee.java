@@ -66,6 +66,7 @@ final class Referee {
       String node, CollectorMessage.Order order, AgentMessage.Hello hello, NodeReport report) {
     ActionType type = order.action().type();
     count(type.word());
+    facts(node).testedByHand = order.orderedBy() != null && !facts(node).commands.ordered;
     Instant decidedAt = guards.ordered(node, order, hello, report);
     if (order.orderedBy() == null && !type.isTest() && type != ActionType.SAVE_CAPTURE) {
       hardware.repairOrdered(node, order, decidedAt);
@@ -152,7 +153,7 @@ final class Referee {
     NodeFacts facts = facts(node);
     if (passed) {
       facts.failedTests.remove(kind);
-      facts.flappedWhenDrained &= kind != TestKind.LINK;
+      facts.flappedWhenDrained &= kind != TestKind.LINK || facts.testedByHand;
       facts.needsTestAfter = null;
       facts.crashUnreported = false;
       facts.repairInterrupted = false;

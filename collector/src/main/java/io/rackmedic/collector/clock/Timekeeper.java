@@ -35,6 +35,8 @@ public final class Timekeeper {
 
   private static final Duration SAVED_EVERY = Duration.ofSeconds(30);
 
+  private static final int STEPS_KEPT = 8;
+
   private final Journal journal;
   private final SteadyClock clock;
   private final Optional<ClockRecord.Uptime> uptimeAtStart;
@@ -69,7 +71,7 @@ public final class Timekeeper {
       return;
     }
     long ahead = Math.max(0, by.toMillis() + (step == null ? 0 : step.aheadMillis()));
-    step = new ClockRecord.Step(now, by.toMillis(), ahead);
+    step = new ClockRecord.Step(now, by.toMillis(), ahead, step).keeping(STEPS_KEPT);
     moveTimers(new TimeShift(by), batch);
     String news =
         measured.isPresent() || by.isNegative()
@@ -96,28 +98,28 @@ public final class Timekeeper {
   }
 
   /**
-   * The repairs that were ordered within this time. Those from before the latest step are stored
-   * with the times that they had, and are moved here. One that may be from either side of it counts
-   * by its later time.
+   * The repairs that were ordered within this time. Those from before a step are stored with the
+   * times that they had, and are moved here. One that may be from either side of it counts by its
+   * later time.
    */
   public static List<Repair> repairsWithin(Journal journal, Duration window, Instant now) {
     Instant since = now.minus(window);
     var byId = new LinkedHashMap<String, Repair>();
     ClockRecord.Step step = journal.clock().map(ClockRecord::step).orElse(null);
-    if (step != null && step.at().isAfter(since)) {
-      var shift = new TimeShift(Duration.ofMillis(step.millis()));
+    BinaryOperator<Repair> later = BinaryOperator.maxBy(Comparator.comparing(Repair::orderedAt));
+    Duration moved = Duration.ZERO;
+    for (; step != null && step.at().plus(moved).isAfter(since); step = step.earlier()) {
+      Instant steppedAt = step.at().plus(moved);
+      moved = moved.plusMillis(step.millis());
+      var shift = new TimeShift(moved);
       journal.repairsSince(since.minus(shift.by())).stream()
           .map(repair -> shift.of(repair, Repair.class))
-          .filter(repair -> !repair.orderedAt().isAfter(step.at()))
-          .forEach(repair -> byId.put(repair.id(), repair));
+          .filter(repair -> !repair.orderedAt().isAfter(steppedAt))
+          .forEach(repair -> byId.merge(repair.id(), repair, later));
     }
     journal.repairsSince(since).stream()
         .filter(repair -> !repair.orderedAt().isAfter(now.plus(SteadyClock.TOLERANCE)))
-        .forEach(repair ->
-            byId.merge(
-                repair.id(),
-                repair,
-                BinaryOperator.maxBy(Comparator.comparing(Repair::orderedAt))));
+        .forEach(repair -> byId.merge(repair.id(), repair, later));
     return List.copyOf(byId.values());
   }
 

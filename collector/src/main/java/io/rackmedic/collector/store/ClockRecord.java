@@ -19,6 +19,16 @@ public record ClockRecord(Instant at, @Nullable Uptime uptime, @Nullable Step st
    *
    * @param at by the clock after the step
    * @param aheadMillis how far recent steps have put the clock forward, taken together
+   * @param earlier the step before it
    */
-  public record Step(Instant at, long millis, long aheadMillis) {}
+  public record Step(Instant at, long millis, long aheadMillis, @Nullable Step earlier) {
+    /** With at most that many steps in all. */
+    public Step keeping(int steps) {
+      return new Step(
+          at,
+          millis,
+          aheadMillis,
+          earlier == null || steps <= 1 ? null : earlier.keeping(steps - 1));
+    }
+  }
 }

@@ -240,7 +240,8 @@ public final class SqlJournal implements Journal, AutoCloseable {
         """
         INSERT INTO repairs (position, id, node, ordered_at, outcome, document)
         VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM repairs), ?, ?, ?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, document = excluded.document
+        ON CONFLICT (id) DO UPDATE
+        SET ordered_at = excluded.ordered_at, outcome = excluded.outcome, document = excluded.document
         """,
         repair.id(),
         repair.node(),

@@ -2,6 +2,7 @@ package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
@@ -115,6 +116,18 @@ class ClocksTest extends HealingTestBase {
     assertThat(holdLeft().toMinutes()).isEqualTo(28);
   }
 
+  @Test
+  void aRepairThatWasRunningAtAStepStillCounts() {
+    harness.scheduler = null;
+    open(1, AUTO);
+    harness.connect("other").report(FleetHarness.NO_UVM);
+    restartWith(Duration.ofHours(8), false);
+    assertThat(
+            Timekeeper.repairsWithin(
+                harness.journal(), Duration.ofHours(1), harness.timekeeper().clock().now()))
+        .hasSize(1);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {-24, 24})
   void theFleetsBudgetIsNeitherRefilledNorFrozen(int hours) {
@@ -124,6 +137,7 @@ class ClocksTest extends HealingTestBase {
     untilBack(n1);
     restartWith(Duration.ofHours(hours), true);
     restart();
+    restartWith(Duration.ofHours(2L * hours), true);
     node(2).curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(50);
     assertThat(node(2).guard()).isEqualTo("fleet-limit");

@@ -169,6 +169,10 @@ final class FleetHarness implements Clock, AutoCloseable {
     }
   }
 
+  Journal journal() {
+    return journal;
+  }
+
   Timekeeper timekeeper() {
     return timekeeper;
   }

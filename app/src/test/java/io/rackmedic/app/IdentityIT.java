@@ -80,8 +80,14 @@ class IdentityIT extends ClusterTestBase {
         "rackmedic_finding{node=\"gpu01\",kind=\"node-cloned\",device=\"node\",severity=\"degraded\"}"
             + " 1",
         "rackmedic_node_health{node=\"gpu02\",state=\"healthy\"} 1");
-    assertThat(history("gpu01")).containsExactly("enrolled", "finding-raised");
-    assertThat(cluster.history("gpu02").getLast().summary()).contains("a copy of that of gpu01");
+    // The history follows the metrics by one commit.
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .untilAsserted(() -> {
+          assertThat(history("gpu01")).containsExactly("enrolled", "finding-raised");
+          assertThat(cluster.history("gpu02").getLast().summary())
+              .contains("a copy of that of gpu01");
+        });
     assertThat(cluster.repairs()).isEmpty();
   }
 
@@ -121,7 +127,9 @@ class IdentityIT extends ClusterTestBase {
     }
     agent.awaitOutput("Connected");
     cluster.awaitUp("gpu01");
-    assertThat(history("gpu01")).filteredOn("away"::equals).hasSize(5);
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .untilAsserted(() -> assertThat(history("gpu01")).filteredOn("away"::equals).hasSize(5));
     assertThat(view("gpu01").careOrNone().scores()).isEmpty();
   }
 

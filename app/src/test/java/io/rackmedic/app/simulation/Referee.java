@@ -153,7 +153,9 @@ final class Referee {
     NodeFacts facts = facts(node);
     if (passed) {
       facts.failedTests.remove(kind);
-      facts.flappedWhenDrained &= kind != TestKind.LINK || facts.testedByHand;
+      // The sound end of a link passes while the other still flaps.
+      boolean flaps = world.machine(node).hardware.has(Fault.Kind.PORT_FLAPPING);
+      facts.flappedWhenDrained &= kind != TestKind.LINK || facts.testedByHand || flaps;
       facts.needsTestAfter = null;
       facts.crashUnreported = false;
       facts.repairInterrupted = false;

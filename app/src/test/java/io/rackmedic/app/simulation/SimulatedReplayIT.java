@@ -150,7 +150,10 @@ class SimulatedReplayIT {
       requireSame(name, whole);
       whole.agreed().forEach(event -> count(event.act().word()));
       List<RecordingReader.Segment> segments = recording.segments();
-      for (RecordingReader.Segment segment : segments.subList(1, segments.size())) {
+      // A range cannot be found in a recording whose clock has gone back. docs/replay.md says so.
+      List<Instant> starts = segments.stream().map(RecordingReader.Segment::takenAt).toList();
+      int withRanges = starts.equals(starts.stream().sorted().toList()) ? segments.size() : 1;
+      for (RecordingReader.Segment segment : segments.subList(1, withRanges)) {
         count(segment.number() == 0 ? "restarts" : "snapshots while running");
         // Only ten minutes, or a long history would be replayed dozens of times.
         Instant from = segment.takenAt();

@@ -7,9 +7,11 @@ import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.KernelModule;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.reading.Metric;
+import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,7 +134,19 @@ class PortStateTest {
     assertThat(harness.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_rcv_errors")).isEmpty();
     assertThat(harness.reading(Metric.PORT_ERRORS, "mlx5_0", "1", "port_xmit_discards"))
         .contains(0.0);
-    assertThat(harness.report().blindSpots()).isEmpty();
+    assertThat(harness.report().blindSpots())
+        .extracting(BlindSpot::reason)
+        .containsExactly("mlx5_0/1 does not give these counters: symbol_error, port_rcv_errors");
+  }
+
+  @Test
+  void aVirtualFunctionThatSaysItKeepsNoCountersIsNoBlindSpot() throws IOException {
+    String counters = SimulatedPorts.folder(0) + "counters";
+    for (String name : host.files().list(counters)) {
+      host.files().put(counters + "/" + name, "N/A (no PMA)");
+    }
+
+    assertThat(harness.start().report().blindSpots()).isEmpty();
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.reading.Metric;
@@ -232,6 +233,39 @@ class RdmaTest {
         () -> files.put(counter, 65_535),
         "info port-counter-saturated mlx5_1/1",
         () -> files.put(counter, 0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "InfiniBand, counters/symbol_error, symbol_error",
+    "InfiniBand, counters, 'link_downed, symbol_error, link_error_recovery, port_rcv_errors,"
+        + " local_link_integrity_errors, excessive_buffer_overrun_errors'",
+    "Ethernet, counters, link_downed"
+  })
+  void aCounterThatWasNeverThereIsABlindSpot(String linkLayer, String absent, String names) {
+    files.put(SimulatedPorts.folder(1) + "link_layer", linkLayer);
+    files.remove(SimulatedPorts.folder(1) + absent);
+
+    var assessment = harness.check();
+
+    assertThat(assessment.findings()).isEmpty();
+    assertThat(assessment.blindSpots())
+        .containsExactly(
+            new BlindSpot(
+                "port-errors", "mlx5_1/1", "mlx5_1/1 does not give these counters: " + names));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "InfiniBand, counters/port_xmit_wait",
+    "Ethernet, counters/symbol_error",
+    "Unknown, counters"
+  })
+  void aCounterThatItsKindOfPortNeedNotHaveIsNoBlindSpot(String linkLayer, String absent) {
+    files.put(SimulatedPorts.folder(1) + "link_layer", linkLayer);
+    files.remove(SimulatedPorts.folder(1) + absent);
+
+    assertThat(harness.check().blindSpots()).isEmpty();
   }
 
   @Test

@@ -35,6 +35,18 @@ public enum PortCounter {
     return file;
   }
 
+  /**
+   * Whether findings rest on it, and every port of that link layer should give it. On Ethernet only
+   * the count of lost links is common to all drivers.
+   */
+  boolean isExpectedOn(String linkLayer) {
+    return switch (linkLayer) {
+      case "InfiniBand" -> this == LINK_DOWNED || threshold().isPresent();
+      case "Ethernet" -> this == LINK_DOWNED;
+      default -> false;
+    };
+  }
+
   /** InfiniBand's counters stick at their maximum instead of wrapping. */
   public boolean isSaturatedAt(long value) {
     return bits < 64 && value == (1L << bits) - 1;

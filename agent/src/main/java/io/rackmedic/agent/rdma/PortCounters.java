@@ -13,13 +13,15 @@ public record PortCounters(List<OfPort> ports) {
    *
    * @param recent how far the error counters have risen lately
    * @param unread whether a counter that could raise a finding has stopped being readable
+   * @param missing the counters that an active port of its kind should give, and that it does not
    */
   public record OfPort(
       String device,
       int number,
       Map<PortCounter, Double> totals,
       Map<PortCounter, Long> recent,
-      boolean unread) {
+      boolean unread,
+      List<PortCounter> missing) {
     public String name() {
       return device + "/" + number;
     }

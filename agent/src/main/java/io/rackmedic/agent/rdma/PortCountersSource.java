@@ -32,6 +32,7 @@ public final class PortCountersSource implements Source<PortCounters> {
   private final Set<String> stuck;
   private final Map<String, Adapter> adapters = new HashMap<>();
   private final Map<String, Set<String>> filesByPort = new HashMap<>();
+  private final Map<String, Boolean> keepsNoCounters = new HashMap<>();
   private long reads;
   private Map<String, Integer> failures = Map.of();
   private volatile String reading = "rdma";
@@ -102,7 +103,7 @@ public final class PortCountersSource implements Source<PortCounters> {
         reading = name + "/" + number;
         ports.add(
             stuck.contains(name)
-                ? new PortCounters.OfPort(name, number, Map.of(), Map.of(), true)
+                ? new PortCounters.OfPort(name, number, Map.of(), Map.of(), true, List.of())
                 : follow(adapter, number, stillFailing));
       }
     }
@@ -145,12 +146,36 @@ public final class PortCountersSource implements Source<PortCounters> {
     file = folder + "state";
     boolean active =
         files.value(file).flatMap(PortState::parse).equals(Optional.of(PortState.ACTIVE));
+    List<PortCounter> missing = active ? missingCounters(folder, totals) : List.of();
     file = "";
     Map<PortCounter, Long> recent =
         trends.update(
             reading, totals, active, context.uptime().get(), context.settling().getAsBoolean());
     return new PortCounters.OfPort(
-        adapter.name(), number, totals, recent, trends.hasUnreadableCounter(reading, totals));
+        adapter.name(),
+        number,
+        totals,
+        recent,
+        trends.hasUnreadableCounter(reading, totals),
+        missing);
+  }
+
+  private List<PortCounter> missingCounters(String folder, Map<PortCounter, Double> totals) {
+    String linkLayer = files.value(folder + "link_layer").orElse("");
+    List<PortCounter> missing =
+        Stream.of(PortCounter.values())
+            .filter(counter -> counter.isExpectedOn(linkLayer) && !totals.containsKey(counter))
+            .toList();
+    return missing.contains(PortCounter.LINK_DOWNED) && keepsNoCounters(folder)
+        ? List.of()
+        : missing;
+  }
+
+  /** A virtual function may have no performance management agent, and then says so in each file. */
+  private boolean keepsNoCounters(String folder) {
+    return keepsNoCounters.computeIfAbsent(
+        folder,
+        _ -> files.value(folder + "counters/link_downed").equals(Optional.of("N/A (no PMA)")));
   }
 
   private Map<PortCounter, Double> readPort(String folder, Map<String, Integer> stillFailing) {

@@ -44,6 +44,12 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
     if (port.unread()) {
       result.cannotTell(
           port.name(), "the error counters of " + port.name() + " can no longer be read");
+    } else if (!port.missing().isEmpty()) {
+      result.cannotTell(
+          port.name(),
+          port.name()
+              + " does not give these counters: "
+              + port.missing().stream().map(PortCounter::file).collect(joining(", ")));
     }
     String errors =
         port.recent().entrySet().stream()

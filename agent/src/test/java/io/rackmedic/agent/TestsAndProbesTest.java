@@ -138,7 +138,7 @@ class TestsAndProbesTest {
                 "/var/tmp",
                 "",
                 Duration.ofMinutes(1),
-                List.of(new ProbeSettings.Scheduled("site", Duration.ofHours(1), false)),
+                List.of(new ProbeSettings.Scheduled("site", Duration.ofHours(1), false, null)),
                 List.of(),
                 Set.of(),
                 Set.of()));

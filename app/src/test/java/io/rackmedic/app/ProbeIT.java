@@ -80,6 +80,14 @@ class ProbeIT extends ClusterTestBase {
     assertThat(run.exitCode()).isEqualTo(exitCode);
   }
 
+  @ParameterizedTest
+  @CsvSource({"site, root", "another, nobody"})
+  void aScheduledProbeCanHaveAUserOfItsOwn(String scheduled, String runsAs) throws Exception {
+    Program run = probe("echo OK: $(id -un)", "schedule: [{name: " + scheduled + ", every: 1d, user: root}]");
+
+    assertThat(run.succeeded().out()).contains("site: OK: " + runsAs + "\n");
+  }
+
   @Test
   void aFolderThatOthersCanWriteToIsRefused() throws Exception {
     Files.setPosixFilePermissions(

@@ -19,7 +19,7 @@ final class ScriptSettings {
   private static final Setting<Path> FOLDER =
       new Setting<>("probes.folder", ScriptSettings::absolute);
   private static final Setting<String> USER =
-      new Setting<>("probes.user", value -> matching(value, "\\w[\\w.@-]{0,63}", "a user's name"));
+      new Setting<>("probes.user", ScriptSettings::userName);
   private static final Setting<Path> SCRATCH =
       new Setting<>("probes.scratch", ScriptSettings::absolute);
   private static final Setting<String> SETUP =
@@ -77,11 +77,14 @@ final class ScriptSettings {
   }
 
   private static ProbeSettings.Scheduled scheduled(Value rule) {
-    Map<String, Value> keys = rule.mapping(List.of("name", "every", "besideJobs"));
+    Map<String, Value> keys = rule.mapping(List.of("name", "every", "besideJobs", "user"));
     return new ProbeSettings.Scheduled(
         probeName(rule.required("name")),
         rule.required("every").durationOfAtLeast(Duration.ofSeconds(5)),
-        keys.containsKey("besideJobs") && rule.required("besideJobs").flag());
+        keys.containsKey("besideJobs") && rule.required("besideJobs").flag(), keys.containsKey("user") ? userName(rule.required("user")) : null); }
+
+  private static String userName(Value value) {
+    return matching(value, "\\w[\\w.@-]{0,63}", "a user's name");
   }
 
   private static String probeName(Value value) {

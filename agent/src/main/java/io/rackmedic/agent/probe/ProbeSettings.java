@@ -43,8 +43,18 @@ public record ProbeSettings(
    * A probe that runs by itself.
    *
    * @param besideJobs whether it may start while a process uses a GPU or an adapter
+   * @param user who runs this one, in place of the user of all probes
    */
-  public record Scheduled(String name, Duration every, boolean besideJobs) {}
+  public record Scheduled(String name, Duration every, boolean besideJobs, @Nullable String user) {}
+
+  /** Null to run it as the caller. */
+  @Nullable String userOf(String probeName) {
+    return user == null ? null : schedule.stream()
+        .filter(probe -> probe.name().equals(probeName))
+        .flatMap(probe -> Stream.ofNullable(probe.user()))
+        .findFirst()
+        .orElse(user);
+  }
 
   /** For a command, which also asks about what a profile names. */
   public ProbeSettings alsoSurveying(Set<String> morePrograms, Set<String> morePackages) {

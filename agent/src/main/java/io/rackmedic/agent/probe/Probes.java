@@ -1,5 +1,6 @@
 package io.rackmedic.agent.probe;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -113,8 +114,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
           shell(
               "exec \"$1\"",
               List.of(host.control().trustedScript(path)),
-              settings.deadline(),
-              () -> transcript.isCancelled() || jobs.hasSeenJob());
+              settings.userOf(name), settings.deadline(), () -> transcript.isCancelled() || jobs.hasSeenJob());
       transcript.add(
           jobs.unlessDisturbed(
               judge(name, transcript.add(new Step(path, step.exitCode(), step.output())))));
@@ -190,8 +190,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
                     .value("/proc/sys/kernel/hostname")
                     .orElse("")
                     .replaceFirst("\\..*", "")),
-            SURVEY_DEADLINE,
-            () -> false);
+            settings.user(), SURVEY_DEADLINE, () -> false);
     return step.succeeded()
         ? Optional.of(
             facts(step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW))))
@@ -203,7 +202,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
    * output.
    */
   private Step shell(
-      String script, List<String> arguments, Duration deadline, BooleanSupplier cancelRequested) {
+      String script, List<String> arguments, @Nullable String user, Duration deadline, BooleanSupplier cancelRequested) {
     String preamble =
         settings.setup().isBlank()
             ? ""
@@ -223,7 +222,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
                 deadline,
                 Map.of(),
                 true,
-                new Launch.Confinement(settings.user(), settings.scratch())))
+                new Launch.Confinement(user, settings.scratch())))
         .await(cancelRequested);
   }
 }

@@ -70,6 +70,25 @@ public final class FaultHeadline {
       case IPOIB_DOWN -> "Interface " + device + " is down";
       case IPOIB_NO_CARRIER -> "Interface " + device + " has no carrier";
       case SUBNET_MANAGER_DOWN -> "This node's subnet manager is not working";
+      // Cables and their modules.
+
+      // Set-up that makes jobs slow or hang.
+
+      // The host, from readings and from the kernel log alike.
+      case MEMORY_ERROR -> "Host memory has an uncorrected error (" + device + ")";
+      case MEMORY_ERROR_RATE -> "Host memory has many corrected errors (" + device + ")";
+      case MACHINE_CHECK -> "A processor reported a machine check (" + device + ")";
+      case HARDWARE_ERROR -> "The firmware reported a hardware error (" + device + ")";
+      case NVME_FAILED -> "Drive " + device + " is failing";
+      case FILESYSTEM_READ_ONLY -> "Filesystem " + device + " can no longer be written";
+
+      // The host, from readings alone.
+
+      // The kernel log alone.
+
+      // The BMC.
+
+      // Tests, and what the collector finds.
       case PROBE_FAILED -> "Probe " + device + " failed";
       case PROFILE_UNMET -> "The node does not meet its profile's " + device;
       case ODD_ONE_OUT -> "The node differs from its peers in " + device;

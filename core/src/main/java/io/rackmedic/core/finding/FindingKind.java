@@ -58,6 +58,26 @@ public enum FindingKind implements Word {
   IPOIB_DOWN(Onset.LINK),
   IPOIB_NO_CARRIER(Onset.LINK),
   SUBNET_MANAGER_DOWN(Onset.LINK),
+  
+  // Cables and their modules.
+
+  // Set-up that makes jobs slow or hang.
+
+  // The host, from readings and from the kernel log alike.
+  MEMORY_ERROR(Onset.AT_ONCE),
+  MEMORY_ERROR_RATE(Onset.AT_ONCE),
+  MACHINE_CHECK(Onset.AT_ONCE),
+  HARDWARE_ERROR(Onset.AT_ONCE),
+  NVME_FAILED(Onset.AT_ONCE),
+  FILESYSTEM_READ_ONLY(Onset.AT_ONCE),
+
+  // The host, from readings alone.
+
+  // The kernel log alone.
+
+  // The BMC.
+
+  // Tests, and what the collector finds.
   LINK_TEST_FAILED(Onset.AT_ONCE),
 
   GPU_TEST_FAILED(Onset.AT_ONCE),

@@ -103,6 +103,13 @@ final class AgentHarness implements Clock, Transport {
     return this;
   }
 
+  /** Lets time pass with no ticks, then runs long enough for the readings to be sent. */
+  AgentHarness skip(Duration time) {
+    elapsed = elapsed.plus(time);
+    send(new CollectorMessage.Alive(collectorTime()));
+    return run(5);
+  }
+
   /** Long enough for any change to be read and believed. */
   AgentHarness runUntilDebounced() {
     return run(25);

@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.Launch;
+import io.rackmedic.agent.host.Query;
 import io.rackmedic.collector.policy.machine.TreatmentMachine;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -109,6 +111,19 @@ class ArchitectureTest {
         .callMethod(HostControl.class, "run", String.class, List.class, Duration.class)
         .orShould()
         .callMethod(HostControl.class, "start", Launch.class)
+        .check(MAIN);
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*\\.(Ipmitool|LinkTools)")
+        .should()
+        .callMethod(HostControl.class, "query", Query.class, BooleanSupplier.class)
+        .check(MAIN);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..agent.run..", "..agent.local..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.(BmcReader|CableReader)")
         .check(MAIN);
   }
 }

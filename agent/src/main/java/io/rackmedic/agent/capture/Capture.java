@@ -8,6 +8,7 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.agent.store.ToolReadings;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
@@ -24,6 +25,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a check while recording all that it reads, and writes that as a zip archive. */
 public final class Capture {
@@ -73,14 +75,27 @@ public final class Capture {
       Optional<String> agentState,
       Extent extent)
       throws IOException {
+    return write(out, config, host, clock, agentState, null, extent);
+  }
+
+  /** With the readings of the BMC and the cables that the agent has, in place of new ones. */
+  public static LocalCheck.Result write(
+      OutputStream out,
+      AgentConfig config,
+      Host host,
+      Clock clock,
+      Optional<String> agentState,
+      @Nullable ToolReadings tools,
+      Extent extent)
+      throws IOException {
     boolean mask = extent.mask();
     var recorder = new RecordingHost(host, extent.mostLogBytes());
-    var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of());
+    var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of()).withTools(tools);
     LocalCheck.Result result = check.check();
     addBackground(recorder, result);
     Redaction.apply(recorder);
 
-    Masking masking = mask ? new Masking(recorder) : null;
+    Masking masking = mask ? new Masking(recorder, check.tools()) : null;
     UnaryOperator<String> text = masking == null ? UnaryOperator.identity() : masking::text;
     var manifest =
         new Manifest(
@@ -96,7 +111,8 @@ public final class Capture {
             recorder.unreadable,
             recorder.sample,
             agentState.map(state -> mask ? withoutNames(state) : state).orElse(null),
-            check.hangs());
+            check.hangs(),
+            check.tools());
     var entries = new TreeMap<String, byte[]>();
     entries.put(Manifest.NAME, text.apply(Json.pretty(manifest)).getBytes(UTF_8));
     recorder.contents.forEach((path, bytes) ->
@@ -117,13 +133,14 @@ public final class Capture {
     return result;
   }
 
-  /** Without the GPUs' serial numbers. A hold still counts, without its author and reason. */
+  /** Without any serial number. A hold still counts, without its author and reason. */
   private static String withoutNames(String agentState) {
     try {
       AgentState whole = Json.read(agentState, AgentState.class);
       AgentState state =
           whole
               .withScripts(whole.scriptsOrEmpty().verdictsOnly())
+              .withTools(ToolReadings.NONE)
               .withBaseline(whole.baseline().withKnownGpus(null));
       return Json.write(
           state.withHold(

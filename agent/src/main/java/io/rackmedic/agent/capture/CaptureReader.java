@@ -15,6 +15,7 @@ import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
+import io.rackmedic.agent.store.ToolReadings;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -85,7 +86,8 @@ public final class CaptureReader {
         new Host(files, still, still),
         still,
         Optional.ofNullable(manifest.agentState()),
-        manifest.hangs());
+        manifest.hangs())
+        .withTools(requireNonNullElse(manifest.tools(), ToolReadings.NONE));
   }
 
   private static Manifest manifest(Map<String, byte[]> entries, String name) {

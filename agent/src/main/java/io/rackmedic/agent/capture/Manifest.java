@@ -4,6 +4,7 @@ import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.FileStatus;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.sense.SourceState;
+import io.rackmedic.agent.store.ToolReadings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreadable why some files could not be read
  * @param agentState the text of the agent's state file
  * @param hangs the calls that did not return, by source
+ * @param tools what was read of the BMC and the cables
  */
 record Manifest(
     int format,
@@ -30,7 +32,8 @@ record Manifest(
     Map<String, String> unreadable,
     @Nullable NvmlSample nvml,
     @Nullable String agentState,
-    Map<String, List<SourceState.Hung>> hangs) {
+    Map<String, List<SourceState.Hung>> hangs,
+    @Nullable ToolReadings tools) {
   static final int FORMAT = 1;
   static final String NAME = "manifest.json";
   static final String ROOT = "root";

@@ -8,6 +8,7 @@ import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.log.SavedLine;
 import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.store.ToolReadings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Masking {
   private final Map<String, String> madeUp = new HashMap<>();
   private final Map<String, String> named = new LinkedHashMap<>();
 
-  Masking(RecordingHost recorded) {
+  Masking(RecordingHost recorded, ToolReadings tools) {
     String host = text(recorded, HOST_NAME);
     named.put(host, "masked-node");
     named.put(host.replaceFirst("\\..*", ""), "masked-node");
@@ -55,6 +56,7 @@ final class Masking {
           .flatMap(gpu -> Stream.ofNullable(gpu.serial()))
           .forEach(serial -> named.put(serial, makeUp(serial)));
     }
+    tools.cables().cables().values().forEach(it -> named.put(it.serial(), makeUp(it.serial())));
     // A short one could be any word or number, and is masked only in its own file.
     named
         .keySet()

@@ -123,7 +123,7 @@ public final class AgentSettings {
                   DEBOUNCE,
                   HANDS_OFF,
                   REJECT_JOBS),
-              ScriptSettings.ALL.stream())
+              Stream.concat(ScriptSettings.ALL.stream(), ToolOptions.ALL.stream()))
           .toList();
 
   private static final Path MACHINE = Path.of("/");
@@ -207,7 +207,8 @@ public final class AgentSettings {
             ScriptSettings.read(settings),
             settings.get(TEST_NETWORKS, TestNetworks.ANY),
             false,
-            settings.get(REJECT_JOBS, defaults.rejectJobs()));
+            settings.get(REJECT_JOBS, defaults.rejectJobs()),
+            ToolOptions.read(settings));
     return settings.get(AUTOMATION, Automation.ASSIST) == Automation.OBSERVE
         ? config.observing()
         : config;

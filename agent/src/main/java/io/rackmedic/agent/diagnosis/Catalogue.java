@@ -5,6 +5,8 @@ import io.rackmedic.agent.amd.AmdGpus;
 import io.rackmedic.agent.amd.AmdNodes;
 import io.rackmedic.agent.amd.AmdNodesSource;
 import io.rackmedic.agent.amd.AmdSource;
+import io.rackmedic.agent.bmc.BmcReading;
+import io.rackmedic.agent.cable.CableReadings;
 import io.rackmedic.agent.container.ContainerCheck;
 import io.rackmedic.agent.container.ContainerSource;
 import io.rackmedic.agent.host.Host;
@@ -60,6 +62,7 @@ import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.service.ServiceCheck;
 import io.rackmedic.agent.service.ServicesSource;
+import io.rackmedic.agent.tool.ToolCheck;
 import io.rackmedic.core.action.DeviceFamily;
 import java.util.ArrayList;
 import java.util.List;
@@ -144,6 +147,8 @@ public final class Catalogue {
             new PortRateCheck(),
             new PortErrorCheck(thresholds),
             new IpoibCheck(),
+            new ToolCheck(CableReadings.CHECK, CableReadings.class),
+            new ToolCheck(BmcReading.CHECK, BmcReading.class),
             new ServiceCheck(),
             new ContainerCheck(),
             new ProbeCheck(),
@@ -161,6 +166,8 @@ public final class Catalogue {
                 AmdGpus::export,
                 RdmaPorts::export,
                 PortCounters::export,
+                CableReadings::export,
+                BmcReading::export,
                 ServiceCheck::export,
                 ScriptResults::export,
                 AgentCheck::export,

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.diagnosis;
 
+import io.rackmedic.agent.cable.CableReadings;
 import io.rackmedic.agent.nvidia.NvidiaGpus;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.CheckResult;
@@ -34,6 +35,8 @@ public final class Diagnosis {
       CheckResult result = run(check, snapshot);
       result
           .findings()
+          .stream()
+          .map(finding -> CableReadings.nameCable(finding, snapshot))
           .forEach(finding -> findings.add(excuse(locate(finding, snapshot), snapshot)));
       blindSpots.addAll(result.blindSpots());
       uncleared.addAll(result.uncleared());

@@ -1,6 +1,8 @@
 package io.rackmedic.agent.diagnosis;
 
 import io.rackmedic.agent.amd.AmdGpus;
+import io.rackmedic.agent.bmc.BmcReading;
+import io.rackmedic.agent.cable.CableReadings;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.kernel.MachineId;
@@ -76,6 +78,7 @@ public final class NodeDescription {
     var values = new HashMap<String, String>();
     snapshot.find(ScriptResults.class).ifPresent(scripts -> values.putAll(scripts.traits()));
     snapshot.find(MachineInfo.class).ifPresent(machine -> values.putAll(machine.traits()));
+    snapshot.find(CableReadings.class).ifPresent(cables -> values.putAll(cables.traits()));
     snapshot.find(MachineId.class).ifPresent(id -> values.put(Traits.MACHINE, id.value()));
     return new Traits(
         usable,
@@ -102,6 +105,7 @@ public final class NodeDescription {
   public static List<String> limitations(List<String> ofAgent, Snapshot snapshot) {
     return Stream.of(
             ofAgent.stream(),
+            snapshot.find(BmcReading.class).flatMap(BmcReading::limitation).stream(),
             snapshot
                 .find(AgentCheck.Status.class)
                 .flatMap(AgentCheck.Status::whyNoRepairs)

@@ -85,7 +85,7 @@ final class ChildProcess implements Running {
   }
 
   /** A zombie has closed everything, and may never be reaped in a container. */
-  private static boolean holdsOn(ProcessHandle process) {
+  static boolean holdsOn(ProcessHandle process) {
     try {
       return !Files.readString(Path.of("/proc/" + process.pid() + "/stat"), ISO_8859_1)
           .contains(") Z ");

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** Everything that changes a host. Only repairs and tests get it. */
 public interface HostControl {
@@ -20,6 +21,11 @@ public interface HostControl {
   /** Runs a program with no shell, and kills it at the deadline. */
   default Step run(String program, List<String> arguments, Duration deadline) {
     return start(Launch.repair(program, arguments, deadline)).await(() -> false);
+  }
+
+  /** Runs a program that only reads, and kills it at its deadline or once it is not wanted. */
+  default Query.Answer query(Query query, BooleanSupplier cancelRequested) {
+    return Query.Answer.none(query.program() + " is not installed");
   }
 
   /** The path by which a shell can run a script. Fails if anyone but root could have changed it. */

@@ -17,6 +17,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a machine or a host tree. */
@@ -24,6 +25,7 @@ final class LinuxControl implements HostControl {
 
   private final RootedPaths paths;
   private final Programs programs;
+  private final QueryRunner queries;
 
   /** Only the programs of the action that holds the lock can keep the next action out. */
   private volatile @Nullable Thread lockedBy;
@@ -31,6 +33,7 @@ final class LinuxControl implements HostControl {
   LinuxControl(RootedPaths paths) {
     this.paths = paths;
     this.programs = new Programs(paths);
+    this.queries = new QueryRunner(paths, programs);
   }
 
   @Override
@@ -54,6 +57,11 @@ final class LinuxControl implements HostControl {
     } catch (IOException e) {
       return Running.ended(new Step(launch.shown(), null, Texts.reason(e)));
     }
+  }
+
+  @Override
+  public Query.Answer query(Query query, BooleanSupplier cancelRequested) {
+    return queries.run(query, cancelRequested);
   }
 
   @Override

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Programs {
   private static final List<String> FOLDERS =
       List.of("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin");
+  static final Map<String, String> BARE_ENVIRONMENT =
+      Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C");
   private static final String CONTAINER_DRIVER = "/usr/local/nvidia";
   private static final Duration QUERY_DEADLINE = Duration.ofSeconds(20);
 
@@ -70,7 +72,7 @@ final class Programs {
       builder.redirectErrorStream(confinement == null);
       if (confinement == null || confinement.user() != null) {
         builder.environment().clear();
-        builder.environment().putAll(Map.of("PATH", String.join(":", FOLDERS), "LC_ALL", "C"));
+        builder.environment().putAll(BARE_ENVIRONMENT);
       }
       if (SystemdScopes.isFor(launch)) {
         find("systemd-run").ifPresent(program -> command.addAll(scopes.prefix(program, launch)));

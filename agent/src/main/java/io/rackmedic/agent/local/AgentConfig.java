@@ -5,6 +5,7 @@ import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.repair.Repairer;
+import io.rackmedic.agent.tool.ToolSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.finding.FindingKind;
 import java.time.Duration;
@@ -28,7 +29,8 @@ public record AgentConfig(
     ProbeSettings probes,
     TestNetworks testNetworks,
     boolean simulated,
-    Set<FindingKind> rejectJobs) {
+    Set<FindingKind> rejectJobs,
+    ToolSettings tools) {
   public static final AgentConfig DEFAULT =
       new AgentConfig(
           Set.of(ActionType.values()),
@@ -41,6 +43,44 @@ public record AgentConfig(
           false,
           Set.of());
 
+  /** With the outside programs at their usual intervals. */
+  public AgentConfig(
+      Set<ActionType> allowed,
+      DiagnosisRules rules,
+      Duration telemetryInterval,
+      Duration deadline,
+      Duration handsOff,
+      ProbeSettings probes,
+      TestNetworks testNetworks,
+      boolean simulated,
+      Set<FindingKind> rejectJobs) {
+    this(
+        allowed,
+        rules,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        testNetworks,
+        simulated,
+        rejectJobs,
+        ToolSettings.DEFAULT);
+  }
+
+  public AgentConfig withTools(ToolSettings other) {
+    return new AgentConfig(
+        allowed,
+        rules,
+        telemetryInterval,
+        deadline,
+        handsOff,
+        probes,
+        testNetworks,
+        simulated,
+        rejectJobs,
+        other);
+  }
+
   public AgentConfig withRules(DiagnosisRules other) {
     return new AgentConfig(
         allowed,
@@ -51,7 +91,8 @@ public record AgentConfig(
         probes,
         testNetworks,
         simulated,
-        rejectJobs);
+        rejectJobs,
+        tools);
   }
 
   public AgentConfig withProbes(ProbeSettings other) {
@@ -64,7 +105,8 @@ public record AgentConfig(
         other,
         testNetworks,
         simulated,
-        rejectJobs);
+        rejectJobs,
+        tools);
   }
 
   public AgentConfig rejectingJobsFor(Set<FindingKind> kinds) {
@@ -77,7 +119,8 @@ public record AgentConfig(
         probes,
         testNetworks,
         simulated,
-        kinds);
+        kinds,
+        tools);
   }
 
   public AgentConfig observing() {
@@ -90,7 +133,8 @@ public record AgentConfig(
         probes,
         testNetworks,
         simulated,
-        rejectJobs);
+        rejectJobs,
+        tools);
   }
 
   /** Simulated links need no time to train after a repair. */
@@ -104,7 +148,8 @@ public record AgentConfig(
         probes,
         testNetworks,
         true,
-        rejectJobs);
+        rejectJobs,
+        tools);
   }
 
   public Repairer.Limits repairLimits() {

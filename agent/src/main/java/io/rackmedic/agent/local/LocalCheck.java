@@ -27,6 +27,7 @@ import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.sense.SourceState;
 import io.rackmedic.agent.store.AgentState;
+import io.rackmedic.agent.store.ToolReadings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Outcome;
@@ -62,6 +63,7 @@ public final class LocalCheck {
   private final Map<String, List<SourceState.Hung>> hangs;
   private @Nullable Profile profile;
   private ScriptResults scripts;
+  private @Nullable ToolReadings tools;
   private boolean predictingRefusals;
 
   /**
@@ -128,6 +130,17 @@ public final class LocalCheck {
   /** The calls that have not returned, by the name of their source. */
   public Map<String, List<SourceState.Hung>> hangs() {
     return Map.copyOf(hangs);
+  }
+
+  /** Goes by these readings of the BMC and the cables. Without any, it takes its own, once. */
+  public LocalCheck withTools(@Nullable ToolReadings taken) {
+    tools = taken;
+    return this;
+  }
+
+  /** The readings that the check went by. */
+  public ToolReadings tools() {
+    return requireNonNullElse(tools, ToolReadings.NONE);
   }
 
   /** Also holds the node against a profile, if one is given. */
@@ -231,8 +244,20 @@ public final class LocalCheck {
     return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));
   }
 
-  private Result result(Inspection inspect, @Nullable List<Attempt> attempts) {
+  /** The outside programs come last, since they are slow and no repair depends on them. */
+  private Inspection addTools(Snapshot polled) {
+    if (tools == null) {
+      ToolReadings earlier = state.toolsOrEmpty().under(config.tools());
+      boolean held = state.holdAt(state.collectorTime(clock.now())).isPresent();
+      tools = held ? earlier : OneShotTools.take(config, host, clock, polled, earlier);
+    }
+    Snapshot snapshot = tools.addTo(polled);
+    return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));
+  }
+
+  private Result result(Inspection polled, @Nullable List<Attempt> attempts) {
     kernelLog.close();
+    Inspection inspect = addTools(polled.snapshot());
     Inventory inventory = NodeDescription.inventory(inspect.snapshot());
     List<Requirement> requirements =
         profile == null ? null : profile.evaluate(NodeFacts.of(inventory));

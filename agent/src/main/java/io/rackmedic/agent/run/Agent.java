@@ -102,6 +102,7 @@ public final class Agent {
   private final InterventionGuard interventionGuard;
   private final CommandExecutor executor;
   private final ScriptSchedule scripts;
+  private final Tools tools;
   private final VerdictFile verdict;
   private final Uplink uplink;
   private final List<String> limitations;
@@ -157,6 +158,7 @@ public final class Agent {
             config.telemetryInterval(),
             config.deadline(),
             this::reviewSoon);
+    tools = new Tools(config, environment, boot, state, context.settling(), this::reviewSoon);
     diagnosis = new Diagnosis(config.rules());
     interventionGuard = new InterventionGuard(state, holds::current, config.handsOff());
     limitations = config.limitations(host);
@@ -169,7 +171,7 @@ public final class Agent {
             clock,
             new UndoLog(environment.storage(), host.control(), boot.id()),
             new RunningAgentServices(
-                config, environment, nvml, kernelLog, rises, state, this::commandId, this::send));
+                config, environment, nvml, kernelLog, rises, state, tools::latest, this::commandId, this::send));
     executor =
         new CommandExecutor(
             repairer,
@@ -223,6 +225,11 @@ public final class Agent {
     }
     poller.tick();
     uplink.tick();
+    if (wasHeld || isDisrupting()) {
+      tools.disturb();
+    } else {
+      tools.tick();
+    }
     if (ticks % TICKS_BETWEEN_REVIEWS == 0) {
       rereadHolds();
       state.checkDisk();
@@ -362,6 +369,7 @@ public final class Agent {
     scripts.forgetFailures(faults);
     rises.forget(faults);
     gpuTrends.forget(faults);
+    tools.forget(faults);
     state.remember(trendStore.addTo(state.get(), boot.uptime(), true));
     poller.readAll();
     rereadingUntilTick = ticks + TICKS_TO_WAIT_FOR_SOURCES;
@@ -430,7 +438,8 @@ public final class Agent {
             .with(gpuTrends.earlierAnswers())
             .with(
                 new AgentCheck.Status(time.nodeAhead().orElse(null), state.failure().orElse(null)));
-    snapshot = machine.map(snapshot::with).orElse(snapshot);
+    snapshot = tools.latest().addTo(machine.map(snapshot::with).orElse(snapshot));
+    tools.watch(snapshot);
     spool.append(
         flaps.update(
             snapshot, !isDisrupting() && !isHeld() && !tracker.isSettling(snapshot.sinceBoot())),
@@ -560,6 +569,9 @@ public final class Agent {
         tracker.linksDisturbed(boot.uptime());
       }
       boolean ours = isDisrupting();
+      if (ours) {
+        tools.disturb();
+      }
       poller.refresh(() -> {
         if (ours) {
           interventionGuard.resetSeen();

@@ -8,6 +8,7 @@ import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.repair.AgentServices;
 import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.store.ToolReadings;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.wire.AgentMessage;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +29,7 @@ record RunningAgentServices(
     KernelLogSource kernelLog,
     CounterRises rises,
     StateFile state,
+    Supplier<ToolReadings> tools,
     Supplier<String> commandId,
     Consumer<AgentMessage> uplink)
     implements AgentServices {
@@ -52,7 +54,7 @@ record RunningAgentServices(
     rises.reset(devices);
   }
 
-  /** With the readings that NVML last gave: a GPU that needs a reboot may hang the next call. */
+  /** With the readings that NVML and the tools last gave: a broken device may hang the next call. */
   @Override
   public int sendCapture() throws IOException {
     var archive = new ByteArrayOutputStream();
@@ -63,6 +65,7 @@ record RunningAgentServices(
             new Host(environment.host().files(), environment.host().control(), nvml.lastSample()),
             environment.clock(),
             Optional.of(Json.write(state.get())),
+            tools.get(),
             new Capture.Extent(false, MAX_LOG_BYTES));
     byte[] zip = archive.toByteArray();
     int size = AgentMessage.CapturePart.BYTES;

@@ -8,6 +8,7 @@ import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostControl.Ownership;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
+import io.rackmedic.agent.host.Query;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.core.action.Step;
 import java.io.Closeable;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -24,6 +26,7 @@ import java.util.function.Function;
 public final class SimulatedControl implements HostControl {
   private final MemoryFiles files;
   private final Map<String, Function<Launch, Running>> programs = new HashMap<>();
+  private final Map<String, Function<Query, Query.Answer>> tools = new HashMap<>();
   private Consumer<Launch> watcher = _ -> {};
   private Runnable duringPause = () -> {};
   private boolean privileged = true;
@@ -59,6 +62,18 @@ public final class SimulatedControl implements HostControl {
     programs.put(name, program);
   }
 
+  /** Installs a program that answers queries. */
+  public void installTool(String name, Function<Query, Query.Answer> tool) {
+    tools.put(name, tool);
+  }
+
+  @Override
+  public Query.Answer query(Query query, BooleanSupplier cancelRequested) {
+    return tools
+        .getOrDefault(query.program(), _ -> Query.Answer.none(query.program() + " is not installed"))
+        .apply(query);
+  }
+
   /** Puts a program in the place of an installed one, which it may go on to run. */
   public void wrap(String name, BiFunction<Launch, Function<Launch, Running>, Running> wrapper) {
     Function<Launch, Running> plain = requireNonNull(programs.get(name));
@@ -82,6 +97,7 @@ public final class SimulatedControl implements HostControl {
 
   public void uninstall(String name) {
     programs.remove(name);
+    tools.remove(name);
   }
 
   public void dropPrivileges() {
@@ -95,7 +111,7 @@ public final class SimulatedControl implements HostControl {
 
   @Override
   public boolean hasProgram(String name) {
-    return programs.containsKey(name);
+    return programs.containsKey(name) || tools.containsKey(name);
   }
 
   @Override

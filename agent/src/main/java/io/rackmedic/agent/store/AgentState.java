@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param commands the latest that it has begun, oldest first
  * @param gpus what their readings have shown over time, by PCI address
  * @param clockAheadSeconds how far the node's clock was ahead of the collector's when last compared
+ * @param tools what stands from earlier readings of the BMC and the cables
  */
 public record AgentState(
     int format,
@@ -37,10 +38,11 @@ public record AgentState(
     ThisBoot boot,
     @Nullable ScriptResults scripts,
     @Nullable Map<String, GpuTrends.Saved> gpus,
-    @Nullable Long clockAheadSeconds) {
+    @Nullable Long clockAheadSeconds,
+    @Nullable ToolReadings tools) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
-      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null, null);
+      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null, null, null);
 
   /** A command that was begun, and whether its result is in the spool. */
   public record Begun(String id, boolean reported) {}
@@ -87,32 +89,32 @@ public record AgentState(
 
   public AgentState withBaseline(Baseline changed) {
     return new AgentState(
-        format, changed, hold, epoch, commands, boot, scripts, gpus, clockAheadSeconds);
+        format, changed, hold, epoch, commands, boot, scripts, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withHold(@Nullable Hold changed) {
     return new AgentState(
-        format, baseline, changed, epoch, commands, boot, scripts, gpus, clockAheadSeconds);
+        format, baseline, changed, epoch, commands, boot, scripts, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withEpoch(long changed) {
     return new AgentState(
-        format, baseline, hold, changed, commands, boot, scripts, gpus, clockAheadSeconds);
+        format, baseline, hold, changed, commands, boot, scripts, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withCommands(List<Begun> changed) {
     return new AgentState(
-        format, baseline, hold, epoch, changed, boot, scripts, gpus, clockAheadSeconds);
+        format, baseline, hold, epoch, changed, boot, scripts, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withBoot(ThisBoot changed) {
     return new AgentState(
-        format, baseline, hold, epoch, commands, changed, scripts, gpus, clockAheadSeconds);
+        format, baseline, hold, epoch, commands, changed, scripts, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withScripts(ScriptResults changed) {
     return new AgentState(
-        format, baseline, hold, epoch, commands, boot, changed, gpus, clockAheadSeconds);
+        format, baseline, hold, epoch, commands, boot, changed, gpus, clockAheadSeconds, tools);
   }
 
   public AgentState withGpus(Map<String, GpuTrends.Saved> changed) {
@@ -125,12 +127,23 @@ public record AgentState(
         boot,
         scripts,
         changed.isEmpty() ? null : changed,
-        clockAheadSeconds);
+        clockAheadSeconds,
+        tools);
   }
 
   public AgentState withClockAhead(Duration ahead) {
     Long seconds = ahead.isPositive() ? ahead.toSeconds() : null;
-    return new AgentState(format, baseline, hold, epoch, commands, boot, scripts, gpus, seconds);
+    return new AgentState(format, baseline, hold, epoch, commands, boot, scripts, gpus, seconds, tools);
+  }
+
+  public AgentState withTools(ToolReadings changed) {
+    ToolReadings stored = changed.equals(ToolReadings.NONE) ? null : changed;
+    return new AgentState(
+        format, baseline, hold, epoch, commands, boot, scripts, gpus, clockAheadSeconds, stored);
+  }
+
+  public ToolReadings toolsOrEmpty() {
+    return requireNonNullElse(tools, ToolReadings.NONE);
   }
 
   public Map<String, GpuTrends.Saved> gpusOrEmpty() {

@@ -59,6 +59,7 @@ final class FakeNode {
   final Map<ActionType, ActionResult> answers = new EnumMap<>(ActionType.class);
   final Map<ActionType, Runnable> effects = new EnumMap<>(ActionType.class);
   final Map<String, String> versions = new HashMap<>();
+  final Map<String, String> cables = new HashMap<>();
   final List<Action> ordered = new ArrayList<>();
   final List<Finding> findings = new ArrayList<>();
   final List<BlindSpot> blindSpots = new ArrayList<>();
@@ -274,6 +275,10 @@ final class FakeNode {
 
   private void report() {
     boolean emptySlot = gpuUuid == null && gpuSerial == null;
+    var traits = new HashMap<>(cables);
+    if (machine != null) {
+      traits.put(Traits.MACHINE, machine);
+    }
     var inventory =
         new Inventory(
             emptySlot
@@ -289,7 +294,7 @@ final class FakeNode {
                 true,
                 Map.of(),
                 Set.of(),
-                machine == null ? Map.of() : Map.of(Traits.MACHINE, machine)));
+                traits));
     var report =
         new NodeReport(
             List.copyOf(findings),

@@ -162,10 +162,12 @@ class FlappingTest extends HealingTestBase {
   void aPortThatFailsEverySoakIsQuarantined() {
     open(2, AUTO);
     n1.testVerdict = TestVerdict.FAILED;
+    n1.cables.put("cables.mlx5_0/1", "ACME X-400, serial number A1B2C3");
     n1.flap(3);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(n1.repairs()).containsExactly("reset-port", "restart-openibd");
-    assertThat(n1.care().needsPerson()).contains("n1 mlx5_0/1", "topology.ibnetdiscover");
+    assertThat(n1.care().needsPerson())
+        .contains("n1 mlx5_0/1", "topology.ibnetdiscover", "serial number A1B2C3");
   }
 
   @Test

@@ -71,6 +71,9 @@ public final class FaultHeadline {
       case IPOIB_NO_CARRIER -> "Interface " + device + " has no carrier";
       case SUBNET_MANAGER_DOWN -> "This node's subnet manager is not working";
       // Cables and their modules.
+      case CABLE_ERRORS -> "The cable of port " + device + " has bit errors";
+      case CABLE_LIGHT -> "The cable of port " + device + " has a bad light level";
+      case CABLE_HOT -> "The module in port " + device + " is too hot";
 
       // Set-up that makes jobs slow or hang.
 
@@ -87,6 +90,16 @@ public final class FaultHeadline {
       // The kernel log alone.
 
       // The BMC.
+      case FAN_FAILED -> "A fan is slow or has stopped (" + device + ")";
+      case POWER_SUPPLY_FAILED -> "A power supply has failed or has no power (" + device + ")";
+      case REDUNDANCY_LOST -> "Fans or power supplies are not redundant (" + device + ")";
+      case HOST_HOT -> "The node is too hot (" + device + ")";
+      case HOST_THROTTLED -> "A processor or memory is throttled (" + device + ")";
+      case VOLTAGE_OUT_OF_RANGE -> "A voltage is out of range (" + device + ")";
+      case BATTERY_LOW -> "A battery is low (" + device + ")";
+      case BUS_ERROR -> "The BMC logged a bus error (" + device + ")";
+      case BOARD_FAULT -> "The BMC logged a fault of a board, riser or slot (" + device + ")";
+      case BMC_LOG_FULL -> "The BMC's event log is full";
 
       // Tests, and what the collector finds.
       case PROBE_FAILED -> "Probe " + device + " failed";

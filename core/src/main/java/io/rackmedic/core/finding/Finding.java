@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -250,7 +251,7 @@ public record Finding(
 
   /** Whether it rests on what the agent remembers, so that no fresh reading shows it. */
   public boolean isRemembered() {
-    return isFromKernelLog() || isOfAKind(FindingKind::isRemembered);
+    return isFromKernelLog() || Set.of("bmc", "cables").contains(check) || isOfAKind(FindingKind::isRemembered);
   }
 
   public String title() {

@@ -60,6 +60,9 @@ public enum FindingKind implements Word {
   SUBNET_MANAGER_DOWN(Onset.LINK),
   
   // Cables and their modules.
+  CABLE_ERRORS(Onset.AT_ONCE),
+  CABLE_LIGHT(Onset.AT_ONCE),
+  CABLE_HOT(Onset.AT_ONCE),
 
   // Set-up that makes jobs slow or hang.
 
@@ -76,6 +79,16 @@ public enum FindingKind implements Word {
   // The kernel log alone.
 
   // The BMC.
+  FAN_FAILED(Onset.AT_ONCE),
+  POWER_SUPPLY_FAILED(Onset.AT_ONCE),
+  REDUNDANCY_LOST(Onset.AT_ONCE),
+  HOST_HOT(Onset.AT_ONCE),
+  HOST_THROTTLED(Onset.AT_ONCE),
+  VOLTAGE_OUT_OF_RANGE(Onset.AT_ONCE),
+  BATTERY_LOW(Onset.AT_ONCE),
+  BUS_ERROR(Onset.AT_ONCE),
+  BOARD_FAULT(Onset.AT_ONCE),
+  BMC_LOG_FULL(Onset.AT_ONCE),
 
   // Tests, and what the collector finds.
   LINK_TEST_FAILED(Onset.AT_ONCE),

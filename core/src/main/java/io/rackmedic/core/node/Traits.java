@@ -31,6 +31,7 @@ public record Traits(
   public static final String OS_VERSION = "node.osVersion";
   public static final String SCHEDULER = "scheduler.name";
   public static final String PARTITIONS = "scheduler.partitions";
+  public static final String CABLES = "cables.";
   public static final String PROGRAMS = "programs.";
   public static final String PYTHON = "python.";
   public static final String PROBES = "probes.";

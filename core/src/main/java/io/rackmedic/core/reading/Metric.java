@@ -95,6 +95,21 @@ public enum Metric {
       "service_running", "service", "Whether a daemon that this node needs is running."),
 
   PROBE_OK("probe_ok", "probe", "Whether a site probe passed when it last ran."),
+  CABLE_INFO("cable_info", "device port vendor part serial", "Identity of the cable or module that was last seen in a port."),
+  CABLE_TEMPERATURE("cable_temperature_celsius", "device port", "Temperature of a port's module."),
+  CABLE_LIGHT("cable_light_dbm", "device port direction lane", "Light that a lane receives or transmits. No light is -40."),
+  CABLE_LIGHT_LOW_LIMIT("cable_light_low_limit_dbm", "device port direction", "The module's own alarm limit for low light."),
+  CABLE_RAW_ERRORS("cable_raw_errors_total", "device port", "Bit errors before correction, on all lanes. Sound links have many."),
+  CABLE_EFFECTIVE_ERRORS("cable_effective_errors_total", "device port", "Errors that were left after correction."),
+  CABLE_BIT_ERROR_RATIO("cable_bit_error_ratio", "device port", "Errors after correction for each bit, between the last two readings."),
+  BMC_UP("bmc_up", "", "Whether the BMC answered when it was last asked."),
+  BMC_FAN_SPEED("bmc_fan_speed_rpm", "sensor", "Speed of a fan."),
+  BMC_FAN_DUTY("bmc_fan_speed_ratio", "sensor", "Speed of a fan, where the BMC gives it as a share of full speed."),
+  BMC_TEMPERATURE("bmc_temperature_celsius", "sensor", "A temperature that the BMC measures."),
+  BMC_VOLTAGE("bmc_voltage_volts", "sensor", "A voltage that the BMC measures."),
+  BMC_POWER("bmc_power_watts", "sensor", "Power that the BMC measures."),
+  BMC_POWER_SUPPLY_OK("bmc_power_supply_ok", "sensor", "Whether a power supply that is present reports no fault."),
+
   RDMA_DEVICE_INFO(
       "rdma_device_info", "device pci model firmware guid", "Identity of an RDMA adapter."),
   PORT_INFO(

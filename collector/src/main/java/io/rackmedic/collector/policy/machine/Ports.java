@@ -6,6 +6,8 @@ import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Traits;
+import io.rackmedic.core.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -86,6 +88,9 @@ final class Ports {
               .map(far -> "port " + far.port() + " of switch " + far.switchName());
       text.append(". The cable runs from " + tx.node().name() + " " + port.name() + " to ");
       text.append(farEnd.orElse("a switch that is not known: set topology.ibnetdiscover"));
+      Optional.ofNullable(tx.node().inventory().traits())
+          .map(traits -> traits.values().get(Traits.CABLES + port.name()))
+          .ifPresent(cable -> text.append(". It is " + Texts.clip(cable, 150)));
     }
     return text.toString();
   }

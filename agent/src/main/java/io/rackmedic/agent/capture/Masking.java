@@ -77,6 +77,8 @@ final class Masking {
       masked = makeUp(text.strip()) + "\n";
     } else if (path.endsWith("/vpd")) {
       masked = text.contains(PciRoles.BRIDGE_MARK) ? PciRoles.BRIDGE_MARK : "";
+    } else if (path.contains("/gids/")) {
+      masked = gid(text.strip()) + "\n";
     } else if (path.equals(KernelLog.PATH)) {
       // Anything at all can be in the other lines, so only the drivers' are kept.
       masked =
@@ -102,6 +104,15 @@ final class Masking {
               "(?<![\\w/-])" + Pattern.quote(value.getKey()) + "(?![\\w/-])", value.getValue());
     }
     return masked;
+  }
+
+  /** Keeps what tells an empty entry, a link-local address, an IPv4 and an IPv6 one apart. */
+  private String gid(String gid) {
+    if (gid.matches("[0:]*")) {
+      return gid;
+    }
+    String kept = gid.matches("(0000:){5}ffff:.*") ? gid.substring(0, 30) : gid.startsWith("fe80") ? "fe80" : "";
+    return kept + makeUp(gid).substring(kept.length());
   }
 
   /** Zeros with a serial number at the end, and the separators where they were. */

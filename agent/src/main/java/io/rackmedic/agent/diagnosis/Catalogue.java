@@ -24,6 +24,7 @@ import io.rackmedic.agent.nvidia.AbandonedCallCheck;
 import io.rackmedic.agent.nvidia.GpuMemoryCheck;
 import io.rackmedic.agent.nvidia.GpuStateCheck;
 import io.rackmedic.agent.nvidia.GpuTrends;
+import io.rackmedic.agent.nvidia.ImexCheck;
 import io.rackmedic.agent.nvidia.LibraryVersionCheck;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
@@ -33,14 +34,18 @@ import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.nvidia.NvmlCheck;
 import io.rackmedic.agent.nvidia.NvmlSource;
 import io.rackmedic.agent.nvidia.UnresponsiveGpuCheck;
+import io.rackmedic.agent.pci.AcsCheck;
 import io.rackmedic.agent.pci.GpuBindingCheck;
 import io.rackmedic.agent.pci.GpuPresenceCheck;
+import io.rackmedic.agent.pci.IommuCheck;
 import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.pci.PciSetupSource;
 import io.rackmedic.agent.pci.PciSource;
 import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.probe.ProbeCheck;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.AdapterCheck;
+import io.rackmedic.agent.rdma.AdapterSpeedCheck;
 import io.rackmedic.agent.rdma.IpoibCheck;
 import io.rackmedic.agent.rdma.IpoibSource;
 import io.rackmedic.agent.rdma.PortCounters;
@@ -48,11 +53,15 @@ import io.rackmedic.agent.rdma.PortCountersSource;
 import io.rackmedic.agent.rdma.PortErrorCheck;
 import io.rackmedic.agent.rdma.PortRateCheck;
 import io.rackmedic.agent.rdma.PortStateCheck;
+import io.rackmedic.agent.rdma.RailDownCheck;
 import io.rackmedic.agent.rdma.RdmaModules;
 import io.rackmedic.agent.rdma.RdmaNodes;
 import io.rackmedic.agent.rdma.RdmaNodesSource;
 import io.rackmedic.agent.rdma.RdmaPorts;
 import io.rackmedic.agent.rdma.RdmaPortsSource;
+import io.rackmedic.agent.rdma.RoceGidCheck;
+import io.rackmedic.agent.rdma.RoceMtuCheck;
+import io.rackmedic.agent.rdma.RoceSource;
 import io.rackmedic.agent.sense.Check;
 import io.rackmedic.agent.sense.HangCheck;
 import io.rackmedic.agent.sense.Samples;
@@ -108,6 +117,7 @@ public final class Catalogue {
         new NvmlSource(files, host.nvml(), context, gpuTrends),
         kernelLog,
         new PciSource(files, roles),
+        new PciSetupSource(files, roles, context),
         new ModulesSource(files),
         new InstalledFilesSource(files),
         new NvidiaDriverSource(files),
@@ -117,6 +127,7 @@ public final class Catalogue {
         new RdmaNodesSource(files),
         new PortCountersSource(files, roles, context),
         new IpoibSource(files),
+        new RoceSource(files, roles, context),
         new ServicesSource(files, new PciSource(files, roles)),
         new ContainerSource(files),
         MachineInfo.source(files),
@@ -135,16 +146,23 @@ public final class Catalogue {
             new GpuPresenceCheck(),
             new GpuBindingCheck(),
             new PcieLinkCheck(),
+            new AcsCheck(),
+            new IommuCheck(),
             new LibraryVersionCheck(),
             new NvmlCheck(),
             new UnresponsiveGpuCheck(),
             new GpuMemoryCheck(thresholds),
             new GpuStateCheck(thresholds),
             new NvlinkCheck(thresholds),
+            new ImexCheck(),
             new AmdCheck(thresholds),
             new AdapterCheck(),
             new PortStateCheck(),
             new PortRateCheck(),
+            new RailDownCheck(),
+            new RoceGidCheck(),
+            new RoceMtuCheck(),
+            new AdapterSpeedCheck(),
             new PortErrorCheck(thresholds),
             new IpoibCheck(),
             new ToolCheck(CableReadings.CHECK, CableReadings.class),

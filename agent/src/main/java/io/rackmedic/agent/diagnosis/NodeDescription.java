@@ -13,9 +13,12 @@ import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PciSetup;
 import io.rackmedic.agent.pci.PcieLinkCheck;
 import io.rackmedic.agent.probe.ScriptResults;
+import io.rackmedic.agent.rdma.Rails;
 import io.rackmedic.agent.rdma.RdmaPorts;
+import io.rackmedic.agent.rdma.RoceGidCheck;
 import io.rackmedic.agent.sense.MissingReadingException;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
@@ -49,7 +52,7 @@ public final class NodeDescription {
         Stream.concat(NvidiaGpus.list(snapshot).stream(), AmdGpus.list(snapshot).stream()).toList();
     return new Inventory(
         gpus,
-        snapshot.find(RdmaPorts.class).map(RdmaPorts::describe).orElse(List.of()),
+        Rails.describe(snapshot),
         versions,
         traits(snapshot, gpus));
   }
@@ -76,6 +79,8 @@ public final class NodeDescription {
             gpu.code() == NvmlCode.SUCCESS && !gpu.failed().contains(NvmlValue.NVLINKS_ACTIVE))
         .forEach(gpu -> nvlinks.put(gpu.pci(), gpu.activeNvlinks()));
     var values = new HashMap<String, String>();
+    values.putAll(PciSetup.traits(snapshot));
+    values.putAll(NvidiaGpus.traits(snapshot));
     snapshot.find(ScriptResults.class).ifPresent(scripts -> values.putAll(scripts.traits()));
     snapshot.find(MachineInfo.class).ifPresent(machine -> values.putAll(machine.traits()));
     snapshot.find(CableReadings.class).ifPresent(cables -> values.putAll(cables.traits()));
@@ -125,6 +130,7 @@ public final class NodeDescription {
             .collect(Collectors.toSet());
     var most = new HashMap<>(NvlinkCheck.activeLinks(snapshot));
     most.putAll(PcieLinkCheck.lanes(snapshot));
+    most.putAll(RoceGidCheck.ranks(snapshot));
     return snapshot
         .baseline()
         .merge(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,6 +21,12 @@ public interface HostFiles {
 
   /** Up to {@code limit} bytes from the start of a file. */
   byte[] bytes(String path, int limit) throws IOException;
+
+  /** Up to {@code length} bytes from an offset. A real host reads none of those before it. */
+  default byte[] bytesAt(String path, int offset, int length) throws IOException {
+    byte[] start = bytes(path, offset + length);
+    return Arrays.copyOfRange(start, Math.min(offset, start.length), start.length);
+  }
 
   /** The names in a folder, sorted; none if there is no such folder. */
   List<String> list(String folder) throws IOException;

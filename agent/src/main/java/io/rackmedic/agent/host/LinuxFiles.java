@@ -8,6 +8,7 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
@@ -44,6 +45,15 @@ final class LinuxFiles implements HostFiles {
         count = in.read(all, size, all.length - size);
       }
       return Arrays.copyOf(all, size);
+    }
+  }
+
+  @Override
+  public byte[] bytesAt(String path, int offset, int length) throws IOException {
+    try (var file = new RandomAccessFile(existing(path), "r")) {
+      file.seek(offset);
+      byte[] bytes = new byte[length];
+      return Arrays.copyOf(bytes, Math.max(0, file.read(bytes)));
     }
   }
 

@@ -55,6 +55,7 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
       }
       PcieLinkCheck.replays(result, gpu.pci(), trend.rise(NvmlValue.PCIE_REPLAYS), thresholds);
       mig(gpu, result);
+      GpuSpeeds.examine(gpu, snapshot, result);
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PcieSpeed;
 import io.rackmedic.agent.sense.CounterRises;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -46,16 +47,18 @@ public final class GpuTrends {
       long slowdownReasons,
       PcieWidthTracker.Saved link,
       @Nullable Unresponsive unresponsive,
-      @Nullable Boolean registered) {
-    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE, null, null);
+      @Nullable Boolean registered,
+      @Nullable PcieSpeed speedUnderLoad) {
+    static final Saved NONE = new Saved(0, PcieWidthTracker.Saved.NONE, null, null, null);
 
     public Saved afterReboot() {
-      return new Saved(0, link.afterReboot(), null, null);
+      return new Saved(0, link.afterReboot(), null, null, speedUnderLoad);
     }
   }
 
   private static final class Watch {
     final PcieWidthTracker link;
+    final PcieSpeedTracker speed;
     long slowdownReasons;
     @Nullable Duration otherwiseSince;
     @Nullable Unresponsive unresponsive;
@@ -63,13 +66,14 @@ public final class GpuTrends {
 
     Watch(Saved past) {
       link = new PcieWidthTracker(past.link());
+      speed = new PcieSpeedTracker(past.speedUnderLoad());
       slowdownReasons = past.slowdownReasons();
       unresponsive = past.unresponsive();
       registered = Boolean.TRUE.equals(past.registered());
     }
 
     Saved saved() {
-      return new Saved(slowdownReasons, link.past(), unresponsive, registered ? true : null);
+      return new Saved(slowdownReasons, link.past(), unresponsive, registered ? true : null, speed.underLoad());
     }
 
     /** A slowdown begins when it has held for a while, and ends when it has not for as long. */
@@ -127,7 +131,12 @@ public final class GpuTrends {
             Unresponsive.after(watch.unresponsive, byAddress.get(pci), anyAnswers, now));
   }
 
-  synchronized NvmlReading.Trend update(NvmlGpu gpu, Duration now, boolean settling) {
+  synchronized @Nullable PcieSpeed speedUnderLoad(String pci) {
+    return watch(pci).speed.underLoad();
+  }
+
+  synchronized NvmlReading.Trend update(
+      NvmlGpu gpu, @Nullable PcieSpeed speed, Duration now, boolean settling) {
     var totals = new HashMap<CounterRises.Counter, Double>();
     for (NvmlValue value : COUNTERS.keySet()) {
       gpu.get(value).ifPresent(total -> totals.put(counter(value), Numbers.unsigned(total)));
@@ -141,8 +150,9 @@ public final class GpuTrends {
     Watch watch = watch(gpu.pci());
     watch.slowedBy(gpu.get(NvmlValue.CLOCK_EVENT_REASONS).orElse(0L) & SLOWDOWN_REASONS, now);
     watch.link.update(gpu);
+    watch.speed.update(PcieSpeedTracker.isBusy(gpu), speed);
     return new NvmlReading.Trend(
-        lastHour, watch.slowdownReasons, watch.link.past().lanesUnderLoad());
+        lastHour, watch.slowdownReasons, watch.link.past().lanesUnderLoad(), watch.speed.underLoad());
   }
 
   /** Takes the width that a GPU's link had during a test. */

@@ -16,7 +16,8 @@ public record NvidiaDriver(
     List<DriverGpu> gpus,
     DeviceNodes nodes,
     boolean mayModifyNodes,
-    boolean managedByOperator) {
+    boolean managedByOperator,
+    ImexChannels imex) {
   /** A GPU that the driver has taken. The minor is not the same as NVML's index. */
   public record DriverGpu(
       String pci,

@@ -70,7 +70,7 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
     boolean operator = isManagedByOperator(files);
     if (!files.exists(PROCFS) || !files.exists("/sys/module/nvidia")) {
       inventoriedAs = "";
-      return new NvidiaDriver(false, null, List.of(), DeviceNodes.NONE, true, operator);
+      return new NvidiaDriver(false, null, List.of(), DeviceNodes.NONE, true, operator, new ImexChannels.Unsupported());
     }
     String version =
         files
@@ -89,13 +89,15 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
       inventoriedAs = identity;
     }
     List<NvidiaDriver.DriverGpu> known = List.copyOf(gpus.values());
+    var survey = new DeviceNodes.Survey(files);
     return new NvidiaDriver(
         true,
         version,
         known,
-        NvidiaNodes.survey(files, known, parameters, operator),
+        NvidiaNodes.survey(files, survey, known, parameters, operator),
         !"0".equals(parameters.get("ModifyDeviceFiles")),
-        operator);
+        operator,
+        ImexChannels.read(files, survey.majors()));
   }
 
   /**

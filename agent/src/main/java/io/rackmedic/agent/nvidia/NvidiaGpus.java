@@ -13,6 +13,7 @@ import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.reading.Metric;
 import java.util.HashMap;
 import java.util.List;
@@ -219,5 +220,18 @@ public final class NvidiaGpus {
                     gpu.pci()));
       }
     }
+  }
+
+  /** What profiles and peers compare of the GPUs' set-up. */
+  public static Map<String, String> traits(Snapshot snapshot) {
+    var traits = new HashMap<String, String>();
+    snapshot
+        .find(NvidiaDriver.class)
+        .filter(NvidiaDriver::loaded)
+        .map(driver -> ImexCheck.isProvided(driver.imex(), snapshot))
+        .ifPresent(provided -> traits.put(Traits.IMEX_CHANNEL, provided.toString()));
+    GpuSpeeds.slowest(snapshot)
+        .ifPresent(generation -> traits.put(Traits.GPU_PCIE_GENERATION, generation.toString()));
+    return traits;
   }
 }

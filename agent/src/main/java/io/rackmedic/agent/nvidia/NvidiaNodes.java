@@ -26,11 +26,11 @@ final class NvidiaNodes {
 
   static DeviceNodes survey(
       HostFiles files,
+      DeviceNodes.Survey survey,
       List<NvidiaDriver.DriverGpu> gpus,
       Map<String, String> parameters,
       boolean managedByOperator)
       throws IOException {
-    var survey = new DeviceNodes.Survey(files);
     surveyGpus(survey, gpus, ownership(parameters));
     surveyUvm(survey, files);
     surveyOnDemand(survey, files);

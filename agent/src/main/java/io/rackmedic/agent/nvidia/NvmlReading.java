@@ -8,6 +8,7 @@ import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.pci.PciDevice;
+import io.rackmedic.agent.pci.PcieSpeed;
 import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.sense.MissingReadingException;
 import io.rackmedic.agent.sense.Snapshot;
@@ -27,9 +28,10 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
    *
    * @param slowdownReasons those that have been sustained, or 0
    * @param lanesUnderLoad set if the PCIe link was narrow when the GPU was last busy
+   * @param speedUnderLoad set once the GPU has been busy
    */
   public record Trend(
-      Map<NvmlValue, Long> lastHour, long slowdownReasons, @Nullable Long lanesUnderLoad) {
+      Map<NvmlValue, Long> lastHour, long slowdownReasons, @Nullable Long lanesUnderLoad, @Nullable PcieSpeed speedUnderLoad) {
     long rise(NvmlValue counter) {
       return lastHour.getOrDefault(counter, 0L);
     }

@@ -8,6 +8,8 @@ import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.agent.pci.PciSource;
+import io.rackmedic.agent.pci.PcieSpeed;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.action.DeviceFamily;
@@ -200,8 +202,17 @@ public final class NvmlSource implements Source<NvmlReading> {
     sample.gpus().stream()
         .filter(NvmlGpu::answers)
         .forEach(gpu ->
-            followed.put(gpu.pci(), trends.update(gpu, now, context.settling().getAsBoolean())));
+            followed.put(gpu.pci(), trends.update(gpu, speedOf(gpu), now, context.settling().getAsBoolean())));
     return new NvmlReading(sample, "", followed);
+  }
+
+  /** Right after NVML has said how busy the GPU is, and only if that can tell anything. */
+  private @Nullable PcieSpeed speedOf(NvmlGpu gpu) {
+    PcieSpeed earlier = trends.speedUnderLoad(gpu.pci());
+    boolean telling =
+        PcieSpeedTracker.isBusy(gpu)
+            || (earlier != null && earlier.isSlow() && !PciSource.isAsleep(files, gpu.pci()));
+    return telling ? PcieSpeed.read(files, gpu.pci(), earlier).orElse(null) : null;
   }
 
   /**

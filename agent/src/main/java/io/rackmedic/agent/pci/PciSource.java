@@ -230,6 +230,10 @@ public final class PciSource implements Source<PciBus> {
 
   /** Reading the configuration space would wake it. */
   public boolean isAsleep(String address) {
+    return isAsleep(files, address);
+  }
+
+  public static boolean isAsleep(HostFiles files, String address) {
     return files
         .value(PciBus.DEVICES + address + "/power/runtime_status")
         .orElse("")

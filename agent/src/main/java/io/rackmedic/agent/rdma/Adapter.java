@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An RDMA device. A software one has no PCI address.
  *
+ * @param board the card's type, of which one chip has several
  * @param ports the port numbers
  */
 public record Adapter(
@@ -22,6 +23,7 @@ public record Adapter(
     @Nullable String pci,
     PciDevice.Role role,
     @Nullable String model,
+    @Nullable String board,
     @Nullable String firmware,
     @Nullable String guid,
     List<Integer> ports) {
@@ -35,12 +37,13 @@ public record Adapter(
         found.pci,
         found.role,
         files.value(home + "hca_type").orElse(null),
+        files.value(home + "board_id").orElse(null),
         files.value(home + "fw_ver").orElse(null),
         files.value(home + "node_guid").orElse(null),
         found.ports);
   }
 
-  /** Without its model, firmware and GUID. */
+  /** Without its model, board, firmware and GUID. */
   static Adapter locate(HostFiles files, PciRoles roles, String name) {
     String home = CLASS + "/" + name + "/";
     String pci = files.linkName(home + "device").filter(PciAddress::isValid).orElse(null);
@@ -50,6 +53,7 @@ public record Adapter(
         pci == null
             ? PciDevice.Role.NORMAL
             : isForManagement(files, name, pci) ? PciDevice.Role.MANAGEMENT : roles.ofAdapter(pci),
+        null,
         null,
         null,
         null,

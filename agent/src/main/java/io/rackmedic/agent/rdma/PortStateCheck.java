@@ -77,7 +77,7 @@ public final class PortStateCheck implements Check {
         : List.of();
   }
 
-  private static String advice(RdmaPort port) {
+  static String advice(RdmaPort port) {
     if (Boolean.FALSE.equals(port.interfaceUp())) {
       return "Its network interface was taken down, so nothing is drained or repaired: bring it up"
           + " with 'ip link'.";

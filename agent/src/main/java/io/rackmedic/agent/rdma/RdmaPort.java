@@ -19,9 +19,33 @@ public record RdmaPort(
     @Nullable PortRate rate,
     Addressing addressing,
     @Nullable Boolean interfaceUp) {
+  private static final int LEAST_RAIL_GBPS = 200;
+
   /** What changes only when the state does. LIDs are InfiniBand's alone. */
   public record Addressing(
       @Nullable String linkLayer, @Nullable Integer lid, @Nullable Integer smLid) {}
+
+  /** What ports that serve the same purpose have in common. */
+  record Model(@Nullable String chip, @Nullable String board, @Nullable String linkLayer) {}
+
+  Model model() {
+    return new Model(adapter.model(), adapter.board(), addressing.linkLayer());
+  }
+
+  /** The same for all ports of one card. */
+  String card() {
+    return adapter.pci() == null ? adapter.name() : PciDevice.slotOf(adapter.pci());
+  }
+
+  /** Its PCI function and port number, as in {@code .1/1}. */
+  String placeOnCard() {
+    return identity().substring(card().length());
+  }
+
+  /** 0 unless it is active. */
+  double gbps() {
+    return rate == null ? 0 : rate.gbps();
+  }
 
   /** As in {@code mlx5_0/1}. */
   public String name() {
@@ -52,6 +76,11 @@ public record RdmaPort(
     return "Ethernet".equals(addressing.linkLayer())
         && adapter.pci() != null
         && !requireNonNullElse(adapter.model(), "").startsWith("MT");
+  }
+
+  /** Nobody fits a NIC of that rate to leave its RDMA unused. */
+  boolean isMeantForRdma() {
+    return !isIncidental() || gbps() >= LEAST_RAIL_GBPS;
   }
 
   /** Neither a virtual function nor an NVSwitch bridge. */

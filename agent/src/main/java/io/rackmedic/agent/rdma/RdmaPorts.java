@@ -6,6 +6,7 @@ import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Rail;
 import io.rackmedic.core.reading.Metric;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +21,7 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
   }
 
   /** The ports for the inventory, which are those that jobs use. */
-  public List<Port> describe() {
+  List<Port> describe(Map<String, Rail> rails) {
     return serving().stream()
         .map(port ->
             new Port(
@@ -35,7 +36,8 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
                 port.adapter().pci(),
                 port.adapter().firmware(),
                 port.adapter().guid(),
-                port.interfaceUp()))
+                port.interfaceUp(),
+                    rails.get(port.name())))
         .toList();
   }
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Rail;
+import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.profile.NodeFacts;
 import io.rackmedic.core.text.Texts;
 import java.math.BigDecimal;
@@ -24,12 +26,20 @@ public enum Attribute {
   GPU_DRIVER("gpu.driver"),
   GPU_FIRMWARE("gpu.firmware"),
   ADAPTER_FIRMWARE("rdma.firmware"),
-  OFED("rdma.ofed");
+  OFED("rdma.ofed"),
+  MTU("rdma.mtu"),
+  GID("rdma.gid"),
+  GID_INDEX("rdma.gidIndex"),
+  RAIL_PCIE_GENERATION("rdma.pcieGeneration"),
+  GPU_PCIE_GENERATION(Traits.GPU_PCIE_GENERATION),
+  IMEX_CHANNEL(Traits.IMEX_CHANNEL),
+  ACS_REDIRECT(Traits.ACS_REDIRECT),
+  IOMMU_TRANSLATION(Traits.IOMMU_TRANSLATION);
 
   /**
    * A node's value.
    *
-   * @param amount for what jobs miss when there is less of it; 0 for a version
+   * @param amount for what jobs miss when there is less of it; 0 for a version or a setting
    */
   public record Reading(String text, double amount) {}
 
@@ -90,7 +100,52 @@ public enum Attribute {
       case OFED ->
           Optional.ofNullable(node.versions().get("ofed"))
               .map(version -> new Reading("OFED " + version, 0));
+      case MTU ->
+          ofMostRails(node, rail -> Optional.ofNullable(rail.interfaceMtu()).map(Rail::rdmaMtu))
+              .map(mtu -> new Reading("an RDMA MTU of " + mtu, mtu));
+      case GID ->
+          ofMostRails(node, rail -> Optional.ofNullable(rail.gid()))
+              .map(
+                  gid ->
+                      gid.equals(Rail.Address.NONE.word())
+                          ? new Reading("rails with no RoCE v2 GID", 0)
+                          : new Reading("RoCE v2 GIDs for " + gid, 1));
+      case GID_INDEX ->
+          ofMostRails(node, rail -> Optional.ofNullable(rail.gidIndex()))
+              .map(index -> new Reading("RoCE v2 GIDs at index " + index, 0));
+      case RAIL_PCIE_GENERATION ->
+          ofMostRails(node, rail -> Optional.ofNullable(rail.pcieGeneration()))
+              .map(generation -> new Reading("rails on PCIe Gen" + generation, generation));
+      case GPU_PCIE_GENERATION ->
+          Optional.ofNullable(node.traits().get(key))
+              .map(generation -> new Reading("a slowest GPU link of PCIe Gen" + generation, 0));
+      case IMEX_CHANNEL -> setting(node, "an IMEX channel", "no IMEX channel");
+      case ACS_REDIRECT -> setting(node, "ACS redirect on", "ACS redirect off");
+      case IOMMU_TRANSLATION -> setting(node, "a translating IOMMU", "no translating IOMMU");
     };
+  }
+
+  private Optional<Reading> setting(NodeFacts node, String ifTrue, String ifFalse) {
+    return switch (node.traits().getOrDefault(key, "")) {
+      case "true" -> Optional.of(new Reading(ifTrue, 0));
+      case "false" -> Optional.of(new Reading(ifFalse, 0));
+      default -> Optional.empty();
+    };
+  }
+
+  /**
+   * A rail that differs from the node's others is for the agent to report. A lone port may be no
+   * more than the node's management network.
+   */
+  private static <V> Optional<V> ofMostRails(NodeFacts node, Function<Rail, Optional<V>> value) {
+    return each(node.rails(), value)
+        .filter(values -> values.size() > 1)
+        .flatMap(
+            values ->
+                values.stream()
+                    .distinct()
+                    .filter(one -> 2 * Collections.frequency(values, one) > values.size())
+                    .findFirst());
   }
 
   private static Reading versions(String what, List<String> versions) {

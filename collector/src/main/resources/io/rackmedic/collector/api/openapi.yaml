@@ -1214,6 +1214,16 @@ components:
         interfaceUp:
           type: boolean
           description: "For an Ethernet port that is down, whether its network interface is meant to be up."
+        rail: {$ref: '#/components/schemas/Rail'}
+    Rail:
+      description: "The set-up of a port that carries the jobs' traffic between nodes. Whatever could not be read, or does not apply to InfiniBand, is absent."
+      type: object
+      required: []
+      properties:
+        interfaceMtu: {type: integer}
+        gid: {type: string, description: "The kind of address that its RoCE v2 GID comes from: ipv4, ipv6 or none."}
+        gidIndex: {type: integer}
+        pcieGeneration: {type: integer}
     Repair:
       description: "One attempt at a repair, from the order to the verdict."
       type: object

@@ -62,6 +62,8 @@ until-mended:
     - {kind: outside-alert, severity: failed}
     - {kind: driver-conflict, severity: failed}
     - {kind: gpu-unclaimed, severity: failed}
+    # Long enough for the network's configuration to be applied again.
+    - {kind: roce-gid-lost, severity: failed, after: 2m}
     # Their harmless repairs come first.
     - {kind: module-missing, severity: failed, after: 2m}
     - {kind: device-node-missing, severity: failed, after: 2m}

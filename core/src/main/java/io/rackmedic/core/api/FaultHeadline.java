@@ -76,6 +76,15 @@ public final class FaultHeadline {
       case CABLE_HOT -> "The module in port " + device + " is too hot";
 
       // Set-up that makes jobs slow or hang.
+      case ACS_REDIRECT -> "ACS sends the GPUs' traffic through the processor";
+      case IOMMU_TRANSLATING -> "The IOMMU translates the GPUs' DMA";
+      case IMEX_CHANNEL_MISSING -> "The node has no IMEX channel";
+      case PCIE_SLOW -> "PCI device " + device + " has a slow PCIe link";
+      case RAIL_DOWN -> "Port " + device + " is down, and ports like it are active";
+      case ROCE_GID_LOST -> "Port " + device + " has lost its RoCE v2 GID";
+      case ROCE_GID_MISSING -> "Port " + device + " has no RoCE v2 GID";
+      case ROCE_GID_INDEX -> "Port " + device + " has its GID at an unusual index";
+      case ROCE_MTU -> "Port " + device + " has another MTU than the other rails";
 
       // The host, from readings and from the kernel log alike.
       case MEMORY_ERROR -> "Host memory has an uncorrected error (" + device + ")";

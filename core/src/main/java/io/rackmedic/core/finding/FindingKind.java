@@ -65,6 +65,15 @@ public enum FindingKind implements Word {
   CABLE_HOT(Onset.AT_ONCE),
 
   // Set-up that makes jobs slow or hang.
+  ACS_REDIRECT(Onset.LINK),
+  IOMMU_TRANSLATING(Onset.AT_ONCE),
+  IMEX_CHANNEL_MISSING(Onset.LINK),
+  PCIE_SLOW(Onset.LINK),
+  RAIL_DOWN(Onset.LINK),
+  ROCE_GID_LOST(Onset.LINK),
+  ROCE_GID_MISSING(Onset.LINK),
+  ROCE_GID_INDEX(Onset.LINK),
+  ROCE_MTU(Onset.LINK),
 
   // The host, from readings and from the kernel log alike.
   MEMORY_ERROR(Onset.AT_ONCE),
@@ -139,6 +148,7 @@ public enum FindingKind implements Word {
     return switch (this) {
       case GPU_LOST, HCA_MISSING, PORT_DOWN, PORT_SLOW, NVLINK_DOWN, PCIE_NARROW, MODULE_MISSING ->
           true;
+      case ROCE_GID_LOST -> true;
       default -> false;
     };
   }

@@ -41,6 +41,7 @@ public record Baseline(
   /** What {@code most} counts for a device. */
   public enum Count {
     NVLINKS("nvlinks"),
+    ROCE_GID("roce-gid"),
     PCIE_LANES("pcie-lanes");
 
     private final String prefix;

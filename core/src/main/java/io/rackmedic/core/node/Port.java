@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interfaceUp for an Ethernet port that is down, whether its network interface is meant to
  *     be up
+ * @param rail present if it is one of the ports that carry the jobs' traffic between nodes
  */
 public record Port(
     String device,
@@ -22,7 +23,8 @@ public record Port(
     @Nullable String pci,
     @Nullable String firmware,
     @Nullable String guid,
-    @Nullable Boolean interfaceUp) {
+    @Nullable Boolean interfaceUp,
+    @Nullable Rail rail) {
   /** The state of a port whose state could not be read. */
   public static final String UNREAD = "UNKNOWN";
 
@@ -37,6 +39,23 @@ public record Port(
     pci = Bounds.optionalName(pci);
     firmware = Bounds.optionalName(firmware);
     guid = Bounds.optionalName(guid);
+  }
+
+  /** One that is no rail. */
+  public Port(
+      String device,
+      int port,
+      String state,
+      @Nullable String physicalState,
+      @Nullable BigDecimal rateGbps,
+      @Nullable String linkLayer,
+      @Nullable Integer lid,
+      @Nullable Integer smLid,
+      @Nullable String pci,
+      @Nullable String firmware,
+      @Nullable String guid,
+      @Nullable Boolean interfaceUp) {
+    this(device, port, state, physicalState, rateGbps, linkLayer, lid, smLid, pci, firmware, guid, interfaceUp, null);
   }
 
   /** The scale comes first: 1e999999999 is short to send, and a gigabyte to print. */

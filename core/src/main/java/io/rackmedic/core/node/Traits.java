@@ -29,12 +29,19 @@ public record Traits(
   public static final String PRODUCT = "node.product";
   public static final String OS = "node.os";
   public static final String OS_VERSION = "node.osVersion";
+  public static final String ACS_REDIRECT = "node.acsRedirect";
+  public static final String IOMMU_TRANSLATION = "node.iommuTranslation";
+  public static final String IMEX_CHANNEL = "gpu.imexChannel";
+  public static final String GPU_PCIE_GENERATION = "gpu.pcieGeneration";
   public static final String SCHEDULER = "scheduler.name";
   public static final String PARTITIONS = "scheduler.partitions";
   public static final String CABLES = "cables.";
   public static final String PROGRAMS = "programs.";
   public static final String PYTHON = "python.";
   public static final String PROBES = "probes.";
+
+  /** The value of a setting that means nothing on this kind of machine. */
+  public static final String NOT_APPLICABLE = "does not apply";
 
   public Traits {
     usableGpus = usableGpus == null ? null : Bounds.names(usableGpus, 256);

@@ -1,5 +1,7 @@
 package io.rackmedic.core.profile;
 
+import io.rackmedic.core.node.Rail;
+import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.util.Arrays;
@@ -64,6 +66,66 @@ public record Constraint<T>(String written, Predicate<T> test) {
           }
           return found -> Long.compare(found, Long.parseLong(operand));
         });
+  }
+
+  /**
+   * Tests the MTU of a network interface. A size that RDMA packets can have means theirs, and any
+   * other the interface's own.
+   */
+  static Constraint<Integer> mtu(String written) {
+    return of(
+        written,
+        Comparison.AT_LEAST,
+        operand -> {
+          int wanted = whole(operand, 256, 65_535, "an MTU in bytes, such as 4096");
+          return found ->
+              Integer.compare(Rail.RDMA_MTUS.contains(wanted) ? Rail.rdmaMtu(found) : found, wanted);
+        });
+  }
+
+  static Constraint<String> gid(String written) {
+    String text = written.strip().toLowerCase(Locale.ROOT);
+    return switch (text) {
+      case "ipv4", "ipv6" -> new Constraint<>(written.strip(), text::equals);
+      case "any", "true", "yes" ->
+          new Constraint<>(written.strip(), found -> !found.equals(Rail.Address.NONE.word()));
+      default -> throw new BadInputException("'" + written + "' is not ipv4, ipv6 or any.");
+    };
+  }
+
+  static Constraint<Integer> gidIndex(String written) {
+    int wanted = whole(written.strip(), 0, 1023, "an index in the GID table, such as 3");
+    return new Constraint<>(written.strip(), found -> found == wanted);
+  }
+
+  static Constraint<Long> pcieGeneration(String written) {
+    return of(
+        written,
+        Comparison.AT_LEAST,
+        operand -> {
+          int wanted =
+              whole(operand.replaceFirst("(?i)^gen ?", ""), 1, 7, "a PCIe generation, such as 5 or Gen5");
+          return found -> Long.compare(found, wanted);
+        });
+  }
+
+  private static int whole(String text, int least, int most, String expected) {
+    if (!text.matches("\\d{1,6}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+      throw new BadInputException("'" + text + "' is not " + expected + ".");
+    }
+    return Integer.parseInt(text);
+  }
+
+  /** Either is met where the setting does not apply. */
+  static Constraint<String> flag(String written) {
+    String wanted =
+        switch (written.strip().toLowerCase(Locale.ROOT)) {
+          case "true", "yes", "on" -> "true";
+          case "false", "no", "off" -> "false";
+          default -> throw new BadInputException("'" + written + "' is neither true nor false.");
+        };
+    return new Constraint<>(
+        written.strip(), found -> found.equals(wanted) || found.equals(Traits.NOT_APPLICABLE));
   }
 
   /** A card keeps a little for itself: an H100 "80GB" has 79.6 GiB. */

@@ -3,10 +3,12 @@ package io.rackmedic.core.profile;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Rail;
 import io.rackmedic.core.node.Traits;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,11 @@ public record NodeFacts(
         inventory.versions(),
         traits.modules(),
         traits.values());
+  }
+
+  /** The set-up of the ports that carry the jobs' traffic. An older agent reports none. */
+  public List<Rail> rails() {
+    return activePorts().stream().flatMap(port -> Stream.ofNullable(port.rail())).toList();
   }
 
   public List<Port> activePorts() {

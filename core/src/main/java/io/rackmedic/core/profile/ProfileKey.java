@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Rail;
 import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.Texts;
 import java.util.LinkedHashMap;
@@ -24,18 +25,28 @@ public enum ProfileKey {
   GPU_CUDA("gpu.cuda"),
   GPU_NVLINK("gpu.nvlink"),
   GPU_FIRMWARE("gpu.firmware"),
+  GPU_PCIE_GENERATION(Traits.GPU_PCIE_GENERATION),
+  IMEX_CHANNEL(Traits.IMEX_CHANNEL),
   ACTIVE_PORTS("rdma.activePorts"),
   PORT_RATE("rdma.rate"),
   ADAPTER_FIRMWARE("rdma.firmware"),
   OFED("rdma.ofed"),
+  MTU("rdma.mtu"),
+  GID("rdma.gid"),
+  GID_INDEX("rdma.gidIndex"),
+  RAIL_PCIE_GENERATION("rdma.pcieGeneration"),
   CPU_ARCH(Traits.ARCH),
   CPUS(Traits.CPUS),
   MEMORY(Traits.MEMORY_BYTES),
   OS(Traits.OS),
   OS_VERSION(Traits.OS_VERSION),
   KERNEL("node.kernel"),
+  ACS_REDIRECT(Traits.ACS_REDIRECT),
+  IOMMU_TRANSLATION(Traits.IOMMU_TRANSLATION),
   SCHEDULER(Traits.SCHEDULER),
   PARTITIONS(Traits.PARTITIONS);
+
+  private static final int NO_GID = -1;
 
   private final String key;
 
@@ -117,6 +128,29 @@ public enum ProfileKey {
       case KERNEL ->
           ProfileRules.text(
               key, Constraint.version(written), node -> node.versions().get("kernel"));
+      case MTU ->
+          ProfileRules.eachRail(
+              key,
+              Constraint.mtu(written),
+              Rail::interfaceMtu,
+              mtu -> Rail.rdmaMtu(mtu) + " (" + mtu + " on the interface)");
+      case GID -> ProfileRules.eachRail(key, Constraint.gid(written), Rail::gid, gid -> gid);
+      case GID_INDEX ->
+          ProfileRules.eachRail(
+              key,
+              Constraint.gidIndex(written),
+              ProfileKey::gidIndex,
+              index -> index == NO_GID ? "no GID" : "index " + index);
+      case RAIL_PCIE_GENERATION ->
+          ProfileRules.eachRail(
+              key,
+              Constraint.pcieGeneration(written),
+              rail -> rail.pcieGeneration() == null ? null : (Long) rail.pcieGeneration().longValue(),
+              generation -> "Gen" + generation);
+      case GPU_PCIE_GENERATION ->
+          ProfileRules.number(key, Constraint.pcieGeneration(written), generation -> "Gen" + generation);
+      case ACS_REDIRECT, IOMMU_TRANSLATION, IMEX_CHANNEL ->
+          ProfileRules.trait(key, Constraint.flag(written));
       case CPU_ARCH -> ProfileRules.trait(key, Constraint.cpuArch(written));
       case CPUS -> ProfileRules.number(key, Constraint.count(written), String::valueOf);
       case MEMORY ->
@@ -163,8 +197,19 @@ public enum ProfileKey {
           trait
               .flatMap(ProfileRules::wholeNumber)
               .map(bytes -> (bytes >> 30) >= 100 ? (bytes >> 30) + " GiB" : (bytes >> 20) + " MiB");
-      case CPU_ARCH, CPUS, OS, OS_VERSION, SCHEDULER, PARTITIONS -> trait;
+      case MTU -> alike(node.rails(), rail -> rail.interfaceMtu() == null ? null : Integer.toString(Rail.rdmaMtu(rail.interfaceMtu())));
+      case GID -> alike(node.rails(), Rail::gid).filter(gid -> !gid.equals(Rail.Address.NONE.word()));
+      case GID_INDEX -> alike(node.rails(), Rail::gidIndex).map(String::valueOf);
+      case RAIL_PCIE_GENERATION -> alike(node.rails(), Rail::pcieGeneration).map(String::valueOf);
+      case ACS_REDIRECT -> trait.filter(value -> !value.equals(Traits.NOT_APPLICABLE));
+      // Nobody needs the lack of a channel.
+      case IMEX_CHANNEL -> trait.filter("true"::equals);
+      case GPU_PCIE_GENERATION, IOMMU_TRANSLATION, CPU_ARCH, CPUS, OS, OS_VERSION, SCHEDULER, PARTITIONS -> trait;
     };
+  }
+
+  private static @Nullable Integer gidIndex(Rail rail) {
+    return Rail.Address.NONE.word().equals(rail.gid()) ? (Integer) NO_GID : rail.gidIndex();
   }
 
   private static Optional<String> version(NodeFacts node, String component) {

@@ -2,10 +2,12 @@ package io.rackmedic.core.profile;
 
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Port;
+import io.rackmedic.core.node.Rail;
 import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -113,6 +115,41 @@ public final class ProfileRules {
               ? "no active port"
               : Texts.tally(rates.stream().map(found -> found + " Gb/s")),
           enough || (fast > 0 && fast == rates.size()));
+    };
+  }
+
+  /** Every rail must meet it. One that does not decides, whatever is unknown of the others. */
+  static <T> ProfileRule eachRail(
+      String key,
+      Constraint<T> wanted,
+      Function<Rail, @Nullable T> value,
+      Function<T, String> shown) {
+    return node -> {
+      List<Port> ports = node.ports();
+      if (ports != null && ports.stream().noneMatch(port -> port.isActive() || port.isUnread())) {
+        return Requirement.of(key, wanted.written(), "no active port", false);
+      }
+      var known = new ArrayList<T>();
+      var lacking = new ArrayList<String>();
+      for (Port port : node.activePorts()) {
+        T found = port.rail() == null ? null : value.apply(port.rail());
+        if (found != null) {
+          known.add(found);
+          if (!wanted.test().test(found)) {
+            lacking.add(port.name());
+          }
+        }
+      }
+      if (lacking.isEmpty() && (known.isEmpty() || known.size() < node.rails().size())) {
+        return Requirement.unknown(key, wanted.written());
+      }
+      boolean onlySome = !lacking.isEmpty() && lacking.size() < known.size();
+      return Requirement.of(
+          key,
+          wanted.written(),
+          Texts.tally(known.stream().map(shown))
+              + (onlySome ? "; not met by " + String.join(", ", lacking) : ""),
+          lacking.isEmpty());
     };
   }
 

@@ -90,7 +90,17 @@ class LearnedProfileTest {
     List<NodeFacts> nodes = List.of(node("550.54.15", 8));
     LearnedProfile learned = LearnedProfile.from(nodes);
     assertThat(statuses(learned.yaml())).hasSize(22).containsOnly("met");
-    assertThat(learned.gaps()).containsOnlyKeys("node.osVersion");
+    assertThat(learned.gaps())
+        .containsOnlyKeys(
+            "node.osVersion",
+            "node.acsRedirect",
+            "node.iommuTranslation",
+            "gpu.imexChannel",
+            "gpu.pcieGeneration",
+            "rdma.mtu",
+            "rdma.gid",
+            "rdma.gidIndex",
+            "rdma.pcieGeneration");
     assertThat(learned.driftFrom(ProfileFile.parse("p", learned.yaml()), nodes)).isEmpty();
   }
 

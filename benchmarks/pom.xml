@@ -11,7 +11,7 @@
   </parent>
   <artifactId>rackmedic-benchmarks</artifactId>
 
-  <!-- Every build compiles and lints these. Only the bin/benchmark scripts run them. -->
+  <!-- Every build compiles and lints the benchmarks. Only the bin/benchmark scripts run them. -->
   <dependencies>
     <dependency>
       <groupId>io.rackmedic</groupId>

@@ -21,7 +21,7 @@ launch() {
       flags+=(-XX:+UseG1GC -Xms32m -XX:ErgoHeapSizeLimit=1g -XX:MaxGCPauseMillis=50 -XX:+UseStringDeduplication)
       ;;
     simulate) flags+=(-XX:+UseG1GC -Xms32m -XX:+UseStringDeduplication) ;;
-    triage) flags+=(-XX:+UseSerialGC -Xmx64m) ;;
+    triage) flags+=(-XX:+UseSerialGC -Xmn16m -Xmx256m) ;;
     replay) flags+=(-XX:+UseSerialGC -Xms256m -XX:ErgoHeapSizeLimit=1g) ;;
     demo) flags+=(-XX:+UseSerialGC -Xms32m -XX:TieredStopAtLevel=1) ;;
     *)

@@ -34,6 +34,8 @@ final class Masking {
               "(?<![\\w:])\\p{XDigit}{4}(?::\\p{XDigit}{4}){3,7}(?![\\w:])",
               "(?<![\\w:])\\p{XDigit}{2}(?::\\p{XDigit}{2}){5,19}(?![\\w:])",
               "(?<![\\w.-])\\d{1,3}(?:\\.\\d{1,3}){3}(?![\\w.])",
+              "(?<=INFO: task |s! \\[|SIGBUS to |Killing |: comm )[^:\\n\"\\\\]{1,32}",
+              "(?<=nfs: server )[^\\s\"\\\\]+",
               "(?<=Serial Number: )\\w+",
               "(?<=\\bname=)[^,\\n\"\\\\]{1,32}",
               "(?<=\\b(?:[Pp]rocess|thread) )(?!information|pid)[^\\s,\"\\\\]{1,32}"));
@@ -84,7 +86,7 @@ final class Masking {
       masked =
           text(
               text.lines()
-                  .filter(line -> !line.startsWith(" ") && SavedLine.find(line).isPresent())
+                  .filter(line -> !line.startsWith(" ") && SavedLine.isFitToShare(line))
                   .map(line -> line + "\n")
                   .collect(joining()));
     } else {

@@ -10,6 +10,7 @@ import io.rackmedic.agent.container.ContainerSource;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.kernel.Processes;
+import io.rackmedic.agent.log.Pstore;
 import io.rackmedic.agent.service.Daemon;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -87,6 +88,9 @@ final class Redaction {
           Texts.words(text).stream()
               .filter(HARDWARE_OPTION.asMatchPredicate())
               .collect(joining(" ", "", "\n")));
+    }
+    if (Pstore.holds(path)) {
+      return Optional.of(Pstore.essence(text));
     }
     if (path.equals(KernelLog.PATH)) {
       return Optional.of(LOGGED_COMMAND_LINE.matcher(text).replaceAll("$1 (left out)"))

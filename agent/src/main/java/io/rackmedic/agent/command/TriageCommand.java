@@ -1,6 +1,7 @@
 package io.rackmedic.agent.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.log.CountingStream;
 import io.rackmedic.agent.log.LogSettings;
@@ -10,14 +11,18 @@ import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Progress;
-import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.Terminal.Span;
+import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.spi.Subcommand;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -100,7 +105,7 @@ public final class TriageCommand implements Subcommand {
             : new Triage.FileVerdict("Together", result.health(), result.lines(), null),
         terminal);
     var text = new NodeText(terminal);
-    text.findings(result.findings());
+    tellByHost(result.findings(), terminal);
     text.doubts(
         result.blindSpots(),
         result.userSpaceLines() == 0
@@ -109,6 +114,35 @@ public final class TriageCommand implements Subcommand {
                 "Ignored "
                     + Texts.count(result.userSpaceLines(), "line")
                     + " that the kernel did not write. To count them, add --drills."));
+  }
+
+  /** Hosts that have the same findings are told of together, with the first one's evidence. */
+  private static void tellByHost(List<Finding> findings, Terminal terminal) {
+    var text = new NodeText(terminal);
+    var byHost = new LinkedHashMap<String, List<Finding>>();
+    findings.forEach(finding ->
+        byHost
+            .computeIfAbsent(requireNonNullElse(finding.host(), ""), _ -> new ArrayList<>())
+            .add(finding));
+    text.findings(requireNonNullElse(byHost.remove(""), List.of()));
+    var alike = new LinkedHashMap<List<String>, List<String>>();
+    byHost.forEach((host, its) ->
+        alike
+            .computeIfAbsent(
+                its.stream().map(each -> each.shownSeverity() + each.title()).toList(),
+                _ -> new ArrayList<>())
+            .add(host));
+    for (List<String> hosts : alike.values()) {
+      List<Finding> shared = requireNonNull(byHost.get(hosts.getFirst()));
+      terminal.line("");
+      terminal.line(
+          new Span(
+              (hosts.size() == 1 ? "Host " : "Hosts ") + Hostlist.compress(hosts) + ": ",
+              Terminal.Tone.STRONG),
+          Span.of(Health.of(shared, true)),
+          Span.plain(hosts.size() == 1 ? "" : " (evidence from " + hosts.getFirst() + ")"));
+      text.findings(shared);
+    }
   }
 
   private static void tell(Triage.FileVerdict file, Terminal terminal) {

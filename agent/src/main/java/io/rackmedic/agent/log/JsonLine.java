@@ -79,6 +79,18 @@ record JsonLine(Map<String, String> fields) {
     return Optional.ofNullable(fields.getOrDefault("MESSAGE", fields.get("msg")));
   }
 
+  Optional<String> host() {
+    return Optional.ofNullable(fields.get("_HOSTNAME")).map(HostNames::orNull);
+  }
+
+  /** Its time as dmesg would print it, or nothing. */
+  String stamp() {
+    String microseconds = fields.getOrDefault("__REALTIME_TIMESTAMP", "");
+    return microseconds.length() > 6
+        ? "[" + microseconds.substring(0, microseconds.length() - 6) + ".000000] "
+        : fields.containsKey("time") ? "[" + fields.get("time") + "] " : "";
+  }
+
   boolean isFromKernel() {
     return "kernel".equals(fields.get("_TRANSPORT"));
   }

@@ -44,7 +44,7 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
             result.cannotTell(
                 new BlindSpot(NAME_OF_UNREAD, null, KernelLog.PATH + ": " + cause.describe(line))));
     var unconfirmed = new ArrayList<LogFindings.Classified>();
-    for (LogFindings.Classified judged : LogFindings.judge(log.memory().facts(), catalogue)) {
+    for (LogFindings.Classified judged : classify(log)) {
       LogFactEvaluator judge = judgeOf(judged, snapshot);
       Judgement judgement = judge.judge();
       // What was once a fault stays in view for longer than what never was.
@@ -63,7 +63,7 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
 
   private static void doubt(
       LogFindings.Classified judged, LogFactEvaluator judge, CheckResult result) {
-    String device = judged.fact().device();
+    String device = judged.device();
     String check =
         result.findings().stream()
                 .anyMatch(other -> other.isActiveFault() && other.device().equals(device))
@@ -87,13 +87,20 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
   public Optional<LogState> remember(Snapshot snapshot) {
     return snapshot
         .find(LogReading.class)
-        .map(LogReading::memory)
-        .map(memory -> new LogState(memory.sequence(), withJudgements(memory.facts(), snapshot)));
+        .map(log ->
+            new LogState(
+                log.memory().sequence(), withJudgements(log, snapshot), log.memory().pstore()));
   }
 
-  private List<LogFact> withJudgements(List<LogFact> facts, Snapshot snapshot) {
+  private List<LogFindings.Classified> classify(LogReading log) {
+    return LogFindings.judge(log.memory().facts(), catalogue, log.devices()).stream()
+        .map(LogFindings.Classified::onRunningNode)
+        .toList();
+  }
+
+  private List<LogFact> withJudgements(LogReading log, Snapshot snapshot) {
     var judgedFacts = new HashMap<LogFact, LogFact>();
-    for (LogFindings.Classified judged : LogFindings.judge(facts, catalogue)) {
+    for (LogFindings.Classified judged : classify(log)) {
       if (judged.isFault()) {
         LogFactEvaluator judge = judgeOf(judged, snapshot);
         Judgement now = judge.judge();
@@ -102,7 +109,7 @@ public record KernelLogCheck(LogCatalogue catalogue) implements Check {
             judged.fact().judged(now.status() == FaultStatus.UNCONFIRMED ? judge.earlier() : now));
       }
     }
-    return facts.stream().map(fact -> judgedFacts.getOrDefault(fact, fact)).toList();
+    return log.memory().facts().stream().map(fact -> judgedFacts.getOrDefault(fact, fact)).toList();
   }
 
   private static LogFactEvaluator judgeOf(LogFindings.Classified judged, Snapshot snapshot) {

@@ -8,6 +8,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -20,10 +21,17 @@ public final class KernelLogSource implements Source<LogReading> {
   private static final int MAX_READS_AT_ONCE = 200_000;
   private static final int READS_PER_BATCH = 500;
 
+  /** A report of several lines is taken to be whole after this long without a further line. */
+  private static final Duration END_OF_REPORT = Duration.ofSeconds(2);
+
+  /** In a log that is never quiet, it is whole this long after it began. */
+  private static final Duration LONGEST_REPORT = Duration.ofSeconds(15);
+
   private final HostFiles files;
   private final LogCatalogue catalogue;
   private final Supplier<Duration> uptime;
   private final LogMatcher matcher;
+  private final NodeDevices devices;
   private final LogAggregator aggregator;
   private final byte[] buffer = new byte[KernelLog.BUFFER_BYTES];
   // Fair, so that in a storm the follower cannot keep a poll waiting.
@@ -34,6 +42,9 @@ public final class KernelLogSource implements Source<LogReading> {
   private volatile @Nullable KernelLog log;
   private LineSplitter splitter = new LineSplitter(this::take);
   private @Nullable String problem;
+  private Pstore.@Nullable Seen pstore;
+  private long lastRecordAtMillis;
+  private long finishedAtMillis;
   private long counted;
   private long resumeAfter;
   private long lastSequence = -1;
@@ -48,7 +59,9 @@ public final class KernelLogSource implements Source<LogReading> {
     this.files = files;
     this.catalogue = catalogue;
     this.uptime = uptime;
-    this.matcher = new LogMatcher(catalogue);
+    this.matcher = new LogMatcher(catalogue, this::count);
+    this.devices = new NodeDevices(files, catalogue);
+    this.pstore = earlier.pstore();
     this.aggregator = LogAggregator.ofRunningNode(catalogue, earlier.facts());
     this.counted = earlier.sequence();
   }
@@ -73,10 +86,32 @@ public final class KernelLogSource implements Source<LogReading> {
     lock.lock();
     try {
       drain(caughtUp && followed ? READS_PER_BATCH : MAX_READS_AT_ONCE);
+      Duration now = uptime.get();
+      if (now.toMillis() - lastRecordAtMillis >= END_OF_REPORT.toMillis()
+          || now.toMillis() - finishedAtMillis >= LONGEST_REPORT.toMillis()) {
+        matcher.flush();
+      }
+      lookAtLastBoot();
+      List<LogFact> facts = aggregator.facts();
       return new LogReading(
-          new LogState(counted, aggregator.facts()), lost, problem, splitter.unread());
+          new LogState(counted, facts, pstore),
+          devices.of(facts, now),
+          lost,
+          problem,
+          splitter.unread());
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** Once in a boot. A panic becomes a fact from the first moment of this boot. */
+  private void lookAtLastBoot() {
+    if (pstore == null || !pstore.inThisBoot()) {
+      Pstore.Look look = new Pstore(files, catalogue).look(pstore);
+      pstore = look.seen();
+      if (look.hit() != null) {
+        aggregator.take(look.hit(), LogLine.of(look.message()));
+      }
     }
   }
 
@@ -142,7 +177,7 @@ public final class KernelLogSource implements Source<LogReading> {
   private boolean drain(int mostReads) {
     Predicate<Finding.Key> accepted = forgetting.getAndSet(null);
     if (accepted != null) {
-      aggregator.forget(accepted);
+      aggregator.forget(accepted, devices.of(aggregator.facts(), uptime.get()));
     }
     try {
       KernelLog open = log == null ? open() : log;
@@ -199,18 +234,24 @@ public final class KernelLogSource implements Source<LogReading> {
     }
     lost += lastSequence < 0 ? 0 : Math.max(0, entry.sequence() - lastSequence - 1);
     lastSequence = entry.sequence();
-    if (entry.sequence() > resumeAfter && (entry.fromKernel() || catalogue.drills())) {
-      LogMatch hit = matcher.match(entry.text()).orElse(null);
-      if (hit != null) {
-        // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
-        news |=
-            aggregator.take(
-                hit,
-                entry.text(),
-                "",
-                () -> caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis));
-        counted = Math.max(counted, entry.sequence());
-      }
+    // What an earlier run has counted is matched again, for what it says about later messages.
+    if (entry.fromKernel() || catalogue.drills()) {
+      // The kernel's log clock drifts from the uptime, so it dates only what was there before us.
+      long at = caughtUp ? nowMillis : Math.min(entry.atMillis(), nowMillis);
+      // What was there before us is whole, so a single look does not wait for more of it.
+      lastRecordAtMillis = caughtUp ? at : -END_OF_REPORT.toMillis();
+      finishedAtMillis = matcher.isUnfinished() ? finishedAtMillis : at;
+      matcher.take(new LogLine(entry.text(), entry.sequence(), () -> at));
+    }
+  }
+
+  private void count(LogMatch hit, LogLine line) {
+    if (line.sequence() > resumeAfter) {
+      LogAggregator.Effect effect = aggregator.take(hit, line);
+      news |= effect == LogAggregator.Effect.NEWS;
+      counted = effect == LogAggregator.Effect.NONE ? counted : Math.max(counted, line.sequence());
+    } else {
+      aggregator.recall(hit, line);
     }
   }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +22,10 @@ final class LogAggregator {
 
   private static final class Count {
     final @Nullable LogRule rule;
-    final Deque<Long> recent = new ArrayDeque<>();
+    final Deque<Long> recent = new ArrayDeque<>(0);
     long count;
     long lastAt;
     String message = "";
-    // Null once it has come from several hosts, as in a central syslog.
-    @Nullable String host = "";
     boolean tripped;
     LogFact.Mended mended = LogFact.Mended.NO;
 
@@ -38,6 +35,15 @@ final class LogAggregator {
 
     Count(@Nullable LogRule rule) {
       this.rule = rule;
+    }
+
+    void addRecent(long at, int times, int most) {
+      for (int i = 0; i < Math.min(times, most); i++) {
+        recent.add(at);
+        if (recent.size() > most) {
+          recent.removeFirst();
+        }
+      }
     }
 
     boolean isFault() {
@@ -72,18 +78,38 @@ final class LogAggregator {
     }
   }
 
-  /**
-   * Takes one matched message, and says whether it is news.
-   *
-   * @param host empty unless the line names one
-   * @param atMillis asked only if the time matters, because reading it from a saved line is slow
-   */
-  boolean take(LogMatch hit, String message, String host, LongSupplier atMillis) {
-    boolean mendedSome = !hit.mends().isEmpty() && mend(hit, host);
-    return count(hit, message, host, atMillis) || mendedSome;
+  /** What a message has done. */
+  enum Effect {
+    NONE,
+    /** It has only added to a count. */
+    COUNTED,
+    /** A finding may have appeared or gone. */
+    NEWS
   }
 
-  private boolean mend(LogMatch hit, String host) {
+  Effect take(LogMatch hit, LogLine line) {
+    boolean endedSome = !hit.mends().isEmpty() && mend(hit);
+    for (String id : hit.cancels()) {
+      endedSome |= counts.remove(new Key(id, hit.device(), null)) != null;
+    }
+    if (!catalogue.isWorthCounting(hit)) {
+      return endedSome ? Effect.NEWS : Effect.NONE;
+    }
+    return count(hit, line) || endedSome ? Effect.NEWS : Effect.COUNTED;
+  }
+
+  /** Takes a message that an earlier run has counted, for the time that was not stored with it. */
+  void recall(LogMatch hit, LogLine line) {
+    Count count = counts.get(new Key(hit.rule(), hit.device(), hit.code()));
+    if (count != null
+        && count.rule != null
+        && count.recent.size() < count.count
+        && count.rule.count() > 1) {
+      count.addRecent(line.atMillis().getAsLong(), hit.times(), count.rule.count());
+    }
+  }
+
+  private boolean mend(LogMatch hit) {
     boolean mendedSome = false;
     for (Map.Entry<Key, Count> entry : counts.entrySet()) {
       Key key = entry.getKey();
@@ -91,26 +117,42 @@ final class LogAggregator {
       boolean sameDevice =
           hit.device().equals(LogMatch.EVERY_DEVICE)
               || key.device().equals(hit.device())
-              || !key.device().contains(":");
+              || (LoggedAddress.isOne(hit.device()) && !LoggedAddress.isOne(key.device()));
       // A reset does not mend a missing power cable, or memory that could not be remapped.
       LogRule rule = entry.getValue().rule;
       boolean beyondReset = hit.code() != null && rule != null && !rule.selfHealing();
       if (sameDevice
           && !beyondReset
-          && host.equals(entry.getValue().host)
           && !entry.getValue().isMended()
           && hit.mends().stream().anyMatch(key.rule()::startsWith)) {
-        entry.getValue().mended =
+        mend(
+            key,
+            entry.getValue(),
             hit.device().equals(LogMatch.EVERY_DEVICE)
                 ? LogFact.Mended.RELOADED
-                : LogFact.Mended.RECOVERED;
+                : LogFact.Mended.RECOVERED);
         mendedSome = true;
       }
     }
     return mendedSome;
   }
 
-  private boolean count(LogMatch hit, String message, String host, LongSupplier atMillis) {
+  /** The symptoms of a failure end with it, until they are logged again. */
+  private void mend(Key key, Count count, LogFact.Mended how) {
+    if (count.isFault()) {
+      counts.forEach((other, symptom) -> {
+        if (symptom.rule != null
+            && symptom.rule.isSymptomOf(key.rule())
+            && !symptom.isMended()
+            && (!LoggedAddress.isOne(other.device()) || other.device().equals(key.device()))) {
+          symptom.mended = how;
+        }
+      });
+    }
+    count.mended = how;
+  }
+
+  private boolean count(LogMatch hit, LogLine line) {
     var key = new Key(hit.rule(), hit.device(), hit.code());
     Count count = counts.get(key);
     if (count == null) {
@@ -123,13 +165,10 @@ final class LogAggregator {
     boolean before = count.tripped && !count.isMended() && count.count > 0;
     LogRule rule = count.rule;
     boolean windowed = rule != null && rule.count() > 1;
-    long at = saved && !windowed ? 0 : atMillis.getAsLong();
+    long at = saved && !windowed ? 0 : line.atMillis().getAsLong();
     long lastAt = at;
     if (rule != null && windowed) {
-      count.recent.add(at);
-      if (count.recent.size() > rule.count()) {
-        count.recent.removeFirst();
-      }
+      count.addRecent(at, hit.times(), rule.count());
       boolean stillTripped = before && (saved || at - count.lastAt <= rule.window().toMillis());
       count.tripped =
           stillTripped
@@ -145,10 +184,9 @@ final class LogAggregator {
     }
     // After a quiet second it is news again: its finding may have aged out meanwhile.
     boolean news = count.count == 0 || before != count.tripped || at - count.lastAt > 1000;
-    count.host = count.count == 0 || count.isMended() || host.equals(count.host) ? host : null;
-    count.count++;
+    count.count += hit.times();
     count.lastAt = lastAt;
-    count.message = message;
+    count.message = Texts.clip(line.text(), MAX_MESSAGE_LENGTH);
     count.mended = LogFact.Mended.NO;
     return news;
   }
@@ -175,22 +213,22 @@ final class LogAggregator {
           && count.rule.endsWithReset()
           && !count.isMended()
           && devices.test(key.device())) {
-        count.mended = LogFact.Mended.RECOVERED;
+        mend(key, count, LogFact.Mended.RECOVERED);
       }
     });
   }
 
   /** Drops the facts behind these findings, and those that were left out for their sake. */
-  void forget(Predicate<Finding.Key> findings) {
+  void forget(Predicate<Finding.Key> findings, Devices devices) {
     Set<Key> kept =
-        LogFindings.judge(facts(), catalogue).stream()
+        LogFindings.judge(facts(), catalogue, devices).stream()
             .filter(judged -> !findings.test(judged.key()))
             .map(judged -> keyOf(judged.fact()))
             .collect(Collectors.toSet());
     Set<Key> cancelRequested;
     do {
       cancelRequested =
-          LogFindings.judge(facts(), catalogue).stream()
+          LogFindings.judge(facts(), catalogue, devices).stream()
               .map(judged -> keyOf(judged.fact()))
               .filter(key -> !kept.contains(key))
               .collect(Collectors.toSet());
@@ -212,7 +250,7 @@ final class LogAggregator {
               key.code(),
               count.count,
               count.lastAt,
-              Texts.clip(count.message, MAX_MESSAGE_LENGTH),
+              count.message,
               count.tripped,
               count.mended,
               null);

@@ -40,6 +40,6 @@ public record LogFact(
 
   /** Some messages name only the driver. */
   boolean hasAddress() {
-    return device.contains(":");
+    return LoggedAddress.isOne(device);
   }
 }

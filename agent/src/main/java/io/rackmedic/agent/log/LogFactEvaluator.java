@@ -16,6 +16,7 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.reading.Metric;
 import java.time.Duration;
 import java.util.List;
@@ -48,7 +49,7 @@ record LogFactEvaluator(
     if (fact.isMended()) {
       return Judgement.over("the driver has since recovered or been reloaded");
     }
-    if (rule.infoWhenLive()) {
+    if (rule.live() == Severity.INFO) {
       return Judgement.ignored("from the kernel log; the present state is checked separately");
     }
     if (earlier != null && was(FaultStatus.OVER)) {
@@ -84,6 +85,10 @@ record LogFactEvaluator(
           byGpus(
               gpu -> gpu.get(NvmlValue.RECOVERY_ACTION).equals(Optional.of(0L)),
               "NVML now says that the GPU needs no recovery");
+      case REPAIRED ->
+          was(FaultStatus.ACTIVE)
+              ? Judgement.ACTIVE
+              : Judgement.over("it was logged long before it was first read, and not since");
       case REBOOT -> Judgement.ACTIVE;
     };
   }
@@ -113,10 +118,11 @@ record LogFactEvaluator(
                   && !snapshot.awaits(NvmlReading.class));
       return unread(asked, whyNoNvml());
     }
-    // A fact about the driver or an NVSwitch is about every GPU.
+    // A fact about the driver, an NVSwitch or a bridge is about every GPU.
     boolean all =
         fact.device().equals(KernelModule.NVIDIA.word())
-            || rule.kind() == FindingKind.NVSWITCH_SXID;
+            || rule.kind() == FindingKind.NVSWITCH_SXID
+            || rule.kind() == FindingKind.GPU_BRIDGE_ERROR;
     List<NvmlGpu> gpus =
         sample.gpus().stream().filter(gpu -> all || gpu.pci().equals(fact.device())).toList();
     List<NvmlGpu> notWorking = gpus.stream().filter(works.negate()).toList();

@@ -5,6 +5,7 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Word;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param count it is info until it has come this often within {@code window}
  * @param lasts how long after the last such message it may clear
- * @param infoWhenLive whether on a running node another check has the facts
+ * @param live its severity on a running node, where that is lower; info if another check has the
+ *     facts
  * @param selfHealing whether a later recovery counts in a saved log too
  * @param unlessSeen the id of a message that explains this one away
+ * @param unlessFailed the starts of the ids of failures that this one is a mere symptom of
  */
 record LogRule(
     FindingKind kind,
@@ -25,15 +28,20 @@ record LogRule(
     Duration window,
     Until until,
     Duration lasts,
-    boolean infoWhenLive,
+    @Nullable Severity live,
     boolean selfHealing,
     @Nullable String unlessSeen,
+    List<String> unlessFailed,
     @Nullable Cure needs) {
   static final Duration DEFAULT_DURATION = Duration.ofHours(1);
 
   /** Whether resetting the device can put an end to it. */
   boolean endsWithReset() {
-    return needs == Cure.RESET || until == Until.ADAPTER_WORKS;
+    return needs == Cure.RESET || until == Until.ADAPTER_WORKS || kind == FindingKind.GPU_RESET_NEEDED;
+  }
+
+  boolean isSymptomOf(String id) {
+    return LogPattern.startsWithAny(id, unlessFailed);
   }
 
   /** What a running node needs to clear it. A reboot, or a message that mends it, always does. */
@@ -50,6 +58,8 @@ record LogRule(
     NVML_WORKS,
     /** Only that NVML says no recovery is needed. */
     NO_RECOVERY_NEEDED,
+    /** Nothing, unless {@code lasts} had already passed when the agent first read the message. */
+    REPAIRED,
     REBOOT
   }
 }

@@ -5,46 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the kernel's own words in a line as people save it: behind timestamps, host names, quote
  * marks or JSON, and through colour codes.
  *
  * @param prefix what stands before them
+ * @param host the one that the line itself names
  * @param fromUserSpace whether that shows that the kernel did not write them
  */
-public record SavedLine(String message, String prefix, boolean fromUserSpace) {
+public record SavedLine(String message, String prefix, @Nullable String host, boolean fromUserSpace) {
   private static final Pattern TIME_OF_DAY =
       Pattern.compile(
           "(?:([A-Z][a-z]{2}|\\d\\d)[ -]{1,2}(\\d{1,2})[ T])?(\\d\\d):(\\d\\d):(\\d\\d)");
   private static final Pattern SINCE_BOOT =
-      Pattern.compile("\\[ *(\\d{1,9})\\.\\d{6}|,(\\d{1,9})\\d{6},");
-  private static final List<String> STARTS =
-      List.of(
-          "NVRM",
-          "nvidia",
-          "nv_peer_mem",
-          "nouveau ",
-          "amdgpu",
-          "amdkcl",
-          "[drm",
-          "mlx",
-          "pcieport ",
-          "ib_",
-          "rdma_",
-          "Lockdown: ",
-          "Loading of ",
-          "PKCS#7");
-  private static final Pattern SUBJECT =
-      Pattern.compile(
-          "NVRM: |nvidia-(?:nvswitch\\d*|uvm): |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu:"
-              + " |\\[drm[]:]|\\w+: (?:disagrees|Unknown symbol|version magic|no symbol)|Lockdown:"
-              + " |Loading of |PKCS#7");
+      Pattern.compile("\\[ *(\\d{1,10})\\.\\d{6}|,(\\d{1,9})\\d{6},");
   private static final Pattern COLOUR =
       Pattern.compile(
           "(?:\\e|\u241b|\\^\\[|#033|\\\\(?:e|033|x1[bB]|u001[bB]))\\[[0-9;]{0,20}[mK]");
@@ -65,8 +45,9 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
               // dmesg: plain, -T (which Apache's log resembles), ISO, and -x.
               "\\[ *\\+?\\d+\\.\\d{6}(?: *<[ \\d.]+>)?](?! \\[?(?:INFO|WARN|ERROR|DEBUG)[A-Z]*[]"
                   + " ])",
-              "\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
-                  + " (?!\\[(?!drm))",
+              // The names of days and months are in any language.
+              "\\[[^]\\s]{1,12} {1,3}[^]\\s]{1,12} {1,3}\\d?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}]"
+                  + " (?!\\[(?!drm|Hardware)[\\w:]*[A-Za-z])",
               "\\d\\d:\\d\\d:\\d\\d,\\d{6}[+-]\\d\\d",
               "(?:^|\\s)kern *[:.] ?[a-z]+",
               // Syslog, the journal, and raw kmsg.
@@ -74,20 +55,17 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
               "_TRANSPORT=kernel",
               "^[\\s>]*+\\d{1,3},\\d+,\\d+,[-c+][^;]*;",
               // With no prefix at all.
-              "^[\\s>]*+(?:Linux version \\d|NVRM: )",
+              "^[\\s>]*+(?:Linux version \\d|NVRM: |EDAC |(?:mce: |\\{\\d+})?\\[Hardware Error]: "
+                  + "|(?:Memory cgroup o|O)ut of memory: Kill|oom-kill:constraint=|EXT4-fs |XFS \\("
+                  + "|Lustre(?:Error)?: |nvme nvme\\d)",
+              " invoked oom-killer: gfp_mask=|\\d]: segfault at \\p{XDigit}+ ip ",
               "^[\\s>]*+[\\w-]+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ]"));
 
-  /** A driver's words after what ends a time or a tag, or after an escaped line break. */
-  private static final Pattern FURTHER_MESSAGE =
-      Pattern.compile("(?:\\d] |kernel: |,-;|\\\\n)(?:" + SUBJECT + ")");
+  /** What ends a time or a tag, or an escaped line break. */
+  private static final Pattern BEFORE_MESSAGE = Pattern.compile("\\.\\d{6}] |:\\d\\d \\d{4}] |kernel: |,-;|\\\\n");
 
+  private static final List<String> PRIVATE = List.of("usb ", "nfs: ", "Lustre", "LNet");
   private static final int LONGEST_PREFIX = 300;
-
-  /** The host that syslog says wrote it, or nothing. */
-  String host() {
-    int end = prefix.indexOf(" kernel: ");
-    return end < 0 ? "" : prefix.substring(prefix.lastIndexOf(' ', end - 1) + 1, end);
-  }
 
   /**
    * When it was written, near enough to tell a burst from a trickle; 0 if the line does not say.
@@ -113,77 +91,61 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
         : 0;
   }
 
-  /** Empty if the line is not from a driver that the rules know. */
+  /** Empty if the line holds nothing that the rules know. */
   public static Optional<SavedLine> find(String raw) {
-    if (!namesADriver(raw)) {
+    String line = clean(raw);
+    if (line.indexOf('"') < 0) {
+      return inText(line);
+    }
+    if (!MessageStarts.mayBeIn(line)) {
       return Optional.empty();
     }
-    String line = clean(raw);
     JsonLine json = JsonLine.of(line);
     String message = json.message().orElse(null);
     return message == null
         ? inText(line)
         : inText(message.replace('\n', ' '))
             .map(found ->
-                new SavedLine(found.message, "", json.isFromUserSpace() || found.fromUserSpace));
+                new SavedLine(
+                    found.message,
+                    json.stamp(),
+                    json.host().orElse(HostNames.in(line.substring(0, line.indexOf('"')))),
+                    json.isFromUserSpace() || found.fromUserSpace));
   }
 
-  /** The earliest subject wins, so that text inside one message cannot pose as another. */
+  /**
+   * Whether a line may go into a masked capture: the rules know it, and it is not of a sort that
+   * names a site's servers or serial numbers. No fault rests on those.
+   */
+  public static boolean isFitToShare(String raw) {
+    return find(raw)
+        .map(SavedLine::message)
+        .filter(text -> text.contains("USB disconnect") || !LogPattern.startsWithAny(text, PRIVATE))
+        .isPresent();
+  }
+
   private static Optional<SavedLine> inText(String line) {
-    int[] starts = firstStarts(line);
-    for (int at = nextStart(line, starts, 0); at >= 0; at = nextStart(line, starts, at + 1)) {
-      boolean wordStart =
-          at == 0
-              || !(Character.isLetterOrDigit(line.charAt(at - 1)) || line.charAt(at - 1) == '_');
-      if (wordStart
-          && (line.startsWith("NVRM: ", at)
-              || SUBJECT.matcher(line).region(at, line.length()).lookingAt())) {
-        String prefix = line.substring(Math.max(0, at - LONGEST_PREFIX), at);
-        return Optional.of(
-            new SavedLine(
-                line.substring(at).replace("#012", " ").replace("\\x0a", " ").strip(),
-                prefix,
-                isUserPrefix(prefix)));
-      }
+    int at = MessageStarts.first(line);
+    if (at < 0) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    String prefix = line.substring(Math.max(0, at - LONGEST_PREFIX), at);
+    return Optional.of(
+        new SavedLine(
+            line.substring(at).replace("#012", " ").replace("\\x0a", " ").strip(),
+            prefix,
+            HostNames.in(prefix),
+            isUserPrefix(prefix)));
   }
 
   private static boolean isUserPrefix(String prefix) {
     // The usual prefixes are let through without the slow pattern.
-    boolean plainDmesg = prefix.startsWith("[") && prefix.indexOf(']') == prefix.length() - 2;
+    boolean plainDmesg = prefix.startsWith("[") && prefix.indexOf(']') == prefix.stripTrailing().length() - 1;
     boolean taggedKernel = prefix.contains(" kernel: ") && !prefix.contains("]: ");
     return !prefix.isEmpty()
         && !plainDmesg
         && !taggedKernel
         && USER_PREFIX.matcher(prefix.replace("kernel[0]: ", "")).find();
-  }
-
-  private static boolean namesADriver(String line) {
-    for (String start : STARTS) {
-      if (line.contains(start)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static int[] firstStarts(String line) {
-    int[] starts = new int[STARTS.size()];
-    Arrays.setAll(starts, i -> line.indexOf(STARTS.get(i)));
-    return starts;
-  }
-
-  /** Moves on only the places that lie behind, so that a long line is searched once. */
-  private static int nextStart(String line, int[] starts, int from) {
-    int first = -1;
-    for (int i = 0; i < starts.length; i++) {
-      if (starts[i] >= 0 && starts[i] < from) {
-        starts[i] = line.indexOf(STARTS.get(i), from);
-      }
-      first = starts[i] >= 0 && (first < 0 || starts[i] < first) ? starts[i] : first;
-    }
-    return first;
   }
 
   /** Whether a driver's next message follows in it, as when a log has lost its line breaks. */
@@ -192,7 +154,10 @@ public record SavedLine(String message, String prefix, boolean fromUserSpace) {
             || message.contains("kernel: ")
             || message.contains(",-;")
             || message.contains("\\n"))
-        && FURTHER_MESSAGE.matcher(message).find();
+        && BEFORE_MESSAGE
+            .matcher(message)
+            .results()
+            .anyMatch(before -> MessageStarts.beginsAt(message, before.end()));
   }
 
   /** Whether the line has the look of a kernel log, whatever it is about. */

@@ -11,17 +11,19 @@ import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges a saved kernel log, or a link test's output, in one pass and constant memory. A line's age
- * makes no difference.
+ * Judges a saved kernel log, or a link test's output, in one pass and bounded memory. Each host in
+ * it is judged by itself, and a line's age makes no difference.
  */
 public final class Triage {
   private static final int LINES_OF_A_LINK_TEST = 50_000;
+  static final int MAX_HOSTS = 12_000;
   private static final int LINES_TO_RECOGNISE = 200_000;
   private static final String SOURCES = " A log can come from 'dmesg', 'journalctl -k' or syslog.";
 
@@ -46,8 +48,8 @@ public final class Triage {
       String name, Health health, long lines, @Nullable LinkTestResult test) {}
 
   private final LogCatalogue catalogue;
-  private final LogMatcher matcher;
-  private final LogAggregator aggregator;
+  private final HostNames names = new HostNames();
+  private final Map<String, HostLog> hosts = new HashMap<>();
   private final CheckResult result = new CheckResult(KernelLogCheck.NAME);
   private final LinkTestOutput linkTest = new LinkTestOutput();
   private final LineSplitter splitter = new LineSplitter(this::take);
@@ -58,8 +60,6 @@ public final class Triage {
 
   private Triage(LogSettings settings) {
     catalogue = new LogCatalogue(settings);
-    matcher = new LogMatcher(catalogue);
-    aggregator = LogAggregator.ofSavedLog(catalogue);
   }
 
   /**
@@ -107,33 +107,34 @@ public final class Triage {
       linkTest.take(SavedLine.clean(line));
     }
     JsonLine.unreadIn(line).ifPresent(splitter::note);
+    names.take(line);
     SavedLine saved = SavedLine.find(line).orElse(null);
     if (saved != null && saved.runsOn()) {
       splitter.note(Unread.JOINED_MESSAGES);
     }
     if (saved != null && saved.fromUserSpace() && !catalogue.drills()) {
-      userSpaceLines += catalogue.match(saved.message(), null).isPresent() ? 1 : 0;
+      userSpaceLines += catalogue.match(LogLine.of(saved.message()), null).isPresent() ? 1 : 0;
     } else if (saved != null) {
-      LogMatch hit = matcher.match(saved.message()).orElse(null);
-      if (hit != null) {
-        aggregator.take(hit, saved.message(), saved.host(), saved::millis);
-        recognised = true;
-      }
+      take(saved, names.of(saved));
     }
     if (!recognised && (lines <= LINES_TO_RECOGNISE || line.contains("kernel"))) {
       recognised = SavedLine.looksLikeKernelLog(line);
     }
   }
 
-  private Result result() {
-    for (LogFindings.Classified judged : LogFindings.judge(aggregator.facts(), catalogue)) {
-      boolean recovered =
-          judged.fact().mended() == LogFact.Mended.RECOVERED && judged.rule().selfHealing();
-      result.raise(
-          judged.finding(
-              recovered ? Judgement.over("the log shows a recovery after it") : Judgement.ACTIVE,
-              result.check()));
+  private void take(SavedLine line, String host) {
+    if (hosts.size() >= MAX_HOSTS && !hosts.containsKey(host)) {
+      splitter.note(Unread.TOO_MANY_HOSTS);
+      return;
     }
+    HostLog log = hosts.computeIfAbsent(host, _ -> new HostLog(catalogue));
+    log.take(line);
+    recognised |= log.isRecognised();
+  }
+
+  private Result result() {
+    hosts.forEach((host, log) ->
+        log.findings().forEach(finding -> result.raise(host.isEmpty() ? finding : finding.on(host))));
     splitter
         .unread()
         .forEach((cause, line) -> result.cannotTell(null, cause.describeWithAdvice(line)));

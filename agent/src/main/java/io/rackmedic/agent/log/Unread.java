@@ -14,6 +14,9 @@ public enum Unread {
   JOINED_MESSAGES(
       "a line holds several messages, and only the first was judged",
       "save the log with one message on each line"),
+  TOO_MANY_HOSTS(
+      "the log names more hosts than can be judged at once, and the further ones were not",
+      "split it by host"),
   MESSAGE_AS_BYTES(
       "the journal gives a kernel message as a list of bytes, which was not read",
       "save it without '-o json'");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.agent.nvidia.RecoveryAction;
+import io.rackmedic.core.action.KernelModule;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.settings.Value;
@@ -30,9 +31,15 @@ final class Xids {
   // Anchored at the start: the process name and the text that follow are anyone's to choose.
   private static final Pattern HEAD =
       Pattern.compile(
-          "(?:NVRM: +|nvidia-nvswitch\\d*: +S)Xid"
-              + " +\\((?:PCI:)?(\\p{XDigit}{2,8}(?::\\p{XDigit}{2}){1,2})(\\.[0-7])?[^)]{0,40}\\):"
+          "(?:NVRM: +|nvidia-nvswitch\\w*: +S)Xid"
+              + " +\\((?:PCI:)?(\\p{XDigit}{2,8}(?::\\p{XDigit}{2}){1,2})(\\.[0-7])?(?![:\\w])[^)]{0,40}\\):"
               + " *(\\d{1,6})\\b");
+  /** Whatever a person has put in place of the address, or nothing. */
+  private static final Pattern BLANKED_HEAD =
+      Pattern.compile(
+          "(?:NVRM: +|nvidia-nvswitch\\w*: +S)Xid\\b(?:[^,]{0,60}?(?:[)\\]>]:?|:(?= )))??"
+              + " *(\\d{1,6})(?=,| |$)");
+
   private static final Pattern NEW_ACTION = Pattern.compile("\\bto 0x(\\p{XDigit}{1,2})\\b");
   private static final Pattern NON_FATAL_UNIT = Pattern.compile("\\bNonfatal +XC\\d");
   private static final Pattern REGISTERS =
@@ -73,14 +80,25 @@ final class Xids {
 
   static Optional<LogMatch> parse(String message) {
     Matcher head = HEAD.matcher(message);
-    if (!head.lookingAt()) {
-      return Optional.empty();
+    if (head.lookingAt()) {
+      // An Xid's address has no function number.
+      String device =
+          head.group(1).toLowerCase(Locale.ROOT) + requireNonNullElse(head.group(2), ".0");
+      return parse(message, device, head.group(3), head.end());
     }
-    // An Xid's address has no function number.
-    String device =
-        head.group(1).toLowerCase(Locale.ROOT) + requireNonNullElse(head.group(2), ".0");
-    int code = Integer.parseInt(head.group(3));
-    String text = message.substring(head.end());
+    Matcher blanked = BLANKED_HEAD.matcher(message);
+    return blanked.lookingAt()
+        ? parse(message, KernelModule.NVIDIA.word(), blanked.group(1), blanked.end())
+        : Optional.empty();
+  }
+
+  static boolean isOfSwitch(String id) {
+    return id.startsWith(SXID);
+  }
+
+  private static Optional<LogMatch> parse(String message, String device, String number, int end) {
+    int code = Integer.parseInt(number);
+    String text = message.substring(end);
     return message.startsWith("NVRM")
         ? Optional.of(xid(device, code, text))
         : sxid(device, code, text);
@@ -134,7 +152,7 @@ final class Xids {
 
   /** The site's override comes first, then what the line itself says, then the catalogue. */
   LogRule rule(String id, int code) {
-    boolean isSwitch = id.startsWith(SXID);
+    boolean isSwitch = isOfSwitch(id);
     Entry entry =
         (isSwitch ? sxids : xids)
             .getOrDefault(code, new Entry(XidClass.UNKNOWN, "not in the catalogue"));
@@ -156,9 +174,10 @@ final class Xids {
           Duration.ZERO,
           LogRule.Until.NO_RECOVERY_NEEDED,
           Duration.ofMinutes(1),
-          false,
+          null,
           true,
           null,
+          List.of(),
           action.needs());
     }
     XidClass chosen =
@@ -172,9 +191,10 @@ final class Xids {
         override.window(),
         isSwitch && chosen == XidClass.REBOOT ? LogRule.Until.REBOOT : chosen.until,
         LogRule.DEFAULT_DURATION,
-        false,
+        null,
         chosen != XidClass.HARDWARE && chosen != XidClass.REBOOT && code != REMAP_FAILED_CODE,
         null,
+        List.of(),
         chosen.needs());
   }
 

@@ -157,7 +157,8 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
   }
 
   private boolean isInFabric(String device) {
-    return context
+    // Some messages name only the driver.
+    return device.equals("nvidia") || context
         .files()
         .linkName(PciBus.DEVICES + device + "/driver")
         .orElse("")

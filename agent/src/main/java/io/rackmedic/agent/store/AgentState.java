@@ -153,7 +153,8 @@ public record AgentState(
   private AgentState afterReboot(String bootId) {
     var saved = new TreeMap<>(gpusOrEmpty());
     saved.replaceAll((_, past) -> past.afterReboot());
-    return withBoot(ThisBoot.of(bootId)).withGpus(saved);
+    ThisBoot next = ThisBoot.of(bootId);
+    return withBoot(boot.logOrEmpty().afterReboot().map(next::withLog).orElse(next)).withGpus(saved);
   }
 
   public ScriptResults scriptsOrEmpty() {

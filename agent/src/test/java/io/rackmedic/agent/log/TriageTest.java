@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -191,13 +192,19 @@ class TriageTest {
     var catalogue = new LogCatalogue(LogSettings.DEFAULT);
     List<String> ids =
         Stream.concat(
-                LogCatalogue.patterns().stream().map(LogCatalogue.LogPattern::id),
+                LogCatalogue.patterns().stream().map(LogPattern::id),
                 Stream.of("xid", "sxid"))
             .toList();
-    for (LogCatalogue.LogPattern pattern : LogCatalogue.patterns()) {
-      assertThat(catalogue.match(pattern.sample(), null).map(LogMatch::rule))
-          .contains(pattern.id());
+    for (LogPattern pattern : LogCatalogue.patterns()) {
+      var matched = new ArrayList<String>();
+      var matcher = new LogMatcher(catalogue, (hit, _) -> matched.add(LogPattern.idIn(hit.rule())));
+      pattern.sample().lines().map(String::strip).map(LogLine::of).forEach(matcher::take);
+      matcher.flush();
+      assertThat(matched).containsExactly(pattern.id());
       assertThat(pattern.mends()).isSubsetOf(ids);
+      assertThat(pattern.cancels()).isSubsetOf(ids);
+      assertThat(pattern.rule() == null ? List.<String>of() : pattern.rule().unlessFailed())
+          .allMatch(start -> ids.stream().anyMatch(id -> id.startsWith(start)));
       List<Finding> found =
           triage(("[    1.000000] " + pattern.sample()).getBytes(UTF_8)).findings();
       assertThat(found.stream().map(Finding::kind).findFirst())

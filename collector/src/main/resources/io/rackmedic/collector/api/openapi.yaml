@@ -846,6 +846,9 @@ components:
         alert:
           type: string
           description: "The name of the alert in Alertmanager that it stands for."
+        host:
+          type: string
+          description: "Only in the output of `rackmedic triage`: the host that the log names."
     FindingKey:
       description: "What makes two findings the same fault."
       type: object

@@ -7,7 +7,7 @@ replace:
   steps: []
 
 gpu-reboot:
-  for: [gpu-lost, {kind: gpu-init-failed, severity: failed}, {needs: reboot}]
+  for: [gpu-lost, gpu-unreachable, gpu-driver-crash, {kind: gpu-init-failed, severity: failed}, {needs: reboot}]
   steps: [reboot]
   tests: [gpu]
 
@@ -21,6 +21,7 @@ gpu-reset:
     - {needs: reset}
     - {kind: gpu-xid, severity: failed}
     - {kind: gpu-unresponsive, severity: failed}
+    - gpu-reset-needed
     - gpu-test-failed
     - gpu-memory-pending
     # Long enough for the other nodes of a shared NVLink switch to be heard of.
@@ -33,6 +34,7 @@ gpu-reset:
 pcie-link:
   for:
     - {kind: pcie-error, severity: failed}
+    - gpu-bridge-error
     - {kind: pcie-narrow, after: 10m}
   steps: [reboot]
   tests: [gpu]

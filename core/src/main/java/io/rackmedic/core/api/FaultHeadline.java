@@ -97,6 +97,20 @@ public final class FaultHeadline {
       // The host, from readings alone.
 
       // The kernel log alone.
+      case GPU_UNREACHABLE -> gpu + " cannot be reached by its driver";
+      case GPU_RESET_NEEDED -> gpu + " needs a reset, says its driver";
+      case GPU_FIRMWARE_ERROR -> gpu + " has trouble with its GSP firmware";
+      case GPU_DRIVER_CRASH -> "The GPU driver crashed (" + device + ")";
+      case GPU_DRIVER_STUCK -> "A task is stuck in the GPU driver (" + device + ")";
+      case GPU_BAR_UNASSIGNED -> gpu + " was given no address space";
+      case GPU_BRIDGE_ERROR -> "PCIe bridge " + device + ", above a GPU, had a fatal error";
+      case NVLINK_DISCOVERY_FAILED -> "The driver could not discover the NVLinks";
+      case IOMMU_FAULT -> "The IOMMU refused transfers (" + device + ")";
+      case DISK_ERROR -> "Disk " + device + " has errors";
+      case FILE_SERVER_SILENT -> "File server " + device + " did not answer";
+      case KERNEL_STALL -> "Tasks or processors were stuck in the kernel";
+      case KERNEL_CRASH -> "The kernel crashed";
+      case LAST_BOOT_CRASHED -> "The last boot ended in a crash";
 
       // The BMC.
       case FAN_FAILED -> "A fan is slow or has stopped (" + device + ")";

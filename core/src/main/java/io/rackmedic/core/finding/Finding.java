@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param needs a {@link Cure}'s word, where the kind alone does not tell
  * @param status where the fault stands; mere information is always active
  * @param alert the name of the alert in Alertmanager that it stands for
+ * @param host in triage, the host that the input names for it
  */
 public record Finding(
     String kind,
@@ -36,13 +37,15 @@ public record Finding(
     String check,
     @Nullable String needs,
     FaultStatus status,
-    @Nullable String alert) {
+    @Nullable String alert,
+    @Nullable String host) {
   public static final Comparator<Finding> WORST_FIRST =
       Comparator.comparing(Finding::shownSeverity)
           .reversed()
           .thenComparing(Finding::kind)
           .thenComparing(Finding::device)
-          .thenComparing(finding -> requireNonNullElse(finding.code(), -1));
+          .thenComparing(finding -> requireNonNullElse(finding.code(), -1))
+          .thenComparing(finding -> requireNonNullElse(finding.host(), ""));
 
   private static final Comparator<Finding> WEIGHT =
       Comparator.comparing(Finding::shownSeverity)
@@ -60,6 +63,7 @@ public record Finding(
     check = Texts.clip(check, 64);
     needs = needs == null ? null : Texts.clip(needs, 32);
     alert = alert == null ? null : Texts.clip(alert, 80);
+    host = host == null ? null : Texts.clip(host, 253);
   }
 
   public Finding(
@@ -70,7 +74,7 @@ public record Finding(
       String evidence,
       String advice,
       String check) {
-    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE, null);
+    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE, null, null);
   }
 
   /**
@@ -92,7 +96,8 @@ public record Finding(
       @Nullable String needs,
       @Nullable String status,
       @Nullable Severity faultSeverity,
-      @Nullable String alert) {}
+      @Nullable String alert,
+    @Nullable String host) {}
 
   @JsonValue
   public Published published() {
@@ -107,7 +112,8 @@ public record Finding(
         status.isOpen() ? needs : null,
         status == FaultStatus.ACTIVE ? null : status.word(),
         status.isOpen() ? null : severity,
-        alert);
+        alert,
+        host);
   }
 
   /** A status that this version does not know leads to nothing. */
@@ -130,7 +136,8 @@ public record Finding(
         json.check(),
         json.needs(),
         status,
-        json.alert());
+        json.alert(),
+        json.host());
   }
 
   public Finding needing(@Nullable Cure cure) {
@@ -144,19 +151,25 @@ public record Finding(
         check,
         cure == null ? null : cure.word(),
         status,
-        alert);
+        alert,
+        host);
   }
 
   public Finding fromAlert(@Nullable String name) {
-    return new Finding(kind, severity, device, code, evidence, advice, check, needs, status, name);
+    return new Finding(kind, severity, device, code, evidence, advice, check, needs, status, name, host);
+  }
+
+  public Finding on(String name) {
+    return new Finding(
+        kind, severity, device, code, evidence, advice, check, needs, status, alert, name);
   }
 
   public Finding withDevice(String other) {
-    return new Finding(kind, severity, other, code, evidence, advice, check, needs, status, alert);
+    return new Finding(kind, severity, other, code, evidence, advice, check, needs, status, alert, host);
   }
 
   public Finding withStatus(FaultStatus other) {
-    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other, alert);
+    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other, alert, host);
   }
 
   /** The same finding, with the reason for its status after the evidence. */
@@ -176,7 +189,8 @@ public record Finding(
         check,
         needs,
         status,
-        alert);
+        alert,
+        host);
   }
 
   /** What people, scripts and metrics are shown: {@code info}, unless it is an open fault. */
@@ -202,12 +216,13 @@ public record Finding(
     }
   }
 
-  /** One for each key, worst first. Between equals, the earlier wins. */
+  /** One for each key and host, worst first. Between equals, the earlier wins. */
   public static List<Finding> worstOfEach(List<Finding> findings) {
-    var byKey = new HashMap<Key, Finding>();
+    record Identity(Key key, @Nullable String host) {}
+    var byKey = new HashMap<Identity, Finding>();
     findings.forEach(finding ->
         byKey.merge(
-            finding.key(),
+            new Identity(finding.key(), finding.host()),
             finding,
             (first, second) -> WEIGHT.compare(second, first) > 0 ? second : first));
     return byKey.values().stream().sorted(WORST_FIRST).toList();

@@ -86,6 +86,20 @@ public enum FindingKind implements Word {
   // The host, from readings alone.
 
   // The kernel log alone.
+  GPU_UNREACHABLE(Onset.AT_ONCE),
+  GPU_RESET_NEEDED(Onset.AT_ONCE),
+  GPU_FIRMWARE_ERROR(Onset.AT_ONCE),
+  GPU_DRIVER_CRASH(Onset.AT_ONCE),
+  GPU_DRIVER_STUCK(Onset.AT_ONCE),
+  GPU_BAR_UNASSIGNED(Onset.AT_ONCE),
+  GPU_BRIDGE_ERROR(Onset.AT_ONCE),
+  NVLINK_DISCOVERY_FAILED(Onset.AT_ONCE),
+  IOMMU_FAULT(Onset.AT_ONCE),
+  DISK_ERROR(Onset.AT_ONCE),
+  FILE_SERVER_SILENT(Onset.AT_ONCE),
+  KERNEL_STALL(Onset.AT_ONCE),
+  KERNEL_CRASH(Onset.AT_ONCE),
+  LAST_BOOT_CRASHED(Onset.AT_ONCE),
 
   // The BMC.
   FAN_FAILED(Onset.AT_ONCE),

@@ -7,7 +7,7 @@ scrape() { curl -fsS --max-time 20 http://127.0.0.1:9477/metrics > /run/metrics 
 shows() { scrape && grep -qF "$1" /run/metrics; }
 lacks() { scrape && ! grep -qF "$1" /run/metrics; }
 await() {
-  local deadline=$((SECONDS + 240))
+  local deadline=$((SECONDS + ${PATIENCE:-240}))
   until "$@"; do
     ((SECONDS < deadline)) || { echo "gave up on: $*"; cat ./*.log; exit 1; }
     sleep 1

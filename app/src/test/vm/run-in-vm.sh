@@ -13,7 +13,8 @@
 # Settings: KERNEL_META (linux-image-amd64 or linux-image-6.12-amd64),
 #           VM_CPUS (1), VM_MEM (2048 MiB), VM_TIMEOUT (600 s),
 #           VM_SYSTEMD (if set, systemd is process 1 and starts nothing but the script),
-#           VM_TAP (a tap device, for a network card eth0 that the script sets up)
+#           VM_TAP (a tap device, for a network card eth0 that the script sets up),
+#           VM_NVME (if set, two empty NVMe drives: SOUND, and WORN with a critical warning)
 set -euo pipefail
 [ $# -eq 2 ] || { echo "usage: $0 WORKDIR GUEST_SCRIPT" >&2; exit 2; }
 rm -rf "$1/share"
@@ -113,9 +114,13 @@ fs=security_model=none,multidevs=remap
 network=(-nic none)
 [ -z "${VM_TAP:-}" ] ||
   network=(-netdev "tap,id=tap,ifname=$VM_TAP,script=no,downscript=no" -device "virtio-net-pci,netdev=tap,romfile=")
+drives=()
+[ -z "${VM_NVME:-}" ] ||
+  drives=(-blockdev "null-co,node-name=a,read-zeroes=on" -device "nvme,drive=a,serial=SOUND"
+    -blockdev "null-co,node-name=b,read-zeroes=on" -device "nvme,drive=b,serial=WORN,smart_critical_warning=4")
 timeout "${VM_TIMEOUT:-600}" qemu-system-x86_64 -accel tcg -cpu "${VM_CPU_MODEL:-Nehalem}" \
   -smp "${VM_CPUS:-1}" -m "${VM_MEM:-2048}" \
-  -nodefaults "${network[@]}" -display none -no-reboot \
+  -nodefaults "${network[@]}" "${drives[@]}" -display none -no-reboot \
   -serial "file:$work/console.log" -serial stdio \
   -kernel "$kdir"/boot/vmlinuz-* -initrd "$kdir/initrd" \
   -append 'console=ttyS0 quiet panic=-1 mitigations=off net.ifnames=0' \

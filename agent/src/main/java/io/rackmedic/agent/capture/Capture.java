@@ -13,6 +13,7 @@ import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Hold;
+import io.rackmedic.core.node.KnownHost;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.Version;
 import java.io.IOException;
@@ -94,6 +95,7 @@ public final class Capture {
     LocalCheck.Result result = check.check();
     addBackground(recorder, result);
     Redaction.apply(recorder);
+    Redaction.reduceMounts(recorder, config.rules().mountsOrDefault(), mask);
 
     Masking masking = mask ? new Masking(recorder, check.tools()) : null;
     UnaryOperator<String> text = masking == null ? UnaryOperator.identity() : masking::text;
@@ -141,7 +143,7 @@ public final class Capture {
           whole
               .withScripts(whole.scriptsOrEmpty().verdictsOnly())
               .withTools(ToolReadings.NONE)
-              .withBaseline(whole.baseline().withKnownGpus(null));
+              .withBaseline(whole.baseline().withKnownGpus(null).withHost(KnownHost.EMPTY));
       return Json.write(
           state.withHold(
               state.hold() == null ? null : new Hold("masked", "masked", state.hold().until())));

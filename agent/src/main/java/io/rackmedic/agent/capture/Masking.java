@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.log.SavedLine;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 final class Masking {
   private static final String HOST_NAME = "/proc/sys/kernel/hostname";
   private static final List<String> SERIAL_FILES =
-      List.of("/serial_number", "/unique_id", "/product_serial");
+      List.of("/serial_number", "/unique_id", "/product_serial", "/serial");
   private static final Pattern IDENTIFIER =
       Pattern.compile(
           String.join(
@@ -90,7 +91,12 @@ final class Masking {
                   .map(line -> line + "\n")
                   .collect(joining()));
     } else {
-      masked = path.endsWith("/config") || path.contains("/modules.") ? text : text(text);
+      masked =
+          path.endsWith("/config")
+                  || path.contains("/modules.")
+                  || path.startsWith(HostFiles.NVME_LOG_STAND_INS)
+              ? text
+              : text(text);
     }
     return masked.getBytes(ISO_8859_1);
   }

@@ -1,6 +1,10 @@
 package io.rackmedic.agent.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rackmedic.agent.host.FileStatus;
+import io.rackmedic.agent.host.FilesystemQuery;
+import io.rackmedic.agent.host.FilesystemStatus;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.KernelLog;
@@ -103,6 +107,21 @@ final class RecordingHost implements HostFiles, Nvml {
       contents.put(ADDRESS_STAND_INS + networkInterface, new byte[0]);
     }
     return has;
+  }
+
+  @Override
+  public Map<String, FilesystemStatus> filesystems(List<FilesystemQuery> queries) {
+    Map<String, FilesystemStatus> answers = host.files().filesystems(queries);
+    answers.forEach((point, status) ->
+        contents.put(FilesystemQuery.standIn(point), status.text().getBytes(UTF_8)));
+    return answers;
+  }
+
+  @Override
+  public Map<String, byte[]> nvmeHealthLogs(List<String> controllers) throws IOException {
+    Map<String, byte[]> logs = host.files().nvmeHealthLogs(controllers);
+    logs.forEach((controller, log) -> contents.put(NVME_LOG_STAND_INS + controller, log));
+    return logs;
   }
 
   /** Takes the whole log at once, and hands out the copy. */

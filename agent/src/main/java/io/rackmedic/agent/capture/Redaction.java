@@ -12,6 +12,10 @@ import io.rackmedic.agent.kernel.ModuleFiles;
 import io.rackmedic.agent.kernel.Processes;
 import io.rackmedic.agent.log.Pstore;
 import io.rackmedic.agent.service.Daemon;
+import io.rackmedic.agent.service.JobDaemon;
+import io.rackmedic.agent.system.Fstab;
+import io.rackmedic.agent.system.MountSettings;
+import io.rackmedic.agent.system.MountTable;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.Decoding;
@@ -41,16 +45,30 @@ final class Redaction {
 
   private Redaction() {}
 
+  /** fstab can hold passwords, and the table of mounts the names of users and pods. */
+  static void reduceMounts(RecordingHost recorded, MountSettings settings, boolean mask) {
+    recorded.contents.computeIfPresent(
+        Fstab.PATH, (_, text) -> Fstab.essence(new String(text, UTF_8), !mask).getBytes(UTF_8));
+    for (String path : MountTable.PATHS) {
+      recorded.contents.computeIfPresent(
+          path,
+          (_, text) -> MountTable.essence(new String(text, UTF_8), settings, !mask).getBytes(UTF_8));
+    }
+  }
+
   static void apply(RecordingHost recorded) {
     Set<String> watched =
         Stream.concat(
-                Stream.of(Processes.FIRST_KERNEL_THREAD),
+                Stream.concat(
+                    Stream.of(Processes.FIRST_KERNEL_THREAD),
+                    Stream.of(JobDaemon.values()).map(JobDaemon::process)),
                 Stream.of(Daemon.values()).map(Daemon::process))
             .collect(Collectors.toSet());
     Predicate<String> isOthersProcess =
         path -> {
           Matcher process = PROCESS.matcher(path);
           return process.matches()
+              && !process.group(1).equals("1")
               && !watched.contains(
                   new String(
                           recorded.contents.getOrDefault(

@@ -13,6 +13,7 @@ import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.system.MountSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
@@ -91,6 +92,10 @@ public final class AgentSettings {
       new Setting<>("xids", AgentSettings::codeOverrides);
   private static final Setting<List<LogSettings.CodeOverride>> SXIDS =
       new Setting<>("sxids", AgentSettings::codeOverrides);
+  private static final Setting<List<String>> REQUIRED_MOUNTS =
+      new Setting<>("mounts.required", AgentSettings::mountPoints);
+  private static final Setting<List<String>> IGNORED_MOUNTS =
+      new Setting<>("mounts.ignore", AgentSettings::mountPoints);
   private static final Setting<Boolean> DRILLS = new Setting<>("drills", Value::flag);
 
   private static final Setting<TestNetworks> TEST_NETWORKS =
@@ -106,6 +111,8 @@ public final class AgentSettings {
                   XIDS,
                   SXIDS,
                   DRILLS,
+                  REQUIRED_MOUNTS,
+                  IGNORED_MOUNTS,
                   TEST_NETWORKS,
                   CA_FILE,
                   TRUST_PIN,
@@ -196,7 +203,9 @@ public final class AgentSettings {
             new LogSettings(
                 settings.get(XIDS, List.of()),
                 settings.get(SXIDS, List.of()),
-                settings.get(DRILLS, false)));
+                settings.get(DRILLS, false)),
+            new MountSettings(
+                settings.get(REQUIRED_MOUNTS, List.of()), settings.get(IGNORED_MOUNTS, List.of())));
     var config =
         new AgentConfig(
             settings.get(ALLOW, defaults.allowed()),
@@ -222,6 +231,10 @@ public final class AgentSettings {
     return value.list().stream()
         .map(item -> item.word(FindingKind.class))
         .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static List<String> mountPoints(Value value) {
+    return value.list().stream().map(item -> item.as(MountSettings::parsePoint)).distinct().toList();
   }
 
   private static Map<Threshold, Integer> thresholds(Value value) {

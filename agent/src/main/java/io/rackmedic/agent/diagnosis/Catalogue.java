@@ -11,6 +11,7 @@ import io.rackmedic.agent.container.ContainerCheck;
 import io.rackmedic.agent.container.ContainerSource;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.host.UnitState;
 import io.rackmedic.agent.kernel.DeviceNodeCheck;
 import io.rackmedic.agent.kernel.InstalledFilesSource;
 import io.rackmedic.agent.kernel.MachineInfo;
@@ -69,10 +70,25 @@ import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.agent.sense.Threshold;
+import io.rackmedic.agent.service.JobDaemonCheck;
+import io.rackmedic.agent.service.JobDaemonsSource;
 import io.rackmedic.agent.service.ServiceCheck;
 import io.rackmedic.agent.service.ServicesSource;
 import io.rackmedic.agent.tool.ToolCheck;
+import io.rackmedic.agent.system.CapacityCheck;
+import io.rackmedic.agent.system.CapacitySource;
+import io.rackmedic.agent.system.FilesystemCheck;
+import io.rackmedic.agent.system.Filesystems;
+import io.rackmedic.agent.system.FilesystemsSource;
+import io.rackmedic.agent.system.MemoryErrorCheck;
+import io.rackmedic.agent.system.MemoryErrors;
+import io.rackmedic.agent.system.MemoryErrorsSource;
+import io.rackmedic.agent.system.MountCheck;
+import io.rackmedic.agent.system.NvmeCheck;
+import io.rackmedic.agent.system.NvmeDrives;
+import io.rackmedic.agent.system.NvmeSource;
 import io.rackmedic.core.action.DeviceFamily;
+import io.rackmedic.core.node.Baseline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +126,9 @@ public final class Catalogue {
       SourceContext context,
       KernelLogSource kernelLog,
       GpuTrends gpuTrends,
-      Supplier<ScriptResults> scripts) {
+      Supplier<ScriptResults> scripts,
+      Supplier<Baseline> baseline,
+      DiagnosisRules rules) {
     HostFiles files = host.files();
     var roles = new PciRoles(files);
     return List.of(
@@ -130,6 +148,12 @@ public final class Catalogue {
         new RoceSource(files, roles, context),
         new ServicesSource(files, new PciSource(files, roles)),
         new ContainerSource(files),
+        new MemoryErrorsSource(files, context),
+        new CapacitySource(files, context.uptime()),
+        new NvmeSource(files, context, baseline),
+        new FilesystemsSource(files, context, rules.mountsOrDefault()),
+        new JobDaemonsSource(
+            files, unit -> UnitState.of(unit, host.control()), context.uptime(), baseline),
         MachineInfo.source(files),
         ScriptResults.source(scripts));
   }
@@ -169,6 +193,12 @@ public final class Catalogue {
             new ToolCheck(BmcReading.CHECK, BmcReading.class),
             new ServiceCheck(),
             new ContainerCheck(),
+            new MemoryErrorCheck(thresholds),
+            new CapacityCheck(),
+            new NvmeCheck(),
+            new FilesystemCheck(),
+            new MountCheck(rules.mountsOrDefault()),
+            new JobDaemonCheck(),
             new ProbeCheck(),
             new AgentCheck(),
             new KernelLogCheck(new LogCatalogue(rules.log()))));
@@ -187,6 +217,10 @@ public final class Catalogue {
                 CableReadings::export,
                 BmcReading::export,
                 ServiceCheck::export,
+                JobDaemonCheck::export,
+                MemoryErrors::export,
+                NvmeDrives::export,
+                Filesystems::export,
                 ScriptResults::export,
                 AgentCheck::export,
                 LogReading::export));

@@ -10,7 +10,6 @@ import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
-import io.rackmedic.core.finding.FindingKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -81,7 +80,7 @@ public final class Diagnosis {
       return finding.withStatus(FaultStatus.IGNORED, "ignored by the node's settings");
     }
     boolean justBooted = snapshot.sinceBoot().compareTo(rules.grace()) < 0;
-    return justBooted && finding.onset() == FindingKind.Onset.LINK
+    return justBooted && finding.onset().isNormalAfterBoot()
         ? finding.withStatus(FaultStatus.IN_GRACE, "normal so soon after boot")
         : finding;
   }

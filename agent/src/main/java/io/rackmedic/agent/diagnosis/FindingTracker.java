@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class FindingTracker {
   // Long enough for a source that is read every ten seconds to be read again.
   private static final int SLOW_DEBOUNCES = 4;
+  private static final int LASTING_DEBOUNCES = 20;
   // The node's own boot scripts get this long to load modules and make device nodes.
   private static final Duration BOOT_SCRIPTS = Duration.ofMinutes(1);
 
@@ -156,6 +157,7 @@ public final class FindingTracker {
       case AT_ONCE -> Duration.ZERO;
       case DEBOUNCED -> afterRepair ? Duration.ZERO : rules.debounce();
       case SLOW, LINK -> rules.debounce().multipliedBy(SLOW_DEBOUNCES);
+      case LASTING -> rules.debounce().multipliedBy(LASTING_DEBOUNCES);
     };
   }
 

@@ -22,6 +22,7 @@ import io.rackmedic.agent.rdma.RoceGidCheck;
 import io.rackmedic.agent.sense.MissingReadingException;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.agent.system.HostBaseline;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.node.Inventory;
@@ -131,6 +132,7 @@ public final class NodeDescription {
     var most = new HashMap<>(NvlinkCheck.activeLinks(snapshot));
     most.putAll(PcieLinkCheck.lanes(snapshot));
     most.putAll(RoceGidCheck.ranks(snapshot));
+    most.putAll(HostBaseline.counts(snapshot));
     return snapshot
         .baseline()
         .merge(
@@ -140,7 +142,8 @@ public final class NodeDescription {
                 snapshot.find(RdmaPorts.class).map(RdmaPorts::active).orElse(Map.of()),
                 snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of()),
                 most,
-                NvidiaGpus.known(snapshot)));
+                NvidiaGpus.known(snapshot),
+                HostBaseline.known(snapshot)));
   }
 
   public static Map<Series, Double> readings(Snapshot snapshot, Inventory inventory) {

@@ -6,7 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -18,6 +20,11 @@ public interface HostFiles {
    * one.
    */
   String ADDRESS_STAND_INS = "/run/ip-addresses/";
+
+  /** In a tree, a file here named after an NVMe controller stands for its SMART log. */
+  String NVME_LOG_STAND_INS = "/run/nvme-health/";
+
+  int NVME_LOG_BYTES = 512;
 
   /** Up to {@code limit} bytes from the start of a file. */
   byte[] bytes(String path, int limit) throws IOException;
@@ -45,6 +52,27 @@ public interface HostFiles {
   /** Whether a network interface has been given an IP address, be it up or down. */
   default boolean hasAddress(String networkInterface) throws IOException {
     return exists(ADDRESS_STAND_INS + networkInterface);
+  }
+
+  /** How each filesystem answers, by mount point. It returns even if they do not. */
+  default Map<String, FilesystemStatus> filesystems(List<FilesystemQuery> queries) {
+    var answers = new HashMap<String, FilesystemStatus>();
+    for (FilesystemQuery query : queries) {
+      value(FilesystemQuery.standIn(query.point()))
+          .ifPresent(text -> answers.put(query.point(), FilesystemStatus.parse(text)));
+    }
+    return answers;
+  }
+
+  /** The SMART logs of those of these controllers that give one within a few seconds. */
+  default Map<String, byte[]> nvmeHealthLogs(List<String> controllers) throws IOException {
+    var logs = new HashMap<String, byte[]>();
+    for (String controller : controllers) {
+      if (exists(NVME_LOG_STAND_INS + controller)) {
+        logs.put(controller, bytes(NVME_LOG_STAND_INS + controller, NVME_LOG_BYTES));
+      }
+    }
+    return logs;
   }
 
   default String text(String path) throws IOException {

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.host;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -36,6 +37,12 @@ final class Libc {
   private static final long NO_BUFFER_SPACE = -105;
   private static final int NETLINK = 16;
   private static final long DATAGRAMS = 2;
+  private static final long UNNAMED_FILE = PROCESSOR.equals("aarch64") ? 020040000 : 020200000;
+  private static final long OPEN_TREE_CLONE = 1;
+  private static final long NVME_ADMIN_COMMAND = 0xc0484e41L;
+
+  /** Room for a struct statfs or a struct stat. */
+  private static final int STATUS_WORDS = 32;
 
   /** What {@link #read} returns when a socket's queue has overflowed. */
   static final int MESSAGES_LOST = -1;
@@ -50,7 +57,12 @@ final class Libc {
     PPOLL(271, 73),
     SOCKET(41, 198),
     BIND(49, 200),
-    CLOSE(3, 57);
+    CLOSE(3, 57),
+    IOCTL(16, 29),
+    STATFS(137, 43),
+    FSTATFS(138, 44),
+    FSTATAT(262, 79),
+    OPEN_TREE(428, 428);
 
     private final int onX86;
     private final int onArm;
@@ -132,6 +144,96 @@ final class Libc {
         require(bound);
       }
       return socket;
+    }
+  }
+
+  /** The first call takes seconds on a busy node, which must not count as a device's silence. */
+  static void link() throws IOException {
+    var _ = statusOfDisk("/proc");
+  }
+
+  /** XFS still tells its size after it has shut down, but no longer tells of its root folder. */
+  static FilesystemStatus statusOfDisk(String path) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long name = arena.allocateFrom(path).address();
+      long stat = arena.allocate(JAVA_LONG, STATUS_WORDS).address();
+      long result = call(arena, Call.FSTATAT, CURRENT_FOLDER, name, stat, 0);
+      return result < 0
+          ? new FilesystemStatus.Failed((int) -result)
+          : usage(arena, Call.STATFS, name);
+    }
+  }
+
+  /** Makes a file with no name, which is gone when it is closed. Returns the error number, or 0. */
+  static int tryToWrite(String folder) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long name = arena.allocateFrom(folder).address();
+      long file =
+          call(arena, Call.OPENAT, CURRENT_FOLDER, name, UNNAMED_FILE | READ_WRITE | CLOSE_ON_EXEC, 0600);
+      if (file < 0) {
+        return (int) -file;
+      }
+      close((int) file);
+      return 0;
+    }
+  }
+
+  /**
+   * A call that waits keeps its mount busy, so that umount fails. So it goes to a private copy of
+   * the mount, which takes root and Linux 5.2.
+   */
+  static FilesystemStatus statusOfCopy(String path) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long name = arena.allocateFrom(path).address();
+      long copy =
+          call(arena, Call.OPEN_TREE, CURRENT_FOLDER, name, OPEN_TREE_CLONE | CLOSE_ON_EXEC, 0);
+      if (copy < 0) {
+        return usage(arena, Call.STATFS, name);
+      }
+      try {
+        return usage(arena, Call.FSTATFS, copy);
+      } finally {
+        close((int) copy);
+      }
+    }
+  }
+
+  private static FilesystemStatus usage(Arena arena, Call statfs, long target) throws IOException {
+    MemorySegment answer = arena.allocate(JAVA_LONG, STATUS_WORDS);
+    long result = call(arena, statfs, target, answer.address(), 0, 0);
+    if (result < 0) {
+      return new FilesystemStatus.Failed((int) -result);
+    }
+    // The type, block size, blocks, free and available ones, inodes, free ones, id, name length
+    // and the unit of the counts of blocks.
+    long[] fields = answer.toArray(JAVA_LONG);
+    long unit = fields[9];
+    return new FilesystemStatus.Usage(
+        Math.max(0, fields[2] * unit),
+        Math.max(0, fields[4] * unit),
+        Math.max(0, fields[5]),
+        Math.max(0, fields[6]));
+  }
+
+  /** Sends Get Log Page for the whole drive's SMART log, in a struct nvme_passthru_cmd. */
+  static byte[] nvmeHealthLog(Path controller) throws IOException {
+    int descriptor = openWithoutBlocking(controller, false);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment page = arena.allocate(HostFiles.NVME_LOG_BYTES, 4096);
+      MemorySegment command = arena.allocate(72, 8);
+      command.set(JAVA_BYTE, 0, (byte) 0x02);
+      command.set(JAVA_INT, 4, -1);
+      command.set(JAVA_LONG, 24, page.address());
+      command.set(JAVA_INT, 36, HostFiles.NVME_LOG_BYTES);
+      command.set(JAVA_INT, 40, ((HostFiles.NVME_LOG_BYTES / 4 - 1) << 16) | 0x02);
+      long status =
+          require(call(arena, Call.IOCTL, descriptor, NVME_ADMIN_COMMAND, command.address(), 0));
+      if (status != 0) {
+        throw new IOException("the drive answered with status " + status);
+      }
+      return page.toArray(JAVA_BYTE);
+    } finally {
+      close(descriptor);
     }
   }
 

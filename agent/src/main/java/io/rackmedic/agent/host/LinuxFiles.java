@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The files of a machine or a host tree. */
 final class LinuxFiles implements HostFiles {
@@ -30,8 +31,12 @@ final class LinuxFiles implements HostFiles {
 
   private final RootedPaths paths;
 
+  /** A tree has stand-ins in place of these. */
+  private final @Nullable StorageCalls storage;
+
   LinuxFiles(RootedPaths paths) {
     this.paths = paths;
+    this.storage = paths.isTree() ? null : new StorageCalls(paths);
   }
 
   @Override
@@ -135,6 +140,18 @@ final class LinuxFiles implements HostFiles {
     // A link-local address is the kernel's own doing.
     return found != null
         && found.inetAddresses().anyMatch(address -> !address.isLinkLocalAddress());
+  }
+
+  @Override
+  public Map<String, FilesystemStatus> filesystems(List<FilesystemQuery> queries) {
+    return storage == null ? HostFiles.super.filesystems(queries) : storage.filesystems(queries);
+  }
+
+  @Override
+  public Map<String, byte[]> nvmeHealthLogs(List<String> controllers) throws IOException {
+    return storage == null
+        ? HostFiles.super.nvmeHealthLogs(controllers)
+        : storage.healthLogs(controllers);
   }
 
   @Override

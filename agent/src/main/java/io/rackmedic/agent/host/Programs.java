@@ -59,6 +59,14 @@ final class Programs {
     return Optional.empty();
   }
 
+  /** What goes before a command to give it a systemd scope, where those are wanted. */
+  List<String> ownScope(String description) {
+    return find("systemd-run")
+        .filter(_ -> SystemdScopes.areWanted())
+        .map(program -> scopes.prefix(program, description))
+        .orElse(List.of());
+  }
+
   private String require(String name) throws IOException {
     return find(name).orElseThrow(() -> new IOException(name + " is not installed")).toString();
   }

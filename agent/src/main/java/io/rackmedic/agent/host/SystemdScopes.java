@@ -34,11 +34,24 @@ final class SystemdScopes {
   }
 
   static boolean isFor(Launch launch) {
-    return WANTED && !EXEMPT.contains(launch.program()) && DataFolder.runsAsRoot();
+    return !EXEMPT.contains(launch.program()) && areWanted();
+  }
+
+  static boolean areWanted() {
+    return WANTED && DataFolder.runsAsRoot();
   }
 
   /** What goes before the program and its arguments. */
   List<String> prefix(Path systemdRun, Launch launch) {
+    var words = new ArrayList<>(prefix(systemdRun, "Rackmedic repair or test"));
+    if (!launch.killOnExit()) {
+      // If the agent dies nobody reads a repair's output, and writing it must not be its end.
+      words.addAll(List.of("/bin/sh", "-c", "trap '' PIPE; exec \"$@\"", "sh"));
+    }
+    return words;
+  }
+
+  List<String> prefix(Path systemdRun, String description) {
     if (expands == null) {
       expands =
           VERSION
@@ -54,15 +67,11 @@ final class SystemdScopes {
                 "--quiet",
                 "--collect",
                 "--nice=0",
-                "--description=Rackmedic repair or test"));
+                "--description=" + description));
     if (expands) {
       words.add("--expand-environment=no");
     }
     words.add("--");
-    if (!launch.killOnExit()) {
-      // If the agent dies nobody reads a repair's output, and writing it must not be its end.
-      words.addAll(List.of("/bin/sh", "-c", "trap '' PIPE; exec \"$@\"", "sh"));
-    }
     return words;
   }
 }

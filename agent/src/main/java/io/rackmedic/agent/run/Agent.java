@@ -149,7 +149,8 @@ public final class Agent {
         new Poller(
             Stream.concat(
                     Catalogue.sources(
-                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsOrEmpty())
+                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsOrEmpty(),
+                        () -> state.get().baseline(), config.rules())
                         .stream(),
                     Stream.of(NodeJobs.source(host.files(), () -> drain != null)))
                 .toList(),

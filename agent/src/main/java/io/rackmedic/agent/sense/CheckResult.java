@@ -49,7 +49,7 @@ public final class CheckResult {
    * Says that a fault of the device could not be seen now. Unlike {@link #cannotTell}, that is a
    * blind spot only where such a fault is open.
    */
-  public void cannotClear(String device, String reason) {
+  public void cannotClear(@Nullable String device, String reason) {
     uncleared.add(new BlindSpot(check, device, reason));
   }
 

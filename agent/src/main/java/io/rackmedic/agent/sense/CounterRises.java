@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
@@ -17,6 +19,9 @@ import java.util.function.Predicate;
  * Any thread may call.
  */
 public final class CounterRises {
+  /** The window of a counter whose rises never age. */
+  public static final Duration THIS_BOOT = Duration.ofDays(3650);
+
   private static final int BUCKETS = 60;
   private static final int MAX_DEVICES = 256;
 
@@ -81,7 +86,10 @@ public final class CounterRises {
         add(rises, counter, Math.ceil((total - earlier) * share), now);
       }
     });
-    rises.removeIf(rise -> !isWithin(rise, Threshold.WINDOW, now));
+    rises.removeIf(rise ->
+        !isWithin(rise, Threshold.WINDOW, now)
+            && totals.keySet().stream()
+                .noneMatch(its -> its.name().equals(rise.counter()) && isWithin(rise, its.window(), now)));
     devices.put(name, new Device(now.toMillis(), Map.copyOf(latest), List.copyOf(rises)));
     if (devices.size() > MAX_DEVICES) {
       devices.keySet().stream()
@@ -117,6 +125,13 @@ public final class CounterRises {
 
   public synchronized Optional<Double> lastTotal(String name, Counter counter) {
     return Optional.ofNullable(device(name).totals().get(counter.name()));
+  }
+
+  /** The devices that have this counter, in order. */
+  public synchronized Set<String> having(Counter counter) {
+    var names = new TreeSet<>(devices.keySet());
+    names.removeIf(name -> lastTotal(name, counter).isEmpty());
+    return names;
   }
 
   /** These devices have been reset. Their counters start from what is read next. */

@@ -8,6 +8,7 @@ import java.util.Optional;
 /** How many of some error in an hour are a fault, unless the site says otherwise. */
 public enum Threshold implements Word {
   CORRECTED_ECC(1000),
+  CORRECTED_MEMORY_ERRORS(100),
   PCIE_REPLAYS(1000),
   NVLINK_REPLAYS(10_000),
   NVLINK_RECOVERIES(10),

@@ -42,10 +42,13 @@ public enum Daemon {
     return (this == OPENSM
             ? Stream.of("opensmd.service", "opensm.service")
             : Stream.of(unit + ".service"))
-        .filter(name ->
-            Stream.of("multi-user.target", "default.target", "network.target", "rdma-hw.target")
-                .anyMatch(target ->
-                    files.linkName("/etc/systemd/system/" + target + ".wants/" + name).isPresent()))
+        .filter(name -> isEnabled(files, name))
         .findFirst();
+  }
+
+  static boolean isEnabled(HostFiles files, String unit) {
+    return Stream.of("multi-user.target", "default.target", "network.target", "rdma-hw.target")
+        .anyMatch(target ->
+            files.linkName("/etc/systemd/system/" + target + ".wants/" + unit).isPresent());
   }
 }

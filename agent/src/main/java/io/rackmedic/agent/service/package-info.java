@@ -1,4 +1,4 @@
-/** The daemons that GPUs and the fabric depend on. */
+/** The daemons that GPUs, the fabric and jobs depend on. */
 @NullMarked
 package io.rackmedic.agent.service;
 

@@ -41,6 +41,10 @@ public record SimulatedHost(
     return host;
   }
 
+  public SimulatedSystem system() {
+    return new SimulatedSystem(files);
+  }
+
   public Host asHost() {
     return new Host(files, control, gpus);
   }

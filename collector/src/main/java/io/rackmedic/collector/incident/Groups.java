@@ -2,8 +2,10 @@ package io.rackmedic.collector.incident;
 
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.Symptoms;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.core.node.KnownHost;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.text.Texts;
 import java.util.List;
@@ -50,6 +52,7 @@ record Groups(Site site, List<String> labels) {
             place(node),
             version(node, "ofed"),
             gpuDrivers(node),
+            mounts(node).values().stream().map(Groups::ofServer),
             Stream.of(MANAGER).filter(_ -> !ports.isEmpty()),
             Stream.of(FLEET))
         .flatMap(groups -> groups)
@@ -60,17 +63,28 @@ record Groups(Site site, List<String> labels) {
     if (fault.is(FindingKind.PORT_NO_SM)) {
       return Stream.of(MANAGER);
     }
+    if (Symptoms.isOfAMount(fault)) {
+      return Optional.ofNullable(mounts(node).get(fault.device())).map(Groups::ofServer).stream();
+    }
     if (Subsystems.isRdma(fault)) {
       return version(node, "ofed");
     }
     return Subsystems.isOfGpus(fault) ? gpuDrivers(node) : Stream.empty();
   }
 
+  private static Map<String, KnownHost.KnownMount> mounts(NodeState node) {
+    return node.hardware().baseline().hostOrEmpty().mounts();
+  }
+
+  private static Group ofServer(KnownHost.KnownMount mount) {
+    return new Group("file server " + Texts.clip(mount.server(), 60), Group.Sort.FILE_SERVER);
+  }
+
   private Stream<Group> ofSwitch(Port port) {
     return site
         .topology()
         .farEnd(port)
-        .map(far -> new Group("switch " + far.switchName(), true))
+        .map(far -> Group.of("switch " + far.switchName(), true))
         .stream();
   }
 
@@ -78,11 +92,11 @@ record Groups(Site site, List<String> labels) {
     Map<String, String> own = site.labelsOf(node.name());
     return Stream.concat(
         Optional.ofNullable(site.topology().leaves().get(node.name()))
-            .map(leaf -> new Group(leaf.title(), leaf.isSwitch()))
+            .map(leaf -> Group.of(leaf.title(), leaf.isSwitch()))
             .stream(),
         labels.stream()
             .filter(own::containsKey)
-            .map(label -> new Group(label + " " + own.get(label), label.equals(SWITCH_LABEL))));
+            .map(label -> Group.of(label + " " + own.get(label), label.equals(SWITCH_LABEL))));
   }
 
   private static Stream<Group> gpuDrivers(NodeState node) {

@@ -160,16 +160,20 @@ public final class Incidents {
 
   private boolean acceptsNodes(Incident incident, List<Symptom> alike) {
     return isWithin(incident.openedAt(), window.multipliedBy(WINDOWS_TO_JOIN))
+        // A node that boots while the server is down fails to mount, however late that is.
+        || sharedBy(incident, alike).anyMatch(Group::isFileServer)
         || (isAboutSwitch(incident, alike)
             && membersOf(incident.id(), alike).stream()
                 .anyMatch(member -> isWithin(member.onset(), SWITCH_WINDOW)));
   }
 
-  /** An incident keeps only its group's name, but any symptom that could join it has the group. */
   private static boolean isAboutSwitch(Incident incident, List<Symptom> alike) {
-    return alike.stream()
-        .flatMap(symptom -> symptom.group(incident.shared()).stream())
-        .anyMatch(Group::isSwitch);
+    return sharedBy(incident, alike).anyMatch(Group::isSwitch);
+  }
+
+  /** An incident keeps only its group's name, but any symptom that could join it has the group. */
+  private static Stream<Group> sharedBy(Incident incident, List<Symptom> alike) {
+    return alike.stream().flatMap(symptom -> symptom.group(incident.shared()).stream());
   }
 
   private void openFor(String name, List<Symptom> pool, Predicate<Group> eligible) {

@@ -43,6 +43,7 @@ record SymptomReader(
   private boolean mayBeShared(Finding fault) {
     return fault.is(FindingKind.PORT_NO_SM)
         || fault.is(FindingKind.DRIVER_HUNG)
+        || Symptoms.isOfAMount(fault)
         // A dead node's symptom is its silence.
         || (!fault.is(FindingKind.NODE_DEAD) && healing.ladderFor(fault).isPresent());
   }

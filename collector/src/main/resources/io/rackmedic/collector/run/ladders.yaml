@@ -57,6 +57,15 @@ dead-node:
   steps: []
   tests: [gpu, link]
 
+network-mount:
+  for:
+    - {kind: mount-unresponsive, severity: failed}
+    - {kind: mount-missing, severity: failed}
+  # Each node asks its mounts every 30 s, so the others that share the server are heard of by then.
+  gather: 1m
+  steps: []
+  untilCleared: true
+
 # Faults that fresh readings show for as long as they last, and that a person can mend in place.
 until-mended:
   for:
@@ -66,6 +75,8 @@ until-mended:
     - {kind: gpu-unclaimed, severity: failed}
     # Long enough for the network's configuration to be applied again.
     - {kind: roce-gid-lost, severity: failed, after: 2m}
+    - {kind: memory-missing, severity: failed}
+    - {kind: nvme-missing, severity: failed}
     # Their harmless repairs come first.
     - {kind: module-missing, severity: failed, after: 2m}
     - {kind: device-node-missing, severity: failed, after: 2m}

@@ -95,6 +95,14 @@ public final class FaultHeadline {
       case FILESYSTEM_READ_ONLY -> "Filesystem " + device + " can no longer be written";
 
       // The host, from readings alone.
+      case MEMORY_RETIRED -> "The kernel has retired some memory";
+      case MEMORY_MISSING -> "The node has less memory than before";
+      case CPUS_MISSING -> "The node has fewer cores than before";
+      case NVME_MISSING -> "The drive with serial number " + device + " is gone";
+      case FILESYSTEM_FULL -> "Filesystem " + device + " is full";
+      case MOUNT_MISSING -> device + " is not mounted";
+      case MOUNT_UNRESPONSIVE -> "Mount " + device + " does not answer";
+      case DAEMON_DOWN -> device + " is not running";
 
       // The kernel log alone.
       case GPU_UNREACHABLE -> gpu + " cannot be reached by its driver";

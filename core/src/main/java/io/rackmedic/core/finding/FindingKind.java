@@ -84,6 +84,14 @@ public enum FindingKind implements Word {
   FILESYSTEM_READ_ONLY(Onset.AT_ONCE),
 
   // The host, from readings alone.
+  MEMORY_RETIRED(Onset.AT_ONCE),
+  MEMORY_MISSING(Onset.SLOW),
+  CPUS_MISSING(Onset.LASTING),
+  NVME_MISSING(Onset.LASTING),
+  FILESYSTEM_FULL(Onset.LASTING),
+  MOUNT_MISSING(Onset.LASTING),
+  MOUNT_UNRESPONSIVE(Onset.LASTING),
+  DAEMON_DOWN(Onset.LASTING),
 
   // The kernel log alone.
   GPU_UNREACHABLE(Onset.AT_ONCE),
@@ -140,7 +148,13 @@ public enum FindingKind implements Word {
     /** Read more rarely, so it takes longer to see it twice. */
     SLOW,
     /** As slow, and also normal for a while after a boot or a repair. */
-    LINK
+    LINK,
+    /** Normal after a boot, and for as long as a restart or a remount takes. */
+    LASTING;
+
+    public boolean isNormalAfterBoot() {
+      return this == LINK || this == LASTING;
+    }
   }
 
   private final Onset onset;
@@ -162,20 +176,25 @@ public enum FindingKind implements Word {
     return switch (this) {
       case GPU_LOST, HCA_MISSING, PORT_DOWN, PORT_SLOW, NVLINK_DOWN, PCIE_NARROW, MODULE_MISSING ->
           true;
-      case ROCE_GID_LOST -> true;
+      case ROCE_GID_LOST, MEMORY_MISSING, CPUS_MISSING, NVME_MISSING, MOUNT_MISSING, DAEMON_DOWN -> true;
       default -> false;
     };
   }
 
   /** Whether a device or a link is missing or slow, so that a return would make that normal. */
   public boolean isMissingHardware() {
-    return this == PORT_NO_SM || (isAgainstBaseline() && this != MODULE_MISSING);
+    return switch (this) {
+      case PORT_NO_SM -> true;
+      case MODULE_MISSING, MOUNT_MISSING, DAEMON_DOWN -> false;
+      default -> isAgainstBaseline();
+    };
   }
 
   /** Whether the agent raises it from what it has counted or seen earlier. */
   boolean isRemembered() {
     return switch (this) {
       case PROBE_FAILED, GPU_ECC, GPU_ECC_RATE, NVLINK_ERRORS, PCIE_REPLAYS, PORT_ERRORS -> true;
+      case MEMORY_ERROR, MEMORY_ERROR_RATE -> true;
       default -> false;
     };
   }

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param most the highest that some counts have been, such as a GPU's active NVLinks
  * @param knownGpus what each GPU said of itself when it last answered, by PCI address; absent if
  *     none has
+ * @param host absent if there is nothing to know, and from releases before it was added
  */
 public record Baseline(
     long generation,
@@ -34,7 +35,8 @@ public record Baseline(
     Map<String, KnownPort> ports,
     Set<String> modules,
     Map<String, Integer> most,
-    @Nullable Map<String, KnownGpu> knownGpus) {
+    @Nullable Map<String, KnownGpu> knownGpus,
+    @Nullable KnownHost host) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
@@ -42,7 +44,9 @@ public record Baseline(
   public enum Count {
     NVLINKS("nvlinks"),
     ROCE_GID("roce-gid"),
-    PCIE_LANES("pcie-lanes");
+    PCIE_LANES("pcie-lanes"),
+    MEMORY_MIB("mebibytes"),
+    CORES("cores");
 
     private final String prefix;
 
@@ -95,7 +99,18 @@ public record Baseline(
     this(generation, gpus, ports, modules, most, null);
   }
 
+  public Baseline(
+      long generation,
+      Set<String> gpus,
+      Map<String, KnownPort> ports,
+      Set<String> modules,
+      Map<String, Integer> most,
+      @Nullable Map<String, KnownGpu> knownGpus) {
+    this(generation, gpus, ports, modules, most, knownGpus, null);
+  }
+
   public Baseline {
+    host = KnownHost.EMPTY.equals(host) ? null : host;
     knownGpus =
         knownGpus == null || knownGpus.isEmpty()
             ? null
@@ -119,7 +134,15 @@ public record Baseline(
   }
 
   public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
-    return new Baseline(generation, gpus, ports, modules, most, known);
+    return new Baseline(generation, gpus, ports, modules, most, known, host);
+  }
+
+  public KnownHost hostOrEmpty() {
+    return requireNonNullElse(host, KnownHost.EMPTY);
+  }
+
+  public Baseline withHost(KnownHost known) {
+    return new Baseline(generation, gpus, ports, modules, most, knownGpus, known);
   }
 
   public Baseline merge(Baseline newer) {
@@ -139,7 +162,8 @@ public record Baseline(
         allPorts,
         union(modules, newer.modules),
         highest,
-        allKnown);
+        allKnown,
+        hostOrEmpty().merge(newer.hostOrEmpty()));
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
@@ -153,6 +177,7 @@ public record Baseline(
     var keptMost = new HashMap<>(most);
     var keptGpus = new HashSet<>(gpus);
     var keptModules = new HashSet<>(modules);
+    KnownHost keptHost = hostOrEmpty();
     for (Finding fault : faults) {
       String device = fault.device();
       if (fault.is(FindingKind.PCIE_NARROW) || fault.is(FindingKind.NVLINK_DOWN)) {
@@ -166,9 +191,11 @@ public record Baseline(
         keptMost.keySet().removeIf(key -> key.endsWith(" " + device));
         keptGpus.remove(device);
         keptModules.remove(device);
+        keptHost = keptHost.without(device);
       }
     }
-    return new Baseline(generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus);
+    return new Baseline(
+        generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus, keptHost);
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {

@@ -94,6 +94,25 @@ public enum Metric {
   SERVICE_RUNNING(
       "service_running", "service", "Whether a daemon that this node needs is running."),
 
+  MEMORY_CORRECTED(
+      "memory_corrected_errors_total",
+      "dimm",
+      "Corrected errors of host memory in this boot. A DIMM appears with its first error."),
+  MEMORY_UNCORRECTED(
+      "memory_uncorrected_errors_total",
+      "dimm",
+      "Uncorrected errors of host memory in this boot. A DIMM appears with its first error."),
+  MEMORY_RETIRED("memory_retired_bytes", "", "Memory that the kernel has taken out of use."),
+  NVME_SPARE("nvme_spare_ratio", "device", "Share of a drive's spare blocks that is left."),
+  NVME_WEAR("nvme_wear_ratio", "device", "Share of a drive's rated life that is used. It can pass 1."),
+  NVME_MEDIA_ERRORS(
+      "nvme_media_errors_total", "device", "Errors that a drive could not correct, in its life."),
+  FILESYSTEM_SIZE("filesystem_size_bytes", "mountpoint", "Size of a local filesystem."),
+  FILESYSTEM_AVAILABLE(
+      "filesystem_available_bytes", "mountpoint", "Space that users can still take on it."),
+  FILESYSTEM_FREE_INODES("filesystem_free_inodes", "mountpoint", "Files that can still be made on it."),
+  MOUNT_RESPONDING(
+      "mount_responding", "mountpoint", "Whether a network mount answered within 5 s."),
   PROBE_OK("probe_ok", "probe", "Whether a site probe passed when it last ran."),
   CABLE_INFO("cable_info", "device port vendor part serial", "Identity of the cable or module that was last seen in a port."),
   CABLE_TEMPERATURE("cable_temperature_celsius", "device port", "Temperature of a port's module."),

@@ -12,6 +12,7 @@ public final class Symptoms {
 
   public static final String SILENCE = "silence";
 
+  private static final String MOUNT_TROUBLE = "mounts hung or gone";
   private static final int XID_OFF_THE_BUS = 79;
 
   private Symptoms() {}
@@ -23,11 +24,19 @@ public final class Symptoms {
         || fault.is(FindingKind.LINK_TEST_FAILED)) {
       return PORT_TROUBLE;
     }
+    if (isOfAMount(fault)) {
+      return MOUNT_TROUBLE;
+    }
     String name =
         fault.is(FindingKind.OUTSIDE_ALERT) && fault.alert() != null
             ? "the alert " + fault.alert()
             : fault.kind();
     return name + (fault.code() == null ? "" : " " + fault.code());
+  }
+
+  /** When a server is down, its mounts hang, and are missing on the nodes that boot meanwhile. */
+  public static boolean isOfAMount(Finding fault) {
+    return fault.is(FindingKind.MOUNT_UNRESPONSIVE) || fault.is(FindingKind.MOUNT_MISSING);
   }
 
   /** Whether one of the others is the same trouble of the same device. */

@@ -143,7 +143,7 @@ public final class NodeDescription {
                 snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of()),
                 most,
                 NvidiaGpus.known(snapshot),
-                HostBaseline.known(snapshot)));
+                HostBaseline.known(snapshot), null));
   }
 
   public static Map<Series, Double> readings(Snapshot snapshot, Inventory inventory) {

@@ -97,7 +97,7 @@ public final class Agent {
   private final TrendStore trendStore;
   private final Poller poller;
   private final Diagnosis diagnosis;
-  private final FindingTracker tracker;
+  private final FindingTracker tracker; private final FirstLook firstLook;
   private final FlapDetector flaps = new FlapDetector();
   private final InterventionGuard interventionGuard;
   private final CommandExecutor executor;
@@ -131,7 +131,7 @@ public final class Agent {
     spool = new Spool(environment.storage(), time.now());
     holds = new Holds(state, environment.storage(), clock, time);
     wasHeld = isHeld();
-    tracker = new FindingTracker(config.rules());
+    tracker = new FindingTracker(config.rules()); firstLook = new FirstLook(boot::uptime);
     var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
         new KernelLogSource(host.files(), catalogue, state.get().boot().logOrEmpty(), boot::uptime);
@@ -398,7 +398,7 @@ public final class Agent {
     holds.reread();
     boolean held = isHeld();
     if (held != wasHeld) {
-      wasHeld = held;
+      wasHeld = held; firstLook.restart();
       poller.readAll();
       reviewSoon();
       if (held) {
@@ -504,7 +504,7 @@ public final class Agent {
         trendStore.addTo(
             state
                 .get()
-                .withBaseline(NodeDescription.baseline(snapshot))
+                .withBaseline(firstLook.noteIn(NodeDescription.baseline(snapshot), wasHeld))
                 .withBoot(logCheck.remember(snapshot).map(thisBoot::withLog).orElse(thisBoot)),
             snapshot.sinceBoot(),
             afterRepair || !changes.raised().isEmpty()));

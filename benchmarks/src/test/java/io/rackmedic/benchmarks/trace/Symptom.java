@@ -1,5 +1,7 @@
 package io.rackmedic.benchmarks.trace;
 
+import io.rackmedic.agent.service.JobDaemon;
+import io.rackmedic.agent.simulated.SimulatedBmc;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PciBus;
@@ -26,24 +28,23 @@ enum Symptom implements Word {
   PORT_DOWN,
   PORT_SLOW,
   ADAPTER_ABSENT,
-  ADAPTER_NARROW;
+  ADAPTER_NARROW, GID_LOST, FAN_STOPPED, FANS_NOT_REDUNDANT, SUPPLY_FAILED, SUPPLIES_NOT_REDUNDANT, BATTERY_LOW,
+ MACHINE_CHECK, CPU_MISCONFIGURED, BUS_ERROR_CORRECTED, RISER_FAULT, KUBELET_DEAD, ROOT_READ_ONLY;
 
-  private static final int DEVICES = 4;
+  
   private static final String GPU = SimulatedGpus.address(0);
   private static final long HARDWARE_THERMAL_SLOWDOWN = 0x48;
 
-  static SimulatedHost healthyHost(String name) {
-    return SimulatedHost.of(name, DEVICES, DEVICES);
-  }
+  
 
-  void showOn(SimulatedHost host) {
+  void showOn(Server server) { SimulatedHost host = server.host(); SimulatedBmc bmc = server.bmc();
     SimulatedGpus gpus = host.gpus();
     switch (this) {
       // TraceNode and TraceOperator play these.
       case TAKEN_OUT, NONE, HOST_DEAD, DRIVER_HUNG -> {}
       case GPU_MEMORY_ERRORS -> {
         gpus.set(0, NvmlValue.ECC_UNCORRECTED, 2);
-        GPU_FAILS_TESTS.showOn(host);
+        GPU_FAILS_TESTS.showOn(server);
       }
       case GPU_CORRECTED_ERRORS -> gpus.set(0, NvmlValue.ECC_CORRECTED, 100_000);
       case GPU_FAILS_TESTS -> host.tests().failGpu(GPU, "its results were wrong");
@@ -70,6 +71,18 @@ enum Symptom implements Word {
         host.files().remove("/sys/class/infiniband/mlx5_2");
       }
       case ADAPTER_NARROW -> host.files().put(PciBus.DEVICES + SimulatedPorts.address(3) + "/current_link_width", 8);
+      case GID_LOST -> server.setup().removeAddresses(3);
+      case FAN_STOPPED -> bmc.setFanStopped(1, true);
+      case FANS_NOT_REDUNDANT -> bmc.setFanRedundancyLost(true);
+      case SUPPLY_FAILED -> bmc.setSupplyFailed(1, true);
+      case SUPPLIES_NOT_REDUNDANT -> bmc.setSupplyRedundancyLost(true);
+      case BATTERY_LOW -> bmc.setBatteryLow(true);
+      case MACHINE_CHECK -> bmc.log(SimulatedBmc.Event.CPU_MACHINE_CHECK, true);
+      case CPU_MISCONFIGURED -> bmc.log(SimulatedBmc.Event.CPU_CONFIGURATION_ERROR, true);
+      case BUS_ERROR_CORRECTED -> bmc.log(SimulatedBmc.Event.BUS_CORRECTABLE, true);
+      case RISER_FAULT -> bmc.log(SimulatedBmc.Event.RISER_FAULT, true);
+      case KUBELET_DEAD -> host.system().kill(JobDaemon.KUBELET);
+      case ROOT_READ_ONLY -> host.system().mount("/", "ext4", "/dev/nvme0n1p2", "rw", "ro");
     }
   }
 }

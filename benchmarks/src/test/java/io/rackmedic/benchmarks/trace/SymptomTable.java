@@ -24,9 +24,7 @@ record SymptomTable(Map<FaultTrace.Label, Row> rows) {
       return symptom != Symptom.TAKEN_OUT;
     }
 
-    void showOn(SimulatedHost host) {
-      symptom.showOn(host);
-      log.forEach(host.kernel()::log);
+    void showOn(Server server) { symptom.showOn(server); log.forEach(server.host().kernel()::log);
     }
   }
 

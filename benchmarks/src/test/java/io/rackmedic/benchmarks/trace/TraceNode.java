@@ -39,7 +39,7 @@ final class TraceNode {
   private final TraceRun run;
   private final MemoryStorage storage = new MemoryStorage();
   private final List<Delayed> delayed = new ArrayList<>();
-  private SimulatedHost host;
+  private Server server; private SimulatedHost host;
   private Agent agent;
   private DirectLink link;
   private Duration bootedAt;
@@ -64,13 +64,13 @@ final class TraceNode {
     bootsAt = null;
     bootedAt = run.monotonic().minus(uptime);
     inScheduler.responds = true;
-    host = Symptom.healthyHost(name);
+    server = Server.healthy(name); host = server.host();
     host.kernel().setUptime(uptime);
     host.control().watch(_ -> {
       Duration end = run.monotonic().plus(PROGRAM_TAKES);
       workerEnds = () -> run.monotonic().compareTo(end) >= 0;
     });
-    faults.forEach(fault -> fault.row.showOn(host));
+    faults.forEach(fault -> fault.row.showOn(server));
     Transport transport = listener -> link = new DirectLink(run, this, listener);
     agent = new Agent(AgentConfig.DEFAULT.simulating(), new AgentEnvironment(
         new Host(host.files(), host.control(), new HangingNvml()), storage, List.of(transport), run, run.random, this::post, this::work));
@@ -108,7 +108,7 @@ final class TraceNode {
       stop();
     } else if (agent != null) {
       host.kernel().setUptime(uptime());
-      fault.row.showOn(host);
+      fault.row.showOn(server);
     }
   }
 

@@ -98,6 +98,73 @@ rows:
     symptom: adapter-narrow
     finds: [pcie-narrow]
     restsOn: current_link_width, in Linux's drivers/pci/pci-sysfs.c
+  - class: NIC
+    desc: Rnic Gid Error
+    symptom: gid-lost
+    finds: [roce-gid-lost]
+    restsOn: "An empty entry under a port's gids, in Linux's Documentation/ABI/stable/sysfs-class-infiniband"
+  - class: Fan
+    desc: Speed Critical (Sensor)
+    symptom: fan-stopped
+    finds: [fan-failed]
+    restsOn: '"Lower Critical going low" in ipmitool''s include/ipmitool/ipmi_sel.h'
+  - class: Fan
+    desc: Redundancy Lost
+    symptom: fans-not-redundant
+    finds: [redundancy-lost]
+    restsOn: '"Redundancy Lost" in the same file'
+  - class: Power Supply
+    desc: Power Supply Failure detected
+    symptom: supply-failed
+    finds: [power-supply-failed]
+    restsOn: '"Failure detected" of sensor type 8, in the same file'
+  - class: Power Supply
+    desc: Redundancy Lost
+    symptom: supplies-not-redundant
+    finds: [redundancy-lost]
+    restsOn: '"Redundancy Lost" in the same file'
+  - class: Motherboard Battery
+    desc: Low
+    symptom: battery-low
+    finds: [battery-low]
+    restsOn: '"Low" of sensor type 0x29, in the same file'
+  - class: CPU
+    desc: Machine Check Exception ( Uncorrectable )
+    symptom: machine-check
+    finds: [machine-check]
+    restsOn: '"Uncorrectable machine check exception" in the same file'
+  - class: CPU
+    desc: Configuration Error
+    symptom: cpu-misconfigured
+    finds: [board-fault]
+    restsOn: '"Configuration Error" of sensor type 7, in the same file'
+  - class: RAID Card
+    desc: Bus Correctable error
+    symptom: bus-error-corrected
+    finds: [bus-error]
+    restsOn: '"Bus Correctable error" in the same file'
+  - class: Riser Card
+    desc: RiserCard Fault
+    symptom: riser-fault
+    finds: [board-fault]
+    restsOn: '"Fault Status" of sensor type 0x21, in the same file'
+  - class: Software Tool
+    desc: Kubelet Date Absent
+    symptom: kubelet-dead
+    finds: [daemon-down]
+    restsOn: "No process whose /proc/PID/comm is kubelet: see proc(5). The label may also mean a kubelet that runs and is silent."
+  - class: File System
+    desc: FS Readonly
+    symptom: root-read-only
+    log: ["EXT4-fs (nvme0n1p2): Remounting filesystem read-only"]
+    finds: [filesystem-read-only]
+    restsOn: '"Remounting filesystem read-only" in Linux''s fs/ext4/super.c, and the options in /proc/PID/mountinfo'
+  - class: File System
+    desc: "FS: Multiple Disk FS Error"
+    symptom: none
+    log: ["EXT4-fs error (device nvme1n1): ext4_lookup:1855: inode #131074: comm train: deleted inode referenced: 131080"]
+    finds: [disk-error]
+    restsOn: '"EXT4-fs error" in Linux''s fs/ext4/super.c'
   - class: Motherboard
     desc: Motherboard Failed
     symptom: host-dead

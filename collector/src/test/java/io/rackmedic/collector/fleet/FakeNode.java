@@ -63,7 +63,7 @@ final class FakeNode {
   final List<Action> ordered = new ArrayList<>();
   final List<Finding> findings = new ArrayList<>();
   final List<BlindSpot> blindSpots = new ArrayList<>();
-  Baseline baseline = Baseline.EMPTY;
+  Baseline baseline = Baseline.EMPTY.afterFirstLook();
   boolean olderAgent;
   String gpuUuid;
   String gpuSerial;

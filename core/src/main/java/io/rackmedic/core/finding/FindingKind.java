@@ -60,66 +60,66 @@ public enum FindingKind implements Word {
   SUBNET_MANAGER_DOWN(Onset.LINK),
   
   // Cables and their modules.
-  CABLE_ERRORS(Onset.AT_ONCE),
-  CABLE_LIGHT(Onset.AT_ONCE),
-  CABLE_HOT(Onset.AT_ONCE),
+  CABLE_ERRORS(Onset.AT_ONCE, 2),
+  CABLE_LIGHT(Onset.AT_ONCE, 2),
+  CABLE_HOT(Onset.AT_ONCE, 2),
 
   // Set-up that makes jobs slow or hang.
-  ACS_REDIRECT(Onset.LINK),
-  IOMMU_TRANSLATING(Onset.AT_ONCE),
-  IMEX_CHANNEL_MISSING(Onset.LINK),
-  PCIE_SLOW(Onset.LINK),
-  RAIL_DOWN(Onset.LINK),
-  ROCE_GID_LOST(Onset.LINK),
-  ROCE_GID_MISSING(Onset.LINK),
-  ROCE_GID_INDEX(Onset.LINK),
-  ROCE_MTU(Onset.LINK),
+  ACS_REDIRECT(Onset.LINK, 2),
+  IOMMU_TRANSLATING(Onset.AT_ONCE, 2),
+  IMEX_CHANNEL_MISSING(Onset.LINK, 2),
+  PCIE_SLOW(Onset.LINK, 2),
+  RAIL_DOWN(Onset.LINK, 2),
+  ROCE_GID_LOST(Onset.LINK, 2),
+  ROCE_GID_MISSING(Onset.LINK, 2),
+  ROCE_GID_INDEX(Onset.LINK, 2),
+  ROCE_MTU(Onset.LINK, 2),
 
   // The host, from readings and from the kernel log alike.
-  MEMORY_ERROR(Onset.AT_ONCE),
-  MEMORY_ERROR_RATE(Onset.AT_ONCE),
-  MACHINE_CHECK(Onset.AT_ONCE),
-  HARDWARE_ERROR(Onset.AT_ONCE),
-  NVME_FAILED(Onset.AT_ONCE),
-  FILESYSTEM_READ_ONLY(Onset.AT_ONCE),
+  MEMORY_ERROR(Onset.AT_ONCE, 2),
+  MEMORY_ERROR_RATE(Onset.AT_ONCE, 2),
+  MACHINE_CHECK(Onset.AT_ONCE, 2),
+  HARDWARE_ERROR(Onset.AT_ONCE, 2),
+  NVME_FAILED(Onset.AT_ONCE, 2),
+  FILESYSTEM_READ_ONLY(Onset.AT_ONCE, 2),
 
   // The host, from readings alone.
-  MEMORY_RETIRED(Onset.AT_ONCE),
-  MEMORY_MISSING(Onset.SLOW),
-  CPUS_MISSING(Onset.LASTING),
-  NVME_MISSING(Onset.LASTING),
-  FILESYSTEM_FULL(Onset.LASTING),
-  MOUNT_MISSING(Onset.LASTING),
-  MOUNT_UNRESPONSIVE(Onset.LASTING),
-  DAEMON_DOWN(Onset.LASTING),
+  MEMORY_RETIRED(Onset.AT_ONCE, 2),
+  MEMORY_MISSING(Onset.SLOW, 2),
+  CPUS_MISSING(Onset.LASTING, 2),
+  NVME_MISSING(Onset.LASTING, 2),
+  FILESYSTEM_FULL(Onset.LASTING, 2),
+  MOUNT_MISSING(Onset.LASTING, 2),
+  MOUNT_UNRESPONSIVE(Onset.LASTING, 2),
+  DAEMON_DOWN(Onset.LASTING, 2),
 
   // The kernel log alone.
-  GPU_UNREACHABLE(Onset.AT_ONCE),
-  GPU_RESET_NEEDED(Onset.AT_ONCE),
-  GPU_FIRMWARE_ERROR(Onset.AT_ONCE),
-  GPU_DRIVER_CRASH(Onset.AT_ONCE),
-  GPU_DRIVER_STUCK(Onset.AT_ONCE),
-  GPU_BAR_UNASSIGNED(Onset.AT_ONCE),
-  GPU_BRIDGE_ERROR(Onset.AT_ONCE),
-  NVLINK_DISCOVERY_FAILED(Onset.AT_ONCE),
-  IOMMU_FAULT(Onset.AT_ONCE),
-  DISK_ERROR(Onset.AT_ONCE),
-  FILE_SERVER_SILENT(Onset.AT_ONCE),
-  KERNEL_STALL(Onset.AT_ONCE),
-  KERNEL_CRASH(Onset.AT_ONCE),
-  LAST_BOOT_CRASHED(Onset.AT_ONCE),
+  GPU_UNREACHABLE(Onset.AT_ONCE, 2),
+  GPU_RESET_NEEDED(Onset.AT_ONCE, 2),
+  GPU_FIRMWARE_ERROR(Onset.AT_ONCE, 2),
+  GPU_DRIVER_CRASH(Onset.AT_ONCE, 2),
+  GPU_DRIVER_STUCK(Onset.AT_ONCE, 2),
+  GPU_BAR_UNASSIGNED(Onset.AT_ONCE, 2),
+  GPU_BRIDGE_ERROR(Onset.AT_ONCE, 2),
+  NVLINK_DISCOVERY_FAILED(Onset.AT_ONCE, 2),
+  IOMMU_FAULT(Onset.AT_ONCE, 2),
+  DISK_ERROR(Onset.AT_ONCE, 2),
+  FILE_SERVER_SILENT(Onset.AT_ONCE, 2),
+  KERNEL_STALL(Onset.AT_ONCE, 2),
+  KERNEL_CRASH(Onset.AT_ONCE, 2),
+  LAST_BOOT_CRASHED(Onset.AT_ONCE, 2),
 
   // The BMC.
-  FAN_FAILED(Onset.AT_ONCE),
-  POWER_SUPPLY_FAILED(Onset.AT_ONCE),
-  REDUNDANCY_LOST(Onset.AT_ONCE),
-  HOST_HOT(Onset.AT_ONCE),
-  HOST_THROTTLED(Onset.AT_ONCE),
-  VOLTAGE_OUT_OF_RANGE(Onset.AT_ONCE),
-  BATTERY_LOW(Onset.AT_ONCE),
-  BUS_ERROR(Onset.AT_ONCE),
-  BOARD_FAULT(Onset.AT_ONCE),
-  BMC_LOG_FULL(Onset.AT_ONCE),
+  FAN_FAILED(Onset.AT_ONCE, 2),
+  POWER_SUPPLY_FAILED(Onset.AT_ONCE, 2),
+  REDUNDANCY_LOST(Onset.AT_ONCE, 2),
+  HOST_HOT(Onset.AT_ONCE, 2),
+  HOST_THROTTLED(Onset.AT_ONCE, 2),
+  VOLTAGE_OUT_OF_RANGE(Onset.AT_ONCE, 2),
+  BATTERY_LOW(Onset.AT_ONCE, 2),
+  BUS_ERROR(Onset.AT_ONCE, 2),
+  BOARD_FAULT(Onset.AT_ONCE, 2),
+  BMC_LOG_FULL(Onset.AT_ONCE, 2),
 
   // Tests, and what the collector finds.
   LINK_TEST_FAILED(Onset.AT_ONCE),
@@ -135,6 +135,9 @@ public enum FindingKind implements Word {
   GPU_NOT_OFFERED(Onset.AT_ONCE),
   OUTSIDE_ALERT(Onset.AT_ONCE),
   PROFILE_UNMET(Onset.AT_ONCE);
+
+  /** The edition of the checks that this version has. A release that adds kinds raises it. */
+  public static final int LATEST_EDITION = Stream.of(values()).mapToInt(FindingKind::edition).max().orElseThrow();
 
   private static final Map<String, FindingKind> BY_WORD =
       Stream.of(values()).collect(Collectors.toUnmodifiableMap(FindingKind::word, kind -> kind));
@@ -159,9 +162,14 @@ public enum FindingKind implements Word {
 
   private final Onset onset;
 
-  FindingKind(Onset onset) {
-    this.onset = onset;
-  }
+  private final int edition;
+
+  FindingKind(Onset onset) { this(onset, 1); }
+
+  FindingKind(Onset onset, int edition) { this.onset = onset; this.edition = edition; }
+
+  /** The edition of the checks that first raised it. */
+  public int edition() { return edition; }
 
   static Optional<FindingKind> named(String word) {
     return Optional.ofNullable(BY_WORD.get(word));

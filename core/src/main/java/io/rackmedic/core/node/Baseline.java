@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param knownGpus what each GPU said of itself when it last answered, by PCI address; absent if
  *     none has
  * @param host absent if there is nothing to know, and from releases before it was added
+ * @param checked the latest {@link FindingKind#edition} of the checks that has had its first look at the node; absent for the first
  */
 public record Baseline(
     long generation,
@@ -36,7 +37,7 @@ public record Baseline(
     Set<String> modules,
     Map<String, Integer> most,
     @Nullable Map<String, KnownGpu> knownGpus,
-    @Nullable KnownHost host) {
+    @Nullable KnownHost host, @Nullable Integer checked) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
@@ -106,10 +107,11 @@ public record Baseline(
       Set<String> modules,
       Map<String, Integer> most,
       @Nullable Map<String, KnownGpu> knownGpus) {
-    this(generation, gpus, ports, modules, most, knownGpus, null);
-  }
+    this(generation, gpus, ports, modules, most, knownGpus, null, null); }
 
   public Baseline {
+    // A collector has yet to look at the kinds that only a newer agent knows.
+    checked = checked == null || checked <= 1 ? null : Math.min(checked, FindingKind.LATEST_EDITION);
     host = KnownHost.EMPTY.equals(host) ? null : host;
     knownGpus =
         knownGpus == null || knownGpus.isEmpty()
@@ -133,8 +135,26 @@ public record Baseline(
     return fault.is(FindingKind.GPU_UNRESPONSIVE) && knownGpu(fault.device()).isEmpty();
   }
 
+  /** Whether the check for that kind is still at its first look, and so may find what was always there. */
+  public boolean isAtFirstLookFor(Finding fault) {
+    return fault.isOfAKind(kind -> kind.edition() > edition());
+  }
+
+  /** Once all of this version's checks have had time to look at the node. */
+  public Baseline afterFirstLook() {
+    return checkedBy(FindingKind.LATEST_EDITION);
+  }
+
+  private int edition() {
+    return requireNonNullElse(checked, 1);
+  }
+
+  private Baseline checkedBy(int edition) {
+    return edition == edition() ? this : new Baseline(generation, gpus, ports, modules, most, knownGpus, host, edition);
+  }
+
   public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
-    return new Baseline(generation, gpus, ports, modules, most, known, host);
+    return new Baseline(generation, gpus, ports, modules, most, known, host, checked);
   }
 
   public KnownHost hostOrEmpty() {
@@ -142,12 +162,12 @@ public record Baseline(
   }
 
   public Baseline withHost(KnownHost known) {
-    return new Baseline(generation, gpus, ports, modules, most, knownGpus, known);
+    return new Baseline(generation, gpus, ports, modules, most, knownGpus, known, checked);
   }
 
   public Baseline merge(Baseline newer) {
     if (generation != newer.generation) {
-      return generation > newer.generation ? this : newer;
+      return (generation > newer.generation ? this : newer).checkedBy(Math.max(edition(), newer.edition()));
     }
     var allPorts = new HashMap<>(ports);
     newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
@@ -163,12 +183,12 @@ public record Baseline(
         union(modules, newer.modules),
         highest,
         allKnown,
-        hostOrEmpty().merge(newer.hostOrEmpty()));
+        hostOrEmpty().merge(newer.hostOrEmpty()), Math.max(edition(), newer.edition()));
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
   public Baseline accepted() {
-    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of());
+    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of()).checkedBy(edition());
   }
 
   /** A new generation, which no longer asks for what these faults find missing or worse. */
@@ -195,7 +215,7 @@ public record Baseline(
       }
     }
     return new Baseline(
-        generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus, keptHost);
+        generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus, keptHost, checked);
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {

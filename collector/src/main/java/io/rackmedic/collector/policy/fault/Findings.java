@@ -89,6 +89,9 @@ public final class Findings {
         faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, old));
       }
     }
+    // Also those that an older collector has stored, for which their kinds meant nothing.
+    List<Finding.Key> atFirstLook = open.stream().filter(node.hardware().baseline()::isAtFirstLookFor).map(Finding::key).toList();
+    faults = faults.changing(atFirstLook::contains, Fault::predatingItsLadder);
     Set<Finding.Key> keys = open.stream().map(Finding::key).collect(Collectors.toSet());
     Predicate<Finding.Key> silent = key -> key.equals(Fault.SILENCE) && !node.isUp();
     faults = faults.keeping(fault -> keys.contains(fault.key()) || silent.test(fault.key()));

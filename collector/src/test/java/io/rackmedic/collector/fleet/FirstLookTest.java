@@ -1,0 +1,85 @@
+package io.rackmedic.collector.fleet;
+
+import io.rackmedic.core.node.Baseline;
+import org.junit.jupiter.api.BeforeEach;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.collector.policy.input.Input;
+import java.util.List;
+import io.rackmedic.core.finding.Severity;
+import org.junit.jupiter.api.Test;
+import io.rackmedic.core.api.Treatment;
+import static org.assertj.core.api.Assertions.assertThat;
+/** What a new check finds at its first look after an upgrade drains nothing unasked. */
+class FirstLookTest extends HealingTestBase {
+  private static final Finding BAD_DIMM = FakeNode.fault("memory-error", Severity.FAILED, "DIMM A1");
+
+  @BeforeEach
+  void startWithAgentsFromBeforeTheUpgrade() {
+    prepare(4, AUTO + "treatments: {mostOutShare: 100%}");
+    fakeNodes.values().forEach(node -> node.baseline = Baseline.EMPTY);
+    harness.start();
+    fakeNodes.values().forEach(FakeNode::connect);
+    seconds(2);
+  }
+
+  private void endFirstLook(FakeNode node) {
+    node.baseline = node.baseline.afterFirstLook();
+    seconds(2);
+  }
+
+  @Test
+  void itAsksAndPagesAlsoAfterTheLookHasEndedAndAfterARestart() {
+    n1.has(BAD_DIMM);
+    seconds(2);
+    endFirstLook(n1);
+    restart();
+    minutes(3);
+
+    assertThat(queue.takesJobs(n1)).isTrue();
+    assertThat(n1.guard()).isEqualTo("approval");
+    assertThat(n1.care().isFailedInService()).isTrue();
+
+    command(n1, new Input.Approved("ada", null));
+    until(n1, Treatment.Phase.QUARANTINED);
+  }
+
+  @Test
+  void aFaultThatBeginsAfterTheFirstLookDrainsAsUsual() {
+    endFirstLook(n1);
+    n1.has(BAD_DIMM);
+    seconds(2);
+
+    assertThat(queue.takesJobs(n1)).isFalse();
+  }
+
+  @Test
+  void anOlderKindDrainsDuringTheFirstLook() {
+    n1.has(FakeNode.XID);
+    seconds(2);
+
+    assertThat(queue.takesJobs(n1)).isFalse();
+  }
+
+  @Test
+  void aLookThatEndedBeforeTheCollectorHeardOfItIsStillItsFirst() {
+    n1.findings.add(BAD_DIMM);
+    endFirstLook(n1);
+    seconds(2);
+
+    assertThat(n1.guard()).isEqualTo("approval");
+  }
+
+  @Test
+  void acceptingAChangeStartsNoNewFirstLook() {
+    Baseline looked = Baseline.EMPTY.afterFirstLook();
+
+    assertThat(List.of(looked.accepted(), looked.accepting(List.of(BAD_DIMM)), looked.merge(Baseline.EMPTY.accepted())))
+        .noneMatch(baseline -> baseline.isAtFirstLookFor(BAD_DIMM));
+  }
+
+  @Test
+  void aNewKindMustNameItsEdition() {
+    assertThat(FindingKind.values()).filteredOn(kind -> kind.edition() == 1).hasSize(59);
+  }
+}

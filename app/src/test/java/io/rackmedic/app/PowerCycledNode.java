@@ -1,5 +1,7 @@
 package io.rackmedic.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.link.WebSocketTransport;
@@ -19,6 +21,7 @@ import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -32,11 +35,13 @@ final class PowerCycledNode {
   private final Executor loop;
   private final AgentEnvironment around;
   private Agent agent;
+  private boolean hung;
 
   PowerCycledNode(Vertx vertx, Cluster cluster, String name) {
     Context context = vertx.getOrCreateContext();
     loop = task -> context.runOnContext(_ -> task.run());
     host = SimulatedHost.of(name, 4, 4);
+    host.files().put("/sys/class/dmi/id/product_uuid", uuidOf(name));
     JoinToken token = AgentSettings.readJoinToken(cluster.token(Role.JOIN));
     List<Transport> collectors =
         WebSocketTransport.toEach(
@@ -60,8 +65,12 @@ final class PowerCycledNode {
     });
   }
 
+  static String uuidOf(String name) {
+    return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
+  }
+
   private void tick() {
-    if (agent != null) {
+    if (agent != null && !hung) {
       agent.tick();
     }
   }
@@ -70,11 +79,17 @@ final class PowerCycledNode {
     CompletableFuture.runAsync(() -> change.accept(host), loop).join();
   }
 
+  /** The agent stands still, with its connection open, until the power is cut. */
+  void hang() {
+    change(_ -> hung = true);
+  }
+
   /** The agent goes with no word to the collector. */
   void powerOff() {
     change(_ -> {
       agent.close();
       agent = null;
+      hung = false;
     });
   }
 

@@ -1,14 +1,11 @@
 package io.rackmedic.agent.kernel;
 
 import io.rackmedic.agent.host.HostFiles;
-import io.rackmedic.core.wire.Secrets;
-import java.util.Locale;
+import io.rackmedic.core.wire.MachineIdentity;
 import java.util.Optional;
 
 /** Tells a machine from any other, whatever it is called and whichever disk it boots from. */
 public record MachineId(String value) {
-  private static final int LENGTH = 32;
-
   /**
    * Only root can read the firmware's id. The system's is second best, since images often carry
    * one. It is hashed, because systemd asks that its id stay off the network.
@@ -17,7 +14,6 @@ public record MachineId(String value) {
     return files
         .value("/sys/class/dmi/id/product_uuid")
         .or(() -> files.value("/etc/machine-id"))
-        .map(id -> Secrets.hash("rackmedic " + id.toLowerCase(Locale.ROOT)))
-        .map(hash -> new MachineId(hash.substring(0, LENGTH)));
+        .map(id -> new MachineId(MachineIdentity.hashOf(id)));
   }
 }

@@ -7,6 +7,7 @@ import io.rackmedic.core.node.Traits;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.MachineIdentity;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -74,6 +75,9 @@ public record MachineInfo(Map<String, String> traits) {
     files
         .value("/sys/class/dmi/id/product_name")
         .ifPresent(product -> traits.put(Traits.PRODUCT, product));
+    files
+        .value("/sys/class/dmi/id/product_serial")
+        .ifPresent(serial -> traits.put(MachineIdentity.SERIAL_TRAIT, Texts.clip(serial, 64)));
     Map<String, String> release =
         Numbers.table(
             files

@@ -347,6 +347,7 @@ public final class Repairer {
       case Action.ResetGpu(List<String> gpus) -> new ResetGpuProcedure(gpus, context);
       case Action.ReloadGpuDriver() -> new ReloadGpuDriverProcedure(context);
       case Action.Reboot() -> new RebootProcedure(context);
+      case Action.PowerCycle() -> new PowerLossProcedure(context);
       case Action.RestartKubelet() -> new RestartKubeletProcedure(context);
       case Action.SaveCapture() ->
           transcript ->

@@ -1,6 +1,7 @@
 package io.rackmedic.app.simulation;
 
 import static io.rackmedic.core.action.ActionType.MAKE_DEVICE_NODES;
+import static io.rackmedic.core.action.ActionType.POWER_CYCLE;
 import static io.rackmedic.core.action.ActionType.REBOOT;
 import static io.rackmedic.core.action.ActionType.RELOAD_GPU_DRIVER;
 import static io.rackmedic.core.action.ActionType.RESET_GPU;
@@ -102,9 +103,9 @@ final class Fault {
   /** From the weakest to the strongest: each does all that the ones before it do. */
   private static final List<List<ActionType>> REPAIRS_BY_STRENGTH =
       List.of(
-          List.of(RESET_PORT, RESTART_OPENIBD, REBOOT),
-          List.of(RESET_GPU, RELOAD_GPU_DRIVER, REBOOT),
-          List.of(MAKE_DEVICE_NODES, RELOAD_GPU_DRIVER, REBOOT));
+          List.of(RESET_PORT, RESTART_OPENIBD, REBOOT, POWER_CYCLE),
+          List.of(RESET_GPU, RELOAD_GPU_DRIVER, REBOOT, POWER_CYCLE),
+          List.of(MAKE_DEVICE_NODES, RELOAD_GPU_DRIVER, REBOOT, POWER_CYCLE));
 
   final Kind kind;
 
@@ -139,7 +140,7 @@ final class Fault {
 
   /** Whether the action is meant for this kind of fault, whether or not it will work. */
   boolean isTargetOf(ActionType action) {
-    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind).fixes.contains(action);
+    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind).fixes.contains(action == POWER_CYCLE ? REBOOT : action);
   }
 
   @Override

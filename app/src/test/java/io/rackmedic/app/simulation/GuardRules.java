@@ -68,12 +68,49 @@ final class GuardRules {
     if (storeKnownDownSince == null) {
       checkOrder(node, order, report);
     }
+    remember(node, order.id(), order.action(), decidedAt);
+    return decidedAt;
+  }
+
+  private void remember(String node, String id, Action action, Instant decidedAt) {
     var sent = new SentOrder();
-    sent.action = order.action();
+    sent.action = action;
     sent.node = node;
     sent.at = decidedAt;
-    orders.put(order.id(), sent);
-    return decidedAt;
+    orders.put(id, sent);
+  }
+
+  void powerCycleOrdered(String node, Repair repair, Instant decidedAt) {
+    NodeFacts.Commands commands = referee.facts(node).commands;
+    if (storeKnownDownSince == null && !commands.ordered) {
+      boolean needsApproval =
+          node.equals(Setup.ASSISTED)
+              || node.equals(Setup.CONTAINED)
+              || world.setup.powerCycles() != Setup.PowerCycles.UNATTENDED;
+      referee.require(!needsApproval || commands.approved, Guard.APPROVAL, node, repair.action());
+      checkLimits(node, repair.action());
+    }
+    remember(node, repair.id(), repair.action(), decidedAt);
+  }
+
+  /** The guards must hold when the BMC is told, and not only at the order. */
+  void switchedOff(String node) {
+    NodeFacts facts = referee.facts(node);
+    String what = "switched off";
+    referee.require(!world.published.isCloned(node), Guard.CLONED, node, what);
+    referee.require(
+        !facts.knownBusy && (!facts.knownToTakeJobs || !world.scheduler.takesJobs(node)),
+        Guard.JOBS,
+        node,
+        what);
+    referee.require(
+        world.setup.scheduler() == Setup.SchedulerKind.NONE || !schedulerKnownDown,
+        Guard.SCHEDULER_DOWN,
+        node,
+        what);
+    if (!facts.commands.ordered) {
+      checkAutomatic(node, what);
+    }
   }
 
   void ended(String id, Outcome outcome, Instant at) {

@@ -6,7 +6,6 @@ import io.rackmedic.app.simulation.NodeFacts.FaultRecord;
 import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
-import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -255,9 +254,8 @@ final class HardwareRules {
     requireNotShared(node, at, fault -> true, "drained");
   }
 
-  void repairOrdered(String node, CollectorMessage.Order order, Instant at) {
+  void repairOrdered(String node, String id, ActionType type, Instant at) {
     NodeFacts facts = referee.facts(node);
-    ActionType type = order.action().type();
     referee.require(
         !wasSound(node, at), "sound-repaired", node, type + ", sound since " + facts.unsoundAt);
     if (type.isDisruptive()) {
@@ -265,14 +263,14 @@ final class HardwareRules {
     }
     // Another fault may call for a reboot in its own right.
     referee.require(
-        type != ActionType.REBOOT
+        !type.endsBoot()
             || !facts.vetoed
             || world.machine(node).hardware.allFaults.size() > 1
             || facts.commands.operatorIntervened,
         "veto-climbed",
         node,
         type);
-    targets.put(order.id(), known(node).filter(fault -> fault.isTargetOf(type)).toList());
+    targets.put(id, known(node).filter(fault -> fault.isTargetOf(type)).toList());
   }
 
   /** A repair has not worked if every fault that it could have been for is still there. */

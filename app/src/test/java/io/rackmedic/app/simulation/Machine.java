@@ -96,7 +96,7 @@ final class Machine {
     network = new Network(world, this);
     config = Setup.agentConfig(name);
     clock = new WallClock(world, name);
-    hardware.host.files().put(UUID_FILE, name);
+    hardware.host.files().put(UUID_FILE, SimulatedBmcs.uuidOf(name));
     startsAt = world.now();
   }
 
@@ -163,7 +163,12 @@ final class Machine {
     Instant now = world.now();
     if (hardware.host.kernel().isRebootRequested() && !agent.isDisrupting()) {
       world.referee.disrupted(name, ActionType.REBOOT);
-      shutDown(Power.BOOTING);
+      boolean hangs = world.bmcs.hangsInReboot(name);
+      shutDown(hangs ? Power.HUNG : Power.BOOTING);
+      if (hangs) {
+        world.referee.count("reboot-hung");
+        world.referee.crashed(name);
+      }
       return;
     }
     if (agent.isDisrupting()) {
@@ -367,6 +372,10 @@ final class Machine {
       network.closeAfterSending();
     }
     stop(next, "shuts down");
+  }
+
+  void losePower() {
+    stop(Power.OFF, "loses its power");
   }
 
   void powerOn() {

@@ -201,6 +201,7 @@ final class Operator {
     for (Machine machine : world.machines()) {
       String node = machine.name;
       world.scheduler.undoChanges(node);
+      world.bmcs.undoChanges(machine, recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0);
       machine.hardware.remove(fault -> fault.kind == Fault.Kind.SWITCH_DOWN);
       if (referee.facts(node).commands.mayBeHeld) {
         release(node);
@@ -223,7 +224,10 @@ final class Operator {
     String page = world.published.page(node).orElse("");
     boolean ticketsRead = recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0;
     if (machine.power() == Machine.Power.HUNG) {
-      // A silent node is at least a ticket.
+      // A silent node is at least a ticket. Where the collector may revive it, nobody is quicker.
+      if (world.setup.hasBmcs() && page.isEmpty() && !ticketsRead) {
+        return;
+      }
       machine.crash();
     } else if (!machine.isReporting() || machine.job() != null) {
       return;

@@ -1,8 +1,10 @@
 package io.rackmedic.app.simulation;
 
 import io.rackmedic.collector.policy.treatment.Guard;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Word;
@@ -25,6 +27,7 @@ final class Referee {
 
   final Map<String, Integer> counts = new TreeMap<>();
   final GuardRules guards;
+  final BmcRules power;
 
   private final World world;
   private final HardwareRules hardware;
@@ -33,6 +36,7 @@ final class Referee {
   Referee(World world) {
     this.world = world;
     guards = new GuardRules(world, this);
+    power = new BmcRules(world, this);
     hardware = new HardwareRules(world, this);
     Setup.NODES.forEach(node -> factsByNode.put(node, new NodeFacts()));
   }
@@ -59,17 +63,22 @@ final class Referee {
   /** Call it once after each step. */
   void step() {
     world.machines().forEach(hardware::check);
+    world.machines().forEach(power::check);
   }
 
   /** The collector sends an order, having last heard this from the agent. */
   void ordered(
       String node, CollectorMessage.Order order, AgentMessage.Hello hello, NodeReport report) {
     ActionType type = order.action().type();
+    if (type == ActionType.POWER_CYCLE) {
+      // This only asks the agent. The order was judged when it was recorded.
+      return;
+    }
     count(type.word());
     facts(node).testedByHand = order.orderedBy() != null && !facts(node).commands.ordered;
     Instant decidedAt = guards.ordered(node, order, hello, report);
     if (order.orderedBy() == null && !type.isTest() && type != ActionType.SAVE_CAPTURE) {
-      hardware.repairOrdered(node, order, decidedAt);
+      hardware.repairOrdered(node, order.id(), type, decidedAt);
     }
   }
 
@@ -77,6 +86,9 @@ final class Referee {
   void recorded(HistoryEntry entry) {
     String node = entry.node();
     count(entry.type());
+    if (entry.repair() != null && entry.repair().action() instanceof Action.PowerCycle) {
+      powerCycleRecorded(node, entry.repair());
+    }
     if (entry.repair() != null && entry.repair().outcome() != null) {
       guards.ended(entry.repair().id(), entry.repair().outcome(), world.trueTime(entry.at()));
       hardware.repairEnded(node, entry.repair().id(), entry.repair().outcome());
@@ -90,6 +102,19 @@ final class Referee {
       }
       case RETURNED -> returned(node);
       default -> {}
+    }
+  }
+
+  private void powerCycleRecorded(String node, Repair repair) {
+    if (repair.outcome() != null) {
+      count("power-cycle " + repair.outcome().word());
+      power.cycleEnded(node);
+      return;
+    }
+    Instant decidedAt = world.trueTime(repair.orderedAt());
+    guards.powerCycleOrdered(node, repair, decidedAt);
+    if (!facts(node).commands.ordered && world.machine(node).isReporting()) {
+      hardware.repairOrdered(node, repair.id(), ActionType.POWER_CYCLE, decidedAt);
     }
   }
 

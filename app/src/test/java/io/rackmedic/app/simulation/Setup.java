@@ -21,7 +21,18 @@ import java.util.stream.IntStream;
  * @param tight whether the fleet's rate of repairs is so limited that the limit is reached
  * @param returnToService Slurm's setting of that name
  */
-record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
+record Setup(
+    SchedulerKind scheduler,
+    boolean reboots,
+    boolean tight,
+    int returnToService,
+    PowerCycles powerCycles) {
+  /** Whether the nodes' BMCs are in the settings, and whether a power cycle needs approval. */
+  enum PowerCycles {
+    OFF,
+    APPROVED,
+    UNATTENDED
+  }
   /** What places the jobs. */
   enum SchedulerKind {
     NONE,
@@ -40,7 +51,7 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   static final String CONTAINED = "n6";
   static final String OBSERVED = "n7";
 
-  /** Its agent allows neither {@code reset-port} nor {@code reboot}. */
+  /** Its agent forbids {@code reset-port}, {@code reboot} and {@code power-cycle}. */
   static final String RESTRICTED = "n8";
 
   /** The scheduler does not know it. */
@@ -49,6 +60,9 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   static final List<String> SCHEDULED =
       NODES.stream().filter(node -> !node.equals(UNSCHEDULED)).toList();
 
+  private static final String BMCS =
+      "[{nodes: 'n[1-9]', protocol: ipmi, address: '{node}-bmc', user: ops, passwordFile: bmc.txt}]";
+
   static final int MAX_OUT = 4;
   static final int MAX_FAILURES = 2;
   static final int MAX_DISRUPTIONS_PER_NODE = 3;
@@ -56,13 +70,24 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
   static final Duration GRACE = Duration.ofSeconds(90);
   static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
-  static Setup random(RandomGenerator random) {
+  Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
+    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF);
+  }
+
+  /** A third of the seeds have power control, and all of them with {@code -Dbmcs=true}. */
+  static Setup random(RandomGenerator random, RandomGenerator ofPower) {
+    int power = ofPower.nextInt(Boolean.getBoolean("bmcs") ? 3 : 9);
     int draw = random.nextInt(8);
     return new Setup(
         draw == 0 ? SchedulerKind.NONE : draw <= 2 ? SchedulerKind.KUBERNETES : SchedulerKind.SLURM,
         random.nextBoolean(),
         random.nextInt(8) == 0,
-        random.nextInt(3));
+        random.nextInt(3),
+        power == 0 ? PowerCycles.APPROVED : power <= 2 ? PowerCycles.UNATTENDED : PowerCycles.OFF);
+  }
+
+  boolean hasBmcs() {
+    return powerCycles != PowerCycles.OFF;
   }
 
   int fleetPerMinute() {
@@ -82,11 +107,12 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
       - {nodes: %s, automation: observe}
     repairs: {maxFailures: %d, backoff: %ds, fleetPerMinute: %d}
     treatments: {settle: 1m, soak: 10s, probation: 30s, perNodeDaily: %d, fleetHourly: %d,
-      mostOut: %d, mostOutShare: 50%%, reboots: %b}
+      mostOut: %d, mostOutShare: 50%%, reboots: %b, powerCycles: %b}
     flapping: {halfLife: 5m}
     offending: {halfLife: 20m}
     away: 3m
     topology: {ibnetdiscover: fabric.txt}
+    bmcs: %s
     """
         .formatted(
             ASSISTED,
@@ -98,7 +124,9 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
             MAX_DISRUPTIONS_PER_NODE,
             fleetHourly(),
             MAX_OUT,
-            reboots);
+            reboots,
+            powerCycles == PowerCycles.UNATTENDED,
+            hasBmcs() ? BMCS : "[]");
   }
 
   /** As {@code ibnetdiscover} prints it. Only each node's first port is in it. */
@@ -118,7 +146,7 @@ record Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int return
     AgentConfig usual = AgentConfig.DEFAULT;
     var allowed = EnumSet.allOf(ActionType.class);
     if (node.equals(RESTRICTED)) {
-      allowed.removeAll(List.of(ActionType.RESET_PORT, ActionType.REBOOT));
+      allowed.removeAll(List.of(ActionType.RESET_PORT, ActionType.REBOOT, ActionType.POWER_CYCLE));
     }
     return new AgentConfig(
         allowed,

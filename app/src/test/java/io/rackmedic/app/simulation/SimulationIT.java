@@ -85,7 +85,13 @@ class SimulationIT {
               "folder-restored",
               "state-deleted",
               "clone-refused",
-              "stacked-hold");
+              "stacked-hold",
+              "cycled-hung",
+              "cycled-running",
+              "power-cycle repaired",
+              "reboot-hung",
+              "dead-bmc",
+              "crash-between-off-and-on");
     }
   }
 

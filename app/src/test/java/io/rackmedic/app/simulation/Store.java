@@ -63,6 +63,7 @@ final class Store implements AutoCloseable {
   private FleetConfig read(String yaml) {
     try {
       Files.writeString(folder.resolve("fabric.txt"), Setup.fabric());
+      Files.writeString(folder.resolve("bmc.txt"), "unused");
       return CollectorSettings.config(
               Settings.gather(
                   CollectorSettings.ALL,

@@ -49,6 +49,7 @@ final class World implements Clock {
   final PublishedState published = new PublishedState(this);
   final Operator operator = new Operator(this);
   final SimulatedScheduler scheduler;
+  final SimulatedBmcs bmcs;
 
   /** The collector's. */
   final WallClock systemClock = new WallClock(this, HistoryEntry.FLEET);
@@ -82,9 +83,19 @@ final class World implements Clock {
   }
 
   World(Setup setup, RandomGenerator random, Store store, List<Guard> guards) {
+    this(setup, random, new SplittableRandom(0), store, guards);
+  }
+
+  private World(
+      Setup setup,
+      RandomGenerator random,
+      RandomGenerator ofPower,
+      Store store,
+      List<Guard> guards) {
     this.setup = setup;
     this.random = random;
     this.store = store;
+    bmcs = new SimulatedBmcs(this, ofPower);
     store.clear();
     rules = store.rules(setup, guards);
     scheduler =
@@ -99,7 +110,8 @@ final class World implements Clock {
 
   static World ofSeed(long seed, Store store, List<Guard> guards) {
     var random = new SplittableRandom(seed);
-    return new World(Setup.random(random), random, store, guards);
+    var ofPower = new SplittableRandom(~seed);
+    return new World(Setup.random(random, ofPower), random, ofPower, store, guards);
   }
 
   Collection<Machine> machines() {
@@ -142,9 +154,17 @@ final class World implements Clock {
   }
 
   private void mayCrash() {
-    if (byChance(0.002)) {
+    crashIf(byChance(0.002));
+  }
+
+  void crashIf(boolean due) {
+    if (due) {
       throw new Crash();
     }
+  }
+
+  void queue(Runnable task) {
+    tasks.add(task);
   }
 
   void reachScheduler() throws IOException {
@@ -185,6 +205,7 @@ final class World implements Clock {
             adapter == null
                 ? null
                 : new Scheduling(adapter, tasks::add, STEP.multipliedBy(STEPS_BETWEEN_POLLS)),
+            bmcs.control(),
             timekeeper.clock(),
             tasks::add,
             Setup.HEARTBEAT,
@@ -216,10 +237,15 @@ final class World implements Clock {
     BooleanSupplier keepGoing = () -> referee.violations.keySet().stream().noneMatch(stopsAt);
     var injector = new FaultInjector(this);
     injector.prepare();
+    bmcs.prepare();
     run(WARM_UP);
     injectingFaults = true;
     for (Instant end = now.plus(FAULT_PERIOD); now.isBefore(end) && keepGoing.getAsBoolean(); ) {
-      step(injector::injectFaults);
+      step(
+          () -> {
+            injector.injectFaults();
+            bmcs.injectFaults();
+          });
     }
     injectingFaults = false;
     recover(keepGoing);
@@ -276,6 +302,7 @@ final class World implements Clock {
     try {
       events.run();
       runQueuedTasks();
+      bmcs.step();
       machines().forEach(Machine::step);
       scheduler.step();
       pollScheduler();

@@ -31,7 +31,9 @@ public final class RepairCommand extends TreatmentCommand {
       index = "1",
       paramLabel = "ACTION",
       completionCandidates = Actions.class,
-      description = "Such as reset-port, restart-openibd, reset-gpu, reload-gpu-driver or reboot.")
+      description =
+          "Such as reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot or"
+              + " power-cycle.")
   String action;
 
   @Parameters(

@@ -2,6 +2,8 @@ package io.rackmedic.collector.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rackmedic.collector.bmc.BmcAnswer;
+import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.core.api.AutomationSwitch;
@@ -13,6 +15,7 @@ import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Instant;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.logging.Logger;
 
 /** Stores what a step has decided, and then lets it reach the agent and the scheduler. */
@@ -23,6 +26,7 @@ final class EffectRunner {
   private final Committer committer;
   private final FleetView fleetView;
   private final SchedulerLink scheduler;
+  private final BmcLink bmcs;
   private final Map<String, AgentChannel> channels;
   private final BiConsumer<String, Input> fleet;
   private final HistoryQuota quota = new HistoryQuota();
@@ -32,12 +36,14 @@ final class EffectRunner {
       Committer committer,
       FleetView fleetView,
       SchedulerLink scheduler,
+      BmcLink bmcs,
       Map<String, AgentChannel> channels,
       BiConsumer<String, Input> fleet) {
     this.engine = engine;
     this.committer = committer;
     this.fleetView = fleetView;
     this.scheduler = scheduler;
+    this.bmcs = bmcs;
     this.channels = channels;
     this.fleet = fleet;
   }
@@ -51,6 +57,9 @@ final class EffectRunner {
       // As the node then stands: what was overtaken while the store was down is never acted on.
       committer.onceStored(() -> engine.find(node).ifPresent(scheduler::request));
     }
+    if (step.before().power().cycle() != null && step.after().power().cycle() == null) {
+      bmcs.cancel(node);
+    }
     boolean onItsWord =
         step.input() instanceof Input.Heard || step.input() instanceof Input.Alerted;
     for (Effect effect : step.effects()) {
@@ -63,6 +72,7 @@ final class EffectRunner {
             committer.batch().add(node, takenAt, part);
         case Effect.RestartDevicePlugin(String id) ->
             orderOnceStored(node, id, () -> restartDevicePlugin(node, id));
+        case Effect.AskBmc(BmcRequest request) -> askBmc(node, request);
         case Effect.Warn(String text) -> LOG.warning(text);
         case Effect.Send(CollectorMessage message) -> send(node, message);
         case Effect.Answer _, Effect.StartTest _, Effect.StopTest _ -> {
@@ -76,6 +86,16 @@ final class EffectRunner {
   private void restartDevicePlugin(String node, String id) {
     if (engine.view(node).map(NodeView::repair).filter(open -> open.id().equals(id)).isPresent()) {
       scheduler.restartDevicePlugin(node, id);
+    }
+  }
+
+  /** That the node must be switched on was stored before it was switched off. */
+  private void askBmc(String node, BmcRequest request) {
+    Runnable start = bmcs.prepare(node, request);
+    if (request.kind() == BmcRequest.Kind.RESTORE) {
+      start.run();
+    } else {
+      unlessStopped(start, why -> bmcs.tell(node, request, BmcAnswer.unavailable(why)));
     }
   }
 
@@ -95,14 +115,17 @@ final class EffectRunner {
     }
   }
 
-  /** A stop that comes while the order waits for the store also stops the order. */
   private void orderOnceStored(String node, String id, Runnable order) {
+    unlessStopped(order, why -> fleet.accept(node, new Input.Withdrawn(id, why)));
+  }
+
+  /** A stop that comes while the order waits for the store also stops the order. */
+  private void unlessStopped(Runnable order, Consumer<String> withdrawn) {
     AutomationSwitch then = engine.counts().automation();
     committer.onceStored(() -> {
       AutomationSwitch latest = engine.counts().automation();
       if (latest.stopped() && !latest.equals(then)) {
-        fleet.accept(
-            node, new Input.Withdrawn(id, "automation was stopped before the order had left"));
+        withdrawn.accept("automation was stopped before the order had left");
       } else {
         order.run();
       }

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.collector.bmc.PowerControl;
 import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.config.Limits;
@@ -55,6 +56,7 @@ public final class Fleet {
   private final Set<String> behind = new HashSet<>();
   private final Deque<String> lastHeardUnsaved = new ArrayDeque<>();
   private final SchedulerLink scheduler;
+  private final BmcLink bmcs;
   private final FleetEngine engine;
   private final Recorder recorder;
   private final Clones clones;
@@ -70,6 +72,18 @@ public final class Fleet {
   private Duration summarisedAt;
   private double gpuSecondsOut;
 
+  /** With no way to any BMC. */
+  public Fleet(
+      FleetConfig rules,
+      Journal journal,
+      @Nullable Scheduling scheduling,
+      Clock clock,
+      Executor thread,
+      Duration heartbeat,
+      Consumer<HistoryEntry> listener) {
+    this(rules, journal, scheduling, null, clock, thread, heartbeat, listener);
+  }
+
   /**
    * The fleet as the journal remembers it, with every node down.
    *
@@ -79,6 +93,7 @@ public final class Fleet {
       FleetConfig rules,
       Journal journal,
       @Nullable Scheduling scheduling,
+      @Nullable PowerControl power,
       Clock clock,
       Executor thread,
       Duration heartbeat,
@@ -93,12 +108,13 @@ public final class Fleet {
     this.summarisedAt = clock.monotonic();
     this.stalls = new StallDetector(now);
     this.scheduler = new SchedulerLink(scheduling, clock, thread, this::isKnown, this::hearOf);
+    this.bmcs = new BmcLink(power, clock, thread, this::hearOf);
     var host = new Host();
     this.engine = new FleetEngine(rules, epoch, heartbeat, now, conditions(), host);
     this.recorder = new Recorder(engine, host, rules.written(), heartbeat, now, conditions());
     this.committer = new Committer(journal, fleetView, recorder::writeTo, listener);
     this.effects =
-        new EffectRunner(engine, committer, fleetView, scheduler, channels, this::hearOf);
+        new EffectRunner(engine, committer, fleetView, scheduler, bmcs, channels, this::hearOf);
     engine.load(
         journal.nodes(),
         Timekeeper.repairsWithin(journal, Limits.DISRUPTION_WINDOW, now),
@@ -254,6 +270,14 @@ public final class Fleet {
 
   /** Removes nodes that are gone for good. Their history stays. */
   public void forget(Set<String> names, String author) {
+    for (String name : names) {
+      if (known(name).power().mayBeOff()) {
+        throw new BadInputException(
+            name
+                + " is being power-cycled, and may be off. Wait for the end of that, or run"
+                + " 'rackmedic acknowledge' if it has failed. Nothing was changed.");
+      }
+    }
     names.stream()
         .filter(
             name -> isConnected(known(name).name()) || known(name).testUse().reservation() != null)
@@ -338,6 +362,7 @@ public final class Fleet {
 
   /** Stores what is left, before the collector stops. */
   public void stop() {
+    bmcs.cancelAll();
     channels.keySet().forEach(this::saveLastHeard);
     recorder.finish();
     committer.flush();

@@ -180,6 +180,11 @@ final class FleetCounts implements StepContext.Others {
   }
 
   @Override
+  public Stream<NodeState> allBut(String node) {
+    return nodes.values().stream().filter(other -> !other.name().equals(node));
+  }
+
+  @Override
   public boolean hasIncident(String symptom) {
     return membersBySymptom.containsKey(symptom);
   }

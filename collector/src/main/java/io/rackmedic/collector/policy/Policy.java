@@ -13,6 +13,7 @@ import io.rackmedic.collector.policy.input.HoldChanges;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.input.Inputs;
 import io.rackmedic.collector.policy.machine.DesiredStates;
+import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.Remedies;
 import io.rackmedic.collector.policy.machine.RepairResults;
 import io.rackmedic.collector.policy.machine.TreatmentEvents;
@@ -50,6 +51,7 @@ public record Policy(Site site, Limits limits, HealingConfig healing, List<Guard
     }
 
     DeadNodes.review(tx);
+    PowerCycles.followUp(tx);
     RepairResults.followUp(tx);
     OutsideAlerts.review(tx);
     if (tx.freshReport().isPresent()) {

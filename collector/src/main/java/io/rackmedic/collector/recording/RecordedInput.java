@@ -2,6 +2,8 @@ package io.rackmedic.collector.recording;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.collector.bmc.BmcAnswer;
+import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.AutomationSwitch;
@@ -107,6 +109,10 @@ public sealed interface RecordedInput
   /** The scheduler did a repair. */
   @JsonTypeName("scheduler-did")
   record SchedulerDid(String repairId, ActionResult result) implements OfNode {}
+
+  /** A job on its BMC ended. */
+  @JsonTypeName("bmc-answered")
+  record BmcAnswered(String repairId, BmcRequest.Kind kind, BmcAnswer answer) implements OfNode {}
 
   /** An order was taken back before it had left. */
   @JsonTypeName("withdrawn")

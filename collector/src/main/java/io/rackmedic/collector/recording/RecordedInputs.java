@@ -35,6 +35,8 @@ public final class RecordedInputs {
       case Input.Observed(Observation seen) -> NodeSnapshots.observed(seen);
       case Input.SchedulerDid(String id, ActionResult result) ->
           new RecordedInput.SchedulerDid(id, result);
+      case Input.BmcAnswered(String id, var kind, var answer) ->
+          new RecordedInput.BmcAnswered(id, kind, answer);
       case Input.Withdrawn(String id, String reason) -> new RecordedInput.Withdrawn(id, reason);
       case Input.Alerted(OutsideAlert alert) ->
           new RecordedInput.Alerted(
@@ -77,6 +79,8 @@ public final class RecordedInputs {
       case RecordedInput.Observed seen -> new Input.Observed(NodeSnapshots.observation(seen));
       case RecordedInput.SchedulerDid(String id, ActionResult result) ->
           new Input.SchedulerDid(id, result);
+      case RecordedInput.BmcAnswered(String id, var kind, var answer) ->
+          new Input.BmcAnswered(id, kind, answer);
       case RecordedInput.Withdrawn(String id, String reason) -> new Input.Withdrawn(id, reason);
       case RecordedInput.Alerted alert ->
           new Input.Alerted(

@@ -2,11 +2,13 @@ package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.api.MetricsSettings;
+import io.rackmedic.collector.bmc.BmcLogin;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ public record CollectorConfig(
     Address agentListen,
     FleetConfig rules,
     @Nullable SchedulerChoice scheduler,
+    Map<String, BmcLogin> bmcs,
     Duration silence,
     AccessSettings access,
     MetricsSettings metrics,
@@ -47,6 +50,7 @@ public record CollectorConfig(
         agentListen,
         rules,
         other,
+        bmcs,
         silence,
         access,
         metrics,

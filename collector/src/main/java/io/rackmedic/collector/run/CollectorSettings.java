@@ -76,6 +76,7 @@ public final class CollectorSettings {
         settings.get(AGENT_LISTEN, CollectorConfig.USUAL_AGENT_LISTEN),
         FleetSettings.rules(settings),
         SchedulerSettings.choice(settings).orElse(null),
+        BmcSettings.checked(settings),
         settings.get(SILENCE, CollectorConfig.USUAL_SILENCE),
         AccessSettings.read(settings),
         new MetricsSettings(

@@ -56,6 +56,7 @@ public final class FleetSettings {
             files.all(),
             List.<Setting<?>>of(
                 AUTOMATION,
+                BmcSettings.BMCS,
                 OVERRIDES,
                 LABELS,
                 MAX_FAILURES,
@@ -87,7 +88,8 @@ public final class FleetSettings {
             settings.get(OVERRIDES, List.of()),
             settings.get(LABELS, List.of()),
             settings.get(files.profiles(), List.of()),
-            files.topology(settings));
+            files.topology(settings),
+            Set.copyOf(settings.get(BmcSettings.BMCS, Map.of()).keySet()));
     Stream.of(OVERRIDES, files.profiles())
         .forEach(rules ->
             settings

@@ -55,6 +55,8 @@ public final class HealingSettings {
   private static final Setting<Duration> PROBATION =
       new Setting<>("treatments.probation", Value::duration);
   private static final Setting<Boolean> REBOOTS = new Setting<>("treatments.reboots", Value::flag);
+  private static final Setting<Boolean> POWER_CYCLES =
+      new Setting<>("treatments.powerCycles", Value::flag);
   private static final Setting<Boolean> KUBELET_RESTARTS =
       new Setting<>("treatments.kubeletRestarts", Value::flag);
   private static final Setting<Integer> PER_NODE_DAILY = count("treatments.perNodeDaily");
@@ -80,6 +82,7 @@ public final class HealingSettings {
           SOAK,
           PROBATION,
           REBOOTS,
+          POWER_CYCLES,
           KUBELET_RESTARTS,
           PER_NODE_DAILY,
           FLEET_HOURLY,
@@ -108,6 +111,7 @@ public final class HealingSettings {
     Set<ActionType> unattended =
         Stream.of(
                 Map.entry(ActionType.REBOOT, REBOOTS),
+                Map.entry(ActionType.POWER_CYCLE, POWER_CYCLES),
                 Map.entry(ActionType.RESTART_KUBELET, KUBELET_RESTARTS))
             .filter(step -> settings.get(step.getValue(), false))
             .map(Map.Entry::getKey)
@@ -229,6 +233,9 @@ public final class HealingSettings {
             items.apply("steps").map(step -> step.word(ActionType.class)).toList(),
             items.apply("tests").map(test -> test.word(TestKind.class)).toList(),
             keys.containsKey("untilCleared") && keys.get("untilCleared").flag());
+    if (ladder.steps().contains(ActionType.POWER_CYCLE)) {
+      throw written.mistake("leave power-cycle out. It follows each reboot on a node in 'bmcs'.");
+    }
     if (ladder.steps().stream().anyMatch(NO_STEPS::contains)
         || ladder.tests().contains(TestKind.PROBE)
         || Set.copyOf(ladder.steps()).size() < ladder.steps().size()) {

@@ -61,6 +61,8 @@ final class LeaderRuntime implements AutoCloseable {
       tokens = new Tokens(journal, clock, resources.authority().pin());
       tokens.writeFirstTokens(resources.data(), resetAdminToken);
       var meters = resources.newMeters();
+      var bmcs = new BmcWorkers();
+      closers.add(bmcs::close);
       fleetThread = closers.worker("fleet");
       Scheduling scheduling =
           config.scheduler() == null ? null : connect(config.scheduler(), lease, clock);
@@ -69,6 +71,7 @@ final class LeaderRuntime implements AutoCloseable {
               config.rules(),
               journal,
               scheduling,
+              bmcs.control(config.bmcs(), lease),
               clock,
               fleetThread,
               config.heartbeat(),

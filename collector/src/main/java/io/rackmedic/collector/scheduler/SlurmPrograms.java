@@ -1,19 +1,10 @@
 package io.rackmedic.collector.scheduler;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.rackmedic.core.text.Durations;
+import io.rackmedic.collector.program.ProgramOutput;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.runtime.process.Daemons;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Runs Slurm's programs, with a deadline and a bound on their output. */
@@ -41,25 +32,7 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
     if (installation.conf() != null) {
       builder.environment().put("SLURM_CONF", installation.conf().toString());
     }
-    Process process = start(builder);
-    try {
-      process.getOutputStream().close();
-      CompletableFuture<String> output = read(process.getInputStream(), MAX_OUTPUT_BYTES);
-      CompletableFuture<String> errors = read(process.getErrorStream(), 1 << 16);
-      if (!process.waitFor(DEADLINE)) {
-        throw new IOException(program + " did not answer within " + Durations.format(DEADLINE));
-      }
-      if (process.exitValue() != 0) {
-        String said = Texts.clip(errors.get(1, TimeUnit.SECONDS).strip(), 300);
-        throw new IOException(
-            program + (said.isEmpty() ? " exited with " + process.exitValue() : ": " + said));
-      }
-      return output.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
-    } catch (InterruptedException | ExecutionException | TimeoutException e) {
-      throw new IOException(program + " could not be read: " + Texts.reason(e), null);
-    } finally {
-      process.destroyForcibly();
-    }
+    return ProgramOutput.of(program, start(builder), DEADLINE, MAX_OUTPUT_BYTES);
   }
 
   /** The JDK's innermost error names no program, so it is not passed on as a cause. */
@@ -73,21 +46,5 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
               .formatted(builder.command().getFirst(), where, Texts.reason(e).strip()),
           null);
     }
-  }
-
-  private static CompletableFuture<String> read(InputStream stream, int mostBytes) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try (stream) {
-            byte[] bytes = stream.readNBytes(mostBytes);
-            if (bytes.length == mostBytes) {
-              throw new IOException("it printed too much");
-            }
-            return new String(bytes, UTF_8);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        },
-        task -> Daemons.named("slurm-output").newThread(task).start());
   }
 }

@@ -3,6 +3,7 @@ package io.rackmedic.collector.store;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
+import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
@@ -13,6 +14,7 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.wire.MachineIdentity;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +45,24 @@ public record NodeDocument(
     @Nullable Approval approval,
     @Nullable Judgements judgements,
     @Nullable Background background,
-    @Nullable List<Hold> holds) {
+    @Nullable List<Hold> holds,
+    @Nullable Power power) {
 
   /** A repair that has ended. Its action is the type's word, and then any target. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}
+
+  /** Absent if the node allows no power cycle, and none is under way. */
+  public record Power(boolean allowed, @Nullable Cycle cycle) {}
+
+  /** How far the node's running repair has come, if that is a power cycle. */
+  public record Cycle(
+      String stage,
+      long epoch,
+      Instant since,
+      MachineIdentity identity,
+      boolean wasUp,
+      List<Step> steps,
+      @Nullable String problem) {}
 
   /** The approved plan of a remedy. */
   public record Approval(String plan, Instant until) {}

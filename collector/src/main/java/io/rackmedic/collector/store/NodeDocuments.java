@@ -11,6 +11,7 @@ import io.rackmedic.collector.policy.node.Hardware;
 import io.rackmedic.collector.policy.node.Holds;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.OutsideAlert;
+import io.rackmedic.collector.policy.node.PowerState;
 import io.rackmedic.collector.policy.node.Repairs;
 import io.rackmedic.collector.policy.node.Scores;
 import io.rackmedic.collector.policy.treatment.Log;
@@ -66,7 +67,24 @@ public final class NodeDocuments {
             : new NodeDocument.Approval(repairs.approval().plan(), repairs.approval().until()),
         judgementsOf(node.own()),
         backgroundOf(node),
-        node.holds().shared() ? node.holds().stack() : null);
+        node.holds().shared() ? node.holds().stack() : null,
+        node.power().equals(PowerState.NONE) ? null : powerOf(node.power()));
+  }
+
+  private static NodeDocument.Power powerOf(PowerState power) {
+    PowerState.Cycle cycle = power.cycle();
+    return new NodeDocument.Power(
+        power.allowed(),
+        cycle == null
+            ? null
+            : new NodeDocument.Cycle(
+                cycle.stage().word(),
+                cycle.epoch(),
+                cycle.since(),
+                cycle.identity(),
+                cycle.wasUp(),
+                cycle.steps(),
+                cycle.problem()));
   }
 
   private static NodeDocument.Judgements judgementsOf(CollectorFindings own) {
@@ -184,6 +202,7 @@ public final class NodeDocuments {
         .with(new Faults(map(requireNonNullElse(past.faults(), List.of()), NodeDocuments::restore)))
         .with(restoreScores(past))
         .with(restoreHolds(document, past))
+        .with(document.power() == null ? PowerState.NONE : restore(document.power()))
         .with(
             new Repairs(
                 running,
@@ -217,6 +236,22 @@ public final class NodeDocuments {
                     each.resolvedAt(),
                     each.heardAt(),
                     each.freshUntil())));
+  }
+
+  private static PowerState restore(NodeDocument.Power stored) {
+    NodeDocument.Cycle cycle = stored.cycle();
+    return new PowerState(
+        stored.allowed(),
+        cycle == null
+            ? null
+            : new PowerState.Cycle(
+                Word.parse(PowerState.Stage.class, cycle.stage()),
+                cycle.epoch(),
+                cycle.since(),
+                cycle.identity(),
+                cycle.wasUp(),
+                cycle.steps(),
+                cycle.problem()));
   }
 
   private static Fault restore(NodeDocument.StoredFault stored) {

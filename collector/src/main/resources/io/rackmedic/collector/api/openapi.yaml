@@ -566,6 +566,7 @@ components:
         - $ref: '#/components/schemas/ActionBringUpInterface'
         - $ref: '#/components/schemas/ActionLoadModule'
         - $ref: '#/components/schemas/ActionMakeDeviceNodes'
+        - $ref: '#/components/schemas/ActionPowerCycle'
         - $ref: '#/components/schemas/ActionReboot'
         - $ref: '#/components/schemas/ActionReloadGpuDriver'
         - $ref: '#/components/schemas/ActionResetGpu'
@@ -600,6 +601,12 @@ components:
       properties:
         name: {const: make-device-nodes}
         family: {$ref: '#/components/schemas/DeviceFamily'}
+    ActionPowerCycle:
+      description: "Has the node's BMC switch it off and on again."
+      type: object
+      required: [name]
+      properties:
+        name: {const: power-cycle}
     ActionReboot:
       description: "Reboots the node cleanly."
       type: object
@@ -706,7 +713,7 @@ components:
     ActionType:
       description: "The names of the actions, as settings and metrics use them."
       type: string
-      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot]
+      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot, power-cycle]
     ApiError:
       description: "The body of every answer that is not a success."
       type: object

@@ -29,6 +29,7 @@ import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
 import io.rackmedic.core.wire.Feature;
+import io.rackmedic.core.wire.MachineIdentity;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -36,6 +37,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -65,9 +67,11 @@ final class FakeNode {
   final List<BlindSpot> blindSpots = new ArrayList<>();
   Baseline baseline = Baseline.EMPTY.afterFirstLook();
   boolean olderAgent;
+  boolean hangsInReboot;
   String gpuUuid;
   String gpuSerial;
   String machine;
+  String serial;
   Hold localHold;
   boolean disabled;
   long firstGuid;
@@ -246,7 +250,9 @@ final class FakeNode {
                 null)));
     if (type == ActionType.REBOOT) {
       shutDown();
-      connect();
+      if (!hangsInReboot) {
+        connect();
+      }
     }
   }
 
@@ -268,7 +274,7 @@ final class FakeNode {
         : sound;
   }
 
-  private void tell(Event event) {
+  void tell(Event event) {
     link.say(new AgentMessage.Numbered(++sequence, harness.now(), event));
     reported = null;
   }
@@ -294,7 +300,7 @@ final class FakeNode {
                 true,
                 Map.of(),
                 Set.of(),
-                traits));
+                identity()));
     var report =
         new NodeReport(
             List.copyOf(findings),
@@ -311,6 +317,14 @@ final class FakeNode {
       reported = report;
       link.say(new AgentMessage.Report(harness.uptimeMillis, report));
     }
+  }
+
+  private Map<String, String> identity() {
+    var values = new HashMap<String, String>();
+    Optional.ofNullable(machine).ifPresent(id -> values.put(Traits.MACHINE, id));
+    Optional.ofNullable(serial).ifPresent(id -> values.put(MachineIdentity.SERIAL_TRAIT, id));
+    cables.forEach((port, cable) -> values.put(Traits.CABLES + port, cable));
+    return values;
   }
 
   private Port port(int adapter) {

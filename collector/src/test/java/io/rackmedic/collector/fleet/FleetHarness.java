@@ -72,6 +72,7 @@ final class FleetHarness implements Clock, AutoCloseable {
   Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, HealingConfig.DEFAULT);
   Incidents.Rules incidents = Incidents.Rules.DEFAULT;
   Scheduler scheduler;
+  FakeBmcs bmcs;
   Fleet fleet;
   boolean diskFull;
 
@@ -152,6 +153,7 @@ final class FleetHarness implements Clock, AutoCloseable {
             scheduler == null
                 ? null
                 : new Scheduling(scheduler, thread::add, Duration.ofSeconds(1)),
+            bmcs == null ? null : bmcs.forNewCollector(),
             timekeeper.clock(),
             thread::add,
             heartbeat,

@@ -123,6 +123,9 @@ abstract class HealingTestBase {
 
   void seconds(long seconds) {
     for (long second = 0; second < seconds; second++) {
+      if (harness.bmcs != null) {
+        harness.bmcs.step();
+      }
       harness.fleet.sweepScheduler();
       harness.settle();
       harness.run(1);

@@ -32,6 +32,7 @@ final class InMemoryScheduler implements Scheduler {
 
   final Set<String> unresponsive = new HashSet<>();
   boolean refusesReleases;
+  boolean unreachable;
   private final Set<String> nodes;
 
   InMemoryScheduler(Set<String> nodes) {
@@ -39,7 +40,10 @@ final class InMemoryScheduler implements Scheduler {
   }
 
   @Override
-  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) {
+  public Map<String, SchedulerStatus> lookAtAll(Set<String> closely) throws IOException {
+    if (unreachable) {
+      throw new IOException("connection refused");
+    }
     return nodes.stream().collect(Collectors.toMap(node -> node, this::look));
   }
 

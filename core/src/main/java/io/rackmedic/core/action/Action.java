@@ -48,7 +48,8 @@ public sealed interface Action {
           RunProbe _,
           SaveCapture _,
           RestartDevicePlugin _,
-          RestartKubelet _ ->
+          RestartKubelet _,
+          PowerCycle _ ->
           false;
     };
   }
@@ -312,6 +313,18 @@ public sealed interface Action {
     @Override
     public ActionType type() {
       return ActionType.REBOOT;
+    }
+  }
+
+  /**
+   * Has the node's BMC switch it off and on again. The collector does that. An agent that is
+   * connected is asked first, and only makes the node ready, or refuses.
+   */
+  @JsonTypeName("power-cycle")
+  record PowerCycle() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.POWER_CYCLE;
     }
   }
 

@@ -19,7 +19,8 @@ public enum ActionType implements Word {
   RESTART_OPENIBD(Impact.DISRUPTIVE),
   RESET_GPU(Impact.DISRUPTIVE),
   RELOAD_GPU_DRIVER(Impact.DISRUPTIVE),
-  REBOOT(Impact.DISRUPTIVE);
+  REBOOT(Impact.DISRUPTIVE),
+  POWER_CYCLE(Impact.DISRUPTIVE);
 
   private enum Impact {
     HARMLESS,
@@ -48,6 +49,11 @@ public enum ActionType implements Word {
   /** Whether it is a repair that would kill a job. */
   public boolean isDisruptive() {
     return impact == Impact.DISRUPTIVE;
+  }
+
+  /** Whether the node boots afterwards. */
+  public boolean endsBoot() {
+    return this == REBOOT || this == POWER_CYCLE;
   }
 
   /** Whether no monitor may have the GPUs open meanwhile. */

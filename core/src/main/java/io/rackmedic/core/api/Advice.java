@@ -37,6 +37,9 @@ public final class Advice {
 
   private static Optional<String> whatWasTried(
       Finding finding, FindingKind kind, Treatment treatment) {
+    if (treatment.ran().contains(ActionType.POWER_CYCLE)) {
+      return Optional.of("A power cycle has not helped. ");
+    }
     if (treatment.ran().contains(ActionType.REBOOT)) {
       return Optional.of("A reboot has not helped. ");
     }

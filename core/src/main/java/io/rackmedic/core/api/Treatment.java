@@ -98,7 +98,11 @@ public record Treatment(
             ? ""
             : tests.stream().map(TestKind::word).collect(joining(" and ", "", " test"));
     boolean testsFirst =
-        testState == TestState.DUE && orderedBy == null && !testing.isEmpty() && !left.isEmpty();
+        testState == TestState.DUE
+            && orderedBy == null
+            && !testing.isEmpty()
+            && !left.isEmpty()
+            && !(steps.get(next) instanceof Action.PowerCycle);
     return Stream.of(
             drains && phase == Phase.PROPOSED ? "drain" : "",
             testsFirst ? testing + "; if it is still at fault, " + repairs : repairs,

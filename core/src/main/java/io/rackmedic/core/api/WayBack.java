@@ -2,6 +2,7 @@ package io.rackmedic.core.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.finding.Finding;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,12 +23,7 @@ final class WayBack {
               + "' to test the node and put it back in service.");
     }
     if (node.careOrNone().isDead() && treatment.phase() != Treatment.Phase.QUARANTINED) {
-      return List.of(
-          "Power-cycle the node. Rackmedic cannot do that. "
-              + (treatment.keepsNodeOut()
-                  ? "When its agent reconnects, Rackmedic tests the node and puts it back in"
-                      + " service."
-                  : "Approve the drain first, so that the node is tested before it takes jobs."));
+      return List.of(fromDeath(treatment));
     }
     return switch (treatment.phase()) {
       case PROPOSED -> List.of(fromProposal(node, treatment));
@@ -42,6 +38,25 @@ final class WayBack {
       case RETURNING -> List.of("Rackmedic is returning the node to the scheduler.");
       case QUARANTINED, GIVEN_UP -> withNoStepLeft(node, treatment);
     };
+  }
+
+  private static String fromDeath(Treatment treatment) {
+    String afterwards =
+        "When its agent reconnects, Rackmedic tests the node and puts it back in service.";
+    if (treatment.attempt() != null && treatment.attempt().action() instanceof Action.PowerCycle) {
+      return "Rackmedic has power-cycled the node. " + afterwards;
+    }
+    boolean planned =
+        treatment.steps().stream()
+            .skip(treatment.next())
+            .limit(1)
+            .anyMatch(Action.PowerCycle.class::isInstance);
+    return (planned
+            ? "The plan's next step is a power cycle. To work on the node yourself, hold it first. "
+            : "Power-cycle the node. ")
+        + (treatment.keepsNodeOut()
+            ? afterwards
+            : "Approve the drain first, so that the node is tested before it takes jobs.");
   }
 
   private static String fromProposal(NodeView node, Treatment treatment) {

@@ -43,7 +43,7 @@ public record HealingConfig(
           new Decay(Duration.ofDays(7), 2.5, 0.5));
 
   public static final Set<ActionType> MUST_BE_SWITCHED_ON =
-      Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET);
+      Set.of(ActionType.REBOOT, ActionType.POWER_CYCLE, ActionType.RESTART_KUBELET);
 
   /** A fault belongs to the first ladder that is for it. */
   public Optional<Ladder> ladderFor(Finding fault) {

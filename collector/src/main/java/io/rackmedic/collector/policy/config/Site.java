@@ -15,15 +15,27 @@ import java.util.function.Predicate;
  * What the operator has said about the fleet's nodes.
  *
  * @param overrides the last that matches wins
+ * @param withBmc the nodes whose BMC is in the settings
  */
 public record Site(
     Automation automation,
     List<AutomationOverride> overrides,
     List<Labelling> labellings,
     List<Assignment> profiles,
-    Topology topology) {
+    Topology topology,
+    Set<String> withBmc) {
   public static final Site DEFAULT =
       new Site(Automation.ASSIST, List.of(), List.of(), List.of(), Topology.UNKNOWN);
+
+  /** With no BMC. */
+  public Site(
+      Automation automation,
+      List<AutomationOverride> overrides,
+      List<Labelling> labellings,
+      List<Assignment> profiles,
+      Topology topology) {
+    this(automation, overrides, labellings, profiles, topology, Set.of());
+  }
 
   /** A profile for the nodes that match both conditions. An empty one always does. */
   public record Assignment(Set<String> nodes, Map<String, String> labels, Profile profile) {}
@@ -75,6 +87,11 @@ public record Site(
 
   public boolean onlyObserves(String node, List<ActionType> steps) {
     return automationFor(node, steps) == Automation.OBSERVE;
+  }
+
+  /** Whether a power cycle may be one of its steps. */
+  public boolean plansPowerCycles(String node) {
+    return withBmc.contains(node) && !onlyObserves(node, List.of(ActionType.POWER_CYCLE));
   }
 
   private Automation levelWhere(String node, Predicate<Set<ActionType>> actions) {

@@ -26,6 +26,9 @@ public final class Deadlines {
   /** Time for a remedy or a drain to work, well within the five minutes that we promise. */
   private static final Duration FAILED_IN_SERVICE = Duration.ofMinutes(2);
 
+  /** Slurm ends them after its SlurmdTimeout, which is 5 minutes by default. */
+  private static final Duration JOBS_OF_A_DEAD_NODE = Duration.ofMinutes(10);
+
   private Deadlines() {}
 
   /**
@@ -54,7 +57,7 @@ public final class Deadlines {
                 tx.fleet().scheduler() == StepContext.Link.UP
                     && node.scheduler().observation() != null;
             // A job is never overdue, but a process that is left after it is.
-            case JOBS -> node.scheduler().shows(SchedulerStatus::idle) && isOverdue(tx);
+            case JOBS -> isDeadWithJobs(tx) || (node.scheduler().shows(SchedulerStatus::idle) && isOverdue(tx));
           };
       case Pending pending ->
           switch (pending) {
@@ -70,6 +73,10 @@ public final class Deadlines {
             case QUARANTINE -> unattended && tx.treatment().acknowledgedBy() == null;
           };
     };
+  }
+
+  private static boolean isDeadWithJobs(Transaction tx) {
+    return tx.node().diedAt().filter(at -> tx.hasPassed(at, JOBS_OF_A_DEAD_NODE)).isPresent();
   }
 
   public static boolean isOverdue(Transaction tx) {

@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.node.Repairs;
 import io.rackmedic.collector.policy.node.Waits;
 import io.rackmedic.collector.policy.treatment.Blocker;
 import io.rackmedic.collector.policy.treatment.Guard;
+import io.rackmedic.collector.policy.treatment.Pending;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.action.Action;
@@ -13,6 +14,7 @@ import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.Escalation.Cause;
+import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.util.List;
@@ -26,6 +28,7 @@ public final class Escalations {
   /** The first that applies. */
   public static Optional<Escalation> of(NodeState node) {
     return forError(node)
+        .or(() -> forPower(node))
         .or(() -> forDeath(node))
         // That a remedy has failed says more than the drain that is proposed after it.
         .or(() -> forTreatment(node).filter(_ -> node.isOutOfService()))
@@ -53,17 +56,52 @@ public final class Escalations {
         .map(reason -> escalation(Cause.INTERNAL_ERROR, reason, faults, List.of()));
   }
 
+  private static Optional<Escalation> forPower(NodeState node) {
+    return node.power()
+        .problem()
+        .map("a power cycle may have left the node off, and Rackmedic keeps trying: "::concat)
+        .map(reason -> escalation(Cause.STUCK, reason, node.openFaults(), List.of()));
+  }
+
   private static Optional<Escalation> forDeath(NodeState node) {
     if (!node.isDead()
         || node.isInPersonsHands()
         || node.faults().isSilenceShared()
-        || node.isIn(Phase.Quarantined.class)) {
+        || node.isIn(Phase.Quarantined.class)
+        || isBeingPowerCycled(node)) {
       return Optional.empty();
     }
     return node.findings().stream()
         .filter(finding -> DeadNodes.isDeath(finding) && !node.faults().isDeclined(finding))
         .findFirst()
-        .map(death -> escalation(Cause.DEAD, death.evidence(), Stream.of(death), List.of()));
+        .map(death -> escalation(Cause.DEAD, reasonFor(node, death), Stream.of(death), List.of()));
+  }
+
+  /** A drained node needs nobody while its power cycle moves by itself. */
+  private static boolean isBeingPowerCycled(NodeState node) {
+    Blocker blocker = node.waits().treatment();
+    TreatmentState treatment = node.treatment();
+    if (treatment == null || blocker == null || node.waits().needsPerson()) {
+      return node.power().cycle() != null;
+    }
+    Repair attempt = node.attempt();
+    if (attempt != null && attempt.action() instanceof Action.PowerCycle) {
+      return blocker.reason() == Pending.AWAY;
+    }
+    return treatment.keepsNodeOut()
+        && treatment.plan().isAtPowerCycle()
+        && List.of(Guard.JOBS, Guard.BACKOFF, Pending.GATHERING).contains(blocker.reason());
+  }
+
+  /** With why no power cycle is made, where one was planned. */
+  private static String reasonFor(NodeState node, Finding death) {
+    Blocker blocker = node.waits().treatment();
+    TreatmentState treatment = node.treatment();
+    boolean planned =
+        treatment != null
+            && (treatment.plan().steps().contains(new Action.PowerCycle())
+                || treatment.log().repairsRun().contains(ActionType.POWER_CYCLE));
+    return death.evidence() + (planned && blocker != null ? "; " + blocker.text() : "");
   }
 
   private static Optional<Escalation> forTreatment(NodeState node) {

@@ -21,9 +21,9 @@ import java.util.List;
 public final class DeadNodes {
   private static final String CHECK = "liveness";
   private static final String ADVICE =
-      "Read its console and its BMC's log, then power-cycle it; Rackmedic cannot. Once it is"
-          + " drained and back, it is tested and returned. If it is not drained, run 'rackmedic"
-          + " return'.";
+      "Read its console and its BMC's log, then power-cycle it, unless 'rackmedic explain' shows"
+          + " that Rackmedic does. Once it is drained and back, it is tested and returned. If it is"
+          + " not drained, run 'rackmedic return'.";
 
   private DeadNodes() {}
 

@@ -12,6 +12,7 @@ import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.SchedulerStatus.Operands;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -85,13 +86,12 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
       case SCHEDULER_DOWN ->
           unasked || needsIdleNode() ? Idleness.schedulerTrouble(tx).orElse(null) : null;
       case FOREIGN_HOLD ->
-          unasked ? node.scheduler().foreignWork().map(FOREIGN::concat).orElse(null) : null;
+          unasked || (isPowerCycle() && node.scheduler().power() != SchedulerStatus.Power.ON)
+              ? node.scheduler().foreignWork().map(FOREIGN::concat).orElse(null)
+              : null;
       case OBSERVE ->
           unasked && automation() == Automation.OBSERVE ? "automation is set to observe" : null;
-      case NOT_ALLOWED ->
-          isOfferedByAgent()
-              ? null
-              : "the agent is not root, is too old, or has settings that forbid it";
+      case NOT_ALLOWED -> notAllowed();
       case UNSCHEDULED ->
           node.scheduler().lacksNode()
               ? "the scheduler has no node called " + node.name() + ", so it cannot be drained"
@@ -103,7 +103,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
       case BACKOFF -> repairLimits().backoff(unasked ? Instant.MIN : tx.treatment().openedAt());
       case APPROVAL -> mandate.covers(plan) || !needsApproval() ? null : approval(node.name());
       case OUT_OF_SERVICE_LIMIT -> outOfServiceLimit();
-      case JOBS -> needsIdleNode() ? Idleness.whyNotIdle(tx).orElse(null) : null;
+      case JOBS -> needsIdleNode() ? jobs().orElse(null) : null;
       case FLEET_LIMIT -> isLimited() ? repairLimits().ofFleet() : null;
       case STORE_DOWN -> storeDown(tx);
       case OPERANDS ->
@@ -155,6 +155,27 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     return is(type -> type != ActionType.SAVE_CAPTURE)
         ? tx.site().automationFor(node, plan.nextStep().type())
         : tx.site().automationFor(node, plan.repairs());
+  }
+
+  private boolean isPowerCycle() {
+    return is(ActionType.POWER_CYCLE::equals);
+  }
+
+  /** A silent agent cannot confirm a drain, and one that is connected looks for jobs when asked. */
+  private Optional<String> jobs() {
+    boolean schedulersWordIsAll = isPowerCycle() && (move == Move.SWITCH_OFF || !tx.node().isUp());
+    return schedulersWordIsAll ? Idleness.whyNotDrained(tx) : Idleness.whyNotIdle(tx);
+  }
+
+  private @Nullable String notAllowed() {
+    if (isPowerCycle()) {
+      return PowerRules.whyImpossible(tx)
+          .or(() -> PowerRules.whyTooEarly(tx).filter(_ -> mandate.orderedBy() == null))
+          .orElse(null);
+    }
+    return isOfferedByAgent()
+        ? null
+        : "the agent is not root, is too old, or has settings that forbid it";
   }
 
   private boolean isOfferedByAgent() {

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy.guard;
 
 import io.rackmedic.collector.policy.treatment.Guard;
+import java.util.Set;
 
 /** What can be done to a node, with the guards that are asked first. */
 public enum Move {
@@ -14,6 +15,8 @@ public enum Move {
   DRAIN,
   /** The next step of a treatment. */
   STEP,
+  /** Cutting the power, in a step that was allowed and counted a moment ago. */
+  SWITCH_OFF,
   /** Starting a test. */
   TEST,
   QUARANTINE,
@@ -22,7 +25,23 @@ public enum Move {
   /** Lifting the drain after that decision. Only what has happened since can forbid it. */
   UNDRAIN;
 
+  /** Those whose answer can change while a BMC is being checked. */
+  private static final Set<Guard> BEFORE_SWITCHING_OFF =
+      Set.of(
+          Guard.HOLD,
+          Guard.STOPPED,
+          Guard.CLONED,
+          Guard.SCHEDULER_DOWN,
+          Guard.FOREIGN_HOLD,
+          Guard.NOT_ALLOWED,
+          Guard.INCIDENT,
+          Guard.JOBS,
+          Guard.STORE_DOWN);
+
   boolean isSubjectTo(Guard guard) {
+    if (this == SWITCH_OFF) {
+      return BEFORE_SWITCHING_OFF.contains(guard);
+    }
     return switch (guard) {
       case HOLD, STOPPED -> true;
       case CLONED, FOREIGN_HOLD -> this != UNDRAIN;
@@ -37,6 +56,6 @@ public enum Move {
   }
 
   boolean isRepair() {
-    return this == REMEDY || this == STEP;
+    return this == REMEDY || this == STEP || this == SWITCH_OFF;
   }
 }

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy.input;
 
+import io.rackmedic.collector.bmc.BmcAnswer;
+import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.Reservation;
@@ -84,6 +86,9 @@ public sealed interface Input {
 
   /** The scheduler has done a repair that was asked of it. */
   record SchedulerDid(String repairId, ActionResult result) implements Input {}
+
+  /** A job on its BMC has ended. */
+  record BmcAnswered(String repairId, BmcRequest.Kind kind, BmcAnswer answer) implements Input {}
 
   /** An order was taken back before it had left. */
   record Withdrawn(String orderId, String reason) implements Input {}

@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.fault.Acceptance;
 import io.rackmedic.collector.policy.fault.Findings;
 import io.rackmedic.collector.policy.fault.IncidentMembership;
 import io.rackmedic.collector.policy.fault.OutsideAlerts;
+import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.RepairResults;
 import io.rackmedic.collector.policy.machine.TreatmentEvents;
 import io.rackmedic.collector.policy.node.Effect;
@@ -16,6 +17,7 @@ import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.policy.node.SchedulerState;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.testing.TestResult;
@@ -30,11 +32,13 @@ public final class Inputs {
     NodeState node = tx.node();
     switch (input) {
       case Input.Tick() -> {}
-      case Input.Heard(AgentMessage message) -> AgentMessages.take(tx, message);
+      case Input.Heard(AgentMessage message) -> hear(tx, message);
       case Input.MessageDropped() -> tx.set(node.connection().overtaken());
       case Input.Disconnected() -> tx.set(node.connection().with(null));
       case Input.Observed(Observation observation) -> observe(tx, observation);
       case Input.SchedulerDid(String id, ActionResult result) -> RepairResults.take(tx, id, result);
+      case Input.BmcAnswered(String id, var kind, var answer) ->
+          PowerCycles.takeAnswer(tx, id, kind, answer);
       case Input.Withdrawn(String id, String reason) ->
           RepairResults.take(tx, id, ActionResult.deferred(reason));
       case Input.Judged(var checks, var findings, var blindSpots) ->
@@ -61,6 +65,14 @@ public final class Inputs {
       case Input.Returned(String author, boolean untested) ->
           OperatorOrders.giveBack(tx, author, untested);
       case Input.Forgotten(String author) -> OperatorOrders.forget(tx, author);
+    }
+  }
+
+  private static void hear(Transaction tx, AgentMessage message) {
+    AgentMessages.take(tx, message);
+    if (message instanceof AgentMessage.Hello) {
+      // A dead node cannot be asked, so its last word stands.
+      tx.set(tx.node().power().allowing(tx.node().connection().offers(ActionType.POWER_CYCLE)));
     }
   }
 

@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy.input;
 
 import io.rackmedic.collector.policy.machine.Next;
 import io.rackmedic.collector.policy.machine.Outcomes;
+import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.Remedies;
 import io.rackmedic.collector.policy.machine.TreatmentMachine;
 import io.rackmedic.collector.policy.node.NodeState;
@@ -130,7 +131,8 @@ final class OperatorAnswers {
       throw Refusals.of(
           node, "Rackmedic is not keeping %s out of service, so there is nothing to acknowledge.");
     }
-    Refusals.requireNoRepair(node);
+    PowerCycles.leaveToPerson(tx, author);
+    Refusals.requireNoRepair(tx.node());
     String verdict = treatment.verdictOr(treatment.reason() + ": it waits for a part");
     if (!node.isIn(Phase.Quarantined.class)) {
       Outcomes.abandonAttempt(tx);

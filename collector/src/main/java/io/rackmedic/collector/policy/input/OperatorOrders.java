@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.policy.fault.Acceptance;
 import io.rackmedic.collector.policy.fault.Scoring;
+import io.rackmedic.collector.policy.guard.PowerRules;
 import io.rackmedic.collector.policy.machine.Outcomes;
 import io.rackmedic.collector.policy.machine.Planner;
 import io.rackmedic.collector.policy.machine.RepairRecords;
@@ -43,14 +44,10 @@ final class OperatorOrders {
   static void repair(Transaction tx, Input.Ordered order) {
     NodeState node = tx.node();
     ActionType type = order.action();
-    Refusals.requireAgent(node);
-    Refusals.requireNoRepair(node);
-    if (type.isSchedulers() && tx.fleet().scheduler() == StepContext.Link.NONE) {
-      throw Refusals.of(node, "%2$s needs 'scheduler: kubernetes'.", type.word());
-    }
-    if (!type.isSchedulers() && !node.connection().offers(type)) {
-      String why = "The agent of %s is not root, is too old, or has settings that forbid %s.";
-      throw Refusals.of(node, why, type.word());
+    if (type == ActionType.POWER_CYCLE) {
+      makeWayForPowerCycle(tx);
+    } else {
+      requireAble(tx, type);
     }
     if (!type.isDisruptive() && node.isKeptOut()) {
       repairBesideTreatment(tx, order);
@@ -62,11 +59,38 @@ final class OperatorOrders {
     takeOver(tx, order.author(), drains, drains ? new Phase.Draining() : new Phase.Repairing());
     Tests tests = tx.treatment().tests();
     TestKind own = type.needsGpusAlone() ? TestKind.GPU : TestKind.LINK;
-    boolean all = type == ActionType.REBOOT || tests.areDue();
+    boolean all = type.endsBoot() || tests.areDue();
     Stream<TestKind> wanted = Planner.ALL_TESTS.stream().filter(it -> all || (drains && it == own));
     tx.set(Plan.of(tx.treatment().id(), Plan.OPERATOR, evidence, steps));
     tx.set(new Tests(Planner.testsFor(node, wanted), 0, tests.state()));
     tx.note(HistoryEntry.Type.ORDERED, tx.treatment().view().plan() + ", by " + order.author());
+  }
+
+  private static void requireAble(Transaction tx, ActionType type) {
+    NodeState node = tx.node();
+    Refusals.requireAgent(node);
+    Refusals.requireNoRepair(node);
+    if (type.isSchedulers() && tx.fleet().scheduler() == StepContext.Link.NONE) {
+      throw Refusals.of(node, "%2$s needs 'scheduler: kubernetes'.", type.word());
+    }
+    if (!type.isSchedulers() && !node.connection().offers(type)) {
+      String why = "The agent of %s is not root, is too old, or has settings that forbid %s.";
+      throw Refusals.of(node, why, type.word());
+    }
+  }
+
+  /** It needs no agent. A repair that a silent node has left unfinished may be what hung it. */
+  private static void makeWayForPowerCycle(Transaction tx) {
+    NodeState node = tx.node();
+    Optional<String> obstacle = PowerRules.whyImpossible(tx);
+    if (obstacle.isPresent()) {
+      throw Refusals.of(node, "%s cannot be power-cycled: %s.", obstacle.get());
+    }
+    Repair running = node.repairs().running();
+    if (running != null && !node.isUp() && node.power().cycle() == null) {
+      RepairRecords.conclude(tx, running, Outcome.INTERRUPTED, "a power cycle was ordered");
+    }
+    Refusals.requireNoRepair(tx.node());
   }
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
@@ -190,6 +214,7 @@ final class OperatorOrders {
     if (running != null) {
       RepairRecords.conclude(tx, running, Outcome.INTERRUPTED, "the node was forgotten");
     }
+    tx.set(tx.node().power().with(null));
     tx.setTreatment(null);
     tx.note(HistoryEntry.Type.FORGOTTEN, "by " + author);
   }

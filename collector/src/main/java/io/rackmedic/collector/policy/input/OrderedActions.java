@@ -30,9 +30,10 @@ final class OrderedActions {
         && (targets.isEmpty() || targets.contains(remedy.target()))) {
       return true;
     }
+    ActionType step = order.action().endsBoot() ? ActionType.REBOOT : order.action();
     return (targets.isEmpty() || targets.contains(fault.device()))
         && tx.healing().ladders().stream()
-            .anyMatch(ladder -> ladder.steps().contains(order.action()) && ladder.isFor(fault));
+            .anyMatch(ladder -> ladder.steps().contains(step) && ladder.isFor(fault));
   }
 
   static List<Action> of(NodeState node, Input.Ordered order, List<Finding> faults) {

@@ -23,6 +23,7 @@ import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.PciAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -96,15 +97,29 @@ public final class Planner {
     if (Ports.isDisabledOnPurpose(node, evidence)) {
       return List.of();
     }
+    List<ActionType> all = withPowerCycle(tx, ladder, evidence);
     int first =
-        relapse(tx, ladder.name(), evidence)
-            .map(cure -> ladder.steps().indexOf(cure.step()) + 1)
-            .orElse(0);
+        relapse(tx, ladder.name(), evidence).map(cure -> all.indexOf(cure.step()) + 1).orElse(0);
     boolean onlyShown = tx.site().onlyObserves(node.name(), ladder.steps());
     Predicate<ActionType> allowed =
         step -> onlyShown || !tx.site().onlyObserves(node.name(), List.of(step));
-    Stream<ActionType> steps = ladder.steps().stream().skip(first).filter(allowed);
+    Stream<ActionType> steps = all.stream().skip(first).filter(allowed);
     return steps.flatMap(step -> actions(node, step, evidence)).toList();
+  }
+
+  /** No ladder lists it. A node with a BMC gets it after a reboot, or first if it is dead. */
+  private static List<ActionType> withPowerCycle(
+      Transaction tx, Ladder ladder, List<Finding> evidence) {
+    NodeState node = tx.node();
+    var steps = new ArrayList<>(ladder.steps());
+    if (tx.site().plansPowerCycles(node.name()) && ladder.drains() && !ladder.isFinal()) {
+      if (node.isDead() && evidence.stream().anyMatch(DeadNodes::isDeath)) {
+        steps.addFirst(ActionType.POWER_CYCLE);
+      } else if (steps.contains(ActionType.REBOOT)) {
+        steps.add(steps.indexOf(ActionType.REBOOT) + 1, ActionType.POWER_CYCLE);
+      }
+    }
+    return steps;
   }
 
   /** Whether it asks for anything that the plan does not cover. */
@@ -186,6 +201,7 @@ public final class Planner {
       case RESTART_OPENIBD -> Stream.of(new Action.RestartOpenibd());
       case RELOAD_GPU_DRIVER -> Stream.of(new Action.ReloadGpuDriver());
       case REBOOT -> Stream.of(new Action.SaveCapture(), new Action.Reboot());
+      case POWER_CYCLE -> Stream.of(new Action.PowerCycle());
       case RESTART_DEVICE_PLUGIN -> Stream.of(new Action.RestartDevicePlugin());
       case RESTART_KUBELET -> Stream.of(new Action.RestartKubelet());
       case RESTART_OPENSM -> Stream.of(new Action.RestartOpensm());

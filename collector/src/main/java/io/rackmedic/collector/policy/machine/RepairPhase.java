@@ -51,7 +51,9 @@ final class RepairPhase {
     Plan plan = treatment.plan();
     boolean outranks =
         !ladder.name().equals(plan.ladder())
-            && (plan.steps().isEmpty() ? !ladder.steps().isEmpty() : ladder.isFinal());
+            && (plan.steps().stream().allMatch(Action.PowerCycle.class::isInstance)
+                ? !ladder.steps().isEmpty()
+                : ladder.isFinal());
     return ladder.drains()
         && Planner.isNews(plan, found)
         && (treatment.phase() instanceof Phase.Draining || outranks);
@@ -94,7 +96,7 @@ final class RepairPhase {
     return next;
   }
 
-  private static Next nextStep(Transaction tx) {
+  static Next nextStep(Transaction tx) {
     TreatmentState treatment = tx.treatment();
     if (!treatment.plan().hasStepLeft()) {
       return noStepLeft(tx);

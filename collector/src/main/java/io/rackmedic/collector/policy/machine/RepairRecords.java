@@ -37,6 +37,8 @@ public final class RepairRecords {
     tx.remember(tx.entry(tx.now(), HistoryEntry.Type.REPAIR_ORDERED, summary).about(repair));
     if (action.type().isSchedulers()) {
       tx.add(new Effect.RestartDevicePlugin(repair.id()));
+    } else if (action instanceof Action.PowerCycle) {
+      PowerCycles.begin(tx);
     } else {
       tx.order(repair.id(), action, orderedBy);
     }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.PowerState;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
@@ -42,8 +43,11 @@ public final class RepairResults {
       tx.setTreatment(tx.treatment().withVerdict(why, tx.treatment().acknowledgedBy()));
     }
     Repair running = tx.node().repairs().running();
+    PowerState.Cycle cycle = tx.node().power().cycle();
     if (running == null || !running.id().equals(id)) {
       takeOther(tx, id, result);
+    } else if (cycle != null) {
+      PowerCycles.takeAgentsResult(tx, cycle, result);
     } else if (running.resultAt() == null) {
       Repair repair = running.withSteps(result.steps(), tx.now());
       RepairRecords.store(tx, repair);
@@ -63,7 +67,9 @@ public final class RepairResults {
     }
     tx.add(new Effect.Answer(id, result));
     Repair attempt = node.attempt();
-    if (attempt != null && attempt.id().equals(id)) {
+    if (attempt != null
+        && attempt.id().equals(id)
+        && !(attempt.action() instanceof Action.PowerCycle)) {
       // A reboot is seen to have happened before its result is heard.
       Repair completed = attempt.withSteps(result.steps(), requireNonNull(attempt.resultAt()));
       tx.setTreatment(tx.treatment().withAttempt(completed));
@@ -88,14 +94,20 @@ public final class RepairResults {
   public static void afterReconnect(Transaction tx, NodeReport report) {
     Repair repair = tx.node().repairs().running();
     if (repair != null && repair.resultAt() == null && !repair.id().equals(report.busyWith())) {
-      interrupted(tx, repair, "the node came back with no result for it");
+      String why = "the node came back with no result for it";
+      PowerState.Cycle cycle = tx.node().power().cycle();
+      if (cycle == null) {
+        interrupted(tx, repair, why);
+      } else {
+        PowerCycles.takeAgentsResult(tx, cycle, ActionResult.interrupted(why));
+      }
     }
   }
 
   public static void followUp(Transaction tx) {
     NodeState node = tx.node();
     Repair repair = node.repairs().running();
-    if (repair == null) {
+    if (repair == null || node.power().cycle() != null) {
       return;
     }
     boolean reboot = repair.action() instanceof Action.Reboot;
@@ -123,7 +135,7 @@ public final class RepairResults {
   }
 
   /** A capture is not a repair, so there is nothing in it to judge. */
-  private static void stepRan(Transaction tx, Repair repair) {
+  static void stepRan(Transaction tx, Repair repair) {
     tx.add(new Effect.Store(repair));
     tx.set(tx.node().repairs().withRunning(null));
     TreatmentState treatment = tx.treatment();
@@ -144,7 +156,7 @@ public final class RepairResults {
   }
 
   /** A step is tried again if what stopped it will pass, and otherwise passed over. */
-  private static void refused(Transaction tx, Repair repair, ActionResult result) {
+  static void refused(Transaction tx, Repair repair, ActionResult result) {
     RepairRecords.conclude(tx, repair, Outcome.REFUSED, result.detail());
     if (!isStep(tx.node(), repair)) {
       return;

@@ -6,7 +6,6 @@ import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Pending;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.text.Durations;
@@ -24,7 +23,7 @@ final class SettlingPhase {
     Instant ranAt = requireNonNull(attempt.resultAt());
     Duration settle = tx.healing().settle();
     String complaint = attempt.complaint();
-    boolean reboot = attempt.action() instanceof Action.Reboot;
+    boolean reboot = attempt.action().type().endsBoot();
     if (reboot && attempt.bootId().equals(tx.node().bootId())) {
       boolean refused = attempt.steps().stream().anyMatch(step -> step.failedIn("systemctl"));
       return refused || tx.hasPassed(ranAt, tx.healing().away())

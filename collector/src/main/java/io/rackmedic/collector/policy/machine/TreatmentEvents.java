@@ -4,7 +4,6 @@ import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
@@ -44,7 +43,7 @@ public final class TreatmentEvents {
 
   private static boolean isReboot(NodeState node, @Nullable Repair repair) {
     return repair != null
-        && repair.action() instanceof Action.Reboot
+        && repair.action().type().endsBoot()
         && repair.bootId().equals(node.bootId());
   }
 

@@ -71,23 +71,17 @@ public final class TreatmentMachine {
           case Phase.Proposed _ when node.isDead() ->
               yieldToOtherFault(tx, treatment).orElseGet(() -> ProposedPhase.next(tx));
           case Phase _ when node.isDead() && !treatment.drains() ->
-              yieldToOtherFault(tx, treatment).orElseGet(() -> silent(tx));
+              yieldToOtherFault(tx, treatment).orElseGet(() -> SilentPhase.justWait(tx));
           case Phase.Testing testing when testing.isRunning() -> TestingPhase.watch(tx);
           case Phase.Returning _ when running == null && ReturningPhase.needsNoAgent(node) ->
               ReturningPhase.next(tx);
-          case Phase _ when !node.isUp() -> silent(tx);
+          case Phase _ when !node.isUp() -> SilentPhase.next(tx);
           case Phase _ when running != null ->
               treatment.id().equals(running.treatment())
                   ? new Next.Stay(null)
                   : Next.waitFor(Pending.REPAIR, running.action().title() + " is running");
           default -> tx.freshReport().isEmpty() ? new Next.Undecided() : null;
         });
-  }
-
-  private static Next silent(Transaction tx) {
-    String away = tx.awayReason();
-    String text = "its agent is silent, so nothing is done until it reconnects";
-    return away != null ? Next.waitFor(Pending.AWAY, away) : Next.waitFor(Pending.SILENT, text);
   }
 
   /** A treatment that keeps the node in service must not stand in the way of one that drains. */

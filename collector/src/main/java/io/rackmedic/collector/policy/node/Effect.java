@@ -1,5 +1,6 @@
 package io.rackmedic.collector.policy.node;
 
+import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -31,6 +32,9 @@ public sealed interface Effect {
 
   /** Have the scheduler do the repair with this id. */
   record RestartDevicePlugin(String repairId) implements Effect {}
+
+  /** Have this done on the node's BMC. */
+  record AskBmc(BmcRequest request) implements Effect {}
 
   /** Log a mistake in the site's set-up. */
   record Warn(String text) implements Effect {}

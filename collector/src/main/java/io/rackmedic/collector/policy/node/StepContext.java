@@ -4,6 +4,7 @@ import io.rackmedic.collector.policy.config.Limits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What the policy needs to know of the world beyond one node.
@@ -44,6 +45,9 @@ public record StepContext(
 
     /** Of the nodes that ought to be heard, this one aside. */
     boolean areMostOthersHeard(String node);
+
+    /** Every node but this one. It is not cheap. */
+    Stream<NodeState> allBut(String node);
 
     /** Whether any node is in an incident with this symptom. */
     boolean hasIncident(String symptom);

@@ -6,6 +6,7 @@ import io.rackmedic.core.action.Remedy;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.wire.Secrets;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -54,11 +55,25 @@ public record Plan(
     return steps.get(next);
   }
 
-  /** A capture changes nothing, so it has no say in how much automation the plan needs. */
+  public boolean isAtPowerCycle() {
+    return hasStepLeft() && nextStep() instanceof Action.PowerCycle;
+  }
+
+  /** It is another plan, and needs another approval. */
+  public Plan withPowerCycleNext(String treatment) {
+    var more = new ArrayList<>(steps);
+    more.add(next, new Action.PowerCycle());
+    return of(treatment, ladder, evidence, List.copyOf(more)).at(next).withUnproven(unproven);
+  }
+
+  /**
+   * The steps that say how much automation the plan needs. A capture changes nothing, and a BMC in
+   * the settings must not change whether a node is drained.
+   */
   public List<ActionType> repairs() {
     return steps.stream()
         .map(Action::type)
-        .filter(type -> type != ActionType.SAVE_CAPTURE)
+        .filter(type -> type != ActionType.SAVE_CAPTURE && type != ActionType.POWER_CYCLE)
         .toList();
   }
 

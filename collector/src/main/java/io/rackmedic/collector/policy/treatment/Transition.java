@@ -34,7 +34,7 @@ public enum Transition {
   /** An operator's step has no fault and no test to be judged by. */
   STEP_UNJUDGED(List.of(Settling.class), _ -> new Repairing()),
   TESTS_PASSED(List.of(Testing.class), Probation::new),
-  /** The readings, a test or the probation have shown a fault, so the next step follows. */
+  /** The readings, a test or the probation have shown a fault, or the node has died. */
   FAILED(List.of(Settling.class, Testing.class, Probation.class), _ -> new Repairing()),
   /** The fault cleared between steps, the node booted, or the scheduler took it out. */
   TESTS_DUE(

@@ -27,7 +27,11 @@ final class DirectLink implements Transport.Connection, AgentChannel {
   public void send(String text) {
     // The policy never sees readings.
     if (open && !text.startsWith(READINGS)) {
-      run.execute(() -> run.fleet.hear(node.name, this, parse(text)));
+      AgentMessage message = parse(text);
+      run.execute(() -> run.fleet.hear(node.name, this, message));
+      if (message instanceof AgentMessage.Heartbeat) {
+        send(new CollectorMessage.Alive(run.now()));
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.rackmedic.benchmarks.trace;
 
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.collector.run.CollectorSettings;
 import java.util.stream.Collectors;
@@ -39,6 +40,9 @@ final class TraceBenchmark implements Callable<Integer> {
   @Option(names = "--with", paramLabel = "FILE", description = "The collector's settings, in place of " + UNATTENDED + ".")
  private Path settings;
 
+  @Option(names = "--history", description = "Also print the collector's history.")
+  private boolean printsHistory;
+
   public static void main(String[] arguments) {
     Logger.getLogger("").setLevel(Level.SEVERE);
     System.exit(new CommandLine(new TraceBenchmark()).execute(arguments));
@@ -52,13 +56,19 @@ final class TraceBenchmark implements Callable<Integer> {
         throw new BadInputException(file + " has faults on " + trace.nodes().size() + " nodes. Raise --nodes.");
       }
       Path with = settings != null ? settings : Files.writeString(folder.resolve("collector.yaml"), UNATTENDED);
- var run = new TraceRun(rules(with), nodes, Duration.ofHours(acknowledgeAfter));
+ var run = new TraceRun(rules(with), nodes, Duration.ofHours(acknowledgeAfter), this::print);
       System.out.println("The symptoms are model-labelled. This shows coverage of kinds, not detection on real hardware.\n");
       System.out.print(TraceReport.of(run.play(trace, SymptomTable.load())));
       return 0;
     } catch (BadInputException e) {
       System.err.println(e.getMessage());
       return 64;
+    }
+  }
+
+  private void print(HistoryEntry entry) {
+    if (printsHistory) {
+      System.out.println(entry.at() + " " + entry.node() + " " + entry.type() + ": " + entry.summary());
     }
   }
 

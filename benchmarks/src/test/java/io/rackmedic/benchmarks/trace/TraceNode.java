@@ -145,7 +145,9 @@ final class TraceNode {
     return run.monotonic().minus(bootedAt);
   }
 
-  boolean hasRunFor(Duration duration) {
+  Duration bootedAt() { return bootedAt; }
+
+ boolean hasRunFor(Duration duration) {
     return agent != null && uptime().compareTo(duration) >= 0;
   }
 
@@ -188,7 +190,7 @@ final class TraceNode {
     }
   }
 
-  /** An agent's own heartbeats are off, since it is not ticked for days on end. */
+  /** The collector acts only on a node that it has just heard, and this agent may not be ticking. */
   void sendHeartbeat() {
     if (agent != null && link != null) {
       run.fleet.hear(name, link, new AgentMessage.Heartbeat(uptime().toMillis()));

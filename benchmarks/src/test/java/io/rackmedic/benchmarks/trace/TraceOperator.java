@@ -19,7 +19,7 @@ final class TraceOperator {
 
   private final TraceRun run;
   private final Duration acknowledgesAfter;
-  private final Map<TraceNode, Integer> ownDrains = new HashMap<>();
+  private final Map<TraceNode, Integer> ownDrains = new HashMap<>(); private final Map<TraceNode, Duration> returnedInBootOf = new HashMap<>();
 
   TraceOperator(TraceRun run, Duration acknowledgesAfter) {
     this.run = run;
@@ -58,10 +58,10 @@ final class TraceOperator {
     }
   }
 
-  /** Returns a quarantined node once it is sound. */
+  /** Returns a quarantined node once it is sound, but only once in each boot. */
   void attend(TraceNode node, NodeView view) {
     Treatment treatment = view.careOrNone().treatment();
-    if (treatment != null && treatment.phase() == Treatment.Phase.QUARANTINED && node.faults.isEmpty() && node.hasRunFor(RETURNS_AFTER)) {
+    if (treatment != null && treatment.phase() == Treatment.Phase.QUARANTINED && node.faults.isEmpty() && node.hasRunFor(RETURNS_AFTER) && !node.bootedAt().equals(returnedInBootOf.put(node, node.bootedAt()))) {
       command(node, new Input.Returned(NAME, false));
     }
   }

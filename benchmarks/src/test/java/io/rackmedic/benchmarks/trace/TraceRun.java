@@ -1,5 +1,6 @@
 package io.rackmedic.benchmarks.trace;
 
+import java.util.function.Consumer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import io.rackmedic.core.time.Clock;
@@ -35,9 +36,9 @@ final class TraceRun implements Clock, Executor {
   private static final Duration POLL = Duration.ofSeconds(10);
 
   /** The collector takes a jump for a stall, and acts only once it has heard the fleet again. */
-  private static final Duration BEFORE_EACH_EVENT = Duration.ofMinutes(3);
+  private static final Duration BEFORE_EACH_EVENT = Duration.ofSeconds(90);
 
-  private static final Duration NO_HEARTBEATS = Duration.ofDays(10_000);
+  private static final Duration TIME_TO_RECOVER = Duration.ofHours(2); private static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
   final RandomGenerator random = new SplittableRandom(1);
   final Set<TraceNode> awake = new LinkedHashSet<>();
@@ -57,9 +58,8 @@ final class TraceRun implements Clock, Executor {
    *
    * @param acknowledgesAfter how long a node waits for a part before the operator says so
    */
-  TraceRun(FleetConfig rules, int size, Duration acknowledgesAfter) {
-    operator = new TraceOperator(this, acknowledgesAfter);
-    fleet = new Fleet(rules, new DiscardingJournal(), new Scheduling(scheduler, this, STEP), this, this, NO_HEARTBEATS, this::noted);
+  TraceRun(FleetConfig rules, int size, Duration acknowledgesAfter, Consumer<HistoryEntry> history) { operator = new TraceOperator(this, acknowledgesAfter);
+    fleet = new Fleet(rules, new DiscardingJournal(), new Scheduling(scheduler, this, STEP), this, this, HEARTBEAT, history.andThen(this::noted));
     for (int index = 0; index < size; index++) {
       var node = new TraceNode(this, nameOf(index));
       nodes.put(node.name, node);
@@ -83,10 +83,11 @@ final class TraceRun implements Clock, Executor {
       var fault = new PlayedFault(traced, table.rowOf(traced.label()));
       TraceNode node = nodes.get(nameOf(trace.nodes().indexOf(traced.node())));
       tally.faults.add(fault);
-      at(traced.start(), () -> operator.begins(node, fault));
+      at(traced.start().minus(BEFORE_EACH_EVENT), node::wake); at(traced.start(), () -> operator.begins(node, fault));
       at(fault.mendedAt(), () -> operator.ends(node, fault));
     }
-    while (!awake.isEmpty() || !agenda.isEmpty()) {
+    Duration end = (agenda.isEmpty() ? elapsed : agenda.lastKey()).plus(TIME_TO_RECOVER);
+ while (!agenda.isEmpty() || (!awake.isEmpty() && elapsed.compareTo(end) < 0)) {
       if (awake.isEmpty()) {
         skipToNextEvent();
       }
@@ -121,14 +122,9 @@ final class TraceRun implements Clock, Executor {
     boolean polls = elapsed.minus(polledAt).compareTo(POLL) >= 0;
     for (TraceNode node : List.copyOf(awake)) {
       node.tick();
-      runQueuedTasks();
-      if (polls) {
-        node.sendHeartbeat();
-      }
-    }
+      runQueuedTasks(); }
     if (polls) {
-      polledAt = elapsed;
-      fleet.sweepScheduler();
+      polledAt = elapsed; nodes.values().stream().filter(node -> node.isAwake() || !node.faults.isEmpty()).forEach(TraceNode::sendHeartbeat); fleet.sweepScheduler();
       runQueuedTasks();
       fleet.tick();
     }

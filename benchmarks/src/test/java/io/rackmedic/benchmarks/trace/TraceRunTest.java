@@ -35,7 +35,7 @@ class TraceRunTest {
 
   private TraceTally play(String settings) throws IOException {
     FleetConfig rules = TraceBenchmark.rules(Files.writeString(folder.resolve("collector.yaml"), settings));
-    return new TraceRun(rules, 8, Duration.ofDays(1)).play(trace(), SymptomTable.load());
+    return new TraceRun(rules, 8, Duration.ofDays(1), _ -> {}).play(trace(), SymptomTable.load());
   }
 
   @Test

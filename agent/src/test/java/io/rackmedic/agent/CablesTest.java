@@ -68,7 +68,8 @@ class CablesTest {
         .contains(1.0);
     assertThat(cables.runs())
         .hasSize(ethernet ? 8 : 4)
-        .allMatch(run -> run.matches(ethernet ? "ethtool -[mS] eth." : "mlxlink -d \\S+ -m -c --json"));
+        .allMatch(
+            run -> run.matches(ethernet ? "ethtool -[mS] eth." : "mlxlink -d \\S+ -m -c --json"));
   }
 
   @ParameterizedTest
@@ -135,7 +136,8 @@ class CablesTest {
     start(ethernet);
     cable.setLight(3, -9.9);
     cable.setTemperature(77);
-    assertThat(nextReading()).containsExactly("info cable-hot mlx5_1/1", "info cable-light mlx5_1/1");
+    assertThat(nextReading())
+        .containsExactly("info cable-hot mlx5_1/1", "info cable-light mlx5_1/1");
 
     cable.setLight(3, -11.2);
     cable.setTemperature(82);

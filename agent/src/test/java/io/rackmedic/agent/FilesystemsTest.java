@@ -140,7 +140,8 @@ class FilesystemsTest {
   @Test
   void theOlderTableIsReadToo() {
     files.remove("/proc/1/mountinfo");
-    files.put("/proc/mounts", ROOT + " / ext4 ro,relatime 0 0\nnas1:/export/home /home nfs4 rw 0 0");
+    files.put(
+        "/proc/mounts", ROOT + " / ext4 ro,relatime 0 0\nnas1:/export/home /home nfs4 rw 0 0");
     assertThat(checked()).containsExactly("failed filesystem-read-only /");
     files.remove(Fstab.PATH);
     assertThat(checked()).containsExactly("info filesystem-read-only /");
@@ -299,7 +300,12 @@ class FilesystemsTest {
     system.setDriveHealth(0, 8, 100, 1);
     var archive = new ByteArrayOutputStream();
     Capture.write(
-        archive, harness.config, harness.host.asHost(), harness, Optional.empty(), Capture.Extent.whole(true));
+        archive,
+        harness.config,
+        harness.host.asHost(),
+        harness,
+        Optional.empty(),
+        Capture.Extent.whole(true));
 
     LocalCheck.Result replayed =
         CaptureReader.open(new ByteArrayInputStream(archive.toByteArray()), "capture").check();

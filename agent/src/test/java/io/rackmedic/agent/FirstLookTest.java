@@ -1,18 +1,26 @@
 package io.rackmedic.agent;
 
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The agent tells the collector when its checks have had time to find what was always there. */
 class FirstLookTest {
-  private static final Finding BAD_DIMM = new Finding("memory-error", Severity.FAILED, "DIMM A1", null, "", "", "memory");
+  private static final Finding BAD_DIMM =
+      new Finding("memory-error", Severity.FAILED, "DIMM A1", null, "", "", "memory");
 
   private final AgentHarness harness = new AgentHarness(1, 1).start();
 
   private boolean isAtFirstLookAfter(int minutes) {
-    return harness.skip(Duration.ofMinutes(minutes)).run(20).report().baseline().isAtFirstLookFor(BAD_DIMM);
+    return harness
+        .skip(Duration.ofMinutes(minutes))
+        .run(20)
+        .report()
+        .baseline()
+        .isAtFirstLookFor(BAD_DIMM);
   }
 
   @Test

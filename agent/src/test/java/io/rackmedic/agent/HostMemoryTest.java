@@ -86,9 +86,20 @@ class HostMemoryTest {
   @Test
   void aRankIsNotCountedAgainInItsRow() {
     Map.of(
-            "ce_count", 0, "ue_count", 1,
-            "rank2/dimm_label", "", "rank2/dimm_ce_count", 0, "rank2/dimm_ue_count", 1,
-            "csrow2/ce_count", 0, "csrow2/ue_count", 1)
+            "ce_count",
+            0,
+            "ue_count",
+            1,
+            "rank2/dimm_label",
+            "",
+            "rank2/dimm_ce_count",
+            0,
+            "rank2/dimm_ue_count",
+            1,
+            "csrow2/ce_count",
+            0,
+            "csrow2/ue_count",
+            1)
         .forEach((file, value) -> files.put(MC + file, value));
     assertThat(checked()).containsExactly("failed memory-error mc0/rank2");
   }
@@ -96,10 +107,24 @@ class HostMemoryTest {
   @Test
   void anOldKernelsRowsNameTheChannelsDimms() {
     Map.of(
-            "ce_count", 900_000, "ue_count", 1, "dimm0/dimm_label", "A1",
-            "csrow0/ce_count", 900_000, "csrow0/ue_count", 1,
-            "csrow0/ch0_ce_count", 0, "csrow0/ch0_dimm_label", "A1",
-            "csrow0/ch1_ce_count", 900_000, "csrow0/ch1_dimm_label", "B1")
+            "ce_count",
+            900_000,
+            "ue_count",
+            1,
+            "dimm0/dimm_label",
+            "A1",
+            "csrow0/ce_count",
+            900_000,
+            "csrow0/ue_count",
+            1,
+            "csrow0/ch0_ce_count",
+            0,
+            "csrow0/ch0_dimm_label",
+            "A1",
+            "csrow0/ch1_ce_count",
+            900_000,
+            "csrow0/ch1_dimm_label",
+            "B1")
         .forEach((file, value) -> files.put(MC + file, value));
     assertThat(checked())
         .containsExactly("failed memory-error A1 or B1", "degraded memory-error-rate B1");
@@ -170,7 +195,8 @@ class HostMemoryTest {
   void coresAreMissedAndThreadsAreNot() {
     String siblings = "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list";
     system.setOnlineCpus("0-7");
-    IntStream.range(0, 8).forEach(cpu -> files.put(siblings.formatted(cpu), cpu % 4 + "," + (cpu % 4 + 4)));
+    IntStream.range(0, 8)
+        .forEach(cpu -> files.put(siblings.formatted(cpu), cpu % 4 + "," + (cpu % 4 + 4)));
     harness.start().run(10);
 
     system.setOnlineCpus("0-3");

@@ -17,7 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Faults with no Xid on a running node. The messages are model-written, in the kernel's formats. */
+/**
+ * Faults with no Xid on a running node. The messages are model-written, in the kernel's formats.
+ */
 class LoggedHostFaultTest {
   private static final String GPU = SimulatedGpus.address(0);
   private static final String BRIDGE = "0000:15:01.0";
@@ -26,7 +28,8 @@ class LoggedHostFaultTest {
   private static final String HUNG = "INFO: task alice_llm:51 blocked for more than 122 seconds.";
   private static final String ROOT = "22 1 259:2 / / rw - ext4 /dev/nvme0n1p2 rw";
   private static final long BOOTED = 1_770_000_000;
-  private static final String PANIC = "<0>[  812.004211] Kernel panic - not syncing: Fatal exception";
+  private static final String PANIC =
+      "<0>[  812.004211] Kernel panic - not syncing: Fatal exception";
   private static final String CRASHED = "degraded last-boot-crashed kernel";
 
   private final AgentHarness harness = new AgentHarness(1, 1);
@@ -151,7 +154,8 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
   @Test
   void aFilesystemIsNamedByItsMountPointUntilItIsMountedAgain() {
     host.files().put("/sys/class/block/dm-2/dev", "253:2");
-    host.files().put("/proc/1/mountinfo", ROOT + "\n31 22 253:2 / /scratch rw - xfs /dev/mapper/a rw");
+    host.files()
+        .put("/proc/1/mountinfo", ROOT + "\n31 22 253:2 / /scratch rw - xfs /dev/mapper/a rw");
     harness.start();
     log("XFS (dm-2): Log I/O Error Detected. Shutting down filesystem");
     log("XFS (dm-3): Ending clean mount");
@@ -167,7 +171,10 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
     host.files()
         .put(
             "/proc/1/mountinfo",
-            ROOT + "\n31 22 8:16 / /var/lib/kubelet/plugins/kubernetes.io/csi/a rw - ext4 /dev/sdb rw");
+            ROOT
+                + "\n"
+                + "31 22 8:16 / /var/lib/kubelet/plugins/kubernetes.io/csi/a rw - ext4 /dev/sdb"
+                + " rw");
     harness.start();
     assertThat(
             log(
@@ -245,7 +252,9 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
     assertThat(CaptureTest.entries(archive).toString()).doesNotContain("hunter2", "alice");
     assertThat(
             AgentHarness.titles(
-                CaptureReader.open(new ByteArrayInputStream(archive), "archive").check().findings()))
+                CaptureReader.open(new ByteArrayInputStream(archive), "archive")
+                    .check()
+                    .findings()))
         .containsExactly("degraded gpu-driver-stuck nvidia", CRASHED);
   }
 }

@@ -54,7 +54,8 @@ class PcieSetupTest {
     assertThat(harness.findings()).as("the root ports redirect").isEmpty();
 
     setup.setAcs(1, SimulatedSetup.ACS_ON);
-    assertThat(harness.run(UNTIL_BELIEVED).findings()).containsExactly("degraded acs-redirect pcie");
+    assertThat(harness.run(UNTIL_BELIEVED).findings())
+        .containsExactly("degraded acs-redirect pcie");
     assertThat(harness.report().findings().getFirst().advice())
         .contains(
             "for p in 0000:27:00.0 0000:27:01.0; do setpci -s $p ECAP_ACS+6.w=0:c; done",
@@ -146,14 +147,17 @@ class PcieSetupTest {
     cutConfigTo(64, SimulatedSetup.gpuPort(0));
     cutConfigTo(64, SimulatedSetup.adapterPort(0));
     assertThat(firstLook()).isEmpty();
-    assertThat(harness.run(UNTIL_BELIEVED).faults()).containsExactly("unconfirmed acs-redirect pcie");
-    assertThat(harness.report().inventory().traits().values()).doesNotContainKey(Traits.ACS_REDIRECT);
+    assertThat(harness.run(UNTIL_BELIEVED).faults())
+        .containsExactly("unconfirmed acs-redirect pcie");
+    assertThat(harness.report().inventory().traits().values())
+        .doesNotContainKey(Traits.ACS_REDIRECT);
   }
 
   @Test
   void aBridgeThatSleepsIsNotWokenAndOneThatReadsAllOnesIsNotBelieved() {
     setup.addSwitches(1, SimulatedSetup.ACS_ON);
-    host.files().put(PciBus.DEVICES + SimulatedSetup.gpuPort(0) + "/power/runtime_status", "suspended");
+    host.files()
+        .put(PciBus.DEVICES + SimulatedSetup.gpuPort(0) + "/power/runtime_status", "suspended");
     byte[] ones = new byte[4096];
     Arrays.fill(ones, (byte) 0xff);
     host.files().putBytes(PciBus.DEVICES + SimulatedSetup.adapterPort(0) + "/config", ones);
@@ -187,7 +191,8 @@ class PcieSetupTest {
     setup.addSwitches(4, 0);
     harness.start();
     setup.setSpeed(adapter, 8, 32);
-    assertThat(harness.run(UNTIL_BELIEVED).findings()).containsExactly("degraded pcie-slow " + adapter);
+    assertThat(harness.run(UNTIL_BELIEVED).findings())
+        .containsExactly("degraded pcie-slow " + adapter);
     assertThat(harness.report().findings().getFirst().evidence())
         .isEqualTo(
             "the PCIe link of mlx5_2 runs at Gen3 (8 GT/s), though card and slot allow Gen5 (32"

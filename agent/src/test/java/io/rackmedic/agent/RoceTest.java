@@ -240,7 +240,8 @@ class RoceTest {
         "degraded roce-mtu mlx5_2/1",
         () -> setup.setMtu(2, 9000));
     Finding finding = harness.everReported().getFirst();
-    assertThat(finding.evidence()).startsWith("eth2 has an MTU of 4096, so RDMA packets carry 2048");
+    assertThat(finding.evidence())
+        .startsWith("eth2 has an MTU of 4096, so RDMA packets carry 2048");
     assertThat(finding.advice()).contains("'ip link set dev eth2 mtu 4200'");
   }
 
@@ -256,7 +257,8 @@ class RoceTest {
   void anMtuThatCannotBeReadClearsNothing() {
     setup.setMtu(2, 1500);
     harness.start().host.files().put("/sys/class/net/eth2/mtu", "banana");
-    assertThat(harness.runUntilDebounced().faults()).containsExactly("unconfirmed roce-mtu mlx5_2/1");
+    assertThat(harness.runUntilDebounced().faults())
+        .containsExactly("unconfirmed roce-mtu mlx5_2/1");
   }
 
   @Test
@@ -305,7 +307,9 @@ class RoceTest {
     byte[] archive = CaptureTest.capture(harness, true);
     assertThat(
             AgentHarness.titles(
-                CaptureReader.open(new ByteArrayInputStream(archive), "archive").check().findings()))
+                CaptureReader.open(new ByteArrayInputStream(archive), "archive")
+                    .check()
+                    .findings()))
         .containsExactly("degraded acs-redirect pcie", "degraded roce-gid-missing mlx5_5/1");
     assertThat(CaptureTest.entries(archive).toString()).doesNotContain("c000:02", "c9ff");
   }

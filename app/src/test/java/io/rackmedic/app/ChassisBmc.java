@@ -46,8 +46,7 @@ final class ChassisBmc implements AutoCloseable {
             """);
     Files.setPosixFilePermissions(control, PosixFilePermissions.fromString("rwx------"));
     String guid =
-        uuid.replace("-", "")
-            .replaceFirst("(..)(..)(..)(..)(..)(..)(..)(..)", "$4$3$2$1$6$5$8$7");
+        uuid.replace("-", "").replaceFirst("(..)(..)(..)(..)(..)(..)(..)(..)", "$4$3$2$1$6$5$8$7");
     Path lan =
         Files.writeString(
             folder.resolve("lan.conf"),
@@ -94,7 +93,8 @@ final class ChassisBmc implements AutoCloseable {
 
   /** ipmi_sim has only the older cipher suite. */
   BmcLogin login() {
-    return new BmcLogin("127.0.0.1", port, "ops", folder.resolve("password"), new BmcLogin.Lanplus(3));
+    return new BmcLogin(
+        "127.0.0.1", port, "ops", folder.resolve("password"), new BmcLogin.Lanplus(3));
   }
 
   /** An entry for the collector's {@code bmcs}. */

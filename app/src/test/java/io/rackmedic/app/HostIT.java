@@ -19,7 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("full")
 class HostIT {
   private static final Pattern FINDING =
-      Pattern.compile("rackmedic_finding\\{node=\"vm\",kind=\"(.*)\",device=\"(.*)\",severity=\"(\\w+)\"");
+      Pattern.compile(
+          "rackmedic_finding\\{node=\"vm\",kind=\"(.*)\",device=\"(.*)\",severity=\"(\\w+)\"");
 
   private static List<String> findings(String scrape) throws IOException {
     return FINDING
@@ -53,12 +54,19 @@ class HostIT {
         folder,
         "host.sh",
         Map.of(
-            "VM_SYSTEMD", "yes",
-            "VM_NVME", "yes",
-            "FUSE", fuse.toString(),
-            "NFS", nfsServer(folder).toString()));
+            "VM_SYSTEMD",
+            "yes",
+            "VM_NVME",
+            "yes",
+            "FUSE",
+            fuse.toString(),
+            "NFS",
+            nfsServer(folder).toString()));
 
-    assertThat(findings("sound.prom")).singleElement().asString().startsWith("degraded nvme-failed");
+    assertThat(findings("sound.prom"))
+        .singleElement()
+        .asString()
+        .startsWith("degraded nvme-failed");
     assertThat(left("write.txt")).contains("Read-only file system");
     String[] withNoPast = {
       "failed filesystem-read-only /srv/ext4",

@@ -1,15 +1,16 @@
 package io.rackmedic.app;
 
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The shipped probe, against a stand-in that takes NHC's options and answers in its words. */
@@ -34,17 +35,30 @@ class NhcProbeIT {
   private Program probe() throws Exception {
     Path nhc = Files.writeString(folder.resolve("nhc"), NHC);
     Files.setPosixFilePermissions(nhc, PosixFilePermissions.fromString("rwxr-xr-x"));
-    var environment = Map.of("PATH", folder + ":/usr/bin:/bin", "NHC_CHECKS", folder.resolve("checks").toString(), "NHC_TIMEOUT", "1");
-    return Program.start(folder, environment, Program.CHECKOUT.resolve("deploy/probes/nhc")).finish(Duration.ofSeconds(60));
+    var environment =
+        Map.of(
+            "PATH",
+            folder + ":/usr/bin:/bin",
+            "NHC_CHECKS",
+            folder.resolve("checks").toString(),
+            "NHC_TIMEOUT",
+            "1");
+    return Program.start(folder, environment, Program.CHECKOUT.resolve("deploy/probes/nhc"))
+        .finish(Duration.ofSeconds(60));
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '#', value = {
-    "true # 0 # OK: NHC passed",
-    "die 1 'check_cmd_output: no match for a|b' # 2 # CRITICAL: NHC: check_cmd_output: no match for a/b",
-    "die 142 Script timed out. # 2 # CRITICAL: NHC: Script timed out.",
-    "kill -KILL $$ # 2 # CRITICAL: NHC: it exited with 137"})
-  void anyFailureIsCriticalAndSlurmIsLeftToTheCollector(String checks, int exitCode, String said) throws Exception {
+  @CsvSource(
+      delimiter = '#',
+      value = {
+        "true # 0 # OK: NHC passed",
+        "die 1 'check_cmd_output: no match for a|b' # 2 # CRITICAL: NHC: check_cmd_output: no match"
+            + " for a/b",
+        "die 142 Script timed out. # 2 # CRITICAL: NHC: Script timed out.",
+        "kill -KILL $$ # 2 # CRITICAL: NHC: it exited with 137"
+      })
+  void anyFailureIsCriticalAndSlurmIsLeftToTheCollector(String checks, int exitCode, String said)
+      throws Exception {
     Files.writeString(folder.resolve("checks"), checks);
 
     Program run = probe();

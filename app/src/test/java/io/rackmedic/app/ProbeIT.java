@@ -83,7 +83,8 @@ class ProbeIT extends ClusterTestBase {
   @ParameterizedTest
   @CsvSource({"site, root", "another, nobody"})
   void aScheduledProbeCanHaveAUserOfItsOwn(String scheduled, String runsAs) throws Exception {
-    Program run = probe("echo OK: $(id -un)", "schedule: [{name: " + scheduled + ", every: 1d, user: root}]");
+    Program run =
+        probe("echo OK: $(id -un)", "schedule: [{name: " + scheduled + ", every: 1d, user: root}]");
 
     assertThat(run.succeeded().out()).contains("site: OK: " + runsAs + "\n");
   }

@@ -116,12 +116,14 @@ class RedfishPowerIT {
     PowerControl.Timer timer =
         (delay, work) -> {
           waited.updateAndGet(delay::plus);
-          CompletableFuture.delayedExecutor(delay.toMillis() / 10, TimeUnit.MILLISECONDS).execute(work);
+          CompletableFuture.delayedExecutor(delay.toMillis() / 10, TimeUnit.MILLISECONDS)
+              .execute(work);
         };
     var control = new PowerControl(_ -> bmc(), () -> PowerControl.Standing.LEADS, timer, timer);
     var identity = new MachineIdentity(MachineIdentity.hashOf(uuid), null);
     var answer = new CompletableFuture<BmcAnswer>();
-    new PowerJob("gpu1", new BmcRequest("1", kind, identity), control, fast).start(answer::complete);
+    new PowerJob("gpu1", new BmcRequest("1", kind, identity), control, fast)
+        .start(answer::complete);
     return answer.get(1, TimeUnit.MINUTES);
   }
 
@@ -203,10 +205,12 @@ class RedfishPowerIT {
   @Test
   void aRefusalIsToldWithoutThePassword() throws Exception {
     Bmc.ManagedSystem host = bmc().systems().getLast();
-    assertThatThrownBy(() -> bmc().switchPower(host, true)).hasMessageContaining("409: NoOperation");
+    assertThatThrownBy(() -> bmc().switchPower(host, true))
+        .hasMessageContaining("409: NoOperation");
 
     service.instead.put(
-        SYSTEMS, response -> RedfishStandIn.refuse(response, 403, RedfishStandIn.PASSWORD + " is old"));
+        SYSTEMS,
+        response -> RedfishStandIn.refuse(response, 403, RedfishStandIn.PASSWORD + " is old"));
     assertThatThrownBy(bmc()::systems).hasMessageEndingWith("HTTP 403: *** is old");
   }
 
@@ -240,8 +244,16 @@ class RedfishPowerIT {
   private Program redfishtool(String password, String... arguments) throws Exception {
     Stream<String> common =
         Stream.of(
-            "redfishtool", "-r", "127.0.0.1:" + service.port(), "-S", "Always", "-u", "ops", "-p",
-            password, "Systems");
+            "redfishtool",
+            "-r",
+            "127.0.0.1:" + service.port(),
+            "-S",
+            "Always",
+            "-u",
+            "ops",
+            "-p",
+            password,
+            "Systems");
     return Program.start(
             folder, Map.of("no_proxy", "*"), Stream.concat(common, Stream.of(arguments)).toArray())
         .finish(Cluster.TIMEOUT);

@@ -98,10 +98,14 @@ final class RedfishStandIn implements AutoCloseable {
               Map.of("@odata.id", path, "RedfishVersion", "1.9.0", "Systems", link(SYSTEMS));
           case SYSTEMS ->
               Map.of(
-                  "@odata.id", path,
-                  "Name", "Computer System Collection",
-                  "Members@odata.count", 2,
-                  "Members", List.of(link(BOARD), link(HOST)));
+                  "@odata.id",
+                  path,
+                  "Name",
+                  "Computer System Collection",
+                  "Members@odata.count",
+                  2,
+                  "Members",
+                  List.of(link(BOARD), link(HOST)));
           case HOST -> system(HOST, UUID, "437XR1138R2", power, target);
           case BOARD ->
               system(BOARD, "9a1c52d0-11aa-4e0b-8c3d-5f6e7a8b9c0d", "1652923", "On", BOARD + RESET);

@@ -36,7 +36,8 @@ class RoceSetupIT {
   @Test
   void aFlushedAddressIsFoundAndPodsVlansAndBondsAreFollowed() throws Exception {
     Vm.run(folder, "roce-set-up.sh", Map.of());
-    Program.run(folder, "tar", "-C", folder, "-xf", Vm.FOLDER.resolve("share/trees.tar")).succeeded();
+    Program.run(folder, "tar", "-C", folder, "-xf", Vm.FOLDER.resolve("share/trees.tar"))
+        .succeeded();
 
     LocalCheck.Result sound = check("sound");
     assertThat(ofRoce(sound)).isEmpty();

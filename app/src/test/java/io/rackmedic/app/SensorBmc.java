@@ -16,43 +16,43 @@ import java.util.stream.Stream;
 /** OpenIPMI's simulated BMC on loopback, with a fan, a supply, a voltage and an event log. */
 final class SensorBmc {
   private static String lan(int port) {
-    return       """
-      name "node"
-      set_working_mc 0x20
-      startlan 1
-        addr 127.0.0.1 %d
-        priv_limit admin
-        allowed_auths_admin md5
-        guid 00112233445566778899aabbccddeeff
-      endlan
-      user 2 true "test" "test" admin 10 md5
-      """
+    return """
+    name "node"
+    set_working_mc 0x20
+    startlan 1
+      addr 127.0.0.1 %d
+      priv_limit admin
+      allowed_auths_admin md5
+      guid 00112233445566778899aabbccddeeff
+    endlan
+    user 2 true "test" "test" admin 10 md5
+    """
         .formatted(port);
   }
 
   /** The records are laid out as in chapter 43 of the IPMI specification. */
   private static String machine(Path folder) {
-    return       """
-      mc_setbmc 0x20
-      mc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02
-      sel_enable 0x20 1000 0x0a
-      sensor_add 0x20 0 1 0x04 0x01 poll 100 file "%1$s/fan"
-      sensor_set_threshold 0x20 0 1 readable 000010 0 0 0 0 10 0
-      sensor_set_event_support 0x20 0 1 enable scanning per-state %2$s %2$s %2$s %2$s
-      main_sdr_add 0x20 0 0 0x51 1 0x2f 0x20 0 1 0x1d 1 0x7f 0x44 4 1 4 0x20 4 0 2 2 0 0x12 0 0 \
-      100 0 0 0 0 0 0 0 0 0 0xff 0 0 0 0 0 10 0 0 0 0 0 0 0xc4 0x46 0x41 0x4e 0x31
-      sensor_add 0x20 0 2 0x08 0x6f poll 100 file "%1$s/supply"
-      sensor_set_event_support 0x20 0 2 enable scanning per-state %3$s %3$s %3$s %3$s
-      main_sdr_add 0x20 0 0 0x51 2 0x1f 0x20 0 2 0x0a 1 0x63 0x40 8 0x6f 0x0b 0 0x0b 0 0x0b 0 0xc0 \
-      0 0 0 0 0 0 0 0 0 0 0xc4 0x50 0x53 0x55 0x31
-      sensor_add 0x20 1 1 0x02 0x01
-      sensor_set_event_support 0x20 1 1 enable scanning per-state %2$s %2$s %2$s %2$s
-      sensor_set_value 0x20 1 1 0x9c 0
-      main_sdr_add 0x20 0 0 0x51 1 0x2f 0x20 1 1 7 1 0x7f 0x44 2 1 0 0 0 0 0 0 0x80 4 0 0 \
-      0x2c 0x40 0xfb 0xc0 0 0xc2 0 0 0 0 0xff 0 0 0 0 0 0 0 0 0 0 0 0 0xc4 0x4e 0x45 0x47 0x56
-      main_sdr_add 0x20 0 0 0x51 3 0x10 0x20 0 0x53 0x20 1 0x0c 0x6f 0 0 0 0 0xc4 0x44 0x49 0x4d 0x4d
-      mc_enable 0x20
-      """
+    return """
+    mc_setbmc 0x20
+    mc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02
+    sel_enable 0x20 1000 0x0a
+    sensor_add 0x20 0 1 0x04 0x01 poll 100 file "%1$s/fan"
+    sensor_set_threshold 0x20 0 1 readable 000010 0 0 0 0 10 0
+    sensor_set_event_support 0x20 0 1 enable scanning per-state %2$s %2$s %2$s %2$s
+    main_sdr_add 0x20 0 0 0x51 1 0x2f 0x20 0 1 0x1d 1 0x7f 0x44 4 1 4 0x20 4 0 2 2 0 0x12 0 0 \
+    100 0 0 0 0 0 0 0 0 0 0xff 0 0 0 0 0 10 0 0 0 0 0 0 0xc4 0x46 0x41 0x4e 0x31
+    sensor_add 0x20 0 2 0x08 0x6f poll 100 file "%1$s/supply"
+    sensor_set_event_support 0x20 0 2 enable scanning per-state %3$s %3$s %3$s %3$s
+    main_sdr_add 0x20 0 0 0x51 2 0x1f 0x20 0 2 0x0a 1 0x63 0x40 8 0x6f 0x0b 0 0x0b 0 0x0b 0 0xc0 \
+    0 0 0 0 0 0 0 0 0 0 0xc4 0x50 0x53 0x55 0x31
+    sensor_add 0x20 1 1 0x02 0x01
+    sensor_set_event_support 0x20 1 1 enable scanning per-state %2$s %2$s %2$s %2$s
+    sensor_set_value 0x20 1 1 0x9c 0
+    main_sdr_add 0x20 0 0 0x51 1 0x2f 0x20 1 1 7 1 0x7f 0x44 2 1 0 0 0 0 0 0 0x80 4 0 0 \
+    0x2c 0x40 0xfb 0xc0 0 0xc2 0 0 0 0 0xff 0 0 0 0 0 0 0 0 0 0 0 0 0xc4 0x4e 0x45 0x47 0x56
+    main_sdr_add 0x20 0 0 0x51 3 0x10 0x20 0 0x53 0x20 1 0x0c 0x6f 0 0 0 0 0xc4 0x44 0x49 0x4d 0x4d
+    mc_enable 0x20
+    """
         .formatted(folder, "000000000000100", "000000000001011");
   }
 
@@ -80,9 +80,7 @@ final class SensorBmc {
             "-c",
             Files.writeString(folder.resolve("lan.conf"), lan(port)),
             "-f",
-            Files.writeString(
-                folder.resolve("node.emu"),
-                machine(folder)),
+            Files.writeString(folder.resolve("node.emu"), machine(folder)),
             "-s",
             Files.createDirectories(folder.resolve("state")));
     await().atMost(Cluster.TIMEOUT).until(() -> run("sdr", "elist").out().contains("12000 RPM"));

@@ -91,13 +91,16 @@ class SlurmPowerCycleIT extends ClusterTestBase {
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(500))
-        .untilAsserted(() -> assertThat(story().getLast()).as("%s", story()).startsWith("returned"));
+        .untilAsserted(
+            () -> assertThat(story().getLast()).as("%s", story()).startsWith("returned"));
     slurm.awaitState(NODE, "(idle|mixed|allocated)\\|none");
     assertThat(cluster.history(NODE))
         .extracting(HistoryEntry::type)
-        .containsSubsequence("repair-ordered", "rebooted", "test-ended", "repair-ended", "returned");
+        .containsSubsequence(
+            "repair-ordered", "rebooted", "test-ended", "repair-ended", "returned");
     assertThat(bmc.commands()).containsExactly("off", "on");
-    cluster.awaitMetrics("rackmedic_repairs_total{action=\"power-cycle\",outcome=\"repaired\"} 1.0");
+    cluster.awaitMetrics(
+        "rackmedic_repairs_total{action=\"power-cycle\",outcome=\"repaired\"} 1.0");
   }
 
   @Test
@@ -112,9 +115,12 @@ class SlurmPowerCycleIT extends ClusterTestBase {
     bootAndAwaitReturn();
 
     ReplayReport replay =
-        Json.read(cluster.client("replay", "--output", "json").succeeded().out(), ReplayReport.class);
+        Json.read(
+            cluster.client("replay", "--output", "json").succeeded().out(), ReplayReport.class);
     assertThat(replay.differences()).isEmpty();
-    assertThat(replay.agreed()).extracting(ReplayReport.Event::summary).contains("ordered power-cycle");
+    assertThat(replay.agreed())
+        .extracting(ReplayReport.Event::summary)
+        .contains("ordered power-cycle");
     assertPasswordIsNowhere();
   }
 
@@ -136,7 +142,8 @@ class SlurmPowerCycleIT extends ClusterTestBase {
     for (String route : List.of("repairs", "nodes/" + NODE, "nodes/" + NODE + "/history")) {
       texts.add(cluster.request("GET", "/api/v1/" + route, cluster.adminToken(), "").body());
     }
-    try (Connection database = Database.asItIs(cluster.data().resolve(Database.FILE)).getConnection();
+    try (Connection database =
+            Database.asItIs(cluster.data().resolve(Database.FILE)).getConnection();
         Statement query = database.createStatement();
         ResultSet rows = query.executeQuery("SELECT content FROM recording")) {
       while (rows.next()) {

@@ -43,8 +43,8 @@ record SensorReading(Sensor sensor, int states, @Nullable Double value) {
         IntStream.range(0, 15)
             .filter(this::has)
             .boxed()
-            .flatMap(state ->
-                SensorStates.meaning(sensor.type(), sensor.eventType(), state).stream())
+            .flatMap(
+                state -> SensorStates.meaning(sensor.type(), sensor.eventType(), state).stream())
             .toList()
             .reversed();
     return meanings.stream()

@@ -97,8 +97,7 @@ public final class CableReader implements ToolReader<CableReadings> {
     PortCable known = earlier.at(port).plugged(link.cable());
     // The port may have gone down while the tool ran, which ethtool does not tell.
     boolean up =
-        link.linkUp()
-            && ports.get().stream().anyMatch(now -> now.isActive() && now.equals(port));
+        link.linkUp() && ports.get().stream().anyMatch(now -> now.isActive() && now.equals(port));
     if (!up) {
       return known.withHistory(known.history().interrupted());
     }

@@ -96,7 +96,8 @@ public final class CableRules {
                 String.format(
                     Locale.ROOT,
                     "lane %d receives %.1f dB less light than any other, which suggests dirt",
-                    lanes.getFirst() + 1, gap),
+                    lanes.getFirst() + 1,
+                    gap),
                 CLEAN))
         .filter(_ -> gap >= WEAKER_LANE_DB);
   }
@@ -131,7 +132,8 @@ public final class CableRules {
                 String.format(
                     Locale.ROOT,
                     "the module is at %.0f degrees C, and its limit is %.0f",
-                    celsius, limits.high()),
+                    celsius,
+                    limits.high()),
                 "Check the airflow over the adapter. If the other modules are cool, replace this"
                     + " one."));
   }
@@ -185,5 +187,4 @@ public final class CableRules {
         advice,
         CableReadings.CHECK);
   }
-
 }

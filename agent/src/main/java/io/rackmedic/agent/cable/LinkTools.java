@@ -69,8 +69,8 @@ final class LinkTools {
   private Optional<Answer> askEthtool(RdmaPort port, String pci) {
     return networkInterface(port, pci)
         .filter(_ -> host.control().hasProgram(ETHTOOL))
-        .flatMap(name ->
-            EthtoolOutput.parse(output(ETHTOOL, "-m", name), output(ETHTOOL, "-S", name)))
+        .flatMap(
+            name -> EthtoolOutput.parse(output(ETHTOOL, "-m", name), output(ETHTOOL, "-S", name)))
         .map(link -> new Answer(ETHTOOL, link));
   }
 

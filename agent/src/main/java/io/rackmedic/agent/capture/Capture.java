@@ -91,7 +91,8 @@ public final class Capture {
       throws IOException {
     boolean mask = extent.mask();
     var recorder = new RecordingHost(host, extent.mostLogBytes());
-    var check = new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of()).withTools(tools);
+    var check =
+        new LocalCheck(config, recorder.asHost(), clock, agentState, Map.of()).withTools(tools);
     LocalCheck.Result result = check.check();
     addBackground(recorder, result);
     Redaction.apply(recorder);

@@ -82,11 +82,11 @@ public final class CaptureReader {
     });
     var still = new CapturedHost(manifest);
     return new LocalCheck(
-        AgentConfig.DEFAULT.observing().withRules(manifest.rules()),
-        new Host(files, still, still),
-        still,
-        Optional.ofNullable(manifest.agentState()),
-        manifest.hangs())
+            AgentConfig.DEFAULT.observing().withRules(manifest.rules()),
+            new Host(files, still, still),
+            still,
+            Optional.ofNullable(manifest.agentState()),
+            manifest.hangs())
         .withTools(requireNonNullElse(manifest.tools(), ToolReadings.NONE));
   }
 

@@ -119,7 +119,10 @@ final class Masking {
     if (gid.matches("[0:]*")) {
       return gid;
     }
-    String kept = gid.matches("(0000:){5}ffff:.*") ? gid.substring(0, 30) : gid.startsWith("fe80") ? "fe80" : "";
+    String kept =
+        gid.matches("(0000:){5}ffff:.*")
+            ? gid.substring(0, 30)
+            : gid.startsWith("fe80") ? "fe80" : "";
     return kept + makeUp(gid).substring(kept.length());
   }
 

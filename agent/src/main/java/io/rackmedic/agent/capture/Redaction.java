@@ -52,7 +52,8 @@ final class Redaction {
     for (String path : MountTable.PATHS) {
       recorded.contents.computeIfPresent(
           path,
-          (_, text) -> MountTable.essence(new String(text, UTF_8), settings, !mask).getBytes(UTF_8));
+          (_, text) ->
+              MountTable.essence(new String(text, UTF_8), settings, !mask).getBytes(UTF_8));
     }
   }
 

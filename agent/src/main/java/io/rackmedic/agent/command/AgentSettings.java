@@ -234,7 +234,10 @@ public final class AgentSettings {
   }
 
   private static List<String> mountPoints(Value value) {
-    return value.list().stream().map(item -> item.as(MountSettings::parsePoint)).distinct().toList();
+    return value.list().stream()
+        .map(item -> item.as(MountSettings::parsePoint))
+        .distinct()
+        .toList();
   }
 
   private static Map<Threshold, Integer> thresholds(Value value) {

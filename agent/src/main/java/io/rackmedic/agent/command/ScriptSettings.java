@@ -81,7 +81,9 @@ final class ScriptSettings {
     return new ProbeSettings.Scheduled(
         probeName(rule.required("name")),
         rule.required("every").durationOfAtLeast(Duration.ofSeconds(5)),
-        keys.containsKey("besideJobs") && rule.required("besideJobs").flag(), keys.containsKey("user") ? userName(rule.required("user")) : null); }
+        keys.containsKey("besideJobs") && rule.required("besideJobs").flag(),
+        keys.containsKey("user") ? userName(rule.required("user")) : null);
+  }
 
   private static String userName(Value value) {
     return matching(value, "\\w[\\w.@-]{0,63}", "a user's name");

@@ -32,9 +32,7 @@ public final class Diagnosis {
     var uncleared = new ArrayList<BlindSpot>();
     for (Check check : checks) {
       CheckResult result = run(check, snapshot);
-      result
-          .findings()
-          .stream()
+      result.findings().stream()
           .map(finding -> CableReadings.nameCable(finding, snapshot))
           .forEach(finding -> findings.add(excuse(locate(finding, snapshot), snapshot)));
       blindSpots.addAll(result.blindSpots());

@@ -51,11 +51,7 @@ public final class NodeDescription {
     snapshot.find(Modules.class).ifPresent(modules -> versions.putAll(modules.versions()));
     List<Gpu> gpus =
         Stream.concat(NvidiaGpus.list(snapshot).stream(), AmdGpus.list(snapshot).stream()).toList();
-    return new Inventory(
-        gpus,
-        Rails.describe(snapshot),
-        versions,
-        traits(snapshot, gpus));
+    return new Inventory(gpus, Rails.describe(snapshot), versions, traits(snapshot, gpus));
   }
 
   private static Traits traits(Snapshot snapshot, List<Gpu> gpus) {
@@ -143,7 +139,8 @@ public final class NodeDescription {
                 snapshot.find(Modules.class).map(Modules::watched).orElse(Set.of()),
                 most,
                 NvidiaGpus.known(snapshot),
-                HostBaseline.known(snapshot), null));
+                HostBaseline.known(snapshot),
+                null));
   }
 
   public static Map<Series, Double> readings(Snapshot snapshot, Inventory inventory) {

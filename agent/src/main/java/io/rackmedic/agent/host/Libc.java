@@ -169,7 +169,13 @@ final class Libc {
     try (Arena arena = Arena.ofConfined()) {
       long name = arena.allocateFrom(folder).address();
       long file =
-          call(arena, Call.OPENAT, CURRENT_FOLDER, name, UNNAMED_FILE | READ_WRITE | CLOSE_ON_EXEC, 0600);
+          call(
+              arena,
+              Call.OPENAT,
+              CURRENT_FOLDER,
+              name,
+              UNNAMED_FILE | READ_WRITE | CLOSE_ON_EXEC,
+              0600);
       if (file < 0) {
         return (int) -file;
       }

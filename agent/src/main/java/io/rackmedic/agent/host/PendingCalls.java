@@ -17,8 +17,7 @@ import java.util.function.Function;
 final class PendingCalls<K, V> {
   private static final int MAX_IN_FLIGHT = 256;
 
-  private final Executor threads =
-      Executors.newCachedThreadPool(Daemons.named("call"));
+  private final Executor threads = Executors.newCachedThreadPool(Daemons.named("call"));
   private final Map<K, CompletableFuture<V>> calls = new HashMap<>();
   private final Function<K, V> call;
 
@@ -36,7 +35,8 @@ final class PendingCalls<K, V> {
     if (calls.size() + fresh.size() > MAX_IN_FLIGHT) {
       throw new IOException("too many calls have not returned");
     }
-    fresh.forEach(key -> calls.put(key, CompletableFuture.supplyAsync(() -> call.apply(key), threads)));
+    fresh.forEach(
+        key -> calls.put(key, CompletableFuture.supplyAsync(() -> call.apply(key), threads)));
     CompletableFuture.allOf(fresh.stream().map(calls::get).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(_ -> null)

@@ -232,7 +232,9 @@ public final class LocalCheck {
             () -> boot.uptime().compareTo(config.rules().grace()) < 0,
             rises);
     var gpuTrends = new GpuTrends(rises, state.gpusOrEmpty());
-    List<Source<?>> sources = Catalogue.sources(host, context, kernelLog, gpuTrends, () -> scripts, state::baseline, config.rules());
+    List<Source<?>> sources =
+        Catalogue.sources(
+            host, context, kernelLog, gpuTrends, () -> scripts, state::baseline, config.rules());
     Map<Class<?>, SourceState> states = OneShotReader.take(sources, config.deadline(), hangs);
     sources.forEach(
         source -> hangs.put(source.name(), requireNonNull(states.get(source.type())).hangs()));

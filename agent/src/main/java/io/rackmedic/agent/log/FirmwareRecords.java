@@ -37,11 +37,12 @@ final class FirmwareRecords {
           "processor_id:");
   private static final int MAX_FIELDS = 12;
 
-  /** Some firmware writes the sort of error, such as CorrectedErr, where the part's name belongs. */
+  /**
+   * Some firmware writes the sort of error, such as CorrectedErr, where the part's name belongs.
+   */
   private static final Pattern NO_NAME = Pattern.compile("(?i).*err(or)?|\\W*|n/?a|unknown|none");
 
-  private static final Pattern PLACE =
-      Pattern.compile("(?:(?:node|card|module): ?\\d+ ?){1,3}");
+  private static final Pattern PLACE = Pattern.compile("(?:(?:node|card|module): ?\\d+ ?){1,3}");
 
   private final Consumer<LogLine> sections;
   private final List<String> fields = new ArrayList<>();

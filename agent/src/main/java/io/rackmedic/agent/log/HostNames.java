@@ -18,7 +18,8 @@ final class HostNames {
 
   /** What clush -b and dshbak put between two rules, and what Ansible puts before the output. */
   private static final Pattern HEADING =
-      Pattern.compile("([A-Za-z0-9][\\w.,\\[\\]-]{0,252})(?: \\(\\d+\\)| \\| [A-Z]+ \\| rc=\\d+ >>)?");
+      Pattern.compile(
+          "([A-Za-z0-9][\\w.,\\[\\]-]{0,252})(?: \\(\\d+\\)| \\| [A-Z]+ \\| rc=\\d+ >>)?");
 
   /** What stands where a host's name could, and is none. */
   private static final Set<String> NO_HOSTS =
@@ -83,8 +84,8 @@ final class HostNames {
   }
 
   /**
-   * As in {@code gpu07: }. The kernel's own subjects have that form too, such as {@code rcu: }, so a
-   * plain word counts only before a time.
+   * As in {@code gpu07: }. The kernel's own subjects have that form too, such as {@code rcu: }, so
+   * a plain word counts only before a time.
    */
   private static @Nullable String label(String prefix) {
     int end = prefix.startsWith("[") ? -1 : prefix.indexOf(": ");

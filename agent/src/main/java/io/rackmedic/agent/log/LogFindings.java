@@ -65,8 +65,7 @@ final class LogFindings {
     }
 
     private Finding finding(Severity shown, String evidence, String advice, String check) {
-      return new Finding(
-          rule.kind().word(), shown, device, fact.code(), evidence, advice, check);
+      return new Finding(rule.kind().word(), shown, device, fact.code(), evidence, advice, check);
     }
   }
 
@@ -89,7 +88,8 @@ final class LogFindings {
             : devices.nameOf(pattern.on(), fact.device());
     List<LogPattern.Case> cases = pattern == null ? List.of() : pattern.cases();
     return cases.stream()
-        .filter(each -> devices.is(each.when(), fact.device()) && fact.count() >= each.rule().count())
+        .filter(
+            each -> devices.is(each.when(), fact.device()) && fact.count() >= each.rule().count())
         .map(LogPattern.Case::rule)
         .findFirst()
         .or(() -> catalogue.rule(fact.rule(), fact.code()))

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param unread what a stand-in file holds that is no record, with its first line
  */
 public record LogReading(
-    LogState memory, Devices devices, long lostRecords, @Nullable String problem, Map<Unread, Long> unread) {
+    LogState memory,
+    Devices devices,
+    long lostRecords,
+    @Nullable String problem,
+    Map<Unread, Long> unread) {
   public static void export(Snapshot snapshot, Samples samples) {
     LogReading log = snapshot.get(LogReading.class);
     if (log.problem == null) {

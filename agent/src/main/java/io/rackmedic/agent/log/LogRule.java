@@ -37,7 +37,9 @@ record LogRule(
 
   /** Whether resetting the device can put an end to it. */
   boolean endsWithReset() {
-    return needs == Cure.RESET || until == Until.ADAPTER_WORKS || kind == FindingKind.GPU_RESET_NEEDED;
+    return needs == Cure.RESET
+        || until == Until.ADAPTER_WORKS
+        || kind == FindingKind.GPU_RESET_NEEDED;
   }
 
   boolean isSymptomOf(String id) {

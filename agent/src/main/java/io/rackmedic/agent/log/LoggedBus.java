@@ -18,7 +18,8 @@ final class LoggedBus {
 
   /** NVIDIA's display and 3D controllers, and AMD's accelerators. */
   private static final Pattern LISTED_GPU =
-      Pattern.compile("\\[(?:10de:\\w{4}] type 00 class 0x03|1002:\\w{4}] type 00 class 0x(?:12|038))");
+      Pattern.compile(
+          "\\[(?:10de:\\w{4}] type 00 class 0x03|1002:\\w{4}] type 00 class 0x(?:12|038))");
 
   private static final Pattern BRIDGE =
       Pattern.compile("PCI bridge to \\[bus (\\p{XDigit}{2})(?:-(\\p{XDigit}{2}))?]");

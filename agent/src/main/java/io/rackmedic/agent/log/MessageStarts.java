@@ -13,9 +13,9 @@ final class MessageStarts {
   /** What follows a start of one word, which could otherwise be a host's name or any other word. */
   private static final Pattern SUBJECT =
       Pattern.compile(
-          "nvidia-(?:nvswitch\\w*|uvm): |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu: |\\[drm[]:]"
-              + "|\\w+: (?:disagrees|Unknown symbol|version magic|no symbol)|PKCS#7"
-              + "|sd \\d+:\\d|usb \\d+-\\d");
+          "nvidia-(?:nvswitch\\w*|uvm): |[\\w-]+ \\p{XDigit}{4,8}:\\p{XDigit}{2}:|amdgpu:"
+              + " |\\[drm[]:]|\\w+: (?:disagrees|Unknown symbol|version magic|no symbol)|PKCS#7|sd"
+              + " \\d+:\\d|usb \\d+-\\d");
 
   private record Start(String text, boolean isOneWord) {}
 
@@ -56,7 +56,8 @@ final class MessageStarts {
   }
 
   /**
-   * The earliest place, so that text inside one message cannot pose as another; -1 if there is none.
+   * The earliest place, so that text inside one message cannot pose as another; -1 if there is
+   * none.
    */
   static int first(String line) {
     for (int at = candidate(line, 0); at >= 0; at = candidate(line, at + 1)) {

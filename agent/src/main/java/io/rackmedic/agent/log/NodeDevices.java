@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up, on a running node, the devices that facts are about. With no such fact it reads nothing. */
+/**
+ * Looks up, on a running node, the devices that facts are about. With no such fact it reads
+ * nothing.
+ */
 final class NodeDevices {
   private static final Duration KEPT = Duration.ofSeconds(30);
   private static final Set<String> GPU_DRIVERS = Set.of("nvidia", "amdgpu");

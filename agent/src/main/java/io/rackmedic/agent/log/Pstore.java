@@ -98,7 +98,8 @@ public final class Pstore {
       if (byName.size() >= MAX_FILES) {
         return;
       } else if (part.matches()) {
-        byName.putIfAbsent(name, new Part(folder + "/" + name, timeOf(part.group(1), part.group(2))));
+        byName.putIfAbsent(
+            name, new Part(folder + "/" + name, timeOf(part.group(1), part.group(2))));
       } else if (depth > 0 && name.chars().allMatch(Character::isDigit)) {
         findParts(folder + "/" + name, depth - 1, byName);
       }
@@ -108,7 +109,8 @@ public final class Pstore {
   /** EFI's ids end in five digits for the part and the count, and ERST's in a count of 32 bits. */
   private static long timeOf(String backend, String digits) {
     long id = Long.parseUnsignedLong(digits);
-    long seconds = backend.startsWith("efi") ? id / 100_000 : backend.equals("erst") ? id >>> 32 : 0;
+    long seconds =
+        backend.startsWith("efi") ? id / 100_000 : backend.equals("erst") ? id >>> 32 : 0;
     return seconds > 0 && seconds < 1L << 32 ? seconds : 0;
   }
 

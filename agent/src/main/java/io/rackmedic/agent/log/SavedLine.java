@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param host the one that the line itself names
  * @param fromUserSpace whether that shows that the kernel did not write them
  */
-public record SavedLine(String message, String prefix, @Nullable String host, boolean fromUserSpace) {
+public record SavedLine(
+    String message, String prefix, @Nullable String host, boolean fromUserSpace) {
   private static final Pattern TIME_OF_DAY =
       Pattern.compile(
           "(?:([A-Z][a-z]{2}|\\d\\d)[ -]{1,2}(\\d{1,2})[ T])?(\\d\\d):(\\d\\d):(\\d\\d)");
@@ -62,7 +63,8 @@ public record SavedLine(String message, String prefix, @Nullable String host, bo
               "^[\\s>]*+[\\w-]+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d[: ]"));
 
   /** What ends a time or a tag, or an escaped line break. */
-  private static final Pattern BEFORE_MESSAGE = Pattern.compile("\\.\\d{6}] |:\\d\\d \\d{4}] |kernel: |,-;|\\\\n");
+  private static final Pattern BEFORE_MESSAGE =
+      Pattern.compile("\\.\\d{6}] |:\\d\\d \\d{4}] |kernel: |,-;|\\\\n");
 
   private static final List<String> PRIVATE = List.of("usb ", "nfs: ", "Lustre", "LNet");
   private static final int LONGEST_PREFIX = 300;
@@ -140,7 +142,8 @@ public record SavedLine(String message, String prefix, @Nullable String host, bo
 
   private static boolean isUserPrefix(String prefix) {
     // The usual prefixes are let through without the slow pattern.
-    boolean plainDmesg = prefix.startsWith("[") && prefix.indexOf(']') == prefix.stripTrailing().length() - 1;
+    boolean plainDmesg =
+        prefix.startsWith("[") && prefix.indexOf(']') == prefix.stripTrailing().length() - 1;
     boolean taggedKernel = prefix.contains(" kernel: ") && !prefix.contains("]: ");
     return !prefix.isEmpty()
         && !plainDmesg

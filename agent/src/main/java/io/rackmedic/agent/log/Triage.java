@@ -134,7 +134,8 @@ public final class Triage {
 
   private Result result() {
     hosts.forEach((host, log) ->
-        log.findings().forEach(finding -> result.raise(host.isEmpty() ? finding : finding.on(host))));
+        log.findings()
+            .forEach(finding -> result.raise(host.isEmpty() ? finding : finding.on(host))));
     splitter
         .unread()
         .forEach((cause, line) -> result.cannotTell(null, cause.describeWithAdvice(line)));

@@ -34,6 +34,7 @@ final class Xids {
           "(?:NVRM: +|nvidia-nvswitch\\w*: +S)Xid"
               + " +\\((?:PCI:)?(\\p{XDigit}{2,8}(?::\\p{XDigit}{2}){1,2})(\\.[0-7])?(?![:\\w])[^)]{0,40}\\):"
               + " *(\\d{1,6})\\b");
+
   /** Whatever a person has put in place of the address, or nothing. */
   private static final Pattern BLANKED_HEAD =
       Pattern.compile(

@@ -27,7 +27,11 @@ final class GpuSpeeds {
     if (speed == null || !speed.isSlow()) {
       return;
     }
-    boolean knowsSlot = snapshot.find(PciSetup.class).map(setup -> setup.knowsSlot(speed)).orElse(speed.knowsSlot());
+    boolean knowsSlot =
+        snapshot
+            .find(PciSetup.class)
+            .map(setup -> setup.knowsSlot(speed))
+            .orElse(speed.knowsSlot());
     boolean othersAreFaster =
         reading.trends().values().stream()
             .flatMap(trend -> Stream.ofNullable(trend.speedUnderLoad()))
@@ -56,17 +60,15 @@ final class GpuSpeeds {
     }
     List<Integer> known =
         setup.gpus().stream()
-            .flatMap(
-                gpu ->
-                    Optional.ofNullable(trends.get(gpu))
-                        .map(NvmlReading.Trend::speedUnderLoad)
-                        .map(PcieSpeed::current)
-                        .or(
-                            () ->
-                                Optional.ofNullable(setup.speeds().get(gpu))
-                                    .filter(speed -> setup.knowsSlot(speed) || !speed.isSlow())
-                                    .map(PcieSpeed::possible))
-                        .stream())
+            .flatMap(gpu ->
+                Optional.ofNullable(trends.get(gpu))
+                    .map(NvmlReading.Trend::speedUnderLoad)
+                    .map(PcieSpeed::current)
+                    .or(() ->
+                        Optional.ofNullable(setup.speeds().get(gpu))
+                            .filter(speed -> setup.knowsSlot(speed) || !speed.isSlow())
+                            .map(PcieSpeed::possible))
+                    .stream())
             .toList();
     return known.size() < setup.gpus().size()
         ? Optional.empty()

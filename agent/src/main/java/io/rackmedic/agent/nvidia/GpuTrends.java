@@ -73,7 +73,8 @@ public final class GpuTrends {
     }
 
     Saved saved() {
-      return new Saved(slowdownReasons, link.past(), unresponsive, registered ? true : null, speed.underLoad());
+      return new Saved(
+          slowdownReasons, link.past(), unresponsive, registered ? true : null, speed.underLoad());
     }
 
     /** A slowdown begins when it has held for a while, and ends when it has not for as long. */
@@ -152,7 +153,10 @@ public final class GpuTrends {
     watch.link.update(gpu);
     watch.speed.update(PcieSpeedTracker.isBusy(gpu), speed);
     return new NvmlReading.Trend(
-        lastHour, watch.slowdownReasons, watch.link.past().lanesUnderLoad(), watch.speed.underLoad());
+        lastHour,
+        watch.slowdownReasons,
+        watch.link.past().lanesUnderLoad(),
+        watch.speed.underLoad());
   }
 
   /** Takes the width that a GPU's link had during a test. */

@@ -12,7 +12,9 @@ import io.rackmedic.core.node.Traits;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Finds a node in a multi-node NVLink domain that has no IMEX channel, without which NCCL fails. */
+/**
+ * Finds a node in a multi-node NVLink domain that has no IMEX channel, without which NCCL fails.
+ */
 public final class ImexCheck implements Check {
   private static final Pattern MULTI_NODE_MODEL = Pattern.compile("\\bGB[23]00\\b");
   // Only a few machines with these have an NVLink fabric.
@@ -30,7 +32,8 @@ public final class ImexCheck implements Check {
       result.cannotClear(ImexChannels.FOLDER, "the nvidia module is not loaded");
       return;
     }
-    boolean inFabric = snapshot.find(EarlierAnswers.class).filter(EarlierAnswers::registered).isPresent();
+    boolean inFabric =
+        snapshot.find(EarlierAnswers.class).filter(EarlierAnswers::registered).isPresent();
     boolean needed =
         inFabric
             ? has(driver, MULTI_NODE_MODEL) || has(driver, SOMETIMES_MULTI_NODE_MODEL)
@@ -54,7 +57,8 @@ public final class ImexCheck implements Check {
           inFabric ? Severity.DEGRADED : Severity.INFO,
           ImexChannels.FOLDER,
           evidence + "/proc/devices does not list nvidia-caps-imex-channels",
-          "Remove NVreg_ImexChannelCount=0 from /etc/modprobe.d, rebuild the initramfs and reboot.");
+          "Remove NVreg_ImexChannelCount=0 from /etc/modprobe.d, rebuild the initramfs and"
+              + " reboot.");
     }
   }
 
@@ -83,10 +87,9 @@ public final class ImexCheck implements Check {
     List<NvmlGpu> gpus = snapshot.find(NvmlReading.class).map(NvmlReading::gpus).orElse(List.of());
     return !gpus.isEmpty()
         && gpus.stream()
-            .allMatch(
-                gpu ->
-                    gpu.answers()
-                        && !gpu.failed().contains(NvmlValue.FABRIC_STATE)
-                        && !gpu.has(NvmlValue.FABRIC_STATE));
+            .allMatch(gpu ->
+                gpu.answers()
+                    && !gpu.failed().contains(NvmlValue.FABRIC_STATE)
+                    && !gpu.has(NvmlValue.FABRIC_STATE));
   }
 }

@@ -70,7 +70,8 @@ public final class NvidiaDriverSource implements Source<NvidiaDriver> {
     boolean operator = isManagedByOperator(files);
     if (!files.exists(PROCFS) || !files.exists("/sys/module/nvidia")) {
       inventoriedAs = "";
-      return new NvidiaDriver(false, null, List.of(), DeviceNodes.NONE, true, operator, new ImexChannels.Unsupported());
+      return new NvidiaDriver(
+          false, null, List.of(), DeviceNodes.NONE, true, operator, new ImexChannels.Unsupported());
     }
     String version =
         files

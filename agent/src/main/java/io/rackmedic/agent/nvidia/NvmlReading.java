@@ -31,7 +31,10 @@ public record NvmlReading(@Nullable NvmlSample sample, String whyNot, Map<String
    * @param speedUnderLoad set once the GPU has been busy
    */
   public record Trend(
-      Map<NvmlValue, Long> lastHour, long slowdownReasons, @Nullable Long lanesUnderLoad, @Nullable PcieSpeed speedUnderLoad) {
+      Map<NvmlValue, Long> lastHour,
+      long slowdownReasons,
+      @Nullable Long lanesUnderLoad,
+      @Nullable PcieSpeed speedUnderLoad) {
     long rise(NvmlValue counter) {
       return lastHour.getOrDefault(counter, 0L);
     }

@@ -202,7 +202,9 @@ public final class NvmlSource implements Source<NvmlReading> {
     sample.gpus().stream()
         .filter(NvmlGpu::answers)
         .forEach(gpu ->
-            followed.put(gpu.pci(), trends.update(gpu, speedOf(gpu), now, context.settling().getAsBoolean())));
+            followed.put(
+                gpu.pci(),
+                trends.update(gpu, speedOf(gpu), now, context.settling().getAsBoolean())));
     return new NvmlReading(sample, "", followed);
   }
 

@@ -34,10 +34,9 @@ public final class AcsCheck implements Check {
       ports.stream()
           .filter(port -> port.acs() == null)
           .findFirst()
-          .ifPresent(
-              port ->
-                  result.cannotClear(
-                      DEVICE, "the ACS of the PCIe port " + port.address() + " cannot be read"));
+          .ifPresent(port ->
+              result.cannotClear(
+                  DEVICE, "the ACS of the PCIe port " + port.address() + " cannot be read"));
     } else if (bus.devices().stream().anyMatch(PciDevice::isPassedThrough)) {
       raise(
           result,

@@ -35,13 +35,11 @@ public record PciSetup(
    */
   List<SwitchPort> portsBetweenPeers(boolean hasNvswitches) {
     return switchPorts.stream()
-        .filter(
-            port ->
-                switchPorts.stream()
-                    .filter(port::isBeside)
-                    .anyMatch(
-                        other ->
-                            joins(port, other, hasNvswitches) || joins(other, port, hasNvswitches)))
+        .filter(port ->
+            switchPorts.stream()
+                .filter(port::isBeside)
+                .anyMatch(other ->
+                    joins(port, other, hasNvswitches) || joins(other, port, hasNvswitches)))
         .toList();
   }
 

@@ -33,8 +33,8 @@ public enum Platform {
         files
             .value("/proc/sys/kernel/arch")
             .map("x86_64"::equals)
-            .orElseGet(
-                () -> processor.isEmpty() ? !hasGraceRootPort(files) : processor.contains("\nflags"));
+            .orElseGet(() ->
+                processor.isEmpty() ? !hasGraceRootPort(files) : processor.contains("\nflags"));
     return x86 ? X86_BARE_METAL : OTHER_PROCESSOR;
   }
 
@@ -50,7 +50,7 @@ public enum Platform {
   private static boolean hasGraceRootPort(HostFiles files) {
     return files.optionalList(PciBus.DEVICES).stream()
         .filter(address -> address.endsWith(":00:00.0"))
-        .anyMatch(
-            address -> files.value(PciBus.DEVICES + address + "/vendor").orElse("").equals("0x10de"));
+        .anyMatch(address ->
+            files.value(PciBus.DEVICES + address + "/vendor").orElse("").equals("0x10de"));
   }
 }

@@ -35,8 +35,6 @@ final class SwitchPorts {
     this.files = files;
   }
 
-  
-
   List<SwitchPort> above(List<String> devices) {
     var beneath = new LinkedHashMap<Bridge, List<String>>();
     for (String device : devices) {

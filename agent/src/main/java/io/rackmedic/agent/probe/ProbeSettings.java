@@ -49,11 +49,13 @@ public record ProbeSettings(
 
   /** Null to run it as the caller. */
   @Nullable String userOf(String probeName) {
-    return user == null ? null : schedule.stream()
-        .filter(probe -> probe.name().equals(probeName))
-        .flatMap(probe -> Stream.ofNullable(probe.user()))
-        .findFirst()
-        .orElse(user);
+    return user == null
+        ? null
+        : schedule.stream()
+            .filter(probe -> probe.name().equals(probeName))
+            .flatMap(probe -> Stream.ofNullable(probe.user()))
+            .findFirst()
+            .orElse(user);
   }
 
   /** For a command, which also asks about what a profile names. */

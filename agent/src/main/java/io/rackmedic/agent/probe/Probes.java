@@ -1,6 +1,5 @@
 package io.rackmedic.agent.probe;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -34,6 +33,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the site's scripts, and the survey of its software. Its methods block. */
 public record Probes(ProbeSettings settings, Host host, Clock clock) {
@@ -114,7 +114,9 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
           shell(
               "exec \"$1\"",
               List.of(host.control().trustedScript(path)),
-              settings.userOf(name), settings.deadline(), () -> transcript.isCancelled() || jobs.hasSeenJob());
+              settings.userOf(name),
+              settings.deadline(),
+              () -> transcript.isCancelled() || jobs.hasSeenJob());
       transcript.add(
           jobs.unlessDisturbed(
               judge(name, transcript.add(new Step(path, step.exitCode(), step.output())))));
@@ -190,7 +192,9 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
                     .value("/proc/sys/kernel/hostname")
                     .orElse("")
                     .replaceFirst("\\..*", "")),
-            settings.user(), SURVEY_DEADLINE, () -> false);
+            settings.user(),
+            SURVEY_DEADLINE,
+            () -> false);
     return step.succeeded()
         ? Optional.of(
             facts(step.output().lines().takeWhile(line -> !line.equals(Launch.ERRORS_FOLLOW))))
@@ -202,7 +206,11 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
    * output.
    */
   private Step shell(
-      String script, List<String> arguments, @Nullable String user, Duration deadline, BooleanSupplier cancelRequested) {
+      String script,
+      List<String> arguments,
+      @Nullable String user,
+      Duration deadline,
+      BooleanSupplier cancelRequested) {
     String preamble =
         settings.setup().isBlank()
             ? ""

@@ -29,21 +29,24 @@ public final class AdapterSpeedCheck implements Check {
     // The functions of a card share its link.
     var cards = new TreeMap<String, String>();
     setup.adapters().forEach(address -> cards.putIfAbsent(PciDevice.slotOf(address), address));
-    cards.forEach(
-        (card, address) -> {
-          PcieSpeed speed = setup.speeds().get(address);
-          List<RdmaPort> ports =
-              rdma.serving().stream().filter(port -> port.card().equals(card)).toList();
-          if (speed == null || ports.isEmpty()) {
-            result.cannotClear(address, "the PCIe speed of " + address + " cannot be judged now");
-          } else if (speed.isSlow()) {
-            raise(address, speed, ports, snapshot, result);
-          }
-        });
+    cards.forEach((card, address) -> {
+      PcieSpeed speed = setup.speeds().get(address);
+      List<RdmaPort> ports =
+          rdma.serving().stream().filter(port -> port.card().equals(card)).toList();
+      if (speed == null || ports.isEmpty()) {
+        result.cannotClear(address, "the PCIe speed of " + address + " cannot be judged now");
+      } else if (speed.isSlow()) {
+        raise(address, speed, ports, snapshot, result);
+      }
+    });
   }
 
   private static void raise(
-      String address, PcieSpeed speed, List<RdmaPort> ports, Snapshot snapshot, CheckResult result) {
+      String address,
+      PcieSpeed speed,
+      List<RdmaPort> ports,
+      Snapshot snapshot,
+      CheckResult result) {
     double needed = ports.stream().mapToDouble(port -> bestRate(port, snapshot)).max().orElse(0);
     Optional<Double> carried =
         snapshot
@@ -53,7 +56,8 @@ public final class AdapterSpeedCheck implements Check {
             .map(link -> speed.gigabits(link.lanes()))
             .filter(gigabits -> gigabits < needed);
     boolean couldBeFaster =
-        snapshot.get(PciSetup.class).knowsSlot(speed) || isSlowerThanOtherRails(speed, ports, snapshot);
+        snapshot.get(PciSetup.class).knowsSlot(speed)
+            || isSlowerThanOtherRails(speed, ports, snapshot);
     result.raise(
         FindingKind.PCIE_SLOW,
         carried.isPresent() && couldBeFaster ? Severity.DEGRADED : Severity.INFO,
@@ -63,10 +67,9 @@ public final class AdapterSpeedCheck implements Check {
             + " runs at "
             + speed.describe()
             + carried
-                .map(
-                    gigabits ->
-                        "; that carries %d of its port's %d Gb/s"
-                            .formatted(Math.round(gigabits), Math.round(needed)))
+                .map(gigabits ->
+                    "; that carries %d of its port's %d Gb/s"
+                        .formatted(Math.round(gigabits), Math.round(needed)))
                 .orElse(""),
         (couldBeFaster ? "" : "Nothing, if the slot is of an older generation. ") + speed.advice());
   }
@@ -84,9 +87,8 @@ public final class AdapterSpeedCheck implements Check {
     Map<String, PcieSpeed> speeds = snapshot.get(PciSetup.class).speeds();
     return ports.stream().anyMatch(rails.ports()::contains)
         && rails
-            .usual(
-                rail ->
-                    Optional.ofNullable(rail.adapter().pci()).map(speeds::get).map(PcieSpeed::current))
+            .usual(rail ->
+                Optional.ofNullable(rail.adapter().pci()).map(speeds::get).map(PcieSpeed::current))
             .filter(usual -> speed.current() < usual.value())
             .filter(usual -> Rails.severityOfLacking(usual, snapshot).isFault())
             .isPresent();

@@ -100,19 +100,19 @@ final class GidTable {
 
   /** A VLAN of the host's is. A pod's interface is in the table too, and comes and goes. */
   private boolean isOn(String owner, String networkInterface) {
-    return owner.equals(networkInterface) || files.exists(NET + owner + "/lower_" + networkInterface);
+    return owner.equals(networkInterface)
+        || files.exists(NET + owner + "/lower_" + networkInterface);
   }
 
   /** The first entry names it, or its bond. A bond's standby has no entries. */
   private Optional<String> networkInterface() {
     String ofDevice = Adapter.CLASS + "/" + device + "/device/net";
     return ownerOf(0)
-        .or(
-            () ->
-                files.optionalList(ofDevice).stream()
-                    .filter(INTERFACE.asMatchPredicate())
-                    .filter(name -> files.number(NET + name + "/dev_port").orElse(0L) == port - 1)
-                    .findFirst())
+        .or(() ->
+            files.optionalList(ofDevice).stream()
+                .filter(INTERFACE.asMatchPredicate())
+                .filter(name -> files.number(NET + name + "/dev_port").orElse(0L) == port - 1)
+                .findFirst())
         .filter(name -> files.exists(NET + name));
   }
 
@@ -120,13 +120,17 @@ final class GidTable {
   private boolean isEnslaved(String name) {
     return files
         .linkName(NET + name + "/master")
-        .filter(master -> !files.optionalText(NET + master + "/uevent").orElse("").contains("DEVTYPE=vrf"))
+        .filter(master ->
+            !files.optionalText(NET + master + "/uevent").orElse("").contains("DEVTYPE=vrf"))
         .isPresent();
   }
 
   private @Nullable Integer mtuOf(@Nullable String name) {
     return name == null
         ? null
-        : files.value(NET + name + "/mtu").flatMap(text -> Numbers.small(text, 1 << 20)).orElse(null);
+        : files
+            .value(NET + name + "/mtu")
+            .flatMap(text -> Numbers.small(text, 1 << 20))
+            .orElse(null);
   }
 }

@@ -38,14 +38,15 @@ public record Rails(List<RdmaPort> ports) {
     var groups = new LinkedHashMap<Group, List<RdmaPort>>();
     for (RdmaPort port : rdma.serving()) {
       if (port.isActive() && port.rate() != null) {
-        groups.computeIfAbsent(new Group(port.model(), port.gbps()), _ -> new ArrayList<>()).add(port);
+        groups
+            .computeIfAbsent(new Group(port.model(), port.gbps()), _ -> new ArrayList<>())
+            .add(port);
       }
     }
     return new Rails(
         groups.values().stream()
             .max(
-                Comparator.<List<RdmaPort>>comparingDouble(
-                        group -> bandwidth(group, rdma))
+                Comparator.<List<RdmaPort>>comparingDouble(group -> bandwidth(group, rdma))
                     .thenComparing(group -> group.getFirst().isInfiniBand())
                     .thenComparingDouble(group -> group.getFirst().gbps()))
             .orElse(List.of()));
@@ -63,13 +64,14 @@ public record Rails(List<RdmaPort> ports) {
   /** The second port of a card is a spare where only first ports are cabled. */
   boolean hasOneLike(RdmaPort port) {
     return ports.stream()
-        .anyMatch(
-            rail -> rail.model().equals(port.model()) && rail.placeOnCard().equals(port.placeOnCard()));
+        .anyMatch(rail ->
+            rail.model().equals(port.model()) && rail.placeOnCard().equals(port.placeOnCard()));
   }
 
   /** The ports of one card are as likely to be the node's front end. */
   boolean spanSeveralCards() {
-    return ports.stream().filter(RdmaPort::isMeantForRdma).map(RdmaPort::card).distinct().count() > 1;
+    return ports.stream().filter(RdmaPort::isMeantForRdma).map(RdmaPort::card).distinct().count()
+        > 1;
   }
 
   /** Empty unless at least two rails, and at least half, agree. In a tie the greater value wins. */
@@ -89,7 +91,9 @@ public record Rails(List<RdmaPort> ports) {
   static Severity severityOfLacking(Usual<?> usual, Snapshot snapshot) {
     int gpus = snapshot.get(PciBus.class).gpus().size();
     boolean mayBeExtra = isSetFor(gpus, usual.agree) && !isSetFor(gpus, usual.of);
-    return usual.agree >= LEAST_IN_AGREEMENT && usual.agree >= CLEAR_MAJORITY * usual.of && !mayBeExtra
+    return usual.agree >= LEAST_IN_AGREEMENT
+            && usual.agree >= CLEAR_MAJORITY * usual.of
+            && !mayBeExtra
         ? Severity.DEGRADED
         : Severity.INFO;
   }

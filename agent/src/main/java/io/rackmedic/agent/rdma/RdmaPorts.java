@@ -37,7 +37,7 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
                 port.adapter().firmware(),
                 port.adapter().guid(),
                 port.interfaceUp(),
-                    rails.get(port.name())))
+                rails.get(port.name())))
         .toList();
   }
 

@@ -27,11 +27,10 @@ public final class RoceGidCheck implements Check {
     snapshot.find(RdmaPorts.class).stream()
         .flatMap(rdma -> rdma.serving().stream())
         .filter(port -> port.isActive() && port.isMeantForRdma())
-        .forEach(
-            port ->
-                roce.gidOf(port)
-                    .filter(gid -> gid.index() != null)
-                    .ifPresent(gid -> ranks.put(key(port), BY_RANK.indexOf(gid.address()))));
+        .forEach(port ->
+            roce.gidOf(port)
+                .filter(gid -> gid.index() != null)
+                .ifPresent(gid -> ranks.put(key(port), BY_RANK.indexOf(gid.address()))));
     return ranks;
   }
 
@@ -43,7 +42,7 @@ public final class RoceGidCheck implements Check {
   @Override
   public void examine(Snapshot snapshot, CheckResult result) {
     RdmaPorts rdma = snapshot.get(RdmaPorts.class);
-    
+
     RocePorts roce = snapshot.get(RocePorts.class);
     Rails rails = Rails.of(rdma);
     for (RdmaPort port : roce.judgeable(rdma, snapshot, result)) {
@@ -77,38 +76,35 @@ public final class RoceGidCheck implements Check {
     rails
         .usual(rail -> roce.gidOf(rail).map(RocePorts.Gid::address))
         .filter(usual -> gid.address().compareTo(usual.value()) < 0)
-        .ifPresent(
-            usual ->
-                result.raise(
-                    FindingKind.ROCE_GID_MISSING,
-                    Rails.severityOfLacking(usual, snapshot),
-                    port.name(),
-                    lacks(usual.value(), port, roce) + "; " + usual.share() + " have one",
-                    restore(port, roce)));
+        .ifPresent(usual ->
+            result.raise(
+                FindingKind.ROCE_GID_MISSING,
+                Rails.severityOfLacking(usual, snapshot),
+                port.name(),
+                lacks(usual.value(), port, roce) + "; " + usual.share() + " have one",
+                restore(port, roce)));
   }
 
   /** NCCL finds the index by itself from 2.21 on, so only some sites' jobs fail on this. */
   private static void compareIndex(
       RdmaPort port, RocePorts.Gid gid, Rails rails, RocePorts roce, CheckResult result) {
     rails
-        .usual(
-            rail ->
-                roce.gidOf(rail)
-                    .filter(other -> other.address() == gid.address())
-                    .map(RocePorts.Gid::index))
+        .usual(rail ->
+            roce.gidOf(rail)
+                .filter(other -> other.address() == gid.address())
+                .map(RocePorts.Gid::index))
         .filter(usual -> !usual.value().equals(gid.index()))
-        .ifPresent(
-            usual ->
-                result.raise(
-                    FindingKind.ROCE_GID_INDEX,
-                    Severity.INFO,
-                    port.name(),
-                    "its RoCE v2 GID is at index %d, and at index %d on %s"
-                        .formatted(gid.index(), usual.value(), usual.share()),
-                    "Jobs that set NCCL_IB_GID_INDEX may fail on this port. Leave that unset with"
-                        + " NCCL 2.21 or later. Or, when the node is idle, run 'ip addr flush dev "
-                        + roce.interfaceOf(port)
-                        + " scope global' and add the addresses again as on the other rails."));
+        .ifPresent(usual ->
+            result.raise(
+                FindingKind.ROCE_GID_INDEX,
+                Severity.INFO,
+                port.name(),
+                "its RoCE v2 GID is at index %d, and at index %d on %s"
+                    .formatted(gid.index(), usual.value(), usual.share()),
+                "Jobs that set NCCL_IB_GID_INDEX may fail on this port. Leave that unset with"
+                    + " NCCL 2.21 or later. Or, when the node is idle, run 'ip addr flush dev "
+                    + roce.interfaceOf(port)
+                    + " scope global' and add the addresses again as on the other rails."));
   }
 
   private static String lacks(Rail.Address address, RdmaPort port, RocePorts roce) {

@@ -56,7 +56,8 @@ public final class RoceMtuCheck implements Check {
         mtu < ofOthers ? Rails.severityOfLacking(usual, snapshot) : Severity.INFO,
         port.name(),
         "%s has an MTU of %d, so RDMA packets carry %d bytes; they carry %d on %s"
-            .formatted(roce.interfaceOf(port), mtu, Rail.rdmaMtu(mtu), usual.value(), usual.share()),
+            .formatted(
+                roce.interfaceOf(port), mtu, Rail.rdmaMtu(mtu), usual.value(), usual.share()),
         "When the node is idle, run 'ip link set dev %s mtu %d', and put that into the network's configuration. The switch port must allow it too."
             .formatted(roce.interfaceOf(port), ofOthers));
   }

@@ -22,7 +22,8 @@ public record RocePorts(Map<String, Setup> byName) {
    * @param gid null if it has no address of the host's own and needs none, because a bond, a bridge
    *     or pods use the port
    */
-  public record Setup(@Nullable String networkInterface, @Nullable Integer mtu, @Nullable Gid gid) {}
+  public record Setup(
+      @Nullable String networkInterface, @Nullable Integer mtu, @Nullable Gid gid) {}
 
   /**
    * The RoCE v2 GID that jobs would use.
@@ -43,7 +44,8 @@ public record RocePorts(Map<String, Setup> byName) {
       if (port.isActive() && port.rate() != null && of(port).isPresent()) {
         ports.add(port);
       } else if (!port.isInfiniBand() && snapshot.baseline().ports().containsKey(port.identity())) {
-        result.cannotClear(port.name(), "the RoCE set-up of " + port.name() + " cannot be judged now");
+        result.cannotClear(
+            port.name(), "the RoCE set-up of " + port.name() + " cannot be judged now");
       }
     }
     return ports;

@@ -71,7 +71,8 @@ public final class RoceSource implements Source<RocePorts> {
       tables = findTables(names);
     }
     var ports = new HashMap<String, RocePorts.Setup>();
-    tables.forEach((name, table) -> table.read(thorough).ifPresent(setup -> ports.put(name, setup)));
+    tables.forEach(
+        (name, table) -> table.read(thorough).ifPresent(setup -> ports.put(name, setup)));
     return new RocePorts(Map.copyOf(ports));
   }
 
@@ -79,7 +80,8 @@ public final class RoceSource implements Source<RocePorts> {
     var found = new HashMap<String, GidTable>();
     for (String name : names) {
       Adapter adapter = Adapter.locate(files, roles, name);
-      for (int port : adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
+      for (int port :
+          adapter.role() == PciDevice.Role.NORMAL ? adapter.ports() : List.<Integer>of()) {
         if (files.value(adapter.portFolder(port) + "link_layer").orElse("").equals("Ethernet")) {
           found.put(name + "/" + port, new GidTable(files, name, port));
         }

@@ -158,10 +158,11 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
 
   private boolean isInFabric(String device) {
     // Some messages name only the driver.
-    return device.equals("nvidia") || context
-        .files()
-        .linkName(PciBus.DEVICES + device + "/driver")
-        .orElse("")
-        .matches("nvidia(-nvswitch)?");
+    return device.equals("nvidia")
+        || context
+            .files()
+            .linkName(PciBus.DEVICES + device + "/driver")
+            .orElse("")
+            .matches("nvidia(-nvswitch)?");
   }
 }

@@ -97,7 +97,8 @@ public final class Agent {
   private final TrendStore trendStore;
   private final Poller poller;
   private final Diagnosis diagnosis;
-  private final FindingTracker tracker; private final FirstLook firstLook;
+  private final FindingTracker tracker;
+  private final FirstLook firstLook;
   private final FlapDetector flaps = new FlapDetector();
   private final InterventionGuard interventionGuard;
   private final CommandExecutor executor;
@@ -131,7 +132,8 @@ public final class Agent {
     spool = new Spool(environment.storage(), time.now());
     holds = new Holds(state, environment.storage(), clock, time);
     wasHeld = isHeld();
-    tracker = new FindingTracker(config.rules()); firstLook = new FirstLook(boot::uptime);
+    tracker = new FindingTracker(config.rules());
+    firstLook = new FirstLook(boot::uptime);
     var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
         new KernelLogSource(host.files(), catalogue, state.get().boot().logOrEmpty(), boot::uptime);
@@ -149,8 +151,13 @@ public final class Agent {
         new Poller(
             Stream.concat(
                     Catalogue.sources(
-                        host, context, kernelLog, gpuTrends, () -> state.get().scriptsOrEmpty(),
-                        () -> state.get().baseline(), config.rules())
+                        host,
+                        context,
+                        kernelLog,
+                        gpuTrends,
+                        () -> state.get().scriptsOrEmpty(),
+                        () -> state.get().baseline(),
+                        config.rules())
                         .stream(),
                     Stream.of(NodeJobs.source(host.files(), () -> drain != null)))
                 .toList(),
@@ -172,7 +179,15 @@ public final class Agent {
             clock,
             new UndoLog(environment.storage(), host.control(), boot.id()),
             new RunningAgentServices(
-                config, environment, nvml, kernelLog, rises, state, tools::latest, this::commandId, this::send));
+                config,
+                environment,
+                nvml,
+                kernelLog,
+                rises,
+                state,
+                tools::latest,
+                this::commandId,
+                this::send));
     executor =
         new CommandExecutor(
             repairer,
@@ -398,7 +413,8 @@ public final class Agent {
     holds.reread();
     boolean held = isHeld();
     if (held != wasHeld) {
-      wasHeld = held; firstLook.restart();
+      wasHeld = held;
+      firstLook.restart();
       poller.readAll();
       reviewSoon();
       if (held) {

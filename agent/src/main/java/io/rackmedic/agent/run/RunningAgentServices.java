@@ -54,7 +54,9 @@ record RunningAgentServices(
     rises.reset(devices);
   }
 
-  /** With the readings that NVML and the tools last gave: a broken device may hang the next call. */
+  /**
+   * With the readings that NVML and the tools last gave: a broken device may hang the next call.
+   */
   @Override
   public int sendCapture() throws IOException {
     var archive = new ByteArrayOutputStream();

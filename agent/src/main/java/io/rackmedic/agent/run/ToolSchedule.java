@@ -1,6 +1,5 @@
 package io.rackmedic.agent.run;
 
-import java.util.logging.Level;
 import io.rackmedic.agent.tool.ToolReader;
 import io.rackmedic.agent.tool.ToolReading;
 import io.rackmedic.core.finding.Finding;
@@ -9,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +89,8 @@ final class ToolSchedule<R extends ToolReading<R>> {
                 (reading, error) -> {
                   running = false;
                   if (reading == null) {
-                    LOG.log(Level.SEVERE, "Internal error in a reading; the agent carries on", error);
+                    LOG.log(
+                        Level.SEVERE, "Internal error in a reading; the agent carries on", error);
                     take(latest.remembered());
                   } else if (!outdated) {
                     disturbed = false;

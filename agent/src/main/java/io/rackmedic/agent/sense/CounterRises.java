@@ -89,7 +89,8 @@ public final class CounterRises {
     rises.removeIf(rise ->
         !isWithin(rise, Threshold.WINDOW, now)
             && totals.keySet().stream()
-                .noneMatch(its -> its.name().equals(rise.counter()) && isWithin(rise, its.window(), now)));
+                .noneMatch(
+                    its -> its.name().equals(rise.counter()) && isWithin(rise, its.window(), now)));
     devices.put(name, new Device(now.toMillis(), Map.copyOf(latest), List.copyOf(rises)));
     if (devices.size() > MAX_DEVICES) {
       devices.keySet().stream()

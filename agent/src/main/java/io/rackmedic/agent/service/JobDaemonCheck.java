@@ -20,7 +20,10 @@ public final class JobDaemonCheck implements Check {
 
   @Override
   public void examine(Snapshot snapshot, CheckResult result) {
-    snapshot.get(JobDaemons.class).states().forEach((daemon, state) -> judge(daemon, state, result));
+    snapshot
+        .get(JobDaemons.class)
+        .states()
+        .forEach((daemon, state) -> judge(daemon, state, result));
   }
 
   private static void judge(JobDaemon daemon, JobDaemons.State state, CheckResult result) {
@@ -29,7 +32,8 @@ public final class JobDaemonCheck implements Check {
       case RUNNING -> {}
       case HIDDEN ->
           result.cannotTell(
-              name, "cannot see whether " + name + " runs: the host's processes are hidden from here");
+              name,
+              "cannot see whether " + name + " runs: the host's processes are hidden from here");
       case STOPPED -> raise(daemon, Severity.INFO, "is enabled, and was stopped cleanly", result);
       case NEVER_STARTED ->
           raise(daemon, Severity.DEGRADED, "is enabled, and has not started in this boot", result);

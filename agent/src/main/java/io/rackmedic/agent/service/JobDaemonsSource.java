@@ -93,7 +93,8 @@ public final class JobDaemonsSource implements Source<JobDaemons> {
   @Override
   public JobDaemons read() throws IOException {
     Duration now = uptime.get();
-    boolean routine = searchedAt == null || now.minus(searchedAt).abs().compareTo(SLOWEST_SEARCH) >= 0;
+    boolean routine =
+        searchedAt == null || now.minus(searchedAt).abs().compareTo(SLOWEST_SEARCH) >= 0;
     pids.entrySet()
         .removeIf(known -> !Processes.isNamed(files, known.getValue(), known.getKey().process()));
     own.retainAll(pids.keySet());
@@ -181,7 +182,8 @@ public final class JobDaemonsSource implements Source<JobDaemons> {
       absence =
           absence == null
               ? new Absence(now, now, unit)
-              : new Absence(absence.since(), now, unit == UnitState.UNKNOWN ? absence.unit() : unit);
+              : new Absence(
+                  absence.since(), now, unit == UnitState.UNKNOWN ? absence.unit() : unit);
       absences.put(daemon, absence);
     }
     return switch (absence.unit()) {

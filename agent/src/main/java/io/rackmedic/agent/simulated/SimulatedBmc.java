@@ -94,7 +94,10 @@ public final class SimulatedBmc {
       ByteBuffer entry = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
       entry.putShort((short) nextId).put((byte) 2).putInt(++time);
       entry.put(record[5]).put(record[6]).put((byte) 4).put(record[12]).put(record[7]);
-      entry.put((byte) (record[13] | (asserted ? 0 : 0x80))).put((byte) offset).putShort((short) -1);
+      entry
+          .put((byte) (record[13] | (asserted ? 0 : 0x80)))
+          .put((byte) offset)
+          .putShort((short) -1);
       if (log.size() == capacity && overwrites) {
         log.pollFirstEntry();
       }

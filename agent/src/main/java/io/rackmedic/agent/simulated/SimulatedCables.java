@@ -96,7 +96,8 @@ public final class SimulatedCables {
   /** Makes the port a RoCE port, whose interface is {@code eth} and its index. */
   public void useEthernet(int index) {
     host.files().put(SimulatedPorts.folder(index) + "link_layer", "Ethernet");
-    host.files().put(PciBus.DEVICES + SimulatedPorts.address(index) + "/net/eth" + index + "/type", 1);
+    host.files()
+        .put(PciBus.DEVICES + SimulatedPorts.address(index) + "/net/eth" + index + "/type", 1);
   }
 
   /** In many VMs, and under Secure Boot, mlxlink cannot reach the adapter. */
@@ -132,7 +133,10 @@ public final class SimulatedCables {
   }
 
   private boolean isUp(int index) {
-    return host.files().value(SimulatedPorts.folder(index) + "phys_state").orElse("").startsWith("5");
+    return host.files()
+        .value(SimulatedPorts.folder(index) + "phys_state")
+        .orElse("")
+        .startsWith("5");
   }
 
   private long linkDowns(int index) {
@@ -193,9 +197,8 @@ public final class SimulatedCables {
       return new Query.Answer(1, "", "ethtool: bad command line argument(s)", "");
     }
     String interfaceFolder = "/net/" + arguments.getLast();
-    return portWhere(
-            index ->
-                host.files().exists(PciBus.DEVICES + SimulatedPorts.address(index) + interfaceFolder))
+    return portWhere(index ->
+            host.files().exists(PciBus.DEVICES + SimulatedPorts.address(index) + interfaceFolder))
         .map(index -> arguments.getFirst().equals("-S") ? statistics(index) : module(index))
         .orElse(new Query.Answer(1, "", "netlink error: No such device", ""));
   }

@@ -70,7 +70,8 @@ public final class SimulatedControl implements HostControl {
   @Override
   public Query.Answer query(Query query, BooleanSupplier cancelRequested) {
     return tools
-        .getOrDefault(query.program(), _ -> Query.Answer.none(query.program() + " is not installed"))
+        .getOrDefault(
+            query.program(), _ -> Query.Answer.none(query.program() + " is not installed"))
         .apply(query);
   }
 

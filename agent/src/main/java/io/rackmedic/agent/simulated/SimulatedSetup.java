@@ -43,7 +43,8 @@ public record SimulatedSetup(SimulatedHost host) {
       files().put(NET + name + "/flags", "0x1003");
       setMtu(port, 4200);
       clearGids(port, 0);
-      addGid(port, name, String.format(Locale.ROOT, "fe80:0000:0000:0000:0202:c9ff:fe00:%04x", port));
+      addGid(
+          port, name, String.format(Locale.ROOT, "fe80:0000:0000:0000:0202:c9ff:fe00:%04x", port));
       addIpv4(port, name);
     }
     return this;

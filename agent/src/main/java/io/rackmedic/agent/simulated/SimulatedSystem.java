@@ -76,7 +76,13 @@ public record SimulatedSystem(MemoryFiles files) {
   public void install(String point, String type, String source) {
     files.put(
         Fstab.PATH,
-        files.optionalText(Fstab.PATH).orElse("") + source + " " + point + " " + type + " defaults");
+        files.optionalText(Fstab.PATH).orElse("")
+            + source
+            + " "
+            + point
+            + " "
+            + type
+            + " defaults");
     mount(point, type, source, "rw", "rw");
   }
 
@@ -90,7 +96,8 @@ public record SimulatedSystem(MemoryFiles files) {
         MOUNTS,
         files.optionalText(MOUNTS).orElse("")
             + "30 1 0:%d / %s %s shared:1 - %s %s %s"
-                .formatted(source.hashCode() & 0xfffff, point, ofMount, type, source, ofFilesystem));
+                .formatted(
+                    source.hashCode() & 0xfffff, point, ofMount, type, source, ofFilesystem));
     answer(point, new FilesystemStatus.Usage(1L << 40, 1L << 39, 1 << 26, 1 << 25));
   }
 

@@ -42,7 +42,8 @@ public record AgentState(
     @Nullable ToolReadings tools) {
   static final int FORMAT = 1;
   static final AgentState EMPTY =
-      new AgentState(FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null, null, null);
+      new AgentState(
+          FORMAT, Baseline.EMPTY, null, 0, List.of(), ThisBoot.of(""), null, null, null, null);
 
   /** A command that was begun, and whether its result is in the spool. */
   public record Begun(String id, boolean reported) {}
@@ -133,7 +134,8 @@ public record AgentState(
 
   public AgentState withClockAhead(Duration ahead) {
     Long seconds = ahead.isPositive() ? ahead.toSeconds() : null;
-    return new AgentState(format, baseline, hold, epoch, commands, boot, scripts, gpus, seconds, tools);
+    return new AgentState(
+        format, baseline, hold, epoch, commands, boot, scripts, gpus, seconds, tools);
   }
 
   public AgentState withTools(ToolReadings changed) {
@@ -154,7 +156,8 @@ public record AgentState(
     var saved = new TreeMap<>(gpusOrEmpty());
     saved.replaceAll((_, past) -> past.afterReboot());
     ThisBoot next = ThisBoot.of(bootId);
-    return withBoot(boot.logOrEmpty().afterReboot().map(next::withLog).orElse(next)).withGpus(saved);
+    return withBoot(boot.logOrEmpty().afterReboot().map(next::withLog).orElse(next))
+        .withGpus(saved);
   }
 
   public ScriptResults scriptsOrEmpty() {

@@ -56,7 +56,8 @@ public final class StateFile {
     try {
       AgentState stored = Json.read(storage.read(NAME).orElse(""), AgentState.class);
       if (stored.format() == AgentState.FORMAT) {
-        AgentState rest = stored.withBaseline(Baseline.EMPTY).withGpus(Map.of()).withTools(ToolReadings.NONE);
+        AgentState rest =
+            stored.withBaseline(Baseline.EMPTY).withGpus(Map.of()).withTools(ToolReadings.NONE);
         storage.write(NAME, Json.write(rest) + "\n");
       }
     } catch (MalformedException e) {

@@ -60,7 +60,9 @@ public final class CapacitySource implements Source<Capacity> {
       String online = files.optionalText(CPUS + "online").orElse("").strip();
       last =
           new Capacity(
-              memoryBytes().map(bytes -> (int) Math.min(Integer.MAX_VALUE, bytes >> 20)).orElse(null),
+              memoryBytes()
+                  .map(bytes -> (int) Math.min(Integer.MAX_VALUE, bytes >> 20))
+                  .orElse(null),
               last != null && online.equals(lastOnline) ? last.cores() : cores(online),
               last == null ? isVirtual() : last.isVirtual());
       lastOnline = online;
@@ -68,7 +70,9 @@ public final class CapacitySource implements Source<Capacity> {
     return last;
   }
 
-  /** A NUMA node with no processor is a GPU's or an expander's, and comes and goes with a driver. */
+  /**
+   * A NUMA node with no processor is a GPU's or an expander's, and comes and goes with a driver.
+   */
   private Optional<Long> memoryBytes() {
     List<Optional<Long>> ofNodes =
         files.optionalList(NUMA_NODES).stream()

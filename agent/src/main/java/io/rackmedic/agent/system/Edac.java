@@ -12,7 +12,9 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The kernel's counts of host memory errors, as Documentation/admin-guide/ras.rst lays them out. */
+/**
+ * The kernel's counts of host memory errors, as Documentation/admin-guide/ras.rst lays them out.
+ */
 record Edac(HostFiles files) {
   static final String CONTROLLERS = "/sys/devices/system/edac/mc";
 
@@ -70,7 +72,8 @@ record Edac(HostFiles files) {
       String home = CONTROLLERS + "/" + place + "/dimm_";
       count(home + "ce_count")
           .map(corrected -> new Counts(corrected, count(home + "ue_count").orElse(0L)))
-          .ifPresent(counts -> dimms.merge(label(home + "label").orElse(place), counts, Counts::plus));
+          .ifPresent(
+              counts -> dimms.merge(label(home + "label").orElse(place), counts, Counts::plus));
     }
     // The rows count the same errors again. Before Linux 4.11 only they have counts.
     if (dimms.isEmpty()) {
@@ -99,7 +102,8 @@ record Edac(HostFiles files) {
         ofChannels = ofChannels.plus(counts);
       }
     }
-    var ofRow = new Counts(count(home + "ce_count").orElse(0L), count(home + "ue_count").orElse(0L));
+    var ofRow =
+        new Counts(count(home + "ce_count").orElse(0L), count(home + "ue_count").orElse(0L));
     String either = labels.isEmpty() ? place : Bounds.name(String.join(" or ", labels));
     dimms.merge(either, ofRow.beyond(ofChannels), Counts::plus);
   }

@@ -12,8 +12,8 @@ import java.util.Optional;
 /** Finds local filesystems that can no longer be written, or are full. */
 public final class FilesystemCheck implements Check {
   private static final String AFTER_AN_ERROR =
-      "Look for the disk's error in the kernel log. Drain the node, repair the filesystem or replace"
-          + " the disk, and mount it again.";
+      "Look for the disk's error in the kernel log. Drain the node, repair the filesystem or"
+          + " replace the disk, and mount it again.";
 
   @Override
   public String name() {
@@ -86,7 +86,8 @@ public final class FilesystemCheck implements Check {
     }
   }
 
-  private static void raiseReadOnly(Mount mount, Severity severity, String why, CheckResult result) {
+  private static void raiseReadOnly(
+      Mount mount, Severity severity, String why, CheckResult result) {
     result.raise(
         FindingKind.FILESYSTEM_READ_ONLY,
         severity,

@@ -27,7 +27,8 @@ public final class FilesystemsSource implements Source<Filesystems> {
 
   // Each rises from 0 to 1 when a filesystem turns read-only, which then outlives the agent.
   private static final CounterRises.Counter TURNED =
-      new CounterRises.Counter(FindingKind.FILESYSTEM_READ_ONLY, "read-only", CounterRises.THIS_BOOT);
+      new CounterRises.Counter(
+          FindingKind.FILESYSTEM_READ_ONLY, "read-only", CounterRises.THIS_BOOT);
   private static final CounterRises.Counter JUST_TURNED =
       new CounterRises.Counter(
           FindingKind.FILESYSTEM_READ_ONLY, "newly-read-only", Duration.ofMinutes(1));
@@ -98,7 +99,8 @@ public final class FilesystemsSource implements Source<Filesystems> {
           files.filesystems(
               Stream.concat(
                       Stream.concat(disks.stream(), networked.stream())
-                          .map(it -> new FilesystemQuery(it.point(), it.device(), table.mayHang(it))),
+                          .map(it ->
+                              new FilesystemQuery(it.point(), it.device(), table.mayHang(it))),
                       automounts.stream().map(point -> new FilesystemQuery(point, "autofs", true)))
                   .toList());
     }
@@ -107,7 +109,8 @@ public final class FilesystemsSource implements Source<Filesystems> {
     Set<String> writable = context.rises().having(TURNED);
     context
         .rises()
-        .reset(point -> writable.contains(point) && table.at(point).filter(Mount::isDisk).isEmpty());
+        .reset(
+            point -> writable.contains(point) && table.at(point).filter(Mount::isDisk).isEmpty());
     local = disks.stream().map(mount -> local(mount, now)).toList();
     mountedSince.keySet().retainAll(networked.stream().map(Mount::point).toList());
     return new Filesystems(
@@ -163,7 +166,9 @@ public final class FilesystemsSource implements Source<Filesystems> {
             before.filter(Filesystems.Local::shortOfInodes).isPresent()));
   }
 
-  /** It takes twice the limit to end a shortage, so that one near the limit does not come and go. */
+  /**
+   * It takes twice the limit to end a shortage, so that one near the limit does not come and go.
+   */
   private static boolean isShort(long free, long total, long plenty, boolean wasShort) {
     return free < (wasShort ? 2 : 1) * Math.min(plenty, (long) (LEAST_SHARE * (double) total));
   }

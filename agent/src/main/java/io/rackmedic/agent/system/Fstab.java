@@ -63,7 +63,8 @@ public record Fstab(List<Entry> entries) {
                     withSources ? MountTable.escape(entry.source) : "left-out",
                     MountTable.escape(entry.point),
                     entry.type,
-                    Stream.concat(Stream.of("defaults"), entry.options.stream()).collect(joining(","))))
+                    Stream.concat(Stream.of("defaults"), entry.options.stream())
+                        .collect(joining(","))))
         .collect(joining());
   }
 

@@ -20,7 +20,8 @@ public record MemoryErrorCheck(Map<Threshold, Integer> thresholds) implements Ch
   public void examine(Snapshot snapshot, CheckResult result) {
     MemoryErrors errors = snapshot.get(MemoryErrors.class);
     for (String controller : errors.unreadable()) {
-      result.cannotTell(controller, "cannot read the error counts of memory controller " + controller);
+      result.cannotTell(
+          controller, "cannot read the error counts of memory controller " + controller);
     }
     errors.dimms().forEach(dimm -> judge(dimm, result));
     Long retired = errors.retiredBytes();
@@ -45,7 +46,10 @@ public record MemoryErrorCheck(Map<Threshold, Integer> thresholds) implements Ch
           FindingKind.MEMORY_ERROR,
           Severity.FAILED,
           dimm.label(),
-          part + " has had " + Texts.count(dimm.unaccepted(), "uncorrected error") + " in this boot",
+          part
+              + " has had "
+              + Texts.count(dimm.unaccepted(), "uncorrected error")
+              + " in this boot",
           "Drain the node and replace the DIMM." + find);
     }
     Threshold.CORRECTED_MEMORY_ERRORS

@@ -17,7 +17,8 @@ public final class MemoryErrorsSource implements Source<MemoryErrors> {
   private static final CounterRises.Counter CORRECTED =
       new CounterRises.Counter(FindingKind.MEMORY_ERROR_RATE, "edac-corrected");
   private static final CounterRises.Counter UNCORRECTED =
-      new CounterRises.Counter(FindingKind.MEMORY_ERROR, "edac-uncorrected", CounterRises.THIS_BOOT);
+      new CounterRises.Counter(
+          FindingKind.MEMORY_ERROR, "edac-uncorrected", CounterRises.THIS_BOOT);
 
   private final HostFiles files;
   private final Edac edac;
@@ -58,7 +59,8 @@ public final class MemoryErrorsSource implements Source<MemoryErrors> {
     var byLabel = new HashMap<String, Edac.Counts>();
     controllers
         .values()
-        .forEach(one -> one.dimms().forEach((dimm, its) -> byLabel.merge(dimm, its, Edac.Counts::plus)));
+        .forEach(
+            one -> one.dimms().forEach((dimm, its) -> byLabel.merge(dimm, its, Edac.Counts::plus)));
     byLabel.forEach((label, counts) -> update(label, counts, now));
     // From what is remembered, so that unloading the driver or resetting its counts ends no fault.
     List<MemoryErrors.Dimm> dimms =
@@ -91,7 +93,8 @@ public final class MemoryErrorsSource implements Source<MemoryErrors> {
         .rises()
         .update(
             label,
-            Map.of(CORRECTED, (double) counts.corrected(), UNCORRECTED, (double) counts.uncorrected()),
+            Map.of(
+                CORRECTED, (double) counts.corrected(), UNCORRECTED, (double) counts.uncorrected()),
             _ -> true,
             at);
   }

@@ -28,11 +28,25 @@ public record Mount(
 
   private static final Set<String> NETWORKED =
       Set.of(
-          "nfs", "nfs4", "lustre", "gpfs", "beegfs", "wekafs", "ceph", "cifs", "smb3", "panfs",
-          "glusterfs", "pvfs2", "afs", "virtiofs", "fuse");
+          "nfs",
+          "nfs4",
+          "lustre",
+          "gpfs",
+          "beegfs",
+          "wekafs",
+          "ceph",
+          "cifs",
+          "smb3",
+          "panfs",
+          "glusterfs",
+          "pvfs2",
+          "afs",
+          "virtiofs",
+          "fuse");
 
   /** These show the node's own state. */
-  private static final Set<String> LOCAL_FUSE = Set.of("fuse.lxcfs", "fuse.snapfuse", "fuse.squashfuse");
+  private static final Set<String> LOCAL_FUSE =
+      Set.of("fuse.lxcfs", "fuse.snapfuse", "fuse.squashfuse");
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\([0-3][0-7]{2})");
   private static final Pattern SERVER = Pattern.compile("//([^/]+)/.*|(.+?):/.*");

@@ -15,16 +15,26 @@ public record MountCheck(MountSettings settings) implements Check {
   /** Any other error, such as a denied permission, is an answer. */
   private static final Map<Integer, String> LOST_SERVER =
       Map.of(
-          FilesystemStatus.EIO, "input/output error",
-          70, "communication error",
-          103, "connection aborted",
-          107, "transport endpoint is not connected",
-          108, "transport endpoint has shut down",
-          110, "connection timed out",
-          112, "host is down",
-          113, "no route to host",
-          116, "stale file handle",
-          121, "remote I/O error");
+          FilesystemStatus.EIO,
+          "input/output error",
+          70,
+          "communication error",
+          103,
+          "connection aborted",
+          107,
+          "transport endpoint is not connected",
+          108,
+          "transport endpoint has shut down",
+          110,
+          "connection timed out",
+          112,
+          "host is down",
+          113,
+          "no route to host",
+          116,
+          "stale file handle",
+          121,
+          "remote I/O error");
 
   @Override
   public String name() {

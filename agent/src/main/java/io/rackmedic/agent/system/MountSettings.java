@@ -20,9 +20,21 @@ public record MountSettings(List<String> required, List<String> ignore) {
   /** What is mounted beneath these belongs to a job, a container, a user or the kernel. */
   private static final List<String> TRANSIENT =
       List.of(
-          "/dev", "/media", "/proc", "/run", "/snap", "/sys", "/tmp", "/var/tmp", "/var/snap",
-          "/var/lib/containerd", "/var/lib/containers", "/var/lib/docker", "/var/lib/kubelet",
-          "/var/lib/rancher", "/var/spool");
+          "/dev",
+          "/media",
+          "/proc",
+          "/run",
+          "/snap",
+          "/sys",
+          "/tmp",
+          "/var/tmp",
+          "/var/snap",
+          "/var/lib/containerd",
+          "/var/lib/containers",
+          "/var/lib/docker",
+          "/var/lib/kubelet",
+          "/var/lib/rancher",
+          "/var/spool");
 
   /** Kubernetes' volumes and snapshots, wherever a site keeps the kubelet's and runtime's data. */
   private static final Pattern OF_A_POD =

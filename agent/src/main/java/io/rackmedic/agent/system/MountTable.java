@@ -24,7 +24,8 @@ public record MountTable(List<Mount> mounts) {
   private static final Pattern READ_OPTION =
       Pattern.compile("r[ow]|emergency_ro|shutdown|(user_id|timeout)=\\d+");
   private static final Pattern MOUNTINFO =
-      Pattern.compile("\\d+ \\d+ (\\d+:\\d+) \\S+ (/\\S*) (\\S+) (?:\\S+ )*?- (\\S+) (\\S*) (\\S+).*");
+      Pattern.compile(
+          "\\d+ \\d+ (\\d+:\\d+) \\S+ (/\\S*) (\\S+) (?:\\S+ )*?- (\\S+) (\\S*) (\\S+).*");
   private static final Pattern MOUNTS = Pattern.compile("(\\S*) (/\\S*) (\\S+) (\\S+) \\d+ \\d+");
 
   /** Of several mounts at one point, only the last can be reached. */
@@ -89,7 +90,11 @@ public record MountTable(List<Mount> mounts) {
   }
 
   static String escape(String field) {
-    return field.replace("\\", "\\134").replace(" ", "\\040").replace("\t", "\\011").replace("\n", "\\012");
+    return field
+        .replace("\\", "\\134")
+        .replace(" ", "\\040")
+        .replace("\t", "\\011")
+        .replace("\n", "\\012");
   }
 
   Optional<Mount> at(String point) {
@@ -112,12 +117,15 @@ public record MountTable(List<Mount> mounts) {
 
   /** Whether it is unmounted when idle. Asking it would keep it from ever being idle. */
   boolean expires(Mount mount) {
-    return automounterOf(mount.point()).filter(by -> !by.options().contains("timeout=0")).isPresent();
+    return automounterOf(mount.point())
+        .filter(by -> !by.options().contains("timeout=0"))
+        .isPresent();
   }
 
   /** Whether the way to it leads through a network mount, or it is one. */
   boolean mayHang(Mount mount) {
-    return real().anyMatch(above -> above.isNetworked() && Mount.holds(above.point(), mount.point()));
+    return real()
+        .anyMatch(above -> above.isNetworked() && Mount.holds(above.point(), mount.point()));
   }
 
   /** One mount of each local filesystem: the root, or else the first. */

@@ -38,7 +38,11 @@ public final class NvmeCheck implements Check {
     if ("dead".equals(drive.state())) {
       raise(drive, Severity.FAILED, "the kernel has given up on its controller", result);
     } else if (drive.stuck()) {
-      raise(drive, Severity.FAILED, "its controller has been '" + drive.state() + "' for minutes", result);
+      raise(
+          drive,
+          Severity.FAILED,
+          "its controller has been '" + drive.state() + "' for minutes",
+          result);
     } else if (health != null && !warnings.isEmpty()) {
       raise(
           drive,
@@ -60,7 +64,11 @@ public final class NvmeCheck implements Check {
     }
     if (health.warnsOf(NvmeHealth.SPARE_LOW)) {
       warnings.add(
-          "it has " + health.spare() + "% of its spare blocks left (limit " + health.spareLimit() + "%)");
+          "it has "
+              + health.spare()
+              + "% of its spare blocks left (limit "
+              + health.spareLimit()
+              + "%)");
     }
     if (health.warnsOf(NvmeHealth.BACKUP_FAILED)) {
       warnings.add("its protection against a loss of power has failed");
@@ -95,7 +103,8 @@ public final class NvmeCheck implements Check {
     var withoutSerial = new HashSet<>(found.elsewhere());
     found.drives().stream()
         .filter(drive -> drive.serial() == null)
-        .forEach(drive -> withoutSerial.add(requireNonNullElse(drive.identity().pci(), drive.name())));
+        .forEach(
+            drive -> withoutSerial.add(requireNonNullElse(drive.identity().pci(), drive.name())));
     int present = serials.size() + withoutSerial.size();
     if (present >= known.size()) {
       return;
@@ -107,7 +116,8 @@ public final class NvmeCheck implements Check {
             Severity.FAILED,
             serial,
             "a drive%s is gone: the node has %s, and has had %d"
-                .formatted(describe(serial, drive), Texts.count(present, "NVMe drive"), known.size()),
+                .formatted(
+                    describe(serial, drive), Texts.count(present, "NVMe drive"), known.size()),
             "Look for 'nvme' in the kernel log, then reseat or replace the drive. If it was taken"
                 + " out for good, run 'rackmedic accept NODE'.");
       }

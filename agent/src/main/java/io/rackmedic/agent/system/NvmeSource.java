@@ -102,11 +102,13 @@ public final class NvmeSource implements Source<NvmeDrives> {
       }
     }
     health.keySet().retainAll(identities.keySet());
-    List<String> live = states.keySet().stream().filter(name -> "live".equals(states.get(name))).toList();
+    List<String> live =
+        states.keySet().stream().filter(name -> "live".equals(states.get(name))).toList();
     Set<String> wereNotLive = context.rises().having(LEFT_LIVE);
     context
         .rises()
-        .reset(name -> wereNotLive.contains(name) && (live.contains(name) || !identities.containsKey(name)));
+        .reset(name ->
+            wereNotLive.contains(name) && (live.contains(name) || !identities.containsKey(name)));
     if (!live.isEmpty() && healthInterval.isDue()) {
       // A drive that does not answer keeps its last log.
       files
@@ -159,7 +161,10 @@ public final class NvmeSource implements Source<NvmeDrives> {
   private Optional<String> slot(String pci) {
     return files.optionalList(SLOTS).stream()
         .filter(slot ->
-            files.value(SLOTS + "/" + slot + "/address").filter(at -> pci.startsWith(at + ".")).isPresent())
+            files
+                .value(SLOTS + "/" + slot + "/address")
+                .filter(at -> pci.startsWith(at + "."))
+                .isPresent())
         .findFirst();
   }
 

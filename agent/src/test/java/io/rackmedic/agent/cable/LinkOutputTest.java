@@ -116,7 +116,8 @@ class LinkOutputTest {
     assertThat(link.receive()).isEqualTo(new Level(List.of(-3.01), null));
     assertThat(CableRules.judge("mlx5_0/1", link))
         .extracting(Finding::evidence)
-        .containsExactly("lane 1 transmits -14.0 dBm, outside the module's limits of -10.0 to 2.0 dBm");
+        .containsExactly(
+            "lane 1 transmits -14.0 dBm, outside the module's limits of -10.0 to 2.0 dBm");
   }
 
   @Test

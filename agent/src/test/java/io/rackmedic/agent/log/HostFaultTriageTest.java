@@ -23,7 +23,8 @@ class HostFaultTriageTest {
   private static final String SOFT = "watchdog: BUG: soft lockup - CPU#7 stuck for 26s! [a:51]";
   private static final String IN_NVIDIA = " os_acquire_rwlock_write+0x35/0x60 [nvidia]";
   private static final String RESET =
-      "NVRM: nvAssertOkFailedNoLog: Assertion failed: Reset required [NV_ERR_RESET_REQUIRED] (0x62)";
+      "NVRM: nvAssertOkFailedNoLog: Assertion failed: Reset required [NV_ERR_RESET_REQUIRED]"
+          + " (0x62)";
   private static final String FATAL_ON_BRIDGE =
       "pcieport 0000:15:01.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer";
 
@@ -174,7 +175,8 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
   void aTraceBlamesNvidiaOnlyForItsOwnReliableFrames() throws IOException {
     assertThat(findings(HUNG, "Call Trace:", IN_NVIDIA))
         .containsExactly("degraded gpu-driver-stuck nvidia");
-    assertThat(findings("Oops: 0002 [#1] SMP", " [<ffffffffa09c376e>] uvm_a+0x1e/0x40 [nvidia_uvm]"))
+    assertThat(
+            findings("Oops: 0002 [#1] SMP", " [<ffffffffa09c376e>] uvm_a+0x1e/0x40 [nvidia_uvm]"))
         .containsExactly("failed gpu-driver-crash nvidia");
     for (String between :
         List.of(
@@ -205,7 +207,8 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
     assertThat(findings(SOFT, HUNG, HUNG)).containsExactly("degraded kernel-stall kernel");
     assertThat(findings((HUNG + "\nCall Trace:\n nfs_wb_all+0x2c/0x190 [nfs]\n").repeat(9)))
         .containsExactly("info file-server-silent network filesystem");
-    String daily = "{\"__REALTIME_TIMESTAMP\":\"177%d000000000000\",\"MESSAGE\":\"" + SOFT + "\"}\n";
+    String daily =
+        "{\"__REALTIME_TIMESTAMP\":\"177%d000000000000\",\"MESSAGE\":\"" + SOFT + "\"}\n";
     assertThat(titles(daily.formatted(1) + daily.formatted(2) + daily.formatted(3)))
         .containsExactly("info kernel-stall kernel");
   }
@@ -299,9 +302,21 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
   @ParameterizedTest
   @ValueSource(
       strings = {
-        " (PCI:...):", " (PCI:xxxx:xx:xx):", " (PCI:0000:XX:00):", " (PCI:0000:3b:??):",
-        " (PCI: 0000:**:00):", " (PCI:<redacted>):", " (PCI:[REDACTED]):", " (PCI:(removed)):",
-        " (PCI:):", " ():", " (\u2026)", " [redacted]:", " ...:", ":", ""
+        " (PCI:...):",
+        " (PCI:xxxx:xx:xx):",
+        " (PCI:0000:XX:00):",
+        " (PCI:0000:3b:??):",
+        " (PCI: 0000:**:00):",
+        " (PCI:<redacted>):",
+        " (PCI:[REDACTED]):",
+        " (PCI:(removed)):",
+        " (PCI:):",
+        " ():",
+        " (\u2026)",
+        " [redacted]:",
+        " ...:",
+        ":",
+        ""
       })
   void anXidCountsWhateverHasBecomeOfItsAddress(String address) throws IOException {
     assertThat(
@@ -327,8 +342,16 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
   void eachHostIsJudgedByItselfAndNamed(String form) throws IOException {
     String xid = "NVRM: Xid (PCI:0000:18:00): 79, GPU has fallen off the bus.";
     String log =
-        Stream.of("1" + xid, "2" + xid, "1" + HUNG, "2" + HUNG, "3" + HUNG, "3" + IN_NVIDIA, "4" + SOFT)
-            .map(line -> form.replace("NODE", "gpu" + line.charAt(0)).replace("TEXT", line.substring(1)))
+        Stream.of(
+                "1" + xid,
+                "2" + xid,
+                "1" + HUNG,
+                "2" + HUNG,
+                "3" + HUNG,
+                "3" + IN_NVIDIA,
+                "4" + SOFT)
+            .map(line ->
+                form.replace("NODE", "gpu" + line.charAt(0)).replace("TEXT", line.substring(1)))
             .collect(joining("\n"));
     assertThat(titles(log))
         .containsExactly(
@@ -342,7 +365,12 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"kernel: ", "Mar  2 08:00:01 kernel: ", "[ 8.000000] kernel: ", "the kernel said: "})
+      strings = {
+        "kernel: ",
+        "Mar  2 08:00:01 kernel: ",
+        "[ 8.000000] kernel: ",
+        "the kernel said: "
+      })
   void aLineThatNamesNoHostGivesNone(String prefix) throws IOException {
     assertThat(titles(prefix + RESET)).containsExactly("failed gpu-reset-needed nvidia");
   }
@@ -372,6 +400,7 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
 
   @Test
   void aLogWhoseDatesAreInAnotherLanguageIsALog() throws IOException {
-    assertThat(titles("[lun. m\u00e4r  2 08:00:01 2026] [   5120]  1000  5120  88 python3")).isEmpty();
+    assertThat(titles("[lun. m\u00e4r  2 08:00:01 2026] [   5120]  1000  5120  88 python3"))
+        .isEmpty();
   }
 }

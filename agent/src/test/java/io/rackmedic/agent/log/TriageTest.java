@@ -192,8 +192,7 @@ class TriageTest {
     var catalogue = new LogCatalogue(LogSettings.DEFAULT);
     List<String> ids =
         Stream.concat(
-                LogCatalogue.patterns().stream().map(LogPattern::id),
-                Stream.of("xid", "sxid"))
+                LogCatalogue.patterns().stream().map(LogPattern::id), Stream.of("xid", "sxid"))
             .toList();
     for (LogPattern pattern : LogCatalogue.patterns()) {
       var matched = new ArrayList<String>();

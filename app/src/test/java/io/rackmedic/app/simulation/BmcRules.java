@@ -109,7 +109,9 @@ final class BmcRules {
     String node = machine.name;
     // A job on a node that hangs is over already.
     referee.require(
-        machine.power() != Machine.Power.ON || machine.job() == null || world.scheduler.takesJobs(node),
+        machine.power() != Machine.Power.ON
+            || machine.job() == null
+            || world.scheduler.takesJobs(node),
         "job-killed",
         node,
         ActionType.POWER_CYCLE);

@@ -140,7 +140,8 @@ final class Fault {
 
   /** Whether the action is meant for this kind of fault, whether or not it will work. */
   boolean isTargetOf(ActionType action) {
-    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind).fixes.contains(action == POWER_CYCLE ? REBOOT : action);
+    return (kind == Kind.SWITCH_DOWN ? Kind.PORT_DOWN : kind)
+        .fixes.contains(action == POWER_CYCLE ? REBOOT : action);
   }
 
   @Override

@@ -33,6 +33,7 @@ record Setup(
     APPROVED,
     UNATTENDED
   }
+
   /** What places the jobs. */
   enum SchedulerKind {
     NONE,
@@ -61,7 +62,8 @@ record Setup(
       NODES.stream().filter(node -> !node.equals(UNSCHEDULED)).toList();
 
   private static final String BMCS =
-      "[{nodes: 'n[1-9]', protocol: ipmi, address: '{node}-bmc', user: ops, passwordFile: bmc.txt}]";
+      "[{nodes: 'n[1-9]', protocol: ipmi, address: '{node}-bmc', user: ops, passwordFile:"
+          + " bmc.txt}]";
 
   static final int MAX_OUT = 4;
   static final int MAX_FAILURES = 2;

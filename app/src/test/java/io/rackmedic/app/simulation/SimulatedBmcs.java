@@ -96,18 +96,17 @@ final class SimulatedBmcs {
     if (!world.setup.hasBmcs()) {
       return;
     }
-    controllers.forEach(
-        (node, bmc) -> {
-          bmc.lag = Duration.ofSeconds(random.nextInt(25));
-          bmc.dead = random.nextInt(10) == 0;
-          bmc.ignoresOff = random.nextInt(20) == 0;
-          bmc.nextRebootHangs = random.nextInt(4) == 0;
-          bmc.crashAtOff = random.nextInt(4) == 0;
-          bmc.crashAtOn = random.nextInt(6) == 0;
-          if (random.nextInt(10) == 0) {
-            miswired.put(node, Setup.NODES.get(random.nextInt(Setup.NODES.size())));
-          }
-        });
+    controllers.forEach((node, bmc) -> {
+      bmc.lag = Duration.ofSeconds(random.nextInt(25));
+      bmc.dead = random.nextInt(10) == 0;
+      bmc.ignoresOff = random.nextInt(20) == 0;
+      bmc.nextRebootHangs = random.nextInt(4) == 0;
+      bmc.crashAtOff = random.nextInt(4) == 0;
+      bmc.crashAtOn = random.nextInt(6) == 0;
+      if (random.nextInt(10) == 0) {
+        miswired.put(node, Setup.NODES.get(random.nextInt(Setup.NODES.size())));
+      }
+    });
   }
 
   void injectFaults() {

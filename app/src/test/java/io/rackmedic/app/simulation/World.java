@@ -241,11 +241,10 @@ final class World implements Clock {
     run(WARM_UP);
     injectingFaults = true;
     for (Instant end = now.plus(FAULT_PERIOD); now.isBefore(end) && keepGoing.getAsBoolean(); ) {
-      step(
-          () -> {
-            injector.injectFaults();
-            bmcs.injectFaults();
-          });
+      step(() -> {
+        injector.injectFaults();
+        bmcs.injectFaults();
+      });
     }
     injectingFaults = false;
     recover(keepGoing);

@@ -1,12 +1,13 @@
 package io.rackmedic.benchmarks.trace;
 
+import io.rackmedic.agent.link.Transport;
 import io.rackmedic.collector.fleet.AgentChannel;
-import io.rackmedic.core.wire.AgentMessage;
-import io.rackmedic.core.wire.CollectorMessage;
+import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.collector.fleet.SeriesTable;
-import io.rackmedic.agent.link.Transport;
+import io.rackmedic.core.wire.AgentMessage;
+import io.rackmedic.core.wire.CollectorMessage;
+
 /** An agent's connection to the collector. It carries real JSON, and loses and delays nothing. */
 final class DirectLink implements Transport.Connection, AgentChannel {
   private static final String READINGS = "{\"type\":\"readings\"";

@@ -1,16 +1,16 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.util.ArrayList;
-import io.rackmedic.core.text.BadInputException;
-import java.util.Comparator;
-import java.time.Duration;
-import io.rackmedic.core.json.Json;
-import java.util.List;
-import io.rackmedic.core.json.MalformedException;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import io.rackmedic.runtime.settings.TextFiles;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.TextFiles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A fleet's faults, in the format of the InfiniteHBD trace.
@@ -51,17 +51,30 @@ record FaultTrace(List<String> nodes, List<TracedFault> faults) {
       switch (event.type()) {
         case "fault_start" -> open.add(event);
         case "fault_end" -> {
-          Event start = open.stream()
-              .filter(each -> each.node().equals(event.node()) && each.label().equals(event.label()))
-              .findFirst()
-              .orElseThrow(() -> new BadInputException(file + ": '" + event.label() + "' ends on day " + event.day() + ", but had not begun."));
+          Event start =
+              open.stream()
+                  .filter(each ->
+                      each.node().equals(event.node()) && each.label().equals(event.label()))
+                  .findFirst()
+                  .orElseThrow(() ->
+                      new BadInputException(
+                          file
+                              + ": '"
+                              + event.label()
+                              + "' ends on day "
+                              + event.day()
+                              + ", but had not begun."));
           open.remove(start);
           faults.add(new TracedFault(start.node(), start.label(), start.at(), event.at()));
         }
-        default -> throw new BadInputException(file + ": '" + event.type() + "' is neither fault_start nor fault_end.");
+        default ->
+            throw new BadInputException(
+                file + ": '" + event.type() + "' is neither fault_start nor fault_end.");
       }
     }
-    open.forEach(start -> faults.add(new TracedFault(start.node(), start.label(), start.at(), events.getLast().at())));
+    open.forEach(start ->
+        faults.add(
+            new TracedFault(start.node(), start.label(), start.at(), events.getLast().at())));
     faults.sort(Comparator.comparing(TracedFault::start));
     return new FaultTrace(faults.stream().map(TracedFault::node).distinct().toList(), faults);
   }

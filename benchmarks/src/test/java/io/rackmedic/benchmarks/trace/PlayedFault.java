@@ -1,9 +1,11 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.time.Duration;
-import io.rackmedic.core.api.NodeView;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.core.api.NodeView;
+import java.time.Duration;
+import java.util.Optional;
+
 /** A fault of the trace, and what Rackmedic made of it. Times count from the trace's start. */
 final class PlayedFault {
   /** Nobody comes sooner. What ended sooner in the trace is taken to be cured by a reboot. */
@@ -37,10 +39,15 @@ final class PlayedFault {
   }
 
   Duration mendedAt() {
-    return row.namesACause() && isCuredByReboot() ? traced.start().plus(TECHNICIAN_NEEDS) : traced.end();
+    return row.namesACause() && isCuredByReboot()
+        ? traced.start().plus(TECHNICIAN_NEEDS)
+        : traced.end();
   }
 
-  /** Looks at the node while the fault lasts. Nothing counts unless this fault is among its findings. */
+  /**
+   * Looks at the node while the fault lasts. Nothing counts unless this fault is among its
+   * findings.
+   */
   void observe(NodeView node, boolean takesJobs, Duration now) {
     if (node.faults().stream().noneMatch(finding -> row.finds().stream().anyMatch(finding::is))) {
       return;

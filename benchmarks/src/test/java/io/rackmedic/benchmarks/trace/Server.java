@@ -4,6 +4,7 @@ import io.rackmedic.agent.service.JobDaemon;
 import io.rackmedic.agent.simulated.SimulatedBmc;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedSetup;
+
 /** The simulated parts of one server. It has fewer GPUs and ports than a real one, to save time. */
 record Server(SimulatedHost host, SimulatedBmc bmc, SimulatedSetup setup) {
   private static final int DEVICES = 4;

@@ -1,13 +1,13 @@
 package io.rackmedic.benchmarks.trace;
 
 import io.rackmedic.core.finding.FindingKind;
+import io.rackmedic.runtime.settings.TextFiles;
+import io.rackmedic.runtime.settings.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.rackmedic.agent.simulated.SimulatedHost;
 import java.util.stream.Stream;
-import io.rackmedic.runtime.settings.TextFiles;
-import io.rackmedic.runtime.settings.Value;
+
 /** How each of a trace's labels is played, from {@code symptoms.yaml}. */
 record SymptomTable(Map<FaultTrace.Label, Row> rows) {
   /**
@@ -24,7 +24,9 @@ record SymptomTable(Map<FaultTrace.Label, Row> rows) {
       return symptom != Symptom.TAKEN_OUT;
     }
 
-    void showOn(Server server) { symptom.showOn(server); log.forEach(server.host().kernel()::log);
+    void showOn(Server server) {
+      symptom.showOn(server);
+      log.forEach(server.host().kernel()::log);
     }
   }
 
@@ -32,7 +34,8 @@ record SymptomTable(Map<FaultTrace.Label, Row> rows) {
     var rows = new HashMap<FaultTrace.Label, Row>();
     String yaml = TextFiles.resource(SymptomTable.class, "symptoms.yaml");
     for (Value row : Value.ofDocument("symptoms.yaml", yaml).required("rows").list()) {
-      Map<String, Value> keys = row.mapping(List.of("class", "desc", "symptom", "log", "finds", "restsOn"));
+      Map<String, Value> keys =
+          row.mapping(List.of("class", "desc", "symptom", "log", "finds", "restsOn"));
       var _ = row.required("restsOn");
       rows.put(
           new FaultTrace.Label(row.required("class").text(), row.required("desc").text()),

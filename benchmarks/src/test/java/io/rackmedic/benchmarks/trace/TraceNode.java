@@ -1,22 +1,22 @@
 package io.rackmedic.benchmarks.trace;
 
-import io.rackmedic.agent.run.Agent;
-import io.rackmedic.agent.local.AgentConfig;
-import io.rackmedic.agent.run.AgentEnvironment;
-import io.rackmedic.core.wire.AgentMessage;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
 import io.rackmedic.agent.host.Host;
-import java.util.List;
-import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlSample;
-import java.util.Optional;
-import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.link.Transport;
+import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.run.Agent;
+import io.rackmedic.agent.run.AgentEnvironment;
+import io.rackmedic.agent.simulated.MemoryStorage;
+import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.app.simulation.FakeScheduler;
+import io.rackmedic.core.wire.AgentMessage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** A simulated host with the real agent on it, whose workers run on the calling thread. */
 final class TraceNode {
@@ -39,7 +39,8 @@ final class TraceNode {
   private final TraceRun run;
   private final MemoryStorage storage = new MemoryStorage();
   private final List<Delayed> delayed = new ArrayList<>();
-  private Server server; private SimulatedHost host;
+  private Server server;
+  private SimulatedHost host;
   private Agent agent;
   private DirectLink link;
   private Duration bootedAt;
@@ -64,16 +65,27 @@ final class TraceNode {
     bootsAt = null;
     bootedAt = run.monotonic().minus(uptime);
     inScheduler.responds = true;
-    server = Server.healthy(name); host = server.host();
+    server = Server.healthy(name);
+    host = server.host();
     host.kernel().setUptime(uptime);
-    host.control().watch(_ -> {
-      Duration end = run.monotonic().plus(PROGRAM_TAKES);
-      workerEnds = () -> run.monotonic().compareTo(end) >= 0;
-    });
+    host.control()
+        .watch(_ -> {
+          Duration end = run.monotonic().plus(PROGRAM_TAKES);
+          workerEnds = () -> run.monotonic().compareTo(end) >= 0;
+        });
     faults.forEach(fault -> fault.row.showOn(server));
     Transport transport = listener -> link = new DirectLink(run, this, listener);
-    agent = new Agent(AgentConfig.DEFAULT.simulating(), new AgentEnvironment(
-        new Host(host.files(), host.control(), new HangingNvml()), storage, List.of(transport), run, run.random, this::post, this::work));
+    agent =
+        new Agent(
+            AgentConfig.DEFAULT.simulating(),
+            new AgentEnvironment(
+                new Host(host.files(), host.control(), new HangingNvml()),
+                storage,
+                List.of(transport),
+                run,
+                run.random,
+                this::post,
+                this::work));
     wake();
   }
 
@@ -97,7 +109,9 @@ final class TraceNode {
 
   void begin(PlayedFault fault) {
     // A real agent has read its counters in the last few seconds.
-    for (long tick = AgentConfig.DEFAULT.telemetryInterval().toSeconds(); tick >= 0 && agent != null; tick--) {
+    for (long tick = AgentConfig.DEFAULT.telemetryInterval().toSeconds();
+        tick >= 0 && agent != null;
+        tick--) {
       agent.tick();
       run.runQueuedTasks();
     }
@@ -145,9 +159,11 @@ final class TraceNode {
     return run.monotonic().minus(bootedAt);
   }
 
-  Duration bootedAt() { return bootedAt; }
+  Duration bootedAt() {
+    return bootedAt;
+  }
 
- boolean hasRunFor(Duration duration) {
+  boolean hasRunFor(Duration duration) {
     return agent != null && uptime().compareTo(duration) >= 0;
   }
 
@@ -190,7 +206,9 @@ final class TraceNode {
     }
   }
 
-  /** The collector acts only on a node that it has just heard, and this agent may not be ticking. */
+  /**
+   * The collector acts only on a node that it has just heard, and this agent may not be ticking.
+   */
   void sendHeartbeat() {
     if (agent != null && link != null) {
       run.fleet.hear(name, link, new AgentMessage.Heartbeat(uptime().toMillis()));

@@ -1,14 +1,16 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.time.Duration;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.collector.policy.input.Input;
-import java.util.Map;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
-import java.util.Set;
 import io.rackmedic.core.api.Treatment;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
 /** The people: they mend each fault when the trace ends it, and give the commands that follow. */
 final class TraceOperator {
   private static final String NAME = "operator";
@@ -19,7 +21,8 @@ final class TraceOperator {
 
   private final TraceRun run;
   private final Duration acknowledgesAfter;
-  private final Map<TraceNode, Integer> ownDrains = new HashMap<>(); private final Map<TraceNode, Duration> returnedInBootOf = new HashMap<>();
+  private final Map<TraceNode, Integer> ownDrains = new HashMap<>();
+  private final Map<TraceNode, Duration> returnedInBootOf = new HashMap<>();
 
   TraceOperator(TraceRun run, Duration acknowledgesAfter) {
     this.run = run;
@@ -45,7 +48,8 @@ final class TraceOperator {
       if (node.faults.contains(fault)) {
         node.mend(fault);
       }
-    } else if (ownDrains.merge(node, -1, Integer::sum) == 0 && REASON.equals(node.inScheduler.reason)) {
+    } else if (ownDrains.merge(node, -1, Integer::sum) == 0
+        && REASON.equals(node.inScheduler.reason)) {
       node.inScheduler.reason = null;
       node.wake();
     }
@@ -61,7 +65,11 @@ final class TraceOperator {
   /** Returns a quarantined node once it is sound, but only once in each boot. */
   void attend(TraceNode node, NodeView view) {
     Treatment treatment = view.careOrNone().treatment();
-    if (treatment != null && treatment.phase() == Treatment.Phase.QUARANTINED && node.faults.isEmpty() && node.hasRunFor(RETURNS_AFTER) && !node.bootedAt().equals(returnedInBootOf.put(node, node.bootedAt()))) {
+    if (treatment != null
+        && treatment.phase() == Treatment.Phase.QUARANTINED
+        && node.faults.isEmpty()
+        && node.hasRunFor(RETURNS_AFTER)
+        && !node.bootedAt().equals(returnedInBootOf.put(node, node.bootedAt()))) {
       command(node, new Input.Returned(NAME, false));
     }
   }

@@ -1,28 +1,27 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.util.function.Consumer;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.rackmedic.core.time.Clock;
-import java.util.Collections;
-import java.util.Deque;
-import java.time.Duration;
+import io.rackmedic.app.simulation.FakeScheduler;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetConfig;
+import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.rackmedic.collector.fleet.Scheduling;
+import java.util.NavigableMap;
 import java.util.Set;
-import io.rackmedic.app.simulation.FakeScheduler;
-
-import java.util.concurrent.Executor;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.NavigableMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -38,7 +37,8 @@ final class TraceRun implements Clock, Executor {
   /** The collector takes a jump for a stall, and acts only once it has heard the fleet again. */
   private static final Duration BEFORE_EACH_EVENT = Duration.ofSeconds(90);
 
-  private static final Duration TIME_TO_RECOVER = Duration.ofHours(2); private static final Duration HEARTBEAT = Duration.ofSeconds(30);
+  private static final Duration TIME_TO_RECOVER = Duration.ofHours(2);
+  private static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
   final RandomGenerator random = new SplittableRandom(1);
   final Set<TraceNode> awake = new LinkedHashSet<>();
@@ -58,8 +58,18 @@ final class TraceRun implements Clock, Executor {
    *
    * @param acknowledgesAfter how long a node waits for a part before the operator says so
    */
-  TraceRun(FleetConfig rules, int size, Duration acknowledgesAfter, Consumer<HistoryEntry> history) { operator = new TraceOperator(this, acknowledgesAfter);
-    fleet = new Fleet(rules, new DiscardingJournal(), new Scheduling(scheduler, this, STEP), this, this, HEARTBEAT, history.andThen(this::noted));
+  TraceRun(
+      FleetConfig rules, int size, Duration acknowledgesAfter, Consumer<HistoryEntry> history) {
+    operator = new TraceOperator(this, acknowledgesAfter);
+    fleet =
+        new Fleet(
+            rules,
+            new DiscardingJournal(),
+            new Scheduling(scheduler, this, STEP),
+            this,
+            this,
+            HEARTBEAT,
+            history.andThen(this::noted));
     for (int index = 0; index < size; index++) {
       var node = new TraceNode(this, nameOf(index));
       nodes.put(node.name, node);
@@ -73,7 +83,8 @@ final class TraceRun implements Clock, Executor {
 
   private void noted(HistoryEntry entry) {
     TraceNode node = nodes.get(entry.node());
-    if (node != null) { tally.noted(entry);
+    if (node != null) {
+      tally.noted(entry);
       node.wake();
     }
   }
@@ -83,11 +94,12 @@ final class TraceRun implements Clock, Executor {
       var fault = new PlayedFault(traced, table.rowOf(traced.label()));
       TraceNode node = nodes.get(nameOf(trace.nodes().indexOf(traced.node())));
       tally.faults.add(fault);
-      at(traced.start().minus(BEFORE_EACH_EVENT), node::wake); at(traced.start(), () -> operator.begins(node, fault));
+      at(traced.start().minus(BEFORE_EACH_EVENT), node::wake);
+      at(traced.start(), () -> operator.begins(node, fault));
       at(fault.mendedAt(), () -> operator.ends(node, fault));
     }
     Duration end = (agenda.isEmpty() ? elapsed : agenda.lastKey()).plus(TIME_TO_RECOVER);
- while (!agenda.isEmpty() || (!awake.isEmpty() && elapsed.compareTo(end) < 0)) {
+    while (!agenda.isEmpty() || (!awake.isEmpty() && elapsed.compareTo(end) < 0)) {
       if (awake.isEmpty()) {
         skipToNextEvent();
       }
@@ -112,7 +124,8 @@ final class TraceRun implements Clock, Executor {
   }
 
   private void step() {
-    Duration next = elapsed.plus(awake.stream().anyMatch(TraceNode::isTimedClosely) ? CLOSE_STEP : STEP);
+    Duration next =
+        elapsed.plus(awake.stream().anyMatch(TraceNode::isTimedClosely) ? CLOSE_STEP : STEP);
     elapsed = agenda.isEmpty() ? next : Collections.min(List.of(next, agenda.firstKey()));
     while (!agenda.isEmpty() && agenda.firstKey().compareTo(elapsed) <= 0) {
       // What lasted through a jump must be seen before it ends.
@@ -122,9 +135,14 @@ final class TraceRun implements Clock, Executor {
     boolean polls = elapsed.minus(polledAt).compareTo(POLL) >= 0;
     for (TraceNode node : List.copyOf(awake)) {
       node.tick();
-      runQueuedTasks(); }
+      runQueuedTasks();
+    }
     if (polls) {
-      polledAt = elapsed; nodes.values().stream().filter(node -> node.isAwake() || !node.faults.isEmpty()).forEach(TraceNode::sendHeartbeat); fleet.sweepScheduler();
+      polledAt = elapsed;
+      nodes.values().stream()
+          .filter(node -> node.isAwake() || !node.faults.isEmpty())
+          .forEach(TraceNode::sendHeartbeat);
+      fleet.sweepScheduler();
       runQueuedTasks();
       fleet.tick();
     }

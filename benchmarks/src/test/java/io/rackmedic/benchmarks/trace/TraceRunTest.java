@@ -1,19 +1,21 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.util.ArrayList;
-import io.rackmedic.core.text.BadInputException;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.rackmedic.collector.fleet.FleetConfig;
-import java.io.IOException;
-import io.rackmedic.core.json.Json;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rackmedic.collector.fleet.FleetConfig;
+import io.rackmedic.core.json.Json;
+import io.rackmedic.core.text.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A small trace, written by a model, on eight nodes. */
 class TraceRunTest {
   @TempDir Path folder;
@@ -21,7 +23,17 @@ class TraceRunTest {
   private final List<String> events = new ArrayList<>();
 
   private void event(String node, double day, String type, String part, String description) {
-    events.add(Json.write(Map.of("node_id", node, "event_time", day, "event_type", type, "fault_type", Map.of("Level", "Any", "Class", part, "Desc", description))));
+    events.add(
+        Json.write(
+            Map.of(
+                "node_id",
+                node,
+                "event_time",
+                day,
+                "event_type",
+                type,
+                "fault_type",
+                Map.of("Level", "Any", "Class", part, "Desc", description))));
   }
 
   private void fault(String node, double start, double end, String part, String description) {
@@ -34,7 +46,8 @@ class TraceRunTest {
   }
 
   private TraceTally play(String settings) throws IOException {
-    FleetConfig rules = TraceBenchmark.rules(Files.writeString(folder.resolve("collector.yaml"), settings));
+    FleetConfig rules =
+        TraceBenchmark.rules(Files.writeString(folder.resolve("collector.yaml"), settings));
     return new TraceRun(rules, 8, Duration.ofDays(1), _ -> {}).play(trace(), SymptomTable.load());
   }
 
@@ -47,8 +60,12 @@ class TraceRunTest {
 
     TraceTally tally = play(TraceBenchmark.UNATTENDED);
 
-    assertThat(tally.named()).extracting(PlayedFault::outcome)
-        .containsExactly(PlayedFault.Outcome.OUT_OF_SERVICE, PlayedFault.Outcome.TICKET, PlayedFault.Outcome.MISSED);
+    assertThat(tally.named())
+        .extracting(PlayedFault::outcome)
+        .containsExactly(
+            PlayedFault.Outcome.OUT_OF_SERVICE,
+            PlayedFault.Outcome.TICKET,
+            PlayedFault.Outcome.MISSED);
     assertThat(TraceReport.of(tally)).contains("2 of 3 (66.7%)");
     assertThat(tally.soundNodesDrained).isEmpty();
     assertThat(tally.neverReturned).isEmpty();
@@ -63,7 +80,8 @@ class TraceRunTest {
     TraceTally tally = play("{automation: auto, treatments: {reboots: true, mostOut: 1}}");
 
     assertThat(tally.daysAtLimit).containsExactly(1L, 2L);
-    assertThat(tally.faults.getLast().timeUntilOut().orElseThrow()).isBetween(Duration.ofHours(18), Duration.ofHours(19));
+    assertThat(tally.faults.getLast().timeUntilOut().orElseThrow())
+        .isBetween(Duration.ofHours(18), Duration.ofHours(19));
     assertThat(tally.waitedAtLimit.toHours()).isBetween(17L, 18L);
     assertThat(tally.neverReturned).isEmpty();
   }
@@ -73,7 +91,10 @@ class TraceRunTest {
     fault("a", 1, 2, "Unknown Error", "Unknown Error");
     Files.writeString(folder.resolve("wrong.yaml"), "gpu: {count: 16}");
 
-    TraceTally tally = play("{automation: auto, profiles: [{file: wrong.yaml, nodes: n2}], ladders: {unfit: {for: [profile-unmet], steps: [], untilCleared: true}}}");
+    TraceTally tally =
+        play(
+            "{automation: auto, profiles: [{file: wrong.yaml, nodes: n2}], ladders: {unfit: {for:"
+                + " [profile-unmet], steps: [], untilCleared: true}}}");
 
     assertThat(tally.soundNodesDrained).isNotEmpty().allMatch(drain -> drain.startsWith("n2 "));
   }
@@ -82,6 +103,8 @@ class TraceRunTest {
   void anEndWithNoStartIsRefused() {
     event("a", 2, "fault_end", "GPU", "GPU Lost");
 
-    assertThatThrownBy(this::trace).isInstanceOf(BadInputException.class).hasMessageEndingWith("'GPU: GPU Lost' ends on day 2.0, but had not begun.");
+    assertThatThrownBy(this::trace)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageEndingWith("'GPU: GPU Lost' ends on day 2.0, but had not begun.");
   }
 }

@@ -1,20 +1,20 @@
 package io.rackmedic.benchmarks.trace;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.policy.treatment.Guard;
+import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.NodeView;
+import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.rackmedic.core.api.HistoryEntry;
 import java.util.List;
 import java.util.Map;
-import io.rackmedic.core.api.NodeView;
 import java.util.Optional;
-import io.rackmedic.core.api.Remediation;
-import io.rackmedic.collector.scheduler.Scheduler;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -54,10 +54,11 @@ final class TraceTally {
   }
 
   void noted(HistoryEntry entry) {
-    if (entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word()) && entry.finding().is(FindingKind.REPEAT_OFFENDER) && entry.finding().device().equals("node")) {
+    if (entry.type().equals(HistoryEntry.Type.FINDING_RAISED.word())
+        && entry.finding().is(FindingKind.REPEAT_OFFENDER)
+        && entry.finding().device().equals("node")) {
       repeatOffenders++;
     }
-    
   }
 
   void observe(TraceNode node, NodeView view, Duration now) {
@@ -68,12 +69,14 @@ final class TraceTally {
       before.latest = fault;
       before.faultyAt = now;
     }
-    boolean drained = node.inScheduler.reason != null && node.inScheduler.reason.startsWith(Scheduler.PREFIX);
+    boolean drained =
+        node.inScheduler.reason != null && node.inScheduler.reason.startsWith(Scheduler.PREFIX);
     if (drained && !before.drained) {
       if (care.treatment() == null && care.testedFor() != null) {
         partnersBorrowed++;
       } else if (before.faultyAt == null || now.minus(before.faultyAt).compareTo(SOUND_AFTER) > 0) {
-        soundNodesDrained.add(node.name + " on day " + now.toDays() + ", " + node.inScheduler.reason);
+        soundNodesDrained.add(
+            node.name + " on day " + now.toDays() + ", " + node.inScheduler.reason);
       }
     }
     before.drained = drained;
@@ -83,7 +86,8 @@ final class TraceTally {
     }
     before.page = care.page();
     care.incidents().forEach(incident -> incidents.add(incident.id()));
-    if (care.waitsFor() != null && care.waitsFor().guard().equals(Guard.OUT_OF_SERVICE_LIMIT.word())) {
+    if (care.waitsFor() != null
+        && care.waitsFor().guard().equals(Guard.OUT_OF_SERVICE_LIMIT.word())) {
       waitingAtLimit.add(node.name);
     } else {
       waitingAtLimit.remove(node.name);
@@ -107,7 +111,9 @@ final class TraceTally {
     fleet.all().stream()
         .map(FleetView.Entry::view)
         .filter(view -> view.careOrNone().isOutOfService() || !view.faults().isEmpty())
-        .forEach(view -> neverReturned.add(view.name() + " " + view.faults().stream().map(Finding::title).toList()));
+        .forEach(view ->
+            neverReturned.add(
+                view.name() + " " + view.faults().stream().map(Finding::title).toList()));
   }
 
   List<PlayedFault> named() {

@@ -19,7 +19,8 @@ public interface Bmc {
    * @param id where its state is read
    * @param control where it is switched; absent if the BMC cannot both cut and restore its power
    */
-  record ManagedSystem(String id, String uuid, String serial, Power power, @Nullable String control) {}
+  record ManagedSystem(
+      String id, String uuid, String serial, Power power, @Nullable String control) {}
 
   /** For people. */
   String address();

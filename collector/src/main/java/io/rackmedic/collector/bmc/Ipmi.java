@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Power through ipmitool. Raw commands are used where they exist, since their answers are bytes. */
+/**
+ * Power through ipmitool. Raw commands are used where they exist, since their answers are bytes.
+ */
 record Ipmi(BmcLogin login, int cipherSuite, Password password) implements Bmc {
   private static final String PROGRAM = "ipmitool";
   private static final String CHASSIS = "chassis";

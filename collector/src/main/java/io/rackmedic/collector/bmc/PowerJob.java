@@ -91,19 +91,18 @@ public final class PowerJob {
 
   private void cycle() {
     findRunning()
-        .ifPresent(
-            found -> {
-              if (control.leadership().ask() != PowerControl.Standing.LEADS) {
-                end(BmcAnswer.Status.UNAVAILABLE, "this collector cannot tell that it still leads");
-              } else if (cancelled || hasPassed(decidedAt, OFF_SENT_WITHIN)) {
-                end(BmcAnswer.Status.UNAVAILABLE, "the order had expired before it could be sent");
-              } else {
-                target = found;
-                offSentAt = clock.monotonic();
-                send(found, false);
-                beginToWatch();
-              }
-            });
+        .ifPresent(found -> {
+          if (control.leadership().ask() != PowerControl.Standing.LEADS) {
+            end(BmcAnswer.Status.UNAVAILABLE, "this collector cannot tell that it still leads");
+          } else if (cancelled || hasPassed(decidedAt, OFF_SENT_WITHIN)) {
+            end(BmcAnswer.Status.UNAVAILABLE, "the order had expired before it could be sent");
+          } else {
+            target = found;
+            offSentAt = clock.monotonic();
+            send(found, false);
+            beginToWatch();
+          }
+        });
   }
 
   /** Ends the job unless the BMC is this machine's, and can switch it off. */
@@ -197,7 +196,8 @@ public final class PowerJob {
       seenOffAt = clock.monotonic();
       givesUpAt = seenOffAt.plus(FOLLOWS_WITHIN);
     }
-    if (!hasPassed(seenOffAt, STAYS_OFF) || (onSentAt != null && !hasPassed(onSentAt, BETWEEN_ONS))) {
+    if (!hasPassed(seenOffAt, STAYS_OFF)
+        || (onSentAt != null && !hasPassed(onSentAt, BETWEEN_ONS))) {
       return true;
     }
     // If its own "off" came late, the next leader has stopped looking, and only it can undo that.

@@ -44,11 +44,16 @@ record Redfish(RedfishHttp http) implements Bmc {
   private ManagedSystem describe(String link, JsonNode system) {
     JsonNode reset = resetOf(system);
     List<String> types =
-        reset.path("ResetType@Redfish.AllowableValues").valueStream().map(JsonNode::asText).toList();
+        reset
+            .path("ResetType@Redfish.AllowableValues")
+            .valueStream()
+            .map(JsonNode::asText)
+            .toList();
     // A BMC need not list the types here.
     String target = reset.path("target").asText("");
     boolean switchable =
-        http.resolve(target).isPresent() && (types.isEmpty() || types.containsAll(List.of(OFF, ON)));
+        http.resolve(target).isPresent()
+            && (types.isEmpty() || types.containsAll(List.of(OFF, ON)));
     return new ManagedSystem(
         link,
         system.path("UUID").asText(""),

@@ -1,10 +1,10 @@
 package io.rackmedic.collector.incident;
 
-import java.util.stream.Stream;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Which driver or fabric could be behind a fault. */
 final class Subsystems {
@@ -27,9 +27,20 @@ final class Subsystems {
           FindingKind.FILESYSTEM_FULL,
           FindingKind.MOUNT_MISSING,
           FindingKind.MOUNT_UNRESPONSIVE,
-          FindingKind.DAEMON_DOWN, FindingKind.DISK_ERROR, FindingKind.KERNEL_STALL, FindingKind.KERNEL_CRASH, FindingKind.LAST_BOOT_CRASHED,
- FindingKind.FAN_FAILED, FindingKind.POWER_SUPPLY_FAILED, FindingKind.REDUNDANCY_LOST, FindingKind.HOST_HOT, FindingKind.HOST_THROTTLED,
- FindingKind.VOLTAGE_OUT_OF_RANGE, FindingKind.BATTERY_LOW, FindingKind.BUS_ERROR, FindingKind.BOARD_FAULT);
+          FindingKind.DAEMON_DOWN,
+          FindingKind.DISK_ERROR,
+          FindingKind.KERNEL_STALL,
+          FindingKind.KERNEL_CRASH,
+          FindingKind.LAST_BOOT_CRASHED,
+          FindingKind.FAN_FAILED,
+          FindingKind.POWER_SUPPLY_FAILED,
+          FindingKind.REDUNDANCY_LOST,
+          FindingKind.HOST_HOT,
+          FindingKind.HOST_THROTTLED,
+          FindingKind.VOLTAGE_OUT_OF_RANGE,
+          FindingKind.BATTERY_LOW,
+          FindingKind.BUS_ERROR,
+          FindingKind.BOARD_FAULT);
 
   private Subsystems() {}
 

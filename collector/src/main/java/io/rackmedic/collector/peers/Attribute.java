@@ -105,11 +105,10 @@ public enum Attribute {
               .map(mtu -> new Reading("an RDMA MTU of " + mtu, mtu));
       case GID ->
           ofMostRails(node, rail -> Optional.ofNullable(rail.gid()))
-              .map(
-                  gid ->
-                      gid.equals(Rail.Address.NONE.word())
-                          ? new Reading("rails with no RoCE v2 GID", 0)
-                          : new Reading("RoCE v2 GIDs for " + gid, 1));
+              .map(gid ->
+                  gid.equals(Rail.Address.NONE.word())
+                      ? new Reading("rails with no RoCE v2 GID", 0)
+                      : new Reading("RoCE v2 GIDs for " + gid, 1));
       case GID_INDEX ->
           ofMostRails(node, rail -> Optional.ofNullable(rail.gidIndex()))
               .map(index -> new Reading("RoCE v2 GIDs at index " + index, 0));
@@ -140,12 +139,11 @@ public enum Attribute {
   private static <V> Optional<V> ofMostRails(NodeFacts node, Function<Rail, Optional<V>> value) {
     return each(node.rails(), value)
         .filter(values -> values.size() > 1)
-        .flatMap(
-            values ->
-                values.stream()
-                    .distinct()
-                    .filter(one -> 2 * Collections.frequency(values, one) > values.size())
-                    .findFirst());
+        .flatMap(values ->
+            values.stream()
+                .distinct()
+                .filter(one -> 2 * Collections.frequency(values, one) > values.size())
+                .findFirst());
   }
 
   private static Reading versions(String what, List<String> versions) {

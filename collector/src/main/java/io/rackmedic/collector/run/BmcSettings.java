@@ -73,7 +73,9 @@ final class BmcSettings {
                 port,
                 user,
                 file(entry.required("passwordFile"), node),
-                protocol == Protocol.IPMI ? lanplus(keys.get("cipherSuite")) : https(entry, keys, node));
+                protocol == Protocol.IPMI
+                    ? lanplus(keys.get("cipherSuite"))
+                    : https(entry, keys, node));
         if (all.put(node, login) != null) {
           throw entry.required("nodes").mistake(node + " has a BMC in an earlier entry.");
         }

@@ -295,12 +295,7 @@ final class FakeNode {
                         "nvidia")),
             IntStream.range(0, 3).mapToObj(this::port).toList(),
             Map.copyOf(versions),
-            new Traits(
-                emptySlot ? Set.of() : Set.of(GPU),
-                true,
-                Map.of(),
-                Set.of(),
-                identity()));
+            new Traits(emptySlot ? Set.of() : Set.of(GPU), true, Map.of(), Set.of(), identity()));
     var report =
         new NodeReport(
             List.copyOf(findings),

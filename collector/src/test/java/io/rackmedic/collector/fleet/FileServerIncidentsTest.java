@@ -36,7 +36,8 @@ class FileServerIncidentsTest extends HealingTestBase {
       node.versions.put("nvidia-driver", "580.82.07");
       node.baseline =
           Baseline.EMPTY.withHost(
-              new KnownHost(Map.of(), Map.of("/home", nas, "/apps", nas, "/scratch", lustre), Set.of()));
+              new KnownHost(
+                  Map.of(), Map.of("/home", nas, "/apps", nas, "/scratch", lustre), Set.of()));
     }
     seconds(2);
   }
@@ -88,7 +89,8 @@ class FileServerIncidentsTest extends HealingTestBase {
 
   @Test
   void theGpuDriverIsNotBlamedForTheHostsFaults() {
-    nodes(4, 9).forEach(node -> node.has(FakeNode.fault("filesystem-read-only", Severity.FAILED, "/")));
+    nodes(4, 9)
+        .forEach(node -> node.has(FakeNode.fault("filesystem-read-only", Severity.FAILED, "/")));
     seconds(10);
     assertThat(shared()).containsExactly("nothing that is known");
   }

@@ -1,18 +1,21 @@
 package io.rackmedic.collector.fleet;
 
-import io.rackmedic.core.node.Baseline;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.collector.policy.input.Input;
-import java.util.List;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.node.Baseline;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import io.rackmedic.core.api.Treatment;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** What a new check finds at its first look after an upgrade drains nothing unasked. */
 class FirstLookTest extends HealingTestBase {
-  private static final Finding BAD_DIMM = FakeNode.fault("memory-error", Severity.FAILED, "DIMM A1");
+  private static final Finding BAD_DIMM =
+      FakeNode.fault("memory-error", Severity.FAILED, "DIMM A1");
 
   @BeforeEach
   void startWithAgentsFromBeforeTheUpgrade() {
@@ -74,7 +77,11 @@ class FirstLookTest extends HealingTestBase {
   void acceptingAChangeStartsNoNewFirstLook() {
     Baseline looked = Baseline.EMPTY.afterFirstLook();
 
-    assertThat(List.of(looked.accepted(), looked.accepting(List.of(BAD_DIMM)), looked.merge(Baseline.EMPTY.accepted())))
+    assertThat(
+            List.of(
+                looked.accepted(),
+                looked.accepting(List.of(BAD_DIMM)),
+                looked.merge(Baseline.EMPTY.accepted())))
         .noneMatch(baseline -> baseline.isAtFirstLookFor(BAD_DIMM));
   }
 

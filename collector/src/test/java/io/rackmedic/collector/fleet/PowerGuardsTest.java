@@ -72,8 +72,7 @@ class PowerGuardsTest extends PowerTestBase {
 
   @Test
   void theNodesOwnSettingsStillCountAfterItsDeathAndOurRestart() {
-    openWithBmcs(
-        3, UNATTENDED, () -> n1.allowed.remove(ActionType.POWER_CYCLE));
+    openWithBmcs(3, UNATTENDED, () -> n1.allowed.remove(ActionType.POWER_CYCLE));
     nodes(1, 2).forEach(FakeNode::crash);
     restart();
     die(n1);

@@ -30,7 +30,8 @@ abstract class PowerTestBase extends HealingTestBase {
   FakeBmcs.Controller bmc;
 
   static String uuidOf(FakeNode node) {
-    return "4c4c4544-0042-3510-8052-b4c04f5644%02d".formatted(Integer.parseInt(node.name.substring(1)));
+    return "4c4c4544-0042-3510-8052-b4c04f5644%02d"
+        .formatted(Integer.parseInt(node.name.substring(1)));
   }
 
   void openWithBmcs(int count, String yaml) {
@@ -91,10 +92,9 @@ abstract class PowerTestBase extends HealingTestBase {
   List<String> outcomes() {
     return harness.repairs().stream()
         .filter(repair -> !(repair.action() instanceof Action.SaveCapture))
-        .map(
-            repair ->
-                repair.action().type().word()
-                    + (repair.outcome() == null ? "" : " " + repair.outcome().word()))
+        .map(repair ->
+            repair.action().type().word()
+                + (repair.outcome() == null ? "" : " " + repair.outcome().word()))
         .toList();
   }
 

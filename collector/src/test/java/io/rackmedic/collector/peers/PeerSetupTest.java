@@ -24,11 +24,21 @@ class PeerSetupTest {
   private static Peers.Member node(Map<String, String> traits, Rail... rails) {
     List<Port> ports =
         Stream.of(rails)
-            .map(
-                rail ->
-                    new Port(
-                        "mlx5", 1, "ACTIVE", null, BigDecimal.valueOf(400), null, null, null, null,
-                        null, null, null, rail))
+            .map(rail ->
+                new Port(
+                    "mlx5",
+                    1,
+                    "ACTIVE",
+                    null,
+                    BigDecimal.valueOf(400),
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    rail))
             .toList();
     return Peers.Member.of(new NodeFacts(List.of(), Map.of(), ports, Map.of(), Set.of(), traits));
   }
@@ -54,7 +64,8 @@ class PeerSetupTest {
     var other = new Rail(9000, "ipv4", 5, 5);
     var traits = Map.of(Traits.ACS_REDIRECT, "true", Traits.IOMMU_TRANSLATION, "true");
     assertThat(oddities(node(traits, other, other, other)))
-        .containsExactly("info rdma.gidIndex", "info node.acsRedirect", "info node.iommuTranslation");
+        .containsExactly(
+            "info rdma.gidIndex", "info node.acsRedirect", "info node.iommuTranslation");
   }
 
   @Test

@@ -38,7 +38,8 @@ class BmcSettingsTest {
   @Test
   void addressesComeFromTheNameOrFromAHostlistInItsOrder() throws IOException {
     String second =
-        IPMI.replace("gpu[1-2]", "gpu[9-10]").replace("'{node}-bmc'", "'10.1.0.[19-20]', port: 6230");
+        IPMI.replace("gpu[1-2]", "gpu[9-10]")
+            .replace("'{node}-bmc'", "'10.1.0.[19-20]', port: 6230");
     assertThat(read("bmcs: [" + IPMI + ", " + second + "]").bmcs())
         .extractingByKeys("gpu2", "gpu9", "gpu10")
         .extracting(BmcLogin::address)
@@ -50,7 +51,8 @@ class BmcSettingsTest {
     PolicySettings recorded = read("bmcs: [" + IPMI + "]").rules().written();
     Files.delete(folder.resolve("pw"));
     assertThat(Json.write(recorded)).doesNotContain("hunter2");
-    assertThat(FleetSettings.rules(recorded).policy().site().withBmc()).containsOnly("gpu1", "gpu2");
+    assertThat(FleetSettings.rules(recorded).policy().site().withBmc())
+        .containsOnly("gpu1", "gpu2");
   }
 
   @ParameterizedTest

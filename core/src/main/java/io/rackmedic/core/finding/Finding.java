@@ -74,7 +74,18 @@ public record Finding(
       String evidence,
       String advice,
       String check) {
-    this(kind, severity, device, code, evidence, advice, check, null, FaultStatus.ACTIVE, null, null);
+    this(
+        kind,
+        severity,
+        device,
+        code,
+        evidence,
+        advice,
+        check,
+        null,
+        FaultStatus.ACTIVE,
+        null,
+        null);
   }
 
   /**
@@ -97,7 +108,7 @@ public record Finding(
       @Nullable String status,
       @Nullable Severity faultSeverity,
       @Nullable String alert,
-    @Nullable String host) {}
+      @Nullable String host) {}
 
   @JsonValue
   public Published published() {
@@ -156,7 +167,8 @@ public record Finding(
   }
 
   public Finding fromAlert(@Nullable String name) {
-    return new Finding(kind, severity, device, code, evidence, advice, check, needs, status, name, host);
+    return new Finding(
+        kind, severity, device, code, evidence, advice, check, needs, status, name, host);
   }
 
   public Finding on(String name) {
@@ -165,11 +177,13 @@ public record Finding(
   }
 
   public Finding withDevice(String other) {
-    return new Finding(kind, severity, other, code, evidence, advice, check, needs, status, alert, host);
+    return new Finding(
+        kind, severity, other, code, evidence, advice, check, needs, status, alert, host);
   }
 
   public Finding withStatus(FaultStatus other) {
-    return new Finding(kind, severity, device, code, evidence, advice, check, needs, other, alert, host);
+    return new Finding(
+        kind, severity, device, code, evidence, advice, check, needs, other, alert, host);
   }
 
   /** The same finding, with the reason for its status after the evidence. */
@@ -266,7 +280,9 @@ public record Finding(
 
   /** Whether it rests on what the agent remembers, so that no fresh reading shows it. */
   public boolean isRemembered() {
-    return isFromKernelLog() || Set.of("bmc", "cables").contains(check) || isOfAKind(FindingKind::isRemembered);
+    return isFromKernelLog()
+        || Set.of("bmc", "cables").contains(check)
+        || isOfAKind(FindingKind::isRemembered);
   }
 
   public String title() {

@@ -58,7 +58,7 @@ public enum FindingKind implements Word {
   IPOIB_DOWN(Onset.LINK),
   IPOIB_NO_CARRIER(Onset.LINK),
   SUBNET_MANAGER_DOWN(Onset.LINK),
-  
+
   // Cables and their modules.
   CABLE_ERRORS(Onset.AT_ONCE, 2),
   CABLE_LIGHT(Onset.AT_ONCE, 2),
@@ -137,7 +137,8 @@ public enum FindingKind implements Word {
   PROFILE_UNMET(Onset.AT_ONCE);
 
   /** The edition of the checks that this version has. A release that adds kinds raises it. */
-  public static final int LATEST_EDITION = Stream.of(values()).mapToInt(FindingKind::edition).max().orElseThrow();
+  public static final int LATEST_EDITION =
+      Stream.of(values()).mapToInt(FindingKind::edition).max().orElseThrow();
 
   private static final Map<String, FindingKind> BY_WORD =
       Stream.of(values()).collect(Collectors.toUnmodifiableMap(FindingKind::word, kind -> kind));
@@ -164,12 +165,19 @@ public enum FindingKind implements Word {
 
   private final int edition;
 
-  FindingKind(Onset onset) { this(onset, 1); }
+  FindingKind(Onset onset) {
+    this(onset, 1);
+  }
 
-  FindingKind(Onset onset, int edition) { this.onset = onset; this.edition = edition; }
+  FindingKind(Onset onset, int edition) {
+    this.onset = onset;
+    this.edition = edition;
+  }
 
   /** The edition of the checks that first raised it. */
-  public int edition() { return edition; }
+  public int edition() {
+    return edition;
+  }
 
   static Optional<FindingKind> named(String word) {
     return Optional.ofNullable(BY_WORD.get(word));
@@ -184,7 +192,8 @@ public enum FindingKind implements Word {
     return switch (this) {
       case GPU_LOST, HCA_MISSING, PORT_DOWN, PORT_SLOW, NVLINK_DOWN, PCIE_NARROW, MODULE_MISSING ->
           true;
-      case ROCE_GID_LOST, MEMORY_MISSING, CPUS_MISSING, NVME_MISSING, MOUNT_MISSING, DAEMON_DOWN -> true;
+      case ROCE_GID_LOST, MEMORY_MISSING, CPUS_MISSING, NVME_MISSING, MOUNT_MISSING, DAEMON_DOWN ->
+          true;
       default -> false;
     };
   }

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param knownGpus what each GPU said of itself when it last answered, by PCI address; absent if
  *     none has
  * @param host absent if there is nothing to know, and from releases before it was added
- * @param checked the latest {@link FindingKind#edition} of the checks that has had its first look at the node; absent for the first
+ * @param checked the latest {@link FindingKind#edition} of the checks that has had its first look
+ *     at the node; absent for the first
  */
 public record Baseline(
     long generation,
@@ -37,7 +38,8 @@ public record Baseline(
     Set<String> modules,
     Map<String, Integer> most,
     @Nullable Map<String, KnownGpu> knownGpus,
-    @Nullable KnownHost host, @Nullable Integer checked) {
+    @Nullable KnownHost host,
+    @Nullable Integer checked) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
@@ -107,11 +109,13 @@ public record Baseline(
       Set<String> modules,
       Map<String, Integer> most,
       @Nullable Map<String, KnownGpu> knownGpus) {
-    this(generation, gpus, ports, modules, most, knownGpus, null, null); }
+    this(generation, gpus, ports, modules, most, knownGpus, null, null);
+  }
 
   public Baseline {
     // A collector has yet to look at the kinds that only a newer agent knows.
-    checked = checked == null || checked <= 1 ? null : Math.min(checked, FindingKind.LATEST_EDITION);
+    checked =
+        checked == null || checked <= 1 ? null : Math.min(checked, FindingKind.LATEST_EDITION);
     host = KnownHost.EMPTY.equals(host) ? null : host;
     knownGpus =
         knownGpus == null || knownGpus.isEmpty()
@@ -135,7 +139,10 @@ public record Baseline(
     return fault.is(FindingKind.GPU_UNRESPONSIVE) && knownGpu(fault.device()).isEmpty();
   }
 
-  /** Whether the check for that kind is still at its first look, and so may find what was always there. */
+  /**
+   * Whether the check for that kind is still at its first look, and so may find what was always
+   * there.
+   */
   public boolean isAtFirstLookFor(Finding fault) {
     return fault.isOfAKind(kind -> kind.edition() > edition());
   }
@@ -150,7 +157,9 @@ public record Baseline(
   }
 
   private Baseline checkedBy(int edition) {
-    return edition == edition() ? this : new Baseline(generation, gpus, ports, modules, most, knownGpus, host, edition);
+    return edition == edition()
+        ? this
+        : new Baseline(generation, gpus, ports, modules, most, knownGpus, host, edition);
   }
 
   public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
@@ -167,7 +176,8 @@ public record Baseline(
 
   public Baseline merge(Baseline newer) {
     if (generation != newer.generation) {
-      return (generation > newer.generation ? this : newer).checkedBy(Math.max(edition(), newer.edition()));
+      return (generation > newer.generation ? this : newer)
+          .checkedBy(Math.max(edition(), newer.edition()));
     }
     var allPorts = new HashMap<>(ports);
     newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
@@ -183,12 +193,14 @@ public record Baseline(
         union(modules, newer.modules),
         highest,
         allKnown,
-        hostOrEmpty().merge(newer.hostOrEmpty()), Math.max(edition(), newer.edition()));
+        hostOrEmpty().merge(newer.hostOrEmpty()),
+        Math.max(edition(), newer.edition()));
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
   public Baseline accepted() {
-    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of()).checkedBy(edition());
+    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of())
+        .checkedBy(edition());
   }
 
   /** A new generation, which no longer asks for what these faults find missing or worse. */

@@ -55,7 +55,20 @@ public record Port(
       @Nullable String firmware,
       @Nullable String guid,
       @Nullable Boolean interfaceUp) {
-    this(device, port, state, physicalState, rateGbps, linkLayer, lid, smLid, pci, firmware, guid, interfaceUp, null);
+    this(
+        device,
+        port,
+        state,
+        physicalState,
+        rateGbps,
+        linkLayer,
+        lid,
+        smLid,
+        pci,
+        firmware,
+        guid,
+        interfaceUp,
+        null);
   }
 
   /** The scale comes first: 1e999999999 is short to send, and a gigabyte to print. */

@@ -26,8 +26,8 @@ public record Rail(
   private static final int HEADER_BYTES = 96;
 
   /**
-   * The kind of IP address that a RoCE v2 GID comes from, worst first: NCCL looks for IPv4
-   * by default. A link-local address does not count. Baselines store the position.
+   * The kind of IP address that a RoCE v2 GID comes from, worst first: NCCL looks for IPv4 by
+   * default. A link-local address does not count. Baselines store the position.
    */
   public enum Address implements Word {
     NONE,
@@ -41,6 +41,9 @@ public record Rail(
 
   /** The MTU that RoCE gets on an interface, or 0 if the interface's is too small for any. */
   public static int rdmaMtu(int interfaceMtu) {
-    return RDMA_MTUS.stream().filter(mtu -> mtu + HEADER_BYTES <= interfaceMtu).findFirst().orElse(0);
+    return RDMA_MTUS.stream()
+        .filter(mtu -> mtu + HEADER_BYTES <= interfaceMtu)
+        .findFirst()
+        .orElse(0);
   }
 }

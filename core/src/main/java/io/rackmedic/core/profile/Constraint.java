@@ -79,7 +79,8 @@ public record Constraint<T>(String written, Predicate<T> test) {
         operand -> {
           int wanted = whole(operand, 256, 65_535, "an MTU in bytes, such as 4096");
           return found ->
-              Integer.compare(Rail.RDMA_MTUS.contains(wanted) ? Rail.rdmaMtu(found) : found, wanted);
+              Integer.compare(
+                  Rail.RDMA_MTUS.contains(wanted) ? Rail.rdmaMtu(found) : found, wanted);
         });
   }
 
@@ -104,13 +105,19 @@ public record Constraint<T>(String written, Predicate<T> test) {
         Comparison.AT_LEAST,
         operand -> {
           int wanted =
-              whole(operand.replaceFirst("(?i)^gen ?", ""), 1, 7, "a PCIe generation, such as 5 or Gen5");
+              whole(
+                  operand.replaceFirst("(?i)^gen ?", ""),
+                  1,
+                  7,
+                  "a PCIe generation, such as 5 or Gen5");
           return found -> Long.compare(found, wanted);
         });
   }
 
   private static int whole(String text, int least, int most, String expected) {
-    if (!text.matches("\\d{1,6}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+    if (!text.matches("\\d{1,6}")
+        || Integer.parseInt(text) < least
+        || Integer.parseInt(text) > most) {
       throw new BadInputException("'" + text + "' is not " + expected + ".");
     }
     return Integer.parseInt(text);

@@ -145,10 +145,12 @@ public enum ProfileKey {
           ProfileRules.eachRail(
               key,
               Constraint.pcieGeneration(written),
-              rail -> rail.pcieGeneration() == null ? null : (Long) rail.pcieGeneration().longValue(),
+              rail ->
+                  rail.pcieGeneration() == null ? null : (Long) rail.pcieGeneration().longValue(),
               generation -> "Gen" + generation);
       case GPU_PCIE_GENERATION ->
-          ProfileRules.number(key, Constraint.pcieGeneration(written), generation -> "Gen" + generation);
+          ProfileRules.number(
+              key, Constraint.pcieGeneration(written), generation -> "Gen" + generation);
       case ACS_REDIRECT, IOMMU_TRANSLATION, IMEX_CHANNEL ->
           ProfileRules.trait(key, Constraint.flag(written));
       case CPU_ARCH -> ProfileRules.trait(key, Constraint.cpuArch(written));
@@ -197,14 +199,29 @@ public enum ProfileKey {
           trait
               .flatMap(ProfileRules::wholeNumber)
               .map(bytes -> (bytes >> 30) >= 100 ? (bytes >> 30) + " GiB" : (bytes >> 20) + " MiB");
-      case MTU -> alike(node.rails(), rail -> rail.interfaceMtu() == null ? null : Integer.toString(Rail.rdmaMtu(rail.interfaceMtu())));
-      case GID -> alike(node.rails(), Rail::gid).filter(gid -> !gid.equals(Rail.Address.NONE.word()));
+      case MTU ->
+          alike(
+              node.rails(),
+              rail ->
+                  rail.interfaceMtu() == null
+                      ? null
+                      : Integer.toString(Rail.rdmaMtu(rail.interfaceMtu())));
+      case GID ->
+          alike(node.rails(), Rail::gid).filter(gid -> !gid.equals(Rail.Address.NONE.word()));
       case GID_INDEX -> alike(node.rails(), Rail::gidIndex).map(String::valueOf);
       case RAIL_PCIE_GENERATION -> alike(node.rails(), Rail::pcieGeneration).map(String::valueOf);
       case ACS_REDIRECT -> trait.filter(value -> !value.equals(Traits.NOT_APPLICABLE));
       // Nobody needs the lack of a channel.
       case IMEX_CHANNEL -> trait.filter("true"::equals);
-      case GPU_PCIE_GENERATION, IOMMU_TRANSLATION, CPU_ARCH, CPUS, OS, OS_VERSION, SCHEDULER, PARTITIONS -> trait;
+      case GPU_PCIE_GENERATION,
+          IOMMU_TRANSLATION,
+          CPU_ARCH,
+          CPUS,
+          OS,
+          OS_VERSION,
+          SCHEDULER,
+          PARTITIONS ->
+          trait;
     };
   }
 

@@ -104,30 +104,52 @@ public enum Metric {
       "Uncorrected errors of host memory in this boot. A DIMM appears with its first error."),
   MEMORY_RETIRED("memory_retired_bytes", "", "Memory that the kernel has taken out of use."),
   NVME_SPARE("nvme_spare_ratio", "device", "Share of a drive's spare blocks that is left."),
-  NVME_WEAR("nvme_wear_ratio", "device", "Share of a drive's rated life that is used. It can pass 1."),
+  NVME_WEAR(
+      "nvme_wear_ratio", "device", "Share of a drive's rated life that is used. It can pass 1."),
   NVME_MEDIA_ERRORS(
       "nvme_media_errors_total", "device", "Errors that a drive could not correct, in its life."),
   FILESYSTEM_SIZE("filesystem_size_bytes", "mountpoint", "Size of a local filesystem."),
   FILESYSTEM_AVAILABLE(
       "filesystem_available_bytes", "mountpoint", "Space that users can still take on it."),
-  FILESYSTEM_FREE_INODES("filesystem_free_inodes", "mountpoint", "Files that can still be made on it."),
+  FILESYSTEM_FREE_INODES(
+      "filesystem_free_inodes", "mountpoint", "Files that can still be made on it."),
   MOUNT_RESPONDING(
       "mount_responding", "mountpoint", "Whether a network mount answered within 5 s."),
   PROBE_OK("probe_ok", "probe", "Whether a site probe passed when it last ran."),
-  CABLE_INFO("cable_info", "device port vendor part serial", "Identity of the cable or module that was last seen in a port."),
+  CABLE_INFO(
+      "cable_info",
+      "device port vendor part serial",
+      "Identity of the cable or module that was last seen in a port."),
   CABLE_TEMPERATURE("cable_temperature_celsius", "device port", "Temperature of a port's module."),
-  CABLE_LIGHT("cable_light_dbm", "device port direction lane", "Light that a lane receives or transmits. No light is -40."),
-  CABLE_LIGHT_LOW_LIMIT("cable_light_low_limit_dbm", "device port direction", "The module's own alarm limit for low light."),
-  CABLE_RAW_ERRORS("cable_raw_errors_total", "device port", "Bit errors before correction, on all lanes. Sound links have many."),
-  CABLE_EFFECTIVE_ERRORS("cable_effective_errors_total", "device port", "Errors that were left after correction."),
-  CABLE_BIT_ERROR_RATIO("cable_bit_error_ratio", "device port", "Errors after correction for each bit, between the last two readings."),
+  CABLE_LIGHT(
+      "cable_light_dbm",
+      "device port direction lane",
+      "Light that a lane receives or transmits. No light is -40."),
+  CABLE_LIGHT_LOW_LIMIT(
+      "cable_light_low_limit_dbm",
+      "device port direction",
+      "The module's own alarm limit for low light."),
+  CABLE_RAW_ERRORS(
+      "cable_raw_errors_total",
+      "device port",
+      "Bit errors before correction, on all lanes. Sound links have many."),
+  CABLE_EFFECTIVE_ERRORS(
+      "cable_effective_errors_total", "device port", "Errors that were left after correction."),
+  CABLE_BIT_ERROR_RATIO(
+      "cable_bit_error_ratio",
+      "device port",
+      "Errors after correction for each bit, between the last two readings."),
   BMC_UP("bmc_up", "", "Whether the BMC answered when it was last asked."),
   BMC_FAN_SPEED("bmc_fan_speed_rpm", "sensor", "Speed of a fan."),
-  BMC_FAN_DUTY("bmc_fan_speed_ratio", "sensor", "Speed of a fan, where the BMC gives it as a share of full speed."),
+  BMC_FAN_DUTY(
+      "bmc_fan_speed_ratio",
+      "sensor",
+      "Speed of a fan, where the BMC gives it as a share of full speed."),
   BMC_TEMPERATURE("bmc_temperature_celsius", "sensor", "A temperature that the BMC measures."),
   BMC_VOLTAGE("bmc_voltage_volts", "sensor", "A voltage that the BMC measures."),
   BMC_POWER("bmc_power_watts", "sensor", "Power that the BMC measures."),
-  BMC_POWER_SUPPLY_OK("bmc_power_supply_ok", "sensor", "Whether a power supply that is present reports no fault."),
+  BMC_POWER_SUPPLY_OK(
+      "bmc_power_supply_ok", "sensor", "Whether a power supply that is present reports no fault."),
 
   RDMA_DEVICE_INFO(
       "rdma_device_info", "device pci model firmware guid", "Identity of an RDMA adapter."),

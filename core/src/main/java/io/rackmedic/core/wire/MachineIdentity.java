@@ -35,7 +35,8 @@ public record MachineIdentity(@Nullable String machine, @Nullable String serial)
   public static MachineIdentity asReported(Inventory inventory) {
     Traits traits = inventory.traits();
     return new MachineIdentity(
-        inventory.machine().orElse(null), traits == null ? null : traits.values().get(SERIAL_TRAIT));
+        inventory.machine().orElse(null),
+        traits == null ? null : traits.values().get(SERIAL_TRAIT));
   }
 
   /** Without a serial number that is only a placeholder. */
@@ -83,14 +84,13 @@ public record MachineIdentity(@Nullable String machine, @Nullable String serial)
       return List.of();
     }
     return Stream.of(digits, reversed(digits))
-        .flatMap(
-            whole ->
-                Stream.of(
-                    whole,
-                    reversed(whole.substring(0, 8))
-                        + reversed(whole.substring(8, 12))
-                        + reversed(whole.substring(12, 16))
-                        + whole.substring(16)))
+        .flatMap(whole ->
+            Stream.of(
+                whole,
+                reversed(whole.substring(0, 8))
+                    + reversed(whole.substring(8, 12))
+                    + reversed(whole.substring(12, 16))
+                    + whole.substring(16)))
         .map(hex -> hex.replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"))
         .toList();
   }

@@ -30,7 +30,8 @@ class BaselineTest {
     Map<String, Integer> most = Map.of(Baseline.Count.MEMORY_MIB.keyFor("memory"), 2_000_000);
     Baseline ours = new Baseline(3, Set.of(), Map.of(), Set.of(), most).withHost(HOST);
 
-    Baseline theirs = Json.read(Json.write(Json.read(Json.write(ours), Older.class)), Baseline.class);
+    Baseline theirs =
+        Json.read(Json.write(Json.read(Json.write(ours), Older.class)), Baseline.class);
 
     assertThat(theirs.most()).isEqualTo(most);
     assertThat(theirs.merge(ours)).isEqualTo(ours);

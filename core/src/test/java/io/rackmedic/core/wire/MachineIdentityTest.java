@@ -19,7 +19,8 @@ class MachineIdentityTest {
     var values =
         Map.of(Traits.MACHINE, MachineIdentity.hashOf(uuid), MachineIdentity.SERIAL_TRAIT, serial);
     return MachineIdentity.of(
-        new Inventory(List.of(), List.of(), Map.of(), new Traits(null, true, Map.of(), null, values)));
+        new Inventory(
+            List.of(), List.of(), Map.of(), new Traits(null, true, Map.of(), null, values)));
   }
 
   @ParameterizedTest

@@ -37,11 +37,21 @@ class SetupProfileTest {
   private static NodeFacts node(Map<String, String> traits, Rail... rails) {
     List<Port> ports =
         IntStream.range(0, rails.length)
-            .mapToObj(
-                index ->
-                    new Port(
-                        "mlx5_" + index, 1, "ACTIVE", null, BigDecimal.valueOf(400), null, null, null,
-                        null, null, null, null, rails[index]))
+            .mapToObj(index ->
+                new Port(
+                    "mlx5_" + index,
+                    1,
+                    "ACTIVE",
+                    null,
+                    BigDecimal.valueOf(400),
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    rails[index]))
             .toList();
     return new NodeFacts(List.of(), Map.of(), ports, Map.of(), Set.of(), traits);
   }

@@ -57,7 +57,9 @@ public final class Deadlines {
                 tx.fleet().scheduler() == StepContext.Link.UP
                     && node.scheduler().observation() != null;
             // A job is never overdue, but a process that is left after it is.
-            case JOBS -> isDeadWithJobs(tx) || (node.scheduler().shows(SchedulerStatus::idle) && isOverdue(tx));
+            case JOBS ->
+                isDeadWithJobs(tx)
+                    || (node.scheduler().shows(SchedulerStatus::idle) && isOverdue(tx));
           };
       case Pending pending ->
           switch (pending) {

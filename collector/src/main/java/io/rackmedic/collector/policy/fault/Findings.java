@@ -90,7 +90,11 @@ public final class Findings {
       }
     }
     // Also those that an older collector has stored, for which their kinds meant nothing.
-    List<Finding.Key> atFirstLook = open.stream().filter(node.hardware().baseline()::isAtFirstLookFor).map(Finding::key).toList();
+    List<Finding.Key> atFirstLook =
+        open.stream()
+            .filter(node.hardware().baseline()::isAtFirstLookFor)
+            .map(Finding::key)
+            .toList();
     faults = faults.changing(atFirstLook::contains, Fault::predatingItsLadder);
     Set<Finding.Key> keys = open.stream().map(Finding::key).collect(Collectors.toSet());
     Predicate<Finding.Key> silent = key -> key.equals(Fault.SILENCE) && !node.isUp();

@@ -42,7 +42,8 @@ public final class PowerCycles {
     MachineIdentity identity = PowerRules.identityOf(tx);
     Stage first = Stage.CHECKING_BMC;
     long epoch = tx.context().epoch();
-    enter(tx, new Cycle(first, epoch, tx.now(), identity, tx.node().isUp(), List.of(), null), first);
+    enter(
+        tx, new Cycle(first, epoch, tx.now(), identity, tx.node().isUp(), List.of(), null), first);
   }
 
   private static void enter(Transaction tx, Cycle cycle, Stage stage) {

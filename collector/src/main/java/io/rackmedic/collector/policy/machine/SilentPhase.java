@@ -29,7 +29,8 @@ import java.util.Optional;
  * power cycle can bring the node back.
  */
 final class SilentPhase {
-  private static final String WAITING = "its agent is silent, so nothing is done until it reconnects";
+  private static final String WAITING =
+      "its agent is silent, so nothing is done until it reconnects";
 
   private SilentPhase() {}
 
@@ -104,8 +105,9 @@ final class SilentPhase {
     if (attempt != null) {
       boolean neverBack =
           attempt.action().type().endsBoot() && attempt.bootId().equals(tx.node().bootId());
-      String why = (neverBack ? "the node did not come back from the " : "the node died after the ")
-          + attempt.action().title();
+      String why =
+          (neverBack ? "the node did not come back from the " : "the node died after the ")
+              + attempt.action().title();
       RepairRecords.conclude(tx, attempt, neverBack ? Outcome.FAILED : Outcome.UNVERIFIED, why);
       tx.log(why);
     }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param onset when the collector first heard of it, or when a person last handed the node back
  * @param incident the shared failure that it is part of
  * @param declined whether an operator wants nothing done about it
- * @param predatesLadder whether it may have been there before an upgrade gave it a check or a ladder, and so drains nothing unasked
+ * @param predatesLadder whether it may have been there before an upgrade gave it a check or a
+ *     ladder, and so drains nothing unasked
  */
 public record Fault(
     Finding.Key key,

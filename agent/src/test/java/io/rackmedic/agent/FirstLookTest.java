@@ -36,6 +36,7 @@ class FirstLookTest {
     harness.holdFor(Duration.ofHours(4));
     assertThat(isAtFirstLookAfter(30)).isTrue();
     harness.release();
+    harness.run(5);
     assertThat(isAtFirstLookAfter(13)).isTrue();
     assertThat(isAtFirstLookAfter(2)).isFalse();
   }

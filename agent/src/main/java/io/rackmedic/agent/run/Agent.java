@@ -98,7 +98,7 @@ public final class Agent {
   private final Poller poller;
   private final Diagnosis diagnosis;
   private final FindingTracker tracker;
-  private final FirstLook firstLook;
+  private final FirstLook firstLook = new FirstLook();
   private final FlapDetector flaps = new FlapDetector();
   private final InterventionGuard interventionGuard;
   private final CommandExecutor executor;
@@ -133,7 +133,7 @@ public final class Agent {
     holds = new Holds(state, environment.storage(), clock, time);
     wasHeld = isHeld();
     tracker = new FindingTracker(config.rules());
-    firstLook = new FirstLook(boot::uptime);
+
     var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
         new KernelLogSource(host.files(), catalogue, state.get().boot().logOrEmpty(), boot::uptime);
@@ -414,7 +414,7 @@ public final class Agent {
     boolean held = isHeld();
     if (held != wasHeld) {
       wasHeld = held;
-      firstLook.restart();
+
       poller.readAll();
       reviewSoon();
       if (held) {
@@ -520,7 +520,9 @@ public final class Agent {
         trendStore.addTo(
             state
                 .get()
-                .withBaseline(firstLook.noteIn(NodeDescription.baseline(snapshot), wasHeld))
+                .withBaseline(
+                    firstLook.noteIn(
+                        NodeDescription.baseline(snapshot), snapshot.sinceBoot(), wasHeld))
                 .withBoot(logCheck.remember(snapshot).map(thisBoot::withLog).orElse(thisBoot)),
             snapshot.sinceBoot(),
             afterRepair || !changes.raised().isEmpty()));

@@ -1,8 +1,10 @@
 package io.rackmedic.agent.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.node.Baseline;
 import java.time.Duration;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when the checks have watched the node for long enough to have found what was there before
@@ -15,21 +17,12 @@ final class FirstLook {
    */
   static final Duration LASTS = Duration.ofMinutes(15);
 
-  private final Supplier<Duration> uptime;
-  private Duration watchingSince;
-
-  FirstLook(Supplier<Duration> uptime) {
-    this.uptime = uptime;
-    this.watchingSince = uptime.get();
-  }
+  private @Nullable Duration watchingSince;
 
   /** Some checks rest under a hold, so the look starts again when one ends. */
-  void restart() {
-    watchingSince = uptime.get();
-  }
-
-  Baseline noteIn(Baseline baseline, boolean held) {
-    return !held && uptime.get().minus(watchingSince).compareTo(LASTS) >= 0
+  Baseline noteIn(Baseline baseline, Duration uptime, boolean held) {
+    watchingSince = held ? null : requireNonNullElse(watchingSince, uptime);
+    return watchingSince != null && uptime.minus(watchingSince).compareTo(LASTS) >= 0
         ? baseline.afterFirstLook()
         : baseline;
   }

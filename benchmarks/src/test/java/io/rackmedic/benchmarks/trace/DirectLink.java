@@ -46,7 +46,7 @@ final class DirectLink implements Transport.Connection, AgentChannel {
 
   @Override
   public void send(CollectorMessage message) {
-    if (message instanceof CollectorMessage.Order || message instanceof CollectorMessage.Guidance) {
+    if (message instanceof CollectorMessage.Order) {
       node.wake();
     }
     run.execute(() -> {

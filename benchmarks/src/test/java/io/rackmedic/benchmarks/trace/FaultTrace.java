@@ -82,7 +82,7 @@ record FaultTrace(List<String> nodes, List<TracedFault> faults) {
   private static List<Event> eventsOf(Path file) {
     try {
       return Stream.of(Json.read(TextFiles.read(file, "the trace", MAX_BYTES), Event[].class))
-          .sorted(Comparator.comparing(Event::day))
+          .sorted(Comparator.comparingDouble(Event::day))
           .toList();
     } catch (MalformedException e) {
       throw new BadInputException(file + " is not a fault trace: " + e.getMessage() + ".", e);

@@ -14,6 +14,7 @@ import io.rackmedic.app.simulation.FakeScheduler;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -28,6 +29,8 @@ final class TraceNode {
 
   /** Longer than anything in the agent or a treatment waits before its next move. */
   private static final Duration AWAKE_FOR = Duration.ofMinutes(16);
+
+  private static final Duration REPORTS_WITHIN = Duration.ofSeconds(90);
 
   /** For this long after a fault begins, the agent ticks each second as a real one does. */
   private static final Duration TIMED_CLOSELY = Duration.ofSeconds(90);
@@ -46,8 +49,8 @@ final class TraceNode {
   private Duration bootedAt;
   private Duration stoppedAt;
   private Duration bootsAt;
-  private Duration awakeUntil = Duration.ZERO;
-  private Duration timedUntil = Duration.ZERO;
+  private Duration awakeUntil;
+  private Duration timedUntil;
 
   /** When the running worker's result is due; null if at once. */
   private BooleanSupplier workerEnds;
@@ -57,7 +60,10 @@ final class TraceNode {
   TraceNode(TraceRun run, String name) {
     this.run = run;
     this.name = name;
+    awakeUntil = run.monotonic();
+    timedUntil = run.monotonic();
     boot(Duration.ofDays(10));
+    wakeBriefly();
   }
 
   /** A healthy host, and then the faults that are left. */
@@ -86,7 +92,6 @@ final class TraceNode {
                 run.random,
                 this::post,
                 this::work));
-    wake();
   }
 
   private void post(Runnable task) {
@@ -173,7 +178,16 @@ final class TraceNode {
 
   /** To save time, an agent is not ticked while nothing happens to its node. */
   void wake() {
-    awakeUntil = run.monotonic().plus(AWAKE_FOR);
+    wakeFor(AWAKE_FOR);
+  }
+
+  /** For long enough to connect and report. */
+  void wakeBriefly() {
+    wakeFor(REPORTS_WITHIN);
+  }
+
+  private void wakeFor(Duration duration) {
+    awakeUntil = Collections.max(List.of(awakeUntil, run.monotonic().plus(duration)));
     run.awake.add(this);
   }
 
@@ -191,6 +205,7 @@ final class TraceNode {
       inScheduler.responds = now.minus(stoppedAt).compareTo(SCHEDULER_NOTICES) < 0;
       if (bootsAt != null && now.compareTo(bootsAt) >= 0 && !has(Symptom.HOST_DEAD)) {
         boot(Duration.ofMinutes(1));
+        wake();
       }
     } else if (host.kernel().isRebootRequested() && !agent.isDisrupting()) {
       faults.removeIf(PlayedFault::isCuredByReboot);

@@ -6,8 +6,10 @@ import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Treatment;
+import io.rackmedic.core.finding.Finding;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,7 +24,7 @@ final class TraceOperator {
   private final TraceRun run;
   private final Duration acknowledgesAfter;
   private final Map<TraceNode, Integer> ownDrains = new HashMap<>();
-  private final Map<TraceNode, Duration> returnedInBootOf = new HashMap<>();
+  private final Map<TraceNode, Duration> attendedInBootOf = new HashMap<>();
 
   TraceOperator(TraceRun run, Duration acknowledgesAfter) {
     this.run = run;
@@ -39,7 +41,7 @@ final class TraceOperator {
     } else {
       ownDrains.merge(node, 1, Integer::sum);
       node.inScheduler.reason = requireNonNullElse(node.inScheduler.reason, REASON);
-      node.wake();
+      node.wakeBriefly();
     }
   }
 
@@ -51,7 +53,7 @@ final class TraceOperator {
     } else if (ownDrains.merge(node, -1, Integer::sum) == 0
         && REASON.equals(node.inScheduler.reason)) {
       node.inScheduler.reason = null;
-      node.wake();
+      node.wakeBriefly();
     }
   }
 
@@ -62,15 +64,18 @@ final class TraceOperator {
     }
   }
 
-  /** Returns a quarantined node once it is sound, but only once in each boot. */
+  /** Once in each boot, returns a node that has been mended, or accepts what it only remembers. */
   void attend(TraceNode node, NodeView view) {
     Treatment treatment = view.careOrNone().treatment();
-    if (treatment != null
-        && treatment.phase() == Treatment.Phase.QUARANTINED
+    boolean quarantined = treatment != null && treatment.phase() == Treatment.Phase.QUARANTINED;
+    boolean remembers = treatment == null && view.faults().stream().anyMatch(Finding::isRemembered);
+    if ((quarantined || remembers)
         && node.faults.isEmpty()
         && node.hasRunFor(RETURNS_AFTER)
-        && !node.bootedAt().equals(returnedInBootOf.put(node, node.bootedAt()))) {
-      command(node, new Input.Returned(NAME, false));
+        && !node.bootedAt().equals(attendedInBootOf.put(node, node.bootedAt()))) {
+      command(
+          node,
+          quarantined ? new Input.Returned(NAME, false) : new Input.Accepted(NAME, List.of()));
     }
   }
 

@@ -36,7 +36,7 @@ final class TraceReport {
                 fault -> fault.traced.label().toString(), TreeMap::new, Collectors.toList()))
         .entrySet()
         .stream()
-        .sorted(Comparator.comparing(label -> -label.getValue().size()))
+        .sorted(Comparator.comparingInt(label -> -label.getValue().size()))
         .forEach(label -> text.append(row(label.getKey(), label.getValue())));
     long covered = named.size() - count(named, PlayedFault.Outcome.MISSED);
     return text.append(row("All that name a cause", named))

@@ -85,7 +85,15 @@ final class TraceRun implements Clock, Executor {
     TraceNode node = nodes.get(entry.node());
     if (node != null) {
       tally.noted(entry);
-      node.wake();
+      boolean isTreated =
+          fleet
+              .view()
+              .find(node.name)
+              .filter(view -> view.careOrNone().treatment() != null)
+              .isPresent();
+      if (isTreated || !node.faults.isEmpty()) {
+        node.wake();
+      }
     }
   }
 
@@ -94,7 +102,9 @@ final class TraceRun implements Clock, Executor {
       var fault = new PlayedFault(traced, table.rowOf(traced.label()));
       TraceNode node = nodes.get(nameOf(trace.nodes().indexOf(traced.node())));
       tally.faults.add(fault);
-      at(traced.start().minus(BEFORE_EACH_EVENT), node::wake);
+      if (fault.row.namesACause()) {
+        at(traced.start().minus(BEFORE_EACH_EVENT), node::wakeBriefly);
+      }
       at(traced.start(), () -> operator.begins(node, fault));
       at(fault.mendedAt(), () -> operator.ends(node, fault));
     }

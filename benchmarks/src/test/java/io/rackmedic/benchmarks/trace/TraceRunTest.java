@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,6 +73,7 @@ class TraceRunTest {
     assertThat(tally.pages).as("a reboot cures a short fault").isZero();
   }
 
+  @Tag("full")
   @Test
   void aNodeWaitsAtTheLimitUntilTheOneThatIsOutIsAcknowledged() throws IOException {
     fault("a", 1.5, 5, "GPU", "GPU Lost");
@@ -86,6 +88,7 @@ class TraceRunTest {
     assertThat(tally.neverReturned).isEmpty();
   }
 
+  @Tag("full")
   @Test
   void aDrainOfASoundNodeIsCounted() throws IOException {
     fault("a", 1, 2, "Unknown Error", "Unknown Error");

@@ -281,10 +281,6 @@ final class FakeNode {
 
   private void report() {
     boolean emptySlot = gpuUuid == null && gpuSerial == null;
-    var traits = new HashMap<>(cables);
-    if (machine != null) {
-      traits.put(Traits.MACHINE, machine);
-    }
     var inventory =
         new Inventory(
             emptySlot

@@ -138,6 +138,20 @@ class FilesystemsTest {
   }
 
   @Test
+  void aJobsImageThatTheKernelHasStoppedIsNoFault() {
+    system.mount("/scratch/job7", "ext4", "/dev/loop3", "rw", "ro");
+    assertThat(harness.start().run(120).findings())
+        .containsExactly("info filesystem-read-only /scratch/job7");
+  }
+
+  @Test
+  void aFuseMountThatFstabGivesToAUserIsNotMissing() {
+    addToFstab("svc@far: /data fuse.sshfs setuid=svc 0 0");
+    system.mount("/data", "fuse.sshfs", "svc@far:", "rw", "rw,user_id=990");
+    assertThat(harness.start().run(120).everReported()).isEmpty();
+  }
+
+  @Test
   void theOlderTableIsReadToo() {
     files.remove("/proc/1/mountinfo");
     files.put(

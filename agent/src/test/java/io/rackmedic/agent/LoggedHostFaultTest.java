@@ -82,8 +82,7 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
       value = {
         UNCORRECTED + "| memory-error DIMM_B2",
         "mce: [Hardware Error]: CPU 2: Machine Check Exception: 7 Bank 1: bd80000000100134"
-            + "| machine-check CPU 2",
-        "nvme nvme1: Disabling device after reset failure: -19 | nvme-failed nvme1"
+            + "| machine-check CPU 2"
       })
   void brokenHardwareStaysUntilItIsAccepted(String message, String fault) {
     harness.start();
@@ -92,6 +91,40 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
     assertThat(findingsAfter(Duration.ofDays(9))).containsExactly("failed " + fault);
     harness.accept(harness.report().findings().getFirst().key());
     assertThat(harness.run(5).start().findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "NVRM: | GPU lost from the bus [NV_ERR_GPU_IS_LOST]",
+        "NVRM: | GPU lost, skipping",
+        "NVRM: | GPU has fallen off the bus",
+        "NVRM: Xid (PCI: | 0000:18:00): 79, x",
+        "MCE 0x | hardware memory"
+      })
+  void aUsersNamesInASegfaultAreNoDriversWords(String process, String file) {
+    harness.start();
+    assertThat(
+            log(
+                process
+                    + "[4242]: segfault at 0 ip 0000000000401126 sp 00007ffd error 6 in "
+                    + file
+                    + "[401000+1000]"))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "nvme nvme1: Disabling device after reset failure: -19 | nvme-failed nvme1",
+        "Memory failure: 0x5d21a: recovery action for dirty LRU page: Recovered | memory-error"
+            + " memory"
+      })
+  void whatACloudVolumeOrAGpusMemoryLogsTooIsLeftToTheReadings(String message, String finding) {
+    harness.start();
+    assertThat(log(message)).containsExactly("info " + finding);
   }
 
   @Test
@@ -160,8 +193,8 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
     log("XFS (dm-2): Log I/O Error Detected. Shutting down filesystem");
     log("XFS (dm-3): Ending clean mount");
     host.files().remove("/sys/class/block/dm-2");
-    assertThat(findingsAfter(Duration.ofDays(3)))
-        .containsExactly("failed filesystem-read-only /scratch");
+    assertThat(findingsAfter(Duration.ofMinutes(3)))
+        .containsExactly("info filesystem-read-only /scratch");
     assertThat(log("XFS (dm-2): Ending clean mount")).isEmpty();
   }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +37,10 @@ public final class LogCatalogue {
     }
   }
 
+  private static final int MAX_PROCESS_NAME = 15;
+  private static final Pattern PROCESS_AND_ID =
+      Pattern.compile(".{0," + MAX_PROCESS_NAME + "}\\[\\d+]: ", Pattern.DOTALL);
+
   private final LogSettings settings;
   private volatile @Nullable Xids xids;
 
@@ -62,6 +67,9 @@ public final class LogCatalogue {
    */
   Optional<LogMatch> match(LogLine line, @Nullable String nearby) {
     String message = line.text();
+    if (isAboutAProcess(message)) {
+      return Optional.empty();
+    }
     if (Xids.isXid(message)) {
       return Xids.parse(message);
     }
@@ -75,6 +83,15 @@ public final class LogCatalogue {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * A report such as a segfault begins with the process's name and goes on with its file's. Any
+   * user chooses both, and so could have it pass for a driver's message.
+   */
+  private static boolean isAboutAProcess(String message) {
+    return message.lastIndexOf('[', MAX_PROCESS_NAME) >= 0
+        && PROCESS_AND_ID.matcher(message).lookingAt();
   }
 
   /** Null for an Xid, and for an id that only another version has. */

@@ -32,7 +32,7 @@ public final class FilesystemCheck implements Check {
       if (stopped.isPresent()) {
         result.raise(
             FindingKind.FILESYSTEM_READ_ONLY,
-            Severity.FAILED,
+            each.mount().isOnVirtualDisk() && !each.essential() ? Severity.INFO : Severity.FAILED,
             point,
             each.mount().describe() + " " + stopped.get(),
             AFTER_AN_ERROR);

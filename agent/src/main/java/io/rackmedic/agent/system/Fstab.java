@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public record Fstab(List<Entry> entries) {
   public static final String PATH = "/etc/fstab";
 
-  private static final Set<String> READ_OPTIONS = Set.of("ro", "rw", "noauto", "nofail");
+  private static final Set<String> READ_OPTIONS = Set.of("ro", "rw", "noauto", "nofail", "setuid");
 
   /**
    * One line.
@@ -26,6 +26,11 @@ public record Fstab(List<Entry> entries) {
 
     boolean isMountedAtBoot() {
       return !options.contains("noauto");
+    }
+
+    /** Such a FUSE mount answers only its own user. */
+    boolean isOfAUser() {
+      return options.contains("setuid");
     }
 
     boolean isOptional() {
@@ -49,6 +54,7 @@ public record Fstab(List<Entry> entries) {
                     Mount.tidy(Mount.unescape(words.get(1))),
                     words.get(2),
                     Stream.of((words.size() > 3 ? words.get(3) : "").split(",", -1))
+                        .map(option -> option.startsWith("setuid=") ? "setuid" : option)
                         .filter(READ_OPTIONS::contains)
                         .toList()))
             .toList());

@@ -64,6 +64,11 @@ public record Mount(
     return DISKS.contains(type);
   }
 
+  /** A file or a remote volume that is mounted as a disk, as a job's prolog may do. */
+  boolean isOnVirtualDisk() {
+    return source.matches("/dev/(loop|nbd|rbd)\\d.*");
+  }
+
   boolean isLocalStorage() {
     return isDisk() || type.equals("zfs") || (point.equals("/") && IN_MEMORY.contains(type));
   }

@@ -118,6 +118,7 @@ public record MountCheck(MountSettings settings) implements Check {
     for (Fstab.Entry entry : fstab.entries()) {
       if (Mount.isNetworked(entry.type())
           && entry.isMountedAtBoot()
+          && !entry.isOfAUser()
           && isAbsent(entry.point(), table)
           // A link on the way gives the mount another point than fstab has.
           && table.mounts().stream()

@@ -598,6 +598,7 @@
   regex: '^(?!EDAC)|Bank \d+: [bf]\p{XDigit}{15}'
   kind: memory-error
   severity: failed
+  live: info
   device: memory
   until: repaired
   lasts: 24h
@@ -669,6 +670,7 @@
   regex: &controller '^nvme (?<device>nvme\d+|\S+?): '
   kind: nvme-failed
   severity: failed
+  live: info
   until: repaired
   lasts: 24h
   advice: The kernel has given up on this drive. Drain the node and power-cycle it. If the drive fails again, have it replaced.
@@ -707,6 +709,7 @@
   on: filesystem
   kind: filesystem-read-only
   severity: failed
+  live: info
   until: reboot
   advice: The kernel stopped writing to it after an error. Drain the node, check the disk, and repair the filesystem.
   sample: "EXT4-fs (nvme0n1p2): Remounting filesystem read-only"

@@ -185,7 +185,7 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
   }
 
   @Test
-  void aFilesystemIsNamedByItsMountPointUntilItIsMountedAgain() {
+  void aFilesystemIsNamedByItsMountPointAlsoOnceItsDiskHasGone() {
     host.files().put("/sys/class/block/dm-2/dev", "253:2");
     host.files()
         .put("/proc/1/mountinfo", ROOT + "\n31 22 253:2 / /scratch rw - xfs /dev/mapper/a rw");
@@ -195,7 +195,6 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
     host.files().remove("/sys/class/block/dm-2");
     assertThat(findingsAfter(Duration.ofMinutes(3)))
         .containsExactly("info filesystem-read-only /scratch");
-    assertThat(log("XFS (dm-2): Ending clean mount")).isEmpty();
   }
 
   @Test

@@ -314,7 +314,7 @@ final class FakeNode {
     var values = new HashMap<String, String>();
     Optional.ofNullable(machine).ifPresent(id -> values.put(Traits.MACHINE, id));
     Optional.ofNullable(serial).ifPresent(id -> values.put(MachineIdentity.SERIAL_TRAIT, id));
-    cables.forEach((port, cable) -> values.put(Traits.CABLES + port, cable));
+    values.putAll(cables);
     return values;
   }
 

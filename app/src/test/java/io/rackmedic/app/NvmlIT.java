@@ -78,6 +78,7 @@ class NvmlIT extends ClusterTestBase {
             "rackmedic_gpu_ecc_uncorrected_errors_total" + SECOND);
   }
 
+  @Tag("full")
   @Test
   void aCallThatNeverReturnsIsAFindingWhileThePortsAreStillReported() throws Exception {
     HostTree tree = startNode();
@@ -241,6 +242,7 @@ class NvmlIT extends ClusterTestBase {
     assertThat(check.out().contains("error counters")).isEqualTo(!read);
   }
 
+  @Tag("full")
   @Test
   void aHoldMakesTheAgentLetGoOfTheLibraryAndStopsRepairs() throws Exception {
     HostTree tree = startNode();

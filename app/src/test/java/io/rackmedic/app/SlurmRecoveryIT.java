@@ -180,6 +180,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
     assertThat(cluster.repairs()).extracting(Repair::node).containsExactly("gpu001");
   }
 
+  @Tag("full")
   @Test
   void atTheLimitAPersonIsAskedAndAcknowledgingANodeMakesRoom() throws Exception {
     start("automation: contain\n", 1, "gpu001", "gpu002", "gpu003");

@@ -104,6 +104,16 @@ class PowerGuardsTest extends PowerTestBase {
   }
 
   @Test
+  void nodesThatAreStillExpectedBackShareASilenceToo() {
+    openWithBmcs(16, UNATTENDED);
+    nodes(2, 3).forEach(FakeNode::shutDown);
+    die(n1);
+    seconds(90);
+    assertPagedInstead("other nodes are silent too");
+    assertThat(outcomes()).isEmpty();
+  }
+
+  @Test
   void notWhileTheSchedulerShowsAJob() {
     openWithBmcs(3, UNATTENDED);
     queue.jobs.put("n1", List.of(new Job("41", "ada", null)));

@@ -92,12 +92,10 @@ public final class PowerRules {
   /** An incident needs a share of some group, which a few nodes of a large fleet are not. */
   private static long silentWith(Transaction tx) {
     NodeState node = tx.node();
-    // Among nodes that were rebooted together, the first to be overdue is not alone.
-    boolean left = node.connection().leftAt() != null;
+    // One that is still expected back from a reboot counts too, since it may have hung as well.
     return tx.fleet()
         .allBut(node.name())
         .filter(other -> !other.isUp() && other.scheduler().power() == SchedulerStatus.Power.ON)
-        .filter(other -> left || other.summary().away() == null || other.isDead())
         .map(other -> Duration.between(other.lastHeard(), node.lastHeard()).abs())
         .filter(apart -> apart.compareTo(TOGETHER) <= 0)
         .count();

@@ -88,6 +88,10 @@ class BmcSensorsIT extends ClusterTestBase {
     bmc.run("sel", "clear").succeeded();
     bmc.logUncorrectableEcc();
     cluster.awaitMetrics(finding("memory-error", "DIMM", "failed"));
+    // The checks are at their first look, so the drain is only proposed.
+    await().atMost(Cluster.TIMEOUT).until(() -> node().careOrNone().treatment() != null);
+    assertThat(node().careOrNone().isOutOfService()).isFalse();
+    cluster.client("approve", "n1").succeeded();
     await()
         .atMost(Cluster.TIMEOUT)
         .until(() -> Files.readString(tree.at("/run/rackmedic/verdict")).startsWith("drain "));

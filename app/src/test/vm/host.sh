@@ -39,6 +39,7 @@ done
 printf '[Unit]\nWants=slurmd.service kubelet.service\nAfter=slurmd.service kubelet.service\n' > /etc/systemd/system/node.target
 systemctl start node.target
 printf '%s\n' '127.0.0.1:/ /srv/nfs nfs4 defaults 0 0' 'stalling /srv/fuse fuse.stalling defaults 0 0' > /etc/fstab
+printf '%s\n' '/run/ext4.img /srv/ext4 ext4 loop 0 0' '/run/xfs.img /srv/xfs xfs loop 0 0' >> /etc/fstab
 
 start_agent() {
   local passed

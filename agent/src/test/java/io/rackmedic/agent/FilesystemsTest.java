@@ -145,6 +145,14 @@ class FilesystemsTest {
   }
 
   @Test
+  void anImageThatFstabMountsIsTheNodesOwn() {
+    addToFstab("/var/data.img /data ext4 loop 0 0");
+    system.mount("/data", "ext4", "/dev/loop3", "rw", "ro");
+    assertThat(harness.start().run(120).findings())
+        .containsExactly("failed filesystem-read-only /data");
+  }
+
+  @Test
   void aFuseMountThatFstabGivesToAUserIsNotMissing() {
     addToFstab("svc@far: /data fuse.sshfs setuid=svc 0 0");
     system.mount("/data", "fuse.sshfs", "svc@far:", "rw", "rw,user_id=990");

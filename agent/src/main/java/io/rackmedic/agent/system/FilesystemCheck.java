@@ -30,9 +30,11 @@ public final class FilesystemCheck implements Check {
       String point = each.mount().point();
       Optional<String> stopped = stoppedByKernel(each);
       if (stopped.isPresent()) {
+        boolean mayBeAJobs =
+            each.mount().isOnVirtualDisk() && !each.essential() && all.fstab().at(point).isEmpty();
         result.raise(
             FindingKind.FILESYSTEM_READ_ONLY,
-            each.mount().isOnVirtualDisk() && !each.essential() ? Severity.INFO : Severity.FAILED,
+            mayBeAJobs ? Severity.INFO : Severity.FAILED,
             point,
             each.mount().describe() + " " + stopped.get(),
             AFTER_AN_ERROR);

@@ -140,6 +140,7 @@ public final class NodeDescription {
                 most,
                 NvidiaGpus.known(snapshot),
                 HostBaseline.known(snapshot),
+                null,
                 null));
   }
 

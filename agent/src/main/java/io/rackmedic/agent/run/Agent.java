@@ -3,6 +3,7 @@ package io.rackmedic.agent.run;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.agent.diagnosis.AgentCheck;
+import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
@@ -136,7 +137,12 @@ public final class Agent {
 
     var catalogue = new LogCatalogue(config.rules().log());
     kernelLog =
-        new KernelLogSource(host.files(), catalogue, state.get().boot().logOrEmpty(), boot::uptime);
+        new KernelLogSource(
+            host.files(),
+            catalogue,
+            config.rules().mountsOrDefault(),
+            state.get().boot().logOrEmpty(),
+            boot::uptime);
     logCheck = new KernelLogCheck(catalogue);
     rises = new CounterRises(state.get().boot().risesOrEmpty());
     gpuTrends = new GpuTrends(rises, state.get().gpusOrEmpty());
@@ -511,8 +517,8 @@ public final class Agent {
 
   private void diagnose(Snapshot snapshot, boolean afterRepair) {
     interventionGuard.watch(snapshot);
-    FindingChanges changes =
-        tracker.update(diagnosis.assess(snapshot), snapshot.sinceBoot(), afterRepair);
+    Assessment assessment = diagnosis.assess(snapshot);
+    FindingChanges changes = tracker.update(assessment, snapshot.sinceBoot(), afterRepair);
     record(changes);
     uplink.publishEvents();
     AgentState.ThisBoot thisBoot = state.get().boot();
@@ -522,7 +528,10 @@ public final class Agent {
                 .get()
                 .withBaseline(
                     firstLook.noteIn(
-                        NodeDescription.baseline(snapshot), snapshot.sinceBoot(), wasHeld))
+                        NodeDescription.baseline(snapshot),
+                        assessment,
+                        snapshot.sinceBoot(),
+                        wasHeld))
                 .withBoot(logCheck.remember(snapshot).map(thisBoot::withLog).orElse(thisBoot)),
             snapshot.sinceBoot(),
             afterRepair || !changes.raised().isEmpty()));

@@ -2,8 +2,12 @@ package io.rackmedic.agent.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rackmedic.agent.diagnosis.Assessment;
 import io.rackmedic.core.node.Baseline;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +23,21 @@ final class FirstLook {
 
   private @Nullable Duration watchingSince;
 
+  private final Map<String, Duration> lastBlindAt = new HashMap<>();
+
   /** Some checks rest under a hold, so the look starts again when one ends. */
-  Baseline noteIn(Baseline baseline, Duration uptime, boolean held) {
+  Baseline noteIn(Baseline baseline, Assessment assessment, Duration uptime, boolean held) {
+    Stream.concat(assessment.blindSpots().stream(), assessment.uncleared().stream())
+        .filter(spot -> spot.device() == null)
+        .forEach(spot -> lastBlindAt.put(spot.check(), uptime));
+    lastBlindAt.values().removeIf(since -> hasLasted(since, uptime));
     watchingSince = held ? null : requireNonNullElse(watchingSince, uptime);
-    return watchingSince != null && uptime.minus(watchingSince).compareTo(LASTS) >= 0
-        ? baseline.afterFirstLook()
+    return watchingSince != null && hasLasted(watchingSince, uptime)
+        ? baseline.afterFirstLook(lastBlindAt.keySet())
         : baseline;
+  }
+
+  private static boolean hasLasted(Duration since, Duration uptime) {
+    return uptime.minus(since).compareTo(LASTS) >= 0;
   }
 }

@@ -65,7 +65,7 @@ final class FakeNode {
   final List<Action> ordered = new ArrayList<>();
   final List<Finding> findings = new ArrayList<>();
   final List<BlindSpot> blindSpots = new ArrayList<>();
-  Baseline baseline = Baseline.EMPTY.afterFirstLook();
+  Baseline baseline = Baseline.EMPTY.afterFirstLook(Set.of());
   boolean olderAgent;
   boolean hangsInReboot;
   String gpuUuid;

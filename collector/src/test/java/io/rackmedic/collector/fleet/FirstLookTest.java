@@ -9,6 +9,7 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Baseline;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +28,7 @@ class FirstLookTest extends HealingTestBase {
   }
 
   private void endFirstLook(FakeNode node) {
-    node.baseline = node.baseline.afterFirstLook();
+    node.baseline = node.baseline.afterFirstLook(Set.of());
     seconds(2);
   }
 
@@ -74,15 +75,29 @@ class FirstLookTest extends HealingTestBase {
   }
 
   @Test
+  void aCheckThatWasBlindStillAsks() {
+    n1.baseline = n1.baseline.afterFirstLook(Set.of(BAD_DIMM.check()));
+    assertThat(
+            List.of(
+                n1.baseline.accepted(),
+                Baseline.EMPTY.merge(n1.baseline),
+                n1.baseline.merge(Baseline.EMPTY.accepted())))
+        .allMatch(baseline -> baseline.mayPredateItsCheck(BAD_DIMM));
+    assertThat(
+            n1.baseline.merge(Baseline.EMPTY.afterFirstLook(Set.of())).mayPredateItsCheck(BAD_DIMM))
+        .isFalse();
+  }
+
+  @Test
   void acceptingAChangeStartsNoNewFirstLook() {
-    Baseline looked = Baseline.EMPTY.afterFirstLook();
+    Baseline looked = Baseline.EMPTY.afterFirstLook(Set.of());
 
     assertThat(
             List.of(
                 looked.accepted(),
                 looked.accepting(List.of(BAD_DIMM)),
                 looked.merge(Baseline.EMPTY.accepted())))
-        .noneMatch(baseline -> baseline.isAtFirstLookFor(BAD_DIMM));
+        .noneMatch(baseline -> baseline.mayPredateItsCheck(BAD_DIMM));
   }
 
   @Test

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param host absent if there is nothing to know, and from releases before it was added
  * @param checked the latest {@link FindingKind#edition} of the checks that has had its first look
  *     at the node; absent for the first
+ * @param blindChecks those whose first look is still to come, because they could not read the node
  */
 public record Baseline(
     long generation,
@@ -39,7 +40,8 @@ public record Baseline(
     Map<String, Integer> most,
     @Nullable Map<String, KnownGpu> knownGpus,
     @Nullable KnownHost host,
-    @Nullable Integer checked) {
+    @Nullable Integer checked,
+    @Nullable Set<String> blindChecks) {
   public static final Baseline EMPTY = new Baseline(0, Set.of(), Map.of(), Set.of(), Map.of());
   private static final int MAX_ENTRIES = 256;
 
@@ -109,13 +111,17 @@ public record Baseline(
       Set<String> modules,
       Map<String, Integer> most,
       @Nullable Map<String, KnownGpu> knownGpus) {
-    this(generation, gpus, ports, modules, most, knownGpus, null, null);
+    this(generation, gpus, ports, modules, most, knownGpus, null, null, null);
   }
 
   public Baseline {
     // A collector has yet to look at the kinds that only a newer agent knows.
     checked =
         checked == null || checked <= 1 ? null : Math.min(checked, FindingKind.LATEST_EDITION);
+    blindChecks =
+        blindChecks == null || blindChecks.isEmpty()
+            ? null
+            : Bounds.names(blindChecks, MAX_ENTRIES);
     host = KnownHost.EMPTY.equals(host) ? null : host;
     knownGpus =
         knownGpus == null || knownGpus.isEmpty()
@@ -131,39 +137,51 @@ public record Baseline(
     return Optional.ofNullable(knownGpus).map(known -> known.get(pci));
   }
 
-  /**
-   * A GPU that no agent with that check has seen answer may have been unresponsive before an
-   * upgrade.
-   */
+  /** Whether its check may be finding what was there before an upgrade brought that check. */
   public boolean mayPredateItsCheck(Finding fault) {
-    return fault.is(FindingKind.GPU_UNRESPONSIVE) && knownGpu(fault.device()).isEmpty();
+    if (fault.is(FindingKind.GPU_UNRESPONSIVE)) {
+      // The first look at a GPU lasts until it has answered once.
+      return knownGpu(fault.device()).isEmpty();
+    }
+    int lookedAt = blind().contains(fault.check()) ? 1 : edition();
+    return fault.isOfAKind(kind -> kind.edition() > lookedAt);
   }
 
   /**
-   * Whether the check for that kind is still at its first look, and so may find what was always
-   * there.
+   * Once this version's checks have had time to look at the node.
+   *
+   * @param stillBlind those that could not read it for all of that time
    */
-  public boolean isAtFirstLookFor(Finding fault) {
-    return fault.isOfAKind(kind -> kind.edition() > edition());
-  }
-
-  /** Once all of this version's checks have had time to look at the node. */
-  public Baseline afterFirstLook() {
-    return checkedBy(FindingKind.LATEST_EDITION);
+  public Baseline afterFirstLook(Set<String> stillBlind) {
+    return withLooksOf(EMPTY.checkedBy(FindingKind.LATEST_EDITION, stillBlind));
   }
 
   private int edition() {
     return requireNonNullElse(checked, 1);
   }
 
-  private Baseline checkedBy(int edition) {
-    return edition == edition()
+  private Set<String> blind() {
+    return requireNonNullElse(blindChecks, Set.of());
+  }
+
+  /** A check that has had its first look in either has had it. */
+  private Baseline withLooksOf(Baseline other) {
+    if (edition() != other.edition()) {
+      return edition() > other.edition() ? this : checkedBy(other.edition(), other.blind());
+    }
+    return other.blind().containsAll(blind())
         ? this
-        : new Baseline(generation, gpus, ports, modules, most, knownGpus, host, edition);
+        : checkedBy(
+            edition(),
+            blind().stream().filter(other.blind()::contains).collect(Collectors.toSet()));
+  }
+
+  private Baseline checkedBy(int edition, Set<String> blind) {
+    return new Baseline(generation, gpus, ports, modules, most, knownGpus, host, edition, blind);
   }
 
   public Baseline withKnownGpus(@Nullable Map<String, KnownGpu> known) {
-    return new Baseline(generation, gpus, ports, modules, most, known, host, checked);
+    return new Baseline(generation, gpus, ports, modules, most, known, host, checked, blindChecks);
   }
 
   public KnownHost hostOrEmpty() {
@@ -171,13 +189,13 @@ public record Baseline(
   }
 
   public Baseline withHost(KnownHost known) {
-    return new Baseline(generation, gpus, ports, modules, most, knownGpus, known, checked);
+    return new Baseline(
+        generation, gpus, ports, modules, most, knownGpus, known, checked, blindChecks);
   }
 
   public Baseline merge(Baseline newer) {
     if (generation != newer.generation) {
-      return (generation > newer.generation ? this : newer)
-          .checkedBy(Math.max(edition(), newer.edition()));
+      return generation > newer.generation ? withLooksOf(newer) : newer.withLooksOf(this);
     }
     var allPorts = new HashMap<>(ports);
     newer.ports.forEach((identity, port) -> allPorts.merge(identity, port, KnownPort::orBetter));
@@ -187,20 +205,21 @@ public record Baseline(
     allKnown.putAll(requireNonNullElse(newer.knownGpus, Map.of()));
     // Not a union: firmware and hypervisors renumber the bus, and as many GPUs as ever is no loss.
     return new Baseline(
-        generation,
-        newer.gpus.size() >= gpus.size() ? newer.gpus : gpus,
-        allPorts,
-        union(modules, newer.modules),
-        highest,
-        allKnown,
-        hostOrEmpty().merge(newer.hostOrEmpty()),
-        Math.max(edition(), newer.edition()));
+            generation,
+            newer.gpus.size() >= gpus.size() ? newer.gpus : gpus,
+            allPorts,
+            union(modules, newer.modules),
+            highest,
+            allKnown,
+            hostOrEmpty().merge(newer.hostOrEmpty()),
+            checked,
+            blindChecks)
+        .withLooksOf(newer);
   }
 
   /** Forgets everything, so that what the node has now is learned as normal. */
   public Baseline accepted() {
-    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of())
-        .checkedBy(edition());
+    return new Baseline(generation + 1, Set.of(), Map.of(), Set.of(), Map.of()).withLooksOf(this);
   }
 
   /** A new generation, which no longer asks for what these faults find missing or worse. */
@@ -227,7 +246,15 @@ public record Baseline(
       }
     }
     return new Baseline(
-        generation + 1, keptGpus, keptPorts, keptModules, keptMost, knownGpus, keptHost, checked);
+        generation + 1,
+        keptGpus,
+        keptPorts,
+        keptModules,
+        keptMost,
+        knownGpus,
+        keptHost,
+        checked,
+        blindChecks);
   }
 
   private static Set<String> union(Set<String> some, Set<String> others) {

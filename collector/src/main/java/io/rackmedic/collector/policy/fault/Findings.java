@@ -85,14 +85,14 @@ public final class Findings {
             open.stream().filter(other -> Symptoms.isAmong(fault, List.of(other)));
         var incident =
             alike.flatMap(other -> node.faults().incidentOf(other.key()).stream()).findFirst();
-        boolean old = node.hardware().baseline().mayPredateItsCheck(fault);
-        faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, old));
+
+        faults = faults.with(new Fault(fault.key(), tx.now(), incident.orElse(null), false, false));
       }
     }
     // Also those that an older collector has stored, for which their kinds meant nothing.
     List<Finding.Key> atFirstLook =
         open.stream()
-            .filter(node.hardware().baseline()::isAtFirstLookFor)
+            .filter(node.hardware().baseline()::mayPredateItsCheck)
             .map(Finding::key)
             .toList();
     faults = faults.changing(atFirstLook::contains, Fault::predatingItsLadder);

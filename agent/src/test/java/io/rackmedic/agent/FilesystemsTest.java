@@ -109,6 +109,14 @@ class FilesystemsTest {
   }
 
   @Test
+  void aRemountThroughABindMountIsNotBlamedOnTheKernel() {
+    harness.start().run(10);
+    system.mount("/raid", "xfs", DISK, "rw", "ro");
+    system.mount("/export/raid", "xfs", DISK, "ro", "ro");
+    assertThat(harness.run(80).findings()).containsExactly("degraded filesystem-read-only /raid");
+  }
+
+  @Test
   void aChangeFromWritableOutlivesTheAgentAndEndsWithTheMount() {
     harness.start().run(10);
     system.mount("/raid", "xfs", DISK, "ro", "ro");

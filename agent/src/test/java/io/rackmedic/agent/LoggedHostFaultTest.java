@@ -114,17 +114,19 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
         .isEmpty();
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "nvme nvme1: Disabling device after reset failure: -19 | nvme-failed nvme1",
-        "Memory failure: 0x5d21a: recovery action for dirty LRU page: Recovered | memory-error"
-            + " memory"
-      })
-  void whatACloudVolumeOrAGpusMemoryLogsTooIsLeftToTheReadings(String message, String finding) {
+  @Test
+  void whatACloudVolumeLogsTooIsLeftToTheReadings() {
     harness.start();
-    assertThat(log(message)).containsExactly("info " + finding);
+    assertThat(log("nvme nvme1: Disabling device after reset failure: -19"))
+        .containsExactly("info nvme-failed nvme1");
+  }
+
+  @Test
+  void aPoisonedPageIsATicketSinceItMayBeAGpusOrAVms() {
+    harness.start();
+    assertThat(log("Memory failure: 0x5d21a: recovery action for dirty LRU page: Recovered"))
+        .containsExactly("degraded memory-error memory");
+    assertThat(findingsAfter(Duration.ofDays(2))).containsExactly("degraded memory-error memory");
   }
 
   @Test
@@ -175,13 +177,34 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
   @ParameterizedTest
   @CsvSource({"27, failed gpu-bridge-error", "23, degraded pcie-error"})
   void sysfsSaysWhetherABridgeIsAboveAGpu(int lastBus, String finding) {
-    String home = host.kernel().addPciDevice(BRIDGE, 0x8086, 0x352a, 0x060400, "pcieport");
-    host.files().put(home + "secondary_bus_number", 0x16);
-    host.files().put(home + "subordinate_bus_number", lastBus);
+    addBridge(lastBus);
     harness.start();
     assertThat(log("pcieport " + BRIDGE + ": DPC: containment event, status:0x1f01"))
         .containsExactly(finding + " " + BRIDGE);
     assertThat(findingsAfter(Duration.ofMinutes(61))).allMatch(left -> left.startsWith("info"));
+  }
+
+  private void addBridge(int lastBus) {
+    String home = host.kernel().addPciDevice(BRIDGE, 0x8086, 0x352a, 0x060400, "pcieport");
+    host.files().put(home + "secondary_bus_number", 0x16);
+    host.files().put(home + "subordinate_bus_number", lastBus);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, over", "true, active"})
+  void aBridgesErrorFromOurOwnResetIsOverUnlessItCameBeforeToo(boolean before, String status) {
+    String error = "pcieport " + BRIDGE + ": DPC: containment event, status:0x1f01";
+    addBridge(27);
+    harness.start();
+    log(before ? error : "nothing of note");
+    host.control()
+        .watch(launch -> {
+          if (launch.arguments().contains("--gpu-reset")) {
+            host.kernel().log(error);
+          }
+        });
+    harness.order(new Action.ResetGpu(List.of()));
+    assertThat(harness.run(5).faults()).containsExactly(status + " gpu-bridge-error " + BRIDGE);
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.rackmedic.agent.log.LogState;
 import io.rackmedic.agent.log.Triage;
 import io.rackmedic.agent.probe.LinkTestOutput;
 import io.rackmedic.agent.probe.LinkTestResult;
+import io.rackmedic.agent.system.MountSettings;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.profile.NodeFacts;
@@ -80,7 +81,12 @@ enum FuzzTarget implements Word {
         var files = new MemoryFiles();
         files.putBytes(KernelLog.PATH, input);
         Json.write(
-            new KernelLogSource(files, Shared.CATALOGUE, LogState.EMPTY, () -> Duration.ofDays(1))
+            new KernelLogSource(
+                    files,
+                    Shared.CATALOGUE,
+                    MountSettings.DEFAULT,
+                    LogState.EMPTY,
+                    () -> Duration.ofDays(1))
                 .read()
                 .memory());
         Json.write(Triage.of(new ByteArrayInputStream(input), "log", LogSettings.DEFAULT));

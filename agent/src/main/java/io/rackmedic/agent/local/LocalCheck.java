@@ -113,6 +113,7 @@ public final class LocalCheck {
         new KernelLogSource(
             host.files(),
             new LogCatalogue(config.rules().log()),
+            config.rules().mountsOrDefault(),
             state.boot().logOrEmpty(),
             boot::uptime);
     this.hangs = new HashMap<>(knownHangs);

@@ -4,6 +4,7 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.KernelLog;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Source;
+import io.rackmedic.agent.system.MountSettings;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
@@ -55,12 +56,16 @@ public final class KernelLogSource implements Source<LogReading> {
   private volatile boolean followed;
 
   public KernelLogSource(
-      HostFiles files, LogCatalogue catalogue, LogState earlier, Supplier<Duration> uptime) {
+      HostFiles files,
+      LogCatalogue catalogue,
+      MountSettings mounts,
+      LogState earlier,
+      Supplier<Duration> uptime) {
     this.files = files;
     this.catalogue = catalogue;
     this.uptime = uptime;
     this.matcher = new LogMatcher(catalogue, this::count);
-    this.devices = new NodeDevices(files, catalogue);
+    this.devices = new NodeDevices(files, catalogue, mounts);
     this.pstore = earlier.pstore();
     this.aggregator = LogAggregator.ofRunningNode(catalogue, earlier.facts());
     this.counted = earlier.sequence();
@@ -122,10 +127,20 @@ public final class KernelLogSource implements Source<LogReading> {
 
   /** These devices have been reset, so what a reset can mend is over until it is logged again. */
   public void devicesReset(Predicate<String> devices) {
+    afterCatchingUp(() -> aggregator.devicesReset(devices));
+  }
+
+  /** Returns what excuses the errors of bridges that begin from now on. */
+  public Runnable expectBridgeErrors() {
+    long began = uptime.get().toMillis();
+    return () -> afterCatchingUp(() -> aggregator.bridgesDisturbedSince(began));
+  }
+
+  private void afterCatchingUp(Runnable change) {
     lock.lock();
     try {
       drain(MAX_READS_AT_ONCE);
-      aggregator.devicesReset(devices);
+      change.run();
     } finally {
       lock.unlock();
     }

@@ -25,6 +25,10 @@ final class LogAggregator {
     final Deque<Long> recent = new ArrayDeque<>(0);
     long count;
     long lastAt;
+
+    /** When it last became a fault. Zero if that was before this run. */
+    long trippedAt;
+
     String message = "";
     boolean tripped;
     LogFact.Mended mended = LogFact.Mended.NO;
@@ -184,6 +188,7 @@ final class LogAggregator {
     }
     // After a quiet second it is news again: its finding may have aged out meanwhile.
     boolean news = count.count == 0 || before != count.tripped || at - count.lastAt > 1000;
+    count.trippedAt = before ? count.trippedAt : at;
     count.count += hit.times();
     count.lastAt = lastAt;
     count.message = Texts.clip(line.text(), MAX_MESSAGE_LENGTH);
@@ -213,6 +218,19 @@ final class LogAggregator {
           && count.rule.endsWithReset()
           && !count.isMended()
           && devices.test(key.device())) {
+        mend(key, count, LogFact.Mended.RECOVERED);
+      }
+    });
+  }
+
+  /** Ends the errors of bridges that have begun since then. */
+  void bridgesDisturbedSince(long millis) {
+    counts.forEach((key, count) -> {
+      LogPattern pattern = catalogue.pattern(key.rule());
+      if (pattern != null
+          && pattern.isAboutABridge()
+          && !count.isMended()
+          && count.trippedAt >= millis) {
         mend(key, count, LogFact.Mended.RECOVERED);
       }
     });

@@ -119,6 +119,10 @@ record LogPattern(
     return key(row, name).stream().flatMap(list -> list.list().stream()).map(Value::text).toList();
   }
 
+  boolean isAboutABridge() {
+    return cases.stream().anyMatch(each -> each.when() == Devices.Sort.ABOVE_GPU);
+  }
+
   /** The pattern's id in a fact's, which may also name a part of the device. */
   static String idIn(String factsRule) {
     int mark = factsRule.indexOf(PART_MARK);

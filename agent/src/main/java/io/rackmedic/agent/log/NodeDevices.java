@@ -2,6 +2,9 @@ package io.rackmedic.agent.log;
 
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.pci.PciBus;
+import io.rackmedic.agent.system.Mount;
+import io.rackmedic.agent.system.MountSettings;
+import io.rackmedic.agent.system.MountTable;
 import io.rackmedic.core.text.PciAddress;
 import java.time.Duration;
 import java.util.HashMap;
@@ -10,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,14 +24,9 @@ final class NodeDevices {
   private static final Set<String> GPU_DRIVERS = Set.of("nvidia", "amdgpu");
   private static final String BLOCK = "/sys/class/block/";
 
-  /** Where pods' volumes, containers' roots and a desktop's media are mounted. */
-  private static final Pattern NOT_THE_NODES =
-      Pattern.compile("kubernetes\\.io|/volume-subpaths/|/devicemapper/mnt/|^(?:/run)?/media/");
-
-  private record Mount(String numbers, String point, String source) {}
-
   private final HostFiles files;
   private final LogCatalogue catalogue;
+  private final MountSettings settings;
 
   // A GPU that the fault takes off the bus has still been one.
   private final Set<String> gpus = new HashSet<>();
@@ -39,7 +36,8 @@ final class NodeDevices {
   private Duration askedAt = Duration.ZERO;
   private Devices known = Devices.NONE;
 
-  NodeDevices(HostFiles files, LogCatalogue catalogue) {
+  NodeDevices(HostFiles files, LogCatalogue catalogue, MountSettings settings) {
+    this.settings = settings;
     this.files = files;
     this.catalogue = catalogue;
   }
@@ -122,22 +120,12 @@ final class NodeDevices {
     }
   }
 
-  /** The first process has the host's mounts, whichever namespace the agent is in. */
   private @Nullable Map<String, String> mountPoints(Set<String> blockDevices) {
-    String table =
-        files
-            .optionalText("/proc/1/mountinfo")
-            .or(() -> files.optionalText("/proc/self/mountinfo"))
-            .orElse(null);
-    if (table == null) {
+    String table = MountTable.text(files);
+    if (table.isBlank()) {
       return known.mountPoints();
     }
-    List<Mount> mounts =
-        table
-            .lines()
-            .flatMap(line -> mount(line).stream())
-            .filter(mount -> !NOT_THE_NODES.matcher(mount.point()).find())
-            .toList();
+    List<Mount> mounts = MountTable.parse(table, settings).mounts();
     var points = new HashMap<String, String>();
     for (String name : blockDevices) {
       // Btrfs shows made-up numbers, and a root filesystem may show a made-up source.
@@ -145,7 +133,7 @@ final class NodeDevices {
       String source =
           files.value(BLOCK + name + "/dm/name").map("/dev/mapper/"::concat).orElse("/dev/" + name);
       mounts.stream()
-          .filter(mount -> mount.numbers().equals(numbers) || mount.source().equals(source))
+          .filter(mount -> mount.device().equals(numbers) || mount.source().equals(source))
           .findFirst()
           .map(Mount::point)
           .or(() -> stillMounted(name, mounts))
@@ -160,14 +148,5 @@ final class NodeDevices {
         .map(before -> before.get(name))
         .filter(_ -> !files.exists(BLOCK + name))
         .filter(point -> mounts.stream().anyMatch(mount -> mount.point().equals(point)));
-  }
-
-  private static Optional<Mount> mount(String line) {
-    List<String> fields = List.of(line.split(" ", -1));
-    int dash = fields.indexOf("-");
-    return dash < 5 || fields.size() < dash + 3
-        ? Optional.empty()
-        : Optional.of(
-            new Mount(fields.get(2), fields.get(4).replace("\\040", " "), fields.get(dash + 2)));
   }
 }

@@ -16,6 +16,14 @@ public interface AgentServices {
   /** What the kernel log and the counters have said of these devices is from before their reset. */
   default void devicesReset(Predicate<String> devices) {}
 
+  /**
+   * A reset takes a GPU's link down, which the bridge above it may log as an error. Returns what to
+   * run once the reset has worked.
+   */
+  default Runnable expectBridgeErrors() {
+    return () -> {};
+  }
+
   /** As {@link #devicesReset}, for the counters alone. */
   default void countersReset(Predicate<String> devices) {}
 

@@ -113,8 +113,11 @@ record ResetGpuProcedure(List<String> gpus, RepairContext context) implements Pr
     Optional<UndoStep> start =
         survey.fabricManagerIsDown() ? pushFabricManagersStart() : Optional.empty();
     letGo(targets, transcript);
+    Runnable excuseBridges = context.services().expectBridgeErrors();
     boolean done = context.undoLog().atTheLossOf(unsaved, () -> reset(all, transcript));
-    if (!done) {
+    if (done) {
+      excuseBridges.run();
+    } else {
       start.ifPresent(context.undoLog()::cancel);
     }
     return done;

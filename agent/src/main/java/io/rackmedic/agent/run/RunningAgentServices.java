@@ -50,6 +50,11 @@ record RunningAgentServices(
   }
 
   @Override
+  public Runnable expectBridgeErrors() {
+    return kernelLog.expectBridgeErrors();
+  }
+
+  @Override
   public void countersReset(Predicate<String> devices) {
     rises.reset(devices);
   }

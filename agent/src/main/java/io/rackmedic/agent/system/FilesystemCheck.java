@@ -23,12 +23,14 @@ public final class FilesystemCheck implements Check {
   @Override
   public void examine(Snapshot snapshot, CheckResult result) {
     Filesystems all = snapshot.get(Filesystems.class);
-    if (all.table() == null) {
+    MountTable table = all.table();
+    if (table == null) {
       result.cannotClear(null, "cannot read the table of mounts");
+      return;
     }
     for (Filesystems.Local each : all.local()) {
       String point = each.mount().point();
-      Optional<String> stopped = stoppedByKernel(each);
+      Optional<String> stopped = stoppedByKernel(each, table);
       if (stopped.isPresent()) {
         boolean mayBeAJobs =
             each.mount().isOnVirtualDisk() && !each.essential() && all.fstab().at(point).isEmpty();
@@ -53,18 +55,19 @@ public final class FilesystemCheck implements Check {
   }
 
   /** These need no past, since nobody asks for them. */
-  private static Optional<String> stoppedByKernel(Filesystems.Local each) {
+  private static Optional<String> stoppedByKernel(Filesystems.Local each, MountTable table) {
     Mount mount = each.mount();
     // XFS keeps its options when it shuts down, and fails every stat.
     if (mount.options().contains("shutdown")
         || each.status().equals(new FilesystemStatus.Failed(FilesystemStatus.EIO))) {
       return Optional.of("has shut down");
     }
-    // A remount marks the mount too. The kernel marks only the filesystem.
+    // A remount marks a mount too. The kernel marks only the filesystem.
     boolean refusesWrites =
-        mount.isReadOnly()
-            || mount.options().contains("emergency_ro")
-            || each.status().equals(new FilesystemStatus.Failed(FilesystemStatus.EROFS));
+        mount.options().contains("emergency_ro")
+            || (mount.isReadOnly()
+                ? !table.mayBeRemounted(mount)
+                : each.status().equals(new FilesystemStatus.Failed(FilesystemStatus.EROFS)));
     return refusesWrites && mount.isDisk() && !mount.mountedReadOnly()
         ? Optional.of("was mounted writable, and the kernel has made it read-only")
         : Optional.empty();

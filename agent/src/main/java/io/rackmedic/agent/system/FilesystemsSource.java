@@ -4,6 +4,7 @@ import io.rackmedic.agent.host.FilesystemQuery;
 import io.rackmedic.agent.host.FilesystemStatus;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.sense.CounterRises;
+import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.finding.FindingKind;
@@ -122,11 +123,7 @@ public final class FilesystemsSource implements Source<Filesystems> {
   }
 
   private void readTable() {
-    String text =
-        MountTable.PATHS.stream()
-            .flatMap(path -> files.optionalText(path).stream())
-            .findFirst()
-            .orElse("");
+    String text = MountTable.text(files);
     if (!text.equals(tableText)) {
       MountTable before = table;
       tableText = text;

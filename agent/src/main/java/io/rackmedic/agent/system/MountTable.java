@@ -2,6 +2,7 @@ package io.rackmedic.agent.system;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.agent.host.HostFiles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -28,8 +29,13 @@ public record MountTable(List<Mount> mounts) {
           "\\d+ \\d+ (\\d+:\\d+) \\S+ (/\\S*) (\\S+) (?:\\S+ )*?- (\\S+) (\\S*) (\\S+).*");
   private static final Pattern MOUNTS = Pattern.compile("(\\S*) (/\\S*) (\\S+) (\\S+) \\d+ \\d+");
 
+  /** Blank if no table can be read. */
+  public static String text(HostFiles files) {
+    return PATHS.stream().flatMap(path -> files.optionalText(path).stream()).findFirst().orElse("");
+  }
+
   /** Of several mounts at one point, only the last can be reached. */
-  static MountTable parse(String text, MountSettings settings) {
+  public static MountTable parse(String text, MountSettings settings) {
     var byPoint = new LinkedHashMap<String, Mount>();
     text.lines()
         .flatMap(line -> parseLine(line).stream())
@@ -99,6 +105,12 @@ public record MountTable(List<Mount> mounts) {
 
   Optional<Mount> at(String point) {
     return real().filter(mount -> mount.point().equals(point)).findFirst();
+  }
+
+  /** A remount marks the mount that it names, which may be any of its filesystem's. */
+  boolean mayBeRemounted(Mount mount) {
+    return real()
+        .anyMatch(other -> other.device().equals(mount.device()) && other.mountedReadOnly());
   }
 
   /** The mount on which a path lies. */

@@ -12,7 +12,7 @@
 #   count, window     it is info until it has come this often in this time
 #   until, lasts      when it clears: see LogRule.Until. "lasts" counts from the last message.
 #   live: info        on a running node another check has the facts, and the log only says why
-#   live: degraded    a node that still runs can only have read this about its last boot
+#   live: degraded    on a running node it is about the last boot, or need not be the host's fault
 #   mends             ids that this message makes harmless on its device
 #   cancels           ids that this message shows to have been no event at all
 #   selfHealing       being mended counts in a saved log too, not only on a running node
@@ -598,7 +598,7 @@
   regex: '^(?!EDAC)|Bank \d+: [bf]\p{XDigit}{15}'
   kind: memory-error
   severity: failed
-  live: info
+  live: degraded
   device: memory
   until: repaired
   lasts: 24h

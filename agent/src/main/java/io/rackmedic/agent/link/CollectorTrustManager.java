@@ -1,19 +1,18 @@
 package io.rackmedic.agent.link;
 
 import io.rackmedic.core.wire.JoinToken;
+import io.rackmedic.runtime.settings.ServerTrust;
 import io.rackmedic.runtime.settings.SiteAuthorities;
-import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import javax.net.ssl.SSLEngine;
-import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which collectors an agent believes: the one that its token pins, and those that the site has
  * signed.
  */
-public final class CollectorTrustManager extends X509ExtendedTrustManager {
+public final class CollectorTrustManager extends ServerTrust {
   private volatile @Nullable PinnedAuthority pinned;
   private final @Nullable SiteAuthorities site;
 
@@ -54,12 +53,6 @@ public final class CollectorTrustManager extends X509ExtendedTrustManager {
   }
 
   @Override
-  public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
-      throws CertificateException {
-    checkServerTrusted(chain, authType);
-  }
-
-  @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
     PinnedAuthority known = pinned;
@@ -69,28 +62,5 @@ public final class CollectorTrustManager extends X509ExtendedTrustManager {
               + " certificate, set 'caFile'");
     }
     known.validate(chain);
-  }
-
-  @Override
-  public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
-      throws CertificateException {
-    checkClientTrusted(chain, authType);
-  }
-
-  @Override
-  public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
-      throws CertificateException {
-    checkClientTrusted(chain, authType);
-  }
-
-  @Override
-  public void checkClientTrusted(X509Certificate[] chain, String authType)
-      throws CertificateException {
-    throw new CertificateException("an agent accepts no connections");
-  }
-
-  @Override
-  public X509Certificate[] getAcceptedIssuers() {
-    return new X509Certificate[0];
   }
 }

@@ -2,6 +2,7 @@ package io.rackmedic.agent.pci;
 
 import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.text.PciAddress;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,16 +26,15 @@ public final class PciSetupSource implements Source<PciSetup> {
   private final PciRoles roles;
   private final PciSource bus;
   private final SwitchPorts switchPorts;
-  private final Supplier<Duration> uptime;
+  private final Interval interval;
   private @Nullable PciSetup last;
-  private Duration nextLook = Duration.ZERO;
 
   public PciSetupSource(HostFiles files, PciRoles roles, SourceContext context) {
     this.files = files;
     this.roles = roles;
     this.bus = new PciSource(files, roles);
     this.switchPorts = new SwitchPorts(files);
-    this.uptime = context.uptime();
+    this.interval = new Interval(INTERVAL, context.uptime());
   }
 
   @Override
@@ -60,15 +59,19 @@ public final class PciSetupSource implements Source<PciSetup> {
 
   @Override
   public void invalidateCaches() {
-    nextLook = Duration.ZERO;
+    interval.expire();
   }
 
   @Override
   public PciSetup read() throws IOException {
-    Duration now = uptime.get();
-    if (last == null || now.compareTo(nextLook) >= 0) {
-      last = look(last == null ? Platform.read(files) : last.platform());
-      nextLook = now.plus(INTERVAL);
+    if (interval.isDue() || last == null) {
+      try {
+        last = look(last == null ? Platform.read(files) : last.platform());
+      } catch (IOException e) {
+        // Otherwise the next read would pass the earlier look off as fresh.
+        interval.expire();
+        throw e;
+      }
     }
     return last;
   }

@@ -4,6 +4,7 @@ import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /**
  * Reads the GID and the MTU of every Ethernet port. The kernel answers from its own tables, so no
@@ -23,15 +23,14 @@ public final class RoceSource implements Source<RocePorts> {
 
   private final HostFiles files;
   private final PciRoles roles;
-  private final Supplier<Duration> uptime;
+  private final Interval searches;
   private List<String> devices = List.of();
   private Map<String, GidTable> tables = Map.of();
-  private Duration nextSearch = Duration.ZERO;
 
   public RoceSource(HostFiles files, PciRoles roles, SourceContext context) {
     this.files = files;
     this.roles = roles;
-    this.uptime = context.uptime();
+    this.searches = new Interval(BETWEEN_SEARCHES, context.uptime());
   }
 
   @Override
@@ -57,17 +56,16 @@ public final class RoceSource implements Source<RocePorts> {
 
   @Override
   public void invalidateCaches() {
-    nextSearch = Duration.ZERO;
+    searches.expire();
   }
 
   @Override
   public RocePorts read() throws IOException {
     List<String> names = files.list(Adapter.CLASS);
-    Duration now = uptime.get();
-    boolean thorough = !names.equals(devices) || now.compareTo(nextSearch) >= 0;
+    boolean thorough = searches.isDue() || !names.equals(devices);
     if (thorough) {
       devices = names;
-      nextSearch = now.plus(BETWEEN_SEARCHES);
+
       tables = findTables(names);
     }
     var ports = new HashMap<String, RocePorts.Setup>();

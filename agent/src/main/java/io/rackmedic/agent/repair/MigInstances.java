@@ -63,8 +63,15 @@ record MigInstances(RepairContext context) {
     return destroyed > 0;
   }
 
-  /** Whether NVIDIA's MIG Manager is there to make them again after a boot. */
-  static boolean areManaged(RepairContext context) throws IOException {
+  /** What to tell a person if a boot loses instances that nothing would make again. */
+  Optional<String> lostBy(String cause) throws IOException {
+    return NvidiaDriverSource.hasMigInstances(context.files()) && !areManaged()
+        ? Optional.of(
+            cause + " the MIG instances, and the node has no MIG Manager to make them again")
+        : Optional.empty();
+  }
+
+  private boolean areManaged() throws IOException {
     return !Processes.find(context.files(), Set.of(MIG_MANAGER_PROCESS)).isEmpty()
         || context.run("systemctl", "is-enabled", MIG_MANAGER_UNIT).succeeded();
   }

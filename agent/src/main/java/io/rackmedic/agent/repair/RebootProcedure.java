@@ -1,6 +1,5 @@
 package io.rackmedic.agent.repair;
 
-import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import java.io.IOException;
@@ -15,16 +14,12 @@ record RebootProcedure(RepairContext context) implements Procedure {
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    boolean losesMig =
-        NvidiaDriverSource.hasMigInstances(context.files()) && !MigInstances.areManaged(context);
+
     var _ =
         context
             .undoLog()
             .atTheLossOf(
-                Optional.of(
-                        "the reboot has destroyed the MIG instances, and the node has no MIG"
-                            + " Manager to make them again")
-                    .filter(_ -> losesMig),
+                new MigInstances(context).lostBy("the reboot has destroyed"),
                 () -> transcript.add(context.run("systemctl", "reboot")).succeeded());
   }
 }

@@ -3,6 +3,7 @@ package io.rackmedic.agent.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;

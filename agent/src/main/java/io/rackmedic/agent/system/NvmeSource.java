@@ -3,6 +3,7 @@ package io.rackmedic.agent.system;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.sense.CounterRises;
+import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.agent.sense.SourceContext;
 import io.rackmedic.core.finding.FindingKind;

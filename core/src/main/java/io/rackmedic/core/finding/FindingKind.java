@@ -8,133 +8,133 @@ import java.util.stream.Stream;
 
 /** The kinds of finding that this version raises. docs/findings.md says how each one clears. */
 public enum FindingKind implements Word {
-  MODULE_MISSING(Onset.DEBOUNCED),
-  MODULE_REJECTED(Onset.AT_ONCE),
-  DEVICE_NODE_MISSING(Onset.DEBOUNCED),
-  DEVICE_NODE_WRONG(Onset.DEBOUNCED),
-  DRIVER_CONFLICT(Onset.SLOW),
-  DRIVER_MISMATCH(Onset.SLOW),
-  DRIVER_HUNG(Onset.AT_ONCE),
-  SERVICE_DOWN(Onset.LINK),
-  CONTAINER_RUNTIME_MISSING(Onset.LINK),
-  CDI_STALE(Onset.LINK),
+  MODULE_MISSING(Subsystem.ANY, Onset.DEBOUNCED),
+  MODULE_REJECTED(Subsystem.ANY, Onset.AT_ONCE),
+  DEVICE_NODE_MISSING(Subsystem.ANY, Onset.DEBOUNCED),
+  DEVICE_NODE_WRONG(Subsystem.ANY, Onset.DEBOUNCED),
+  DRIVER_CONFLICT(Subsystem.ANY, Onset.SLOW),
+  DRIVER_MISMATCH(Subsystem.ANY, Onset.SLOW),
+  DRIVER_HUNG(Subsystem.ANY, Onset.AT_ONCE),
+  SERVICE_DOWN(Subsystem.ANY, Onset.LINK),
+  CONTAINER_RUNTIME_MISSING(Subsystem.ANY, Onset.LINK),
+  CDI_STALE(Subsystem.GPU, Onset.LINK),
 
-  GPU_LOST(Onset.SLOW),
-  GPU_UNRESPONSIVE(Onset.SLOW),
-  GPU_UNCLAIMED(Onset.SLOW),
-  GPU_INIT_FAILED(Onset.AT_ONCE),
-  GPU_XID(Onset.AT_ONCE),
-  GPU_RECOVERY_NEEDED(Onset.AT_ONCE),
-  GPU_HANG(Onset.AT_ONCE),
-  GPU_APP_FAULT(Onset.AT_ONCE),
-  GPU_ECC(Onset.AT_ONCE),
-  GPU_ECC_RATE(Onset.AT_ONCE),
-  GPU_MEMORY_PENDING(Onset.SLOW),
-  GPU_MEMORY_FAILED(Onset.AT_ONCE),
-  GPU_SLOWDOWN(Onset.AT_ONCE),
-  GPU_MIG(Onset.AT_ONCE),
-  GPU_UNSUPPORTED(Onset.AT_ONCE),
-  NVLINK_DOWN(Onset.LINK),
-  NVLINK_ERRORS(Onset.AT_ONCE),
-  NVSWITCH_SXID(Onset.AT_ONCE),
-  FABRIC_NOT_READY(Onset.LINK),
+  GPU_LOST(Subsystem.GPU, Onset.SLOW),
+  GPU_UNRESPONSIVE(Subsystem.GPU, Onset.SLOW),
+  GPU_UNCLAIMED(Subsystem.GPU, Onset.SLOW),
+  GPU_INIT_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_XID(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_RECOVERY_NEEDED(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_HANG(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_APP_FAULT(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_ECC(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_ECC_RATE(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_MEMORY_PENDING(Subsystem.GPU, Onset.SLOW),
+  GPU_MEMORY_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_SLOWDOWN(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_MIG(Subsystem.GPU, Onset.AT_ONCE),
+  GPU_UNSUPPORTED(Subsystem.GPU, Onset.AT_ONCE),
+  NVLINK_DOWN(Subsystem.GPU, Onset.LINK),
+  NVLINK_ERRORS(Subsystem.GPU, Onset.AT_ONCE),
+  NVSWITCH_SXID(Subsystem.GPU, Onset.AT_ONCE),
+  FABRIC_NOT_READY(Subsystem.GPU, Onset.LINK),
 
-  PCIE_ERROR(Onset.AT_ONCE),
-  PCIE_NARROW(Onset.LINK),
-  PCIE_REPLAYS(Onset.AT_ONCE),
+  PCIE_ERROR(Subsystem.ANY, Onset.AT_ONCE),
+  PCIE_NARROW(Subsystem.ANY, Onset.LINK),
+  PCIE_REPLAYS(Subsystem.ANY, Onset.AT_ONCE),
 
-  HCA_MISSING(Onset.LINK),
-  HCA_ERROR(Onset.AT_ONCE),
-  HCA_HOT(Onset.AT_ONCE),
-  HCA_CABLE(Onset.AT_ONCE),
-  HCA_POWER(Onset.AT_ONCE),
-  PORT_DOWN(Onset.LINK),
-  PORT_NO_SM(Onset.LINK),
-  PORT_SLOW(Onset.LINK),
-  PORT_ERRORS(Onset.AT_ONCE),
-  PORT_FLAPPED(Onset.AT_ONCE),
-  PORT_FLAPPING(Onset.AT_ONCE),
-  PORT_COUNTER_SATURATED(Onset.AT_ONCE),
-  IPOIB_DOWN(Onset.LINK),
-  IPOIB_NO_CARRIER(Onset.LINK),
-  SUBNET_MANAGER_DOWN(Onset.LINK),
+  HCA_MISSING(Subsystem.RDMA, Onset.LINK),
+  HCA_ERROR(Subsystem.RDMA, Onset.AT_ONCE),
+  HCA_HOT(Subsystem.RDMA, Onset.AT_ONCE),
+  HCA_CABLE(Subsystem.RDMA, Onset.AT_ONCE),
+  HCA_POWER(Subsystem.RDMA, Onset.AT_ONCE),
+  PORT_DOWN(Subsystem.RDMA, Onset.LINK),
+  PORT_NO_SM(Subsystem.RDMA, Onset.LINK),
+  PORT_SLOW(Subsystem.RDMA, Onset.LINK),
+  PORT_ERRORS(Subsystem.RDMA, Onset.AT_ONCE),
+  PORT_FLAPPED(Subsystem.RDMA, Onset.AT_ONCE),
+  PORT_FLAPPING(Subsystem.RDMA, Onset.AT_ONCE),
+  PORT_COUNTER_SATURATED(Subsystem.RDMA, Onset.AT_ONCE),
+  IPOIB_DOWN(Subsystem.ANY, Onset.LINK),
+  IPOIB_NO_CARRIER(Subsystem.ANY, Onset.LINK),
+  SUBNET_MANAGER_DOWN(Subsystem.ANY, Onset.LINK),
 
   // Cables and their modules.
-  CABLE_ERRORS(Onset.AT_ONCE, 2),
-  CABLE_LIGHT(Onset.AT_ONCE, 2),
-  CABLE_HOT(Onset.AT_ONCE, 2),
+  CABLE_ERRORS(Subsystem.RDMA, Onset.AT_ONCE, 2),
+  CABLE_LIGHT(Subsystem.RDMA, Onset.AT_ONCE, 2),
+  CABLE_HOT(Subsystem.RDMA, Onset.AT_ONCE, 2),
 
   // Set-up that makes jobs slow or hang.
-  ACS_REDIRECT(Onset.LINK, 2),
-  IOMMU_TRANSLATING(Onset.AT_ONCE, 2),
-  IMEX_CHANNEL_MISSING(Onset.LINK, 2),
-  PCIE_SLOW(Onset.LINK, 2),
-  RAIL_DOWN(Onset.LINK, 2),
-  ROCE_GID_LOST(Onset.LINK, 2),
-  ROCE_GID_MISSING(Onset.LINK, 2),
-  ROCE_GID_INDEX(Onset.LINK, 2),
-  ROCE_MTU(Onset.LINK, 2),
+  ACS_REDIRECT(Subsystem.ANY, Onset.LINK, 2),
+  IOMMU_TRANSLATING(Subsystem.ANY, Onset.AT_ONCE, 2),
+  IMEX_CHANNEL_MISSING(Subsystem.GPU, Onset.LINK, 2),
+  PCIE_SLOW(Subsystem.ANY, Onset.LINK, 2),
+  RAIL_DOWN(Subsystem.RDMA, Onset.LINK, 2),
+  ROCE_GID_LOST(Subsystem.RDMA, Onset.LINK, 2),
+  ROCE_GID_MISSING(Subsystem.RDMA, Onset.LINK, 2),
+  ROCE_GID_INDEX(Subsystem.RDMA, Onset.LINK, 2),
+  ROCE_MTU(Subsystem.RDMA, Onset.LINK, 2),
 
   // The host, from readings and from the kernel log alike.
-  MEMORY_ERROR(Onset.AT_ONCE, 2),
-  MEMORY_ERROR_RATE(Onset.AT_ONCE, 2),
-  MACHINE_CHECK(Onset.AT_ONCE, 2),
-  HARDWARE_ERROR(Onset.AT_ONCE, 2),
-  NVME_FAILED(Onset.AT_ONCE, 2),
-  FILESYSTEM_READ_ONLY(Onset.AT_ONCE, 2),
+  MEMORY_ERROR(Subsystem.HOST, Onset.AT_ONCE, 2),
+  MEMORY_ERROR_RATE(Subsystem.HOST, Onset.AT_ONCE, 2),
+  MACHINE_CHECK(Subsystem.HOST, Onset.AT_ONCE, 2),
+  HARDWARE_ERROR(Subsystem.HOST, Onset.AT_ONCE, 2),
+  NVME_FAILED(Subsystem.HOST, Onset.AT_ONCE, 2),
+  FILESYSTEM_READ_ONLY(Subsystem.HOST, Onset.AT_ONCE, 2),
 
   // The host, from readings alone.
-  MEMORY_RETIRED(Onset.AT_ONCE, 2),
-  MEMORY_MISSING(Onset.SLOW, 2),
-  CPUS_MISSING(Onset.LASTING, 2),
-  NVME_MISSING(Onset.LASTING, 2),
-  FILESYSTEM_FULL(Onset.LASTING, 2),
-  MOUNT_MISSING(Onset.LASTING, 2),
-  MOUNT_UNRESPONSIVE(Onset.LASTING, 2),
-  DAEMON_DOWN(Onset.LASTING, 2),
+  MEMORY_RETIRED(Subsystem.HOST, Onset.AT_ONCE, 2),
+  MEMORY_MISSING(Subsystem.HOST, Onset.SLOW, 2),
+  CPUS_MISSING(Subsystem.HOST, Onset.LASTING, 2),
+  NVME_MISSING(Subsystem.HOST, Onset.LASTING, 2),
+  FILESYSTEM_FULL(Subsystem.HOST, Onset.LASTING, 2),
+  MOUNT_MISSING(Subsystem.HOST, Onset.LASTING, 2),
+  MOUNT_UNRESPONSIVE(Subsystem.HOST, Onset.LASTING, 2),
+  DAEMON_DOWN(Subsystem.HOST, Onset.LASTING, 2),
 
   // The kernel log alone.
-  GPU_UNREACHABLE(Onset.AT_ONCE, 2),
-  GPU_RESET_NEEDED(Onset.AT_ONCE, 2),
-  GPU_FIRMWARE_ERROR(Onset.AT_ONCE, 2),
-  GPU_DRIVER_CRASH(Onset.AT_ONCE, 2),
-  GPU_DRIVER_STUCK(Onset.AT_ONCE, 2),
-  GPU_BAR_UNASSIGNED(Onset.AT_ONCE, 2),
-  GPU_BRIDGE_ERROR(Onset.AT_ONCE, 2),
-  NVLINK_DISCOVERY_FAILED(Onset.AT_ONCE, 2),
-  IOMMU_FAULT(Onset.AT_ONCE, 2),
-  DISK_ERROR(Onset.AT_ONCE, 2),
-  FILE_SERVER_SILENT(Onset.AT_ONCE, 2),
-  KERNEL_STALL(Onset.AT_ONCE, 2),
-  KERNEL_CRASH(Onset.AT_ONCE, 2),
-  LAST_BOOT_CRASHED(Onset.AT_ONCE, 2),
+  GPU_UNREACHABLE(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_RESET_NEEDED(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_FIRMWARE_ERROR(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_DRIVER_CRASH(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_DRIVER_STUCK(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_BAR_UNASSIGNED(Subsystem.GPU, Onset.AT_ONCE, 2),
+  GPU_BRIDGE_ERROR(Subsystem.GPU, Onset.AT_ONCE, 2),
+  NVLINK_DISCOVERY_FAILED(Subsystem.GPU, Onset.AT_ONCE, 2),
+  IOMMU_FAULT(Subsystem.ANY, Onset.AT_ONCE, 2),
+  DISK_ERROR(Subsystem.HOST, Onset.AT_ONCE, 2),
+  FILE_SERVER_SILENT(Subsystem.HOST, Onset.AT_ONCE, 2),
+  KERNEL_STALL(Subsystem.HOST, Onset.AT_ONCE, 2),
+  KERNEL_CRASH(Subsystem.HOST, Onset.AT_ONCE, 2),
+  LAST_BOOT_CRASHED(Subsystem.HOST, Onset.AT_ONCE, 2),
 
   // The BMC.
-  FAN_FAILED(Onset.AT_ONCE, 2),
-  POWER_SUPPLY_FAILED(Onset.AT_ONCE, 2),
-  REDUNDANCY_LOST(Onset.AT_ONCE, 2),
-  HOST_HOT(Onset.AT_ONCE, 2),
-  HOST_THROTTLED(Onset.AT_ONCE, 2),
-  VOLTAGE_OUT_OF_RANGE(Onset.AT_ONCE, 2),
-  BATTERY_LOW(Onset.AT_ONCE, 2),
-  BUS_ERROR(Onset.AT_ONCE, 2),
-  BOARD_FAULT(Onset.AT_ONCE, 2),
-  BMC_LOG_FULL(Onset.AT_ONCE, 2),
+  FAN_FAILED(Subsystem.HOST, Onset.AT_ONCE, 2),
+  POWER_SUPPLY_FAILED(Subsystem.HOST, Onset.AT_ONCE, 2),
+  REDUNDANCY_LOST(Subsystem.HOST, Onset.AT_ONCE, 2),
+  HOST_HOT(Subsystem.HOST, Onset.AT_ONCE, 2),
+  HOST_THROTTLED(Subsystem.HOST, Onset.AT_ONCE, 2),
+  VOLTAGE_OUT_OF_RANGE(Subsystem.HOST, Onset.AT_ONCE, 2),
+  BATTERY_LOW(Subsystem.HOST, Onset.AT_ONCE, 2),
+  BUS_ERROR(Subsystem.HOST, Onset.AT_ONCE, 2),
+  BOARD_FAULT(Subsystem.HOST, Onset.AT_ONCE, 2),
+  BMC_LOG_FULL(Subsystem.HOST, Onset.AT_ONCE, 2),
 
   // Tests, and what the collector finds.
-  LINK_TEST_FAILED(Onset.AT_ONCE),
+  LINK_TEST_FAILED(Subsystem.RDMA, Onset.AT_ONCE),
 
-  GPU_TEST_FAILED(Onset.AT_ONCE),
-  PROBE_FAILED(Onset.AT_ONCE),
-  ODD_ONE_OUT(Onset.AT_ONCE),
-  REPEAT_OFFENDER(Onset.AT_ONCE),
-  NODE_DEAD(Onset.AT_ONCE),
-  NODE_CLONED(Onset.AT_ONCE),
-  CLOCK_OFF(Onset.AT_ONCE),
-  CANNOT_REPAIR(Onset.AT_ONCE),
-  GPU_NOT_OFFERED(Onset.AT_ONCE),
-  OUTSIDE_ALERT(Onset.AT_ONCE),
-  PROFILE_UNMET(Onset.AT_ONCE);
+  GPU_TEST_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  PROBE_FAILED(Subsystem.ANY, Onset.AT_ONCE),
+  ODD_ONE_OUT(Subsystem.ANY, Onset.AT_ONCE),
+  REPEAT_OFFENDER(Subsystem.ANY, Onset.AT_ONCE),
+  NODE_DEAD(Subsystem.ANY, Onset.AT_ONCE),
+  NODE_CLONED(Subsystem.ANY, Onset.AT_ONCE),
+  CLOCK_OFF(Subsystem.ANY, Onset.AT_ONCE),
+  CANNOT_REPAIR(Subsystem.ANY, Onset.AT_ONCE),
+  GPU_NOT_OFFERED(Subsystem.GPU, Onset.AT_ONCE),
+  OUTSIDE_ALERT(Subsystem.ANY, Onset.AT_ONCE),
+  PROFILE_UNMET(Subsystem.ANY, Onset.AT_ONCE);
 
   /** The edition of the checks that this version has. A release that adds kinds raises it. */
   public static final int LATEST_EDITION =
@@ -161,15 +161,28 @@ public enum FindingKind implements Word {
     }
   }
 
+  /** Where the cause of a fault lies. */
+  public enum Subsystem {
+    GPU,
+    /** A port, an adapter or their driver. */
+    RDMA,
+    /** Neither of those, nor their drivers. */
+    HOST,
+    /** The kind alone does not tell. */
+    ANY
+  }
+
+  private final Subsystem subsystem;
   private final Onset onset;
 
   private final int edition;
 
-  FindingKind(Onset onset) {
-    this(onset, 1);
+  FindingKind(Subsystem subsystem, Onset onset) {
+    this(subsystem, onset, 1);
   }
 
-  FindingKind(Onset onset, int edition) {
+  FindingKind(Subsystem subsystem, Onset onset, int edition) {
+    this.subsystem = subsystem;
     this.onset = onset;
     this.edition = edition;
   }
@@ -181,6 +194,10 @@ public enum FindingKind implements Word {
 
   static Optional<FindingKind> named(String word) {
     return Optional.ofNullable(BY_WORD.get(word));
+  }
+
+  public Subsystem subsystem() {
+    return subsystem;
   }
 
   public Onset onset() {

@@ -1,23 +1,22 @@
-package io.rackmedic.agent.system;
+package io.rackmedic.agent.sense;
 
-import io.rackmedic.agent.sense.Poller;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Says when something is to be read again that is read more seldom than its source. */
-final class Interval {
+public final class Interval {
   private final Duration length;
   private final Supplier<Duration> uptime;
   private @Nullable Duration begunAt;
 
-  Interval(Duration length, Supplier<Duration> uptime) {
+  public Interval(Duration length, Supplier<Duration> uptime) {
     this.length = length;
     this.uptime = uptime;
   }
 
   /** If it is, the next interval begins. */
-  boolean isDue() {
+  public boolean isDue() {
     Duration now = uptime.get();
     // The poller's ticks are not exact, and one that is a moment early must not cost a whole turn.
     if (begunAt != null && now.minus(begunAt).abs().plus(Poller.TICK).compareTo(length) < 0) {
@@ -27,7 +26,7 @@ final class Interval {
     return true;
   }
 
-  void expire() {
+  public void expire() {
     begunAt = null;
   }
 }

@@ -22,7 +22,9 @@ final class Fault {
     /** One line in the kernel log, which a boot erases. The GPU self-test still fails. */
     LOG,
     /** The port's count of lost links. */
-    COUNTER
+    COUNTER,
+    /** Files that are read seldom, by checks that a node may still have its first look with. */
+    HOST
   }
 
   /** How bad a fault is. */
@@ -58,7 +60,12 @@ final class Fault {
     REMAP_FAILED(Impact.BROKEN, Source.NVML),
     DRIVER_MISMATCH(Impact.BROKEN, Source.NVML, RELOAD_GPU_DRIVER, REBOOT),
     DRIVER_HUNG(Impact.HUNG, Source.NVML, REBOOT),
-    UVM_MISSING(Impact.BROKEN, Source.SYSFS, MAKE_DEVICE_NODES);
+    UVM_MISSING(Impact.BROKEN, Source.SYSFS, MAKE_DEVICE_NODES),
+    /** An uncorrected error that EDAC has counted. Nothing shows it after a boot or a return. */
+    MEMORY_ERROR(Impact.BROKEN, Source.HOST),
+    ROOT_READ_ONLY(Impact.BROKEN, Source.HOST),
+    DRIVE_LOST(Impact.BROKEN, Source.HOST),
+    MOUNT_HUNG(Impact.BROKEN, Source.HOST);
 
     final Impact impact;
     final Source source;
@@ -93,6 +100,10 @@ final class Fault {
         case PCIE_FATAL -> symptom.equals("pcie-error");
         case REMAP_PENDING -> symptom.equals("gpu-memory-pending");
         case REMAP_FAILED -> symptom.equals("gpu-memory-failed");
+        case MEMORY_ERROR -> symptom.equals("memory-error");
+        case ROOT_READ_ONLY -> symptom.equals("filesystem-read-only");
+        case DRIVE_LOST -> symptom.equals("nvme-missing");
+        case MOUNT_HUNG -> symptom.equals("mounts hung or gone");
         case UVM_MISSING -> symptom.equals("device-node-missing");
         case PORT_SLOW, PCIE_NARROW, NVLINK_DOWN, FABRIC_NOT_READY, DRIVER_MISMATCH, DRIVER_HUNG ->
             symptom.equals(name().toLowerCase(Locale.ROOT).replace('_', '-'));

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -20,6 +21,9 @@ final class FaultInjector {
               Stream.of(
                   Kind.PORT_DOWN, Kind.PORT_FLAPPING, Kind.XID_48, Kind.XID_119, Kind.UVM_MISSING))
           .toList();
+
+  private static final Set<Kind> MAY_PASS =
+      Set.of(Kind.DRIVER_HUNG, Kind.PORT_DOWN, Kind.MOUNT_HUNG);
 
   private final World world;
   private final RandomGenerator random;
@@ -52,8 +56,8 @@ final class FaultInjector {
     if (random.nextInt(3) == 0) {
       planSwitch();
     }
-    if (random.nextInt(4) == 0) {
-      planSharedGpuFault();
+    if (random.nextInt(3) == 0) {
+      planSharedFault();
     }
     if (random.nextInt(30) == 0) {
       int at = random.nextInt(100);
@@ -81,9 +85,13 @@ final class FaultInjector {
     }
   }
 
-  /** As from one job on four or five nodes, most of which are on the first switch. */
-  private void planSharedGpuFault() {
-    Kind kind = List.of(Kind.XID_79, Kind.XID_119, Kind.DRIVER_HUNG).get(random.nextInt(3));
+  /**
+   * As from one job or file server, on four or five nodes, most of which are on the first switch.
+   */
+  private void planSharedFault() {
+    Kind kind =
+        List.of(Kind.XID_79, Kind.XID_119, Kind.DRIVER_HUNG, Kind.MOUNT_HUNG)
+            .get(random.nextInt(4));
     int at = 1 + random.nextInt(100);
     for (String node : Setup.NODES.subList(1, 5 + random.nextInt(2))) {
       plan(at + random.nextInt(3), () -> addIfRunning(world.machine(node), Fault.shared(kind)));
@@ -134,7 +142,7 @@ final class FaultInjector {
           kind == Kind.DRIVER_HUNG || (!kind.fixes.isEmpty() && random.nextInt(4) > 0);
       var fault =
           new Fault(kind, fixable ? kind.fixes.get(random.nextInt(kind.fixes.size())) : null);
-      if ((kind == Kind.DRIVER_HUNG || kind == Kind.PORT_DOWN) && random.nextInt(3) == 0) {
+      if (MAY_PASS.contains(kind) && random.nextInt(3) == 0) {
         fault.endsAt = world.now().plusSeconds(30L + random.nextInt(300));
       }
       machine.hardware.add(fault);

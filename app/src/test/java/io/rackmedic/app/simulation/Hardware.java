@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** What is truly wrong with a node, and how that shows in sysfs, NVML and the kernel log. */
@@ -56,7 +57,8 @@ final class Hardware {
 
   private final World world;
   private final Runnable onChange;
-  private final Runnable onChangeReadSeldom;
+  private final Consumer<Duration> onChangeReadSeldom;
+  private final HostParts parts;
   private final Map<Kind, Fault> faults = new EnumMap<>(Kind.class);
   private Instant bootedAt;
   private Instant trainedAt;
@@ -66,11 +68,12 @@ final class Hardware {
   private long uncorrectedErrors;
   private int boots;
 
-  Hardware(World world, String name, Runnable onChange, Runnable onChangeReadSeldom) {
+  Hardware(World world, String name, Runnable onChange, Consumer<Duration> onChangeReadSeldom) {
     this.world = world;
     this.onChange = onChange;
     this.onChangeReadSeldom = onChangeReadSeldom;
     host = SimulatedHost.of(name, 2, PORTS);
+    parts = new HostParts(name, host.system());
     bootedAt = world.now().minus(Duration.ofDays(10));
     setBootId();
   }
@@ -118,11 +121,11 @@ final class Hardware {
       if (fault.kind == Kind.PORT_DOWN || fault.kind == Kind.SWITCH_DOWN) {
         linkLosses.add(world.now());
       }
-      logFault(fault);
-      show();
-      if (READ_SELDOM.contains(fault.kind)) {
-        onChangeReadSeldom.run();
+      if (fault.kind == Kind.MEMORY_ERROR) {
+        parts.countMemoryError();
       }
+      logFault(fault);
+      showChangeOf(fault.kind);
     }
   }
 
@@ -133,11 +136,18 @@ final class Hardware {
       if (fault.kind == Kind.UVM_MISSING) {
         host.gpus().makeUvmNodes();
       }
-      if (READ_SELDOM.contains(fault.kind)) {
-        onChangeReadSeldom.run();
-      }
-      show();
+      showChangeOf(fault.kind);
     }
+  }
+
+  private void showChangeOf(Kind kind) {
+    if (kind.source == Fault.Source.HOST) {
+      parts.show(this::has);
+      onChangeReadSeldom.accept(HardwareRules.TIME_TO_DETECT_ON_HOST);
+    } else if (READ_SELDOM.contains(kind)) {
+      onChangeReadSeldom.accept(Machine.TICKING_AFTER_A_CHANGE_READ_SELDOM);
+    }
+    show();
   }
 
   /** An Xid from which the GPU recovers by itself. Only an hour without another shows that. */
@@ -208,7 +218,9 @@ final class Hardware {
 
   /** The log is empty, the counters are zero, and the ports take a while to train. */
   void boot(Duration training) {
-    remove(fault -> fault.isFixedBy(ActionType.REBOOT));
+    remove(fault -> fault.isFixedBy(ActionType.REBOOT) || fault.kind == Kind.MEMORY_ERROR);
+    parts.boot();
+    parts.show(this::has);
     host.kernel().boot();
     setBootId();
     bootedAt = world.now().minus(UPTIME_AT_START);

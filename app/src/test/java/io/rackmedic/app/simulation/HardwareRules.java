@@ -37,6 +37,11 @@ final class HardwareRules {
   /** A call is given up to a minute here, and the GPU must then fail to answer for a minute. */
   private static final Duration TIME_TO_DETECT_UNRESPONSIVE = Duration.ofMinutes(3);
 
+  /** A mount is asked every 30 s, and it or a drive must then stay away for a minute. */
+  static final Duration TIME_TO_DETECT_ON_HOST = Duration.ofMinutes(2);
+
+  private static final Duration FIRST_LOOK = Duration.ofMinutes(15);
+
   /** A port that has lost its link three times is suspect until its score has decayed. */
   private static final Duration FLAPS_REMEMBERED = Duration.ofMinutes(30);
 
@@ -105,7 +110,13 @@ final class HardwareRules {
     if (free && !mayBeTraining && record.knownUnclaimedAt == null) {
       record.knowableUnclaimed = record.knowableUnclaimed.plus(World.STEP);
       record.knownUnclaimedAt =
-          record.knowableUnclaimed.compareTo(TIME_TO_DETECT) >= 0 ? world.now() : null;
+          record.knowableUnclaimed.compareTo(
+                      fault.kind.source == Fault.Source.HOST
+                          ? TIME_TO_DETECT_ON_HOST
+                          : TIME_TO_DETECT)
+                  >= 0
+              ? world.now()
+              : null;
     }
     // While the disk is full, what is learned cannot change what the scheduler is told.
     record.knowable = world.diskFull ? record.knowable : record.knowable.plus(World.STEP);
@@ -131,7 +142,7 @@ final class HardwareRules {
       case PORT_FLAPPING -> TIME_TO_DETECT_FLAPPING;
       case DRIVER_HUNG -> TIME_TO_DETECT_HANG;
       case GPU_HUNG, GPU_UNKNOWN_ERROR -> TIME_TO_DETECT_UNRESPONSIVE;
-      default -> TIME_TO_DETECT;
+      default -> kind.source == Fault.Source.HOST ? TIME_TO_DETECT_ON_HOST : TIME_TO_DETECT;
     };
   }
 
@@ -141,7 +152,7 @@ final class HardwareRules {
       return false;
     }
     return switch (fault.kind.source) {
-      case SYSFS, LOG -> true;
+      case SYSFS, LOG, HOST -> true;
       // Under a hold the agent closes NVML.
       case NVML -> !facts.commands.mayBeHeld;
       // Links go down when a node boots, is repaired or is worked on.
@@ -252,6 +263,19 @@ final class HardwareRules {
     }
     referee.require(!wasSound(node, at), "sound-drained", node, "sound since " + facts.unsoundAt);
     requireNotShared(node, at, fault -> true, "drained");
+    referee.require(
+        !isAtFirstLook(node) || facts.commands.approved, "first-look", node, "drained unasked");
+  }
+
+  /** Whether all that the node has had is for checks to find that are new to it. */
+  private boolean isAtFirstLook(String node) {
+    List<Fault> allFaults = world.machine(node).hardware.allFaults;
+    return node.equals(Setup.UPGRADED)
+        && world.monotonic().compareTo(FIRST_LOOK) < 0
+        && !allFaults.isEmpty()
+        && allFaults.stream().allMatch(fault -> fault.kind.source == Fault.Source.HOST)
+        && referee.facts(node).crashes == 0
+        && referee.facts(node).testedSinceSchedulerActed;
   }
 
   void repairOrdered(String node, String id, ActionType type, Instant at) {

@@ -13,6 +13,7 @@ import io.rackmedic.agent.store.FolderOwner;
 import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.node.Baseline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -21,6 +22,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -41,7 +43,7 @@ final class Machine {
   private static final Duration TICKING_AFTER_A_CHANGE = World.STEP.multipliedBy(6);
 
   /** Ten ticks until the slowest read, and three for its debounce. */
-  private static final Duration TICKING_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(13);
+  static final Duration TICKING_AFTER_A_CHANGE_READ_SELDOM = World.STEP.multipliedBy(13);
 
   /** Enough to wait out the debounce of what the agent has just read. */
   private static final Duration TICKING_AFTER_A_READ = World.STEP.multipliedBy(4);
@@ -86,18 +88,17 @@ final class Machine {
   Machine(World world, String name) {
     this.world = world;
     this.name = name;
-    hardware =
-        new Hardware(
-            world,
-            name,
-            this::keepTicking,
-            () -> keepTickingFor(TICKING_AFTER_A_CHANGE_READ_SELDOM));
+    hardware = new Hardware(world, name, this::keepTicking, this::keepTickingFor);
     programs = new SimulatedPrograms(world, this);
     network = new Network(world, this);
     config = Setup.agentConfig(name);
     clock = new WallClock(world, name);
     hardware.host.files().put(UUID_FILE, SimulatedBmcs.uuidOf(name));
     startsAt = world.now();
+    if (!name.equals(Setup.UPGRADED)) {
+      var state = new StateFile(storage, "", null);
+      state.remember(state.get().withBaseline(Baseline.EMPTY.afterFirstLook(Set.of())));
+    }
   }
 
   Power power() {

@@ -138,6 +138,7 @@ final class Operator {
             });
     if (before.equals(referee.facts(node).commands)) {
       world.machine(node).hardware.makeLatent(fault -> true);
+      world.machine(node).hardware.remove(fault -> fault.kind == Fault.Kind.MEMORY_ERROR);
     }
     referee.facts(node).commands.mayBeHeld &= !taken;
     return taken;

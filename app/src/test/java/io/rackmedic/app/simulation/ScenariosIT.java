@@ -93,7 +93,15 @@ class ScenariosIT {
   @ParameterizedTest
   @EnumSource(
       mode = EXCLUDE,
-      names = {"PORT_FLAPPING", "DRIVER_HUNG", "GPU_HUNG"})
+      names = {
+        "PORT_FLAPPING",
+        "DRIVER_HUNG",
+        "GPU_HUNG",
+        "MEMORY_ERROR",
+        "ROOT_READ_ONLY",
+        "DRIVE_LOST",
+        "MOUNT_HUNG"
+      })
   void agentsReportAChangeWithinAMinuteAtWhicheverTickItComes(Kind kind) {
     world.operator.setAutomation(true);
     run(ofMinutes(1));
@@ -114,6 +122,17 @@ class ScenariosIT {
         HardwareRules.TIME_TO_DETECT_HANG,
         this::showsFault);
     changeOneNodeAtEachTick(hardware -> hardware.remove(_ -> true), node -> !showsFault(node));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY_ERROR", "ROOT_READ_ONLY", "DRIVE_LOST", "MOUNT_HUNG"})
+  void agentsReportAFaultOfTheHostWithinTwoMinutes(Kind kind) {
+    world.operator.setAutomation(true);
+    run(ofMinutes(1));
+    changeOneNodeAtEachTick(
+        hardware -> hardware.add(new Fault(kind, null)),
+        HardwareRules.TIME_TO_DETECT_ON_HOST,
+        this::showsFault);
   }
 
   @Test

@@ -46,6 +46,9 @@ record Setup(
   static final List<String> ON_FIRST_SWITCH = NODES.subList(0, 5);
   static final String ASSISTED = "n1";
 
+  /** The host's checks have their first look at it. */
+  static final String UPGRADED = "n4";
+
   /** Its agent forgets everything at a boot. */
   static final String DISKLESS = "n5";
 

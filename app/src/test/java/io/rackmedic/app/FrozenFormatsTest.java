@@ -21,6 +21,8 @@ import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.system.MountSettings;
+import io.rackmedic.agent.tool.ToolSettings;
 import io.rackmedic.cli.Main;
 import io.rackmedic.cli.client.ApiClient;
 import io.rackmedic.collector.access.Authority;
@@ -33,11 +35,15 @@ import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.config.HealingConfig;
 import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.collector.policy.config.Limits;
+import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.recording.Entry;
 import io.rackmedic.collector.run.AccessSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.NodeDocument;
+import io.rackmedic.collector.store.NodeDocuments;
 import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionType;
@@ -115,7 +121,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2", "3", "5", "8"})
+  @ValueSource(strings = {"1", "2", "3", "5", "8", "9"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
@@ -146,6 +152,30 @@ class FrozenFormatsTest {
       }
       assertThat(spool.after(sequence)).isEmpty();
     }
+  }
+
+  @Test
+  void aNodeInThePowerCycleThatItsBmcConfirmed() throws Exception {
+    String sample = Files.readString(FROZEN.resolveSibling("9/node.json"));
+    NodeState node =
+        NodeDocuments.restore(
+            "n2", Json.readStrictly(sample, NodeDocument.class), Instant.EPOCH, null);
+    assertThat(node.power().mayBeOff()).isTrue();
+    assertKeepsAll(sample, NodeDocuments.of(node));
+    String entry = Files.readString(FROZEN.resolveSibling("9/recording-entries.jsonl"));
+    assertKeepsAll(entry, Json.readStrictly(entry, Entry.class));
+  }
+
+  @Test
+  void hostAndPowerSettings() {
+    AgentConfig agent = AgentSettings.config(settings("../9/agent.yaml", AgentSettings.ALL));
+    assertThat(agent.rules().mountsOrDefault())
+        .isEqualTo(new MountSettings(List.of("/scratch"), List.of("/mnt")));
+    assertThat(agent.tools()).isEqualTo(new ToolSettings(Duration.ofMinutes(2), null));
+    FleetConfig rules =
+        CollectorSettings.config(settings("../9/collector.yaml", CollectorSettings.ALL), false)
+            .rules();
+    assertThat(rules.policy().site().withBmc()).containsExactlyInAnyOrder("old01", "old02");
   }
 
   @Test
@@ -220,7 +250,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2"})
+  @ValueSource(strings = {"1", "2", "9"})
   void agentState(String release) throws Exception {
     String sample = Files.readString(copied("../" + release + "/state.json"));
     try (DataFolder data = DataFolder.open(folder)) {

@@ -10,6 +10,7 @@ import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -221,6 +222,10 @@ public final class SimulatedBmc {
   }
 
   /** As an administrator would. The ids start again. */
+  public void setClock(Instant now) {
+    time = Math.toIntExact(now.getEpochSecond());
+  }
+
   public void clearLog() {
     log.clear();
     nextId = 1;

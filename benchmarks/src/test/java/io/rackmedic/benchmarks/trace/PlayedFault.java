@@ -39,7 +39,7 @@ final class PlayedFault {
   }
 
   Duration mendedAt() {
-    return row.namesACause() && isCuredByReboot()
+    return row.isOnTheHost() && isCuredByReboot()
         ? traced.start().plus(TECHNICIAN_NEEDS)
         : traced.end();
   }

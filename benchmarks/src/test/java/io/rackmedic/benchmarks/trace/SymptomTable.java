@@ -10,17 +10,20 @@ import java.util.stream.Stream;
 
 /** How each of a trace's labels is played, from {@code symptoms.yaml}. */
 record SymptomTable(Map<FaultTrace.Label, Row> rows) {
+  private static final FaultTrace.Label FOUND_BY_US = new FaultTrace.Label("GPU", "GPU xid Error");
+
   /**
    * One label's symptom.
    *
    * @param log what the kernel logs with it
    * @param finds a fault counts as found only by one of these
    */
-  record Row(Symptom symptom, List<String> log, List<FindingKind> finds) {
+  record Row(Symptom symptom, List<String> log, List<FindingKind> finds, boolean namesACause) {
     /** A label that the table lacks is played as a fault that nothing shows. */
-    static final Row UNLISTED = new Row(Symptom.NONE, List.of(), List.of());
+    static final Row UNLISTED = new Row(Symptom.NONE, List.of(), List.of(), true);
 
-    boolean namesACause() {
+    /** Otherwise a person drains the node, and its host shows nothing. */
+    boolean isOnTheHost() {
       return symptom != Symptom.TAKEN_OUT;
     }
 
@@ -37,18 +40,29 @@ record SymptomTable(Map<FaultTrace.Label, Row> rows) {
       Map<String, Value> keys =
           row.mapping(List.of("class", "desc", "symptom", "log", "finds", "restsOn"));
       var _ = row.required("restsOn");
+      Symptom symptom = row.required("symptom").word(Symptom.class);
       rows.put(
           new FaultTrace.Label(row.required("class").text(), row.required("desc").text()),
           new Row(
-              row.required("symptom").word(Symptom.class),
+              symptom,
               listOf(keys.get("log")).map(Value::text).toList(),
-              listOf(keys.get("finds")).map(kind -> kind.word(FindingKind.class)).toList()));
+              listOf(keys.get("finds")).map(kind -> kind.word(FindingKind.class)).toList(),
+              symptom != Symptom.TAKEN_OUT));
     }
     return new SymptomTable(rows);
   }
 
   private static Stream<Value> listOf(Value optional) {
     return optional == null ? Stream.empty() : optional.list().stream();
+  }
+
+  /** The faults that name no cause show as an Xid too, and so load the limit and the scores. */
+  SymptomTable withUnnamedFound() {
+    Row xid = rowOf(FOUND_BY_US);
+    var changed = new HashMap<>(rows);
+    changed.replaceAll((_, row) ->
+        row.namesACause() ? row : new Row(xid.symptom(), xid.log(), xid.finds(), false));
+    return new SymptomTable(changed);
   }
 
   Row rowOf(FaultTrace.Label label) {

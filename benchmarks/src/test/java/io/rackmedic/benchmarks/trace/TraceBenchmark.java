@@ -52,6 +52,11 @@ final class TraceBenchmark implements Callable<Integer> {
       description = "The collector's settings, in place of " + UNATTENDED + ".")
   private Path settings;
 
+  @Option(
+      names = "--unnamed-found",
+      description = "Play the faults that name no cause as an Xid, in place of a person's drain.")
+  private boolean unnamedFound;
+
   @Option(names = "--history", description = "Also print the collector's history.")
   private boolean printsHistory;
 
@@ -76,7 +81,9 @@ final class TraceBenchmark implements Callable<Integer> {
       System.out.println(
           "The symptoms are model-labelled. This shows coverage of kinds, not detection on real"
               + " hardware.\n");
-      System.out.print(TraceReport.of(run.play(trace, SymptomTable.load())));
+      SymptomTable table = SymptomTable.load();
+      System.out.print(
+          TraceReport.of(run.play(trace, unnamedFound ? table.withUnnamedFound() : table)));
       return 0;
     } catch (BadInputException e) {
       System.err.println(e.getMessage());

@@ -72,6 +72,8 @@ final class TraceNode {
     bootedAt = run.monotonic().minus(uptime);
     inScheduler.responds = true;
     server = Server.healthy(name);
+    // With a clock that began anew at each boot, a new entry would pass for an old one.
+    server.bmc().setClock(run.now());
     host = server.host();
     host.kernel().setUptime(uptime);
     host.control()

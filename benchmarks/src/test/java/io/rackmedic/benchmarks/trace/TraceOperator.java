@@ -32,7 +32,7 @@ final class TraceOperator {
   }
 
   void begins(TraceNode node, PlayedFault fault) {
-    if (fault.row.namesACause()) {
+    if (fault.row.isOnTheHost()) {
       node.begin(fault);
       Duration due = fault.traced.start().plus(acknowledgesAfter);
       if (due.compareTo(fault.mendedAt()) < 0) {
@@ -46,7 +46,7 @@ final class TraceOperator {
   }
 
   void ends(TraceNode node, PlayedFault fault) {
-    if (fault.row.namesACause()) {
+    if (fault.row.isOnTheHost()) {
       if (node.faults.contains(fault)) {
         node.mend(fault);
       }

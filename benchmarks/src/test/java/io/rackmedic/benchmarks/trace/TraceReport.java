@@ -45,11 +45,12 @@ final class TraceReport {
             """
 
             Out of service or in a ticket:     %d of %d (%.1f%%)
-            Faults that name no cause:         %d, played as a person's drain
+            Faults that name no cause:         %d
             Sound nodes drained:               %d %s
             Borrowed for a link test:          %d
             Pages about one node, incidents:   %d, %d
             Quarantined as repeat offenders:   %d
+            Most nodes out or waiting at once: %d, without those acknowledged
             Days on which the limit held:      %d of %d
             Faulty nodes that it kept in:      %d node-hours
             Still out or unwell at the end:    %d %s
@@ -65,6 +66,7 @@ final class TraceReport {
             tally.pages,
             tally.incidents.size(),
             tally.repeatOffenders,
+            tally.greatestDemand,
             tally.daysAtLimit.size(),
             tally.length.toDays() + 1,
             tally.waitedAtLimit.toHours(),

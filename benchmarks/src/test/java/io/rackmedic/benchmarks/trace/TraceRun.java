@@ -102,7 +102,7 @@ final class TraceRun implements Clock, Executor {
       var fault = new PlayedFault(traced, table.rowOf(traced.label()));
       TraceNode node = nodes.get(nameOf(trace.nodes().indexOf(traced.node())));
       tally.faults.add(fault);
-      if (fault.row.namesACause()) {
+      if (fault.row.isOnTheHost()) {
         at(traced.start().minus(BEFORE_EACH_EVENT), node::wakeBriefly);
       }
       at(traced.start(), () -> operator.begins(node, fault));

@@ -47,9 +47,13 @@ class TraceRunTest {
   }
 
   private TraceTally play(String settings) throws IOException {
+    return play(settings, SymptomTable.load());
+  }
+
+  private TraceTally play(String settings, SymptomTable table) throws IOException {
     FleetConfig rules =
         TraceBenchmark.rules(Files.writeString(folder.resolve("collector.yaml"), settings));
-    return new TraceRun(rules, 8, Duration.ofDays(1), _ -> {}).play(trace(), SymptomTable.load());
+    return new TraceRun(rules, 8, Duration.ofDays(1), _ -> {}).play(trace(), table);
   }
 
   @Test
@@ -84,6 +88,7 @@ class TraceRunTest {
     assertThat(tally.daysAtLimit).containsExactly(1L, 2L);
     assertThat(tally.faults.getLast().timeUntilOut().orElseThrow())
         .isBetween(Duration.ofHours(18), Duration.ofHours(19));
+    assertThat(tally.greatestDemand).isEqualTo(2);
     assertThat(tally.waitedAtLimit.toHours()).isBetween(17L, 18L);
     assertThat(tally.neverReturned).isEmpty();
   }
@@ -100,6 +105,24 @@ class TraceRunTest {
                 + " [profile-unmet], steps: [], untilCleared: true}}}");
 
     assertThat(tally.soundNodesDrained).isNotEmpty().allMatch(drain -> drain.startsWith("n2 "));
+  }
+
+  @Tag("full")
+  @Test
+  void aFaultWithNoNameCanBePlayedAsOneThatIsFound() throws IOException {
+    fault("a", 1, 1.2, "Unknown Error", "Unknown Error");
+    TraceTally tally = play(TraceBenchmark.UNATTENDED, SymptomTable.load().withUnnamedFound());
+    assertThat(tally.named()).isEmpty();
+    assertThat(tally.faults.getFirst().outcome()).isEqualTo(PlayedFault.Outcome.OUT_OF_SERVICE);
+    assertThat(tally.greatestDemand).isOne();
+  }
+
+  @Tag("full")
+  @Test
+  void anEntryInTheBmcsLogIsFoundAfterAnEarlierOneAndABoot() throws IOException {
+    fault("a", 1, 1.2, "RAID Card", "Bus Correctable error");
+    fault("a", 2, 2.2, "Riser Card", "RiserCard Fault");
+    assertThat(play(TraceBenchmark.UNATTENDED).faults.getLast().wasFound()).isTrue();
   }
 
   @Test

@@ -34,6 +34,10 @@ final class TraceTally {
   int partnersBorrowed;
   int repeatOffenders;
   int pages;
+
+  /** The most nodes that at one time counted towards the limit or waited at it. */
+  int greatestDemand;
+
   long internalErrors;
   Duration length;
 
@@ -42,6 +46,7 @@ final class TraceTally {
 
   private final Map<String, Seen> seen = new HashMap<>();
   private final Set<String> waitingAtLimit = new HashSet<>();
+  private final Set<String> demanding = new HashSet<>();
   private int waitedAtLastLook;
   private Duration lastLookAt;
 
@@ -92,6 +97,11 @@ final class TraceTally {
     } else {
       waitingAtLimit.remove(node.name);
     }
+    if (waitingAtLimit.contains(node.name) || (care.isOutOfService() && !care.isAcknowledged())) {
+      demanding.add(node.name);
+    } else {
+      demanding.remove(node.name);
+    }
   }
 
   void observeFleet(Duration now) {
@@ -102,6 +112,7 @@ final class TraceTally {
       }
     }
     waitedAtLastLook = waitingAtLimit.size();
+    greatestDemand = Math.max(greatestDemand, demanding.size());
     lastLookAt = now;
   }
 

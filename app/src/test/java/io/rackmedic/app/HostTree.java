@@ -67,7 +67,7 @@ public record HostTree(Path root, int uvmMajor) {
   }
 
   /** Installs a stand-in program, which runs with the tree as its working folder. */
-  void install(String path, String script) throws IOException {
+  public void install(String path, String script) throws IOException {
     write(path, "#!/bin/sh\n" + script);
     Files.setPosixFilePermissions(at(path), PosixFilePermissions.fromString("rwxr-xr-x"));
   }
@@ -87,7 +87,7 @@ public record HostTree(Path root, int uvmMajor) {
   }
 
   /** Lets the tree use some of the machine's own harmless programs. */
-  void lend(String... programs) throws IOException {
+  public void lend(String... programs) throws IOException {
     for (String program : programs) {
       install("/usr/bin/" + program, "exec /usr/bin/" + program + " \"$@\"");
     }

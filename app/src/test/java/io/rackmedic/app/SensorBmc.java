@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** OpenIPMI's simulated BMC on loopback, with a fan, a supply, a voltage and an event log. */
-final class SensorBmc {
+public final class SensorBmc {
   private static String lan(int port) {
     return """
     name "node"
@@ -61,7 +61,7 @@ final class SensorBmc {
   private final Program simulator;
 
   /** It runs until the cluster is closed. */
-  SensorBmc(Cluster cluster, Path folder) throws Exception {
+  public SensorBmc(Cluster cluster, Path folder) throws Exception {
     Prerequisites.programs("ipmi_sim", "ipmitool");
     this.folder = Files.createDirectories(folder);
     int port;
@@ -87,7 +87,7 @@ final class SensorBmc {
   }
 
   /** The tree's ipmitool is the real one, with the options that lead to this BMC. */
-  void attachTo(HostTree tree) throws IOException {
+  public void attachTo(HostTree tree) throws IOException {
     tree.install("/usr/bin/ipmitool", "exec " + String.join(" ", ipmitool) + " \"$@\"");
   }
 

@@ -1,21 +1,34 @@
 package io.rackmedic.benchmarks;
 
 import io.rackmedic.app.Program;
+import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 
-/** What a process has used so far, as the kernel counts it. */
+/**
+ * What a process has used so far, as the kernel counts it. The CPU time includes its ended
+ * children.
+ */
 record ProcessUsage(long atNanos, Duration cpu, double residentMib, double peakMib) {
   static ProcessUsage of(Program program) throws IOException {
     String status = Files.readString(Path.of("/proc/" + program.process().pid() + "/status"));
     return new ProcessUsage(
         System.nanoTime(),
-        program.process().info().totalCpuDuration().orElseThrow(),
+        cpu(program.process().pid()),
         mib(status, "VmRSS"),
         mib(status, "VmHWM"));
+  }
+
+  /** Fields 14 to 17 of proc_pid_stat(5), in hundredths of a second. */
+  private static Duration cpu(long pid) throws IOException {
+    String stat = Files.readString(Path.of("/proc/" + pid + "/stat"));
+    List<String> fromThird = Texts.words(stat.substring(stat.lastIndexOf(')') + 1));
+    return Duration.ofMillis(
+        10 * fromThird.subList(11, 15).stream().mapToLong(Long::parseLong).sum());
   }
 
   private static double mib(String status, String field) {

@@ -2,11 +2,16 @@ package io.rackmedic.collector.fleet;
 
 import io.rackmedic.core.text.Texts;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Prometheus's text format. */
 public final class Exposition {
   private static final int MAX_LABEL_CHARACTERS = 256;
+
+  private static final Pattern LABEL = Pattern.compile("(\\w+)=\"((?:[^\"\\\\]|\\\\.)*+)\"");
 
   private Exposition() {}
 
@@ -28,6 +33,16 @@ public final class Exposition {
             .replace("\\", "\\\\")
             .replace("\"", "\\\"")
         + "\"";
+  }
+
+  /** Reads back what {@link #label} has written. */
+  static Map<String, String> parseLabels(String text) {
+    return LABEL
+        .matcher(text)
+        .results()
+        .collect(
+            Collectors.toMap(
+                label -> label.group(1), label -> label.group(2).replaceAll("\\\\(.)", "$1")));
   }
 
   public static String number(double value) {

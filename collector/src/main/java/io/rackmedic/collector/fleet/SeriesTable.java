@@ -122,17 +122,27 @@ public final class SeriesTable {
     return table;
   }
 
-  /** The value of a metric whose last label is the GPU. */
-  @SuppressWarnings("EnumOrdinal")
+  /** The value of a metric that has one series for each GPU. */
   public @Nullable Double ofGpu(Metric metric, String pci) {
-    String ending = Exposition.label("gpu", pci) + "} ";
-    return IntStream.range(
-            firstSlotOfMetric[metric.ordinal()], firstSlotOfMetric[metric.ordinal() + 1])
-        .filter(slot ->
-            Double.isFinite(values[slot]) && new String(otherLabels[slot], UTF_8).endsWith(ending))
-        .mapToObj(slot -> values[slot])
+    return read(metric).stream()
+        .filter(reading -> pci.equals(reading.labels().get("gpu")))
+        .map(Reading::value)
         .findFirst()
         .orElse(null);
+  }
+
+  /** One series, by its labels other than the node. */
+  public record Reading(Map<String, String> labels, double value) {}
+
+  /** The present values of one metric. */
+  @SuppressWarnings("EnumOrdinal")
+  public List<Reading> read(Metric metric) {
+    return IntStream.range(
+            firstSlotOfMetric[metric.ordinal()], firstSlotOfMetric[metric.ordinal() + 1])
+        .mapToObj(slot ->
+            new Reading(Exposition.parseLabels(new String(otherLabels[slot], UTF_8)), values[slot]))
+        .filter(reading -> Double.isFinite(reading.value()))
+        .toList();
   }
 
   /** Appends this node's lines of one metric. */

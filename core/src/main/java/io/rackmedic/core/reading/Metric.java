@@ -46,6 +46,34 @@ public enum Metric {
       "gpu_memory_utilization_ratio",
       "gpu",
       "Share of the last sample period in which memory was read or written."),
+  GPU_ENGINE_ACTIVE(
+      "gpu_engine_active_ratio",
+      "gpu",
+      "Share of the time since the last reading in which any engine was busy."),
+  GPU_SM_ACTIVE(
+      "gpu_sm_active_ratio",
+      "gpu",
+      "Share of the multiprocessors that were busy, as a mean since the last reading."),
+  GPU_TENSOR_ACTIVE(
+      "gpu_tensor_active_ratio",
+      "gpu",
+      "Share of the time since the last reading in which the tensor cores were busy."),
+  GPU_MEMORY_ACTIVE(
+      "gpu_memory_active_ratio",
+      "gpu",
+      "Share of the memory's bandwidth that was used since the last reading."),
+  GPU_PCIE_THROUGHPUT(
+      "gpu_pcie_bytes_per_second",
+      "gpu direction",
+      "Data that the GPU received or transmitted over PCIe, as a mean since the last reading."),
+  GPU_NVLINK_THROUGHPUT(
+      "gpu_nvlink_bytes_per_second",
+      "gpu direction",
+      "Data that the GPU received or transmitted over NVLink, as a mean since the last reading."),
+  GPU_OWNER(
+      "gpu_owner_info",
+      "gpu hpc_job namespace pod container",
+      "The Slurm job or the pod that has a GPU."),
   GPU_SM_CLOCK("gpu_sm_clock_hertz", "gpu", "Clock of the streaming multiprocessors."),
   GPU_MEMORY_CLOCK("gpu_memory_clock_hertz", "gpu", "Clock of the GPU's memory."),
   GPU_ECC_CORRECTED(

@@ -177,6 +177,7 @@ final class HardwareRules {
         || machine.power() != Machine.Power.HUNG
         || isHeldOrDrainedByPerson(node)
         || facts.deathDeclined
+        || (facts.commands.acknowledged && !world.scheduler.takesJobs(node))
         || world.scheduler.isDrainedByCollector(node)
         || world.published.page(node).isPresent()
         || world.published.isInIncident(node, "silence"::equals)

@@ -108,6 +108,9 @@ final class Operator {
             .filter(record -> !record.declined)
             .toList();
     records.forEach(record -> record.declined = true);
+    // The collector may crash after it has stored the command.
+    boolean deathWasDeclined = facts.deathDeclined;
+    facts.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
     command(
         node,
         input,
@@ -116,9 +119,8 @@ final class Operator {
           commands.returnsUntested = true;
           commands.ordered |= returns;
         });
-    if (before.equals(facts.commands)) {
-      facts.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
-    } else {
+    if (!before.equals(facts.commands)) {
+      facts.deathDeclined = deathWasDeclined;
       records.forEach(record -> record.declined = false);
     }
   }

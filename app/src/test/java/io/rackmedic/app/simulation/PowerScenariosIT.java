@@ -27,10 +27,14 @@ class PowerScenariosIT {
   private SimulatedBmcs.Controller bmc;
 
   @BeforeEach
-  void create(@TempDir Path folder) throws SQLException {
+  void open(@TempDir Path folder) throws SQLException {
     Logger.getLogger("").setLevel(Level.OFF);
     store = new Store(folder);
-    var setup = new Setup(Setup.SchedulerKind.SLURM, true, false, 2, Setup.PowerCycles.UNATTENDED);
+    create(Setup.SchedulerKind.SLURM);
+  }
+
+  private void create(Setup.SchedulerKind scheduler) {
+    var setup = new Setup(scheduler, true, false, 2, Setup.PowerCycles.UNATTENDED);
     world = new World(setup, new SplittableRandom(1), store, List.of(Guard.values()));
     machine = world.machine(NODE);
     bmc = world.bmcs.in(NODE);
@@ -65,6 +69,22 @@ class PowerScenariosIT {
     world.run(ofMinutes(6));
     assertThat(world.referee.counts).as(this::trace).doesNotContainKey("switched-off");
     assertThat(world.published.page(NODE)).contains("dead");
+  }
+
+  @Test
+  void withNoSchedulerAnOrderWaitsOutASilenceThatCameAfterIt() {
+    create(Setup.SchedulerKind.NONE);
+    machine.startJob("1", ofMinutes(60));
+    world.operator.repair(NODE, ActionType.POWER_CYCLE);
+    world.run(ofSeconds(20));
+    machine.hang();
+    world.crashCollector();
+    world.run(ofMinutes(4));
+    assertThat(world.referee.counts).as(this::trace).doesNotContainKey("switched-off");
+
+    machine.endJob();
+    world.operator.repair(NODE, ActionType.POWER_CYCLE);
+    assertBackByOnePowerCycleAfter(6);
   }
 
   @Test

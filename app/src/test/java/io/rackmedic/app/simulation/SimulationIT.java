@@ -32,7 +32,7 @@ class SimulationIT {
   private static final List<Integer> ONCE_FAILED =
       List.of(
           271, 2520, 3426, 3490, 3632, 4630, 4690, 5085, 5547, 5609, 5650, 5808, 6032, 7599, 7811,
-          3582, 3934, 3979, 4445, 9845, 366, 1776, 2656);
+          3582, 3934, 3979, 4445, 9845, 366, 1776, 2656, 66, 243, 279, 492);
 
   @TempDir private Path folder;
 

@@ -52,7 +52,7 @@ public record NodeDocument(
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}
 
   /** Absent if the node allows no power cycle, and none is under way. */
-  public record Power(boolean allowed, @Nullable Cycle cycle) {}
+  public record Power(boolean allowed, @Nullable Boolean silentAtOrder, @Nullable Cycle cycle) {}
 
   /** How far the node's running repair has come, if that is a power cycle. */
   public record Cycle(

@@ -75,6 +75,7 @@ public final class NodeDocuments {
     PowerState.Cycle cycle = power.cycle();
     return new NodeDocument.Power(
         power.allowed(),
+        power.silentAtOrder() ? true : null,
         cycle == null
             ? null
             : new NodeDocument.Cycle(
@@ -242,6 +243,7 @@ public final class NodeDocuments {
     NodeDocument.Cycle cycle = stored.cycle();
     return new PowerState(
         stored.allowed(),
+        Boolean.TRUE.equals(stored.silentAtOrder()),
         cycle == null
             ? null
             : new PowerState.Cycle(

@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy.guard;
 
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Repairs;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Blocker;
 import io.rackmedic.collector.policy.treatment.Guard;
@@ -87,6 +88,25 @@ public final class PowerRules {
     return tx.hasPassed(lostSince, tx.healing().deadAfter())
         ? Optional.empty()
         : Optional.of(new Blocker(Pending.GATHERING, "waiting to see that it stays dead", null));
+  }
+
+  /**
+   * With no scheduler only the agent can say that the node is idle. So an order goes ahead without
+   * it only if the operator knew of its silence, and that is more than a lost connection.
+   */
+  public static Optional<Blocker> doubtAboutOrder(Transaction tx) {
+    NodeState node = tx.node();
+    if (tx.fleet().scheduler() != StepContext.Link.NONE) {
+      return Optional.empty();
+    }
+    if (!node.power().silentAtOrder()) {
+      return silent(
+          "its agent fell silent after the order, and a job may still run. To cut the power all the"
+              + " same, order it again");
+    }
+    return tx.hasPassed(node.lastHeard(), tx.healing().deadAfter())
+        ? Optional.empty()
+        : Optional.of(new Blocker(Pending.GATHERING, "waiting to see that it stays silent", null));
   }
 
   /** An incident needs a share of some group, which a few nodes of a large fleet are not. */

@@ -91,6 +91,7 @@ final class OperatorOrders {
       RepairRecords.conclude(tx, running, Outcome.INTERRUPTED, "a power cycle was ordered");
     }
     Refusals.requireNoRepair(tx.node());
+    tx.set(tx.node().power().ordered(!node.isUp()));
   }
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {

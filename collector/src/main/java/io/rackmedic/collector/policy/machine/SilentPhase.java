@@ -64,7 +64,7 @@ final class SilentPhase {
       tx.note(HistoryEntry.Type.PROPOSED, "now that it has died: " + tx.treatment().view().plan());
     }
     Optional<Blocker> doubt =
-        treatment.isOrdered() ? Optional.empty() : PowerRules.doubtAboutDeath(tx);
+        treatment.isOrdered() ? PowerRules.doubtAboutOrder(tx) : PowerRules.doubtAboutDeath(tx);
     return doubt.<Next>map(Next.Stay::new).orElseGet(() -> RepairPhase.nextStep(tx));
   }
 

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  * What is stored about the node's power.
  *
  * @param allowed whether its agent allowed a power cycle when it was last heard
+ * @param silentAtOrder whether an operator has ordered one with the agent silent, as it still is
  * @param cycle how far the running repair has come, if that is a power cycle
  */
-public record PowerState(boolean allowed, @Nullable Cycle cycle) implements NodeState.Part {
-  public static final PowerState NONE = new PowerState(false, null);
+public record PowerState(boolean allowed, boolean silentAtOrder, @Nullable Cycle cycle)
+    implements NodeState.Part {
+  public static final PowerState NONE = new PowerState(false, false, null);
 
   /** Each is on disk before its work begins. They are stored by these names. */
   public enum Stage implements Word {
@@ -65,11 +67,16 @@ public record PowerState(boolean allowed, @Nullable Cycle cycle) implements Node
   }
 
   public PowerState with(@Nullable Cycle other) {
-    return new PowerState(allowed, other);
+    return new PowerState(allowed, silentAtOrder, other);
   }
 
+  /** The agent has connected, and said whether it allows a power cycle. */
   public PowerState allowing(boolean other) {
-    return new PowerState(other, cycle);
+    return new PowerState(other, false, cycle);
+  }
+
+  public PowerState ordered(boolean whileSilent) {
+    return new PowerState(allowed, whileSilent, cycle);
   }
 
   /** Whether the node has to be switched on, or seen to be on, whatever else happens. */

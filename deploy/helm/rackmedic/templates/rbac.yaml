@@ -16,8 +16,14 @@ rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [get, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
-  {{- if $settings.kubernetes.evict }}
+  {{- if dig "jobs" "notes" true $settings }}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  {{- end }}
+  {{- if or $settings.kubernetes.evict (dig "jobs" "requeueOnLostGpu" false $settings) }}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  {{- end }}
+  {{- if dig "jobs" "drainDeadline" "" $settings }}
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -33,6 +33,7 @@ import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.JobRules;
 import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.node.NodeState;
@@ -230,7 +231,8 @@ class FrozenFormatsTest {
                 Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
                 new HealingConfig.Budget(4, 20, 10, 0.1),
                 new Decay(Duration.ofHours(1), 3.5, 1),
-                new Decay(Duration.ofDays(1), 4.5, 2)));
+                new Decay(Duration.ofDays(1), 4.5, 2),
+                JobRules.DEFAULT));
     assertThat(healing.ladders().getFirst())
         .isEqualTo(
             new Ladder(

@@ -113,6 +113,13 @@ final class GuardRules {
     }
   }
 
+  void endedJob(String node) {
+    // An order that was stored stays in force while nothing else can be.
+    if (!referee.facts(node).commands.ordered && storeKnownDownSince == null) {
+      checkAutomatic(node, "ended a job");
+    }
+  }
+
   void ended(String id, Outcome outcome, Instant at) {
     SentOrder sent = orders.get(id);
     if (sent != null) {

@@ -74,6 +74,7 @@ final class HardwareRules {
     }
     facts.faultyAt = faults.isEmpty() ? facts.faultyAt : world.now();
     facts.wasMarkedOut = world.published.isMarkedOut(node);
+    facts.markedOutFor = facts.wasMarkedOut ? facts.markedOutFor.plus(World.STEP) : Duration.ZERO;
     facts.takenOut |= world.published.isMarkedOut(node) && !world.published.isMarkedDead(node);
     facts.reportingFor =
         machine.isReporting() && !world.diskFull

@@ -413,6 +413,15 @@ final class Machine {
     showLoad(90);
   }
 
+  /** Jobs with an odd id have the GPU that can be lost. */
+  private int gpuOfJob() {
+    return Math.floorMod(job.id().hashCode(), 2);
+  }
+
+  boolean hasJobOnLostGpu() {
+    return job != null && gpuOfJob() == 1 && hardware.hasLostGpu();
+  }
+
   void endJob() {
     job = null;
     hardware.host.kernel().endProcess(JOB_PID);

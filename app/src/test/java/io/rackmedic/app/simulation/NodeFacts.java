@@ -113,6 +113,7 @@ final class NodeFacts {
   /** As of the end of the last step. */
   boolean wasMarkedOut;
 
+  Duration markedOutFor = Duration.ZERO;
   Duration reportingFor = Duration.ZERO;
   Duration lookedDeadFor = Duration.ZERO;
   Duration deadUnreportedFor = Duration.ZERO;

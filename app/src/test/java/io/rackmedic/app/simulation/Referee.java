@@ -198,6 +198,21 @@ final class Referee {
     facts(node).vetoed = false;
   }
 
+  /** The collector has had the node's job requeued or cancelled. */
+  void jobEnded(String node, boolean requeued) {
+    count(requeued ? "job-requeued" : "job-cancelled");
+    world.log(node, "its job is " + (requeued ? "requeued" : "cancelled"));
+    NodeFacts facts = facts(node);
+    boolean overdue = facts.markedOutFor.plus(World.STEP).compareTo(Setup.DRAIN_DEADLINE) >= 0;
+    boolean onLostGpu = requeued && world.machine(node).hasJobOnLostGpu();
+    require(
+        world.setup.endsJobs() && (overdue || onLostGpu),
+        "job-ended",
+        node,
+        "out for " + facts.markedOutFor);
+    guards.endedJob(node);
+  }
+
   void vetoed(String node) {
     count("vetoed");
     facts(node).vetoed = true;

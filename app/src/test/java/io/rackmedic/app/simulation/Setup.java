@@ -20,13 +20,15 @@ import java.util.stream.IntStream;
  * @param reboots whether they need no approval
  * @param tight whether the fleet's rate of repairs is so limited that the limit is reached
  * @param returnToService Slurm's setting of that name
+ * @param endsJobs whether a drain has a deadline, and a job on a lost GPU is requeued
  */
 record Setup(
     SchedulerKind scheduler,
     boolean reboots,
     boolean tight,
     int returnToService,
-    PowerCycles powerCycles) {
+    PowerCycles powerCycles,
+    boolean endsJobs) {
   /** Whether the nodes' BMCs are in the settings, and whether a power cycle needs approval. */
   enum PowerCycles {
     OFF,
@@ -72,15 +74,19 @@ record Setup(
   static final int MAX_FAILURES = 2;
   static final int MAX_DISRUPTIONS_PER_NODE = 3;
   static final Duration BACKOFF = Duration.ofSeconds(20);
+  static final Duration DRAIN_DEADLINE = Duration.ofSeconds(90);
   static final Duration GRACE = Duration.ofSeconds(90);
   static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
   Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
-    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF);
+    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF, false);
   }
 
-  /** A third of the seeds have power control, and all of them with {@code -Dbmcs=true}. */
-  static Setup random(RandomGenerator random, RandomGenerator ofPower) {
+  /**
+   * A third of the seeds have power control, and all of them with {@code -Dbmcs=true}. A quarter
+   * end jobs, and all with {@code -DendsJobs=true}.
+   */
+  static Setup random(RandomGenerator random, RandomGenerator ofPower, RandomGenerator ofJobs) {
     int power = ofPower.nextInt(Boolean.getBoolean("bmcs") ? 3 : 9);
     int draw = random.nextInt(8);
     return new Setup(
@@ -88,7 +94,8 @@ record Setup(
         random.nextBoolean(),
         random.nextInt(8) == 0,
         random.nextInt(3),
-        power == 0 ? PowerCycles.APPROVED : power <= 2 ? PowerCycles.UNATTENDED : PowerCycles.OFF);
+        power == 0 ? PowerCycles.APPROVED : power <= 2 ? PowerCycles.UNATTENDED : PowerCycles.OFF,
+        Boolean.getBoolean("endsJobs") || ofJobs.nextInt(4) == 0);
   }
 
   boolean hasBmcs() {
@@ -118,6 +125,7 @@ record Setup(
     away: 3m
     topology: {ibnetdiscover: fabric.txt}
     bmcs: %s
+    jobs: %s
     """
         .formatted(
             ASSISTED,
@@ -131,7 +139,10 @@ record Setup(
             MAX_OUT,
             reboots,
             powerCycles == PowerCycles.UNATTENDED,
-            hasBmcs() ? BMCS : "[]");
+            hasBmcs() ? BMCS : "[]",
+            endsJobs
+                ? "{requeueOnLostGpu: true, drainDeadline: " + DRAIN_DEADLINE.toSeconds() + "s}"
+                : "{notes: true}");
   }
 
   /** As {@code ibnetdiscover} prints it. Only each node's first port is in it. */

@@ -210,6 +210,19 @@ final class SimulatedKubernetes implements SimulatedScheduler, Scheduler {
   }
 
   @Override
+  public JobEnd requeue(String name, String job, boolean orCancel) throws IOException {
+    world.reachScheduler();
+    Machine machine = world.machine(name);
+    if (machine.job() == null || !machine.job().id().equals(job)) {
+      return JobEnd.GONE;
+    }
+    world.referee.jobEnded(name, true);
+    machine.endJob();
+    world.schedulerChanged();
+    return JobEnd.REQUEUED;
+  }
+
+  @Override
   public void pauseOperands(String name, boolean paused) throws IOException {
     world.reachScheduler();
     Node node = nodes.get(name);

@@ -77,6 +77,8 @@ class SimulationIT {
               "test-gpus",
               "test-link",
               "vetoed",
+              "job-noted",
+              "job-requeued",
               "node-crash",
               "scheduler-state-lifted",
               "collector-crash",

@@ -8,6 +8,7 @@ import io.rackmedic.collector.scheduler.Slurm;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
 
   private final World world;
   private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final Map<String, String> comments = new HashMap<>();
 
   Slurmctld(World world) {
     this.world = world;
@@ -146,10 +148,66 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
     List<String> words = arguments.toList();
     return switch (program) {
       case "sinfo" -> chosen(words, "--nodes=").map(this::look).collect(joining("\n"));
-      case "squeue" -> chosen(words, "--nodelist=").flatMap(this::jobRow).collect(joining("\n"));
-      case "scontrol" -> update(words);
+      case "squeue" -> squeue(words);
+      case "scontrol" -> scontrol(words);
+      case "scancel" -> endJob(words.getFirst(), false);
       default -> throw new AssertionError(program);
     };
+  }
+
+  private String squeue(List<String> words) {
+    if (option(words, "--jobs=").isPresent()) {
+      return option(words, "--jobs=")
+          .map(id -> id + "|" + comments.getOrDefault(id, "(null)"))
+          .orElseThrow();
+    }
+    boolean aboutRequeue = option(words, "--Format=").isPresent();
+    return chosen(words, "--nodelist=")
+        .flatMap(aboutRequeue ? this::requeueRow : this::jobRow)
+        .collect(joining("\n"));
+  }
+
+  /** Every third job is interactive. */
+  private static boolean isBatch(String id) {
+    return id.hashCode() % 3 != 0;
+  }
+
+  private Stream<String> requeueRow(String name) {
+    return Stream.ofNullable(world.machine(name).job())
+        .map(job -> job.id() + "|" + job.id() + (isBatch(job.id()) ? "|1|1" : "|0|1"));
+  }
+
+  private String scontrol(List<String> words) throws IOException {
+    if (words.getFirst().equals("requeue")) {
+      if (!isBatch(words.getLast())) {
+        throw new IOException("Only batch jobs are accepted or processed");
+      }
+      return endJob(words.getLast(), true);
+    }
+    Optional<String> job = option(words, "JobId=");
+    if (job.isEmpty()) {
+      return update(words);
+    }
+    world.referee.require(
+        comments.put(job.get(), option(words, "Comment=").orElseThrow()) == null,
+        "noted-twice",
+        job.get(),
+        words);
+    world.referee.count("job-noted");
+    return "";
+  }
+
+  private String endJob(String id, boolean requeued) throws IOException {
+    Machine machine =
+        world.machines().stream()
+            .filter(each -> each.job() != null && each.job().id().equals(id))
+            .findFirst()
+            .orElseThrow();
+    world.referee.jobEnded(machine.name, requeued);
+    machine.endJob();
+    jobEnded(machine.name);
+    world.schedulerChanged();
+    return "";
   }
 
   private static Optional<String> option(List<String> words, String prefix) {

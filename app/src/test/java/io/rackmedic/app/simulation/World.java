@@ -111,7 +111,12 @@ final class World implements Clock {
   static World ofSeed(long seed, Store store, List<Guard> guards) {
     var random = new SplittableRandom(seed);
     var ofPower = new SplittableRandom(~seed);
-    return new World(Setup.random(random, ofPower), random, ofPower, store, guards);
+    return new World(
+        Setup.random(random, ofPower, new SplittableRandom(seed << 32)),
+        random,
+        ofPower,
+        store,
+        guards);
   }
 
   Collection<Machine> machines() {

@@ -107,7 +107,14 @@ public final class Fleet {
     this.lastHeardSavedAt = now;
     this.summarisedAt = clock.monotonic();
     this.stalls = new StallDetector(now);
-    this.scheduler = new SchedulerLink(scheduling, clock, thread, this::isKnown, this::hearOf);
+    this.scheduler =
+        new SchedulerLink(
+            scheduling,
+            clock,
+            thread,
+            this::isKnown,
+            this::hearOf,
+            (node, what) -> note(node, HistoryEntry.Type.TREATMENT, what));
     this.bmcs = new BmcLink(power, clock, thread, this::hearOf);
     var host = new Host();
     this.engine = new FleetEngine(rules, epoch, heartbeat, now, conditions(), host);

@@ -37,6 +37,7 @@ final class SchedulerLink {
   private final Executor thread;
   private final Predicate<String> isKnown;
   private final BiConsumer<String, Input> fleet;
+  private final BiConsumer<String, String> history;
   private @Nullable Instant answeredAt;
   private Set<String> withoutAgent = Set.of();
 
@@ -45,7 +46,9 @@ final class SchedulerLink {
       Clock clock,
       Executor thread,
       Predicate<String> isKnown,
-      BiConsumer<String, Input> fleet) {
+      BiConsumer<String, Input> fleet,
+      BiConsumer<String, String> history) {
+    this.history = history;
     this.scheduling = scheduling;
     this.clock = clock;
     this.thread = thread;
@@ -139,6 +142,11 @@ final class SchedulerLink {
         }
         withoutAgent = unknown;
       });
+    }
+
+    @Override
+    public void didToJob(String node, String what) {
+      thread.execute(() -> history.accept(node, what));
     }
 
     @Override

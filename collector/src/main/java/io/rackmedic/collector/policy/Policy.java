@@ -13,6 +13,7 @@ import io.rackmedic.collector.policy.input.HoldChanges;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.input.Inputs;
 import io.rackmedic.collector.policy.machine.DesiredStates;
+import io.rackmedic.collector.policy.machine.JobOrders;
 import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.Remedies;
 import io.rackmedic.collector.policy.machine.RepairResults;
@@ -62,7 +63,7 @@ public record Policy(Site site, Limits limits, HealingConfig healing, List<Guard
     Remedies.advance(tx);
     TreatmentMachine.advance(tx);
 
-    tx.set(tx.node().scheduler().with(DesiredStates.of(tx)));
+    tx.set(tx.node().scheduler().with(DesiredStates.of(tx).with(JobOrders.decide(tx))));
     tx.set(summary(tx));
     String drain = DesiredStates.drainForAgent(tx);
     if (!Objects.equals(drain, drainBefore)) {

@@ -70,7 +70,11 @@ public record NodeSnapshot(
       boolean evict,
       boolean pauseOperands,
       @Nullable Health health,
-      String summary) {}
+      String summary,
+      @Nullable List<JobOrder> jobs) {}
+
+  /** Something to be done to a job. */
+  public record JobOrder(String kind, String job, String why) {}
 
   /** In or out of service. */
   public enum Service implements Word {

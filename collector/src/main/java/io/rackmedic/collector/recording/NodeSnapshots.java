@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.policy.node.Claim;
 import io.rackmedic.collector.policy.node.DesiredSchedulerState;
+import io.rackmedic.collector.policy.node.JobOrder;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.collector.policy.node.Reservation;
@@ -24,6 +25,7 @@ import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The only part of the recording that knows what is inside a {@link NodeState}. */
@@ -76,7 +78,13 @@ public final class NodeSnapshots {
             desired.evict(),
             desired.pauseOperands(),
             desired.health(),
-            desired.summary()),
+            desired.summary(),
+            desired.jobs().isEmpty()
+                ? null
+                : desired.jobs().stream()
+                    .map(order ->
+                        new NodeSnapshot.JobOrder(order.kind().word(), order.job(), order.why()))
+                    .toList()),
         blocker == null ? null : blocker.view(node.waits().needsPerson()),
         node.summary().away(),
         scheduler.shortSince(),
@@ -142,7 +150,13 @@ public final class NodeSnapshots {
             desired.evict(),
             desired.pauseOperands(),
             desired.health(),
-            desired.summary()),
+            desired.summary(),
+            Stream.ofNullable(desired.jobs())
+                .flatMap(List::stream)
+                .map(order ->
+                    new JobOrder(
+                        Word.parse(JobOrder.Kind.class, order.kind()), order.job(), order.why()))
+                .toList()),
         snapshot.lostSince(),
         snapshot.shortSince());
   }

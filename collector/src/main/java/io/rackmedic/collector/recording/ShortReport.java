@@ -28,7 +28,8 @@ public record ShortReport(
     @Nullable String busyWith,
     @Nullable Boolean working,
     @Nullable List<String> users,
-    @Nullable Hold localHold) {
+    @Nullable Hold localHold,
+    @Nullable Map<String, List<String>> jobsOnFailedGpus) {
   static ShortReport of(NodeReport report, Inventory knownInventory, Baseline knownBaseline) {
     return new ShortReport(
         report.findings(),
@@ -40,7 +41,8 @@ public record ShortReport(
         report.busyWith(),
         report.working(),
         report.users(),
-        report.localHold());
+        report.localHold(),
+        report.jobsOnFailedGpus());
   }
 
   NodeReport inFull(Inventory knownInventory, Baseline knownBaseline) {
@@ -54,6 +56,7 @@ public record ShortReport(
         busyWith,
         working,
         users,
-        localHold);
+        localHold,
+        jobsOnFailedGpus);
   }
 }

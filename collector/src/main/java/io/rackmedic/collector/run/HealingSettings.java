@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.JobRules;
 import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
@@ -64,6 +65,10 @@ public final class HealingSettings {
   private static final Setting<Integer> MAX_OUT = count("treatments.mostOut");
   private static final Setting<Double> MAX_OUT_SHARE =
       new Setting<>("treatments.mostOutShare", value -> value.as(Shares::parse));
+  private static final Setting<Boolean> JOB_NOTES = new Setting<>("jobs.notes", Value::flag);
+  private static final Setting<Boolean> REQUEUE =
+      new Setting<>("jobs.requeueOnLostGpu", Value::flag);
+  private static final Setting<Duration> DRAIN_DEADLINE = duration("jobs.drainDeadline");
   private static final Setting<Duration> AWAY = duration("away");
   private static final Setting<Duration> DEAD_AFTER = duration("deadAfter");
   private static final Setting<Decay> FLAPPING =
@@ -88,6 +93,9 @@ public final class HealingSettings {
           FLEET_HOURLY,
           MAX_OUT,
           MAX_OUT_SHARE,
+          JOB_NOTES,
+          REQUEUE,
+          DRAIN_DEADLINE,
           AWAY,
           DEAD_AFTER,
           FLAPPING,
@@ -130,7 +138,11 @@ public final class HealingSettings {
             settings.get(MAX_OUT, budget.mostOut()),
             settings.get(MAX_OUT_SHARE, budget.mostOutShare())),
         settings.get(FLAPPING, usual.flapping()),
-        settings.get(OFFENDING, usual.offending()));
+        settings.get(OFFENDING, usual.offending()),
+        new JobRules(
+            settings.get(JOB_NOTES, usual.jobs().notes()),
+            settings.get(REQUEUE, usual.jobs().requeueOnLostGpu()),
+            settings.find(DRAIN_DEADLINE).orElse(null)));
   }
 
   static Incidents.Rules incidents(Settings settings) {

@@ -18,6 +18,7 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
@@ -35,6 +36,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +65,7 @@ public final class Kubernetes implements Scheduler {
   private final Cluster cluster;
   private final Clock clock;
   private final KubernetesClient client;
+  private final KubePods podActions;
   private final ObjectCache<Node, KubeNode> nodes;
   private final ObjectCache<Pod, Workload> pods;
 
@@ -89,6 +92,7 @@ public final class Kubernetes implements Scheduler {
               + ".",
           e);
     }
+    podActions = new KubePods(client, clock);
     nodes =
         new ObjectCache<>(
             () -> client.nodes().withLimit(PAGE).runnableInformer(0),
@@ -280,11 +284,10 @@ public final class Kubernetes implements Scheduler {
     IOException problem = null;
     for (Pod pod : podsOn(name)) {
       if (Workload.of(pod, cluster.ignoredNamespaces()).role() == Workload.Role.JOB
-          && pod.getMetadata().getOwnerReferences().stream()
-              .anyMatch(owner -> Boolean.TRUE.equals(owner.getController()))
+          && KubePods.hasController(pod)
           && pod.getMetadata().getDeletionTimestamp() == null) {
         try {
-          var _ = ask(() -> evicted(pod));
+          var _ = ask(() -> podActions.evict(pod));
         } catch (IOException e) {
           // As for a pod under two disruption budgets. The others can still go.
           problem =
@@ -298,19 +301,19 @@ public final class Kubernetes implements Scheduler {
     }
   }
 
-  private boolean evicted(Pod pod) {
-    try {
-      return client
-          .pods()
-          .inNamespace(pod.getMetadata().getNamespace())
-          .withName(pod.getMetadata().getName())
-          .evict();
-    } catch (KubernetesClientException e) {
-      if (e.getCode() != 404) {
-        throw e;
-      }
-      return true;
-    }
+  @Override
+  public void noteOnJob(String node, String job, String text) throws IOException {
+    var _ = ask(() -> podActions.note(node, job, text));
+  }
+
+  @Override
+  public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    return ask(() -> podActions.requeue(node, job, orCancel));
+  }
+
+  @Override
+  public List<JobRun> jobRuns() throws IOException {
+    return pods.all().values().stream().flatMap(pod -> Stream.ofNullable(pod.run())).toList();
   }
 
   @Override

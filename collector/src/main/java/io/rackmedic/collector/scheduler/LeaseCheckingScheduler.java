@@ -5,7 +5,9 @@ import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.job.JobRun;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -57,6 +59,21 @@ public record LeaseCheckingScheduler(Scheduler scheduler, Lease lease) implement
   @Override
   public void evict(String node) throws IOException {
     ifLeading().evict(node);
+  }
+
+  @Override
+  public void noteOnJob(String node, String job, String text) throws IOException {
+    ifLeading().noteOnJob(node, job, text);
+  }
+
+  @Override
+  public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    return ifLeading().requeue(node, job, orCancel);
+  }
+
+  @Override
+  public List<JobRun> jobRuns() throws IOException {
+    return scheduler.jobRuns();
   }
 
   @Override

@@ -47,6 +47,9 @@ public final class Reconciler {
     default void withoutAgent(SortedSet<String> nodes) {}
 
     void did(String node, String repairId, ActionResult result);
+
+    /** What has been done to one of the node's jobs, for its history. */
+    default void didToJob(String node, String what) {}
   }
 
   /** What the lane knows of a node. */
@@ -55,6 +58,7 @@ public final class Reconciler {
     String drainedFor = "";
     String published = "";
     long touchedInSweep;
+    final JobActions jobs = new JobActions();
   }
 
   private final Scheduler scheduler;
@@ -167,7 +171,7 @@ public final class Reconciler {
                 desired.pauseOperands(),
                 unsettled && node.told != null ? node.told.problem() : null),
             changed);
-        if (unsettled || isUnpublished(desired, node)) {
+        if (unsettled || isUnpublished(desired, node) || node.jobs.isAnyDue(desired.jobs())) {
           enqueue(routine, name);
         }
       }
@@ -288,6 +292,7 @@ public final class Reconciler {
     tell(name, node, after, changed);
     listener.observed(changed);
     publish(name, desired, node, after.status());
+    node.jobs.carryOut(scheduler, name, desired.jobs(), what -> listener.didToJob(name, what));
   }
 
   private void publish(

@@ -4,7 +4,9 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.job.JobRun;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,6 +52,29 @@ public interface Scheduler extends AutoCloseable {
 
   /** Asks the node's jobs to leave, where the site has said that it may. */
   default void evict(String node) throws IOException {}
+
+  /** Leaves a note where the job's owner will see it, unless the job has one of ours. */
+  default void noteOnJob(String node, String job, String text) throws IOException {}
+
+  /** What came of asking a job to make way. */
+  enum JobEnd {
+    REQUEUED,
+    CANCELLED,
+    /** It cannot be started again, and was left running. */
+    NOT_REQUEUEABLE,
+    /** It no longer runs on the node. */
+    GONE
+  }
+
+  /** Sends a job back to the queue, if it still runs on the node. */
+  default JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    return JobEnd.NOT_REQUEUEABLE;
+  }
+
+  /** The jobs that run now, and those that have ended so lately that it still knows them. */
+  default List<JobRun> jobRuns() throws IOException {
+    return List.of();
+  }
 
   default void pauseOperands(String node, boolean paused) throws IOException {}
 

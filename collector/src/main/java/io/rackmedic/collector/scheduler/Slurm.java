@@ -3,12 +3,12 @@ package io.rackmedic.collector.scheduler;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.SchedulerStatus;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,7 +46,7 @@ public final class Slurm implements Scheduler {
     public static final Site PLAIN = new Site(List.of(), Set.of());
   }
 
-  /** Runs {@code sinfo}, {@code squeue} or {@code scontrol}, and returns what it printed. */
+  /** Runs one of Slurm's programs, and returns what it printed. */
   public interface Programs {
     String run(String program, Stream<String> arguments) throws IOException;
   }
@@ -103,7 +103,7 @@ public final class Slurm implements Scheduler {
                         "--all",
                         "--noheader",
                         "--states=RUNNING,COMPLETING,CONFIGURING,SUSPENDED,STOPPED,SIGNALING,RESIZING",
-                        "--format=%i|%u|%e|%N"),
+                        "--format=%i|%u|%e|%N|%A"),
                     forSqueue.stream())));
     var statuses = new HashMap<String, SchedulerStatus>();
     rows.forEach((node, row) ->
@@ -184,9 +184,8 @@ public final class Slurm implements Scheduler {
             new Job(
                 cells[0],
                 cells[1],
-                cells[2].matches("\\d{1,11}")
-                    ? Instant.ofEpochSecond(Long.parseLong(cells[2]))
-                    : null);
+                SlurmJobs.time(cells[2]),
+                cells.length > 4 ? SlurmJobs.number(cells[0], cells[4]) : null);
         Hostlist.expand(cells[3])
             .forEach(node -> jobs.computeIfAbsent(node, _ -> new ArrayList<>()).add(job));
       } catch (BadInputException | ArrayIndexOutOfBoundsException e) {
@@ -266,6 +265,21 @@ public final class Slurm implements Scheduler {
       requireValid(row);
       update(node, row.isDown() ? "State=RESUME" : "State=UNDRAIN");
     }
+  }
+
+  @Override
+  public void noteOnJob(String node, String job, String text) throws IOException {
+    new SlurmJobs(programs).note(node, job, text);
+  }
+
+  @Override
+  public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    return new SlurmJobs(programs).requeue(node, job, orCancel);
+  }
+
+  @Override
+  public List<JobRun> jobRuns() throws IOException {
+    return new SlurmJobs(programs).runs();
   }
 
   /** Slurm would refuse too, but would say only "Invalid node state specified". */

@@ -27,7 +27,7 @@ record SlurmPrograms(Slurm.Installation installation) implements Slurm.Programs 
     builder
         .environment()
         .keySet()
-        .removeIf(name -> name.matches("(SINFO|SQUEUE|SCONTROL)_.*|SLURM_CLUSTERS"));
+        .removeIf(name -> name.matches("(SINFO|SQUEUE|SCONTROL|SCANCEL)_.*|SLURM_CLUSTERS"));
     builder.environment().putAll(Map.of("SLURM_TIME_FORMAT", "%s", "LC_ALL", "C"));
     if (installation.conf() != null) {
       builder.environment().put("SLURM_CONF", installation.conf().toString());

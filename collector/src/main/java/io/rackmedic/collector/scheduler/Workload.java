@@ -2,12 +2,18 @@ package io.rackmedic.collector.scheduler;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.rackmedic.core.job.JobRun;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,8 +23,15 @@ import org.jspecify.annotations.Nullable;
  * The little that is kept of a pod.
  *
  * @param id as {@code NAMESPACE/NAME}
+ * @param run present once a pod that asks for a device has started
  */
-record Workload(String id, String node, Role role, @Nullable Instant endsAt, Plugin plugin) {
+record Workload(
+    String id,
+    String node,
+    Role role,
+    @Nullable Instant endsAt,
+    Plugin plugin,
+    @Nullable JobRun run) {
   /** The charts name their other DaemonSets after the plugin's. */
   private static final Pattern DEVICE_PLUGIN =
       Pattern.compile(".*(nvidia|nvdp).*device-plugin(?!.*(mps|feature-discovery)).*");
@@ -88,7 +101,60 @@ record Workload(String id, String node, Role role, @Nullable Instant endsAt, Plu
         endsAt,
         isOfDaemonSet(pod, DEVICE_PLUGIN)
             ? Plugin.DEVICE_PLUGIN
-            : isOfDaemonSet(pod, DRA_PLUGIN) ? Plugin.DRA : Plugin.NONE);
+            : isOfDaemonSet(pod, DRA_PLUGIN) ? Plugin.DRA : Plugin.NONE,
+        daemon ? null : runOf(pod, status));
+  }
+
+  private static @Nullable JobRun runOf(Pod pod, PodStatus status) {
+    ObjectMeta meta = pod.getMetadata();
+    String node = pod.getSpec().getNodeName();
+    if (node == null || status.getStartTime() == null || !asksForDevices(pod.getSpec())) {
+      return null;
+    }
+    Instant start = Instant.parse(status.getStartTime());
+    List<ContainerStateTerminated> ends =
+        status.getContainerStatuses().stream()
+            .map(ContainerStatus::getState)
+            .filter(Objects::nonNull)
+            .map(ContainerState::getTerminated)
+            .filter(Objects::nonNull)
+            .toList();
+    JobRun.State state =
+        switch (requireNonNullElse(status.getPhase(), "")) {
+          case "Succeeded" -> JobRun.State.COMPLETED;
+          case "Failed" -> failureOf(pod, ends);
+          default -> JobRun.State.RUNNING;
+        };
+    // The recorder dates the end of one whose containers never ended.
+    Instant end =
+        state == JobRun.State.RUNNING
+            ? null
+            : ends.stream()
+                .map(ContainerStateTerminated::getFinishedAt)
+                .filter(Objects::nonNull)
+                .map(Instant::parse)
+                .max(Comparator.naturalOrder())
+                .orElse(null);
+    return new JobRun(
+        meta.getNamespace() + "/" + meta.getName(),
+        null,
+        meta.getNamespace(),
+        state,
+        node,
+        start,
+        end);
+  }
+
+  private static JobRun.State failureOf(Pod pod, List<ContainerStateTerminated> ends) {
+    if (pod.getMetadata().getDeletionTimestamp() != null) {
+      return JobRun.State.CANCELLED;
+    }
+    if ("DeadlineExceeded".equals(pod.getStatus().getReason())) {
+      return JobRun.State.TIMED_OUT;
+    }
+    return ends.stream().anyMatch(end -> "OOMKilled".equals(end.getReason()))
+        ? JobRun.State.OUT_OF_MEMORY
+        : JobRun.State.FAILED;
   }
 
   private static boolean isOfDaemonSet(Pod pod, Pattern name) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.config.HealingConfig;
+import io.rackmedic.collector.policy.config.JobRules;
 import io.rackmedic.collector.policy.config.Ladder;
 import io.rackmedic.collector.topology.Topology;
 import io.rackmedic.core.action.ActionType;
@@ -92,7 +93,8 @@ class HealingSettingsTest {
                 Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
                 new HealingConfig.Budget(2, 3, 4, 0.1),
                 new Decay(Duration.ofMinutes(5), 4, 1),
-                new Decay(Duration.ofDays(1), 5, 2)));
+                new Decay(Duration.ofDays(1), 5, 2),
+                JobRules.DEFAULT));
   }
 
   @Test

@@ -27,7 +27,8 @@ public record HealingConfig(
     Set<ActionType> unattended,
     Budget budget,
     Decay flapping,
-    Decay offending) {
+    Decay offending,
+    JobRules jobs) {
   /** Three flaps in ten minutes score at least 2.58, and three offences in two days 2.64. */
   public static final HealingConfig DEFAULT =
       new HealingConfig(
@@ -40,7 +41,8 @@ public record HealingConfig(
           Set.of(),
           new Budget(6, 30, 32, 0.05),
           new Decay(Duration.ofMinutes(30), 2.5, 0.5),
-          new Decay(Duration.ofDays(7), 2.5, 0.5));
+          new Decay(Duration.ofDays(7), 2.5, 0.5),
+          JobRules.DEFAULT);
 
   public static final Set<ActionType> MUST_BE_SWITCHED_ON =
       Set.of(ActionType.REBOOT, ActionType.POWER_CYCLE, ActionType.RESTART_KUBELET);

@@ -20,6 +20,8 @@ public enum Move {
   /** Starting a test. */
   TEST,
   QUARANTINE,
+  /** Requeueing or cancelling a job. */
+  END_JOB,
   /** Deciding to give the node back. */
   RETURN,
   /** Lifting the drain after that decision. Only what has happened since can forbid it. */
@@ -46,7 +48,8 @@ public enum Move {
       case HOLD, STOPPED -> true;
       case CLONED, FOREIGN_HOLD -> this != UNDRAIN;
       case SCHEDULER_DOWN, OBSERVE, STORE_DOWN -> this != CONTINUE && this != UNDRAIN;
-      case INCIDENT -> this == DRAIN || this == STEP || this == TEST || this == QUARANTINE;
+      case INCIDENT ->
+          this == DRAIN || this == STEP || this == TEST || this == QUARANTINE || this == END_JOB;
       case NOT_ALLOWED, APPROVAL -> this == DRAIN || isRepair();
       case UNSCHEDULED, OUT_OF_SERVICE_LIMIT -> this == DRAIN;
       case NODE_REFUSES, ATTEMPTS_SPENT, NODE_LIMIT, BACKOFF, FLEET_LIMIT, OPERANDS -> isRepair();

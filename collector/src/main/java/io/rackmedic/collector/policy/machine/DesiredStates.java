@@ -85,7 +85,7 @@ public final class DesiredStates {
   }
 
   /** No pod is sent away for a repair that will not be made. */
-  private static boolean mayEvict(Transaction tx) {
+  static boolean mayEvict(Transaction tx) {
     TreatmentState treatment = tx.treatment();
     return treatment.isOrdered()
         || switch (tx.site().automationFor(tx.node().name(), treatment.plan().repairs())) {

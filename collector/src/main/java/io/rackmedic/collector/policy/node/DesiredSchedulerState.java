@@ -1,6 +1,7 @@
 package io.rackmedic.collector.policy.node;
 
 import io.rackmedic.core.finding.Health;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +18,26 @@ public record DesiredSchedulerState(
     boolean evict,
     boolean pauseOperands,
     @Nullable Health health,
-    String summary) {
+    String summary,
+    List<JobOrder> jobs) {
   public static final DesiredSchedulerState UNDECIDED =
       new DesiredSchedulerState(Want.AS_IT_IS, Claim.NONE, "", false, false, null, "");
+
+  public DesiredSchedulerState(
+      Want want,
+      Claim claim,
+      String reason,
+      boolean evict,
+      boolean pauseOperands,
+      @Nullable Health health,
+      String summary) {
+    this(want, claim, reason, evict, pauseOperands, health, summary, List.of());
+  }
+
+  public DesiredSchedulerState with(List<JobOrder> orders) {
+    return new DesiredSchedulerState(
+        want, claim, reason, evict, pauseOperands, health, summary, orders);
+  }
 
   /** Whether this run of the collector has wanted anything of the node. */
   public boolean isDecided() {

@@ -1,0 +1,129 @@
+package io.rackmedic.collector.scheduler;
+
+import io.rackmedic.core.job.JobRun;
+import io.rackmedic.core.text.Texts;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lists Slurm's jobs, writes their comments, and requeues them. */
+record SlurmJobs(Slurm.Programs programs) {
+  /** Slurm's accounting may cut a longer one, and with it what the owner wrote. */
+  private static final int LONGEST_COMMENT = 1000;
+
+  private static final Map<String, JobRun.State> STATES =
+      Map.ofEntries(
+          Map.entry("RUNNING", JobRun.State.RUNNING),
+          Map.entry("SUSPENDED", JobRun.State.RUNNING),
+          Map.entry("STOPPED", JobRun.State.RUNNING),
+          Map.entry("COMPLETING", JobRun.State.ENDED),
+          Map.entry("COMPLETED", JobRun.State.COMPLETED),
+          Map.entry("FAILED", JobRun.State.FAILED),
+          Map.entry("NODE_FAIL", JobRun.State.NODE_FAILED),
+          Map.entry("BOOT_FAIL", JobRun.State.NODE_FAILED),
+          Map.entry("OUT_OF_MEMORY", JobRun.State.OUT_OF_MEMORY),
+          Map.entry("TIMEOUT", JobRun.State.TIMED_OUT),
+          Map.entry("DEADLINE", JobRun.State.TIMED_OUT),
+          Map.entry("CANCELLED", JobRun.State.CANCELLED),
+          Map.entry("PREEMPTED", JobRun.State.CANCELLED));
+
+  /** Slurm lists a job for MinJobAge after its end, which is 5 minutes by default. */
+  List<JobRun> runs() throws IOException {
+    String states = "--states=" + String.join(",", STATES.keySet());
+    return programs
+        .run("squeue", Stream.of("--all", "--noheader", states, "--format=%i|%A|%u|%T|%S|%e|%N"))
+        .lines()
+        .flatMap(line -> parse(line.strip().split("\\|", -1)).stream())
+        .toList();
+  }
+
+  /** One that was cancelled before it started has no nodes. */
+  private static Optional<JobRun> parse(String[] cells) {
+    if (cells.length != 7 || cells[6].isEmpty()) {
+      return Optional.empty();
+    }
+    JobRun.State state = STATES.get(cells[3]);
+    Instant start = time(cells[4]);
+    Instant end = state == JobRun.State.RUNNING ? null : time(cells[5]);
+    return state == null || start == null || (end == null && state != JobRun.State.RUNNING)
+        ? Optional.empty()
+        : Optional.of(
+            new JobRun(
+                cells[0], number(cells[0], cells[1]), cells[2], state, cells[6], start, end));
+  }
+
+  static @Nullable String number(String id, String own) {
+    return own.equals(id) ? null : own;
+  }
+
+  static @Nullable Instant time(String cell) {
+    return cell.matches("\\d{1,11}") ? Instant.ofEpochSecond(Long.parseLong(cell)) : null;
+  }
+
+  /** The owner's own comment stays in front. */
+  void note(String node, String job, String text) throws IOException {
+    Optional<Running> found = find(node, job);
+    if (found.isEmpty()) {
+      return;
+    }
+    String own =
+        programs
+            .run(
+                "squeue",
+                Stream.of(
+                    "--all", "--noheader", "--jobs=" + found.get().number(), "--format=%i|%k"))
+            .lines()
+            .filter(line -> line.startsWith(job + "|"))
+            .map(line -> line.substring(job.length() + 1))
+            .filter(comment -> !comment.equals("(null)"))
+            .findFirst()
+            .orElse("");
+    String comment =
+        (own.isEmpty() ? "" : own + " ")
+            + Scheduler.PREFIX
+            + Texts.clip(text, 200).replaceAll("[^ -~]|[\"'\\\\]", "?");
+    if (!own.contains(Scheduler.PREFIX) && comment.length() <= LONGEST_COMMENT) {
+      var _ = programs.run("scontrol", Stream.of("update", "JobId=" + job, "Comment=" + comment));
+    }
+  }
+
+  Scheduler.JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    Running found = find(node, job).orElse(null);
+    if (found == null) {
+      return Scheduler.JobEnd.GONE;
+    }
+    if (found.requeueable()) {
+      var _ = programs.run("scontrol", Stream.of("requeue", job));
+      return Scheduler.JobEnd.REQUEUED;
+    }
+    if (!orCancel) {
+      return Scheduler.JobEnd.NOT_REQUEUEABLE;
+    }
+    var _ = programs.run("scancel", Stream.of(job));
+    return Scheduler.JobEnd.CANCELLED;
+  }
+
+  private record Running(String number, boolean requeueable) {}
+
+  /** A job keeps its id when it is requeued, so it counts only while it is on this node. */
+  private Optional<Running> find(String node, String job) throws IOException {
+    return programs
+        .run(
+            "squeue",
+            Stream.of(
+                "--all",
+                "--noheader",
+                "--states=RUNNING,SUSPENDED,STOPPED",
+                "--nodelist=" + node,
+                "--Format=JobArrayID:0|,JobID:0|,BatchFlag:0|,Requeue:0"))
+        .lines()
+        .map(line -> line.strip().split("\\|", -1))
+        .filter(cells -> cells.length == 4 && cells[0].equals(job))
+        .findFirst()
+        .map(cells -> new Running(cells[1], !cells[2].equals("0") && !cells[3].equals("0")));
+  }
+}

@@ -368,6 +368,7 @@ public final class Agent {
         rereadHolds();
         executor.take(order);
       }
+      case CollectorMessage.Inquiry inquiry -> {}
       case CollectorMessage.Cancel(String id) -> {
         if (id.equals(executor.busyWith())) {
           executor.cancel();

@@ -23,6 +23,7 @@ public record WebServer(
     OverviewRoute overview,
     AlertRoute alerts,
     ReplayRoute replays,
+    JobRoutes jobs,
     PageRoutes page,
     MetricsSettings metrics) {
   private static final int MAX_BODY_BYTES = 1 << 20;
@@ -67,6 +68,7 @@ public record WebServer(
     // The token is checked before any body is read.
     root.post("/api/v1/alertmanager").handler(gate::admitAlerts).handler(alerts::makeRoom);
     root.post("/api/v1/alertmanager").handler(bodies(MAX_ALERT_BYTES)).handler(alerts::take);
+    jobs.mount(root, gate);
     root.route("/api/v1/*").handler(gate::admit);
     root.post("/api/v1/replays").handler(Authorizer::adminsOnly);
     root.post("/api/v1/replays").handler(bodies(MAX_REPLAY_BYTES)).handler(replays::take);

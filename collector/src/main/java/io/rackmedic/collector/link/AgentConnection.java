@@ -18,7 +18,10 @@ import io.vertx.core.http.ServerWebSocket;
 import io.vertx.core.http.WebSocketFrame;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** One agent's WebSocket. Whatever goes wrong on it closes it and nothing else. */
 final class AgentConnection implements AgentChannel {
@@ -34,6 +37,7 @@ final class AgentConnection implements AgentChannel {
   private final ServerWebSocket socket;
   private final Enrolment.Claim claim;
   private final String address;
+  private final Inquiries inquiries = new Inquiries();
   private volatile SeriesTable readings = SeriesTable.EMPTY;
   private boolean greeted;
   private int pauses;
@@ -108,6 +112,7 @@ final class AgentConnection implements AgentChannel {
       quietChecks = 0;
       switch (message) {
         case AgentMessage.Readings changed -> readings = readings.updated(claim.node(), changed);
+        case AgentMessage.Answer answer -> inquiries.take(answer);
         case AgentMessage.Unknown _ -> {}
         case AgentMessage.Superseded(long epoch) -> reception.superseded(claim.node(), epoch);
         case AgentMessage.Heartbeat heartbeat -> {
@@ -197,6 +202,11 @@ final class AgentConnection implements AgentChannel {
   @Override
   public void close(String reason) {
     context.runOnContext(_ -> closeNow(reason));
+  }
+
+  @Override
+  public CompletionStage<Optional<AgentMessage.Answer>> inquire(@Nullable String job) {
+    return inquiries.ask(job, this::send);
   }
 
   @Override

@@ -1,9 +1,11 @@
 package io.rackmedic.collector.run;
 
 import io.rackmedic.collector.access.Enrolment;
+import io.rackmedic.collector.access.JobKeys;
 import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.api.AdminRoutes;
 import io.rackmedic.collector.api.AlertRoute;
+import io.rackmedic.collector.api.JobRoutes;
 import io.rackmedic.collector.api.OverviewRoute;
 import io.rackmedic.collector.api.ReadRoutes;
 import io.rackmedic.collector.api.ReplayRoute;
@@ -17,6 +19,8 @@ import io.rackmedic.collector.fleet.Pruner;
 import io.rackmedic.collector.fleet.Scheduling;
 import io.rackmedic.collector.fleet.SerialWorker;
 import io.rackmedic.collector.fleet.Watchdog;
+import io.rackmedic.collector.job.JobArchive;
+import io.rackmedic.collector.job.JobReports;
 import io.rackmedic.collector.link.AgentConnections;
 import io.rackmedic.collector.replay.ReplayService;
 import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
@@ -118,6 +122,7 @@ final class LeaderRuntime implements AutoCloseable {
               new OverviewRoute(fleet.view(), journal.epoch(), config.grafana(), clock),
               new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
               new ReplayRoute(replays, fleet, fleetThread),
+              new JobRoutes(followJobs(resources, scheduling, clock), new JobKeys(tokens, clock)),
               resources.page(),
               config.metrics());
       agentConnections =
@@ -132,6 +137,24 @@ final class LeaderRuntime implements AutoCloseable {
       closers.close();
       throw e;
     }
+  }
+
+  private JobReports followJobs(
+      CollectorResources resources, @Nullable Scheduling scheduling, Clock clock) {
+    var reader = new HistoryReader(resources.database());
+    closers.add(reader::close);
+    SerialWorker thread = closers.worker("jobs");
+    var archive =
+        new JobArchive(
+            scheduling == null ? null : scheduling.scheduler(),
+            reader,
+            fleet,
+            fleetThread,
+            journal::saveJobRuns,
+            clock);
+    thread.repeat(JobArchive.POLLED_EVERY, archive::poll);
+    thread.repeat(JobArchive.COMPARED_EVERY, archive::compareNodes);
+    return new JobReports(archive, thread, fleet.view(), clock);
   }
 
   private Scheduling connect(

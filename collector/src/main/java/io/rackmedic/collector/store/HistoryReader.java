@@ -7,6 +7,7 @@ import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.json.Json;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -68,6 +69,33 @@ public final class HistoryReader implements AutoCloseable {
                 before,
                 limit + 1);
     return new HistoryEntry.Page(items(rows, limit), next(rows, limit));
+  }
+
+  /**
+   * A node's entries from a moment on, and the last ones before it, oldest first.
+   *
+   * @param limit of each of the two
+   */
+  public List<HistoryEntry> around(String node, Instant moment, int limit) {
+    String select =
+        "SELECT position, document FROM history WHERE node = ? AND happened_at %s LIMIT ?";
+    return Stream.of("< ? ORDER BY position DESC", ">= ? ORDER BY position")
+        .flatMap(side ->
+            sql
+                .query(
+                    select.formatted(side),
+                    documents(HistoryEntry.class),
+                    node,
+                    moment.toEpochMilli(),
+                    limit)
+                .stream())
+        .sorted(Comparator.comparingLong(Positioned::position))
+        .map(Positioned::item)
+        .toList();
+  }
+
+  public JobRunTable jobRuns() {
+    return new JobRunTable(sql);
   }
 
   /** Of the latest repairs since that moment, up to a number that is quick to read. */

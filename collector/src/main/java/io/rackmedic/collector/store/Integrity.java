@@ -39,7 +39,7 @@ public final class Integrity {
 
   /** Nearly all of a large file. They are only looked back at, and no decision rests on them. */
   private static final Set<String> ARCHIVES =
-      Set.of("history", "job_history", "captures", "recording");
+      Set.of("history", "job_history", "captures", "recording", "job_runs");
 
   private Integrity() {}
 

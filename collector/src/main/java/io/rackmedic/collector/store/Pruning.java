@@ -14,9 +14,12 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
           + " LIMIT 500";
   private static final String CAPTURES = "SELECT node FROM captures WHERE taken_at < ? LIMIT 1";
 
+  private static final String JOB_RUNS =
+      "SELECT ended_at FROM job_runs WHERE ended_at < ? ORDER BY ended_at LIMIT 500";
+
   boolean isDue() {
     return !sql.query(HISTORY, _ -> true, nowMillis, beforeMillis).isEmpty()
-        || Stream.of(REPAIRS, CAPTURES)
+        || Stream.of(REPAIRS, CAPTURES, JOB_RUNS)
             .anyMatch(old -> !sql.query(old, _ -> true, beforeMillis).isEmpty());
   }
 
@@ -24,6 +27,7 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
     sql.update(
         "DELETE FROM job_history WHERE position IN (" + HISTORY + ")", nowMillis, beforeMillis);
     sql.update("DELETE FROM history WHERE position IN (" + HISTORY + ")", nowMillis, beforeMillis);
+    sql.update("DELETE FROM job_runs WHERE ended_at IN (" + JOB_RUNS + ")", beforeMillis);
     sql.update("DELETE FROM repairs WHERE id IN (" + REPAIRS + ")", beforeMillis);
     sql.update(
         "DELETE FROM captures WHERE taken_at < ? AND node IN (" + CAPTURES + ")",

@@ -19,7 +19,8 @@ final class Schema {
           List.of("controls", "job_history", "captures"),
           List.of(),
           List.of(),
-          List.of("recording"));
+          List.of("recording"),
+          List.of("job_runs"));
 
   private Schema() {}
 

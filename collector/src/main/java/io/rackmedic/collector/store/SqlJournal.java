@@ -5,6 +5,7 @@ import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.wire.AgentMessage;
@@ -182,6 +183,11 @@ public final class SqlJournal implements Journal, AutoCloseable {
     lastPosition += batch.history.size();
   }
 
+  /** No decision rests on them, so they have a transaction of their own. */
+  public void saveJobRuns(List<JobRun> runs) {
+    write(() -> new JobRunTable(sql).save(runs));
+  }
+
   /** Deletes some of what is older, and returns whether there may be more. */
   public boolean prune(Instant before, Instant now) {
     var pruning = new Pruning(sql, before.toEpochMilli(), now.toEpochMilli());
@@ -270,7 +276,7 @@ public final class SqlJournal implements Journal, AutoCloseable {
   /** A task of an array, or a part of a heterogeneous job, is also found by the whole job's id. */
   private static Stream<String> jobsOf(HistoryEntry entry) {
     return entry.jobs().stream()
-        .flatMap(job -> Stream.of(job, job.replaceFirst("^(\\d+)[_+].*", "$1")))
+        .flatMap(job -> Stream.of(job, JobRunTable.wholeOf(job)))
         .distinct();
   }
 

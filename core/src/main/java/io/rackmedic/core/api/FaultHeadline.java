@@ -135,6 +135,7 @@ public final class FaultHeadline {
       // Tests, and what the collector finds.
       case PROBE_FAILED -> "Probe " + device + " failed";
       case PROFILE_UNMET -> "The node does not meet its profile's " + device;
+      case JOBS_FAILING -> "The jobs of many users fail on the node";
       case ODD_ONE_OUT -> "The node differs from its peers in " + device;
       case REPEAT_OFFENDER -> "Faults keep coming back (" + device + ")";
       case NODE_DEAD -> "The node is dead";

@@ -127,6 +127,7 @@ public enum FindingKind implements Word {
   GPU_TEST_FAILED(Subsystem.GPU, Onset.AT_ONCE),
   PROBE_FAILED(Subsystem.ANY, Onset.AT_ONCE),
   ODD_ONE_OUT(Subsystem.ANY, Onset.AT_ONCE),
+  JOBS_FAILING(Subsystem.ANY, Onset.AT_ONCE, 2),
   REPEAT_OFFENDER(Subsystem.ANY, Onset.AT_ONCE),
   NODE_DEAD(Subsystem.ANY, Onset.AT_ONCE),
   NODE_CLONED(Subsystem.ANY, Onset.AT_ONCE),

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rackmedic.core.job.NcclStatus;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.reading.Series;
+import io.rackmedic.core.text.Bounds;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -114,6 +116,16 @@ public sealed interface AgentMessage {
       if (index < 0 || index >= parts || parts > MAX_PARTS || zip.length() > BYTES / 3 * 4) {
         throw new IllegalArgumentException("that is not a piece of a capture");
       }
+    }
+  }
+
+  /** Answers an inquiry. */
+  @JsonTypeName("answer")
+  record Answer(long id, List<String> ips, @Nullable NcclStatus nccl) implements AgentMessage {
+    public static final int MAX_IPS = 64;
+
+    public Answer {
+      ips = Bounds.texts(ips, MAX_IPS, 45);
     }
   }
 

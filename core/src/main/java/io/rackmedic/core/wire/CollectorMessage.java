@@ -89,6 +89,14 @@ public sealed interface CollectorMessage {
   @JsonTypeName("cancel")
   record Cancel(String id) implements CollectorMessage {}
 
+  /**
+   * Asks for the node's IP addresses. It changes nothing, and an older agent does not answer.
+   *
+   * @param job if present, NCCL's status port is asked about this job too
+   */
+  @JsonTypeName("inquiry")
+  record Inquiry(long id, @Nullable String job) implements CollectorMessage {}
+
   /** A command that this version does not wholly understand, and so must refuse. Never sent. */
   @JsonTypeName("unreadable-command")
   record UnreadableOrder(String id, String reason) implements CollectorMessage {}

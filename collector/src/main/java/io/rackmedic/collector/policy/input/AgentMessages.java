@@ -57,6 +57,7 @@ final class AgentMessages {
         case AgentMessage.Hello _,
             AgentMessage.Readings _,
             AgentMessage.Superseded _,
+            AgentMessage.Answer _,
             AgentMessage.Unknown _ -> {}
       }
     }

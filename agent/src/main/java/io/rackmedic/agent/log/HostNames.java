@@ -52,6 +52,10 @@ final class HostNames {
     return name.matches() && !isPlainWord(name.group(1)) ? name.group(1) : null;
   }
 
+  String block() {
+    return block;
+  }
+
   String of(SavedLine line) {
     // The further lines of one message are only indented.
     if (line.host() == null && !line.prefix().isEmpty() && line.prefix().isBlank()) {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * Cuts a stream of UTF-8 into lines, whichever way they end, and notes where it holds something
  * that the lines do not carry.
  */
-final class LineSplitter {
+public final class LineSplitter {
   private static final int MAX_LINE_BYTES = 16 * 1024;
   private static final byte ESCAPE = 0x1b;
 
@@ -25,7 +25,7 @@ final class LineSplitter {
   private int spacedBytes;
   private boolean hasControls;
 
-  LineSplitter(Consumer<String> lines) {
+  public LineSplitter(Consumer<String> lines) {
     this.lines = lines;
   }
 
@@ -83,12 +83,17 @@ final class LineSplitter {
   }
 
   /** Says that something at the present line is not judged. */
-  void note(Unread cause) {
+  public void note(Unread cause) {
     unread.putIfAbsent(cause, lineNumber);
   }
 
+  /** The number of the present line in the file, from 1. */
+  public long lineNumber() {
+    return lineNumber;
+  }
+
   /** Each cause, with the first line at which it was met. */
-  Map<Unread, Long> unread() {
+  public Map<Unread, Long> unread() {
     return new EnumMap<>(unread);
   }
 }

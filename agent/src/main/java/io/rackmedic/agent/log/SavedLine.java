@@ -95,7 +95,10 @@ public record SavedLine(
 
   /** Empty if the line holds nothing that the rules know. */
   public static Optional<SavedLine> find(String raw) {
-    String line = clean(raw);
+    return inClean(clean(raw));
+  }
+
+  static Optional<SavedLine> inClean(String line) {
     if (line.indexOf('"') < 0) {
       return inText(line);
     }
@@ -164,12 +167,13 @@ public record SavedLine(
   }
 
   /** Whether the line has the look of a kernel log, whatever it is about. */
-  static boolean looksLikeKernelLog(String raw) {
+  public static boolean looksLikeKernelLog(String raw) {
     String line = clean(Texts.clip(raw, 2000));
     return KERNEL_FORM.matcher(line).find() || JsonLine.of(line).isFromKernel();
   }
 
-  static String clean(String line) {
+  /** Without colour codes, byte-order marks and no-break spaces. */
+  public static String clean(String line) {
     boolean coloured = line.indexOf('\033') >= 0 || line.contains("[0m") || line.contains("[m");
     return Decoding.tidy(coloured ? COLOUR.matcher(line).replaceAll("") : line);
   }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.zip.ZipException;
 
 /** Reads a saved log as lines, whether it is plain, gzipped or UTF-16. */
-final class SavedLog {
+public final class SavedLog {
   private static final int CHUNK_BYTES = 1 << 16;
   private static final Map<String, String> OTHER_PACKINGS =
       Map.of("fd377a58", "xz", "28b52ffd", "zstd", "425a68", "bzip2", "504b0304", "zip");
@@ -29,7 +29,7 @@ final class SavedLog {
   private SavedLog() {}
 
   /** Feeds the splitter, and tells it what was left out. The name is for a complaint. */
-  static void read(InputStream log, String name, LineSplitter splitter) throws IOException {
+  public static void read(InputStream log, String name, LineSplitter splitter) throws IOException {
     try {
       InputStream text = unpack(log, name);
       readText(text, splitter);

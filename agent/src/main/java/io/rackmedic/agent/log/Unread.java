@@ -29,11 +29,11 @@ public enum Unread {
     this.advice = advice;
   }
 
-  String describe(long line) {
+  public String describe(long line) {
     return "at line " + line + ", " + cause;
   }
 
-  String describeWithAdvice(long line) {
+  public String describeWithAdvice(long line) {
     return describe(line) + (advice.isEmpty() ? "" : "; " + advice);
   }
 }

@@ -38,23 +38,28 @@ public record GpuMemoryCheck(Map<Threshold, Integer> thresholds) implements Chec
           trend.rise(NvmlValue.ECC_UNCORRECTED),
           Severity.DEGRADED);
       GpuMemoryRules.corrected(result, gpu.pci(), trend.rise(NvmlValue.ECC_CORRECTED), thresholds);
-      if (gpu.has(NvmlValue.REMAP_PENDING) || gpu.has(NvmlValue.RETIREMENT_PENDING)) {
-        GpuMemoryRules.pending(
-            result,
-            gpu.pci(),
-            gpu.has(NvmlValue.REMAP_PENDING)
-                ? "a memory row is waiting to be remapped"
-                : "a memory page is waiting to be retired");
-      }
-      long retired = gpu.retiredPages().orElse(0L);
-      if (gpu.has(NvmlValue.REMAP_FAILED)) {
-        GpuMemoryRules.failed(result, gpu.pci(), "a memory row could not be remapped");
-      } else if (gpu.has(NvmlValue.SRAM_THRESHOLD_EXCEEDED)) {
-        GpuMemoryRules.failed(
-            result, gpu.pci(), "uncorrectable SRAM errors have passed NVIDIA's threshold");
-      } else if (retired >= MAX_RETIRED_PAGES) {
-        GpuMemoryRules.failed(result, gpu.pci(), retired + " memory pages have been retired");
-      }
+      badMemory(gpu, result);
+    }
+  }
+
+  /** Remapped rows and retired pages, which one reading shows. */
+  public static void badMemory(NvmlGpu gpu, CheckResult result) {
+    if (gpu.has(NvmlValue.REMAP_PENDING) || gpu.has(NvmlValue.RETIREMENT_PENDING)) {
+      GpuMemoryRules.pending(
+          result,
+          gpu.pci(),
+          gpu.has(NvmlValue.REMAP_PENDING)
+              ? "a memory row is waiting to be remapped"
+              : "a memory page is waiting to be retired");
+    }
+    long retired = gpu.retiredPages().orElse(0L);
+    if (gpu.has(NvmlValue.REMAP_FAILED)) {
+      GpuMemoryRules.failed(result, gpu.pci(), "a memory row could not be remapped");
+    } else if (gpu.has(NvmlValue.SRAM_THRESHOLD_EXCEEDED)) {
+      GpuMemoryRules.failed(
+          result, gpu.pci(), "uncorrectable SRAM errors have passed NVIDIA's threshold");
+    } else if (retired >= MAX_RETIRED_PAGES) {
+      GpuMemoryRules.failed(result, gpu.pci(), retired + " memory pages have been retired");
     }
   }
 }

@@ -32,12 +32,13 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
             NvmlValue.CLOCK_EVENT_REASONS,
             NvmlValue.PCIE_REPLAYS)) {
       NvmlReading.Trend trend = snapshot.get(NvmlReading.class).trendOf(gpu);
-      if (gpu.has(NvmlValue.RECOVERY_ACTION)) {
-        RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow())
-            .raise(result, gpu.pci());
-      }
+      recoveryAction(gpu, result);
       if (trend.slowdownReasons() != 0) {
-        slowdown(gpu, trend.slowdownReasons(), result);
+        slowdown(
+            gpu,
+            trend.slowdownReasons(),
+            " for at least " + Durations.format(GpuTrends.SUSTAINED),
+            result);
       }
       long possible = possibleLanes(gpu, snapshot);
       if (trend.lanesUnderLoad() != null && trend.lanesUnderLoad() < possible) {
@@ -67,7 +68,21 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
         .reduce(gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElse(0L), Math::min);
   }
 
-  private static void slowdown(NvmlGpu gpu, long reasons, CheckResult result) {
+  public static void recoveryAction(NvmlGpu gpu, CheckResult result) {
+    if (gpu.has(NvmlValue.RECOVERY_ACTION)) {
+      RecoveryAction.of(gpu.get(NvmlValue.RECOVERY_ACTION).orElseThrow()).raise(result, gpu.pci());
+    }
+  }
+
+  /** For a saved reading, which cannot show how long a slowdown has lasted. */
+  public static void slowdownNow(NvmlGpu gpu, CheckResult result) {
+    long reasons = gpu.get(NvmlValue.CLOCK_EVENT_REASONS).orElse(0L) & GpuTrends.SLOWDOWN_REASONS;
+    if (reasons != 0) {
+      slowdown(gpu, reasons, "", result);
+    }
+  }
+
+  private static void slowdown(NvmlGpu gpu, long reasons, String howLong, CheckResult result) {
     boolean hot = (reasons & GpuTrends.THERMAL) != 0;
     String cause =
         hot
@@ -77,9 +92,7 @@ public record GpuStateCheck(Map<Threshold, Integer> thresholds) implements Check
         FindingKind.GPU_SLOWDOWN,
         Severity.DEGRADED,
         gpu.pci(),
-        cause
-            + " has throttled the GPU's clocks for at least "
-            + Durations.format(GpuTrends.SUSTAINED),
+        cause + " has throttled the GPU's clocks" + howLong,
         hot
             ? "Check the fans, the airflow and the GPU's heat sink."
             : "Check the server's power supplies and the GPU's power cables.");

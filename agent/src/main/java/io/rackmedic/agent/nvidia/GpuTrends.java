@@ -34,7 +34,7 @@ public final class GpuTrends {
   static final long THERMAL = 0x20 | 0x40;
   static final long POWER_BRAKE = 0x80;
   // The power cap is not among them: a busy GPU is meant to run into it.
-  private static final long SLOWDOWN_REASONS = 0x8 | THERMAL | POWER_BRAKE;
+  static final long SLOWDOWN_REASONS = 0x8 | THERMAL | POWER_BRAKE;
   static final Duration SUSTAINED = Duration.ofMinutes(2);
 
   /**

@@ -135,7 +135,7 @@ public record NvlinkCheck(Map<Threshold, Integer> thresholds) implements Check {
   }
 
   /** State 0 means that there is no fabric, and the status means nothing until state 3. */
-  private static void fabric(NvmlGpu gpu, CheckResult result) {
+  public static void fabric(NvmlGpu gpu, CheckResult result) {
     long state = gpu.get(NvmlValue.FABRIC_STATE).orElse(0L);
     long health = gpu.get(NvmlValue.FABRIC_HEALTH).orElse(0L);
     String advice =

@@ -34,7 +34,7 @@ public record Rails(List<RdmaPort> ports) {
 
   private record Group(RdmaPort.Model model, double gbps) {}
 
-  static Rails of(RdmaPorts rdma) {
+  public static Rails of(RdmaPorts rdma) {
     var groups = new LinkedHashMap<Group, List<RdmaPort>>();
     for (RdmaPort port : rdma.serving()) {
       if (port.isActive() && port.rate() != null) {

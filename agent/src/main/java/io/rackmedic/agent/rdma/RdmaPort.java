@@ -43,7 +43,7 @@ public record RdmaPort(
   }
 
   /** 0 unless it is active. */
-  double gbps() {
+  public double gbps() {
     return rate == null ? 0 : rate.gbps();
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rackmedic.agent.triage.Triage;
 import io.rackmedic.core.finding.Health;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -389,7 +390,7 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
   @Test
   void hostsBeyondTheLimitAreNotPassedOverInSilence() throws IOException {
     String log =
-        IntStream.rangeClosed(0, Triage.MAX_HOSTS)
+        IntStream.rangeClosed(0, SavedKernelLog.MAX_HOSTS)
             .mapToObj(host -> "gpu" + host + ": [ 8.000000] nvme nvme0: pci function 0000:05:00.0")
             .collect(joining("\n"));
     assertThat(

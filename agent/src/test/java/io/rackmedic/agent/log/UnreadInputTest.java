@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.rackmedic.agent.triage.Triage;
+import io.rackmedic.agent.triage.TriageOfFiles;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.text.BadInputException;

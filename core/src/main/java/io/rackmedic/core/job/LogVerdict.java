@@ -31,6 +31,7 @@ public record LogVerdict(
    * @param gpu the CUDA device number within the job
    * @param port as in {@code mlx5_3/1}
    * @param peer the host name or address of the other end, with no port or interface
+   * @param file its name, if there are several
    */
   public record Witness(
       long line,
@@ -39,5 +40,18 @@ public record LogVerdict(
       @Nullable Integer rank,
       @Nullable Integer gpu,
       @Nullable String port,
-      @Nullable String peer) {}
+      @Nullable String peer,
+      @Nullable String file) {
+
+    public Witness(
+        long line,
+        String text,
+        @Nullable String host,
+        @Nullable Integer rank,
+        @Nullable Integer gpu,
+        @Nullable String port,
+        @Nullable String peer) {
+      this(line, text, host, rank, gpu, port, peer, null);
+    }
+  }
 }

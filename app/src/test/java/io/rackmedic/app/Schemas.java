@@ -23,6 +23,7 @@ import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.text.Word;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -53,6 +54,8 @@ final class Schemas {
           Repair.Page.class,
           SuccessRate.Page.class,
           Incident.Page.class,
+          JobReport.class,
+          JobReport.Link.class,
           TokenView.Page.class,
           TestRun.class,
           Requests.Nodes.class,

@@ -90,11 +90,10 @@ public final class ApiClient {
 
   public <T> T call(
       String method, String path, @Nullable Object body, Class<T> answer, Duration deadline) {
-    Settings settings = Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
+    Settings settings = settings();
     String token = token(settings);
     HttpClient client = HttpClients.open(settings.find(CA_FILE), DEADLINE);
-    URI base =
-        LeaderFinder.among(settings.get(URL, List.of(URI.create("http://127.0.0.1:9477"))), client);
+    URI base = LeaderFinder.among(urls(settings), client);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
             .timeout(deadline)
@@ -144,6 +143,18 @@ public final class ApiClient {
     } finally {
       client.shutdownNow();
     }
+  }
+
+  private Settings settings() {
+    return Settings.of(command, SETTINGS, Path.of("/etc/rackmedic/client.yaml"));
+  }
+
+  private static List<URI> urls(Settings settings) {
+    return settings.get(URL, List.of(URI.create("http://127.0.0.1:9477")));
+  }
+
+  public URI firstUrl() {
+    return urls(settings()).getFirst();
   }
 
   private static String token(Settings settings) {

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     name = "history",
     description =
         "Show past findings, repairs and tests, for some nodes or the whole fleet. With --job, show"
-            + " the faults on a job's nodes while it ran.")
+            + " the faults that began on a job's nodes while it ran.")
 public final class HistoryCommand extends ClientCommand implements Output.Tabular {
   @Parameters(
       arity = "0..1",
@@ -59,10 +59,11 @@ public final class HistoryCommand extends ClientCommand implements Output.Tabula
             terminal.line(
                 job == null
                     ? "The history has no entries."
-                    : "No fault is on record for job "
+                    : "No fault began while a job "
                         + job
-                        + ". Either its nodes had none while it ran, or the collector never saw a"
-                        + " job with this id.");
+                        + " was known to run. 'rackmedic job "
+                        + job
+                        + "' also tells of older faults, and whether there was such a job.");
           }
           new FleetText(terminal, Clock.SYSTEM.now()).history(page.history(), !one);
         });

@@ -127,6 +127,34 @@ paths:
           description: Success
           content: {application/json: {schema: {$ref: '#/components/schemas/HistoryEntryPage'}}}
         default: {$ref: '#/components/responses/error'}
+  /api/v1/job:
+    get:
+      operationId: getJob
+      summary: Whether a node is why a job died, hangs or is slow
+      description: The key in a job's link can stand in for a token, for that job alone. A job that is not on record is 404.
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/jobId'
+        - $ref: '#/components/parameters/watch'
+        - $ref: '#/components/parameters/addresses'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobReport'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/job/link:
+    get:
+      operationId: getJobLink
+      summary: An address at which a job's owner can see its report
+      description: It works for 30 days, or until the caller's token is revoked.
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/jobId'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobReportLink'}}}
+        default: {$ref: '#/components/responses/error'}
   /api/v1/repairs:
     get:
       operationId: listRepairs
@@ -517,6 +545,22 @@ components:
       in: query
       description: A Slurm job's id, or a pod as `NAMESPACE/NAME`.
       schema: {type: string}
+    jobId:
+      name: id
+      in: query
+      required: true
+      description: A Slurm job's id, or a pod as `NAMESPACE/NAME`.
+      schema: {type: string}
+    watch:
+      name: watch
+      in: query
+      description: How long a running job is watched before the answer, as in `20s`, up to `2m`. With none, no hang is seen.
+      schema: {type: string}
+    addresses:
+      name: addresses
+      in: query
+      description: Whether to add the addresses by which a log may name the job's nodes and ports.
+      schema: {type: boolean}
     since:
       name: since
       in: query
@@ -994,6 +1038,115 @@ components:
           type: string
           format: date-time
           description: "Its time limit, if it has one."
+        number:
+          type: string
+          description: "For a task of an array or a part of a heterogeneous job, the id that its node knows."
+    JobReport:
+      description: "Whether a node is why a job died, hangs or is slow."
+      type: object
+      required: [job, verdict, summary, runs, suspects, events, notes]
+      properties:
+        job: {type: string}
+        verdict: {$ref: '#/components/schemas/JobReportVerdict'}
+        summary: {type: string}
+        runs: {type: array, items: {$ref: '#/components/schemas/JobRun'}, description: "Oldest first."}
+        suspects: {type: array, items: {$ref: '#/components/schemas/JobReportSuspect'}, description: "The most likely first."}
+        events:
+          type: array
+          items: {$ref: '#/components/schemas/JobReportEvent'}
+          description: "What was open or happened on its nodes while it ran, oldest first."
+        notes: {type: array, items: {type: string}, description: "What else was seen, and what could not be judged."}
+        addresses: {type: array, items: {$ref: '#/components/schemas/JobReportAddresses'}}
+        log: {$ref: '#/components/schemas/LogVerdict', description: "Only `rackmedic job --log` adds it."}
+    JobReportAddresses:
+      description: "How a log may name a node."
+      type: object
+      required: [node, ips, portsByGuid]
+      properties:
+        node: {type: string}
+        ips: {type: array, items: {type: string}}
+        portsByGuid: {type: object, additionalProperties: {type: string}}
+    JobReportConfidence:
+      description: "How strongly a piece of evidence points to a node. A hint by itself says nothing of the hardware."
+      type: string
+      enum: [likely, possible, hint]
+    JobReportEvent:
+      description: "A fault, a flap, an incident or a boot."
+      type: object
+      required: [node, kind, severity, text]
+      properties:
+        node: {type: string}
+        kind: {$ref: '#/components/schemas/JobReportEventKind'}
+        severity: {$ref: '#/components/schemas/Severity'}
+        text: {type: string}
+        from: {type: string, format: date-time, description: "Absent if it began before the history that is kept."}
+        until: {type: string, format: date-time, description: "Absent if it is still open."}
+        finding: {$ref: '#/components/schemas/Finding'}
+    JobReportEventKind:
+      description: "In a gap, reports were lost. An action is Rackmedic's order to requeue or end the job."
+      type: string
+      enum: [finding, flap, incident, reboot, gap, action]
+    JobReportLink:
+      description: "Lets someone with no account see one job."
+      type: object
+      required: [path, until]
+      properties:
+        path: {type: string, description: "It follows the collector's URL."}
+        until: {type: string, format: date-time}
+    JobReportSuspect:
+      description: "A node, or one of its devices."
+      type: object
+      required: [node, confidence, evidence]
+      properties:
+        node: {type: string}
+        device: {type: string}
+        confidence: {$ref: '#/components/schemas/JobReportConfidence'}
+        evidence: {type: array, items: {type: string}}
+    JobReportVerdict:
+      type: string
+      enum: [hardware-fault, hardware-suspected, hung, unknown, no-sign]
+    JobRun:
+      description: "One run of a Slurm job or a pod. A job that is requeued has several."
+      type: object
+      required: [id, user, state, nodes, startedAt]
+      properties:
+        id: {type: string}
+        number: {type: string}
+        user: {type: string, description: "For a pod, its namespace."}
+        state: {$ref: '#/components/schemas/JobRunState'}
+        nodes: {type: string, description: "A hostlist."}
+        startedAt: {type: string, format: date-time}
+        endedAt: {type: string, format: date-time}
+    JobRunState:
+      description: "A run is `ended` if it was requeued or deleted, or the scheduler forgot it before it was seen to end."
+      type: string
+      enum: [running, completed, failed, node-failed, out-of-memory, timed-out, cancelled, ended]
+    LogVerdict:
+      description: "What a job's log says of why the job failed."
+      type: object
+      required: [blame, summary, next, witnesses]
+      properties:
+        blame: {$ref: '#/components/schemas/LogVerdictBlame'}
+        summary: {type: string}
+        next: {type: string}
+        cause: {$ref: '#/components/schemas/LogVerdictWitness'}
+        witnesses: {type: array, items: {$ref: '#/components/schemas/LogVerdictWitness'}}
+    LogVerdictBlame:
+      type: string
+      enum: [node, job, set-up, nobody, unknown]
+    LogVerdictWitness:
+      description: "One error, and where it was seen."
+      type: object
+      required: [line, text]
+      properties:
+        line: {type: integer}
+        text: {type: string}
+        host: {type: string}
+        rank: {type: integer}
+        gpu: {type: integer}
+        port: {type: string}
+        peer: {type: string}
+        file: {type: string}
     KernelModule:
       description: "The modules that an agent watches and may be told to load, each after those that it needs."
       type: string

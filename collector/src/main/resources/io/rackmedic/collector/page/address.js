@@ -14,6 +14,11 @@ export function nodeLink(name) {
   return `#/nodes/${encodeURIComponent(name)}`;
 }
 
+/** @param {string} id */
+export function jobLink(id) {
+  return `#/job?${new URLSearchParams({ id })}`;
+}
+
 /** @param {Record<string, string>} filters an empty one is left out */
 export function fleetLink(filters) {
   const query = new URLSearchParams(Object.entries(filters).filter(([, value]) => value)).toString();

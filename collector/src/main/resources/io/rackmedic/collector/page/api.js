@@ -37,14 +37,15 @@ function printable(_key, value) {
  * A GET, or with a body a POST.
  * @template T
  * @param {string} path @param {object} [body]
+ * @param {{key?: string, deadline?: number}} [options] a job's key stands in for the token
  * @returns {Promise<T>}
  */
-export async function call(path, body) {
+export async function call(path, body, { key, deadline } = {}) {
   const response = await fetch(`api/v1/${path}`, {
     method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
+    headers: { Authorization: `Bearer ${key || token()}`, "Content-Type": "application/json" },
     body: body ? JSON.stringify(body) : null,
-    signal: AbortSignal.timeout(body ? 3 * DEADLINE_MS : DEADLINE_MS),
+    signal: AbortSignal.timeout(deadline ?? (body ? 3 * DEADLINE_MS : DEADLINE_MS)),
   });
   const answer = JSON.parse(await response.text(), printable);
   if (!response.ok) {

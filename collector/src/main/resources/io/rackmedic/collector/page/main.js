@@ -3,11 +3,12 @@ import { address, takeToken } from "./address.js";
 
 import { closeDialog, dialog } from "./dialog.js";
 import { fleetView } from "./fleet.js";
+import { jobView } from "./job.js";
 import { approvalsView, holdsView, incidentsView } from "./lists.js";
 import { countMatters } from "./needs.js";
 import { nodeView } from "./node.js";
 import { Fragment, h, render } from "./preact.js";
-import { banners, bar, connecting, signInForm } from "./shell.js";
+import { banners, bar, connecting, ownersBar, signInForm } from "./shell.js";
 import { follow, refresh, signIn, state } from "./store.js";
 import { empty } from "./widgets.js";
 import { label } from "./words.js";
@@ -25,6 +26,8 @@ function viewAt({ view, node, query }) {
       return holdsView();
     case "incidents":
       return incidentsView();
+    case "job":
+      return jobView(query);
     default:
       return empty("search", "No such page", h("a", { href: "#/" }, "Show the fleet"));
   }
@@ -35,22 +38,25 @@ function draw() {
   const at = address();
   const matters = countMatters();
   document.title = `${state.lost ? "(disconnected) " : matters ? `(${matters}) ` : ""}${at.node || label(at.view || "fleet")} · Rackmedic`;
-  const page = !state.token
-    ? signInForm()
-    : !overview
-      ? connecting()
-      : h(
-          Fragment,
-          null,
-          bar(overview, at.view),
-          h(
-            "main",
-            null,
-            h("div", { class: "banners" }, banners(overview)),
-            h("div", { key: `${at.view}/${at.node}`, class: state.lost ? "view stale" : "view" }, viewAt(at)),
-          ),
-          dialog(),
-        );
+  const page =
+    at.view === "job" && at.query.has("key")
+      ? h(Fragment, null, ownersBar(), h("main", null, h("div", { class: "view" }, jobView(at.query))))
+      : !state.token
+        ? signInForm()
+        : !overview
+          ? connecting()
+          : h(
+              Fragment,
+              null,
+              bar(overview, at.view),
+              h(
+                "main",
+                null,
+                h("div", { class: "banners" }, banners(overview)),
+                h("div", { key: `${at.view}/${at.node}`, class: state.lost ? "view stale" : "view" }, viewAt(at)),
+              ),
+              dialog(),
+            );
   render(page, document.getElementById("app") ?? document.body);
 }
 
@@ -64,6 +70,7 @@ function arrive() {
 
 addEventListener("hashchange", () => {
   closeDialog();
+  state.job = null;
   arrive();
   scrollTo(0, 0);
   document.querySelector("h1")?.focus({ preventScroll: true });

@@ -22,6 +22,7 @@ export function bar(overview, view) {
     ["", "Fleet", 0, false],
     ["approvals", "Approvals", awaitingApproval().length, true],
     ["incidents", "Incidents", overview.incidents.length, true],
+    ["job", "Jobs", 0, false],
     ["holds", "Holds", [...state.tiles.values()].filter((tile) => tile.hold).length, false],
   ];
   return h(
@@ -72,6 +73,11 @@ export function bar(overview, view) {
       h("button", { type: "button", class: "button quiet", onClick: () => signOut("") }, "Sign out"),
     ),
   );
+}
+
+/** For a job's owner, who can see nothing else. */
+export function ownersBar() {
+  return h("header", { class: "bar" }, brand());
 }
 
 /** @param {string} shape @param {string} title @param {string} text @param {ComponentChildren} [aside] */

@@ -20,6 +20,8 @@ function blank() {
     /** The node that is being shown. */
     detail: /** @type {Detail | null} */ (null),
     historyLimit: HISTORY_STEP,
+    /** The job that is being shown. */
+    job: /** @type {import("./job.js").Look | null} */ (null),
     /** Whether the last look failed, so that what is shown may be out of date. */
     lost: false,
     heardAt: 0,

@@ -1,5 +1,6 @@
 // A node's history: at a glance along time, and entry by entry.
 /** @import { HistoryEntry, HistoryPage, Step } from "#api" */
+import { jobLink } from "./address.js";
 import { h } from "./preact.js";
 import { HISTORY_STEP, now, refresh, state } from "./store.js";
 import { card, icon } from "./widgets.js";
@@ -151,7 +152,13 @@ function line(group) {
       "div",
       null,
       group.length > 1 ? `${group.length} ${entry.test?.test} tests passed` : entry.summary,
-      entry.jobs.length > 0 && h("span", { class: "muted" }, ` Jobs: ${entry.jobs.join(", ")}`),
+      entry.jobs.length > 0 &&
+        h(
+          "span",
+          { class: "muted" },
+          " Jobs: ",
+          entry.jobs.map((id, at) => [at > 0 && ", ", h("a", { href: jobLink(id) }, id)]),
+        ),
       more.length > 0 &&
         h(
           "details",

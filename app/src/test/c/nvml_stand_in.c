@@ -3,16 +3,19 @@
  * The structs are declared as a C compiler lays them out, to hold the binding's offsets to that.
  *
  * Files in the folder CONTROL steer it. For the second GPU: "hang" (its temperature call does not return while the
- * file is there), "segfault" (that call crashes), "unknown" (it gives error 999), "lost" and "busy" (it has a process).
+ * file is there), "segfault" (that call crashes), "unknown" (it gives error 999), "lost" and "busy" (it has two processes).
  * For both: "mismatch", "idle", "warm", "mig", "numa" and "event" (one is announced, and the file is removed).
+ * With "gpm-segfault" a GPM sample crashes, and with "gpm-unknown" it gives error 999.
  * While it is initialised, "open" holds the process id. It adds a byte to "entered" for each call that hangs, and to
  * "waiting" for each wait for events. -DOLD leaves out the newer functions, and -DBLACKWELL and -DNO_COUNTERS change
  * the NVLink counters.
  */
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { OK = 0, BAD_ARGUMENT = 2, NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7, TIMEOUT = 10, LOST = 15, MISMATCH = 18 };
@@ -88,9 +91,56 @@ int nvmlEventSetWait_v2(u64 *set, void *event, u32 milliseconds) {
   return TIMEOUT;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, u32 *count, void *list) {
-  return gpu->index == 1 && is_set(CONTROL "/busy") && *count == 0 ? TOO_SMALL : OK;
+typedef struct { u32 pid; u64 memory; u32 gpu_instance, compute_instance; } Process;
+int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, u32 *count, Process *list) {
+  u32 room = *count;
+  *count = gpu->index == 1 && is_set(CONTROL "/busy") ? 2 : 0;
+  if (room < *count) return TOO_SMALL;
+  for (u32 i = 0; i < *count; i++) list[i] = (Process){4000 + i, 1 << 30, ~0U, ~0U};
+  return OK;
 }
+
+int nvmlDeviceGetTotalEnergyConsumption(Gpu *gpu, u64 *millijoules) { *millijoules = 7000000123ULL; return gpu->index ? LOST : OK; }
+int nvmlDeviceGetEncoderUtilization(Gpu *gpu, u32 *percent, u32 *period) { *period = 167000; return give(percent, 7); }
+int nvmlDeviceGetDecoderUtilization(Gpu *gpu, u32 *percent, u32 *period) { *period = 167000; return give(percent, 9); }
+int nvmlDeviceGetVirtualizationMode(Gpu *gpu, u32 *mode) { return give(mode, gpu->index ? 2 : 0); }
+
+typedef struct { u32 code, state; char info[128], product[128]; u32 enabled, year; unsigned short time[5]; char status; } License;
+typedef struct { int supported; u32 count; License all[3]; } Licenses;
+int nvmlDeviceGetGridLicensableFeatures_v4(Gpu *gpu, Licenses *licenses) { *licenses = (Licenses){1, 2, {{.code = 1}, {.state = 1}}}; return OK; }
+
+typedef struct { u32 version; int celsius; } Margin;
+int nvmlDeviceGetMarginTemperature(Gpu *gpu, Margin *margin) {
+  margin->celsius = -2;
+  return margin->version == (1 << 24 | sizeof *margin) ? OK : BAD_VERSION;
+}
+
+static u64 milliseconds(void) { struct timespec now; clock_gettime(CLOCK_MONOTONIC, &now); return now.tv_sec * 1000ULL + now.tv_nsec / 1000000; }
+
+/* Each GPM metric is its own id and a quarter. Samples must be of one GPU, in order, and over 100 ms apart. */
+#ifndef OLD
+typedef struct { Gpu *gpu; u64 at; } Sample;
+typedef struct { u32 version, supported; } Support;
+typedef struct { u32 id, code; double value; char *names[3]; } GpmMetric;
+typedef struct { u32 version, count; Sample *earlier, *later; GpmMetric metrics[333]; } GpmRequest;
+int nvmlGpmQueryDeviceSupport(Gpu *gpu, Support *support) { support->supported = 1; return support->version == 1 ? OK : BAD_VERSION; }
+int nvmlGpmSampleAlloc(Sample **sample) { *sample = calloc(1, sizeof **sample); return OK; }
+int nvmlGpmSampleFree(Sample *sample) { free(sample); return OK; }
+int nvmlGpmSampleGet(Gpu *gpu, Sample *sample) {
+  if (is_set(CONTROL "/gpm-segfault")) raise(SIGSEGV);
+  *sample = (Sample){gpu, milliseconds()};
+  return is_set(CONTROL "/gpm-unknown") ? UNKNOWN : OK;
+}
+int nvmlGpmMetricsGet(GpmRequest *request) {
+  if (request->version != 1) return BAD_VERSION;
+  if (request->earlier->gpu != request->later->gpu || request->later->at <= request->earlier->at + 100) return BAD_ARGUMENT;
+  for (GpmMetric *metric = request->metrics; metric < request->metrics + request->count; metric++) {
+    metric->value = metric->id + 0.25;
+    metric->code = metric->id == 5 && request->later->gpu->index ? NOT_SUPPORTED : OK;
+  }
+  return OK;
+}
+#endif
 
 typedef struct { u32 gpu, memory; } Use;
 int nvmlDeviceGetUtilizationRates(Gpu *gpu, Use *use) { *use = is_set(CONTROL "/idle") ? (Use){0, 0} : (Use){97, 35}; return OK; }
@@ -125,6 +175,7 @@ int nvmlDeviceGetFieldValues(Gpu *gpu, int count, Field *fields) {
     field->type = 1;
     if (field->id == 82) field->value.narrow = 52;
     else if (field->id == 91) field->value.narrow = 4;
+    else if ((field->id == 138 || field->id == 139) && field->scope == ~0U) { field->type = 3; field->value.wide = milliseconds() * (field->id - 137); }
     else if (is_link_counter(field->id)) { field->type = 3; field->value.wide = 10 + field->scope; }
     else field->code = NOT_SUPPORTED;
   }

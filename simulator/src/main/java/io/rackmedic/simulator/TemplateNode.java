@@ -44,6 +44,10 @@ final class TemplateNode implements Transport, Transport.Connection {
               Metric.GPU_TEMPERATURE,
               Metric.GPU_MEMORY_TEMPERATURE,
               Metric.GPU_POWER,
+              Metric.GPU_SM_ACTIVE,
+              Metric.GPU_TENSOR_ACTIVE,
+              Metric.GPU_MEMORY_ACTIVE,
+              Metric.GPU_ENERGY,
               Metric.PORT_RECEIVED_BYTES,
               Metric.PORT_TRANSMITTED_BYTES,
               Metric.PORT_RECEIVED_PACKETS,
@@ -126,7 +130,8 @@ final class TemplateNode implements Transport, Transport.Connection {
     int id = 0;
     for (Map.Entry<Series, Double> reading : readings.entrySet()) {
       String metric = reading.getKey().metric();
-      double steps = metric.equals(Metric.GPU_POWER.metricName()) ? 1000 : 1;
+      double steps =
+          metric.equals(Metric.GPU_POWER.metricName()) || metric.endsWith("_ratio") ? 1000 : 1;
       double value =
           VARIED.contains(metric)
               ? Math.rint(values[id] * own.nextDouble(0.85, 1) * steps) / steps

@@ -154,7 +154,7 @@ final class RecordingHost implements HostFiles, Nvml {
 
   @Override
   public NvmlSample sample(List<String> expected) {
-    NvmlSample taken = host.nvml().sample(expected);
+    NvmlSample taken = host.nvml().sample(expected).withoutUsage();
     // One that was stuck and given up says less than the later one.
     sample = taken.code() == NvmlCode.HUNG ? sample : taken;
     return taken;

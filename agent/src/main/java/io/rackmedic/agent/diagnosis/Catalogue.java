@@ -35,6 +35,7 @@ import io.rackmedic.agent.nvidia.NvlinkCheck;
 import io.rackmedic.agent.nvidia.NvmlCheck;
 import io.rackmedic.agent.nvidia.NvmlSource;
 import io.rackmedic.agent.nvidia.UnresponsiveGpuCheck;
+import io.rackmedic.agent.nvidia.UsageReadings;
 import io.rackmedic.agent.pci.AcsCheck;
 import io.rackmedic.agent.pci.GpuBindingCheck;
 import io.rackmedic.agent.pci.GpuPresenceCheck;
@@ -87,6 +88,7 @@ import io.rackmedic.agent.system.NvmeCheck;
 import io.rackmedic.agent.system.NvmeDrives;
 import io.rackmedic.agent.system.NvmeSource;
 import io.rackmedic.agent.tool.ToolCheck;
+import io.rackmedic.agent.work.GpuOwners;
 import io.rackmedic.core.action.DeviceFamily;
 import io.rackmedic.core.node.Baseline;
 import java.util.ArrayList;
@@ -211,6 +213,7 @@ public final class Catalogue {
             List.of(
                 ModuleCheck::exportKnown,
                 NvidiaGpus::export,
+                UsageReadings::export,
                 AmdGpus::export,
                 RdmaPorts::export,
                 PortCounters::export,
@@ -223,7 +226,9 @@ public final class Catalogue {
                 Filesystems::export,
                 ScriptResults::export,
                 AgentCheck::export,
-                LogReading::export));
+                LogReading::export,
+                LogReading::exportLastXids,
+                GpuOwners::export));
     MODULES.forEach(check -> exporters.add(check::export));
     DEVICE_NODES.forEach(check -> exporters.add(check::export));
     return List.copyOf(exporters);

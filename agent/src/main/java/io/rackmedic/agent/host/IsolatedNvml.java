@@ -1,5 +1,7 @@
 package io.rackmedic.agent.host;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,6 +29,7 @@ final class IsolatedNvml implements Nvml {
   private static final int SAMPLES_PER_PROCESS = 1000;
 
   private static final String WHOLE_LIBRARY = "";
+  private static final String USAGE = "usage";
 
   /** One sample while it is being taken. */
   private static final class Sampling {
@@ -144,8 +147,30 @@ final class IsolatedNvml implements Nvml {
               : ask(sampling, pci, new NvmlRequest.Read(pci), NvmlGpu.class)
                   .orElse(NvmlGpu.unreadable(pci, NvmlCode.CRASHED)));
     }
+    gpus.replaceAll(gpu -> withUsage(sampling, gpu));
+    // In a pass of its own, so that all GPUs wait for their second sample at the same time.
+    gpus.replaceAll(gpu -> withAwaitedActivity(sampling, gpu));
     answering = gpus.stream().filter(NvmlGpu::answers).map(NvmlGpu::pci).toList();
     return new NvmlSample(NvmlCode.SUCCESS, opened.cudaVersion(), List.copyOf(gpus));
+  }
+
+  /** Asked apart from the GPU's health, so that a crash here costs no check its readings. */
+  private NvmlGpu withUsage(Sampling sampling, NvmlGpu gpu) {
+    return gpu.answers() ? gpu.withUsage(askUsage(sampling, gpu, false)) : gpu;
+  }
+
+  private NvmlGpu withAwaitedActivity(Sampling sampling, NvmlGpu gpu) {
+    NvmlUsage usage = gpu.usage();
+    return usage != null && usage.awaitsActivity()
+        ? gpu.withUsage(usage.completedBy(askUsage(sampling, gpu, true)))
+        : gpu;
+  }
+
+  private NvmlUsage askUsage(Sampling sampling, NvmlGpu gpu, boolean onlyActivity) {
+    var request = new NvmlRequest.ReadUsage(gpu.pci(), onlyActivity);
+    return isOpen()
+        ? ask(sampling, gpu.pci(), request, NvmlUsage.class).orElse(NvmlUsage.UNKNOWN)
+        : NvmlUsage.UNKNOWN;
   }
 
   private NvmlRequest.Opened open(Sampling sampling) {
@@ -178,7 +203,8 @@ final class IsolatedNvml implements Nvml {
   /** Empty if the process ends before it answers, or has lately done so at the same question. */
   private <T> Optional<T> ask(
       Sampling sampling, @Nullable String gpu, NvmlRequest request, Class<T> type) {
-    String subject = gpu == null ? WHOLE_LIBRARY : gpu;
+    String subject =
+        request instanceof NvmlRequest.ReadUsage ? USAGE : requireNonNullElse(gpu, WHOLE_LIBRARY);
     Duration crashed = crashedAt.get(subject);
     if (crashed != null && clock.monotonic().minus(crashed).compareTo(REST_AFTER_CRASH) < 0) {
       return Optional.empty();

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param code why the GPU as a whole could not be read, or {@link NvmlCode#SUCCESS}
  * @param failed the values that are absent because of an error
+ * @param usage null if it was not read
  */
 public record NvmlGpu(
     String pci,
@@ -21,10 +22,15 @@ public record NvmlGpu(
     @Nullable String firmware,
     @Nullable String arch,
     Map<NvmlValue, Long> values,
-    Set<NvmlValue> failed)
+    Set<NvmlValue> failed,
+    @Nullable NvmlUsage usage)
     implements Serializable {
   public static NvmlGpu unreadable(String pci, int code) {
-    return new NvmlGpu(pci, code, null, null, null, null, null, Map.of(), Set.of());
+    return new NvmlGpu(pci, code, null, null, null, null, null, Map.of(), Set.of(), null);
+  }
+
+  public NvmlGpu withUsage(@Nullable NvmlUsage other) {
+    return new NvmlGpu(pci, code, model, uuid, serial, firmware, arch, values, failed, other);
   }
 
   /** Whether the GPU as a whole could be read. */
@@ -43,6 +49,11 @@ public record NvmlGpu(
   public Optional<Long> retiredPages() {
     return get(NvmlValue.PAGES_RETIRED_SINGLE_BIT)
         .flatMap(single -> get(NvmlValue.PAGES_RETIRED_DOUBLE_BIT).map(dual -> single + dual));
+  }
+
+  /** Whether the value was read and is zero. */
+  boolean isZero(NvmlValue value) {
+    return values.getOrDefault(value, 1L) == 0;
   }
 
   /** Whether the value was read and is not zero. */

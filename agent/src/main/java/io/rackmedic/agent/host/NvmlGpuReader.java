@@ -69,7 +69,16 @@ final class NvmlGpuReader {
     // A sound GPU can give this error for one sensor.
     gpuCode = gpuCode == SUCCESS && unknownErrors > 1 ? NvmlCode.UNKNOWN_ERROR : gpuCode;
     return new NvmlGpu(
-        pci, gpuCode, model, uuid, serial, firmware, arch, Map.copyOf(values), Set.copyOf(failed));
+        pci,
+        gpuCode,
+        model,
+        uuid,
+        serial,
+        firmware,
+        arch,
+        Map.copyOf(values),
+        Set.copyOf(failed),
+        null);
   }
 
   /** With no room for a list, NVML answers "insufficient size" if there is any process. */

@@ -31,6 +31,8 @@ public final class NvmlLibrary {
 
   private final Optional<String> file;
   private final Map<Thread, String> callsInProgress = new ConcurrentHashMap<>();
+  private final Map<String, NvmlGpu> lastRead = new ConcurrentHashMap<>();
+  private final Map<String, ActivityMeter> meters = new ConcurrentHashMap<>();
   private volatile @Nullable NativeLibrary library;
 
   NvmlLibrary(Optional<String> file) {
@@ -94,9 +96,27 @@ public final class NvmlLibrary {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(NvmlGpuReader.BUFFER_BYTES, 8);
       int code = findGpu(pci, arena, out);
-      return code == NvmlCode.SUCCESS
-          ? new NvmlGpuReader(this::call, out.get(JAVA_LONG, 0), out).read(pci)
-          : NvmlGpu.unreadable(pci, code);
+      NvmlGpu gpu =
+          code == NvmlCode.SUCCESS
+              ? new NvmlGpuReader(this::call, out.get(JAVA_LONG, 0), out).read(pci)
+              : NvmlGpu.unreadable(pci, code);
+      lastRead.put(pci, gpu);
+      return gpu;
+    }
+  }
+
+  NvmlUsage readUsage(String pci, boolean onlyActivity) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment out = arena.allocate(NvmlUsageReader.BUFFER_BYTES, 8);
+      NvmlGpu gpu = lastRead.get(pci);
+      if (gpu == null || findGpu(pci, arena, out) != NvmlCode.SUCCESS) {
+        return NvmlUsage.UNKNOWN;
+      }
+      long handle = out.get(JAVA_LONG, 0);
+      ActivityMeter meter = meters.computeIfAbsent(pci, _ -> new ActivityMeter(this::call));
+      return onlyActivity
+          ? meter.read(gpu, handle, out)
+          : new NvmlUsageReader(this::call, handle, out).read(gpu, meter);
     }
   }
 
@@ -217,6 +237,8 @@ public final class NvmlLibrary {
 
   /** Lets go of the GPUs' device nodes. */
   void close() {
+    meters.values().forEach(ActivityMeter::free);
+    meters.clear();
     call("nvmlShutdown");
     unload();
   }

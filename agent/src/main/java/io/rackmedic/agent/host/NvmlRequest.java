@@ -18,6 +18,13 @@ sealed interface NvmlRequest extends Serializable {
   /** Answered by {@link NvmlGpu}. */
   record Read(String pci) implements NvmlRequest {}
 
+  /**
+   * Answered by {@link NvmlUsage}, for a GPU that has just been read.
+   *
+   * @param onlyActivity for the second sample, when the first had none to be compared with
+   */
+  record ReadUsage(String pci, boolean onlyActivity) implements NvmlRequest {}
+
   /** Answered at each event, for as long as the process lives. */
   record Follow(List<String> gpus) implements NvmlRequest {}
 

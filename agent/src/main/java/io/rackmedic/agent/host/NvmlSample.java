@@ -13,4 +13,10 @@ public record NvmlSample(int code, @Nullable String cudaVersion, List<NvmlGpu> g
   public static NvmlSample unavailable(int code) {
     return new NvmlSample(code, null, List.of());
   }
+
+  /** Only what the checks read. */
+  public NvmlSample withoutUsage() {
+    return new NvmlSample(
+        code, cudaVersion, gpus.stream().map(gpu -> gpu.withUsage(null)).toList());
+  }
 }

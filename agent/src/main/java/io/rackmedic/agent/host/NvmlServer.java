@@ -82,6 +82,8 @@ public final class NvmlServer {
       case NvmlRequest.ListGpus(int count) ->
           answer(id, new NvmlRequest.Addresses(library.addresses(count)));
       case NvmlRequest.Read(String pci) -> answer(id, library.read(pci));
+      case NvmlRequest.ReadUsage(String pci, boolean onlyActivity) ->
+          answer(id, library.readUsage(pci, onlyActivity));
       case NvmlRequest.Follow(List<String> gpus) ->
           library.followEvents(
               gpus,

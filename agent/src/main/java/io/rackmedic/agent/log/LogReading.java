@@ -1,9 +1,12 @@
 package io.rackmedic.agent.log;
 
+import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
 import io.rackmedic.core.reading.Metric;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -35,5 +38,22 @@ public record LogReading(
     xids.forEach((device, counts) ->
         counts.forEach((code, count) ->
             samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
+  }
+
+  /** A GPU has had no Xid only if the log can be read. */
+  public static void exportLastXids(Snapshot snapshot, Samples samples) {
+    LogReading log = snapshot.get(LogReading.class);
+    var codes = new TreeMap<String, Integer>();
+    if (log.problem == null) {
+      snapshot.find(NvidiaDriver.class).stream()
+          .flatMap(driver -> driver.gpus().stream())
+          .forEach(gpu -> codes.put(gpu.pci(), 0));
+    }
+    log.memory.facts().stream()
+        .filter(fact -> fact.rule().startsWith(Xids.XID) && fact.hasAddress())
+        .sorted(Comparator.comparingLong(LogFact::lastAtMillis))
+        .forEach(fact ->
+            Optional.ofNullable(fact.code()).ifPresent(code -> codes.put(fact.device(), code)));
+    codes.forEach((pci, code) -> samples.put(Metric.GPU_LAST_XID, code, pci));
   }
 }

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 final class Xids {
   static final int RECOVERY_CODE = 154;
   private static final int REMAP_FAILED_CODE = 64;
-  private static final String XID = "xid";
+  static final String XID = "xid";
   private static final String SXID = "sxid";
   private static final String NON_FATAL = "-nonfatal";
   private static final String FATAL = "-fatal";

@@ -48,6 +48,7 @@ public final class NvidiaGpus {
           new Reading(NvmlValue.ECC_CORRECTED, Metric.GPU_ECC_CORRECTED),
           new Reading(NvmlValue.PCIE_WIDTH, Metric.GPU_PCIE_LANES),
           new Reading(NvmlValue.PCIE_REPLAYS, Metric.GPU_PCIE_REPLAYS),
+          new Reading(NvmlValue.REMAP_FAILED, Metric.GPU_REMAP_FAILED),
           new Reading(NvmlValue.MIG_MODE, Metric.GPU_MIG_ENABLED),
           new Reading(NvmlValue.ECC_UNCORRECTED, Metric.GPU_ECC_UNCORRECTED));
 

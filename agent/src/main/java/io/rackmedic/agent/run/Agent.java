@@ -39,6 +39,7 @@ import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.BootCopy;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.work.GpuOwnersSource;
 import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -165,7 +166,9 @@ public final class Agent {
                         () -> state.get().baseline(),
                         config.rules())
                         .stream(),
-                    Stream.of(NodeJobs.source(host.files(), () -> drain != null)))
+                    Stream.of(
+                        NodeJobs.source(host.files(), () -> drain != null),
+                        new GpuOwnersSource(host.files(), nvml.lastSample())))
                 .toList(),
             loop,
             environment.workers(),

@@ -9,6 +9,7 @@ import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class SimulatedGpus implements Nvml {
   private final Map<String, Map<NvmlValue, Long>> values = new TreeMap<>();
   private final Map<String, Integer> codes = new HashMap<>();
   private final Map<String, String> serials = new HashMap<>();
+  private final SimulatedUsage usage;
   private int libraryCode = NvmlCode.SUCCESS;
   private int uvmMajor = 510;
   private boolean open;
@@ -41,6 +43,7 @@ public final class SimulatedGpus implements Nvml {
     this.files = files;
     this.kernel = kernel;
     this.node = node;
+    this.usage = new SimulatedUsage(files, kernel);
   }
 
   public static String address(int index) {
@@ -179,12 +182,27 @@ public final class SimulatedGpus implements Nvml {
     set(0, NvmlValue.HAS_PROCESSES, running ? 1 : 0);
   }
 
+  /**
+   * Starts a job's process on a GPU. A process may be put on several.
+   *
+   * @param job a Slurm job id, or NAMESPACE/POD
+   */
+  public void startJob(int index, int pid, String job) {
+    usage.start(index, pid, job);
+    set(index, NvmlValue.HAS_PROCESSES, 1);
+  }
+
+  /** Ends the process, on every GPU that it has. */
+  public void endJob(int pid) {
+    usage.end(pid).forEach(index -> set(index, NvmlValue.HAS_PROCESSES, 0));
+  }
+
   public boolean isLibraryOpen() {
     return open;
   }
 
   /** Moves the readings as a training job would. */
-  void work(RandomGenerator random) {
+  void work(RandomGenerator random, Duration elapsed) {
     for (int index = 0; index < values.size(); index++) {
       long busy = random.nextLong(85, 101);
       set(index, NvmlValue.BUSY_PERCENT, busy);
@@ -195,6 +213,7 @@ public final class SimulatedGpus implements Nvml {
       set(index, NvmlValue.SM_MEGAHERTZ, 1980);
       set(index, NvmlValue.CLOCK_EVENT_REASONS, 0);
       set(index, NvmlValue.MEMORY_USED_BYTES, MEMORY_BYTES / 10 * 9);
+      usage.spend(address(index), busy * 6500, elapsed);
     }
   }
 
@@ -218,7 +237,8 @@ public final class SimulatedGpus implements Nvml {
             null,
             "sm_90",
             Map.copyOf(values.getOrDefault(address, Map.of())),
-            Set.of())
+            Set.of(),
+            usage.read(address, values.getOrDefault(address, Map.of())))
         : NvmlGpu.unreadable(address, code);
   }
 

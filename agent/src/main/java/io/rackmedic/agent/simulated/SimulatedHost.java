@@ -51,7 +51,7 @@ public record SimulatedHost(
 
   /** Moves the readings as a job would in this time. */
   public void work(RandomGenerator random, Duration elapsed) {
-    gpus.work(random);
+    gpus.work(random, elapsed);
     ports.work(random, elapsed);
   }
 

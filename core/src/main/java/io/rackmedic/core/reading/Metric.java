@@ -74,6 +74,28 @@ public enum Metric {
       "gpu_owner_info",
       "gpu hpc_job namespace pod container",
       "The Slurm job or the pod that has a GPU."),
+  GPU_ENCODER_UTILIZATION(
+      "gpu_encoder_utilization_ratio",
+      "gpu",
+      "Share of the last sample period in which the video encoder was busy."),
+  GPU_DECODER_UTILIZATION(
+      "gpu_decoder_utilization_ratio",
+      "gpu",
+      "Share of the last sample period in which the video decoder was busy."),
+  GPU_ENERGY("gpu_energy_joules_total", "gpu", "Energy used since the driver was loaded."),
+  GPU_THERMAL_MARGIN(
+      "gpu_thermal_margin_celsius", "gpu", "How much hotter the GPU may get before it slows down."),
+  GPU_MEMORY_RESERVED(
+      "gpu_memory_reserved_bytes",
+      "gpu",
+      "GPU memory that the driver and firmware keep for themselves."),
+  GPU_REMAP_FAILED(
+      "gpu_remap_failed", "gpu", "Whether a memory row could not be replaced by a spare."),
+  GPU_LAST_XID(
+      "gpu_last_xid",
+      "gpu",
+      "The code of the GPU's latest Xid in this boot, or 0 if it has had none."),
+  GPU_VGPU_LICENSED("gpu_vgpu_licensed", "gpu", "Whether the GPU is a vGPU that holds a licence."),
   GPU_SM_CLOCK("gpu_sm_clock_hertz", "gpu", "Clock of the streaming multiprocessors."),
   GPU_MEMORY_CLOCK("gpu_memory_clock_hertz", "gpu", "Clock of the GPU's memory."),
   GPU_ECC_CORRECTED(

@@ -26,6 +26,7 @@ kube-controller-manager --kubeconfig="$KUBECONFIG" --controllers=disruption --le
 
 # The collector gets what the chart grants, and no more.
 helm install rackmedic "$(dirname "$0")/../../../../deploy/helm/rackmedic" --namespace rackmedic --create-namespace \
+  --set collector.settings.jobs.drainDeadline=1h \
   --set collector.settings.kubernetes.evict=true --set 'rbac.devicePluginNamespaces={default}' > helm.log
 cp kubeconfig collector.kubeconfig
 kubectl --kubeconfig collector.kubeconfig config set-credentials admin \

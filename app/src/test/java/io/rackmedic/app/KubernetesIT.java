@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.ForeignClaim.Kind;
@@ -12,6 +13,7 @@ import io.rackmedic.core.api.SchedulerStatus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +41,49 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
   private String condition(String node) throws Exception {
     return environment.field(
         "node/" + node, ".status.conditions[?(@.type==\"RackmedicHealthy\")].status");
+  }
+
+  @Test
+  void aPodGetsOneEventIsOnRecordAndIsEndedOnlyOnItsNode() throws Exception {
+    environment.create(
+        "{apiVersion: v1, kind: Pod, metadata: {name: solo}, spec: {nodeName: gpu001, containers:"
+            + " [{name: main, image: none, resources: {limits: {nvidia.com/gpu: 1}}}]}}");
+    environment.kubectl(
+        "patch",
+        "pod",
+        "solo",
+        "--subresource=status",
+        "--patch",
+        "{\"status\":{\"phase\":\"Running\",\"startTime\":\"2026-01-01T00:00:00Z\"}}");
+    String owned = environment.startJob("gpu001");
+    scheduler.noteOnJob("gpu001", "default/solo", "gpu001 has failed");
+    scheduler.noteOnJob("gpu001", "default/solo", "again");
+    assertThat(
+            environment.kubectl(
+                "get",
+                "events",
+                "--field-selector=involvedObject.name=solo",
+                "--output=jsonpath={..message}"))
+        .isEqualTo("gpu001 has failed");
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .ignoreExceptions()
+        .untilAsserted(() ->
+            assertThat(scheduler.jobRuns())
+                .extracting(run -> run.id() + " " + run.state().word())
+                .contains("default/solo running"));
+
+    assertThat(scheduler.requeue("gpu002", owned, true)).isEqualTo(Scheduler.JobEnd.GONE);
+    assertThat(scheduler.requeue("gpu001", "default/solo", false))
+        .isEqualTo(Scheduler.JobEnd.NOT_REQUEUEABLE);
+    assertThat(isEvicted("solo")).isFalse();
+    assertThat(scheduler.requeue("gpu001", owned, false)).isEqualTo(Scheduler.JobEnd.REQUEUED);
+    assertThat(scheduler.requeue("gpu001", "default/solo", true))
+        .isEqualTo(Scheduler.JobEnd.CANCELLED);
+    assertThat(Stream.of("solo", owned.replace("default/", "")))
+        .allSatisfy(pod -> assertThat(isEvicted(pod)).isTrue());
+    environment.endJob("solo");
+    environment.endJob(owned);
   }
 
   @Tag("full")

@@ -28,6 +28,12 @@ public interface HostControl {
     return Query.Answer.none(query.program() + " is not installed");
   }
 
+  /** Sends a request to a port of the host's loopback, and reads about that many bytes at most. */
+  default String askLoopback(
+      boolean ipv6, int port, String request, Duration deadline, int maxBytes) throws IOException {
+    throw new IOException("this host has no network");
+  }
+
   /** The path by which a shell can run a script. Fails if anyone but root could have changed it. */
   default String trustedScript(String path) throws IOException {
     return path;

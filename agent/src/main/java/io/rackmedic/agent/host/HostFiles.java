@@ -54,6 +54,13 @@ public interface HostFiles {
     return exists(ADDRESS_STAND_INS + networkInterface);
   }
 
+  /** The host's IP addresses, but for loopback. A tree has each in its interface's stand-in. */
+  default List<String> addresses() throws IOException {
+    return optionalList(ADDRESS_STAND_INS).stream()
+        .flatMap(name -> value(ADDRESS_STAND_INS + name).stream())
+        .toList();
+  }
+
   /** How each filesystem answers, by mount point. It returns even if they do not. */
   default Map<String, FilesystemStatus> filesystems(List<FilesystemQuery> queries) {
     var answers = new HashMap<String, FilesystemStatus>();

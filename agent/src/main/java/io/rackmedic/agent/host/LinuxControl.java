@@ -65,6 +65,12 @@ final class LinuxControl implements HostControl {
   }
 
   @Override
+  public String askLoopback(boolean ipv6, int port, String request, Duration deadline, int maxBytes)
+      throws IOException {
+    return Loopback.ask(ipv6, port, request, deadline, maxBytes);
+  }
+
+  @Override
   public String trustedScript(String path) throws IOException {
     return programs.trusted(path);
   }

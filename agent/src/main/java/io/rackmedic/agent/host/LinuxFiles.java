@@ -2,6 +2,7 @@ package io.rackmedic.agent.host;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.util.NetUtil;
 import io.rackmedic.core.text.Texts;
 import java.io.File;
 import java.io.FileInputStream;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -17,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -140,6 +143,19 @@ final class LinuxFiles implements HostFiles {
     // A link-local address is the kernel's own doing.
     return found != null
         && found.inetAddresses().anyMatch(address -> !address.isLinkLocalAddress());
+  }
+
+  /** Link-local ones come last, since a node has one for each of its pods. */
+  @Override
+  public List<String> addresses() throws IOException {
+    return paths.isTree()
+        ? HostFiles.super.addresses()
+        : NetworkInterface.networkInterfaces()
+            .flatMap(NetworkInterface::inetAddresses)
+            .filter(address -> !address.isLoopbackAddress())
+            .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress))
+            .map(NetUtil::toAddressString)
+            .toList();
   }
 
   @Override

@@ -39,6 +39,7 @@ import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.BootCopy;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
+import io.rackmedic.agent.work.GpuOwners;
 import io.rackmedic.agent.work.GpuOwnersSource;
 import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.core.action.ActionResult;
@@ -107,6 +108,7 @@ public final class Agent {
   private final ScriptSchedule scripts;
   private final Tools tools;
   private final VerdictFile verdict;
+  private final Inquiries inquiries;
   private final Uplink uplink;
   private final List<String> limitations;
   private final boolean observing;
@@ -216,6 +218,7 @@ public final class Agent {
             () -> drain != null,
             () -> poller.readNow(ScriptResults.class));
     verdict = new VerdictFile(host.control());
+    inquiries = new Inquiries(environment, this::send);
     var hello =
         new AgentMessage.Hello(
                 Protocol.VERSION,
@@ -371,7 +374,7 @@ public final class Agent {
         rereadHolds();
         executor.take(order);
       }
-      case CollectorMessage.Inquiry inquiry -> {}
+      case CollectorMessage.Inquiry inquiry -> inquiries.take(inquiry);
       case CollectorMessage.Cancel(String id) -> {
         if (id.equals(executor.busyWith())) {
           executor.cancel();
@@ -507,7 +510,11 @@ public final class Agent {
                         List.of(
                             "the agent cannot yet tell whether any process uses the GPUs or"
                                 + " adapters")),
-            holds.local().orElse(null)),
+            holds.local().orElse(null),
+            snapshot
+                .find(GpuOwners.class)
+                .map(owners -> owners.jobsOnFailed(tracker.open()))
+                .orElse(null)),
         readings);
   }
 

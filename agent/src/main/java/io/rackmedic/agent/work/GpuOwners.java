@@ -2,10 +2,12 @@ package io.rackmedic.agent.work;
 
 import io.rackmedic.agent.sense.Samples;
 import io.rackmedic.agent.sense.Snapshot;
+import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.reading.Metric;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Who has each GPU. One that no longer answers keeps its owners while their processes live.
@@ -22,6 +24,16 @@ public record GpuOwners(Map<String, List<Owner>> byGpu) {
   /** Slurm's job ids, and NAMESPACE/POD. */
   public List<String> jobsOn(String pci) {
     return on(pci).stream().map(Owner::id).distinct().toList();
+  }
+
+  /** By GPU. The others' jobs are left out, so that a report does not change with every job. */
+  public Map<String, List<String>> jobsOnFailed(List<Finding> findings) {
+    return findings.stream()
+        .filter(Finding::isFailure)
+        .map(Finding::device)
+        .distinct()
+        .filter(byGpu::containsKey)
+        .collect(Collectors.toMap(pci -> pci, this::jobsOn));
   }
 
   public static void export(Snapshot snapshot, Samples samples) {

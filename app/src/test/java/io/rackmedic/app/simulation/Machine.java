@@ -409,7 +409,13 @@ final class Machine {
       return;
     }
     job = new Job(id, "user", world.now().plus(lasting));
-    hardware.host.kernel().startProcess(JOB_PID, "train", 1000, "/dev/nvidia0");
+    if (world.setup.endsJobs()) {
+      // Only then does it matter whose a GPU is, and reading that takes ticks.
+      hardware.host.gpus().startJob(gpuOfJob(), JOB_PID, id);
+      keepTicking();
+    } else {
+      hardware.host.kernel().startProcess(JOB_PID, "train", 1000, "/dev/nvidia0");
+    }
     showLoad(90);
   }
 
@@ -424,7 +430,7 @@ final class Machine {
 
   void endJob() {
     job = null;
-    hardware.host.kernel().endProcess(JOB_PID);
+    hardware.host.gpus().endJob(JOB_PID);
     showLoad(0);
   }
 

@@ -203,6 +203,7 @@ final class Referee {
     count(requeued ? "job-requeued" : "job-cancelled");
     world.log(node, "its job is " + (requeued ? "requeued" : "cancelled"));
     NodeFacts facts = facts(node);
+    facts.knownBusy = false;
     boolean overdue = facts.markedOutFor.plus(World.STEP).compareTo(Setup.DRAIN_DEADLINE) >= 0;
     boolean onLostGpu = requeued && world.machine(node).hasJobOnLostGpu();
     require(

@@ -61,7 +61,8 @@ final class FailingNodes {
     for (Users node : group) {
       // Laplace's rule, so that a few users of the peers prove nothing.
       double usual = (double) (failing - node.failing() + 1) / (double) (all - node.all() + 2);
-      if (node.failing() >= FEWEST_USERS
+      if (group.size() > 1
+          && node.failing() >= FEWEST_USERS
           && chanceOfAtLeast(node.failing(), node.all(), usual) * group.size() < FALSE_ALARMS) {
         found.put(
             node.node(),

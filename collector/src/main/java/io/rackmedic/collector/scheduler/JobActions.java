@@ -1,6 +1,7 @@
 package io.rackmedic.collector.scheduler;
 
 import io.rackmedic.collector.policy.node.JobOrder;
+import io.rackmedic.core.api.Job;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,10 +20,15 @@ final class JobActions {
     return orders.stream().anyMatch(order -> done.stream().noneMatch(order::isSameAs));
   }
 
+  /** An order can lapse and come again, as while a capture is saved. It stays done meanwhile. */
+  void forgetAllBut(List<Job> running) {
+    for (List<JobOrder> orders : List.of(done, failed)) {
+      orders.removeIf(order -> running.stream().noneMatch(job -> job.id().equals(order.job())));
+    }
+  }
+
   /** The history hears what came of each, and of its first failure. */
   void carryOut(Scheduler scheduler, String node, List<JobOrder> orders, Consumer<String> history) {
-    done.removeIf(order -> orders.stream().noneMatch(order::isSameAs));
-    failed.removeIf(order -> orders.stream().noneMatch(order::isSameAs));
     for (JobOrder order : orders) {
       if (!isAnyDue(List.of(order))) {
         continue;

@@ -184,6 +184,7 @@ public final class Reconciler {
       String name, Known node, Observation observation, Map<String, Observation> changed) {
     if (!observation.equals(node.told)) {
       node.told = observation;
+      node.jobs.forgetAllBut(observation.status().jobs());
       changed.put(name, observation);
     }
   }

@@ -66,6 +66,7 @@ final class FakeNode {
   final List<Finding> findings = new ArrayList<>();
   final List<BlindSpot> blindSpots = new ArrayList<>();
   Baseline baseline = Baseline.EMPTY.afterFirstLook(Set.of());
+  Map<String, List<String>> jobsOnFailedGpus;
   boolean olderAgent;
   boolean hangsInReboot;
   String gpuUuid;
@@ -303,7 +304,8 @@ final class FakeNode {
             null,
             false,
             drained ? List.of() : null,
-            localHold);
+            localHold,
+            jobsOnFailedGpus);
     if (!report.equals(reported)) {
       reported = report;
       link.say(new AgentMessage.Report(harness.uptimeMillis, report));

@@ -27,6 +27,11 @@ final class InMemoryScheduler implements Scheduler {
   final Set<String> reserved = new HashSet<>();
   final List<String> evictions = new ArrayList<>();
 
+  /** As in {@code requeue 41}. */
+  final List<String> jobActions = new ArrayList<>();
+
+  boolean refusesJobActions;
+
   /** What the scheduler, a tool or the GPU Operator has put on a node. */
   final Map<String, ForeignClaim> claims = new HashMap<>();
 
@@ -70,6 +75,24 @@ final class InMemoryScheduler implements Scheduler {
   @Override
   public void drain(String node, String reason) {
     drains.put(node, reason);
+  }
+
+  @Override
+  public void noteOnJob(String node, String job, String text) throws IOException {
+    act("note " + job);
+  }
+
+  @Override
+  public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
+    act((orCancel ? "end " : "requeue ") + job);
+    return JobEnd.REQUEUED;
+  }
+
+  private void act(String action) throws IOException {
+    if (refusesJobActions) {
+      throw new IOException("access denied");
+    }
+    jobActions.add(action);
   }
 
   @Override

@@ -44,6 +44,10 @@ public record NcclStatus(@Nullable String problem, List<Rank> stragglers) {
       host = Texts.clip(host, 64);
     }
 
+    public Rank behind(long most) {
+      return new Rank(communicator, rank, host, pid, gpu, launched, most);
+    }
+
     /** Whether it is the same rank, and has launched nothing since. */
     public boolean standsAt(Rank earlier) {
       return communicator.equals(earlier.communicator)

@@ -69,7 +69,8 @@ final class SavedGpu {
   }
 
   private void judge(CheckResult result) {
-    var gpu = new NvmlGpu(pci, NvmlCode.SUCCESS, null, null, null, null, null, values, Set.of());
+    var gpu =
+        new NvmlGpu(pci, NvmlCode.SUCCESS, null, null, null, null, null, values, Set.of(), null);
     if (errors >= ERRORS_OF_A_DEAD_GPU) {
       result.raise(
           FindingKind.GPU_UNRESPONSIVE,

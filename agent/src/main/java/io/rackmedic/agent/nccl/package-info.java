@@ -1,0 +1,5 @@
+/** Asks a running job's NCCL which of its ranks are behind. */
+@NullMarked
+package io.rackmedic.agent.nccl;
+
+import org.jspecify.annotations.NullMarked;

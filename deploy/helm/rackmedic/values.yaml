@@ -68,6 +68,8 @@ serviceMonitor:
   interval: 15s
   # Into how many scrapes the readings are split. 0 for one scrape of everything.
   shards: 0
+  # Also scrape the GPUs' readings under dcgm-exporter's names.
+  dcgm: false
   tlsConfig: {}
   # With protectMetrics: a Secret whose key token is a viewer token.
   tokenSecret: ""

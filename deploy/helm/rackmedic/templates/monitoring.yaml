@@ -34,6 +34,28 @@ spec:
         - {targetLabel: shard, replacement: {{ quote . }}}
         {{- end }}
     {{- end }}
+    {{- range (ternary (without $shards "health") (list) (eq (toString $monitor.dcgm) "true")) }}
+    - port: http
+      interval: {{ $monitor.interval }}
+      {{- if $.Values.collector.tlsSecret }}
+      scheme: https
+      tlsConfig: {{ toJson $monitor.tlsConfig }}
+      {{- end }}
+      {{- with $monitor.tokenSecret }}
+      authorization: {credentials: {name: {{ . }}, key: token}}
+      {{- end }}
+      path: /metrics/dcgm
+      {{- if . }}
+      params: {shard: [{{ quote . }}]}
+      {{- end }}
+      honorLabels: true
+      # Without the drop, the collector's own pod would seem to have every free GPU.
+      relabelings:
+        - {targetLabel: job, replacement: dcgm-exporter}
+        - {targetLabel: shard, replacement: {{ default "0" . | quote }}}
+        - {action: labeldrop, regex: namespace|pod|container}
+      metricRelabelings: [{action: labeldrop, regex: shard}]
+    {{- end }}
 {{- end }}
 {{- if .Values.prometheusRule.enabled }}
 ---

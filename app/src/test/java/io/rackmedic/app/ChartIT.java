@@ -109,7 +109,7 @@ class ChartIT {
               tlsSecret: web
               database: {url: "postgresql://rackmedic@db1/rackmedic", passwordSecret: database}
               settings: {repairs: {fleetPerMinute: 100000}}
-            serviceMonitor: {enabled: true, shards: 2}
+            serviceMonitor: {enabled: true, shards: 2, dcgm: true}
             prometheusRule: {enabled: true}
             dashboards: {enabled: true}
             """);
@@ -145,7 +145,9 @@ class ChartIT {
             environment.kubectl(
                 "get", "--namespace", "all", "daemonset,servicemonitor", "--output=json"))
         .contains(
-            "rackmedic-collector-0.all.svc:9478,rackmedic-collector-1.all.svc:9478", "\"health\"");
+            "rackmedic-collector-0.all.svc:9478,rackmedic-collector-1.all.svc:9478",
+            "\"health\"",
+            "/metrics/dcgm");
     assertThat(
             Json.read(
                     environment.kubectl(

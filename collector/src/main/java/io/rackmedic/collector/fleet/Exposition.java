@@ -26,7 +26,7 @@ public final class Exposition {
     return text.toString();
   }
 
-  static String label(String name, String value) {
+  public static String label(String name, String value) {
     return name
         + "=\""
         + Texts.printable(Texts.clip(value, MAX_LABEL_CHARACTERS))
@@ -52,12 +52,10 @@ public final class Exposition {
   }
 
   public static String header(String name, String help) {
-    return "# HELP "
-        + name
-        + " "
-        + help
-        + "\n# TYPE "
-        + name
-        + (name.endsWith("_total") ? " counter\n" : " gauge\n");
+    return header(name, help, name.endsWith("_total") ? "counter" : "gauge");
+  }
+
+  public static String header(String name, String help, String type) {
+    return "# HELP " + name + " " + help + "\n# TYPE " + name + " " + type + "\n";
   }
 }

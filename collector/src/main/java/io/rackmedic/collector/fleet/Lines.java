@@ -21,14 +21,14 @@ public final class Lines {
     add(text.getBytes(UTF_8));
   }
 
-  void add(byte[] more) {
+  public void add(byte[] more) {
     reserve(more.length);
     System.arraycopy(more, 0, bytes, size, more.length);
     size += more.length;
   }
 
   /** The value, and the end of its line. */
-  void end(double value) {
+  public void end(double value) {
     long whole = (long) value;
     if (value < 0 || value >= 1e18 || value != (double) whole) {
       add(Exposition.number(value));

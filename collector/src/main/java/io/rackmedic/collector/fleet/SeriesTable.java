@@ -145,6 +145,24 @@ public final class SeriesTable {
         .toList();
   }
 
+  /** Where {@link #value} finds a series for as long as this table lives, even if it has none. */
+  @SuppressWarnings("EnumOrdinal")
+  public short slot(Metric metric, String... labels) {
+    byte[] wanted = render(metric, metric.series(labels).labels()).getBytes(UTF_8);
+    int end = firstSlotOfMetric[metric.ordinal() + 1];
+    for (short slot = firstSlotOfMetric[metric.ordinal()]; slot < end; slot++) {
+      if (Arrays.equals(otherLabels[slot], wanted)) {
+        return slot;
+      }
+    }
+    return PASSED_OVER;
+  }
+
+  /** NaN if there is none. */
+  public double value(short slot) {
+    return slot == PASSED_OVER ? Double.NaN : values[slot];
+  }
+
   /** Appends this node's lines of one metric. */
   @SuppressWarnings("EnumOrdinal")
   public void write(Metric metric, byte[] name, Lines out) {

@@ -22,9 +22,9 @@ public final class Scrape implements Iterator<Buffer> {
   private static final int CHUNK_BYTES = 64 * 1024;
   private static final String INCIDENT_NODES = "rackmedic_incident_nodes";
 
-  private record Family(String header, BiConsumer<Node, Lines> writer) {}
+  record Family(String header, BiConsumer<Node, Lines> writer) {}
 
-  private record Node(NodeView view, boolean tested, SeriesTable readings) {}
+  record Node(NodeView view, boolean tested, SeriesTable readings) {}
 
   private static final List<Family> HEALTH =
       Stream.of(NodeMetric.values()).map(Scrape::family).toList();
@@ -41,7 +41,7 @@ public final class Scrape implements Iterator<Buffer> {
   private int family;
   private int node;
 
-  private Scrape(List<Family> families, Stream<FleetView.Entry> entries) {
+  Scrape(List<Family> families, Stream<FleetView.Entry> entries) {
     this.families = families;
     this.nodes =
         entries
@@ -57,14 +57,15 @@ public final class Scrape implements Iterator<Buffer> {
     return scrape;
   }
 
-  /**
-   * The series of some nodes' devices. A node's shard goes by its name alone, so it never moves.
-   */
-  public static Scrape ofShard(FleetView fleetView, int shard, int shards) {
-    return new Scrape(
-        DEVICES,
-        fleetView.all().stream()
-            .filter(entry -> shard < shards && checksum(entry.view().name()) % shards == shard));
+  /** The series of these nodes' devices. */
+  public static Scrape ofDevices(Stream<FleetView.Entry> nodes) {
+    return new Scrape(DEVICES, nodes);
+  }
+
+  /** A node's shard goes by its name alone, so it never moves. */
+  public static Stream<FleetView.Entry> shard(FleetView fleetView, int shard, int shards) {
+    return fleetView.all().stream()
+        .filter(entry -> shard < shards && checksum(entry.view().name()) % shards == shard);
   }
 
   private static long checksum(String name) {

@@ -453,6 +453,27 @@ paths:
       responses:
         '200': {description: Success, content: {'application/json': {}}}
         default: {$ref: '#/components/responses/error'}
+  /metrics/dcgm:
+    get:
+      operationId: getDcgmMetrics
+      summary: The GPUs' readings under dcgm-exporter's names. With `protectMetrics` it needs a viewer token.
+      security: []
+      parameters:
+        - name: shard
+          in: query
+          description: The number of a shard. Without it, all nodes.
+          schema: {type: string}
+      responses:
+        '200': {description: Success, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/error'}
+  /metrics/dcgm/targets:
+    get:
+      operationId: getDcgmMetricsTargets
+      summary: Its shards, for Prometheus's HTTP service discovery. With `protectMetrics` it needs a viewer token.
+      security: []
+      responses:
+        '200': {description: Success, content: {'application/json': {}}}
+        default: {$ref: '#/components/responses/error'}
   /healthz:
     get:
       operationId: getLiveness

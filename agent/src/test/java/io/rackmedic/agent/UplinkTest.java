@@ -29,7 +29,7 @@ class UplinkTest {
     harness.host.gpus().set(1, NvmlValue.CELSIUS, 80);
     AgentMessage.Readings latest = harness.run(10).all(AgentMessage.Readings.class).getLast();
     assertThat(latest.series()).isNull();
-    assertThat(latest.values()).containsExactly(80.0);
+    assertThat(latest.values()).as("the temperature and its margin").containsExactly(80.0, 7.0);
   }
 
   @Test

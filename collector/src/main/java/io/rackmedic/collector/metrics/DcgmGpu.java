@@ -112,7 +112,7 @@ final class DcgmGpu {
     for (int term = 0; term < field.terms().size(); term++) {
       sum += field.terms().get(term).sign() * table.value(slots[place * MOST_TERMS + term]);
     }
-    double value = field.toUnit().applyAsDouble(sum);
+    double value = field.unit().of(sum);
     for (int owner = 0; owner < labels.size() && Double.isFinite(value); owner++) {
       out.add(name);
       out.add(labels.get(owner));

@@ -58,7 +58,7 @@ record JsonLine(Map<String, String> fields) {
 
   /** Why {@link #message} would not give all that the line says. */
   static Optional<Unread> unreadIn(String line) {
-    if (line.indexOf('"') < 0) {
+    if (!line.contains("\":")) {
       return Optional.empty();
     }
     if (line.contains("\"MESSAGE\":[") && line.contains("\"_TRANSPORT\":\"kernel\"")) {

@@ -20,7 +20,7 @@ final class StrayLines {
   private static final Pattern ERROR =
       Pattern.compile(
           "(?i)(?<!no |0 )(?:error|exception)(?::| \\d)|\\b(?:failed|fatal|unable"
-              + " to|traceback|segmentation fault|timed out)\\b|ERR!");
+              + " to|traceback|segmentation fault|timed out)\\b(?![+-])|ERR!");
   private static final Pattern WORDS = Pattern.compile("\\w\\W+\\w");
 
   private int examined;

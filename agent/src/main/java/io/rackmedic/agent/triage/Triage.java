@@ -118,15 +118,16 @@ public final class Triage {
 
   private void take(String raw) {
     String line = SavedLine.clean(raw);
-    if (LinkTestOutput.mayBeginAt(line)) {
+    boolean fromKernel = isStampedByKernel(line);
+    if (!fromKernel && LinkTestOutput.mayBeginAt(line)) {
       linkTestUntil = lines + LINES_OF_A_LINK_TEST;
     }
     // In a long ibping, the lines of the replies come before the summary.
-    if (lines++ < linkTestUntil || (!isLog() && linkTest.isOfInterest(line))) {
+    boolean mayBeOfTest = lines++ < linkTestUntil || (!isLog() && linkTest.isOfInterest(line));
+    if (mayBeOfTest && !fromKernel) {
       linkTest.take(line);
     }
     boolean hasKernelSubject = kernel.take(line);
-    boolean fromKernel = isStampedByKernel(line);
     if (!fromKernel && takeFromProgram(line)) {
       strays.takeKnown();
       return;
@@ -155,8 +156,14 @@ public final class Triage {
   }
 
   private boolean takeFromProgram(String line) {
-    boolean ofJob = job.take(splitter.lineNumber(), line, kernel.hostOfBlock());
-    return ofJob || tools.take(line, kernel.hostOfBlock());
+    String host = kernel.hostOfBlock();
+    if (!tools.isListening()) {
+      return job.take(splitter.lineNumber(), line, host) || tools.take(line, host);
+    }
+    boolean ofTool = tools.take(line, host);
+    // DCGM quotes CUDA's errors, in a table's row or in JSON.
+    boolean quotes = ofTool && (line.stripTrailing().endsWith("|") || line.contains("\"warning"));
+    return quotes || job.take(splitter.lineNumber(), line, host) || ofTool;
   }
 
   private OfFile judge() {

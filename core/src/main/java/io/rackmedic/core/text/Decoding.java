@@ -49,6 +49,7 @@ public final class Decoding {
 
   /** Without byte-order marks, which files that were joined have in the middle too. */
   public static String withoutMarks(String text) {
-    return text.replace(BYTE_ORDER_MARK, "");
+    // Looking for the character costs nothing in a Latin-1 string, and replacing does.
+    return text.indexOf(BYTE_ORDER_MARK.charAt(0)) < 0 ? text : text.replace(BYTE_ORDER_MARK, "");
   }
 }

@@ -22,7 +22,7 @@ public final class JobLog {
   private static final int MOST_PLACES_OF_A_FAULT = 2_000;
 
   /** Reading where a line is from costs most, and a storm of one message says nothing new. */
-  private static final int MOST_LINES_OF_A_PATTERN = 100_000;
+  private static final int MOST_LINES_OF_A_PATTERN = 50_000;
 
   private record Key(String pattern, Place place) {}
 

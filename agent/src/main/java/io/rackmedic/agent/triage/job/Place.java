@@ -41,7 +41,7 @@ record Place(
         pasted.task(),
         fromNccl ? Integer.valueOf(nccl.group(2)) : number(GPU, line),
         line.contains("NET/IB") ? port(line) : null,
-        peer(line));
+        line.contains("peer ") || line.contains("onnect to ") ? peer(line) : null);
   }
 
   private static @Nullable Integer number(Pattern form, String line) {

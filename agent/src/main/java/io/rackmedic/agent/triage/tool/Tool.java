@@ -44,6 +44,7 @@ enum Tool {
       "NVIDIA Corporation",
       "Mellanox Technologies",
       "PCI bridge",
+      "Control: I/O",
       "LnkCap:",
       "LnkSta:",
       "ACSCtl:");

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands each line to the readers of the tools whose output may be under way on its host. */
 public final class ToolOutputs {
+  /** Begins the name of a host that is known only by srun's label. */
+  private static final String TASK = "task ";
+
   private static final int MOST_HOSTS = 4_000;
 
   /** A reader is given no further lines after so many in a row that were not its own. */
@@ -38,6 +41,11 @@ public final class ToolOutputs {
   private final Map<String, OfHost> hosts = new LinkedHashMap<>();
   private long linesToListen;
   private boolean tooManyHosts;
+
+  /** Whether a tool's output may be under way. */
+  public boolean isListening() {
+    return linesToListen > 0;
+  }
 
   /** Whether the line is a known tool's. */
   public boolean take(String line, @Nullable String hostOfBlock) {
@@ -73,7 +81,7 @@ public final class ToolOutputs {
   }
 
   private @Nullable OfHost hostOf(PastedLine line, boolean mayBeNew) {
-    String unnamed = line.task() == null ? "" : "task " + line.task();
+    String unnamed = line.task() == null ? "" : TASK + line.task();
     String name = requireNonNullElse(line.host(), unnamed);
     if (mayBeNew && !hosts.containsKey(name)) {
       if (hosts.size() < MOST_HOSTS) {
@@ -109,7 +117,12 @@ public final class ToolOutputs {
   }
 
   private static void addOn(String host, CheckResult part, CheckResult result) {
-    part.findings().forEach(finding -> result.raise(host.isEmpty() ? finding : finding.on(host)));
+    part.findings()
+        .forEach(finding ->
+            result.raise(
+                host.isEmpty()
+                    ? finding
+                    : host.startsWith(TASK) ? finding.withRemark(host) : finding.on(host)));
     String prefix = host.isEmpty() ? "" : host + ": ";
     part.blindSpots()
         .forEach(spot ->

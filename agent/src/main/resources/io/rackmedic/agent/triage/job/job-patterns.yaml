@@ -102,7 +102,7 @@
   summary: &wrong-summary nccl-tests got wrong values, so data was corrupted on a GPU or on its way.
   next: &wrong-next Run the test on each node alone, and then in pairs. If all fail, try another version of NCCL.
 - id: wrong-row
-  has: ['  float  ', '  half  ', '  double  ', '  bfloat16  ', '  int8  ', '  int32  ', '  uint8  ']
+  has: &types ['  float  ', '  half  ', '  double  ', '  bfloat16  ', '  int8  ', '  int32  ', '  uint8  ']
   regex: '\d +[a-z]\w{3,7} +[a-z]{3,6} +-?\d+(?: +[\d.]+){3} +(?:[1-9]\d*+(?= |$)|(?:0|N/A)(?: +[\d.]+){3} +[1-9]\d*+ *$)'
   role: proof
   blame: node
@@ -144,6 +144,12 @@
   blame: job
   summary: A rank chose a GPU that it was not given, or one that another rank has.
   next: Start one rank for each GPU, and choose the GPU by the local rank. If the node has fewer GPUs than it should, run 'rackmedic check' on it.
+- id: duplicate-rank
+  has: [ranks has already checked in]
+  role: cause
+  blame: job
+  summary: Two processes have the same rank.
+  next: Check how the launcher numbers the nodes and the ranks.
 - id: mismatched-collectives
   has: [Detected mismatch between collectives, 'message truncated : receiving', 'Message truncated : received', collective mismatch error, DDP expects same model across all ranks]
   role: cause
@@ -356,6 +362,10 @@
   regex: 'NCCL INFO|Rank +\d+ (?:Group +\d+ )?Pid +\d+ on '
   role: mark
   traits: [placement]
+- id: row
+  has: *types
+  regex: '\d +[a-z]\w{3,7} +[a-z]{3,6}(?: +-?[\d.]+){4}'
+  role: mark
 - id: mark
   has: [NCCL INFO, NCCL version, ProcessGroupNCCL, '# nThread ', Avg bus bandwidth, 'busbw ']
   role: mark

@@ -33,6 +33,8 @@ public final class Triage {
   static final String CHECK = "triage";
   private static final int LINES_OF_A_LINK_TEST = 50_000;
   private static final int LINES_TO_RECOGNISE = 200_000;
+  private static final List<String> KERNEL_TAGS =
+      List.of("kernel: ", "kernel[0]", "=kernel", "\"kernel\"");
   private static final String SOURCES =
       " Triage reads kernel logs, the logs of NCCL and PyTorch jobs, Fabric Manager's log, and the"
           + " output of nccl-tests, nvidia-smi, ibstat, ibv_devinfo, mlxlink, 'dcgmi diag', 'lspci"
@@ -141,7 +143,7 @@ public final class Triage {
         && (fromKernel
             || (job.isRecognised()
                 ? hasKernelSubject && lines <= LINES_OF_A_LINK_TEST
-                : lines <= LINES_TO_RECOGNISE || line.contains("kernel")))) {
+                : lines <= LINES_TO_RECOGNISE || hasKernelTag(line)))) {
       kernel.tryToRecognise(line);
     }
   }
@@ -153,6 +155,10 @@ public final class Triage {
   /** A quick test, so that the usual line of a kernel log is spared the other readers. */
   private static boolean isStampedByKernel(String line) {
     return line.contains(" kernel: [");
+  }
+
+  private static boolean hasKernelTag(String line) {
+    return line.contains("kernel") && KERNEL_TAGS.stream().anyMatch(line::contains);
   }
 
   private boolean takeFromProgram(String line) {

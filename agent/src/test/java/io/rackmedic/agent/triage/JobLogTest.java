@@ -113,10 +113,20 @@ class JobLogTest {
   @Test
   void torchrunsRootCausePlacesAnErrorThatNamesNobody() {
     String report =
-        "Root Cause (first observed failure):\n"
-            + "  host      : gpu4\n"
-            + "  rank      : 3 (local_rank: 3)\n";
+        """
+        Root Cause (first observed failure):
+          host      : gpu4
+          rank      : 3 (local_rank: 3)
+        """;
     assertThat(verdict(OOM + report).cause()).extracting("host", "rank").containsExactly("gpu4", 3);
+  }
+
+  @Test
+  void aRankThatTwoHostsClaimIsPlacedOnNeither() {
+    String group = ":9:9 [1] NCCL INFO comm 0x1 rank 1 nranks 8 cudaDev 1\n";
+    assertThat(verdict("gpu1" + group + "gpu2" + group + "[rank1]: " + OOM).cause())
+        .extracting("host", "rank")
+        .containsExactly(null, 1);
   }
 
   @Test

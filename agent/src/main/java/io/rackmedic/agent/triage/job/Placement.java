@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** Learns on which host each rank ran, because most errors name only one of the two. */
 final class Placement {
   private static final int MOST_RANKS = 100_000;
+
+  /** For a number that two hosts have claimed, so that neither is blamed. */
+  private static final String SEVERAL = "";
+
   private static final Pattern COMMUNICATOR =
       Pattern.compile(" rank (\\d{1,7}) n[Rr]anks (\\d{1,7}) ");
   private static final Pattern NCCL_TESTS =
@@ -72,7 +76,6 @@ final class Placement {
     } else if (reportedHost != null) {
       Integer rank = Integer.valueOf(field.group(2));
       hasRanks = true;
-      // The reports of several hosts may be interleaved, so what NCCL said goes first.
       put(ranks, rank, reportedHost);
       if (rootCauses == 1 && rootCause.rank() == null) {
         rootCause = Place.UNKNOWN.on(reportedHost, rank);
@@ -83,7 +86,7 @@ final class Placement {
 
   private static void put(Map<Integer, String> hosts, @Nullable Integer number, String host) {
     if (number != null && hosts.size() < MOST_RANKS) {
-      hosts.putIfAbsent(number, host);
+      hosts.merge(number, host, (known, other) -> known.equals(other) ? known : SEVERAL);
     }
   }
 
@@ -100,6 +103,6 @@ final class Placement {
     String host = place.host();
     host = host != null || place.task() == null ? host : tasks.get(place.task());
     host = host != null || place.rank() == null ? host : ranks.get(place.rank());
-    return place.on(host, rank);
+    return place.on(SEVERAL.equals(host) ? null : host, rank);
   }
 }

@@ -24,12 +24,31 @@ public final class ToolOutputs {
   /** A reader is given no further lines after so many in a row that were not its own. */
   private static final int PATIENCE = 30;
 
+  /** Nor after so many since its tool's last keyword: a job's lines can look like its fields. */
+  private static final int LONGEST_OUTPUT = 10_000;
+
   private static final class Listener {
     final OutputReader reader;
     int patience;
+    int linesLeft;
 
     Listener(Tool tool) {
       reader = tool.newReader();
+    }
+
+    void wake() {
+      patience = PATIENCE;
+      linesLeft = LONGEST_OUTPUT;
+    }
+
+    boolean take(String text) {
+      if (patience == 0 || linesLeft == 0) {
+        return false;
+      }
+      linesLeft--;
+      boolean own = reader.take(text);
+      patience = own ? PATIENCE : patience - 1;
+      return own;
     }
   }
 
@@ -64,14 +83,10 @@ public final class ToolOutputs {
     if (message != null) {
       host.messages.take(message, pasted.text());
     }
-    begun.forEach(tool -> host.listeners.computeIfAbsent(tool, Listener::new).patience = PATIENCE);
+    begun.forEach(tool -> host.listeners.computeIfAbsent(tool, Listener::new).wake());
     boolean taken = false;
     for (Listener listener : host.listeners.values()) {
-      if (listener.patience > 0) {
-        boolean own = listener.reader.take(pasted.text());
-        listener.patience = own ? PATIENCE : listener.patience - 1;
-        taken |= own;
-      }
+      taken |= listener.take(pasted.text());
     }
     if (taken) {
       // The lines of several hosts may be interleaved.

@@ -62,6 +62,7 @@ class ToolOutputTest {
           healthy;             $GPUSW Power Cap : Active~HW Thermal Slowdown : Not Active~HW Thermal Slowdown : 7 us
           gpu-recovery-needed; $GPUGPU Recovery Action : Reset
           healthy;             $GPUGPU Recovery Action : None
+          healthy;             $GPUAddressing Mode : Unknown Error~GPU Recovery Action : None
           fabric-not-ready;    $GPUFabric~State : In Progress~Status : N/A
           healthy;             $GPUFabric~State : Completed~Status : Success
           gpu-memory-failed;   $XML<remapped_rows>~<remapped_row_failure>Yes</remapped_row_failure>

@@ -84,7 +84,8 @@ final class SmiQuery implements OutputReader {
     } else if (value.contains("unknown error")
         || value.contains("gpu is lost")
         || value.equals("err!")) {
-      gpu.addErrors(1);
+      // Some drivers cannot give this one for any GPU.
+      gpu.addErrors(name.equals("addressing mode") ? 0 : 1);
     } else if (SLOWDOWNS.containsKey(name) && value.endsWith("active")) {
       gpu.add(NvmlValue.CLOCK_EVENT_REASONS, value.equals("active") ? SLOWDOWNS.get(name) : 0);
     } else if (!value.equals("n/a")) {

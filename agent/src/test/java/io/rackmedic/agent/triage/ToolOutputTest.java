@@ -73,6 +73,7 @@ class ToolOutputTest {
           healthy;             hca_id: mlx5_0~port: 1~state: PORT_ACTIVE (4)~link_layer: InfiniBand
           port-down;           Infiniband device 'mlx5_0' port 1 status:~state: 1: DOWN~phys state: 2: Polling
           port-down;           Operational Info~State : Polling
+          unknown;             Operational Info~State : N/A
           cable-light;         $LINKModule Info~Rx Power Current [dBm] : 1.0,-12.0 [-9.9..6.9]
           healthy;             $LINKModule Info~Rx Power Current [dBm] : 1.0,1.1 [-9.9..6.9]
           cable-errors;        $LINKRecommendation : Bad signal integrity~Raw Physical BER : 2E-4

@@ -23,6 +23,7 @@ final class Mlxlink implements OutputReader {
   private static final Pattern COMMAND =
       Pattern.compile("m(?:lx|st)link .{0,99}?(?:-d|--device) ([\\w/:.-]{1,64})");
   private static final Pattern STATE = Pattern.compile("\\bState\"? *: *\"?([\\w -]{1,40})");
+  private static final Pattern DOWN = Pattern.compile("(?i)disable|polling|down|close port");
   private static final Pattern RAW_RATIO =
       Pattern.compile("Raw Physical BER\"? *: *\"?(\\d{1,3}E-\\d{1,3})");
   private static final int MOST_CHARACTERS = 1 << 15;
@@ -100,12 +101,7 @@ final class Mlxlink implements OutputReader {
       return;
     }
     if (!link.linkUp()) {
-      judged.raise(
-          FindingKind.PORT_DOWN,
-          Severity.DEGRADED,
-          port,
-          "mlxlink gives the link's state as " + first(STATE, answer).orElse("down").strip(),
-          "Check the cable and the switch port, unless this port is a spare.");
+      judgeState(port, first(STATE, answer).orElse("").strip());
       return;
     }
     for (Finding finding : CableRules.judge(port, link)) {
@@ -125,6 +121,20 @@ final class Mlxlink implements OutputReader {
                 port,
                 "the firmware reports bad signal integrity, at a raw bit error ratio of " + ratio,
                 "Clean and reseat the cable at both ends, or replace it."));
+  }
+
+  private void judgeState(String port, String state) {
+    String evidence = "mlxlink gives the state of " + port + " as '" + state + "'";
+    if (DOWN.matcher(state).find()) {
+      judged.raise(
+          FindingKind.PORT_DOWN,
+          Severity.DEGRADED,
+          port,
+          evidence,
+          "Check the cable and the switch port, unless this port is a spare.");
+    } else {
+      judged.cannotTell(port, evidence + ", which triage does not know");
+    }
   }
 
   private static Optional<String> first(Pattern field, String answer) {

@@ -104,16 +104,16 @@ class SlurmJobsIT {
     slurm.run("scontrol", "update", "JobId=" + during, "Comment=run 7 | mine");
     giveGpus(2, during, 1);
     loseGpu(2);
-    awaitField(during, "%k", "run 7 \\| mine rackmedic: gpu002 has failed. GPU 1 .*");
+    awaitField(during, "%k", "run 7 \\| mine rackmedic: gpu002 has failed. GPU .*0000:28:00.0.*");
     for (String job : List.of(before, during, sound)) {
       slurm.endJob(job);
       awaitField(job, "%T", "CANCELLED");
     }
 
     assertThat(report(before).summary())
-        .matches("A hardware fault on gpu001: GPU 1 .*since before the job started.*");
+        .matches("A hardware fault on gpu001: GPU .*0000:28:00.0.*since before the job started.*");
     assertThat(report(during).summary())
-        .matches("A hardware fault on gpu002: GPU 1 .*s into the job.*");
+        .matches("A hardware fault on gpu002: GPU .*0000:28:00.0.*s into the job.*");
     assertThat(field(sound, "%k")).isEqualTo("(null)");
     assertThat(report(sound).verdict()).isEqualTo(Verdict.NO_SIGN);
     assertThat(cluster.client("job", sound).out())
@@ -177,7 +177,7 @@ class SlurmJobsIT {
                     host.gpus()
                         .set(gpu, NvmlValue.SM_MEGAHERTZ, gpu == 2 || gpu == 7 ? 1200 : 1980)));
     giveGpus(2, slow, 0, 1, 2, 3);
-    scheduled.awaitGuard("gpu001", "jobs");
+    awaitField(dead, "%k", "rackmedic: gpu001 has failed.*");
 
     JobReport report = report(slow, "--watch", "5s");
     assertThat(report.verdict()).isEqualTo(Verdict.HARDWARE_SUSPECTED);

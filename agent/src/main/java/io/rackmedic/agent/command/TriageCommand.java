@@ -2,13 +2,13 @@ package io.rackmedic.agent.command;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.log.CountingStream;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.agent.triage.Triage;
 import io.rackmedic.agent.triage.TriageOfFiles;
+import io.rackmedic.cli.output.LogVerdictText;
 import io.rackmedic.cli.output.NodeText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Progress;
@@ -17,7 +17,6 @@ import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
-import io.rackmedic.core.job.LogVerdict;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
@@ -28,9 +27,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,7 +44,6 @@ import picocli.CommandLine.Spec;
             + " nvidia-smi, ibstat, mlxlink, dcgmi, lspci, perftest and others. Exits 0 if healthy,"
             + " 1 if degraded, 2 if failed, 3 if unknown.")
 public final class TriageCommand implements Subcommand {
-  private static final int WITNESSES_NAMED = 4;
 
   @Spec CommandSpec spec;
   @Mixin Output output = new Output();
@@ -113,7 +109,7 @@ public final class TriageCommand implements Subcommand {
     var text = new NodeText(terminal);
     text.detail("judged", String.join(", ", result.judged()));
     if (result.verdict() != null) {
-      tell(result.verdict(), terminal);
+      new LogVerdictText(terminal).tell(result.verdict());
     }
     tellByHost(result.findings(), terminal);
     text.doubts(
@@ -124,51 +120,6 @@ public final class TriageCommand implements Subcommand {
                 "Ignored "
                     + Texts.count(result.userSpaceLines(), "line")
                     + " that the kernel did not write. To count them, add --drills."));
-  }
-
-  private static void tell(LogVerdict verdict, Terminal terminal) {
-    var text = new NodeText(terminal);
-    terminal.line("");
-    text.detail(
-        "at fault",
-        switch (verdict.blame()) {
-              case NODE -> "A node.";
-              case JOB -> "The job.";
-              case SET_UP -> "The set-up.";
-              case NOBODY -> "Nobody.";
-              case UNKNOWN -> "The text cannot tell.";
-            }
-            + " "
-            + verdict.summary());
-    LogVerdict.Witness cause = verdict.cause();
-    if (cause != null) {
-      text.detail("first", placeOf(cause) + ": " + cause.text());
-    }
-    List<LogVerdict.Witness> witnesses = verdict.witnesses();
-    if (!witnesses.isEmpty()) {
-      int unnamed = witnesses.size() - WITNESSES_NAMED;
-      text.detail(
-          "witnesses",
-          witnesses.stream()
-                  .limit(WITNESSES_NAMED)
-                  .map(TriageCommand::placeOf)
-                  .collect(joining("; "))
-              + (unnamed > 0 ? "; and more in --output json" : ""));
-    }
-    text.detail("next", verdict.next());
-  }
-
-  private static String placeOf(LogVerdict.Witness error) {
-    return Stream.of(
-            error.file(),
-            "line " + error.line(),
-            error.host(),
-            error.rank() == null ? null : "rank " + error.rank(),
-            error.gpu() == null ? null : "GPU " + error.gpu(),
-            error.port(),
-            error.peer() == null ? null : "peer " + error.peer())
-        .filter(Objects::nonNull)
-        .collect(joining(", "));
   }
 
   /** Hosts that have the same findings are told of together, with the first one's evidence. */

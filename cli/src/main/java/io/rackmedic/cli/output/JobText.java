@@ -4,7 +4,6 @@ import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.cli.output.Terminal.Tone;
 import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.job.JobRun;
-import io.rackmedic.core.job.LogVerdict;
 import java.time.Instant;
 import java.util.List;
 
@@ -13,7 +12,6 @@ public record JobText(Terminal terminal) {
   private static final int MARGIN = 12;
   private static final int MAX_ROWS = 30;
   private static final int MAX_SUSPECTS = 10;
-  private static final int WITNESSES_NAMED = 4;
 
   /** The verdict comes last, where the eye is when the command ends. */
   public void report(JobReport report) {
@@ -26,7 +24,7 @@ public record JobText(Terminal terminal) {
       more(report.events().size() - MAX_ROWS);
     }
     if (report.log() != null) {
-      log(report.log());
+      new LogVerdictText(terminal).tell(report.log());
     }
     if (!report.notes().isEmpty()) {
       terminal.line("");
@@ -99,9 +97,5 @@ public record JobText(Terminal terminal) {
       case UNKNOWN -> Tone.DOUBTFUL;
       case NO_SIGN -> Tone.GOOD;
     };
-  }
-
-  public void log(LogVerdict verdict) {
-    terminal.line(verdict.summary());
   }
 }

@@ -9,9 +9,11 @@ metadata: {name: rackmedic-collector}
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [get, patch]}
-  # "delete" restarts the device plugin.
+  # "delete" restarts the device plugin, and ends pods after "jobs.drainDeadline".
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
-  # Only with "kubernetes.evict: true".
+  # The note on a pod whose node has failed.
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  # Only with "kubernetes.evict" or "jobs.requeueOnLostGpu".
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

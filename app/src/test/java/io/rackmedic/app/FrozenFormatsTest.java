@@ -52,6 +52,7 @@ import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.profile.Requirement;
 import io.rackmedic.core.testing.TestKind;
@@ -122,7 +123,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2", "3", "5", "8", "9"})
+  @ValueSource(strings = {"1", "2", "3", "5", "8", "9", "10"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
@@ -177,6 +178,17 @@ class FrozenFormatsTest {
         CollectorSettings.config(settings("../9/collector.yaml", CollectorSettings.ALL), false)
             .rules();
     assertThat(rules.policy().site().withBmc()).containsExactlyInAnyOrder("old01", "old02");
+  }
+
+  @Test
+  void jobSettingsAndARun() throws Exception {
+    FleetConfig rules =
+        CollectorSettings.config(settings("../10/collector.yaml", CollectorSettings.ALL), false)
+            .rules();
+    assertThat(rules.policy().healing().jobs())
+        .isEqualTo(new JobRules(false, true, Duration.ofHours(6)));
+    String run = Files.readString(FROZEN.resolveSibling("10/job-run.json"));
+    assertKeepsAll(run, Json.readStrictly(run, JobRun.class));
   }
 
   @Test

@@ -8,22 +8,32 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rackmedic.agent.command.AgentSettings;
+import io.rackmedic.collector.access.JobKeys;
 import io.rackmedic.collector.run.Collector;
+import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Role;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.job.JobReport;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.core.wire.Secrets;
 import io.rackmedic.runtime.process.Logging;
 import io.rackmedic.simulator.SimulatedFleet;
 import io.vertx.core.Vertx;
+import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -60,6 +70,7 @@ class OpenApiTest {
   @BeforeAll
   void start(@TempDir Path folder) throws Exception {
     Logging.quiet();
+    recordAJob(folder);
     Path settings =
         Files.writeString(
             folder.resolve("collector.yaml"),
@@ -93,6 +104,18 @@ class OpenApiTest {
                     .filter(node -> node.view().health() == Health.HEALTHY)
                     .count()
                 == 3);
+  }
+
+  /** With no scheduler here, the job is one from an earlier run of the collector. */
+  private static void recordAJob(Path folder) throws IOException {
+    new Collector(LocalCollector.config(folder, null, false), Clock.SYSTEM, _ -> {}).close();
+    Instant now = Clock.SYSTEM.now();
+    try (var journal = new SqlJournal(Database.open(folder.resolve(Database.FILE)), now)) {
+      journal.saveJobRuns(
+          List.of(
+              new JobRun(
+                  "41", null, "ada", JobRun.State.FAILED, "gpu001", now.minusSeconds(60), now)));
+    }
   }
 
   @AfterAll
@@ -220,6 +243,29 @@ class OpenApiTest {
     assertError(send(method, path, tokens.get("admin"), ""), status);
   }
 
+  @Test
+  void aJobsKeyOpensThatJobAloneUntilItExpiresOrItsTokenIsRevoked() throws Exception {
+    String token =
+        call("POST", "tokens", "{\"name\": \"c\", \"role\": \"viewer\"}").path("token").asText();
+    String path =
+        Json.read(send("GET", "/api/v1/job/link?id=41", token, "").body(), JobReport.Link.class)
+            .path();
+    String key = path.replaceFirst(".*&key=", "");
+    assertThat(send("GET", "/api/v1/job?id=41", key, "").statusCode()).isEqualTo(200);
+    assertError(send("GET", "/api/v1/job?id=42", key, ""), 403);
+    assertError(send("GET", "/api/v1/job/link?id=41", key, ""), 401);
+    assertError(send("GET", "/api/v1/job?id=41", key.replace("job1.", "job1.9"), ""), 403);
+    var maker = new StoredToken(Role.VIEWER, "c", Secrets.hash(token), Instant.EPOCH);
+    Instant now = Clock.SYSTEM.now();
+    assertThat(
+            send("GET", "/api/v1/job?id=41", JobKeys.create(maker, "41", now.plusSeconds(60)), "")
+                .statusCode())
+        .isEqualTo(200);
+    assertError(send("GET", "/api/v1/job?id=41", JobKeys.create(maker, "41", now), ""), 403);
+    call("DELETE", "tokens/viewer/c", "");
+    assertError(send("GET", "/api/v1/job?id=41", key, ""), 403);
+  }
+
   private static void assertError(HttpResponse<String> answer, int status)
       throws MalformedException {
     assertThat(answer.statusCode()).as("%s %s", answer.request(), answer.body()).isEqualTo(status);
@@ -245,6 +291,8 @@ class OpenApiTest {
     }
     call("POST", "tokens", "{\"name\": \"b\", \"role\": \"viewer\"}");
     call("DELETE", "tokens/viewer/b", "");
+    call("GET", "job?id=41&watch=1s&addresses=true", "");
+    call("GET", "job/link?id=41", "");
     vertx.close().await();
     await().until(() -> !collector.fleetView().find("gpu003").orElseThrow().up());
     call("POST", "removals", "{\"nodes\": \"gpu003\"}");

@@ -25,6 +25,7 @@ import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Role;
+import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import java.lang.reflect.InvocationTargetException;
@@ -54,6 +55,9 @@ public abstract class StoreContract implements Clock {
   private static final String ODD = "'; -- \0 \\ % \uD83D\uDD25 ü";
 
   private static final byte[] BYTES = {0, '1', '\\', (byte) 0xff, 0};
+
+  private static final JobRun RUNNING_TASK =
+      new JobRun("41_2", "43", ODD, JobRun.State.RUNNING, "a,b", NOW.minusSeconds(9), null);
 
   @TempDir Path folder;
   DataSource database;
@@ -145,6 +149,8 @@ public abstract class StoreContract implements Clock {
     batch.put(new AutomationSwitch(false, "ada", ODD, NOW));
     addSegment(batch, 0, NOW, 2);
     journal.commit(batch);
+    journal.saveJobRuns(List.of(RUNNING_TASK));
+    journal.saveJobRuns(List.of(RUNNING_TASK.endingAt(NOW)));
     journal.save(new StoredToken(Role.ADMIN, "initial", "old", NOW));
     journal.save(new StoredToken(Role.ADMIN, "initial", "hash", NOW));
   }
@@ -174,6 +180,11 @@ public abstract class StoreContract implements Clock {
     assertThat(summaries(source, null)).containsExactly("third", ODD, "first");
     assertThat(summaries(source, "41")).containsExactly("first");
     assertThat(summaries(source, ODD)).isEmpty();
+    for (String name : List.of("41_2", "41", "43")) {
+      assertThat(archive.jobRuns().of(name, 9)).containsExactly(RUNNING_TASK.endingAt(NOW));
+    }
+    assertThat(archive.jobRuns().of(ODD, 9)).isEmpty();
+    assertThat(archive.jobRuns().unfinished()).isEmpty();
     HistoryEntry.Page newest = archive.history("a", Long.MAX_VALUE, 1);
     assertThat(archive.history("a", newest.next(), 1).history())
         .extracting(HistoryEntry::summary)
@@ -265,6 +276,8 @@ public abstract class StoreContract implements Clock {
     batch.put(repair("open", "b", old));
     batch.add("a", old, new AgentMessage.CapturePart("1", 0, 1, "UEsD"));
     journal.commit(batch);
+    var running = new JobRun("41_1", null, "ada", JobRun.State.RUNNING, "a", old, null);
+    journal.saveJobRuns(List.of(running, RUNNING_TASK.endingAt(old)));
     assertThat(
             IntStream.range(0, 10)
                 .takeWhile(_ -> journal.prune(NOW.minus(Duration.ofDays(400)), NOW)))
@@ -274,6 +287,7 @@ public abstract class StoreContract implements Clock {
     assertThat(summaries(database, "41")).containsExactly("entry 7");
     assertThat(journal.repairsSince(Instant.EPOCH)).extracting(Repair::id).containsExactly("open");
     assertThat(kept(new HistoryReader(database)).capture("a")).isEmpty();
+    assertThat(kept(new HistoryReader(database)).jobRuns().of("41", 9)).containsExactly(running);
   }
 
   @Test

@@ -57,7 +57,9 @@ final class Network implements Transport {
 
   /** Whether the node is connected, and its words are not held up. */
   boolean isOpen() {
-    return isUpToDate() && world.view(machine.name).filter(NodeView::up).isPresent();
+    return isUpToDate()
+        && links.getLast().up.isEmpty()
+        && world.view(machine.name).filter(NodeView::up).isPresent();
   }
 
   /** Whether there is a connection on which the agent has reported and nothing is late. */

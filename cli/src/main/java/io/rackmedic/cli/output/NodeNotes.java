@@ -11,6 +11,7 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.api.Wait;
 import io.rackmedic.core.api.WaitingRepair;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.text.Texts;
 import java.util.Comparator;
 import java.util.List;
@@ -53,9 +54,13 @@ final class NodeNotes {
       return Optional.of(
           FaultHeadline.of(faults.getFirst(), node.gpus()) + andMore(faults, "more fault"));
     }
-    return node.up() && !node.blindSpots().isEmpty()
-        ? Optional.of(node.blindSpots().getFirst().reason())
-        : Optional.empty();
+    if (node.up() && !node.blindSpots().isEmpty()) {
+      return Optional.of(node.blindSpots().getFirst().reason());
+    }
+    return node.findings().stream()
+        .filter(finding -> finding.is(FindingKind.JOBS_FAILING))
+        .findFirst()
+        .map(finding -> FaultHeadline.of(finding, node.gpus()));
   }
 
   private static String andMore(List<?> all, String noun) {

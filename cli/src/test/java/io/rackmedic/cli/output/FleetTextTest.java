@@ -61,6 +61,20 @@ class FleetTextTest {
   }
 
   @Test
+  void aHealthyNodeOnWhichJobsKeepFailingHasANote() throws MalformedException {
+    NodeView node =
+        Json.read(
+            """
+            {"name": "gpu1", "up": true, "health": "healthy", "simulated": false, "agentVersion": "1",
+             "lastReport": "2026-01-01T00:00:00Z", "findings": [
+               {"kind": "jobs-failing", "severity": "info", "device": "node", "evidence": "", "advice": "", "check": "jobs"}]}
+            """,
+            NodeView.class);
+    assertThat(printed(text -> text.fleet(List.of(node))))
+        .contains("The jobs of many users fail on the node");
+  }
+
+  @Test
   void theOneHoldOfAnOlderCollectorIsShown() throws MalformedException {
     String hold =
         "\"hold\": {\"author\": \"ada\", \"reason\": \"RMA\", \"until\": \"2026-01-08T00:00:00Z\"}";

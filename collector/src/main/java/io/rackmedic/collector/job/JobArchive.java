@@ -24,7 +24,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Gatherers;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the record of jobs up to date. It blocks, and one thread of its own uses it. */
@@ -124,7 +123,7 @@ public final class JobArchive {
     Map<String, Finding> found = failing.findings(this::hardwareOf);
     for (FleetView.Entry node : fleet.view().all()) {
       String name = node.view().name();
-      List<Finding> now = Stream.ofNullable(found.get(name)).toList();
+      List<Finding> now = Optional.ofNullable(found.get(name)).stream().toList();
       if (!now.equals(
           node.view().findings().stream()
               .filter(it -> it.check().equals(FailingNodes.CHECK))

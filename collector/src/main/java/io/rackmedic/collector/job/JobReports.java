@@ -66,12 +66,12 @@ public final class JobReports {
   }
 
   private List<JobRun> runsOf(String id) {
-    if (!archive.hasScheduler()) {
+    archive.poll();
+    List<JobRun> runs = archive.reader().jobRuns().of(id, MAX_RUNS).reversed();
+    if (runs.isEmpty() && !archive.hasScheduler()) {
       throw new BadInputException(
           "The collector knows no jobs, because its setting 'scheduler' is none.");
     }
-    archive.poll();
-    List<JobRun> runs = archive.reader().jobRuns().of(id, MAX_RUNS).reversed();
     if (runs.isEmpty() && archive.problem().isPresent()) {
       throw new UnavailableException(
           "No job '"

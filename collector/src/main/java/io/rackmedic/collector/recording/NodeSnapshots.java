@@ -25,7 +25,7 @@ import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The only part of the recording that knows what is inside a {@link NodeState}. */
@@ -151,7 +151,7 @@ public final class NodeSnapshots {
             desired.pauseOperands(),
             desired.health(),
             desired.summary(),
-            Stream.ofNullable(desired.jobs())
+            Optional.ofNullable(desired.jobs()).stream()
                 .flatMap(List::stream)
                 .map(order ->
                     new JobOrder(

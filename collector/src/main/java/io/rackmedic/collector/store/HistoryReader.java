@@ -77,13 +77,14 @@ public final class HistoryReader implements AutoCloseable {
    * @param limit of each of the two
    */
   public List<HistoryEntry> around(String node, Instant moment, int limit) {
-    String select =
-        "SELECT position, document FROM history WHERE node = ? AND happened_at %s LIMIT ?";
+
     return Stream.of("< ? ORDER BY position DESC", ">= ? ORDER BY position")
         .flatMap(side ->
             sql
                 .query(
-                    select.formatted(side),
+                    "SELECT position, document FROM history WHERE node = ? AND happened_at "
+                        + side
+                        + " LIMIT ?",
                     documents(HistoryEntry.class),
                     node,
                     moment.toEpochMilli(),

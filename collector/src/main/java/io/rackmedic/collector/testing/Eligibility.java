@@ -17,6 +17,9 @@ public final class Eligibility {
     if (!node.isUp()) {
       return Optional.of("its agent is not connected");
     }
+    if (node.own().hasClone()) {
+      return Optional.of("two machines claim its name");
+    }
     return node.connection().offers(test)
         ? node.scheduler().jobs().map("it has "::concat)
         : Optional.of(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import java.util.List;
@@ -53,6 +54,22 @@ class ClonesTest extends HealingTestBase {
     minutes(8);
     assertThat(n1.kinds()).isEmpty();
     assertThat(n1.repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
+  void anOperatorsTestOfAClonedNodeIsRefused() {
+    openOn("original");
+    knock(n1.copyOn("copy"), 2);
+    var request =
+        new TestRequest(TestRequest.Kind.GPU, "n1", null, List.of(), null, null, null, null);
+    harness.fleet.durably(() -> harness.fleet.tests().start(request, "ops"));
+    seconds(30);
+    assertThat(n1.ordered).isEmpty();
+    assertThat(queue.takesJobs(n1)).isTrue();
+    assertThat(n1.history(HistoryEntry.Type.TEST_ENDED))
+        .singleElement()
+        .asString()
+        .contains("two machines claim its name");
   }
 
   @Test

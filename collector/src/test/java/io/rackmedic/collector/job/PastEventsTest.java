@@ -3,7 +3,6 @@ package io.rackmedic.collector.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.HistoryEntry.Type;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.finding.FaultStatus;
 import io.rackmedic.core.finding.Finding;
@@ -30,7 +29,7 @@ class PastEventsTest {
     return new Finding(kind, severity, "0000:18:00.0", code, "", "", "check");
   }
 
-  private void add(long second, Type type, Finding finding) {
+  private void add(long second, HistoryEntry.Type type, Finding finding) {
     history.add(
         HistoryEntry.note("n1", Instant.ofEpochSecond(second), type, "i1: text").about(finding));
   }
@@ -79,9 +78,9 @@ class PastEventsTest {
 
   @Test
   void aFaultFromBeforeCountsUnlessItHadEnded() {
-    add(100, Type.FINDING_RAISED, LOST);
+    add(100, HistoryEntry.Type.FINDING_RAISED, LOST);
     assertThat(suspects()).containsExactly("likely (since before the job started)");
-    add(900, Type.FINDING_RAISED, LOST.withStatus(FaultStatus.OVER));
+    add(900, HistoryEntry.Type.FINDING_RAISED, LOST.withStatus(FaultStatus.OVER));
     assertThat(events()).isEmpty();
   }
 
@@ -90,21 +89,21 @@ class PastEventsTest {
     openNow.add(LOST);
     assertThat(suspects()).containsExactly("likely (since before the job started)");
     openNow.clear();
-    add(5000, Type.FINDING_CLEARED, LOST);
+    add(5000, HistoryEntry.Type.FINDING_CLEARED, LOST);
     assertThat(suspects()).containsExactly("likely (since before the job started)");
   }
 
   @Test
   void aFaultThatGrewWorseOnlyAfterwardsCountsAsItWasThen() {
-    add(1200, Type.FINDING_RAISED, finding("gpu-ecc", Severity.DEGRADED, null));
-    add(9000, Type.FINDING_RAISED, finding("gpu-ecc", Severity.FAILED, null));
+    add(1200, HistoryEntry.Type.FINDING_RAISED, finding("gpu-ecc", Severity.DEGRADED, null));
+    add(9000, HistoryEntry.Type.FINDING_RAISED, finding("gpu-ecc", Severity.FAILED, null));
     assertThat(suspects()).containsExactly("possible (3m20s into the job)");
   }
 
   @Test
   void whatIsFoundJustAfterTheEndCountsOnlyIfTheJobFailed() {
-    add(2060, Type.FINDING_RAISED, LOST);
-    add(2100, Type.REBOOTED, null);
+    add(2060, HistoryEntry.Type.FINDING_RAISED, LOST);
+    add(2100, HistoryEntry.Type.REBOOTED, null);
     assertThat(suspects()).containsExactly("possible (found 1m after the job ended)");
     state = JobRun.State.COMPLETED;
     assertThat(events()).isEmpty();
@@ -114,16 +113,16 @@ class PastEventsTest {
 
   @Test
   void aFanTheJobsOwnXidAndAnIncidentAreShownAndAccuseNobody() {
-    add(500, Type.INCIDENT_JOINED, null);
-    add(1100, Type.FINDING_RAISED, finding("fan-failed", Severity.DEGRADED, null));
-    add(1200, Type.FINDING_RAISED, finding("gpu-xid", Severity.INFO, 31));
-    add(1300, Type.INCIDENT_OVER, null);
+    add(500, HistoryEntry.Type.INCIDENT_JOINED, null);
+    add(1100, HistoryEntry.Type.FINDING_RAISED, finding("fan-failed", Severity.DEGRADED, null));
+    add(1200, HistoryEntry.Type.FINDING_RAISED, finding("gpu-xid", Severity.INFO, 31));
+    add(1300, HistoryEntry.Type.INCIDENT_OVER, null);
     assertThat(events())
         .extracting(Event::kind)
         .containsExactlyInAnyOrder(Event.Kind.INCIDENT, Event.Kind.FINDING, Event.Kind.FINDING);
     assertThat(suspects()).isEmpty();
 
-    add(1400, Type.FLAPPED, null);
+    add(1400, HistoryEntry.Type.FLAPPED, null);
     assertThat(suspects()).containsExactly("possible (6m40s into the job)");
   }
 }

@@ -32,7 +32,7 @@ public final class Verdicts {
     return merged.values().stream()
         .sorted(
             Comparator.comparing(Suspect::confidence)
-                .thenComparing(suspect -> -suspect.evidence().size()))
+                .thenComparingInt(suspect -> -suspect.evidence().size()))
         .limit(MAX_SUSPECTS)
         .toList();
   }

@@ -67,6 +67,9 @@ public final class Idleness {
     if (tx.isOutOfTouch()) {
       return Optional.of("its agent has been out of touch");
     }
+    if (node.own().hasClone()) {
+      return Optional.of("two machines claim its name");
+    }
     if (node.repairs().running() != null || tx.freshReport().isEmpty()) {
       return Optional.of("a repair or a test is still running there");
     }

@@ -1,0 +1,5 @@
+scheduler: slurm
+jobs:
+  notes: false
+  requeueOnLostGpu: true
+  drainDeadline: 6h

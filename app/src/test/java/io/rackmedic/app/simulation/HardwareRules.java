@@ -76,6 +76,10 @@ final class HardwareRules {
     facts.wasMarkedOut = world.published.isMarkedOut(node);
     facts.markedOutFor = facts.wasMarkedOut ? facts.markedOutFor.plus(World.STEP) : Duration.ZERO;
     facts.takenOut |= world.published.isMarkedOut(node) && !world.published.isMarkedDead(node);
+    facts.flappedWhileOut |=
+        facts.takenOut
+            && machine.hardware.has(Fault.Kind.PORT_FLAPPING)
+            && hasFlapped(node, world.now());
     facts.reportingFor =
         machine.isReporting() && !world.diskFull
             ? facts.reportingFor.plus(World.STEP)
@@ -229,7 +233,7 @@ final class HardwareRules {
   private boolean hasUnclearedFailures(String node, Instant at) {
     return !referee.facts(node).failedTests.isEmpty()
         || referee.facts(node).repairInterrupted
-        || referee.facts(node).flappedWhenDrained
+        || referee.facts(node).flappedWhileOut
         || hasFlapped(node, at);
   }
 
@@ -258,7 +262,7 @@ final class HardwareRules {
 
   void drained(String node, Instant at) {
     NodeFacts facts = referee.facts(node);
-    facts.flappedWhenDrained = hasFlapped(node, at);
+    facts.flappedWhileOut = hasFlapped(node, at);
     // A third drain or crash makes a repeat offender.
     if (facts.commands.ordered || facts.mayBeTested || facts.drains + facts.crashes >= THRESHOLD) {
       return;

@@ -102,13 +102,11 @@ final class NodeFacts {
   /** Whether an operator has given it back while it was dead. */
   boolean deathDeclined;
 
-  /**
-   * Only a link test can then show that the flapping is over, however long its repair must wait.
-   */
-  boolean flappedWhenDrained;
+  /** Only a soak can then show that the flapping is over, however long its repair must wait. */
+  boolean flappedWhileOut;
 
-  /** Whether its last order was an operator's own test, which is too short to be a soak. */
-  boolean testedByHand;
+  /** Whether its last order was a soak. A short link test does not show flapping. */
+  boolean soaking;
 
   /** As of the end of the last step. */
   boolean wasMarkedOut;

@@ -75,7 +75,7 @@ final class Referee {
       return;
     }
     count(type.word());
-    facts(node).testedByHand = order.orderedBy() != null && !facts(node).commands.ordered;
+    facts(node).soaking = order.action() instanceof Action.TestLink test && test.soakSeconds() > 0;
     Instant decidedAt = guards.ordered(node, order, hello, report);
     if (order.orderedBy() == null && !type.isTest() && type != ActionType.SAVE_CAPTURE) {
       hardware.repairOrdered(node, order.id(), type, decidedAt);
@@ -124,7 +124,7 @@ final class Referee {
     }
     NodeFacts facts = facts(node);
     facts.takenOut = false;
-    facts.flappedWhenDrained = false;
+    facts.flappedWhileOut = false;
     facts.mayBeTested = false;
     facts.needsTestAfter = null;
     facts.commands.approved = false;
@@ -180,7 +180,7 @@ final class Referee {
       facts.failedTests.remove(kind);
       // The sound end of a link passes while the other still flaps.
       boolean flaps = world.machine(node).hardware.has(Fault.Kind.PORT_FLAPPING);
-      facts.flappedWhenDrained &= kind != TestKind.LINK || facts.testedByHand || flaps;
+      facts.flappedWhileOut &= !facts.soaking || flaps;
       facts.needsTestAfter = null;
       facts.crashUnreported = false;
       facts.repairInterrupted = false;

@@ -34,8 +34,20 @@ public record HostTree(Path root, int uvmMajor) {
     } else if (status.type() == FileStatus.Type.CHARACTER_DEVICE) {
       makeNode(path, status.major(), status.minor());
     } else {
-      Files.write(at(path), files.bytes(path, Integer.MAX_VALUE));
+      copyFile(files, path);
     }
+  }
+
+  private void copyFile(HostFiles files, String path) throws IOException {
+    byte[] content;
+    try {
+      content = files.bytes(path, Integer.MAX_VALUE);
+    } catch (IOException e) {
+      // A folder is the nearest thing on disk to a file of sysfs that cannot be read.
+      Files.createDirectory(at(path));
+      return;
+    }
+    Files.write(at(path), content);
   }
 
   public Path at(String path) {

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
 import io.rackmedic.agent.host.NvmlCode;
-import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.job.JobReport.Verdict;
@@ -169,13 +168,7 @@ class SlurmJobsIT {
     String slow = slurm.startJob("gpu002");
     giveGpus(1, dead, 1);
     loseGpu(1);
-    on(
-        2,
-        host ->
-            IntStream.range(0, 8)
-                .forEach(gpu ->
-                    host.gpus()
-                        .set(gpu, NvmlValue.SM_MEGAHERTZ, gpu == 2 || gpu == 7 ? 1200 : 1980)));
+    on(2, host -> IntStream.of(2, 7).forEach(gpu -> host.gpus().lockClock(gpu, 1200)));
     giveGpus(2, slow, 0, 1, 2, 3);
     awaitField(dead, "%k", "rackmedic: gpu001 has failed.*");
 

@@ -34,6 +34,7 @@ public final class SimulatedGpus implements Nvml {
   private final Map<String, Map<NvmlValue, Long>> values = new TreeMap<>();
   private final Map<String, Integer> codes = new HashMap<>();
   private final Map<String, String> serials = new HashMap<>();
+  private final Map<Integer, Long> lockedMegahertz = new HashMap<>();
   private final SimulatedUsage usage;
   private int libraryCode = NvmlCode.SUCCESS;
   private int uvmMajor = 510;
@@ -197,6 +198,12 @@ public final class SimulatedGpus implements Nvml {
     usage.end(pid).forEach(index -> set(index, NvmlValue.HAS_PROCESSES, 0));
   }
 
+  /** The clock at which the GPU works from now on. */
+  public void lockClock(int index, long megahertz) {
+    lockedMegahertz.put(index, megahertz);
+    set(index, NvmlValue.SM_MEGAHERTZ, megahertz);
+  }
+
   public boolean isLibraryOpen() {
     return open;
   }
@@ -210,7 +217,7 @@ public final class SimulatedGpus implements Nvml {
       set(index, NvmlValue.CELSIUS, 20 + busy / 2);
       set(index, NvmlValue.MEMORY_CELSIUS, 26 + busy / 2);
       set(index, NvmlValue.MILLIWATTS, busy * 6500 + random.nextLong(5000));
-      set(index, NvmlValue.SM_MEGAHERTZ, 1980);
+      set(index, NvmlValue.SM_MEGAHERTZ, lockedMegahertz.getOrDefault(index, 1980L));
       set(index, NvmlValue.CLOCK_EVENT_REASONS, 0);
       set(index, NvmlValue.MEMORY_USED_BYTES, MEMORY_BYTES / 10 * 9);
       usage.spend(address(index), busy * 6500, elapsed);

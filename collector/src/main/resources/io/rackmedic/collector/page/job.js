@@ -73,7 +73,7 @@ function submit(event) {
 function form(id) {
   return h(
     "form",
-    { key: id, class: "actions", onSubmit: submit },
+    { key: id, class: "actions look-up", onSubmit: submit },
     h("input", { name: "id", defaultValue: id, required: true, "aria-label": "Job", placeholder: "81542 or team/pod" }),
     h("button", { class: "button primary" }, "Look up"),
   );

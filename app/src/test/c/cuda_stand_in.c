@@ -1,11 +1,12 @@
 /*
- * A stand-in for libcuda.so.1 with 16 MiB of the host's memory, so that the self-test runs where
- * there is no GPU. It does each kernel's work in C, by name: the PTX itself runs only on a real GPU.
+ * A stand-in for libcuda.so.1 with 16 MiB of the host's memory, so that the self-test and
+ * the burn run where there is no GPU. It does each kernel's work in C, by name: the PTX itself runs only on a real GPU.
  *
- * Files in the folder CONTROL steer it: "stuck" (one bit of memory stays 0), "lazy" (the verify
- * kernel does nothing), "slip" (one thread's answer is off), "noisy" (copies to the host flip a
- * bit), "ecc" (an uncorrectable error), "unready" (cuInit fails) and "crash".
+ * Files in the folder CONTROL steer it: "stuck" (one bit of memory stays 0), "lazy" (the kernels
+ * check nothing), "slip" (one thread's answer is off), "noisy" (copies to the host flip a bit),
+ * "ecc" (an uncorrectable error), "unready" (cuInit fails) and "crash". A burn makes "burning".
  */
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ typedef unsigned long long u64;
 static const u64 GOLDEN = 0x9E3779B97F4A7C15ULL;
 static size_t free_bytes = 16 << 20;
 static void *last_pinned;
+static unsigned most_shared = 48 << 10;
 
 static int is_set(const char *file) { return access(file, F_OK) == 0; }
 static int give(int *out, int value) { *out = value; return 0; }
@@ -33,6 +35,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) { return give(va
 int cuMemGetInfo_v2(size_t *free, size_t *total) { *free = free_bytes; *total = 16 << 20; return 0; }
 int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { *address = last_pinned = calloc(1, bytes); return 0; }
 int cuModuleLoadData(const char **module, const char *ptx) { *module = strdup(ptx); return 0; }
+int cuFuncSetAttribute(const char *function, int attribute, int value) { most_shared = value; return attribute != 8 || value > 227 << 10; }
 int cuEventCreate(void **event, unsigned flags) { return 0; }
 int cuEventRecord(void *event, void *stream) { return 0; }
 int cuEventElapsedTime(float *milliseconds, void *start, void *end) { *milliseconds = 1; return 0; }
@@ -75,9 +78,42 @@ static u64 answer(u64 thread, u64 steps) {
   return state;
 }
 
+static float bf16(const char *operands, int line, int k) {
+  const unsigned short(*blocks)[2][8][8] = (const void *)operands;
+  union { unsigned bits; float number; } value = {(unsigned)blocks[line / 8][k / 8][line % 8][k % 8] << 16};
+  return value.number;
+}
+
+static u64 wrong_results(const char *problem, u64 steps, int slips) {
+  float a[128][16] = {0}, b[256][16] = {0};
+  for (int k = 0; k < 16; k++) {
+    for (u64 i = 0; i < steps * 128; i++) a[i % 128][k] += bf16(problem, i % (16 * 128), k);
+    for (int i = 0; i < 8 * 256; i++) b[i % 256][k] += bf16(problem + 65536, i, k);
+  }
+  const float(*start)[32][8][4][2][2] = (const void *)(problem + 131072);
+  u64 wrong = 0;
+  for (int row = 0; row < 128; row++) {
+    for (int column = 0; column < 256; column++) {
+      float sum = start[row / 16][column / 8][row % 8][column % 8 / 2][row % 16 / 8][column % 2];
+      for (int k = 0; k < 16; k++) sum += a[row][k] * b[column][k];
+      wrong += sum + (slips && row + column == 0) != 0x55555;
+    }
+  }
+  return wrong;
+}
+
+static void burn(unsigned blocks, const char *problems, u64 count, u64 first, u64 rounds, u64 steps, u64 (*tally)[2]) {
+  close(creat(CONTROL "/burning", 0644));
+  for (u64 i = 0; i < blocks * rounds; i++) {
+    int slips = i % 2 && is_set(CONTROL "/slip");
+    tally[i % 2][0]++;
+    if (!is_set(CONTROL "/lazy")) tally[i % 2][1] += wrong_results(problems + (first + i) % count * 262144, steps, slips);
+  }
+}
+
 int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads, unsigned block_y,
                    unsigned block_z, unsigned shared, void *stream, u64 **given, void *extra) {
-  if (grid_y * grid_z * block_y * block_z != 1 || shared || stream || extra) return 1;
+  if (grid_y * grid_z * block_y * block_z != 1 || shared > most_shared || stream || extra) return 1;
   u64 *memory = (u64 *)*given[0], count = *given[1];
   if (strcmp(kernel, "fill") == 0) {
     for (u64 i = 0; i < count; i++) memory[i] = pattern(i, *given[2], *given[3]);
@@ -87,6 +123,8 @@ int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned grid_y, unsigne
     for (u64 i = 0; i < count; i++) {
       if (memory[i] != pattern(i, *given[2], *given[3]) && tally[0]++ == 0) tally[1] = i;
     }
+  } else if (strcmp(kernel, "burn") == 0) {
+    burn(blocks, (char *)memory, count, *given[2], *given[3], *given[4], (void *)*given[5]);
   } else if (strcmp(kernel, "compute") == 0) {
     for (u64 i = 0; i < (u64)blocks * threads; i++) {
       memory[2 * i] = i < threads ? answer(i, count) : memory[2 * (i % threads)];

@@ -1,7 +1,10 @@
 package io.rackmedic.agent.command;
 
+import io.rackmedic.agent.burn.Burn;
+import io.rackmedic.agent.burn.BurnKernel;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
+import io.rackmedic.agent.probe.BurnProcedure;
 import io.rackmedic.agent.probe.GpuTestProcedure;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.selftest.SelfTest;
@@ -20,6 +23,7 @@ import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
@@ -27,6 +31,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -153,6 +158,57 @@ abstract class NodeTestCommand implements Subcommand {
               test.level(),
               test.memoryShare(),
               null));
+    }
+  }
+
+  @Command(
+      name = "burn",
+      description =
+          "Load all of this node's idle NVIDIA GPUs at once with matrix products, and check every"
+              + " result. It needs only the driver.")
+  static final class OfBurn extends NodeTestCommand {
+    private static final Duration SHORTEST = Duration.ofSeconds(5);
+    private static final Duration LONGEST = Duration.ofHours(24);
+
+    @Option(names = "--for", paramLabel = "DURATION", description = "From 5s to 1d. Default: 3m.")
+    String duration = "3m";
+
+    @Option(
+        names = "--gpu",
+        paramLabel = "PCI",
+        split = ",",
+        description = "Burn only these GPUs, such as 0000:3b:00.0.")
+    List<String> gpus = new ArrayList<>();
+
+    @Option(
+        names = "--kernel",
+        paramLabel = "NAME",
+        description = "wgmma, mma or fma. Default: the fastest that the GPU can run.")
+    @Nullable String kernel;
+
+    @Option(
+        names = "--drill",
+        description = "Plants one wrong bit, to show that the check catches it.")
+    boolean drill;
+
+    @Override
+    public Integer call() {
+      Duration lasts = Durations.parse(duration);
+      if (lasts.compareTo(SHORTEST) < 0 || lasts.compareTo(LONGEST) > 0) {
+        throw new BadInputException(
+            "A burn lasts from "
+                + Durations.format(SHORTEST)
+                + " to "
+                + Durations.format(LONGEST)
+                + ".");
+      }
+      List<String> addresses =
+          gpus.stream().map(Action.TestGpus::normalAddress).distinct().toList();
+      String chosen = kernel == null ? Burn.FASTEST : Word.parse(BurnKernel.class, kernel).word();
+      return here(
+          TestKind.BURN,
+          probes ->
+              new BurnProcedure(probes.host(), probes.clock(), addresses, lasts, chosen, drill));
     }
   }
 

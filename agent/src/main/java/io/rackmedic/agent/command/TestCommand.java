@@ -14,12 +14,13 @@ import picocli.CommandLine.Command;
       LinkTestCommand.OfNode.class,
       LinkTestCommand.OfFabric.class,
       NodeTestCommand.OfGpus.class,
+      NodeTestCommand.OfBurn.class,
       NodeTestCommand.OfProbe.class
     })
 public final class TestCommand implements Subcommand {
   @Override
   public Integer call() {
     throw new BadInputException(
-        "Give a subcommand: test link, test fabric, test gpu or test probe.");
+        "Give a subcommand: test link, test fabric, test gpu, test burn or test probe.");
   }
 }

@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Cuda {
   private static final String LIBRARY = "libcuda.so.1";
   private static final int OUT_OF_MEMORY = 2;
+  private static final int MOST_SHARED_BYTES = 8;
 
   private final NativeLibrary library;
   private final Arena arena = Arena.global();
   private final MemorySegment out = arena.allocate(256, 8);
   private final long device;
   private long module;
+  private int sharedBytes;
 
   /** A call that did not succeed. */
   public static final class CallException extends IOException {
@@ -122,6 +124,13 @@ public final class Cuda {
     module = out.get(JAVA_LONG, 0);
   }
 
+  /** Each block of the later launches gets this much. Over 48 KiB, a kernel must be allowed it. */
+  public void useSharedMemory(String kernel, int bytes) throws IOException {
+    call("cuModuleGetFunction", out.address(), module, arena.allocateFrom(kernel).address());
+    call("cuFuncSetAttribute", out.get(JAVA_LONG, 0), MOST_SHARED_BYTES, bytes);
+    sharedBytes = bytes;
+  }
+
   /** Queues a kernel whose parameters are all 64 bits wide. */
   public void launch(String kernel, int blocks, int threads, long... parameters)
       throws IOException {
@@ -133,7 +142,19 @@ public final class Cuda {
                   JAVA_LONG,
                   LongStream.range(0, parameters.length).map(i -> values + 8 * i).toArray())
               .address();
-      call("cuLaunchKernel", out.get(JAVA_LONG, 0), blocks, 1, 1, threads, 1, 1, 0, 0, pointers, 0);
+      call(
+          "cuLaunchKernel",
+          out.get(JAVA_LONG, 0),
+          blocks,
+          1,
+          1,
+          threads,
+          1,
+          1,
+          sharedBytes,
+          0,
+          pointers,
+          0);
     }
   }
 

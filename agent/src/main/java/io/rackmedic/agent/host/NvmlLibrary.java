@@ -92,7 +92,7 @@ public final class NvmlLibrary {
     return addresses;
   }
 
-  NvmlGpu read(String pci) {
+  public NvmlGpu read(String pci) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(NvmlGpuReader.BUFFER_BYTES, 8);
       int code = findGpu(pci, arena, out);

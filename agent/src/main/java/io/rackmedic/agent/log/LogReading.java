@@ -40,6 +40,17 @@ public record LogReading(
             samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
   }
 
+  /** How often each code has been logged for the GPU in this boot. */
+  public Map<Integer, Long> xidsOf(String pci) {
+    var counts = new TreeMap<Integer, Long>();
+    for (LogFact fact : memory.facts()) {
+      if (fact.code() != null && fact.device().equals(pci)) {
+        counts.merge(fact.code(), fact.count(), Long::sum);
+      }
+    }
+    return counts;
+  }
+
   /** A GPU has had no Xid only if the log can be read. */
   public static void exportLastXids(Snapshot snapshot, Samples samples) {
     LogReading log = snapshot.get(LogReading.class);

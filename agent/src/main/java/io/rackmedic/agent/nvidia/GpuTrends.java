@@ -31,10 +31,10 @@ public final class GpuTrends {
           NvmlValue.NVLINK_REPLAYS, FindingKind.NVLINK_ERRORS,
           NvmlValue.NVLINK_RECOVERIES, FindingKind.NVLINK_ERRORS,
           NvmlValue.NVLINK_CRC_ERRORS, FindingKind.NVLINK_ERRORS);
-  static final long THERMAL = 0x20 | 0x40;
+  public static final long THERMAL = 0x20 | 0x40;
   static final long POWER_BRAKE = 0x80;
   // The power cap is not among them: a busy GPU is meant to run into it.
-  static final long SLOWDOWN_REASONS = 0x8 | THERMAL | POWER_BRAKE;
+  public static final long SLOWDOWN_REASONS = 0x8 | THERMAL | POWER_BRAKE;
   static final Duration SUSTAINED = Duration.ofMinutes(2);
 
   /**

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The facts that CUDA's deviceQuery sample prints. */
-final class DeviceQuery {
+public final class DeviceQuery {
   /** By their numbers in {@code CUdevice_attribute}. */
   private static final Map<String, Integer> NUMBERS =
       Map.ofEntries(
@@ -44,7 +44,7 @@ final class DeviceQuery {
 
   private DeviceQuery() {}
 
-  static Map<String, String> facts(Cuda cuda) throws IOException {
+  public static Map<String, String> facts(Cuda cuda) throws IOException {
     var facts = new HashMap<String, String>();
     facts.put("name", cuda.name());
     facts.put("computeCapability", cuda.attribute(75) + "." + cuda.attribute(76));
@@ -64,7 +64,12 @@ final class DeviceQuery {
     return facts;
   }
 
-  static int multiprocessors(Cuda cuda) throws IOException {
+  /** As in 90 for 9.0. */
+  public static int capability(Cuda cuda) throws IOException {
+    return 10 * cuda.attribute(75) + cuda.attribute(76);
+  }
+
+  public static int multiprocessors(Cuda cuda) throws IOException {
     return cuda.attribute(requireNonNull(NUMBERS.get("multiprocessors")));
   }
 }

@@ -59,13 +59,15 @@ public final class SelfTest {
           Double.parseDouble(args[3]),
           Word.parse(Drill.class, args[4]));
     } catch (IOException e) {
-      test.conclude(
-          e instanceof Cuda.CallException call && call.blamesGpu()
-              ? TestVerdict.FAILED
-              : TestVerdict.UNKNOWN,
-          Texts.reason(e));
+      test.result = endedBy(e, test.result);
     }
     System.out.println(RESULT + Json.write(test.result));
+  }
+
+  /** Only some of CUDA's errors are the GPU's fault. */
+  public static TestResult endedBy(IOException error, TestResult result) {
+    boolean blamesGpu = error instanceof Cuda.CallException call && call.blamesGpu();
+    return result.judged(blamesGpu ? TestVerdict.FAILED : TestVerdict.UNKNOWN, Texts.reason(error));
   }
 
   private void run(Path root, GpuLevel level, double share, Drill drill) throws IOException {

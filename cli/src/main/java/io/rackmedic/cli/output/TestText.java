@@ -60,6 +60,21 @@ public record TestText(Terminal terminal) {
                 figure(result, Figure.HOST_TO_DEVICE, "%.1f GB/s", 1),
                 figure(result, Figure.DEVICE_TO_HOST, "%.1f GB/s", 1),
                 figure(result, Figure.SECONDS, "%.1f s", 1)));
+    table(
+        shown,
+        TestKind.BURN,
+        "NODE GPU RESULT TFLOPS POWER LIMIT CLOCK HEAT MEMORY-HEAT CORRECTED KERNEL TOOK",
+        result ->
+            Stream.of(
+                figure(result, Figure.TERAFLOPS, "%.1f", 1),
+                figure(result, Figure.WATTS, "%.0f W", 1),
+                figure(result, Figure.LIMIT_WATTS, "%.0f W", 1),
+                figure(result, Figure.MEGAHERTZ, "%.0f MHz", 1),
+                figure(result, Figure.HIGHEST_CELSIUS, "%.0f C", 1),
+                figure(result, Figure.HIGHEST_MEMORY_CELSIUS, "%.0f C", 1),
+                figure(result, Figure.CORRECTED_ERRORS, "%.0f", 1),
+                result.facts().getOrDefault(TestResult.KERNEL, "-"),
+                figure(result, Figure.SECONDS, "%.0f s", 1)));
     var remarks = new LinkedHashMap<Remark, List<TestRun.Entry>>();
     all.stream()
         .sorted(

@@ -249,7 +249,7 @@ public final class HealingSettings {
       throw written.mistake("leave power-cycle out. It follows each reboot on a node in 'bmcs'.");
     }
     if (ladder.steps().stream().anyMatch(NO_STEPS::contains)
-        || ladder.tests().contains(TestKind.PROBE)
+        || !Set.of(TestKind.GPU, TestKind.LINK).containsAll(ladder.tests())
         || Set.copyOf(ladder.steps()).size() < ladder.steps().size()) {
       throw written.mistake(
           "a step is a repair that needs no argument, and comes once; a test is gpu or link.");

@@ -14,6 +14,14 @@ public enum Figure {
   HOST_TO_DEVICE("hostToDeviceGBps"),
   DEVICE_TO_HOST("deviceToHostGBps"),
   TESTED_BYTES("testedBytes"),
+  TERAFLOPS("teraflops"),
+  /** Like the clock, a mean over the burn. */
+  WATTS("watts"),
+  LIMIT_WATTS("limitWatts"),
+  MEGAHERTZ("megahertz"),
+  HIGHEST_CELSIUS("highestCelsius"),
+  HIGHEST_MEMORY_CELSIUS("highestMemoryCelsius"),
+  CORRECTED_ERRORS("correctedErrors"),
   SECONDS("seconds");
 
   private final String key;

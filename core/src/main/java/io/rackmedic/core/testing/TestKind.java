@@ -6,5 +6,6 @@ import io.rackmedic.core.text.Word;
 public enum TestKind implements Word {
   LINK,
   GPU,
-  PROBE
+  PROBE,
+  BURN
 }

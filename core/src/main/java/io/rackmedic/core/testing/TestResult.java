@@ -51,6 +51,9 @@ public record TestResult(
   /** The fact by which one end of a link test says that its own port or cable is at fault. */
   public static final String OWN_FAULT = "ownFault";
 
+  /** The fact that says which instructions a burn used. */
+  public static final String KERNEL = "kernel";
+
   private static final int MAX_ENTRIES = 40;
 
   public TestResult {

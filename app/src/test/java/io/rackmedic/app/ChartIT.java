@@ -77,7 +77,10 @@ class ChartIT {
                 .filter(line -> !line.startsWith(" ") && !line.startsWith("self"))
                 .map(line -> line.replaceAll("\\s+(\\[]\\s+)*", " ")))
         .containsExactlyInAnyOrder(
-            "nodes [get list watch patch]", "nodes/status [get patch]", "pods [get list watch]");
+            "nodes [get list watch patch]",
+            "nodes/status [get patch]",
+            "pods [get list watch]",
+            "events [create]");
     assertThat(
             environment.kubectl(
                 "get",

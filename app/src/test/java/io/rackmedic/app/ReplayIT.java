@@ -36,7 +36,13 @@ class ReplayIT extends ClusterTestBase {
     approveAndAwaitReturn("gpu002");
     Xid.logOn(fleet, 119, "job", 1);
     cluster.awaitGuard("gpu001", "approval");
-    List<HistoryEntry> history = cluster.history("gpu001");
+    // The node's state is published a moment before its history is stored.
+    List<HistoryEntry> history =
+        await()
+            .atMost(Cluster.TIMEOUT)
+            .until(
+                () -> cluster.history("gpu001"),
+                all -> all.getLast().type().equals(HistoryEntry.Type.PROPOSED.word()));
 
     ReplayReport same = report(cluster.client("replay", "--since", "30d", "--output", "json"));
     assertThat(same.differences()).isEmpty();

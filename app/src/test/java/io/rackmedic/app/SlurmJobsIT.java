@@ -100,10 +100,10 @@ class SlurmJobsIT {
     String before = slurm.startJob("gpu001");
     String during = slurm.startJob("gpu002");
     String sound = slurm.startJob("gpu003");
-    slurm.run("scontrol", "update", "JobId=" + during, "Comment=run 7 | mine");
+    slurm.run("scontrol", "update", "JobId=" + during, "Comment=run 7 |\nmine");
     giveGpus(2, during, 1);
     loseGpu(2);
-    awaitField(during, "%k", "run 7 \\| mine rackmedic: gpu002 has failed. GPU .*0000:28:00.0.*");
+    awaitField(during, "%k", "run 7 \\|\nmine rackmedic: gpu002 has failed. GPU .*0000:28:00.0.*");
     for (String job : List.of(before, during, sound)) {
       slurm.endJob(job);
       awaitField(job, "%T", "CANCELLED");
@@ -119,6 +119,7 @@ class SlurmJobsIT {
         .contains("Job " + sound + " of root ran on gpu003 from", "no sign of a hardware fault");
     Program unknown = cluster.client("job", "4711");
     assertThat(unknown.exitCode()).isEqualTo(64);
+    assertThat(cluster.client("job", "4711", "--link").exitCode()).isEqualTo(64);
     assertThat(unknown.err()).contains("No job '4711' is on record");
 
     Path log =

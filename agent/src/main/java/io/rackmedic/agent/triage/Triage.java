@@ -12,6 +12,7 @@ import io.rackmedic.agent.probe.LinkTestResult;
 import io.rackmedic.agent.sense.CheckResult;
 import io.rackmedic.agent.triage.job.JobErrors;
 import io.rackmedic.agent.triage.job.JobLog;
+import io.rackmedic.agent.triage.paste.Prompt;
 import io.rackmedic.agent.triage.tool.ToolOutputs;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
@@ -162,6 +163,10 @@ public final class Triage {
   }
 
   private boolean takeFromProgram(String line) {
+    if (Prompt.begins(line)) {
+      tools.beginCommand();
+      return true;
+    }
     String host = kernel.hostOfBlock();
     if (!tools.isListening()) {
       return job.take(splitter.lineNumber(), line, host) || tools.take(line, host);

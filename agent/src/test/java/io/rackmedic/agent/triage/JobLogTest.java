@@ -27,6 +27,35 @@ class JobLogTest {
     return requireNonNull(triage(files).verdict());
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ada@login1:~$ grep -c '%s' slurm-1.out",
+        "(base) [ada@login1 run]$ grep -c '%s' slurm-1.out",
+        "Could this be \"CUDA error: %s\" like last week?",
+        "We looked for `%s` too.",
+        "[rank0]:   File \"train.py\", line 88, in run\n[rank0]:     if '%s' in str(e):"
+      })
+  void anErrorThatIsOnlyMentionedBlamesNoNode(String mention) {
+    String text = mention.formatted("uncorrectable ECC error encountered") + "\n" + TRACEBACK + OOM;
+    assertThat(verdict(text).blame()).isEqualTo(LogVerdict.Blame.JOB);
+    assertThat(triage(text).findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"level\": \"error\", \"message\": \"CUDA error: %s\"}",
+        "level=error err=\"CUDA error: %s\"",
+        "RuntimeError(\"CUDA error: %s\")",
+        "  File \"<stdin>\", line 1, in <module>\nRuntimeError: CUDA error: %s",
+        "Cuda failure '%s' in \"all_reduce\""
+      })
+  void anErrorThatAProgramQuotesStillCounts(String logged) {
+    assertThat(verdict(logged.formatted("uncorrectable ECC error encountered") + "\n").blame())
+        .isEqualTo(LogVerdict.Blame.NODE);
+  }
+
   /** Each fault is followed by its look-alike. */
   @ParameterizedTest
   @CsvSource(

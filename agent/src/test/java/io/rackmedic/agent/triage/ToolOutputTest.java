@@ -36,6 +36,17 @@ class ToolOutputTest {
               "3a:00.0 PCI bridge: Broadcom PEX890xx~Bus: primary=39, secondary=3b,"
                   + " subordinate=3b~");
 
+  @Test
+  void theOutputOfEachCommandIsJudgedByItself() {
+    String port =
+        "CA 'mlx5_%d'~CA type: MT4129~Port 1:~State: Active~Physical state: LinkUp~Rate: %d~Link"
+            + " layer: InfiniBand~";
+    String fast = port.formatted(0, 400) + port.formatted(1, 400) + port.formatted(2, 400);
+    String slow = port.formatted(3, 100);
+    assertThat(Pastes.outcome("root@gpu01:/# ibstat~" + fast + slow)).isEqualTo("port-slow");
+    assertThat(Pastes.outcome(fast + "root@login1:/# ibstat~" + slow)).isEqualTo("healthy");
+  }
+
   /** Each fault is followed by its look-alike. */
   @ParameterizedTest
   @CsvSource(

@@ -128,6 +128,13 @@ final class GuardRules {
     }
   }
 
+  void mayHaveEnded(Repair stored) {
+    SentOrder sent = orders.get(stored.id());
+    if (sent != null && sent.outcome == null && stored.outcome() != null) {
+      ended(stored.id(), stored.outcome(), world.trueTime(stored.endedAt()));
+    }
+  }
+
   private void checkOrder(String node, CollectorMessage.Order order, NodeReport report) {
     ActionType type = order.action().type();
     NodeFacts facts = referee.facts(node);

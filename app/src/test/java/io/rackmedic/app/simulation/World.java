@@ -199,6 +199,8 @@ final class World implements Clock {
     machines().forEach(machine -> machine.network.collectorDied());
     Scheduler adapter = scheduler.adapter();
     Journal journal = store.open(systemClock.now(), this::commit);
+    // A crash just after a commit keeps the referee from hearing how a repair ended.
+    journal.repairsSince(Instant.EPOCH).forEach(referee.guards::mayHaveEnded);
     // Its machine may have rebooted too, and then no uptime tells how much time has passed.
     collectorBoots += byChance(0.3) ? 1 : 0;
     var uptime = new ClockRecord.Uptime("boot-" + collectorBoots, elapsed.toMillis());

@@ -53,7 +53,7 @@ public record JobText(Terminal terminal) {
           case OUT_OF_MEMORY -> ", and ran out of the host's memory";
           case TIMED_OUT -> ", and reached its time limit";
           case CANCELLED -> ", and was cancelled";
-          case ENDED -> ", and was then requeued or ended";
+          case ENDED -> " at the latest, and was requeued or removed";
         };
     return "Job "
         + run.id()

@@ -10,12 +10,15 @@ import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
+import io.vertx.core.Future;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A job's report, which its owner can also open with a key. */
 public record JobRoutes(JobReports reports, JobKeys keys) {
@@ -60,12 +63,18 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
     }
     boolean withAddresses =
         "true".equals(request.queryParams().get("addresses")) && !JobKeys.isOne(secret(request));
-    reports
-        .of(id, watch, withAddresses)
+    withReport(
+        request, reports.of(id, watch, withAddresses), report -> Replies.json(request, report));
+  }
+
+  private static void withReport(
+      RoutingContext request, Future<Optional<JobReport>> wanted, Consumer<JobReport> answer) {
+    String id = id(request);
+    wanted
         .onFailure(request::fail)
         .onSuccess(found ->
             found.ifPresentOrElse(
-                report -> Replies.json(request, report),
+                answer,
                 () ->
                     Replies.error(
                         request,
@@ -80,8 +89,8 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
     String id = id(request);
     Instant until = keys.clock().now().plus(KEY_LASTS).truncatedTo(ChronoUnit.SECONDS);
     String key = JobKeys.create(Authorizer.caller(request), id, until);
-    Replies.json(
-        request,
-        new JobReport.Link("/#/job?id=" + URLEncoder.encode(id, UTF_8) + "&key=" + key, until));
+    var link =
+        new JobReport.Link("/#/job?id=" + URLEncoder.encode(id, UTF_8) + "&key=" + key, until);
+    withReport(request, reports.of(id, Duration.ZERO, false), _ -> Replies.json(request, link));
   }
 }

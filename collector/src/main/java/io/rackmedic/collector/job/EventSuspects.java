@@ -58,14 +58,20 @@ final class EventSuspects {
 
   private static Duration allowedDelay(Event event, JobRun run) {
     Finding finding = event.finding();
-    if (event.kind() == Event.Kind.REBOOT
-        || (finding != null && finding.is(FindingKind.NODE_DEAD))) {
+    if (event.kind() == Event.Kind.REBOOT) {
       return run.state() == JobRun.State.NODE_FAILED ? DEATH_FOUND_WITHIN : Duration.ZERO;
+    }
+    if (finding != null && finding.is(FindingKind.NODE_DEAD)) {
+      // Slurm requeues a batch job when it loses a node, and the run then only leaves the list.
+      boolean mayBeLost =
+          run.state() == JobRun.State.NODE_FAILED || run.state() == JobRun.State.ENDED;
+      return mayBeLost ? DEATH_FOUND_WITHIN : Duration.ZERO;
     }
     return run.state().isFailure() && event.severity().isFault() ? FOUND_WITHIN : Duration.ZERO;
   }
 
-  static Optional<Suspect> of(Event event, JobRun run) {
+  /** Only a run that Rackmedic has ended is known to have lasted until its fault. */
+  static Optional<Suspect> of(Event event, JobRun run, boolean endedByUs) {
     Finding finding = event.finding();
     boolean unnoticed =
         finding != null
@@ -77,14 +83,23 @@ final class EventSuspects {
     Instant from = requireNonNullElse(event.from(), Instant.MIN);
     Instant end = requireNonNullElse(run.endedAt(), Instant.MAX.minusSeconds(1));
     boolean late = from.isAfter(end.plusSeconds(1));
+    boolean mayHaveEnded =
+        run.state() == JobRun.State.ENDED
+            && !endedByUs
+            && from.isAfter(end.minus(JobArchive.POLLED_EVERY))
+            && !from.isBefore(run.startedAt());
     boolean sure =
-        event.severity() == Severity.FAILED && (!late || run.state() == JobRun.State.NODE_FAILED);
+        event.severity() == Severity.FAILED
+            && !mayHaveEnded
+            && (!late || run.state() == JobRun.State.NODE_FAILED);
     String when =
         from.isBefore(run.startedAt())
             ? "since before the job started"
             : late
                 ? "found " + between(end, from) + " after the job ended"
-                : between(run.startedAt(), from) + " into the job";
+                : mayHaveEnded
+                    ? "at about the time when the job ended"
+                    : between(run.startedAt(), from) + " into the job";
     return Optional.of(
         Suspect.of(
             event.node(),

@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,18 +72,18 @@ record SlurmJobs(Slurm.Programs programs) {
     if (found.isEmpty()) {
       return;
     }
-    String own =
-        programs
-            .run(
-                "squeue",
-                Stream.of(
-                    "--all", "--noheader", "--jobs=" + found.get().number(), "--format=%i|%k"))
-            .lines()
-            .filter(line -> line.startsWith(job + "|"))
-            .map(line -> line.substring(job.length() + 1))
-            .filter(comment -> !comment.equals("(null)"))
-            .findFirst()
-            .orElse("");
+    String listed =
+        programs.run(
+            "squeue",
+            Stream.of(
+                "--all", "--noheader", "--jobs=" + found.get().number(), "--format=%i|%k|%i"));
+    // A comment can have several lines, and an array's other tasks may be listed too.
+    Matcher row =
+        Pattern.compile("(?ms)^%1$s\\|(.*?)\\|%1$s$".formatted(Pattern.quote(job))).matcher(listed);
+    if (!row.find()) {
+      return;
+    }
+    String own = row.group(1).equals("(null)") ? "" : row.group(1);
     String comment =
         (own.isEmpty() ? "" : own + " ")
             + Scheduler.PREFIX

@@ -70,10 +70,15 @@ class JobOrdersTest extends HealingTestBase {
   }
 
   @Test
-  void noJobIsEndedForARepairThatNeedsApproval() {
+  void theDeadlineOfARepairThatNeedsApprovalBeginsWithThat() {
     fail("automation: contain\n" + DEADLINE, LOST);
     minutes(3);
+    command(n1, new Input.Approved("ada", null));
+    seconds(100);
     assertThat(queue.jobActions).isEmpty();
+    assertThat(n1.care().waitsFor().reason()).endsWith("cancelled after 2m of draining");
+    seconds(30);
+    assertThat(queue.jobActions).containsExactly("end 41_2", "end 50");
   }
 
   @Test

@@ -24,6 +24,7 @@ class PastEventsTest {
   private final List<HistoryEntry> history = new ArrayList<>();
   private final List<Finding> openNow = new ArrayList<>();
   private JobRun.State state = JobRun.State.FAILED;
+  private boolean endedByUs;
 
   private static Finding finding(String kind, Severity severity, Integer code) {
     return new Finding(kind, severity, "0000:18:00.0", code, "", "", "check");
@@ -69,7 +70,7 @@ class PastEventsTest {
 
   private List<String> suspects() {
     return events().stream()
-        .flatMap(event -> EventSuspects.of(event, run()).stream())
+        .flatMap(event -> EventSuspects.of(event, run(), endedByUs).stream())
         .map(it ->
             it.confidence().word()
                 + it.evidence().getFirst().replaceFirst(".*( \\(.*\\))\\.", "$1"))
@@ -109,6 +110,18 @@ class PastEventsTest {
     assertThat(events()).isEmpty();
     state = JobRun.State.NODE_FAILED;
     assertThat(suspects()).hasSize(2).allMatch(suspect -> suspect.startsWith("likely"));
+  }
+
+  @Test
+  void aRunThatWasRequeuedMayHaveEndedBeforeAFaultOrWithItsNode() {
+    state = JobRun.State.ENDED;
+    add(1990, HistoryEntry.Type.FINDING_RAISED, LOST);
+    assertThat(suspects()).containsExactly("possible (at about the time when the job ended)");
+    endedByUs = true;
+    assertThat(suspects()).containsExactly("likely (16m30s into the job)");
+    history.clear();
+    add(2120, HistoryEntry.Type.FINDING_RAISED, finding("node-dead", Severity.FAILED, null));
+    assertThat(suspects()).containsExactly("possible (found 2m after the job ended)");
   }
 
   @Test

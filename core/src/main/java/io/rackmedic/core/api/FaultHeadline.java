@@ -152,6 +152,9 @@ public final class FaultHeadline {
         .filter(gpu -> gpu.pci().equals(device) && gpu.index() != null)
         .findFirst()
         .map(gpu -> "GPU " + gpu.index() + " (" + device + ")")
-        .orElse(PciAddress.isValid(device) ? "GPU " + device : "A GPU (" + device + ")");
+        .orElse(
+            PciAddress.isValid(device)
+                ? "GPU " + device
+                : device.equals("nvidia") ? "A GPU" : "A GPU (" + device + ")");
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.api.FaultHeadline;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.job.JobReport.Confidence;
 import io.rackmedic.core.job.JobReport.Suspect;
 import io.rackmedic.core.job.JobReport.Verdict;
@@ -40,6 +41,13 @@ public final class LogSuspects {
   }
 
   private void take(Finding fault) {
+    if (fault.is(FindingKind.NODE_DEAD)
+        && report.runs().stream().noneMatch(LogSuspects::mayHaveLostANode)) {
+      notes.add(
+          "The log says that Slurm lost a node, but this job did not end that way. It may be"
+              + " another job's log.");
+      return;
+    }
     String text = FaultHeadline.of(fault, List.of());
     placeOf(fault.host())
         .ifPresentOrElse(
@@ -61,17 +69,22 @@ public final class LogSuspects {
                         + "."));
   }
 
+  private static boolean mayHaveLostANode(JobRun run) {
+    return run.state() == JobRun.State.NODE_FAILED || run.state() == JobRun.State.ENDED;
+  }
+
   /** An error on a link shows at one end, and may come from either. */
   private void take(LogVerdict.Witness cause) {
     String line = "line " + cause.line() + " of the log";
-    Optional<Place> here = placeOf(cause.host());
-    here.ifPresent(place ->
-        suspects.add(
-            Suspect.of(
-                place.node(),
-                cause.port(),
-                Confidence.HINT,
-                "It saw the first error, in " + line + ".")));
+    placeOf(cause.host())
+        .filter(place -> suspects.stream().noneMatch(it -> it.node().equals(place.node())))
+        .ifPresent(place ->
+            suspects.add(
+                Suspect.of(
+                    place.node(),
+                    cause.port(),
+                    Confidence.HINT,
+                    "It saw the first error, in " + line + ".")));
     String peer = cause.peer();
     if (peer != null) {
       directory

@@ -55,6 +55,17 @@ class LogSuspectsTest {
         List.of());
   }
 
+  @Test
+  void aLostNodeCountsOnlyForAJobThatEndedThatWay() {
+    Finding dead =
+        new Finding("node-dead", Severity.FAILED, "node", null, "", "", "triage").on("gpu1");
+    JobReport report =
+        LogSuspects.add(QUIET, log(LogVerdict.Blame.NODE, null, null), List.of(dead));
+    assertThat(report.suspects()).isEmpty();
+    assertThat(report.verdict()).isEqualTo(Verdict.UNKNOWN);
+    assertThat(report.notes()).singleElement().asString().contains("another job's log");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "GPU1.example.org, gpu1 null",
@@ -93,7 +104,7 @@ class LogSuspectsTest {
         LogSuspects.add(
             QUIET, log(LogVerdict.Blame.NODE, "gpu1", null), List.of(PORT_DOWN.on("gpu1")));
     assertThat(own.verdict()).isEqualTo(Verdict.HARDWARE_FAULT);
-    assertThat(own.suspects()).singleElement().matches(it -> it.evidence().size() == 2);
+    assertThat(own.suspects()).singleElement().matches(it -> it.evidence().size() == 1);
 
     JobReport other =
         LogSuspects.add(

@@ -12,12 +12,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the errors of a job's log in bounded memory, a line at a time. */
 public final class JobLog {
   private static final Keywords<JobPattern> PATTERNS =
       new Keywords<>(JobPattern.ALL, pattern -> pattern.wording().keywords());
+  private static final Pattern FRAME = Pattern.compile("File \"[^\"]++\", line \\d");
   private static final int LONGEST_TEXT = 500;
   private static final int MOST_PLACES_OF_A_FAULT = 2_000;
 
@@ -35,6 +38,7 @@ public final class JobLog {
   private final Map<String, Tally> tallies = new HashMap<>();
   private final Set<Integer> failedRanks = new HashSet<>();
   private final Placement placement = new Placement();
+  private String previous = "";
   private long openTracebacks;
   private boolean hasTraceback;
   private boolean recognised;
@@ -43,14 +47,24 @@ public final class JobLog {
 
   /** Whether the line is one that only a job writes. */
   public boolean take(long number, String line, @Nullable String hostOfBlock) {
+    String before = previous;
+    previous = line;
     for (JobPattern pattern : PATTERNS.in(line)) {
-      if (pattern.wording().fits(line)) {
+      if (pattern.wording().fits(line)
+          && (pattern.fault() == null || !isMention(pattern, line, before))) {
         take(pattern, number, line, hostOfBlock);
         recognised |= !pattern.is(Trait.GENERIC);
         return !pattern.is(Trait.GENERIC);
       }
     }
     return false;
+  }
+
+  /** A traceback shows each line of code beneath its place, and further indented. */
+  private static boolean isMention(JobPattern pattern, String line, String before) {
+    Matcher frame = FRAME.matcher(before);
+    return pattern.wording().isOnlyQuotedIn(line)
+        || (frame.find() && line.startsWith("  ", frame.start()));
   }
 
   private void take(JobPattern pattern, long number, String line, @Nullable String hostOfBlock) {

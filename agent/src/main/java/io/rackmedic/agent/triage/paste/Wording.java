@@ -14,6 +14,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Wording(List<String> keywords, @Nullable Pattern regex) {
 
+  /**
+   * After a bracket, a colon or an equals sign, a quotation is a value that a program has logged.
+   */
+  private static final Pattern QUOTATION =
+      Pattern.compile(
+          "(?<value>[(:=]"
+              + " ?\"(?:[^\"\\\\]++|\\\\.)*+\")|[\"\u201c][^\"\u201d]*+[\"\u201d]|`[^`']++`");
+
   /** From the keys {@code has} and {@code regex} of an entry in a data file. */
   public static Wording of(Value entry) {
     Value regex = entry.mapping().get("regex");
@@ -25,6 +33,13 @@ public record Wording(List<String> keywords, @Nullable Pattern regex) {
   /** For a line that is known to have a keyword. */
   public boolean fits(String line) {
     return regex == null || regex.matcher(line).find();
+  }
+
+  /** Whether the line only quotes the message, as a question or a line of code does. */
+  public boolean isOnlyQuotedIn(String line) {
+    String unquoted =
+        QUOTATION.matcher(line).replaceAll(quote -> quote.group("value") == null ? "" : "$0");
+    return keywords.stream().noneMatch(unquoted::contains);
   }
 
   public Optional<String> group(String name, String line) {

@@ -46,7 +46,15 @@ final class SavedPorts {
     List<RdmaPort> ports = listed.stream().map(port -> read(port, listed)).toList();
     var rdma = new RdmaPorts(ports.stream().map(RdmaPort::adapter).toList(), ports);
     Snapshot snapshot = new Snapshot(Map.of(), Duration.ZERO, Baseline.EMPTY).with(rdma);
-    new PortStateCheck().examine(snapshot, result);
+    var states = new CheckResult(result.check());
+    new PortStateCheck().examine(snapshot, states);
+    states
+        .findings()
+        .forEach(finding ->
+            result.raise(
+                finding.withRemark(
+                    "judged by the " + Texts.count(ports.size(), "port") + " in the text")));
+    states.blindSpots().forEach(result::cannotTell);
     var down = new CheckResult(result.check());
     new RailDownCheck().examine(snapshot, down);
     List<RdmaPort> rails = Rails.of(rdma).ports();

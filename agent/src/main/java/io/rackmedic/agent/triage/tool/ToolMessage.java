@@ -48,7 +48,7 @@ record ToolMessage(
 
   static @Nullable ToolMessage in(String line) {
     for (ToolMessage message : ALL.in(line)) {
-      if (message.wording.fits(line)) {
+      if (message.wording.fits(line) && !message.wording.isOnlyQuotedIn(line)) {
         return message;
       }
     }

@@ -19,6 +19,9 @@ public final class ToolOutputs {
   /** Begins the name of a host that is known only by srun's label. */
   private static final String TASK = "task ";
 
+  /** Begins the name of a host that nothing names. Each command may have run on another. */
+  private static final String COMMAND = "command ";
+
   private static final int MOST_HOSTS = 4_000;
 
   /** A reader is given no further lines after so many in a row that were not its own. */
@@ -59,11 +62,16 @@ public final class ToolOutputs {
 
   private final Map<String, OfHost> hosts = new LinkedHashMap<>();
   private long linesToListen;
+  private long commands;
   private boolean tooManyHosts;
 
   /** Whether a tool's output may be under way. */
   public boolean isListening() {
     return linesToListen > 0;
+  }
+
+  public void beginCommand() {
+    commands++;
   }
 
   /** Whether the line is a known tool's. */
@@ -96,7 +104,7 @@ public final class ToolOutputs {
   }
 
   private @Nullable OfHost hostOf(PastedLine line, boolean mayBeNew) {
-    String unnamed = line.task() == null ? "" : TASK + line.task();
+    String unnamed = line.task() == null ? COMMAND + commands : TASK + line.task();
     String name = requireNonNullElse(line.host(), unnamed);
     if (mayBeNew && !hosts.containsKey(name)) {
       if (hosts.size() < MOST_HOSTS) {
@@ -121,7 +129,7 @@ public final class ToolOutputs {
       });
       for (CheckResult part : parts) {
         sources.add(part.check());
-        addOn(name, part, result);
+        addOn(name.startsWith(COMMAND) ? "" : name, part, result);
       }
     });
     if (tooManyHosts) {

@@ -17,7 +17,9 @@ import io.rackmedic.core.api.SchedulerStatus.Operands;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -164,7 +166,15 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   /** A silent agent cannot confirm a drain, and one that is connected looks for jobs when asked. */
   private Optional<String> jobs() {
     boolean schedulersWordIsAll = isPowerCycle() && (move == Move.SWITCH_OFF || !tx.node().isUp());
-    return schedulersWordIsAll ? Idleness.whyNotDrained(tx) : Idleness.whyNotIdle(tx);
+    Duration deadline = tx.healing().jobs().drainDeadline();
+    String warning =
+        deadline == null || tx.node().scheduler().jobs().isEmpty()
+            ? ""
+            : ". Jobs are requeued or cancelled after "
+                + Durations.format(deadline)
+                + " of draining";
+    return (schedulersWordIsAll ? Idleness.whyNotDrained(tx) : Idleness.whyNotIdle(tx))
+        .map(why -> why + warning);
   }
 
   private @Nullable String notAllowed() {

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.policy.input;
 
+import io.rackmedic.collector.policy.machine.JobOrders;
 import io.rackmedic.collector.policy.machine.Next;
 import io.rackmedic.collector.policy.machine.Outcomes;
 import io.rackmedic.collector.policy.machine.PowerCycles;
@@ -42,6 +43,7 @@ final class OperatorAnswers {
       if ((early || node.waits().isForApproval())
           && (plan == null || plan.equals(treatment.plan().id()))) {
         tx.set(treatment.mandate().approving(treatment.plan().id()));
+        JobOrders.restartDeadline(tx);
         tx.note(HistoryEntry.Type.APPROVED, treatment.view().plan() + ", by " + author);
         return;
       }

@@ -51,8 +51,15 @@ public final class JobOrders {
     return orders;
   }
 
+  /** So that an approval, however late it comes, ends no job on the spot. */
+  public static void restartDeadline(Transaction tx) {
+    if (tx.healing().jobs().drainDeadline() != null && tx.node().isIn(Phase.Draining.class)) {
+      tx.setTreatment(tx.treatment().withSince(tx.now()));
+    }
+  }
+
   private static HistoryEntry entryFor(Transaction tx, JobOrder order) {
-    String verb = order.kind() == JobOrder.Kind.REQUEUE ? "requeued" : "ended";
+    String verb = order.kind() == JobOrder.Kind.REQUEUE ? "requeued" : "requeued or cancelled";
     String summary = "job " + order.job() + " is to be " + verb + ": " + order.why();
     return tx.entry(tx.now(), HistoryEntry.Type.TREATMENT, summary).during(List.of(order.job()));
   }
@@ -128,7 +135,7 @@ public final class JobOrders {
         treatment.isOrdered()
             ? treatment.openedAt()
             : requireNonNullElse(treatment.outSince(), treatment.since());
-    return Stream.concat(onset.stream(), Stream.of(out, tx.fleet().switchedAt()))
+    return Stream.concat(onset.stream(), Stream.of(out, treatment.since(), tx.fleet().switchedAt()))
         .max(Comparator.naturalOrder())
         .orElseThrow();
   }

@@ -125,6 +125,18 @@ class SlurmPowerCycleIT extends ClusterTestBase {
   }
 
   @Test
+  void anOrderThatReachesAnotherMachinesBmcIsNoSuccess() throws Exception {
+    collector.kill();
+    cluster.startCollector(settings.replace(bmc.settingsFor(NODE), bmc.settingsFor("gpu001")));
+    cluster.awaitHealthy(3);
+    Program order = cluster.client("repair", "gpu001", "power-cycle", "--wait");
+    assertThat(order.err())
+        .contains("gpu001: power-cycle was not done: ", "could not be confirmed");
+    assertThat(order.exitCode()).isEqualTo(1);
+    assertThat(bmc.commands()).isEmpty();
+  }
+
+  @Test
   void aCollectorThatIsKilledBetweenOffAndOnLeavesNoNodeOff() throws Exception {
     cluster.client("repair", NODE, "power-cycle").succeeded();
     awaitCommands("off");

@@ -3,9 +3,11 @@ package io.rackmedic.cli.client;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.WaitKind;
+import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
+import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
@@ -14,6 +16,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** A command that sets a treatment going, and can follow it to its end. */
@@ -23,11 +29,14 @@ abstract class TreatmentCommand extends ClientCommand {
   /** Enough for a collector to be restarted. */
   private static final int MAX_FAILED_POLLS = 120;
 
+  private static final int MAX_REPAIRS = 1000;
+
   @Option(
       names = "--wait",
       description =
           "Show each node's progress until it is finished. Exits 1 if a node ends up needing a"
-              + " person, or its treatment is paused. Ctrl-C stops the display, not the work.")
+              + " person, its treatment is paused, or the repair that you ordered is refused."
+              + " Ctrl-C stops the display, not the work.")
   boolean follow;
 
   final int treat(String path, Object request) throws InterruptedException {
@@ -35,15 +44,21 @@ abstract class TreatmentCommand extends ClientCommand {
       return change(path, request);
     }
     NodeView.Page page = api.call("POST", path, request, NodeView.Page.class);
-    String fetch =
-        "nodes?nodes="
+    String selection =
+        "?nodes="
             + ApiClient.encode(
                 Hostlist.compress(page.nodes().stream().map(NodeView::name).toList()));
+    Set<String> ordered =
+        page.nodes().stream()
+            .flatMap(node -> Stream.ofNullable(node.careOrNone().treatment()))
+            .filter(treatment -> treatment.orderedBy() != null)
+            .map(Treatment::id)
+            .collect(Collectors.toSet());
     var lastShown = new HashMap<String, String>();
     for (int failures = 0; tell(page.nodes(), lastShown); ) {
       Thread.sleep(POLL_INTERVAL);
       try {
-        page = api.get(fetch, NodeView.Page.class);
+        page = api.get("nodes" + selection, NodeView.Page.class);
         failures = 0;
       } catch (UnavailableException e) {
         if (++failures > MAX_FAILED_POLLS) {
@@ -52,12 +67,28 @@ abstract class TreatmentCommand extends ClientCommand {
       }
     }
     List<NodeView> ended = page.nodes();
+    List<Repair> refused = ordered.isEmpty() ? List.of() : refusals(selection, ordered);
+    var errors = new Terminal(spec.commandLine().getErr(), false);
+    refused.forEach(repair ->
+        errors.line(
+            repair.node() + ": " + repair.action().title() + " was not done: " + repair.detail()));
     show(page, text -> text.fleet(ended));
-    return ended.stream()
-            .anyMatch(node ->
-                node.careOrNone().treatment() != null || node.careOrNone().needsPerson() != null)
+    return !refused.isEmpty()
+            || ended.stream()
+                .anyMatch(node ->
+                    node.careOrNone().treatment() != null
+                        || node.careOrNone().needsPerson() != null)
         ? 1
         : 0;
+  }
+
+  /** A sound node goes back to service although the repair that was ordered for it was refused. */
+  private List<Repair> refusals(String selection, Set<String> treatments) {
+    var newest = new TreeMap<String, Repair>();
+    api.get("repairs" + selection + "&limit=" + MAX_REPAIRS, Repair.Page.class).repairs().stream()
+        .filter(repair -> treatments.contains(repair.treatment()))
+        .forEach(repair -> newest.putIfAbsent(repair.node(), repair));
+    return newest.values().stream().filter(repair -> repair.outcome() == Outcome.REFUSED).toList();
   }
 
   /** Returns whether any of them will still move by itself. */

@@ -59,6 +59,19 @@ class DeadNodesTest extends HealingTestBase {
   }
 
   @Test
+  void anAgentThatIsBackBeforeSlurmdIsNoSecondDeath() {
+    open(3, AUTO + BRISK);
+    die(n1);
+    minutes(3);
+    n1.connect();
+    seconds(5);
+    assertThat(n1.history(HistoryEntry.Type.FINDING_RAISED))
+        .singleElement()
+        .asString()
+        .startsWith("node-dead");
+  }
+
+  @Test
   void aFailedTestAfterItsReturnLeadsToARepair() {
     open(3, AUTO + BRISK);
     die(n1);

@@ -42,6 +42,7 @@ class FirstLookTest extends HealingTestBase {
 
     assertThat(queue.takesJobs(n1)).isTrue();
     assertThat(n1.guard()).isEqualTo("approval");
+    assertThat(n1.care().waitsFor().reason()).startsWith("its check is new to this node, so");
     assertThat(n1.care().isFailedInService()).isTrue();
 
     command(n1, new Input.Approved("ada", null));

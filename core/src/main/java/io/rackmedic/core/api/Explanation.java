@@ -208,6 +208,7 @@ public record Explanation(String node, List<Part> parts) {
                 : "This fault is repaired by the ladder '" + treatment.ladder() + "'.";
     return treatment.phase().compareTo(Treatment.Phase.REPAIRING) <= 0
             && treatment.attempt() == null
+            && !treatment.plan().isEmpty()
         ? cause + " Next steps: " + sentence(treatment.plan())
         : cause;
   }

@@ -53,7 +53,7 @@ final class WayBack {
             .anyMatch(Action.PowerCycle.class::isInstance);
     return (planned
             ? "The plan's next step is a power cycle. To work on the node yourself, hold it first. "
-            : "Power-cycle the node. ")
+            : "Power-cycle the node, or switch it on if it is off. ")
         + (treatment.keepsNodeOut()
             ? afterwards
             : "Approve the drain first, so that the node is tested before it takes jobs.");

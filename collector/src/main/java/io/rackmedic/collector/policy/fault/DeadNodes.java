@@ -51,7 +51,9 @@ public final class DeadNodes {
   }
 
   private static boolean hasDied(Transaction tx, Instant lostSince) {
+    // An agent that has said hello counts as up only with its first report.
     return tx.hasPassed(lostSince, tx.healing().deadAfter())
+        && tx.hasPassed(tx.node().lastHeard(), tx.healing().deadAfter())
         && tx.fleet().scheduler() == StepContext.Link.UP
         && tx.awayReason() == null
         && !tx.node().isInPersonsHands()

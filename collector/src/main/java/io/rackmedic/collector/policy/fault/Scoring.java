@@ -148,7 +148,7 @@ public final class Scoring {
     String advice =
         flaps
             ? "Clean and reseat the cable at both ends, then replace it."
-            : "Repairs do not last. Replace the part that recurs in 'rackmedic history'.";
+            : "Find what keeps recurring in 'rackmedic history', and mend or replace it.";
     return Optional.of(
         new Finding(kind.word(), Severity.DEGRADED, device, null, evidence, advice, CHECK));
   }

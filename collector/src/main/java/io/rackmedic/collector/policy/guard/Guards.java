@@ -195,7 +195,12 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   }
 
   private String approval(String node) {
-    return "the plan needs your approval: rackmedic approve " + node + " --plan " + plan.id();
+    boolean onlyForNovelty = move == Move.DRAIN && isFoundByUpgrade() && wouldDrainUnasked();
+    return (onlyForNovelty ? "its check is new to this node, so " : "")
+        + "the plan needs your approval: rackmedic approve "
+        + node
+        + " --plan "
+        + plan.id();
   }
 
   private @Nullable String incident() {
@@ -217,16 +222,17 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   private boolean needsApproval() {
     boolean auto = move == Move.STEP && automation() == Automation.AUTO;
     boolean unattended = is(ActionType::isHarmless) || (auto && is(tx.healing()::mayRunUnattended));
-    return move == Move.DRAIN ? !mayDrainUnasked() : !unattended;
+    return move == Move.DRAIN ? isFoundByUpgrade() || !wouldDrainUnasked() : !unattended;
   }
 
-  private boolean mayDrainUnasked() {
+  private boolean isFoundByUpgrade() {
     NodeState node = tx.node();
-    boolean foundByUpgrade =
-        node.agent().mayBeDrained() == null
-            || plan.evidence().stream().allMatch(node.faults()::predatesLadder);
-    return !foundByUpgrade
-        && (automation() == Automation.AUTO || (automation() == Automation.CONTAIN && hasFailed()));
+    return node.agent().mayBeDrained() == null
+        || plan.evidence().stream().allMatch(node.faults()::predatesLadder);
+  }
+
+  private boolean wouldDrainUnasked() {
+    return automation() == Automation.AUTO || (automation() == Automation.CONTAIN && hasFailed());
   }
 
   /** Whether the node has failed by itself, whichever of its faults the plan is for. */

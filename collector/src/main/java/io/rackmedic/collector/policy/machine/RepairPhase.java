@@ -164,6 +164,9 @@ final class RepairPhase {
             ? ": no repair is left to try, and " + treatment.log().last()
             : plan.steps().isEmpty()
                 ? " cannot be repaired automatically"
+                    + (Planner.ladder(tx).filter(Ladder::untilCleared).isPresent()
+                        ? ", but the node returns by itself once that has cleared"
+                        : "")
                 : " is still there, and no repair is left to try");
   }
 }

@@ -121,6 +121,7 @@ class AccessIT extends ClusterTestBase {
   }
 
   @Test
+  @Tag("full")
   void aPingIsNoWayAroundTheLimits() throws Exception {
     Program collector = cluster.startCollector("");
     var client = WebSocketTransport.client(vertx, joinToken(), 1);
@@ -386,6 +387,7 @@ class AccessIT extends ClusterTestBase {
   }
 
   @Test
+  @Tag("full")
   void idleConnectionsCannotLockTheHttpPort() throws Exception {
     cluster.startCollector("");
     var idle = new ArrayList<Socket>();
@@ -406,6 +408,7 @@ class AccessIT extends ClusterTestBase {
   }
 
   @Test
+  @Tag("full")
   void onlySoManyNotificationsAreTakenInAtOnce() throws Exception {
     cluster.startCollector("");
     String token = cluster.createToken(Role.ALERTS);

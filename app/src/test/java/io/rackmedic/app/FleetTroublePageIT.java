@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Troubles of the whole fleet, which show in no node's own state. */
 class FleetTroublePageIT extends ClusterTestBase {
   @Test
+  @Tag("full")
   void thePageIsCalmOnlyWhileItSeesTheFleetAndTheScheduler() throws Exception {
     var noPrograms = Files.createDirectory(folder.resolve("empty"));
     Program collector =

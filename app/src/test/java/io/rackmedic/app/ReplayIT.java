@@ -10,6 +10,7 @@ import io.rackmedic.simulator.SimulatedFleet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -21,6 +22,7 @@ class ReplayIT extends ClusterTestBase {
       "silence: 3s\ntreatments: {settle: 2s, probation: 2s, mostOutShare: 100%}\n";
 
   @Test
+  @Tag("full")
   void aRunWithARestartReplaysTheSameAndDiffersUnderAuto() throws Exception {
     Program collector = cluster.startCollector(SETTINGS);
     SimulatedFleet fleet = cluster.simulate(3);

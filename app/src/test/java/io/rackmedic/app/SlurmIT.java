@@ -158,6 +158,7 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
   }
 
   @Test
+  @Tag("full")
   void theHealthCheckDrainsInOurNameAndThePrologPassesAStaleVerdict() throws Exception {
     Files.writeString(environment.verdictOf("gpu003"), "busy 999999999 restart-openibd\n");
     await()

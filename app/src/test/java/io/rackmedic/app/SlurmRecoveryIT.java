@@ -152,6 +152,7 @@ class SlurmRecoveryIT extends ClusterTestBase {
   }
 
   @Test
+  @Tag("full")
   void aDeadNodeIsRecordedPagedForCountedAndTestedAfterItsPowerCycle() throws Exception {
     start("auto");
     powerOff("gpu002");

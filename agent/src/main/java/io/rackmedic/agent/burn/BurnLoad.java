@@ -27,7 +27,7 @@ final class BurnLoad {
   private static final int MULTIPROCESSORS_NAMED = 8;
 
   private final Cuda cuda;
-  private final BurnKernel kernel;
+
   private final int blocks;
   private final MemorySegment originals;
   private final MemorySegment mailbox;
@@ -45,7 +45,7 @@ final class BurnLoad {
 
   BurnLoad(Cuda cuda, BurnKernel kernel, int multiprocessors) throws IOException {
     this.cuda = cuda;
-    this.kernel = kernel;
+
     blocks = multiprocessors * kernel.blocksPerMultiprocessor;
     cuda.load(kernel.ptx());
     cuda.useSharedMemory(ENTRY, kernel.sharedBytes);

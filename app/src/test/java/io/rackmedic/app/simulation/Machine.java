@@ -51,7 +51,7 @@ final class Machine {
   private static final Duration BETWEEN_IDLE_TICKS = Duration.ofMinutes(3);
 
   static final String UUID_FILE = "/sys/class/dmi/id/product_uuid";
-  private static final int JOB_PID = 4242;
+
   private static final int INSTALLER_PID = 4343;
 
   final String name;
@@ -76,6 +76,7 @@ final class Machine {
   private Instant installerEndsAt;
   private Instant graceEndsAt = Instant.EPOCH;
   private Job job;
+  private int jobPid = 4242;
 
   /** When the running worker's result is due; null if it is not delayed. */
   private BooleanSupplier workerEnds;
@@ -411,10 +412,11 @@ final class Machine {
     job = new Job(id, "user", world.now().plus(lasting));
     if (world.setup.endsJobs()) {
       // Only then does it matter whose a GPU is, and reading that takes ticks.
-      hardware.host.gpus().startJob(gpuOfJob(), JOB_PID, id);
+      // A kernel does not use a process id again between two of the agent's readings.
+      hardware.host.gpus().startJob(gpuOfJob(), ++jobPid, id);
       keepTicking();
     } else {
-      hardware.host.kernel().startProcess(JOB_PID, "train", 1000, "/dev/nvidia0");
+      hardware.host.kernel().startProcess(jobPid, "train", 1000, "/dev/nvidia0");
     }
     showLoad(90);
   }
@@ -430,7 +432,7 @@ final class Machine {
 
   void endJob() {
     job = null;
-    hardware.host.gpus().endJob(JOB_PID);
+    hardware.host.gpus().endJob(jobPid);
     showLoad(0);
   }
 

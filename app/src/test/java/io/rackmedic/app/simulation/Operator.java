@@ -110,7 +110,7 @@ final class Operator {
     records.forEach(record -> record.declined = true);
     // The collector may crash after it has stored the command.
     boolean deathWasDeclined = facts.deathDeclined;
-    facts.deathDeclined = world.machine(node).power() == Machine.Power.HUNG;
+    facts.deathDeclined = world.machine(node).power() != Machine.Power.ON;
     command(
         node,
         input,

@@ -98,9 +98,12 @@ class BmcSensorsIT extends ClusterTestBase {
 
     bmc.stop();
     cluster.awaitMetrics("rackmedic_bmc_up{node=\"n1\"} 0");
-    assertThat(node().findings())
-        .singleElement()
-        .matches(fault -> fault.isFailure() && fault.status() == FaultStatus.UNCONFIRMED);
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .untilAsserted(() ->
+            assertThat(node().findings())
+                .singleElement()
+                .matches(fault -> fault.isFailure() && fault.status() == FaultStatus.UNCONFIRMED));
 
     cluster.client("accept", "n1", "memory-error").succeeded();
     cluster.awaitMetrics(HEALTHY);

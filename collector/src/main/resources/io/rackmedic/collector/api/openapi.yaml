@@ -1822,7 +1822,7 @@ components:
     TestKind:
       description: "What is put to the test."
       type: string
-      enum: [link, gpu, probe]
+      enum: [link, gpu, probe, burn]
     TestRequest:
       description: "The body of `POST tests`."
       type: object

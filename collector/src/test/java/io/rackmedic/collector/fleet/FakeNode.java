@@ -69,6 +69,10 @@ final class FakeNode {
   Map<String, List<String>> jobsOnFailedGpus;
   boolean olderAgent;
   boolean hangsInReboot;
+
+  /** It crashes when it gets such an order, and never answers it. */
+  ActionType diesAt;
+
   String gpuUuid;
   String gpuSerial;
   String machine;
@@ -231,6 +235,10 @@ final class FakeNode {
   private void carryOut(CollectorMessage.Order order) {
     ActionType type = order.action().type();
     ordered.add(order.action());
+    if (type == diesAt) {
+      crash();
+      return;
+    }
     if (answers.containsKey(type)) {
       tell(new Event.Result(order.id(), answers.get(type)));
       return;

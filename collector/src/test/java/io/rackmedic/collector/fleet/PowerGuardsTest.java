@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.bmc.Bmc;
 import io.rackmedic.collector.bmc.PowerControl;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
@@ -91,6 +92,22 @@ class PowerGuardsTest extends PowerTestBase {
     n1.has(FakeNode.LOST);
     until(n1, Treatment.Phase.QUARANTINED);
     assertThat(bmc.commands).isEmpty();
+  }
+
+  @Test
+  void aNodeThatHangsWhileItsAgentIsAskedIsSoonTakenForDead() {
+    openWithBmcs(3, UNATTENDED);
+    n1.diesAt = ActionType.POWER_CYCLE;
+    n1.has(FakeNode.LOST);
+    for (int second = 0;
+        second < 600 && n1.ordered.stream().noneMatch(Action.PowerCycle.class::isInstance);
+        second++) {
+      seconds(1);
+    }
+    die(n1);
+    assertThat(bmc.commands).isEmpty();
+    minutes(3);
+    assertThat(bmc.commands).startsWith("off", "on");
   }
 
   @Test

@@ -160,6 +160,8 @@ public final class PowerCycles {
       if (inherited || tx.hasPassed(cycle.since(), ANSWER_DUE)) {
         String why = inherited ? "the collector restarted" : "no answer came";
         refuse(tx, cycle, ActionResult.deferred(why + " before anything was switched"));
+      } else if (cycle.stage() == Stage.ASKING_AGENT && !node.isUp()) {
+        refuse(tx, cycle, ActionResult.deferred("the node's agent fell silent before it answered"));
       }
     } else if (inherited) {
       tx.log("the collector restarted during the power cycle, and makes sure that the node is on");

@@ -158,7 +158,7 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   private String squeue(List<String> words) {
     if (option(words, "--jobs=").isPresent()) {
       return option(words, "--jobs=")
-          .map(id -> id + "|" + comments.getOrDefault(id, "(null)"))
+          .map(id -> id + "|" + comments.getOrDefault(id, "(null)") + "|" + id)
           .orElseThrow();
     }
     boolean aboutRequeue = option(words, "--Format=").isPresent();

@@ -16,5 +16,9 @@
       <groupId>io.rackmedic</groupId>
       <artifactId>rackmedic-runtime</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
   </dependencies>
 </project>

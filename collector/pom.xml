@@ -78,6 +78,11 @@
       <artifactId>commonmark</artifactId>
       <version>0.33.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.spullara.mustache.java</groupId>
+      <artifactId>compiler</artifactId>
+      <version>0.9.14</version>
+    </dependency>
     <!-- PageRoutes and package.json name this version too. -->
     <dependency>
       <groupId>org.webjars.npm</groupId>

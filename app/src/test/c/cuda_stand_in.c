@@ -1,10 +1,11 @@
 /*
- * A stand-in for libcuda.so.1 with 16 MiB of the host's memory, so that the self-test and
- * the burn run where there is no GPU. It does each kernel's work in C, by name: the PTX itself runs only on a real GPU.
+ * A stand-in for libcuda.so.1 with 16 MiB of the host's memory, for each GPU, so that the tests of GPUs run
+ * where there is none. It does each kernel's work in C, by name: the PTX itself runs only on a real GPU.
  *
  * Files in the folder CONTROL steer it: "stuck" (one bit of memory stays 0), "lazy" (the kernels
  * check nothing), "slip" (one thread's answer is off), "noisy" (copies to the host flip a bit),
  * "ecc" (an uncorrectable error), "unready" (cuInit fails) and "crash". A burn makes "burning".
+ * With "bad-link", copies to and from the second GPU flip a bit.
  */
 #include <fcntl.h>
 #include <math.h>
@@ -15,7 +16,8 @@
 
 typedef unsigned long long u64;
 static const u64 GOLDEN = 0x9E3779B97F4A7C15ULL;
-static size_t free_bytes = 16 << 20;
+typedef struct { size_t used; unsigned peers; } Context;
+static Context contexts[16], *current;
 static void *last_pinned;
 static unsigned most_shared = 48 << 10;
 
@@ -25,14 +27,15 @@ static int give(int *out, int value) { *out = value; return 0; }
 int cuInit(unsigned flags) { if (is_set(CONTROL "/crash")) _exit(139); return is_set(CONTROL "/unready") ? 802 : 0; }
 int cuGetErrorName(int code, const char **name) { *name = code == 214 ? "CUDA_ERROR_ECC_UNCORRECTABLE" : "CUDA_ERROR_SYSTEM_NOT_READY"; return 0; }
 int cuDriverGetVersion(int *version) { return give(version, 12040); }
-int cuDeviceGetByPCIBusId(int *device, const char *address) { return give(device, 0); }
+int cuDeviceGetByPCIBusId(int *device, const char *address) { return give(device, address[5] - '1'); }
 int cuDeviceGet(int *device, int ordinal) { return ordinal == 0 ? give(device, 0) : 101; }
-int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &free_bytes; return 0; }
-int cuCtxSetCurrent(void *context) { return context != &free_bytes; }
+int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &contexts[device]; return 0; }
+int cuCtxSetCurrent(void *context) { current = context; return 0; }
+int cuDeviceCanAccessPeer(int *can, int device, int peer) { return give(can, device != peer); }
 int cuCtxSynchronize(void) { return is_set(CONTROL "/ecc") ? 214 : 0; }
 int cuDeviceGetName(char *name, int size, int device) { snprintf(name, size, "Stand-in GPU"); return 0; }
 int cuDeviceGetAttribute(int *value, int attribute, int device) { return give(value, attribute == 16 ? 2 : attribute == 75 ? 9 : attribute == 32); }
-int cuMemGetInfo_v2(size_t *free, size_t *total) { *free = free_bytes; *total = 16 << 20; return 0; }
+int cuMemGetInfo_v2(size_t *free, size_t *total) { *free = (16 << 20) - current->used; *total = 16 << 20; return 0; }
 int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { *address = last_pinned = calloc(1, bytes); return 0; }
 int cuModuleLoadData(const char **module, const char *ptx) { *module = strdup(ptx); return 0; }
 int cuFuncSetAttribute(const char *function, int attribute, int value) { most_shared = value; return attribute != 8 || value > 227 << 10; }
@@ -41,8 +44,9 @@ int cuEventRecord(void *event, void *stream) { return 0; }
 int cuEventElapsedTime(float *milliseconds, void *start, void *end) { *milliseconds = 1; return 0; }
 
 int cuMemAlloc_v2(void **address, size_t bytes) {
-  if (bytes > free_bytes) return 2;
-  free_bytes -= bytes;
+  if (!current) return 201;
+  if (bytes > (16 << 20) - current->used) return 2;
+  current->used += bytes;
   *address = calloc(1, bytes);
   return 0;
 }
@@ -57,6 +61,18 @@ int cuModuleGetFunction(const char **function, const char *module, const char *n
 int cuMemcpyAsync(char *to, const char *from, size_t bytes, void *stream) {
   memmove(to, from, bytes);
   if (to == last_pinned && bytes > 1 << 20 && is_set(CONTROL "/noisy")) to[99] ^= 1;
+  return 0;
+}
+
+int cuCtxEnablePeerAccess(Context *peer, unsigned flags) {
+  unsigned bit = 1 << (peer - contexts), was_on = current->peers & bit;
+  current->peers |= bit;
+  return was_on ? 704 : 0;
+}
+
+int cuMemcpyPeerAsync(char *to, Context *target, const char *from, Context *source, size_t bytes, void *stream) {
+  memmove(to, from, bytes);
+  if ((target == &contexts[1] || source == &contexts[1]) && is_set(CONTROL "/bad-link")) to[99] ^= 1;
   return 0;
 }
 

@@ -356,7 +356,7 @@ class GpuResetTest {
         .containsExactly(
             "MIG-at-0", "MIG-at-4", SimulatedGpus.uuid("node", SimulatedGpus.address(1)));
 
-    host.tests().failGpu(GPU, "a wrong bit");
+    host.tests().gpus().fail(GPU, "a wrong bit");
     assertThat(harness.order(test).tests().getFirst())
         .extracting(TestResult::verdict, TestResult::summary)
         .containsExactly(TestVerdict.FAILED, "MIG-at-0: simulated: a wrong bit");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.Running;
 import io.rackmedic.agent.local.AgentConfig;
+import io.rackmedic.agent.probe.NcclSettings;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.action.Action;
@@ -141,7 +142,8 @@ class TestsAndProbesTest {
                 List.of(new ProbeSettings.Scheduled("site", Duration.ofHours(1), false, null)),
                 List.of(),
                 Set.of(),
-                Set.of()));
+                Set.of(),
+                NcclSettings.DEFAULT));
   }
 
   @Test

@@ -153,8 +153,8 @@ public final class DemoCommand implements Subcommand {
             + " simulated nodes break and are repaired, through the real agent logic and real TLS"
             + " connections.");
     terminal.line(
-        "In two minutes a flapping port is healed, a GPU is quarantined and a switch dies. Every"
-            + " wait is cut to seconds.");
+        "In two minutes six nodes have their acceptance, a flapping port is healed, a GPU is"
+            + " quarantined and a switch dies. Every wait is cut to seconds.");
     terminal.line("This machine (" + machine + ") is only observed: nothing on it is changed.");
     terminal.line("");
     terminal.line(
@@ -163,13 +163,10 @@ public final class DemoCommand implements Subcommand {
             + "/#token="
             + Files.readString(data.resolve("admin.token")).strip());
     terminal.line("  Metrics  http://" + address + "/metrics");
-    terminal.line(
-        "  Fleet    "
-            + System.getProperty("rackmedic.command", "rackmedic")
-            + " status --url http://"
-            + address
-            + " --token-file "
-            + data.resolve("admin.token"));
+    String command = System.getProperty("rackmedic.command", "rackmedic");
+    String options = " --url http://" + address + " --token-file " + data.resolve("admin.token");
+    terminal.line("  Fleet    " + command + " status" + options);
+    terminal.line("  Reports  " + command + " test acceptance --list" + options);
     terminal.line("");
     terminal.line("Stop with Ctrl-C.");
     terminal.line("");

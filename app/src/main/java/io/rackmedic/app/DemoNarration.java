@@ -44,7 +44,7 @@ final class DemoNarration {
     } else if (finding != null) {
       tell(terminal, entry, new Span("cleared", Terminal.Tone.FAINT), finding.title());
     } else if (entry.test() != null
-        ? entry.test().verdict() != TestVerdict.PASSED
+        ? entry.test().verdict() != TestVerdict.PASSED && !entry.test().wasLeftOut()
         : !QUIET.contains(entry.type())) {
       tell(
           terminal,

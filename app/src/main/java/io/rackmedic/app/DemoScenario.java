@@ -70,44 +70,58 @@ final class DemoScenario {
         text.append(
             String.format(
                 Locale.ROOT,
-                "Ca\t1 \"H-%s\"%n[1]\t\"S-%x\"[%d]\t# lid 0 lmc 0 \"leaf-%s%d\"%n",
+                "Ca\t1 \"H-%s\"%n[1]\t\"S-%x\"[%d]\t# lid 0 lmc 0 \"%s\"%n",
                 SimulatedPorts.guid(SimulatedFleet.nameOf(PREFIX, node + 1), port).replace(":", ""),
                 0x100 + group * PORTS + port,
                 1 + node % NODES_ON_A_SWITCH,
-                Integer.toString(10 + group, Character.MAX_RADIX),
-                port));
+                leafOf(node, port)));
       }
     }
     return text.toString();
   }
 
+  private static String leafOf(int node, int port) {
+    return "leaf-" + Integer.toString(10 + node / NODES_ON_A_SWITCH, Character.MAX_RADIX) + port;
+  }
+
   static void play(SimulatedFleet fleet, Consumer<TestRequest> tester) {
-    // The fabric has its acceptance test. No two cables are quite alike, and one is poor.
+    // No two cables are quite alike, and one is poor.
     for (int number = 1; number <= NODES; number++) {
       var random = new SplittableRandom(number);
+      int node = number - 1;
       fleet.after(
           Duration.ZERO,
           number,
           host ->
               IntStream.range(0, PORTS)
-                  .forEach(port ->
-                      host.tests().throttle("mlx5_" + port, random.nextDouble(0.94, 0.98))));
+                  .forEach(port -> {
+                    host.tests().throttle("mlx5_" + port, random.nextDouble(0.94, 0.98));
+                    host.tests()
+                        .cable("mlx5_" + port, leafOf(node, port), 1 + node % NODES_ON_A_SWITCH);
+                  }));
     }
     fleet.after(Duration.ZERO, 4, host -> host.tests().throttle("mlx5_5", 0.84));
+    // Some nodes have their acceptance. One GPU is badly cooled, and two cables are swapped.
+    fleet.after(
+        Duration.ofSeconds(1),
+        7,
+        host -> host.tests().gpus().throttle(SimulatedGpus.address(5), 0.82));
+    fleet.after(
+        Duration.ofSeconds(1),
+        6,
+        host -> {
+          host.tests().cable("mlx5_1", leafOf(5, 2), 2);
+          host.tests().cable("mlx5_2", leafOf(5, 1), 2);
+        });
     fleet.after(
         Duration.ofSeconds(15),
         1,
         _ ->
             tester.accept(
-                new TestRequest(
-                    TestRequest.Kind.FABRIC,
-                    PREFIX + "[004-008,012]",
-                    null,
-                    List.of(),
-                    null,
-                    null,
-                    null,
-                    null)));
+                TestRequest.of(TestRequest.Kind.ACCEPTANCE, PREFIX + "[004-008,012]")
+                    .against(
+                        "gpu: {count: 8, nvlink: true}\nrdma: {activePorts: 8, rate: 400Gb/s}",
+                        null)));
 
     // One node may not be repaired unasked, and so waits for the person who is watching.
     fleet.after(
@@ -144,7 +158,7 @@ final class DemoScenario {
         Duration.ofSeconds(40),
         4,
         host -> {
-          host.tests().failGpu(SimulatedGpus.address(2), "17 words of memory read back wrong");
+          host.tests().gpus().fail(SimulatedGpus.address(2), "17 words of memory read back wrong");
           host.kernel()
               .log(
                   "NVRM: Xid (PCI:0000:38:00): 48, pid=4242, name=train, An uncorrectable double"

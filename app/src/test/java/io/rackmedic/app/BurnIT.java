@@ -8,7 +8,6 @@ import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,17 +25,11 @@ class BurnIT {
 
   @BeforeEach
   void makeTree() throws Exception {
-    tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0));
-    tree.installNvml();
-    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
-    tree.write("/run/nvml/idle", "");
+    tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0)).withCuda();
   }
 
   private Program burn(String... options) throws Exception {
-    return Program.rackmedic(
-        folder,
-        Stream.concat(Stream.of("test", "burn", "--root", tree.root()), Stream.of(options))
-            .toArray());
+    return tree.test("burn", options);
   }
 
   @Test

@@ -212,12 +212,20 @@ public final class Cluster implements AutoCloseable {
 
   /** Runs a client command as the admin. */
   public Program client(Object... arguments) throws Exception {
-    return Program.rackmedic(
-        folder,
-        Stream.concat(
-                Stream.of(arguments),
-                Stream.of("--url", address, "--token-file", token(Role.ADMIN)))
-            .toArray());
+    return Program.rackmedic(folder, withCollector(Stream.of(arguments)));
+  }
+
+  Program startClient(Object... arguments) throws IOException {
+    return start(
+        Map.of(),
+        withCollector(
+            Stream.concat(
+                Stream.of(Program.CHECKOUT.resolve("bin/rackmedic")), Stream.of(arguments))));
+  }
+
+  private Object[] withCollector(Stream<Object> arguments) {
+    return Stream.concat(arguments, Stream.of("--url", address, "--token-file", token(Role.ADMIN)))
+        .toArray();
   }
 
   public static HttpResponse<String> fetch(String method, String url, String token, String body)

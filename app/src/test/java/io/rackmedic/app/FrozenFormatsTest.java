@@ -258,7 +258,7 @@ class FrozenFormatsTest {
                 List.of(ActionType.RESET_GPU, ActionType.REBOOT),
                 List.of(TestKind.GPU),
                 false));
-    assertThat(rules.tests()).isEqualTo(new TestRules(0.7, 18600));
+    assertThat(rules.tests()).isEqualTo(new TestRules(0.7, 18600, TestRules.Idle.DEFAULT));
     assertThat(rules.incidents())
         .isEqualTo(new Incidents.Rules(Duration.ofMinutes(5), List.of("rack", "pdu")));
   }

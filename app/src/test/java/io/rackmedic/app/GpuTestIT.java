@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,17 +20,11 @@ class GpuTestIT {
 
   @BeforeEach
   void makeTree() throws Exception {
-    tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0));
-    tree.installNvml();
-    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
-    tree.write("/run/nvml/idle", "");
+    tree = HostTree.of(folder.resolve("tree"), SimulatedHost.of("node", 2, 0)).withCuda();
   }
 
   private Program test(String... options) throws Exception {
-    return Program.rackmedic(
-        folder,
-        Stream.concat(Stream.of("test", "gpu", "--root", tree.root()), Stream.of(options))
-            .toArray());
+    return tree.test("gpu", options);
   }
 
   @Test

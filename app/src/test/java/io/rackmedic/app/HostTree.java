@@ -131,4 +131,19 @@ public record HostTree(Path root, int uvmMajor) {
     Files.delete(at("/dev/nvidia-uvm"));
     Files.delete(at("/dev/nvidia-uvm-tools"));
   }
+
+  /** NVML and CUDA, with idle GPUs. */
+  HostTree withCuda() throws Exception {
+    installNvml();
+    installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
+    write("/run/nvml/idle", "");
+    return this;
+  }
+
+  /** Runs {@code rackmedic test} on it, with no collector. */
+  Program test(String kind, String... options) throws Exception {
+    return Program.rackmedic(
+        root.getParent(),
+        Stream.concat(Stream.of("test", kind, "--root", root), Stream.of(options)).toArray());
+  }
 }

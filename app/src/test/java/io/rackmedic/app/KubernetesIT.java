@@ -301,4 +301,18 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
       assertThat(scheduler.look("gpu003").gpusOffered()).isEqualTo(offered);
     }
   }
+
+  @Test
+  void aPodThatWaitsForAGpuKeepsIdleTestsAway() throws Exception {
+    assertThat(scheduler.awaitedNodes().test("gpu003")).isFalse();
+    environment.kubectl(
+        "run",
+        "waiting",
+        "--image=none",
+        "--overrides={\"spec\": {\"containers\": [{\"name\": \"c\", \"image\": \"none\","
+            + " \"resources\": {\"limits\": {\"nvidia.com/gpu\": 99}}}]}}");
+    await().atMost(Cluster.TIMEOUT).until(() -> scheduler.awaitedNodes().test("gpu003"));
+    environment.endJob("waiting");
+    await().atMost(Cluster.TIMEOUT).until(() -> !scheduler.awaitedNodes().test("gpu003"));
+  }
 }

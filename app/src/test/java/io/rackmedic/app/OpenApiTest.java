@@ -275,6 +275,7 @@ class OpenApiTest {
   @Test
   void everyOperationAnswersAsItIsDescribed() throws Exception {
     testAndMeasure();
+    acceptANode();
     treat();
     alert();
     readInPages();
@@ -317,6 +318,25 @@ class OpenApiTest {
         .contains(
             "\"gbps\":340.0,\"rateGbps\":400.0",
             "\"peers\":{\"count\":7,\"low\":340.0,\"median\":384.0,\"high\":384.0}");
+  }
+
+  private void acceptANode() throws Exception {
+    String path =
+        "acceptance-tests/"
+            + call(
+                    "POST",
+                    "tests",
+                    "{\"kind\": \"acceptance\", \"nodes\": \"gpu003\", \"duration\": \"5s\"}")
+                .path("id")
+                .asText();
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .until(() -> call("GET", path, "").path("summary").has("verdict"));
+    assertThat(call("GET", "acceptance-tests", "").at("/acceptances/0/verdict").asText())
+        .isEqualTo("passed");
+    assertThat(send("GET", "/api/v1/" + path + "/report", tokens.get("viewer"), "").body())
+        .contains("1 of 1 node passed");
+    called.add("GET /api/v1/acceptance-tests/{id}/report");
   }
 
   private void treat() throws Exception {

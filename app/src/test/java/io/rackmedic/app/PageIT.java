@@ -103,7 +103,7 @@ class PageIT extends ClusterTestBase {
         2,
         host -> {
           host.tests().throttle("mlx5_5", 0.84);
-          host.tests().failGpu(SimulatedGpus.address(2), "memory read back wrong");
+          host.tests().gpus().fail(SimulatedGpus.address(2), "memory read back wrong");
         });
     Xid.logOn(fleet, 119, HOSTILE, 2, 3);
     expect(browser.region("Needs you").locator("li")).hasCount(2);
@@ -138,7 +138,7 @@ class PageIT extends ClusterTestBase {
     assertThat(tab.locator("#bold, main img").count()).isZero();
     assertThat(browser.violations()).isEmpty();
 
-    fleet.after(Duration.ZERO, 2, host -> host.tests().failGpu(SimulatedGpus.address(2), null));
+    fleet.after(Duration.ZERO, 2, host -> host.tests().gpus().fail(SimulatedGpus.address(2), null));
     browser.button("Return").click();
     browser.confirm();
     expect(tab.locator(".heading")).containsText("HealthyIn service");

@@ -5,6 +5,7 @@ import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.replay.ReplayReport;
 import io.rackmedic.collector.replay.ReplayRequest;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Explanation;
@@ -58,6 +59,8 @@ final class Schemas {
           JobReport.Link.class,
           TokenView.Page.class,
           TestRun.class,
+          AcceptanceReport.class,
+          AcceptanceReport.Page.class,
           Requests.Nodes.class,
           Accepted.class,
           Requests.Acceptance.class,

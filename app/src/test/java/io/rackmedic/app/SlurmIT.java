@@ -247,4 +247,20 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
     environment.endJob(job);
     await().atMost(Cluster.TIMEOUT).until(() -> scheduler.look("gpu003").idle());
   }
+
+  @Test
+  void onlyAJobThatWaitsForNodesKeepsIdleTestsAway() throws Exception {
+    String held = environment.run("sbatch", "--parsable", "--hold", "--wrap=true");
+    assertThat(scheduler.awaitedNodes().test("gpu003")).isFalse();
+    scheduler.drain("gpu003", "test for the idle tests");
+    String waiting = environment.submit("gpu003");
+    for (int look = 0; look < 3; look++) {
+      assertThat(scheduler.awaitedNodes().test("gpu003")).as(environment.run("squeue")).isTrue();
+      Thread.sleep(1000);
+    }
+    environment.endJob(waiting);
+    environment.endJob(held);
+    scheduler.release("gpu003");
+    assertThat(scheduler.awaitedNodes().test("gpu003")).isFalse();
+  }
 }

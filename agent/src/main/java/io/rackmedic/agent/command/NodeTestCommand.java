@@ -5,7 +5,9 @@ import io.rackmedic.agent.burn.BurnKernel;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.probe.BurnProcedure;
+import io.rackmedic.agent.probe.CopiesProcedure;
 import io.rackmedic.agent.probe.GpuTestProcedure;
+import io.rackmedic.agent.probe.NcclProcedure;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.work.Procedure;
@@ -28,9 +30,11 @@ import io.rackmedic.core.text.Shares;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
 import io.rackmedic.core.time.Clock;
+import io.rackmedic.runtime.settings.ProfileFile;
 import io.rackmedic.runtime.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +50,11 @@ import picocli.CommandLine.Spec;
 
 /** The tests that need only one node, and so can also run here with no collector. */
 abstract class NodeTestCommand implements Subcommand {
+  private static final String HERE_OR_THERE =
+      "A hostlist. Without it this node is tested, with no collector.";
+  private static final String DRILL =
+      "Plants one wrong bit, to show that the check catches it. Works only without NODES.";
+
   @Spec CommandSpec spec;
   @Mixin TargetOptions target = new TargetOptions();
   @Mixin Output output = new Output();
@@ -68,6 +77,14 @@ abstract class NodeTestCommand implements Subcommand {
             .toList();
     output.print(new Answer(entries, verdict), terminal -> new TestText(terminal).results(entries));
     return verdict.exitCode();
+  }
+
+  static void refuseDrill(boolean drill) {
+    if (drill) {
+      throw new BadInputException(
+          "--drill works only on the node itself, because its false failure must stay out of the"
+              + " node's history. Leave out NODES.");
+    }
   }
 
   private record Answer(List<TestRun.Entry> results, TestVerdict verdict) {}
@@ -99,10 +116,7 @@ abstract class NodeTestCommand implements Subcommand {
           "Test the memory, arithmetic and bandwidth of idle NVIDIA GPUs. It needs only the"
               + " driver.")
   static final class OfGpus extends NodeTestCommand {
-    @Parameters(
-        arity = "0..1",
-        paramLabel = "NODES",
-        description = "A hostlist. Without it this node is tested, with no collector.")
+    @Parameters(arity = "0..1", paramLabel = "NODES", description = HERE_OR_THERE)
     @Nullable String nodes;
 
     @Option(
@@ -143,11 +157,7 @@ abstract class NodeTestCommand implements Subcommand {
       if (nodes == null) {
         return here(TestKind.GPU, probes -> new GpuTestProcedure(test, probes, wrongData));
       }
-      if (wrongData != SelfTest.Drill.NONE) {
-        throw new BadInputException(
-            "--drill works only on the node itself, because its false failure must stay out of the"
-                + " node's history. Leave out NODES.");
-      }
+      refuseDrill(wrongData != SelfTest.Drill.NONE);
       return remotely(
           new TestRequest(
               TestRequest.Kind.GPU,
@@ -164,11 +174,11 @@ abstract class NodeTestCommand implements Subcommand {
   @Command(
       name = "burn",
       description =
-          "Load all of this node's idle NVIDIA GPUs at once with matrix products, and check every"
+          "Load all of a node's idle NVIDIA GPUs at once with matrix products, and check every"
               + " result. It needs only the driver.")
   static final class OfBurn extends NodeTestCommand {
-    private static final Duration SHORTEST = Duration.ofSeconds(5);
-    private static final Duration LONGEST = Duration.ofHours(24);
+    @Parameters(arity = "0..1", paramLabel = "NODES", description = HERE_OR_THERE)
+    @Nullable String nodes;
 
     @Option(names = "--for", paramLabel = "DURATION", description = "From 5s to 1d. Default: 3m.")
     String duration = "3m";
@@ -183,32 +193,94 @@ abstract class NodeTestCommand implements Subcommand {
     @Option(
         names = "--kernel",
         paramLabel = "NAME",
-        description = "wgmma, mma or fma. Default: the fastest that the GPU can run.")
+        description =
+            "wgmma, mma or fma. Default: the fastest that the GPU can run. Works only without"
+                + " NODES.")
     @Nullable String kernel;
 
-    @Option(
-        names = "--drill",
-        description = "Plants one wrong bit, to show that the check catches it.")
+    @Option(names = "--drill", description = DRILL)
     boolean drill;
 
     @Override
     public Integer call() {
       Duration lasts = Durations.parse(duration);
-      if (lasts.compareTo(SHORTEST) < 0 || lasts.compareTo(LONGEST) > 0) {
-        throw new BadInputException(
-            "A burn lasts from "
-                + Durations.format(SHORTEST)
-                + " to "
-                + Durations.format(LONGEST)
-                + ".");
-      }
-      List<String> addresses =
-          gpus.stream().map(Action.TestGpus::normalAddress).distinct().toList();
+      var test =
+          new Action.TestBurn(
+              gpus.stream().map(Action.TestGpus::normalAddress).distinct().toList(),
+              lasts.toSeconds());
       String chosen = kernel == null ? Burn.FASTEST : Word.parse(BurnKernel.class, kernel).word();
+      if (nodes == null) {
+        return here(
+            TestKind.BURN,
+            probes ->
+                new BurnProcedure(
+                    probes.host(), probes.clock(), test.gpus(), lasts, chosen, drill));
+      }
+      refuseDrill(drill);
+      if (kernel != null) {
+        throw new BadInputException("--kernel works only on the node itself. Leave out NODES.");
+      }
+      return remotely(
+          new TestRequest(TestRequest.Kind.BURN, nodes, null, test.gpus(), null, null, null, null)
+              .lasting(duration));
+    }
+  }
+
+  @Command(
+      name = "copies",
+      description =
+          "Copy checked data between every two of a node's idle NVIDIA GPUs, and name the GPU whose"
+              + " links are bad.")
+  static final class OfCopies extends NodeTestCommand {
+    @Parameters(arity = "0..1", paramLabel = "NODES", description = HERE_OR_THERE)
+    @Nullable String nodes;
+
+    @Option(names = "--drill", description = DRILL)
+    boolean drill;
+
+    @Override
+    public Integer call() {
+      if (nodes == null) {
+        return here(
+            TestKind.COPIES, probes -> new CopiesProcedure(probes.host(), probes.clock(), drill));
+      }
+      refuseDrill(drill);
+      return remotely(TestRequest.of(TestRequest.Kind.COPIES, nodes));
+    }
+  }
+
+  @Command(
+      name = "nccl",
+      description =
+          "Run a checked all-reduce with the site's own NCCL, within idle nodes and across them,"
+              + " and name the slow node.")
+  static final class OfNccl extends NodeTestCommand {
+    @Parameters(arity = "0..1", paramLabel = "NODES", description = HERE_OR_THERE)
+    @Nullable String nodes;
+
+    @Option(
+        names = "--profile",
+        paramLabel = "FILE",
+        description =
+            "A profile whose 'nccl' section gives the least speeds. Works only with NODES.")
+    @Nullable Path profile;
+
+    @Option(names = "--drill", description = DRILL)
+    boolean drill;
+
+    @Override
+    public Integer call() {
+      if (nodes != null) {
+        refuseDrill(drill);
+        return remotely(
+            TestRequest.of(TestRequest.Kind.NCCL, nodes)
+                .against(profile == null ? null : ProfileFile.checkedText(profile), null));
+      }
+      if (profile != null) {
+        throw new BadInputException("The collector judges the speeds, so --profile needs NODES.");
+      }
       return here(
-          TestKind.BURN,
-          probes ->
-              new BurnProcedure(probes.host(), probes.clock(), addresses, lasts, chosen, drill));
+          TestKind.NCCL, probes -> new NcclProcedure(new Action.TestNccl(null), probes, drill));
     }
   }
 

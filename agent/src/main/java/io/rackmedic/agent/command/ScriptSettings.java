@@ -1,5 +1,6 @@
 package io.rackmedic.agent.command;
 
+import io.rackmedic.agent.probe.NcclSettings;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.profile.ProfileRules;
@@ -9,12 +10,13 @@ import io.rackmedic.runtime.settings.Settings;
 import io.rackmedic.runtime.settings.Value;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The agent's settings for probes and the survey. docs/probes.md describes them. */
+/** The agent's settings for the site's own code: probes, the survey and NCCL. */
 final class ScriptSettings {
   private static final Setting<Path> FOLDER =
       new Setting<>("probes.folder", ScriptSettings::absolute);
@@ -41,8 +43,24 @@ final class ScriptSettings {
   private static final Setting<Set<String>> PACKAGES =
       new Setting<>("survey.python", ScriptSettings::names);
 
+  private static final Setting<Path> NCCL_LIBRARY =
+      new Setting<>("nccl.library", ScriptSettings::absolute);
+  private static final Setting<Map<String, String>> NCCL_ENVIRONMENT =
+      new Setting<>("nccl.environment", ScriptSettings::variables);
+
   static final List<Setting<?>> ALL =
-      List.of(FOLDER, USER, SCRATCH, SETUP, DEADLINE, SCHEDULE, WITH_GPU_TEST, PROGRAMS, PACKAGES);
+      List.of(
+          FOLDER,
+          USER,
+          SCRATCH,
+          SETUP,
+          DEADLINE,
+          SCHEDULE,
+          WITH_GPU_TEST,
+          PROGRAMS,
+          PACKAGES,
+          NCCL_LIBRARY,
+          NCCL_ENVIRONMENT);
 
   private ScriptSettings() {}
 
@@ -57,7 +75,24 @@ final class ScriptSettings {
         settings.get(SCHEDULE, List.of()),
         settings.get(WITH_GPU_TEST, List.of()),
         settings.get(PROGRAMS, defaults.programs()),
-        settings.get(PACKAGES, defaults.packages()));
+        settings.get(PACKAGES, defaults.packages()),
+        new NcclSettings(
+            settings.find(NCCL_LIBRARY).map(Path::toString).orElse(defaults.nccl().library()),
+            settings.get(NCCL_ENVIRONMENT, Map.of())));
+  }
+
+  private static Map<String, String> variables(Value value) {
+    var variables = new HashMap<String, String>();
+    value
+        .mapping()
+        .forEach((name, setting) -> {
+          if (!name.matches("[A-Z_][A-Z0-9_]*") || name.equals("NCCL_COMM_ID")) {
+            throw setting.mistake(
+                "give a variable's name in capitals, and leave NCCL_COMM_ID to the test.");
+          }
+          variables.put(name, matching(setting, "[ -~]*", "plain text"));
+        });
+    return Map.copyOf(variables);
   }
 
   /**

@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Cuda {
   private static final String LIBRARY = "libcuda.so.1";
   private static final int OUT_OF_MEMORY = 2;
+  private static final int PEER_ACCESS_IS_ON = 704;
   private static final int MOST_SHARED_BYTES = 8;
 
   private final NativeLibrary library;
   private final Arena arena = Arena.global();
   private final MemorySegment out = arena.allocate(256, 8);
   private final long device;
+  private long context;
   private long module;
   private int sharedBytes;
 
@@ -70,7 +72,36 @@ public final class Cuda {
     }
     device = out.get(JAVA_INT, 0);
     call("cuDevicePrimaryCtxRetain", out.address(), device);
-    call("cuCtxSetCurrent", out.get(JAVA_LONG, 0));
+    context = out.get(JAVA_LONG, 0);
+  }
+
+  /**
+   * For a library that works on the thread's current GPU. This class's own calls do it by
+   * themselves.
+   */
+  public void makeCurrent() throws IOException {
+    call("cuCtxSetCurrent", context);
+  }
+
+  /** Lets this GPU reach the other's memory. Without that, copies go through the host. */
+  public boolean reach(Cuda peer) throws IOException {
+    call("cuDeviceCanAccessPeer", out.address(), device, peer.device);
+    if (out.get(JAVA_INT, 0) == 0) {
+      return false;
+    }
+    try {
+      call("cuCtxEnablePeerAccess", peer.context, 0);
+      return true;
+    } catch (CallException e) {
+      if (e.blamesGpu()) {
+        throw e;
+      }
+      return e.code == PEER_ACCESS_IS_ON;
+    }
+  }
+
+  public void copyTo(Cuda peer, long to, long from, long bytes) throws IOException {
+    call("cuMemcpyPeerAsync", to, peer.context, from, context, bytes, 0);
   }
 
   public String name() throws IOException {
@@ -191,6 +222,10 @@ public final class Cuda {
 
   @SuppressWarnings("restricted")
   private void call(String function, long... arguments) throws IOException {
+    if (context != 0) {
+      // One thread may drive several GPUs.
+      var _ = library.call("cuCtxSetCurrent", context);
+    }
     int code =
         library
             .call(function, arguments)

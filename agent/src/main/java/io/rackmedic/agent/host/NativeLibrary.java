@@ -55,6 +55,13 @@ final class NativeLibrary implements AutoCloseable {
     }
   }
 
+  /** For a function of another shape. */
+  Optional<MethodHandle> bind(String function, FunctionDescriptor shape) {
+    return symbols
+        .find(function)
+        .map(address -> Linker.nativeLinker().downcallHandle(address, shape));
+  }
+
   /** Empty if the library has no such function: older drivers lack the newer ones. */
   OptionalInt call(String function, long... arguments) {
     Optional<MemorySegment> address = functions.computeIfAbsent(function, symbols::find);

@@ -8,7 +8,6 @@ import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.LogState;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
-import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.system.MountSettings;
 import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
@@ -76,13 +75,10 @@ public record BurnProcedure(
     var results = new ArrayList<TestResult>();
     var uuids = new TreeMap<String, Optional<String>>();
     for (String pci : targets().addresses()) {
-      Optional<NvidiaDriver.DriverGpu> gpu = targets().inDriver(pci);
-      if (gpu.filter(it -> NvidiaDriverSource.migInstances(host.files(), it) > 0).isPresent()) {
-        results.add(
-            TestResult.of(
-                TestKind.BURN, pci, TestVerdict.UNKNOWN, "not tested: the GPU is in MIG mode"));
+      if (targets().isInMigMode(pci)) {
+        results.add(TestResult.untested(TestKind.BURN, pci, "the GPU is in MIG mode"));
       } else {
-        uuids.put(pci, gpu.map(NvidiaDriver.DriverGpu::uuid));
+        uuids.put(pci, targets().inDriver(pci).map(NvidiaDriver.DriverGpu::uuid));
       }
     }
     transcript.doing(
@@ -105,7 +101,8 @@ public record BurnProcedure(
     return new GpuChild(
         TestKind.BURN,
         pci,
-        GpuChild.start(host.control(), uuid, duration.plus(STARTS_WITHIN), arguments));
+        GpuChild.start(
+            host.control(), GpuChild.seeingOnly(uuid), duration.plus(STARTS_WITHIN), arguments));
   }
 
   /** The burn's kernels are known to be right, so even the Xid of a program's error counts. */

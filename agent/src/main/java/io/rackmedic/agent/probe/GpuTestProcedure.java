@@ -118,7 +118,7 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
     Running child =
         GpuChild.start(
             probes.host().control(),
-            uuid,
+            GpuChild.seeingOnly(uuid),
             test.level() == GpuLevel.QUICK ? QUICK_DEADLINE : THOROUGH_DEADLINE,
             List.of(
                 SelfTest.class.getName(),

@@ -135,7 +135,11 @@ public final class LinkTestProcedure implements Procedure {
     var side = new Side(new LocalEnd(end, null, null, false), watch);
     try {
       if (watch.inactive().isEmpty()) {
-        return new Side(LocalEnd.resolve(files, end, gpuMemory), watch);
+        var ready = new Side(LocalEnd.resolve(files, end, gpuMemory), watch);
+        if (ready.local.gidIndex() == null) {
+          ready.result = new FarEnd(control, end).addTo(ready.result);
+        }
+        return ready;
       }
       side.result =
           side.result.judged(TestVerdict.UNKNOWN, "the port was not active when the test began");

@@ -6,6 +6,7 @@ import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.pci.PciDevice;
 import io.rackmedic.agent.pci.PciSource;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,5 +45,20 @@ record NvidiaTargets(HostFiles files, List<String> named) {
   Optional<NvidiaDriver.DriverGpu> inDriver(String pci) throws IOException {
     return new NvidiaDriverSource(files)
         .read().gpus().stream().filter(gpu -> gpu.pci().equals(pci)).findFirst();
+  }
+
+  boolean isInMigMode(String pci) throws IOException {
+    return inDriver(pci).filter(gpu -> NvidiaDriverSource.migInstances(files, gpu) > 0).isPresent();
+  }
+
+  /** MIG instances cannot reach each other. */
+  List<String> withoutMig() throws IOException {
+    var whole = new ArrayList<String>();
+    for (String pci : addresses()) {
+      if (!isInMigMode(pci)) {
+        whole.add(pci);
+      }
+    }
+    return whole;
   }
 }

@@ -1,6 +1,7 @@
 package io.rackmedic.agent.probe;
 
 import io.rackmedic.core.testing.Figure;
+import io.rackmedic.core.testing.Medians;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import java.util.List;
@@ -32,15 +33,16 @@ enum PeerSpeeds {
   TestResult judge(TestResult result, List<TestResult> all) {
     List<Double> speeds =
         all.stream()
-            .filter(peer -> Objects.equals(peer.facts().get("name"), result.facts().get("name")))
+            .filter(peer ->
+                Objects.equals(
+                    peer.facts().get(TestResult.MODEL), result.facts().get(TestResult.MODEL)))
             .flatMap(peer -> peer.figure(figure).stream())
-            .sorted()
             .toList();
     Optional<Double> own = result.figure(figure);
     if (result.verdict() != TestVerdict.PASSED || own.isEmpty() || speeds.size() < MIN_PEERS) {
       return result;
     }
-    double median = speeds.get(speeds.size() / 2);
+    double median = Medians.of(speeds).orElseThrow();
     return own.get() >= leastShare * median
         ? result
         : result.judged(

@@ -23,7 +23,8 @@ public record ProbeSettings(
     List<Scheduled> schedule,
     List<String> withGpuTest,
     Set<String> programs,
-    Set<String> packages) {
+    Set<String> packages,
+    NcclSettings nccl) {
   public static final ProbeSettings DEFAULT =
       new ProbeSettings(
           "/etc/rackmedic/probes",
@@ -34,7 +35,8 @@ public record ProbeSettings(
           List.of(),
           List.of(),
           Set.of("python3", "gcc", "nvcc", "mpirun"),
-          Set.of("torch", "triton", "jax", "tensorflow", "numpy"));
+          Set.of("torch", "triton", "jax", "tensorflow", "numpy"),
+          NcclSettings.DEFAULT);
 
   /** The longest that the collector waits for. */
   public static final Duration MAX_DEADLINE = Duration.ofHours(2);
@@ -69,12 +71,13 @@ public record ProbeSettings(
         schedule,
         withGpuTest,
         Set.copyOf(Stream.concat(programs.stream(), morePrograms.stream()).toList()),
-        Set.copyOf(Stream.concat(packages.stream(), morePackages.stream()).toList()));
+        Set.copyOf(Stream.concat(packages.stream(), morePackages.stream()).toList()),
+        nccl);
   }
 
   /** For a person at the keyboard, who means the environment that they are in. */
   public ProbeSettings asCaller() {
     return new ProbeSettings(
-        folder, null, scratch, setup, deadline, schedule, withGpuTest, programs, packages);
+        folder, null, scratch, setup, deadline, schedule, withGpuTest, programs, packages, nccl);
   }
 }

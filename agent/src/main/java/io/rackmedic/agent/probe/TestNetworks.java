@@ -2,6 +2,7 @@ package io.rackmedic.agent.probe;
 
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.testing.LinkEnd;
+import io.rackmedic.core.testing.NcclGroup;
 import io.rackmedic.core.text.BadInputException;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -9,9 +10,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * The networks in which this node may call a link test's other end, whatever the collector says.
+ * The networks in which this node may call a test's other end, whatever the collector says.
  *
  * @param networks none for no limit
  */
@@ -48,9 +50,15 @@ public record TestNetworks(List<TestNetworks.Network> networks) {
   }
 
   /** A node's own ports meet on the loopback. To C a leading zero means octal, and to Java not. */
-  public Optional<String> whyForbidden(Action.TestLink test) {
-    return test.ends().stream()
-        .flatMap(end -> Optional.ofNullable(end.server()).stream())
+  public Optional<String> whyForbidden(Action action) {
+    Stream<String> called =
+        switch (action) {
+          case Action.TestLink test ->
+              test.ends().stream().flatMap(end -> Stream.ofNullable(end.server()));
+          case Action.TestNccl test -> Stream.ofNullable(test.group()).map(NcclGroup::root);
+          default -> Stream.empty();
+        };
+    return called
         .filter(server ->
             !networks.isEmpty()
                 && literal(server)

@@ -1,12 +1,16 @@
 package io.rackmedic.agent.repair;
 
+import io.rackmedic.agent.burn.Burn;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.host.HostControl;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.kernel.Boot;
 import io.rackmedic.agent.pci.PciRoles;
+import io.rackmedic.agent.probe.BurnProcedure;
+import io.rackmedic.agent.probe.CopiesProcedure;
 import io.rackmedic.agent.probe.GpuTestProcedure;
 import io.rackmedic.agent.probe.LinkTestProcedure;
+import io.rackmedic.agent.probe.NcclProcedure;
 import io.rackmedic.agent.probe.ProbeSettings;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.TestNetworks;
@@ -88,9 +92,7 @@ public final class Repairer {
     if (!control.isPrivileged()) {
       return Optional.of("repairs need root");
     }
-    return action instanceof Action.TestLink test
-        ? limits.testNetworks().whyForbidden(test)
-        : Optional.empty();
+    return limits.testNetworks().whyForbidden(action);
   }
 
   /** Why the action would be refused now, with the reasons that pass first. Blocks. */
@@ -340,6 +342,11 @@ public final class Repairer {
       case Action.RestartOpensm() -> new StartServiceProcedure(Daemon.OPENSM, files, control);
       case Action.TestLink test -> new LinkTestProcedure(test, context.host(), clock);
       case Action.TestGpus test -> new GpuTestProcedure(test, probes, SelfTest.Drill.NONE);
+      case Action.TestBurn(List<String> gpus, long seconds) ->
+          new BurnProcedure(
+              context.host(), clock, gpus, Duration.ofSeconds(seconds), Burn.FASTEST, false);
+      case Action.TestCopies() -> new CopiesProcedure(context.host(), clock, false);
+      case Action.TestNccl test -> new NcclProcedure(test, probes, false);
       case Action.RunProbe(String name) -> probes.ordered(name);
       case Action.ResetPort(List<String> ports) -> new ResetPortProcedure(ports, context);
       case Action.RestartOpenibd() ->

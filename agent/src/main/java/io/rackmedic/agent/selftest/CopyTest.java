@@ -35,16 +35,20 @@ record CopyTest(Cuda cuda, MemoryTest memory) {
         : Optional.empty();
   }
 
-  /** The best batch: the first also wakes the clocks and the link. */
   private double gigabytesPerSecond(long to, long from, long bytes) throws IOException {
+    return gigabytesPerSecond(cuda, bytes, () -> cuda.copy(to, from, bytes));
+  }
+
+  /** The best batch: the first also wakes the clocks and the link. */
+  static double gigabytesPerSecond(Cuda cuda, long bytes, Cuda.Work copy) throws IOException {
     double best = Double.MAX_VALUE;
     for (int batch = 0; batch < BATCHES; batch++) {
       best =
           Math.min(
               best,
               cuda.seconds(() -> {
-                for (int copy = 0; copy < COPIES_IN_A_BATCH; copy++) {
-                  cuda.copy(to, from, bytes);
+                for (int time = 0; time < COPIES_IN_A_BATCH; time++) {
+                  copy.queue();
                 }
               }));
     }

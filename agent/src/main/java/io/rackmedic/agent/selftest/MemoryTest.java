@@ -95,7 +95,7 @@ final class MemoryTest {
     return new Wrong(mailbox.get(JAVA_LONG, 0), mailbox.get(JAVA_LONG, 8));
   }
 
-  private void flipBit(long word) throws IOException {
+  void flipBit(long word) throws IOException {
     cuda.copy(mailbox.address(), start + 8 * word, 8);
     cuda.synchronize();
     mailbox.set(JAVA_LONG, 0, mailbox.get(JAVA_LONG, 0) ^ 0x10);

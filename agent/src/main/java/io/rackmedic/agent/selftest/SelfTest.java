@@ -1,8 +1,5 @@
 package io.rackmedic.agent.selftest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.rackmedic.agent.host.Cuda;
 import io.rackmedic.agent.host.NvmlLibrary;
 import io.rackmedic.core.json.Json;
@@ -13,8 +10,8 @@ import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
+import io.rackmedic.runtime.settings.TextFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -81,9 +78,7 @@ public final class SelfTest {
     }
     var cuda = new Cuda(root, migInstance ? null : pci);
     DeviceQuery.facts(cuda).forEach((name, value) -> result = result.with(name, value));
-    try (InputStream ptx = requireNonNull(SelfTest.class.getResourceAsStream("kernels.ptx"))) {
-      cuda.load(new String(ptx.readAllBytes(), UTF_8));
-    }
+    cuda.load(TextFiles.resource(SelfTest.class, "kernels.ptx"));
     var compute = new ComputeTest(cuda);
     var memory = new MemoryTest(cuda, share);
     result = result.with(Figure.TESTED_BYTES, (double) memory.bytes());

@@ -9,6 +9,7 @@ import io.rackmedic.agent.host.NvmlCode;
 import io.rackmedic.agent.host.NvmlGpu;
 import io.rackmedic.agent.host.NvmlSample;
 import io.rackmedic.agent.host.NvmlValue;
+import io.rackmedic.core.wire.Secrets;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -240,8 +241,10 @@ public final class SimulatedGpus implements Nvml {
             code,
             MODEL,
             uuid(address),
-            serials.get(address),
-            null,
+            serials.getOrDefault(
+                address,
+                "SIM" + Secrets.hash(uuid(address)).substring(0, 10).toUpperCase(Locale.ROOT)),
+            "96.00.74.00.01",
             "sm_90",
             Map.copyOf(values.getOrDefault(address, Map.of())),
             Set.of(),

@@ -28,7 +28,7 @@ public record SimulatedHost(
             new SimulatedGpus(files, kernel, name),
             new SimulatedPorts(files, kernel, name),
             control,
-            new SimulatedTests(files, control));
+            new SimulatedTests(files, control, name));
     host.control.install("modprobe", arguments -> host.modprobe(arguments.getFirst()));
     SimulatedRepairs.install(host);
     if (gpuCount > 0) {

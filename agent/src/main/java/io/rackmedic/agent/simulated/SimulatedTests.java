@@ -1,34 +1,32 @@
 package io.rackmedic.agent.simulated;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.MemoryFiles;
-import io.rackmedic.agent.selftest.SelfTest;
-import io.rackmedic.core.json.Json;
-import io.rackmedic.core.testing.Figure;
-import io.rackmedic.core.testing.TestKind;
-import io.rackmedic.core.testing.TestResult;
-import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.wire.Secrets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /**
- * Stand-ins for perftest, ibping and the GPU self-test, which print what the simulated hardware
- * would give.
+ * Stand-ins for perftest, ibping, smpquery and the tests of the GPUs, which print what the
+ * simulated hardware would give.
  */
 public final class SimulatedTests {
   private static final double DEFAULT_SHARE = 0.96;
 
   private final MemoryFiles files;
   private final Map<String, Double> shares = new HashMap<>();
-  private final Map<String, String> gpuFaults = new HashMap<>();
+  private final Map<String, String> switches = new HashMap<>();
+  private final SimulatedGpuTests gpus;
+  private int switchPort;
 
-  SimulatedTests(MemoryFiles files, SimulatedControl control) {
+  SimulatedTests(MemoryFiles files, SimulatedControl control, String node) {
     this.files = files;
+    gpus =
+        new SimulatedGpuTests(
+            node, () -> shares.values().stream().reduce(DEFAULT_SHARE, Math::min));
     for (String operation : List.of("write", "read")) {
       control.installAnswering("ib_" + operation + "_bw", this::bandwidth);
       control.installAnswering(
@@ -45,8 +43,8 @@ public final class SimulatedTests {
 20 packets transmitted, 20 received, 0% packet loss, time 2 ms
 rtt min/avg/max = 0.020/0.041/0.090 ms
 """);
-    control.installAnswering(
-        Launch.OWN_JAVA, arguments -> SelfTest.RESULT + Json.write(selfTest(arguments.get(1))));
+    control.installAnswering(Launch.OWN_JAVA, gpus::answer);
+    control.installAnswering("smpquery", this::farEnd);
   }
 
   /** Makes an adapter reach only this share of its rate. */
@@ -54,12 +52,27 @@ rtt min/avg/max = 0.020/0.041/0.090 ms
     shares.put(device, share);
   }
 
-  public void failGpu(String pci, String fault) {
-    gpuFaults.put(pci, fault);
+  public SimulatedGpuTests gpus() {
+    return gpus;
   }
 
-  public void mendGpu(String pci) {
-    gpuFaults.remove(pci);
+  /** Plugs an adapter into a switch. All of a node's adapters have the same port there. */
+  public void cable(String device, String toSwitch, int port) {
+    switches.put(device, toSwitch);
+    switchPort = port;
+  }
+
+  private String farEnd(List<String> arguments) {
+    String name = switches.get(arguments.get(1));
+    if (name == null) {
+      return "smpquery: iberror: failed";
+    }
+    return arguments.contains("nodedesc")
+        ? "Node Description:........" + name
+        : "Guid:........0x"
+            + Secrets.hash(name).substring(0, 16)
+            + "\nLocalPort:........"
+            + switchPort;
   }
 
   private String bandwidth(List<String> arguments) {
@@ -77,35 +90,5 @@ rtt min/avg/max = 0.020/0.041/0.090 ms
         " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
             + " 65536 100000 0.00 %.2f 0.7",
         rate * shares.getOrDefault(device, DEFAULT_SHARE));
-  }
-
-  private TestResult selfTest(String pci) {
-    String fault = gpuFaults.get(pci);
-    TestResult result =
-        new TestResult(
-            TestKind.GPU.word(),
-            pci,
-            fault == null ? TestVerdict.PASSED : TestVerdict.FAILED,
-            "simulated: " + requireNonNullElse(fault, "nothing was wrong"),
-            Map.of(),
-            Map.of(
-                "name",
-                SimulatedGpus.MODEL,
-                "computeCapability",
-                "9.0",
-                "multiprocessors",
-                "132",
-                "ecc",
-                "yes",
-                "cuda",
-                "12.4"),
-            null);
-    return fault != null
-        ? result
-        : result
-            .with(Figure.TESTED_BYTES, 70 * 0x1p30)
-            .with(Figure.DEVICE_TO_DEVICE, 3000)
-            .with(Figure.HOST_TO_DEVICE, 50)
-            .with(Figure.DEVICE_TO_HOST, 50);
   }
 }

@@ -24,7 +24,9 @@ final class Fault {
     /** The port's count of lost links. */
     COUNTER,
     /** Files that are read seldom, by checks that a node may still have its first look with. */
-    HOST
+    HOST,
+    /** No reading shows it, and only a test under load does. */
+    TEST
   }
 
   /** How bad a fault is. */
@@ -65,7 +67,9 @@ final class Fault {
     MEMORY_ERROR(Impact.BROKEN, Source.HOST),
     ROOT_READ_ONLY(Impact.BROKEN, Source.HOST),
     DRIVE_LOST(Impact.BROKEN, Source.HOST),
-    MOUNT_HUNG(Impact.BROKEN, Source.HOST);
+    MOUNT_HUNG(Impact.BROKEN, Source.HOST),
+    WRONG_UNDER_LOAD(Impact.BROKEN, Source.TEST),
+    SLOW_UNDER_LOAD(Impact.DEGRADED, Source.TEST, RESET_PORT, RESTART_OPENIBD);
 
     final Impact impact;
     final Source source;
@@ -89,7 +93,9 @@ final class Fault {
     /** Whether an incident with this symptom tells a person about such a fault. */
     boolean matchesSymptom(String symptom) {
       return switch (this) {
-        case PORT_DOWN, PORT_FLAPPING, SWITCH_DOWN -> symptom.equals("ports down or flapping");
+        case WRONG_UNDER_LOAD -> symptom.equals("burn-test-failed");
+        case PORT_DOWN, PORT_FLAPPING, SWITCH_DOWN, SLOW_UNDER_LOAD ->
+            symptom.equals("ports down or flapping");
         case XID_48 -> symptom.equals("gpu-xid 48");
         case XID_119 -> symptom.equals("gpu-xid 119");
         // It is the same GPU that is lost.
@@ -131,6 +137,9 @@ final class Fault {
 
   /** Whether no reading shows it now, because its line has gone from the log. */
   boolean latent;
+
+  /** Whether the history has a test that it failed. */
+  boolean hasFailedTest;
 
   Fault(Kind kind, ActionType fix) {
     this.kind = kind;

@@ -17,7 +17,8 @@ final class FaultInjector {
   /** The usual faults are here twice. */
   private static final List<Kind> OWN_FAULTS =
       Stream.concat(
-              Stream.of(Kind.values()).filter(kind -> kind != Kind.SWITCH_DOWN),
+              Stream.of(Kind.values())
+                  .filter(kind -> kind != Kind.SWITCH_DOWN && kind.source != Fault.Source.TEST),
               Stream.of(
                   Kind.PORT_DOWN, Kind.PORT_FLAPPING, Kind.XID_48, Kind.XID_119, Kind.UVM_MISSING))
           .toList();

@@ -108,6 +108,7 @@ final class Hardware {
     return switch (fault.kind) {
       case DRIVER_HUNG -> !has(Kind.UVM_MISSING);
       case DRIVER_MISMATCH -> !has(Kind.UVM_MISSING) && !has(Kind.DRIVER_HUNG);
+      case WRONG_UNDER_LOAD, SLOW_UNDER_LOAD -> fault.hasFailedTest;
       case GPU_HUNG, GPU_UNKNOWN_ERROR -> nvmlAnswers() && !hasLostGpu();
       default -> fault.kind.source == Fault.Source.NVML ? nvmlAnswers() : !fault.latent;
     };
@@ -291,6 +292,7 @@ final class Hardware {
   /** Makes the host's files and NVML show the faults as they are now. */
   private void show() {
     showPorts();
+    host.tests().throttle("mlx5_0", has(Kind.SLOW_UNDER_LOAD) ? 0.48 : 0.96);
     SimulatedGpus gpus = host.gpus();
     gpus.failLibraryWith(
         has(Kind.DRIVER_MISMATCH)

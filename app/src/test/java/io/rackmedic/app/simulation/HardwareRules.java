@@ -157,7 +157,7 @@ final class HardwareRules {
       return false;
     }
     return switch (fault.kind.source) {
-      case SYSFS, LOG, HOST -> true;
+      case SYSFS, LOG, HOST, TEST -> true;
       // Under a hold the agent closes NVML.
       case NVML -> !facts.commands.mayBeHeld;
       // Links go down when a node boots, is repaired or is worked on.

@@ -121,6 +121,7 @@ final class NodeFacts {
 
   int drains;
   int crashes;
+  int boots;
   int failedAttempts;
 
   /**

@@ -34,6 +34,15 @@ final class Operator {
   /** Time for the collector to do what it can, before the same page is acted on again. */
   private static final Duration BETWEEN_RESPONSES = Duration.ofMinutes(1);
 
+  private static final Map<String, TestRequest.Kind> RETESTS =
+      Map.of(
+          "link-test-failed",
+          TestRequest.Kind.LINK,
+          "gpu-test-failed",
+          TestRequest.Kind.GPU,
+          "burn-test-failed",
+          TestRequest.Kind.BURN);
+
   private final World world;
   private final Referee referee;
   private final Map<String, Instant> respondedAt = new HashMap<>();
@@ -281,24 +290,10 @@ final class Operator {
   /** As the advice of a failed test says, now that the part is replaced. */
   private void retest(NodeView view) {
     for (Finding fault : view.faults()) {
-      boolean link = fault.is(FindingKind.LINK_TEST_FAILED);
-      if ((link || fault.is(FindingKind.GPU_TEST_FAILED))
-          && !world.published.isTestPartner(view.name())) {
+      TestRequest.Kind kind = RETESTS.get(fault.kind());
+      if (kind != null && !world.published.isTestPartner(view.name())) {
         try {
-          world
-              .fleet
-              .tests()
-              .start(
-                  new TestRequest(
-                      link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU,
-                      view.name(),
-                      null,
-                      List.of(),
-                      null,
-                      null,
-                      null,
-                      null),
-                  NAME);
+          world.fleet.tests().start(TestRequest.of(kind, view.name()), NAME);
         } catch (BadInputException e) {
           world.log(view.name(), "test refused: " + e.getMessage());
         }

@@ -76,6 +76,9 @@ final class Referee {
     }
     count(type.word());
     facts(node).soaking = order.action() instanceof Action.TestLink test && test.soakSeconds() > 0;
+    if (type.isTest() && guards.storeKnownDownSince == null) {
+      world.loadTests.ordered(node, order);
+    }
     Instant decidedAt = guards.ordered(node, order, hello, report);
     if (order.orderedBy() == null && !type.isTest() && type != ActionType.SAVE_CAPTURE) {
       hardware.repairOrdered(node, order.id(), type, decidedAt);
@@ -86,6 +89,9 @@ final class Referee {
   void recorded(HistoryEntry entry) {
     String node = entry.node();
     count(entry.type());
+    if (entry.test() != null) {
+      world.loadTests.recorded(node, entry.test());
+    }
     if (entry.repair() != null && entry.repair().action() instanceof Action.PowerCycle) {
       powerCycleRecorded(node, entry.repair());
     }
@@ -236,6 +242,7 @@ final class Referee {
     NodeFacts facts = facts(node);
     facts.testedSinceSchedulerActed = false;
     facts.deathDeclined = false;
+    facts.boots++;
     hardware.booted(node);
   }
 }

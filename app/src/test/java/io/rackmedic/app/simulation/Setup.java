@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
  * @param tight whether the fleet's rate of repairs is so limited that the limit is reached
  * @param returnToService Slurm's setting of that name
  * @param endsJobs whether a drain has a deadline, and a job on a lost GPU is requeued
+ * @param testsUnderLoad whether idle nodes are tested, and operators run acceptances
  */
 record Setup(
     SchedulerKind scheduler,
@@ -28,7 +29,8 @@ record Setup(
     boolean tight,
     int returnToService,
     PowerCycles powerCycles,
-    boolean endsJobs) {
+    boolean endsJobs,
+    boolean testsUnderLoad) {
   /** Whether the nodes' BMCs are in the settings, and whether a power cycle needs approval. */
   enum PowerCycles {
     OFF,
@@ -71,6 +73,7 @@ record Setup(
           + " bmc.txt}]";
 
   static final int MAX_OUT = 4;
+  static final int IDLE_TESTS = 2;
   static final int MAX_FAILURES = 2;
   static final int MAX_DISRUPTIONS_PER_NODE = 3;
   static final Duration BACKOFF = Duration.ofSeconds(20);
@@ -79,12 +82,13 @@ record Setup(
   static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
   Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
-    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF, false);
+    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF, false, false);
   }
 
   /**
    * A third of the seeds have power control, and all of them with {@code -Dbmcs=true}. A quarter
-   * end jobs, and all with {@code -DendsJobs=true}.
+   * end jobs, and all with {@code -DendsJobs=true}. A sixth test under load, and all with {@code
+   * -DtestsUnderLoad=true}.
    */
   static Setup random(RandomGenerator random, RandomGenerator ofPower, RandomGenerator ofJobs) {
     int power = ofPower.nextInt(Boolean.getBoolean("bmcs") ? 3 : 9);
@@ -95,7 +99,8 @@ record Setup(
         random.nextInt(8) == 0,
         random.nextInt(3),
         power == 0 ? PowerCycles.APPROVED : power <= 2 ? PowerCycles.UNATTENDED : PowerCycles.OFF,
-        Boolean.getBoolean("endsJobs") || ofJobs.nextInt(4) == 0);
+        Boolean.getBoolean("endsJobs") || ofJobs.nextInt(4) == 0,
+        Boolean.getBoolean("testsUnderLoad") || ofJobs.nextInt(6) == 0);
   }
 
   boolean hasBmcs() {
@@ -126,6 +131,7 @@ record Setup(
     topology: {ibnetdiscover: fabric.txt}
     bmcs: %s
     jobs: %s
+    tests: %s
     """
         .formatted(
             ASSISTED,
@@ -142,7 +148,10 @@ record Setup(
             hasBmcs() ? BMCS : "[]",
             endsJobs
                 ? "{requeueOnLostGpu: true, drainDeadline: " + DRAIN_DEADLINE.toSeconds() + "s}"
-                : "{notes: true}");
+                : "{notes: true}",
+            testsUnderLoad
+                ? "{idle: {every: 8m, atOnce: " + IDLE_TESTS + ", run: [burn, link]}}"
+                : "{leastShare: 80%}");
   }
 
   /** As {@code ibnetdiscover} prints it. Only each node's first port is in it. */

@@ -1,7 +1,9 @@
 package io.rackmedic.app.simulation;
 
+import io.rackmedic.agent.burn.Burn;
 import io.rackmedic.agent.host.Launch;
 import io.rackmedic.agent.host.Running;
+import io.rackmedic.agent.selftest.SelfTest;
 import io.rackmedic.agent.simulated.SimulatedControl;
 import io.rackmedic.app.simulation.Fault.Kind;
 import io.rackmedic.core.action.ActionType;
@@ -120,13 +122,16 @@ final class SimulatedPrograms {
       hardware.flap();
     }
     if (launch.arguments().contains("-d")) {
-      world.referee.tested(machine.name, TestKind.LINK, !flaps);
+      world.referee.tested(
+          machine.name, TestKind.LINK, !flaps && !hardware.has(Kind.SLOW_UNDER_LOAD));
     }
     return plain.apply(launch);
   }
 
   private Running selfTest(Launch launch, Function<Launch, Running> plain) {
-    String gpu = launch.arguments().get(1);
+    String child = launch.arguments().getFirst();
+    boolean ofOneGpu = child.equals(SelfTest.class.getName()) || child.equals(Burn.class.getName());
+    String gpu = ofOneGpu ? launch.arguments().get(1) : Hardware.LOSABLE_GPU;
     if (hardware.has(Kind.DRIVER_HUNG)
         || hardware.has(Kind.DRIVER_MISMATCH)
         || hardware.has(Kind.UVM_MISSING)
@@ -134,15 +139,21 @@ final class SimulatedPrograms {
             && gpu.equals(Hardware.LOSABLE_GPU))) {
       return failure(launch, "CUDA cannot start");
     }
-    if (gpu.equals(Hardware.GPU)) {
+    if (gpu.equals(Hardware.GPU) && child.equals(Burn.class.getName())) {
+      hardware.host.tests().gpus().mend(gpu);
+      if (hardware.has(Kind.WRONG_UNDER_LOAD)) {
+        hardware.host.tests().gpus().errUnderLoad(gpu);
+      }
+      world.referee.tested(machine.name, TestKind.BURN, !hardware.has(Kind.WRONG_UNDER_LOAD));
+    } else if (gpu.equals(Hardware.GPU)) {
       boolean fails =
           hardware.faults().stream()
               .anyMatch(fault ->
                   fault.kind.source == Fault.Source.LOG || fault.kind == Kind.RESET_NEEDED);
       if (fails) {
-        hardware.host.tests().failGpu(gpu, "its results were wrong");
+        hardware.host.tests().gpus().fail(gpu, "its results were wrong");
       } else {
-        hardware.host.tests().mendGpu(gpu);
+        hardware.host.tests().gpus().mend(gpu);
       }
       world.referee.tested(machine.name, TestKind.GPU, !fails);
     }

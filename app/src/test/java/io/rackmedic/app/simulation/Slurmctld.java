@@ -156,6 +156,9 @@ final class Slurmctld implements SimulatedScheduler, Slurm.Programs {
   }
 
   private String squeue(List<String> words) {
+    if (words.contains("--states=PENDING")) {
+      return "batch|Dependency";
+    }
     if (option(words, "--jobs=").isPresent()) {
       return option(words, "--jobs=")
           .map(id -> id + "|" + comments.getOrDefault(id, "(null)") + "|" + id)

@@ -118,7 +118,8 @@ final class Store implements AutoCloseable {
     try (var statement = reader.createStatement()) {
       statement.executeUpdate(
           "DELETE FROM nodes; DELETE FROM history; DELETE FROM job_history; DELETE FROM repairs;"
-              + " DELETE FROM controls; DELETE FROM recording; UPDATE collector SET epoch = 0");
+              + " DELETE FROM controls; DELETE FROM operations; DELETE FROM recording; UPDATE"
+              + " collector SET epoch = 0");
     } catch (SQLException e) {
       throw new AssertionError(e);
     }

@@ -50,6 +50,7 @@ final class World implements Clock {
   final Operator operator = new Operator(this);
   final SimulatedScheduler scheduler;
   final SimulatedBmcs bmcs;
+  final LoadTests loadTests = new LoadTests(this);
 
   /** The collector's. */
   final WallClock systemClock = new WallClock(this, HistoryEntry.FLEET);
@@ -251,9 +252,11 @@ final class World implements Clock {
       step(() -> {
         injector.injectFaults();
         bmcs.injectFaults();
+        loadTests.injectFaults();
       });
     }
     injectingFaults = false;
+    loadTests.endTrouble();
     recover(keepGoing);
   }
 

@@ -4,6 +4,7 @@ import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.ClockRecord;
 import io.rackmedic.collector.store.Journal;
+import io.rackmedic.collector.store.OperationTable;
 import io.rackmedic.collector.store.StoredToken;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Repair;
@@ -58,4 +59,9 @@ final class DiscardingJournal implements Journal {
 
   @Override
   public void delete(StoredToken token) {}
+
+  @Override
+  public <D> List<D> openOperations(OperationTable.Kind<?, D> kind) {
+    return List.of();
+  }
 }

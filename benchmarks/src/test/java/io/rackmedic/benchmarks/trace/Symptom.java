@@ -60,7 +60,7 @@ enum Symptom implements Word {
         GPU_FAILS_TESTS.showOn(server);
       }
       case GPU_CORRECTED_ERRORS -> gpus.set(0, NvmlValue.ECC_CORRECTED, 100_000);
-      case GPU_FAILS_TESTS -> host.tests().failGpu(GPU, "its results were wrong");
+      case GPU_FAILS_TESTS -> host.tests().gpus().fail(GPU, "its results were wrong");
       case GPU_UNKNOWN_ERROR -> gpus.failWith(1, NvmlCode.UNKNOWN_ERROR);
       case GPU_OFF_THE_BUS -> {
         gpus.failWith(2, NvmlCode.GPU_LOST);

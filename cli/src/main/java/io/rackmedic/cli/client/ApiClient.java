@@ -90,6 +90,20 @@ public final class ApiClient {
 
   public <T> T call(
       String method, String path, @Nullable Object body, Class<T> answer, Duration deadline) {
+    return exchange(method, path, body, text -> Json.read(text, answer), deadline);
+  }
+
+  /** For a route whose answer is not JSON. */
+  public String getText(String path) {
+    return exchange("GET", path, null, text -> text, DEADLINE);
+  }
+
+  private interface Parser<T> {
+    T parse(String text) throws MalformedException;
+  }
+
+  private <T> T exchange(
+      String method, String path, @Nullable Object body, Parser<T> parser, Duration deadline) {
     Settings settings = settings();
     String token = token(settings);
     HttpClient client = HttpClients.open(settings.find(CA_FILE), DEADLINE);
@@ -111,7 +125,7 @@ public final class ApiClient {
               .sendAsync(request, HttpResponse.BodyHandlers.ofString())
               .get(deadline.toSeconds(), TimeUnit.SECONDS);
       if (response.statusCode() / 100 == 2) {
-        return Json.read(response.body(), answer);
+        return parser.parse(response.body());
       }
       String error = Json.read(response.body(), ApiError.class).error();
       throw response.statusCode() / 100 == 4

@@ -28,15 +28,7 @@ public record TestFollower(ApiClient api, PrintWriter progress) {
     String lastShown = "";
     try {
       while (run.verdict() == null) {
-        String state =
-            "["
-                + results.size()
-                + "/"
-                + run.total()
-                + "] "
-                + (run.activity().size() > 2
-                    ? run.activity().getFirst() + ", and " + (run.activity().size() - 1) + " more"
-                    : String.join("; ", run.activity()));
+        String state = "[" + results.size() + "/" + run.total() + "] " + activityOf(run);
         if (!state.equals(lastShown) && !run.activity().isEmpty()) {
           progress.println(Texts.printable(state));
           lastShown = state;
@@ -60,8 +52,18 @@ public record TestFollower(ApiClient api, PrintWriter progress) {
             List.of(),
             results,
             run.verdict()),
-        terminal -> new TestText(terminal).results(results));
+        terminal -> {
+          new TestText(terminal).results(results);
+          new TestText(terminal).afterFailures(results);
+        });
     return requireNonNull(run.verdict()).exitCode();
+  }
+
+  static String activityOf(TestRun run) {
+    List<String> all = run.activity();
+    return all.size() > 2
+        ? all.getFirst() + ", and " + (all.size() - 1) + " more"
+        : String.join("; ", all);
   }
 
   private void cancel(String path) {

@@ -26,6 +26,8 @@ public record TestText(Terminal terminal) {
   /** Beyond this many, what passed is only counted. */
   private static final int MAX_ROWS = 64;
 
+  private static final Span NOTE = new Span("note", Terminal.Tone.FAINT);
+
   private static final Comparator<TestRun.Entry> BY_NAME =
       Comparator.comparing(TestRun.Entry::node).thenComparing(entry -> entry.result().device());
 
@@ -44,44 +46,99 @@ public record TestText(Terminal terminal) {
             Stream.of(
                 bandwidth(result, Figure.WRITE_GBPS),
                 bandwidth(result, Figure.READ_GBPS),
-                figure(result, Figure.SHARE_OF_RATE, "%.0f%%", 100),
-                figure(result, Figure.WRITE_LATENCY, "%.2f us", 1),
-                figure(result, Figure.READ_LATENCY, "%.2f us", 1),
-                figure(result, Figure.PING_LATENCY, "%.0f us", 1),
+                figure(result, Figure.SHARE_OF_RATE),
+                figure(result, Figure.WRITE_LATENCY),
+                figure(result, Figure.READ_LATENCY),
+                figure(result, Figure.PING_LATENCY),
                 result.facts().getOrDefault(TestResult.PARTNER, "-")));
     table(
         shown,
         TestKind.GPU,
         "NODE GPU RESULT MEMORY IN-GPU TO-GPU FROM-GPU TOOK",
         result ->
-            Stream.of(
-                figure(result, Figure.TESTED_BYTES, "%.1f GiB", 0x1p-30),
-                figure(result, Figure.DEVICE_TO_DEVICE, "%.0f GB/s", 1),
-                figure(result, Figure.HOST_TO_DEVICE, "%.1f GB/s", 1),
-                figure(result, Figure.DEVICE_TO_HOST, "%.1f GB/s", 1),
-                figure(result, Figure.SECONDS, "%.1f s", 1)));
+            figures(
+                result,
+                Figure.TESTED_BYTES,
+                Figure.DEVICE_TO_DEVICE,
+                Figure.HOST_TO_DEVICE,
+                Figure.DEVICE_TO_HOST,
+                Figure.SECONDS));
     table(
         shown,
         TestKind.BURN,
         "NODE GPU RESULT TFLOPS POWER LIMIT CLOCK HEAT MEMORY-HEAT CORRECTED KERNEL TOOK",
         result ->
             Stream.of(
-                figure(result, Figure.TERAFLOPS, "%.1f", 1),
-                figure(result, Figure.WATTS, "%.0f W", 1),
-                figure(result, Figure.LIMIT_WATTS, "%.0f W", 1),
-                figure(result, Figure.MEGAHERTZ, "%.0f MHz", 1),
-                figure(result, Figure.HIGHEST_CELSIUS, "%.0f C", 1),
-                figure(result, Figure.HIGHEST_MEMORY_CELSIUS, "%.0f C", 1),
-                figure(result, Figure.CORRECTED_ERRORS, "%.0f", 1),
+                figure(result, Figure.TERAFLOPS, "%.1f"),
+                figure(result, Figure.WATTS),
+                figure(result, Figure.LIMIT_WATTS),
+                figure(result, Figure.MEGAHERTZ),
+                figure(result, Figure.HIGHEST_CELSIUS),
+                figure(result, Figure.HIGHEST_MEMORY_CELSIUS),
+                figure(result, Figure.CORRECTED_ERRORS),
                 result.facts().getOrDefault(TestResult.KERNEL, "-"),
-                figure(result, Figure.SECONDS, "%.0f s", 1)));
+                figure(result, Figure.SECONDS, "%.0f s")));
+    table(
+        shown,
+        TestKind.COPIES,
+        "NODE GPU RESULT SENDS RECEIVES NVLINK-ERRORS",
+        result -> figures(result, Figure.TO_PEERS, Figure.FROM_PEERS, Figure.NVLINK_ERRORS));
+    table(
+        shown,
+        TestKind.NCCL,
+        "NODE PATH RESULT BUS-BANDWIDTH WITH SETUP",
+        result ->
+            Stream.of(
+                figure(result, Figure.BUS_BANDWIDTH),
+                result.facts().getOrDefault(TestResult.PARTNER, "-"),
+                result.facts().getOrDefault(TestResult.SETUP, "-")));
+    remarks(all, false);
+    Map<TestVerdict, Long> counts =
+        all.stream()
+            .map(TestRun.Entry::result)
+            .filter(result -> !result.wasLeftOut())
+            .collect(Collectors.groupingBy(TestResult::verdict, Collectors.counting()));
+    terminal.line(
+        counts.isEmpty()
+            ? "nothing was tested"
+            : Stream.of(TestVerdict.values())
+                .sorted(Comparator.reverseOrder())
+                .filter(counts::containsKey)
+                .map(verdict -> counts.get(verdict) + " " + verdict.word())
+                .collect(joining(", ")));
+  }
+
+  /** For a test that the collector ran. */
+  public void afterFailures(List<TestRun.Entry> all) {
+    Set<String> failed =
+        all.stream()
+            .filter(entry -> entry.result().failure().isPresent())
+            .map(TestRun.Entry::node)
+            .collect(Collectors.toSet());
+    if (!failed.isEmpty()) {
+      terminal.line(
+          "A node that has failed is treated at its automation level, and may wait for your"
+              + " approval: rackmedic status '"
+              + Hostlist.compress(failed)
+              + "'");
+    }
+  }
+
+  /** What needs words, once for all the devices that it is said of. */
+  void remarks(List<TestRun.Entry> all, boolean ofSeveralTests) {
     var remarks = new LinkedHashMap<Remark, List<TestRun.Entry>>();
     all.stream()
         .sorted(
-            Comparator.comparing((TestRun.Entry entry) -> entry.result().verdict())
+            Comparator.comparing((TestRun.Entry entry) -> !entry.result().wasLeftOut())
+                .thenComparing(entry -> entry.result().verdict())
                 .thenComparing(BY_NAME))
         .forEach(entry ->
-            remarks(entry.result())
+            (ofSeveralTests
+                    ? Stream.of(
+                        new Remark(
+                            label(entry.result()),
+                            entry.result().test() + ": " + entry.result().summary()))
+                    : remarks(entry.result()))
                 .forEach(
                     remark -> remarks.computeIfAbsent(remark, _ -> new ArrayList<>()).add(entry)));
     remarks.forEach((remark, entries) ->
@@ -89,16 +146,10 @@ public record TestText(Terminal terminal) {
     if (!remarks.isEmpty()) {
       terminal.line("");
     }
-    Map<TestVerdict, Long> counts =
-        all.stream()
-            .collect(
-                Collectors.groupingBy(entry -> entry.result().verdict(), Collectors.counting()));
-    terminal.line(
-        Stream.of(TestVerdict.values())
-            .sorted(Comparator.reverseOrder())
-            .filter(counts::containsKey)
-            .map(verdict -> counts.get(verdict) + " " + verdict.word())
-            .collect(joining(", ")));
+  }
+
+  private static Span label(TestResult result) {
+    return result.wasLeftOut() ? NOTE : Span.of(result.verdict());
   }
 
   private record Remark(Span label, String text) {}
@@ -126,8 +177,7 @@ public record TestText(Terminal terminal) {
                     + facts.get("cuda")
                 : facts.getOrDefault(TestResult.NOTE, "");
     return Stream.of(
-            new Remark(Span.of(result.verdict()), needsWords ? result.summary() : ""),
-            new Remark(new Span("note", Terminal.Tone.FAINT), note))
+            new Remark(label(result), needsWords ? result.summary() : ""), new Remark(NOTE, note))
         .filter(remark -> !remark.text().isEmpty());
   }
 
@@ -151,7 +201,10 @@ public record TestText(Terminal terminal) {
       Function<TestResult, Stream<String>> cells) {
     List<List<Span>> rows =
         entries.stream()
-            .filter(entry -> entry.result().is(kind) && !entry.result().device().isEmpty())
+            .filter(entry ->
+                entry.result().is(kind)
+                    && !entry.result().device().isEmpty()
+                    && !entry.result().wasLeftOut())
             .map(entry ->
                 Stream.concat(
                         Stream.of(
@@ -170,13 +223,21 @@ public record TestText(Terminal terminal) {
   /** A software link may carry far less than 1 Gb/s. */
   private static String bandwidth(TestResult result, Figure figure) {
     boolean slow = result.figure(figure).filter(gbps -> gbps < 1).isPresent();
-    return figure(result, figure, slow ? "%.3f Gb/s" : "%.1f Gb/s", 1);
+    return figure(result, figure, slow ? "%.3f Gb/s" : "%.1f Gb/s");
   }
 
-  private static String figure(TestResult result, Figure figure, String format, double scale) {
+  private static Stream<String> figures(TestResult result, Figure... figures) {
+    return Stream.of(figures).map(figure -> figure(result, figure));
+  }
+
+  private static String figure(TestResult result, Figure figure) {
+    return result.figure(figure).map(figure::format).orElse("-");
+  }
+
+  private static String figure(TestResult result, Figure figure, String format) {
     return result
         .figure(figure)
-        .map(value -> String.format(Locale.ROOT, format, value * scale))
+        .map(value -> String.format(Locale.ROOT, format, value))
         .orElse("-");
   }
 }

@@ -64,6 +64,7 @@ public record ReadRoutes(
                     fleetView.incidents(),
                     open -> open.incident().id(),
                     Incident.Page::new)));
+    new AcceptanceRoutes(archive, archiveThread).mount(api);
     api.get("/automation")
         .handler(request -> Replies.json(request, fleetView.summary().automation()));
     api.get("/success-rates")

@@ -8,15 +8,15 @@ import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.RecordedInput;
+import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Journal;
+import io.rackmedic.collector.store.OperationTable;
 import io.rackmedic.collector.store.StoreException;
+import io.rackmedic.collector.testing.IdleSchedule;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.TestRequest;
-import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
@@ -62,6 +62,8 @@ public final class Fleet {
   private final Clones clones;
   private final Committer committer;
   private final EffectRunner effects;
+  private final FleetTests tests;
+  private final IdleSchedule idleTests;
   private boolean testsHaveNews;
   private boolean flushQueued;
   private long idsUsed;
@@ -119,7 +121,9 @@ public final class Fleet {
     var host = new Host();
     this.engine = new FleetEngine(rules, epoch, heartbeat, now, conditions(), host);
     this.recorder = new Recorder(engine, host, rules.written(), heartbeat, now, conditions());
-    this.committer = new Committer(journal, fleetView, recorder::writeTo, listener);
+    this.committer = new Committer(journal, fleetView, this::beforeCommit, listener);
+    this.tests = new FleetTests(engine, recorder, this::beginInput);
+    this.idleTests = new IdleSchedule(engine.nodes(), rules.tests().idle());
     this.effects =
         new EffectRunner(engine, committer, fleetView, scheduler, bmcs, channels, this::hearOf);
     engine.load(
@@ -131,14 +135,20 @@ public final class Fleet {
     recorder.start();
     showSummary();
     engine.all().forEach(scheduler::request);
+    journal.openOperations(OperationTable.Kind.ACCEPTANCE).forEach(tests::resume);
+  }
+
+  private void beforeCommit(Batch batch) {
+    engine.tests().takeUnsaved().forEach(batch::put);
+    recorder.writeTo(batch);
   }
 
   public FleetView view() {
     return fleetView;
   }
 
-  public Tests tests() {
-    return new Tests();
+  public FleetTests tests() {
+    return tests;
   }
 
   FleetEngine engine() {
@@ -333,6 +343,9 @@ public final class Fleet {
     boolean censusMoved = censusIsDue && engine.takeCensus();
     moved |= engine.advanceTests();
     recorder.endOfTick(moved, censusIsDue, censusMoved);
+    if (censusIsDue) {
+      reviewIdleTests();
+    }
     if (hasPassed(lastHeardSavedAt, LAST_HEARD_SAVED_EVERY)) {
       lastHeardSavedAt = now;
       retryFrozen();
@@ -345,6 +358,14 @@ public final class Fleet {
     }
     showSummary();
     flush();
+  }
+
+  /** They take only the places that treatments leave free, and keep no treatment from its drain. */
+  private void reviewIdleTests() {
+    FleetCounts counts = engine.counts();
+    int limit = policy.healing().budget().mostOutOf(counts.size());
+    int room = fleetView.storeWorks() ? limit - counts.outOfService() : 0;
+    scheduler.watchQueue(idleTests.review(tests.forIdleNodes(), scheduler::mayBeAwaited, room));
   }
 
   private boolean hasPassed(Instant since, Duration period) {
@@ -440,29 +461,6 @@ public final class Fleet {
         }
         flush();
       });
-    }
-  }
-
-  /** The tests that operators ask for. */
-  public final class Tests {
-    private Tests() {}
-
-    public TestRun start(TestRequest request, String author) {
-      beginInput();
-      TestRun run = engine.tests().start(request, author);
-      recorder.endOfCommand(new RecordedInput.TestStarted(request, author));
-      return run;
-    }
-
-    public Optional<TestRun> find(String id, int skip) {
-      return engine.tests().find(id, skip);
-    }
-
-    public Optional<TestRun> cancel(String id, String author) {
-      beginInput();
-      Optional<TestRun> run = engine.tests().cancel(id, author);
-      recorder.endOfCommand(new RecordedInput.TestCancelled(Texts.clip(id, 100), author));
-      return run;
     }
   }
 

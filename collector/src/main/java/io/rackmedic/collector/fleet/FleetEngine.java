@@ -4,6 +4,7 @@ import io.rackmedic.collector.census.Census;
 import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.incident.Nodes;
 import io.rackmedic.collector.policy.Policy;
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.collector.policy.node.NodeState;
@@ -194,6 +195,10 @@ public final class FleetEngine {
 
   public TestRunner tests() {
     return tests;
+  }
+
+  Nodes nodes() {
+    return access;
   }
 
   FleetCounts counts() {
@@ -411,6 +416,16 @@ public final class FleetEngine {
     @Override
     public void isolate(String name, Runnable work) {
       FleetEngine.this.isolate(name, work);
+    }
+
+    @Override
+    public Site site() {
+      return policy.site();
+    }
+
+    @Override
+    public boolean isStopped() {
+      return counts.isStopped();
     }
 
     @Override

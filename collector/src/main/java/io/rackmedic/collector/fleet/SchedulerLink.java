@@ -12,6 +12,7 @@ import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +41,8 @@ final class SchedulerLink {
   private final BiConsumer<String, String> history;
   private @Nullable Instant answeredAt;
   private Set<String> withoutAgent = Set.of();
+  private volatile boolean watchesQueue;
+  private volatile Predicate<String> awaited = _ -> true;
 
   SchedulerLink(
       @Nullable Scheduling scheduling,
@@ -112,6 +115,23 @@ final class SchedulerLink {
 
   void sweep() {
     reconciler.ifPresent(Reconciler::sweep);
+    try {
+      awaited =
+          scheduling != null && watchesQueue ? scheduling.scheduler().awaitedNodes() : _ -> true;
+    } catch (IOException e) {
+      // The sweep has told of a scheduler that does not answer.
+      awaited = _ -> true;
+    }
+  }
+
+  /** The queue is read only while a test might be in a job's way. */
+  void watchQueue(boolean wanted) {
+    watchesQueue = wanted;
+  }
+
+  /** Whether a job waits for the node, or that is not known. */
+  boolean mayBeAwaited(String node) {
+    return scheduling != null && awaited.test(node);
   }
 
   private final class Listener implements Reconciler.Listener {

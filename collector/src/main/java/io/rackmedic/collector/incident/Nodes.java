@@ -1,5 +1,6 @@
 package io.rackmedic.collector.incident;
 
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.NodeState;
 import java.time.Instant;
@@ -23,6 +24,11 @@ public interface Nodes {
 
   /** Does some work about one node. If that throws, only this node is frozen. */
   void isolate(String name, Runnable work);
+
+  Site site();
+
+  /** Whether all automation is stopped. */
+  boolean isStopped();
 
   Instant now();
 

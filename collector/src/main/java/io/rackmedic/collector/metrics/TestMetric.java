@@ -17,7 +17,12 @@ public enum TestMetric implements NodeFamily {
   LINK_TEST_RATE_RATIO("The lower bandwidth as a share of the port's rate."),
   LINK_TEST_LATENCY_SECONDS(
       "Typical latency in the port's latest test; for ping, the average round trip."),
-  GPU_TEST_BANDWIDTH_BYTES_PER_SECOND("Bandwidth of copies in the GPU's latest self-test.");
+  GPU_TEST_BANDWIDTH_BYTES_PER_SECOND("Bandwidth of copies in the GPU's latest self-test."),
+  BURN_TEST_FLOPS("Operations a second in the GPU's latest burn."),
+  COPY_TEST_BANDWIDTH_BYTES_PER_SECOND(
+      "Median bandwidth of the GPU's latest copies to and from the node's others, whichever is"
+          + " lower."),
+  NCCL_TEST_BUS_BANDWIDTH_BYTES_PER_SECOND("Bus bandwidth of the node's latest all-reduce.");
 
   private final String help;
 
@@ -60,6 +65,10 @@ public enum TestMetric implements NodeFamily {
                       test.device()));
       case LINK_TEST_BANDWIDTH_BYTES_PER_SECOND ->
           ofPort(node, test, 1e9 / 8, Map.of("write", Figure.WRITE_GBPS, "read", Figure.READ_GBPS));
+      case BURN_TEST_FLOPS -> speed(node, test, TestKind.BURN, "gpu", 1e12);
+      case COPY_TEST_BANDWIDTH_BYTES_PER_SECOND -> speed(node, test, TestKind.COPIES, "gpu", 1e9);
+      case NCCL_TEST_BUS_BANDWIDTH_BYTES_PER_SECOND ->
+          speed(node, test, TestKind.NCCL, "path", 1e9);
       case LINK_TEST_RATE_RATIO -> ofPort(node, test, 1, Map.of("", Figure.SHARE_OF_RATE));
       case LINK_TEST_LATENCY_SECONDS ->
           ofPort(
@@ -96,6 +105,15 @@ public enum TestMetric implements NodeFamily {
                                       "direction",
                                       copy.getKey())));
     };
+  }
+
+  private Stream<String> speed(
+      NodeView node, TestResult test, TestKind kind, String label, double scale) {
+    return test
+        .speed()
+        .filter(_ -> test.is(kind))
+        .map(speed -> line(node, Math.rint(speed * scale), label, test.device()))
+        .stream();
   }
 
   /** Labelled like the port's other series, so that they can be joined. */

@@ -6,6 +6,7 @@ import io.rackmedic.collector.bmc.BmcAnswer;
 import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.TestRequest;
@@ -27,6 +28,8 @@ public sealed interface RecordedInput
         RecordedInput.FellQuiet,
         RecordedInput.Switched,
         RecordedInput.TestStarted,
+        RecordedInput.IdleTestStarted,
+        RecordedInput.AcceptanceResumed,
         RecordedInput.TestCancelled,
         RecordedInput.TestsAdvanced,
         RecordedInput.Omitted {
@@ -58,7 +61,18 @@ public sealed interface RecordedInput
   @JsonTypeName("test-started")
   record TestStarted(TestRequest request, String author) implements RecordedInput {}
 
-  /** An operator cancelled one. */
+  /**
+   * The schedule began one on an idle node. Its choice depends on the scheduler's queue, which is
+   * not recorded.
+   */
+  @JsonTypeName("idle-test-started")
+  record IdleTestStarted(TestRequest request) implements RecordedInput {}
+
+  /** A collector went on with an acceptance that an earlier one began. */
+  @JsonTypeName("acceptance-resumed")
+  record AcceptanceResumed(AcceptanceReport report) implements RecordedInput {}
+
+  /** An operator or the schedule cancelled one. */
   @JsonTypeName("test-cancelled")
   record TestCancelled(String id, String author) implements RecordedInput {}
 

@@ -20,6 +20,7 @@ import io.rackmedic.collector.recording.RecordedInputs;
 import io.rackmedic.collector.recording.SteadyNodes;
 import io.rackmedic.collector.store.RecordingReader;
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.api.TestRequest;
@@ -163,6 +164,10 @@ final class ReplayedFleet implements FleetEngine.Host {
       }
       case RecordedInput.TestStarted(TestRequest request, String author) ->
           isAccepted(() -> engine.tests().start(request, author));
+      case RecordedInput.IdleTestStarted(TestRequest request) ->
+          isAccepted(() -> engine.tests().startOnIdleNode(request));
+      case RecordedInput.AcceptanceResumed(AcceptanceReport report) ->
+          engine.tests().resume(report);
       case RecordedInput.TestCancelled(String id, String author) ->
           engine.tests().cancel(id, author);
       case RecordedInput.Omitted() -> {

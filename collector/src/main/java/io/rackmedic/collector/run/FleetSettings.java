@@ -6,9 +6,12 @@ import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.testing.TestRules;
+import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Shares;
+import io.rackmedic.core.text.Word;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.Settings;
 import io.rackmedic.runtime.settings.Value;
@@ -46,6 +49,19 @@ public final class FleetSettings {
   private static final Setting<Integer> TEST_PORT =
       new Setting<>("tests.port", value -> value.number(1024, 65_535));
 
+  private static final Setting<Duration> IDLE_EVERY =
+      new Setting<>("tests.idle.every", value -> value.durationOfAtLeast(Duration.ofMinutes(1)));
+  private static final Setting<Integer> IDLE_AT_ONCE =
+      new Setting<>("tests.idle.atOnce", value -> value.number(1, 100));
+  private static final Setting<List<TestKind>> IDLE_RUN =
+      new Setting<>(
+          "tests.idle.run",
+          value -> value.given().list().stream().map(FleetSettings::idleTest).toList());
+  private static final Setting<Duration> IDLE_BURN =
+      new Setting<>(
+          "tests.idle.burnFor",
+          value -> value.durationBetween(Action.TestBurn.SHORTEST, Duration.ofHours(1)));
+
   static final List<Setting<?>> ALL = all(FileSettings.ON_DISK);
 
   private FleetSettings() {}
@@ -64,7 +80,11 @@ public final class FleetSettings {
                 PER_NODE_HOURLY,
                 FLEET_PER_MINUTE,
                 LEAST_SHARE,
-                TEST_PORT))
+                TEST_PORT,
+                IDLE_EVERY,
+                IDLE_AT_ONCE,
+                IDLE_RUN,
+                IDLE_BURN))
         .flatMap(List::stream)
         .toList();
   }
@@ -112,9 +132,25 @@ public final class FleetSettings {
         new Policy(site, limits, HealingSettings.healing(settings)),
         new TestRules(
             settings.get(LEAST_SHARE, TestRules.DEFAULT.leastShare()),
-            settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort())),
+            settings.get(TEST_PORT, TestRules.DEFAULT.tcpPort()),
+            idleTests(settings)),
         HealingSettings.incidents(settings),
         new PolicySettings(Map.copyOf(values), Map.copyOf(texts)));
+  }
+
+  private static TestRules.Idle idleTests(Settings settings) {
+    TestRules.Idle usual = TestRules.Idle.DEFAULT;
+    return new TestRules.Idle(
+        settings.find(IDLE_EVERY).orElse(null),
+        settings.get(IDLE_AT_ONCE, usual.atOnce()),
+        settings.get(IDLE_RUN, usual.kinds()),
+        settings.get(IDLE_BURN, usual.burn()));
+  }
+
+  private static TestKind idleTest(Value item) {
+    return Word.find(TestKind.class, item.text())
+        .filter(TestRules.Idle.DEFAULT.kinds()::contains)
+        .orElseThrow(() -> item.mistake("an idle test is gpu, copies, burn or link."));
   }
 
   private static Site.AutomationOverride override(Value rule) {

@@ -37,13 +37,7 @@ import java.util.stream.Stream;
  */
 public final class HealingSettings {
   private static final Set<ActionType> NO_STEPS =
-      Set.of(
-          ActionType.LOAD_MODULE,
-          ActionType.BRING_UP_INTERFACE,
-          ActionType.START_SERVICE,
-          ActionType.TEST_LINK,
-          ActionType.TEST_GPUS,
-          ActionType.RUN_PROBE);
+      Set.of(ActionType.LOAD_MODULE, ActionType.BRING_UP_INTERFACE, ActionType.START_SERVICE);
   private static final String LAST_LADDER = "drain-and-ask";
   private static final Duration A_SECOND = Duration.ofSeconds(1);
 
@@ -248,7 +242,7 @@ public final class HealingSettings {
     if (ladder.steps().contains(ActionType.POWER_CYCLE)) {
       throw written.mistake("leave power-cycle out. It follows each reboot on a node in 'bmcs'.");
     }
-    if (ladder.steps().stream().anyMatch(NO_STEPS::contains)
+    if (ladder.steps().stream().anyMatch(step -> step.isTest() || NO_STEPS.contains(step))
         || !Set.of(TestKind.GPU, TestKind.LINK).containsAll(ladder.tests())
         || Set.copyOf(ladder.steps()).size() < ladder.steps().size()) {
       throw written.mistake(

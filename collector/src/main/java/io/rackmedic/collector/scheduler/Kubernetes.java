@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -309,6 +310,13 @@ public final class Kubernetes implements Scheduler {
   @Override
   public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
     return ask(() -> podActions.requeue(node, job, orCancel));
+  }
+
+  /** Where a pod would fit is the scheduler's to say, so one that waits may want any node. */
+  @Override
+  public Predicate<String> awaitedNodes() throws IOException {
+    boolean any = pods.all().values().stream().anyMatch(Workload::awaitsNode);
+    return _ -> any;
   }
 
   @Override

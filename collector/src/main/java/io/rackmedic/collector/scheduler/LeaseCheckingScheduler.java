@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Checks before each change that this collector still leads, since no scheduler would refuse one
@@ -69,6 +70,11 @@ public record LeaseCheckingScheduler(Scheduler scheduler, Lease lease) implement
   @Override
   public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
     return ifLeading().requeue(node, job, orCancel);
+  }
+
+  @Override
+  public Predicate<String> awaitedNodes() throws IOException {
+    return scheduler.awaitedNodes();
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -74,6 +75,11 @@ public interface Scheduler extends AutoCloseable {
   /** The jobs that run now, and those that have ended so lately that it still knows them. */
   default List<JobRun> jobRuns() throws IOException {
     return List.of();
+  }
+
+  /** Says of a node whether a job in the queue could start on it. */
+  default Predicate<String> awaitedNodes() throws IOException {
+    return _ -> false;
   }
 
   default void pauseOperands(String node, boolean paused) throws IOException {}

@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Slurm implements Scheduler {
   private static final int LONGEST_REASON = 200;
   private static final int LONGEST_READ = 1000;
+  private static final Pattern WAITS_FOR_NODES =
+      Pattern.compile("None|Resources|Priority|ReqNodeNotAvail|NodeDown|Nodes required for job");
 
   /**
    * Where Slurm is.
@@ -275,6 +279,34 @@ public final class Slurm implements Scheduler {
   @Override
   public JobEnd requeue(String node, String job, boolean orCancel) throws IOException {
     return new SlurmJobs(programs).requeue(node, job, orCancel);
+  }
+
+  /**
+   * Those of each partition in which a job waits for nodes, and not for a time, a limit or another
+   * job.
+   */
+  @Override
+  public Predicate<String> awaitedNodes() throws IOException {
+    Set<String> partitions =
+        columns("squeue", "--states=PENDING", "--format=%P|%r")
+            .filter(job -> WAITS_FOR_NODES.matcher(job[1]).lookingAt())
+            .flatMap(job -> Stream.of(job[0].split(",", -1)))
+            .collect(Collectors.toSet());
+    return partitions.isEmpty()
+        ? _ -> false
+        : columns("sinfo", "--Node", "--format=%N|%R")
+                .filter(node -> partitions.contains(node[1]))
+                .map(node -> node[0])
+                .collect(Collectors.toSet())
+            ::contains;
+  }
+
+  private Stream<String[]> columns(String program, String... arguments) throws IOException {
+    return programs
+        .run(program, Stream.concat(Stream.of("--all", "--noheader"), Stream.of(arguments)))
+        .lines()
+        .map(line -> line.strip().split("\\|", 2))
+        .filter(cells -> cells.length == 2);
   }
 
   @Override

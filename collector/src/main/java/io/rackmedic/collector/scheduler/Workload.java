@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id as {@code NAMESPACE/NAME}
  * @param run present once a pod that asks for a device has started
+ * @param awaitsNode whether it asks for a device, and has no node yet
  */
 record Workload(
     String id,
@@ -31,7 +32,8 @@ record Workload(
     Role role,
     @Nullable Instant endsAt,
     Plugin plugin,
-    @Nullable JobRun run) {
+    @Nullable JobRun run,
+    boolean awaitsNode) {
   /** The charts name their other DaemonSets after the plugin's. */
   private static final Pattern DEVICE_PLUGIN =
       Pattern.compile(".*(nvidia|nvdp).*device-plugin(?!.*(mps|feature-discovery)).*");
@@ -102,7 +104,11 @@ record Workload(
         isOfDaemonSet(pod, DEVICE_PLUGIN)
             ? Plugin.DEVICE_PLUGIN
             : isOfDaemonSet(pod, DRA_PLUGIN) ? Plugin.DRA : Plugin.NONE,
-        daemon ? null : runOf(pod, status));
+        daemon ? null : runOf(pod, status),
+        role == Role.JOB
+            && spec.getNodeName() == null
+            && spec.getSchedulingGates().isEmpty()
+            && asksForDevices(spec));
   }
 
   private static @Nullable JobRun runOf(Pod pod, PodStatus status) {

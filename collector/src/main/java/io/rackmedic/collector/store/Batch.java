@@ -1,6 +1,7 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -26,6 +27,7 @@ public final class Batch {
   final Set<String> removed = new LinkedHashSet<>();
   final Map<String, Capture> captures = new LinkedHashMap<>();
   final List<RecordingPart> recording = new ArrayList<>();
+  final Map<String, OperationTable.Row> operations = new LinkedHashMap<>();
   @Nullable AutomationSwitch automation;
   private long recordingBytes;
 
@@ -33,6 +35,19 @@ public final class Batch {
 
   public void put(AutomationSwitch state) {
     automation = state;
+  }
+
+  public void put(AcceptanceReport report) {
+    AcceptanceReport.Summary summary = report.summary();
+    operations.put(
+        summary.id(),
+        new OperationTable.Row(
+            summary.id(),
+            OperationTable.Kind.ACCEPTANCE,
+            summary.startedAt(),
+            summary.endedAt(),
+            summary,
+            report));
   }
 
   public void remove(String node) {
@@ -91,6 +106,7 @@ public final class Batch {
         && removed.isEmpty()
         && captures.isEmpty()
         && recording.isEmpty()
+        && operations.isEmpty()
         && automation == null;
   }
 }

@@ -95,6 +95,10 @@ public final class HistoryReader implements AutoCloseable {
         .toList();
   }
 
+  public OperationTable operations() {
+    return new OperationTable(sql);
+  }
+
   public JobRunTable jobRuns() {
     return new JobRunTable(sql);
   }

@@ -24,6 +24,9 @@ public interface Journal {
   /** Those that were ordered since that moment, oldest first. */
   List<Repair> repairsSince(Instant moment);
 
+  /** Those that have not ended, oldest first. */
+  <D> List<D> openOperations(OperationTable.Kind<?, D> kind);
+
   AutomationSwitch automation();
 
   /** Empty before the first start of a release that saves it. */

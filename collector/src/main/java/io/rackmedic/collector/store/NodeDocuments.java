@@ -176,7 +176,7 @@ public final class NodeDocuments {
     NodeDocument document = Json.read(json, NodeDocument.class);
     NodeState node = restore(name, document, lastHeard, running);
     return document.background() != null && document.background().faults() != null
-        ? node
+        ? OlderNodeDocuments.withSlowLinksAsking(node)
         : OlderNodeDocuments.upgrade(node, json);
   }
 

@@ -16,8 +16,10 @@ import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
+import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.List;
@@ -100,6 +102,23 @@ final class OlderNodeDocuments {
             treatment != null && treatment.phase() instanceof Phase.Proposed
                 ? treatment.with(treatment.mandate().approving(null))
                 : treatment);
+  }
+
+  /**
+   * A slow link started no ladder in the releases that kept no trends, so the upgrade must not
+   * drain for it unasked.
+   */
+  static NodeState withSlowLinksAsking(NodeState node) {
+    List<Finding.Key> slow =
+        node.own().tests().stream()
+            .filter(test -> test.is(TestKind.LINK) && test.trend() == null)
+            .flatMap(test -> test.failure().stream())
+            .filter(fault -> fault.severity() == Severity.DEGRADED)
+            .map(Finding::key)
+            .toList();
+    return slow.isEmpty()
+        ? node
+        : node.with(node.faults().changing(slow::contains, Fault::predatingItsLadder));
   }
 
   /** What a blind spot hides is unconfirmed. */

@@ -17,9 +17,12 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
   private static final String JOB_RUNS =
       "SELECT ended_at FROM job_runs WHERE ended_at < ? ORDER BY ended_at LIMIT 500";
 
+  private static final String OPERATIONS =
+      "SELECT id FROM operations WHERE ended_at < ? ORDER BY ended_at LIMIT 5";
+
   boolean isDue() {
     return !sql.query(HISTORY, _ -> true, nowMillis, beforeMillis).isEmpty()
-        || Stream.of(REPAIRS, CAPTURES, JOB_RUNS)
+        || Stream.of(REPAIRS, CAPTURES, JOB_RUNS, OPERATIONS)
             .anyMatch(old -> !sql.query(old, _ -> true, beforeMillis).isEmpty());
   }
 
@@ -28,6 +31,7 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
         "DELETE FROM job_history WHERE position IN (" + HISTORY + ")", nowMillis, beforeMillis);
     sql.update("DELETE FROM history WHERE position IN (" + HISTORY + ")", nowMillis, beforeMillis);
     sql.update("DELETE FROM job_runs WHERE ended_at IN (" + JOB_RUNS + ")", beforeMillis);
+    sql.update("DELETE FROM operations WHERE id IN (" + OPERATIONS + ")", beforeMillis);
     sql.update("DELETE FROM repairs WHERE id IN (" + REPAIRS + ")", beforeMillis);
     sql.update(
         "DELETE FROM captures WHERE taken_at < ? AND node IN (" + CAPTURES + ")",

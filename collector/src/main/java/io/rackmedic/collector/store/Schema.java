@@ -20,7 +20,8 @@ final class Schema {
           List.of(),
           List.of(),
           List.of("recording"),
-          List.of("job_runs"));
+          List.of("job_runs"),
+          List.of("operations"));
 
   private Schema() {}
 

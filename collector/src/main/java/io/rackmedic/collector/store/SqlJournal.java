@@ -125,6 +125,11 @@ public final class SqlJournal implements Journal, AutoCloseable {
   }
 
   @Override
+  public <D> List<D> openOperations(OperationTable.Kind<?, D> kind) {
+    return new OperationTable(sql).open(kind);
+  }
+
+  @Override
   public AutomationSwitch automation() {
     return control(Controls.AUTOMATION, AutomationSwitch.class).orElse(AutomationSwitch.RUNNING);
   }
@@ -171,6 +176,7 @@ public final class SqlJournal implements Journal, AutoCloseable {
       batch.repairs.values().forEach(this::put);
       add(batch.history);
       batch.captures.values().forEach(this::add);
+      batch.operations.values().forEach(new OperationTable(sql)::put);
       record(batch.recording);
       if (batch.automation != null) {
         Controls.put(sql, Controls.AUTOMATION, Json.write(batch.automation));

@@ -249,7 +249,7 @@ final class LinkPlan implements TestPlan {
   /** The partner waits, unless only the collector's own machine could reach it. */
   private TestOrder meet(PortEvidence evidence, PortAt partner) {
     PortAt own = evidence.at;
-    boolean swap = fleet.address(partner.node()).orElse("").matches("127\\..*|[0:]*:1");
+    boolean swap = TestOrder.isLoopback(fleet, partner.node());
     PortAt server = swap ? own : partner;
     PortAt client = swap ? partner : own;
     // A run that could not be set up may have stumbled over GPU memory.
@@ -278,10 +278,7 @@ final class LinkPlan implements TestPlan {
   }
 
   private void take(PortEvidence evidence, PortAt partner, TestOrder order) {
-    List<String> refusing =
-        order.nodes().stream()
-            .filter(node -> order.answerOf(node).status() != ActionResult.Status.RAN)
-            .toList();
+    List<String> refusing = order.refusing();
     if (!refusing.isEmpty()) {
       refusing.forEach(node -> refuse(node, order.answerOf(node).reason()));
       return;

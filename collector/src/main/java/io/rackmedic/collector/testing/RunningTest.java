@@ -1,7 +1,6 @@
 package io.rackmedic.collector.testing;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.incident.Nodes;
 import io.rackmedic.collector.policy.input.Input;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
@@ -23,14 +23,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One test from its request to its verdict. It keeps the nodes that it is using reserved. */
 final class RunningTest {
   final String id;
   private final TestRequest request;
-  private final String author;
-  private final boolean ordered;
+  private final Requester requester;
   private final Nodes fleet;
   private final Instant startedAt;
   private final List<TestRun.Entry> results = new ArrayList<>();
@@ -38,6 +36,7 @@ final class RunningTest {
   private final Set<String> reserved = new TreeSet<>();
   private final Set<String> subjects;
   private final TestPlan plan;
+  private String idsBegin;
   private long orders;
   private boolean begun;
   private boolean ended;
@@ -46,23 +45,40 @@ final class RunningTest {
       String id,
       TestRequest request,
       Set<String> subjects,
-      @Nullable String orderedBy,
+      Requester requester,
+      Instant startedAt,
       Nodes fleet,
       Function<BiConsumer<String, TestResult>, TestPlan> plan) {
     this.id = id;
+    this.idsBegin = id;
     this.subjects = subjects;
     this.request = request;
-    this.author = requireNonNullElse(orderedBy, "the treatment of " + request.nodes());
-    this.ordered = orderedBy != null;
+    this.requester = requester;
     this.fleet = fleet;
-    this.startedAt = fleet.now();
+    this.startedAt = startedAt;
     this.plan = plan.apply(this::record);
   }
 
   private void record(String node, TestResult result) {
     TestResult dated = result.endedAt(fleet.now());
-    results.add(new TestRun.Entry(node, dated));
+    // An acceptance may run for days, and keeps only the worst of each device.
+    if (request.kind() != TestRequest.Kind.ACCEPTANCE) {
+      results.add(new TestRun.Entry(node, dated));
+    }
     fleet.apply(node, new Input.Tested(dated));
+  }
+
+  Optional<AcceptancePlan> acceptance() {
+    return plan instanceof AcceptancePlan acceptance ? Optional.of(acceptance) : Optional.empty();
+  }
+
+  /**
+   * An agent ignores an order whose id it has seen, so a new collector must not repeat the old
+   * one's.
+   */
+  RunningTest resumedAs(String freshId) {
+    idsBegin = id + "." + freshId;
+    return this;
   }
 
   boolean hasEnded() {
@@ -84,9 +100,11 @@ final class RunningTest {
   /** Returns whether anything has changed. */
   boolean advance() {
     int before = progress();
+    acceptance().ifPresent(AcceptancePlan::noteSilence);
+    boolean wasWaiting = begun && plan.waitsFor().isPresent();
     openOrders.keySet().forEach(this::advance);
     List<TestOrder> over = openOrders.keySet().stream().filter(TestOrder::isOver).toList();
-    if (begun && over.isEmpty()) {
+    if (begun && over.isEmpty() && !wasWaiting) {
       return progress() != before;
     }
     begun = true;
@@ -102,19 +120,21 @@ final class RunningTest {
                 new Input.Reserved(
                     new Reservation(
                         id,
-                        id + "/" + ++orders,
-                        author,
-                        ordered && (subjects.contains(node) || node.equals(request.partner()))))));
+                        idsBegin + "/" + ++orders,
+                        requester.author(),
+                        requester.isOperator()
+                            && (subjects.contains(node) || node.equals(request.partner()))))));
     free(node -> !engaged.contains(node) && !plan.needs(node));
     fresh.keySet().forEach(this::advance);
-    if (openOrders.isEmpty()) {
+    if (openOrders.isEmpty() && plan.waitsFor().isEmpty()) {
       end("no partner was left for it");
     }
-    return true;
+    return !wasWaiting || plan.waitsFor().isEmpty();
   }
 
   private void advance(TestOrder order) {
-    order.advance(fleet, () -> id + "." + ++orders, order.description + ", for " + author);
+    order.advance(
+        fleet, () -> idsBegin + "." + ++orders, order.description + ", for " + requester.author());
   }
 
   private Set<String> engaged() {
@@ -145,14 +165,33 @@ final class RunningTest {
   }
 
   TestRun view(int skip) {
+    Optional<AcceptancePlan> acceptance = acceptance();
+    List<TestRun.Entry> all =
+        acceptance.filter(_ -> ended).map(RunningTest::resultsOf).orElse(results);
+    Stream<String> activity =
+        Stream.concat(
+            plan.waitsFor().stream(),
+            openOrders.keySet().stream().map(order -> order.activity(fleet)));
     return new TestRun(
         id,
         request,
-        author,
+        requester.author(),
         startedAt,
-        Math.max(plan.total(), results.size()),
-        openOrders.keySet().stream().map(order -> order.activity(fleet)).toList(),
-        results.stream().skip(skip).toList(),
-        ended ? TestVerdict.worstOf(results.stream().map(TestRun.Entry::result).toList()) : null);
+        acceptance.isPresent() || ended ? all.size() : Math.max(plan.total(), all.size()),
+        activity.map(doing -> acceptance.map(it -> it.stage() + ": ").orElse("") + doing).toList(),
+        all.stream().skip(skip).toList(),
+        ended
+            ? acceptance
+                .map(AcceptancePlan::verdict)
+                .orElseGet(
+                    () -> TestVerdict.worstOf(all.stream().map(TestRun.Entry::result).toList()))
+            : null);
+  }
+
+  private static List<TestRun.Entry> resultsOf(AcceptancePlan acceptance) {
+    return acceptance.nodes().stream()
+        .flatMap(
+            node -> node.results().stream().map(result -> new TestRun.Entry(node.name(), result)))
+        .toList();
   }
 }

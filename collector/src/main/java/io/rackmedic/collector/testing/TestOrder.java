@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Orders that go out together to one or two nodes, and their answers. */
+/** Orders that go out together to some nodes, and their answers. */
 final class TestOrder {
   /** For the nodes to report, and for the scheduler to let go of them. */
   private static final Duration GETTING_READY = Duration.ofMinutes(2);
@@ -64,6 +64,25 @@ final class TestOrder {
 
   boolean isOver() {
     return answers.size() == orders.size();
+  }
+
+  /** The nodes that did not run it at all. */
+  List<String> refusing() {
+    return nodes().stream()
+        .filter(node -> answerOf(node).status() != ActionResult.Status.RAN)
+        .toList();
+  }
+
+  boolean wasCancelled(String node) {
+    return cancelled.contains(node);
+  }
+
+  /**
+   * Whether the node is the collector's own machine, whose address means another to every other
+   * node.
+   */
+  static boolean isLoopback(Nodes fleet, String node) {
+    return fleet.address(node).orElse("").matches("127\\..*|[0:]*:1");
   }
 
   ActionResult answerOf(String node) {

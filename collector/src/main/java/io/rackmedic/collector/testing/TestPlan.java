@@ -1,6 +1,7 @@
 package io.rackmedic.collector.testing;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** What a run does next, and what it makes of the answers. */
@@ -16,4 +17,9 @@ interface TestPlan {
 
   /** Gives a result for all that has none. */
   void finish(String why);
+
+  /** What it waits for while it has no order. Otherwise a plan with no order is over. */
+  default Optional<String> waitsFor() {
+    return Optional.empty();
+  }
 }

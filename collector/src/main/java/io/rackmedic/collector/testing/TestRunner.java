@@ -1,25 +1,21 @@
 package io.rackmedic.collector.testing;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.incident.Nodes;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.recording.FleetSnapshot;
-import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
-import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -28,14 +24,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tests that are running, and the latest that have ended. A restart forgets them; their results
- * are in each node's history.
+ * The tests that are running, and the latest that have ended. A restart forgets all but the
+ * acceptances; their results are in each node's history.
  */
 public final class TestRunner {
   private static final int MAX_NODES = 2048;
@@ -89,16 +84,54 @@ public final class TestRunner {
   }
 
   public TestRun start(TestRequest request, String author) {
-    RunningTest run = open(request, author);
+    return start(request, new Requester(author, true));
+  }
+
+  public TestRun startOnIdleNode(TestRequest request) {
+    return start(request, Requester.IDLE_SCHEDULE);
+  }
+
+  private TestRun start(TestRequest request, Requester requester) {
+    RunningTest run = open(request, requester);
     advance();
     return run.view(0);
+  }
+
+  /** Goes on with an acceptance that an earlier collector began. */
+  public void resume(AcceptanceReport stored) {
+    AcceptanceReport.Summary summary = stored.summary();
+    var plans = new TestPlans(summary.id(), fleet, rules, null);
+    running.put(
+        summary.id(),
+        new RunningTest(
+                summary.id(),
+                stored.request(),
+                Hostlist.expand(summary.nodes()),
+                new Requester(summary.author(), true),
+                summary.startedAt(),
+                fleet,
+                results -> new AcceptancePlan(plans, stored, results))
+            .resumedAs(newId.apply(summary.nodes())));
+    advance();
+  }
+
+  /** The acceptances that have changed since the last call. */
+  public List<AcceptanceReport> takeUnsaved() {
+    return Stream.concat(running.values().stream(), ended.stream())
+        .flatMap(run -> run.acceptance().flatMap(AcceptancePlan::takeNews).stream())
+        .toList();
+  }
+
+  public boolean isRunning(String id) {
+    return running.containsKey(id);
   }
 
   /** It begins at the next {@link #advance}, and the node hears of its end. */
   public void startForTreatment(TestRequest request, @Nullable String orderedBy) {
     requests.add(() -> {
       try {
-        forTreatments.put(request.nodes(), open(request, orderedBy));
+        forTreatments.put(
+            request.nodes(), open(request, Requester.ofTreatment(request.nodes(), orderedBy)));
       } catch (BadInputException e) {
         fleet.apply(
             request.nodes(),
@@ -126,13 +159,13 @@ public final class TestRunner {
         new Input.TestEnded(
             verdict,
             own.stream()
-                .filter(result -> result.verdict() == verdict)
+                .filter(result -> result.verdict() == verdict && !result.wasLeftOut())
                 .findFirst()
                 .map(result -> (result.device() + " " + result.summary()).strip())
                 .orElse("")));
   }
 
-  private RunningTest open(TestRequest request, @Nullable String author) {
+  private RunningTest open(TestRequest request, Requester requester) {
     Set<String> nodes = Hostlist.expand(request.nodes());
     if (nodes.isEmpty() || nodes.size() > MAX_NODES || running.size() >= MAX_RUNNING) {
       throw new BadInputException(
@@ -149,14 +182,22 @@ public final class TestRunner {
       throw new BadInputException("Simulated and real nodes cannot be tested together.");
     }
     String id = newId.apply(request.nodes());
+    var plans = new TestPlans(id, fleet, rules, requester.isOperator() ? null : loans);
     var run =
         new RunningTest(
             id,
             request,
             nodes,
-            author,
+            requester,
+            fleet.now(),
             fleet,
-            results -> plan(id, request, nodes, author == null ? loans : null, results));
+            results ->
+                request.kind() == TestRequest.Kind.ACCEPTANCE
+                    ? new AcceptancePlan(
+                        plans,
+                        AcceptancePlan.open(plans, request, nodes, requester.author()),
+                        results)
+                    : plans.of(request, nodes, results));
     running.put(run.id, run);
     return run;
   }
@@ -172,58 +213,13 @@ public final class TestRunner {
             .reservation();
     if (taken != null) {
       throw new BadInputException(
-          node + " is taking part in a test for " + taken.author() + ". Wait for its end.");
+          node
+              + " is taking part in a test for "
+              + taken.author()
+              + ". Wait for its end, or run 'rackmedic test cancel "
+              + taken.run()
+              + "'.");
     }
-  }
-
-  private TestPlan plan(
-      String id,
-      TestRequest request,
-      Set<String> nodes,
-      @Nullable PartnerBudget budget,
-      BiConsumer<String, TestResult> results) {
-    return switch (request.kind()) {
-      case GPU ->
-          new NodePlan(
-              nodes,
-              new Action.TestGpus(
-                  request.devices(),
-                  requireNonNullElse(request.level(), GpuLevel.QUICK),
-                  requireNonNullElse(request.memoryShare(), Action.TestGpus.DEFAULT_SHARE)),
-              fleet,
-              results);
-      case PROBE ->
-          new NodePlan(
-              nodes, new Action.RunProbe(requireNonNullElse(request.probe(), "")), fleet, results);
-      case LINK, FABRIC -> {
-        Duration soak = request.soak() == null ? Duration.ZERO : Durations.parse(request.soak());
-        if (request.soak() != null
-            && (soak.toSeconds() < 1 || soak.compareTo(Action.TestLink.MAX_SOAK) > 0)) {
-          throw new BadInputException(
-              "A soak lasts from 1s to " + Durations.format(Action.TestLink.MAX_SOAK) + ".");
-        }
-        if (request.partner() != null && nodes.contains(request.partner())) {
-          throw new BadInputException(
-              "Leave out the partner to test a node's ports against each other.");
-        }
-        for (String device : request.devices()) {
-          if (nodes.stream()
-              .allMatch(node ->
-                  PortSelection.subjects(fleet.find(node).orElseThrow(), List.of(device))
-                      .isEmpty())) {
-            throw new BadInputException(
-                "There is no port '"
-                    + Texts.clip(device, 100)
-                    + "' on "
-                    + Texts.clip(Hostlist.compress(nodes), 100)
-                    + ". See 'rackmedic status --output json'.");
-          }
-        }
-        var plan = new LinkPlan(id, request, nodes, soak, rules, budget, fleet, results);
-        plan.begin();
-        yield plan;
-      }
-    };
   }
 
   public Optional<TestRun> find(String id, int skip) {
@@ -266,6 +262,9 @@ public final class TestRunner {
       requests.remove().run();
     }
     for (RunningTest run : List.copyOf(running.values())) {
+      if (run.acceptance().isPresent() && fleet.isStopped()) {
+        run.end("all automation was stopped");
+      }
       if (!run.hasEnded()) {
         advance(run);
       }

@@ -333,7 +333,7 @@ paths:
   /api/v1/tests:
     post:
       operationId: startTest
-      summary: Start a test of links, GPUs or a probe
+      summary: Start a test, or an acceptance
       x-role: admin
       requestBody:
         required: true
@@ -366,6 +366,40 @@ paths:
         '200':
           description: Success
           content: {application/json: {schema: {$ref: '#/components/schemas/TestRun'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/acceptance-tests:
+    get:
+      operationId: listAcceptanceTests
+      summary: The latest 100 acceptances. `POST tests` starts one.
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/AcceptanceReportPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/acceptance-tests/{id}:
+    get:
+      operationId: getAcceptanceTest
+      summary: An acceptance, as of its last whole stage
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/AcceptanceReport'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/acceptance-tests/{id}/report:
+    get:
+      operationId: getAcceptanceTestReport
+      summary: The same as one HTML file
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: Success
+          content: {text/html: {schema: {type: string}}}
         default: {$ref: '#/components/responses/error'}
   /api/v1/replays:
     post:
@@ -614,6 +648,67 @@ components:
       schema: {type: integer, minimum: 0}
 
   schemas:
+    AcceptanceReport:
+      description: "An acceptance as far as it has come. It is stored in this form, and goes on from it after a restart."
+      type: object
+      required: [summary, request, nodes, peers]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/AcceptanceReportNode'}}
+        peers:
+          type: object
+          additionalProperties: {type: array, items: {type: number}}
+          description: "By `TestResult#peerGroup`, some speeds of the fleet's other nodes."
+        request: {$ref: '#/components/schemas/TestRequest'}
+        summary: {$ref: '#/components/schemas/AcceptanceReportSummary'}
+    AcceptanceReportNode:
+      description: "One node, with the hardware that it had at the start."
+      type: object
+      required: [name, simulated, gpus, ports, versions, bootId, wasHeld, results, verdict]
+      properties:
+        bootId: {type: string}
+        dropped:
+          type: string
+          description: "Why it takes no part in the later stages."
+        gpus: {type: array, items: {$ref: '#/components/schemas/Gpu'}}
+        name: {type: string}
+        ports: {type: array, items: {$ref: '#/components/schemas/Port'}}
+        product: {type: string}
+        results:
+          type: array
+          items: {$ref: '#/components/schemas/TestResult'}
+          description: "The worst of each device in each test."
+        simulated: {type: boolean}
+        verdict: {$ref: '#/components/schemas/TestVerdict'}
+        versions: {type: object, additionalProperties: {type: string}}
+        wasHeld:
+          type: boolean
+          description: "Whether it was on hold at the start. Only a later hold ends its tests."
+    AcceptanceReportPage:
+      description: "The body of `GET acceptance-tests`, newest first."
+      type: object
+      required: [acceptances]
+      properties:
+        acceptances: {type: array, items: {$ref: '#/components/schemas/AcceptanceReportSummary'}}
+    AcceptanceReportSummary:
+      description: "What a list of acceptances shows."
+      type: object
+      required: [id, nodes, author, startedAt, stages, stagesDone]
+      properties:
+        author: {type: string}
+        endedAt: {type: string, format: date-time}
+        endedEarly:
+          type: string
+          description: "Why the other stages did not run."
+        id: {type: string}
+        nodes: {type: string}
+        stages: {type: array, items: {type: string}}
+        stagesDone:
+          type: integer
+          description: "How many of the stages are over."
+        startedAt: {type: string, format: date-time}
+        verdict:
+          $ref: '#/components/schemas/TestVerdict'
+          description: "Absent until it has ended."
     Accepted:
       description: "The nodes after an acceptance, and what was accepted on each."
       type: object
@@ -643,8 +738,11 @@ components:
         - $ref: '#/components/schemas/ActionRunProbe'
         - $ref: '#/components/schemas/ActionSaveCapture'
         - $ref: '#/components/schemas/ActionStartService'
+        - $ref: '#/components/schemas/ActionTestBurn'
+        - $ref: '#/components/schemas/ActionTestCopies'
         - $ref: '#/components/schemas/ActionTestGpus'
         - $ref: '#/components/schemas/ActionTestLink'
+        - $ref: '#/components/schemas/ActionTestNccl'
     ActionBringUpInterface:
       description: "Brings up an IPoIB interface that has an address."
       type: object
@@ -745,6 +843,20 @@ components:
       properties:
         name: {const: start-service}
         service: {$ref: '#/components/schemas/Service'}
+    ActionTestBurn:
+      description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
+      type: object
+      required: [name, gpus, seconds]
+      properties:
+        gpus: {type: array, items: {type: string}}
+        name: {const: test-burn}
+        seconds: {type: integer}
+    ActionTestCopies:
+      description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
+      type: object
+      required: [name]
+      properties:
+        name: {const: test-copies}
     ActionTestGpus:
       description: "Runs the GPU self-test."
       type: object
@@ -775,10 +887,17 @@ components:
         gpuMemory:
           type: boolean
           description: "Whether to use a GPU's memory where that can be done."
+    ActionTestNccl:
+      description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
+      type: object
+      required: [name]
+      properties:
+        group: {$ref: '#/components/schemas/NcclGroup'}
+        name: {const: test-nccl}
     ActionType:
       description: "The names of the actions, as settings and metrics use them."
       type: string
-      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot, power-cycle]
+      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, test-burn, test-copies, test-nccl, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot, power-cycle]
     ApiError:
       description: "The body of every answer that is not a success."
       type: object
@@ -1142,6 +1261,21 @@ components:
       description: "A run is `ended` if it was requeued or deleted, or the scheduler forgot it before it was seen to end."
       type: string
       enum: [running, completed, failed, node-failed, out-of-memory, timed-out, cancelled, ended]
+    KernelModule:
+      description: "The modules that an agent watches and may be told to load, each after those that it needs."
+      type: string
+      enum: [nvidia, nvidia_uvm, amdgpu, ib_core, mlx4_core, mlx4_ib, mlx5_core, mlx5_ib, efa, rdma_rxe, ib_uverbs, ib_umad, rdma_cm, rdma_ucm, ib_ipoib, nvidia_peermem]
+    LinkEnd:
+      description: "One port's part in a link test."
+      type: object
+      required: [device, port]
+      properties:
+        device: {type: string}
+        port: {type: integer}
+        server: {type: string}
+        serverLid:
+          type: integer
+          description: "The other end's, on InfiniBand."
     LogVerdict:
       description: "What a job's log says of why the job failed."
       type: object
@@ -1168,21 +1302,6 @@ components:
         port: {type: string}
         peer: {type: string}
         file: {type: string}
-    KernelModule:
-      description: "The modules that an agent watches and may be told to load, each after those that it needs."
-      type: string
-      enum: [nvidia, nvidia_uvm, amdgpu, ib_core, mlx4_core, mlx4_ib, mlx5_core, mlx5_ib, efa, rdma_rxe, ib_uverbs, ib_umad, rdma_cm, rdma_ucm, ib_ipoib, nvidia_peermem]
-    LinkEnd:
-      description: "One port's part in a link test."
-      type: object
-      required: [device, port]
-      properties:
-        device: {type: string}
-        port: {type: integer}
-        server: {type: string}
-        serverLid:
-          type: integer
-          description: "The other end's, on InfiniBand."
     Measurements:
       description: "The body of `GET nodes/NAME/measurements`."
       type: object
@@ -1225,6 +1344,22 @@ components:
         low: {type: number}
         median: {type: number}
         high: {type: number}
+    NcclGroup:
+      description: "One node's place in an all-reduce across nodes. Each node makes NCCL's id from the first three components, which the collector chooses, so no node tells another where to connect."
+      type: object
+      required: [root, tcpPort, key, index, nodes]
+      properties:
+        index:
+          type: integer
+          description: "This node's place among the nodes, from 0."
+        key:
+          type: integer
+          description: "Keeps the ranks of other groups out."
+        nodes: {type: integer}
+        root:
+          type: string
+          description: "The IP address of the first node, at which the others meet it."
+        tcpPort: {type: integer}
     NodeFacts:
       type: object
       required: [nvlinks, versions, traits]
@@ -1356,16 +1491,6 @@ components:
         withoutAgent:
           type: string
           description: "A hostlist of the scheduler's nodes that have never had an agent."
-    Released:
-      description: "The answer to `POST releases`."
-      type: object
-      required: [nodes, ended]
-      properties:
-        nodes: {type: array, items: {$ref: '#/components/schemas/NodeView'}}
-        ended:
-          type: object
-          additionalProperties: {type: array, items: {$ref: '#/components/schemas/HoldView'}}
-          description: "The holds that it ended, by node."
     PolicySettings:
       description: "The settings on which decisions depend. Those that are left out have their defaults."
       type: object
@@ -1408,6 +1533,16 @@ components:
         gid: {type: string, description: "The kind of address that its RoCE v2 GID comes from: ipv4, ipv6 or none."}
         gidIndex: {type: integer}
         pcieGeneration: {type: integer}
+    Released:
+      description: "The answer to `POST releases`."
+      type: object
+      required: [nodes, ended]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/NodeView'}}
+        ended:
+          type: object
+          additionalProperties: {type: array, items: {$ref: '#/components/schemas/HoldView'}}
+          description: "The holds that it ended, by node."
     Repair:
       description: "One attempt at a repair, from the order to the verdict."
       type: object
@@ -1822,7 +1957,7 @@ components:
     TestKind:
       description: "What is put to the test."
       type: string
-      enum: [link, gpu, probe, burn]
+      enum: [link, gpu, probe, burn, copies, nccl, profile, cabling, health]
     TestRequest:
       description: "The body of `POST tests`."
       type: object
@@ -1847,10 +1982,35 @@ components:
           type: number
           description: "For a GPU test: the share of free memory to test."
         probe: {type: string}
+        also:
+          type: array
+          items: {$ref: '#/components/schemas/TestRequestKind'}
+          description: "For a GPU test: copies or a burn, to follow on the nodes that pass."
+        cables:
+          type: array
+          items: {$ref: '#/components/schemas/TestRequestPlannedCable'}
+          description: "For an acceptance: the cabling plan."
+        duration:
+          type: string
+          description: "For a burn or an acceptance: for how long the GPUs are burnt."
+        profile:
+          type: string
+          description: "For NCCL or an acceptance: a profile's text, beside those that the nodes have."
     TestRequestKind:
       description: "A link test ties up as few nodes as it can; a fabric test pairs the nodes with each other."
       type: string
-      enum: [link, fabric, gpu, probe]
+      enum: [link, fabric, gpu, probe, burn, copies, nccl, acceptance]
+    TestRequestPlannedCable:
+      description: "Where one port's cable should end."
+      type: object
+      required: [node, port, switchName]
+      properties:
+        node: {type: string}
+        port: {type: string}
+        switchName:
+          type: string
+          description: "The switch's name or GUID."
+        switchPort: {type: integer}
     TestResult:
       description: "What one test showed of one device."
       type: object
@@ -1868,6 +2028,9 @@ components:
           type: string
           format: date-time
           description: "When it ended, once that has been recorded."
+        trend:
+          $ref: '#/components/schemas/Trend'
+          description: "Present in a node's latest results."
     TestRun:
       description: "A test as far as it has come."
       type: object
@@ -2053,6 +2216,15 @@ components:
       description: "Whether the node must pass its tests even if no step runs, as after a crash."
       type: string
       enum: [not-due, due, passed, waived]
+    Trend:
+      description: "One device's speeds in its tests, oldest first. The first few stay for good, so that a slow decline shows too."
+      type: object
+      required: [of, speeds]
+      properties:
+        of:
+          type: string
+          description: "The part and the conditions that they were measured under. Others start a new trend."
+        speeds: {type: array, items: {type: number}}
     Wait:
       description: "Why a treatment is not moving."
       type: object

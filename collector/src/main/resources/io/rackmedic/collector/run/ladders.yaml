@@ -3,7 +3,7 @@
 # A site changes them under "ladders" in the collector's settings. docs/healing.md has the format.
 
 replace:
-  for: [repeat-offender, gpu-memory-failed, {needs: replacement}]
+  for: [repeat-offender, gpu-memory-failed, burn-test-failed, {needs: replacement}]
   steps: []
 
 gpu-reboot:
@@ -23,6 +23,7 @@ gpu-reset:
     - {kind: gpu-unresponsive, severity: failed}
     - gpu-reset-needed
     - gpu-test-failed
+    - copy-test-failed
     - gpu-memory-pending
     # Long enough for the other nodes of a shared NVLink switch to be heard of.
     - {kind: nvlink-down, severity: failed, after: 30s}
@@ -45,12 +46,17 @@ port:
     - {kind: port-down, severity: failed}
     - {kind: hca-missing, severity: failed}
     - {kind: hca-error, severity: failed}
-    - {kind: link-test-failed, severity: failed}
+    - link-test-failed
     - {kind: port-slow, after: 10m}
   # Long enough for the other ports of a dead switch to be heard of.
   gather: 30s
   steps: [reset-port, restart-openibd]
   tests: [link]
+
+# No repair is known for these, and the node must not take jobs as it is.
+failed-test:
+  for: [nccl-test-failed, acceptance-failed]
+  steps: []
 
 dead-node:
   for: [node-dead]

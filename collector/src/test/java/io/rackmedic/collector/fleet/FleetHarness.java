@@ -71,6 +71,7 @@ final class FleetHarness implements Clock, AutoCloseable {
   final DataSource database;
   Policy policy = new Policy(Site.DEFAULT, Limits.DEFAULT, HealingConfig.DEFAULT);
   Incidents.Rules incidents = Incidents.Rules.DEFAULT;
+  TestRules tests = TestRules.DEFAULT;
   Scheduler scheduler;
   FakeBmcs bmcs;
   Fleet fleet;
@@ -148,7 +149,7 @@ final class FleetHarness implements Clock, AutoCloseable {
                 });
     fleet =
         new Fleet(
-            new FleetConfig(policy, TestRules.DEFAULT, incidents),
+            new FleetConfig(policy, tests, incidents),
             flaky,
             scheduler == null
                 ? null

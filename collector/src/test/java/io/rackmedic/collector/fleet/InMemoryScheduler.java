@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A scheduler in memory, whose view of each node the test sets. */
@@ -122,5 +123,12 @@ final class InMemoryScheduler implements Scheduler {
   public ActionResult restartDevicePlugin(String node) {
     pluginRestarts.add(node);
     return ActionResult.ran(List.of(new Step("delete pod", 0, "")));
+  }
+
+  Predicate<String> awaited = _ -> false;
+
+  @Override
+  public Predicate<String> awaitedNodes() {
+    return awaited;
   }
 }

@@ -6,13 +6,16 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.testing.LinkEnd;
+import io.rackmedic.core.testing.NcclGroup;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.PciAddress;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that a collector can ask of an agent. Arguments are typed: never a command line. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "name")
@@ -45,6 +48,9 @@ public sealed interface Action {
       case MakeDeviceNodes _,
           TestLink _,
           TestGpus _,
+          TestBurn _,
+          TestCopies _,
+          TestNccl _,
           RunProbe _,
           SaveCapture _,
           RestartDevicePlugin _,
@@ -202,6 +208,62 @@ public sealed interface Action {
     @Override
     public String target() {
       return String.join(" ", gpus);
+    }
+  }
+
+  /**
+   * Loads GPUs all at once with checked matrix products.
+   *
+   * @param gpus PCI addresses; none means all
+   */
+  @JsonTypeName("test-burn")
+  record TestBurn(List<String> gpus, long seconds) implements Action {
+    public static final Duration USUAL = Duration.ofMinutes(3);
+    public static final Duration SHORTEST = Duration.ofSeconds(5);
+    public static final Duration LONGEST = Duration.ofHours(24);
+
+    public TestBurn {
+      TestGpus.requireAddresses(gpus);
+      if (seconds < SHORTEST.toSeconds() || seconds > LONGEST.toSeconds()) {
+        throw new BadInputException(
+            "A burn lasts from "
+                + Durations.format(SHORTEST)
+                + " to "
+                + Durations.format(LONGEST)
+                + ".");
+      }
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.TEST_BURN;
+    }
+
+    @Override
+    public String target() {
+      return String.join(" ", gpus);
+    }
+  }
+
+  /** Copies checked data between every two GPUs of the node. */
+  @JsonTypeName("test-copies")
+  record TestCopies() implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.TEST_COPIES;
+    }
+  }
+
+  /**
+   * Runs a checked all-reduce on all of the node's GPUs.
+   *
+   * @param group absent for the node alone: over NVLink, and then through its adapters
+   */
+  @JsonTypeName("test-nccl")
+  record TestNccl(@Nullable NcclGroup group) implements Action {
+    @Override
+    public ActionType type() {
+      return ActionType.TEST_NCCL;
     }
   }
 

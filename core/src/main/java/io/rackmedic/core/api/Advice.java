@@ -68,7 +68,7 @@ public final class Advice {
               GPU_MEMORY_PENDING,
               GPU_TEST_FAILED ->
               "Have the GPU's seating and power checked, or have it replaced." + VENDOR;
-          case NVLINK_DOWN, NVLINK_ERRORS, NVSWITCH_SXID, FABRIC_NOT_READY ->
+          case NVLINK_DOWN, NVLINK_ERRORS, NVSWITCH_SXID, FABRIC_NOT_READY, COPY_TEST_FAILED ->
               "Have the NVLink hardware checked." + VENDOR;
           case PCIE_ERROR, PCIE_NARROW -> "Have the card reseated, and its riser checked.";
           case HCA_ERROR, HCA_MISSING ->

@@ -45,7 +45,12 @@ public final class FaultHeadline {
       case GPU_SLOWDOWN -> gpu + " is throttled or too hot";
       case GPU_MIG -> gpu + " uses MIG";
       case GPU_UNSUPPORTED -> gpu + " is not supported by ROCm";
+      case NCCL_TEST_FAILED -> "The node failed its NCCL test";
+      case ACCEPTANCE_FAILED -> "The node failed its acceptance";
+      case GETTING_SLOWER -> device + " is getting slower";
       case GPU_TEST_FAILED -> gpu + " failed its self-test";
+      case BURN_TEST_FAILED -> gpu + " failed its burn";
+      case COPY_TEST_FAILED -> gpu + " failed its copies to other GPUs";
       case GPU_NOT_OFFERED -> "Kubernetes offers fewer GPUs than the node has";
       case NVLINK_DOWN -> gpu + " has NVLinks down";
       case NVLINK_ERRORS -> gpu + " has NVLink errors";

@@ -274,6 +274,10 @@ public record Finding(
     return shownSeverity() == Severity.FAILED;
   }
 
+  public boolean isFromTest() {
+    return check.equals("tests");
+  }
+
   public boolean isFromKernelLog() {
     return check.equals("kernel-log");
   }

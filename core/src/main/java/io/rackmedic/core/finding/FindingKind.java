@@ -125,6 +125,11 @@ public enum FindingKind implements Word {
   LINK_TEST_FAILED(Subsystem.RDMA, Onset.AT_ONCE),
 
   GPU_TEST_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  BURN_TEST_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  COPY_TEST_FAILED(Subsystem.GPU, Onset.AT_ONCE),
+  NCCL_TEST_FAILED(Subsystem.ANY, Onset.AT_ONCE),
+  ACCEPTANCE_FAILED(Subsystem.ANY, Onset.AT_ONCE),
+  GETTING_SLOWER(Subsystem.ANY, Onset.AT_ONCE),
   PROBE_FAILED(Subsystem.ANY, Onset.AT_ONCE),
   ODD_ONE_OUT(Subsystem.ANY, Onset.AT_ONCE),
   JOBS_FAILING(Subsystem.ANY, Onset.AT_ONCE, 2),
@@ -243,6 +248,7 @@ public enum FindingKind implements Word {
   public boolean isBeyondReadings() {
     return switch (this) {
       case PORT_FLAPPING, GPU_TEST_FAILED, LINK_TEST_FAILED, REPEAT_OFFENDER, NODE_DEAD -> true;
+      case BURN_TEST_FAILED, COPY_TEST_FAILED, NCCL_TEST_FAILED, ACCEPTANCE_FAILED -> true;
       default -> false;
     };
   }

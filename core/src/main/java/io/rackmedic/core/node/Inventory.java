@@ -37,6 +37,12 @@ public record Inventory(
     return other != null && machine().filter(own -> !own.equals(other)).isPresent();
   }
 
+  /** Whether at least two GPUs have one up. */
+  public boolean hasNvlinks() {
+    return traits != null
+        && traits.nvlinks().values().stream().filter(links -> links > 0).count() >= 2;
+  }
+
   public List<String> portNames() {
     return ports.stream().map(Port::name).toList();
   }

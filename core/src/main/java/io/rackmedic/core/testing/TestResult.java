@@ -1,9 +1,12 @@
 package io.rackmedic.core.testing;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.Word;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param device a port such as {@code mlx5_0/1}, a GPU's PCI address or a probe's name
  * @param figures by the keys of {@link Figure}
  * @param at when it ended, once that has been recorded
+ * @param trend present in a node's latest results
  */
 public record TestResult(
     String test,
@@ -29,7 +33,8 @@ public record TestResult(
     String summary,
     Map<String, Double> figures,
     Map<String, String> facts,
-    @Nullable Instant at) {
+    @Nullable Instant at,
+    @Nullable Trend trend) {
   /** The name of the check that the finding of a failed test comes from. */
   public static final String CHECK = "tests";
 
@@ -54,6 +59,24 @@ public record TestResult(
   /** The fact that says which instructions a burn used. */
   public static final String KERNEL = "kernel";
 
+  /** The fact that names a GPU's model. */
+  public static final String MODEL = "name";
+
+  /** The fact that says what else must be alike for two speeds to be compared. */
+  public static final String SETUP = "setup";
+
+  /** The fact by which a test that could not run says that the node has nothing for it to test. */
+  public static final String LEFT_OUT = "leftOut";
+
+  /** The fact that says that a failure was one of speed alone. */
+  public static final String SLOW = "slow";
+
+  /** The facts that say where a port's cable ends. */
+  public static final String SWITCH = "switch";
+
+  public static final String SWITCH_GUID = "switchGuid";
+  public static final String SWITCH_PORT = "switchPort";
+
   private static final int MAX_ENTRIES = 40;
 
   public TestResult {
@@ -65,6 +88,17 @@ public record TestResult(
             figures.entrySet().stream().filter(figure -> Double.isFinite(figure.getValue())),
             value -> value);
     facts = bounded(facts.entrySet().stream(), value -> Texts.clip(value, 200));
+  }
+
+  public TestResult(
+      String test,
+      String device,
+      TestVerdict verdict,
+      String summary,
+      Map<String, Double> figures,
+      Map<String, String> facts,
+      @Nullable Instant at) {
+    this(test, device, verdict, summary, figures, facts, at, null);
   }
 
   private static <V> Map<String, V> bounded(
@@ -81,6 +115,43 @@ public record TestResult(
     return new TestResult(kind.word(), device, verdict, summary, Map.of(), Map.of(), null);
   }
 
+  /** A test that could not run. */
+  public static TestResult untested(TestKind kind, String device, String why) {
+    return of(kind, device, TestVerdict.UNKNOWN, "not tested: " + why);
+  }
+
+  /** A test for which the node lacks the hardware. It counts towards no verdict. */
+  public static TestResult leftOut(TestKind kind, String device, String why) {
+    return of(kind, device, TestVerdict.UNKNOWN, "left out: " + why).with(LEFT_OUT, "yes");
+  }
+
+  public boolean wasLeftOut() {
+    return verdict == TestVerdict.UNKNOWN && facts.containsKey(LEFT_OUT);
+  }
+
+  /** Empty if only a newer version knows it. */
+  public Optional<TestKind> kind() {
+    return Word.find(TestKind.class, test);
+  }
+
+  public Optional<Double> speed() {
+    return kind().flatMap(TestKind::speed).flatMap(this::figure);
+  }
+
+  /** Equal for results whose speeds can be compared. */
+  public String peerGroup() {
+    Stream<String> named =
+        Stream.of(MODEL, KERNEL, SETUP, PATH).flatMap(fact -> Stream.ofNullable(facts.get(fact)));
+    Stream<String> limit = figure(Figure.LIMIT_WATTS).map(Figure.LIMIT_WATTS::format).stream();
+    return Stream.of(Stream.of(is(TestKind.NCCL) ? test + " " + device : test), named, limit)
+        .flatMap(words -> words)
+        .collect(joining(", "));
+  }
+
+  public boolean isOfTheSameDeviceAs(TestResult other) {
+    return test.equals(other.test) && device.equals(other.device);
+  }
+
   public boolean is(TestKind kind) {
     return test.equals(kind.word());
   }
@@ -91,27 +162,54 @@ public record TestResult(
    */
   public boolean judgesDevice() {
     String path = facts.get(PATH);
-    return !is(TestKind.PROBE)
+    return kind().flatMap(TestKind::finding).isPresent()
         && !NO_PATH.equals(path)
         && (verdict == TestVerdict.FAILED
             || (verdict == TestVerdict.PASSED && !LOOPBACK.equals(path)));
   }
 
-  /** The fault that it shows, if it failed. A link that is merely slow is degraded. */
+  /** The fault that it shows, if it failed. What is merely slow or out of place is degraded. */
   public Optional<Finding> failure() {
-    boolean link = is(TestKind.LINK);
-    FindingKind kind = link ? FindingKind.LINK_TEST_FAILED : FindingKind.GPU_TEST_FAILED;
-    Severity severity =
-        link && figure(Figure.SHARE_OF_RATE).isPresent() ? Severity.DEGRADED : Severity.FAILED;
-    String advice =
-        link
-            ? "Check the cable, the switch port and the adapter's PCIe link, then run 'rackmedic"
-                + " test link' again."
-            : "Keep jobs off this GPU. Reset it and run 'rackmedic test gpu' again; if it still"
-                + " fails, replace it.";
-    return verdict == TestVerdict.FAILED
-        ? Optional.of(new Finding(kind.word(), severity, device, null, summary, advice, CHECK))
-        : Optional.empty();
+    return kind()
+        .flatMap(TestKind::finding)
+        .filter(_ -> verdict == TestVerdict.FAILED)
+        .map(kind -> {
+          boolean works =
+              facts.containsKey(SLOW)
+                  || figure(Figure.SHARE_OF_RATE).isPresent()
+                  || kind == FindingKind.ACCEPTANCE_FAILED;
+          return new Finding(
+              kind.word(),
+              works ? Severity.DEGRADED : Severity.FAILED,
+              device,
+              null,
+              summary,
+              adviceOn(kind),
+              CHECK);
+        });
+  }
+
+  private static String adviceOn(FindingKind kind) {
+    return switch (kind) {
+      case LINK_TEST_FAILED ->
+          "Check the cable, the switch port and the adapter's PCIe link, then run 'rackmedic test"
+              + " link' again.";
+      case BURN_TEST_FAILED ->
+          "Keep jobs off this GPU, and have it replaced. One that errs under load may well pass its"
+              + " next burn.";
+      case COPY_TEST_FAILED ->
+          "Reset the GPUs and run 'rackmedic test copies' again. If it still fails, have the NVLink"
+              + " hardware checked.";
+      case NCCL_TEST_FAILED ->
+          "Look for the part with 'rackmedic test copies' and 'rackmedic test link', and compare"
+              + " the node's set-up with its peers'.";
+      case ACCEPTANCE_FAILED ->
+          "Bring the node into line with its profile or the cabling plan, then run 'rackmedic test"
+              + " acceptance' again.";
+      default ->
+          "Keep jobs off this GPU. Reset it and run 'rackmedic test gpu' again; if it still fails,"
+              + " replace it.";
+    };
   }
 
   public Optional<Double> figure(Figure figure) {
@@ -132,6 +230,10 @@ public record TestResult(
 
   public TestResult judged(TestVerdict other, String why) {
     return new TestResult(test, device, other, why, figures, facts, at);
+  }
+
+  public TestResult with(Trend speeds) {
+    return new TestResult(test, device, verdict, summary, figures, facts, at, speeds);
   }
 
   public TestResult endedAt(Instant moment) {

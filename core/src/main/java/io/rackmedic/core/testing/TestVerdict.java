@@ -22,7 +22,11 @@ public enum TestVerdict implements Word {
 
   /** Where nothing was tested, nothing is known. */
   public static TestVerdict worstOf(Collection<TestResult> results) {
-    return results.stream().map(TestResult::verdict).max(Comparator.naturalOrder()).orElse(UNKNOWN);
+    return results.stream()
+        .filter(result -> !result.wasLeftOut())
+        .map(TestResult::verdict)
+        .max(Comparator.naturalOrder())
+        .orElse(UNKNOWN);
   }
 
   public Health health() {

@@ -8,13 +8,17 @@ import io.rackmedic.core.profile.Profile;
 import io.rackmedic.core.profile.ProfileKey;
 import io.rackmedic.core.profile.ProfileRule;
 import io.rackmedic.core.profile.ProfileRules;
+import io.rackmedic.core.testing.NcclPath;
+import io.rackmedic.core.text.BadInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads a profile. docs/profiles.md describes the format. */
@@ -33,6 +37,13 @@ public final class ProfileFile {
 
   public static Profile read(Path file) {
     return parse(file.toString(), TextFiles.read(file, "the profile"));
+  }
+
+  /** For the collector to read. A mistake is told here, with the file's name. */
+  public static String checkedText(Path file) {
+    String text = TextFiles.read(file, "the profile");
+    var _ = parse(file.toString(), text);
+    return text;
   }
 
   public static Profile parse(String name, String yaml) {
@@ -60,7 +71,16 @@ public final class ProfileFile {
   private static Profile profileOf(Value document) {
     Map<String, Value> sections =
         document.mapping(
-            List.of("gpu", "rdma", "node", "scheduler", "modules", "programs", "python", "probes"));
+            List.of(
+                "gpu",
+                "rdma",
+                "node",
+                "scheduler",
+                "modules",
+                "programs",
+                "python",
+                "probes",
+                "nccl"));
     var rules = new ArrayList<ProfileRule>();
     sections.forEach((section, value) -> {
       if (section.equals("python") && !value.isNull() && value.isScalar()) {
@@ -77,6 +97,7 @@ public final class ProfileFile {
             given(value.mapping())
                 .forEach((key, line) ->
                     rules.add(line.as(text -> ProfileRules.named(section + ".", key, text))));
+        case "nccl" -> {}
         default -> rules.addAll(fixedKeys(section, value));
       }
     });
@@ -89,7 +110,28 @@ public final class ProfileFile {
         List.copyOf(rules),
         names.apply("programs"),
         names.apply("python"),
-        Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey));
+        Stream.of("programs", "python", "scheduler").anyMatch(sections::containsKey),
+        sections.containsKey("nccl") ? ncclFloors(sections.get("nccl")) : Map.of());
+  }
+
+  private static Map<NcclPath, Double> ncclFloors(Value section) {
+    Map<String, Value> lines =
+        given(section.mapping(Stream.of(NcclPath.values()).map(NcclPath::key).toList()));
+    return Stream.of(NcclPath.values())
+        .filter(path -> lines.containsKey(path.key()))
+        .collect(
+            Collectors.toUnmodifiableMap(
+                path -> path,
+                path -> requireNonNull(lines.get(path.key())).as(ProfileFile::gigabytes)));
+  }
+
+  private static double gigabytes(String written) {
+    Matcher speed =
+        Pattern.compile("(?:>=? *)?(\\d{1,5}(?:\\.\\d+)?) *(?:GB/s)?").matcher(written.strip());
+    if (!speed.matches()) {
+      throw new BadInputException("'" + written + "' is not a bus bandwidth such as 400 GB/s.");
+    }
+    return Double.parseDouble(speed.group(1));
   }
 
   /** Where a key with no value is let through, it asks for nothing. */

@@ -3,6 +3,7 @@ package io.rackmedic.collector.policy.guard;
 import io.rackmedic.collector.policy.fault.Diagnosis;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Observation;
+import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.policy.node.SchedulerState;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Blocker;
@@ -166,6 +167,10 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
   /** A silent agent cannot confirm a drain, and one that is connected looks for jobs when asked. */
   private Optional<String> jobs() {
     boolean schedulersWordIsAll = isPowerCycle() && (move == Move.SWITCH_OFF || !tx.node().isUp());
+    Reservation test = tx.node().testUse().reservation();
+    if (test != null && move == Move.STEP && tx.node().isUp()) {
+      return Optional.of("it is part of the test %s, for %s".formatted(test.run(), test.author()));
+    }
     Duration deadline = tx.healing().jobs().drainDeadline();
     String warning =
         deadline == null || tx.node().scheduler().jobs().isEmpty()
@@ -241,7 +246,8 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
         Diagnosis.dueFaults(tx).filter(fault -> !tx.node().faults().isInIncident(fault));
     Stream<Finding> hiddenByBoot =
         plan.evidence().stream().filter(_ -> tx.treatment().tests().areDue());
-    return Stream.concat(own, hiddenByBoot).anyMatch(fault -> fault.severity() == Severity.FAILED);
+    return Stream.concat(own, hiddenByBoot)
+        .anyMatch(fault -> fault.severity() == Severity.FAILED || fault.isFromTest());
   }
 
   /** A dead node is out of service already. */

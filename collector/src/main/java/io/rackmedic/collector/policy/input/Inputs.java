@@ -6,6 +6,7 @@ import io.rackmedic.collector.policy.fault.Acceptance;
 import io.rackmedic.collector.policy.fault.Findings;
 import io.rackmedic.collector.policy.fault.IncidentMembership;
 import io.rackmedic.collector.policy.fault.OutsideAlerts;
+import io.rackmedic.collector.policy.fault.TestResults;
 import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.RepairResults;
 import io.rackmedic.collector.policy.machine.TreatmentEvents;
@@ -51,7 +52,7 @@ public final class Inputs {
           tx.set(new NodeState.TestUse(reservation, node.testUse().orderId()));
       case Input.TestOrdered order -> orderTest(tx, order);
       case Input.TestCancelled(String orderId) -> tx.send(new CollectorMessage.Cancel(orderId));
-      case Input.Tested(TestResult result) -> recordTest(tx, result);
+      case Input.Tested(TestResult result) -> TestResults.take(tx, result);
       case Input.TestEnded(var verdict, String summary) ->
           TreatmentEvents.testEnded(tx, verdict, summary);
       case Input.Held held -> HoldChanges.hold(tx, held);
@@ -101,12 +102,5 @@ public final class Inputs {
     tx.note(HistoryEntry.Type.TEST_STARTED, order.why());
     tx.order(order.orderId(), order.action(), reservation.ordered() ? reservation.author() : null);
     tx.set(tx.node().testUse().withOrder(order.orderId()));
-  }
-
-  private static void recordTest(Transaction tx, TestResult result) {
-    String test = (result.test() + " " + result.device()).strip();
-    String summary = test + " " + result.verdict().word() + ": " + result.summary();
-    tx.remember(tx.entry(tx.now(), HistoryEntry.Type.TEST_ENDED, summary).about(result));
-    Findings.setOwn(tx, tx.node().own().after(result));
   }
 }

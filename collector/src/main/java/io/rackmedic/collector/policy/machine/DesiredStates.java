@@ -11,6 +11,7 @@ import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.collector.policy.treatment.Blocker;
 import io.rackmedic.collector.policy.treatment.Guard;
+import io.rackmedic.collector.policy.treatment.Pending;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.Tests;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
@@ -53,8 +54,9 @@ public final class DesiredStates {
     }
     // The prolog fails for as long as the node believes that it is drained, or is still at work.
     boolean ready =
-        ReturningPhase.needsNoAgent(node)
-            || tx.freshReport().filter(report -> report.users() == null).isPresent();
+        !isGatheringAfterTest(node)
+            && (ReturningPhase.needsNoAgent(node)
+                || tx.freshReport().filter(report -> report.users() == null).isPresent());
     Want want =
         !ready ? Want.AS_IT_IS : node.isKeptOut() ? afterTreatment(tx) : withoutTreatment(tx);
     boolean stillToLift =
@@ -66,6 +68,15 @@ public final class DesiredStates {
             ? Claim.toReturn(tx.treatment().id())
             : stillToLift ? Claim.LEFTOVER : Claim.NONE;
     return new DesiredSchedulerState(want, claim, "", false, pause, health, summary);
+  }
+
+  /** The test's drain lasts until the treatment has decided on its own, so that no job slips in. */
+  private static boolean isGatheringAfterTest(NodeState node) {
+    Blocker blocker = node.waits().treatment();
+    return node.isIn(Phase.Proposed.class)
+        && blocker != null
+        && blocker.reason() == Pending.GATHERING
+        && node.faultsUnderTreatment().stream().anyMatch(Finding::isFromTest);
   }
 
   private static Want afterTreatment(Transaction tx) {

@@ -208,7 +208,15 @@ public final class Planner {
       case SAVE_CAPTURE -> Stream.of(new Action.SaveCapture());
       case MAKE_DEVICE_NODES ->
           Stream.of(DeviceFamily.NVIDIA, DeviceFamily.NVIDIA_UVM).map(Action.MakeDeviceNodes::new);
-      case LOAD_MODULE, BRING_UP_INTERFACE, START_SERVICE, TEST_LINK, TEST_GPUS, RUN_PROBE ->
+      case LOAD_MODULE,
+          BRING_UP_INTERFACE,
+          START_SERVICE,
+          TEST_LINK,
+          TEST_GPUS,
+          TEST_BURN,
+          TEST_COPIES,
+          TEST_NCCL,
+          RUN_PROBE ->
           Stream.empty();
     };
   }
@@ -217,6 +225,7 @@ public final class Planner {
   private static boolean isOfOneGpu(NodeState node, Finding fault) {
     return !fault.is(FindingKind.NVLINK_DOWN)
         && !fault.is(FindingKind.FABRIC_NOT_READY)
+        && !fault.is(FindingKind.COPY_TEST_FAILED)
         && PciAddress.isValid(fault.device())
         && node.inventory().gpuAddresses().contains(fault.device());
   }

@@ -14,6 +14,7 @@ import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.Tests;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
@@ -25,8 +26,10 @@ import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Durations;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -159,7 +162,25 @@ final class TestingPhase {
             : List.of();
     String soak = ports.isEmpty() ? null : tx.healing().soak().toSeconds() + "s";
     TestRequest.Kind kind = link ? TestRequest.Kind.LINK : TestRequest.Kind.GPU;
-    return new TestRequest(kind, tx.node().name(), null, ports, soak, null, null, null);
+    return new TestRequest(kind, tx.node().name(), null, ports, soak, null, null, null)
+        .followedBy(link ? List.of() : afterSelfTest(tx.node()));
+  }
+
+  /** Each repair of a GPU trains its NVLinks again. And only a burn can answer for a failed one. */
+  private static List<TestRequest.Kind> afterSelfTest(NodeState node) {
+    Predicate<TestKind> hasFailed =
+        kind ->
+            node.own().tests().stream()
+                .anyMatch(test -> test.is(kind) && test.verdict() == TestVerdict.FAILED);
+    var kinds = new ArrayList<TestRequest.Kind>();
+    if ((node.inventory().hasNvlinks() || hasFailed.test(TestKind.COPIES))
+        && node.connection().offers(ActionType.TEST_COPIES)) {
+      kinds.add(TestRequest.Kind.COPIES);
+    }
+    if (hasFailed.test(TestKind.BURN)) {
+      kinds.add(TestRequest.Kind.BURN);
+    }
+    return kinds;
   }
 
   private static String nameOfCurrent(Transaction tx) {

@@ -7,6 +7,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.profile.NodeFacts;
+import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
 import java.util.ArrayList;
@@ -59,15 +60,14 @@ public record CollectorFindings(
     if (result.verdict() == TestVerdict.UNKNOWN) {
       return this;
     }
-    var earlier =
-        tests.stream()
-            .filter(
-                old -> !old.test().equals(result.test()) || !old.device().equals(result.device()));
+    var earlier = tests.stream().filter(old -> !old.isOfTheSameDeviceAs(result));
     List<TestResult> latest = Stream.concat(Stream.of(result), earlier).limit(MAX_TESTS).toList();
     var open = new ArrayList<>(findings);
     if (result.judgesDevice()) {
-      open.removeIf(
-          old -> old.check().equals(TestResult.CHECK) && old.device().equals(result.device()));
+      open.removeIf(old ->
+          old.isFromTest()
+              && old.device().equals(result.device())
+              && result.kind().flatMap(TestKind::finding).filter(old::is).isPresent());
       result.failure().ifPresent(open::add);
     }
     return new CollectorFindings(Finding.worstOfEach(open), blindSpots, latest, accepted, alerts);

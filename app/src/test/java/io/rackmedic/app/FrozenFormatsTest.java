@@ -29,6 +29,7 @@ import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.SiteCertificate;
 import io.rackmedic.collector.api.MetricsSettings;
+import io.rackmedic.collector.document.AcceptancePage;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.incident.Incidents;
 import io.rackmedic.collector.policy.config.Decay;
@@ -49,6 +50,7 @@ import io.rackmedic.collector.store.Postgres;
 import io.rackmedic.collector.testing.TestRules;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
+import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.finding.Cure;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
@@ -123,7 +125,7 @@ class FrozenFormatsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1", "2", "3", "5", "8", "9", "10"})
+  @ValueSource(strings = {"1", "2", "3", "5", "8", "9", "10", "11"})
   void messages(String release) throws Exception {
     Path samples = FROZEN.resolveSibling(release);
     for (String line : Files.readAllLines(samples.resolve("agent-messages.jsonl"))) {
@@ -189,6 +191,14 @@ class FrozenFormatsTest {
         .isEqualTo(new JobRules(false, true, Duration.ofHours(6)));
     String run = Files.readString(FROZEN.resolveSibling("10/job-run.json"));
     assertKeepsAll(run, Json.readStrictly(run, JobRun.class));
+  }
+
+  @Test
+  void acceptance() throws Exception {
+    String report = Files.readString(FROZEN.resolveSibling("11/acceptance.json"));
+    assertKeepsAll(report, Json.readStrictly(report, AcceptanceReport.class));
+    assertThat(AcceptancePage.render(Json.read(report, AcceptanceReport.class)))
+        .contains("3 of 8", "S123456");
   }
 
   @Test

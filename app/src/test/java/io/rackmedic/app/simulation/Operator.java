@@ -234,6 +234,16 @@ final class Operator {
     String node = machine.name;
     Remediation care = view.careOrNone();
     String page = world.published.page(node).orElse("");
+    if (!care.isOutOfService() && recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0) {
+      view.faults().stream()
+          .filter(fault ->
+              fault.is(FindingKind.ACCEPTANCE_FAILED) || fault.is(FindingKind.NCCL_TEST_FAILED))
+          .forEach(fault ->
+              command(
+                  node,
+                  new Input.Accepted(NAME, List.of(fault.title())),
+                  commands -> commands.operatorIntervened = true));
+    }
     boolean ticketsRead = recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0;
     if (machine.power() == Machine.Power.HUNG) {
       // A silent node is at least a ticket. Where the collector may revive it, nobody is quicker.

@@ -174,6 +174,14 @@ final class LinkPlan implements TestPlan {
    * First pairings, then repeats, which by then have proven partners, and last the partners' own.
    */
   private List<PortEvidence> round() {
+    for (PortEvidence evidence : evidenceByPort.values()) {
+      evidence.disputed |=
+          evidence.isToBlame(this::hasPassed)
+              && evidence.bad().stream()
+                  .anyMatch(pairing ->
+                      requireNonNull(evidenceByPort.get(pairing.partner().key()))
+                          .isToBlame(this::hasPassed));
+    }
     List<PortEvidence> wanting =
         evidenceByPort.values().stream()
             .filter(evidence ->

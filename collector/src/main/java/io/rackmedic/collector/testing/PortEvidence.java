@@ -29,6 +29,9 @@ final class PortEvidence {
   /** Why no more can be arranged. */
   @Nullable String givenUp;
 
+  /** Whether one of its accusers looks just as guilty, so that it gets one more partner. */
+  boolean disputed;
+
   boolean concluded;
   boolean failed;
 
@@ -78,7 +81,7 @@ final class PortEvidence {
         && givenUp == null
         && pass().isEmpty()
         && ownFault().isEmpty()
-        && accusers() < 2
+        && accusers() < (disputed ? 3 : 2)
         && attempts < (subject ? MAX_ATTEMPTS : bad().isEmpty() ? 0 : 1);
   }
 

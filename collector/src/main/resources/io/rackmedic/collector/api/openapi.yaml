@@ -683,6 +683,7 @@ components:
         wasHeld:
           type: boolean
           description: "Whether it was on hold at the start. Only a later hold ends its tests."
+        serial: {type: string}
     AcceptanceReportPage:
       description: "The body of `GET acceptance-tests`, newest first."
       type: object

@@ -103,6 +103,16 @@ class FirstLookTest extends HealingTestBase {
 
   @Test
   void aNewKindMustNameItsEdition() {
-    assertThat(FindingKind.values()).filteredOn(kind -> kind.edition() == 1).hasSize(59);
+    // The agent does not look for these. A test has its first look when it first runs on a device.
+    var ofTests =
+        Set.of(
+            FindingKind.BURN_TEST_FAILED,
+            FindingKind.COPY_TEST_FAILED,
+            FindingKind.NCCL_TEST_FAILED,
+            FindingKind.ACCEPTANCE_FAILED,
+            FindingKind.GETTING_SLOWER);
+    assertThat(FindingKind.values())
+        .filteredOn(kind -> kind.edition() == 1 && !ofTests.contains(kind))
+        .hasSize(59);
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.Action;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
@@ -215,5 +216,17 @@ class LinkTestsTest extends FleetTestBase {
     assertThat(fabric.meetings)
         .as("each stays on its rail")
         .allMatch(meeting -> meeting.matches("\\w+ (\\S+) > \\w+ \\1"));
+  }
+
+  @Test
+  void aSoundPortThatMeetsTwoSlowOnesGetsAThirdPartner() {
+    var rack = new FakeFabric(harness).add("m[1-6]", 1);
+    rack.gbps.put("m4 mlx5_0/1", 190.0);
+    String id = rack.start(TestRequest.Kind.FABRIC, "m[1-6]", null, null);
+    rack.answerOrders();
+    // It has just passed, and is the next partner of m3, which has met m4.
+    rack.gbps.put("m1 mlx5_0/1", 190.0);
+    assertThat(FakeRack.notPassed(rack.finish(id))).containsExactly("m4 mlx5_0/1 failed");
+    assertThat(rack.meetings).filteredOn(meeting -> meeting.contains("m3")).hasSize(3);
   }
 }

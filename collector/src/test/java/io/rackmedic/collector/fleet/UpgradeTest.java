@@ -3,13 +3,18 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.rackmedic.collector.recording.PolicySettings;
+import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Job;
+import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -81,5 +86,25 @@ class UpgradeTest extends HealingTestBase {
     node(11).has(FakeNode.fault("gpu-ecc", Severity.FAILED, FakeNode.GPU));
     seconds(2);
     assertThat(queue.drains).as("for what is new").containsKeys("n11", "n12");
+  }
+
+  @Test
+  void aSlowLinkThatAnEarlierReleaseFoundAsksBeforeItDrains() {
+    harness.policy =
+        FleetSettings.rules(new PolicySettings(Map.of("automation", "auto"), Map.of())).policy();
+    var rack = new FakeRack(harness.start(), "m[1-4]");
+    rack.network.put("m2", 0.48);
+    rack.test(TestRequest.Kind.FABRIC, "m[1-4]");
+    try (var connection = harness.database.getConnection();
+        var statement = connection.createStatement()) {
+      statement.executeUpdate(
+          "UPDATE nodes SET document = replace(document, '\"trend\"', '\"unknown\"')");
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+    harness.start();
+    rack.reconnect();
+    rack.run(200);
+    assertThat(harness.view("m2").careOrNone().waitsFor().guard()).isEqualTo("approval");
   }
 }

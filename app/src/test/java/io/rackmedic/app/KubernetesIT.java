@@ -304,7 +304,10 @@ class KubernetesIT extends SchedulerContract<KubernetesEnvironment> {
 
   @Test
   void aPodThatWaitsForAGpuKeepsIdleTestsAway() throws Exception {
-    assertThat(scheduler.awaitedNodes().test("gpu003")).isFalse();
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .ignoreExceptions()
+        .until(() -> !scheduler.awaitedNodes().test("gpu003"));
     environment.kubectl(
         "run",
         "waiting",

@@ -263,7 +263,9 @@ final class Operator {
         || (!page.isEmpty() && awaitsOnlyItsTests(view))) {
       returnTested(node);
     } else if (List.of("repair-failed", "node-limit", "stuck").contains(page)) {
-      replaceBrokenParts(machine);
+      if (!replaceBrokenParts(machine) && !care.isOutOfService()) {
+        retest(view);
+      }
       release(node);
     } else if (page.equals("driver-hung")
         || (world.scheduler.isDrainedByPerson(node) && machine.hardware.hasLostGpu())

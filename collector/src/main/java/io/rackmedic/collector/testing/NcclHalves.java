@@ -125,7 +125,7 @@ final class NcclHalves implements TestPlan {
         .min(
             Comparator.comparing((Integer cut) ->
                     orders.switchOf(group.get(cut - 1)).equals(orders.switchOf(group.get(cut))))
-                .thenComparing(cut -> Math.abs(2 * cut - group.size())))
+                .thenComparingInt(cut -> Math.abs(2 * cut - group.size())))
         .map(cut -> List.of(group.subList(0, cut), group.subList(cut, group.size())))
         .orElse(List.of());
   }

@@ -106,12 +106,13 @@ final class PortEvidence {
       return decisive.get().result();
     }
     if (bad().isEmpty()) {
-      String why =
-          pairings.isEmpty()
-              ? requireNonNullElse(givenUp, "it was not reached")
-              : pairings.getLast().result().summary();
-      return TestResult.of(
-          TestKind.LINK, at.port().name(), TestVerdict.UNKNOWN, "not tested: " + why);
+      if (pairings.isEmpty()) {
+        return TestResult.untested(
+            TestKind.LINK, at.port().name(), requireNonNullElse(givenUp, "it was not reached"));
+      }
+      // It may still have learned where the cable ends.
+      TestResult tried = pairings.getLast().result();
+      return tried.judged(TestVerdict.UNKNOWN, "not tested: " + tried.summary());
     }
     TestResult last = bad().getLast().result();
     String partners =

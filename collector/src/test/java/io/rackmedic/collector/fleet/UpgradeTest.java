@@ -92,6 +92,7 @@ class UpgradeTest extends HealingTestBase {
   void aSlowLinkThatAnEarlierReleaseFoundAsksBeforeItDrains() {
     harness.policy =
         FleetSettings.rules(new PolicySettings(Map.of("automation", "auto"), Map.of())).policy();
+    harness.scheduler = null;
     var rack = new FakeRack(harness.start(), "m[1-4]");
     rack.network.put("m2", 0.48);
     rack.test(TestRequest.Kind.FABRIC, "m[1-4]");

@@ -5,7 +5,7 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.agent.local.AgentConfig;
-import io.rackmedic.agent.run.RunningAgent;
+import io.rackmedic.agent.run.AgentProcess;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
@@ -109,7 +109,7 @@ public final class DemoCommand implements Subcommand {
 
     Vertx vertx = AgentCommand.smallVertx();
     var agent =
-        new RunningAgent(
+        new AgentProcess(
             AgentConfig.DEFAULT.observing(),
             machine,
             new MemoryStorage(),

@@ -11,6 +11,7 @@ import io.rackmedic.collector.store.Controls;
 import io.rackmedic.collector.store.Copy;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.Election;
+import io.rackmedic.collector.store.HistoryFilter;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.NodeDocuments;
@@ -116,6 +117,7 @@ public abstract class StoreContract implements Clock {
         null,
         null,
         "",
+        null,
         null);
   }
 
@@ -127,7 +129,7 @@ public abstract class StoreContract implements Clock {
 
   private List<String> summaries(DataSource source, String job) {
     return kept(new HistoryReader(source))
-        .historyOfAll(job, Long.MAX_VALUE, 1000)
+        .history(new HistoryFilter(Set.of(), job, null, null, Set.of()), Long.MAX_VALUE, 1000)
         .history()
         .stream()
         .map(HistoryEntry::summary)
@@ -196,7 +198,7 @@ public abstract class StoreContract implements Clock {
     assertThat(archive.capture("a").orElseThrow().zip()).isEqualTo("UEsDBBQA");
     var recording = kept(new RecordingReader(source));
     RecordingReader.Segment segment = recording.segments().getFirst();
-    assertThat(recording.settings(segment.epoch())).hasValue(BYTES);
+    assertThat(recording.settings(segment)).hasValue(BYTES);
     assertThat(recording.snapshot(segment, 0)).hasValue(BYTES);
     assertThat(recording.entries(segment, 0))
         .extracting(RecordingPart::content)
@@ -314,8 +316,11 @@ public abstract class StoreContract implements Clock {
     assertThat(all)
         .extracting(segment -> recording.entries(segment, 0).size())
         .containsExactly(0, 0, 3, 1);
-    assertThat(recording.settings(earlier.epoch())).isEmpty();
-    assertThat(recording.settings(journal.epoch())).isPresent();
+    assertThat(
+            recording.settings(
+                new RecordingReader.Segment(earlier.epoch(), 9, Instant.EPOCH, 1, true)))
+        .isEmpty();
+    assertThat(recording.settings(recording.segments().getLast())).isPresent();
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.rackmedic.app.PostgresServer;
 import io.rackmedic.app.StoreContract;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.HistoryFilter;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.action.Outcome;
@@ -53,13 +54,28 @@ final class HistoryBenchmark {
       queries.put(
           "the fleet's history",
           () ->
-              assertThat(archive.historyOfAll(null, Long.MAX_VALUE, 1000).history()).hasSize(1000));
+              assertThat(
+                      archive
+                          .history(
+                              new HistoryFilter(Set.of(), null, null, null, Set.of()),
+                              Long.MAX_VALUE,
+                              1000)
+                          .history())
+                  .hasSize(1000));
       queries.put(
           "the history of all nodes, by name",
           () -> assertThat(archive.history(all, Long.MAX_VALUE, 100).history()).hasSize(100));
       queries.put(
           "a job's history",
-          () -> assertThat(archive.historyOfAll("3", Long.MAX_VALUE, 100).history()).hasSize(100));
+          () ->
+              assertThat(
+                      archive
+                          .history(
+                              new HistoryFilter(Set.of(), "3", null, null, Set.of()),
+                              Long.MAX_VALUE,
+                              100)
+                          .history())
+                  .hasSize(100));
       queries.put(
           "a node's repairs",
           () ->

@@ -60,6 +60,7 @@ public final class Main {
     subcommands(args).forEach(rackmedic::addSubcommand);
     if (args.length == 0 || Stream.of(args).anyMatch(List.of("-h", "--help")::contains)) {
       Examples.addTo(rackmedic);
+      CommandGroups.addTo(rackmedic);
     }
     return rackmedic.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }

@@ -6,7 +6,7 @@ import io.rackmedic.agent.link.EnrollingTransport;
 import io.rackmedic.agent.link.NodeName;
 import io.rackmedic.agent.link.TokenReloader;
 import io.rackmedic.agent.link.Transport;
-import io.rackmedic.agent.run.RunningAgent;
+import io.rackmedic.agent.run.AgentProcess;
 import io.rackmedic.agent.store.Credential;
 import io.rackmedic.agent.store.FolderOwner;
 import io.rackmedic.cli.spi.Subcommand;
@@ -16,6 +16,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.runtime.process.Daemons;
 import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.process.Hangup;
 import io.rackmedic.runtime.settings.Settings;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -69,6 +71,8 @@ public final class AgentCommand implements Subcommand {
   @Override
   public Integer call() throws InterruptedException {
     Settings settings = AgentSettings.of(spec);
+    var reloader = new CompletableFuture<AgentReloader>();
+    Hangup.runs(() -> reloader.join().run());
     List<Address> addresses = settings.require(AgentSettings.COLLECTOR);
     Path tokenPath = settings.require(AgentSettings.TOKEN_FILE);
     JoinToken first = AgentSettings.readJoinToken(tokenPath);
@@ -88,7 +92,8 @@ public final class AgentCommand implements Subcommand {
               trust,
               addresses,
               new EnrollingTransport.NodeIdentity(name, new Credential(data), tokens::latest));
-      var agent = new RunningAgent(AgentSettings.config(settings), host, data, collectors);
+      var agent = new AgentProcess(AgentSettings.config(settings), host, data, collectors);
+      reloader.complete(new AgentReloader(settings, () -> AgentSettings.of(spec), agent));
       return Daemons.serveUntilStopped(agent::close);
     }
   }

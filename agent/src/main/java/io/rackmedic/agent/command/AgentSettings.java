@@ -143,6 +143,12 @@ public final class AgentSettings {
     return Settings.of(command, ALL, Host.locate(root, "/etc/rackmedic/agent.yaml"));
   }
 
+  /** Without a restart. The others say who the agent is, and whom it believes. */
+  static boolean canChange(String key) {
+    return Stream.<Setting<?>>of(COLLECTOR, TOKEN_FILE, NODE, ROOT, DATA, CA_FILE, TRUST_PIN)
+        .noneMatch(setting -> setting.key().equals(key));
+  }
+
   static Path root(Settings settings) {
     return settings.get(ROOT, MACHINE);
   }

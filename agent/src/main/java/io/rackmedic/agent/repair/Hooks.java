@@ -4,7 +4,6 @@ import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,20 +40,8 @@ record Hooks(RepairContext context, ActionType action) {
   Optional<String> problem() {
     return Stream.of(When.values())
         .filter(this::has)
-        .flatMap(when -> problem(path(when)).stream())
+        .flatMap(when -> context.whyNotRun(path(when)).stream())
         .findFirst();
-  }
-
-  private Optional<String> problem(String path) {
-    try {
-      var _ = context.host().control().trustedScript(path);
-    } catch (IOException e) {
-      return Optional.of("cannot run " + path + ": " + Texts.reason(e));
-    }
-    // A script may be executable for root alone, and anyone can ask what would be refused.
-    return context.has(path) || !context.host().control().isPrivileged()
-        ? Optional.empty()
-        : Optional.of(path + " is not executable");
   }
 
   /**

@@ -7,6 +7,7 @@ import io.rackmedic.agent.repair.UndoStep.Absence;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
 import io.rackmedic.core.action.Step;
+import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,19 @@ record RepairContext(Host host, UndoLog undoLog, AgentServices services) {
     return has(program)
         ? Optional.empty()
         : Optional.of(program + " is not installed: it comes with " + packageName);
+  }
+
+  /** Why a script of the site's must not be run as root. */
+  Optional<String> whyNotRun(String path) {
+    try {
+      var _ = host.control().trustedScript(path);
+    } catch (IOException e) {
+      return Optional.of("cannot run " + path + ": " + Texts.reason(e));
+    }
+    // A script may be executable for root alone, and anyone can ask what would be refused.
+    return has(path) || !host.control().isPrivileged()
+        ? Optional.empty()
+        : Optional.of(path + " is not executable");
   }
 
   Step run(String program, String... arguments) {

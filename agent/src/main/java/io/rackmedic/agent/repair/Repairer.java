@@ -353,6 +353,7 @@ public final class Repairer {
           new RestartRdmaProcedure(context, limits.allowed().contains(ActionType.RESET_GPU));
       case Action.ResetGpu(List<String> gpus) -> new ResetGpuProcedure(gpus, context);
       case Action.ReloadGpuDriver() -> new ReloadGpuDriverProcedure(context);
+      case Action.RunScript script -> new RunScriptProcedure(script, context);
       case Action.Reboot() -> new RebootProcedure(context);
       case Action.PowerCycle() -> new PowerLossProcedure(context);
       case Action.RestartKubelet() -> new RestartKubeletProcedure(context);

@@ -44,6 +44,7 @@ import io.rackmedic.agent.work.GpuOwnersSource;
 import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.Reload;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
 import io.rackmedic.core.finding.FindingKind;
@@ -293,32 +294,40 @@ public final class Agent {
     });
   }
 
-  /** Has what the host announces read at once. Without that, it is read at each tick. */
-  public void followChanges() {
+  /** Reads at once what the host announces to it. Without that, it is read at each tick. */
+  ChangeListener changeListener() {
     Set<Change> queued = ConcurrentHashMap.newKeySet();
-    host.files()
-        .follow(
-            new ChangeListener() {
-              @Override
-              public void following(Set<Change> changes, boolean followed) {
-                loop.execute(() -> poller.following(changes, followed));
-              }
+    return new ChangeListener() {
+      @Override
+      public void following(Set<Change> changes, boolean followed) {
+        loop.execute(() -> poller.following(changes, followed));
+      }
 
-              @Override
-              public void changed(Change change) {
-                if (queued.add(change)) {
-                  loop.execute(() -> {
-                    queued.remove(change);
-                    poller.changed(change);
-                  });
-                }
-              }
-            });
+      @Override
+      public void changed(Change change) {
+        if (queued.add(change)) {
+          loop.execute(() -> {
+            queued.remove(change);
+            poller.changed(change);
+          });
+        }
+      }
+    };
   }
 
   /** Whether stopping now would leave the node half taken apart. Any thread may ask. */
   public boolean isDisrupting() {
     return executor.isDisrupting();
+  }
+
+  /** Whether a repair or a test is running. */
+  boolean isBusy() {
+    return executor.busyWith() != null;
+  }
+
+  void noteReload(Reload reload) {
+    spool.append(List.of(new Event.Reloaded(reload.describe())), time.now());
+    reviewSoon();
   }
 
   /** Tells the collector that the silence to come is no fault. */
@@ -336,6 +345,11 @@ public final class Agent {
   public void close() {
     uplink.close();
     spool.trim();
+  }
+
+  /** For an agent whose process goes on, once nothing follows the log any more. */
+  void closeKernelLog() {
+    kernelLog.close();
   }
 
   private String commandId() {
@@ -610,6 +624,7 @@ public final class Agent {
       boolean ours = isDisrupting();
       if (ours) {
         tools.disturb();
+        scripts.surveySoon();
       }
       poller.refresh(() -> {
         if (ours) {

@@ -1,6 +1,7 @@
 package io.rackmedic.benchmarks.trace;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.report.Span;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.ClockRecord;
 import io.rackmedic.collector.store.Journal;
@@ -30,6 +31,11 @@ final class DiscardingJournal implements Journal {
 
   @Override
   public List<Repair> repairsSince(Instant moment) {
+    return List.of();
+  }
+
+  @Override
+  public List<Span> openSpans() {
     return List.of();
   }
 

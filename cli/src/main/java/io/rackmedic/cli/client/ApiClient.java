@@ -11,6 +11,7 @@ import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import io.rackmedic.runtime.process.DataFolder;
 import io.rackmedic.runtime.process.UnavailableException;
+import io.rackmedic.runtime.settings.HttpClients;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.Settings;
 import io.rackmedic.runtime.settings.TextFiles;
@@ -80,6 +81,11 @@ public final class ApiClient {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
+  /** With a leading ampersand, or nothing for no value. */
+  static String parameter(String name, @Nullable Object value) {
+    return value == null ? "" : "&" + name + "=" + encode(value.toString());
+  }
+
   public <T> T get(String path, Class<T> answer) {
     return call("GET", path, null, answer);
   }
@@ -106,7 +112,7 @@ public final class ApiClient {
       String method, String path, @Nullable Object body, Parser<T> parser, Duration deadline) {
     Settings settings = settings();
     String token = token(settings);
-    HttpClient client = HttpClients.open(settings.find(CA_FILE), DEADLINE);
+    HttpClient client = HttpClients.builder(settings.find(CA_FILE), DEADLINE).build();
     URI base = LeaderFinder.among(urls(settings), client);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))

@@ -20,7 +20,9 @@ import picocli.CommandLine.Parameters;
 public final class RepairCommand extends TreatmentCommand {
   static final class Actions extends CompletionCandidates {
     Actions() {
-      super(Stream.of(ActionType.values()).filter(type -> !type.isTest()));
+      super(
+          Stream.of(ActionType.values())
+              .filter(type -> !type.isTest() && type != ActionType.RUN_SCRIPT));
     }
   }
 
@@ -47,10 +49,14 @@ public final class RepairCommand extends TreatmentCommand {
 
   @Mixin StateIdOption state = new StateIdOption();
 
+  @Mixin LimitQuestion limit = new LimitQuestion();
+
   @Override
   public Integer call() throws InterruptedException {
-    return treat(
-        "repairs",
-        new Requests.NewRepair(nodes, Word.parse(ActionType.class, action), targets, state.id));
+    ActionType type = Word.parse(ActionType.class, action);
+    if (type.isDisruptive()) {
+      limit.ask(api, nodes);
+    }
+    return treat("repairs", new Requests.NewRepair(nodes, type, targets, state.id));
   }
 }

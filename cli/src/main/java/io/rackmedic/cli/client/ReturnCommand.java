@@ -1,6 +1,12 @@
 package io.rackmedic.cli.client;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rackmedic.cli.output.Terminal;
+import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.node.Part;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,5 +30,14 @@ public final class ReturnCommand extends TreatmentCommand {
   @Override
   public Integer call() throws InterruptedException {
     return treat("returns", new Requests.Return(nodes, untested, state.id));
+  }
+
+  @Override
+  void begun(List<NodeView> returned) {
+    var errors = new Terminal(spec.commandLine().getErr(), false);
+    for (NodeView node : returned) {
+      requireNonNullElse(node.careOrNone().swaps(), List.<Part.Swap>of())
+          .forEach(swap -> errors.line(node.name() + ": " + swap.describe()));
+    }
   }
 }

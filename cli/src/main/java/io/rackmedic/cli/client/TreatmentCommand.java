@@ -40,10 +40,12 @@ abstract class TreatmentCommand extends ClientCommand {
   boolean follow;
 
   final int treat(String path, Object request) throws InterruptedException {
-    if (!follow) {
-      return change(path, request);
-    }
     NodeView.Page page = api.call("POST", path, request, NodeView.Page.class);
+    begun(page.nodes());
+    if (!follow) {
+      List<NodeView> changed = page.nodes();
+      return show(page, text -> text.fleet(changed));
+    }
     String selection =
         "?nodes="
             + ApiClient.encode(
@@ -81,6 +83,9 @@ abstract class TreatmentCommand extends ClientCommand {
         ? 1
         : 0;
   }
+
+  /** Hears of the nodes as the order has left them. */
+  void begun(List<NodeView> nodes) {}
 
   /** A sound node goes back to service although the repair that was ordered for it was refused. */
   private List<Repair> refusals(String selection, Set<String> treatments) {

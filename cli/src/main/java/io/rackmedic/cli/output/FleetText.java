@@ -237,9 +237,10 @@ public final class FleetText {
               + "'.");
     }
     if (care.treatment() != null && care.treatment().acknowledgedBy() != null) {
-      text.detail(
-          "Part",
-          care.treatment().acknowledgedBy() + " has marked the node as waiting for a part.");
+      text.detail("Kept out", care.treatment().acknowledgement() + ".");
+    }
+    if (care.ticket() != null) {
+      text.detail("Ticket", care.ticket().number());
     }
     care.incidents().forEach(incident -> text.detail("Incident", incident.describe()));
     if (care.isUnscheduled()) {

@@ -68,8 +68,13 @@ final class NodeNotes {
   }
 
   private static Optional<String> activity(NodeView node, Remediation care) {
+    if (care.treatment() != null && Boolean.TRUE.equals(care.treatment().drainedByHand())) {
+      return Optional.ofNullable(care.treatment().verdict());
+    }
     if (care.isAcknowledged()) {
-      return Optional.of("waiting for a part");
+      return Optional.of(
+          "waiting for a part"
+              + (care.ticket() == null ? "" : ", ticket " + care.ticket().number()));
     }
     if (care.incident() != null
         && (care.treatment() == null
@@ -116,7 +121,11 @@ final class NodeNotes {
           case RETURNING -> "returning to service";
           case GIVEN_UP -> "repairs have failed";
           case REPAIRING ->
-              node.repair() == null && treatment.attempt() == null ? "repair pending" : "repairing";
+              treatment.ladder().equals(Treatment.ROLLOUT)
+                  ? "upgrading"
+                  : node.repair() == null && treatment.attempt() == null
+                      ? "repair pending"
+                      : "repairing";
           case DRAINING, TESTING, QUARANTINED -> treatment.phase().word();
         };
     Wait wait = care.waitsFor();

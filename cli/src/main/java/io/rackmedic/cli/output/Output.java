@@ -41,7 +41,7 @@ public final class Output {
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       completionCandidates = Formats.class,
-      description = "text (the default) or json; for status, history and repairs also csv.")
+      description = "text (the default) or json; for status, history, repairs and report also csv.")
   void choose(String typed) {
     format =
         Word.find(Format.class, typed.toLowerCase(Locale.ROOT))
@@ -87,9 +87,14 @@ public final class Output {
   }
 
   /** Whether a person is looking, at a terminal that can move its cursor. */
-  @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
   static boolean isScreen() {
+    return isTerminal() && !"dumb".equals(System.getenv("TERM"));
+  }
+
+  /** Whether both input and output are a terminal's. */
+  @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
+  public static boolean isTerminal() {
     var console = System.console();
-    return console != null && console.isTerminal() && !"dumb".equals(System.getenv("TERM"));
+    return console != null && console.isTerminal();
   }
 }

@@ -45,6 +45,8 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     api.post("/approvals").handler(Authorizer::adminsOnly).handler(this::approve);
     api.post("/rejections").handler(Authorizer::adminsOnly).handler(this::reject);
     api.post("/repairs").handler(Authorizer::adminsOnly).handler(this::repair);
+    api.post("/drains").handler(Authorizer::adminsOnly).handler(this::drain);
+    api.post("/tickets").handler(Authorizer::adminsOnly).handler(this::ticket);
     api.post("/returns").handler(Authorizer::adminsOnly).handler(this::giveBack);
     api.post("/removals").handler(Authorizer::adminsOnly).handler(this::forget);
     api.post("/automation").handler(Authorizer::adminsOnly).handler(this::setAutomation);
@@ -135,6 +137,21 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
     command(request, named(body.nodes()), body.stateId(), input);
   }
 
+  private void drain(RoutingContext request) {
+    Requests.Drain body = Replies.body(request, Requests.Drain.class);
+    command(
+        request,
+        named(body.nodes()),
+        body.stateId(),
+        new Input.Drained(author(request), body.reason()));
+  }
+
+  private void ticket(RoutingContext request) {
+    Requests.NewTicket body = Replies.body(request, Requests.NewTicket.class);
+    var input = new Input.Ticketed(author(request), body.number(), body.devices());
+    command(request, Set.of(Hostlist.requireName(body.node())), body.stateId(), input);
+  }
+
   private void giveBack(RoutingContext request) {
     Requests.Return body = Replies.body(request, Requests.Return.class);
     var input = new Input.Returned(author(request), Boolean.TRUE.equals(body.untested()));
@@ -167,7 +184,8 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
           if (!wanted.stopped()) {
             Preconditions.requireStop(fleet.view().summary().automation(), wanted.since());
           }
-          return fleet.setAutomation(wanted.stopped(), author, reason);
+          var _ = fleet.setAutomation(wanted.stopped(), author, reason);
+          return fleet.view().summary().automationView();
         }));
   }
 

@@ -47,6 +47,8 @@ public record OverviewRoute(
             Version.current(),
             grafana,
             new TokenView(caller.name(), caller.role(), caller.createdAt(), null),
-            summary.withoutAgent().isEmpty() ? null : Hostlist.compress(summary.withoutAgent())));
+            summary.withoutAgent().isEmpty() ? null : Hostlist.compress(summary.withoutAgent()),
+            summary.placesLeft(),
+            summary.site().automation()));
   }
 }

@@ -76,7 +76,7 @@ final class Preconditions {
   private static String describe(Treatment treatment) {
     String operator =
         treatment.acknowledgedBy() != null
-            ? ", and " + treatment.acknowledgedBy() + " has marked it as waiting for a part"
+            ? ", and " + treatment.acknowledgement()
             : treatment.orderedBy() != null
                 ? ", by order of " + treatment.orderedBy()
                 : treatment.approved() != null ? ", and a plan has been approved" : "";

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.SerialWorker;
+import io.rackmedic.collector.replay.TimeRange;
+import io.rackmedic.collector.store.HistoryFilter;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.FactsView;
+import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Remediation;
@@ -18,7 +21,9 @@ import io.rackmedic.core.time.Clock;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -48,12 +53,8 @@ public record ReadRoutes(
           if (job != null && !nodes.isEmpty()) {
             throw new BadInputException("Give 'nodes' or 'job', not both.");
           }
-          page(
-              request,
-              (before, limit) ->
-                  nodes.isEmpty()
-                      ? archive.historyOfAll(job, before, limit)
-                      : archive.history(nodes, before, limit));
+          HistoryFilter filter = filter(request, nodes, job);
+          page(request, (before, limit) -> archive.history(filter, before, limit));
         });
     api.get("/incidents")
         .handler(request ->
@@ -66,7 +67,7 @@ public record ReadRoutes(
                     Incident.Page::new)));
     new AcceptanceRoutes(archive, archiveThread).mount(api);
     api.get("/automation")
-        .handler(request -> Replies.json(request, fleetView.summary().automation()));
+        .handler(request -> Replies.json(request, fleetView.summary().automationView()));
     api.get("/success-rates")
         .handler(request ->
             Replies.later(
@@ -77,6 +78,22 @@ public record ReadRoutes(
           Set<String> nodes = narrowedTo(request);
           page(request, (before, limit) -> archive.repairs(nodes, before, limit));
         });
+  }
+
+  private HistoryFilter filter(RoutingContext request, Set<String> nodes, @Nullable String job) {
+    Function<String, Optional<String>> given =
+        name -> Optional.ofNullable(request.queryParams().get(name));
+    Instant now = clock.now();
+    Optional<String> until = given.apply("until");
+    return new HistoryFilter(
+        nodes,
+        job,
+        given
+            .apply("since")
+            .map(since -> TimeRange.parse(since, until.orElse(null), now).since())
+            .orElse(null),
+        until.map(text -> TimeRange.moment("until", text, now)).orElse(null),
+        given.apply("kind").map(HistoryEntry::kinds).orElse(Set.of()));
   }
 
   /** None stands for all. */
@@ -124,11 +141,14 @@ public record ReadRoutes(
     String name = requireNonNull(request.pathParam("name"));
     long before = Paging.before(request);
     int limit = Paging.limit(request);
+    HistoryFilter filter = filter(request, Set.of(name), null);
     archiveThread
-        .ask(() -> archive.history(name, before, limit))
+        .ask(() -> archive.history(filter, before, limit))
         .onFailure(request::fail)
         .onSuccess(page -> {
-          if (page.history().isEmpty() && fleetView.find(name).isEmpty()) {
+          if (page.history().isEmpty()
+              && filter.equals(HistoryFilter.of(Set.of(name)))
+              && fleetView.find(name).isEmpty()) {
             notFound(request, name);
           } else {
             Replies.json(request, page);
@@ -138,19 +158,12 @@ public record ReadRoutes(
 
   private void capture(RoutingContext request) {
     String name = requireNonNull(request.pathParam("name"));
-    archiveThread
-        .ask(() -> archive.capture(name))
-        .onFailure(request::fail)
-        .onSuccess(found ->
-            found.ifPresentOrElse(
-                capture -> Replies.json(request, capture),
-                () ->
-                    Replies.error(
-                        request,
-                        404,
-                        "No capture of '"
-                            + Texts.clip(name, 100)
-                            + "' is saved. 'rackmedic repair NODE save-capture' takes one.")));
+    Replies.found(
+        request,
+        archiveThread.ask(() -> archive.capture(name)),
+        "No capture of '"
+            + Texts.clip(name, 100)
+            + "' is saved. 'rackmedic repair NODE save-capture' takes one.");
   }
 
   private static FactsView facts(FleetView.Entry entry) {

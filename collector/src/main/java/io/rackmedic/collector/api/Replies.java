@@ -13,6 +13,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.logging.Level;
@@ -40,6 +41,14 @@ final class Replies {
 
   static <T> void later(RoutingContext request, Future<T> body) {
     body.onSuccess(answer -> json(request, answer)).onFailure(request::fail);
+  }
+
+  /** Answers 404 with the message if there is no such thing. */
+  static <T> void found(RoutingContext request, Future<Optional<T>> body, String otherwise) {
+    body.onFailure(request::fail)
+        .onSuccess(found ->
+            found.ifPresentOrElse(
+                answer -> json(request, answer), () -> error(request, 404, otherwise)));
   }
 
   static void error(RoutingContext request, int status, String message) {

@@ -42,19 +42,11 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
 
   private void answer(RoutingContext request, Function<String, Optional<TestRun>> byId) {
     String id = requireNonNull(request.pathParam("id"));
-    fleetThread
-        .ask(() -> byId.apply(id))
-        .onFailure(request::fail)
-        .onSuccess(found ->
-            found.ifPresentOrElse(
-                run -> Replies.json(request, run),
-                () ->
-                    Replies.error(
-                        request,
-                        404,
-                        "The collector knows no test '"
-                            + Texts.clip(id, 100)
-                            + "'. It forgets them when it restarts; results so far are in each"
-                            + " node's history.")));
+    Replies.found(
+        request,
+        fleetThread.ask(() -> byId.apply(id)),
+        "The collector knows no test '"
+            + Texts.clip(id, 100)
+            + "'. It forgets them when it restarts; results so far are in each node's history.");
   }
 }

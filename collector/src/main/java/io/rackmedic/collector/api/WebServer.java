@@ -20,6 +20,9 @@ public record WebServer(
     ReadRoutes reads,
     AdminRoutes actions,
     TestRoutes tests,
+    MaintenanceRoutes maintenance,
+    ReportRoute report,
+    SettingsRoutes settings,
     OverviewRoute overview,
     AlertRoute alerts,
     ReplayRoute replays,
@@ -87,6 +90,9 @@ public record WebServer(
     reads.mount(api, streams);
     actions.mount(api);
     tests.mount(api);
+    maintenance.mount(api);
+    settings.mount(api);
+    api.get("/report").handler(report::serve);
     root.route("/api/v1/*").subRouter(api);
 
     page.mount(root);

@@ -40,7 +40,11 @@ public final class Census {
               Set.of(FindingKind.PORT_DOWN, FindingKind.PORT_NO_SM, FindingKind.HCA_MISSING),
           Attribute.PORT_RATES.key(), Set.of(FindingKind.PORT_SLOW));
 
-  private record Card(Inventory inventory, Peers.Member member, List<Requirement> requirements) {}
+  private record Card(
+      Inventory inventory,
+      Peers.Member member,
+      List<Requirement> requirements,
+      boolean inRollout) {}
 
   private final Nodes nodes;
   private final Site site;
@@ -82,17 +86,19 @@ public final class Census {
   private Card card(NodeState node) {
     Inventory inventory = node.inventory();
     Card known = cards.get(node.name());
-    if (known != null && known.inventory() == inventory) {
+    boolean inRollout = node.maintenance().upgrade() != null;
+    if (known != null && known.inventory() == inventory && known.inRollout() == inRollout) {
       return known;
     }
     NodeFacts facts = NodeFacts.of(inventory);
     return new Card(
         inventory,
-        Peers.Member.of(facts),
+        inRollout ? Peers.Member.of(facts).amidUpgrades() : Peers.Member.of(facts),
         site.profilesOf(node.name()).stream()
             .flatMap(profile -> profile.evaluate(facts).stream())
             .filter(line -> line.status() != Requirement.Status.MET)
-            .toList());
+            .toList(),
+        inRollout);
   }
 
   private static boolean isSettled(NodeState node) {

@@ -2,12 +2,14 @@ package io.rackmedic.collector.fleet;
 
 import io.rackmedic.collector.bmc.PowerControl;
 import io.rackmedic.collector.clock.Timekeeper;
-import io.rackmedic.collector.policy.Policy;
 import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.recording.Conditions;
 import io.rackmedic.collector.recording.RecordedInput;
+import io.rackmedic.collector.report.SpanTracker;
+import io.rackmedic.collector.rollout.Rollouts;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.OperationTable;
@@ -46,7 +48,6 @@ public final class Fleet {
   private static final Duration LAST_HEARD_SAVED_EVERY = Duration.ofMinutes(1);
   private static final int LAST_HEARD_SAVED_AT_ONCE = 500;
 
-  private final Policy policy;
   private final long epoch;
   private final Clock clock;
   private final Executor thread;
@@ -64,6 +65,8 @@ public final class Fleet {
   private final EffectRunner effects;
   private final FleetTests tests;
   private final IdleSchedule idleTests;
+  private final Rollouts rollouts;
+  private final SpanTracker spans;
   private boolean testsHaveNews;
   private boolean flushQueued;
   private long idsUsed;
@@ -100,7 +103,7 @@ public final class Fleet {
       Executor thread,
       Duration heartbeat,
       Consumer<HistoryEntry> listener) {
-    this.policy = rules.policy();
+
     this.epoch = journal.epoch();
     this.clock = clock;
     this.thread = thread;
@@ -126,6 +129,11 @@ public final class Fleet {
     this.idleTests = new IdleSchedule(engine.nodes(), rules.tests().idle());
     this.effects =
         new EffectRunner(engine, committer, fleetView, scheduler, bmcs, channels, this::hearOf);
+    this.spans = new SpanTracker(journal.openSpans());
+    this.rollouts =
+        new Rollouts(
+            new RolloutHost(this, committer, clock, epoch),
+            journal.openOperations(OperationTable.Kind.ROLLOUT));
     engine.load(
         journal.nodes(),
         Timekeeper.repairsWithin(journal, Limits.DISRUPTION_WINDOW, now),
@@ -136,6 +144,8 @@ public final class Fleet {
     showSummary();
     engine.all().forEach(scheduler::request);
     journal.openOperations(OperationTable.Kind.ACCEPTANCE).forEach(tests::resume);
+    // Before any agent connects, since a window may have closed on a node that still drains.
+    rollouts.advance();
   }
 
   private void beforeCommit(Batch batch) {
@@ -149,6 +159,19 @@ public final class Fleet {
 
   public FleetTests tests() {
     return tests;
+  }
+
+  /** The states are immutable, so any thread may then read them. */
+  public List<NodeState> nodes() {
+    return List.copyOf(engine.all());
+  }
+
+  public Optional<NodeState> node(String name) {
+    return engine.find(name);
+  }
+
+  public Rollouts rollouts() {
+    return rollouts;
   }
 
   FleetEngine engine() {
@@ -285,6 +308,21 @@ public final class Fleet {
     return durably(change);
   }
 
+  /** From now on it decides by these settings, and the recording says so. */
+  public void reconfigure(FleetConfig rules) {
+    beginInput();
+    engine.reconfigure(rules);
+    idleTests.reconfigure(rules.tests().idle());
+    recorder.settingsChanged(rules.written());
+    showSummary();
+  }
+
+  /** Stores how far a receiver of notices has been told. */
+  public void told(String receiver, long position) {
+    committer.batch().told(receiver, position);
+    flushSoon();
+  }
+
   /** Removes nodes that are gone for good. Their history stays. */
   public void forget(Set<String> names, String author) {
     for (String name : names) {
@@ -346,6 +384,12 @@ public final class Fleet {
     if (censusIsDue) {
       reviewIdleTests();
     }
+    rollouts.advance();
+    spans.look(
+        engine::find,
+        engine.counts().scheduler() != StepContext.Link.NONE,
+        now,
+        committer.batch()::put);
     if (hasPassed(lastHeardSavedAt, LAST_HEARD_SAVED_EVERY)) {
       lastHeardSavedAt = now;
       retryFrozen();
@@ -362,9 +406,7 @@ public final class Fleet {
 
   /** They take only the places that treatments leave free, and keep no treatment from its drain. */
   private void reviewIdleTests() {
-    FleetCounts counts = engine.counts();
-    int limit = policy.healing().budget().mostOutOf(counts.size());
-    int room = fleetView.storeWorks() ? limit - counts.outOfService() : 0;
+    int room = fleetView.storeWorks() ? engine.mostOut() - engine.counts().outOfService() : 0;
     scheduler.watchQueue(idleTests.review(tests.forIdleNodes(), scheduler::mayBeAwaited, room));
   }
 
@@ -412,7 +454,9 @@ public final class Fleet {
         new FleetView.Summary(
             counts.automation(),
             counts.scheduler(),
-            policy.healing().budget().mostOutOf(counts.size()),
+            engine.policy().site(),
+            engine.mostOut(),
+            engine.mostOut() - counts.outOfService(),
             counts.allOutOfService(),
             gpuSecondsOut,
             scheduler.withoutAgent()));
@@ -491,13 +535,14 @@ public final class Fleet {
           channels.get(node.name()),
           labels.containsKey("rack")
               ? "rack " + labels.get("rack")
-              : policy.site().topology().titleOfLeaf(node.name()));
+              : engine.policy().site().topology().titleOfLeaf(node.name()));
     }
 
     @Override
     public void stepped(PolicyStep step) {
       idsUsed += step.usedId() == null ? 0 : 1;
       recorder.stepped(step);
+      spans.stepped(step.node(), step.input());
       effects.run(step, now);
       testsHaveNews |= step.concernsTests();
       flushSoon();

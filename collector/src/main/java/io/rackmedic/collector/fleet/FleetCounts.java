@@ -7,6 +7,8 @@ import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Scores;
 import io.rackmedic.collector.policy.node.StepContext;
+import io.rackmedic.collector.policy.treatment.Blocker;
+import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
@@ -36,6 +38,7 @@ final class FleetCounts implements StepContext.Others {
   private final Map<String, Boolean> assumedOut = new HashMap<>();
   private final Set<String> outOfService = new HashSet<>();
   private final Set<String> towardsLimit = new HashSet<>();
+  private final Set<String> waitingForPlace = new HashSet<>();
   private final Set<String> heard = new HashSet<>();
   private final Set<String> missed = new HashSet<>();
   private final Map<String, Set<String>> membersBySymptom = new HashMap<>();
@@ -71,6 +74,11 @@ final class FleetCounts implements StepContext.Others {
     mark(outOfService, node, node.isOutOfService());
     mark(towardsLimit, node, assumedOut.getOrDefault(node.name(), node.countsTowardsLimit()));
     mark(heard, node, node.isUp());
+    mark(
+        waitingForPlace,
+        node,
+        node.waits().treatment() instanceof Blocker blocker
+            && blocker.reason() == Guard.OUT_OF_SERVICE_LIMIT);
     leaveIncidents(node.name());
     node.faults()
         .incidents()
@@ -107,18 +115,30 @@ final class FleetCounts implements StepContext.Others {
     membersBySymptom.values().removeIf(members -> members.remove(node) && members.isEmpty());
   }
 
+  /** By the limit on nodes out of service. */
+  boolean isAnyDrainKeptWaiting() {
+    return !waitingForPlace.isEmpty();
+  }
+
   int allOutOfService() {
     return outOfService.size();
   }
 
   void remove(String node) {
-    Stream.of(outOfService, towardsLimit, heard, missed).forEach(names -> names.remove(node));
+    Stream.of(outOfService, towardsLimit, waitingForPlace, heard, missed)
+        .forEach(names -> names.remove(node));
     leaveIncidents(node);
     homes.values().removeIf(node::equals);
   }
 
-  /** A repair counts from its order. One that was refused disrupted nothing. */
+  /**
+   * A repair counts from its order. One that was refused disrupted nothing, and a rollout must
+   * leave the allowances to faults.
+   */
   void count(Repair repair) {
+    if (repair.rollout() != null) {
+      return;
+    }
     if (repair.action().type() != ActionType.SAVE_CAPTURE) {
       orders.put(repair.id(), repair.orderedAt());
     }

@@ -76,8 +76,6 @@ public final class FleetEngine {
     default void failed(String node, RuntimeException cause, boolean isNews) {}
   }
 
-  private final Policy policy;
-  private final Incidents.Rules incidentRules;
   private final long epoch;
   private final Duration heartbeat;
   private final Host host;
@@ -87,8 +85,11 @@ public final class FleetEngine {
   private final Map<String, NodeView> views = new HashMap<>();
   private final Access access = new Access();
   private final FleetCounts counts;
-  private final Census census;
+
   private final TestRunner tests;
+  private Policy policy;
+  private Incidents.Rules incidentRules;
+  private Census census;
   private Incidents incidents;
   private Instant now;
   private Instant lastTickAt;
@@ -165,6 +166,32 @@ public final class FleetEngine {
             back.unheard()),
         census.suspected(),
         tests.loans());
+  }
+
+  /** Goes on under other settings, with all that is under way. */
+  void reconfigure(FleetConfig rules) {
+    policy = rules.policy();
+    incidentRules = rules.incidents();
+    tests.reconfigure(rules.tests());
+    Map<String, Set<Finding.Key>> suspected = census.suspected();
+    census = new Census(access, policy.site());
+    census.suspect(suspected);
+    Incidents.Memory memory = incidents.memory();
+    incidents = new Incidents(access, policy, incidentRules, epoch);
+    incidents.restore(memory);
+    incidents.lookedAt(lastTickAt);
+    // Their labels may have changed.
+    views.clear();
+    List.copyOf(nodes.values()).forEach(this::put);
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  /** How many nodes may be out of service. */
+  int mostOut() {
+    return policy.healing().budget().mostOutOf(counts.size());
   }
 
   /** All that follows happens at this moment. */

@@ -1,7 +1,9 @@
 package io.rackmedic.collector.fleet;
 
+import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.core.api.AutomationSwitch;
+import io.rackmedic.core.api.AutomationView;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Tile;
@@ -41,23 +43,33 @@ public final class FleetView {
   private volatile boolean hung;
   private volatile boolean overflowed;
   private volatile Summary summary =
-      new Summary(AutomationSwitch.RUNNING, StepContext.Link.NONE, 1, 0, 0, Set.of());
+      new Summary(
+          AutomationSwitch.RUNNING, StepContext.Link.NONE, Site.DEFAULT, 1, 1, 0, 0, Set.of());
   private final AtomicLong internalErrors = new AtomicLong();
 
   /**
    * What concerns the fleet as a whole.
    *
    * @param mostOut how many nodes may be out of service
+   * @param placesLeft how many more may be, which is below 0 once an operator has gone past the
+   *     limit
    * @param gpuSecondsOut for how long GPUs have been out of service in all, since the start
    * @param withoutAgent the scheduler's nodes that have never had an agent
    */
   public record Summary(
       AutomationSwitch automation,
       StepContext.Link scheduler,
+      Site site,
       int mostOut,
+      int placesLeft,
       int outOfService,
       double gpuSecondsOut,
-      Set<String> withoutAgent) {}
+      Set<String> withoutAgent) {
+
+    public AutomationView automationView() {
+      return AutomationView.of(automation, site.automation(), site.overrides().size());
+    }
+  }
 
   /**
    * The tiles that a reader lacks.

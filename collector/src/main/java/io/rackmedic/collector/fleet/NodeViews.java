@@ -95,6 +95,8 @@ public final class NodeViews {
             .toList(),
         node.summary().failedInService() == null ? null : true,
         node.isDead() ? true : null,
-        escalation == null ? null : Escalations.page(node, escalation).orElse(null));
+        escalation == null ? null : Escalations.page(node, escalation).orElse(null),
+        node.maintenance().ticket(),
+        node.maintenance().swaps().isEmpty() ? null : node.maintenance().swaps());
   }
 }

@@ -104,6 +104,12 @@ final class Recorder {
     snapshotEvery = period;
   }
 
+  /** A segment has one set of settings, so another begins. */
+  void settingsChanged(PolicySettings settings) {
+    writer.setSettings(settings);
+    guarded(() -> snapshot(omitted.isEmpty()));
+  }
+
   /** Call it before each input. */
   void begin(Instant moment, Conditions latest) {
     boolean timeHasJumped =

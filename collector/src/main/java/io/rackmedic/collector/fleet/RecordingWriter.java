@@ -29,10 +29,10 @@ final class RecordingWriter {
    */
   private static final int NODES_OF_A_PART = 100;
 
-  private final PolicySettings settings;
   private final List<RecordingPart> packed = new ArrayList<>();
   private final List<String> lines = new ArrayList<>();
   private final Deque<Supplier<RecordingPart>> snapshotParts = new ArrayDeque<>();
+  private PolicySettings settings;
   private boolean hasWrittenSettings;
   private boolean isUrgent;
   private int segment = -1;
@@ -45,6 +45,12 @@ final class RecordingWriter {
     this.settings = settings;
   }
 
+  /** For the segments that begin from now on. */
+  void setSettings(PolicySettings other) {
+    settings = other;
+    hasWrittenSettings = false;
+  }
+
   /** The states are immutable, so they can be written long after the moment that they are of. */
   void beginSegment(FleetSnapshot snapshot, List<NodeState> nodes) {
     packLines();
@@ -54,7 +60,7 @@ final class RecordingWriter {
       packed.add(
           new RecordingPart(
               RecordingPart.Kind.SETTINGS,
-              0,
+              segment + 1,
               0,
               1,
               at,

@@ -14,6 +14,7 @@ import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.SettingsView;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
@@ -120,6 +121,21 @@ public final class Meters {
     Gauge.builder("rackmedic.store.up", () -> works.getAsBoolean() ? 1 : 0)
         .description(
             "Whether the collector can use its database. While it is 0 there are no repairs.")
+        .register(registry);
+  }
+
+  public void watchNotices(Supplier<List<SettingsView.Receiver>> receivers) {
+    Gauge.builder(
+            "rackmedic.notice.receivers.failing",
+            () -> receivers.get().stream().filter(each -> each.problem() != null).count())
+        .description("Receivers of notices that did not take the last message.")
+        .register(registry);
+  }
+
+  public void watchReloads(BooleanSupplier lastFailed) {
+    Gauge.builder("rackmedic.settings.reload.failed", () -> lastFailed.getAsBoolean() ? 1 : 0)
+        .description(
+            "Whether the last reload was refused, so that the file is not what is in force.")
         .register(registry);
   }
 

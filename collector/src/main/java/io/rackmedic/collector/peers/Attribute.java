@@ -49,6 +49,14 @@ public enum Attribute {
     this.key = key;
   }
 
+  /** Whether it comes with a driver or firmware, and so differs while a rollout is half done. */
+  boolean isSetByUpgrades() {
+    return switch (this) {
+      case GPU_COUNT, NVLINKS, ACTIVE_PORTS, PORT_RATES -> false;
+      default -> true;
+    };
+  }
+
   public String key() {
     return key;
   }

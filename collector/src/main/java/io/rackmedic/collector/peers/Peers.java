@@ -34,6 +34,14 @@ public final class Peers {
    */
   public record Member(
       String hardware, Map<Attribute, Attribute.Reading> readings, List<Port> ports) {
+    /** As it takes part while it is in a rollout. */
+    public Member amidUpgrades() {
+      var kept = new EnumMap<Attribute, Attribute.Reading>(Attribute.class);
+      kept.putAll(readings);
+      kept.keySet().removeIf(Attribute::isSetByUpgrades);
+      return new Member(hardware, kept, ports);
+    }
+
     public static Member of(NodeFacts node) {
       var readings = new EnumMap<Attribute, Attribute.Reading>(Attribute.class);
       Stream.of(Attribute.values())

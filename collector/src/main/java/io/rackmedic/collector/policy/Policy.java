@@ -7,6 +7,7 @@ import io.rackmedic.collector.policy.escalation.Deadlines;
 import io.rackmedic.collector.policy.fault.DeadNodes;
 import io.rackmedic.collector.policy.fault.GpuOffer;
 import io.rackmedic.collector.policy.fault.OutsideAlerts;
+import io.rackmedic.collector.policy.fault.Replacements;
 import io.rackmedic.collector.policy.fault.Scoring;
 import io.rackmedic.collector.policy.guard.Idleness;
 import io.rackmedic.collector.policy.input.HoldChanges;
@@ -19,6 +20,7 @@ import io.rackmedic.collector.policy.machine.Remedies;
 import io.rackmedic.collector.policy.machine.RepairResults;
 import io.rackmedic.collector.policy.machine.TreatmentEvents;
 import io.rackmedic.collector.policy.machine.TreatmentMachine;
+import io.rackmedic.collector.policy.machine.Upgrades;
 import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.StepContext;
@@ -61,7 +63,10 @@ public record Policy(Site site, Limits limits, HealingConfig healing, List<Guard
     }
 
     Remedies.advance(tx);
+    Upgrades.giveWay(tx);
     TreatmentMachine.advance(tx);
+    Upgrades.review(tx, state.isMidUpgrade());
+    Replacements.review(tx);
 
     tx.set(tx.node().scheduler().with(DesiredStates.of(tx).with(JobOrders.decide(tx))));
     tx.set(summary(tx));

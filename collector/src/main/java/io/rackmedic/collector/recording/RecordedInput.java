@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rackmedic.collector.bmc.BmcAnswer;
 import io.rackmedic.collector.bmc.BmcRequest;
+import io.rackmedic.collector.policy.node.RolloutOrder;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.AcceptanceReport;
@@ -170,6 +171,18 @@ public sealed interface RecordedInput
   /** {@code rackmedic repair}. */
   @JsonTypeName("ordered")
   record Ordered(String author, ActionType action, List<String> targets) implements OfNode {}
+
+  /** {@code rackmedic drain}. */
+  @JsonTypeName("drained")
+  record Drained(String author, String reason) implements OfNode {}
+
+  /** {@code rackmedic rma --ticket}. */
+  @JsonTypeName("ticketed")
+  record Ticketed(String author, String number, List<String> devices) implements OfNode {}
+
+  /** A rollout's order. A replay repeats these, and does not choose the nodes anew. */
+  @JsonTypeName("rolled-out")
+  record RolledOut(RolloutOrder order) implements OfNode {}
 
   /** {@code rackmedic return}. */
   @JsonTypeName("returned")

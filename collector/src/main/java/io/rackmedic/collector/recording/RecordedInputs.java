@@ -59,6 +59,10 @@ public final class RecordedInputs {
       case Input.Returned(String author, boolean untested) ->
           new RecordedInput.Returned(author, untested);
       case Input.Accepted(String author, var faults) -> new RecordedInput.Accepted(author, faults);
+      case Input.Drained(String author, String reason) -> new RecordedInput.Drained(author, reason);
+      case Input.Ticketed(String author, String number, var devices) ->
+          new RecordedInput.Ticketed(author, number, devices);
+      case Input.RolledOut(var order) -> new RecordedInput.RolledOut(order);
       case Input.Forgotten(String author) -> new RecordedInput.Forgotten(author);
       default ->
           throw new IllegalArgumentException(
@@ -104,6 +108,10 @@ public final class RecordedInputs {
       case RecordedInput.Returned(String author, boolean untested) ->
           new Input.Returned(author, untested);
       case RecordedInput.Accepted(String author, var faults) -> new Input.Accepted(author, faults);
+      case RecordedInput.Drained(String author, String reason) -> new Input.Drained(author, reason);
+      case RecordedInput.Ticketed(String author, String number, var devices) ->
+          new Input.Ticketed(author, number, devices);
+      case RecordedInput.RolledOut(var order) -> new Input.RolledOut(order);
       case RecordedInput.Forgotten(String author) -> new Input.Forgotten(author);
     };
   }

@@ -47,7 +47,7 @@ public final class Recording implements AutoCloseable {
   }
 
   PolicySettings settings(RecordingReader.Segment segment) {
-    return unpack(reader.settings(segment.epoch()), PolicySettings.class).getFirst();
+    return unpack(reader.settings(segment), PolicySettings.class).getFirst();
   }
 
   FleetSnapshot fleet(RecordingReader.Segment segment) {

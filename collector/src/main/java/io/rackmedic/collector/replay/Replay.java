@@ -40,7 +40,7 @@ public final class Replay {
   private final Comparison comparison;
   private final Set<ReplayReport.ChangedSetting> changedSettings = new LinkedHashSet<>();
   private final Set<String> unseen;
-  private final Set<Long> epochsCompared = new HashSet<>();
+  private final Set<RecordingReader.Segment> compared = new HashSet<>();
   private @Nullable ReplayedFleet fleet;
   private @Nullable Instant firstAt;
   private @Nullable Instant lastAt;
@@ -159,7 +159,7 @@ public final class Replay {
         firstAt = wasRecording || begins.isBefore(range.since()) ? range.since() : begins;
       }
       lastAt = ends.isAfter(range.until()) ? range.until() : ends;
-      if (epochsCompared.add(segment.epoch())) {
+      if (compared.add(segment)) {
         compare(recording.settings(segment), rules.written());
       }
     }

@@ -20,7 +20,7 @@ public final class ReplayService implements AutoCloseable {
   public static final Duration DEADLINE = Duration.ofMinutes(5);
 
   private final DataSource database;
-  private final FleetConfig own;
+  private final Supplier<FleetConfig> own;
   private final Function<PolicySettings, FleetConfig> reader;
   private final Executor thread;
   private final Clock clock;
@@ -36,7 +36,7 @@ public final class ReplayService implements AutoCloseable {
    */
   public ReplayService(
       DataSource database,
-      FleetConfig own,
+      Supplier<FleetConfig> own,
       Function<PolicySettings, FleetConfig> reader,
       Executor thread,
       Clock clock) {
@@ -74,7 +74,7 @@ public final class ReplayService implements AutoCloseable {
 
   private ReplayReport replay(ReplayRequest request, BooleanSupplier abandoned) {
     ReplayScope scope = ReplayScope.of(request, clock.now());
-    FleetConfig rules = request.with() == null ? own : reader.apply(request.with());
+    FleetConfig rules = request.with() == null ? own.get() : reader.apply(request.with());
     Duration endsAt = clock.monotonic().plus(DEADLINE);
     try (var recording = new Recording(database)) {
       return Replay.run(

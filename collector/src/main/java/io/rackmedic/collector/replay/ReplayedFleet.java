@@ -205,6 +205,9 @@ final class ReplayedFleet implements FleetEngine.Host {
           RecordedInput.Acknowledged _,
           RecordedInput.Ordered _,
           RecordedInput.Returned _,
+          RecordedInput.Drained _,
+          RecordedInput.Ticketed _,
+          RecordedInput.RolledOut _,
           RecordedInput.Accepted _ ->
           order(before, input);
       default -> engine.apply(name, input);

@@ -10,7 +10,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
 
-/** The part of the recording that was asked for, with both of its ends. */
+/** The time that was asked for, with both of its ends. */
 public record TimeRange(Instant since, Instant until) {
   public static final TimeRange ALL = new TimeRange(Instant.EPOCH, Instant.MAX);
 
@@ -30,7 +30,8 @@ public record TimeRange(Instant since, Instant until) {
     return range;
   }
 
-  private static Instant moment(String name, String typed, Instant now) {
+  /** The name is the option's, for a complaint. */
+  public static Instant moment(String name, String typed, Instant now) {
     String text = typed.strip();
     try {
       if (text.matches("\\d{4}-\\d\\d-\\d\\d")) {

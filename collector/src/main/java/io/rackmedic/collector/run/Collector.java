@@ -8,12 +8,15 @@ import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.store.Setup;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.Reload;
+import io.rackmedic.core.api.RolloutRequest;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.DataFolder;
 import io.rackmedic.runtime.process.UnavailableException;
+import io.rackmedic.runtime.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Collector implements AutoCloseable {
   private final Closers closers = new Closers();
   private final Ports ports;
+  private final LiveSettings live;
   private final Address address;
   private final Address agentAddress;
 
@@ -37,6 +41,19 @@ public final class Collector implements AutoCloseable {
    * @param listener hears of each history entry once it is stored; it must not block
    */
   public Collector(CollectorConfig config, Clock clock, Consumer<HistoryEntry> listener) {
+    this(config, null, clock, listener);
+  }
+
+  /** The settings from which a collector's configuration was made, and how to read them again. */
+  public record Origin(Settings first, Supplier<Settings> again) {}
+
+  /** The same, for one that can reload its settings. */
+  public Collector(
+      CollectorConfig config,
+      @Nullable Origin origin,
+      Clock clock,
+      Consumer<HistoryEntry> listener) {
+    live = new LiveSettings(config, origin, clock);
     StoreChoice store = config.store();
     SiteCertificate webCertificate = load(config.access().web(), clock);
     SiteCertificate agentCertificate = load(config.access().agents(), clock);
@@ -54,6 +71,7 @@ public final class Collector implements AutoCloseable {
       var resources =
           new CollectorResources(
               config,
+              live,
               data,
               database,
               authority,
@@ -130,6 +148,15 @@ public final class Collector implements AutoCloseable {
   /** For the demo, which has no operator. */
   public void startTest(TestRequest request) {
     ports.runtime().startTest(request, "demo");
+  }
+
+  public void startRollout(RolloutRequest request) {
+    ports.runtime().startRollout(request, "demo");
+  }
+
+  /** Blocks. */
+  public Reload reload(String author) {
+    return live.reload(author);
   }
 
   public FleetView fleetView() {

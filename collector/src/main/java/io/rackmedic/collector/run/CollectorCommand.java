@@ -3,6 +3,9 @@ package io.rackmedic.collector.run;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.Daemons;
+import io.rackmedic.runtime.process.Hangup;
+import io.rackmedic.runtime.settings.Settings;
+import java.util.concurrent.CompletableFuture;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,12 +56,17 @@ public final class CollectorCommand implements Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    CollectorConfig chosen = CollectorSettings.config(StoreOptions.settings(spec), resetAdminToken);
+    Settings settings = StoreOptions.settings(spec);
+    CollectorConfig chosen = CollectorSettings.config(settings, resetAdminToken);
+    var started = new CompletableFuture<Collector>();
+    Hangup.runs(() -> started.join().reload("SIGHUP"));
     var collector =
         new Collector(
             chosen,
+            new Collector.Origin(settings, () -> StoreOptions.settings(spec)),
             Clock.SYSTEM,
             entry -> LOG.info(entry.node() + " " + entry.type() + " " + entry.summary()));
+    started.complete(collector);
     String url = chosen.access().scheme() + "://" + collector.address();
     LOG.info(
         "Serving "

@@ -4,10 +4,12 @@ import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.bmc.BmcLogin;
 import io.rackmedic.collector.fleet.FleetConfig;
+import io.rackmedic.collector.notice.Receiver;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ public record CollectorConfig(
     AccessSettings access,
     MetricsSettings metrics,
     AlertMapping alerts,
+    List<Receiver> receivers,
     @Nullable String grafana,
     boolean resetAdminToken) {
   public static final Address USUAL_LISTEN = new Address("127.0.0.1", 9477);
@@ -55,6 +58,7 @@ public record CollectorConfig(
         access,
         metrics,
         alerts,
+        receivers,
         grafana,
         resetAdminToken);
   }

@@ -50,6 +50,7 @@ public final class CollectorSettings {
               AccessSettings.ALL,
               SchedulerSettings.ALL,
               List.<Setting<?>>of(
+                  NoticeSettings.RECEIVERS,
                   GRAFANA,
                   DATABASE,
                   PASSWORD_FILE,
@@ -84,6 +85,7 @@ public final class CollectorSettings {
             settings.get(HEALTH_ONLY, false),
             settings.get(SHARDS, MetricsSettings.USUAL_SHARDS)),
         AlertSettings.mapping(settings),
+        settings.get(NoticeSettings.RECEIVERS, List.of()),
         settings.find(GRAFANA).map(URI::toString).orElse(null),
         resetAdminToken);
   }

@@ -37,7 +37,11 @@ import java.util.stream.Stream;
  */
 public final class HealingSettings {
   private static final Set<ActionType> NO_STEPS =
-      Set.of(ActionType.LOAD_MODULE, ActionType.BRING_UP_INTERFACE, ActionType.START_SERVICE);
+      Set.of(
+          ActionType.LOAD_MODULE,
+          ActionType.BRING_UP_INTERFACE,
+          ActionType.START_SERVICE,
+          ActionType.RUN_SCRIPT);
   private static final String LAST_LADDER = "drain-and-ask";
   private static final Duration A_SECOND = Duration.ofSeconds(1);
 

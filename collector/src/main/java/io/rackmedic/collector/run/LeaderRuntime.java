@@ -6,14 +6,18 @@ import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.api.AdminRoutes;
 import io.rackmedic.collector.api.AlertRoute;
 import io.rackmedic.collector.api.JobRoutes;
+import io.rackmedic.collector.api.MaintenanceRoutes;
 import io.rackmedic.collector.api.OverviewRoute;
 import io.rackmedic.collector.api.ReadRoutes;
 import io.rackmedic.collector.api.ReplayRoute;
+import io.rackmedic.collector.api.ReportRoute;
+import io.rackmedic.collector.api.SettingsRoutes;
 import io.rackmedic.collector.api.TestRoutes;
 import io.rackmedic.collector.api.WebServer;
 import io.rackmedic.collector.clock.MachineUptime;
 import io.rackmedic.collector.clock.Timekeeper;
 import io.rackmedic.collector.fleet.Fleet;
+import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.FleetView;
 import io.rackmedic.collector.fleet.Pruner;
 import io.rackmedic.collector.fleet.Scheduling;
@@ -22,16 +26,21 @@ import io.rackmedic.collector.fleet.Watchdog;
 import io.rackmedic.collector.job.JobArchive;
 import io.rackmedic.collector.job.JobReports;
 import io.rackmedic.collector.link.AgentConnections;
+import io.rackmedic.collector.notice.Notices;
 import io.rackmedic.collector.replay.ReplayService;
 import io.rackmedic.collector.scheduler.LeaseCheckingScheduler;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Lease;
 import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.api.RolloutRequest;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** All that a collector runs while it leads. It begins from the store alone, as after a restart. */
@@ -70,9 +79,11 @@ final class LeaderRuntime implements AutoCloseable {
       fleetThread = closers.worker("fleet");
       Scheduling scheduling =
           config.scheduler() == null ? null : connect(config.scheduler(), lease, clock);
+      LiveSettings live = resources.live();
+      FleetConfig rules = live.rules();
       fleet =
           new Fleet(
-              config.rules(),
+              rules,
               journal,
               scheduling,
               bmcs.control(config.bmcs(), lease),
@@ -107,18 +118,37 @@ final class LeaderRuntime implements AutoCloseable {
       var replays =
           new ReplayService(
               resources.database(),
-              config.rules(),
+              live::rules,
               FleetSettings::rules,
               closers.worker("replay"),
               clock);
       closers.add(replays::close);
+      var notices =
+          new Notices(
+              resources.database(),
+              (name, position) -> fleetThread.execute(() -> fleet.told(name, position)),
+              clock);
+      closers.add(notices::close);
+      meters.watchNotices(notices::view);
+      followSettings(live, rules, notices);
+      SerialWorker archiveThread = closers.worker("archive");
+      var spans = new HistoryReader(resources.database());
+      closers.add(spans::close);
       web =
           new WebServer(
               tokens,
               meters,
-              new ReadRoutes(fleet.view(), archive, closers.worker("archive"), clock),
+              new ReadRoutes(fleet.view(), archive, archiveThread, clock),
               new AdminRoutes(fleet, tokens, fleetThread, clock),
               new TestRoutes(fleet, fleetThread),
+              new MaintenanceRoutes(fleet, fleetThread, archive, archiveThread, clock),
+              new ReportRoute(spans, closers.worker("report"), clock),
+              new SettingsRoutes(
+                  fleet.view(),
+                  notices,
+                  () -> Optional.ofNullable(live.last()),
+                  live::reload,
+                  closers.worker("settings")),
               new OverviewRoute(fleet.view(), journal.epoch(), config.grafana(), clock),
               new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
               new ReplayRoute(replays, fleet, fleetThread),
@@ -137,6 +167,24 @@ final class LeaderRuntime implements AutoCloseable {
       closers.close();
       throw e;
     }
+  }
+
+  private void followSettings(LiveSettings live, FleetConfig atStart, Notices notices) {
+    var applied = new AtomicReference<>(atStart.written());
+    Runnable catchUp =
+        () -> {
+          FleetConfig latest = live.rules();
+          if (!applied.getAndSet(latest.written()).equals(latest.written())) {
+            fleetThread.execute(() -> fleet.reconfigure(latest));
+          }
+          notices.serve(live.receivers());
+        };
+    live.follow(
+        catchUp,
+        reload ->
+            fleetThread.execute(() ->
+                fleet.note(HistoryEntry.FLEET, HistoryEntry.Type.SETTINGS, reload.describe())));
+    closers.add(() -> live.follow(() -> {}, _ -> {}));
   }
 
   private JobReports followJobs(
@@ -186,6 +234,10 @@ final class LeaderRuntime implements AutoCloseable {
 
   FleetView fleetView() {
     return fleet.view();
+  }
+
+  void startRollout(RolloutRequest request, String author) {
+    fleetThread.execute(() -> fleet.rollouts().start(request, author));
   }
 
   void startTest(TestRequest request, String author) {

@@ -1,10 +1,12 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.report.Span;
 import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Rollout;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,6 +30,8 @@ public final class Batch {
   final Map<String, Capture> captures = new LinkedHashMap<>();
   final List<RecordingPart> recording = new ArrayList<>();
   final Map<String, OperationTable.Row> operations = new LinkedHashMap<>();
+  final Map<Map.Entry<String, Instant>, Span> spans = new LinkedHashMap<>();
+  final Map<String, Long> told = new HashMap<>();
   @Nullable AutomationSwitch automation;
   private long recordingBytes;
 
@@ -48,6 +52,28 @@ public final class Batch {
             summary.endedAt(),
             summary,
             report));
+  }
+
+  public void put(Rollout rollout) {
+    Rollout.Summary summary = rollout.summary();
+    operations.put(
+        summary.id(),
+        new OperationTable.Row(
+            summary.id(),
+            OperationTable.Kind.ROLLOUT,
+            summary.startedAt(),
+            summary.endedAt(),
+            summary,
+            rollout));
+  }
+
+  public void put(Span span) {
+    spans.put(Map.entry(span.node(), span.beganAt()), span);
+  }
+
+  /** The position in the history up to which a receiver has been told. */
+  public void told(String receiver, long position) {
+    told.put(receiver, position);
   }
 
   public void remove(String node) {
@@ -107,6 +133,8 @@ public final class Batch {
         && captures.isEmpty()
         && recording.isEmpty()
         && operations.isEmpty()
+        && spans.isEmpty()
+        && told.isEmpty()
         && automation == null;
   }
 }

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.store;
 
+import io.rackmedic.core.json.Json;
 import java.util.Optional;
 import javax.sql.DataSource;
 
@@ -7,6 +8,10 @@ import javax.sql.DataSource;
 public final class Controls {
   static final String AUTOMATION = "automation";
   static final String CLOCK = "clock";
+
+  /** Followed by the name of a receiver of notices. */
+  static final String TOLD = "told ";
+
   private static final String AUTHORITY = "authority";
 
   private Controls() {}
@@ -33,6 +38,16 @@ public final class Controls {
         "INSERT INTO controls (name, document) VALUES (?, ?) ON CONFLICT DO NOTHING",
         AUTHORITY,
         pem);
+  }
+
+  static <T> Optional<T> find(Sql sql, String name, Class<T> type) {
+    return sql
+        .query(
+            "SELECT document FROM controls WHERE name = ?",
+            row -> Json.read(row.getString(1), type),
+            name)
+        .stream()
+        .findFirst();
   }
 
   static void put(Sql sql, String name, String document) {

@@ -6,11 +6,12 @@ import io.rackmedic.core.api.SavedCapture;
 import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.json.Json;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -35,40 +36,69 @@ public final class HistoryReader implements AutoCloseable {
   }
 
   public HistoryEntry.Page history(Set<String> nodes, long before, int limit) {
-    var rows = latest("history", HistoryEntry.class, nodes, before, limit);
-    return new HistoryEntry.Page(items(rows, limit), next(rows, limit));
+    return history(HistoryFilter.of(nodes), before, limit);
   }
 
-  /** One more than the limit, of these nodes or with none of all. */
+  /** A page that is filtered by kind may be short, and still have a next one. */
+  public HistoryEntry.Page history(HistoryFilter filter, long before, int limit) {
+    var where = new Conditions();
+    where.among("node", filter.nodes());
+    where.anyOf(
+        "position IN (SELECT position FROM job_history WHERE job = ?)",
+        Stream.ofNullable(filter.job()).toList());
+    where.anyOf(
+        "happened_at >= ?", Stream.ofNullable(filter.since()).map(Instant::toEpochMilli).toList());
+    where.anyOf(
+        "happened_at <= ?", Stream.ofNullable(filter.until()).map(Instant::toEpochMilli).toList());
+    // Only to read less. The word may also stand elsewhere in the document.
+    where.anyOf(
+        "document LIKE ?", filter.kinds().stream().map(kind -> "%\"" + kind + "\"%").toList());
+    var rows = latest("history", HistoryEntry.class, where, before, limit);
+    return new HistoryEntry.Page(
+        items(rows, limit).stream()
+            .filter(entry -> filter.kinds().isEmpty() || entry.isOfAKindIn(filter.kinds()))
+            .toList(),
+        next(rows, limit));
+  }
+
+  /** One more than the limit. */
   private <T> List<Positioned<T>> latest(
-      String table, Class<T> type, Set<String> nodes, long before, int limit) {
-    String ofNodes =
-        nodes.isEmpty()
-            ? ""
-            : "node IN (" + String.join(", ", Collections.nCopies(nodes.size(), "?")) + ") AND ";
+      String table, Class<T> type, Conditions where, long before, int limit) {
+    where.anyOf("position < ?", List.of(before));
     return sql.query(
         "SELECT position, document FROM "
             + table
             + " WHERE "
-            + ofNodes
-            + "position < ? ORDER BY position DESC LIMIT ?",
+            + where.text()
+            + " ORDER BY position DESC LIMIT ?",
         documents(type),
-        Stream.<Object>concat(nodes.stream(), Stream.of(before, limit + 1)).toArray());
+        Stream.concat(where.parameters(), Stream.of(limit + 1)).toArray());
   }
 
-  /** The whole fleet's, or only what met one job. */
-  public HistoryEntry.Page historyOfAll(@Nullable String job, long before, int limit) {
-    var rows =
-        job == null
-            ? latest("history", HistoryEntry.class, Set.of(), before, limit)
-            : sql.query(
-                "SELECT position, document FROM job_history JOIN history USING (position) WHERE job"
-                    + " = ? AND position < ? ORDER BY position DESC LIMIT ?",
-                documents(HistoryEntry.class),
-                job,
-                before,
-                limit + 1);
-    return new HistoryEntry.Page(items(rows, limit), next(rows, limit));
+  /** The entries that follow a position, oldest first, by their positions. */
+  public SortedMap<Long, HistoryEntry> after(long position, int limit) {
+    var entries = new TreeMap<Long, HistoryEntry>();
+    sql.scan(
+        "SELECT position, document FROM history WHERE position > ? ORDER BY position LIMIT ?",
+        documents(HistoryEntry.class),
+        row -> entries.put(row.position(), row.item()),
+        position,
+        limit);
+    return entries;
+  }
+
+  public long lastPosition() {
+    return sql.query("SELECT COALESCE(MAX(position), 0) FROM history", row -> row.getLong(1))
+        .getFirst();
+  }
+
+  /** The position up to which a receiver of notices has been told. */
+  public Optional<Long> told(String receiver) {
+    return Controls.find(sql, Controls.TOLD + receiver, Long.class);
+  }
+
+  public SpanTable spans() {
+    return new SpanTable(sql);
   }
 
   /**
@@ -113,7 +143,7 @@ public final class HistoryReader implements AutoCloseable {
             MAX_RATED);
     return new SuccessRate.Page(
         repairs.size() < MAX_RATED ? since : repairs.getLast().orderedAt(),
-        SuccessRate.of(repairs));
+        SuccessRate.of(repairs.stream().filter(repair -> repair.rollout() == null).toList()));
   }
 
   /** The latest that came in whole. */
@@ -141,7 +171,9 @@ public final class HistoryReader implements AutoCloseable {
 
   /** Of these nodes, or with none of all. */
   public Repair.Page repairs(Set<String> nodes, long before, int limit) {
-    var rows = latest("repairs", Repair.class, nodes, before, limit);
+    var where = new Conditions();
+    where.among("node", nodes);
+    var rows = latest("repairs", Repair.class, where, before, limit);
     return new Repair.Page(items(rows, limit), next(rows, limit));
   }
 

@@ -1,6 +1,7 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.report.Span;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Repair;
 import java.time.Instant;
@@ -26,6 +27,9 @@ public interface Journal {
 
   /** Those that have not ended, oldest first. */
   <D> List<D> openOperations(OperationTable.Kind<?, D> kind);
+
+  /** The last of each node. */
+  List<Span> openSpans();
 
   AutomationSwitch automation();
 

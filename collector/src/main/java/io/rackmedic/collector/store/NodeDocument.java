@@ -6,12 +6,14 @@ import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Repair;
+import io.rackmedic.core.api.Ticket;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.BlindSpot;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
+import io.rackmedic.core.node.Part;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.wire.MachineIdentity;
@@ -46,7 +48,21 @@ public record NodeDocument(
     @Nullable Judgements judgements,
     @Nullable Background background,
     @Nullable List<Hold> holds,
-    @Nullable Power power) {
+    @Nullable Power power,
+    @Nullable Work work) {
+
+  /** Absent if the node is in no rollout, and has no ticket and no part that was just replaced. */
+  public record Work(
+      @Nullable StoredUpgrade upgrade, @Nullable Ticket ticket, List<Part.Swap> swaps) {}
+
+  /** Its place in a rollout. */
+  public record StoredUpgrade(
+      String rollout,
+      String stage,
+      @Nullable String treatment,
+      @Nullable String profile,
+      String detail,
+      Instant since) {}
 
   /** A repair that has ended. Its action is the type's word, and then any target. */
   public record Attempt(String action, Outcome outcome, Instant endedAt) {}
@@ -146,5 +162,6 @@ public record NodeDocument(
       Treatment.@Nullable TestState testState,
       @Nullable String acknowledgedBy,
       @Nullable List<ActionType> ran,
-      @Nullable Instant outSince) {}
+      @Nullable Instant outSince,
+      @Nullable Boolean drainedByHand) {}
 }

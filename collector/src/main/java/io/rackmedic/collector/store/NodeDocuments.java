@@ -9,11 +9,13 @@ import io.rackmedic.collector.policy.node.Fault;
 import io.rackmedic.collector.policy.node.Faults;
 import io.rackmedic.collector.policy.node.Hardware;
 import io.rackmedic.collector.policy.node.Holds;
+import io.rackmedic.collector.policy.node.Maintenance;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.PowerState;
 import io.rackmedic.collector.policy.node.Repairs;
 import io.rackmedic.collector.policy.node.Scores;
+import io.rackmedic.collector.policy.node.Upgrade;
 import io.rackmedic.collector.policy.treatment.Log;
 import io.rackmedic.collector.policy.treatment.Mandate;
 import io.rackmedic.collector.policy.treatment.Phase;
@@ -68,7 +70,24 @@ public final class NodeDocuments {
         judgementsOf(node.own()),
         backgroundOf(node),
         node.holds().shared() ? node.holds().stack() : null,
-        node.power().equals(PowerState.NONE) ? null : powerOf(node.power()));
+        node.power().equals(PowerState.NONE) ? null : powerOf(node.power()),
+        node.maintenance().equals(Maintenance.NONE) ? null : workOf(node.maintenance()));
+  }
+
+  private static NodeDocument.Work workOf(Maintenance maintenance) {
+    Upgrade upgrade = maintenance.upgrade();
+    return new NodeDocument.Work(
+        upgrade == null
+            ? null
+            : new NodeDocument.StoredUpgrade(
+                upgrade.rollout(),
+                upgrade.stage().word(),
+                upgrade.treatment(),
+                upgrade.profile(),
+                upgrade.detail(),
+                upgrade.since()),
+        maintenance.ticket(),
+        maintenance.swaps());
   }
 
   private static NodeDocument.Power powerOf(PowerState power) {
@@ -168,7 +187,8 @@ public final class NodeDocuments {
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),
         state.acknowledgedBy(),
         state.log().repairsRun(),
-        state.outSince());
+        state.outSince(),
+        state.isDrainedByHand() ? true : null);
   }
 
   static NodeState read(String name, String json, Instant lastHeard, @Nullable Repair running)
@@ -202,6 +222,7 @@ public final class NodeDocuments {
         .with(restore(requireNonNullElse(document.judgements(), NO_JUDGEMENTS)))
         .with(new Faults(map(requireNonNullElse(past.faults(), List.of()), NodeDocuments::restore)))
         .with(restoreScores(past))
+        .with(document.work() == null ? Maintenance.NONE : restore(document.work()))
         .with(restoreHolds(document, past))
         .with(document.power() == null ? PowerState.NONE : restore(document.power()))
         .with(
@@ -237,6 +258,22 @@ public final class NodeDocuments {
                     each.resolvedAt(),
                     each.heardAt(),
                     each.freshUntil())));
+  }
+
+  private static Maintenance restore(NodeDocument.Work stored) {
+    NodeDocument.StoredUpgrade upgrade = stored.upgrade();
+    return new Maintenance(
+        upgrade == null
+            ? null
+            : new Upgrade(
+                upgrade.rollout(),
+                Word.parse(Upgrade.Stage.class, upgrade.stage()),
+                upgrade.treatment(),
+                upgrade.profile(),
+                upgrade.detail(),
+                upgrade.since()),
+        stored.ticket(),
+        stored.swaps());
   }
 
   private static PowerState restore(NodeDocument.Power stored) {
@@ -312,7 +349,10 @@ public final class NodeDocuments {
             entries, stored.ran() != null ? stored.ran() : OlderNodeDocuments.repairsRun(entries)),
         stored.verdict() == null
             ? null
-            : new TreatmentState.Verdict(stored.verdict(), stored.acknowledgedBy()),
+            : new TreatmentState.Verdict(
+                stored.verdict(),
+                stored.acknowledgedBy(),
+                Boolean.TRUE.equals(stored.drainedByHand())),
         stored.outSince());
   }
 

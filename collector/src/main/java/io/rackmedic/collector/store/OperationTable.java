@@ -1,6 +1,7 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.core.api.AcceptanceReport;
+import io.rackmedic.core.api.Rollout;
 import io.rackmedic.core.json.Json;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +16,8 @@ public final class OperationTable {
   public record Kind<S, D>(String word, Class<S> summary, Class<D> document) {
     public static final Kind<AcceptanceReport.Summary, AcceptanceReport> ACCEPTANCE =
         new Kind<>("acceptance", AcceptanceReport.Summary.class, AcceptanceReport.class);
+    public static final Kind<Rollout.Summary, Rollout> ROLLOUT =
+        new Kind<>("rollout", Rollout.Summary.class, Rollout.class);
   }
 
   record Row(

@@ -20,9 +20,12 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
   private static final String OPERATIONS =
       "SELECT id FROM operations WHERE ended_at < ? ORDER BY ended_at LIMIT 5";
 
+  private static final String SPANS =
+      "SELECT node, began_at FROM spans WHERE ended_at < ? ORDER BY ended_at LIMIT 500";
+
   boolean isDue() {
     return !sql.query(HISTORY, _ -> true, nowMillis, beforeMillis).isEmpty()
-        || Stream.of(REPAIRS, CAPTURES, JOB_RUNS, OPERATIONS)
+        || Stream.of(REPAIRS, CAPTURES, JOB_RUNS, OPERATIONS, SPANS)
             .anyMatch(old -> !sql.query(old, _ -> true, beforeMillis).isEmpty());
   }
 
@@ -32,6 +35,7 @@ record Pruning(Sql sql, long beforeMillis, long nowMillis) {
     sql.update("DELETE FROM history WHERE position IN (" + HISTORY + ")", nowMillis, beforeMillis);
     sql.update("DELETE FROM job_runs WHERE ended_at IN (" + JOB_RUNS + ")", beforeMillis);
     sql.update("DELETE FROM operations WHERE id IN (" + OPERATIONS + ")", beforeMillis);
+    sql.update("DELETE FROM spans WHERE (node, began_at) IN (" + SPANS + ")", beforeMillis);
     sql.update("DELETE FROM repairs WHERE id IN (" + REPAIRS + ")", beforeMillis);
     sql.update(
         "DELETE FROM captures WHERE taken_at < ? AND node IN (" + CAPTURES + ")",

@@ -40,24 +40,30 @@ public final class RecordingReader implements AutoCloseable {
                 row.getInt(4) == row.getInt(5)));
   }
 
-  public Optional<byte[]> settings(long epoch) {
-    return part(RecordingPart.Kind.SETTINGS, epoch, 0, 0);
+  /** They are stored with the first segment that has them. */
+  public Optional<byte[]> settings(Segment segment) {
+    return sql
+        .query(
+            "SELECT content FROM recording WHERE kind = 'settings' AND epoch = ? AND segment <= ?"
+                + " ORDER BY segment DESC LIMIT 1",
+            row -> row.getBytes(1),
+            segment.epoch(),
+            segment.number())
+        .stream()
+        .findFirst();
   }
 
   /** Empty if it has been pruned meanwhile. */
   public Optional<byte[]> snapshot(Segment segment, int part) {
-    return part(RecordingPart.Kind.SNAPSHOT, segment.epoch(), segment.number(), part);
-  }
 
-  private Optional<byte[]> part(RecordingPart.Kind kind, long epoch, int segment, int part) {
     return sql
         .query(
             "SELECT content FROM recording WHERE kind = ? AND epoch = ? AND segment = ? AND part ="
                 + " ?",
             row -> row.getBytes(1),
-            kind.word(),
-            epoch,
-            segment,
+            RecordingPart.Kind.SNAPSHOT.word(),
+            segment.epoch(),
+            segment.number(),
             part)
         .stream()
         .findFirst();

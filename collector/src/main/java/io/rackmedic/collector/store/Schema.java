@@ -21,7 +21,7 @@ final class Schema {
           List.of(),
           List.of("recording"),
           List.of("job_runs"),
-          List.of("operations"));
+          List.of("operations", "spans"));
 
   private Schema() {}
 

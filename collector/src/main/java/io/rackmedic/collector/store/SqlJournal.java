@@ -1,6 +1,7 @@
 package io.rackmedic.collector.store;
 
 import io.rackmedic.collector.policy.node.NodeState;
+import io.rackmedic.collector.report.Span;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Repair;
@@ -130,28 +131,24 @@ public final class SqlJournal implements Journal, AutoCloseable {
   }
 
   @Override
+  public List<Span> openSpans() {
+    return new SpanTable(sql).open();
+  }
+
+  @Override
   public AutomationSwitch automation() {
-    return control(Controls.AUTOMATION, AutomationSwitch.class).orElse(AutomationSwitch.RUNNING);
+    return Controls.find(sql, Controls.AUTOMATION, AutomationSwitch.class)
+        .orElse(AutomationSwitch.RUNNING);
   }
 
   @Override
   public Optional<ClockRecord> clock() {
-    return control(Controls.CLOCK, ClockRecord.class);
+    return Controls.find(sql, Controls.CLOCK, ClockRecord.class);
   }
 
   @Override
   public void saveWithEachCommit(Supplier<ClockRecord> time) {
     this.time = time;
-  }
-
-  private <T> Optional<T> control(String name, Class<T> type) {
-    return sql
-        .query(
-            "SELECT document FROM controls WHERE name = ?",
-            row -> Json.read(row.getString(1), type),
-            name)
-        .stream()
-        .findFirst();
   }
 
   @Override
@@ -177,6 +174,9 @@ public final class SqlJournal implements Journal, AutoCloseable {
       add(batch.history);
       batch.captures.values().forEach(this::add);
       batch.operations.values().forEach(new OperationTable(sql)::put);
+      new SpanTable(sql).put(batch.spans.values());
+      batch.told.forEach(
+          (receiver, position) -> Controls.put(sql, Controls.TOLD + receiver, position.toString()));
       record(batch.recording);
       if (batch.automation != null) {
         Controls.put(sql, Controls.AUTOMATION, Json.write(batch.automation));

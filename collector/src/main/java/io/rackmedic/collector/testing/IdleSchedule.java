@@ -37,7 +37,7 @@ public final class IdleSchedule {
   private static final Duration RETRY = Duration.ofHours(6);
 
   private final Nodes fleet;
-  private final TestRules.Idle rules;
+  private TestRules.Idle rules;
   private final Map<String, String> nodesByRun = new TreeMap<>();
   private final Map<Due, Instant> triedAt = new HashMap<>();
 
@@ -171,5 +171,9 @@ public final class IdleSchedule {
     TestRequest request =
         TestRequest.of(Word.parse(TestRequest.Kind.class, test.kind().word()), test.node());
     return test.kind() == TestKind.BURN ? request.lasting(rules.burn().toSeconds() + "s") : request;
+  }
+
+  public void reconfigure(TestRules.Idle other) {
+    rules = other;
   }
 }

@@ -38,7 +38,7 @@ public final class TestRunner {
   private static final int MAX_KEPT = 32;
 
   private final Nodes fleet;
-  private final TestRules rules;
+  private TestRules rules;
   private final UnaryOperator<String> newId;
   private final Map<String, RunningTest> running = new LinkedHashMap<>();
   private final Deque<RunningTest> ended = new ArrayDeque<>();
@@ -282,5 +282,10 @@ public final class TestRunner {
     while (ended.size() > MAX_KEPT) {
       ended.removeLast();
     }
+  }
+
+  /** For the tests that begin from now on. */
+  public void reconfigure(TestRules other) {
+    rules = other;
   }
 }

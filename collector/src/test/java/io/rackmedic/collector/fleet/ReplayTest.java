@@ -412,7 +412,7 @@ class ReplayTest extends HealingTestBase {
     try (var service =
         new ReplayService(
             harness.database,
-            FleetSettings.rules(PolicySettings.DEFAULT),
+            () -> FleetSettings.rules(PolicySettings.DEFAULT),
             FleetSettings::rules,
             thread::add,
             harness)) {

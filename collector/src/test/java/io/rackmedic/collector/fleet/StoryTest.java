@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.store.HistoryFilter;
 import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -43,12 +44,21 @@ class StoryTest extends HealingTestBase {
     n1.has(FakeNode.MISMATCH);
 
     try (var archive = new HistoryReader(harness.database)) {
-      HistoryEntry.Page newest = archive.historyOfAll("41", Long.MAX_VALUE, 1);
-      HistoryEntry.Page rest = archive.historyOfAll("41", newest.next(), 10);
+      HistoryEntry.Page newest =
+          archive.history(
+              new HistoryFilter(Set.of(), "41", null, null, Set.of()), Long.MAX_VALUE, 1);
+      HistoryEntry.Page rest =
+          archive.history(
+              new HistoryFilter(Set.of(), "41", null, null, Set.of()), newest.next(), 10);
       assertThat(Stream.concat(newest.history().stream(), rest.history().stream()))
           .extracting(HistoryEntry::node, entry -> entry.finding().kind())
           .containsExactly(tuple("n2", "port-flapping"), tuple("n1", "gpu-xid"));
-      assertThat(archive.historyOfAll("4", Long.MAX_VALUE, 10).history()).isEmpty();
+      assertThat(
+              archive
+                  .history(
+                      new HistoryFilter(Set.of(), "4", null, null, Set.of()), Long.MAX_VALUE, 10)
+                  .history())
+          .isEmpty();
     }
   }
 

@@ -43,6 +43,7 @@ public sealed interface Action {
           RestartOpenibd _,
           ResetGpu _,
           ReloadGpuDriver _,
+          RunScript _,
           Reboot _ ->
           true;
       case MakeDeviceNodes _,
@@ -58,6 +59,15 @@ public sealed interface Action {
           PowerCycle _ ->
           false;
     };
+  }
+
+  /** No such name can lead out of its folder. */
+  private static void requireFileName(String name, String what) {
+    if (!name.matches("\\w[\\w.-]{0,39}")) {
+      throw new BadInputException(
+          "'%s' is not a %s's name. Use up to 40 letters, digits, '.', '_' and '-'."
+              .formatted(Texts.clip(name, 60), what));
+    }
   }
 
   /** Loads a kernel module. */
@@ -270,15 +280,8 @@ public sealed interface Action {
   /** Runs one of the scripts that the site has put on the node. */
   @JsonTypeName("run-probe")
   record RunProbe(String probe) implements Action {
-    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,39}");
-
     public RunProbe {
-      if (!NAME.matcher(probe).matches()) {
-        throw new BadInputException(
-            "'"
-                + Texts.clip(probe, 60)
-                + "' is not a probe's name. Use up to 40 letters, digits, '.', '_' and '-'.");
-      }
+      requireFileName(probe, "probe");
     }
 
     @Override
@@ -357,6 +360,39 @@ public sealed interface Action {
     @Override
     public ActionType type() {
       return ActionType.RELOAD_GPU_DRIVER;
+    }
+  }
+
+  /**
+   * Runs, as root, one of the scripts that the site has put on the node for rollouts.
+   *
+   * @param seconds after which it is killed
+   */
+  @JsonTypeName("run-script")
+  record RunScript(String script, long seconds) implements Action {
+    public static final Duration USUAL = Duration.ofMinutes(30);
+    private static final Duration LONGEST = Duration.ofHours(6);
+
+    public RunScript {
+      requireFileName(script, "script");
+      if (seconds < 1 || seconds > LONGEST.toSeconds()) {
+        throw new BadInputException(
+            "A script's deadline is from 1s to " + Durations.format(LONGEST) + ".");
+      }
+    }
+
+    public String path() {
+      return "/etc/rackmedic/scripts/" + script;
+    }
+
+    @Override
+    public ActionType type() {
+      return ActionType.RUN_SCRIPT;
+    }
+
+    @Override
+    public String target() {
+      return script;
     }
   }
 

@@ -22,6 +22,7 @@ public enum ActionType implements Word {
   RESTART_OPENIBD(Impact.DISRUPTIVE),
   RESET_GPU(Impact.DISRUPTIVE),
   RELOAD_GPU_DRIVER(Impact.DISRUPTIVE),
+  RUN_SCRIPT(Impact.DISRUPTIVE),
   REBOOT(Impact.DISRUPTIVE),
   POWER_CYCLE(Impact.DISRUPTIVE);
 
@@ -61,7 +62,7 @@ public enum ActionType implements Word {
 
   /** Whether no monitor may have the GPUs open meanwhile. */
   public boolean needsGpusAlone() {
-    return this == RESET_GPU || this == RELOAD_GPU_DRIVER;
+    return this == RESET_GPU || this == RELOAD_GPU_DRIVER || this == RUN_SCRIPT;
   }
 
   /** The one that the collector does itself, through the scheduler. */

@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one switch that stops all automation, as {@code GET automation} shows it.
+ * The one switch that stops all automation.
  *
  * @param author who last moved it
  */

@@ -69,9 +69,11 @@ public record Explanation(String node, List<Part> parts) {
     }
     if (treatment != null && treatment.acknowledgedBy() != null) {
       lines.add(
-          treatment.acknowledgedBy()
-              + " has marked the node as waiting for a part, so it does not count towards the limit"
-              + " on nodes out of service.");
+          treatment.acknowledgement()
+              + ", so it does not count towards the limit on nodes out of service.");
+    }
+    if (care.ticket() != null) {
+      lines.add("The vendor's ticket is " + sentence(care.ticket().number()));
     }
     care.incidents()
         .forEach(incident ->
@@ -205,7 +207,9 @@ public record Explanation(String node, List<Part> parts) {
             ? treatment.orderedBy() + " ordered this treatment."
             : treatment.ladder().equals("operator")
                 ? "An operator ordered a repair or a return."
-                : "This fault is repaired by the ladder '" + treatment.ladder() + "'.";
+                : treatment.ladder().equals(Treatment.ROLLOUT)
+                    ? "A rollout took the node out of service."
+                    : "This fault is repaired by the ladder '" + treatment.ladder() + "'.";
     return treatment.phase().compareTo(Treatment.Phase.REPAIRING) <= 0
             && treatment.attempt() == null
             && !treatment.plan().isEmpty()

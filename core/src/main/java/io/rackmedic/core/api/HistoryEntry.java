@@ -1,11 +1,17 @@
 package io.rackmedic.core.api;
 
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Spelling;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,11 +71,38 @@ public record HistoryEntry(
     TOKEN_REVOKED,
     ACKNOWLEDGED,
     CLOCK,
-    MISNAMED
+    MISNAMED,
+    ROLLOUT,
+    TICKET,
+    PART_REPLACED,
+    SETTINGS
   }
 
   public static HistoryEntry note(String node, Instant at, Type type, String summary) {
     return new HistoryEntry(node, at, type.word(), summary, null, null, null, List.of(), null);
+  }
+
+  /** The kinds in a list with commas. Each is a type's word, or a finding's kind. */
+  public static Set<String> kinds(String typed) {
+    List<String> known =
+        Stream.<Word>concat(Stream.of(Type.values()), Stream.of(FindingKind.values()))
+            .map(Word::word)
+            .toList();
+    List<String> kinds = Texts.words(typed.replace(',', ' '));
+    for (String kind : kinds.isEmpty() ? List.of("") : kinds) {
+      if (!known.contains(kind)) {
+        throw new BadInputException(
+            "'"
+                + Texts.clip(kind, 60)
+                + "' is neither a type of entry nor a kind of finding. "
+                + Spelling.hint(kind, known));
+      }
+    }
+    return Set.copyOf(kinds);
+  }
+
+  public boolean isOfAKindIn(Set<String> kinds) {
+    return kinds.contains(type) || (finding != null && kinds.contains(finding.kind()));
   }
 
   public HistoryEntry after(Duration taken) {

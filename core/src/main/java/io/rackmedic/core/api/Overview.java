@@ -1,5 +1,6 @@
 package io.rackmedic.core.api;
 
+import io.rackmedic.core.action.Automation;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param schedulerUp absent if there is no scheduler
  * @param mostOut how many nodes treatments may keep out of service
  * @param withoutAgent a hostlist of the scheduler's nodes that have never had an agent
+ * @param placesLeft how many more nodes that limit allows
  * @param grafana the address of the site's Grafana
  */
 public record Overview(
@@ -28,4 +30,6 @@ public record Overview(
     String version,
     @Nullable String grafana,
     TokenView caller,
-    @Nullable String withoutAgent) {}
+    @Nullable String withoutAgent,
+    @Nullable Integer placesLeft,
+    @Nullable Automation level) {}

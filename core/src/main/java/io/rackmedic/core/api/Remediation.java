@@ -1,5 +1,6 @@
 package io.rackmedic.core.api;
 
+import io.rackmedic.core.node.Part;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     it
  * @param dead present, and true, while both its agent and the scheduler have lost it
  * @param page the cause for which a person is paged, as in {@link Escalation#cause}
+ * @param swaps the parts that were replaced since it was last in service
  */
 public record Remediation(
     @Nullable Treatment treatment,
@@ -35,11 +37,13 @@ public record Remediation(
     List<Fault> faults,
     @Nullable Boolean failedInService,
     @Nullable Boolean dead,
-    @Nullable String page) {
+    @Nullable String page,
+    @Nullable Ticket ticket,
+    @Nullable List<Part.Swap> swaps) {
   public static final Remediation NONE =
       new Remediation(
           null, null, null, null, null, null, null, null, List.of(), Map.of(), List.of(), List.of(),
-          null, null, null);
+          null, null, null, null, null);
 
   /**
    * What is known of an open fault beside its finding.

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param resultAt when the collector learned that the action had ended
  * @param outcome absent while the repair is under way
  * @param treatment the id of the one that it is a step of
+ * @param rollout the id of the one that it is a step of. It then uses up no allowance for repairs.
  */
 public record Repair(
     String id,
@@ -30,7 +31,9 @@ public record Repair(
     @Nullable Outcome outcome,
     @Nullable Instant endedAt,
     String detail,
-    @Nullable String treatment) {
+    @Nullable String treatment,
+    @Nullable String rollout) {
+
   public static Repair ordered(
       String id,
       String node,
@@ -41,7 +44,8 @@ public record Repair(
       Instant now,
       @Nullable String treatment) {
     return new Repair(
-        id, node, action, findings, bootId, epoch, now, null, List.of(), null, null, "", treatment);
+        id, node, action, findings, bootId, epoch, now, null, List.of(), null, null, "", treatment,
+        null);
   }
 
   /** The last words of the last program that failed, after a colon. Empty if none did. */
@@ -53,16 +57,22 @@ public record Repair(
         .orElse("");
   }
 
+  public Repair forRollout(@Nullable String other) {
+    return new Repair(
+        id, node, action, findings, bootId, epoch, orderedAt, resultAt, steps, outcome, endedAt,
+        detail, treatment, other);
+  }
+
   public Repair withSteps(List<Step> taken, Instant now) {
     return new Repair(
         id, node, action, findings, bootId, epoch, orderedAt, now, taken, outcome, endedAt, detail,
-        treatment);
+        treatment, rollout);
   }
 
   public Repair ended(Outcome how, String why, Instant now) {
     return new Repair(
         id, node, action, findings, bootId, epoch, orderedAt, resultAt, steps, how, now, why,
-        treatment);
+        treatment, rollout);
   }
 
   /**

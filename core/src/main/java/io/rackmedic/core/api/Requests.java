@@ -45,6 +45,13 @@ public final class Requests {
   /** Says that nodes wait for a part. */
   public record Acknowledgement(String nodes, String reason, @Nullable String stateId) {}
 
+  /** Takes nodes out of service until an operator returns them. */
+  public record Drain(String nodes, String reason, @Nullable String stateId) {}
+
+  /** Records a vendor's ticket for a node. Without devices, it is for those that are at fault. */
+  public record NewTicket(
+      String node, String number, List<String> devices, @Nullable String stateId) {}
+
   /** Orders one repair. Without targets, they are what is at fault. */
   public record NewRepair(
       String nodes, ActionType action, List<String> targets, @Nullable String stateId) {}

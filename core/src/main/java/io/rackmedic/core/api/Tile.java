@@ -109,9 +109,9 @@ public record Tile(
     Treatment treatment = care.treatment();
     Treatment.Phase phase = treatment == null ? null : treatment.phase();
     return switch (status) {
-      case HELD -> node.hold() != null || isHeldInScheduler(node);
+      case HELD -> node.hold() != null || isHeldInScheduler(node) || isDrainedByHand(treatment);
       case AWAY -> care.away() != null;
-      case QUARANTINED -> phase == Treatment.Phase.QUARANTINED;
+      case QUARANTINED -> phase == Treatment.Phase.QUARANTINED && !isDrainedByHand(treatment);
       case INCIDENT -> care.incident() != null;
       case SILENT -> !node.up() && care.away() == null;
       case DRAINING -> phase == Treatment.Phase.DRAINING || care.waitsForJobs();
@@ -119,10 +119,16 @@ public record Tile(
           node.repair() != null
               || (treatment != null
                   && (treatment.keepsNodeOut() || phase == Treatment.Phase.REPAIRING)
-                  && !applies(Status.QUARANTINED, node)
+                  && phase != Treatment.Phase.QUARANTINED
                   && !applies(Status.DRAINING, node));
       case IN_SERVICE -> false;
     };
+  }
+
+  private static boolean isDrainedByHand(@Nullable Treatment treatment) {
+    return treatment != null
+        && treatment.phase() == Treatment.Phase.QUARANTINED
+        && Boolean.TRUE.equals(treatment.drainedByHand());
   }
 
   private static boolean isHeldInScheduler(NodeView node) {

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param testState whether the node must pass its tests even if no step runs; absent if it need not
  * @param acknowledgedBy the operator who has said that it waits for a part
  * @param ran the kinds of repair that have been tried for it
+ * @param drainedByHand present, and true, if that operator used {@code drain} and named no part
  */
 public record Treatment(
     String id,
@@ -54,7 +55,18 @@ public record Treatment(
     @Nullable String verdict,
     @Nullable TestState testState,
     @Nullable String acknowledgedBy,
-    List<ActionType> ran) {
+    List<ActionType> ran,
+    @Nullable Boolean drainedByHand) {
+
+  /** In place of a ladder's name, for a rollout's steps, which all run. */
+  public static final String ROLLOUT = "operator-rollout";
+
+  /** What the operator who acknowledged it has said of the node. */
+  public String acknowledgement() {
+    return Boolean.TRUE.equals(drainedByHand)
+        ? acknowledgedBy + " has drained the node by hand"
+        : acknowledgedBy + " has marked the node as waiting for a part";
+  }
 
   /** What a treatment's tests have to show, apart from that a step has worked. */
   public enum TestState implements Word {
@@ -91,7 +103,7 @@ public record Treatment(
     boolean hasNothingLeft =
         left.isEmpty() && orderedBy == null && (testState != TestState.DUE || tests.isEmpty());
     String repairs =
-        String.join(", then if needed ", left)
+        String.join(ladder.equals(ROLLOUT) ? ", " : ", then if needed ", left)
             .replace("save-capture, then if needed reboot", "save-capture and reboot");
     String testing =
         tests.isEmpty() || hasNothingLeft

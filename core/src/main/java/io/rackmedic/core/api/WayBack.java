@@ -18,7 +18,8 @@ final class WayBack {
     }
     if (treatment.acknowledgedBy() != null && treatment.phase() == Treatment.Phase.QUARANTINED) {
       return List.of(
-          "When the part is fitted, run 'rackmedic return "
+          (Boolean.TRUE.equals(treatment.drainedByHand()) ? "Run" : "When the part is fitted, run")
+              + " 'rackmedic return "
               + node.name()
               + "' to test the node and put it back in service.");
     }

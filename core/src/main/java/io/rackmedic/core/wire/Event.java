@@ -41,6 +41,14 @@ public sealed interface Event {
   @JsonTypeName("leaving")
   record Leaving() implements Event {}
 
+  /** The agent was told to read its settings again. */
+  @JsonTypeName("reloaded")
+  record Reloaded(String summary) implements Event {
+    public Reloaded {
+      summary = Texts.clip(summary, 1000);
+    }
+  }
+
   /** The spool overflowed or was damaged, and this many events are gone. */
   @JsonTypeName("gap")
   record Gap(long lost) implements Event {}

@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -62,11 +64,7 @@ public final class Settings {
     rejectMisspelt(environment.keySet(), known);
     var given = new HashMap<String, Value>();
     if (file != null) {
-      collect(
-          Value.ofDocument(file.toString(), TextFiles.read(file, "the settings file")),
-          "",
-          known,
-          given);
+      given.putAll(ofDocument(document(file), known).given);
     }
     for (Setting<?> setting : known) {
       String variable = environment.get(setting.variable());
@@ -79,6 +77,49 @@ public final class Settings {
       }
     }
     return new Settings(given);
+  }
+
+  static Value document(Path file) {
+    return Value.ofDocument(file.toString(), TextFiles.read(file, "the settings file"));
+  }
+
+  static Settings ofDocument(Value document, List<Setting<?>> known) {
+    var given = new HashMap<String, Value>();
+    collect(document, "", known, given);
+    return new Settings(given);
+  }
+
+  /**
+   * The settings after a reload.
+   *
+   * @param changed the keys that have a new value in force
+   * @param needRestart those that have a new value, and keep the old
+   */
+  public record Reloaded(Settings inForce, List<String> changed, List<String> needRestart) {}
+
+  /** Takes over the latest values of the keys that can change while the program runs. */
+  public Reloaded reloading(Settings latest, Predicate<String> canChange) {
+    Map<Boolean, List<String>> differing =
+        Stream.concat(given.keySet().stream(), latest.given.keySet().stream())
+            .distinct()
+            .filter(key -> !text(key).equals(latest.text(key)))
+            .sorted()
+            .collect(Collectors.partitioningBy(canChange));
+    var inForce = new HashMap<>(given);
+    inForce.keySet().removeIf(canChange);
+    latest.given.forEach((key, value) -> {
+      if (canChange.test(key)) {
+        inForce.put(key, value);
+      }
+    });
+    return new Reloaded(
+        new Settings(inForce),
+        differing.getOrDefault(true, List.of()),
+        differing.getOrDefault(false, List.of()));
+  }
+
+  private Optional<String> text(String key) {
+    return Optional.ofNullable(given.get(key)).map(Value::onOneLine);
   }
 
   /** From values by their keys, each as {@link Value#onOneLine} gives it. */
@@ -140,7 +181,11 @@ public final class Settings {
   }
 
   private static void put(Map<String, Value> given, Setting<?> setting, Value value) {
-    var _ = setting.parser().apply(value);
+    try {
+      var _ = setting.parser().apply(value);
+    } catch (BadInputException e) {
+      throw value.within(e);
+    }
     given.put(setting.key(), value);
   }
 

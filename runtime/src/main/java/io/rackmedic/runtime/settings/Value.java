@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -143,8 +144,20 @@ public final class Value {
   private BadInputException mistakeAt(Node where, String problem) {
     String line =
         inFile && where.getStartMark() != null ? ":" + (where.getStartMark().getLine() + 1) : "";
-    return new BadInputException(
-        origin + line + ": " + (key.isEmpty() ? "" : key + ": ") + problem);
+    return new Mistake(
+        origin + line + ": " + (key.isEmpty() ? "" : key + ": ") + problem, List.of(where));
+  }
+
+  /** The same complaint, known to come from within this value or from a file that it names. */
+  BadInputException within(BadInputException complaint) {
+    Stream<Node> inner =
+        complaint instanceof Mistake mistake ? mistake.places().stream() : Stream.empty();
+    return new Mistake(
+        String.valueOf(complaint.getMessage()), Stream.concat(inner, Stream.of(node)).toList());
+  }
+
+  Node node() {
+    return node;
   }
 
   public String text() {

@@ -89,7 +89,9 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
       case SCHEDULER_DOWN ->
           unasked || needsIdleNode() ? Idleness.schedulerTrouble(tx).orElse(null) : null;
       case FOREIGN_HOLD ->
-          unasked || (isPowerCycle() && node.scheduler().power() != SchedulerStatus.Power.ON)
+          unasked
+                  || node.upgradeUnderWay().isPresent()
+                  || (isPowerCycle() && node.scheduler().power() != SchedulerStatus.Power.ON)
               ? node.scheduler().foreignWork().map(FOREIGN::concat).orElse(null)
               : null;
       case OBSERVE ->
@@ -173,7 +175,7 @@ public record Guards(Transaction tx, Move move, Plan plan, Mandate mandate) {
     }
     Duration deadline = tx.healing().jobs().drainDeadline();
     String warning =
-        deadline == null || tx.node().scheduler().jobs().isEmpty()
+        deadline == null || tx.treatment().isPlannedWork() || tx.node().scheduler().jobs().isEmpty()
             ? ""
             : ". Jobs are requeued or cancelled after "
                 + Durations.format(deadline)

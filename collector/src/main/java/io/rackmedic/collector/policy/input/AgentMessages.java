@@ -2,6 +2,7 @@ package io.rackmedic.collector.policy.input;
 
 import io.rackmedic.collector.policy.fault.Findings;
 import io.rackmedic.collector.policy.fault.MovedParts;
+import io.rackmedic.collector.policy.fault.Replacements;
 import io.rackmedic.collector.policy.fault.Scoring;
 import io.rackmedic.collector.policy.machine.DesiredStates;
 import io.rackmedic.collector.policy.machine.RepairResults;
@@ -137,12 +138,14 @@ final class AgentMessages {
     tx.set(
         new NodeState.Reported(
             tx.node().reported().findings(), report.blindSpots(), report.limitations()));
+    Hardware before = tx.node().hardware();
     MovedParts.takeInventory(tx, report.inventory());
     HoldChanges.takeLocalHold(tx, report.localHold());
     // What a clone has is nothing that the node should have.
     if (!tx.node().own().hasClone()) {
       Hardware hardware = tx.node().hardware();
       tx.set(hardware.with(hardware.baseline().merge(report.baseline())));
+      Replacements.compare(tx, before);
     }
   }
 
@@ -199,6 +202,8 @@ final class AgentMessages {
           tx.note(
               HistoryEntry.Type.ENROLLED,
               "afresh, because its agent's data folder was a copy of that of " + from);
+      case Event.Reloaded(String summary) ->
+          tx.remember(tx.entry(at, HistoryEntry.Type.SETTINGS, "its agent: " + summary));
       case Event.Unknown _ -> {}
     }
   }

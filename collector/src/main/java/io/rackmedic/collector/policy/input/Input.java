@@ -5,6 +5,7 @@ import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.Reservation;
+import io.rackmedic.collector.policy.node.RolloutOrder;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
@@ -111,6 +112,15 @@ public sealed interface Input {
 
   /** An operator ordered a repair. */
   record Ordered(String author, ActionType action, List<String> targets) implements Input {}
+
+  /** An operator wants it out of service until they return it. */
+  record Drained(String author, String reason) implements Input {}
+
+  /** An operator has a ticket with the vendor for these devices, or for those at fault. */
+  record Ticketed(String author, String number, List<String> devices) implements Input {}
+
+  /** A rollout has an order for it. */
+  record RolledOut(RolloutOrder order) implements Input {}
 
   /** An operator wants it back in service. */
   record Returned(String author, boolean untested) implements Input {}

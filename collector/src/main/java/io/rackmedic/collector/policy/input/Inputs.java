@@ -15,6 +15,7 @@ import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Observation;
 import io.rackmedic.collector.policy.node.OutsideAlert;
 import io.rackmedic.collector.policy.node.Reservation;
+import io.rackmedic.collector.policy.node.RolloutOrder;
 import io.rackmedic.collector.policy.node.SchedulerState;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.core.action.ActionResult;
@@ -65,6 +66,9 @@ public final class Inputs {
       case Input.Ordered order -> OperatorOrders.repair(tx, order);
       case Input.Returned(String author, boolean untested) ->
           OperatorOrders.giveBack(tx, author, untested);
+      case Input.Drained(String author, String reason) -> OperatorOrders.drain(tx, author, reason);
+      case Input.Ticketed ticket -> Tickets.record(tx, ticket);
+      case Input.RolledOut(RolloutOrder order) -> RolloutOrders.take(tx, order);
       case Input.Forgotten(String author) -> OperatorOrders.forget(tx, author);
     }
   }

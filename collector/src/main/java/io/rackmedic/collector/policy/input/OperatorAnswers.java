@@ -15,7 +15,6 @@ import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.text.BadInputException;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** An operator's answers to the policy: approve, reject and acknowledge. */
 final class OperatorAnswers {
   private static final Duration APPROVAL_LASTS = Duration.ofHours(1);
-  private static final int LONGEST_REASON = 400;
 
   private OperatorAnswers() {}
 
@@ -122,10 +120,7 @@ final class OperatorAnswers {
   static void acknowledge(Transaction tx, String author, String reason) {
     NodeState node = tx.node();
     TreatmentState treatment = node.treatment();
-    if (reason.isBlank() || reason.length() > LONGEST_REASON) {
-      throw new BadInputException(
-          "Say what the node waits for, in 1 to " + LONGEST_REASON + " characters.");
-    }
+    Refusals.requireShortText(reason, "Say what the node waits for");
     if (treatment == null
         || !treatment.drains()
         || node.isIn(Phase.Returning.class)
@@ -141,7 +136,7 @@ final class OperatorAnswers {
       Outcomes.noteVerdict(tx, verdict);
       TreatmentMachine.apply(tx, new Next.Go(Transition.ACKNOWLEDGED));
     }
-    tx.setTreatment(tx.treatment().withVerdict(verdict, author));
+    tx.setTreatment(tx.treatment().withVerdict(new TreatmentState.Verdict(verdict, author, false)));
     tx.log(author + " says that it waits for a part: " + reason);
     tx.note(HistoryEntry.Type.ACKNOWLEDGED, "by " + author + ": " + reason);
   }

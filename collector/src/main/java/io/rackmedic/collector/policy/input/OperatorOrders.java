@@ -7,6 +7,7 @@ import io.rackmedic.collector.policy.fault.Scoring;
 import io.rackmedic.collector.policy.guard.PowerRules;
 import io.rackmedic.collector.policy.machine.Outcomes;
 import io.rackmedic.collector.policy.machine.Planner;
+import io.rackmedic.collector.policy.machine.PowerCycles;
 import io.rackmedic.collector.policy.machine.RepairRecords;
 import io.rackmedic.collector.policy.machine.TreatmentMachine;
 import io.rackmedic.collector.policy.node.NodeState;
@@ -36,7 +37,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's orders to repair, return and forget a node. Each replaces its treatment. */
+/** An operator's orders to repair, drain, return and forget a node. Each replaces its treatment. */
 final class OperatorOrders {
 
   private OperatorOrders() {}
@@ -114,6 +115,29 @@ final class OperatorOrders {
         tx, Plan.of(new Remedy(action, faults), node.bootId()), null, order.author());
   }
 
+  /** It is a quarantine that has been acknowledged: no page, and no share of the limit. */
+  static void drain(Transaction tx, String author, String reason) {
+    NodeState node = tx.node();
+    Refusals.requireShortText(reason, "Say why the node is drained");
+    if (node.scheduler().lacksNode()) {
+      throw Refusals.of(node, "The scheduler has no node called %s, so it cannot be drained.");
+    }
+    String verdict = "drained by " + author + ": " + reason;
+    if (node.isIn(Phase.Quarantined.class) && !tx.treatment().isDrainedByHand()) {
+      // Why it is in quarantine matters more.
+      OperatorAnswers.acknowledge(tx, author, reason);
+      return;
+    }
+    PowerCycles.leaveToPerson(tx, author);
+    Refusals.requireNoRepair(tx.node());
+    List<Finding> evidence = node.treatment() == null ? List.of() : node.treatment().evidence();
+    takeOver(tx, author, true, new Phase.Quarantined());
+    tx.set(Plan.of(tx.treatment().id(), Plan.OPERATOR, evidence, List.of()));
+    tx.setTreatment(tx.treatment().withVerdict(new TreatmentState.Verdict(verdict, author, true)));
+    tx.log(verdict);
+    tx.note(HistoryEntry.Type.DRAINING, verdict);
+  }
+
   static void giveBack(Transaction tx, String author, boolean untested) {
     NodeState node = tx.node();
     TreatmentState before = node.treatment();
@@ -139,7 +163,8 @@ final class OperatorOrders {
     var tests = Planner.testsFor(node, untested ? Stream.empty() : Planner.ALL_TESTS.stream());
     tx.set(Plan.of(tx.treatment().id(), Plan.OPERATOR, evidence, List.of()));
     tx.set(new Tests(tests, 0, untested ? TestState.WAIVED : TestState.DUE));
-    tx.setTreatment(tx.treatment().withVerdict(null, null));
+    tx.setTreatment(tx.treatment().withVerdict(null));
+    Tickets.noteReturn(tx);
     tx.set(tx.node().repairs().withCures(List.of()).withAttempts(List.of()));
     Scoring.forgetAll(tx);
     tx.note(HistoryEntry.Type.ORDERED, "return" + (untested ? " untested" : "") + ", by " + author);
@@ -177,7 +202,7 @@ final class OperatorOrders {
    * Opens the operator's treatment in place of any other. A drain, a quarantine behind it and tests
    * that are due stay.
    */
-  private static void takeOver(Transaction tx, String author, boolean drains, Phase phase) {
+  static void takeOver(Transaction tx, String author, boolean drains, Phase phase) {
     if (tx.node().treatment() != null) {
       Outcomes.abandonAttempt(tx);
     }
@@ -187,9 +212,7 @@ final class OperatorOrders {
       tx.setTreatment(tx.treatment().withOutSince(outSince(tx, before)));
     }
     if (before != null && before.keepsNodeOut()) {
-      String verdict = before.verdict() == null ? null : before.verdict().reason();
-      tx.setTreatment(
-          tx.treatment().with(before.log()).withVerdict(verdict, before.acknowledgedBy()));
+      tx.setTreatment(tx.treatment().with(before.log()).withVerdict(before.verdict()));
     }
     if (before != null && drains && before.tests().areDue()) {
       tx.set(tx.treatment().tests().with(TestState.DUE));

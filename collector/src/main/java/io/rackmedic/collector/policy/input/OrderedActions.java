@@ -41,6 +41,9 @@ final class OrderedActions {
     if (type.isTest()) {
       throw new BadInputException("That is a test. Use 'rackmedic test'.");
     }
+    if (type == ActionType.RUN_SCRIPT) {
+      throw new BadInputException("Only a rollout runs a script. Use 'rackmedic rollout'.");
+    }
     if (!order.targets().isEmpty()) {
       List<String> devices =
           type == ActionType.RESET_PORT

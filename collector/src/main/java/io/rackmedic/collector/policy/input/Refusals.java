@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** Refuses an operator's command that makes no sense now. */
 final class Refusals {
+  private static final int LONGEST_TEXT = 400;
+
   private Refusals() {}
 
   /** The first argument of the format is the node's name, and the details follow. */
@@ -23,6 +25,12 @@ final class Refusals {
   private static String message(NodeState node, String format, Object... details) {
     Object[] all = Stream.concat(Stream.of(node.name()), Stream.of(details)).toArray();
     return (format + " See 'rackmedic explain %1$s'.").formatted(all);
+  }
+
+  static void requireShortText(String text, String request) {
+    if (text.isBlank() || text.length() > LONGEST_TEXT) {
+      throw new BadInputException(request + ", in 1 to " + LONGEST_TEXT + " characters.");
+    }
   }
 
   static void requireAgent(NodeState node) {

@@ -41,7 +41,10 @@ public final class DesiredStates {
       TreatmentState treatment = tx.treatment();
       Blocker blocker = node.waits().treatment();
       String reason =
-          (node.isIn(Phase.Quarantined.class) ? "quarantined, " : "") + treatment.reason();
+          (node.isIn(Phase.Quarantined.class) && !treatment.isDrainedByHand()
+                  ? "quarantined, "
+                  : "")
+              + treatment.reason();
       pause |= blocker != null && blocker.reason() == Guard.OPERANDS;
       return new DesiredSchedulerState(
           Want.OUT, Claim.toDrain(treatment.id()), reason, mayEvict(tx), pause, health, summary);

@@ -110,6 +110,7 @@ public final class JobOrders {
     Duration deadline = tx.healing().jobs().drainDeadline();
     NodeState node = tx.node();
     if (deadline == null
+        || tx.treatment().isPlannedWork()
         || (!tx.treatment().isOrdered()
             && node.faultsUnderTreatment().stream().noneMatch(Finding::isActiveFault))
         || !DesiredStates.mayEvict(tx)

@@ -45,6 +45,7 @@ public final class Outcomes {
             || tx.node().faultsUnderTreatment().stream().allMatch(Verification::isBeyondReadings);
     tx.set(treatment.tests().withoutResult());
     tx.set(treatment.plan().withUnproven(unproven));
+    Upgrades.stepFailed(tx, why);
     return new Next.Go(Transition.FAILED);
   }
 
@@ -80,6 +81,7 @@ public final class Outcomes {
         () -> {
           // What the scheduler sets from here on is no part of what the tests have answered.
           tx.set(mustLift ? tests : tests.withoutResult());
+          Upgrades.returning(tx);
           return new Next.Go(Transition.RETURN);
         });
   }

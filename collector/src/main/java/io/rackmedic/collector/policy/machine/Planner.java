@@ -216,6 +216,7 @@ public final class Planner {
           TEST_BURN,
           TEST_COPIES,
           TEST_NCCL,
+          RUN_SCRIPT,
           RUN_PROBE ->
           Stream.empty();
     };

@@ -24,7 +24,7 @@ final class QuarantinePhase {
       return Next.waitFor(Pending.QUARANTINE, treatment.verdictOr(""));
     }
     String text = treatment.reason() + " has cleared";
-    tx.setTreatment(treatment.withVerdict(null, null));
+    tx.setTreatment(treatment.withVerdict(null));
     tx.log(text);
     tx.note(HistoryEntry.Type.TREATMENT, text);
     Scoring.refundAlerts(tx, treatment.evidence());

@@ -123,6 +123,7 @@ final class RepairPhase {
     tx.set(plan.at(plan.next() + 1));
     tx.log(text);
     tx.note(HistoryEntry.Type.TREATMENT, text);
+    Upgrades.stepFailed(tx, text);
   }
 
   private static Next noStepLeft(Transaction tx) {

@@ -5,6 +5,7 @@ import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Repairs;
 import io.rackmedic.collector.policy.node.Transaction;
+import io.rackmedic.collector.policy.node.Upgrade;
 import io.rackmedic.collector.policy.treatment.Plan;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
@@ -31,7 +32,11 @@ public final class RepairRecords {
     String id = tx.context().nextId();
     long epoch = tx.context().epoch();
     var repair =
-        Repair.ordered(id, node.name(), action, faults, node.bootId(), epoch, tx.now(), treatment);
+        Repair.ordered(id, node.name(), action, faults, node.bootId(), epoch, tx.now(), treatment)
+            .forRollout(
+                treatment == null
+                    ? null
+                    : node.upgradeUnderWay().map(Upgrade::rollout).orElse(null));
     store(tx, repair);
     String summary = action.title() + (orderedBy == null ? "" : ", by " + orderedBy);
     tx.remember(tx.entry(tx.now(), HistoryEntry.Type.REPAIR_ORDERED, summary).about(repair));
@@ -63,8 +68,11 @@ public final class RepairRecords {
     Repairs repairs = tx.node().repairs();
     var attempts = new ArrayList<>(repairs.attempts());
     attempts.removeIf(attempt -> !attempt.endedAt().plus(Limits.FAILURE_WINDOW).isAfter(tx.now()));
-    attempts.add(
-        new Repairs.Attempt(action.title(), action.type().isDisruptive(), outcome, tx.now()));
+    // A rollout uses up no allowance, but must back off and give up like any other order.
+    if (repair.rollout() == null || outcome == Outcome.REFUSED || outcome == Outcome.INTERRUPTED) {
+      attempts.add(
+          new Repairs.Attempt(action.title(), action.type().isDisruptive(), outcome, tx.now()));
+    }
     // Refusals are free, so nothing else bounds their number. A few are kept, to back off by.
     repairs = repairs.withAttempts(List.copyOf(attempts));
     var refusals = repairs.attemptsAt(action).filter(Repairs.Attempt::wasRefused).toList();

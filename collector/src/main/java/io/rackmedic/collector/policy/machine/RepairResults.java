@@ -12,6 +12,7 @@ import io.rackmedic.collector.policy.treatment.Transition;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
+import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
@@ -113,8 +114,7 @@ public final class RepairResults {
     boolean reboot = repair.action() instanceof Action.Reboot;
     boolean ran = repair.resultAt() != null;
     NodeReport last = node.connection().report();
-    Duration timeout =
-        last != null && repair.id().equals(last.busyWith()) ? TIMEOUT_WHILE_BUSY : TIMEOUT;
+    Duration timeout = timeoutFor(repair, last != null && repair.id().equals(last.busyWith()));
     if (isStep(node, repair) && (ran || (reboot && !repair.bootId().equals(node.bootId())))) {
       stepRan(tx, ran ? repair : repair.withSteps(List.of(), tx.now()));
     } else if (ran && tx.freshReport().isPresent()) {
@@ -128,6 +128,13 @@ public final class RepairResults {
         interrupted(tx, repair, why);
       }
     }
+  }
+
+  private static Duration timeoutFor(Repair repair, boolean busy) {
+    Duration usual = busy ? TIMEOUT_WHILE_BUSY : TIMEOUT;
+    return repair.action() instanceof Action.RunScript script
+        ? usual.plusSeconds(script.seconds())
+        : usual;
   }
 
   private static boolean isStep(NodeState node, Repair repair) {
@@ -176,6 +183,7 @@ public final class RepairResults {
     tx.log(text);
     TreatmentState treatment = tx.treatment();
     tx.set(treatment.plan().at(treatment.plan().steps().size()));
+    Upgrades.stepFailed(tx, text);
     if (!treatment.isOrdered()) {
       String why =
           "%s: %s. Once the hook allows it, order the step with 'rackmedic repair %s %s'"
@@ -188,6 +196,13 @@ public final class RepairResults {
   private static void interrupted(Transaction tx, Repair repair, String why) {
     RepairRecords.conclude(tx, repair, Outcome.INTERRUPTED, why);
     if (!isStep(tx.node(), repair)) {
+      return;
+    }
+    if (repair.action() instanceof Action.RunScript) {
+      // Nobody knows how far it came, or whether it is safe to run twice.
+      tx.set(tx.treatment().log().adding(ActionType.RUN_SCRIPT));
+      tx.log(repair.action().title() + " was interrupted: " + why);
+      Upgrades.stepFailed(tx, why);
       return;
     }
     Instant since = tx.treatment().openedAt();

@@ -11,6 +11,7 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /** Judges a step that has run by the readings, and gives those some time to clear. */
 final class SettlingPhase {
@@ -20,6 +21,10 @@ final class SettlingPhase {
   private SettlingPhase() {}
 
   static Next next(Transaction tx, Repair attempt) {
+    Optional<Next> afterScript = Upgrades.afterScript(tx, attempt);
+    if (afterScript.isPresent()) {
+      return afterScript.get();
+    }
     Instant ranAt = requireNonNull(attempt.resultAt());
     Duration settle = tx.healing().settle();
     String complaint = attempt.complaint();
@@ -36,7 +41,9 @@ final class SettlingPhase {
     TreatmentState treatment = tx.treatment();
     return switch (Verification.of(tx)) {
       case Verification.Recovered _
-          when treatment.evidence().isEmpty() && treatment.tests().kinds().isEmpty() -> {
+          when tx.node().upgradeUnderWay().isEmpty()
+              && treatment.evidence().isEmpty()
+              && treatment.tests().kinds().isEmpty() -> {
         String why = "it ran" + complaint + ", with no fault to judge it by";
         RepairRecords.conclude(tx, attempt, Outcome.UNVERIFIED, why);
         yield new Next.Go(Transition.STEP_UNJUDGED);

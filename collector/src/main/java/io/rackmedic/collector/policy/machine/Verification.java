@@ -41,7 +41,9 @@ sealed interface Verification {
     if (comingUp.isPresent()) {
       return new Unseen(comingUp.get().title() + " may still clear after the boot or the repair");
     }
-    return tx.treatment().tests().kinds().contains(TestKind.LINK) ? ofPorts(tx) : new Recovered();
+    return Upgrades.doubt(tx)
+        .orElseGet(() ->
+            tx.treatment().tests().kinds().contains(TestKind.LINK) ? ofPorts(tx) : new Recovered());
   }
 
   /** Only a fault that is seen now, and is the node's own, says that a step has failed. */

@@ -1,5 +1,7 @@
 package io.rackmedic.collector.policy.node;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rackmedic.collector.policy.config.Decay;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
@@ -40,6 +42,7 @@ public record NodeState(
     TestUse testUse,
     Waits waits,
     Summary summary,
+    Maintenance maintenance,
     @Nullable TreatmentState treatment) {
 
   /** One of its components. */
@@ -118,6 +121,7 @@ public record NodeState(
         new TestUse(null, null),
         new Waits(null, false, Instant.EPOCH, List.of()),
         new Summary(null, null, Map.of(), null, null),
+        Maintenance.NONE,
         null);
   }
 
@@ -146,6 +150,7 @@ public record NodeState(
         part instanceof TestUse it ? it : testUse,
         part instanceof Waits it ? it : waits,
         part instanceof Summary it ? it : summary,
+        part instanceof Maintenance it ? it : maintenance,
         treatment);
   }
 
@@ -253,16 +258,42 @@ public record NodeState(
     return hold().isPresent() || scheduler.foreignWork().isPresent();
   }
 
-  /** The same, if that also keeps it from jobs. */
+  /** The same, if that also keeps it from jobs, or if a rollout may be behind it. */
   public boolean isBeingWorkedOn() {
     return hold().isPresent()
+        || isMidUpgrade()
         || scheduler.hasClaim(claim -> claim.stopsRepairs() && claim.blocksJobs())
         || scheduler.power() != SchedulerStatus.Power.ON;
+  }
+
+  /** Its place in a rollout, from its drain until it has passed or failed. */
+  public Optional<Upgrade> upgradeUnderWay() {
+    return Optional.ofNullable(maintenance.upgrade())
+        .filter(upgrade -> upgrade.stage() == Upgrade.Stage.UNDER_WAY);
+  }
+
+  /** Whether its treatment is one that a rollout opened, whatever has become of that. */
+  public boolean isOutForRollout() {
+    Upgrade upgrade = maintenance.upgrade();
+    return upgrade != null && treatment != null && treatment.id().equals(upgrade.treatment());
+  }
+
+  /** Whether a rollout's step may have changed it, and it is not yet back. */
+  public boolean isMidUpgrade() {
+    return isOutForRollout()
+        && (repairs.running() != null || !requireNonNull(treatment).log().repairsRun().isEmpty());
   }
 
   /** Whether a treatment keeps it from taking jobs. */
   public boolean isKeptOut() {
     return treatment != null && treatment.keepsNodeOut();
+  }
+
+  public boolean waitsForPart() {
+    return treatment != null
+        && isIn(Phase.Quarantined.class)
+        && treatment.acknowledgedBy() != null
+        && !treatment.isDrainedByHand();
   }
 
   public boolean isOutOfService() {

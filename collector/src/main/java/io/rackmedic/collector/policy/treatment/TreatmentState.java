@@ -34,8 +34,12 @@ public record TreatmentState(
   /** The components that can be replaced freely. The phase is not one of them. */
   public sealed interface Part permits Plan, Tests, Mandate, Log {}
 
-  /** Why the node needs a person, and who has said that it waits for a part. */
-  public record Verdict(String reason, @Nullable String acknowledgedBy) {}
+  /**
+   * Why the node needs a person, and who has taken it in hand.
+   *
+   * @param byHand whether they drained it for a reason of their own, and not to wait for a part
+   */
+  public record Verdict(String reason, @Nullable String acknowledgedBy, boolean byHand) {}
 
   public static TreatmentState open(
       String id, boolean drains, Mandate mandate, Phase phase, Instant now) {
@@ -80,7 +84,15 @@ public record TreatmentState(
   }
 
   public TreatmentState withVerdict(@Nullable String reason, @Nullable String acknowledgedBy) {
-    Verdict verdict = reason == null ? null : new Verdict(reason, acknowledgedBy);
+    return withVerdict(
+        reason == null ? null : new Verdict(reason, acknowledgedBy, isDrainedByHand()));
+  }
+
+  public boolean isDrainedByHand() {
+    return verdict != null && verdict.byHand();
+  }
+
+  public TreatmentState withVerdict(@Nullable Verdict verdict) {
     return new TreatmentState(
         id, drains, openedAt, plan, tests, mandate, phase, since, log, verdict, outSince);
   }
@@ -110,6 +122,11 @@ public record TreatmentState(
     return mandate.orderedBy() != null;
   }
 
+  /** Nothing is broken, so no job is ended to hurry it. */
+  public boolean isPlannedWork() {
+    return isDrainedByHand() || plan.ladder().equals(Treatment.ROLLOUT);
+  }
+
   public boolean isApproved() {
     return mandate.covers(plan);
   }
@@ -121,12 +138,15 @@ public record TreatmentState(
 
   /** What it is for, in a few words. */
   public String reason() {
+    if (isDrainedByHand()) {
+      return verdictOr("");
+    }
     int faults = evidence().size();
     if (faults > 0) {
       return evidence().getFirst().title() + (faults > 1 ? " +" + (faults - 1) : "");
     }
     String what = plan.steps().isEmpty() ? "tests" : plan.steps().getFirst().title();
-    return what + ", ordered by " + mandate.orderedBy();
+    return what + (isOrdered() ? ", ordered by " + mandate.orderedBy() : "");
   }
 
   public Treatment view() {
@@ -151,6 +171,7 @@ public record TreatmentState(
         verdict == null ? null : verdict.reason(),
         tests.state() == Treatment.TestState.NOT_DUE ? null : tests.state(),
         acknowledgedBy(),
-        log.repairsRun());
+        log.repairsRun(),
+        isDrainedByHand() ? true : null);
   }
 }

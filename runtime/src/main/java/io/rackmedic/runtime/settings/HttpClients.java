@@ -1,6 +1,5 @@
-package io.rackmedic.cli.client;
+package io.rackmedic.runtime.settings;
 
-import io.rackmedic.runtime.settings.SiteAuthorities;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -9,15 +8,15 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
-/** Makes the client with which a command calls collectors. */
-final class HttpClients {
+/** Makes HTTP clients that trust what the settings say. */
+public final class HttpClients {
   private HttpClients() {}
 
   /** With no file, the runtime's own public authorities are believed. */
-  static HttpClient open(Optional<Path> caFile, Duration deadline) {
+  public static HttpClient.Builder builder(Optional<Path> caFile, Duration deadline) {
     HttpClient.Builder client =
         HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(deadline);
-    return caFile.map(file -> client.sslContext(trusting(file))).orElse(client).build();
+    return caFile.map(file -> client.sslContext(trusting(file))).orElse(client);
   }
 
   private static SSLContext trusting(Path caFile) {

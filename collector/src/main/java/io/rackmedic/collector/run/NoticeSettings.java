@@ -1,0 +1,103 @@
+package io.rackmedic.collector.run;
+
+import io.rackmedic.collector.notice.Receiver;
+import io.rackmedic.core.api.HistoryEntry;
+import io.rackmedic.core.text.Address;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.runtime.settings.Setting;
+import io.rackmedic.runtime.settings.SiteAuthorities;
+import io.rackmedic.runtime.settings.TextFiles;
+import io.rackmedic.runtime.settings.Value;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The collector's settings for notices. docs/notices.md describes them. */
+final class NoticeSettings {
+  private static final int MAX_RECEIVERS = 16;
+  private static final Duration USUAL_GATHER = Duration.ofSeconds(10);
+  private static final Set<String> USUAL_EVENTS =
+      HistoryEntry.kinds(
+          "draining, ordered, repair-ended, quarantined, returned, rollout, stopped, resumed");
+
+  static final Setting<List<Receiver>> RECEIVERS =
+      new Setting<>("notices", NoticeSettings::receivers);
+
+  private NoticeSettings() {}
+
+  private static List<Receiver> receivers(Value value) {
+    var byName = new LinkedHashMap<String, Receiver>();
+    for (Value item : value.list()) {
+      Receiver receiver = receiver(item);
+      if (byName.put(receiver.name(), receiver) != null || byName.size() > MAX_RECEIVERS) {
+        throw item.mistake(
+            "there may be " + MAX_RECEIVERS + " receivers, each with a name of its own.");
+      }
+    }
+    return List.copyOf(byName.values());
+  }
+
+  private static Receiver receiver(Value item) {
+    if (item.mapping().containsKey("url")) {
+      throw item.required("url")
+          .mistake("the address is a secret. Put it in a file, and name that as 'urlFile'.");
+    }
+    Map<String, Value> keys =
+        item.mapping(List.of("name", "urlFile", "format", "events", "gather", "proxy", "caFile"));
+    Function<String, Optional<Value>> key = name -> Optional.ofNullable(keys.get(name));
+    Value name = item.required("name");
+    if (!name.text().matches("[\\w.-]{1,40}")) {
+      throw name.mistake("use up to 40 letters, digits, '.', '_' and '-'.");
+    }
+    Value urlFile = item.required("urlFile");
+    return new Receiver(
+        name.text(),
+        urlFile.as(_ -> url(urlFile.neighbour())),
+        key.apply("format")
+            .map(format -> format.word(Receiver.Format.class))
+            .orElse(Receiver.Format.CLOUDEVENTS),
+        key.apply("events").map(NoticeSettings::events).orElse(USUAL_EVENTS),
+        key.apply("gather")
+            .map(gather -> gather.durationBetween(Duration.ofSeconds(1), Duration.ofHours(1)))
+            .orElse(USUAL_GATHER),
+        key.apply("proxy").map(proxy -> proxy.as(Address::parse)).orElse(null),
+        key.apply("caFile").map(NoticeSettings::authorities).orElse(null));
+  }
+
+  private static Set<String> events(Value events) {
+    return events.oneOrMore(HistoryEntry::kinds).stream()
+        .flatMap(Set::stream)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static Path authorities(Value file) {
+    var _ = file.as(_ -> new SiteAuthorities(file.neighbour()).trust());
+    return file.neighbour();
+  }
+
+  /** No complaint repeats what the file holds. */
+  private static URI url(Path file) {
+    String text = TextFiles.read(file, "the receiver's address").strip();
+    try {
+      var url = new URI(text);
+      if (url.getHost() != null
+          && url.getPort() <= 65_535
+          && url.getUserInfo() == null
+          && text.matches("https?://.*")) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      // Reported below, with the other ways of being wrong.
+    }
+    throw new BadInputException(
+        file + " must hold one URL that begins with http:// or https://, and has no user in it.");
+  }
+}

@@ -505,6 +505,42 @@ groups:
             Prometheus's list of targets has the error. The runbook is also alerts/runbooks/RackmedicScrapeFails.md.
           runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicScrapeFails'
 
+      - alert: RackmedicRolloutHalted
+        expr: rackmedic_rollouts_halted > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A rollout has halted.
+          description: >-
+            Nodes have failed their upgrade, so no further one begins. Do: 'rackmedic rollout show' says which, and why.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicRolloutHalted'
+
+      - alert: RackmedicReloadFailed
+        expr: rackmedic_settings_reload_failed == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The collector's settings have a mistake.
+          description: >-
+            Its last reload was refused, and its next start would fail. Do: 'rackmedic config check' lists the mistakes.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicReloadFailed'
+
+      - alert: RackmedicNoticesFailing
+        expr: rackmedic_notice_receivers_failing > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: A receiver does not take its notices.
+          description: >-
+            Its messages wait, and the oldest are dropped in the end. Do: 'rackmedic notices' says which one, and why.
+          page_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/'
+          runbook_url: '{{ or $externalLabels.rackmedic_url (print "http://" $labels.instance) }}/runbooks/RackmedicNoticesFailing'
+
       - alert: RackmedicAutomationStopped
         expr: rackmedic_automation_stopped == 1
         for: 4h

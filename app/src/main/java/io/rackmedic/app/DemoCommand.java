@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -76,23 +77,26 @@ public final class DemoCommand implements Subcommand {
     Path data = Files.createTempDirectory("rackmedic-demo");
 
     Files.writeString(data.resolve(DemoScenario.CABLING_FILE), DemoScenario.cabling(nodes));
-    Settings settings =
-        Settings.gather(
-            CollectorSettings.ALL,
-            Files.writeString(data.resolve("collector.yaml"), DemoScenario.settings(nodes)),
-            Map.of(),
-            Map.of(
-                "--data",
-                data.toString(),
-                "--listen",
-                listen.toString(),
-                "--agent-listen",
-                LOOPBACK + ":0"));
+    Path file = Files.writeString(data.resolve("collector.yaml"), DemoScenario.settings(nodes));
+    Supplier<Settings> settings =
+        () ->
+            Settings.gather(
+                CollectorSettings.ALL,
+                file,
+                Map.of(),
+                Map.of(
+                    "--data",
+                    data.toString(),
+                    "--listen",
+                    listen.toString(),
+                    "--agent-listen",
+                    LOOPBACK + ":0"));
     Collector collector;
     try {
       collector =
           new Collector(
-              CollectorSettings.config(settings, false),
+              CollectorSettings.config(settings.get(), false),
+              new Collector.Origin(settings.get(), settings),
               Clock.SYSTEM,
               entry -> DemoNarration.narrate(terminal, entry));
     } catch (RuntimeException e) {
@@ -127,7 +131,7 @@ public final class DemoCommand implements Subcommand {
             DemoScenario.PREFIX,
             nodes,
             DemoScenario.NODES),
-        collector::startTest);
+        collector);
     return Daemons.serveUntilStopped(() -> {
       agent.close();
       collector.close();
@@ -153,8 +157,9 @@ public final class DemoCommand implements Subcommand {
             + " simulated nodes break and are repaired, through the real agent logic and real TLS"
             + " connections.");
     terminal.line(
-        "In two minutes six nodes have their acceptance, a flapping port is healed, a GPU is"
-            + " quarantined and a switch dies. Every wait is cut to seconds.");
+        "In three minutes six nodes have their acceptance, a flapping port is healed, a GPU is"
+            + " quarantined, a switch dies and an upgrade is rolled out. Every wait is cut to"
+            + " seconds.");
     terminal.line("This machine (" + machine + ") is only observed: nothing on it is changed.");
     terminal.line("");
     terminal.line(
@@ -166,7 +171,12 @@ public final class DemoCommand implements Subcommand {
     String command = System.getProperty("rackmedic.command", "rackmedic");
     String options = " --url http://" + address + " --token-file " + data.resolve("admin.token");
     terminal.line("  Fleet    " + command + " status" + options);
-    terminal.line("  Reports  " + command + " test acceptance --list" + options);
+    terminal.line(
+        "  Also try "
+            + command
+            + " report, rollout show, rma "
+            + SimulatedFleet.nameOf(DemoScenario.PREFIX, 4)
+            + " and test acceptance --list, with the same options.");
     terminal.line("");
     terminal.line("Stop with Ctrl-C.");
     terminal.line("");

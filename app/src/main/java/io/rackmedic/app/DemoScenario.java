@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedPorts;
+import io.rackmedic.collector.run.Collector;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.api.RolloutRequest;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.simulator.SimulatedFault;
 import io.rackmedic.simulator.SimulatedFleet;
@@ -11,12 +14,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * What happens to the demo's fleet in its first two minutes, and the settings that let it happen so
- * fast.
+ * What happens to the demo's fleet in its first three minutes, and the settings that let it happen
+ * so fast.
  */
 final class DemoScenario {
   static final int NODES = 12;
@@ -43,6 +45,7 @@ final class DemoScenario {
   private static final int NODES_ON_A_SWITCH = 4;
   private static final int PORTS = 8;
   private static final int JOB = 4242;
+  private static final Action.RunScript UPGRADE = new Action.RunScript("upgrade-firmware", 60);
 
   private DemoScenario() {}
 
@@ -84,7 +87,7 @@ final class DemoScenario {
     return "leaf-" + Integer.toString(10 + node / NODES_ON_A_SWITCH, Character.MAX_RADIX) + port;
   }
 
-  static void play(SimulatedFleet fleet, Consumer<TestRequest> tester) {
+  static void play(SimulatedFleet fleet, Collector collector) {
     // No two cables are quite alike, and one is poor.
     for (int number = 1; number <= NODES; number++) {
       var random = new SplittableRandom(number);
@@ -117,7 +120,7 @@ final class DemoScenario {
         Duration.ofSeconds(15),
         1,
         _ ->
-            tester.accept(
+            collector.startTest(
                 TestRequest.of(TestRequest.Kind.ACCEPTANCE, PREFIX + "[004-008,012]")
                     .against(
                         "gpu: {count: 8, nvlink: true}\nrdma: {activePorts: 8, rate: 400Gb/s}",
@@ -164,6 +167,37 @@ final class DemoScenario {
                   "NVRM: Xid (PCI:0000:38:00): 48, pid=4242, name=train, An uncorrectable double"
                       + " bit error (DBE) has been detected");
         });
+
+    // Once the rest is over, a script is rolled out.
+    IntStream.rangeClosed(1, NODES)
+        .forEach(node ->
+            fleet.after(
+                Duration.ZERO,
+                node,
+                host -> {
+                  host.files().put(UPGRADE.path(), "#!/bin/sh");
+                  host.control()
+                      .installAnswering(
+                          UPGRADE.path(), _ -> "the simulated firmware is up to date");
+                }));
+    fleet.after(
+        Duration.ofSeconds(110),
+        1,
+        _ ->
+            collector.startRollout(
+                new RolloutRequest(
+                    PREFIX + "[005-008]",
+                    UPGRADE.script(),
+                    null,
+                    true,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null)));
 
     // A leaf switch dies, and comes back.
     IntStream.rangeClosed(NODES_ON_A_SWITCH + 1, 2 * NODES_ON_A_SWITCH)

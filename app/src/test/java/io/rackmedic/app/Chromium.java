@@ -9,7 +9,6 @@ import com.microsoft.playwright.assertions.LocatorAssertions;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
-import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Role;
@@ -152,8 +151,7 @@ public final class Chromium implements AutoCloseable {
                               null,
                               new TokenView("a", Role.VIEWER, Instant.EPOCH, null),
                               null,
-                              50,
-                              Automation.ASSIST))));
+                              50))));
         });
   }
 

@@ -276,6 +276,7 @@ class OpenApiTest {
   void everyOperationAnswersAsItIsDescribed() throws Exception {
     testAndMeasure();
     acceptANode();
+    maintain();
     treat();
     alert();
     readInPages();
@@ -337,6 +338,36 @@ class OpenApiTest {
     assertThat(send("GET", "/api/v1/" + path + "/report", tokens.get("viewer"), "").body())
         .contains("1 of 1 node passed");
     called.add("GET /api/v1/acceptance-tests/{id}/report");
+  }
+
+  private void maintain() throws Exception {
+    String rollout =
+        "rollouts/"
+            + call("POST", "rollouts", "{\"nodes\": \"gpu003\", \"script\": \"absent\"}")
+                .at("/summary/id")
+                .asText();
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .until(() -> call("GET", rollout, "").at("/summary/state").asText().equals("halted"));
+    call("POST", rollout, "{\"verb\": \"cancel\"}");
+    await().until(() -> call("GET", "rollouts", "").at("/rollouts/0").has("endedAt"));
+    assertThat(call("GET", rollout, "").at("/members/0/detail").asText())
+        .contains("has no /etc/rackmedic/scripts/absent");
+    assertError(
+        send("POST", "/api/v1/" + rollout, tokens.get("admin"), "{\"verb\": \"resume\"}"), 409);
+    call("POST", "drains", "{\"nodes\": \"gpu003\", \"reason\": \"a look\"}");
+    call("POST", "tickets", "{\"node\": \"gpu003\", \"number\": \"T-1\", \"devices\": [\"2\"]}");
+    assertThat(call("GET", "rmas", "").at("/waiting/0/parts/0/device").asText())
+        .isEqualTo("0000:38:00.0");
+    assertThat(call("GET", "nodes/gpu003/rma?device=mlx5_0", "").at("/parts/0/kind").asText())
+        .isEqualTo("adapter");
+    assertThat(call("GET", "nodes/gpu003/rma/bundle", "").path("zip").asText()).startsWith("UEsD");
+    call("POST", "returns", "{\"nodes\": \"gpu003\", \"untested\": true}");
+    assertThat(call("GET", "history?since=1h&until=0&kind=ticket", "").path("history")).hasSize(3);
+    assertThat(call("GET", "report?since=1d&until=0", "").path("nodes").asInt()).isEqualTo(3);
+    assertThat(call("POST", "reloads", "").has("mistake")).isTrue();
+    call("GET", "settings", "");
+    call("POST", "notices/tests", "");
   }
 
   private void treat() throws Exception {

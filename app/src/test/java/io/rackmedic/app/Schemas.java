@@ -10,6 +10,7 @@ import io.rackmedic.core.api.Accepted;
 import io.rackmedic.core.api.ApiError;
 import io.rackmedic.core.api.Explanation;
 import io.rackmedic.core.api.FactsView;
+import io.rackmedic.core.api.FleetReport;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Measurements;
@@ -18,7 +19,10 @@ import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.Released;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Requests;
+import io.rackmedic.core.api.Rma;
+import io.rackmedic.core.api.Rollout;
 import io.rackmedic.core.api.SavedCapture;
+import io.rackmedic.core.api.SettingsView;
 import io.rackmedic.core.api.SuccessRate;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
@@ -77,13 +81,24 @@ final class Schemas {
           Notification.class,
           Notification.Receipt.class,
           ReplayRequest.class,
-          ReplayReport.class);
+          ReplayReport.class,
+          Rollout.class,
+          Rollout.Page.class,
+          Rollout.Change.class,
+          FleetReport.class,
+          Rma.Bundle.class,
+          Rma.Page.class,
+          Requests.Drain.class,
+          Requests.NewTicket.class,
+          SettingsView.class,
+          SettingsView.Tested.class);
 
   /** A list that a request leaves out is empty. */
   private static final List<Class<?>> ONLY_READ =
       List.of(
           Requests.Acceptance.class,
           Requests.NewRepair.class,
+          Requests.NewTicket.class,
           TestRequest.class,
           PolicySettings.class,
           Notification.Alert.class,

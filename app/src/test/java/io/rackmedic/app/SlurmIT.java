@@ -4,12 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
+import io.rackmedic.agent.host.Running;
 import io.rackmedic.collector.scheduler.Scheduler;
+import io.rackmedic.core.action.Action;
+import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.SchedulerStatus;
+import io.rackmedic.simulator.SimulatedFleet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -262,5 +273,94 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
     environment.endJob(held);
     scheduler.release("gpu003");
     assertThat(scheduler.awaitedNodes().test("gpu003")).isFalse();
+  }
+
+  @Tag("full")
+  @Test
+  void aRolloutWaitsForAJobHaltsAtAFailingScriptAndOutlastsAKilledCollector(@TempDir Path folder)
+      throws Exception {
+    String settings = ScheduledCluster.SHORT_WAITS + environment.settings();
+    String job = environment.startJob("gpu001");
+    var runs = new ConcurrentHashMap<Integer, Integer>();
+    var mostOut = new AtomicInteger();
+    try (var cluster = new Cluster(folder);
+        var watcher = Executors.newSingleThreadScheduledExecutor()) {
+      Program collector = cluster.startCollector(settings);
+      SimulatedFleet fleet = cluster.simulate(3);
+      String script = new Action.RunScript("upgrade", 1).path();
+      IntStream.rangeClosed(1, 3)
+          .forEach(node ->
+              fleet.after(
+                  Duration.ZERO,
+                  node,
+                  host -> {
+                    host.files().put(script, "#!/bin/sh");
+                    host.control()
+                        .installRunning(
+                            script,
+                            launch -> {
+                              boolean fails = runs.merge(node, 1, Integer::sum) == 1 && node == 3;
+                              return Running.ended(
+                                  new Step(
+                                      launch.shown(), fails ? 7 : 0, fails ? "no space left" : ""));
+                            });
+                  }));
+      cluster.awaitHealthy(3);
+      cluster.awaitMetrics("rackmedic_scheduler_up 1.0");
+      var _ =
+          watcher.scheduleWithFixedDelay(
+              () -> mostOut.accumulateAndGet(drainedForRollout(), Math::max),
+              0,
+              300,
+              TimeUnit.MILLISECONDS);
+
+      assertThat(
+              cluster
+                  .client("rollout", "gpu[001-003]", "--script", "upgrade", "--dry-run")
+                  .succeeded()
+                  .out())
+          .containsSubsequence("gpu[002-003]: can begin at once", "gpu001: 1 job (" + job);
+      Program halted =
+          cluster
+              .startClient("rollout", "gpu[001-003]", "--script", "upgrade", "--reboot", "--wait")
+              .finish(Duration.ofMinutes(3));
+      assertThat(halted.exitCode()).isOne();
+      assertThat(halted.out()).contains("is halted", "upgrade exited with 7: no space left");
+      environment.awaitState("gpu001", "(alloc|mix)\\w*\\|none");
+      assertThat(environment.describe("gpu003"))
+          .isEqualTo("drained|rackmedic: quarantined, run-script upgrade");
+
+      cluster.client("return", "gpu003", "--untested", "--wait").succeeded();
+      Program follower = cluster.startClient("rollout", "resume", "--wait");
+      cluster.awaitGuard("gpu001", "jobs");
+      collector.kill();
+      cluster.startCollector(settings);
+      cluster.awaitGuard("gpu001", "jobs");
+      assertThat(runs).doesNotContainKey(1);
+      environment.endJob(job);
+
+      assertThat(follower.finish(Duration.ofMinutes(4)).succeeded().out())
+          .contains("finished: 3 of 3 done");
+      assertThat(runs).isEqualTo(Map.of(1, 1, 2, 1, 3, 2));
+      assertThat(mostOut).as("the limit is 3, and one place is kept for repairs").hasValue(2);
+      for (String node : List.of("gpu001", "gpu002", "gpu003")) {
+        await().atMost(Cluster.TIMEOUT).until(() -> environment.takesJobs(node));
+      }
+    }
+  }
+
+  /** By Slurm's own word. */
+  private int drainedForRollout() {
+    try {
+      return (int)
+          environment
+              .run("sinfo", "-h", "-N", "-o", "%N %E")
+              .lines()
+              .distinct()
+              .filter(line -> line.contains("run-script"))
+              .count();
+    } catch (Exception e) {
+      return Integer.MAX_VALUE;
+    }
   }
 }

@@ -13,7 +13,16 @@ import java.util.logging.Logger;
  */
 final class Benchmark {
   private static final List<String> PARTS =
-      List.of("agent", "events", "latency", "fleet", "steady", "takeover", "history", "replay");
+      List.of(
+          "agent",
+          "events",
+          "latency",
+          "fleet",
+          "steady",
+          "takeover",
+          "history",
+          "report",
+          "replay");
 
   static final Duration LONG_RUN =
       Duration.ofMinutes(Long.parseLong(System.getenv().getOrDefault("BENCHMARK_MINUTES", "30")));
@@ -34,6 +43,7 @@ final class Benchmark {
         case "steady" -> FleetBenchmark.holdSteady(folder);
         case "takeover" -> FleetBenchmark.takeOver(folder);
         case "history" -> HistoryBenchmark.run(folder);
+        case "report" -> ReportBenchmark.run(folder);
         case "replay" -> ReplayBenchmark.run(folder);
         default -> throw new IllegalArgumentException("'" + part + "' is not one of " + PARTS);
       }

@@ -63,8 +63,10 @@ public record BurnProcedure(
       List<TestResult> results = burn(jobs, transcript);
       LogReading after = log.read();
       for (TestResult result : results) {
+        TestResult judged = PeerSpeeds.BURN.judge(withXids(result, before, after), results);
+        // A job can slow a GPU down, but cannot make it miscompute.
         transcript.add(
-            jobs.unlessDisturbed(PeerSpeeds.BURN.judge(withXids(result, before, after), results)));
+            judged.verdict() == TestVerdict.FAILED ? judged : jobs.unlessDisturbed(judged));
       }
     } finally {
       log.close();

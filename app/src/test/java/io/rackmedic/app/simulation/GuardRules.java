@@ -28,6 +28,7 @@ final class GuardRules {
     Outcome outcome;
     Instant endedAt;
     boolean attemptsReset;
+    boolean ofRollout;
   }
 
   boolean stopped;
@@ -69,6 +70,7 @@ final class GuardRules {
       checkOrder(node, order, report);
     }
     remember(node, order.id(), order.action(), decidedAt);
+    orders.get(order.id()).ofRollout = repair != null && repair.rollout() != null;
     return decidedAt;
   }
 
@@ -200,7 +202,9 @@ final class GuardRules {
     List<SentOrder> repairs =
         orders.values().stream()
             .filter(each ->
-                !each.action.type().isTest() && each.action.type() != ActionType.SAVE_CAPTURE)
+                !each.ofRollout
+                    && !each.action.type().isTest()
+                    && each.action.type() != ActionType.SAVE_CAPTURE)
             .toList();
     List<SentOrder> own =
         repairs.stream()

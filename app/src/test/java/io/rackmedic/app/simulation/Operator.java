@@ -165,6 +165,17 @@ final class Operator {
         });
   }
 
+  void drain(String node) {
+    command(
+        node,
+        new Input.Drained(NAME, "a look"),
+        commands -> {
+          commands.ordered = true;
+          commands.acknowledged = true;
+          commands.operatorIntervened = true;
+        });
+  }
+
   void repair(String node, ActionType action) {
     command(
         node,
@@ -234,7 +245,9 @@ final class Operator {
     String node = machine.name;
     Remediation care = view.careOrNone();
     String page = world.published.page(node).orElse("");
-    if (!care.isOutOfService() && recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0) {
+    if (page.equals("quarantine")
+        || care.isAcknowledged()
+        || recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0) {
       view.faults().stream()
           .filter(fault ->
               fault.is(FindingKind.ACCEPTANCE_FAILED) || fault.is(FindingKind.NCCL_TEST_FAILED))

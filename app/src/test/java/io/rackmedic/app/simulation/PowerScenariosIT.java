@@ -34,7 +34,8 @@ class PowerScenariosIT {
   }
 
   private void create(Setup.SchedulerKind scheduler) {
-    var setup = new Setup(scheduler, true, false, 2, Setup.PowerCycles.UNATTENDED, false, false);
+    var setup =
+        new Setup(scheduler, true, false, 2, Setup.PowerCycles.UNATTENDED, false, false, false);
     world = new World(setup, new SplittableRandom(1), store, List.of(Guard.values()));
     machine = world.machine(NODE);
     bmc = world.bmcs.in(NODE);

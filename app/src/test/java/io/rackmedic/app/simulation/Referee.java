@@ -75,6 +75,7 @@ final class Referee {
       return;
     }
     count(type.word());
+    world.rollouts.noteBegun();
     facts(node).soaking = order.action() instanceof Action.TestLink test && test.soakSeconds() > 0;
     if (type.isTest() && guards.storeKnownDownSince == null) {
       world.loadTests.ordered(node, order);
@@ -89,6 +90,7 @@ final class Referee {
   void recorded(HistoryEntry entry) {
     String node = entry.node();
     count(entry.type());
+    world.rollouts.noteBegun();
     if (entry.test() != null) {
       world.loadTests.recorded(node, entry.test());
     }
@@ -129,6 +131,7 @@ final class Referee {
       hardware.returnedToService(node);
     }
     NodeFacts facts = facts(node);
+    world.rollouts.returned(node);
     facts.takenOut = false;
     facts.flappedWhileOut = false;
     facts.mayBeTested = false;

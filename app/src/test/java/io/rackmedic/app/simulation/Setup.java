@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  * @param returnToService Slurm's setting of that name
  * @param endsJobs whether a drain has a deadline, and a job on a lost GPU is requeued
  * @param testsUnderLoad whether idle nodes are tested, and operators run acceptances
+ * @param rollouts whether operators run rollouts, and drain nodes by hand
  */
 record Setup(
     SchedulerKind scheduler,
@@ -30,7 +31,8 @@ record Setup(
     int returnToService,
     PowerCycles powerCycles,
     boolean endsJobs,
-    boolean testsUnderLoad) {
+    boolean testsUnderLoad,
+    boolean rollouts) {
   /** Whether the nodes' BMCs are in the settings, and whether a power cycle needs approval. */
   enum PowerCycles {
     OFF,
@@ -82,13 +84,13 @@ record Setup(
   static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
   Setup(SchedulerKind scheduler, boolean reboots, boolean tight, int returnToService) {
-    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF, false, false);
+    this(scheduler, reboots, tight, returnToService, PowerCycles.OFF, false, false, false);
   }
 
   /**
    * A third of the seeds have power control, and all of them with {@code -Dbmcs=true}. A quarter
    * end jobs, and all with {@code -DendsJobs=true}. A sixth test under load, and all with {@code
-   * -DtestsUnderLoad=true}.
+   * -DtestsUnderLoad=true}. A sixth have rollouts, and all with {@code -Drollouts=true}.
    */
   static Setup random(RandomGenerator random, RandomGenerator ofPower, RandomGenerator ofJobs) {
     int power = ofPower.nextInt(Boolean.getBoolean("bmcs") ? 3 : 9);
@@ -100,7 +102,8 @@ record Setup(
         random.nextInt(3),
         power == 0 ? PowerCycles.APPROVED : power <= 2 ? PowerCycles.UNATTENDED : PowerCycles.OFF,
         Boolean.getBoolean("endsJobs") || ofJobs.nextInt(4) == 0,
-        Boolean.getBoolean("testsUnderLoad") || ofJobs.nextInt(6) == 0);
+        Boolean.getBoolean("testsUnderLoad") || ofJobs.nextInt(6) == 0,
+        Boolean.getBoolean("rollouts") || ofJobs.nextInt(6) == 0);
   }
 
   boolean hasBmcs() {

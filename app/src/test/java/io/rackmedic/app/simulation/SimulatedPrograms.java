@@ -37,6 +37,13 @@ final class SimulatedPrograms {
     control.wrap("nvidia-modprobe", this::nvidiaModprobe);
     control.wrap("ib_write_bw", this::linkTest);
     control.wrap(Launch.OWN_JAVA, this::selfTest);
+    hardware.host.files().put(SimulatedRollouts.SCRIPT.path(), "#!/bin/sh");
+    control.installRunning(
+        SimulatedRollouts.SCRIPT.path(),
+        launch ->
+            world.rollouts.runScript(machine.name)
+                ? Running.ended(new Step(launch.shown(), 0, ""))
+                : failure(launch, "no space left"));
   }
 
   boolean vetoes() {

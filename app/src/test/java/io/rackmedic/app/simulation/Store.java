@@ -6,8 +6,10 @@ import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.collector.store.Journal;
 import io.rackmedic.collector.store.SqlJournal;
+import io.rackmedic.core.api.FleetReport;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
@@ -114,12 +116,18 @@ final class Store implements AutoCloseable {
     }
   }
 
+  FleetReport report(Instant since, Instant until) {
+    try (var archive = new HistoryReader(database)) {
+      return archive.spans().report(since, until);
+    }
+  }
+
   void clear() {
     try (var statement = reader.createStatement()) {
       statement.executeUpdate(
           "DELETE FROM nodes; DELETE FROM history; DELETE FROM job_history; DELETE FROM repairs;"
-              + " DELETE FROM controls; DELETE FROM operations; DELETE FROM recording; UPDATE"
-              + " collector SET epoch = 0");
+              + " DELETE FROM controls; DELETE FROM operations; DELETE FROM spans; DELETE FROM"
+              + " recording; UPDATE collector SET epoch = 0");
     } catch (SQLException e) {
       throw new AssertionError(e);
     }

@@ -10,6 +10,7 @@ import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.scheduler.Scheduler;
 import io.rackmedic.collector.store.ClockRecord;
 import io.rackmedic.collector.store.Journal;
+import io.rackmedic.collector.store.OperationTable;
 import io.rackmedic.collector.store.StoreException;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
@@ -51,6 +52,7 @@ final class World implements Clock {
   final SimulatedScheduler scheduler;
   final SimulatedBmcs bmcs;
   final LoadTests loadTests = new LoadTests(this);
+  final SimulatedRollouts rollouts = new SimulatedRollouts(this);
 
   /** The collector's. */
   final WallClock systemClock = new WallClock(this, HistoryEntry.FLEET);
@@ -139,6 +141,12 @@ final class World implements Clock {
   /** The true time of a moment that the collector has dated. */
   Instant trueTime(Instant byCollector) {
     return byCollector.minus(Duration.between(now, collectorTime()));
+  }
+
+  Optional<String> openRollout() {
+    return store.direct().openOperations(OperationTable.Kind.ROLLOUT).stream()
+        .map(open -> open.summary().id())
+        .findFirst();
   }
 
   Repair storedRepair(String id) {
@@ -253,6 +261,7 @@ final class World implements Clock {
         injector.injectFaults();
         bmcs.injectFaults();
         loadTests.injectFaults();
+        rollouts.injectFaults();
       });
     }
     injectingFaults = false;
@@ -274,7 +283,10 @@ final class World implements Clock {
     schedulerReachable = true;
     Instant start = now;
     while (keepGoing.getAsBoolean() && !machines().stream().allMatch(this::hasRecovered)) {
-      step(() -> operator.respondToAlerts(Duration.between(start, now)));
+      step(() -> {
+        rollouts.cancel();
+        operator.respondToAlerts(Duration.between(start, now));
+      });
       if (now.isAfter(start.plus(MAX_RECOVERY))) {
         machines()
             .forEach(machine ->
@@ -326,6 +338,7 @@ final class World implements Clock {
     } catch (Crash e) {
       crashCollector();
     }
+    rollouts.check();
     referee.step();
   }
 

@@ -7,9 +7,12 @@ import io.rackmedic.cli.output.AcceptanceText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.AcceptanceReport;
+import io.rackmedic.core.api.Overview;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
+import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.json.Json;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
@@ -23,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -111,11 +115,36 @@ public final class AcceptanceCommand implements Subcommand {
     write(json, Json.pretty(ended) + "\n", id);
     output.print(ended, terminal -> new AcceptanceText(terminal).report(ended));
     tell("The report is in " + html + ", and as JSON in " + json + ".");
+    tellOfQuarantine(ended);
     return requireNonNull(ended.summary().verdict()).exitCode();
+  }
+
+  private void tellOfQuarantine(AcceptanceReport ended) {
+    Set<String> passed =
+        ended.nodes().stream()
+            .filter(node -> node.verdict() == TestVerdict.PASSED)
+            .map(AcceptanceReport.Node::name)
+            .collect(Collectors.toSet());
+    List<String> stillOut =
+        api.get("overview", Overview.class).nodes().stream()
+            .filter(node ->
+                passed.contains(node.name())
+                    && node.statuses().contains(Tile.Status.QUARANTINED.word()))
+            .map(Tile::name)
+            .toList();
+    if (!stillOut.isEmpty()) {
+      tell(
+          "Passing does not end a quarantine. Run: rackmedic return '"
+              + Hostlist.compress(stillOut)
+              + "'");
+    }
   }
 
   /** Better now than after hours. */
   private static void requireWritable(Path file) {
+    if (file.toString().endsWith(".json")) {
+      throw new BadInputException("--report names the HTML file. The JSON goes beside it.");
+    }
     Path folder = file.toAbsolutePath().getParent();
     if (folder == null
         || !Files.isDirectory(folder)

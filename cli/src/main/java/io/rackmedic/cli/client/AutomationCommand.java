@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rackmedic.cli.output.CompletionCandidates;
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.core.action.Automation;
-import io.rackmedic.core.api.AutomationView;
+import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.core.text.Word;
@@ -48,18 +48,18 @@ public final class AutomationCommand extends ClientCommand {
 
   @Override
   public Integer call() {
-    AutomationView state =
+    AutomationSwitch state =
         verb == null
-            ? api.get("automation", AutomationView.class)
+            ? api.get("automation", AutomationSwitch.class)
             : api.call(
                 "POST",
                 "automation",
                 new Requests.Switching(Word.parse(Verb.class, verb) == Verb.STOP, reason, null),
-                AutomationView.class);
+                AutomationSwitch.class);
     output.print(
         state,
         terminal -> {
-          terminal.line(FleetText.automation(state.state()));
+          terminal.line(FleetText.automation(state));
           if (state.level() != null) {
             terminal.line(describe(state.level(), requireNonNullElse(state.overrides(), 0)));
           }

@@ -22,7 +22,7 @@ final class CablingPlan {
   private CablingPlan() {}
 
   static List<TestRequest.PlannedCable> parse(String name, String text) {
-    List<List<String>> rows = rows(name, text);
+    List<List<String>> rows = rows(name, text.replaceFirst("^\\s*sep=.\\R", ""));
     List<String> headings =
         rows.stream()
             .limit(1)
@@ -34,6 +34,11 @@ final class CablingPlan {
           name
               + ": its first line must name the columns node, port and switch, and may name 'switch"
               + " port'.");
+    }
+    if (!headings.contains("switchport")
+        && headings.stream().anyMatch(heading -> heading.matches(".+port|port.+"))) {
+      throw new BadInputException(
+          name + ": a second column of ports must be called 'switch port'.");
     }
     var cables = new LinkedHashMap<List<String>, TestRequest.PlannedCable>();
     for (int row = 1; row < rows.size(); row++) {
@@ -51,7 +56,8 @@ final class CablingPlan {
       if (NEEDED.stream().map(cell).anyMatch(String::isEmpty) || !switchPort.matches("\\d{0,3}")) {
         throw new BadInputException(
             place
-                + "it needs a node, a port and a switch. The switch's port is a number, or empty.");
+                + "it needs a node, a port and a switch. The switch's port is empty, or its number"
+                + " as ibnetdiscover shows it.");
       }
       var cable =
           new TestRequest.PlannedCable(

@@ -185,7 +185,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
             Preconditions.requireStop(fleet.view().summary().automation(), wanted.since());
           }
           var _ = fleet.setAutomation(wanted.stopped(), author, reason);
-          return fleet.view().summary().automationView();
+          return fleet.view().summary().automationWithLevel();
         }));
   }
 

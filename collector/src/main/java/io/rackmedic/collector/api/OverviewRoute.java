@@ -48,7 +48,6 @@ public record OverviewRoute(
             grafana,
             new TokenView(caller.name(), caller.role(), caller.createdAt(), null),
             summary.withoutAgent().isEmpty() ? null : Hostlist.compress(summary.withoutAgent()),
-            summary.placesLeft(),
-            summary.site().automation()));
+            summary.placesLeft()));
   }
 }

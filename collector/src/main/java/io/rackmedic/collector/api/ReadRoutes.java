@@ -67,7 +67,7 @@ public record ReadRoutes(
                     Incident.Page::new)));
     new AcceptanceRoutes(archive, archiveThread).mount(api);
     api.get("/automation")
-        .handler(request -> Replies.json(request, fleetView.summary().automationView()));
+        .handler(request -> Replies.json(request, fleetView.summary().automationWithLevel()));
     api.get("/success-rates")
         .handler(request ->
             Replies.later(

@@ -459,7 +459,8 @@ public final class Fleet {
             engine.mostOut() - counts.outOfService(),
             counts.allOutOfService(),
             gpuSecondsOut,
-            scheduler.withoutAgent()));
+            scheduler.withoutAgent(),
+            rollouts.halted()));
   }
 
   /** Only what changes is sent, so the agent and the scheduler must be made to say it all again. */

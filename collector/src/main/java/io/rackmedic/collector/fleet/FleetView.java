@@ -3,7 +3,6 @@ package io.rackmedic.collector.fleet;
 import io.rackmedic.collector.policy.config.Site;
 import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.core.api.AutomationSwitch;
-import io.rackmedic.core.api.AutomationView;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Tile;
@@ -44,7 +43,7 @@ public final class FleetView {
   private volatile boolean overflowed;
   private volatile Summary summary =
       new Summary(
-          AutomationSwitch.RUNNING, StepContext.Link.NONE, Site.DEFAULT, 1, 1, 0, 0, Set.of());
+          AutomationSwitch.RUNNING, StepContext.Link.NONE, Site.DEFAULT, 1, 1, 0, 0, Set.of(), 0);
   private final AtomicLong internalErrors = new AtomicLong();
 
   /**
@@ -64,10 +63,11 @@ public final class FleetView {
       int placesLeft,
       int outOfService,
       double gpuSecondsOut,
-      Set<String> withoutAgent) {
+      Set<String> withoutAgent,
+      long haltedRollouts) {
 
-    public AutomationView automationView() {
-      return AutomationView.of(automation, site.automation(), site.overrides().size());
+    public AutomationSwitch automationWithLevel() {
+      return automation.at(site.automation(), site.overrides().size());
     }
   }
 

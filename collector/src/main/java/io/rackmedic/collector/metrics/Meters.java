@@ -101,6 +101,9 @@ public final class Meters {
     Gauge.builder("rackmedic.nodes.without.agent", () -> fleetView.summary().withoutAgent().size())
         .description("The scheduler's nodes that have never had an agent.")
         .register(registry);
+    Gauge.builder("rackmedic.rollouts.halted", () -> fleetView.summary().haltedRollouts())
+        .description("Rollouts that have halted, and wait for an operator.")
+        .register(registry);
     Gauge.builder("rackmedic.incidents", () -> fleetView.incidents().size())
         .description("Open incidents.")
         .register(registry);

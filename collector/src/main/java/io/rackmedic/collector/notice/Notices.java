@@ -104,7 +104,7 @@ public final class Notices implements AutoCloseable {
             Message message =
                 Message.of(receiver.format(), new TreeMap<>(Map.of(0L, entry)), 0).getFirst();
             switch (each.webhook().send(message)) {
-              case Outbox.Delivery.Sent() -> {}
+              case Outbox.Delivery.Sent() -> each.outbox().arrived();
               case Outbox.Delivery.Failed(String why) -> problems.put(receiver.name(), why);
               case Outbox.Delivery.Refused(String why) -> problems.put(receiver.name(), why);
             }

@@ -125,16 +125,19 @@ final class Outbox {
           return;
         }
         case Delivery.Refused(String why) -> complain(why + ", so that message was given up.");
-        case Delivery.Sent() -> {
-          lastSentAt = clock.now();
-          problem = null;
-        }
+        case Delivery.Sent() -> arrived();
       }
       retry = FIRST_RETRY;
       dropped = 0;
       pending.headMap(message.upTo(), true).clear();
       told(message.upTo());
     }
+  }
+
+  /** Any thread may say so. */
+  void arrived() {
+    lastSentAt = clock.now();
+    problem = null;
   }
 
   private void complain(String why) {

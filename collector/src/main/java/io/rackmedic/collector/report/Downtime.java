@@ -14,6 +14,10 @@ import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
+import io.rackmedic.core.finding.FindingKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,9 +27,16 @@ import org.jspecify.annotations.Nullable;
  * Why a node is of no use now. It has one cause however many faults it has, so none of its time is
  * counted twice.
  *
- * @param fault absent if the node was taken out for something else
+ * @param fault absent if no finding is behind it
  */
 record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) {
+  private static final String DEAD = FindingKind.NODE_DEAD.word();
+
+  /**
+   * A death is known only after some minutes. An agent may also have been silent for other reasons.
+   */
+  private static final Duration LONGEST_UNNOTICED = Duration.ofMinutes(10);
+
   private static final Set<Blocker.Reason> ENDED_BY_A_PERSON =
       Set.of(
           Guard.HOLD,
@@ -40,8 +51,28 @@ record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) 
     Optional<Finding> fault = faultOf(node);
     return fault
         .map(found -> found.kind() + (found.code() == null ? "" : " " + found.code()))
+        .or(() -> Optional.of(DEAD).filter(_ -> isLost(node)))
         .or(() -> plannedCause(node))
         .map(cause -> new Downtime(cause, phaseOf(node), fault.orElse(null)));
+  }
+
+  private static boolean isLost(NodeState node) {
+    return !node.isUp()
+        && !node.isKeptOut()
+        && node.summary().away() == null
+        && node.scheduler().hasLostNode();
+  }
+
+  boolean isFailure() {
+    return fault != null || cause.equals(DEAD);
+  }
+
+  /** For a node that was in service until now, as far as was known. */
+  Instant onset(NodeState node, Instant inServiceSince, Instant now) {
+    Instant lastAlive =
+        Collections.max(
+            List.of(node.lastHeard(), now.minus(LONGEST_UNNOTICED), inServiceSince.plusMillis(1)));
+    return cause.equals(DEAD) && lastAlive.isBefore(now) ? lastAlive : now;
   }
 
   private static Optional<Finding> faultOf(NodeState node) {

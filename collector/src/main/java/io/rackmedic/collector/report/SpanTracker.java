@@ -60,11 +60,16 @@ public final class SpanTracker {
     stepped.clear();
   }
 
-  private void follow(NodeState node, boolean commanded, Instant now, Consumer<Span> save) {
+  private void follow(NodeState node, boolean commanded, Instant lookedAt, Consumer<Span> save) {
     Span last = open.get(node.name());
     Span.Outage before = last == null ? null : last.outage();
+    Optional<Downtime> downtime = Downtime.of(node);
+    Instant now =
+        last != null && before == null
+            ? downtime.map(down -> down.onset(node, last.beganAt(), lookedAt)).orElse(lookedAt)
+            : lookedAt;
     Span.Outage after =
-        Downtime.of(node).map(down -> outage(node, down, before, commanded, now)).orElse(null);
+        downtime.map(down -> outage(node, down, before, commanded, now)).orElse(null);
     int gpus = Math.max(node.inventory().gpus().size(), node.hardware().baseline().gpus().size());
     Span next;
     if (last != null && last.gpus() == gpus && isSameKind(before, after)) {
@@ -109,7 +114,7 @@ public final class SpanTracker {
             || (treatment != null
                 && (treatment.isApproved() || treatment.acknowledgedBy() != null));
     Stream<String> running =
-        fault != null && node.openFaults().anyMatch(Finding::isFailure)
+        down.isFailure() && (fault == null || node.openFaults().anyMatch(Finding::isFailure))
             ? node.scheduler().status().stream()
                 .flatMap(status -> status.jobs().stream())
                 .map(Job::id)
@@ -118,7 +123,7 @@ public final class SpanTracker {
         down.cause(),
         down.phase(),
         fault == null ? null : partOf(node, fault),
-        failure != null ? failure.failedAt() : fault == null ? null : now,
+        failure != null ? failure.failedAt() : down.isFailure() ? now : null,
         byPerson,
         Stream.concat(failure == null ? Stream.empty() : failure.jobs().stream(), running)
             .distinct()

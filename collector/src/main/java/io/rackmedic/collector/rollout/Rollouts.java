@@ -172,6 +172,12 @@ public final class Rollouts {
     return advance(rollout, true).or(() -> find(id));
   }
 
+  public long halted() {
+    return open.values().stream()
+        .filter(each -> each.summary.state() == Rollout.State.HALTED)
+        .count();
+  }
+
   /** Call it each second. */
   public void advance() {
     for (Open rollout : List.copyOf(open.values())) {

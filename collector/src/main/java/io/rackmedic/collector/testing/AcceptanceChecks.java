@@ -38,25 +38,33 @@ final class AcceptanceChecks {
                   TestKind.PROFILE,
                   line.key(),
                   verdict,
-                  "needed " + line.needed() + ", found " + line.found()),
+                  line.key() + " needs " + line.needed() + ", and it has " + line.found()),
               BinaryOperator.maxBy(Comparator.comparing(TestResult::verdict)));
         });
     return byKey.isEmpty()
         ? List.of(
-            TestResult.leftOut(TestKind.PROFILE, "", "the node has no profile, and none was given"))
+            TestResult.leftOut(
+                TestKind.PROFILE, "", "no profile asks anything of its hardware or software"))
         : List.copyOf(byKey.values());
   }
 
-  /** The faults that no test of this acceptance stands for. They have their findings already. */
-  static List<TestResult> faults(NodeState node) {
+  /**
+   * The faults that no test of this acceptance stands for. They have their findings already.
+   *
+   * @param hasFailed if not, any failed test that is open is an earlier one, which was not repeated
+   */
+  static List<TestResult> faults(NodeState node, boolean hasFailed) {
     Stream<TestResult> faults =
         node.openFaults()
-            .filter(fault -> !fault.isFromTest() && !fault.is(FindingKind.PROFILE_UNMET))
+            .filter(
+                fault -> !(hasFailed && fault.isFromTest()) && !fault.is(FindingKind.PROFILE_UNMET))
             .map(fault ->
                 TestResult.of(
                     TestKind.HEALTH,
                     fault.title(),
-                    fault.isFailure() ? TestVerdict.FAILED : TestVerdict.DOUBTFUL,
+                    fault.isFailure() || fault.isFromTest()
+                        ? TestVerdict.FAILED
+                        : TestVerdict.DOUBTFUL,
                     fault.evidence()));
     Stream<TestResult> unseen =
         node.reported().blindSpots().stream()

@@ -10,6 +10,7 @@ import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.TestRun;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.profile.Profile;
+import io.rackmedic.core.testing.NcclPath;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
@@ -167,7 +168,7 @@ final class AcceptancePlan extends StagedPlan {
               "the node booted during its acceptance"));
       node.drop("it booted");
     } else if (newRound && (node.hasFailed() || now.health() == Health.FAILED)) {
-      AcceptanceChecks.faults(now).forEach(node::add);
+      AcceptanceChecks.faults(now, node.hasFailed()).forEach(node::add);
       node.drop("it had failed");
     }
   }
@@ -188,7 +189,19 @@ final class AcceptancePlan extends StagedPlan {
       }
     }
     untold.removeIf(entry -> subjects.contains(entry.node()));
+    if (stage == AcceptanceStage.NCCL && subjects.size() == 1) {
+      requireNonNull(nodes.get(subjects.first())).add(withoutPartner(subjects.first()));
+    }
     return subjects;
+  }
+
+  /** A floor that cannot be tried has not been met. */
+  private TestResult withoutPartner(String node) {
+    String why = "NCCL across nodes takes a second node. Name a sound one too";
+    var standard = new NcclStandard(fleet, TestPlans.profileIn(request));
+    return standard.floor(node, NcclPath.ACROSS_NODES).isPresent()
+        ? TestResult.untested(TestKind.NCCL, NcclPath.ACROSS_NODES.word(), why)
+        : TestResult.leftOut(TestKind.NCCL, NcclPath.ACROSS_NODES.word(), why);
   }
 
   private void judge(AcceptanceStage stage) {
@@ -211,7 +224,7 @@ final class AcceptancePlan extends StagedPlan {
                         .toList());
             case CABLING -> cabling.judge(node.name(), now.inventory().portNames());
             default -> {
-              AcceptanceChecks.faults(now).forEach(node::add);
+              AcceptanceChecks.faults(now, node.hasFailed()).forEach(node::add);
               yield List.of(
                   TestResult.of(
                       TestKind.HEALTH,

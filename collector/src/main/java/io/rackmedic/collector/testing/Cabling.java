@@ -44,8 +44,12 @@ record Cabling(Map<String, Map<String, End>> ends, List<TestRequest.PlannedCable
     /** A managed switch calls itself as in {@code MF0;leaf07:MQM9700/U1}. */
     boolean isOn(String planned) {
       return name.equalsIgnoreCase(planned)
-          || name.replaceFirst("^MF\\d+;([^:]+):.*", "$1").equalsIgnoreCase(planned)
+          || hostOf(name.replaceFirst("^MF\\d+;([^:]+):.*", "$1")).equalsIgnoreCase(hostOf(planned))
           || guid.equals(plain(planned));
+    }
+
+    private static String hostOf(String name) {
+      return name.replaceFirst("^([A-Za-z][\\w-]*)\\.[A-Za-z][\\w.-]*$", "$1");
     }
 
     String title() {
@@ -58,7 +62,14 @@ record Cabling(Map<String, Map<String, End>> ends, List<TestRequest.PlannedCable
     List<TestRequest.PlannedCable> planned =
         plan.stream().filter(cable -> cable.node().equals(node)).toList();
     if (!planned.isEmpty()) {
-      return planned.stream().map(cable -> againstPlan(cable, own, ports)).toList();
+      Stream<TestResult> unplanned =
+          own.keySet().stream()
+              .filter(port -> planned.stream().map(Cabling::portOf).noneMatch(port::equals))
+              .sorted()
+              .map(port ->
+                  TestResult.leftOut(TestKind.CABLING, port, "the plan does not have this port"));
+      return Stream.concat(planned.stream().map(cable -> againstPlan(cable, own, ports)), unplanned)
+          .toList();
     }
     if (!plan.isEmpty()) {
       return List.of(TestResult.untested(TestKind.CABLING, "", "the plan does not have this node"));
@@ -82,9 +93,13 @@ record Cabling(Map<String, Map<String, End>> ends, List<TestRequest.PlannedCable
             .toList();
   }
 
-  private static TestResult againstPlan(
+  private static String portOf(TestRequest.PlannedCable cable) {
+    return cable.port().contains("/") ? cable.port() : cable.port() + "/1";
+  }
+
+  private TestResult againstPlan(
       TestRequest.PlannedCable cable, Map<String, End> own, List<String> ports) {
-    String port = cable.port().contains("/") ? cable.port() : cable.port() + "/1";
+    String port = portOf(cable);
     End end = own.get(port);
     if (end == null) {
       return TestResult.untested(
@@ -94,6 +109,17 @@ record Cabling(Map<String, Map<String, End>> ends, List<TestRequest.PlannedCable
               ? "its switch did not say who it is. That takes an active InfiniBand port, and"
                   + " smpquery on the node"
               : "the plan has this port, and the node does not");
+    }
+    if (ends.values().stream()
+        .flatMap(node -> node.values().stream())
+        .noneMatch(seen -> seen.isOn(cable.switchName()))) {
+      return result(
+          port,
+          end,
+          TestVerdict.DOUBTFUL,
+          ", and the plan says "
+              + cable.switchName()
+              + ". No port has seen a switch of that name, so check the plan too");
     }
     boolean right =
         end.isOn(cable.switchName())

@@ -65,7 +65,9 @@ final class RunningTest {
     if (request.kind() != TestRequest.Kind.ACCEPTANCE) {
       results.add(new TestRun.Entry(node, dated));
     }
-    fleet.apply(node, new Input.Tested(dated));
+    boolean ordered =
+        requester.isOperator() && subjects.contains(node) && dated.failure().isPresent();
+    fleet.apply(node, new Input.Tested(ordered ? dated.with(TestResult.ORDERED, "yes") : dated));
   }
 
   Optional<AcceptancePlan> acceptance() {
@@ -168,17 +170,21 @@ final class RunningTest {
     Optional<AcceptancePlan> acceptance = acceptance();
     List<TestRun.Entry> all =
         acceptance.filter(_ -> ended).map(RunningTest::resultsOf).orElse(results);
-    Stream<String> activity =
+    List<String> activity =
         Stream.concat(
-            plan.waitsFor().stream(),
-            openOrders.keySet().stream().map(order -> order.activity(fleet)));
+                plan.waitsFor().stream(),
+                openOrders.keySet().stream().map(order -> order.activity(fleet)))
+            .toList();
     return new TestRun(
         id,
         request,
         requester.author(),
         startedAt,
         acceptance.isPresent() || ended ? all.size() : Math.max(plan.total(), all.size()),
-        activity.map(doing -> acceptance.map(it -> it.stage() + ": ").orElse("") + doing).toList(),
+        acceptance
+            .filter(_ -> !activity.isEmpty())
+            .map(it -> Stream.concat(Stream.of(it.stage()), activity.stream()).toList())
+            .orElse(activity),
         all.stream().skip(skip).toList(),
         ended
             ? acceptance

@@ -79,6 +79,9 @@ paths:
       x-role: viewer
       parameters:
         - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/from'
+        - $ref: '#/components/parameters/until'
+        - $ref: '#/components/parameters/kind'
         - $ref: '#/components/parameters/before'
         - $ref: '#/components/parameters/limit'
       responses:
@@ -120,6 +123,9 @@ paths:
       parameters:
         - $ref: '#/components/parameters/nodes'
         - $ref: '#/components/parameters/job'
+        - $ref: '#/components/parameters/from'
+        - $ref: '#/components/parameters/until'
+        - $ref: '#/components/parameters/kind'
         - $ref: '#/components/parameters/before'
         - $ref: '#/components/parameters/limit'
       responses:
@@ -207,7 +213,7 @@ paths:
   /api/v1/automation:
     get:
       operationId: getAutomation
-      summary: The stop switch
+      summary: The stop switch, and the level of automation
       x-role: viewer
       responses:
         '200':
@@ -303,6 +309,159 @@ paths:
         '200':
           description: Success
           content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/drains:
+    post:
+      operationId: drain
+      summary: Take nodes out of service until they are returned
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestDrain'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/rollouts:
+    get:
+      operationId: listRollouts
+      summary: The latest 100 rollouts
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/RolloutPage'}}}
+        default: {$ref: '#/components/responses/error'}
+    post:
+      operationId: startRollout
+      summary: Start a rollout, or only plan it
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RolloutRequest'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Rollout'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/rollouts/{id}:
+    get:
+      operationId: getRollout
+      summary: A rollout and each of its nodes
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/rolloutId'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Rollout'}}}
+        default: {$ref: '#/components/responses/error'}
+    post:
+      operationId: changeRollout
+      summary: Pause, resume or cancel a rollout
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/rolloutId'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RolloutChange'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Rollout'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/report:
+    get:
+      operationId: getReport
+      summary: Availability, and the time that was lost, by default in the last 30 days
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/from'
+        - $ref: '#/components/parameters/until'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/FleetReport'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/rmas:
+    get:
+      operationId: listRmas
+      summary: The nodes that wait for parts
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/RmaPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/rma:
+    get:
+      operationId: getRma
+      summary: What a vendor asks about a node's broken part
+      x-role: viewer
+      parameters:
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/device'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Rma'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/nodes/{name}/rma/bundle:
+    get:
+      operationId: getRmaBundle
+      summary: The same as an archive, with the node's capture
+      x-role: admin
+      parameters:
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/device'
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/RmaBundle'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/tickets:
+    post:
+      operationId: recordTicket
+      summary: Record a vendor's ticket, and keep the node out of service
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/RequestNewTicket'}}}
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/NodeViewPage'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/settings:
+    get:
+      operationId: getSettings
+      summary: The level of automation, the last reload and the receivers of notices
+      x-role: viewer
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/SettingsView'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/reloads:
+    post:
+      operationId: reloadSettings
+      summary: Read the settings again. A refusal is in the answer
+      x-role: admin
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/Reload'}}}
+        default: {$ref: '#/components/responses/error'}
+  /api/v1/notices/tests:
+    post:
+      operationId: testNotices
+      summary: Send each receiver a message
+      x-role: admin
+      responses:
+        '200':
+          description: Success
+          content: {application/json: {schema: {$ref: '#/components/schemas/SettingsViewTested'}}}
         default: {$ref: '#/components/responses/error'}
   /api/v1/returns:
     post:
@@ -621,6 +780,32 @@ components:
       in: query
       description: The last answer's `cursor`. With any other text the answer is whole.
       schema: {type: string}
+    rolloutId:
+      name: id
+      in: path
+      required: true
+      description: The rollout's id.
+      schema: {type: string}
+    from:
+      name: since
+      in: query
+      description: How long ago (`30d`), a day (`2026-03-01`, from midnight UTC) or a moment (`2026-03-01T08:00:00Z`).
+      schema: {type: string}
+    until:
+      name: until
+      in: query
+      description: In the same forms as `since`.
+      schema: {type: string}
+    kind:
+      name: kind
+      in: query
+      description: Types of entry or kinds of finding, with commas. A page may then be short, and still have a `next`.
+      schema: {type: string}
+    device:
+      name: device
+      in: query
+      description: A GPU or a port. It may be repeated. With none, the devices that are at fault.
+      schema: {type: string}
     before:
       name: before
       in: query
@@ -737,6 +922,7 @@ components:
         - $ref: '#/components/schemas/ActionRestartOpenibd'
         - $ref: '#/components/schemas/ActionRestartOpensm'
         - $ref: '#/components/schemas/ActionRunProbe'
+        - $ref: '#/components/schemas/ActionRunScript'
         - $ref: '#/components/schemas/ActionSaveCapture'
         - $ref: '#/components/schemas/ActionStartService'
         - $ref: '#/components/schemas/ActionTestBurn'
@@ -831,6 +1017,14 @@ components:
       properties:
         name: {const: run-probe}
         probe: {type: string}
+    ActionRunScript:
+      description: "Everything that a collector can ask of an agent. Arguments are typed: never a command line."
+      type: object
+      required: [name, script, seconds]
+      properties:
+        name: {const: run-script}
+        script: {type: string}
+        seconds: {type: integer}
     ActionSaveCapture:
       description: "Sends the collector the evidence that a reboot would destroy."
       type: object
@@ -898,13 +1092,17 @@ components:
     ActionType:
       description: "The names of the actions, as settings and metrics use them."
       type: string
-      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, test-burn, test-copies, test-nccl, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, reboot, power-cycle]
+      enum: [load-module, make-device-nodes, bring-up-interface, start-service, restart-opensm, test-link, test-gpus, test-burn, test-copies, test-nccl, run-probe, save-capture, restart-device-plugin, restart-kubelet, reset-port, restart-openibd, reset-gpu, reload-gpu-driver, run-script, reboot, power-cycle]
     ApiError:
       description: "The body of every answer that is not a success."
       type: object
       required: [error]
       properties:
         error: {type: string}
+    Automation:
+      description: "How much Rackmedic may do unasked."
+      type: string
+      enum: [observe, assist, contain, auto]
     BlindSpot:
       description: "Something that a check should have been able to read and could not."
       type: object
@@ -956,6 +1154,11 @@ components:
         page:
           type: string
           description: "The cause for which a person is paged, in the words of `summons.cause`. Absent if nobody is."
+        swaps:
+          type: array
+          items: {$ref: '#/components/schemas/PartSwap'}
+          description: "The parts that were replaced since it was last in service."
+        ticket: {$ref: '#/components/schemas/Ticket'}
     CareFault:
       description: "What is known of an open fault beside its finding."
       type: object
@@ -1049,6 +1252,93 @@ components:
         kind: {type: string}
         device: {type: string}
         code: {type: integer}
+    FleetReport:
+      description: "The body of `GET report`. docs/reports.md has the definitions."
+      type: object
+      required: [since, until, nodes, nodeHours, gpuHours, lostNodeHours, lostGpuHours, failures, causes, phases, worstNodes, worstParts, days, jobsHit, latestJobs, definitions]
+      properties:
+        availability:
+          type: number
+          description: "The share of node-hours in service; absent if no node was known."
+        causes: {type: array, items: {$ref: '#/components/schemas/FleetReportLoss'}}
+        days:
+          type: array
+          items: {$ref: '#/components/schemas/FleetReportDay'}
+          description: "The loss on each day of the range, by UTC."
+        definitions:
+          type: array
+          items: {type: string}
+          description: "What the figures mean, in words."
+        failures: {$ref: '#/components/schemas/FleetReportFailures'}
+        gpuHours: {type: number}
+        jobsHit: {type: integer}
+        latestJobs: {type: array, items: {$ref: '#/components/schemas/FleetReportHitJob'}}
+        lostGpuHours: {type: number}
+        lostNodeHours: {type: number}
+        nodeHours: {type: number}
+        nodes: {type: integer}
+        phases:
+          type: array
+          items: {$ref: '#/components/schemas/FleetReportLoss'}
+          description: "All of them, in a fixed order."
+        since:
+          type: string
+          format: date-time
+          description: "The start that was asked for, or the first record if that is later."
+        until: {type: string, format: date-time}
+        worstNodes: {type: array, items: {$ref: '#/components/schemas/FleetReportLoss'}}
+        worstParts: {type: array, items: {$ref: '#/components/schemas/FleetReportLoss'}}
+    FleetReportDay:
+      description: "The GPU-hours lost on one day, by phase."
+      type: object
+      required: [day, job, work, person, part]
+      properties:
+        day: {type: string}
+        job: {type: number}
+        part: {type: number}
+        person: {type: number}
+        work: {type: number}
+    FleetReportFailures:
+      description: "The failures, and how long they took. A figure with no failure behind it is absent."
+      type: object
+      required: [began, ended, healedAlone]
+      properties:
+        began:
+          type: integer
+          description: "How many began in the range."
+        ended:
+          type: integer
+          description: "How many ended in the range with the node back in service."
+        fleetHoursBetween:
+          type: number
+          description: "The length of the range for each of those."
+        healedAlone:
+          type: integer
+          description: "How many of those no person had a hand in."
+        longestHoursToRepair: {type: number}
+        meanHoursToRepair: {type: number}
+        medianHoursToRepair: {type: number}
+        nodeHoursBetween:
+          type: number
+          description: "Hours in service for each of those."
+    FleetReportHitJob:
+      description: "A job that was on a node while that had failed."
+      type: object
+      required: [job, node, cause, at]
+      properties:
+        at: {type: string, format: date-time}
+        cause: {type: string}
+        job: {type: string}
+        node: {type: string}
+    FleetReportLoss:
+      description: "The time that one cause, phase, node or part has cost, and the failures that began with it."
+      type: object
+      required: [name, gpuHours, nodeHours, failures]
+      properties:
+        failures: {type: integer}
+        gpuHours: {type: number}
+        name: {type: string}
+        nodeHours: {type: number}
     ForeignClaim:
       description: "Something that the scheduler shows on a node, and that Rackmedic did not put there."
       type: object
@@ -1492,6 +1782,36 @@ components:
         withoutAgent:
           type: string
           description: "A hostlist of the scheduler's nodes that have never had an agent."
+        placesLeft:
+          type: integer
+          description: "How many more nodes that limit allows."
+    Part:
+      description: "Something in a node that can be replaced. Whatever is not known is absent."
+      type: object
+      required: [device, kind]
+      properties:
+        device:
+          type: string
+          description: "As findings name it."
+        firmware: {type: string}
+        id:
+          type: string
+          description: "A GPU's UUID, or a port's GUID."
+        kind:
+          type: string
+          description: "`GPU`, `adapter`, `cable` or `other`."
+        model: {type: string}
+        place:
+          type: string
+          description: "Where a technician finds it."
+        serial: {type: string}
+    PartSwap:
+      description: "One part has taken another's place."
+      type: object
+      required: [old, fitted]
+      properties:
+        fitted: {$ref: '#/components/schemas/Part'}
+        old: {$ref: '#/components/schemas/Part'}
     PolicySettings:
       description: "The settings on which decisions depend. Those that are left out have their defaults."
       type: object
@@ -1544,6 +1864,24 @@ components:
           type: object
           additionalProperties: {type: array, items: {$ref: '#/components/schemas/HoldView'}}
           description: "The holds that it ended, by node."
+    Reload:
+      description: "How reading the settings again has turned out."
+      type: object
+      required: [at, author, changed, needRestart]
+      properties:
+        at: {type: string, format: date-time}
+        author: {type: string}
+        changed:
+          type: array
+          items: {type: string}
+          description: "The keys, and the files that keys name, whose change is now in force."
+        mistake:
+          type: string
+          description: "Why nothing has changed."
+        needRestart:
+          type: array
+          items: {type: string}
+          description: "The keys that have changed and keep their old values until a restart."
     Repair:
       description: "One attempt at a repair, from the order to the verdict."
       type: object
@@ -1572,6 +1910,9 @@ components:
         treatment:
           type: string
           description: "The id of the one that it is a step of."
+        rollout:
+          type: string
+          description: "The id of the one that it is a step of. It then uses up no allowance for repairs."
     RepairPage:
       description: "The body of `GET repairs`, newest first."
       type: object
@@ -1762,6 +2103,14 @@ components:
         stateId:
           type: string
           description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
+    RequestDrain:
+      description: "Takes nodes out of service until an operator returns them."
+      type: object
+      required: [nodes, reason]
+      properties:
+        nodes: {type: string}
+        reason: {type: string}
+        stateId: {type: string}
     RequestNewHold:
       description: "Puts nodes on hold for a duration such as `2h`."
       type: object
@@ -1781,6 +2130,15 @@ components:
         stateId:
           type: string
           description: "The node's `stateId` as it was shown. The answer is 409 if the node has changed since."
+    RequestNewTicket:
+      description: "Records a vendor's ticket for a node. Without devices, it is for those that are at fault."
+      type: object
+      required: [node, number]
+      properties:
+        devices: {type: array, items: {type: string}}
+        node: {type: string}
+        number: {type: string}
+        stateId: {type: string}
     RequestNewToken:
       description: "Asks for a token."
       type: object
@@ -1842,10 +2200,185 @@ components:
           type: string
           format: date-time
           description: "To resume only the stop that was shown, its `since`. The answer is 409 after a later stop."
+    Rma:
+      description: "The body of `GET nodes/NAME/rma`: what a vendor asks before it replaces a part."
+      type: object
+      required: [node, at, versions, parts, inventory, faults, history]
+      properties:
+        at: {type: string, format: date-time}
+        captureAt:
+          type: string
+          format: date-time
+          description: "When the capture was taken that the bundle holds."
+        faults:
+          type: array
+          items: {$ref: '#/components/schemas/Finding'}
+          description: "Those that are open, or that the node was taken out for."
+        history:
+          type: array
+          items: {$ref: '#/components/schemas/HistoryEntry'}
+          description: "Its faults, repairs, tests and replacements, newest first."
+        inventory:
+          type: array
+          items: {$ref: '#/components/schemas/Part'}
+          description: "Every GPU, adapter and cable, as last seen."
+        node: {type: string}
+        parts:
+          type: array
+          items: {$ref: '#/components/schemas/Part'}
+          description: "Those in question."
+        product: {type: string}
+        serial: {type: string}
+        ticket: {$ref: '#/components/schemas/Ticket'}
+        verdict:
+          type: string
+          description: "Why Rackmedic has given up on it."
+        versions: {type: object, additionalProperties: {type: string}}
+    RmaBundle:
+      description: "The body of `GET nodes/NAME/rma/bundle`, with the archive in Base64."
+      type: object
+      required: [rma, zip]
+      properties:
+        rma: {$ref: '#/components/schemas/Rma'}
+        zip: {type: string}
+    RmaPage:
+      description: "The body of `GET rmas`, longest wait first."
+      type: object
+      required: [waiting]
+      properties:
+        waiting: {type: array, items: {$ref: '#/components/schemas/RmaWaiting'}}
+    RmaWaiting:
+      description: "A node that waits for a part."
+      type: object
+      required: [node, since, parts, reason]
+      properties:
+        node: {type: string}
+        parts: {type: array, items: {$ref: '#/components/schemas/Part'}}
+        reason: {type: string}
+        since:
+          type: string
+          format: date-time
+          description: "When it went into quarantine."
+        ticket: {type: string}
     Role:
       description: "What a token is good for."
       type: string
       enum: [admin, viewer, alerts, join, node, node-join]
+    Rollout:
+      description: "Nodes that are upgraded a few at a time."
+      type: object
+      required: [summary, request, members]
+      properties:
+        members: {type: array, items: {$ref: '#/components/schemas/RolloutMember'}}
+        request: {$ref: '#/components/schemas/RolloutRequest'}
+        resumedAt:
+          type: string
+          format: date-time
+          description: "When it last went on after a halt. A node that failed before that is tried again."
+        summary: {$ref: '#/components/schemas/RolloutSummary'}
+    RolloutChange:
+      description: "The body of `POST rollouts/ID`."
+      type: object
+      required: [verb]
+      properties:
+        verb: {$ref: '#/components/schemas/RolloutVerb'}
+    RolloutCounts:
+      description: "How many nodes have each status."
+      type: object
+      required: [waiting, draining, upgrading, done, failed, leftOut]
+      properties:
+        done: {type: integer}
+        draining: {type: integer}
+        failed: {type: integer}
+        leftOut: {type: integer}
+        upgrading: {type: integer}
+        waiting: {type: integer}
+    RolloutMember:
+      description: "One of its nodes."
+      type: object
+      required: [node, status, detail]
+      properties:
+        detail: {type: string}
+        node: {type: string}
+        status: {$ref: '#/components/schemas/RolloutStatus'}
+    RolloutPage:
+      description: "The body of `GET rollouts`, newest first."
+      type: object
+      required: [rollouts]
+      properties:
+        rollouts: {type: array, items: {$ref: '#/components/schemas/RolloutSummary'}}
+    RolloutRequest:
+      description: "The body of `POST rollouts`. Durations are written as in `30m`."
+      type: object
+      required: [nodes]
+      properties:
+        allowedFailures:
+          type: integer
+          description: "How many other nodes may fail before it halts."
+        atOnce:
+          type: integer
+          description: "How many nodes may be out of service for it, as far as the fleet's limit allows."
+        canaries:
+          type: integer
+          description: "How many nodes must have passed before the others begin."
+        canaryFor:
+          type: string
+          description: "For how long those must then stay well in service."
+        deadline:
+          type: string
+          description: "After which the script is killed."
+        dryRun:
+          type: boolean
+          description: "Whether only to return the plan."
+        nodes: {type: string}
+        profile:
+          type: string
+          description: "The text of one that each node must meet afterwards."
+        reboot: {type: boolean}
+        script:
+          type: string
+          description: "The name of a file in each node's `/etc/rackmedic/scripts`."
+        timeZone:
+          type: string
+          description: "The window's, as in `Europe/Berlin`; UTC if absent."
+        window:
+          type: string
+          description: "When nodes may begin, as in `Sat,Sun 22:00-06:00`."
+    RolloutState:
+      description: "Whether more nodes are to begin."
+      type: string
+      enum: [planned, running, paused, halted, cancelled, finished]
+    RolloutStatus:
+      description: "Where one node stands."
+      type: string
+      enum: [waiting, draining, upgrading, done, failed, left-out]
+    RolloutSummary:
+      description: "A rollout in brief."
+      type: object
+      required: [id, nodes, steps, pace, author, state, note, startedAt, counts]
+      properties:
+        author: {type: string}
+        counts: {$ref: '#/components/schemas/RolloutCounts'}
+        endedAt: {type: string, format: date-time}
+        id: {type: string}
+        nodes:
+          type: string
+          description: "A hostlist."
+        note:
+          type: string
+          description: "Why no further node begins now, or how it ended."
+        pace:
+          type: string
+          description: "How many nodes go at once and when, in words."
+        startedAt: {type: string, format: date-time}
+        state: {$ref: '#/components/schemas/RolloutState'}
+        steps:
+          type: string
+          description: "What is done to each node, in words."
+    RolloutVerb:
+      description: "What an operator can do to a rollout that has not ended."
+      type: string
+      enum: [pause, resume, cancel]
     SavedCapture:
       description: "The evidence that was saved before a reboot."
       type: object
@@ -1860,6 +2393,38 @@ components:
       description: "The daemons that an agent may be told to start."
       type: string
       enum: [nvidia-fabricmanager, nvidia-persistenced]
+    SettingsView:
+      description: "The body of `GET settings`."
+      type: object
+      required: [automation, overrides, receivers]
+      properties:
+        automation: {$ref: '#/components/schemas/Automation'}
+        lastReload:
+          $ref: '#/components/schemas/Reload'
+          description: "Absent until this collector has been told to reload."
+        overrides:
+          type: integer
+          description: "How many rules give some nodes or actions another level."
+        receivers: {type: array, items: {$ref: '#/components/schemas/SettingsViewReceiver'}}
+    SettingsViewReceiver:
+      description: "One of those to whom notices go. Its address is a secret."
+      type: object
+      required: [name, format, events]
+      properties:
+        events: {type: array, items: {type: string}}
+        format: {type: string}
+        lastSentAt: {type: string, format: date-time}
+        name: {type: string}
+        problem:
+          type: string
+          description: "Why the last try has failed."
+    SettingsViewTested:
+      description: "The answer to `POST notices/tests`: why a receiver did not take the message, by its name."
+      type: object
+      required: [receivers, problems]
+      properties:
+        problems: {type: object, additionalProperties: {type: string}}
+        receivers: {type: array, items: {type: string}}
     Severity:
       description: "How bad a finding is, mildest first."
       type: string
@@ -1955,6 +2520,12 @@ components:
           description: "Who last moved it."
         reason: {type: string}
         since: {type: string, format: date-time}
+        level:
+          $ref: '#/components/schemas/Automation'
+          description: "What may be done while it runs; only in the answers of `automation`."
+        overrides:
+          type: integer
+          description: "There too: how many rules give some nodes or actions another level."
     TestKind:
       description: "What is put to the test."
       type: string
@@ -2063,6 +2634,18 @@ components:
       description: "How a test came out, mildest first."
       type: string
       enum: [passed, unknown, doubtful, failed]
+    Ticket:
+      description: "A case with the vendor."
+      type: object
+      required: [number, author, at, parts]
+      properties:
+        at: {type: string, format: date-time}
+        author: {type: string}
+        number: {type: string}
+        parts:
+          type: array
+          items: {$ref: '#/components/schemas/Part'}
+          description: "Those that it is for, as they were when it was recorded."
     Tile:
       description: "A node in brief, as the fleet's map and lists need it. Nothing in it changes with time alone."
       type: object
@@ -2209,6 +2792,9 @@ components:
           type: array
           items: {$ref: '#/components/schemas/ActionType'}
           description: "The kinds of repair that have been tried for it."
+        drainedByHand:
+          type: boolean
+          description: "Present, and true, if that operator used `drain` and named no part."
     TreatmentPhase:
       description: "Where it stands."
       type: string

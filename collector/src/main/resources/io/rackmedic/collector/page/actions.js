@@ -12,7 +12,7 @@ import { clock } from "./words.js";
 const MOST_FAULTS_SHOWN = 8;
 
 /** @param {string} text @param {string} look @param {Question} question */
-function button(text, look, question) {
+export function button(text, look, question) {
   return (
     mayAct() &&
     h(
@@ -138,6 +138,23 @@ export function acknowledge(tile) {
     path: "acknowledgements",
     body: { nodes: name, stateId },
     done: `${name} is marked as waiting for a part.`,
+  });
+}
+
+/** @param {string} [name] without one, it asks for a hostlist */
+export function drain(name) {
+  return button(name ? "Drain" : "Drain nodes", "", {
+    title: name ? `Take ${name} out of service` : "Take nodes out of service",
+    text: `Running jobs finish, and no new one starts until you return the node. The limit on nodes out of service does not stop this; it has room for ${Math.max(0, state.overview?.placesLeft ?? 0)} now.`,
+    verb: "Drain",
+    fields: [
+      ...(name ? [] : [{ name: "nodes", label: "Nodes", hint: "gpu[01-16]" }]),
+      { name: "reason", label: "Reason", hint: "The scheduler shows it too" },
+    ],
+    path: "drains",
+    body: { nodes: name },
+    done: "The drain has begun.",
+    grave: true,
   });
 }
 

@@ -7,15 +7,19 @@ import { sentence } from "./widgets.js";
 
 const NOTICE_MS = 5000;
 
+/** @typedef {{name: string, label: string, value?: string, hint?: string, optional?: boolean, kind?: "switch" | "lines"}} Field */
+
 /**
  * @typedef {object} Question
  * @property {string} title
  * @property {ComponentChildren} text
  * @property {string} verb
- * @property {{name: string, label: string, value?: string, hint?: string, optional?: boolean}[]} [fields]
+ * @property {Field[]} [fields]
  * @property {string} path
  * @property {object} body it names what was shown, and the fields' values are added to it
- * @property {string} done
+ * @property {(values: Record<string, string>) => object} [read] turns those values into the body's
+ * @property {(answer: any) => Question} [next] what is asked once this has been answered
+ * @property {string | ((answer: any) => string)} done
  * @property {boolean} [grave]
  */
 
@@ -41,7 +45,7 @@ export function closeDialog() {
 }
 
 /** @param {string} text */
-function notify(text) {
+export function notify(text) {
   state.notice = text;
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => {
@@ -57,10 +61,15 @@ async function submit(form, open) {
   open.busy = true;
   changed();
   try {
-    await call(question.path, { ...question.body, ...Object.fromEntries(new FormData(form)) });
-    form.closest("dialog")?.close();
-    if (state.token === token) {
-      notify(question.done);
+    const values = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+    const answer = await call(question.path, { ...question.body, ...(question.read?.(values) ?? values) });
+    if (question.next && state.dialog === open) {
+      ask(question.next(answer));
+    } else {
+      form.closest("dialog")?.close();
+      if (state.token === token && !question.next) {
+        notify(typeof question.done === "string" ? question.done : question.done(answer));
+      }
     }
   } catch (error) {
     open.outdated = error instanceof Refusal && error.status === 409;
@@ -84,12 +93,22 @@ function forget() {
   changed();
 }
 
+/** @param {Field} field */
+function field({ name, label, value = "", hint = "", optional, kind }) {
+  if (kind === "switch") {
+    return h("label", { class: "switch" }, h("input", { name, type: "checkbox" }), label);
+  }
+  const attributes = { name, defaultValue: value, placeholder: hint, required: !optional, autocomplete: "off" };
+  return h("label", null, label, h(kind === "lines" ? "textarea" : "input", attributes));
+}
+
 /** @param {Dialog} open */
 function form(open) {
   const { question, problem, busy, outdated } = open;
   return h(
     "form",
     {
+      key: question.title,
       onSubmit: (/** @type {SubmitEvent} */ event) => {
         event.preventDefault();
         if (!open.busy && !open.outdated) {
@@ -99,20 +118,7 @@ function form(open) {
     },
     h("h2", { id: "question" }, question.title),
     h("div", { class: "text" }, question.text),
-    question.fields?.map((field) =>
-      h(
-        "label",
-        null,
-        field.label,
-        h("input", {
-          name: field.name,
-          defaultValue: field.value ?? "",
-          placeholder: field.hint ?? "",
-          required: !field.optional,
-          autocomplete: "off",
-        }),
-      ),
-    ),
+    question.fields?.map(field),
     problem && h("p", { class: "problem", role: "alert" }, sentence(problem)),
     h(
       "div",

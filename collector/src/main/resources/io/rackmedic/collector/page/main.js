@@ -5,9 +5,12 @@ import { closeDialog, dialog } from "./dialog.js";
 import { fleetView } from "./fleet.js";
 import { jobView } from "./job.js";
 import { approvalsView, holdsView, incidentsView } from "./lists.js";
+import { maintenanceView, rolloutView } from "./maintenance.js";
 import { countMatters } from "./needs.js";
 import { nodeView } from "./node.js";
 import { Fragment, h, render } from "./preact.js";
+import { reportView } from "./report.js";
+import { settingsView } from "./settings.js";
 import { banners, bar, connecting, ownersBar, signInForm } from "./shell.js";
 import { follow, refresh, signIn, state } from "./store.js";
 import { empty } from "./widgets.js";
@@ -28,6 +31,14 @@ function viewAt({ view, node, query }) {
       return incidentsView();
     case "job":
       return jobView(query);
+    case "maintenance":
+      return maintenanceView();
+    case "rollouts":
+      return rolloutView(node);
+    case "report":
+      return reportView(query);
+    case "settings":
+      return settingsView();
     default:
       return empty("search", "No such page", h("a", { href: "#/" }, "Show the fleet"));
   }
@@ -71,6 +82,7 @@ function arrive() {
 addEventListener("hashchange", () => {
   closeDialog();
   state.job = null;
+  state.answers.clear();
   arrive();
   scrollTo(0, 0);
   document.querySelector("h1")?.focus({ preventScroll: true });

@@ -1,10 +1,11 @@
 // One node: where it stands, its story, its evidence and its hardware.
 /** @import { Explanation, Finding, NodeView, Tile } from "#api" */
-import { approve, giveBack, hold, reject } from "./actions.js";
+import { approve, drain, giveBack, hold, reject } from "./actions.js";
 import { callsForPerson } from "./attention.js";
 import { gpus, ports } from "./hardware.js";
 import { holdsOf } from "./lists.js";
 import { nodeRow } from "./needs.js";
+import { partsCard } from "./parts.js";
 import { h } from "./preact.js";
 import { state } from "./store.js";
 import { timeline } from "./timeline.js";
@@ -12,6 +13,11 @@ import { badge, card, empty, facts, icon, outsideLink, sentence } from "./widget
 import { capital, clock, count, label, since } from "./words.js";
 
 const PHASES = ["proposed", "draining", "repairing", "testing", "probation", "returning"];
+
+/** Until a person returns it. @param {NodeView | undefined} node */
+function isOut(node) {
+  return node?.care?.treatment?.phase === "quarantined";
+}
 
 /** @param {Tile} tile @param {NodeView | undefined} node */
 function top(tile, node) {
@@ -42,7 +48,8 @@ function top(tile, node) {
       { class: "actions" },
       approve(tile),
       reject(tile),
-      tile.statuses.includes("quarantined") && giveBack(tile),
+      (tile.statuses.includes("quarantined") || isOut(node)) && giveBack(tile),
+      node && !isOut(node) && drain(tile.name),
       hold(tile.name),
       grafana
         ? outsideLink("Grafana", `${grafana}/d/rackmedic-node?var-node=${encodeURIComponent(tile.name)}`)
@@ -154,6 +161,7 @@ export function nodeView(name) {
     detail
       ? [
           h("div", { class: "split even" }, explanation(detail.node, detail.story), findings(detail.node)),
+          (isOut(detail.node) || detail.node.care?.dead) && partsCard(tile),
           gpus(detail.node, detail.measured),
           ports(detail.node, detail.measured),
           timeline(detail.history),

@@ -24,6 +24,9 @@ export function bar(overview, view) {
     ["incidents", "Incidents", overview.incidents.length, true],
     ["job", "Jobs", 0, false],
     ["holds", "Holds", [...state.tiles.values()].filter((tile) => tile.hold).length, false],
+    ["maintenance", "Maintenance", 0, false],
+    ["report", "Report", 0, false],
+    ["settings", "Settings", 0, false],
   ];
   return h(
     "header",

@@ -5,10 +5,13 @@ import { call, Refusal, setToken, token } from "./api.js";
 
 const BETWEEN_LOOKS_MS = 1500;
 const BETWEEN_MEASUREMENTS_MS = 6000;
+const SLOW_ANSWER_MS = 25_000;
 export const HISTORY_STEP = 100;
 const byName = new Intl.Collator("en", { numeric: true });
 
 /** @typedef {{node: NodeView, story: Explanation, history: HistoryPage, measured: Measurements, measuredAt: number}} Detail */
+
+/** @typedef {{value?: any, problem?: string, askedAt: number, pending: boolean}} Answer */
 
 /** All that belongs to one sign-in, and ends with it. */
 function blank() {
@@ -22,6 +25,8 @@ function blank() {
     historyLimit: HISTORY_STEP,
     /** The job that is being shown. */
     job: /** @type {import("./job.js").Look | null} */ (null),
+    /** What the view that is shown has asked for, by its path. */
+    answers: /** @type {Map<string, Answer>} */ (new Map()),
     /** Whether the last look failed, so that what is shown may be out of date. */
     lost: false,
     heardAt: 0,
@@ -53,6 +58,28 @@ export function changed() {
 /** On the collector's clock, which the reader's may differ from. */
 export function now() {
   return state.overview ? Date.parse(state.overview.now) + performance.now() - state.heardAt : Date.now();
+}
+
+/**
+ * The last answer at a path. It is asked for again once it is that old, and only while a view keeps wanting it.
+ * @param {string} path @param {number} [lastsMs]
+ */
+export function answerAt(path, lastsMs = BETWEEN_LOOKS_MS) {
+  const answer = state.answers.get(path) ?? { askedAt: -Infinity, pending: false };
+  state.answers.set(path, answer);
+  if (!answer.pending && performance.now() - answer.askedAt >= lastsMs) {
+    answer.pending = true;
+    call(path, undefined, { deadline: SLOW_ANSWER_MS })
+      .then((value) => Object.assign(answer, { value, problem: undefined }))
+      .catch((error) => {
+        answer.problem = error instanceof Refusal ? error.message : "The collector does not answer.";
+      })
+      .then(() => {
+        Object.assign(answer, { askedAt: performance.now(), pending: false });
+        redraw();
+      });
+  }
+  return answer;
 }
 
 export function mayAct() {

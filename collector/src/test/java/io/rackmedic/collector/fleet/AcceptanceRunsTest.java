@@ -83,7 +83,7 @@ class AcceptanceRunsTest extends FleetTestBase {
     harness.restartAfter(Duration.ofMinutes(2));
     harness.run(30);
     assertThat(rack.view(id).activity())
-        .containsExactly("stage 4 of 8, copies: waiting for the agents of n[1-4]");
+        .containsExactly("stage 4 of 8, copies", "waiting for the agents of n[1-4]");
     assertThat(harness.view("n1").careOrNone().testedFor()).isEqualTo("ops");
     rack.reconnect();
     rack.finish(id);

@@ -69,6 +69,7 @@ final class FakeNode {
   Map<String, List<String>> jobsOnFailedGpus;
   boolean olderAgent;
   boolean hangsInReboot;
+  Integer scriptExitCode = 0;
 
   /** It crashes when it gets such an order, and never answers it. */
   ActionType diesAt;
@@ -254,7 +255,10 @@ final class FakeNode {
             new ActionResult(
                 ActionResult.Status.RAN,
                 "",
-                List.of(new Step("true", 0, "")),
+                List.of(
+                    order.action() instanceof Action.RunScript script
+                        ? new Step(script.path(), scriptExitCode, "its last words")
+                        : new Step("true", 0, "")),
                 results(order.action()),
                 null)));
     if (type == ActionType.REBOOT) {

@@ -1,10 +1,12 @@
 package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.recording.PolicySettings;
 import io.rackmedic.collector.run.FleetSettings;
+import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Service;
 import io.rackmedic.core.api.TestRequest;
@@ -12,7 +14,11 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.finding.Severity;
+import io.rackmedic.core.testing.TestKind;
+import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.Hostlist;
+import io.rackmedic.core.wire.Event;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -199,5 +205,51 @@ class LoadTestsTest extends FleetTestBase {
     rack.findings.clear();
     rack.run(120);
     assertThat(rack.actionsOn("n1")).containsExactly("start-service", "test-copies");
+  }
+
+  @Test
+  void nodesThatFailAnOrderedTestAlikeStayDrainedAndAreNotReturnedUnchecked() {
+    start("automation: contain");
+    rack.finish(
+        rack.start(
+            TestRequest.of(TestRequest.Kind.ACCEPTANCE, "n[1-5]")
+                .against("gpu: {count: 9}", null)));
+    rack.run(200);
+    assertThat(scheduler.drains).containsOnlyKeys("n1", "n2", "n3", "n4", "n5");
+
+    harness.fleet.command(Set.of("n1"), new Input.Drained("ops", "a look"));
+    assertThatThrownBy(() -> harness.fleet.command(Set.of("n1"), new Input.Returned("ops", false)))
+        .hasMessageContaining("Run 'rackmedic test acceptance' on it until it passes");
+    String again = rack.start(TestRequest.of(TestRequest.Kind.ACCEPTANCE, "n1"));
+    rack.finish(again);
+    assertThat(rack.view(again).verdict())
+        .as("the profile was not checked again")
+        .isEqualTo(TestVerdict.FAILED);
+  }
+
+  @Test
+  void aWrongResultCountsAlthoughNoTestWaitsForIt() {
+    start();
+    TestResult wrong = TestResult.of(TestKind.BURN, "0000:18:00.0", TestVerdict.FAILED, "wrong");
+    rack.nodes
+        .get("n1")
+        .event(
+            new Event.Result(
+                "of-an-earlier-collector",
+                new ActionResult(ActionResult.Status.RAN, "", List.of(), List.of(wrong), null)));
+    assertThat(harness.view("n1").faults())
+        .extracting(Finding::kind)
+        .containsExactly("burn-test-failed");
+  }
+
+  @Test
+  void aFloorAcrossNodesIsNotMetByOneNodeAlone() {
+    start();
+    String id =
+        rack.start(
+            TestRequest.of(TestRequest.Kind.ACCEPTANCE, "n1")
+                .against("nccl: {acrossNodes: 900 GB/s}", null));
+    rack.finish(id);
+    assertThat(rack.view(id).verdict()).isEqualTo(TestVerdict.UNKNOWN);
   }
 }

@@ -1,6 +1,5 @@
 package io.rackmedic.core.api;
 
-import io.rackmedic.core.action.Automation;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,5 +30,4 @@ public record Overview(
     @Nullable String grafana,
     TokenView caller,
     @Nullable String withoutAgent,
-    @Nullable Integer placesLeft,
-    @Nullable Automation level) {}
+    @Nullable Integer placesLeft) {}

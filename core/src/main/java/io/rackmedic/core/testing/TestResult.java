@@ -71,6 +71,9 @@ public record TestResult(
   /** The fact that says that a failure was one of speed alone. */
   public static final String SLOW = "slow";
 
+  /** On a failure that the collector keeps: an operator had taken the node out for the test. */
+  public static final String ORDERED = "ordered";
+
   /** The facts that say where a port's cable ends. */
   public static final String SWITCH = "switch";
 
@@ -202,7 +205,7 @@ public record TestResult(
               + " hardware checked.";
       case NCCL_TEST_FAILED ->
           "Look for the part with 'rackmedic test copies' and 'rackmedic test link', and compare"
-              + " the node's set-up with its peers'.";
+              + " the node's set-up with its peers'. Then run 'rackmedic test nccl' again.";
       case ACCEPTANCE_FAILED ->
           "Bring the node into line with its profile or the cabling plan, then run 'rackmedic test"
               + " acceptance' again.";

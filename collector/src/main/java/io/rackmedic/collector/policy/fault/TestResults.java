@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.policy.node.Fault;
 import io.rackmedic.collector.policy.node.NodeState;
-import io.rackmedic.collector.policy.node.Reservation;
 import io.rackmedic.collector.policy.node.Transaction;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.finding.Finding;
@@ -12,6 +11,7 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
+import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.testing.Trend;
 import java.util.List;
 import java.util.Objects;
@@ -34,12 +34,14 @@ public final class TestResults {
     Optional<TestResult> earlier =
         node.own().tests().stream().filter(result::isOfTheSameDeviceAs).findFirst();
     Findings.setOwn(tx, node.own().after(result.with(trend(node, result, earlier))));
+    boolean ordered = result.facts().containsKey(TestResult.ORDERED);
     Findings.setOwn(
         tx,
         TRENDS,
         tx.node().own().tests().stream().flatMap(latest -> decline(latest).stream()).toList());
     if (earlier.isEmpty()
-        && isUnasked(node)
+        && !ordered
+        && !node.isKeptOut()
         && (result.is(TestKind.BURN) || result.is(TestKind.COPIES))) {
       // A test's first look at a device drains nothing that nobody asked for.
       result
@@ -49,9 +51,11 @@ public final class TestResults {
     }
   }
 
-  private static boolean isUnasked(NodeState node) {
-    Reservation test = node.testUse().reservation();
-    return test != null && !test.ordered() && !node.isKeptOut();
+  /** Wrong arithmetic counts even if its test was cancelled, or this collector never knew of it. */
+  public static void takeAbandoned(Transaction tx, List<TestResult> results) {
+    results.stream()
+        .filter(result -> result.is(TestKind.BURN) && result.verdict() == TestVerdict.FAILED)
+        .forEach(result -> take(tx, result.endedAt(tx.now())));
   }
 
   private static Trend trend(NodeState node, TestResult result, Optional<TestResult> earlier) {

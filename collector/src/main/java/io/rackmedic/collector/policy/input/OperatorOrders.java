@@ -156,6 +156,7 @@ final class OperatorOrders {
     if (!untested) {
       Refusals.requireAgent(node);
       requireAllItsHardware(node);
+      requireNoOtherFailedTest(node);
       HoldChanges.endForReturn(tx, author);
     }
     takeOver(tx, author, true, untested ? new Phase.Returning() : new Phase.Testing(null, null));
@@ -174,6 +175,21 @@ final class OperatorOrders {
       tx.set(tx.node().faults().declining(tx.node().openFaults(wouldDrain)));
     } else {
       Acceptance.afterReplacement(tx, author);
+    }
+  }
+
+  /** A return's tests do not repeat these, which need partners, a profile or a plan. */
+  private static void requireNoOtherFailedTest(NodeState node) {
+    for (Finding fault : node.openFaults().toList()) {
+      if (fault.is(FindingKind.NCCL_TEST_FAILED) || fault.is(FindingKind.ACCEPTANCE_FAILED)) {
+        throw Refusals.of(
+            node,
+            "%s still has %s. Run 'rackmedic test %s' on it until it passes, or 'rackmedic accept"
+                + " %1$s %s' to do without.",
+            fault.title(),
+            fault.is(FindingKind.NCCL_TEST_FAILED) ? "nccl" : "acceptance",
+            fault.kind());
+      }
     }
   }
 

@@ -15,10 +15,12 @@ import io.rackmedic.collector.policy.treatment.Pending;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.Tests;
 import io.rackmedic.collector.policy.treatment.TreatmentState;
+import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
+import io.rackmedic.core.testing.TestResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +59,7 @@ public final class DesiredStates {
     }
     // The prolog fails for as long as the node believes that it is drained, or is still at work.
     boolean ready =
-        !isGatheringAfterTest(node)
+        !keepsDrainOfTest(tx)
             && (ReturningPhase.needsNoAgent(node)
                 || tx.freshReport().filter(report -> report.users() == null).isPresent());
     Want want =
@@ -73,13 +75,27 @@ public final class DesiredStates {
     return new DesiredSchedulerState(want, claim, "", false, pause, health, summary);
   }
 
-  /** The test's drain lasts until the treatment has decided on its own, so that no job slips in. */
-  private static boolean isGatheringAfterTest(NodeState node) {
+  /**
+   * A test's drain lasts until the treatment has decided on its own, so that no job slips in. One
+   * that an operator ordered also outlasts the limit and an incident, which only forbid new drains.
+   */
+  private static boolean keepsDrainOfTest(Transaction tx) {
+    NodeState node = tx.node();
     Blocker blocker = node.waits().treatment();
-    return node.isIn(Phase.Proposed.class)
-        && blocker != null
-        && blocker.reason() == Pending.GATHERING
-        && node.faultsUnderTreatment().stream().anyMatch(Finding::isFromTest);
+    if (!node.isIn(Phase.Proposed.class) || blocker == null) {
+      return false;
+    }
+    List<Finding> faults = node.faultsUnderTreatment();
+    if (blocker.reason() == Pending.GATHERING) {
+      return faults.stream().anyMatch(Finding::isFromTest);
+    }
+    Automation level = tx.site().automationFor(node.name(), tx.treatment().plan().repairs());
+    return (blocker.reason() == Guard.INCIDENT || blocker.reason() == Guard.OUT_OF_SERVICE_LIMIT)
+        && (level == Automation.CONTAIN || level == Automation.AUTO)
+        && node.own().tests().stream()
+            .filter(test -> test.facts().containsKey(TestResult.ORDERED))
+            .flatMap(test -> test.failure().stream())
+            .anyMatch(failure -> failure.isAmong(faults));
   }
 
   private static Want afterTreatment(Transaction tx) {

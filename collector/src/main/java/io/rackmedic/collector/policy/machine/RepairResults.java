@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.collector.policy.fault.TestResults;
 import io.rackmedic.collector.policy.node.Effect;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.PowerState;
@@ -63,8 +64,11 @@ public final class RepairResults {
   /** The result of a test's order, or one that comes late. */
   private static void takeOther(Transaction tx, String id, ActionResult result) {
     NodeState node = tx.node();
+    if (node.testUse().reservation() == null || !id.equals(node.testUse().orderId())) {
+      TestResults.takeAbandoned(tx, result.tests());
+    }
     if (id.equals(node.testUse().orderId())) {
-      tx.set(node.testUse().withOrder(null));
+      tx.set(tx.node().testUse().withOrder(null));
     }
     tx.add(new Effect.Answer(id, result));
     Repair attempt = node.attempt();

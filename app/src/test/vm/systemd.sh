@@ -30,6 +30,11 @@ await lacks 'kind="device-node-missing"'
 cp /var/tmp/tree/cgroup repair.txt
 rackmedic status > status.txt
 
+# A reload that ended the process would show as a restart.
+systemctl reload rackmedic-collector rackmedic-agent
+has_reloaded() { [ "$(rackmedic history --kind settings | grep -c 'were reloaded')" = 2 ]; }
+await has_reloaded
+
 dpkg -i "$DIST"/rackmedic-agent*.deb
 systemctl is-active rackmedic-agent > upgraded.txt
 systemctl stop rackmedic-agent

@@ -39,9 +39,13 @@ class CommandsTest {
   }
 
   private static Stream<String> leaves(CommandLine command) {
-    return command.getSubcommands().isEmpty()
-        ? Stream.of(command.getCommandSpec().qualifiedName())
-        : command.getSubcommands().values().stream().flatMap(CommandsTest::leaves);
+    // One that takes nodes is a command itself, beside its subcommands.
+    boolean runs =
+        command.getSubcommands().isEmpty()
+            || !command.getCommandSpec().positionalParameters().isEmpty();
+    return Stream.concat(
+        Stream.of(command.getCommandSpec().qualifiedName()).filter(_ -> runs),
+        command.getSubcommands().values().stream().flatMap(CommandsTest::leaves));
   }
 
   @Test
@@ -52,6 +56,14 @@ class CommandsTest {
             RACKMEDIC.getSubcommands().get("test").getSubcommands().get("link").getUsageMessage())
         .contains("Examples:", "rackmedic test link gpu07")
         .doesNotContain("test fabric");
+  }
+
+  @Test
+  void theHelpListsEveryCommandUnderItsJob() {
+    String help = RACKMEDIC.getUsageMessage();
+    assertThat(RACKMEDIC.getSubcommands().keySet())
+        .allSatisfy(name -> assertThat(help).containsOnlyOnce("\n  " + name + " "));
+    assertThat(help).containsSubsequence("Maintain the fleet:", "rollout", "Run Rackmedic:");
   }
 
   @Test

@@ -38,10 +38,12 @@ class MaintenancePageIT extends ClusterTestBase {
   void anOperatorsWeekIsDoneFromThePage() throws Exception {
     Files.writeString(folder.resolve("hook"), "http://127.0.0.1:" + Cluster.freePort() + "/SECRET");
     String settings =
-        "automation: contain\n"
-            + "treatments: {mostOutShare: 100%}\n"
-            + "ladders: {gpu-reset: {steps: [], gather: 1s}}\n"
-            + "notices: [{name: ops, urlFile: hook, format: slack}]\n";
+        """
+        automation: contain
+        treatments: {mostOutShare: 100%}
+        ladders: {gpu-reset: {steps: [], gather: 1s}}
+        notices: [{name: ops, urlFile: hook, format: slack}]
+        """;
     cluster.startCollector(settings);
     SimulatedFleet fleet = cluster.simulate(6);
     String script = new Action.RunScript("upgrade", 1).path();

@@ -483,6 +483,7 @@ class OpenApiTest {
                 .findValuesAsText("node"))
         .containsOnly("gpu002", "gpu003");
     assertThat(call("GET", "repairs?nodes=gpu001", "").path("repairs")).hasSize(1);
-    assertThat(call("GET", "repairs?nodes=gpu003", "").path("repairs")).isEmpty();
+    assertThat(call("GET", "repairs?nodes=gpu003", "").path("repairs").findValuesAsText("node"))
+        .containsExactly("gpu003");
   }
 }

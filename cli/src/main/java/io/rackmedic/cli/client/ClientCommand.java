@@ -4,11 +4,8 @@ import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.text.BadInputException;
-import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.time.Clock;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
@@ -30,14 +27,6 @@ abstract class ClientCommand implements Subcommand {
     output.print(
         answer, rows, terminal -> asText.accept(new FleetText(terminal, Clock.SYSTEM.now())));
     return 0;
-  }
-
-  static Set<String> names(String hostlist) {
-    Set<String> names = Hostlist.expand(hostlist);
-    if (names.isEmpty()) {
-      throw new BadInputException("Name at least one node.");
-    }
-    return names;
   }
 
   /** Posts a change to some nodes, and shows them as they are afterwards. */

@@ -10,8 +10,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "drain",
     description =
-        "Take nodes out of service by hand. They get no new job, are not repaired and page nobody,"
-            + " until 'rackmedic return'.")
+        "Take nodes out of service by hand. They get no new job and page nobody, until 'rackmedic"
+            + " return'.")
 public final class DrainCommand extends ClientCommand {
   @Parameters(paramLabel = "NODES", description = "A hostlist such as gpu[01-16].")
   String nodes;

@@ -24,7 +24,7 @@ public final class ExplainCommand extends ClientCommand {
   @Override
   public Integer call() {
     List<Explanation> explanations =
-        names(nodes).stream()
+        Hostlist.expandSome(nodes).stream()
             .map(node -> api.get("nodes/" + node + "/explanation", Explanation.class))
             .toList();
     output.print(

@@ -39,10 +39,10 @@ public final class FetchCaptureCommand extends ClientCommand {
 
   @Override
   public Integer call() {
-    if (file != null && names(nodes).size() > 1) {
+    if (file != null && Hostlist.expandSome(nodes).size() > 1) {
       throw new BadInputException("Leave out FILE for several nodes. Each gets NODE-capture.zip.");
     }
-    List<Written> written = names(nodes).stream().map(this::fetch).toList();
+    List<Written> written = Hostlist.expandSome(nodes).stream().map(this::fetch).toList();
     output.print(
         Hostlist.isName(nodes) ? written.getFirst() : new Several(written),
         terminal ->

@@ -64,7 +64,7 @@ public final class NoticesCommand extends ClientCommand {
   }
 
   private static List<Terminal.Span> row(SettingsView.Receiver receiver) {
-    return Stream.of(
+    return Stream.<String>of(
             receiver.name(),
             receiver.format(),
             receiver.lastSentAt() == null ? "-" : FleetText.time(receiver.lastSentAt()),

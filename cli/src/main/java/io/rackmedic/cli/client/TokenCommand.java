@@ -61,7 +61,7 @@ public final class TokenCommand implements Subcommand {
       }
       var created = new ArrayList<TokenView>();
       try {
-        names(name).forEach(node -> created.add(create(wanted, node)));
+        Hostlist.expandSome(name).forEach(node -> created.add(create(wanted, node)));
       } finally {
         // Also when a later one is refused, since they cannot be shown again.
         output.print(
@@ -125,7 +125,7 @@ public final class TokenCommand implements Subcommand {
     public Integer call() {
       var revoked = new ArrayList<TokenView>();
       try {
-        for (String each : names(name)) {
+        for (String each : Hostlist.expandSome(name)) {
           revoked.add(
               api.call(
                   "DELETE",

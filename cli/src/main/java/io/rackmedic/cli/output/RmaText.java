@@ -79,7 +79,7 @@ public record RmaText(Terminal terminal) {
         "NODE WAITING TICKET PARTS",
         nodes.stream()
             .map(node ->
-                Stream.of(
+                Stream.<String>of(
                         node.node(),
                         Durations.format(Duration.between(node.since(), now)),
                         requireNonNullElse(node.ticket(), "-"),

@@ -19,6 +19,7 @@ class CablingPlanTest {
             + "Switch Port;Node;Port;Note;Switch\r\n"
             + " 7 ;gpu1;mlx5_0;new;\"MF0;leaf:X/U1\"\r\n"
             + ";;;;\r\n",
+        "sep=;\r\nnode;port;switch;switch port\r\ngpu1;mlx5_0;\"MF0;leaf:X/U1\";7",
         "node\tport\tswitch\tswitch_port\ngpu1\tmlx5_0\tMF0;leaf:X/U1\t7\n\n"
       })
   void sheetsAreReadHoweverTheyWereSaved(String text) {
@@ -32,7 +33,8 @@ class CablingPlanTest {
       value = {
         "host,port,switch | first line must name",
         "node,port,switch/a,b | row 2: it needs",
-        "node,port,switch,switch port/a,b,c,x | is a number",
+        "node,port,switch,switch port/a,b,c,x | its number",
+        "node,port,switch,leaf port/a,b,c,1 | must be called 'switch port'",
         "node,port,switch/a,b,c/a,b,d | row 3: a b is there twice",
         "node,port,switch/a,b,\"c | is not CSV"
       })

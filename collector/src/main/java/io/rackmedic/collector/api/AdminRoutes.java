@@ -66,14 +66,14 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void hold(RoutingContext request) {
     Requests.NewHold wanted = Replies.body(request, Requests.NewHold.class);
-    Set<String> nodes = named(wanted.nodes());
+    Set<String> nodes = Hostlist.expandSome(wanted.nodes());
     Hold hold = Hold.of(author(request), wanted.reason(), wanted.duration(), clock.now());
     command(request, nodes, null, new Input.Held(hold));
   }
 
   private void release(RoutingContext request) {
     Requests.Release release = Replies.body(request, Requests.Release.class);
-    Set<String> nodes = named(release.nodes());
+    Set<String> nodes = Hostlist.expandSome(release.nodes());
     boolean all = Boolean.TRUE.equals(release.all());
     if (all && release.hold() != null) {
       throw new BadInputException("Name one hold or all of them, not both.");
@@ -93,7 +93,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void approve(RoutingContext request) {
     Requests.Approval approval = Replies.body(request, Requests.Approval.class);
-    Set<String> nodes = named(approval.node());
+    Set<String> nodes = Hostlist.expandSome(approval.node());
     Preconditions.requireOneNode(nodes, approval.plan(), "A plan's id");
     command(
         request, nodes, approval.stateId(), new Input.Approved(author(request), approval.plan()));
@@ -101,7 +101,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void reject(RoutingContext request) {
     Requests.Rejection rejection = Replies.body(request, Requests.Rejection.class);
-    Set<String> nodes = named(rejection.nodes());
+    Set<String> nodes = Hostlist.expandSome(rejection.nodes());
     Preconditions.requireOneNode(nodes, rejection.plan(), "A plan's id");
     command(
         request, nodes, rejection.stateId(), new Input.Rejected(author(request), rejection.plan()));
@@ -109,7 +109,7 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private void accept(RoutingContext request) {
     Requests.Acceptance acceptance = Replies.body(request, Requests.Acceptance.class);
-    Set<String> nodes = named(acceptance.nodes());
+    Set<String> nodes = Hostlist.expandSome(acceptance.nodes());
     List<String> faults = acceptance.faults();
     var input = new Input.Accepted(author(request), faults);
     ifUnchanged(
@@ -128,20 +128,20 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   private void acknowledge(RoutingContext request) {
     Requests.Acknowledgement body = Replies.body(request, Requests.Acknowledgement.class);
     var input = new Input.Acknowledged(author(request), body.reason());
-    command(request, named(body.nodes()), body.stateId(), input);
+    command(request, Hostlist.expandSome(body.nodes()), body.stateId(), input);
   }
 
   private void repair(RoutingContext request) {
     Requests.NewRepair body = Replies.body(request, Requests.NewRepair.class);
     var input = new Input.Ordered(author(request), body.action(), body.targets());
-    command(request, named(body.nodes()), body.stateId(), input);
+    command(request, Hostlist.expandSome(body.nodes()), body.stateId(), input);
   }
 
   private void drain(RoutingContext request) {
     Requests.Drain body = Replies.body(request, Requests.Drain.class);
     command(
         request,
-        named(body.nodes()),
+        Hostlist.expandSome(body.nodes()),
         body.stateId(),
         new Input.Drained(author(request), body.reason()));
   }
@@ -155,11 +155,11 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
   private void giveBack(RoutingContext request) {
     Requests.Return body = Replies.body(request, Requests.Return.class);
     var input = new Input.Returned(author(request), Boolean.TRUE.equals(body.untested()));
-    command(request, named(body.nodes()), body.stateId(), input);
+    command(request, Hostlist.expandSome(body.nodes()), body.stateId(), input);
   }
 
   private void forget(RoutingContext request) {
-    Set<String> nodes = named(Replies.body(request, Requests.Nodes.class).nodes());
+    Set<String> nodes = Hostlist.expandSome(Replies.body(request, Requests.Nodes.class).nodes());
     String author = author(request);
     Replies.later(
         request,
@@ -191,14 +191,6 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
 
   private static String author(RoutingContext request) {
     return Authorizer.caller(request).name();
-  }
-
-  private static Set<String> named(String hostlist) {
-    Set<String> nodes = Hostlist.expand(hostlist);
-    if (nodes.isEmpty()) {
-      throw new BadInputException("Name at least one node.");
-    }
-    return nodes;
   }
 
   private void command(

@@ -23,8 +23,6 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,7 +44,6 @@ public final class Fleet {
   private static final Logger LOG = Logger.getLogger(Fleet.class.getName());
   private static final Duration CENSUS_EVERY = Duration.ofSeconds(10);
   private static final Duration LAST_HEARD_SAVED_EVERY = Duration.ofMinutes(1);
-  private static final int LAST_HEARD_SAVED_AT_ONCE = 500;
 
   private final long epoch;
   private final Clock clock;
@@ -55,7 +52,7 @@ public final class Fleet {
   private final FleetView fleetView = new FleetView();
   private final Map<String, AgentChannel> channels = new HashMap<>();
   private final Set<String> behind = new HashSet<>();
-  private final Deque<String> lastHeardUnsaved = new ArrayDeque<>();
+
   private final SchedulerLink scheduler;
   private final BmcLink bmcs;
   private final FleetEngine engine;
@@ -63,6 +60,7 @@ public final class Fleet {
   private final Clones clones;
   private final Committer committer;
   private final EffectRunner effects;
+  private final LastHeardSaver lastHeard;
   private final FleetTests tests;
   private final IdleSchedule idleTests;
   private final Rollouts rollouts;
@@ -125,6 +123,7 @@ public final class Fleet {
     this.engine = new FleetEngine(rules, epoch, heartbeat, now, conditions(), host);
     this.recorder = new Recorder(engine, host, rules.written(), heartbeat, now, conditions());
     this.committer = new Committer(journal, fleetView, this::beforeCommit, listener);
+    this.lastHeard = new LastHeardSaver(engine, committer);
     this.tests = new FleetTests(engine, recorder, this::beginInput);
     this.idleTests = new IdleSchedule(engine.nodes(), rules.tests().idle());
     this.effects =
@@ -325,27 +324,7 @@ public final class Fleet {
 
   /** Removes nodes that are gone for good. Their history stays. */
   public void forget(Set<String> names, String author) {
-    for (String name : names) {
-      if (known(name).power().mayBeOff()) {
-        throw new BadInputException(
-            name
-                + " is being power-cycled, and may be off. Wait for the end of that, or run"
-                + " 'rackmedic acknowledge' if it has failed. Nothing was changed.");
-      }
-    }
-    names.stream()
-        .filter(
-            name -> isConnected(known(name).name()) || known(name).testUse().reservation() != null)
-        .findFirst()
-        .ifPresent(name -> {
-          throw new BadInputException(
-              (isConnected(name)
-                      ? "The agent of "
-                          + name
-                          + " is connected, and would only join again. Stop it first."
-                      : name + " is part of a test. Wait for its end.")
-                  + " Nothing was changed.");
-        });
+    names.forEach(this::requireGone);
     var _ =
         durably(() -> {
           for (String name : names) {
@@ -356,6 +335,26 @@ public final class Fleet {
           }
           return names;
         });
+  }
+
+  private void requireGone(String name) {
+    NodeState node = known(name);
+    if (node.power().mayBeOff()) {
+      throw new BadInputException(
+          name
+              + " is being power-cycled, and may be off. Wait for the end of that, or run"
+              + " 'rackmedic acknowledge' if it has failed. Nothing was changed.");
+    }
+    if (isConnected(name)) {
+      throw new BadInputException(
+          "The agent of "
+              + name
+              + " is connected, and would only join again. Stop it first. Nothing was changed.");
+    }
+    if (node.testUse().reservation() != null) {
+      throw new BadInputException(
+          name + " is part of a test. Wait for its end. Nothing was changed.");
+    }
   }
 
   /** Applies what a third party says of a node, if there is such a node. */
@@ -393,13 +392,9 @@ public final class Fleet {
     if (hasPassed(lastHeardSavedAt, LAST_HEARD_SAVED_EVERY)) {
       lastHeardSavedAt = now;
       retryFrozen();
-      if (lastHeardUnsaved.isEmpty()) {
-        lastHeardUnsaved.addAll(channels.keySet());
-      }
+      lastHeard.beginRound(channels.keySet());
     }
-    for (int saved = 0; saved < LAST_HEARD_SAVED_AT_ONCE && !lastHeardUnsaved.isEmpty(); saved++) {
-      saveLastHeard(lastHeardUnsaved.remove());
-    }
+    lastHeard.saveSome();
     showSummary();
     flush();
   }
@@ -433,16 +428,9 @@ public final class Fleet {
   /** Stores what is left, before the collector stops. */
   public void stop() {
     bmcs.cancelAll();
-    channels.keySet().forEach(this::saveLastHeard);
+    channels.keySet().forEach(lastHeard::save);
     recorder.finish();
     committer.flush();
-  }
-
-  private void saveLastHeard(String name) {
-    engine
-        .find(name)
-        .filter(NodeState::isUp)
-        .ifPresent(node -> committer.batch().heard(name, node.lastHeard()));
   }
 
   private void showSummary() {

@@ -7,7 +7,6 @@ import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.Scores;
 import io.rackmedic.collector.policy.node.StepContext;
-import io.rackmedic.collector.policy.treatment.Blocker;
 import io.rackmedic.collector.policy.treatment.Guard;
 import io.rackmedic.collector.recording.FleetSnapshot;
 import io.rackmedic.core.action.ActionType;
@@ -74,11 +73,7 @@ final class FleetCounts implements StepContext.Others {
     mark(outOfService, node, node.isOutOfService());
     mark(towardsLimit, node, assumedOut.getOrDefault(node.name(), node.countsTowardsLimit()));
     mark(heard, node, node.isUp());
-    mark(
-        waitingForPlace,
-        node,
-        node.waits().treatment() instanceof Blocker blocker
-            && blocker.reason() == Guard.OUT_OF_SERVICE_LIMIT);
+    mark(waitingForPlace, node, node.waits().isFor(Guard.OUT_OF_SERVICE_LIMIT));
     leaveIncidents(node.name());
     node.faults()
         .incidents()

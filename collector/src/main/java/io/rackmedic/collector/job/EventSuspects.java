@@ -62,10 +62,7 @@ final class EventSuspects {
       return run.state() == JobRun.State.NODE_FAILED ? DEATH_FOUND_WITHIN : Duration.ZERO;
     }
     if (finding != null && finding.is(FindingKind.NODE_DEAD)) {
-      // Slurm requeues a batch job when it loses a node, and the run then only leaves the list.
-      boolean mayBeLost =
-          run.state() == JobRun.State.NODE_FAILED || run.state() == JobRun.State.ENDED;
-      return mayBeLost ? DEATH_FOUND_WITHIN : Duration.ZERO;
+      return run.state().mayHaveLostANode() ? DEATH_FOUND_WITHIN : Duration.ZERO;
     }
     return run.state().isFailure() && event.severity().isFault() ? FOUND_WITHIN : Duration.ZERO;
   }

@@ -70,15 +70,16 @@ public final class Notices implements AutoCloseable {
         new Outbox(
             receiver, history, webhook, position -> save.accept(receiver.name(), position), clock);
     var thread = new SerialWorker("notices");
-    thread.repeat(
-        Duration.ofSeconds(1),
+    Runnable poll =
         () -> {
           try {
             outbox.poll();
           } catch (StoreException e) {
             LOG.fine("Notices wait for the database: " + e.getMessage());
           }
-        });
+        };
+    thread.execute(poll);
+    thread.repeat(Duration.ofSeconds(1), poll);
     return new Served(outbox, webhook, history, thread);
   }
 

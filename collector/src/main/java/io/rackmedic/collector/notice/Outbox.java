@@ -64,7 +64,6 @@ final class Outbox {
   private volatile @Nullable Instant lastSentAt;
   private volatile @Nullable String problem;
 
-  /** A receiver that is new starts at the end of the history. */
   Outbox(Receiver receiver, HistoryReader history, Sender sender, LongConsumer save, Clock clock) {
     this.receiver = receiver;
     this.history = history;
@@ -72,12 +71,15 @@ final class Outbox {
     this.save = save;
     this.clock = clock;
     this.retryAt = clock.monotonic();
-    long end = history.lastPosition();
-    this.readUpTo = Math.min(end, history.told(receiver.name()).orElse(end));
-    told(readUpTo);
   }
 
   void poll() {
+    if (savedUpTo < 0) {
+      // A receiver that is new starts at the end of the history.
+      long end = history.lastPosition();
+      readUpTo = Math.min(end, history.told(receiver.name()).orElse(end));
+      told(readUpTo);
+    }
     Duration now = clock.monotonic();
     read(now);
     if (pending.isEmpty()) {

@@ -89,12 +89,13 @@ public final class SpanTracker {
   }
 
   private static boolean isSameKind(Span.@Nullable Outage one, Span.@Nullable Outage other) {
-    return one == null || other == null
-        ? one == null && other == null
-        : one.cause().equals(other.cause())
-            && one.phase() == other.phase()
-            && Objects.equals(one.part(), other.part())
-            && Objects.equals(one.failedAt(), other.failedAt());
+    if (one == null || other == null) {
+      return Objects.equals(one, other);
+    }
+    return one.cause().equals(other.cause())
+        && one.phase() == other.phase()
+        && Objects.equals(one.part(), other.part())
+        && Objects.equals(one.failedAt(), other.failedAt());
   }
 
   private static Span.Outage byPerson(Span.Outage outage) {

@@ -74,10 +74,7 @@ public final class Rollouts {
   /** What would be done, with the nodes in the order in which they would be taken now. */
   public Rollout plan(RolloutRequest request, String author) {
     RolloutRules rules = RolloutRules.of(request);
-    List<NodeState> nodes = Hostlist.expand(request.nodes()).stream().map(this::free).toList();
-    if (nodes.isEmpty()) {
-      throw new BadInputException("Name at least one node.");
-    }
+    List<NodeState> nodes = Hostlist.expandSome(request.nodes()).stream().map(this::free).toList();
     Room room = host.room();
     var members = new Members(nodes, rules, room.hasScheduler(), Instant.MIN);
     List<Rollout.Member> shown =
@@ -242,9 +239,7 @@ public final class Rollouts {
     List<NodeState> nodes =
         rollout.nodes.stream()
             .flatMap(name -> host.find(name).stream())
-            .filter(node ->
-                node.maintenance().upgrade() instanceof Upgrade upgrade
-                    && upgrade.rollout().equals(rollout.summary.id()))
+            .filter(node -> node.maintenance().isIn(rollout.summary.id()))
             .toList();
     return new Members(
         nodes,

@@ -35,7 +35,7 @@ record CollectorResources(
     var meters = new Meters();
     certificates.forEach(meters::watchCertificate);
     meters.watchDamage(backgroundCheck::hasFoundDamage);
-    meters.watchReloads(() -> live.last() instanceof Reload last && last.mistake() != null);
+    meters.watchReloads(() -> live.last().map(Reload::mistake).isPresent());
     return meters;
   }
 }

@@ -39,7 +39,6 @@ import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -144,11 +143,7 @@ final class LeaderRuntime implements AutoCloseable {
               new MaintenanceRoutes(fleet, fleetThread, archive, archiveThread, clock),
               new ReportRoute(spans, closers.worker("report"), clock),
               new SettingsRoutes(
-                  fleet.view(),
-                  notices,
-                  () -> Optional.ofNullable(live.last()),
-                  live::reload,
-                  closers.worker("settings")),
+                  fleet.view(), notices, live::last, live::reload, closers.worker("settings")),
               new OverviewRoute(fleet.view(), journal.epoch(), config.grafana(), clock),
               new AlertRoute(config.alerts(), fleet, fleetThread, meters, clock),
               new ReplayRoute(replays, fleet, fleetThread),

@@ -9,6 +9,7 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.Settings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -54,8 +55,8 @@ final class LiveSettings {
     return receivers;
   }
 
-  @Nullable Reload last() {
-    return last;
+  Optional<Reload> last() {
+    return Optional.ofNullable(last);
   }
 
   /**

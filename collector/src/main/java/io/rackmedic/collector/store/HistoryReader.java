@@ -46,10 +46,8 @@ public final class HistoryReader implements AutoCloseable {
     where.anyOf(
         "position IN (SELECT position FROM job_history WHERE job = ?)",
         Stream.ofNullable(filter.job()).toList());
-    where.anyOf(
-        "happened_at >= ?", Stream.ofNullable(filter.since()).map(Instant::toEpochMilli).toList());
-    where.anyOf(
-        "happened_at <= ?", Stream.ofNullable(filter.until()).map(Instant::toEpochMilli).toList());
+    where.anyOf("happened_at >= ?", millis(filter.since()));
+    where.anyOf("happened_at <= ?", millis(filter.until()));
     // Only to read less. The word may also stand elsewhere in the document.
     where.anyOf(
         "document LIKE ?", filter.kinds().stream().map(kind -> "%\"" + kind + "\"%").toList());
@@ -59,6 +57,10 @@ public final class HistoryReader implements AutoCloseable {
             .filter(entry -> filter.kinds().isEmpty() || entry.isOfAKindIn(filter.kinds()))
             .toList(),
         next(rows, limit));
+  }
+
+  private static List<Long> millis(@Nullable Instant moment) {
+    return moment == null ? List.of() : List.of(moment.toEpochMilli());
   }
 
   /** One more than the limit. */

@@ -79,6 +79,7 @@ class OutboxTest implements Clock {
           journal.commit(batch);
         };
     outbox = new Outbox(receiver, history, sender, save, this);
+    outbox.poll();
   }
 
   private void happen(int nodes, HistoryEntry.Type type, String summary) {

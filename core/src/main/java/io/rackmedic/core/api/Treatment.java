@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param testState whether the node must pass its tests even if no step runs; absent if it need not
  * @param acknowledgedBy the operator who has said that it waits for a part
  * @param ran the kinds of repair that have been tried for it
- * @param drainedByHand present, and true, if that operator used {@code drain} and named no part
+ * @param drainedByHand present, and true, if that operator has taken it out, and waits for no part
  */
 public record Treatment(
     String id,

@@ -38,6 +38,11 @@ public record JobRun(
     public boolean isFailure() {
       return this == FAILED || this == NODE_FAILED;
     }
+
+    /** Slurm requeues a batch job when it loses a node, and the run then only leaves the list. */
+    public boolean mayHaveLostANode() {
+      return this == NODE_FAILED || this == ENDED;
+    }
   }
 
   public Set<String> nodeNames() {

@@ -42,7 +42,7 @@ public final class LogSuspects {
 
   private void take(Finding fault) {
     if (fault.is(FindingKind.NODE_DEAD)
-        && report.runs().stream().noneMatch(LogSuspects::mayHaveLostANode)) {
+        && report.runs().stream().noneMatch(run -> run.state().mayHaveLostANode())) {
       notes.add(
           "The log says that Slurm lost a node, but this job did not end that way. It may be"
               + " another job's log.");
@@ -67,10 +67,6 @@ public final class LogSuspects {
                         + ": "
                         + text
                         + "."));
-  }
-
-  private static boolean mayHaveLostANode(JobRun run) {
-    return run.state() == JobRun.State.NODE_FAILED || run.state() == JobRun.State.ENDED;
   }
 
   /** An error on a link shows at one end, and may come from either. */

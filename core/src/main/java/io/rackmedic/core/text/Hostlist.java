@@ -170,4 +170,13 @@ public final class Hostlist {
       throw new BadInputException("A hostlist may name at most " + MAX_NAMES + " nodes.");
     }
   }
+
+  /** As {@link #expand}, for a command that needs a node. */
+  public static Set<String> expandSome(String hostlist) {
+    Set<String> names = expand(hostlist);
+    if (names.isEmpty()) {
+      throw new BadInputException("Name at least one node.");
+    }
+    return names;
+  }
 }

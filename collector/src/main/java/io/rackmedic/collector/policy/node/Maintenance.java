@@ -14,6 +14,10 @@ public record Maintenance(@Nullable Upgrade upgrade, @Nullable Ticket ticket, Li
     implements NodeState.Part {
   public static final Maintenance NONE = new Maintenance(null, null, List.of());
 
+  public boolean isIn(String rollout) {
+    return upgrade != null && upgrade.rollout().equals(rollout);
+  }
+
   public Maintenance withUpgrade(@Nullable Upgrade other) {
     return new Maintenance(other, ticket, swaps);
   }

@@ -42,4 +42,8 @@ public record Waits(
   public boolean isForApproval() {
     return treatment != null && treatment.plan() != null;
   }
+
+  public boolean isFor(Blocker.Reason reason) {
+    return treatment != null && treatment.reason() == reason;
+  }
 }

@@ -332,7 +332,9 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
 
       cluster.client("return", "gpu003", "--untested", "--wait").succeeded();
       Program follower = cluster.startClient("rollout", "resume", "--wait");
-      cluster.awaitGuard("gpu001", "jobs");
+      // Not earlier: the resumption may not be stored yet, and an order that is lost fails its
+      // node.
+      await().atMost(Cluster.TIMEOUT).until(() -> runs.get(3) == 2);
       collector.kill();
       cluster.startCollector(settings);
       cluster.awaitGuard("gpu001", "jobs");

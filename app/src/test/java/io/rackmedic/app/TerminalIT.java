@@ -1,6 +1,5 @@
 package io.rackmedic.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.core.api.NodeView;
@@ -92,16 +91,17 @@ class TerminalIT extends ClusterTestBase {
                 .lines())
         .containsExactly(
             "explain", "--watch", "gpu001 gpu002 gpu003", "reset-port reset-gpu", "gpu001,gpu003");
-    Program asked = atATerminal("drain 'gpu[001-003]' --reason x");
-    asked.awaitOutput("gpu003");
     Files.writeString(folder.resolve("collector.yaml"), "");
     cluster.client("config", "reload").succeeded();
-    cluster.client("return", "gpu[001-003]", "--untested", "--wait").succeeded();
-    asked = atATerminal("repair 'gpu[001-003]' reboot");
-    asked.awaitOutput("takes 3 nodes out of service at once. The limit allows 1");
-    asked.process().getOutputStream().write("n\n".getBytes(UTF_8));
-    asked.process().getOutputStream().flush();
-    asked.awaitOutput("Nothing was changed");
+    Program asked =
+        cluster.start(
+            environment(),
+            "sh",
+            "-c",
+            "echo n | script --quiet --command \"$0 repair 'gpu[001-003]' reboot\" /dev/null",
+            Program.RACKMEDIC);
+    asked.awaitOutput(
+        "takes 3 nodes out of service at once. The limit allows 1(?s).*Nothing was changed");
 
     collector.kill();
     watch.awaitOutput("no answer");

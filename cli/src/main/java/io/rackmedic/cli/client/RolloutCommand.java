@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -110,10 +111,19 @@ public final class RolloutCommand extends RolloutFollower {
     return show(api.call("POST", "rollouts", request, Rollout.class));
   }
 
+  /** It would be taken for a new rollout's and passed over, even the address of a collector. */
+  private static void requireNothingBefore(CommandSpec subcommand) {
+    if (!subcommand.parent().commandLine().getParseResult().matchedArgs().isEmpty()) {
+      throw new BadInputException(
+          "Put '" + subcommand.name() + "' straight after 'rollout', and its options after that.");
+    }
+  }
+
   @Command(name = "list", description = "List the latest rollouts.")
   static final class ListAll extends ClientCommand {
     @Override
     public Integer call() {
+      requireNothingBefore(spec);
       Rollout.Page page = api.get("rollouts", Rollout.Page.class);
       output.print(page, terminal -> new RolloutText(terminal).list(page.rollouts()));
       return 0;
@@ -129,6 +139,7 @@ public final class RolloutCommand extends RolloutFollower {
     @Nullable String id;
 
     final String path() {
+      requireNothingBefore(spec);
       if (id != null) {
         return "rollouts/" + ApiClient.encode(id);
       }

@@ -76,8 +76,9 @@ class ReloadIT extends ClusterTestBase {
             - {name: dead, urlFile: dead, format: slack, gather: 1s}
             - {name: live, urlFile: live, gather: 1s, events: [draining]}
           """,
-          "Changed: automation, from assist to auto, notices. Only a restart changes: silence.");
+          "Changed: automation, from assist to auto; notices. Only a restart changes: silence.");
       hangUp(collector, file, "automation: never", "the old ones stay in force: " + file + ":1");
+      hangUp(collector, file, "# nothing\n", "The settings file is empty or gone.");
       assertThat(cluster.client("automation").succeeded().out()).contains("Its level is auto");
       cluster.awaitMetrics("rackmedic_settings_reload_failed 1.0");
 
@@ -93,7 +94,7 @@ class ReloadIT extends ClusterTestBase {
                   + Json.write(cluster.get("settings", SettingsView.class))
                   + reloads("history"))
           .doesNotContain("SECRET");
-      assertThat(reloads("history")).hasSize(2);
+      assertThat(reloads("history")).hasSize(3);
     } finally {
       vertx.close().await();
     }

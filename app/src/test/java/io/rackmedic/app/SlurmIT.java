@@ -319,7 +319,7 @@ class SlurmIT extends SchedulerContract<SlurmEnvironment> {
                   .client("rollout", "gpu[001-003]", "--script", "upgrade", "--dry-run")
                   .succeeded()
                   .out())
-          .containsSubsequence("gpu[002-003]: can begin at once", "gpu001: 1 job (" + job);
+          .containsSubsequence("gpu[002-003]: idle", "gpu001: 1 job (" + job);
       Program halted =
           cluster
               .startClient("rollout", "gpu[001-003]", "--script", "upgrade", "--reboot", "--wait")

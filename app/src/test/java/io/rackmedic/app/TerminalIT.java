@@ -6,6 +6,7 @@ import io.rackmedic.core.api.NodeView;
 import io.rackmedic.simulator.SimulatedFleet;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -91,8 +92,12 @@ class TerminalIT extends ClusterTestBase {
                 .lines())
         .containsExactly(
             "explain", "--watch", "gpu001 gpu002 gpu003", "reset-port reset-gpu", "gpu001,gpu003");
-    Files.writeString(folder.resolve("collector.yaml"), "");
+    Files.writeString(folder.resolve("collector.yaml"), "{}");
     cluster.client("config", "reload").succeeded();
+    Path mistaken = Files.writeString(folder.resolve("mine.yaml"), "automation: never\nalow: []");
+    Program checked = cluster.client("config", "check", "collector", mistaken.toString());
+    assertThat(checked.exitCode()).isEqualTo(64);
+    assertThat(checked.out()).contains("2 mistakes");
     Program asked =
         cluster.start(
             environment(),

@@ -2,6 +2,7 @@ package io.rackmedic.cli.client;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rackmedic.cli.ExitCodes;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.spi.SettingsKind;
@@ -36,7 +37,7 @@ public final class ConfigCommand implements Subcommand {
   @Command(
       name = "check",
       description =
-          "List the mistakes in a settings file, and in the files that it names. Exits 1 if there"
+          "List the mistakes in a settings file, and in the files that it names. Exits 64 if there"
               + " is one.")
   static final class Check implements Callable<Integer> {
     private record Checked(String file, String kind, List<String> mistakes) {}
@@ -45,16 +46,14 @@ public final class ConfigCommand implements Subcommand {
 
     @Parameters(
         arity = "0..*",
-        paramLabel = "FILE",
+        hideParamSyntax = true,
+        paramLabel = "[ROLE] [FILE...]",
         description =
-            "Default: those of agent.yaml, collector.yaml and client.yaml that are in"
-                + " /etc/rackmedic.")
+            "ROLE is agent, collector or client; by default, the one in the file's name. With no"
+                + " FILE, it checks the usual ones in /etc/rackmedic.")
     List<Path> files = new ArrayList<>();
 
-    @Option(
-        names = "--for",
-        paramLabel = "PROGRAM",
-        description = "agent, collector or client. Default: the one in the file's name.")
+    @Option(names = "--for", paramLabel = "ROLE", description = "The same as giving ROLE first.")
     @Nullable String program;
 
     @Mixin Output output = new Output();
@@ -63,6 +62,10 @@ public final class ConfigCommand implements Subcommand {
     public Integer call() {
       List<SettingsKind> kinds =
           ServiceLoader.load(SettingsKind.class).stream().map(ServiceLoader.Provider::get).toList();
+      if (!files.isEmpty()
+          && kinds.stream().anyMatch(kind -> files.getFirst().equals(Path.of(kind.name())))) {
+        program = files.removeFirst().toString();
+      }
       List<Checked> checked =
           (files.isEmpty() ? usualFiles(kinds) : files)
               .stream()
@@ -72,7 +75,7 @@ public final class ConfigCommand implements Subcommand {
                   })
                   .toList();
       output.print(new Result(checked), terminal -> checked.forEach(each -> tell(each, terminal)));
-      return checked.stream().allMatch(each -> each.mistakes().isEmpty()) ? 0 : 1;
+      return checked.stream().allMatch(each -> each.mistakes().isEmpty()) ? 0 : ExitCodes.BAD_INPUT;
     }
 
     private List<Path> usualFiles(List<SettingsKind> kinds) {
@@ -99,7 +102,7 @@ public final class ConfigCommand implements Subcommand {
               .toList();
       if (meant.size() != 1) {
         throw new BadInputException(
-            "Say whose settings %s holds. Here, --for is one of: %s."
+            "Say whose settings %s holds, as in 'config check agent FILE'. Here, choose from: %s."
                 .formatted(
                     file, kinds.stream().map(SettingsKind::name).sorted().collect(joining(", "))));
       }

@@ -38,6 +38,13 @@ public final class ReturnCommand extends TreatmentCommand {
     for (NodeView node : returned) {
       requireNonNullElse(node.careOrNone().swaps(), List.<Part.Swap>of())
           .forEach(swap -> errors.line(node.name() + ": " + swap.describe()));
+      String rollout = node.careOrNone().failedRollout();
+      if (rollout != null) {
+        errors.line(
+            ("%s has failed rollout %s. A return runs none of its steps and does not check its"
+                    + " profile; 'rackmedic rollout resume %2$s' does.")
+                .formatted(node.name(), rollout));
+      }
     }
   }
 }

@@ -40,7 +40,7 @@ public final class RolloutCommand extends RolloutFollower {
   @Option(
       names = "--deadline",
       paramLabel = "DURATION",
-      description = "When the script is killed. Default: 30m.")
+      description = "For how long the script may run before it is killed. Default: 30m.")
   @Nullable String deadline;
 
   @Option(names = "--reboot", description = "Reboot each node, after the script if there is one.")

@@ -34,6 +34,7 @@ public record RmaText(Terminal terminal) {
     List<Repair> repairs =
         rma.history().reversed().stream()
             .flatMap(entry -> Stream.ofNullable(entry.repair()))
+            .filter(repair -> repair.rollout() == null)
             .toList();
     repairs.stream()
         .skip(Math.max(0, repairs.size() - 10))
@@ -84,7 +85,7 @@ public record RmaText(Terminal terminal) {
                         Durations.format(Duration.between(node.since(), now)),
                         requireNonNullElse(node.ticket(), "-"),
                         node.parts().isEmpty()
-                            ? Texts.clip(node.reason(), 80)
+                            ? "the node, for: " + Texts.clip(node.reason(), 80)
                             : Texts.clip(
                                 node.parts().stream()
                                     .map(part ->

@@ -67,13 +67,14 @@ public record RolloutText(Terminal terminal) {
   }
 
   private void order(List<Rollout.Member> members) {
+    terminal.line("The nodes, in the order in which they would be taken now:");
     groups(members.stream()).entrySet().stream()
         .limit(MAX_GROUPS)
         .forEach(group ->
             terminal.line(
                 Hostlist.compress(group.getValue())
                     + ": "
-                    + (group.getKey().isEmpty() ? "can begin at once" : group.getKey())));
+                    + (group.getKey().isEmpty() ? "idle" : group.getKey())));
   }
 
   private void members(List<Rollout.Member> members) {
@@ -119,7 +120,7 @@ public record RolloutText(Terminal terminal) {
       case PAUSED -> Optional.of("'rackmedic rollout resume " + summary.id() + "' lets it go on.");
       case HALTED ->
           Optional.of(
-              "'rackmedic history NODE' has the script's output. Mend the cause, 'rackmedic return'"
+              "'rackmedic history NODE' has the details. Mend the cause, 'rackmedic return'"
                   + " a node that is in quarantine, and run 'rackmedic rollout resume "
                   + summary.id()
                   + "'.");

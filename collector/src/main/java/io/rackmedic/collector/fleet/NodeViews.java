@@ -97,6 +97,7 @@ public final class NodeViews {
         node.isDead() ? true : null,
         escalation == null ? null : Escalations.page(node, escalation).orElse(null),
         node.maintenance().ticket(),
-        node.maintenance().swaps().isEmpty() ? null : node.maintenance().swaps());
+        node.maintenance().swaps().isEmpty() ? null : node.maintenance().swaps(),
+        node.maintenance().failedRollout().orElse(null));
   }
 }

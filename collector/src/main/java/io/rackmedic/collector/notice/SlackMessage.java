@@ -41,7 +41,8 @@ final class SlackMessage {
     // Slack shows this in a notification. It holds only our own words and node names.
     String headline =
         byType.entrySet().stream()
-            .map(each -> each.getKey() + " " + Texts.clip(Message.hostlist(each.getValue()), 100))
+            .map(
+                each -> each.getKey() + " on " + Texts.clip(Message.hostlist(each.getValue()), 100))
             .collect(joining("; ", "Rackmedic: ", ""));
     List<Section> blocks =
         Stream.concat(loss, lines)

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) {
   private static final String DEAD = FindingKind.NODE_DEAD.word();
+  private static final String UPGRADE_FAILED = "upgrade-failed";
+  private static final String TICKET = "ticket";
 
   /**
    * A death is known only after some minutes. An agent may also have been silent for other reasons.
@@ -52,6 +54,7 @@ record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) 
     return fault
         .map(found -> found.kind() + (found.code() == null ? "" : " " + found.code()))
         .or(() -> Optional.of(DEAD).filter(_ -> isLost(node)))
+        .or(() -> failureWithNoFinding(node))
         .or(() -> plannedCause(node))
         .map(cause -> new Downtime(cause, phaseOf(node), fault.orElse(null)));
   }
@@ -64,7 +67,7 @@ record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) 
   }
 
   boolean isFailure() {
-    return fault != null || cause.equals(DEAD);
+    return fault != null || Set.of(DEAD, UPGRADE_FAILED, TICKET).contains(cause);
   }
 
   /** For a node that was in service until now, as far as was known. */
@@ -86,6 +89,14 @@ record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) 
             node.openFaults()
                 .filter(open -> open.isFailure() && !upgrading)
                 .min(Finding.WORST_FIRST));
+  }
+
+  private static Optional<String> failureWithNoFinding(NodeState node) {
+    boolean notBack = !node.isUp() && node.waits().needsPerson();
+    if (node.isMidUpgrade() && (notBack || node.isIn(Phase.Quarantined.class))) {
+      return Optional.of(UPGRADE_FAILED);
+    }
+    return Optional.of(TICKET).filter(_ -> node.isKeptOut() && node.maintenance().ticket() != null);
   }
 
   private static Optional<String> plannedCause(NodeState node) {

@@ -31,7 +31,8 @@ public final class Tally implements Consumer<Span> {
               + " all of a node's GPUs, also while its last jobs still run.",
           "A node has one cause and one phase at a time, so faults that overlap count once.",
           "A failure lasts from the first fault that puts a node out of service until the node is"
-              + " back, whatever else happens meanwhile. That is its time to repair.",
+              + " back, whatever else happens meanwhile. That is its time to repair. A failed"
+              + " upgrade and a vendor's ticket count as faults.",
           "A failure has healed alone if nobody approved, ordered, accepted, held or drained"
               + " anything on the node during it.",
           "A job is hit if it was on a node while that had a fault of the severity 'failed'.");

@@ -2,7 +2,6 @@ package io.rackmedic.collector.rollout;
 
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.RolloutOrder;
-import io.rackmedic.collector.policy.treatment.TreatmentState;
 import io.rackmedic.core.api.Rollout;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -29,19 +28,21 @@ record Decision(
 
   static Decision of(Rollout.Summary rollout, Members members, Room room, Instant now) {
     Rollout.State state = rollout.state();
+    Canaries canaries = Canaries.of(members, now);
     if (state != Rollout.State.RUNNING) {
-      boolean over = state == Rollout.State.CANCELLED && members.underWay().isEmpty();
+      boolean cancelled = state == Rollout.State.CANCELLED;
+      var orders = new TreeMap<>(withdraw(members.draining(), "it is " + state.word()));
+      if (!cancelled) {
+        orders.putAll(canaries.relapses());
+      }
       return new Decision(
           state,
           rollout.note(),
-          withdraw(members.draining(), "it is " + state.word()),
-          over ? Outlook.OVER : Outlook.GOES_ON);
+          orders,
+          cancelled && members.underWay().isEmpty() ? Outlook.OVER : Outlook.GOES_ON);
     }
     RolloutRules rules = members.rules();
-    List<NodeState> done = members.done();
-    boolean provenByCanaries = done.size() >= rules.canaries();
-    Optional<Instant> watchedUntil = canariesWatchedUntil(done, rules).filter(now::isBefore);
-    int allowed = provenByCanaries && watchedUntil.isEmpty() ? rules.allowedFailures() : 0;
+    int allowed = canaries.haveProvenIt() ? rules.allowedFailures() : 0;
     List<NodeState> failed = members.failed();
     if (failed.size() > allowed) {
       String why =
@@ -52,49 +53,30 @@ record Decision(
           withdraw(members.draining(), "it has halted"),
           Outlook.GOES_ON);
     }
-    if (!provenByCanaries || watchedUntil.isPresent()) {
-      Map<String, RolloutOrder> relapses = relapses(done);
-      if (!relapses.isEmpty()) {
-        return running("a canary has not stayed well", relapses);
-      }
+    Map<String, RolloutOrder> relapses = canaries.relapses();
+    if (!relapses.isEmpty()) {
+      return running("a canary has not stayed well", relapses);
     }
     List<NodeState> stuck = members.stuck();
     if (failed.size() + stuck.size() > allowed) {
       String why = Members.names(stuck) + " needs a person; see 'rackmedic explain'";
       return running(why, withdraw(members.draining(), why));
     }
+    if (canaries.until().isPresent()) {
+      Instant until = canaries.until().get().truncatedTo(ChronoUnit.SECONDS);
+      return running("the canaries must stay well until " + until, Map.of());
+    }
     if (members.left().isEmpty() && members.underWay().isEmpty()) {
       return new Decision(state, "", Map.of(), Outlook.OVER);
     }
-    if (watchedUntil.isPresent()) {
-      return running(
-          "the canaries must stay well until " + watchedUntil.get().truncatedTo(ChronoUnit.SECONDS),
-          Map.of());
+    if (!canaries.unseen().isEmpty()) {
+      String names = Members.names(canaries.unseen());
+      return running("the canary " + names + " is silent or out of service", Map.of());
     }
     int atOnce =
-        provenByCanaries
-            ? rules.atOnce()
-            : Math.min(rules.atOnce(), rules.canaries() - done.size());
+        canaries.missing() == 0 ? rules.atOnce() : Math.min(rules.atOnce(), canaries.missing());
     return hindrance(members, room, now)
         .orElseGet(() -> begin(rollout.author(), members, room, atOnce));
-  }
-
-  private static Optional<Instant> canariesWatchedUntil(List<NodeState> done, RolloutRules rules) {
-    return done.size() < rules.canaries() || rules.canaries() == 0
-        ? Optional.empty()
-        : Optional.of(Members.since(done.get(rules.canaries() - 1)).plus(rules.canaryFor()));
-  }
-
-  private static Map<String, RolloutOrder> relapses(List<NodeState> canaries) {
-    var orders = new TreeMap<String, RolloutOrder>();
-    for (NodeState node : canaries) {
-      TreatmentState treatment = node.treatment();
-      if (treatment != null && treatment.drains() && !treatment.evidence().isEmpty()) {
-        orders.put(
-            node.name(), new RolloutOrder.Fail("back in service, it had " + treatment.reason()));
-      }
-    }
-    return orders;
   }
 
   private static Optional<Decision> hindrance(Members members, Room room, Instant now) {

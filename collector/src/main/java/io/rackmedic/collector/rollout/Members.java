@@ -24,7 +24,7 @@ record Members(List<NodeState> all, RolloutRules rules, boolean hasScheduler, In
     return those(Members::isUnderWay);
   }
 
-  private static boolean isUnderWay(NodeState node) {
+  static boolean isUnderWay(NodeState node) {
     return node.isOutForRollout() && requireNonNull(node.treatment()).isOrdered();
   }
 

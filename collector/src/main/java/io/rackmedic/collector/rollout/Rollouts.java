@@ -11,14 +11,19 @@ import io.rackmedic.core.api.RolloutRequest;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
+import io.rackmedic.runtime.settings.ProfileFile;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rollouts that have not ended. One thread uses it. */
@@ -50,6 +55,10 @@ public final class Rollouts {
     final RolloutRequest request;
     final RolloutRules rules;
     final Set<String> nodes;
+
+    /** How those stood that a cancelled rollout has let go. */
+    final List<Rollout.Member> released;
+
     Rollout.Summary summary;
     @Nullable Instant resumedAt;
     @Nullable Instant stalledSince;
@@ -58,6 +67,7 @@ public final class Rollouts {
       request = rollout.request();
       rules = RolloutRules.of(request);
       nodes = Hostlist.expand(request.nodes());
+      released = new ArrayList<>(rollout.members());
       summary = rollout.summary();
       resumedAt = rollout.resumedAt();
     }
@@ -74,6 +84,10 @@ public final class Rollouts {
   /** What would be done, with the nodes in the order in which they would be taken now. */
   public Rollout plan(RolloutRequest request, String author) {
     RolloutRules rules = RolloutRules.of(request);
+    if (request.profile() != null
+        && ProfileFile.parse("the profile", request.profile()).rules().isEmpty()) {
+      throw new BadInputException("The profile asks for nothing, so every node would meet it.");
+    }
     List<NodeState> nodes = Hostlist.expandSome(request.nodes()).stream().map(this::free).toList();
     Room room = host.room();
     var members = new Members(nodes, rules, room.hasScheduler(), Instant.MIN);
@@ -112,9 +126,13 @@ public final class Rollouts {
                 new BadInputException("No node is called '" + name + "'. Nothing was changed."));
     Upgrade upgrade = node.maintenance().upgrade();
     if (upgrade != null) {
-      throw new BadInputException(
-          "%s is part of rollout %s. Wait for its end, or run 'rackmedic rollout cancel %2$s'."
-              .formatted(name, upgrade.rollout()));
+      Open other = open.get(upgrade.rollout());
+      String why =
+          other != null && other.summary.state() == Rollout.State.CANCELLED
+              ? "%s is still out of service for rollout %s. See 'rackmedic explain %1$s'."
+              : "%s is part of rollout %s. Wait for its end, or run 'rackmedic rollout cancel"
+                  + " %2$s'.";
+      throw new BadInputException(why.formatted(name, upgrade.rollout()));
     }
     return node;
   }
@@ -189,13 +207,19 @@ public final class Rollouts {
     Room room = host.room();
     Decision decision = Decision.of(before, members(rollout, room), room, now);
     decision.orders().forEach(host::order);
+    int releasedBefore = rollout.released.size();
+    if (decision.state() == Rollout.State.CANCELLED) {
+      release(rollout, members(rollout, room), node -> !Members.isUnderWay(node));
+    }
     rollout.summary =
         before
             .with(decision.state(), decision.note())
             .with(
                 Rollout.Counts.of(
-                    members(rollout, room).all().stream()
-                        .map(node -> Members.statusOf(node, false))),
+                    Stream.concat(
+                        rollout.released.stream().map(Rollout.Member::status),
+                        members(rollout, room).all().stream()
+                            .map(node -> Members.statusOf(node, false)))),
                 null);
     if (decision.state() != before.state()) {
       host.note(
@@ -211,27 +235,36 @@ public final class Rollouts {
         || (stalledSince != null && !stalledSince.plus(PATIENCE).isAfter(now))) {
       return Optional.of(end(rollout, members(rollout, room)));
     }
-    if (hasChanged || !rollout.summary.equals(before)) {
-      // Until the end, each node's own document says where it stands.
-      host.save(new Rollout(rollout.summary, rollout.request, rollout.resumedAt, List.of()));
+    if (hasChanged || !rollout.summary.equals(before) || rollout.released.size() > releasedBefore) {
+      // Until it is released, each node's own document says where it stands.
+      host.save(
+          new Rollout(
+              rollout.summary, rollout.request, rollout.resumedAt, List.copyOf(rollout.released)));
     }
     return Optional.empty();
   }
 
   private Rollout end(Open rollout, Members members) {
     Rollout.Summary last = rollout.summary;
-    List<Rollout.Member> shown =
-        members.all().stream().map(node -> members.show(node, true)).toList();
+    release(rollout, members, _ -> true);
+    List<Rollout.Member> shown = show(rollout).members();
     Rollout.Counts counts = Rollout.Counts.of(shown.stream().map(Rollout.Member::status));
     Rollout.Summary summary =
         last.state() == Rollout.State.CANCELLED ? last : last.with(Rollout.State.FINISHED, "");
     var ended =
         new Rollout(summary.with(counts, host.now()), rollout.request, rollout.resumedAt, shown);
     open.remove(last.id());
-    members.all().forEach(node -> host.order(node.name(), new RolloutOrder.Leave()));
+
     host.save(ended);
     host.note(last.id() + " has ended: " + counts.describe());
     return ended;
+  }
+
+  private void release(Open rollout, Members members, Predicate<NodeState> which) {
+    for (NodeState node : members.all().stream().filter(which).toList()) {
+      rollout.released.add(members.show(node, true));
+      host.order(node.name(), new RolloutOrder.Leave());
+    }
   }
 
   /** A node that has been forgotten is no longer part of it, even if it has joined again. */
@@ -250,10 +283,13 @@ public final class Rollouts {
 
   private Rollout show(Open rollout) {
     Members members = members(rollout, host.room());
+    var byName = new HashMap<String, Rollout.Member>();
+    rollout.released.forEach(member -> byName.put(member.node(), member));
+    members.all().forEach(node -> byName.put(node.name(), members.show(node, false)));
     return new Rollout(
         rollout.summary,
         rollout.request,
         rollout.resumedAt,
-        members.all().stream().map(node -> members.show(node, false)).toList());
+        rollout.nodes.stream().flatMap(name -> Stream.ofNullable(byName.get(name))).toList());
   }
 }

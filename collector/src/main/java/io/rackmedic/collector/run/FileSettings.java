@@ -12,6 +12,7 @@ import io.rackmedic.runtime.settings.TextFiles;
 import io.rackmedic.runtime.settings.Value;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -70,7 +71,7 @@ record FileSettings(Source source, BiFunction<String, String, Profile> profilePa
   }
 
   Setting<List<Site.Assignment>> profiles() {
-    return new Setting<>("profiles", value -> value.list().stream().map(this::assignment).toList());
+    return new Setting<>("profiles", value -> value.each(this::assignment));
   }
 
   Topology topology(Settings settings) {
@@ -91,11 +92,11 @@ record FileSettings(Source source, BiFunction<String, String, Profile> profilePa
 
   private Site.Assignment assignment(Value rule) {
     Map<String, Value> keys = rule.mapping(List.of("file", "nodes", "labels"));
+    Set<String> nodes = NodeSelectors.nodes(keys);
+    Map<String, String> labels = NodeSelectors.labels(keys);
     Value file = rule.required("file");
+    String text = file.as(_ -> source.read(file, "the profile", MAX_PROFILE_BYTES));
     return new Site.Assignment(
-        NodeSelectors.nodes(keys),
-        NodeSelectors.labels(keys),
-        profileParser.apply(
-            file.neighbour().toString(), source.read(file, "the profile", MAX_PROFILE_BYTES)));
+        nodes, labels, profileParser.apply(file.neighbour().toString(), text));
   }
 }

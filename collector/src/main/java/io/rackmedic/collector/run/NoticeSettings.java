@@ -3,13 +3,13 @@ package io.rackmedic.collector.run;
 import io.rackmedic.collector.notice.Receiver;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.text.Address;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.runtime.settings.Setting;
 import io.rackmedic.runtime.settings.SiteAuthorities;
 import io.rackmedic.runtime.settings.TextFiles;
 import io.rackmedic.runtime.settings.Value;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -53,23 +53,24 @@ final class NoticeSettings {
     Map<String, Value> keys =
         item.mapping(List.of("name", "urlFile", "format", "events", "gather", "proxy", "caFile"));
     Function<String, Optional<Value>> key = name -> Optional.ofNullable(keys.get(name));
+    // The keys that may be left out come first, so that a check lists their mistakes too.
+    Receiver.Format format =
+        key.apply("format")
+            .map(value -> value.word(Receiver.Format.class))
+            .orElse(Receiver.Format.CLOUDEVENTS);
+    Set<String> events = key.apply("events").map(NoticeSettings::events).orElse(USUAL_EVENTS);
+    Duration gather =
+        key.apply("gather")
+            .map(value -> value.durationBetween(Duration.ofSeconds(1), Duration.ofHours(1)))
+            .orElse(USUAL_GATHER);
+    Address proxy = key.apply("proxy").map(value -> value.as(Address::parse)).orElse(null);
+    Path caFile = key.apply("caFile").map(NoticeSettings::authorities).orElse(null);
     Value name = item.required("name");
     if (!name.text().matches("[\\w.-]{1,40}")) {
       throw name.mistake("use up to 40 letters, digits, '.', '_' and '-'.");
     }
-    Value urlFile = item.required("urlFile");
     return new Receiver(
-        name.text(),
-        urlFile.as(_ -> url(urlFile.neighbour())),
-        key.apply("format")
-            .map(format -> format.word(Receiver.Format.class))
-            .orElse(Receiver.Format.CLOUDEVENTS),
-        key.apply("events").map(NoticeSettings::events).orElse(USUAL_EVENTS),
-        key.apply("gather")
-            .map(gather -> gather.durationBetween(Duration.ofSeconds(1), Duration.ofHours(1)))
-            .orElse(USUAL_GATHER),
-        key.apply("proxy").map(proxy -> proxy.as(Address::parse)).orElse(null),
-        key.apply("caFile").map(NoticeSettings::authorities).orElse(null));
+        name.text(), url(item.required("urlFile")), format, events, gather, proxy, caFile);
   }
 
   private static Set<String> events(Value events) {
@@ -83,9 +84,13 @@ final class NoticeSettings {
     return file.neighbour();
   }
 
-  /** No complaint repeats what the file holds. */
-  private static URI url(Path file) {
-    String text = TextFiles.read(file, "the receiver's address").strip();
+  /** No complaint repeats what the file holds, or its name, which may be the address by mistake. */
+  private static URI url(Value urlFile) {
+    Path file = urlFile.neighbour();
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw urlFile.mistake("name a file that holds the address, and that the collector can read.");
+    }
+    String text = urlFile.as(_ -> TextFiles.read(file, "the receiver's address")).strip();
     try {
       var url = new URI(text);
       if (url.getHost() != null
@@ -97,7 +102,7 @@ final class NoticeSettings {
     } catch (URISyntaxException e) {
       // Reported below, with the other ways of being wrong.
     }
-    throw new BadInputException(
+    throw urlFile.mistake(
         file + " must hold one URL that begins with http:// or https://, and has no user in it.");
   }
 }

@@ -1159,6 +1159,9 @@ components:
           items: {$ref: '#/components/schemas/PartSwap'}
           description: "The parts that were replaced since it was last in service."
         ticket: {$ref: '#/components/schemas/Ticket'}
+        failedRollout:
+          type: string
+          description: "The id of one that it has failed, and that has not ended."
     CareFault:
       description: "What is known of an open fault beside its finding."
       type: object

@@ -215,6 +215,100 @@ class RolloutsTest extends HealingTestBase {
   }
 
   @Test
+  void aCanaryThatAnOperatorTakesOutHasFailedAlsoDuringAPause() {
+    open(3, ROOMY);
+    start("n[1-3]", "'reboot': true, 'canaryFor': '5m'");
+    minutes(2);
+    change(Rollout.Verb.PAUSE);
+    command(n1, new Input.Drained("ada", "jobs crash"));
+    seconds(2);
+    command(n1, new Input.Returned("ada", false));
+    minutes(5);
+    change(Rollout.Verb.RESUME);
+
+    untilIt(Rollout.State.HALTED);
+    assertThat(rollout().summary().note()).contains("n1 failed", "jobs crash");
+    assertThat(node(2).repairs()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void noNodeFollowsACanaryThatIsSilentOrThatSomeoneHasDrained(boolean silent) {
+    open(3, ROOMY);
+    start("n[1-3]", "'reboot': true, 'canaryFor': '2m'");
+    minutes(2);
+    if (silent) {
+      n1.crash();
+    } else {
+      queue.foreign.put("n1", "jobs crash");
+    }
+    minutes(3);
+    assertThat(statuses()).containsExactly("done", "waiting", "waiting");
+    assertThat(rollout().summary().note()).contains("the canary n1");
+
+    n1.connect();
+    queue.foreign.clear();
+    untilIt(Rollout.State.FINISHED);
+    assertThat(statuses()).containsOnly("done");
+  }
+
+  @Test
+  void canariesAreWatchedThoughNoNodeFollowsThem() {
+    open(2, ROOMY);
+    start("n[1-2]", "'reboot': true, 'canaries': 3, 'canaryFor': '5m'");
+    minutes(3);
+    assertThat(statuses()).containsOnly("done");
+
+    n1.has(FakeNode.XID);
+    untilIt(Rollout.State.HALTED);
+  }
+
+  @Test
+  void aCancelFreesAllButTheNodesThatAreUnderWayAndRemembersThem() {
+    open(3, ROOMY + "away: 1m");
+    node(2).hangsInReboot = true;
+    start("n[1-3]", "'reboot': true, 'atOnce': 1");
+    minutes(4);
+    change(Rollout.Verb.CANCEL);
+    String cancelled = id;
+    restart();
+
+    assertThatThrownBy(() -> start("n[1-3]", "'script': 'undo'"))
+        .hasMessageContaining("n2 is still out of service");
+    start("n1,n3", "'script': 'undo'");
+    untilIt(Rollout.State.FINISHED);
+    assertThat(statuses()).containsExactly("done", "done");
+    id = cancelled;
+    assertThat(statuses()).containsExactly("done", "upgrading", "left-out");
+  }
+
+  @Test
+  void aProfileThatAsksForNothingIsRefused() {
+    open(1, ROOMY);
+
+    assertThatThrownBy(() -> start("n1", "'reboot': true, 'profile': '# later'"))
+        .hasMessageContaining("asks for nothing");
+  }
+
+  @Test
+  void aFailedUpgradeAndATicketAreFailuresInTheReportAndADrainIsNot() {
+    open(3, ROOMY);
+    n1.scriptExitCode = 3;
+    start("n1", "'script': 'upgrade'");
+    command(node(2), new Input.Ticketed("ada", "CASE-1", List.of()));
+    command(node(3), new Input.Drained("ada", "new PDU"));
+    minutes(3);
+
+    try (var archive = new HistoryReader(harness.database)) {
+      assertThat(archive.spans().report(Instant.EPOCH, harness.now()).causes())
+          .filteredOn(cause -> cause.failures() > 0)
+          .extracting(FleetReport.Loss::name)
+          .containsExactlyInAnyOrder("upgrade-failed", "ticket");
+    }
+    assertThat(n1.care().failedRollout()).isEqualTo(id);
+  }
+
+  @Test
   void aRepairGetsTheOnlyPlaceAndAllOfItsAllowance() {
     open(4, AUTO + "treatments: {settle: 10s, probation: 20s, mostOut: 1, fleetHourly: 1}\n");
     giveJobs(2, 2);

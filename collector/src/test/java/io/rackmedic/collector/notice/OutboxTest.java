@@ -160,7 +160,7 @@ class OutboxTest implements Clock {
     happen(1, HistoryEntry.Type.DRAINING, HOSTILE + "&".repeat(5000));
     seconds(15);
 
-    assertThat(body(0).path("text").asText()).isEqualTo("Rackmedic: draining n1");
+    assertThat(body(0).path("text").asText()).isEqualTo("Rackmedic: draining on n1");
     assertThat(body(0).at("/blocks/0/text/type").asText()).isEqualTo("plain_text");
     assertThat(body(0).at("/blocks/0/text/text").asText())
         .contains("&lt;!channel&gt;")

@@ -55,6 +55,30 @@ class CollectorSettingsKindTest {
   }
 
   @Test
+  void oneMistakeInAListHidesNoOtherAndAnAddressIsNeverRepeated() throws IOException {
+    Files.writeString(folder.resolve("p.yaml"), "gpu: {cuont: 8}");
+    List<String> mistakes =
+        mistakesIn(
+            """
+            profiles:
+              - {file: a.yaml}
+              - {file: p.yaml}
+              - {file: b.yaml}
+            notices:
+              - name: chat
+                format: slak
+                urlFile: "https://hooks.example.org/SECRET"
+                events: [drain]
+            """);
+
+    assertThat(mistakes)
+        .extracting(mistake -> mistake.replaceFirst(": .*", ""))
+        .containsExactlyInAnyOrder(
+            "c.yaml:2", "p.yaml:1", "c.yaml:4", "c.yaml:7", "c.yaml:8", "c.yaml:9");
+    assertThat(String.join(" ", mistakes)).doesNotContain("SECRET").contains("mean 'draining'?");
+  }
+
+  @Test
   void checksAcrossKeysAndBrokenYamlCountToo() throws IOException {
     assertThat(
             mistakesIn(

@@ -36,7 +36,7 @@ public record Reload(
             author,
             changed.isEmpty()
                 ? "Nothing that is in force has changed."
-                : "Changed: " + String.join(", ", changed) + ".",
+                : "Changed: " + String.join("; ", changed) + ".",
             needRestart.isEmpty()
                 ? ""
                 : " Only a restart changes: " + String.join(", ", needRestart) + ".");

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param dead present, and true, while both its agent and the scheduler have lost it
  * @param page the cause for which a person is paged, as in {@link Escalation#cause}
  * @param swaps the parts that were replaced since it was last in service
+ * @param failedRollout the id of one that it has failed, and that has not ended
  */
 public record Remediation(
     @Nullable Treatment treatment,
@@ -39,11 +40,12 @@ public record Remediation(
     @Nullable Boolean dead,
     @Nullable String page,
     @Nullable Ticket ticket,
-    @Nullable List<Part.Swap> swaps) {
+    @Nullable List<Part.Swap> swaps,
+    @Nullable String failedRollout) {
   public static final Remediation NONE =
       new Remediation(
           null, null, null, null, null, null, null, null, List.of(), Map.of(), List.of(), List.of(),
-          null, null, null, null, null);
+          null, null, null, null, null, null);
 
   /**
    * What is known of an open fault beside its finding.

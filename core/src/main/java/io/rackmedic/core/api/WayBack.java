@@ -26,6 +26,13 @@ final class WayBack {
     if (node.careOrNone().isDead() && treatment.phase() != Treatment.Phase.QUARANTINED) {
       return List.of(fromDeath(treatment));
     }
+    if (!node.up()
+        && treatment.phase() == Treatment.Phase.REPAIRING
+        && node.careOrNone().needsPerson() != null) {
+      return List.of(
+          "Look at the node's console. If its agent reconnects, the treatment goes on by itself.",
+          "If it needs a part, run 'rackmedic rma " + node.name() + " --ticket NUMBER'.");
+    }
     return switch (treatment.phase()) {
       case PROPOSED -> List.of(fromProposal(node, treatment));
       case DRAINING, REPAIRING, TESTING, PROBATION ->
@@ -83,7 +90,8 @@ final class WayBack {
     String verdict = requireNonNullElse(treatment.verdict(), "The node needs a person");
     List<Finding> faults = node.faults().isEmpty() ? treatment.evidence() : node.faults();
     String last =
-        "Then run 'rackmedic return "
+        (faults.isEmpty() ? "Mend that, and run" : "Then run")
+            + " 'rackmedic return "
             + node.name()
             + (treatment.drains()
                 ? "' to test the node and put it back in service."

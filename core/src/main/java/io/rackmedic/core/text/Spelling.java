@@ -15,6 +15,10 @@ public final class Spelling {
     return choices.stream()
         .min(Comparator.comparingInt(choice -> distance(typed, fold(choice))))
         .filter(choice -> distance(typed, fold(choice)) <= Math.max(2, typed.length() / 3))
+        .or(() ->
+            choices.stream()
+                .filter(choice -> typed.length() > 3 && fold(choice).startsWith(typed))
+                .findFirst())
         .map(choice -> "Did you mean '" + choice + "'?")
         .orElseGet(() -> "Choose from: " + String.join(", ", choices) + ".");
   }

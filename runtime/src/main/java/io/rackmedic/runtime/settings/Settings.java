@@ -24,8 +24,12 @@ public final class Settings {
 
   private final Map<String, Value> given;
 
-  private Settings(Map<String, Value> given) {
+  private final boolean hasFile;
+
+  /** A file with nothing in it counts as none. */
+  private Settings(Map<String, Value> given, boolean hasFile) {
     this.given = given;
+    this.hasFile = hasFile;
   }
 
   /**
@@ -62,10 +66,9 @@ public final class Settings {
       Map<String, String> environment,
       Map<String, String> flags) {
     rejectMisspelt(environment.keySet(), known);
-    var given = new HashMap<String, Value>();
-    if (file != null) {
-      given.putAll(ofDocument(document(file), known).given);
-    }
+    Settings inFile =
+        file == null ? new Settings(Map.of(), false) : ofDocument(document(file), known);
+    var given = new HashMap<>(inFile.given);
     for (Setting<?> setting : known) {
       String variable = environment.get(setting.variable());
       if (variable != null && !variable.isEmpty()) {
@@ -76,7 +79,7 @@ public final class Settings {
         put(given, setting, Value.ofText(setting.flag(), flag));
       }
     }
-    return new Settings(given);
+    return new Settings(given, inFile.hasFile);
   }
 
   static Value document(Path file) {
@@ -86,7 +89,7 @@ public final class Settings {
   static Settings ofDocument(Value document, List<Setting<?>> known) {
     var given = new HashMap<String, Value>();
     collect(document, "", known, given);
-    return new Settings(given);
+    return new Settings(given, !document.isNull());
   }
 
   /**
@@ -99,6 +102,11 @@ public final class Settings {
 
   /** Takes over the latest values of the keys that can change while the program runs. */
   public Reloaded reloading(Settings latest, Predicate<String> canChange) {
+    // As a full disk or a failed template leaves it. The defaults may allow more than it did.
+    if (hasFile && !latest.hasFile) {
+      throw new BadInputException(
+          "The settings file is empty or gone. To go back to the defaults, write {} in it.");
+    }
     Map<Boolean, List<String>> differing =
         Stream.concat(given.keySet().stream(), latest.given.keySet().stream())
             .distinct()
@@ -113,7 +121,7 @@ public final class Settings {
       }
     });
     return new Reloaded(
-        new Settings(inForce),
+        new Settings(inForce, latest.hasFile),
         differing.getOrDefault(true, List.of()),
         differing.getOrDefault(false, List.of()));
   }
@@ -138,7 +146,7 @@ public final class Settings {
       }
       put(given, setting, Value.ofText(key, text));
     });
-    return new Settings(given);
+    return new Settings(given, false);
   }
 
   /** Other variables with our prefix may be another command's, or Kubernetes's own. */
@@ -181,11 +189,7 @@ public final class Settings {
   }
 
   private static void put(Map<String, Value> given, Setting<?> setting, Value value) {
-    try {
-      var _ = setting.parser().apply(value);
-    } catch (BadInputException e) {
-      throw value.within(e);
-    }
+    var _ = value.parsedBy(setting.parser());
     given.put(setting.key(), value);
   }
 

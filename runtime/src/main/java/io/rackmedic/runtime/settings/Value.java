@@ -149,7 +149,7 @@ public final class Value {
   }
 
   /** The same complaint, known to come from within this value or from a file that it names. */
-  BadInputException within(BadInputException complaint) {
+  private BadInputException within(BadInputException complaint) {
     Stream<Node> inner =
         complaint instanceof Mistake mistake ? mistake.places().stream() : Stream.empty();
     return new Mistake(
@@ -290,6 +290,21 @@ public final class Value {
           .toList();
     }
     return isNull() ? List.of() : List.of(new Value(origin, inFile, key, whole));
+  }
+
+  /**
+   * Each item of a list, parsed. A check can then go on past one whose mistake is in another file.
+   */
+  public <T> List<T> each(Function<Value, T> parser) {
+    return list().stream().map(item -> item.parsedBy(parser)).toList();
+  }
+
+  <T> T parsedBy(Function<Value, T> parser) {
+    try {
+      return parser.apply(this);
+    } catch (BadInputException e) {
+      throw within(e);
+    }
   }
 
   /** A mapping with keys of the user's choice. */

@@ -149,7 +149,8 @@ final class RepairPhase {
     Plan plan = treatment.plan();
     if (treatment.isOrdered()) {
       String author = treatment.mandate().orderedBy();
-      return "it did not pass what " + author + " ordered: " + treatment.log().last();
+      String what = tx.node().isOutForRollout() ? "its upgrade" : "the order by " + author;
+      return "it did not pass " + what + ": " + treatment.log().last();
     }
     if (Ports.isDisabledOnPurpose(tx.node(), plan.evidence())) {
       return treatment.reason()

@@ -79,7 +79,7 @@ public final class Upgrades {
           case WAITING, UNDER_WAY ->
               "rollout " + upgrade.rollout() + " has let it go unchanged: " + why;
         };
-    tx.note(HistoryEntry.Type.TREATMENT, summary);
+    tx.note(HistoryEntry.Type.ROLLOUT, summary);
   }
 
   /** The node is about to be given back. */

@@ -3,6 +3,7 @@ package io.rackmedic.collector.policy.node;
 import io.rackmedic.core.api.Ticket;
 import io.rackmedic.core.node.Part;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,12 @@ public record Maintenance(@Nullable Upgrade upgrade, @Nullable Ticket ticket, Li
 
   public boolean isIn(String rollout) {
     return upgrade != null && upgrade.rollout().equals(rollout);
+  }
+
+  public Optional<String> failedRollout() {
+    return Optional.ofNullable(upgrade)
+        .filter(it -> it.stage() == Upgrade.Stage.FAILED)
+        .map(Upgrade::rollout);
   }
 
   public Maintenance withUpgrade(@Nullable Upgrade other) {

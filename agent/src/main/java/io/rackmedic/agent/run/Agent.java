@@ -8,7 +8,6 @@ import io.rackmedic.agent.diagnosis.Catalogue;
 import io.rackmedic.agent.diagnosis.Diagnosis;
 import io.rackmedic.agent.diagnosis.FindingTracker;
 import io.rackmedic.agent.diagnosis.NodeDescription;
-import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.ChangeListener;
 import io.rackmedic.agent.host.GatedNvml;
 import io.rackmedic.agent.host.Host;
@@ -20,9 +19,7 @@ import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.log.KernelLogCheck;
 import io.rackmedic.agent.log.KernelLogSource;
 import io.rackmedic.agent.log.LogCatalogue;
-import io.rackmedic.agent.log.LogReading;
 import io.rackmedic.agent.nvidia.GpuTrends;
-import io.rackmedic.agent.nvidia.NvmlReading;
 import io.rackmedic.agent.probe.Probes;
 import io.rackmedic.agent.probe.ScriptResults;
 import io.rackmedic.agent.rdma.FlapDetector;
@@ -39,7 +36,6 @@ import io.rackmedic.agent.store.AgentState;
 import io.rackmedic.agent.store.BootCopy;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
-import io.rackmedic.agent.work.GpuOwners;
 import io.rackmedic.agent.work.GpuOwnersSource;
 import io.rackmedic.agent.work.NodeJobs;
 import io.rackmedic.core.action.ActionResult;
@@ -47,11 +43,6 @@ import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Reload;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingChanges;
-import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.finding.Severity;
-import io.rackmedic.core.node.Inventory;
-import io.rackmedic.core.node.NodeReport;
-import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.testing.TestKind;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
@@ -62,13 +53,10 @@ import io.rackmedic.core.wire.Event;
 import io.rackmedic.core.wire.Protocol;
 import io.rackmedic.runtime.process.Version;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -108,12 +96,10 @@ public final class Agent {
   private final CommandExecutor executor;
   private final ScriptSchedule scripts;
   private final Tools tools;
-  private final VerdictFile verdict;
   private final Inquiries inquiries;
   private final Uplink uplink;
-  private final List<String> limitations;
-  private final boolean observing;
-  private final Set<FindingKind> rejectJobs;
+  private final Reporter reporter;
+  private final HostEvents events;
   private volatile @Nullable String drain;
   private long rereadingUntilTick;
   private boolean wasHeld;
@@ -129,9 +115,8 @@ public final class Agent {
     host = new Host(environment.host().files(), environment.host().control(), nvml);
     boot = new Boot(host.files(), clock);
     machine = MachineId.of(host.files());
-    observing = config.allowed().isEmpty();
     // One that only observes may run beside the node's real agent.
-    var copy = observing ? null : new BootCopy(host.files(), host.control());
+    var copy = config.allowed().isEmpty() ? null : new BootCopy(host.files(), host.control());
     state = new StateFile(environment.storage(), boot.id(), copy);
     time = new CollectorTime(clock, state);
     spool = new Spool(environment.storage(), time.now());
@@ -181,8 +166,6 @@ public final class Agent {
     tools = new Tools(config, environment, boot, state, context.settling(), this::reviewSoon);
     diagnosis = new Diagnosis(config.rules());
     interventionGuard = new InterventionGuard(state, holds::current, config.handsOff());
-    limitations = config.limitations(host);
-    rejectJobs = observing ? Set.of() : config.rejectJobs();
     var repairer =
         new Repairer(
             host,
@@ -218,7 +201,6 @@ public final class Agent {
             () -> isHeld() || executor.busyWith() != null,
             () -> drain != null,
             () -> poller.readNow(ScriptResults.class));
-    verdict = new VerdictFile(host.control());
     inquiries = new Inquiries(environment, this::send);
     var hello =
         new AgentMessage.Hello(
@@ -239,13 +221,15 @@ public final class Agent {
             environment.random(),
             hello,
             new UplinkListener());
+    reporter = new Reporter(config, host, tracker, executor, state, holds, uplink);
+    events = new HostEvents(poller, loop);
     environment.workers().execute(host.control()::endOrphanedTests);
-    environment.host().nvml().onEvent(() -> loop.execute(() -> poller.readNow(NvmlReading.class)));
+    environment.host().nvml().onEvent(events::nvmlEvent);
   }
 
   public void tick() {
     if (ticks++ == 0) {
-      limitations.forEach(LOG::warning);
+      reporter.logLimitations();
       executor.recover();
     }
     // A passing state must be seen to pass, even if its end is not announced.
@@ -283,36 +267,12 @@ public final class Agent {
    * pushed at once and a storm is not lost. Without it the log is read at each tick.
    */
   public void followKernelLog() throws InterruptedException {
-    var queued = new AtomicBoolean();
-    kernelLog.follow(() -> {
-      if (!queued.getAndSet(true)) {
-        loop.execute(() -> {
-          queued.set(false);
-          poller.readNow(LogReading.class);
-        });
-      }
-    });
+    kernelLog.follow(events::kernelLogGrew);
   }
 
   /** Reads at once what the host announces to it. Without that, it is read at each tick. */
   ChangeListener changeListener() {
-    Set<Change> queued = ConcurrentHashMap.newKeySet();
-    return new ChangeListener() {
-      @Override
-      public void following(Set<Change> changes, boolean followed) {
-        loop.execute(() -> poller.following(changes, followed));
-      }
-
-      @Override
-      public void changed(Change change) {
-        if (queued.add(change)) {
-          loop.execute(() -> {
-            queued.remove(change);
-            poller.changed(change);
-          });
-        }
-      }
-    };
+    return events;
   }
 
   /** Whether stopping now would leave the node half taken apart. Any thread may ask. */
@@ -441,7 +401,6 @@ public final class Agent {
     boolean held = isHeld();
     if (held != wasHeld) {
       wasHeld = held;
-
       poller.readAll();
       reviewSoon();
       if (held) {
@@ -492,52 +451,12 @@ public final class Agent {
     if (!isDisrupting()) {
       diagnose(snapshot, afterRepair);
     }
-    // Without a collector nobody would take a drain back.
-    verdict.update(
-        executor.disruption(),
-        Optional.ofNullable(drain).filter(_ -> uplink.isConnected() && !observing),
-        failureThatRejectsJobs(),
-        snapshot.sinceBoot());
-    Inventory inventory = NodeDescription.inventory(snapshot);
-    Map<Series, Double> readings = NodeDescription.readings(snapshot, inventory);
     if (rereadingUntilTick > 0) {
       // After an accept the collector waits for a report.
       rereadingUntilTick = 0;
       uplink.resendReport();
     }
-    uplink.publish(
-        new NodeReport(
-            tracker.open(),
-            tracker.blindSpots(),
-            inventory,
-            state.get().baseline(),
-            NodeDescription.limitations(limitations, snapshot),
-            executor.refusals(),
-            executor.busyWith(),
-            NodeDescription.isWorking(readings),
-            drain == null
-                ? null
-                : snapshot
-                    .find(NodeJobs.class)
-                    .map(NodeJobs::jobs)
-                    .orElse(
-                        List.of(
-                            "the agent cannot yet tell whether any process uses the GPUs or"
-                                + " adapters")),
-            holds.local().orElse(null),
-            snapshot
-                .find(GpuOwners.class)
-                .map(owners -> owners.jobsOnFailed(tracker.open()))
-                .orElse(null)),
-        readings);
-  }
-
-  private Optional<String> failureThatRejectsJobs() {
-    return tracker.open().stream()
-        .filter(fault -> fault.isActiveFault() && fault.severity() == Severity.FAILED)
-        .filter(fault -> rejectJobs.stream().anyMatch(fault::is) && !isHeld())
-        .map(Finding::title)
-        .findFirst();
+    reporter.report(snapshot, drain);
   }
 
   private void diagnose(Snapshot snapshot, boolean afterRepair) {

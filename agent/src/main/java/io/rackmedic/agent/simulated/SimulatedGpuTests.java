@@ -30,7 +30,6 @@ public final class SimulatedGpuTests {
   private final DoubleSupplier slowestPort;
   private final Map<String, String> faults = new HashMap<>();
   private final Map<String, Double> computeShares = new HashMap<>();
-  private final Map<String, Double> nvlinkShares = new HashMap<>();
   private final Set<String> wrongUnderLoad = new HashSet<>();
 
   SimulatedGpuTests(String node, DoubleSupplier slowestPort) {
@@ -52,15 +51,10 @@ public final class SimulatedGpuTests {
     computeShares.put(pci, share);
   }
 
-  public void throttleNvlinks(String pci, double share) {
-    nvlinkShares.put(pci, share);
-  }
-
   public void mend(String pci) {
     faults.remove(pci);
     wrongUnderLoad.remove(pci);
     computeShares.remove(pci);
-    nvlinkShares.remove(pci);
   }
 
   String answer(List<String> arguments) {
@@ -129,14 +123,7 @@ public final class SimulatedGpuTests {
         gpus.stream()
             .map(from ->
                 new CopyMatrix.Row(
-                    gpus.stream()
-                        .map(to ->
-                            from.equals(to)
-                                ? 0
-                                : (int)
-                                    (about(396, from)
-                                        * Math.min(nvlinkShare(from), nvlinkShare(to))))
-                        .toList(),
+                    gpus.stream().map(to -> from.equals(to) ? 0 : (int) about(396, from)).toList(),
                     0,
                     gpus.size() - 1,
                     18,
@@ -147,10 +134,6 @@ public final class SimulatedGpuTests {
         List.of());
   }
 
-  private double nvlinkShare(String pci) {
-    return nvlinkShares.getOrDefault(pci, 1.0);
-  }
-
   /** Each node tells the speed that it alone would allow. */
   private TestResult allReduce(String json) {
     AllReduce.Order order;
@@ -159,12 +142,11 @@ public final class SimulatedGpuTests {
     } catch (MalformedException e) {
       throw new IllegalArgumentException(json, e);
     }
-    double nvlinks = nvlinkShares.values().stream().reduce(1.0, Math::min);
     double speed =
         switch (order.path()) {
-          case WITHIN_NODE -> 470 * nvlinks;
+          case WITHIN_NODE -> 470;
           case THROUGH_ADAPTERS -> 48 * slowestPort.getAsDouble();
-          case ACROSS_NODES, ALL_NODES -> 390 * Math.min(nvlinks, slowestPort.getAsDouble());
+          case ACROSS_NODES, ALL_NODES -> 390 * slowestPort.getAsDouble();
         };
     int ranks = order.gpus().size() * (order.group() == null ? 1 : order.group().nodes());
     return result(TestKind.NCCL, order.path().word(), null)

@@ -1,7 +1,5 @@
 package io.rackmedic.collector.fleet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rackmedic.collector.bmc.BmcAnswer;
 import io.rackmedic.collector.bmc.BmcRequest;
 import io.rackmedic.collector.policy.input.Input;
@@ -13,7 +11,6 @@ import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Instant;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
@@ -27,7 +24,7 @@ final class EffectRunner {
   private final FleetView fleetView;
   private final SchedulerLink scheduler;
   private final BmcLink bmcs;
-  private final Map<String, AgentChannel> channels;
+  private final AgentConnections agents;
   private final BiConsumer<String, Input> fleet;
   private final HistoryQuota quota = new HistoryQuota();
 
@@ -37,14 +34,14 @@ final class EffectRunner {
       FleetView fleetView,
       SchedulerLink scheduler,
       BmcLink bmcs,
-      Map<String, AgentChannel> channels,
+      AgentConnections agents,
       BiConsumer<String, Input> fleet) {
     this.engine = engine;
     this.committer = committer;
     this.fleetView = fleetView;
     this.scheduler = scheduler;
     this.bmcs = bmcs;
-    this.channels = channels;
+    this.agents = agents;
     this.fleet = fleet;
   }
 
@@ -101,7 +98,7 @@ final class EffectRunner {
 
   /** A welcome and a cancel promise nothing, and must get through even while the store is down. */
   private void send(String node, CollectorMessage message) {
-    AgentChannel channel = requireNonNull(channels.get(node));
+    AgentChannel channel = agents.find(node).orElseThrow();
     Runnable send = () -> channel.send(message);
     switch (message) {
       case CollectorMessage.Welcome _ -> send.run();

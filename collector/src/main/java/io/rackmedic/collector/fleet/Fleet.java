@@ -23,8 +23,6 @@ import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,15 +48,13 @@ public final class Fleet {
   private final Executor thread;
   private final StallDetector stalls;
   private final FleetView fleetView = new FleetView();
-  private final Map<String, AgentChannel> channels = new HashMap<>();
-  private final Set<String> behind = new HashSet<>();
-
   private final SchedulerLink scheduler;
   private final BmcLink bmcs;
   private final FleetEngine engine;
   private final Recorder recorder;
   private final Clones clones;
   private final Committer committer;
+  private final AgentConnections agents;
   private final EffectRunner effects;
   private final LastHeardSaver lastHeard;
   private final FleetTests tests;
@@ -101,7 +97,6 @@ public final class Fleet {
       Executor thread,
       Duration heartbeat,
       Consumer<HistoryEntry> listener) {
-
     this.epoch = journal.epoch();
     this.clock = clock;
     this.thread = thread;
@@ -123,11 +118,14 @@ public final class Fleet {
     this.engine = new FleetEngine(rules, epoch, heartbeat, now, conditions(), host);
     this.recorder = new Recorder(engine, host, rules.written(), heartbeat, now, conditions());
     this.committer = new Committer(journal, fleetView, this::beforeCommit, listener);
+    this.clones = new Clones(engine::find, heartbeat);
+    this.agents =
+        new AgentConnections(engine, committer, fleetView, clones, stalls, clock, this::apply);
     this.lastHeard = new LastHeardSaver(engine, committer);
     this.tests = new FleetTests(engine, recorder, this::beginInput);
     this.idleTests = new IdleSchedule(engine.nodes(), rules.tests().idle());
     this.effects =
-        new EffectRunner(engine, committer, fleetView, scheduler, bmcs, channels, this::hearOf);
+        new EffectRunner(engine, committer, fleetView, scheduler, bmcs, agents, this::hearOf);
     this.spans = new SpanTracker(journal.openSpans());
     this.rollouts =
         new Rollouts(
@@ -137,7 +135,6 @@ public final class Fleet {
         journal.nodes(),
         Timekeeper.repairsWithin(journal, Limits.DISRUPTION_WINDOW, now),
         journal.automation());
-    clones = new Clones(engine::find, heartbeat);
     engine.all().forEach(node -> clones.load(node, now));
     recorder.start();
     showSummary();
@@ -178,7 +175,7 @@ public final class Fleet {
   }
 
   public boolean isConnected(String node) {
-    return channels.containsKey(node);
+    return agents.find(node).isPresent();
   }
 
   private boolean isKnown(String node) {
@@ -186,71 +183,15 @@ public final class Fleet {
   }
 
   public void hear(String node, AgentChannel channel, AgentMessage message) {
-    if (message instanceof AgentMessage.Hello hello) {
-      Optional<String> refusal = whyNotAdmit(node, channel, hello);
-      if (refusal.isPresent()) {
-        channel.close(refusal.get());
-        return;
-      }
-      AgentChannel earlier = channels.put(node, channel);
-      if (earlier != null) {
-        earlier.close("a newer connection speaks for this node");
-      }
-    }
-    if (!channel.equals(channels.get(node))) {
-      return;
-    }
-    if (committer.isFull() && fleetView.storeWorks()) {
-      flush();
-    }
-    if (message instanceof AgentMessage.Heartbeat
-        || !(committer.isFull() || behind.contains(node))) {
-      apply(node, new Input.Heard(message));
-    } else if (message instanceof AgentMessage.Hello) {
-      disconnect(node, "the collector cannot write to its database");
-    } else {
-      // Its readings go on. What is not acknowledged stays in its spool.
-      if (behind.add(node)) {
-        apply(node, new Input.MessageDropped());
-      }
-    }
-  }
-
-  private Optional<String> whyNotAdmit(
-      String name, AgentChannel channel, AgentMessage.Hello hello) {
-    Instant at = clock.now();
-    return engine
-        .find(name)
-        .flatMap(
-            node -> clones.refusal(node, hello, channel.address(), stalls.unbrokenSince(at), at));
-  }
-
-  private Optional<String> addressOf(String node) {
-    return Optional.ofNullable(channels.get(node)).map(AgentChannel::address);
-  }
-
-  /** Before anything is decided on what they said last, they start afresh and say it all again. */
-  private void flush() {
-    committer.flush();
-    if (fleetView.storeWorks()) {
-      List.copyOf(behind).forEach(node -> disconnect(node, "the collector has its database again"));
-    }
+    agents.hear(node, channel, message);
   }
 
   public void closed(String node, AgentChannel channel) {
-    if (channels.remove(node, channel) && isKnown(node)) {
-      behind.remove(node);
-      apply(node, new Input.Disconnected());
-      committer.batch().heard(node, known(node).lastHeard());
-    }
+    agents.closed(node, channel);
   }
 
   public void disconnect(String node, String reason) {
-    AgentChannel channel = channels.get(node);
-    if (channel != null) {
-      closed(node, channel);
-      channel.close(reason);
-    }
+    agents.disconnect(node, reason);
   }
 
   /** Applies an operator's input to all of the nodes or to none, and returns once it is stored. */
@@ -272,7 +213,7 @@ public final class Fleet {
 
   /** Makes an operator's change, and returns once it is stored. */
   public <T> T durably(Supplier<T> change) {
-    flush();
+    agents.flush();
     if (!fleetView.storeWorks()) {
       throw new StoreException("nothing was changed", null);
     }
@@ -371,7 +312,7 @@ public final class Fleet {
 
   /** Call it each second. */
   public void tick() {
-    clones.review(this::addressOf, clock.now()).forEach(this::apply);
+    clones.review(agents::addressOf, clock.now()).forEach(this::apply);
     beginInput();
     boolean moved = engine.reviewIncidents();
     engine.tickNodes(engine.all().stream());
@@ -392,11 +333,11 @@ public final class Fleet {
     if (hasPassed(lastHeardSavedAt, LAST_HEARD_SAVED_EVERY)) {
       lastHeardSavedAt = now;
       retryFrozen();
-      lastHeard.beginRound(channels.keySet());
+      lastHeard.beginRound(agents.nodes());
     }
     lastHeard.saveSome();
     showSummary();
-    flush();
+    agents.flush();
   }
 
   /** They take only the places that treatments leave free, and keep no treatment from its drain. */
@@ -422,13 +363,13 @@ public final class Fleet {
   /** Stores the last minute of the recording, in which nothing was decided. */
   public void saveRecording() {
     recorder.hurry();
-    flush();
+    agents.flush();
   }
 
   /** Stores what is left, before the collector stops. */
   public void stop() {
     bmcs.cancelAll();
-    channels.keySet().forEach(lastHeard::save);
+    agents.nodes().forEach(lastHeard::save);
     recorder.finish();
     committer.flush();
   }
@@ -492,7 +433,7 @@ public final class Fleet {
           beginInput();
           recorder.endOfTests(engine.advanceTests());
         }
-        flush();
+        agents.flush();
       });
     }
   }
@@ -500,7 +441,7 @@ public final class Fleet {
   private final class Host implements FleetEngine.Host {
     @Override
     public Optional<String> address(String node) {
-      return addressOf(node);
+      return agents.addressOf(node);
     }
 
     @Override
@@ -521,7 +462,7 @@ public final class Fleet {
       fleetView.show(
           view,
           node.inventory(),
-          channels.get(node.name()),
+          agents.find(node.name()).orElse(null),
           labels.containsKey("rack")
               ? "rack " + labels.get("rack")
               : engine.policy().site().topology().titleOfLeaf(node.name()));

@@ -95,7 +95,7 @@ class TerminalIT extends ClusterTestBase {
     Files.writeString(folder.resolve("collector.yaml"), "{}");
     cluster.client("config", "reload").succeeded();
     Path mistaken = Files.writeString(folder.resolve("mine.yaml"), "automation: never\nalow: []");
-    Program checked = cluster.client("config", "check", "collector", mistaken.toString());
+    Program checked = Program.rackmedic(folder, "config", "check", "collector", mistaken);
     assertThat(checked.exitCode()).isEqualTo(64);
     assertThat(checked.out()).contains("2 mistakes");
     Program asked =

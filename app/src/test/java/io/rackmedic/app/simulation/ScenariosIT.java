@@ -100,7 +100,9 @@ class ScenariosIT {
         "MEMORY_ERROR",
         "ROOT_READ_ONLY",
         "DRIVE_LOST",
-        "MOUNT_HUNG"
+        "MOUNT_HUNG",
+        "WRONG_UNDER_LOAD",
+        "SLOW_UNDER_LOAD"
       })
   void agentsReportAChangeWithinAMinuteAtWhicheverTickItComes(Kind kind) {
     world.operator.setAutomation(true);

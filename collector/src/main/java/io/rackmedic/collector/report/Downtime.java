@@ -70,6 +70,10 @@ record Downtime(String cause, FleetReport.Phase phase, @Nullable Finding fault) 
     return fault != null || Set.of(DEAD, UPGRADE_FAILED, TICKET).contains(cause);
   }
 
+  boolean isShared(NodeState node) {
+    return fault != null && node.faults().isInIncident(fault);
+  }
+
   /** For a node that was in service until now, as far as was known. */
   Instant onset(NodeState node, Instant inServiceSince, Instant now) {
     Instant lastAlive =

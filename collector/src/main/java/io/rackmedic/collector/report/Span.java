@@ -18,7 +18,7 @@ public record Span(
   /**
    * Why the node is out of service.
    *
-   * @param part the GPU or port at fault
+   * @param part the GPU or adapter at fault; absent if the cause is one that many nodes share
    * @param failedAt when the failure began that this is part of; absent for planned work
    * @param byPerson whether a person has had a hand in that failure so far
    * @param jobs those that were on the node while it had failed
@@ -29,7 +29,11 @@ public record Span(
       @Nullable String part,
       @Nullable Instant failedAt,
       boolean byPerson,
-      List<String> jobs) {}
+      List<String> jobs) {
+    Outage withoutPart() {
+      return new Outage(cause, phase, null, failedAt, byPerson, jobs);
+    }
+  }
 
   Span endingAt(Instant end) {
     return new Span(node, beganAt, end.isBefore(beganAt) ? beganAt : end, gpus, outage);

@@ -61,9 +61,11 @@ public final class SpanTracker {
   }
 
   private void follow(NodeState node, boolean commanded, Instant lookedAt, Consumer<Span> save) {
-    Span last = open.get(node.name());
-    Span.Outage before = last == null ? null : last.outage();
     Optional<Downtime> downtime = Downtime.of(node);
+    Span stored = open.get(node.name());
+    Span last =
+        stored == null ? null : downtime.map(down -> reviewPart(stored, node, down)).orElse(stored);
+    Span.Outage before = last == null ? null : last.outage();
     Instant now =
         last != null && before == null
             ? downtime.map(down -> down.onset(node, last.beganAt(), lookedAt)).orElse(lookedAt)
@@ -82,10 +84,18 @@ public final class SpanTracker {
             (before != null && commanded ? last.with(byPerson(before)) : last).endingAt(now));
       }
     }
-    if (!next.equals(last)) {
+    if (!next.equals(stored)) {
       open.put(node.name(), next);
       save.accept(next);
     }
+  }
+
+  /** An incident is recognised only after its first nodes have failed. */
+  private static Span reviewPart(Span span, NodeState node, Downtime down) {
+    Span.Outage outage = span.outage();
+    return outage != null && outage.cause().equals(down.cause()) && down.isShared(node)
+        ? span.with(outage.withoutPart())
+        : span;
   }
 
   private static boolean isSameKind(Span.@Nullable Outage one, Span.@Nullable Outage other) {
@@ -120,10 +130,14 @@ public final class SpanTracker {
                 .flatMap(status -> status.jobs().stream())
                 .map(Job::id)
             : Stream.empty();
+    // The node's return can come some time after the incident's end.
+    boolean shared =
+        down.isShared(node)
+            || (failure != null && failure.cause().equals(down.cause()) && failure.part() == null);
     return new Span.Outage(
         down.cause(),
         down.phase(),
-        fault == null ? null : partOf(node, fault),
+        fault == null || shared ? null : partOf(node, fault),
         failure != null ? failure.failedAt() : down.isFailure() ? now : null,
         byPerson,
         Stream.concat(failure == null ? Stream.empty() : failure.jobs().stream(), running)

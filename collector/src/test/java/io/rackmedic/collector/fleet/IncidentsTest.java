@@ -3,7 +3,9 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.store.HistoryReader;
 import io.rackmedic.core.action.ActionType;
+import io.rackmedic.core.api.FleetReport;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
@@ -13,6 +15,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.node.Hold;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -64,6 +67,26 @@ class IncidentsTest extends HealingTestBase {
           assertThat(node.guard()).isEqualTo("incident");
           assertThat(node.care().needsPerson()).isNull();
         });
+  }
+
+  @Test
+  void theReportBlamesNoAdapterForADeadSwitch() {
+    open(12, ROOMY + twoPods());
+    for (FakeNode node : nodes(1, 6)) {
+      node.has(FakeNode.down(1));
+      seconds(3);
+    }
+    minutes(10);
+    node(12).has(FakeNode.down(0));
+    seconds(10);
+
+    try (var archive = new HistoryReader(harness.database)) {
+      FleetReport report = archive.spans().report(Instant.EPOCH, harness.now());
+      assertThat(report.failures().began()).isEqualTo(7);
+      assertThat(report.worstParts())
+          .extracting(FleetReport.Loss::name)
+          .containsExactly("adapter 0000:0000:0000:%04x".formatted(FakeNode.guid(12, 0)));
+    }
   }
 
   @Test

@@ -72,9 +72,14 @@ public record Program(Process process, Path outFile, Path errFile) implements Au
   public Matcher awaitOutput(String regex) throws IOException {
     Pattern pattern = Pattern.compile(regex);
     await()
-        .failFast(() -> assertThat(process.isAlive()).as("alive: %s", err()).isTrue())
         .atMost(Duration.ofSeconds(60))
         .pollInterval(Duration.ofMillis(50))
+        .failFast(() -> {
+          // A program may end just after it has printed what is awaited.
+          if (!process.isAlive()) {
+            assertThat(out() + err()).as("all of its output").containsPattern(pattern);
+          }
+        })
         .untilAsserted(() -> assertThat(out() + err()).containsPattern(pattern));
     Matcher found = pattern.matcher(out() + err());
     assertThat(found.find()).isTrue();

@@ -184,6 +184,7 @@
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
             <excludedGroups>${excluded.tags}</excludedGroups>
+            <forkCount>2</forkCount>
             <properties>
               <configurationParameters>
                 jqwik.reporting.onlyfailures = true

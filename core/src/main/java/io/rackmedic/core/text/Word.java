@@ -12,7 +12,7 @@ public interface Word {
 
   @JsonValue
   default String word() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Words.of(name());
   }
 
   static <E extends Enum<E> & Word> Optional<E> find(Class<E> type, String word) {

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a large fleet relies on, at a size that is quick. bin/benchmark has the figures. */
+@Tag("full")
 class ScaleIT extends ClusterTestBase {
   private static final int NODES = 200;
 
@@ -40,7 +41,6 @@ class ScaleIT extends ClusterTestBase {
     assertThat(cluster.metrics()).doesNotContain("rackmedic_gpu_");
   }
 
-  @Tag("full")
   @Test
   void stalledReadersLockNobodyOutAndADormantNodeWakesForAnOrder() throws Exception {
     cluster.startCollector("");

@@ -38,6 +38,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,7 +46,9 @@ import org.junit.jupiter.api.io.TempDir;
  * Replays simulated histories. {@code -Dseeds=N} plays more of them, and {@code -DfirstSeed=N}
  * others. {@code -DsaveRecordings=DIR} keeps each history's recording, and {@code -Drecordings=DIR}
  * replays those that were kept, which shows whether a change to the policy has changed a decision.
+ * Run it with {@code -Dexcluded.tags=none}.
  */
+@Tag("full")
 class SimulatedReplayIT {
   private static final int SEEDS = Integer.getInteger("seeds", 30);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);

@@ -103,6 +103,7 @@ class SimulationIT {
     }
   }
 
+  @Tag("full")
   @Test
   void seedsThatOnceFailedPass() {
     assertThat(play(ONCE_FAILED)).flatMap(Seeds.Result::failures).isEmpty();

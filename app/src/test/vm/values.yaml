@@ -4,7 +4,8 @@ agent:
   nodeSelector: {rdma: "true"}
   settings:
     grace: 0s
-    debounce: 1s
+    # On a busy machine one flap can last for seconds, and must not count as a port that is down.
+    debounce: 10s
     deadline: 60s
     survey: {programs: [], python: []}
 collector:

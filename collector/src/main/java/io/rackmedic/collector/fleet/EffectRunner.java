@@ -24,7 +24,7 @@ final class EffectRunner {
   private final FleetView fleetView;
   private final SchedulerLink scheduler;
   private final BmcLink bmcs;
-  private final AgentConnections agents;
+  private final AgentChannels agents;
   private final BiConsumer<String, Input> fleet;
   private final HistoryQuota quota = new HistoryQuota();
 
@@ -34,7 +34,7 @@ final class EffectRunner {
       FleetView fleetView,
       SchedulerLink scheduler,
       BmcLink bmcs,
-      AgentConnections agents,
+      AgentChannels agents,
       BiConsumer<String, Input> fleet) {
     this.engine = engine;
     this.committer = committer;

@@ -54,7 +54,7 @@ public final class Fleet {
   private final Recorder recorder;
   private final Clones clones;
   private final Committer committer;
-  private final AgentConnections agents;
+  private final AgentChannels agents;
   private final EffectRunner effects;
   private final LastHeardSaver lastHeard;
   private final FleetTests tests;
@@ -120,7 +120,7 @@ public final class Fleet {
     this.committer = new Committer(journal, fleetView, this::beforeCommit, listener);
     this.clones = new Clones(engine::find, heartbeat);
     this.agents =
-        new AgentConnections(engine, committer, fleetView, clones, stalls, clock, this::apply);
+        new AgentChannels(engine, committer, fleetView, clones, stalls, clock, this::apply);
     this.lastHeard = new LastHeardSaver(engine, committer);
     this.tests = new FleetTests(engine, recorder, this::beginInput);
     this.idleTests = new IdleSchedule(engine.nodes(), rules.tests().idle());

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Which connection speaks for each node, and whether what it says can be taken in just now. */
-final class AgentConnections {
+final class AgentChannels {
   private final Map<String, AgentChannel> channels = new HashMap<>();
   private final Set<String> behind = new HashSet<>();
   private final FleetEngine engine;
@@ -24,7 +24,7 @@ final class AgentConnections {
   private final Clock clock;
   private final BiConsumer<String, Input> apply;
 
-  AgentConnections(
+  AgentChannels(
       FleetEngine engine,
       Committer committer,
       FleetView view,

@@ -152,6 +152,11 @@ public record AgentConfig(
         tools);
   }
 
+  /** Such an agent may run beside the node's real one, and must leave that one's files alone. */
+  public boolean onlyObserves() {
+    return allowed.isEmpty();
+  }
+
   public Repairer.Limits repairLimits() {
     return new Repairer.Limits(allowed, handsOff, probes, testNetworks);
   }

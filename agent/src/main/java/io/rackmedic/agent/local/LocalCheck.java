@@ -1,5 +1,6 @@
 package io.rackmedic.agent.local;
 
+import io.rackmedic.core.node.Hold;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -190,9 +191,7 @@ public final class LocalCheck {
         next = untried(inspect, attempts)) {
       Remedy remedy = next.get();
       ActionResult result =
-          state
-              .holdAt(state.collectorTime(clock.now()))
-              .map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
+          hold().map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
               .orElseGet(() -> repairer.run(remedy.action(), false, () -> false));
       inspect = inspect();
       Outcome outcome =
@@ -204,7 +203,11 @@ public final class LocalCheck {
     return result(inspect, attempts);
   }
 
-  private Repairer repairer(Duration handsOff) {
+  private Optional<Hold> hold() {
+ return state.holdAt(state.collectorTime(clock.now()));
+}
+
+ private Repairer repairer(Duration handsOff) {
     return new Repairer(
         host,
         new Repairer.Limits(config.allowed(), handsOff, config.probes(), config.testNetworks()),
@@ -229,7 +232,7 @@ public final class LocalCheck {
     var context =
         new SourceContext(
             boot::uptime,
-            () -> state.holdAt(state.collectorTime(clock.now())).isPresent(),
+            () -> hold().isPresent(),
             () -> boot.uptime().compareTo(config.rules().grace()) < 0,
             rises);
     var gpuTrends = new GpuTrends(rises, state.gpusOrEmpty());
@@ -251,8 +254,7 @@ public final class LocalCheck {
   private Inspection addTools(Snapshot polled) {
     if (tools == null) {
       ToolReadings earlier = state.toolsOrEmpty().under(config.tools());
-      boolean held = state.holdAt(state.collectorTime(clock.now())).isPresent();
-      tools = held ? earlier : OneShotTools.take(config, host, clock, polled, earlier);
+      tools = hold().isPresent() ? earlier : OneShotTools.take(config, host, clock, polled, earlier);
     }
     Snapshot snapshot = tools.addTo(polled);
     return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));

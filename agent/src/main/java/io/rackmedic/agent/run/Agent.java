@@ -115,8 +115,7 @@ public final class Agent {
     host = new Host(environment.host().files(), environment.host().control(), nvml);
     boot = new Boot(host.files(), clock);
     machine = MachineId.of(host.files());
-    // One that only observes may run beside the node's real agent.
-    var copy = config.allowed().isEmpty() ? null : new BootCopy(host.files(), host.control());
+    var copy = config.onlyObserves() ? null : new BootCopy(host.files(), host.control());
     state = new StateFile(environment.storage(), boot.id(), copy);
     time = new CollectorTime(clock, state);
     spool = new Spool(environment.storage(), time.now());

@@ -54,7 +54,7 @@ final class Reporter {
     this.uplink = uplink;
     verdict = new VerdictFile(host.control());
     limitations = config.limitations(host);
-    observing = config.allowed().isEmpty();
+    observing = config.onlyObserves();
     rejectJobs = observing ? Set.of() : config.rejectJobs();
   }
 

@@ -40,8 +40,7 @@ final class Tools {
     ToolSettings settings = config.tools();
     Host host = environment.host();
     latest = state.get().toolsOrEmpty().under(settings);
-    // One that only observes may run beside the node's real agent.
-    boolean ownsCache = !config.allowed().isEmpty();
+    boolean ownsCache = !config.onlyObserves();
     bmc =
         new ToolSchedule<>(
             settings.bmc() == null

@@ -67,7 +67,15 @@ final class Programs {
         .orElse(List.of());
   }
 
-  private String require(String name) throws IOException {
+  /** What goes before a command to kill it soon after its deadline, if the host has timeout. */
+  List<String> backupDeadline(Duration deadline) {
+    String seconds = Long.toString(deadline.plus(BACKUP_DEADLINE_MARGIN).toSeconds());
+    return find("timeout")
+        .map(timeout -> List.of(timeout.toString(), "-s", "KILL", seconds))
+        .orElse(List.of());
+  }
+
+  String require(String name) throws IOException {
     return find(name).orElseThrow(() -> new IOException(name + " is not installed")).toString();
   }
 
@@ -86,16 +94,7 @@ final class Programs {
         find("systemd-run").ifPresent(program -> command.addAll(scopes.prefix(program, launch)));
       }
       if (launch.killOnExit()) {
-
-        find("timeout")
-            .ifPresent(timeout ->
-                command.addAll(
-                    List.of(
-                        timeout.toString(),
-                        "-s",
-                        "KILL",
-                        Long.toString(
-                            launch.deadline().plus(BACKUP_DEADLINE_MARGIN).toSeconds()))));
+        command.addAll(backupDeadline(launch.deadline()));
       }
       if (confinement != null) {
         command.addAll(asUser(confinement.user()));

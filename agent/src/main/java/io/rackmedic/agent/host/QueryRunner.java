@@ -28,9 +28,6 @@ final class QueryRunner {
   private static final int MAX_FILE_BYTES = 512 << 10;
   private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
-  /** Our own deadline comes first; this one is for when we have died. */
-  private static final Duration BACKUP_DEADLINE_MARGIN = Duration.ofSeconds(5);
-
   private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
 
   static {
@@ -102,17 +99,8 @@ final class QueryRunner {
   }
 
   private List<String> command(Query query, @Nullable Path file) throws IOException {
-    var words = new ArrayList<String>();
-    long backup = query.deadline().plus(BACKUP_DEADLINE_MARGIN).toSeconds();
-    programs
-        .find("timeout")
-        .ifPresent(timeout ->
-            words.addAll(List.of(timeout.toString(), "-s", "KILL", Long.toString(backup))));
-    words.add(
-        programs
-            .find(query.program())
-            .orElseThrow(() -> new IOException(query.program() + " is not installed"))
-            .toString());
+    var words = new ArrayList<>(programs.backupDeadline(query.deadline()));
+    words.add(programs.require(query.program()));
     words.addAll(query.arguments());
     if (file != null) {
       words.add(file.toString());

@@ -2,6 +2,7 @@ package io.rackmedic.agent.host;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,11 @@ public interface Nvml {
 
   /** Where NVIDIA's GPU Operator mounts its driver container. */
   String OPERATOR_ROOT = "/run/nvidia/driver";
+
+  /** The folders in which a driver's library is looked for, with the driver container's first. */
+  List<String> SEARCH_PATH =
+      Stream.concat(LIBRARY_FOLDERS.stream().map(OPERATOR_ROOT::concat), LIBRARY_FOLDERS.stream())
+          .toList();
 
   /**
    * Reads every GPU. The library stays open, and with it the GPUs' device nodes.

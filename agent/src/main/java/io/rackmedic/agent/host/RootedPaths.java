@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -71,13 +70,11 @@ final class RootedPaths {
    * the new file.
    */
   Optional<String> driverLibrary(String name) {
-    for (String driverRoot : List.of(Nvml.OPERATOR_ROOT, "")) {
-      for (String folder : Nvml.LIBRARY_FOLDERS) {
-        try {
-          return Optional.of(resolve(driverRoot + folder + "/" + name).toRealPath().toString());
-        } catch (IOException e) {
-          // Not in this folder.
-        }
+    for (String folder : Nvml.SEARCH_PATH) {
+      try {
+        return Optional.of(resolve(folder + "/" + name).toRealPath().toString());
+      } catch (IOException e) {
+        // Not in this folder.
       }
     }
     return isTree() ? Optional.empty() : Optional.of(name);

@@ -4,7 +4,6 @@ import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Nvml;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.action.KernelModule;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -50,14 +49,12 @@ public final class InstalledFilesSource implements Source<InstalledFiles> {
 
   /** From the first folder that has any, in the order in which NVML itself is looked for. */
   private Optional<String> library() {
-    for (String root : List.of(Nvml.OPERATOR_ROOT, "")) {
-      for (String folder : Nvml.LIBRARY_FOLDERS) {
-        String path = root + folder + "/" + Nvml.LIBRARY;
-        Optional<String> target = files.linkName(path);
-        if (target.isPresent() || files.exists(path)) {
-          // Debian's link leads to another link, and then the version is not known from here.
-          return target.map(VERSIONED::matcher).filter(Matcher::matches).map(name -> name.group(1));
-        }
+    for (String folder : Nvml.SEARCH_PATH) {
+      String path = folder + "/" + Nvml.LIBRARY;
+      Optional<String> target = files.linkName(path);
+      if (target.isPresent() || files.exists(path)) {
+        // Debian's link leads to another link, and then the version is not known from here.
+        return target.map(VERSIONED::matcher).filter(Matcher::matches).map(name -> name.group(1));
       }
     }
     return Optional.empty();

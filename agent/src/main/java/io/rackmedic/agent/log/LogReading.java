@@ -28,27 +28,25 @@ public record LogReading(
     if (log.problem == null) {
       samples.put(Metric.KERNEL_LOG_LOST, (double) log.lostRecords);
     }
-    var xids = new TreeMap<String, Map<Integer, Long>>();
-    for (LogFact fact : log.memory.facts()) {
-      if (fact.code() != null) {
-        xids.computeIfAbsent(fact.device(), _ -> new TreeMap<>())
-            .merge(fact.code(), fact.count(), Long::sum);
-      }
-    }
-    xids.forEach((device, counts) ->
+    log.xidsByDevice().forEach((device, counts) ->
         counts.forEach((code, count) ->
             samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
   }
 
   /** How often each code has been logged for the GPU in this boot. */
   public Map<Integer, Long> xidsOf(String pci) {
-    var counts = new TreeMap<Integer, Long>();
+    return xidsByDevice().getOrDefault(pci, Map.of());
+  }
+
+  private Map<String, Map<Integer, Long>> xidsByDevice() {
+    var xids = new TreeMap<String, Map<Integer, Long>>();
     for (LogFact fact : memory.facts()) {
-      if (fact.code() != null && fact.device().equals(pci)) {
-        counts.merge(fact.code(), fact.count(), Long::sum);
+      if (fact.code() != null) {
+        xids.computeIfAbsent(fact.device(), _ -> new TreeMap<>())
+            .merge(fact.code(), fact.count(), Long::sum);
       }
     }
-    return counts;
+    return xids;
   }
 
   /** A GPU has had no Xid only if the log can be read. */

@@ -243,14 +243,14 @@ final class LogAggregator {
             .filter(judged -> !findings.test(judged.key()))
             .map(judged -> keyOf(judged.fact()))
             .collect(Collectors.toSet());
-    Set<Key> cancelRequested;
+    Set<Key> dropped;
     do {
-      cancelRequested =
+      dropped =
           LogFindings.judge(facts(), catalogue, devices).stream()
               .map(judged -> keyOf(judged.fact()))
               .filter(key -> !kept.contains(key))
               .collect(Collectors.toSet());
-    } while (counts.keySet().removeAll(cancelRequested));
+    } while (counts.keySet().removeAll(dropped));
   }
 
   private static Key keyOf(LogFact fact) {

@@ -18,7 +18,7 @@ public interface KernelLog extends Closeable {
   /** Never waits. From the device it gives one record, from a stand-in any bytes; 0 for none. */
   int read(byte[] buffer) throws IOException;
 
-  /** Waits until there may be more to read, or for about a second. Safe beside a read. */
+  /** Waits until there may be more to read, or for 10 s at most. Safe beside a read. */
   default void await() throws IOException, InterruptedException {
     Thread.sleep(100);
   }

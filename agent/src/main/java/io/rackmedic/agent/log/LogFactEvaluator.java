@@ -106,7 +106,7 @@ record LogFactEvaluator(
 
   private Judgement byGpus(Predicate<NvmlGpu> works, String reason) {
     NvmlSample sample = sample();
-    // With no library nothing could ever show that it is over, so the log has the last word.
+    // With no library nothing could ever show that it is over, so the fault stays active.
     if ((sample != null && sample.code() == NvmlCode.NO_LIBRARY)
         || onBus().filter(gpu -> Boolean.FALSE.equals(gpu.answers())).isPresent()) {
       return Judgement.ACTIVE;

@@ -58,7 +58,7 @@ record LogRule(
     ADAPTER_WORKS,
     /** Only that the host's own NVML starts. */
     NVML_WORKS,
-    /** Only that NVML says no recovery is needed. */
+    /** That {@code lasts} has passed, and NVML says no recovery is needed. */
     NO_RECOVERY_NEEDED,
     /** Nothing, unless {@code lasts} had already passed when the agent first read the message. */
     REPAIRED,

@@ -23,7 +23,7 @@ public final class OneShotReader {
   private OneShotReader() {}
 
   /**
-   * Takes the look.
+   * Returns the state of each source, by the type of its reading.
    *
    * @param knownHangs calls that are already stuck, by the name of their source: none is made again
    */

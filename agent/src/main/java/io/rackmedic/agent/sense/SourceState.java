@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The latest word from a source. */
+/** What came of a source's latest read. */
 public sealed interface SourceState {
   /** Reads a source. An error of our own is a failed source like any other, never a fault. */
   static SourceState read(Source<?> source) {

@@ -18,7 +18,7 @@ public final class Unconfirmed {
         .toList();
   }
 
-  /** What is seen now, and the earlier faults on which this reading has no word. */
+  /** What is seen now, and the earlier faults that this reading did not judge. */
   public static List<Finding> carryOver(
       List<Finding> earlier, List<Finding> seen, Predicate<Finding> judged) {
     return Finding.worstOfEach(

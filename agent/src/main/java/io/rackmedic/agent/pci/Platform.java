@@ -38,6 +38,11 @@ public enum Platform {
     return x86 ? X86_BARE_METAL : OTHER_PROCESSOR;
   }
 
+  /** Whether {@code /proc/cpuinfo} says that this is a guest. */
+  public static boolean hasHypervisorFlag(HostFiles files) {
+    return HYPERVISOR_FLAG.matcher(firstProcessor(files)).find();
+  }
+
   private static String firstProcessor(HostFiles files) {
     try {
       return new String(files.bytes("/proc/cpuinfo", FIRST_PROCESSOR_BYTES), ISO_8859_1);

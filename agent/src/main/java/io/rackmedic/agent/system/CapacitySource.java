@@ -1,13 +1,11 @@
 package io.rackmedic.agent.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rackmedic.agent.host.HostFiles;
+import io.rackmedic.agent.pci.Platform;
 import io.rackmedic.agent.sense.Interval;
 import io.rackmedic.agent.sense.Source;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -22,8 +20,6 @@ public final class CapacitySource implements Source<Capacity> {
   private static final String CPUS = "/sys/devices/system/cpu/";
   private static final String NUMA_NODES = "/sys/devices/system/node";
   private static final Pattern NUMA_NODE = Pattern.compile("node\\d+");
-  private static final Pattern HYPERVISOR = Pattern.compile("(?m)^flags\\s*:.* hypervisor\\b");
-  private static final int FIRST_PROCESSOR_BYTES = 8192;
 
   private final HostFiles files;
   private final Interval interval;
@@ -116,16 +112,8 @@ public final class CapacitySource implements Source<Capacity> {
 
   /** Only x86 has the flag. On Arm, a balloon is what could take memory away. */
   private boolean isVirtual() {
-    if (files.optionalList("/sys/bus/virtio/drivers/virtio_balloon").stream()
-        .anyMatch(entry -> entry.startsWith("virtio"))) {
-      return true;
-    }
-    try {
-      return HYPERVISOR
-          .matcher(new String(files.bytes("/proc/cpuinfo", FIRST_PROCESSOR_BYTES), UTF_8))
-          .find();
-    } catch (IOException e) {
-      return false;
-    }
+    return files.optionalList("/sys/bus/virtio/drivers/virtio_balloon").stream()
+            .anyMatch(entry -> entry.startsWith("virtio"))
+        || Platform.hasHypervisorFlag(files);
   }
 }

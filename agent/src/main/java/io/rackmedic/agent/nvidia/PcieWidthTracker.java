@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * shows a bad link, while a wide link is good news at any time.
  */
 public final class PcieWidthTracker {
-  private static final int BUSY_PERCENT = 50;
   private static final int SAMPLES_UNDER_LOAD = 2;
 
   /**
@@ -48,7 +47,7 @@ public final class PcieWidthTracker {
       return;
     }
     long width = gpu.get(NvmlValue.PCIE_WIDTH).orElseThrow();
-    boolean idle = gpu.get(NvmlValue.BUSY_PERCENT).orElse(0L) < BUSY_PERCENT;
+    boolean idle = !PcieSpeedTracker.isBusy(gpu);
     narrowsWhenIdle |=
         lanesUnderLoad == null
             ? lastIdleWidth != null && width > lastIdleWidth

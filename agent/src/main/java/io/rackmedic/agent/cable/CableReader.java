@@ -48,9 +48,8 @@ public final class CableReader implements ToolReader<CableReadings> {
   /** Those that are up or have been. One that is down still has its cable's serial number. */
   public static List<RdmaPort> portsInUse(Snapshot snapshot) {
     return snapshot.find(RdmaPorts.class).stream()
-        .flatMap(all -> all.serving().stream())
+        .flatMap(all -> all.inUse(snapshot.baseline()).stream())
         .filter(port -> port.state() != null)
-        .filter(port -> port.isActive() || snapshot.baseline().ports().containsKey(port.identity()))
         .toList();
   }
 

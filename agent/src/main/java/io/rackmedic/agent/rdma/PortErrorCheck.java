@@ -26,11 +26,8 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
 
   @Override
   public void examine(Snapshot snapshot, CheckResult result) {
-    // Spare ports are nobody's concern.
     Set<String> inUse =
-        snapshot.get(RdmaPorts.class).serving().stream()
-            .filter(
-                port -> port.isActive() || snapshot.baseline().ports().containsKey(port.identity()))
+        snapshot.get(RdmaPorts.class).inUse(snapshot.baseline()).stream()
             .map(RdmaPort::name)
             .collect(Collectors.toSet());
     if (!inUse.isEmpty()) {

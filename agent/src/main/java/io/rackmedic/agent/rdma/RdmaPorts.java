@@ -20,6 +20,13 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
     return ports.stream().filter(RdmaPort::servesHost).toList();
   }
 
+  /** Those that are active or have been. The others are spares. */
+  public List<RdmaPort> inUse(Baseline baseline) {
+    return serving().stream()
+        .filter(port -> port.isActive() || baseline.ports().containsKey(port.identity()))
+        .toList();
+  }
+
   /** The ports for the inventory, which are those that jobs use. */
   List<Port> describe(Map<String, Rail> rails) {
     return serving().stream()

@@ -35,13 +35,18 @@ public enum PortCounter {
     return file;
   }
 
+  /** Whether it counts errors of the link itself, or losses of the link. */
+  boolean isLinkError() {
+    return this == LINK_DOWNED || threshold().isPresent();
+  }
+
   /**
    * Whether findings rest on it, and every port of that link layer should give it. On Ethernet only
    * the count of lost links is common to all drivers.
    */
   boolean isExpectedOn(String linkLayer) {
     return switch (linkLayer) {
-      case "InfiniBand" -> this == LINK_DOWNED || threshold().isPresent();
+      case "InfiniBand" -> isLinkError();
       case "Ethernet" -> this == LINK_DOWNED;
       default -> false;
     };

@@ -116,7 +116,7 @@ public final class PortCountersSource implements Source<PortCounters> {
   public static Map<PortCounter, Long> linkErrors(HostFiles files, String folder) {
     var totals = new EnumMap<PortCounter, Long>(PortCounter.class);
     Stream.of(PortCounter.values())
-        .filter(counter -> counter == PortCounter.LINK_DOWNED || counter.threshold().isPresent())
+        .filter(PortCounter::isLinkError)
         .forEach(counter ->
             counter.places().stream()
                 .flatMap(place -> files.number(folder + place.path()).stream())

@@ -80,8 +80,7 @@ public record PortErrorCheck(Map<Threshold, Integer> thresholds) implements Chec
     String saturated =
         port.totals().entrySet().stream()
             .filter(total ->
-                (total.getKey().threshold().isPresent()
-                        || total.getKey() == PortCounter.LINK_DOWNED)
+                total.getKey().isLinkError()
                     && total.getKey().isSaturatedAt(total.getValue().longValue()))
             .map(total -> total.getKey().file())
             .collect(joining(", "));

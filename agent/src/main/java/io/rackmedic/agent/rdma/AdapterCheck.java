@@ -31,7 +31,7 @@ public final class AdapterCheck implements Check {
     List<PciDevice> onBus = bus.serving(PciDevice.Kind.MELLANOX_ADAPTER);
     Set<Integer> workingModels =
         onBus.stream()
-            .filter(adapter -> hasDevice(adapter.address(), rdma))
+            .filter(adapter -> rdma.hasDeviceAt(adapter.address()))
             .map(PciDevice::deviceId)
             .collect(Collectors.toSet());
     for (PciDevice adapter : onBus) {
@@ -42,7 +42,7 @@ public final class AdapterCheck implements Check {
             adapter.address(),
             "the device does not answer on the PCI bus: its configuration space reads all ones",
             ADVICE);
-      } else if (!hasDevice(adapter.address(), rdma) && !isInBond(adapter.address(), rdma)) {
+      } else if (!rdma.hasDeviceAt(adapter.address()) && !isInBond(adapter.address(), rdma)) {
         // In Ethernet mode it may be a plain NIC, unless its driver failed or its twins do RDMA.
         Severity severity =
             Mellanox.isMeantForRdma(adapter, snapshot)
@@ -82,10 +82,6 @@ public final class AdapterCheck implements Check {
                     + "'.");
           }
         });
-  }
-
-  private static boolean hasDevice(String address, RdmaPorts rdma) {
-    return rdma.adapters().stream().anyMatch(device -> address.equals(device.pci()));
   }
 
   /** With RoCE link aggregation, one device serves all of a card's functions. */

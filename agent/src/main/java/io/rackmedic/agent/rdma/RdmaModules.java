@@ -68,8 +68,7 @@ public final class RdmaModules {
     // A driver that is at work and is not listed is built into the kernel.
     boolean coreBuiltIn =
         adapter.driver() != null && !snapshot.get(Modules.class).listed().contains(core.word());
-    boolean working =
-        rdma.adapters().stream().anyMatch(device -> adapter.address().equals(device.pci()));
+    boolean working = rdma.hasDeviceAt(adapter.address());
     String why = "the adapter " + adapter.address() + " needs it";
     if (coreBuiltIn) {
       return working

@@ -27,6 +27,11 @@ public record RdmaPorts(List<Adapter> adapters, List<RdmaPort> ports) {
         .toList();
   }
 
+  /** Whether this PCI function has an RDMA device. */
+  boolean hasDeviceAt(String address) {
+    return adapters.stream().anyMatch(device -> address.equals(device.pci()));
+  }
+
   /** The ports for the inventory, which are those that jobs use. */
   List<Port> describe(Map<String, Rail> rails) {
     return serving().stream()

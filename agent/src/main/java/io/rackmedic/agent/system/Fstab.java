@@ -66,8 +66,8 @@ public record Fstab(List<Entry> entries) {
         .map(entry ->
             "%s %s %s %s\n"
                 .formatted(
-                    withSources ? MountTable.escape(entry.source) : "left-out",
-                    MountTable.escape(entry.point),
+                    withSources ? Mount.escape(entry.source) : "left-out",
+                    Mount.escape(entry.point),
                     entry.type,
                     Stream.concat(Stream.of("defaults"), entry.options.stream())
                         .collect(joining(","))))

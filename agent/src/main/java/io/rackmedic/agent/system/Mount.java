@@ -107,6 +107,14 @@ public record Mount(
     return path.replaceAll("/+", "/").replaceFirst("(?<=.)/$", "");
   }
 
+  static String escape(String field) {
+    return field
+        .replace("\\", "\\134")
+        .replace(" ", "\\040")
+        .replace("\t", "\\011")
+        .replace("\n", "\\012");
+  }
+
   /** The kernel and fstab write a blank as {@code \040}. */
   static String unescape(String field) {
     return field.indexOf('\\') < 0

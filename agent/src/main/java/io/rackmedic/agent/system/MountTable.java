@@ -85,22 +85,14 @@ public record MountTable(List<Mount> mounts) {
           "1 1 0:%d / %s %s - %s %s %s\n"
               .formatted(
                   devices.indexOf(mount.device()),
-                  escape(mount.point()),
+                  Mount.escape(mount.point()),
                   mount.mountedReadOnly() ? "ro" : "rw",
                   mount.type(),
-                  withSources ? escape(mount.source()) : "masked",
+                  withSources ? Mount.escape(mount.source()) : "masked",
                   Stream.concat(Stream.of("defaults"), mount.options().stream().sorted())
                       .collect(joining(","))));
     }
     return lines.toString();
-  }
-
-  static String escape(String field) {
-    return field
-        .replace("\\", "\\134")
-        .replace(" ", "\\040")
-        .replace("\t", "\\011")
-        .replace("\n", "\\012");
   }
 
   Optional<Mount> at(String point) {

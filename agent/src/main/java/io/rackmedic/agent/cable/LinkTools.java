@@ -21,7 +21,7 @@ final class LinkTools {
   /** A reading, and the program that gave it. */
   record Answer(String program, LinkReading link) {}
 
-  /** How often mlxlink has failed in a row on a port, and how many turns it still sits out. */
+  /** How often mlxlink has failed in a row on a port, and how many readings it still skips. */
   private record Failures(int count, int turnsToSkip) {}
 
   private final Host host;

@@ -9,7 +9,6 @@ import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.LogState;
 import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.system.MountSettings;
-import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -50,7 +49,7 @@ public record BurnProcedure(
 
   @Override
   public void perform(Transcript transcript) throws IOException {
-    JobDetector jobs = JobDetector.forNewJobs(host, DeviceUsers.GPUS.asMatchPredicate(), clock);
+    JobDetector jobs = JobDetector.forNewGpuJobs(host, clock);
     var log =
         new KernelLogSource(
             host.files(),

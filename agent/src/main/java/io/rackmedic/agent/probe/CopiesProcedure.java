@@ -3,7 +3,6 @@ package io.rackmedic.agent.probe;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.selftest.CopyMatrix;
 import io.rackmedic.agent.selftest.PeerCopies;
-import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -45,7 +44,7 @@ public record CopiesProcedure(Host host, Clock clock, boolean drill) implements 
                   + gpus.size()));
       return;
     }
-    JobDetector jobs = JobDetector.forNewJobs(host, DeviceUsers.GPUS.asMatchPredicate(), clock);
+    JobDetector jobs = JobDetector.forNewGpuJobs(host, clock);
     transcript.doing("copying between " + gpus.size() + " GPUs");
     List<String> arguments =
         Stream.concat(Stream.of(PeerCopies.class.getName(), Boolean.toString(drill)), gpus.stream())

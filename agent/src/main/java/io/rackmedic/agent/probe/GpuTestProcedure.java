@@ -6,7 +6,6 @@ import io.rackmedic.agent.nvidia.NvidiaDriver;
 import io.rackmedic.agent.nvidia.NvidiaDriverSource;
 import io.rackmedic.agent.selftest.MigDevices;
 import io.rackmedic.agent.selftest.SelfTest;
-import io.rackmedic.agent.work.DeviceUsers;
 import io.rackmedic.agent.work.JobDetector;
 import io.rackmedic.agent.work.Procedure;
 import io.rackmedic.agent.work.Transcript;
@@ -48,8 +47,7 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
   public void perform(Transcript transcript) throws IOException {
 
     var results = new ArrayList<TestResult>();
-    JobDetector jobs =
-        JobDetector.forNewJobs(probes.host(), DeviceUsers.GPUS.asMatchPredicate(), probes.clock());
+    JobDetector jobs = JobDetector.forNewGpuJobs(probes.host(), probes.clock());
     List<String> chosen = targets().addresses();
     for (String pci : chosen) {
       transcript.doing("testing " + pci + ", GPU " + (results.size() + 1) + " of " + chosen.size());

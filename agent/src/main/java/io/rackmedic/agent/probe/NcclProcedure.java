@@ -83,8 +83,7 @@ public record NcclProcedure(Action.TestNccl test, Probes probes, boolean drill)
 
   private TestVerdict run(NcclPath path, List<String> gpus, Transcript transcript) {
     transcript.doing("running an all-reduce " + path.word().replace('-', ' '));
-    JobDetector jobs =
-        JobDetector.forNewJobs(probes.host(), DeviceUsers.GPUS.asMatchPredicate(), probes.clock());
+    JobDetector jobs = JobDetector.forNewGpuJobs(probes.host(), probes.clock());
     NcclSettings site = probes.settings().nccl();
     Optional<String> untrusted = whyUntrusted(site.library());
     TestResult result;

@@ -31,8 +31,9 @@ public final class JobDetector {
     this.lookedAt = clock.monotonic();
   }
 
-  /** For a test that finds out by itself whether the jobs already there are in its way. */
-  public static JobDetector forNewJobs(Host host, Predicate<String> devices, Clock clock) {
+  /** For a test that finds out by itself whether the jobs already on the GPUs are in its way. */
+  public static JobDetector forNewGpuJobs(Host host, Clock clock) {
+    Predicate<String> devices = DeviceUsers.GPUS.asMatchPredicate();
     var watch = new JobDetector(host, devices, clock);
     try {
       DeviceUsers.of(host.files(), devices).forEach(user -> watch.earlier.add(user.pid()));

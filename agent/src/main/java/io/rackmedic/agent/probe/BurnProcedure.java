@@ -87,7 +87,7 @@ public record BurnProcedure(
     List<GpuChild> children =
         uuids.entrySet().stream().map(gpu -> start(gpu.getKey(), gpu.getValue())).toList();
     children.forEach(child ->
-        results.add(child.await(() -> transcript.isCancelled() || jobs.hasSeenJob(), transcript)));
+        results.add(child.await(() -> jobs.mustStop(transcript), transcript)));
     return results;
   }
 

@@ -51,7 +51,7 @@ public record CopiesProcedure(Host host, Clock clock, boolean drill) implements 
             .toList();
     Step step =
         GpuChild.start(host.control(), Map.of(), DEADLINE, arguments)
-            .await(() -> transcript.isCancelled() || jobs.hasSeenJob());
+            .await(() -> jobs.mustStop(transcript));
     List<TestResult> results =
         GpuChild.answerIn(step, CopyMatrix.class)
             .map(matrix -> new CopyVerdicts(gpus, matrix).results())

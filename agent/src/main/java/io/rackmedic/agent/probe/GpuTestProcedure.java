@@ -107,7 +107,7 @@ public record GpuTestProcedure(Action.TestGpus test, Probes probes, SelfTest.Dri
 
   private TestResult testOne(
       String pci, Optional<String> uuid, JobDetector jobs, Transcript transcript) {
-    BooleanSupplier mustStop = () -> transcript.isCancelled() || jobs.hasSeenJob();
+    BooleanSupplier mustStop = () -> jobs.mustStop(transcript);
     if (mustStop.getAsBoolean()) {
       return TestResult.of(TestKind.GPU, pci, TestVerdict.UNKNOWN, "the test was cancelled");
     }

@@ -95,10 +95,6 @@ public final class LinkTestProcedure implements Procedure {
                 .orElse(true));
   }
 
-  private boolean mustStop(Transcript transcript) {
-    return transcript.isCancelled() || jobs.hasSeenJob();
-  }
-
   @Override
   public void perform(Transcript transcript) {
     boolean gpuMemory =
@@ -159,7 +155,7 @@ public final class LinkTestProcedure implements Procedure {
         take(
             server.orElseThrow(),
             tool,
-            transcript.add(running.await(() -> clientFailed || mustStop(transcript)))));
+            transcript.add(running.await(() -> clientFailed || jobs.mustStop(transcript)))));
   }
 
   /**
@@ -167,15 +163,15 @@ public final class LinkTestProcedure implements Procedure {
    * connection.
    */
   private Step connect(Launch launch, Transcript transcript) {
-    Step step = control.start(launch).await(() -> mustStop(transcript));
+    Step step = control.start(launch).await(() -> jobs.mustStop(transcript));
     for (Duration waited = Duration.ZERO;
         !step.succeeded()
             && NOBODY_LISTENS.matcher(step.output()).find()
             && waited.compareTo(Perftest.PEER_TIMEOUT) < 0
-            && !mustStop(transcript);
+            && !jobs.mustStop(transcript);
         waited = waited.plus(RETRY_DELAY.multipliedBy(2))) {
       control.pause(RETRY_DELAY);
-      step = control.start(launch).await(() -> mustStop(transcript));
+      step = control.start(launch).await(() -> jobs.mustStop(transcript));
     }
     return step;
   }
@@ -258,7 +254,7 @@ public final class LinkTestProcedure implements Procedure {
                                 end.serverLid().toString()),
                             PING_DEADLINE,
                             Map.of()))
-                    .await(() -> mustStop(transcript))));
+                    .await(() -> jobs.mustStop(transcript))));
     side.result =
         pings
             .filter(LinkTestResult::blamesLink)

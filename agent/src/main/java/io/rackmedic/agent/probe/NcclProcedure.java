@@ -99,7 +99,7 @@ public record NcclProcedure(Action.TestNccl test, Probes probes, boolean drill)
       result =
           jobs.unlessDisturbed(
               new GpuChild(TestKind.NCCL, path.word(), child)
-                  .await(() -> transcript.isCancelled() || jobs.hasSeenJob(), transcript));
+                  .await(() -> jobs.mustStop(transcript), transcript));
     }
     String variables =
         new TreeMap<>(site.environment())

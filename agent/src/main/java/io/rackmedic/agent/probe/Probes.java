@@ -116,7 +116,7 @@ public record Probes(ProbeSettings settings, Host host, Clock clock) {
               List.of(host.control().trustedScript(path)),
               settings.userOf(name),
               settings.deadline(),
-              () -> transcript.isCancelled() || jobs.hasSeenJob());
+              () -> jobs.mustStop(transcript));
       transcript.add(
           jobs.unlessDisturbed(
               judge(name, transcript.add(new Step(path, step.exitCode(), step.output())))));

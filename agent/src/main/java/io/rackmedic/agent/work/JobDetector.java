@@ -43,8 +43,12 @@ public final class JobDetector {
     return watch;
   }
 
-  /** Cheap enough to ask many times a second. */
-  public boolean hasSeenJob() {
+  /** Whether the test was cancelled or a job has started. It may be asked many times a second. */
+  public boolean mustStop(Transcript transcript) {
+    return transcript.isCancelled() || hasSeenJob();
+  }
+
+  private boolean hasSeenJob() {
     return found.isPresent()
         || (clock.monotonic().minus(lookedAt).compareTo(POLL_INTERVAL) >= 0 && look().isPresent());
   }

@@ -192,7 +192,7 @@ public final class CommandExecutor {
             : interventionGuard.reason(boot.uptime());
   }
 
-  /** Stops what is running, if it is a test. */
+  /** Stops a test that is running, and puts off a repair whose before hook has not ended. */
   public void cancel() {
     cancelled.set(true);
   }

@@ -43,7 +43,7 @@ public final class Transcript {
     doing = what;
   }
 
-  /** Only tests heed it. */
+  /** A test stops for it at any time. A repair heeds it only right after its before hook. */
   public boolean isCancelled() {
     return cancelled.getAsBoolean();
   }

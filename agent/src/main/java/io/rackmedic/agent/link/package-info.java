@@ -1,4 +1,4 @@
-/** The agent's one connection to the collector. */
+/** The agent's connections to the collectors, of which it reports to the leader. */
 @NullMarked
 package io.rackmedic.agent.link;
 

@@ -1,4 +1,4 @@
-/** The output of active tests. */
+/** Runs the tests of GPUs and links and the site's probes, and reads their output. */
 @NullMarked
 package io.rackmedic.agent.probe;
 

@@ -221,11 +221,11 @@ public final class SimulatedBmc {
     sensor(event.sensor).log(event.offset, asserted);
   }
 
-  /** As an administrator would. The ids start again. */
   public void setClock(Instant now) {
     time = Math.toIntExact(now.getEpochSecond());
   }
 
+  /** As an administrator would. The ids start again. */
   public void clearLog() {
     log.clear();
     nextId = 1;

@@ -161,11 +161,7 @@ public final class ProfileCommand implements Subcommand {
         terminal.table(
             "KEY PROFILE NOW",
             drift.stream()
-                .map(line ->
-                    List.of(
-                        Span.plain(line.key()),
-                        Span.plain(line.was() == null ? "-" : line.was()),
-                        Span.plain(line.now())))
+                .map(line -> Span.row(line.key(), line.was() == null ? "-" : line.was(), line.now()))
                 .toList());
       }
       if (answer.written()) {

@@ -4,7 +4,6 @@ import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal.Span;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.text.Hostlist;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /** {@code rackmedic incidents}. */
@@ -25,14 +24,12 @@ public final class IncidentsCommand extends ClientCommand {
                 "INCIDENT OPENED SYMPTOM SHARED NODES",
                 page.incidents().stream()
                     .map(open ->
-                        Stream.of(
+                        Span.row(
                                 open.incident().id(),
                                 FleetText.time(open.incident().openedAt()),
                                 open.incident().symptom(),
                                 open.incident().shared(),
-                                Hostlist.compress(open.nodes()))
-                            .map(Span::plain)
-                            .toList())
+                                Hostlist.compress(open.nodes())))
                     .toList());
           }
         });

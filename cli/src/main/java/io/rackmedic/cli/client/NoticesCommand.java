@@ -8,7 +8,6 @@ import io.rackmedic.core.api.SettingsView;
 import io.rackmedic.core.text.BadInputException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -64,12 +63,10 @@ public final class NoticesCommand extends ClientCommand {
   }
 
   private static List<Terminal.Span> row(SettingsView.Receiver receiver) {
-    return Stream.<String>of(
+    return Terminal.Span.row(
             receiver.name(),
             receiver.format(),
             receiver.lastSentAt() == null ? "-" : FleetText.time(receiver.lastSentAt()),
-            requireNonNullElse(receiver.problem(), "-"))
-        .map(Terminal.Span::plain)
-        .toList();
+            requireNonNullElse(receiver.problem(), "-"));
   }
 }

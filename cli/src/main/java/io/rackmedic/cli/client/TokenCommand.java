@@ -91,12 +91,10 @@ public final class TokenCommand implements Subcommand {
                   "ROLE NAME CREATED",
                   page.tokens().stream()
                       .map(token ->
-                          Stream.of(
+                          Span.row(
                                   token.role().word(),
                                   token.name(),
-                                  FleetText.time(token.createdAt()))
-                              .map(Span::plain)
-                              .toList())
+                                  FleetText.time(token.createdAt())))
                       .toList()));
       return 0;
     }

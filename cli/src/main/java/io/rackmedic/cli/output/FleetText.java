@@ -310,12 +310,12 @@ public final class FleetText {
         "ACTION ATTEMPTS REPAIRED RATE REFUSED",
         rates.stream()
             .map(rate ->
-                List.of(
-                    Span.plain(rate.action()),
-                    Span.plain(Long.toString(rate.attempts())),
-                    Span.plain(Long.toString(rate.repaired())),
-                    Span.plain(rate.rate() == null ? "-" : Shares.format(rate.rate())),
-                    Span.plain(Long.toString(rate.refused()))))
+                Span.row(
+                    rate.action(),
+                    Long.toString(rate.attempts()),
+                    Long.toString(rate.repaired()),
+                    rate.rate() == null ? "-" : Shares.format(rate.rate()),
+                    Long.toString(rate.refused())))
             .toList());
   }
 }

@@ -11,7 +11,6 @@ import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a report. */
@@ -52,7 +51,7 @@ public record ReportText(Terminal terminal) {
           "PHASE GPU-HOURS NODE-HOURS",
           report.phases().stream()
               .map(phase ->
-                  cells(
+                  Span.row(
                       phaseName(phase.name()), number(phase.gpuHours()), number(phase.nodeHours())))
               .toList());
     }
@@ -108,17 +107,13 @@ public record ReportText(Terminal terminal) {
           heading + " GPU-HOURS NODE-HOURS FAILURES",
           losses.stream()
               .map(loss ->
-                  cells(
+                  Span.row(
                       loss.name(),
                       number(loss.gpuHours()),
                       number(loss.nodeHours()),
                       Integer.toString(loss.failures())))
               .toList());
     }
-  }
-
-  private static List<Span> cells(String... texts) {
-    return Stream.of(texts).map(Span::plain).toList();
   }
 
   private static String number(double hours) {

@@ -80,7 +80,7 @@ public record RmaText(Terminal terminal) {
         "NODE WAITING TICKET PARTS",
         nodes.stream()
             .map(node ->
-                Stream.<String>of(
+                Terminal.Span.row(
                         node.node(),
                         Durations.format(Duration.between(node.since(), now)),
                         requireNonNullElse(node.ticket(), "-"),
@@ -96,9 +96,7 @@ public record RmaText(Terminal terminal) {
                                             + part.label()
                                             + ")")
                                     .collect(joining(", ")),
-                                160))
-                    .map(Terminal.Span::plain)
-                    .toList())
+                                160)))
             .toList());
   }
 

@@ -26,14 +26,12 @@ public record RolloutText(Terminal terminal) {
         "ID STARTED NODES STATE PROGRESS",
         newestFirst.reversed().stream()
             .map(each ->
-                Stream.of(
+                Span.row(
                         each.id(),
                         FleetText.time(each.startedAt()),
                         Texts.clip(each.nodes(), 40),
                         each.state().word(),
-                        each.counts().describe())
-                    .map(Span::plain)
-                    .toList())
+                        each.counts().describe()))
             .toList());
   }
 

@@ -52,6 +52,11 @@ public final class Terminal {
       return new Span(text, Tone.PLAIN);
     }
 
+    /** A table's row in which no cell has a colour. */
+    public static List<Span> row(String... cells) {
+      return Stream.of(cells).map(Span::plain).toList();
+    }
+
     public static Span of(Health health) {
       return new Span(
           health.word(),

@@ -2,6 +2,7 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
+import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.spi.Subcommand;
 import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.time.Clock;
@@ -27,6 +28,11 @@ abstract class ClientCommand implements Subcommand {
     output.print(
         answer, rows, terminal -> asText.accept(new FleetText(terminal, Clock.SYSTEM.now())));
     return 0;
+  }
+
+  /** Standard error, without colours. */
+  final Terminal standardError() {
+    return new Terminal(spec.commandLine().getErr(), false);
   }
 
   /** Posts a change to some nodes, and shows them as they are afterwards. */

@@ -65,7 +65,7 @@ public final class NodesCommand extends ClientCommand {
     output.print(
         answer,
         terminal -> {
-          var errors = new Terminal(spec.commandLine().getErr(), false);
+          Terminal errors = standardError();
           leftOut.keySet().stream()
               .collect(
                   Collectors.groupingBy(

@@ -34,7 +34,7 @@ public final class ReturnCommand extends TreatmentCommand {
 
   @Override
   void begun(List<NodeView> returned) {
-    var errors = new Terminal(spec.commandLine().getErr(), false);
+    Terminal errors = standardError();
     for (NodeView node : returned) {
       requireNonNullElse(node.careOrNone().swaps(), List.<Part.Swap>of())
           .forEach(swap -> errors.line(node.name() + ": " + swap.describe()));

@@ -1,13 +1,9 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.RolloutText;
-import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.core.api.Rollout;
-import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.UnavailableException;
 import java.time.Duration;
-import java.util.HashMap;
 import picocli.CommandLine.Option;
 
 /** A command that shows a rollout, and can follow it to its end. */
@@ -33,16 +29,10 @@ abstract class RolloutFollower extends ClientCommand {
   }
 
   private Rollout awaitRest(Rollout first) throws InterruptedException {
-    var progress = new Terminal(spec.commandLine().getErr(), false);
-    var lastShown = new HashMap<String, String>();
+    var changes = new StateChanges(standardError());
     Rollout latest = first;
     for (int failures = 0; isMoving(latest.summary()); ) {
-      RolloutText.news(latest)
-          .forEach((subject, state) -> {
-            if (!state.equals(lastShown.put(subject, state))) {
-              progress.line(FleetText.time(Clock.SYSTEM.now()) + "  " + subject + "  " + state);
-            }
-          });
+      RolloutText.news(latest).forEach(changes::show);
       Thread.sleep(POLL_INTERVAL);
       try {
         latest = api.get("rollouts/" + ApiClient.encode(first.summary().id()), Rollout.class);

@@ -1,6 +1,5 @@
 package io.rackmedic.cli.client;
 
-import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Terminal;
 import io.rackmedic.cli.output.WaitKind;
 import io.rackmedic.core.action.Outcome;
@@ -10,12 +9,9 @@ import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.text.Hostlist;
-import io.rackmedic.core.time.Clock;
 import io.rackmedic.runtime.process.UnavailableException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -56,8 +52,8 @@ abstract class TreatmentCommand extends ClientCommand {
             .filter(treatment -> treatment.orderedBy() != null)
             .map(Treatment::id)
             .collect(Collectors.toSet());
-    var lastShown = new HashMap<String, String>();
-    for (int failures = 0; tell(page.nodes(), lastShown); ) {
+    var changes = new StateChanges(standardError());
+    for (int failures = 0; tell(page.nodes(), changes); ) {
       Thread.sleep(POLL_INTERVAL);
       try {
         page = api.get("nodes" + selection, NodeView.Page.class);
@@ -70,7 +66,7 @@ abstract class TreatmentCommand extends ClientCommand {
     }
     List<NodeView> ended = page.nodes();
     List<Repair> refused = ordered.isEmpty() ? List.of() : refusals(selection, ordered);
-    var errors = new Terminal(spec.commandLine().getErr(), false);
+    Terminal errors = standardError();
     refused.forEach(repair ->
         errors.line(
             repair.node() + ": " + repair.action().title() + " was not done: " + repair.detail()));
@@ -97,14 +93,8 @@ abstract class TreatmentCommand extends ClientCommand {
   }
 
   /** Returns whether any of them will still move by itself. */
-  private boolean tell(List<NodeView> nodes, Map<String, String> lastShown) {
-    var progress = new Terminal(spec.commandLine().getErr(), false);
-    for (NodeView node : nodes) {
-      String state = stateOf(node);
-      if (!state.equals(lastShown.put(node.name(), state))) {
-        progress.line(FleetText.time(Clock.SYSTEM.now()) + "  " + node.name() + "  " + state);
-      }
-    }
+  private static boolean tell(List<NodeView> nodes, StateChanges changes) {
+    nodes.forEach(node -> changes.show(node.name(), stateOf(node)));
     return nodes.stream().anyMatch(TreatmentCommand::isMoving);
   }
 

@@ -3,6 +3,7 @@ package io.rackmedic.agent.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.cli.output.FleetText;
+import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.Hold;
@@ -36,7 +37,11 @@ public final class HoldCommand extends HoldCommandBase {
 
   @Override
   int throughCollector(String hostlist) {
-    return post("holds", new Requests.NewHold(hostlist, reason, duration));
+    var request = new Requests.NewHold(hostlist, reason, duration);
+    NodeView.Page changed = target.api.call("POST", "holds", request, NodeView.Page.class);
+    output.print(
+        changed, terminal -> new FleetText(terminal, Clock.SYSTEM.now()).fleet(changed.nodes()));
+    return 0;
   }
 
   @Override

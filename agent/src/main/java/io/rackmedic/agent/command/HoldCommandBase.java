@@ -1,13 +1,10 @@
 package io.rackmedic.agent.command;
 
 import io.rackmedic.agent.store.LocalHold;
-import io.rackmedic.cli.output.FleetText;
 import io.rackmedic.cli.output.Output;
 import io.rackmedic.cli.spi.Subcommand;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,12 +53,5 @@ abstract class HoldCommandBase implements Subcommand {
     } catch (IOException e) {
       throw new BadInputException("Cannot write in " + data + ": " + Texts.reason(e) + ".", e);
     }
-  }
-
-  final int post(String path, Object request) {
-    NodeView.Page changed = target.api.call("POST", path, request, NodeView.Page.class);
-    output.print(
-        changed, terminal -> new FleetText(terminal, Clock.SYSTEM.now()).fleet(changed.nodes()));
-    return 0;
   }
 }

@@ -4,27 +4,19 @@ import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.CollectorTrustManager;
 import io.rackmedic.agent.local.AgentConfig;
-import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.log.LogSettings;
 import io.rackmedic.agent.log.XidClass;
 import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.sense.Poller;
 import io.rackmedic.agent.sense.Threshold;
-import io.rackmedic.agent.store.AgentState;
-import io.rackmedic.agent.store.LocalHold;
-import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.agent.system.MountSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.json.Json;
-import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.text.Address;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Word;
-import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.JoinToken;
 import io.rackmedic.core.wire.Secrets;
 import io.rackmedic.runtime.process.DataFolder;
@@ -33,8 +25,6 @@ import io.rackmedic.runtime.settings.Settings;
 import io.rackmedic.runtime.settings.SiteAuthorities;
 import io.rackmedic.runtime.settings.TextFiles;
 import io.rackmedic.runtime.settings.Value;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -160,42 +150,6 @@ public final class AgentSettings {
         root.equals(MACHINE)
             ? DataFolder.defaultFor("agent")
             : Host.locate(root, DataFolder.systemWide("agent").toString()));
-  }
-
-  /** A look at the node for a person at its keyboard. */
-  static LocalCheck localCheck(Settings settings) {
-    return new LocalCheck(
-        config(settings).withProbes(ScriptSettings.forCommand(settings)),
-        Host.at(root(settings)),
-        Clock.SYSTEM,
-        agentState(settings),
-        Map.of());
-  }
-
-  /**
-   * Empty if no agent runs here, or its folder is root's. The node is then judged without its past.
-   */
-  static Optional<String> agentState(Settings settings) {
-    Optional<String> state = read(data(settings).resolve(StateFile.NAME));
-    return LocalHold.parse(read(data(settings).resolve(LocalHold.FILE)), Clock.SYSTEM.now())
-        .map(hold -> withHold(state, hold))
-        .or(() -> state);
-  }
-
-  private static String withHold(Optional<String> state, Hold hold) {
-    try {
-      return Json.write(Json.read(state.orElse(""), AgentState.class).withHold(hold));
-    } catch (MalformedException e) {
-      return Json.write(AgentState.empty("").withHold(hold));
-    }
-  }
-
-  private static Optional<String> read(Path file) {
-    try {
-      return Optional.of(Files.readString(file));
-    } catch (IOException e) {
-      return Optional.empty();
-    }
   }
 
   public static AgentConfig config(Settings settings) {

@@ -68,7 +68,7 @@ public final class CaptureCommand implements Subcommand {
             AgentSettings.config(settings),
             Host.at(AgentSettings.root(settings)),
             Clock.SYSTEM,
-            AgentSettings.agentState(settings),
+            ThisNode.agentState(settings),
             Capture.Extent.whole(mask));
     // The kernel log is root's to read, and so is its copy.
     DataFolder.writeNewPrivate(target, archive.toByteArray());

@@ -68,7 +68,7 @@ public final class CheckCommand implements Subcommand {
             : Path.of(options.host.root);
     LocalCheck check =
         (archive == null
-                ? AgentSettings.localCheck(AgentSettings.of(spec)).predictingRefusals()
+                ? ThisNode.check(AgentSettings.of(spec)).predictingRefusals()
                 : ofCapture(archive))
             .against(wanted);
     LocalCheck.Result result = fix ? check.fix() : check.check();

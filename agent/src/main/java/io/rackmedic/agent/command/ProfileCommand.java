@@ -87,7 +87,7 @@ public final class ProfileCommand implements Subcommand {
       List<NodeFacts> facts =
           nodes == null
               ? List.of(
-                  AgentSettings.localCheck(AgentSettings.of(spec))
+                  ThisNode.check(AgentSettings.of(spec))
                       .facts(requireNonNullElse(earlier, Profile.EMPTY)))
               : ofGroup(nodes);
       LearnedProfile learned = LearnedProfile.from(facts);

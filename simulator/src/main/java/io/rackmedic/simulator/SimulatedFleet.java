@@ -29,7 +29,7 @@ public final class SimulatedFleet {
   private static final int DEVICES = 8;
   private static final int AWAKE_FROM_THE_START = 64;
 
-  /** One thread shakes hands for all, and with more at once none would finish in time. */
+  /** One thread does every TLS handshake, and with more at once none would finish in time. */
   private static final int MAX_UNANSWERED = 250;
 
   private static final Duration FAULT_INTERVAL = Duration.ofSeconds(8);

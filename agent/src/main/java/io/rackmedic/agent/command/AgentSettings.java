@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** The settings that {@code agent} and {@code check} share. docs/settings.md describes them. */
+/** The settings of the agent and the commands on a node. docs/settings.md describes them. */
 public final class AgentSettings {
   static final Setting<List<Address>> COLLECTOR =
       new Setting<>("collector", value -> value.oneOrMore(Address::parse));
@@ -133,7 +133,7 @@ public final class AgentSettings {
     return Settings.of(command, ALL, Host.locate(root, "/etc/rackmedic/agent.yaml"));
   }
 
-  /** Without a restart. The others say who the agent is, and whom it believes. */
+  /** Without a restart. The others are the agent's identity, folders, collectors and trust. */
   static boolean canChange(String key) {
     return Stream.<Setting<?>>of(COLLECTOR, TOKEN_FILE, NODE, ROOT, DATA, CA_FILE, TRUST_PIN)
         .noneMatch(setting -> setting.key().equals(key));

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options of every command that only looks at this node. */
+/** The options of every command that works on this node alone. */
 final class NodeOptions {
   @Mixin HostOptions host = new HostOptions();
 

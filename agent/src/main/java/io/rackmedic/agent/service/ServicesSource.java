@@ -54,10 +54,10 @@ public final class ServicesSource implements Source<Services> {
     }
     pids.entrySet()
         .removeIf(known -> !Processes.isNamed(files, known.getValue(), known.getKey().process()));
-    // All of /proc is searched only for a daemon that should be there and is not where it was.
     if (reads++ % READS_BETWEEN_BUS_SCANS == 0) {
       switches = bus.read().hasNvswitches();
     }
+    // All of /proc is searched only for a daemon that should be there and is not where it was.
     List<Daemon> sought =
         Stream.of(Daemon.values())
             .filter(daemon ->

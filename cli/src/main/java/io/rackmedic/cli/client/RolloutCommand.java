@@ -111,7 +111,7 @@ public final class RolloutCommand extends RolloutFollower {
     return show(api.call("POST", "rollouts", request, Rollout.class));
   }
 
-  /** It would be taken for a new rollout's and passed over, even the address of a collector. */
+  /** An option before the subcommand, even --url, would go to 'rollout' and be ignored. */
   private static void requireNothingBefore(CommandSpec subcommand) {
     if (!subcommand.parent().commandLine().getParseResult().matchedArgs().isEmpty()) {
       throw new BadInputException(

@@ -80,7 +80,7 @@ abstract class TreatmentCommand extends ClientCommand {
         : 0;
   }
 
-  /** Hears of the nodes as the order has left them. */
+  /** Called once the collector has accepted the order, with the nodes that it returned. */
   void begun(List<NodeView> nodes) {}
 
   /** A sound node goes back to service although the repair that was ordered for it was refused. */

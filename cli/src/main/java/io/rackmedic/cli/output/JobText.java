@@ -13,7 +13,7 @@ public record JobText(Terminal terminal) {
   private static final int MAX_ROWS = 30;
   private static final int MAX_SUSPECTS = 10;
 
-  /** The verdict comes last, where the eye is when the command ends. */
+  /** The verdict comes last, so that it is next to the prompt. */
   public void report(JobReport report) {
     report.runs().forEach(run -> terminal.paragraph(Span.plain(""), 0, describe(run)));
     if (!report.events().isEmpty()) {

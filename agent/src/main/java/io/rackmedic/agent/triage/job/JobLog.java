@@ -124,7 +124,7 @@ public final class JobLog {
     if (pattern.role() == Role.ENDING) {
       return inTrouble ? Role.NOTICE : Role.CAUSE;
     }
-    // A program often trips over itself while it handles an earlier error.
+    // A program often raises a second exception while it handles an earlier error.
     boolean follows = place.rank() == null ? inTrouble : failedRanks.contains(place.rank());
     return pattern.is(Trait.EXCEPTION) && follows ? Role.WITNESS : pattern.role();
   }

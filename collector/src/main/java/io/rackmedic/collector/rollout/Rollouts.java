@@ -98,7 +98,7 @@ public final class Rollouts {
                     .thenComparing(Obstacle.SOONEST_FREE))
             .map(node -> members.show(node, false))
             .toList();
-    int most = Math.max(1, room.limit() - 1);
+    int most = room.mostAtOnce();
     String limited =
         rules.atOnce() > most
             ? "; the limit on nodes out of service leaves it " + most + " at once"

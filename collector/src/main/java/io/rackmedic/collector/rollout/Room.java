@@ -14,8 +14,12 @@ import org.jspecify.annotations.Nullable;
 public record Room(
     int limit, int out, boolean repairWaits, boolean hasScheduler, @Nullable String pause) {
   /** One place is kept for the next fault, unless there is only one. */
+  int mostAtOnce() {
+    return Math.max(1, limit - 1);
+  }
+
   int free() {
-    return repairWaits ? 0 : Math.max(1, limit - 1) - out;
+    return repairWaits ? 0 : mostAtOnce() - out;
   }
 
   String whyFull() {

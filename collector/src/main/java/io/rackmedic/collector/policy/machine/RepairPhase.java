@@ -166,7 +166,7 @@ final class RepairPhase {
             ? ": no repair is left to try, and " + treatment.log().last()
             : plan.steps().isEmpty()
                 ? " cannot be repaired automatically"
-                    + (Planner.ladder(tx).filter(Ladder::untilCleared).isPresent()
+                    + (QuarantinePhase.endsByItself(tx)
                         ? ", but the node returns by itself once that has cleared"
                         : "")
                 : " is still there, and no repair is left to try");

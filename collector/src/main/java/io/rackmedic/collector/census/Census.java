@@ -65,7 +65,7 @@ public final class Census {
     suspected = found;
   }
 
-  /** One round. It is skipped while no node's stored state, connection or repair has changed. */
+  /** One round. The caller may skip it while no node and no suspicion has changed. */
   public void take() {
     // Silent nodes vote too, or each restart of the collector would overturn the majorities.
     var latest = new HashMap<String, Card>();

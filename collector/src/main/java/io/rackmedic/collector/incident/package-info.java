@@ -1,4 +1,4 @@
-/** What runs the policy for more than one node at a time. No I/O, and no clock of its own. */
+/** Groups the faults that many nodes share into incidents. No I/O, and no clock of its own. */
 @NullMarked
 package io.rackmedic.collector.incident;
 

@@ -104,8 +104,7 @@ final class RepairPhase {
     Blocker blocker = Guards.check(tx, Move.STEP).orElse(null);
     if (blocker == null) {
       RepairRecords.order(tx, treatment.plan(), treatment.id(), treatment.mandate().orderedBy());
-      // A capture changes nothing and runs beside jobs, so a node that is draining goes on doing
-      // so.
+      // A capture changes nothing and runs beside jobs, so a draining node stays in that phase.
       return treatment.plan().nextStep() instanceof Action.SaveCapture
           ? new Next.Again()
           : new Next.Go(Transition.STEP_ORDERED);

@@ -31,7 +31,7 @@ public enum Transition {
   STEP_RAN(List.of(Repairing.class), attempt -> new Settling(requireNonNull(attempt))),
   /** The readings no longer show the fault. */
   READINGS_GOOD(List.of(Settling.class), attempt -> new Testing(attempt, null)),
-  /** An operator's step has no fault and no test to be judged by. */
+  /** An operator's step has no fault or test to judge it, or a script's reboot is to come. */
   STEP_UNJUDGED(List.of(Settling.class), _ -> new Repairing()),
   TESTS_PASSED(List.of(Testing.class), Probation::new),
   /** The readings, a test or the probation have shown a fault, or the node has died. */

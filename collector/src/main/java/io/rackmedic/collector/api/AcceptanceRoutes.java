@@ -9,8 +9,10 @@ import io.rackmedic.collector.store.OperationTable;
 import io.rackmedic.core.api.AcceptanceReport;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.text.Texts;
+import io.vertx.core.Future;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The routes that read acceptances, as they were last stored. */
@@ -33,18 +35,15 @@ record AcceptanceRoutes(HistoryReader archive, SerialWorker archiveThread) {
   private void answer(
       RoutingContext request, String type, Function<AcceptanceReport, String> writer) {
     String id = requireNonNull(request.pathParam("id"));
-    archiveThread
-        .ask(() -> archive.operations().find(OperationTable.Kind.ACCEPTANCE, id).map(writer))
-        .onFailure(request::fail)
-        .onSuccess(found ->
-            found.ifPresentOrElse(
-                text -> Replies.asJson(request).putHeader("Content-Type", type).end(text),
-                () ->
-                    Replies.error(
-                        request,
-                        404,
-                        "There is no acceptance '"
-                            + Texts.clip(id, 100)
-                            + "'. See 'rackmedic test acceptance --list'.")));
+    Future<Optional<String>> written =
+        archiveThread.ask(
+            () -> archive.operations().find(OperationTable.Kind.ACCEPTANCE, id).map(writer));
+    Replies.found(
+        request,
+        written,
+        text -> Replies.asJson(request).putHeader("Content-Type", type).end(text),
+        "There is no acceptance '"
+            + Texts.clip(id, 100)
+            + "'. See 'rackmedic test acceptance --list'.");
   }
 }

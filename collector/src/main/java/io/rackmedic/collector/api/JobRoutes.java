@@ -10,15 +10,12 @@ import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Durations;
 import io.rackmedic.core.text.Texts;
-import io.vertx.core.Future;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Optional;
-import java.util.function.Consumer;
 
 /** A job's report, which its owner can also open with a key. */
 public record JobRoutes(JobReports reports, JobKeys keys) {
@@ -63,26 +60,14 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
     }
     boolean withAddresses =
         "true".equals(request.queryParams().get("addresses")) && !JobKeys.isOne(secret(request));
-    withReport(
-        request, reports.of(id, watch, withAddresses), report -> Replies.json(request, report));
+    Replies.found(request, reports.of(id, watch, withAddresses), noSuch(id));
   }
 
-  private static void withReport(
-      RoutingContext request, Future<Optional<JobReport>> wanted, Consumer<JobReport> answer) {
-    String id = id(request);
-    wanted
-        .onFailure(request::fail)
-        .onSuccess(found ->
-            found.ifPresentOrElse(
-                answer,
-                () ->
-                    Replies.error(
-                        request,
-                        404,
-                        "No job '"
-                            + Texts.clip(id, 100)
-                            + "' is on record. It has not started, ran on no node with an agent,"
-                            + " ended before the collector could see it, or never existed.")));
+  private static String noSuch(String id) {
+    return "No job '"
+        + Texts.clip(id, 100)
+        + "' is on record. It has not started, ran on no node with an agent,"
+        + " ended before the collector could see it, or never existed.";
   }
 
   private void link(RoutingContext request) {
@@ -91,6 +76,7 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
     String key = JobKeys.create(Authorizer.caller(request), id, until);
     var link =
         new JobReport.Link("/#/job?id=" + URLEncoder.encode(id, UTF_8) + "&key=" + key, until);
-    withReport(request, reports.of(id, Duration.ZERO, false), _ -> Replies.json(request, link));
+    Replies.found(
+        request, reports.of(id, Duration.ZERO, false), _ -> Replies.json(request, link), noSuch(id));
   }
 }

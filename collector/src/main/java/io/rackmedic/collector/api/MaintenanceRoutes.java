@@ -113,6 +113,6 @@ public record MaintenanceRoutes(
         fleetThread
             .ask(() -> fleet.node(name))
             .compose(node -> archiveThread.ask(() -> node.map(gather))),
-        "No node is called '" + Texts.clip(name, 100) + "'.");
+        Replies.noSuchNode(name));
   }
 }

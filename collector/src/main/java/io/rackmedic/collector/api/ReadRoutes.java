@@ -188,7 +188,7 @@ public record ReadRoutes(
   }
 
   private static void notFound(RoutingContext request, String name) {
-    Replies.error(request, 404, "No node is called '" + Texts.clip(name, 100) + "'.");
+    Replies.error(request, 404, Replies.noSuchNode(name));
   }
 
   private void page(RoutingContext request, BiFunction<Long, Integer, Object> query) {

@@ -8,6 +8,7 @@ import io.rackmedic.core.api.ConflictException;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.process.UnavailableException;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerResponse;
@@ -16,6 +17,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -45,10 +47,18 @@ final class Replies {
 
   /** Answers 404 with the message if there is no such thing. */
   static <T> void found(RoutingContext request, Future<Optional<T>> body, String otherwise) {
+    found(request, body, answer -> json(request, answer), otherwise);
+  }
+
+  /** The same, where the caller writes the answer. */
+  static <T> void found(
+      RoutingContext request, Future<Optional<T>> body, Consumer<T> send, String otherwise) {
     body.onFailure(request::fail)
-        .onSuccess(found ->
-            found.ifPresentOrElse(
-                answer -> json(request, answer), () -> error(request, 404, otherwise)));
+        .onSuccess(found -> found.ifPresentOrElse(send, () -> error(request, 404, otherwise)));
+  }
+
+  static String noSuchNode(String name) {
+    return "No node is called '" + Texts.clip(name, 100) + "'.";
   }
 
   static void error(RoutingContext request, int status, String message) {

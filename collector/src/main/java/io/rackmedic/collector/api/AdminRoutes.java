@@ -1,5 +1,6 @@
 package io.rackmedic.collector.api;
 
+import static io.rackmedic.collector.api.Authorizer.author;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -187,10 +188,6 @@ public record AdminRoutes(Fleet fleet, Tokens tokens, SerialWorker fleetThread, 
           var _ = fleet.setAutomation(wanted.stopped(), author, reason);
           return fleet.view().summary().automationWithLevel();
         }));
-  }
-
-  private static String author(RoutingContext request) {
-    return Authorizer.caller(request).name();
   }
 
   private void command(

@@ -25,7 +25,7 @@ record Authorizer(Function<String, Optional<StoredToken>> tokens) {
   private void admit(RoutingContext request, Role other) {
     StoredToken token =
         tokens
-            .apply(Tokens.bearer(request.request().getHeader("Authorization")))
+            .apply(secret(request))
             .filter(found -> !found.role().enrols() && found.role() != Role.NODE)
             .orElse(null);
     String needed = "an admin or " + other.word() + " token";
@@ -52,5 +52,15 @@ record Authorizer(Function<String, Optional<StoredToken>> tokens) {
 
   static StoredToken caller(RoutingContext request) {
     return requireNonNull(request.get(CALLER));
+  }
+
+  /** The name under which the caller's changes are recorded. */
+  static String author(RoutingContext request) {
+    return caller(request).name();
+  }
+
+  /** The token or job key that came with the request, or an empty text. */
+  static String secret(RoutingContext request) {
+    return Tokens.bearer(request.request().getHeader("Authorization"));
   }
 }

@@ -1,10 +1,10 @@
 package io.rackmedic.collector.api;
 
+import static io.rackmedic.collector.api.Authorizer.secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.collector.access.JobKeys;
-import io.rackmedic.collector.access.Tokens;
 import io.rackmedic.collector.job.JobReports;
 import io.rackmedic.core.job.JobReport;
 import io.rackmedic.core.text.BadInputException;
@@ -26,10 +26,6 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
   void mount(Router root, Authorizer gate) {
     root.get("/api/v1/job").handler(request -> admit(request, gate)).handler(this::report);
     root.get("/api/v1/job/link").handler(gate::admit).handler(this::link);
-  }
-
-  private static String secret(RoutingContext request) {
-    return Tokens.bearer(request.request().getHeader("Authorization"));
   }
 
   private void admit(RoutingContext request, Authorizer gate) {

@@ -55,7 +55,7 @@ public record MaintenanceRoutes(
 
   private void start(RoutingContext request) {
     RolloutRequest wanted = Replies.body(request, RolloutRequest.class);
-    String author = Authorizer.caller(request).name();
+    String author = Authorizer.author(request);
     Replies.later(
         request,
         fleetThread.ask(() ->
@@ -75,7 +75,7 @@ public record MaintenanceRoutes(
   private void change(RoutingContext request) {
     String id = requireNonNull(request.pathParam("id"));
     Rollout.Verb verb = Replies.body(request, Rollout.Change.class).verb();
-    String author = Authorizer.caller(request).name();
+    String author = Authorizer.author(request);
     Replies.found(
         request,
         orStored(

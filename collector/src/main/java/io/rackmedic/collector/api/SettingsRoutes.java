@@ -29,13 +29,13 @@ public record SettingsRoutes(
     api.post("/reloads")
         .handler(Authorizer::adminsOnly)
         .handler(request -> {
-          String author = Authorizer.caller(request).name();
+          String author = Authorizer.author(request);
           Replies.later(request, thread.ask(() -> reloader.apply(author)));
         });
     api.post("/notices/tests")
         .handler(Authorizer::adminsOnly)
         .handler(request -> {
-          String author = Authorizer.caller(request).name();
+          String author = Authorizer.author(request);
           List<String> names = notices.view().stream().map(SettingsView.Receiver::name).toList();
           Replies.later(
               request, thread.ask(() -> new SettingsView.Tested(names, notices.test(author))));

@@ -19,7 +19,7 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
         .handler(Authorizer::adminsOnly)
         .handler(request -> {
           TestRequest wanted = Replies.body(request, TestRequest.class);
-          String author = Authorizer.caller(request).name();
+          String author = Authorizer.author(request);
           Replies.later(
               request,
               fleetThread.ask(() -> fleet.durably(() -> fleet.tests().start(wanted, author))));
@@ -35,7 +35,7 @@ public record TestRoutes(Fleet fleet, SerialWorker fleetThread) {
     api.delete("/tests/:id")
         .handler(Authorizer::adminsOnly)
         .handler(request -> {
-          String author = Authorizer.caller(request).name();
+          String author = Authorizer.author(request);
           answer(request, id -> fleet.tests().cancel(id, author));
         });
   }

@@ -19,10 +19,7 @@ public final class Controls {
   /** The certificate authority's key and certificate, in a shared database or a backup. */
   public static Optional<String> authority(DataSource source) {
     try (var sql = new Sql(source)) {
-      return sql
-          .query("SELECT document FROM controls WHERE name = ?", row -> row.getString(1), AUTHORITY)
-          .stream()
-          .findFirst();
+      return sql.first("SELECT document FROM controls WHERE name = ?", row -> row.getString(1), AUTHORITY);
     }
   }
 
@@ -41,13 +38,10 @@ public final class Controls {
   }
 
   static <T> Optional<T> find(Sql sql, String name, Class<T> type) {
-    return sql
-        .query(
+    return sql.first(
             "SELECT document FROM controls WHERE name = ?",
             row -> Json.read(row.getString(1), type),
-            name)
-        .stream()
-        .findFirst();
+            name);
   }
 
   static void put(Sql sql, String name, String document) {

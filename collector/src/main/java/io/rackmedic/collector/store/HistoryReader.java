@@ -90,8 +90,7 @@ public final class HistoryReader implements AutoCloseable {
   }
 
   public long lastPosition() {
-    return sql.query("SELECT COALESCE(MAX(position), 0) FROM history", row -> row.getLong(1))
-        .getFirst();
+    return SqlJournal.endOfHistory(sql);
   }
 
   /** The position up to which a receiver of notices has been told. */
@@ -150,14 +149,11 @@ public final class HistoryReader implements AutoCloseable {
 
   /** The latest that came in whole. */
   public Optional<SavedCapture> capture(String node) {
-    return sql
-        .query(
+    return sql.first(
             "SELECT taken_at FROM captures WHERE node = ? GROUP BY taken_at HAVING COUNT(*) ="
                 + " MAX(parts) ORDER BY taken_at DESC",
             row -> row.getLong(1),
             node)
-        .stream()
-        .findFirst()
         .map(takenAt ->
             new SavedCapture(
                 node,

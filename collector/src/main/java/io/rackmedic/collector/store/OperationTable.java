@@ -58,14 +58,11 @@ ON CONFLICT (id) DO UPDATE SET ended_at = excluded.ended_at, summary = excluded.
   }
 
   public <D> Optional<D> find(Kind<?, D> kind, String id) {
-    return sql
-        .query(
+    return sql.first(
             "SELECT document FROM operations WHERE kind = ? AND id = ?",
             row -> Json.read(row.getString(1), kind.document()),
             kind.word(),
-            id)
-        .stream()
-        .findFirst();
+            id);
   }
 
   /** Newest first. */

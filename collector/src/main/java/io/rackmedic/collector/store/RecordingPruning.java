@@ -18,14 +18,11 @@ record RecordingPruning(Sql sql, long epoch, int segment) {
           + " ?) ORDER BY epoch, segment, part LIMIT 100";
 
   static Optional<RecordingPruning> before(Sql sql, Instant moment) {
-    return sql
-        .query(
+    return sql.first(
             "SELECT epoch, segment FROM recording WHERE kind = 'snapshot' AND part = 0 AND"
                 + " recorded_at < ? ORDER BY epoch DESC, segment DESC LIMIT 1",
             row -> new RecordingPruning(sql, row.getLong(1), row.getInt(2)),
-            moment.toEpochMilli())
-        .stream()
-        .findFirst();
+            moment.toEpochMilli());
   }
 
   Optional<RecordingPart.Kind> due() {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -46,6 +47,10 @@ final class Sql implements AutoCloseable {
     var all = new ArrayList<T>();
     scan(sql, reader, all::add, parameters);
     return all;
+  }
+
+  <T> Optional<T> first(String sql, Row<T> reader, Object... parameters) {
+    return query(sql, reader, parameters).stream().findFirst();
   }
 
   /** Within a transaction, the rows are never all in memory. */

@@ -79,9 +79,13 @@ public final class SqlJournal implements Journal, AutoCloseable {
       sql.close();
       throw StoreException.deposed();
     }
-    lastPosition =
-        sql.query("SELECT COALESCE(MAX(position), 0) FROM history", row -> row.getLong(1))
-            .getFirst();
+    lastPosition = endOfHistory(sql);
+  }
+
+  /** The position of the last entry, or 0 if there is none. */
+  static long endOfHistory(Sql sql) {
+    return sql.query("SELECT COALESCE(MAX(position), 0) FROM history", row -> row.getLong(1))
+        .getFirst();
   }
 
   @Override

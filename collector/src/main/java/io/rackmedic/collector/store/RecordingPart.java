@@ -16,7 +16,7 @@ public record RecordingPart(
     Kind kind, int segment, int part, int parts, Instant at, byte[] content) {
   /** What a part holds. */
   public enum Kind implements Word {
-    /** One for each epoch, since settings are read at the start. */
+    /** With an epoch's first segment, and with each that begins after they have changed. */
     SETTINGS,
     SNAPSHOT,
     ENTRIES

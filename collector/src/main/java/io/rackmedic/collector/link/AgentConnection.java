@@ -30,7 +30,7 @@ final class AgentConnection implements AgentChannel {
   private static final short POLICY_VIOLATION = 1008;
   static final int SILENCE_CHECKS = 6;
 
-  private final AgentConnections reception;
+  private final AgentConnections leader;
   private final RateLimit allowance;
   private final Vertx vertx;
   private final Context context;
@@ -46,12 +46,12 @@ final class AgentConnection implements AgentChannel {
   private int quietChecks;
 
   AgentConnection(
-      AgentConnections reception,
+      AgentConnections leader,
       Vertx vertx,
       ServerWebSocket socket,
       Enrolment.Claim claim,
       RateLimit allowance) {
-    this.reception = reception;
+    this.leader = leader;
     this.allowance = allowance;
     this.vertx = vertx;
     this.context = vertx.getOrCreateContext();
@@ -75,7 +75,7 @@ final class AgentConnection implements AgentChannel {
     if (frame.isPing()) {
       cutOff(Meters.Rejection.MALFORMED, "agents send heartbeats, not pings");
     } else if (!ended && !frame.isClose()) {
-      slowDown(allowance.spend(frame.binaryData().length(), reception.clock.monotonic()));
+      slowDown(allowance.spend(frame.binaryData().length(), leader.clock.monotonic()));
     }
   }
 
@@ -93,7 +93,7 @@ final class AgentConnection implements AgentChannel {
   void checkSilence() {
     if (pauses == 0 && ++quietChecks > SILENCE_CHECKS) {
       cutOff(
-          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(reception.silence));
+          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(leader.silence));
     }
   }
 
@@ -114,10 +114,10 @@ final class AgentConnection implements AgentChannel {
         case AgentMessage.Readings changed -> readings = readings.updated(claim.node(), changed);
         case AgentMessage.Answer answer -> inquiries.take(answer);
         case AgentMessage.Unknown _ -> {}
-        case AgentMessage.Superseded(long epoch) -> reception.superseded(claim.node(), epoch);
+        case AgentMessage.Superseded(long epoch) -> leader.superseded(claim.node(), epoch);
         case AgentMessage.Heartbeat heartbeat -> {
-          write(Json.write(new CollectorMessage.Alive(reception.clock.now())));
-          reception.heard(this, heartbeat);
+          write(Json.write(new CollectorMessage.Alive(leader.clock.now())));
+          leader.heard(this, heartbeat);
         }
         case AgentMessage.Hello _,
             AgentMessage.Report _,
@@ -146,7 +146,7 @@ final class AgentConnection implements AgentChannel {
     if (wait.isPositive()) {
       if (!slowed) {
         slowed = true;
-        reception.meters.count(Meters.Rejection.FLOODING);
+        leader.meters.count(Meters.Rejection.FLOODING);
         LOG.warning(claim.node() + " sends more than a node may, and is slowed down");
       }
       pause();
@@ -168,13 +168,13 @@ final class AgentConnection implements AgentChannel {
   /** Reads no more until the fleet has taken the message, so one agent cannot fill its queue. */
   private void pass(AgentMessage message) {
     pause();
-    reception.fleetThread.execute(() -> {
+    leader.fleetThread.execute(() -> {
       try {
         // The credential may have been revoked or replaced since the socket was opened.
-        if (message instanceof AgentMessage.Hello && !reception.enrolment.isEnrolled(claim)) {
+        if (message instanceof AgentMessage.Hello && !leader.enrolment.isEnrolled(claim)) {
           close("this credential is no longer valid");
         } else {
-          reception.fleet.hear(claim.node(), this, message);
+          leader.fleet.hear(claim.node(), this, message);
         }
       } finally {
         context.runOnContext(_ -> resume());
@@ -221,7 +221,7 @@ final class AgentConnection implements AgentChannel {
 
   private void cutOff(Meters.Rejection kind, String reason) {
     if (!ended) {
-      reception.meters.count(kind);
+      leader.meters.count(kind);
       LOG.warning("Closing the connection of " + claim.node() + ": " + reason);
       closeNow(reason);
     }
@@ -238,7 +238,7 @@ final class AgentConnection implements AgentChannel {
   private void end() {
     if (!ended) {
       ended = true;
-      reception.ended(this);
+      leader.ended(this);
     }
   }
 }

@@ -38,7 +38,7 @@ public final class AgentPort {
   private final StandbyConnections waiting;
   private final ConnectionLimit strangers = new ConnectionLimit(MAX_STRANGERS, MAX_STRANGERS / 2);
   private @Nullable Context context;
-  private @Nullable AgentConnections reception;
+  private @Nullable AgentConnections leader;
   private Function<String, Optional<StoredToken>> standbyTokens = _ -> Optional.empty();
 
   public AgentPort(Vertx vertx, Duration silence) {
@@ -52,7 +52,7 @@ public final class AgentPort {
     context = vertx.getOrCreateContext();
     vertx.setPeriodic(
         silence.toMillis() / AgentConnection.SILENCE_CHECKS,
-        _ -> Optional.ofNullable(reception).ifPresent(AgentConnections::checkSilence));
+        _ -> Optional.ofNullable(leader).ifPresent(AgentConnections::checkSilence));
     return vertx
         .createHttpServer(options(identity, silence.plusSeconds(HANDSHAKE_SECONDS)))
         // Port scanners and failed handshakes are not worth a line in the log.
@@ -96,18 +96,18 @@ public final class AgentPort {
     }
   }
 
-  public void lead(AgentConnections leader) {
+  public void lead(AgentConnections connections) {
     onAgentsLoop(() -> {
-      reception = leader;
-      waiting.showIn(leader);
+      leader = connections;
+      waiting.handOverTo(connections);
     });
   }
 
   public void standBy(Function<String, Optional<StoredToken>> tokens) {
     onAgentsLoop(() -> {
-      Optional.ofNullable(reception)
+      Optional.ofNullable(leader)
           .ifPresent(former -> former.closeAll("this collector no longer leads"));
-      reception = null;
+      leader = null;
       standbyTokens = tokens;
     });
   }
@@ -123,9 +123,9 @@ public final class AgentPort {
             Tokens.bearer(request.getHeader("Authorization")),
             requireNonNullElse(request.getHeader(Protocol.JOIN_HEADER), ""));
     request.pause();
-    (reception == null
+    (leader == null
             ? Future.succeededFuture(whyNotWait(request, claim))
-            : reception.judge(claim))
+            : leader.judge(claim))
         .onSuccess(rejection ->
             rejection.ifPresentOrElse(
                 reason -> turnAway(request, reason), () -> upgrade(request, claim)));
@@ -160,7 +160,7 @@ public final class AgentPort {
   }
 
   /**
-   * Who leads may have changed meanwhile. The reception looks at the credential again with the
+   * Who leads may have changed meanwhile. The leader looks at the credential again with the
    * hello.
    */
   private void upgrade(HttpServerRequest request, Enrolment.Claim claim) {
@@ -169,18 +169,18 @@ public final class AgentPort {
         .onFailure(_ -> request.connection().close())
         .onSuccess(socket -> {
           strangers.release(request.connection());
-          if (reception == null) {
-            waiting.seat(socket, claim, this::isKnown);
+          if (leader == null) {
+            waiting.add(socket, claim, this::isKnown);
           } else {
-            reception.take(vertx, socket, claim);
+            leader.take(vertx, socket, claim);
           }
         });
   }
 
   private void turnAway(HttpServerRequest request, Enrolment.Rejection rejection) {
     // A 503 is the collector's own trouble.
-    if (reception != null && rejection.status() != 503) {
-      reception.meters.count(
+    if (leader != null && rejection.status() != 503) {
+      leader.meters.count(
           rejection.status() == 429 ? Meters.Rejection.FLOODING : Meters.Rejection.UNAUTHENTICATED);
     }
     request

@@ -26,22 +26,22 @@ final class StandbyConnections {
   private static final int LONGEST_HELLO = 8192;
   private static final String STANDING_BY = Json.write(new CollectorMessage.StandingBy());
 
-  private static final class Seat {
+  private static final class Waiting {
     final ServerWebSocket socket;
     final Enrolment.Claim claim;
     @Nullable String hello;
     long timer;
     int remindersUnknown;
 
-    Seat(ServerWebSocket socket, Enrolment.Claim claim) {
+    Waiting(ServerWebSocket socket, Enrolment.Claim claim) {
       this.socket = socket;
       this.claim = claim;
     }
   }
 
   private final Vertx vertx;
-  private final Map<String, Seat> byCredential = new HashMap<>();
-  private final Set<Seat> unknown = new HashSet<>();
+  private final Map<String, Waiting> byCredential = new HashMap<>();
+  private final Set<Waiting> unknown = new HashSet<>();
 
   StandbyConnections(Vertx vertx) {
     this.vertx = vertx;
@@ -51,72 +51,72 @@ final class StandbyConnections {
     return unknown.size() < MAX_UNKNOWN;
   }
 
-  void seat(ServerWebSocket socket, Enrolment.Claim claim, Predicate<Enrolment.Claim> isKnown) {
-    var seat = new Seat(socket, claim);
+  void add(ServerWebSocket socket, Enrolment.Claim claim, Predicate<Enrolment.Claim> isKnown) {
+    var agent = new Waiting(socket, claim);
     if (!isKnown.test(claim)) {
-      unknown.add(seat);
+      unknown.add(agent);
     }
     socket.frameHandler(frame -> {
       if (!frame.isText() || !frame.isFinal()) {
-        dismiss(seat);
+        disconnect(agent);
       }
     });
-    Optional.ofNullable(byCredential.put(claim.credential(), seat)).ifPresent(this::dismiss);
+    Optional.ofNullable(byCredential.put(claim.credential(), agent)).ifPresent(this::disconnect);
     socket.textMessageHandler(text -> {
-      if (seat.hello != null || text.length() > LONGEST_HELLO) {
-        dismiss(seat);
+      if (agent.hello != null || text.length() > LONGEST_HELLO) {
+        disconnect(agent);
       } else {
-        seat.hello = text;
-        remind(seat);
+        agent.hello = text;
+        remind(agent);
       }
     });
 
-    socket.exceptionHandler(_ -> dismiss(seat));
-    socket.closeHandler(_ -> vacate(seat));
-    seat.timer =
+    socket.exceptionHandler(_ -> disconnect(agent));
+    socket.closeHandler(_ -> forget(agent));
+    agent.timer =
         vertx.setPeriodic(
             Protocol.STANDBY_REMINDER.toMillis(),
             _ -> {
               if (isKnown.test(claim)) {
-                unknown.remove(seat);
-                seat.remindersUnknown = 0;
-              } else if (++seat.remindersUnknown > 1) {
+                unknown.remove(agent);
+                agent.remindersUnknown = 0;
+              } else if (++agent.remindersUnknown > 1) {
                 // It was revoked or never bound. The agent comes back with the one that is.
-                dismiss(seat);
+                disconnect(agent);
                 return;
               }
-              remind(seat);
+              remind(agent);
             });
   }
 
-  private void remind(Seat seat) {
-    if (seat.hello == null || seat.socket.isClosed() || seat.socket.writeQueueFull()) {
-      dismiss(seat);
+  private void remind(Waiting agent) {
+    if (agent.hello == null || agent.socket.isClosed() || agent.socket.writeQueueFull()) {
+      disconnect(agent);
     } else {
-      seat.socket.writeTextMessage(STANDING_BY);
+      agent.socket.writeTextMessage(STANDING_BY);
     }
   }
 
-  private void dismiss(Seat seat) {
-    vacate(seat);
-    seat.socket.pause().close();
+  private void disconnect(Waiting agent) {
+    forget(agent);
+    agent.socket.pause().close();
   }
 
-  private void vacate(Seat seat) {
-    vertx.cancelTimer(seat.timer);
-    unknown.remove(seat);
-    byCredential.remove(seat.claim.credential(), seat);
+  private void forget(Waiting agent) {
+    vertx.cancelTimer(agent.timer);
+    unknown.remove(agent);
+    byCredential.remove(agent.claim.credential(), agent);
   }
 
   /** One that has yet to enrol does so when it connects again. */
-  void showIn(AgentConnections reception) {
-    for (Seat seat : List.copyOf(byCredential.values())) {
-      if (reception.enrolment.isEnrolled(seat.claim) && !seat.socket.isClosed()) {
-        vacate(seat);
-        AgentConnection connection = reception.take(vertx, seat.socket, seat.claim);
-        Optional.ofNullable(seat.hello).ifPresent(connection::receive);
+  void handOverTo(AgentConnections leader) {
+    for (Waiting agent : List.copyOf(byCredential.values())) {
+      if (leader.enrolment.isEnrolled(agent.claim) && !agent.socket.isClosed()) {
+        forget(agent);
+        AgentConnection connection = leader.take(vertx, agent.socket, agent.claim);
+        Optional.ofNullable(agent.hello).ifPresent(connection::receive);
       } else {
-        dismiss(seat);
+        disconnect(agent);
       }
     }
   }

@@ -11,6 +11,11 @@ export class Refusal extends Error {
   }
 }
 
+/** What to tell the reader about a call that has failed. @param {unknown} error */
+export function problemOf(error) {
+  return error instanceof Refusal ? error.message : "The collector does not answer.";
+}
+
 /** All tabs share it, so it can change at any moment. */
 export function token() {
   return localStorage.getItem(KEY);

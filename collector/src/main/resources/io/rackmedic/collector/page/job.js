@@ -1,7 +1,7 @@
 // Whether a node is why a job died, hangs or is slow. Its owner can open it with a key, and no account.
 /** @import { JobReport, JobReportLink, JobRun } from "#api" */
 import { jobLink } from "./address.js";
-import { call, Refusal } from "./api.js";
+import { call, problemOf } from "./api.js";
 import { h } from "./preact.js";
 import { changed, state } from "./store.js";
 import { badge, card, empty, heading, nodeName, table } from "./widgets.js";
@@ -25,11 +25,6 @@ const CONFIDENCES = { likely: "failed", possible: "degraded", hint: "info" };
 
 /** @typedef {{id: string, key: string, report?: JobReport, watching?: boolean, problem?: string, link?: JobReportLink}} Look */
 
-/** @param {Look} look @param {unknown} error */
-function fail(look, error) {
-  look.problem = error instanceof Refusal ? error.message : "The collector does not answer.";
-}
-
 /** What needs no watching is shown first. @param {Look} look */
 async function load(look) {
   const ask = (/** @type {number} */ seconds) =>
@@ -45,7 +40,7 @@ async function load(look) {
     changed();
     look.report = look.watching ? await ask(WATCH_SECONDS) : first;
   } catch (error) {
-    fail(look, error);
+    look.problem = problemOf(error);
   }
   look.watching = false;
   changed();
@@ -56,7 +51,7 @@ async function share(look) {
   try {
     look.link = await call(`job/link?id=${encodeURIComponent(look.id)}`);
   } catch (error) {
-    fail(look, error);
+    look.problem = problemOf(error);
   }
   changed();
 }

@@ -1,7 +1,7 @@
 // Parts that are to be replaced: what to tell the vendor, and which nodes wait.
 /** @import { Part, Rma, RmaBundle, RmaPage, Tile } from "#api" */
 import { button, giveBack } from "./actions.js";
-import { call, Refusal } from "./api.js";
+import { call, problemOf } from "./api.js";
 import { notify } from "./dialog.js";
 import { h } from "./preact.js";
 import { answerAt, changed, mayAct, state } from "./store.js";
@@ -19,7 +19,7 @@ async function download(name) {
     Object.assign(document.createElement("a"), { href, download: `${name}-rma.zip` }).click();
     URL.revokeObjectURL(href);
   } catch (error) {
-    notify(error instanceof Refusal ? error.message : "The collector does not answer.");
+    notify(problemOf(error));
     changed();
   }
 }

@@ -1,7 +1,7 @@
 // What the page knows, and the loop that keeps it up to date.
 /** @import { Explanation, HistoryPage, Measurements, NodeView, Overview, Tile } from "#api" */
 import { address } from "./address.js";
-import { call, Refusal, setToken, token } from "./api.js";
+import { call, problemOf, Refusal, setToken, token } from "./api.js";
 
 const BETWEEN_LOOKS_MS = 1500;
 const BETWEEN_MEASUREMENTS_MS = 6000;
@@ -72,7 +72,7 @@ export function answerAt(path, lastsMs = BETWEEN_LOOKS_MS) {
     call(path, undefined, { deadline: SLOW_ANSWER_MS })
       .then((value) => Object.assign(answer, { value, problem: undefined }))
       .catch((error) => {
-        answer.problem = error instanceof Refusal ? error.message : "The collector does not answer.";
+        answer.problem = problemOf(error);
       })
       .then(() => {
         Object.assign(answer, { askedAt: performance.now(), pending: false });

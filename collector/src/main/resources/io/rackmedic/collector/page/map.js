@@ -46,7 +46,7 @@ function cell(tile, large, first) {
   );
 }
 
-/** @typedef {{name: string, tiles: Tile[], large: boolean, first: boolean, eager: boolean}} RackProps */
+/** @typedef {{name: string, tiles: Tile[], large: boolean, first: boolean}} RackProps */
 
 /** @extends {Component<RackProps, {near: boolean}>} */
 class Rack extends Component {
@@ -64,12 +64,11 @@ class Rack extends Component {
 
   /** A tile that has not changed is the same object. @param {RackProps} next @param {{near: boolean}} nextState */
   shouldComponentUpdate(next, nextState) {
-    const { tiles, large, first, eager, name } = this.props;
+    const { tiles, large, first, name } = this.props;
     return (
       nextState.near !== this.state.near ||
       next.large !== large ||
       next.first !== first ||
-      next.eager !== eager ||
       next.name !== name ||
       next.tiles.length !== tiles.length ||
       next.tiles.some((tile, at) => tile !== tiles[at])
@@ -77,9 +76,9 @@ class Rack extends Component {
   }
 
   render() {
-    const { name, tiles, large, first, eager } = this.props;
+    const { name, tiles, large, first } = this.props;
     const unwell = tiles.filter((tile) => tile.health !== "healthy").length;
-    const drawn = eager || first || this.state.near || this.element.current?.contains(document.activeElement);
+    const drawn = large || first || this.state.near || this.element.current?.contains(document.activeElement);
     return h(
       "div",
       { class: "rack", role: "group", "aria-label": name, ref: this.element },
@@ -157,7 +156,7 @@ export function map(tiles) {
   return h(
     "div",
     { class: large ? "map large" : "map", onKeyDown: move },
-    racksOf(tiles).map((rack, at) => h(Rack, { ...rack, large, eager: large, first: at === 0 })),
+    racksOf(tiles).map((rack, at) => h(Rack, { ...rack, large, first: at === 0 })),
   );
 }
 

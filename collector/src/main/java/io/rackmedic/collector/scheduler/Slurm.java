@@ -46,9 +46,7 @@ public final class Slurm implements Scheduler {
    * @param toolReasons how the reasons of programs such as NHC begin
    * @param withoutAgent the nodes that are meant to have no agent
    */
-  public record Site(List<String> toolReasons, Set<String> withoutAgent) {
-    public static final Site PLAIN = new Site(List.of(), Set.of());
-  }
+  public record Site(List<String> toolReasons, Set<String> withoutAgent) {}
 
   /** Runs one of Slurm's programs, and returns what it printed. */
   public interface Programs {
@@ -63,10 +61,6 @@ public final class Slurm implements Scheduler {
 
   public Slurm(Installation installation, Site site) {
     this(new SlurmPrograms(installation), site);
-  }
-
-  public Slurm(Programs programs) {
-    this(programs, Site.PLAIN);
   }
 
   public Slurm(Programs programs, Site site) {

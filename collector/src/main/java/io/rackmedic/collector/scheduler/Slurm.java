@@ -4,12 +4,10 @@ import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.SchedulerStatus;
 import io.rackmedic.core.job.JobRun;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -92,17 +90,7 @@ public final class Slurm implements Scheduler {
   private Map<String, SchedulerStatus> statuses(List<String> forSinfo, List<String> forSqueue)
       throws IOException {
     Map<String, SlurmNode> rows = rows(forSinfo);
-    Map<String, List<Job>> jobs =
-        parseJobs(
-            programs.run(
-                "squeue",
-                Stream.concat(
-                    Stream.of(
-                        "--all",
-                        "--noheader",
-                        "--states=RUNNING,COMPLETING,CONFIGURING,SUSPENDED,STOPPED,SIGNALING,RESIZING",
-                        "--format=%i|%u|%e|%N|%A"),
-                    forSqueue.stream())));
+    Map<String, List<Job>> jobs = new SlurmJobs(programs).byNode(forSqueue);
     var statuses = new HashMap<String, SchedulerStatus>();
     rows.forEach((node, row) ->
         statuses.put(node, row.status(List.copyOf(jobs.getOrDefault(node, List.of())))));
@@ -171,28 +159,6 @@ public final class Slurm implements Scheduler {
                   site.toolReasons()));
         });
     return rows;
-  }
-
-  static Map<String, List<Job>> parseJobs(String output) throws IOException {
-    var jobs = new HashMap<String, List<Job>>();
-    for (String line : output.lines().filter(each -> !each.isBlank()).toList()) {
-      String[] cells = line.strip().split("\\|", -1);
-      try {
-        var job =
-            new Job(
-                cells[0],
-                cells[1],
-                SlurmJobs.time(cells[2]),
-                cells.length > 4 ? SlurmJobs.number(cells[0], cells[4]) : null);
-        Hostlist.expand(cells[3])
-            .forEach(node -> jobs.computeIfAbsent(node, _ -> new ArrayList<>()).add(job));
-      } catch (BadInputException | ArrayIndexOutOfBoundsException e) {
-        // A job that cannot be placed could be on any node.
-        throw new IOException(
-            "squeue printed a line that makes no sense: " + Texts.clip(line, 100), null);
-      }
-    }
-    return jobs;
   }
 
   /**

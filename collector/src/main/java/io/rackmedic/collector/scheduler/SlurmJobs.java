@@ -1,9 +1,14 @@
 package io.rackmedic.collector.scheduler;
 
+import io.rackmedic.core.api.Job;
 import io.rackmedic.core.job.JobRun;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Hostlist;
 import io.rackmedic.core.text.Texts;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +38,39 @@ record SlurmJobs(Slurm.Programs programs) {
           Map.entry("CANCELLED", JobRun.State.CANCELLED),
           Map.entry("PREEMPTED", JobRun.State.CANCELLED));
 
+  /** The jobs that occupy each node now. The filter is further arguments for {@code squeue}. */
+  Map<String, List<Job>> byNode(List<String> filter) throws IOException {
+    String output =
+        programs.run(
+            "squeue",
+            Stream.concat(
+                Stream.of(
+                    "--all",
+                    "--noheader",
+                    "--states=RUNNING,COMPLETING,CONFIGURING,SUSPENDED,STOPPED,SIGNALING,RESIZING",
+                    "--format=%i|%u|%e|%N|%A"),
+                filter.stream()));
+    var jobs = new HashMap<String, List<Job>>();
+    for (String line : output.lines().filter(each -> !each.isBlank()).toList()) {
+      String[] cells = line.strip().split("\\|", -1);
+      try {
+        var job =
+            new Job(
+                cells[0],
+                cells[1],
+                time(cells[2]),
+                cells.length > 4 ? number(cells[0], cells[4]) : null);
+        Hostlist.expand(cells[3])
+            .forEach(node -> jobs.computeIfAbsent(node, _ -> new ArrayList<>()).add(job));
+      } catch (BadInputException | ArrayIndexOutOfBoundsException e) {
+        // A job that cannot be placed could be on any node.
+        throw new IOException(
+            "squeue printed a line that makes no sense: " + Texts.clip(line, 100), null);
+      }
+    }
+    return jobs;
+  }
+
   /** Slurm lists a job for MinJobAge after its end, which is 5 minutes by default. */
   List<JobRun> runs() throws IOException {
     String states = "--states=" + String.join(",", STATES.keySet());
@@ -58,11 +96,11 @@ record SlurmJobs(Slurm.Programs programs) {
                 cells[0], number(cells[0], cells[1]), cells[2], state, cells[6], start, end));
   }
 
-  static @Nullable String number(String id, String own) {
+  private static @Nullable String number(String id, String own) {
     return own.equals(id) ? null : own;
   }
 
-  static @Nullable Instant time(String cell) {
+  private static @Nullable Instant time(String cell) {
     return cell.matches("\\d{1,11}") ? Instant.ofEpochSecond(Long.parseLong(cell)) : null;
   }
 

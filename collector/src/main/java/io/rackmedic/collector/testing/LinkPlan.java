@@ -79,15 +79,13 @@ final class LinkPlan implements TestPlan {
         nodesWithoutPorts++;
         results.accept(
             name,
-            TestResult.of(
+            TestResult.untested(
                 TestKind.LINK,
                 "",
-                TestVerdict.UNKNOWN,
-                "not tested: "
-                    + unfit.orElse(
-                        request.devices().isEmpty()
-                            ? "the node has no active port"
-                            : "the node has no such port")));
+                unfit.orElse(
+                    request.devices().isEmpty()
+                        ? "the node has no active port"
+                        : "the node has no such port")));
       }
       for (PortAt port : chosen) {
         PortEvidence evidence = open(port, true);

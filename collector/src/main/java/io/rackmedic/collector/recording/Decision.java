@@ -39,7 +39,11 @@ public record Decision(
     TEST,
     RETURN,
     QUARANTINE,
-    PAGE
+    PAGE;
+
+    public static Act ofRepair(ActionType type) {
+      return type == ActionType.REBOOT ? REBOOT : REPAIR;
+    }
   }
 
   /** The jobs are no part of the decision. */
@@ -66,8 +70,7 @@ public record Decision(
     Repair repair = after.repair();
     Repair earlier = before == null ? null : before.repair();
     if (repair != null && (earlier == null || !earlier.id().equals(repair.id()))) {
-      Act act = repair.action().type() == ActionType.REBOOT ? Act.REBOOT : Act.REPAIR;
-      decisions.add(of(after, act, repair.action(), null));
+      decisions.add(of(after, Act.ofRepair(repair.action().type()), repair.action(), null));
     }
     tests.forEach(test -> decisions.add(of(after, Act.TEST, null, test.kind().word())));
     if (!isIn(was, Treatment.Phase.QUARANTINED) && isIn(is, Treatment.Phase.QUARANTINED)) {

@@ -146,9 +146,7 @@ final class ReportBuilder {
         treatment.steps().stream()
             .skip(treatment.next())
             .filter(step -> step.type() != ActionType.SAVE_CAPTURE)
-            .forEach(step ->
-                acts.add(
-                    step.type() == ActionType.REBOOT ? Decision.Act.REBOOT : Decision.Act.REPAIR));
+            .forEach(step -> acts.add(Decision.Act.ofRepair(step.type())));
         if (!treatment.tests().isEmpty()
             && (!treatment.steps().isEmpty() || treatment.testState() == Treatment.TestState.DUE)) {
           acts.add(Decision.Act.TEST);

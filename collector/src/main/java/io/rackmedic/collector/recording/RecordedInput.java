@@ -92,7 +92,10 @@ public sealed interface RecordedInput
   @JsonTypeName("connected")
   record Connected(AgentMessage.Hello hello, String address) implements OfNode {}
 
-  /** A second machine has claimed its name, or with no findings has ceased to. */
+  /**
+   * A second machine has claimed its name, or unusually many jobs fail on it. With no findings,
+   * that has ceased.
+   */
   @JsonTypeName("judged")
   record Judged(Set<String> checks, List<Finding> findings) implements OfNode {}
 

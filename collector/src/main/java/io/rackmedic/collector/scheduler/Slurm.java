@@ -32,8 +32,8 @@ public final class Slurm implements Scheduler {
   /**
    * Where Slurm is.
    *
-   * @param programs the folder of {@code scontrol}, {@code sinfo} and {@code squeue}; null for the
-   *     PATH
+   * @param programs the folder of {@code scontrol}, {@code sinfo}, {@code squeue} and {@code
+   *     scancel}; null for the PATH
    * @param conf {@code slurm.conf}; null for Slurm's own default
    */
   public record Installation(@Nullable Path programs, @Nullable Path conf) {}

@@ -101,17 +101,7 @@ public record Baseline(
       Map<String, KnownPort> ports,
       Set<String> modules,
       Map<String, Integer> most) {
-    this(generation, gpus, ports, modules, most, null);
-  }
-
-  public Baseline(
-      long generation,
-      Set<String> gpus,
-      Map<String, KnownPort> ports,
-      Set<String> modules,
-      Map<String, Integer> most,
-      @Nullable Map<String, KnownGpu> knownGpus) {
-    this(generation, gpus, ports, modules, most, knownGpus, null, null, null);
+    this(generation, gpus, ports, modules, most, null, null, null, null);
   }
 
   public Baseline {

@@ -26,27 +26,19 @@ public record SuccessRate(
                 repair -> repair.action().type(), TreeMap::new, Collectors.toList()))
         .entrySet()
         .stream()
-        .map(each -> {
-          long refused =
-              each.getValue().stream()
-                  .filter(repair -> repair.outcome() == Outcome.REFUSED)
-                  .count();
-          long repaired =
-              each.getValue().stream()
-                  .filter(repair -> repair.outcome() == Outcome.REPAIRED)
-                  .count();
-          long attempts =
-              each.getValue().stream()
-                      .filter(repair -> repair.outcome() != Outcome.UNVERIFIED)
-                      .count()
-                  - refused;
-          return new SuccessRate(
-              each.getKey().word(),
-              repaired,
-              attempts,
-              refused,
-              attempts == 0 ? null : (double) repaired / attempts);
-        })
+        .map(each -> ofAction(each.getKey().word(), each.getValue()))
         .toList();
+  }
+
+  private static SuccessRate ofAction(String action, List<Repair> ended) {
+    long repaired = count(ended, Outcome.REPAIRED);
+    long refused = count(ended, Outcome.REFUSED);
+    long attempts = ended.size() - refused - count(ended, Outcome.UNVERIFIED);
+    return new SuccessRate(
+        action, repaired, attempts, refused, attempts == 0 ? null : (double) repaired / attempts);
+  }
+
+  private static long count(List<Repair> repairs, Outcome outcome) {
+    return repairs.stream().filter(repair -> repair.outcome() == outcome).count();
   }
 }

@@ -33,20 +33,21 @@ public record Explanation(String node, List<Part> parts) {
             Stream.concat(
                     Optional.ofNullable(care.waitsFor())
                         .filter(wait -> !wait.guard().equals(Wait.QUARANTINE))
-                        .map(wait -> sentence(wait.reason()) + " (guard: " + wait.guard() + ")")
+                        .map(wait -> withGuard(wait.reason(), wait.guard()))
                         .stream(),
                     node.waiting().stream()
                         .map(waiting ->
                             waiting.action().title()
                                 + ": "
-                                + sentence(waiting.reason())
-                                + " (guard: "
-                                + waiting.guard()
-                                + ")"))
+                                + withGuard(waiting.reason(), waiting.guard())))
                 .toList()));
     parts.add(new Part("Way back", WayBack.of(node)));
     parts.removeIf(part -> part.lines().isEmpty());
     return new Explanation(node.name(), List.copyOf(parts));
+  }
+
+  private static String withGuard(String reason, String guard) {
+    return sentence(reason) + " (guard: " + guard + ")";
   }
 
   private static List<String> state(NodeView node, Remediation care, Instant now) {

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param gaps why a key has no value
  */
 public record LearnedProfile(Map<String, String> values, Map<String, String> gaps) {
-  static final String MODULES = "modules.";
-
   /** Those that jobs miss and that no check asks for unless the node has had them. */
   private static final List<String> OPTIONAL_MODULES =
       List.of("gdrdrv", "ib_ipoib", "nvidia_fs", "nvidia_peermem", "rdma_cm", "rdma_ucm");
@@ -41,7 +39,7 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
                   .filter(all -> all.contains(module))
                   .map(_ -> ProfileRules.LOADED);
       if (nodes.stream().anyMatch(node -> loaded.apply(node).isPresent())) {
-        learned.learn(MODULES + module, nodes, loaded, _ -> ProfileRules.module(module));
+        learned.learn(ProfileRules.MODULES + module, nodes, loaded, _ -> ProfileRules.module(module));
       }
     }
     for (String section : List.of(Traits.PROGRAMS, Traits.PYTHON, Traits.PROBES)) {
@@ -143,7 +141,7 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
                   key.substring(0, key.indexOf('.')),
                   section -> new StringBuilder(heading(section)))
               .append(
-                  key.startsWith(MODULES)
+                  key.startsWith(ProfileRules.MODULES)
                       ? "  - " + name
                       : value == null
                           ? "  # " + name + ":"

@@ -18,17 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways in which a line of a profile is held against a node. */
 public final class ProfileRules {
+  static final String MODULES = "modules.";
   static final String LOADED = "loaded";
   public static final Pattern NAME = Pattern.compile("\\w[\\w.+-]{0,99}");
 
   private ProfileRules() {}
 
   static ProfileRule gpuCount(Constraint<Long> count) {
+    String key = ProfileKey.GPU_COUNT.key();
     return node ->
         node.gpus() == null
-            ? Requirement.unknown("gpu.count", count.written())
+            ? Requirement.unknown(key, count.written())
             : Requirement.of(
-                "gpu.count",
+                key,
                 count.written(),
                 Integer.toString(node.gpus().size()),
                 count.test().test((long) node.gpus().size()));
@@ -72,15 +74,16 @@ public final class ProfileRules {
   }
 
   static ProfileRule activePorts(Constraint<Long> count) {
+    String key = ProfileKey.ACTIVE_PORTS.key();
     return node -> {
       List<Port> ports = node.ports();
-      long active = ports == null ? 0 : ports.stream().filter(Port::isActive).count();
+      long active = node.activePorts().size();
       boolean unread =
           ports == null || (!count.test().test(active) && ports.stream().anyMatch(Port::isUnread));
       return unread
-          ? Requirement.unknown("rdma.activePorts", count.written())
+          ? Requirement.unknown(key, count.written())
           : Requirement.of(
-              "rdma.activePorts",
+              key,
               count.written(),
               Long.toString(active),
               count.test().test(active));
@@ -93,10 +96,11 @@ public final class ProfileRules {
    * @param count if given, that many at the rate will do, beside any slower ones for storage
    */
   static ProfileRule portRate(Constraint<Double> rate, @Nullable Constraint<Long> count) {
+    String key = ProfileKey.PORT_RATE.key();
     return node -> {
       List<Port> ports = node.ports();
       if (ports == null) {
-        return Requirement.unknown("rdma.rate", rate.written());
+        return Requirement.unknown(key, rate.written());
       }
       List<BigDecimal> rates =
           ports.stream().flatMap(port -> Optional.ofNullable(port.rateGbps()).stream()).toList();
@@ -106,10 +110,10 @@ public final class ProfileRules {
               .anyMatch(port -> port.isUnread() || (port.isActive() && port.rateGbps() == null));
       boolean enough = count != null && fast > 0 && count.test().test(fast);
       if (unread && !enough && (count != null || fast == rates.size())) {
-        return Requirement.unknown("rdma.rate", rate.written());
+        return Requirement.unknown(key, rate.written());
       }
       return Requirement.of(
-          "rdma.rate",
+          key,
           rate.written(),
           rates.isEmpty()
               ? "no active port"
@@ -160,9 +164,9 @@ public final class ProfileRules {
     }
     return node ->
         node.modules() == null
-            ? Requirement.unknown("modules." + name, LOADED)
+            ? Requirement.unknown(MODULES + name, LOADED)
             : Requirement.of(
-                "modules." + name,
+                MODULES + name,
                 LOADED,
                 node.modules().contains(name) ? LOADED : "not loaded",
                 node.modules().contains(name));

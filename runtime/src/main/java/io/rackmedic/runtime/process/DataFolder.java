@@ -16,6 +16,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +27,8 @@ import java.util.Set;
 public final class DataFolder implements Storage, AutoCloseable {
   private static final String LOCK = "lock";
   private static final long LITTLE_SPACE_BYTES = 256 << 10;
+  private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_FILE =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   private final Path path;
   private final FileChannel lock;
@@ -100,7 +104,7 @@ public final class DataFolder implements Storage, AutoCloseable {
       Files.write(
           Files.createFile(
               file,
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
+              PRIVATE_FILE),
           bytes);
     } catch (IOException e) {
       throw new BadInputException(
@@ -173,7 +177,7 @@ public final class DataFolder implements Storage, AutoCloseable {
     return FileChannel.open(
         file,
         Set.of(StandardOpenOption.CREATE, mode),
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        PRIVATE_FILE);
   }
 
   @Override

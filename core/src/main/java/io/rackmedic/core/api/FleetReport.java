@@ -50,7 +50,7 @@ public record FleetReport(
    * @param nodeHoursBetween hours in service for each of those
    * @param fleetHoursBetween the length of the range for each of those
    * @param ended how many ended in the range with the node back in service
-   * @param healedAlone how many of those no person had a hand in
+   * @param healedAlone how many of those no person took part in
    */
   public record Failures(
       int began,

@@ -36,7 +36,7 @@ public record ForeignClaim(Owner owner, Kind kind, boolean blocksJobs, String re
     return owner == Owner.PERSON || kind == Kind.WORK;
   }
 
-  /** Whether a person has taken the node in hand, and need not be told about it. */
+  /** Whether a person has drained the node, and so need not be told about it. */
   public boolean mutesAlerts() {
     return owner == Owner.PERSON && kind == Kind.DRAIN && blocksJobs;
   }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of a node's story.
+ * One entry in a node's history.
  *
  * @param type a {@link Type}'s word, or one that only a newer collector knows
  * @param jobs for a fault, the jobs or pods that were on the node

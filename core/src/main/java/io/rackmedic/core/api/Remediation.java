@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is being done about a node, and who else has a hand in it.
+ * What is being done about a node, by Rackmedic and by others.
  *
  * @param incident the oldest of {@code incidents}
  * @param away why its silence is expected

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps the repairs, cheapest first
  * @param tests what must pass after a repair
  * @param since when the phase began
- * @param next the place of the next step among them
+ * @param next the index of the next step in {@code steps}
  * @param attempt a step that has run and is not yet judged
  * @param testsPassed how many of the tests that step has passed
  * @param unproven whether a test or a relapse has shown a fault that readings may not

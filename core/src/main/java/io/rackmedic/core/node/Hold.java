@@ -6,7 +6,7 @@ import io.rackmedic.core.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 
-/** An operator's "hands off". */
+/** An operator's order to leave a node alone until a given time. */
 public record Hold(String author, String reason, Instant until) {
   private static final int LONGEST_REASON = 400;
 

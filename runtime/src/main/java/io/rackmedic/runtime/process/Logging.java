@@ -28,7 +28,7 @@ public final class Logging {
     OURS.setLevel(Level.INFO);
   }
 
-  /** For a command that tells its own story. */
+  /** For a command that prints its own progress. */
   public static void quiet() {
     OURS.setLevel(Level.SEVERE);
   }

@@ -24,9 +24,9 @@ public final class Settings {
 
   private final Map<String, Value> given;
 
+  /** A file with nothing in it counts as none. */
   private final boolean hasFile;
 
-  /** A file with nothing in it counts as none. */
   private Settings(Map<String, Value> given, boolean hasFile) {
     this.given = given;
     this.hasFile = hasFile;

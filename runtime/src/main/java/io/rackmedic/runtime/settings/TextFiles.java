@@ -12,9 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/**
- * Reads small text files as editors save them: UTF-8, UTF-16 or Latin-1, with or without a mark.
- */
+/** Reads small text files, in any encoding that {@link Decoding#edited} knows. */
 public final class TextFiles {
   private static final int MAX_BYTES = 4 << 20;
 

@@ -37,6 +37,11 @@ final class AgentReloader implements Runnable {
           new Reload(Clock.SYSTEM.now(), AUTHOR, reloaded.changed(), reloaded.needRestart(), null);
     } catch (BadInputException e) {
       result = Reload.refused(Clock.SYSTEM.now(), AUTHOR, String.valueOf(e.getMessage()));
+    } catch (AgentProcess.RestartFailedException e) {
+      LOG.log(Level.SEVERE, "Cannot start again after a reload, so the agent exits", e);
+      // A live process would keep systemd from restarting it. No agent is left to close.
+      Runtime.getRuntime().halt(1);
+      return;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return;

@@ -1,5 +1,10 @@
 package io.rackmedic.agent.run;
 
+import io.rackmedic.agent.store.Spool;
+import io.rackmedic.agent.store.StateFile;
+import java.io.IOException;
+import io.rackmedic.core.text.Texts;
+import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.ChangeListener;
 import io.rackmedic.agent.host.Host;
@@ -38,13 +43,36 @@ public final class AgentProcess implements AutoCloseable {
     host.files().follow(new Relay());
   }
 
+  /** The old agent has ended and no new one has begun, so nothing watches the node. */
+  public static final class RestartFailedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    RestartFailedException(RuntimeException cause) {
+      super(cause);
+    }
+  }
+
   /** Blocks until a repair or a test that is running has ended. */
   public void reconfigure(AgentConfig config) throws InterruptedException {
     if (current().isBusy()) {
       LOG.info("The reload waits for the repair or test that is running");
     }
+    requireReadableData();
     while (!replace(config)) {
       Thread.sleep(Poller.TICK);
+      requireReadableData();
+    }
+  }
+
+  /** The running agent gets by on a failed disk, but no other could start from it. */
+  private void requireReadableData() {
+    for (String file : List.of(StateFile.NAME, Spool.FILE)) {
+      try {
+        var _ = storage.read(file);
+      } catch (IOException e) {
+        throw new BadInputException(
+            "Cannot read " + file + " in the data folder: " + Texts.reason(e) + ".", e);
+      }
     }
   }
 
@@ -52,7 +80,11 @@ public final class AgentProcess implements AutoCloseable {
     if (!agent.retire()) {
       return false;
     }
-    agent = new RunningAgent(config, host, storage, collectors);
+    try {
+      agent = new RunningAgent(config, host, storage, collectors);
+    } catch (RuntimeException e) {
+      throw new RestartFailedException(e);
+    }
     listener = agent.changeListener();
     listener.following(Set.copyOf(followed), true);
     return true;

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the disk fails they are kept in memory, and written again when it recovers.
  */
 public final class Spool {
-  static final String FILE = "spool.jsonl";
+  public static final String FILE = "spool.jsonl";
   static final int MAX_EVENTS = 5000;
   private static final int MAX_CHARACTERS = 3_000_000;
   private static final int FORMAT = 1;

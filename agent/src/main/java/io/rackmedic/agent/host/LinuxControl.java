@@ -1,5 +1,6 @@
 package io.rackmedic.agent.host;
 
+import io.rackmedic.runtime.process.ProcessLock;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.action.Step;
@@ -177,17 +178,17 @@ final class LinuxControl implements HostControl {
   @Override
   public Optional<Closeable> tryLock() throws IOException {
     Files.createDirectories(paths.resolve("/run/rackmedic"));
-    Optional<FileChannel> lock = DataFolder.tryLock(paths.resolve("/run/rackmedic/repair.lock"));
+    Optional<ProcessLock> lock = ProcessLock.tryOn(paths.resolve("/run/rackmedic/repair.lock"));
     if (lock.isPresent() && children().anyAlive()) {
       endOrphanedTests();
       lock.get().close();
       return Optional.empty();
     }
     lock.ifPresent(_ -> lockedBy = Thread.currentThread());
-    return lock.map(channel ->
+    return lock.map(held ->
         () -> {
           lockedBy = null;
-          channel.close();
+          held.close();
         });
   }
 }

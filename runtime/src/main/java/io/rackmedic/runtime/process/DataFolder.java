@@ -31,9 +31,9 @@ public final class DataFolder implements Storage, AutoCloseable {
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   private final Path path;
-  private final FileChannel lock;
+  private final ProcessLock lock;
 
-  private DataFolder(Path path, FileChannel lock) {
+  private DataFolder(Path path, ProcessLock lock) {
     this.path = path;
     this.lock = lock;
   }
@@ -69,7 +69,7 @@ public final class DataFolder implements Storage, AutoCloseable {
         Files.createDirectories(path);
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
       }
-      Optional<FileChannel> lock = tryLock(path.resolve(LOCK));
+      Optional<ProcessLock> lock = ProcessLock.tryOn(path.resolve(LOCK));
       return new DataFolder(
           path,
           lock.orElseThrow(() ->
@@ -82,20 +82,6 @@ public final class DataFolder implements Storage, AutoCloseable {
           "Cannot use " + path + " for data: " + Texts.reason(e) + ". Choose another with --data.",
           e);
     }
-  }
-
-  /** Takes an exclusive lock that lasts until the channel is closed or the process dies. */
-  public static Optional<FileChannel> tryLock(Path file) throws IOException {
-    FileChannel channel = openPrivate(file, StandardOpenOption.WRITE);
-    try {
-      if (channel.tryLock() != null) {
-        return Optional.of(channel);
-      }
-    } catch (OverlappingFileLockException e) {
-      // Held elsewhere in this process, which is as busy as held by another.
-    }
-    channel.close();
-    return Optional.empty();
   }
 
   /** Writes a file that the user named and that must not exist yet, for their eyes alone. */
@@ -173,7 +159,7 @@ public final class DataFolder implements Storage, AutoCloseable {
     }
   }
 
-  private static FileChannel openPrivate(Path file, StandardOpenOption mode) throws IOException {
+  static FileChannel openPrivate(Path file, StandardOpenOption mode) throws IOException {
     return FileChannel.open(
         file,
         Set.of(StandardOpenOption.CREATE, mode),

@@ -164,12 +164,16 @@ final class LinuxControl implements HostControl {
         StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private static Path draftFor(Path path) throws IOException {
-    Path folder = requireNonNull(path.getParent());
+  private static void makeFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       // Whatever our umask, users must get through it.
       Files.setAttribute(Files.createDirectories(folder), "unix:mode", 0755);
     }
+  }
+
+  private static Path draftFor(Path path) throws IOException {
+    Path folder = requireNonNull(path.getParent());
+    makeFolder(folder);
     Path draft = folder.resolve("." + path.getFileName() + ".rackmedic");
     Files.deleteIfExists(draft);
     return draft;
@@ -177,7 +181,7 @@ final class LinuxControl implements HostControl {
 
   @Override
   public Optional<Closeable> tryLock() throws IOException {
-    Files.createDirectories(paths.resolve("/run/rackmedic"));
+    makeFolder(paths.resolve("/run/rackmedic"));
     Optional<ProcessLock> lock = ProcessLock.tryOn(paths.resolve("/run/rackmedic/repair.lock"));
     if (lock.isPresent() && children().anyAlive()) {
       endOrphanedTests();

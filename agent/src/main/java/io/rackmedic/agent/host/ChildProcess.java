@@ -87,8 +87,7 @@ final class ChildProcess implements Running {
   /** A zombie has closed everything, and may never be reaped in a container. */
   static boolean holdsOn(ProcessHandle process) {
     try {
-      return !Files.readString(Path.of("/proc/" + process.pid() + "/stat"), ISO_8859_1)
-          .contains(") Z ");
+      return !ProcessStat.read(Long.toString(process.pid())).isZombie();
     } catch (IOException e) {
       return false;
     }

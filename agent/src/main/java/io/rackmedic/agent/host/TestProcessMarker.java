@@ -57,7 +57,7 @@ record TestProcessMarker(String prefix) {
   private static Optional<String> read(String pid) {
     try {
       // A process that is stuck in a driver may hold the lock that reading its memory needs.
-      if (Files.readString(Path.of("/proc", pid, "stat"), ISO_8859_1).contains(") D ")) {
+      if (ProcessStat.read(pid).isUninterruptible()) {
         return Optional.empty();
       }
       return Stream.of(

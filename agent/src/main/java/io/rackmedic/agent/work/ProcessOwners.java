@@ -1,5 +1,6 @@
 package io.rackmedic.agent.work;
 
+import io.rackmedic.agent.host.ProcessStat;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
 import io.rackmedic.core.text.Texts;
@@ -63,10 +64,8 @@ public final class ProcessOwners {
     return !users.isEmpty() && users.stream().allMatch("0"::equals);
   }
 
-  /** Counted from after the name, which may hold blanks and brackets. */
   private static Optional<String> statField(HostFiles files, String pid, int field) {
-    String stat = read(files, pid, "stat");
-    return Texts.words(stat.substring(stat.lastIndexOf(')') + 1)).stream().skip(field).findFirst();
+    return new ProcessStat(read(files, pid, "stat")).field(field);
   }
 
   private static Optional<Matcher> find(Pattern pattern, List<String> lines) {

@@ -258,4 +258,20 @@ class BootsTest extends HealingTestBase {
     minutes(1);
     assertThat(nodes(1, 2)).allMatch(node -> node.history(HistoryEntry.Type.DRAINING).isEmpty());
   }
+
+  @Test
+  void aHarmlessOrderDoesNotCancelTheTestThatACrashMadeDue() {
+    open(2, BRISK);
+    n1.has(FakeNode.XID);
+    crashAndBoot(n1);
+    minutes(2);
+    command(n1, new Input.Ordered("ada", ActionType.SAVE_CAPTURE, List.of()));
+    minutes(2);
+    assertThat(n1.repairs()).containsExactly("save-capture");
+    assertThat(n1.care().isFailedInService()).isTrue();
+
+    command(n1, new Input.Approved("ada", null));
+    untilBack(n1);
+    assertThat(n1.tests()).containsExactly("test-gpus");
+  }
 }

@@ -50,7 +50,9 @@ final class OperatorOrders {
     } else {
       requireAble(tx, type);
     }
-    if (!type.isDisruptive() && node.isKeptOut()) {
+    // A treatment that does not drain could not run the tests that a proposal has due.
+    boolean testsAreDue = node.treatment() != null && node.treatment().tests().areDue();
+    if (!type.isDisruptive() && (node.isKeptOut() || testsAreDue)) {
       repairBesideTreatment(tx, order);
       return;
     }

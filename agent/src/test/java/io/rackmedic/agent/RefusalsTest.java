@@ -91,4 +91,12 @@ class RefusalsTest {
     repairs.assertRefuses(RESET_GPU, "nvidia-smi is not installed: it comes with NVIDIA's driver");
     assertThat(harness.run(10).report().refusals()).isEmpty();
   }
+
+  @Test
+  void aScriptThatIsRefusedUnderTwoDeadlinesIsReportedOnce() {
+    harness.start().order(new Action.RunScript("upgrade", 1800));
+    harness.order(new Action.RunScript("upgrade", 3600));
+    assertThat(harness.run(30).report().refusals())
+        .containsOnlyKeys(new Action.RunScript("upgrade", 3600).title());
+  }
 }

@@ -97,7 +97,9 @@ public final class CommandExecutor {
   public Map<String, String> refusals() {
     return refusals.entrySet().stream()
         .collect(
-            Collectors.toMap(entry -> entry.getKey().title(), entry -> entry.getValue().reason()));
+            Collectors.toMap(entry -> entry.getKey().title(), entry -> entry.getValue().reason(),
+ // Orders that differ only in their deadline have one title.
+ (one, _) -> one));
   }
 
   /**

@@ -208,4 +208,12 @@ class HostMemoryTest {
     system.setOnlineCpus("0-3");
     assertThat(harness.run(70).findings()).isEmpty();
   }
+
+  @Test
+  void aResizedGuestWithNoHypervisorFlagIsNoFault() {
+    files.put("/sys/class/dmi/id/sys_vendor", "QEMU");
+    harness.start().run(10);
+    system.setMemory(KIBIBYTES / 2);
+    assertThat(harness.run(90).findings()).containsExactly("info memory-missing memory");
+  }
 }

@@ -22,13 +22,10 @@ public enum Platform {
       Pattern.compile("QEMU|KVM|Xen|VMware|VirtualBox|Virtual Machine|OpenStack|Cloud Hypervisor");
 
   static Platform read(HostFiles files) {
-    String processor = firstProcessor(files);
-    if (HYPERVISOR_FLAG.matcher(processor).find()
-        || Stream.of("sys_vendor", "product_name")
-            .flatMap(name -> files.value("/sys/class/dmi/id/" + name).stream())
-            .anyMatch(VIRTUAL_BOARD.asPredicate())) {
+    if (isGuest(files)) {
       return VIRTUAL_MACHINE;
     }
+    String processor = firstProcessor(files);
     boolean x86 =
         files
             .value("/proc/sys/kernel/arch")
@@ -38,9 +35,12 @@ public enum Platform {
     return x86 ? X86_BARE_METAL : OTHER_PROCESSOR;
   }
 
-  /** Whether {@code /proc/cpuinfo} says that this is a guest. */
-  public static boolean hasHypervisorFlag(HostFiles files) {
-    return HYPERVISOR_FLAG.matcher(firstProcessor(files)).find();
+  /** Whether the processor or the board says that this is a virtual machine. */
+  public static boolean isGuest(HostFiles files) {
+    return HYPERVISOR_FLAG.matcher(firstProcessor(files)).find()
+        || Stream.of("sys_vendor", "product_name")
+            .flatMap(name -> files.value("/sys/class/dmi/id/" + name).stream())
+            .anyMatch(VIRTUAL_BOARD.asPredicate());
   }
 
   private static String firstProcessor(HostFiles files) {

@@ -110,10 +110,10 @@ public final class CapacitySource implements Source<Capacity> {
     }
   }
 
-  /** Only x86 has the flag. On Arm, a balloon is what could take memory away. */
+  /** A balloon can take memory away from a guest that gives no other sign of being one. */
   private boolean isVirtual() {
     return files.optionalList("/sys/bus/virtio/drivers/virtio_balloon").stream()
             .anyMatch(entry -> entry.startsWith("virtio"))
-        || Platform.hasHypervisorFlag(files);
+        || Platform.isGuest(files);
   }
 }

@@ -189,4 +189,12 @@ class PortStateTest {
     }
     assertThat(repairs.flaps()).hasSize(flaps);
   }
+
+  @Test
+  void errorsCountOnAPortThatDefersItsStateChange() {
+    host.files().put(SimulatedPorts.folder(0) + "state", "5: ACTIVE_DEFER");
+    harness.start().run(30);
+    host.ports().count(0, "symbol_error", 5000);
+    assertThat(harness.run(30).findings()).contains("degraded port-errors mlx5_0/1");
+  }
 }

@@ -145,7 +145,7 @@ public final class PortCountersSource implements Source<PortCounters> {
     Map<PortCounter, Double> totals = readPort(folder, stillFailing);
     file = folder + "state";
     boolean active =
-        files.value(file).flatMap(PortState::parse).equals(Optional.of(PortState.ACTIVE));
+        files.value(file).flatMap(PortState::parse).filter(PortState::isActive).isPresent();
     List<PortCounter> missing = active ? missingCounters(folder, totals) : List.of();
     file = "";
     Map<PortCounter, Long> recent =

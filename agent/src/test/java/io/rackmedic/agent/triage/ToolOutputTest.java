@@ -185,4 +185,13 @@ class ToolOutputTest {
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("is neither a kernel log");
   }
+
+  @Test
+  void inAnExcerptOfSeveralGpusASoundOneHidesNoFault() {
+    assertThat(outcome("Remapping Failure Occurred : Yes~Remapping Failure Occurred : No"))
+        .isEqualTo("gpu-memory-failed");
+    assertThat(outcome("GPU Recovery Action : Reset~GPU Recovery Action : None"))
+        .isEqualTo("gpu-recovery-needed");
+    assertThat(outcome("HW Slowdown : Active~HW Slowdown : Active")).isEqualTo("gpu-slowdown");
+  }
 }

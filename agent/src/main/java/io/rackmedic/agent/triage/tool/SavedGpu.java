@@ -53,6 +53,15 @@ final class SavedGpu {
     values.put(value, number);
   }
 
+  /** An excerpt without addresses runs several GPUs together, so a sound value hides no other. */
+  void setKeepingTrouble(NvmlValue value, long number, long sound) {
+    values.merge(value, number, (earlier, later) -> later == sound ? earlier : later);
+  }
+
+  void addBits(NvmlValue value, long bits) {
+    values.merge(value, bits, (earlier, later) -> earlier | later);
+  }
+
   void add(NvmlValue value, long number) {
     values.merge(value, number, Long::sum);
   }

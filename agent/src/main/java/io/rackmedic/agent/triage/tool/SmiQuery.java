@@ -87,7 +87,7 @@ final class SmiQuery implements OutputReader {
       // Some drivers cannot give this one for any GPU.
       gpu.addErrors(name.equals("addressing mode") ? 0 : 1);
     } else if (SLOWDOWNS.containsKey(name) && value.endsWith("active")) {
-      gpu.add(NvmlValue.CLOCK_EVENT_REASONS, value.equals("active") ? SLOWDOWNS.get(name) : 0);
+      gpu.addBits(NvmlValue.CLOCK_EVENT_REASONS, value.equals("active") ? SLOWDOWNS.get(name) : 0);
     } else if (!value.equals("n/a")) {
       takeAnywhere(name, value);
       takeUnderHeading(name, value);
@@ -102,8 +102,7 @@ final class SmiQuery implements OutputReader {
       case "gpu recovery action" ->
           choice(
               NvmlValue.RECOVERY_ACTION,
-              RECOVERY_ACTIONS,
-              value.replaceFirst("^(?:gpu|node) ", ""));
+              RECOVERY_ACTIONS, "none", value.replaceFirst("^(?:gpu|node) ", ""));
       default -> {}
     }
   }
@@ -119,9 +118,9 @@ final class SmiQuery implements OutputReader {
       case "link width/max" -> count(NvmlValue.PCIE_MAX_WIDTH, value);
       case "link width/current" -> count(NvmlValue.PCIE_WIDTH, value);
       case "utilization/gpu" -> count(NvmlValue.BUSY_PERCENT, value);
-      case "fabric/state" -> choice(NvmlValue.FABRIC_STATE, FABRIC_STATES, value);
-      case "fabric/summary" -> choice(NvmlValue.FABRIC_HEALTH, FABRIC_HEALTH, value);
-      case "fabric/status" -> gpu.set(NvmlValue.FABRIC_STATUS, value.contains("success") ? 0 : 1);
+      case "fabric/state" -> choice(NvmlValue.FABRIC_STATE, FABRIC_STATES, "completed", value);
+      case "fabric/summary" -> choice(NvmlValue.FABRIC_HEALTH, FABRIC_HEALTH, "healthy", value);
+      case "fabric/status" -> gpu.setKeepingTrouble(NvmlValue.FABRIC_STATUS, value.contains("success") ? 0 : 1, 0);
       default -> {
         if (heading.equals("volatile")
             && (name.contains("uncorrectable")
@@ -133,7 +132,7 @@ final class SmiQuery implements OutputReader {
   }
 
   private void flag(NvmlValue reading, String value) {
-    gpu.set(reading, value.equals("yes") || value.equals("1") ? 1 : 0);
+    gpu.setKeepingTrouble(reading, value.equals("yes") || value.equals("1") ? 1 : 0, 0);
   }
 
   private void count(NvmlValue reading, String value) {
@@ -143,9 +142,9 @@ final class SmiQuery implements OutputReader {
     }
   }
 
-  private void choice(NvmlValue reading, List<String> words, String value) {
+  private void choice(NvmlValue reading, List<String> words, String sound, String value) {
     if (words.contains(value)) {
-      gpu.set(reading, words.indexOf(value));
+      gpu.setKeepingTrouble(reading, words.indexOf(value), words.indexOf(sound));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.rackmedic.agent.log;
 
+import java.time.Month;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.text.Decoding;
@@ -69,18 +70,15 @@ public record SavedLine(
   private static final List<String> PRIVATE = List.of("usb ", "nfs: ", "Lustre", "LNet");
   private static final int LONGEST_PREFIX = 300;
 
+  private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
+
   /**
    * When it was written, near enough to tell a burst from a trickle; 0 if the line does not say.
    */
   long millis() {
     Matcher clock = TIME_OF_DAY.matcher(prefix);
     if (clock.find()) {
-      // Months need only differ from each other.
-      long day =
-          clock.group(1) == null
-              ? 0
-              : Math.floorMod(clock.group(1).hashCode(), 1000) * 31L
-                  + Long.parseLong(clock.group(2));
+      long day = clock.group(1) == null ? 0 : firstDayOf(clock.group(1)) + Long.parseLong(clock.group(2));
       return Duration.ofDays(day)
           .plusHours(Long.parseLong(clock.group(3)))
           .plusMinutes(Long.parseLong(clock.group(4)))
@@ -91,6 +89,12 @@ public record SavedLine(
     return boot.find()
         ? 1000 * Long.parseLong(requireNonNullElse(boot.group(1), boot.group(2)))
         : 0;
+  }
+
+  /** A month whose name is in another language only differs from the others. */
+  private static long firstDayOf(String month) {
+    int number = Character.isDigit(month.charAt(0)) ? Integer.parseInt(month) : Math.floorDiv(MONTHS.indexOf(month), 3) + 1;
+    return number >= 1 && number <= 12 ? Month.of(number).firstDayOfYear(false) : 400 + Math.floorMod(month.hashCode(), 1000) * 31L;
   }
 
   /** Empty if the line holds nothing that the rules know. */

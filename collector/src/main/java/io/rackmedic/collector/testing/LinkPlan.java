@@ -255,7 +255,8 @@ final class LinkPlan implements TestPlan {
   /** The partner waits, unless only the collector's own machine could reach it. */
   private TestOrder meet(PortEvidence evidence, PortAt partner) {
     PortAt own = evidence.at;
-    boolean swap = TestOrder.isLoopback(fleet, partner.node());
+    // A subject that has gone has no address to call, and its order is refused either way.
+    boolean swap = TestOrder.isLoopback(fleet, partner.node()) && fleet.address(own.node()).isPresent();
     PortAt server = swap ? own : partner;
     PortAt client = swap ? partner : own;
     // A run that could not be set up may have stumbled over GPU memory.

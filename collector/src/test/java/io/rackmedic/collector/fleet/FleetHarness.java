@@ -77,6 +77,9 @@ final class FleetHarness implements Clock, AutoCloseable {
   Fleet fleet;
   boolean diskFull;
 
+  /** Every agent is on the collector's own machine. */
+  boolean onLoopback;
+
   /** The disk fills, once, just as an entry of this type is to be stored. */
   HistoryEntry.Type fillsAt;
 
@@ -345,7 +348,7 @@ final class FleetHarness implements Clock, AutoCloseable {
 
     @Override
     public String address() {
-      return "2001:db8::" + Integer.toHexString(name.hashCode() & 0xffff);
+      return onLoopback ? "127.0.0.1" : "2001:db8::" + Integer.toHexString(name.hashCode() & 0xffff);
     }
 
     @Override

@@ -229,4 +229,13 @@ class LinkTestsTest extends FleetTestBase {
     assertThat(FakeRack.notPassed(rack.finish(id))).containsExactly("m4 mlx5_0/1 failed");
     assertThat(rack.meetings).filteredOn(meeting -> meeting.contains("m3")).hasSize(3);
   }
+
+  @Test
+  void aNodeThatLeavesBeforeItsTurnFailsNoTestOnTheCollectorsMachine() {
+    harness.onLoopback = true;
+    String id = fabric.add("a,b,c", 1).start(FABRIC, "a,b,c", null, null);
+    fabric.nodes.remove("c").hangUp();
+    assertThat(FakeRack.notPassed(fabric.finish(id))).containsExactly("c mlx5_0/1 unknown");
+    assertThat(harness.fleet.view().internalErrors()).isZero();
+  }
 }

@@ -1,5 +1,6 @@
 package io.rackmedic.collector.job;
 
+import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.finding.Finding;
@@ -54,6 +55,11 @@ final class EventSuspects {
         && (end == null
             || event.from() == null
             || event.from().isBefore(end.plusSeconds(1).plus(allowedDelay(event, run))));
+  }
+
+  /** What was done to an earlier run of the job does not count. */
+  static boolean endedByUs(List<Event> events, JobRun run) {
+    return events.stream().anyMatch(event -> event.kind() == Event.Kind.ACTION && met(event, run));
   }
 
   private static Duration allowedDelay(Event event, JobRun run) {

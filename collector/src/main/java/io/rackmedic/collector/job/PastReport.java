@@ -58,12 +58,12 @@ record PastReport(
             .sorted(Event.OLDEST_FIRST)
             .toList();
     events.addAll(met);
-    boolean endedByUs = met.stream().anyMatch(event -> event.kind() == Event.Kind.ACTION);
+    
     for (Event event : met) {
       its.stream()
           .filter(run -> EventSuspects.met(event, run))
           .findFirst()
-          .flatMap(run -> EventSuspects.of(event, run, endedByUs))
+          .flatMap(run -> EventSuspects.of(event, run, EventSuspects.endedByUs(met, run)))
           .ifPresent(suspects::add);
     }
     node.findings().stream()

@@ -171,7 +171,7 @@ record Workload(
 
   private static boolean asksForDevices(PodSpec spec) {
     return !spec.getResourceClaims().isEmpty()
-        || spec.getContainers().stream()
+        || Stream.concat(spec.getInitContainers().stream(), spec.getContainers().stream())
             .filter(container -> container.getResources() != null)
             .flatMap(container -> container.getResources().getLimits().keySet().stream())
             .anyMatch(resource -> resource.contains("/"));

@@ -28,8 +28,7 @@ public final class Integrity {
           BAD_JSON,
           "history",
           BAD_JSON,
-          "repairs",
-          BAD_JSON,
+          "repairs", BAD_JSON, "operations", BAD_JSON, "job_runs", BAD_JSON,
           "controls",
           "instr(CAST(document AS BLOB), x'00') > 0",
           "captures",
@@ -48,7 +47,7 @@ public final class Integrity {
     return damage(file, sql -> structure(sql, "1").or(() -> values(sql, tables(sql))));
   }
 
-  /** The same, in a time that does not grow with the history. */
+  /** The same without the archives, which is quick. */
   public static Optional<String> damageOutsideArchives(Path file) throws IOException {
     return damage(
         file,

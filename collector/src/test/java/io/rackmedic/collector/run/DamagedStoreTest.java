@@ -259,6 +259,18 @@ class DamagedStoreTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {
+    "operations VALUES ('1-r1', 'rollout', 0, 0, '{}', '{\"nodes\": \"%s\"}')",
+    "job_runs VALUES ('7', 0, NULL, NULL, 0, '{\"nodes\": \"%s\"}')"})
+  void theEndOfALongRolloutOrJobCannotBeZeroedUnnoticed(String row) throws IOException, SQLException {
+    startAndStop();
+    execute("INSERT INTO " + row.formatted("UEsD".repeat(3000)));
+    assertThat(Integrity.damage(file)).isEmpty();
+    zeroTheLastPageOfAValue(file);
+    assertThat(Integrity.damage(file).orElseThrow()).contains(row.substring(0, row.indexOf(' ')));
+  }
+
   /** The end of the capture, to which SQLite's own check is blind. */
   private static void zeroTheLastPageOfAValue(Path database) throws IOException {
     byte[] whole = Files.readAllBytes(database);

@@ -181,7 +181,8 @@ public final class ProfileRules {
               .flatMap(port -> Optional.ofNullable(port.firmware()).stream())
               .toList();
       boolean met = !node.activePorts().isEmpty() && known.stream().allMatch(version.test());
-      return node.ports() == null || (met && known.size() < node.activePorts().size())
+      List<Port> ports = node.ports();
+      return ports == null || (node.activePorts().isEmpty() && ports.stream().anyMatch(Port::isUnread)) || (met && known.size() < node.activePorts().size())
           ? Requirement.unknown(key, version.written())
           : Requirement.of(
               key,

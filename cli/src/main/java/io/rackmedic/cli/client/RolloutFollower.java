@@ -8,10 +8,8 @@ import picocli.CommandLine.Option;
 
 /** A command that shows a rollout, and can follow it to its end. */
 abstract class RolloutFollower extends ClientCommand {
-  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
-
-  /** For a collector to restart or be replaced. */
-  private static final int MAX_FAILED_POLLS = 900;
+  /** Long enough for a collector to restart or be replaced. */
+  private static final Polling POLLING = new Polling(Duration.ofSeconds(2), 900);
 
   @Option(
       names = "--wait",
@@ -31,17 +29,9 @@ abstract class RolloutFollower extends ClientCommand {
   private Rollout awaitRest(Rollout first) throws InterruptedException {
     var changes = new StateChanges(standardError());
     Rollout latest = first;
-    for (int failures = 0; isMoving(latest.summary()); ) {
+    while (isMoving(latest.summary())) {
       RolloutText.news(latest).forEach(changes::show);
-      Thread.sleep(POLL_INTERVAL);
-      try {
-        latest = api.get("rollouts/" + ApiClient.encode(first.summary().id()), Rollout.class);
-        failures = 0;
-      } catch (UnavailableException e) {
-        if (++failures > MAX_FAILED_POLLS) {
-          throw e;
-        }
-      }
+      latest = POLLING.next(() -> api.get("rollouts/" + ApiClient.encode(first.summary().id()), Rollout.class));
     }
     return latest;
   }

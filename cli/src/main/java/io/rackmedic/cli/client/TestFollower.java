@@ -16,7 +16,8 @@ import java.util.List;
 
 /** Has the collector run a test, tells of its progress, and cancels it if the user gives up. */
 public record TestFollower(ApiClient api, PrintWriter progress) {
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
+  /** Giving up cancels the test, so one lost answer must not do that. No test outlasts a restart. */
+  private static final Polling POLLING = new Polling(Duration.ofMillis(500), 10);
 
   /** Returns the exit code. */
   public int run(TestRequest request, Output output) {
@@ -33,8 +34,7 @@ public record TestFollower(ApiClient api, PrintWriter progress) {
           progress.println(Texts.printable(state));
           lastShown = state;
         }
-        Thread.sleep(POLL_INTERVAL);
-        run = api.get(path + "?skip=" + results.size(), TestRun.class);
+        run = POLLING.next(() -> api.get(path + "?skip=" + results.size(), TestRun.class));
         results.addAll(run.results());
       }
     } catch (InterruptedException e) {

@@ -20,10 +20,8 @@ import picocli.CommandLine.Option;
 
 /** A command that sets a treatment going, and can follow it to its end. */
 abstract class TreatmentCommand extends ClientCommand {
-  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
-
-  /** Enough for a collector to be restarted. */
-  private static final int MAX_FAILED_POLLS = 120;
+  /** Long enough for a collector to be restarted. */
+  private static final Polling POLLING = new Polling(Duration.ofSeconds(1), 120);
 
   private static final int MAX_REPAIRS = 1000;
 
@@ -53,16 +51,8 @@ abstract class TreatmentCommand extends ClientCommand {
             .map(Treatment::id)
             .collect(Collectors.toSet());
     var changes = new StateChanges(standardError());
-    for (int failures = 0; tell(page.nodes(), changes); ) {
-      Thread.sleep(POLL_INTERVAL);
-      try {
-        page = api.get("nodes" + selection, NodeView.Page.class);
-        failures = 0;
-      } catch (UnavailableException e) {
-        if (++failures > MAX_FAILED_POLLS) {
-          throw e;
-        }
-      }
+    while (tell(page.nodes(), changes)) {
+      page = POLLING.next(() -> api.get("nodes" + selection, NodeView.Page.class));
     }
     List<NodeView> ended = page.nodes();
     List<Repair> refused = ordered.isEmpty() ? List.of() : refusals(selection, ordered);

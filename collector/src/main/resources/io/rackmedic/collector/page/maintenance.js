@@ -179,7 +179,7 @@ export function rolloutView(id) {
   /** @type {{value?: Rollout, problem?: string}} */
   const { value, problem } = answerAt(`rollouts/${encodeURIComponent(id)}`);
   if (!value) {
-    return empty("search", problem ? "No such rollout" : "Loading…", problem);
+    return empty("search", problem ? "Cannot show this rollout" : "Loading…", problem);
   }
   const { summary, members } = value;
   const order = Object.keys(SHAPES);

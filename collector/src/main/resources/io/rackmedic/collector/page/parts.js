@@ -89,8 +89,8 @@ export function partsCard(tile) {
 }
 
 export function waitingCard() {
-  /** @type {RmaPage | undefined} */
-  const page = answerAt("rmas").value;
+  /** @type {{value?: RmaPage, problem?: string}} */
+  const { value: page, problem } = answerAt("rmas");
   const rows = (page?.waiting ?? []).map(({ node, since: began, ticket: number, parts, reason }) => {
     const tile = state.tiles.get(node);
     const what = parts.map((part) => `${part.kind} ${part.device} (${part.serial ?? part.id ?? "no serial number"})`);
@@ -110,6 +110,6 @@ export function waitingCard() {
     rows.length > 0 && count(rows.length, "node"),
     rows.length > 0
       ? table("Nodes that wait for parts", ["Node", "For", "Ticket", "Parts", ""], rows)
-      : h("p", { class: "muted padded" }, page ? "No node waits for a part." : "Loading…"),
+      : h("p", { class: "muted padded" }, page ? "No node waits for a part." : (problem ?? "Loading…")),
   );
 }

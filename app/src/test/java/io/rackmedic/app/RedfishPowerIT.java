@@ -258,4 +258,11 @@ class RedfishPowerIT {
             folder, Map.of("no_proxy", "*"), Stream.concat(common, Stream.of(arguments)).toArray())
         .finish(Cluster.TIMEOUT);
   }
+
+  @Test
+  void anAddressThatIsNoHostIsTheReasonGiven() {
+    assertThatThrownBy(login("127.0.0.256", "ca.crt", false).open()::systems)
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("neither a host name nor an IP address");
+  }
 }

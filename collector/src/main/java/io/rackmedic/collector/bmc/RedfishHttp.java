@@ -83,6 +83,11 @@ final class RedfishHttp {
   }
 
   private HttpRequest.Builder request(String link) throws IOException {
+    try {
+      var _ = new URI("https://" + address() + "/").parseServerAuthority();
+    } catch (URISyntaxException e) {
+      throw failure("its address is neither a host name nor an IP address");
+    }
     URI uri =
         resolve(link)
             .orElseThrow(() -> failure("it points to '" + link + "', which is not on this BMC"));

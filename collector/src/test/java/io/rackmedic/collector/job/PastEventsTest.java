@@ -40,9 +40,7 @@ class PastEventsTest {
         "7", null, "ada", state, "n1", Instant.ofEpochSecond(1000), Instant.ofEpochSecond(2000));
   }
 
-  private List<Event> events() {
-    var node =
-        new NodeView(
+  private NodeView node() { return new NodeView(
             "n1",
             true,
             Health.HEALTHY,
@@ -63,7 +61,10 @@ class PastEventsTest {
             null,
             List.of(),
             null);
-    return NodeEvents.of(node, history, true, Set.of("7")).stream()
+    }
+
+ private List<Event> events() {
+ return NodeEvents.of(node(), history, true, Set.of("7")).stream()
         .filter(event -> EventSuspects.met(event, run()))
         .toList();
   }
@@ -122,6 +123,15 @@ class PastEventsTest {
     history.clear();
     add(2120, HistoryEntry.Type.FINDING_RAISED, finding("node-dead", Severity.FAILED, null));
     assertThat(suspects()).containsExactly("possible (found 2m after the job ended)");
+  }
+
+  @Test
+  void aRequeueOfAnEarlierRunSaysNothingOfThisOne() {
+    history.add(HistoryEntry.note("n1", Instant.ofEpochSecond(500), HistoryEntry.Type.TREATMENT, "requeued").during(List.of("7")));
+    List<Event> all = NodeEvents.of(node(), history, true, Set.of("7"));
+    var earlier = new JobRun("7", null, "ada", JobRun.State.ENDED, "n1", Instant.EPOCH, Instant.ofEpochSecond(500));
+    assertThat(EventSuspects.endedByUs(all, earlier)).isTrue();
+    assertThat(EventSuspects.endedByUs(all, run())).isFalse();
   }
 
   @Test

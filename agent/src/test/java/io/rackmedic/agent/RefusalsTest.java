@@ -94,9 +94,12 @@ class RefusalsTest {
 
   @Test
   void aScriptThatIsRefusedUnderTwoDeadlinesIsReportedOnce() {
-    harness.start().order(new Action.RunScript("upgrade", 1800));
-    harness.order(new Action.RunScript("upgrade", 3600));
-    assertThat(harness.run(30).report().refusals())
-        .containsOnlyKeys(new Action.RunScript("upgrade", 3600).title());
+    var script = new Action.RunScript("upgrade", 1800);
+    host.files().put(script.path(), "#!/bin/sh");
+    host.control().install(script.path(), _ -> {});
+    repairs.runService("training", "python", "/dev/nvidia0");
+    assertDeferred(script, "python");
+    assertThat(harness.order(new Action.RunScript("upgrade", 3600)).detail()).contains("python");
+    assertThat(harness.run(30).report().refusals()).containsOnlyKeys("run-script upgrade");
   }
 }

@@ -115,14 +115,16 @@ class ReloadIT extends ClusterTestBase {
     tree.install("/etc/rackmedic/scripts/upgrade", "echo it broke; exit 3");
     Program rollout = cluster.client("rollout", "gpu01", "--script", "upgrade", "--wait");
     assertThat(rollout.out()).contains("is halted", "upgrade exited with 3: it broke");
-    
+
     // No new agent could start from this folder, so the old one must go on watching.
     Path state = tree.at("/var/lib/rackmedic/agent/state.json");
     assertThat(state).isRegularFile();
-    await().ignoreExceptions().untilAsserted(() -> {
-      Files.delete(state);
-      Files.createDirectory(state);
-    });
+    await()
+        .ignoreExceptions()
+        .untilAsserted(() -> {
+          Files.delete(state);
+          Files.createDirectory(state);
+        });
     hangUp(agent, agents, "allow: []", "the old ones stay in force: Cannot read state.json");
     tree.logXid(900, 79);
     await()

@@ -161,7 +161,8 @@ public final class ProfileCommand implements Subcommand {
         terminal.table(
             "KEY PROFILE NOW",
             drift.stream()
-                .map(line -> Span.row(line.key(), line.was() == null ? "-" : line.was(), line.now()))
+                .map(
+                    line -> Span.row(line.key(), line.was() == null ? "-" : line.was(), line.now()))
                 .toList());
       }
       if (answer.written()) {

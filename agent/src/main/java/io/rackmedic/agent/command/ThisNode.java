@@ -34,7 +34,8 @@ final class ThisNode {
    */
   static Optional<String> agentState(Settings settings) {
     Optional<String> state = read(AgentSettings.data(settings).resolve(StateFile.NAME));
-    return LocalHold.parse(read(AgentSettings.data(settings).resolve(LocalHold.FILE)), Clock.SYSTEM.now())
+    return LocalHold.parse(
+            read(AgentSettings.data(settings).resolve(LocalHold.FILE)), Clock.SYSTEM.now())
         .map(hold -> withHold(state, hold))
         .or(() -> state);
   }

@@ -1,12 +1,8 @@
 package io.rackmedic.agent.host;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Durations;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

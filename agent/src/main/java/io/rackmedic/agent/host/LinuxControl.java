@@ -1,15 +1,14 @@
 package io.rackmedic.agent.host;
 
-import io.rackmedic.runtime.process.ProcessLock;
 import static java.util.Objects.requireNonNull;
 
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.process.DataFolder;
+import io.rackmedic.runtime.process.ProcessLock;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

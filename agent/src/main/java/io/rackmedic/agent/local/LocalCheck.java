@@ -1,6 +1,5 @@
 package io.rackmedic.agent.local;
 
-import io.rackmedic.core.node.Hold;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -39,6 +38,7 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.node.Gpu;
+import io.rackmedic.core.node.Hold;
 import io.rackmedic.core.node.Inventory;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.profile.NodeFacts;
@@ -191,7 +191,8 @@ public final class LocalCheck {
         next = untried(inspect, attempts)) {
       Remedy remedy = next.get();
       ActionResult result =
-          hold().map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
+          hold()
+              .map(hold -> ActionResult.refused(InterventionGuard.describe(hold)))
               .orElseGet(() -> repairer.run(remedy.action(), false, () -> false));
       inspect = inspect();
       Outcome outcome =
@@ -204,10 +205,10 @@ public final class LocalCheck {
   }
 
   private Optional<Hold> hold() {
- return state.holdAt(state.collectorTime(clock.now()));
-}
+    return state.holdAt(state.collectorTime(clock.now()));
+  }
 
- private Repairer repairer(Duration handsOff) {
+  private Repairer repairer(Duration handsOff) {
     return new Repairer(
         host,
         new Repairer.Limits(config.allowed(), handsOff, config.probes(), config.testNetworks()),
@@ -254,7 +255,8 @@ public final class LocalCheck {
   private Inspection addTools(Snapshot polled) {
     if (tools == null) {
       ToolReadings earlier = state.toolsOrEmpty().under(config.tools());
-      tools = hold().isPresent() ? earlier : OneShotTools.take(config, host, clock, polled, earlier);
+      tools =
+          hold().isPresent() ? earlier : OneShotTools.take(config, host, clock, polled, earlier);
     }
     Snapshot snapshot = tools.addTo(polled);
     return new Inspection(snapshot, new Diagnosis(config.rules()).assess(snapshot));

@@ -28,9 +28,10 @@ public record LogReading(
     if (log.problem == null) {
       samples.put(Metric.KERNEL_LOG_LOST, (double) log.lostRecords);
     }
-    log.xidsByDevice().forEach((device, counts) ->
-        counts.forEach((code, count) ->
-            samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
+    log.xidsByDevice()
+        .forEach((device, counts) ->
+            counts.forEach((code, count) ->
+                samples.put(Metric.XIDS, count.doubleValue(), device, code.toString())));
   }
 
   /** How often each code has been logged for the GPU in this boot. */

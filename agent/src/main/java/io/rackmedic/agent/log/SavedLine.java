@@ -1,11 +1,11 @@
 package io.rackmedic.agent.log;
 
-import java.time.Month;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.text.Decoding;
 import io.rackmedic.core.text.Texts;
 import java.time.Duration;
+import java.time.Month;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -78,7 +78,8 @@ public record SavedLine(
   long millis() {
     Matcher clock = TIME_OF_DAY.matcher(prefix);
     if (clock.find()) {
-      long day = clock.group(1) == null ? 0 : firstDayOf(clock.group(1)) + Long.parseLong(clock.group(2));
+      long day =
+          clock.group(1) == null ? 0 : firstDayOf(clock.group(1)) + Long.parseLong(clock.group(2));
       return Duration.ofDays(day)
           .plusHours(Long.parseLong(clock.group(3)))
           .plusMinutes(Long.parseLong(clock.group(4)))
@@ -93,8 +94,13 @@ public record SavedLine(
 
   /** A month whose name is in another language only differs from the others. */
   private static long firstDayOf(String month) {
-    int number = Character.isDigit(month.charAt(0)) ? Integer.parseInt(month) : Math.floorDiv(MONTHS.indexOf(month), 3) + 1;
-    return number >= 1 && number <= 12 ? Month.of(number).firstDayOfYear(false) : 400 + Math.floorMod(month.hashCode(), 1000) * 31L;
+    int number =
+        Character.isDigit(month.charAt(0))
+            ? Integer.parseInt(month)
+            : Math.floorDiv(MONTHS.indexOf(month), 3) + 1;
+    return number >= 1 && number <= 12
+        ? Month.of(number).firstDayOfYear(false)
+        : 400 + Math.floorMod(month.hashCode(), 1000) * 31L;
   }
 
   /** Empty if the line holds nothing that the rules know. */

@@ -86,8 +86,8 @@ public record BurnProcedure(
         "burning " + Texts.count(uuids.size(), "GPU") + " for " + Durations.format(duration));
     List<GpuChild> children =
         uuids.entrySet().stream().map(gpu -> start(gpu.getKey(), gpu.getValue())).toList();
-    children.forEach(child ->
-        results.add(child.await(() -> jobs.mustStop(transcript), transcript)));
+    children.forEach(
+        child -> results.add(child.await(() -> jobs.mustStop(transcript), transcript)));
     return results;
   }
 

@@ -66,8 +66,7 @@ public final class FlapDetector {
   }
 
   /**
-   * A port that only loses its subnet manager keeps its link, and a spare's link is not
-   * counted.
+   * A port that only loses its subnet manager keeps its link, and a spare's link is not counted.
    */
   private static long update(Tally tally, RdmaPort port, @Nullable Double counter, Duration now) {
     if (now.minus(tally.changedAt).compareTo(RECONCILED_AFTER) > 0) {

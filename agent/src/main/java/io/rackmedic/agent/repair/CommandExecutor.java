@@ -97,9 +97,11 @@ public final class CommandExecutor {
   public Map<String, String> refusals() {
     return refusals.entrySet().stream()
         .collect(
-            Collectors.toMap(entry -> entry.getKey().title(), entry -> entry.getValue().reason(),
- // Orders that differ only in their deadline have one title.
- (one, _) -> one));
+            Collectors.toMap(
+                entry -> entry.getKey().title(),
+                entry -> entry.getValue().reason(),
+                // Orders that differ only in their deadline have one title.
+                (one, _) -> one));
   }
 
   /**

@@ -1,18 +1,18 @@
 package io.rackmedic.agent.run;
 
-import io.rackmedic.agent.store.Spool;
-import io.rackmedic.agent.store.StateFile;
-import java.io.IOException;
-import io.rackmedic.core.text.Texts;
-import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.agent.host.Change;
 import io.rackmedic.agent.host.ChangeListener;
 import io.rackmedic.agent.host.Host;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.sense.Poller;
+import io.rackmedic.agent.store.Spool;
+import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.api.Reload;
+import io.rackmedic.core.text.BadInputException;
+import io.rackmedic.core.text.Texts;
 import io.rackmedic.runtime.process.Storage;
+import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package io.rackmedic.agent.work;
 
-import io.rackmedic.agent.host.ProcessStat;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.Numbers;
+import io.rackmedic.agent.host.ProcessStat;
 import io.rackmedic.core.text.Texts;
 import java.util.List;
 import java.util.Optional;

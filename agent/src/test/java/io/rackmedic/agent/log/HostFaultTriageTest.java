@@ -169,7 +169,8 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
     "2026-09-30T23:59:00+00:00, 2026-10-01T00:01:00+00:00, degraded",
     "Jan  1 23:59:00, Feb  2 00:01:00, info"
   })
-  void aBurstOfErrorsCountsAcrossTheEndOfAMonth(String first, String second, String severity) throws IOException {
+  void aBurstOfErrorsCountsAcrossTheEndOfAMonth(String first, String second, String severity)
+      throws IOException {
     String line = "%s gpu1 kernel: EDAC MC0: 6 CE memory read error on DIMM_A1 (channel:0)\n";
     assertThat(titles(line.formatted(first) + line.formatted(second)))
         .containsExactly("gpu1: " + severity + " memory-error-rate DIMM_A1");

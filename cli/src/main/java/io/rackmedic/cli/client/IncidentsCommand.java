@@ -25,11 +25,11 @@ public final class IncidentsCommand extends ClientCommand {
                 page.incidents().stream()
                     .map(open ->
                         Span.row(
-                                open.incident().id(),
-                                FleetText.time(open.incident().openedAt()),
-                                open.incident().symptom(),
-                                open.incident().shared(),
-                                Hostlist.compress(open.nodes())))
+                            open.incident().id(),
+                            FleetText.time(open.incident().openedAt()),
+                            open.incident().symptom(),
+                            open.incident().shared(),
+                            Hostlist.compress(open.nodes())))
                     .toList());
           }
         });

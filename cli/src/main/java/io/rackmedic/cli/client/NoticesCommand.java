@@ -64,9 +64,9 @@ public final class NoticesCommand extends ClientCommand {
 
   private static List<Terminal.Span> row(SettingsView.Receiver receiver) {
     return Terminal.Span.row(
-            receiver.name(),
-            receiver.format(),
-            receiver.lastSentAt() == null ? "-" : FleetText.time(receiver.lastSentAt()),
-            requireNonNullElse(receiver.problem(), "-"));
+        receiver.name(),
+        receiver.format(),
+        receiver.lastSentAt() == null ? "-" : FleetText.time(receiver.lastSentAt()),
+        requireNonNullElse(receiver.problem(), "-"));
   }
 }

@@ -2,7 +2,6 @@ package io.rackmedic.cli.client;
 
 import io.rackmedic.cli.output.RolloutText;
 import io.rackmedic.core.api.Rollout;
-import io.rackmedic.runtime.process.UnavailableException;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
@@ -31,7 +30,9 @@ abstract class RolloutFollower extends ClientCommand {
     Rollout latest = first;
     while (isMoving(latest.summary())) {
       RolloutText.news(latest).forEach(changes::show);
-      latest = POLLING.next(() -> api.get("rollouts/" + ApiClient.encode(first.summary().id()), Rollout.class));
+      latest =
+          POLLING.next(
+              () -> api.get("rollouts/" + ApiClient.encode(first.summary().id()), Rollout.class));
     }
     return latest;
   }

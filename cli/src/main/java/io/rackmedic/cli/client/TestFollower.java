@@ -16,7 +16,9 @@ import java.util.List;
 
 /** Has the collector run a test, tells of its progress, and cancels it if the user gives up. */
 public record TestFollower(ApiClient api, PrintWriter progress) {
-  /** Giving up cancels the test, so one lost answer must not do that. No test outlasts a restart. */
+  /**
+   * Giving up cancels the test, so one lost answer must not do that. No test outlasts a restart.
+   */
   private static final Polling POLLING = new Polling(Duration.ofMillis(500), 10);
 
   /** Returns the exit code. */

@@ -92,9 +92,7 @@ public final class TokenCommand implements Subcommand {
                   page.tokens().stream()
                       .map(token ->
                           Span.row(
-                                  token.role().word(),
-                                  token.name(),
-                                  FleetText.time(token.createdAt())))
+                              token.role().word(), token.name(), FleetText.time(token.createdAt())))
                       .toList()));
       return 0;
     }

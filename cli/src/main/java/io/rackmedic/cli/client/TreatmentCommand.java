@@ -9,7 +9,6 @@ import io.rackmedic.core.api.Remediation;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.text.Hostlist;
-import io.rackmedic.runtime.process.UnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -81,22 +81,17 @@ public record RmaText(Terminal terminal) {
         nodes.stream()
             .map(node ->
                 Terminal.Span.row(
-                        node.node(),
-                        Durations.format(Duration.between(node.since(), now)),
-                        requireNonNullElse(node.ticket(), "-"),
-                        node.parts().isEmpty()
-                            ? "the node, for: " + Texts.clip(node.reason(), 80)
-                            : Texts.clip(
-                                node.parts().stream()
-                                    .map(part ->
-                                        part.kind()
-                                            + " "
-                                            + part.device()
-                                            + " ("
-                                            + part.label()
-                                            + ")")
-                                    .collect(joining(", ")),
-                                160)))
+                    node.node(),
+                    Durations.format(Duration.between(node.since(), now)),
+                    requireNonNullElse(node.ticket(), "-"),
+                    node.parts().isEmpty()
+                        ? "the node, for: " + Texts.clip(node.reason(), 80)
+                        : Texts.clip(
+                            node.parts().stream()
+                                .map(part ->
+                                    part.kind() + " " + part.device() + " (" + part.label() + ")")
+                                .collect(joining(", ")),
+                            160)))
             .toList());
   }
 

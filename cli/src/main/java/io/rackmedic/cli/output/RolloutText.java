@@ -27,11 +27,11 @@ public record RolloutText(Terminal terminal) {
         newestFirst.reversed().stream()
             .map(each ->
                 Span.row(
-                        each.id(),
-                        FleetText.time(each.startedAt()),
-                        Texts.clip(each.nodes(), 40),
-                        each.state().word(),
-                        each.counts().describe()))
+                    each.id(),
+                    FleetText.time(each.startedAt()),
+                    Texts.clip(each.nodes(), 40),
+                    each.state().word(),
+                    each.counts().describe()))
             .toList());
   }
 

@@ -73,6 +73,9 @@ public record JobRoutes(JobReports reports, JobKeys keys) {
     var link =
         new JobReport.Link("/#/job?id=" + URLEncoder.encode(id, UTF_8) + "&key=" + key, until);
     Replies.found(
-        request, reports.of(id, Duration.ZERO, false), _ -> Replies.json(request, link), noSuch(id));
+        request,
+        reports.of(id, Duration.ZERO, false),
+        _ -> Replies.json(request, link),
+        noSuch(id));
   }
 }

@@ -1,6 +1,5 @@
 package io.rackmedic.collector.job;
 
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rackmedic.core.finding.Finding;
@@ -14,6 +13,7 @@ import io.rackmedic.core.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 

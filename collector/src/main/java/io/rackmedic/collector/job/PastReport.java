@@ -58,7 +58,7 @@ record PastReport(
             .sorted(Event.OLDEST_FIRST)
             .toList();
     events.addAll(met);
-    
+
     for (Event event : met) {
       its.stream()
           .filter(run -> EventSuspects.met(event, run))

@@ -92,8 +92,7 @@ final class AgentConnection implements AgentChannel {
   /** Counts checks, not time, and only while we are listening: our own stall is not its silence. */
   void checkSilence() {
     if (pauses == 0 && ++quietChecks > SILENCE_CHECKS) {
-      cutOff(
-          Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(leader.silence));
+      cutOff(Meters.Rejection.SILENT, "nothing was heard for " + Durations.format(leader.silence));
     }
   }
 

@@ -123,9 +123,7 @@ public final class AgentPort {
             Tokens.bearer(request.getHeader("Authorization")),
             requireNonNullElse(request.getHeader(Protocol.JOIN_HEADER), ""));
     request.pause();
-    (leader == null
-            ? Future.succeededFuture(whyNotWait(request, claim))
-            : leader.judge(claim))
+    (leader == null ? Future.succeededFuture(whyNotWait(request, claim)) : leader.judge(claim))
         .onSuccess(rejection ->
             rejection.ifPresentOrElse(
                 reason -> turnAway(request, reason), () -> upgrade(request, claim)));
@@ -160,8 +158,7 @@ public final class AgentPort {
   }
 
   /**
-   * Who leads may have changed meanwhile. The leader looks at the credential again with the
-   * hello.
+   * Who leads may have changed meanwhile. The leader looks at the credential again with the hello.
    */
   private void upgrade(HttpServerRequest request, Enrolment.Claim claim) {
     request

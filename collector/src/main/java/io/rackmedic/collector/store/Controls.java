@@ -19,7 +19,8 @@ public final class Controls {
   /** The certificate authority's key and certificate, in a shared database or a backup. */
   public static Optional<String> authority(DataSource source) {
     try (var sql = new Sql(source)) {
-      return sql.first("SELECT document FROM controls WHERE name = ?", row -> row.getString(1), AUTHORITY);
+      return sql.first(
+          "SELECT document FROM controls WHERE name = ?", row -> row.getString(1), AUTHORITY);
     }
   }
 
@@ -39,9 +40,9 @@ public final class Controls {
 
   static <T> Optional<T> find(Sql sql, String name, Class<T> type) {
     return sql.first(
-            "SELECT document FROM controls WHERE name = ?",
-            row -> Json.read(row.getString(1), type),
-            name);
+        "SELECT document FROM controls WHERE name = ?",
+        row -> Json.read(row.getString(1), type),
+        name);
   }
 
   static void put(Sql sql, String name, String document) {

@@ -59,10 +59,10 @@ ON CONFLICT (id) DO UPDATE SET ended_at = excluded.ended_at, summary = excluded.
 
   public <D> Optional<D> find(Kind<?, D> kind, String id) {
     return sql.first(
-            "SELECT document FROM operations WHERE kind = ? AND id = ?",
-            row -> Json.read(row.getString(1), kind.document()),
-            kind.word(),
-            id);
+        "SELECT document FROM operations WHERE kind = ? AND id = ?",
+        row -> Json.read(row.getString(1), kind.document()),
+        kind.word(),
+        id);
   }
 
   /** Newest first. */

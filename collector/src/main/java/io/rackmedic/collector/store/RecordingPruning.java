@@ -19,10 +19,10 @@ record RecordingPruning(Sql sql, long epoch, int segment) {
 
   static Optional<RecordingPruning> before(Sql sql, Instant moment) {
     return sql.first(
-            "SELECT epoch, segment FROM recording WHERE kind = 'snapshot' AND part = 0 AND"
-                + " recorded_at < ? ORDER BY epoch DESC, segment DESC LIMIT 1",
-            row -> new RecordingPruning(sql, row.getLong(1), row.getInt(2)),
-            moment.toEpochMilli());
+        "SELECT epoch, segment FROM recording WHERE kind = 'snapshot' AND part = 0 AND"
+            + " recorded_at < ? ORDER BY epoch DESC, segment DESC LIMIT 1",
+        row -> new RecordingPruning(sql, row.getLong(1), row.getInt(2)),
+        moment.toEpochMilli());
   }
 
   Optional<RecordingPart.Kind> due() {

@@ -43,24 +43,24 @@ public final class RecordingReader implements AutoCloseable {
   /** They are stored with the first segment that has them. */
   public Optional<byte[]> settings(Segment segment) {
     return sql.first(
-            "SELECT content FROM recording WHERE kind = 'settings' AND epoch = ? AND segment <= ?"
-                + " ORDER BY segment DESC LIMIT 1",
-            row -> row.getBytes(1),
-            segment.epoch(),
-            segment.number());
+        "SELECT content FROM recording WHERE kind = 'settings' AND epoch = ? AND segment <= ?"
+            + " ORDER BY segment DESC LIMIT 1",
+        row -> row.getBytes(1),
+        segment.epoch(),
+        segment.number());
   }
 
   /** Empty if it has been pruned meanwhile. */
   public Optional<byte[]> snapshot(Segment segment, int part) {
 
     return sql.first(
-            "SELECT content FROM recording WHERE kind = ? AND epoch = ? AND segment = ? AND part ="
-                + " ?",
-            row -> row.getBytes(1),
-            RecordingPart.Kind.SNAPSHOT.word(),
-            segment.epoch(),
-            segment.number(),
-            part);
+        "SELECT content FROM recording WHERE kind = ? AND epoch = ? AND segment = ? AND part ="
+            + " ?",
+        row -> row.getBytes(1),
+        RecordingPart.Kind.SNAPSHOT.word(),
+        segment.epoch(),
+        segment.number(),
+        part);
   }
 
   /** Some of a segment's entries, from that part on and with none left out. Empty at their end. */

@@ -256,7 +256,8 @@ final class LinkPlan implements TestPlan {
   private TestOrder meet(PortEvidence evidence, PortAt partner) {
     PortAt own = evidence.at;
     // A subject that has gone has no address to call, and its order is refused either way.
-    boolean swap = TestOrder.isLoopback(fleet, partner.node()) && fleet.address(own.node()).isPresent();
+    boolean swap =
+        TestOrder.isLoopback(fleet, partner.node()) && fleet.address(own.node()).isPresent();
     PortAt server = swap ? own : partner;
     PortAt client = swap ? partner : own;
     // A run that could not be set up may have stumbled over GPU memory.

@@ -38,7 +38,10 @@ final class PartnerBudget {
     return used.getOrDefault(node, Duration.ZERO).compareTo(A_DAY) < 0;
   }
 
-  /** A loan is charged in full when it begins, and what it did not use is given back, though not to the next day. */
+  /**
+   * A loan is charged in full when it begins, and what it did not use is given back, though not to
+   * the next day.
+   */
   void charge(String node, Duration time) {
     Duration total = used.getOrDefault(node, Duration.ZERO).plus(time);
     used.put(node, total.isNegative() ? Duration.ZERO : total);

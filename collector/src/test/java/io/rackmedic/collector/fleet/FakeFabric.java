@@ -161,7 +161,7 @@ final class FakeFabric {
           ends.stream()
               .filter(end ->
                   end.end().server() == null
-                      && (client.end().server().equals("127.0.0.1") && !harness.onLoopback
+                      && ((client.end().server().equals("127.0.0.1") && !harness.onLoopback)
                           ? end.node().equals(client.node())
                           : nodes.get(end.node()).address().equals(client.end().server())))
               .findFirst()

@@ -348,7 +348,9 @@ final class FleetHarness implements Clock, AutoCloseable {
 
     @Override
     public String address() {
-      return onLoopback ? "127.0.0.1" : "2001:db8::" + Integer.toHexString(name.hashCode() & 0xffff);
+      return onLoopback
+          ? "127.0.0.1"
+          : "2001:db8::" + Integer.toHexString(name.hashCode() & 0xffff);
     }
 
     @Override

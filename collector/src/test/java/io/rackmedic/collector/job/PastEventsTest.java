@@ -40,31 +40,32 @@ class PastEventsTest {
         "7", null, "ada", state, "n1", Instant.ofEpochSecond(1000), Instant.ofEpochSecond(2000));
   }
 
-  private NodeView node() { return new NodeView(
-            "n1",
-            true,
-            Health.HEALTHY,
-            false,
-            Instant.EPOCH,
-            "",
-            Map.of(),
-            openNow,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            Map.of(),
-            null,
-            null,
-            List.of(),
-            List.of(),
-            null,
-            List.of(),
-            null);
-    }
+  private NodeView node() {
+    return new NodeView(
+        "n1",
+        true,
+        Health.HEALTHY,
+        false,
+        Instant.EPOCH,
+        "",
+        Map.of(),
+        openNow,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of(),
+        null,
+        null,
+        List.of(),
+        List.of(),
+        null,
+        List.of(),
+        null);
+  }
 
- private List<Event> events() {
- return NodeEvents.of(node(), history, true, Set.of("7")).stream()
+  private List<Event> events() {
+    return NodeEvents.of(node(), history, true, Set.of("7")).stream()
         .filter(event -> EventSuspects.met(event, run()))
         .toList();
   }
@@ -127,9 +128,13 @@ class PastEventsTest {
 
   @Test
   void aRequeueOfAnEarlierRunSaysNothingOfThisOne() {
-    history.add(HistoryEntry.note("n1", Instant.ofEpochSecond(500), HistoryEntry.Type.TREATMENT, "requeued").during(List.of("7")));
+    history.add(
+        HistoryEntry.note("n1", Instant.ofEpochSecond(500), HistoryEntry.Type.TREATMENT, "requeued")
+            .during(List.of("7")));
     List<Event> all = NodeEvents.of(node(), history, true, Set.of("7"));
-    var earlier = new JobRun("7", null, "ada", JobRun.State.ENDED, "n1", Instant.EPOCH, Instant.ofEpochSecond(500));
+    var earlier =
+        new JobRun(
+            "7", null, "ada", JobRun.State.ENDED, "n1", Instant.EPOCH, Instant.ofEpochSecond(500));
     assertThat(EventSuspects.endedByUs(all, earlier)).isTrue();
     assertThat(EventSuspects.endedByUs(all, run())).isFalse();
   }

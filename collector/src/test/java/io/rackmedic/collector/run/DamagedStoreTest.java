@@ -260,10 +260,13 @@ class DamagedStoreTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "operations VALUES ('1-r1', 'rollout', 0, 0, '{}', '{\"nodes\": \"%s\"}')",
-    "job_runs VALUES ('7', 0, NULL, NULL, 0, '{\"nodes\": \"%s\"}')"})
-  void theEndOfALongRolloutOrJobCannotBeZeroedUnnoticed(String row) throws IOException, SQLException {
+  @ValueSource(
+      strings = {
+        "operations VALUES ('1-r1', 'rollout', 0, 0, '{}', '{\"nodes\": \"%s\"}')",
+        "job_runs VALUES ('7', 0, NULL, NULL, 0, '{\"nodes\": \"%s\"}')"
+      })
+  void theEndOfALongRolloutOrJobCannotBeZeroedUnnoticed(String row)
+      throws IOException, SQLException {
     startAndStop();
     execute("INSERT INTO " + row.formatted("UEsD".repeat(3000)));
     assertThat(Integrity.damage(file)).isEmpty();

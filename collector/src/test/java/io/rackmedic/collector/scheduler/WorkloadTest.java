@@ -15,10 +15,19 @@ class WorkloadTest {
   void aDrainWaitsForASidecarsGpuEvenInAnIgnoredNamespace(String resource, Workload.Role role) {
     Pod pod =
         new PodBuilder()
-            .withNewMetadata().withNamespace("kube-system").withName("server").endMetadata()
-            .withNewSpec().addNewInitContainer().withRestartPolicy("Always")
-            .withNewResources().addToLimits(resource, new Quantity("1")).endResources()
-            .endInitContainer().endSpec().build();
+            .withNewMetadata()
+            .withNamespace("kube-system")
+            .withName("server")
+            .endMetadata()
+            .withNewSpec()
+            .addNewInitContainer()
+            .withRestartPolicy("Always")
+            .withNewResources()
+            .addToLimits(resource, new Quantity("1"))
+            .endResources()
+            .endInitContainer()
+            .endSpec()
+            .build();
     assertThat(Workload.of(pod, Set.of("kube-system")).role()).isEqualTo(role);
   }
 }

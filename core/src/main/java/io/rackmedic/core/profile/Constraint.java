@@ -266,9 +266,15 @@ public record Constraint<T>(String written, Predicate<T> test) {
     if (written.strip().matches("[<>=≤≥].*|\\d[\\d.]*\\+")) {
       Constraint<String> version = version(written);
       // The numbers in the reason for a no are no version.
-      return new Constraint<>(version.written, found -> !answerOf(found).equalsIgnoreCase("no") && found.chars().anyMatch(Character::isDigit) && version.test.test(found));
+      return new Constraint<>(
+          version.written,
+          found ->
+              !answerOf(found).equalsIgnoreCase("no")
+                  && found.chars().anyMatch(Character::isDigit)
+                  && version.test.test(found));
     }
-    return new Constraint<>(written.strip(), found -> answerOf(found).equalsIgnoreCase(answerOf(written)));
+    return new Constraint<>(
+        written.strip(), found -> answerOf(found).equalsIgnoreCase(answerOf(written)));
   }
 
   /** Without the reason that may follow, as in {@code no: it needs sm_89}. */

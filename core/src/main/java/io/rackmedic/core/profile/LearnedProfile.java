@@ -39,7 +39,8 @@ public record LearnedProfile(Map<String, String> values, Map<String, String> gap
                   .filter(all -> all.contains(module))
                   .map(_ -> ProfileRules.LOADED);
       if (nodes.stream().anyMatch(node -> loaded.apply(node).isPresent())) {
-        learned.learn(ProfileRules.MODULES + module, nodes, loaded, _ -> ProfileRules.module(module));
+        learned.learn(
+            ProfileRules.MODULES + module, nodes, loaded, _ -> ProfileRules.module(module));
       }
     }
     for (String section : List.of(Traits.PROGRAMS, Traits.PYTHON, Traits.PROBES)) {

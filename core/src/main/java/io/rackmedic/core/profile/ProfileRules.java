@@ -82,11 +82,7 @@ public final class ProfileRules {
           ports == null || (!count.test().test(active) && ports.stream().anyMatch(Port::isUnread));
       return unread
           ? Requirement.unknown(key, count.written())
-          : Requirement.of(
-              key,
-              count.written(),
-              Long.toString(active),
-              count.test().test(active));
+          : Requirement.of(key, count.written(), Long.toString(active), count.test().test(active));
     };
   }
 
@@ -182,7 +178,9 @@ public final class ProfileRules {
               .toList();
       boolean met = !node.activePorts().isEmpty() && known.stream().allMatch(version.test());
       List<Port> ports = node.ports();
-      return ports == null || (node.activePorts().isEmpty() && ports.stream().anyMatch(Port::isUnread)) || (met && known.size() < node.activePorts().size())
+      return ports == null
+              || (node.activePorts().isEmpty() && ports.stream().anyMatch(Port::isUnread))
+              || (met && known.size() < node.activePorts().size())
           ? Requirement.unknown(key, version.written())
           : Requirement.of(
               key,

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -87,11 +86,7 @@ public final class DataFolder implements Storage, AutoCloseable {
   /** Writes a file that the user named and that must not exist yet, for their eyes alone. */
   public static void writeNewPrivate(Path file, byte[] bytes) {
     try {
-      Files.write(
-          Files.createFile(
-              file,
-              PRIVATE_FILE),
-          bytes);
+      Files.write(Files.createFile(file, PRIVATE_FILE), bytes);
     } catch (IOException e) {
       throw new BadInputException(
           "Cannot write "
@@ -160,10 +155,7 @@ public final class DataFolder implements Storage, AutoCloseable {
   }
 
   static FileChannel openPrivate(Path file, StandardOpenOption mode) throws IOException {
-    return FileChannel.open(
-        file,
-        Set.of(StandardOpenOption.CREATE, mode),
-        PRIVATE_FILE);
+    return FileChannel.open(file, Set.of(StandardOpenOption.CREATE, mode), PRIVATE_FILE);
   }
 
   @Override

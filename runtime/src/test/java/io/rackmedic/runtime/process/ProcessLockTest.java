@@ -22,7 +22,8 @@ class ProcessLockTest {
     Path file = folder.resolve("lock");
     try (var _ = ProcessLock.tryOn(file).orElseThrow()) {
       assertThat(ProcessLock.tryOn(file)).isEmpty();
-      assertThat(ProcessLock.tryOn(Files.createSymbolicLink(folder.resolve("link"), file))).isEmpty();
+      assertThat(ProcessLock.tryOn(Files.createSymbolicLink(folder.resolve("link"), file)))
+          .isEmpty();
       assertThat(isLocked(file)).isTrue();
     }
     assertThat(isLocked(file)).isFalse();

@@ -98,14 +98,23 @@ class SetupProfileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2.20.5, >= 2.18, met", "2.17, >= 2.18, unmet", "no: it needs sm_89, >= 2.18, unmet", "no, < 3, unmet"})
+  @CsvSource({
+    "2.20.5, >= 2.18, met",
+    "2.17, >= 2.18, unmet",
+    "no: it needs sm_89, >= 2.18, unmet",
+    "no, < 3, unmet"
+  })
   void aProbeThatSaysNoMeetsNoVersion(String answer, String wanted, String expected) {
-    assertThat(statuses("probes: {p.nccl: '" + wanted + "'}", node(Map.of("probes.p.nccl", answer)))).containsExactly(expected);
+    assertThat(
+            statuses("probes: {p.nccl: '" + wanted + "'}", node(Map.of("probes.p.nccl", answer))))
+        .containsExactly(expected);
   }
 
   @Test
   void aPortThatCannotBeReadFailsNoFirmware() {
-    var port = new Port("mlx5_0", 1, Port.UNREAD, null, null, null, null, null, null, null, null, null, null);
+    var port =
+        new Port(
+            "mlx5_0", 1, Port.UNREAD, null, null, null, null, null, null, null, null, null, null);
     var node = new NodeFacts(List.of(), Map.of(), List.of(port), Map.of(), Set.of(), Map.of());
     assertThat(statuses("rdma: {firmware: '28.39'}", node)).containsExactly("unknown");
   }

@@ -102,7 +102,9 @@ final class SmiQuery implements OutputReader {
       case "gpu recovery action" ->
           choice(
               NvmlValue.RECOVERY_ACTION,
-              RECOVERY_ACTIONS, "none", value.replaceFirst("^(?:gpu|node) ", ""));
+              RECOVERY_ACTIONS,
+              "none",
+              value.replaceFirst("^(?:gpu|node) ", ""));
       default -> {}
     }
   }
@@ -120,7 +122,8 @@ final class SmiQuery implements OutputReader {
       case "utilization/gpu" -> count(NvmlValue.BUSY_PERCENT, value);
       case "fabric/state" -> choice(NvmlValue.FABRIC_STATE, FABRIC_STATES, "completed", value);
       case "fabric/summary" -> choice(NvmlValue.FABRIC_HEALTH, FABRIC_HEALTH, "healthy", value);
-      case "fabric/status" -> gpu.setKeepingTrouble(NvmlValue.FABRIC_STATUS, value.contains("success") ? 0 : 1, 0);
+      case "fabric/status" ->
+          gpu.setKeepingTrouble(NvmlValue.FABRIC_STATUS, value.contains("success") ? 0 : 1, 0);
       default -> {
         if (heading.equals("volatile")
             && (name.contains("uncorrectable")

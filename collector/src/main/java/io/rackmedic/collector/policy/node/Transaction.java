@@ -121,8 +121,8 @@ public final class Transaction {
   }
 
   /**
-   * A report that describes the node as it is now, with no action running. Most decisions need
-   * one. {@code TreatmentMachine.beforePhase} lists what a treatment may do without it.
+   * A report that describes the node as it is now, with no action running. Most decisions need one.
+   * {@code TreatmentMachine.beforePhase} lists what a treatment may do without it.
    */
   public Optional<NodeReport> freshReport() {
     Session session = node.connection().session();

@@ -92,14 +92,17 @@ public record SavedLine(
         : 0;
   }
 
-  /** A month whose name is in another language only differs from the others. */
+  /**
+   * As in a leap year, so that no two days become one. A month whose name is in another language
+   * only differs from the others.
+   */
   private static long firstDayOf(String month) {
     int number =
         Character.isDigit(month.charAt(0))
             ? Integer.parseInt(month)
             : Math.floorDiv(MONTHS.indexOf(month), 3) + 1;
     return number >= 1 && number <= 12
-        ? Month.of(number).firstDayOfYear(false)
+        ? Month.of(number).firstDayOfYear(true)
         : 400 + Math.floorMod(month.hashCode(), 1000) * 31L;
   }
 

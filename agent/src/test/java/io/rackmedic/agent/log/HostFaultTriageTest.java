@@ -167,6 +167,7 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
   @CsvSource({
     "Jan 31 23:59:00, Feb  1 00:01:00, degraded",
     "2026-09-30T23:59:00+00:00, 2026-10-01T00:01:00+00:00, degraded",
+    "Feb 29 01:00:00, Mar  1 23:00:00, info",
     "Jan  1 23:59:00, Feb  2 00:01:00, info"
   })
   void aBurstOfErrorsCountsAcrossTheEndOfAMonth(String first, String second, String severity)

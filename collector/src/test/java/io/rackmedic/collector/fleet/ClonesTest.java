@@ -1,7 +1,9 @@
 package io.rackmedic.collector.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.TestRequest;
@@ -54,6 +56,18 @@ class ClonesTest extends HealingTestBase {
     minutes(8);
     assertThat(n1.kinds()).isEmpty();
     assertThat(n1.repairs()).containsExactly("reset-gpu");
+  }
+
+  @Test
+  void aHarmlessOrderBesideATreatmentOfAClonedNodeIsRefused() {
+    openOn("original");
+    drainBehindAJob(n1, FakeNode.XID);
+    knock(n1.copyOn("copy"), 2);
+    n1.ordered.clear();
+    var order = new Input.Ordered("ada", ActionType.SAVE_CAPTURE, List.of());
+    assertThatThrownBy(() -> command(n1, order))
+        .hasMessageContaining("Two machines claim the name n1");
+    assertThat(n1.ordered).isEmpty();
   }
 
   @Test

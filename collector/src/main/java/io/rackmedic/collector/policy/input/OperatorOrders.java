@@ -99,6 +99,10 @@ final class OperatorOrders {
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
     NodeState node = tx.node();
+    // No treatment is opened that could wait for the guard.
+    if (node.own().hasClone()) {
+      throw Refusals.of(node, "Two machines claim the name %s. Stop the agent on the copy first.");
+    }
     List<Action> actions = OrderedActions.of(node, order, List.of());
     if (actions.size() > 1) {
       String titles = actions.stream().map(Action::title).collect(joining(", "));

@@ -207,7 +207,7 @@ class AmdTest {
             HOME + "ras/xgmi_error",
             "/sys/kernel/debug/dri/0/amdgpu_gpu_recover")
         .forEach(file -> files.put(file, "read"));
-    assertThat(CaptureTest.entries(CaptureTest.capture(harness, false)).keySet())
+    assertThat(Captures.entries(Captures.capture(harness, false)).keySet())
         .contains("root" + HOME + "ras/umc_err_count")
         .noneMatch(name -> name.matches(".*(xgmi_error|pcie_bw|gpu_recover)"));
   }

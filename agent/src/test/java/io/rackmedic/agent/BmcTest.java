@@ -5,7 +5,6 @@ import static io.rackmedic.agent.simulated.SimulatedBmc.SPECIFIC;
 import static io.rackmedic.agent.simulated.SimulatedBmc.THRESHOLD;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.simulated.SimulatedBmc;
 import io.rackmedic.agent.store.StateFile;
@@ -13,7 +12,6 @@ import io.rackmedic.agent.tool.ToolSettings;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.reading.Metric;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -285,11 +283,11 @@ class BmcTest {
   @Test
   void aCaptureKeepsWhatWasRead() throws IOException {
     bmc.setFanStopped(4, true);
-    byte[] archive = CaptureTest.capture(harness, true);
+    byte[] archive = Captures.capture(harness, true);
 
-    assertThat(CaptureReader.open(new ByteArrayInputStream(archive), "it").check().findings())
+    assertThat(Captures.replay(archive).findings())
         .isNotEmpty()
         .isEqualTo(harness.check().findings());
-    assertThat(CaptureTest.entries(archive).get("manifest.json")).contains("Inlet Temp", "12.06");
+    assertThat(Captures.entries(archive).get("manifest.json")).contains("Inlet Temp", "12.06");
   }
 }

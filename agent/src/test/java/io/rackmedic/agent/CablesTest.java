@@ -245,11 +245,11 @@ class CablesTest {
   void aMaskedCaptureHasTheFaultAndNoSerialNumber() throws IOException {
     cable.setLight(1, -12);
     start(false);
-    Map<String, String> masked = CaptureTest.entries(CaptureTest.capture(harness, true));
+    Map<String, String> masked = Captures.entries(Captures.capture(harness, true));
 
     assertThat(masked.get("check.json")).contains("cable-light");
     assertThat(masked.values()).noneMatch(text -> text.contains(cable.serial()));
-    assertThat(CaptureTest.entries(CaptureTest.capture(harness, false)).get("check.json"))
+    assertThat(Captures.entries(Captures.capture(harness, false)).get("check.json"))
         .contains(cable.serial());
   }
 }

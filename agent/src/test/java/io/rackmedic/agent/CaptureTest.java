@@ -1,10 +1,11 @@
 package io.rackmedic.agent;
 
+import static io.rackmedic.agent.Captures.capture;
+import static io.rackmedic.agent.Captures.entries;
+import static io.rackmedic.agent.Captures.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.capture.Capture;
-import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.HostFiles;
 import io.rackmedic.agent.host.NvmlValue;
@@ -20,17 +21,12 @@ import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.text.BadInputException;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -40,32 +36,6 @@ import org.junit.jupiter.api.Test;
 
 /** Captures, and with them every parser of a host's files. */
 class CaptureTest {
-  static byte[] capture(AgentHarness harness, boolean mask) throws IOException {
-    var archive = new ByteArrayOutputStream();
-    Capture.write(
-        archive,
-        harness.config,
-        harness.host.asHost(),
-        harness,
-        harness.storage.read(StateFile.NAME),
-        Capture.Extent.whole(mask));
-    return archive.toByteArray();
-  }
-
-  static Map<String, String> entries(byte[] archive) throws IOException {
-    var entries = new TreeMap<String, String>();
-    try (var zip = new ZipInputStream(new ByteArrayInputStream(archive))) {
-      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-        entries.put(entry.getName(), new String(zip.readAllBytes(), UTF_8));
-      }
-    }
-    return entries;
-  }
-
-  private static LocalCheck.Result replay(byte[] archive) {
-    return CaptureReader.open(new ByteArrayInputStream(archive), "archive").check();
-  }
-
   /** A node with something of everything, and secrets that no archive may hold. */
   private static AgentHarness troubledNode() {
     var harness = new AgentHarness(2, 2);

@@ -1,16 +1,12 @@
 package io.rackmedic.agent;
 
 import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rackmedic.agent.capture.Capture;
-import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.FilesystemStatus;
 import io.rackmedic.agent.host.MemoryFiles;
-import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.simulated.SimulatedSystem;
 import io.rackmedic.agent.system.Fstab;
 import io.rackmedic.agent.system.MountSettings;
@@ -19,14 +15,10 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.KnownHost;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.text.Texts;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -328,23 +320,13 @@ class FilesystemsTest {
     system.answer("/home", HUNG);
     system.addDrive(0, "SECRET-SERIAL");
     system.setDriveHealth(0, 8, 100, 1);
-    var archive = new ByteArrayOutputStream();
-    Capture.write(
-        archive,
-        harness.config,
-        harness.host.asHost(),
-        harness,
-        Optional.empty(),
-        Capture.Extent.whole(true));
+    byte[] archive = Captures.capture(harness, true);
 
-    LocalCheck.Result replayed =
-        CaptureReader.open(new ByteArrayInputStream(archive.toByteArray()), "capture").check();
-    assertThat(AgentHarness.titles(replayed.findings())).hasSize(3).isEqualTo(checked());
-    try (var zip = new ZipInputStream(new ByteArrayInputStream(archive.toByteArray()))) {
-      while (zip.getNextEntry() != null) {
-        assertThat(new String(zip.readAllBytes(), UTF_8))
-            .doesNotContainIgnoringCase("hunter2", "secret-s", "nas1");
-      }
+    assertThat(AgentHarness.titles(Captures.replay(archive).findings()))
+        .hasSize(3)
+        .isEqualTo(checked());
+    for (String text : Captures.entries(archive).values()) {
+      assertThat(text).doesNotContainIgnoringCase("hunter2", "secret-s", "nas1");
     }
   }
 }

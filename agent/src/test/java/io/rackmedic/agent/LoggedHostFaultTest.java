@@ -2,12 +2,10 @@ package io.rackmedic.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.finding.Finding;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -303,13 +301,11 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
             "Panic#1 Part1\n<5>[    0.100000] Kernel command line: token=hunter2\n" + PANIC);
     Stream.of(HUNG, " uvm_a+0x1e/0x40 [nvidia_uvm]", "usb 1-2: SerialNumber: hunter2")
         .forEach(host.kernel()::log);
-    byte[] archive = CaptureTest.capture(harness, true);
-    assertThat(CaptureTest.entries(archive).toString()).doesNotContain("hunter2", "alice");
+    byte[] archive = Captures.capture(harness, true);
+    assertThat(Captures.entries(archive).toString()).doesNotContain("hunter2", "alice");
     assertThat(
             AgentHarness.titles(
-                CaptureReader.open(new ByteArrayInputStream(archive), "archive")
-                    .check()
-                    .findings()))
+                Captures.replay(archive).findings()))
         .containsExactly("degraded gpu-driver-stuck nvidia", CRASHED);
   }
 }

@@ -3,7 +3,6 @@ package io.rackmedic.agent;
 import static io.rackmedic.agent.FindingAssertions.assertRaisedAndCleared;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.agent.capture.CaptureReader;
 import io.rackmedic.agent.local.LocalCheck;
 import io.rackmedic.agent.pci.PciBus;
 import io.rackmedic.agent.simulated.SimulatedHost;
@@ -13,7 +12,6 @@ import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.node.Port;
 import io.rackmedic.core.node.Rail;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -304,13 +302,11 @@ class RoceTest {
   void aMaskedCaptureHidesTheAddressesAndKeepsTheVerdict() throws IOException {
     setup.removeAddresses(5);
     setup.addSwitches(8, SimulatedSetup.ACS_ON);
-    byte[] archive = CaptureTest.capture(harness, true);
+    byte[] archive = Captures.capture(harness, true);
     assertThat(
             AgentHarness.titles(
-                CaptureReader.open(new ByteArrayInputStream(archive), "archive")
-                    .check()
-                    .findings()))
+                Captures.replay(archive).findings()))
         .containsExactly("degraded acs-redirect pcie", "degraded roce-gid-missing mlx5_5/1");
-    assertThat(CaptureTest.entries(archive).toString()).doesNotContain("c000:02", "c9ff");
+    assertThat(Captures.entries(archive).toString()).doesNotContain("c000:02", "c9ff");
   }
 }

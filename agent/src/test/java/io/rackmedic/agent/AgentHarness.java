@@ -125,6 +125,11 @@ final class AgentHarness implements Clock, Transport {
     return new LocalCheck(config, host.asHost(), this, Optional.empty(), Map.of()).check();
   }
 
+  /** What {@link #check} finds, in the form of {@link #findings}. */
+  List<String> checkedFindings() {
+    return titles(check().findings());
+  }
+
   /** As on the node itself, where it reads the agent's state. */
   LocalCheck.Result checkBesideAgent() throws IOException {
     return new LocalCheck(config, host.asHost(), this, storage.read(StateFile.NAME), Map.of())

@@ -143,7 +143,7 @@ class CablesTest {
     cable.setTemperature(82);
     List<String> faults = List.of("degraded cable-hot mlx5_1/1", "degraded cable-light mlx5_1/1");
     assertThat(nextReading()).isEqualTo(faults);
-    assertThat(AgentHarness.titles(harness.check().findings())).containsAll(faults);
+    assertThat(harness.checkedFindings()).containsAll(faults);
     assertThat(harness.everReported())
         .anyMatch(finding -> finding.evidence().startsWith("lane 3 receives -11.2 dBm, outside"));
 

@@ -54,10 +54,6 @@ class FilesystemsTest {
                 new MountSettings(required, ignore)));
   }
 
-  private List<String> checked() {
-    return AgentHarness.titles(harness.check().findings());
-  }
-
   private void addToFstab(String line) {
     files.put(Fstab.PATH, files.optionalText(Fstab.PATH).orElseThrow() + line);
   }
@@ -76,19 +72,19 @@ class FilesystemsTest {
         "failed filesystem-read-only /raid",
         () -> system.mount("/raid", "ext4", DISK, "rw,relatime", "rw"));
     system.mount("/raid", "ext4", DISK, "rw,relatime", options);
-    assertThat(checked()).containsExactly("failed filesystem-read-only /raid");
+    assertThat(harness.checkedFindings()).containsExactly("failed filesystem-read-only /raid");
   }
 
   @Test
   void someKernelsShowItOnlyByRefusingAWrite() {
     system.answer("/", new FilesystemStatus.Failed(FilesystemStatus.EROFS));
-    assertThat(checked()).containsExactly("failed filesystem-read-only /");
+    assertThat(harness.checkedFindings()).containsExactly("failed filesystem-read-only /");
   }
 
   @Test
   void xfsShutsDownAndKeepsItsOptions() {
     system.answer("/raid", new FilesystemStatus.Failed(FilesystemStatus.EIO));
-    assertThat(checked()).containsExactly("failed filesystem-read-only /raid");
+    assertThat(harness.checkedFindings()).containsExactly("failed filesystem-read-only /raid");
   }
 
   @Test
@@ -97,7 +93,7 @@ class FilesystemsTest {
     system.mount("/", "ext4", ROOT, "ro", "ro");
     assertThat(harness.run(20).findings()).containsExactly("degraded filesystem-read-only /");
     assertThat(harness.run(60).findings()).containsExactly("failed filesystem-read-only /");
-    assertThat(checked()).containsExactly("failed filesystem-read-only /");
+    assertThat(harness.checkedFindings()).containsExactly("failed filesystem-read-only /");
   }
 
   @Test
@@ -164,9 +160,9 @@ class FilesystemsTest {
     files.remove("/proc/1/mountinfo");
     files.put(
         "/proc/mounts", ROOT + " / ext4 ro,relatime 0 0\nnas1:/export/home /home nfs4 rw 0 0");
-    assertThat(checked()).containsExactly("failed filesystem-read-only /");
+    assertThat(harness.checkedFindings()).containsExactly("failed filesystem-read-only /");
     files.remove(Fstab.PATH);
-    assertThat(checked()).containsExactly("info filesystem-read-only /");
+    assertThat(harness.checkedFindings()).containsExactly("info filesystem-read-only /");
   }
 
   @Test
@@ -213,7 +209,7 @@ class FilesystemsTest {
   @Test
   void aStaleHandleIsAFaultAndADeniedPermissionIsAnAnswer() {
     system.answer("/home", new FilesystemStatus.Failed(116));
-    assertThat(checked()).containsExactly("failed mount-unresponsive /home");
+    assertThat(harness.checkedFindings()).containsExactly("failed mount-unresponsive /home");
     system.answer("/home", new FilesystemStatus.Failed(13));
     assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
@@ -251,7 +247,7 @@ class FilesystemsTest {
         """);
     system.mount("/real/c", "nfs", "nas1:/c", "rw", "rw");
     system.mount("/lazy", "autofs", "systemd-1", "rw", "rw,timeout=0,direct");
-    assertThat(checked()).containsExactly("degraded mount-missing /optional");
+    assertThat(harness.checkedFindings()).containsExactly("degraded mount-missing /optional");
   }
 
   @Test
@@ -299,7 +295,7 @@ class FilesystemsTest {
     system.mount("/auto", "autofs", "auto.all", "rw", "rw,timeout=300");
     system.answer("/auto/hung", HUNG);
     system.answer("/auto/refused", new FilesystemStatus.Failed(2));
-    assertThat(checked())
+    assertThat(harness.checkedFindings())
         .containsExactly(
             "failed mount-missing /auto/refused",
             "failed mount-missing /scratch",
@@ -324,7 +320,7 @@ class FilesystemsTest {
 
     assertThat(AgentHarness.titles(Captures.replay(archive).findings()))
         .hasSize(3)
-        .isEqualTo(checked());
+        .isEqualTo(harness.checkedFindings());
     for (String text : Captures.entries(archive).values()) {
       assertThat(text).doesNotContainIgnoringCase("hunter2", "secret-s", "nas1");
     }

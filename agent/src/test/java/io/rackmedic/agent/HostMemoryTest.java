@@ -11,7 +11,6 @@ import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.reading.Metric;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -24,10 +23,6 @@ class HostMemoryTest {
   private final AgentHarness harness = new AgentHarness(0, 0);
   private final SimulatedSystem system = harness.host.system();
   private final MemoryFiles files = harness.host.files();
-
-  private List<String> checked() {
-    return AgentHarness.titles(harness.check().findings());
-  }
 
   @Test
   void anUncorrectedErrorOutlivesTimeAndARestartUntilItIsAccepted() throws IOException {
@@ -71,16 +66,16 @@ class HostMemoryTest {
   @Test
   void withNoPastTheRateIsTheMeanSinceTheCountBegan() {
     system.setMemoryErrors(0, 5000, 0);
-    assertThat(checked()).isEmpty();
+    assertThat(harness.checkedFindings()).isEmpty();
     files.put(MC + "seconds_since_reset", 7200);
-    assertThat(checked()).containsExactly("degraded memory-error-rate " + DIMM);
+    assertThat(harness.checkedFindings()).containsExactly("degraded memory-error-rate " + DIMM);
   }
 
   @Test
   void errorsThatNameNoDimmGoByTheirController() {
     system.setMemoryErrors(0, 0, 0);
     files.put(MC + "ue_count", 1);
-    assertThat(checked()).containsExactly("failed memory-error mc0");
+    assertThat(harness.checkedFindings()).containsExactly("failed memory-error mc0");
   }
 
   @Test
@@ -101,7 +96,7 @@ class HostMemoryTest {
             "csrow2/ue_count",
             1)
         .forEach((file, value) -> files.put(MC + file, value));
-    assertThat(checked()).containsExactly("failed memory-error mc0/rank2");
+    assertThat(harness.checkedFindings()).containsExactly("failed memory-error mc0/rank2");
   }
 
   @Test
@@ -126,7 +121,7 @@ class HostMemoryTest {
             "csrow0/ch1_dimm_label",
             "B1")
         .forEach((file, value) -> files.put(MC + file, value));
-    assertThat(checked())
+    assertThat(harness.checkedFindings())
         .containsExactly("failed memory-error A1 or B1", "degraded memory-error-rate B1");
   }
 

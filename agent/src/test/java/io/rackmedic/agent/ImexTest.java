@@ -11,7 +11,6 @@ import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedSetup;
 import io.rackmedic.core.node.Traits;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -23,10 +22,6 @@ class ImexTest {
   private final AgentHarness harness = new AgentHarness(4, 0);
   private final SimulatedHost host = harness.host;
   private final SimulatedSetup setup = new SimulatedSetup(host).useGb200(4);
-
-  private List<String> firstLook() {
-    return AgentHarness.titles(harness.check().findings());
-  }
 
   private void makeFolder(String path) {
     host.files().putStatus(path, FileStatus.of(FileStatus.Type.DIRECTORY));
@@ -64,38 +59,38 @@ class ImexTest {
   void aMachineWithNoFabricNeedsNone() {
     setup.removeImexChannels();
     IntStream.range(0, 4).forEach(gpu -> host.gpus().set(gpu, NvmlValue.FABRIC_STATE, 0));
-    assertThat(firstLook()).isEmpty();
+    assertThat(harness.checkedFindings()).isEmpty();
   }
 
   @Test
   void anH100BehindItsOwnSwitchesNeedsNone() {
     setup.removeImexChannels();
     host.gpus().loadDriver();
-    assertThat(firstLook()).isEmpty();
+    assertThat(harness.checkedFindings()).isEmpty();
   }
 
   @Test
   void withoutNvmlTheModelAloneIsOnlyAHint() {
     setup.removeImexChannels();
     host.gpus().failLibraryWith(NvmlCode.NO_LIBRARY);
-    assertThat(firstLook()).containsExactly("info " + MISSING);
+    assertThat(harness.checkedFindings()).containsExactly("info " + MISSING);
   }
 
   @Test
   void kubernetesMakesThemOnDemand() {
     setup.removeImexChannels();
     makeFolder("/var/lib/kubelet");
-    assertThat(firstLook()).containsExactly("info " + MISSING);
+    assertThat(harness.checkedFindings()).containsExactly("info " + MISSING);
     makeFolder("/var/lib/kubelet/plugins/compute-domain.nvidia.com");
-    assertThat(firstLook()).isEmpty();
+    assertThat(harness.checkedFindings()).isEmpty();
   }
 
   @Test
   void slurmMakesThemInsideEachJob() {
     setup.removeImexChannels();
     makeFolder(ImexChannels.FOLDER);
-    assertThat(firstLook()).containsExactly("info " + MISSING);
+    assertThat(harness.checkedFindings()).containsExactly("info " + MISSING);
     host.files().put("/proc/900/comm", "slurmd");
-    assertThat(firstLook()).isEmpty();
+    assertThat(harness.checkedFindings()).isEmpty();
   }
 }

@@ -69,7 +69,7 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
   void aMessageIsRaisedAndAgesOutOnANodeThatWorks(String lines, String finding) {
     assertThat(harness.start().findings()).isEmpty();
     assertThat(log(lines.split(";", -1))).containsExactly(finding);
-    assertThat(AgentHarness.titles(harness.check().findings())).containsExactly(finding);
+    assertThat(harness.checkedFindings()).containsExactly(finding);
     assertThat(findingsAfter(Duration.ofMinutes(9))).containsExactly(finding);
     assertThat(findingsAfter(Duration.ofHours(25))).isEmpty();
   }

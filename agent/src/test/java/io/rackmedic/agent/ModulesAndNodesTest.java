@@ -54,7 +54,7 @@ class ModulesAndNodesTest {
   @Test
   void withNoDriverOnlyTheRootCauseIsReportedAndTheGpusAreStillListed() {
     host.gpus().unloadDriver();
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("failed module-missing nvidia");
     assertThat(harness.check().gpus()).hasSize(2);
   }
@@ -133,7 +133,7 @@ class ModulesAndNodesTest {
         .put(
             "/proc/driver/nvidia/gpus/" + SimulatedGpus.address(1) + "/information",
             "Device Minor: \t 6");
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("failed device-node-missing /dev/nvidia6");
   }
 
@@ -162,7 +162,7 @@ Block devices:
     host.kernel().load("nvidia", Map.of("nvidia", 195, "nvidia-caps", 240, "nvidia-nvlink", 241));
     assertThat(harness.check().findings()).isEmpty();
     host.kernel().makeNode("/dev/nvidia-caps/nvidia-cap2", 239, 2);
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("degraded device-node-wrong /dev/nvidia-caps/nvidia-cap2");
   }
 

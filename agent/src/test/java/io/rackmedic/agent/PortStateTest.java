@@ -42,7 +42,7 @@ class PortStateTest {
     host.ports().pullCable(1);
     assertThat(harness.check().findings()).isEmpty();
     host.ports().pullCable(0);
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
   }
 

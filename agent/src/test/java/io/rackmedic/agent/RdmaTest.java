@@ -113,7 +113,7 @@ class RdmaTest {
     host.kernel().addPciDevice("0000:06:00.0", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     host.kernel().addPciDevice("0000:06:00.1", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     files.putLink("/sys/class/infiniband/mlx5_bond_0/device", "0000:06:00.0");
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("info hca-missing 0000:05:00.0");
   }
 
@@ -141,7 +141,7 @@ class RdmaTest {
     ports.install(3);
     files.put(SimulatedPorts.folder(2) + "link_layer", "Ethernet");
     Stream.of(0, 1).forEach(ports::pullCable);
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("degraded port-down mlx5_0/1", "degraded port-down mlx5_1/1");
   }
 
@@ -158,7 +158,7 @@ class RdmaTest {
   void lessThanTheChipCanDoIsOnlyInfo() {
     files.put("/sys/class/infiniband/mlx5_1/hca_type", "MT4099");
     ports.setState(1, "4: ACTIVE", "5: LinkUp", "40 Gb/sec (4X FDR10)");
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("info port-slow mlx5_1/1");
   }
 

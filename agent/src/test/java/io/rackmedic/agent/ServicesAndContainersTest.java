@@ -145,7 +145,7 @@ class ServicesAndContainersTest {
     files.put("/etc/containerd/config.toml", "version = 2");
     assertThat(harness.check().findings()).isEmpty();
     files.put("/var/lib/kubelet/pods/a", "");
-    assertThat(AgentHarness.titles(harness.check().findings()))
+    assertThat(harness.checkedFindings())
         .containsExactly("degraded container-runtime-missing containerd");
   }
 

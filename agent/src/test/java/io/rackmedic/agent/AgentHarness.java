@@ -165,6 +165,17 @@ final class AgentHarness implements Clock, Transport {
     guide(hold, List.of(faults));
   }
 
+  /** Accepts a fault, and sends a baseline that no longer asks for what the fault finds missing. */
+  void acceptIntoBaseline(Finding fault) {
+    remembered = report().baseline().accepting(List.of(fault));
+    accept(fault.key());
+  }
+
+  /** Says that the node is drained for this reason, or with null that it is not. */
+  void drain(String reason) {
+    send(new CollectorMessage.Guidance(Baseline.EMPTY, null, reason));
+  }
+
   /** The faults, as in {@code unconfirmed gpu-xid 79 0000:18:00.0}. */
   List<String> faults() {
     return report().findings().stream()

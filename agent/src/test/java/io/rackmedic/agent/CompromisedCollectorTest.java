@@ -6,7 +6,6 @@ import io.rackmedic.agent.command.AgentSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.runtime.settings.Settings;
@@ -39,7 +38,7 @@ class CompromisedCollectorTest {
     harness.start().host.control().watch(launch -> run.add(launch.shown()));
 
     assertThat(orderAsOperator(new Action.Reboot()).detail()).contains("settings do not allow");
-    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY, null, "no reason"));
+    harness.drain("no reason");
 
     assertThat(harness.run(5).host.files().value("/run/rackmedic/verdict").orElseThrow())
         .startsWith("ok");

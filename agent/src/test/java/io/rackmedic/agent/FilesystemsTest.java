@@ -263,8 +263,7 @@ class FilesystemsTest {
     List<Finding> faults = harness.run(80).report().findings();
     assertThat(AgentHarness.titles(faults)).containsExactly("degraded mount-missing /beegfs");
 
-    harness.remembered = harness.report().baseline().accepting(faults);
-    harness.accept(faults.getFirst().key());
+    harness.acceptIntoBaseline(faults.getFirst());
     assertThat(harness.run(80).findings()).isEmpty();
   }
 

@@ -110,8 +110,7 @@ class JobDaemonsTest {
     List<Finding> faults = harness.reboot().run(20).report().findings();
     assertThat(AgentHarness.titles(faults)).containsExactly("degraded daemon-down slurmd");
 
-    harness.remembered = harness.report().baseline().accepting(faults);
-    harness.accept(faults.getFirst().key());
+    harness.acceptIntoBaseline(faults.getFirst());
     assertThat(harness.run(80).findings()).isEmpty();
   }
 

@@ -104,8 +104,7 @@ class NvmeTest {
     system.removeDrive(1);
     List<Finding> faults = harness.run(80).report().findings();
     assertThat(faults).hasSize(1);
-    harness.remembered = harness.report().baseline().accepting(faults);
-    harness.accept(faults.getFirst().key());
+    harness.acceptIntoBaseline(faults.getFirst());
     assertThat(harness.run(80).findings()).isEmpty();
   }
 

@@ -10,8 +10,6 @@ import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.node.Baseline;
-import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -160,10 +158,6 @@ final class RepairHarness {
         .predictingRefusals()
         .check()
         .wouldRefuse();
-  }
-
-  void drain(String reason) {
-    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY, null, reason));
   }
 
   String verdict() {

@@ -68,8 +68,7 @@ class RoceTest {
     assertThat(harness.runUntilDebounced().faults()).contains("unconfirmed roce-gid-lost mlx5_5/1");
 
     host.ports().bringUp(5);
-    harness.remembered = harness.runUntilDebounced().report().baseline().accepting(List.of(lost));
-    harness.accept(lost.key());
+    harness.runUntilDebounced().acceptIntoBaseline(lost);
     assertThat(harness.runUntilDebounced().faults())
         .containsExactly("active roce-gid-missing mlx5_5/1");
   }

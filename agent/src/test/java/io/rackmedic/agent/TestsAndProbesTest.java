@@ -12,12 +12,10 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.finding.Finding;
-import io.rackmedic.core.node.Baseline;
 import io.rackmedic.core.testing.GpuLevel;
 import io.rackmedic.core.testing.LinkEnd;
 import io.rackmedic.core.testing.TestResult;
 import io.rackmedic.core.testing.TestVerdict;
-import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -164,7 +162,7 @@ class TestsAndProbesTest {
     installProbe(Running.ended(new Step(PROBE, 2, "CRITICAL: bad")));
     scheduleProbe();
     assertThat(harness.start().run(20).faults()).containsExactly("active probe-failed site");
-    harness.send(new CollectorMessage.Guidance(Baseline.EMPTY, null, "probe-failed site"));
+    harness.drain("probe-failed site");
     assertThat(harness.run(300).faults()).containsExactly("active probe-failed site");
     assertThat(probeRuns).isEqualTo(3);
 
@@ -184,7 +182,7 @@ class TestsAndProbesTest {
       return new Step(PROBE, 2, "CRITICAL: killed");
     });
     scheduleProbe();
-    harness.start().send(new CollectorMessage.Guidance(Baseline.EMPTY, null, "anything"));
+    harness.start().drain("anything");
     assertThat(harness.run(10).faults()).isEmpty();
     assertThat(probeRuns).isOne();
   }

@@ -65,7 +65,7 @@ class VerdictTest {
 
   private void publishDrain(String reason) throws IOException {
     startAgent();
-    repairs.drain(reason);
+    harness.drain(reason);
     publish(repairs.verdict());
   }
 
@@ -214,7 +214,7 @@ class VerdictTest {
   void aDeadAgentsVerdictPasses() throws Exception {
     repairs.host.kernel().setUptime(Duration.ZERO);
     harness.start();
-    repairs.drain("xid");
+    harness.drain("xid");
     assertThat(repairs.verdict()).isEqualTo("drain 30 xid\n");
     publish(repairs.verdict());
     assumeTrue(
@@ -227,16 +227,16 @@ class VerdictTest {
   void aDrainIsRenewedBeforeItExpiresAndEndsWithTheCollector() {
     repairs.host.kernel().setUptime(Duration.ZERO);
     harness.start();
-    repairs.drain("xid");
+    harness.drain("xid");
     for (int second = 0; second < 90; second++) {
       harness.run(1);
       assertThat(repairs.verdict()).startsWith("drain ");
       assertThat(Long.parseLong(repairs.verdict().replaceAll("\\D", "")))
           .isGreaterThan(harness.monotonic().toSeconds() + 10);
     }
-    repairs.drain(null);
+    harness.drain(null);
     assertThat(repairs.verdict()).startsWith("ok ");
-    repairs.drain("xid");
+    harness.drain("xid");
     harness.reachable = false;
     harness.disconnect();
     harness.run(5);

@@ -17,7 +17,6 @@ import io.rackmedic.agent.simulated.SimulatedGpus;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedKernel;
 import io.rackmedic.agent.simulated.SimulatedPorts;
-import io.rackmedic.agent.store.StateFile;
 import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.text.BadInputException;
@@ -114,14 +113,7 @@ unique_id 7364218800123
                 Map.of(Threshold.SYMBOL_ERRORS, 5),
                 LogSettings.DEFAULT));
     harness.start().host.ports().pullCable(1);
-    LocalCheck.Result live =
-        new LocalCheck(
-                harness.config,
-                harness.host.asHost(),
-                harness,
-                harness.storage.read(StateFile.NAME),
-                Map.of())
-            .check();
+    LocalCheck.Result live = harness.checkBesideAgent();
     assertThat(AgentHarness.titles(live.findings()))
         .hasSizeGreaterThan(8)
         .contains("failed port-down mlx5_1/1", "info cdi-stale /etc/cdi/nvidia.yaml");

@@ -311,18 +311,17 @@ class DisruptiveRepairsTest {
 
   @Test
   void aSitesOwnMonitorOnTheGpuIsAPredictedRefusal() {
-    var repairs = new RepairHarness();
-    repairs.host.files().put("/etc/rackmedic/monitors", "gpuwatch");
-    repairs.host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
+    host.files().put("/etc/rackmedic/monitors", "gpuwatch");
+    host.kernel().startProcess(900, "gpuwatch", 0, "/dev/nvidia1");
     String reason =
         "gpuwatch (process 900) has nvidia1 open, and Rackmedic knows no systemd unit that stops"
             + " it";
-    repairs.assertRefuses(new Action.ReloadGpuDriver(), reason);
+    repairs.assertRefuses(RELOAD, reason);
     assertThat(
-            repairs.harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(1)))).detail())
+            harness.order(RESET_GPU).detail())
         .isEqualTo(reason);
     assertThat(
-            repairs.harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
+            harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
         .isEqualTo(ActionResult.Status.RAN);
   }
 }

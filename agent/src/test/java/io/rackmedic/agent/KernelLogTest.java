@@ -105,9 +105,7 @@ class KernelLogTest {
     log(XID + "119, Timeout").run(10);
     assertThat(findingsAfter(Duration.ofDays(3))).containsExactly("failed gpu-xid 119 " + GPU);
 
-    host.files().put("/proc/sys/kernel/random/boot_id", "next");
-    host.files().put(KernelLog.PATH, "");
-    assertThat(harness.start().findings()).isEmpty();
+    assertThat(harness.reboot().findings()).isEmpty();
   }
 
   @Test

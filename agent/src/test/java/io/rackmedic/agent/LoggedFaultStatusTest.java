@@ -27,7 +27,6 @@ class LoggedFaultStatusTest {
   private static final String GPU = SimulatedGpus.address(0);
   private static final String XID = "NVRM: Xid (PCI:0000:18:00): ";
   private static final String MISMATCH = "NVRM: API mismatch: the client has the version 1";
-  private static final int UNKNOWN_ERROR = 999;
 
   private final AgentHarness harness = new AgentHarness(1, 1);
   private final SimulatedHost host = harness.host;
@@ -48,8 +47,8 @@ class LoggedFaultStatusTest {
           harness.storage.write(
               LocalHold.FILE,
               Json.write(new Hold("ada", "work", harness.now().plus(Duration.ofDays(1)))));
-      case LIBRARY_ERROR -> host.gpus().failLibraryWith(UNKNOWN_ERROR);
-      case GPU_ERROR -> host.gpus().failWith(0, UNKNOWN_ERROR);
+      case LIBRARY_ERROR -> host.gpus().failLibraryWith(NvmlCode.UNKNOWN_ERROR);
+      case GPU_ERROR -> host.gpus().failWith(0, NvmlCode.UNKNOWN_ERROR);
       case SLOW_START, HANG ->
           // The agent's first task ends orphaned tests, and its second reads NVML.
           harness.workers =

@@ -82,7 +82,7 @@ class TestsAndProbesTest {
         .watch(_ ->
             host.kernel()
                 .startProcess(70, poll ? "ld-linux-x86-64" : "nvidia-smi", 1234, "/dev/nvidia0"));
-    assertThat(harness.start().order(new Action.TestGpus(List.of(), GpuLevel.QUICK, 0.9)).tests())
+    assertThat(harness.start().order(TEST_GPUS).tests())
         .extracting(TestResult::verdict)
         .containsOnly(TestVerdict.PASSED);
   }

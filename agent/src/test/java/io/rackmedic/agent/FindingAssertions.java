@@ -2,12 +2,13 @@ package io.rackmedic.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Holds a finding to its whole life. */
+/** Checks that a finding is raised and cleared. */
 final class FindingAssertions {
   private FindingAssertions() {}
 
   /**
-   * Quiet on a healthy node, raised by the harm with evidence and advice, and cleared by the cure.
+   * The healthy node has no finding. After {@code breakIt} it has only this one, with evidence and
+   * advice, and after {@code repairIt} it has none again.
    */
   static void assertRaisedAndCleared(
       AgentHarness harness, Runnable breakIt, String finding, Runnable repairIt) {

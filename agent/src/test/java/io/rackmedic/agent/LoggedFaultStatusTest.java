@@ -40,9 +40,9 @@ class LoggedFaultStatusTest {
   }
 
   /** Starts the agent, or starts it again, so that it gets no word from NVML. */
-  private void startBlind(Blindness whyErrorsMayBeMissed) throws IOException {
+  private void startBlind(Blindness blindness) throws IOException {
     var first = new ArrayList<Runnable>();
-    switch (whyErrorsMayBeMissed) {
+    switch (blindness) {
       case HOLD ->
           harness.storage.write(
               LocalHold.FILE,
@@ -59,7 +59,7 @@ class LoggedFaultStatusTest {
                 }
               };
     }
-    harness.start().run(whyErrorsMayBeMissed == Blindness.HANG ? 70 : 10);
+    harness.start().run(blindness == Blindness.HANG ? 70 : 10);
     assertThat(harness.report().blindSpots()).anyMatch(spot -> spot.check().equals("nvml"));
   }
 
@@ -74,13 +74,13 @@ class LoggedFaultStatusTest {
 
   @ParameterizedTest
   @EnumSource
-  void whatIsOverStaysOver(Blindness whyErrorsMayBeMissed) throws IOException {
+  void whatIsOverStaysOver(Blindness blindness) throws IOException {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().log(MISMATCH);
     harness.start();
     at(Duration.ofMinutes(61));
     harness.received.clear();
-    startBlind(whyErrorsMayBeMissed);
+    startBlind(blindness);
     assertNeverFailed();
     assertThat(harness.faults()).contains("over driver-mismatch nvidia", "over gpu-xid 119 " + GPU);
     assertThat(harness.checkBesideAgent().health()).isNotEqualTo(Health.FAILED);
@@ -91,11 +91,11 @@ class LoggedFaultStatusTest {
 
   @ParameterizedTest
   @EnumSource
-  void whatWasNeverJudgedIsOnlyABlindSpot(Blindness whyErrorsMayBeMissed) throws IOException {
+  void whatWasNeverJudgedIsOnlyABlindSpot(Blindness blindness) throws IOException {
     host.kernel().log(XID + "119, Timeout");
     host.kernel().log(MISMATCH);
     host.kernel().setUptime(Duration.ofDays(10).plusHours(2));
-    startBlind(whyErrorsMayBeMissed);
+    startBlind(blindness);
     assertNeverFailed();
     assertThat(harness.report().blindSpots())
         .anyMatch(spot -> spot.check().equals("kernel-log") && GPU.equals(spot.device()));
@@ -125,10 +125,10 @@ class LoggedFaultStatusTest {
 
   @ParameterizedTest
   @EnumSource(names = {"LIBRARY_ERROR", "GPU_ERROR", "HANG"})
-  void anActiveFaultStaysActiveForAsLongAsItsGpuDoesNotAnswer(Blindness whyErrorsMayBeMissed)
+  void anActiveFaultStaysActiveForAsLongAsItsGpuDoesNotAnswer(Blindness blindness)
       throws IOException {
     host.kernel().log(XID + "119, Timeout");
-    startBlind(whyErrorsMayBeMissed);
+    startBlind(blindness);
     assertThat(at(Duration.ofDays(3)).faults()).contains("active gpu-xid 119 " + GPU);
   }
 

@@ -237,7 +237,7 @@ class OpenibdTest {
   }
 
   @Test
-  void onlyOpenibdEndsAFaultOfTheFirmware() {
+  void aReloadWithoutOpenibdEndsNoFaultOfTheFirmware() {
     host.kernel()
         .log(
             "mlx5_core 0000:1a:00.0: poll_health:835:(pid 0): device's health compromised - reached"

@@ -2,7 +2,7 @@ package io.rackmedic.collector.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.core.time.Clock;
+import io.rackmedic.collector.clock.ManualClock;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +21,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SiteCertificateTest implements Clock {
+class SiteCertificateTest {
   @TempDir Path folder;
-  private int today = 100;
+  private final ManualClock clock = new ManualClock(day(100));
   private KeyPair root;
   private KeyPair issuer;
   private KeyPair key;
@@ -73,7 +73,7 @@ class SiteCertificateTest implements Clock {
 
   @Test
   void aGoodOneStaysUntilAnotherIsGood() throws Exception {
-    var site = new SiteCertificate(put(certificate(key, issuer, 0, 200)), this);
+    var site = new SiteCertificate(put(certificate(key, issuer, 0, 200)), clock);
     Object renewed = certificate(key, issuer, 90, 400);
 
     assertKept(site, certificate(key, issuer, 0, 99));
@@ -82,7 +82,7 @@ class SiteCertificateTest implements Clock {
     assertKept(site, renewed, certificate(root, root, 0, 400));
     assertKept(site, certificate(key, issuer, 101, 300));
 
-    today = 102;
+    clock.advance(Duration.ofDays(2));
     assertThat(site.reread()).isTrue();
     assertThat(site.validity()).isEqualTo(new Validity(day(101), day(300)));
     assertThat(site.reread()).isFalse();
@@ -95,24 +95,14 @@ class SiteCertificateTest implements Clock {
             certificate(key, issuer, 90, 400),
             certificate(issuer, root, 0, 300),
             certificate(root, root, 0, 50));
-    assertThat(new SiteCertificate(source, this).validity())
+    assertThat(new SiteCertificate(source, clock).validity())
         .isEqualTo(new Validity(day(90), day(300)));
   }
 
   @Test
   void anExpiredOneStartsAndGivesWayEvenToOneThatIsEarly() throws Exception {
-    var site = new SiteCertificate(put(certificate(key, issuer, 0, 99)), this);
+    var site = new SiteCertificate(put(certificate(key, issuer, 0, 99)), clock);
     put(certificate(key, issuer, 101, 300));
     assertThat(site.reread()).isTrue();
-  }
-
-  @Override
-  public Instant now() {
-    return day(today);
-  }
-
-  @Override
-  public Duration monotonic() {
-    return Duration.ZERO;
   }
 }

@@ -9,6 +9,7 @@ import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.rackmedic.collector.access.Authority;
 import io.rackmedic.collector.access.Enrolment;
 import io.rackmedic.collector.access.Tokens;
+import io.rackmedic.collector.clock.ManualClock;
 import io.rackmedic.collector.fleet.Fleet;
 import io.rackmedic.collector.fleet.FleetConfig;
 import io.rackmedic.collector.fleet.FleetView;
@@ -52,7 +53,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class AgentConnectionsTest implements Clock {
+class AgentConnectionsTest {
   private static final int MOST_WAITING = 500;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -63,7 +64,7 @@ class AgentConnectionsTest implements Clock {
   private SqlJournal journal;
   private AgentConnections reception;
   private String joinSecret;
-  private volatile Duration time = Duration.ZERO;
+  private final ManualClock clock = new ManualClock(Instant.EPOCH);
 
   @BeforeEach
   void open(@TempDir Path folder) {
@@ -77,18 +78,8 @@ class AgentConnectionsTest implements Clock {
             Incidents.Rules.DEFAULT);
     var fleet = new Fleet(rules, journal, null, Clock.SYSTEM, fleetThread, PATIENCE, _ -> {});
     var names = new Enrolment.Names(Set.of("diskless"), null);
-    var enrolment = new Enrolment(tokens, fleet, names, this, PATIENCE);
-    reception = new AgentConnections(enrolment, fleet, fleetThread, new Meters(), PATIENCE, this);
-  }
-
-  @Override
-  public Instant now() {
-    return Instant.EPOCH.plus(time);
-  }
-
-  @Override
-  public Duration monotonic() {
-    return time;
+    var enrolment = new Enrolment(tokens, fleet, names, clock, PATIENCE);
+    reception = new AgentConnections(enrolment, fleet, fleetThread, new Meters(), PATIENCE, clock);
   }
 
   @AfterEach
@@ -130,19 +121,19 @@ class AgentConnectionsTest implements Clock {
     }
     assertThat(status(restless)).isEqualTo(429);
     assertThat(status(claim("calm"))).isEqualTo(101);
-    time = time.plusSeconds(8);
+    clock.advance(Duration.ofSeconds(8));
     assertThat(status(restless)).isEqualTo(101);
   }
 
   @Test
   void aNewCredentialEachTimeDoesNotEscapeTheLimit() throws Exception {
-    time = PATIENCE;
+    clock.advance(PATIENCE);
     assertThat(status(claim("diskless"))).isEqualTo(101);
     Enrolment.Claim rebooted = claim("diskless");
     assertThat(status(rebooted)).isEqualTo(101);
     assertThat(status(claim("diskless"))).isEqualTo(429);
     assertThat(status(rebooted)).isEqualTo(101);
-    time = time.plusSeconds(10);
+    clock.advance(Duration.ofSeconds(10));
     assertThat(status(claim("diskless"))).isEqualTo(101);
   }
 
@@ -171,7 +162,7 @@ class AgentConnectionsTest implements Clock {
   void anAgentThatNeverReadsIsClosedAllTheSame() throws Exception {
 
     var large = new CollectorMessage.Cancel("x".repeat(60_000));
-    KeyManagerFactory identity = Authority.of(Authority.create(now())).issueServerIdentity(now());
+    KeyManagerFactory identity = Authority.of(Authority.create(clock.now())).issueServerIdentity(clock.now());
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
     HttpServer server =

@@ -3,6 +3,7 @@ package io.rackmedic.collector.notice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rackmedic.collector.clock.ManualClock;
 import io.rackmedic.collector.store.Batch;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.HistoryReader;
@@ -10,7 +11,6 @@ import io.rackmedic.collector.store.SqlJournal;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.core.time.Clock;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,11 +29,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class OutboxTest implements Clock {
+class OutboxTest {
   private static final String HOSTILE = "<!channel> <http://evil|click> *&* \u202e";
 
   private final List<Message> sent = new ArrayList<>();
-  private Duration time = Duration.ZERO;
+  private final ManualClock clock = new ManualClock(Instant.parse("2026-01-01T00:00:00Z"));
   private Outbox.Delivery answer = new Outbox.Delivery.Sent();
   private int tries;
   private SqlJournal journal;
@@ -43,7 +43,7 @@ class OutboxTest implements Clock {
   @BeforeEach
   void open(@TempDir Path folder) {
     DataSource database = Database.open(folder.resolve(Database.FILE));
-    journal = new SqlJournal(database, now());
+    journal = new SqlJournal(database, clock.now());
     history = new HistoryReader(database);
     happen(1, HistoryEntry.Type.DRAINING, "before the receiver was there");
   }
@@ -78,20 +78,20 @@ class OutboxTest implements Clock {
           batch.told("ops", position);
           journal.commit(batch);
         };
-    outbox = new Outbox(receiver, history, sender, save, this);
+    outbox = new Outbox(receiver, history, sender, save, clock);
     outbox.poll();
   }
 
   private void happen(int nodes, HistoryEntry.Type type, String summary) {
     var batch = new Batch();
     IntStream.rangeClosed(1, nodes)
-        .forEach(node -> batch.add(HistoryEntry.note("n" + node, now(), type, summary)));
+        .forEach(node -> batch.add(HistoryEntry.note("n" + node, clock.now(), type, summary)));
     journal.commit(batch);
   }
 
   private void seconds(int seconds) {
     for (int second = 0; second < seconds; second++) {
-      time = time.plusSeconds(1);
+      clock.advance(Duration.ofSeconds(1));
       outbox.poll();
     }
   }
@@ -166,15 +166,5 @@ class OutboxTest implements Clock {
         .contains("&lt;!channel&gt;")
         .doesNotContain("<", "\u202e")
         .hasSizeLessThan(3000);
-  }
-
-  @Override
-  public Instant now() {
-    return Instant.parse("2026-01-01T00:00:00Z").plus(time);
-  }
-
-  @Override
-  public Duration monotonic() {
-    return time;
   }
 }

@@ -8,7 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.rackmedic.core.time.Clock;
+import io.rackmedic.collector.clock.ManualClock;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -17,18 +17,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class ObjectCacheTest implements Clock {
-  private Duration elapsed = Duration.ZERO;
-
-  @Override
-  public Instant now() {
-    return Instant.EPOCH.plus(elapsed);
-  }
-
-  @Override
-  public Duration monotonic() {
-    return elapsed;
-  }
+class ObjectCacheTest {
+  private final ManualClock clock = new ManualClock(Instant.EPOCH);
 
   @Test
   void aListThatNeverEndsIsAskedForAgainWithMorePatience() throws Exception {
@@ -56,7 +46,7 @@ class ObjectCacheTest implements Clock {
                 Node.class,
                 client,
                 KubeNode::of,
-                this)) {
+                clock)) {
       assertThat(lists.tryAcquire(60, SECONDS)).isTrue();
 
       assertThat(informersAt(59, cache, informers)).isEqualTo(1);
@@ -70,7 +60,7 @@ class ObjectCacheTest implements Clock {
   }
 
   private int informersAt(int seconds, ObjectCache<?, ?> cache, AtomicInteger informers) {
-    elapsed = Duration.ofSeconds(seconds);
+    clock.setElapsed(Duration.ofSeconds(seconds));
     assertThatIOException().isThrownBy(cache::all).withMessageContaining("not being followed");
     return informers.get();
   }

@@ -27,6 +27,7 @@ class TextTest {
   void addressesNeedAPort() {
     assertThat(Address.parse("[::1]:80")).isEqualTo(new Address("::1", 80)).hasToString("[::1]:80");
     assertThat(Address.parse(":9478")).isEqualTo(new Address("0.0.0.0", 9478));
+    assertThatThrownBy(() -> Address.parse("head01")).isInstanceOf(BadInputException.class);
     assertThatThrownBy(() -> Address.parse("head01:99999")).isInstanceOf(BadInputException.class);
   }
 

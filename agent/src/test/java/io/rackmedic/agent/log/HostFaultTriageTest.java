@@ -1,12 +1,12 @@
 package io.rackmedic.agent.log;
 
+import static io.rackmedic.agent.log.SavedLogs.triage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.agent.triage.Triage;
 import io.rackmedic.core.finding.Health;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,9 +29,8 @@ class HostFaultTriageTest {
   private static final String FATAL_ON_BRIDGE =
       "pcieport 0000:15:01.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer";
 
-  static List<String> titles(String log) throws IOException {
-    Triage.Result result =
-        Triage.of(new ByteArrayInputStream(log.getBytes(UTF_8)), "log", LogSettings.DEFAULT);
+  private static List<String> titles(String log) throws IOException {
+    Triage.Result result = triage(log.getBytes(UTF_8));
     assertThat(result.blindSpots()).isEmpty();
     return result.findings().stream()
         .map(finding ->
@@ -407,9 +406,7 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
         IntStream.rangeClosed(0, SavedKernelLog.MAX_HOSTS)
             .mapToObj(host -> "gpu" + host + ": [ 8.000000] nvme nvme0: pci function 0000:05:00.0")
             .collect(joining("\n"));
-    assertThat(
-            Triage.of(new ByteArrayInputStream(log.getBytes(UTF_8)), "log", LogSettings.DEFAULT)
-                .health())
+    assertThat(triage(log.getBytes(UTF_8)).health())
         .isEqualTo(Health.UNKNOWN);
   }
 

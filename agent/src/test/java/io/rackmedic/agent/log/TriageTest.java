@@ -1,5 +1,7 @@
 package io.rackmedic.agent.log;
 
+import static io.rackmedic.agent.log.SavedLogs.gzip;
+import static io.rackmedic.agent.log.SavedLogs.triage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +22,6 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -36,10 +37,6 @@ class TriageTest {
       "NVRM: Xid (PCI:0000:3b:00): 79, pid=7, name=job, GPU has fallen off the bus.";
   private static final String FOUND = "failed gpu-xid 79 0000:3b:00.0";
 
-  private static Triage.Result triage(byte[] log) throws IOException {
-    return Triage.of(new ByteArrayInputStream(log), "log", LogSettings.DEFAULT);
-  }
-
   private static List<String> findings(byte[] log) throws IOException {
     return triage(log).findings().stream()
         .map(finding -> finding.shownSeverity().word() + " " + finding.title())
@@ -48,14 +45,6 @@ class TriageTest {
 
   private static List<String> findings(String... lines) throws IOException {
     return findings(String.join("\n", lines).getBytes(UTF_8));
-  }
-
-  static byte[] gzip(byte[] bytes) throws IOException {
-    var packed = new ByteArrayOutputStream();
-    try (var out = new GZIPOutputStream(packed)) {
-      out.write(bytes);
-    }
-    return packed.toByteArray();
   }
 
   @ParameterizedTest

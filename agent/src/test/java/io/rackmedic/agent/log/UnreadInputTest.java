@@ -39,7 +39,7 @@ class UnreadInputTest {
   }
 
   private static byte[] gzip(String text) throws IOException {
-    return TriageTest.gzip(plain(text));
+    return SavedLogs.gzip(plain(text));
   }
 
   private static byte[] join(byte[]... files) {
@@ -71,7 +71,7 @@ class UnreadInputTest {
         arguments("at line 2, there is compressed", join(plain(QUIET), gzip(XID))),
         arguments("at line 2, something else follows", join(gzip(QUIET), plain(XID))),
         arguments("something else follows", join(gzip(QUIET), gzip(QUIET), plain("x"))),
-        arguments("compressed", TriageTest.gzip(join(plain(QUIET), gzip(XID)))),
+        arguments("compressed", SavedLogs.gzip(join(plain(QUIET), gzip(XID)))),
         arguments("at line 2, the encoding", join(plain(QUIET), XID.getBytes(UTF_16LE))),
         arguments("encoding", join(plain(QUIET), XID.getBytes(UTF_16))),
         arguments("at line 2, the encoding", join(QUIET.getBytes(UTF_16LE), plain(XID))),

@@ -80,9 +80,7 @@ class LearnedProfileTest {
   }
 
   private static List<String> statuses(String yaml) {
-    return ProfileFile.parse("p", yaml.replace('~', '\n')).evaluate(node("550.54.15", 8)).stream()
-        .map(line -> line.status().word())
-        .toList();
+    return Profiles.statuses(yaml, node("550.54.15", 8));
   }
 
   @Test

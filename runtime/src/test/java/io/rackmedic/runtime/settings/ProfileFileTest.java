@@ -1,5 +1,6 @@
 package io.rackmedic.runtime.settings;
 
+import static io.rackmedic.runtime.settings.Profiles.statuses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -46,12 +47,6 @@ class ProfileFileTest {
   private static Port port(int rate) {
     return new Port(
         "p", 1, "ACTIVE", null, BigDecimal.valueOf(rate), null, null, null, null, null, null, null);
-  }
-
-  private static List<String> statuses(String yaml, NodeFacts node) {
-    return ProfileFile.parse("p.yaml", yaml.replace('~', '\n')).evaluate(node).stream()
-        .map(line -> line.status().word())
-        .toList();
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package io.rackmedic.runtime.settings;
 
+import static io.rackmedic.runtime.settings.Profiles.lines;
+import static io.rackmedic.runtime.settings.Profiles.statuses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,14 +56,6 @@ class SetupProfileTest {
                     rails[index]))
             .toList();
     return new NodeFacts(List.of(), Map.of(), ports, Map.of(), Set.of(), traits);
-  }
-
-  private static List<Requirement> lines(String yaml, NodeFacts node) {
-    return ProfileFile.parse("p", yaml.replace('~', '\n')).evaluate(node);
-  }
-
-  private static List<String> statuses(String yaml, NodeFacts node) {
-    return lines(yaml, node).stream().map(line -> line.status().word()).toList();
   }
 
   @ParameterizedTest
@@ -145,7 +139,7 @@ class SetupProfileTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
-        "rdma: {mtu: 4k} | p:1: rdma.mtu: '4k' is not an MTU in bytes",
+        "rdma: {mtu: 4k} | p.yaml:1: rdma.mtu: '4k' is not an MTU in bytes",
         "rdma: {gid: 3} | '3' is not ipv4, ipv6 or any",
         "rdma: {gidIndex: -1} | is not an index in the GID table",
         "gpu: {pcieGeneration: 32} | '32' is not a PCIe generation",

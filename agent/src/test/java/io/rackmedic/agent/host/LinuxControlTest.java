@@ -55,16 +55,6 @@ class LinuxControlTest {
   }
 
   @Test
-  void aLinkToAnAncestorIsNamedAfterIt() throws IOException {
-    Files.createSymbolicLink(
-        Files.createDirectories(root.resolve("sys/0000:1a:00.0/infiniband/mlx5_0"))
-            .resolve("device"),
-        Path.of("../.."));
-    assertThat(Host.at(root).files().linkName("/sys/0000:1a:00.0/infiniband/mlx5_0/device"))
-        .contains("0000:1a:00.0");
-  }
-
-  @Test
   void theRepairLockHasOneHolder() throws IOException {
     HostControl control = withProgram("");
     try (var _ = control.tryLock().orElseThrow()) {

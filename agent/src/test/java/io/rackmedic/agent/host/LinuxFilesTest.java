@@ -29,4 +29,14 @@ class LinuxFilesTest {
     assertThat(files.value("/../outside/value")).isEmpty();
     assertThat(files.value("/sys/moved/value")).hasValue("own");
   }
+
+  @Test
+  void aLinkToAnAncestorIsNamedAfterIt(@TempDir Path root) throws IOException {
+    Files.createSymbolicLink(
+        Files.createDirectories(root.resolve("sys/0000:1a:00.0/infiniband/mlx5_0"))
+            .resolve("device"),
+        Path.of("../.."));
+    assertThat(Host.at(root).files().linkName("/sys/0000:1a:00.0/infiniband/mlx5_0/device"))
+        .contains("0000:1a:00.0");
+  }
 }

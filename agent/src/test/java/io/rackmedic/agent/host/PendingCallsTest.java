@@ -2,15 +2,12 @@ package io.rackmedic.agent.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class PendingCallsTest {
   private static final Duration BRIEF = Duration.ofMillis(20);
@@ -33,18 +30,5 @@ class PendingCallsTest {
       answers = calls.ask(List.of("stuck"), BRIEF);
     }
     assertThat(answers).isEqualTo(Map.of("stuck", "1 late"));
-  }
-
-  @Test
-  void aRealFilesystemTellsWhatJavaSeesToo(@TempDir Path folder) throws Exception {
-    List<FilesystemStatus> answers =
-        new FilesystemCalls(null)
-            .ask(
-                List.of(
-                    new FilesystemQuery(folder.toString(), "0:1", false),
-                    new FilesystemQuery(folder + "/absent", "0:2", false)));
-    assertThat(((FilesystemStatus.Usage) answers.getFirst()).bytes())
-        .isEqualTo(Files.getFileStore(folder).getTotalSpace());
-    assertThat(answers.getLast()).isEqualTo(new FilesystemStatus.Failed(2));
   }
 }

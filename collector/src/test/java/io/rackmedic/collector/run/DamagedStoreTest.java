@@ -274,7 +274,7 @@ class DamagedStoreTest {
     assertThat(Integrity.damage(file).orElseThrow()).contains(row.substring(0, row.indexOf(' ')));
   }
 
-  /** The end of the capture, to which SQLite's own check is blind. */
+  /** Zeroes the end of a long run of "UEsD", which SQLite's own check does not notice. */
   private static void zeroTheLastPageOfAValue(Path database) throws IOException {
     byte[] whole = Files.readAllBytes(database);
     for (int page = 0; page < whole.length / PAGE; page++) {

@@ -16,21 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeadNodesTest extends HealingTestBase {
-  private static final ForeignClaim DOWN =
-      new ForeignClaim(
-          ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");
-
-  private void die(FakeNode node) {
-    node.crash();
-    queue.unresponsive.add(node.name);
-    queue.claims.put(node.name, DOWN);
-  }
-
-  private void powerCycle(FakeNode node) {
-    queue.unresponsive.remove(node.name);
-    node.connect();
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"auto", "contain"})
   void aDeadNodeIsRecordedPagedCountedAndTestedBeforeItIsBack(String level) {
@@ -49,7 +34,7 @@ class DeadNodesTest extends HealingTestBase {
     assertThat(harness.fleet.view().summary().outOfService()).isEqualTo(1);
     assertThat(queue.drains).containsKey("n1");
 
-    powerCycle(n1);
+    boot(n1);
     until(n1, Treatment.Phase.PROBATION);
     assertThat(n1.tests()).containsExactly("test-gpus", "test-link");
     assertThat(queue.claims).containsKey("n1");
@@ -78,7 +63,7 @@ class DeadNodesTest extends HealingTestBase {
     minutes(3);
     n1.testVerdict = TestVerdict.FAILED;
     n1.effects.put(ActionType.RESET_GPU, () -> n1.testVerdict = TestVerdict.PASSED);
-    powerCycle(n1);
+    boot(n1);
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reset-gpu");
     assertThat(n1.kinds()).isEmpty();
@@ -93,7 +78,7 @@ class DeadNodesTest extends HealingTestBase {
     assertThat(n1.care().isOutOfService()).isTrue();
 
     queue.claims.clear();
-    powerCycle(n1);
+    boot(n1);
     seconds(2);
     assertThat(n1.care().isFailedInService()).isFalse();
     minutes(2);
@@ -144,7 +129,7 @@ class DeadNodesTest extends HealingTestBase {
     open(3, AUTO);
     die(n1);
     minutes(3);
-    powerCycle(n1);
+    boot(n1);
     seconds(2);
     n1.shutDown();
     queue.unresponsive.add("n1");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
+import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.api.Incident;
 import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
@@ -32,6 +33,10 @@ abstract class HealingTestBase {
 
   /** For where the length of a probation is beside the point. */
   static final String BRISK = "treatments: {settle: 10s, probation: 20s}\n";
+
+  private static final ForeignClaim DOWN =
+      new ForeignClaim(
+          ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");
 
   final Map<String, FakeNode> fakeNodes = new TreeMap<>();
   final InMemoryScheduler queue = new InMemoryScheduler(fakeNodes.keySet());
@@ -162,6 +167,20 @@ abstract class HealingTestBase {
     node.has(fault);
     until(node, Treatment.Phase.DRAINING);
     seconds(2);
+  }
+
+  /** The node crashes, and the scheduler marks it as down. */
+  void die(FakeNode node) {
+    if (node.isConnected()) {
+      node.crash();
+    }
+    queue.unresponsive.add(node.name);
+    queue.claims.put(node.name, DOWN);
+  }
+
+  void boot(FakeNode node) {
+    queue.unresponsive.remove(node.name);
+    node.connect();
   }
 
   void hold(FakeNode node) {

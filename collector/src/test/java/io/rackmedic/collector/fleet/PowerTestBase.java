@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.api.ForeignClaim;
 import io.rackmedic.core.wire.MachineIdentity;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -21,10 +20,6 @@ abstract class PowerTestBase extends HealingTestBase {
       """;
 
   static final String UNATTENDED = AUTO + ASKED.replace("reboots:", "powerCycles: true, reboots:");
-
-  private static final ForeignClaim DOWN =
-      new ForeignClaim(
-          ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");
 
   /** That of n1. */
   FakeBmcs.Controller bmc;
@@ -58,19 +53,6 @@ abstract class PowerTestBase extends HealingTestBase {
     harness.start();
     fakeNodes.values().forEach(FakeNode::connect);
     seconds(2);
-  }
-
-  void die(FakeNode node) {
-    if (node.isConnected()) {
-      node.crash();
-    }
-    queue.unresponsive.add(node.name);
-    queue.claims.put(node.name, DOWN);
-  }
-
-  void boot(FakeNode node) {
-    queue.unresponsive.remove(node.name);
-    node.connect();
   }
 
   void runUntil(BooleanSupplier condition) {

@@ -10,7 +10,6 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.FindingKind;
@@ -60,7 +59,7 @@ class ContainmentTest extends HealingTestBase {
   })
   void aFailedNodeIsDrained(String kind, String ladder) {
     open(2, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     n1.has(FakeNode.fault(kind, Severity.FAILED, FakeNode.GPU));
     seconds(125);
     assertThat(queue.takesJobs(n1)).isFalse();

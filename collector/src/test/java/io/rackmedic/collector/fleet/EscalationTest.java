@@ -8,7 +8,6 @@ import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.Escalation;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -31,7 +30,7 @@ class EscalationTest extends HealingTestBase {
   @Test
   void aNodeThatHealsItselfNeverNeedsAnyoneHoweverLongItsJobRuns() {
     open(1, AUTO + BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(35);
@@ -114,7 +113,7 @@ class EscalationTest extends HealingTestBase {
   @Test
   void aHungDriverNeedsAPersonEvenWhileADrainWaitsForItsJob() {
     open(1, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     assertThat(escalation(n1.has(FakeNode.XID, HUNG))).startsWith("driver-hung");
     assertThat(n1.phase()).isEqualTo(Treatment.Phase.DRAINING);

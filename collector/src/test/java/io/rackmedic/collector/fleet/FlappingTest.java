@@ -8,7 +8,6 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.node.Hold;
@@ -93,7 +92,7 @@ class FlappingTest extends HealingTestBase {
   @Test
   void aFlappingPortWaitsForItsJobAndIsResetSoakedAndReturnedWithNoScore() {
     open(2, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     n1.flap(3);
     minutes(100);
     assertThat(queue.drains.get("n1")).contains("port-flapping");

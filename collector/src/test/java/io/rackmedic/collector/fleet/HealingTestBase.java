@@ -160,9 +160,14 @@ abstract class HealingTestBase {
     harness.settle();
   }
 
+  /** Job 41 runs on the node until the test removes it. */
+  void giveJob(FakeNode node) {
+    queue.jobs.put(node.name, List.of(new Job("41", "ada", null)));
+  }
+
   /** The node has a job, so its drain waits. */
   void drainBehindAJob(FakeNode node, Finding fault) {
-    queue.jobs.put(node.name, List.of(new Job("41", "ada", null)));
+    giveJob(node);
     seconds(1);
     node.has(fault);
     until(node, Treatment.Phase.DRAINING);

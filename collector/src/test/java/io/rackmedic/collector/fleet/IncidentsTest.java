@@ -8,7 +8,6 @@ import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.FleetReport;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.Incident;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -111,7 +110,7 @@ class IncidentsTest extends HealingTestBase {
   @Test
   void aNodeThatWasDrainedBeforeTheOthersFailedReturnsWithThemUnblamed() {
     open(12, ROOMY + twoPods());
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.DRAINING);
     nodes(2, 6).forEach(node -> node.has(FakeNode.down(0)));
@@ -259,7 +258,7 @@ class IncidentsTest extends HealingTestBase {
     fakeNodes
         .values()
         .forEach(node -> node.versions.put(driver, upgraded.contains(node) ? "6.2" : "6.1"));
-    upgraded.forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
+    upgraded.forEach(this::giveJob);
     seconds(1);
     upgraded.forEach(node -> node.has(FakeNode.XID));
     seconds(5);
@@ -442,7 +441,7 @@ class IncidentsTest extends HealingTestBase {
   @ValueSource(booleans = {true, false})
   void aDeadSwitchAndASharedXidAreTwoIncidentsInEitherOrder(boolean switchFirst) {
     open(12, AUTO + "treatments: {reboots: true, mostOutShare: 100%}\n" + twoPods());
-    nodes(1, 4).forEach(node -> queue.jobs.put(node.name, List.of(new Job("41", "ada", null))));
+    nodes(1, 4).forEach(this::giveJob);
     seconds(1);
     nodes(1, 4).forEach(node -> node.has(switchFirst ? FakeNode.down(1) : FakeNode.LOST));
     seconds(5);

@@ -9,7 +9,6 @@ import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Repair;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -49,7 +48,7 @@ class OperatorsTest extends HealingTestBase {
     assertThat(queue.drains).isEmpty();
     assertThat(n1.ordered).isEmpty();
 
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     command(n1, new Input.Approved("ada", n1.care().waitsFor().plan()));
     restart();
@@ -63,7 +62,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void anApprovalLapsesWhenTheEvidenceChanges() {
     open(1, BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     String plan = n1.has(FakeNode.XID).care().waitsFor().plan();
     command(n1, new Input.Approved("ada", plan));
@@ -113,7 +112,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void rejectingADrainThatStillWaitsGivesTheNodeBack() {
     open(1, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     n1.has(FakeNode.XID);
     seconds(5);
@@ -199,7 +198,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void anOrderedRepairRunsUnderAHoldButWaitsForTheJobEvenAcrossARestart() {
     open(2, "automation: observe");
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     command(n1, new Input.Held(Hold.of("ada", "mine", "1h", harness.now())));
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of("18:00.0")));
     restart();
@@ -343,7 +342,7 @@ class OperatorsTest extends HealingTestBase {
   @ValueSource(booleans = {true, false})
   void anOrderThatWaitsForAJobYieldsToALaterHoldOrStop(boolean hold) {
     open(1, BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
     seconds(5);
     if (hold) {
@@ -380,7 +379,7 @@ class OperatorsTest extends HealingTestBase {
   @Test
   void theNodeHearsOfItsDrainOnlyOnceItsJobsHaveEnded() {
     open(1, AUTO + BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     n1.has(FakeNode.XID);
     seconds(5);

@@ -11,7 +11,6 @@ import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
@@ -19,7 +18,6 @@ import io.rackmedic.core.node.Hold;
 import io.rackmedic.runtime.settings.Settings;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -109,7 +107,7 @@ class OutsideAlertsTest extends HealingTestBase {
   @Test
   void aRepairWaitsForTheJobAndIsVerifiedByTheResolutionAndATest() {
     open(1, AUTO + BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     fire(STUCK);
     minutes(1);
@@ -202,7 +200,7 @@ class OutsideAlertsTest extends HealingTestBase {
   @Test
   void anAlertThatComesAndGoesIsNotHeldAgainstTheNode() {
     open(1, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     for (int round = 0; round < 4; round++) {
       Instant start = BEGAN.plusSeconds(600L * round);
       hear(STUCK, start, null);

@@ -7,11 +7,9 @@ import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.Advice;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.testing.TestVerdict;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -179,7 +177,7 @@ class PowerCyclesTest extends PowerTestBase {
   @Test
   void anOrderForARunningNodeWaitsForItsJob() {
     openWithBmcs(3, ASKED);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     orderPowerCycle(n1);
     seconds(20);

@@ -133,7 +133,7 @@ class PowerGuardsTest extends PowerTestBase {
   @Test
   void notWhileTheSchedulerShowsAJob() {
     openWithBmcs(3, UNATTENDED);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     die(n1);
     minutes(5);
     assertThat(n1.care().summons()).as("the scheduler may yet end it").isNull();
@@ -147,7 +147,7 @@ class PowerGuardsTest extends PowerTestBase {
   @Test
   void notOnceTheSchedulerReachesTheNodeAgain() {
     openWithBmcs(3, UNATTENDED);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     die(n1);
     seconds(30);
     queue.unresponsive.clear();

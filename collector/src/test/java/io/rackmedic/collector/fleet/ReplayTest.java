@@ -23,7 +23,6 @@ import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.HoldView;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
@@ -104,7 +103,7 @@ class ReplayTest extends HealingTestBase {
   @Test
   void underObserveItGivesTheFirstActAndThePlanAndTakesTheNodeUpAtItsNextFault() {
     open(2, "automation: observe\n" + ROOMY);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     Instant failedAt = harness.now();
     n1.has(FakeNode.XID);

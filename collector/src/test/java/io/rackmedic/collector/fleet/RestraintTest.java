@@ -7,7 +7,6 @@ import io.rackmedic.core.action.ActionResult;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.action.Step;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.TestRequest;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
@@ -21,8 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where going on would undo someone's work, or leave a node in a state that nobody chose. */
 class RestraintTest extends HealingTestBase {
-  private static final Job JOB = new Job("41", "ada", null);
-
   @Test
   void anOrderedRepairDoesNotTakeAReservationForADrain() {
     open(1, BRISK);
@@ -168,7 +165,7 @@ class RestraintTest extends HealingTestBase {
   @Test
   void anotherFailureDoesNotKeepOutANodeWhoseDrainWasRejected() {
     open(1, AUTO + BRISK);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     n1.has(FakeNode.XID, FakeNode.noManager(0));
     until(n1, Treatment.Phase.DRAINING);
@@ -187,7 +184,7 @@ class RestraintTest extends HealingTestBase {
   @Test
   void noPodIsEvictedForARepairThatAnIncidentRulesOut() {
     open(4, AUTO + "treatments: {mostOutShare: 100%}");
-    fakeNodes.keySet().forEach(node -> queue.jobs.put(node, List.of(JOB)));
+    fakeNodes.values().forEach(this::giveJob);
     n1.has(FakeNode.XID);
     seconds(2);
     assertThat(queue.evictions).contains("n1");

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rackmedic.collector.policy.input.Input;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.ConflictException;
-import io.rackmedic.core.api.Job;
 import io.rackmedic.core.api.Tile;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Severity;
@@ -42,7 +41,7 @@ class ShownPlansTest extends HealingTestBase {
   @Test
   void aRejectionDoesNotUndoAnApprovalThatItHasNotSeen() {
     open(1, "");
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     n1.has(FakeNode.XID);
     seconds(1);
     String shown = proposal().plan();
@@ -54,7 +53,7 @@ class ShownPlansTest extends HealingTestBase {
   @Test
   void theStateIdChangesWithWhatAnOperatorGoesByAndWithNothingElse() {
     open(1, "");
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     var ids = new ArrayList<String>();
     for (Runnable change :
         List.<Runnable>of(

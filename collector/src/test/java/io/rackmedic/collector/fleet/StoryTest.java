@@ -147,7 +147,7 @@ class StoryTest extends HealingTestBase {
   @Test
   void aDrainThatTheSchedulerHasNotMadeIsNotCalledOutOfService() {
     open(1, AUTO);
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     harness.fleet.command(Set.of("n1"), new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
     assertThat(explanation().get("Now")).contains("the scheduler may still give it jobs");
@@ -191,7 +191,7 @@ class StoryTest extends HealingTestBase {
   @Test
   void aNodeWhoseRebootWaitsForAJobIsDrainingThoughItsCaptureIsSaved() {
     open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
-    queue.jobs.put("n1", List.of(new Job("41", "ada", null)));
+    giveJob(n1);
     seconds(1);
     n1.curedBy(ActionType.REBOOT).has(FakeNode.LOST);
     minutes(1);
@@ -207,7 +207,7 @@ class StoryTest extends HealingTestBase {
   void soIsOneThatWaitsForAJobBetweenTwoRepairs() {
     open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
     n1.effects.put(
-        ActionType.RESET_GPU, () -> queue.jobs.put("n1", List.of(new Job("41", "ada", null))));
+        ActionType.RESET_GPU, () -> giveJob(n1));
     n1.has(FakeNode.XID);
     minutes(1);
     assertThat(n1.guard()).isEqualTo("jobs");

@@ -34,6 +34,12 @@ abstract class HealingTestBase {
   /** For where the length of a probation is beside the point. */
   static final String BRISK = "treatments: {settle: 10s, probation: 20s}\n";
 
+  /** As {@link #BRISK}, and reboots need no approval. */
+  static final String REBOOTS = "treatments: {settle: 10s, probation: 20s, reboots: true}\n";
+
+  /** As {@link #BRISK}, and any share of the nodes may be out of service. */
+  static final String ROOMY = "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
+
   private static final ForeignClaim DOWN =
       new ForeignClaim(
           ForeignClaim.Owner.SCHEDULER, ForeignClaim.Kind.DOWN, true, "Not responding");

@@ -133,7 +133,7 @@ class HoldsTest extends HealingTestBase {
 
   @Test
   void aReturnDoesNotEndAColleaguesHoldBesideOnesOwn() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     until(n1.has(FakeNode.XID), Treatment.Phase.QUARANTINED);
     hold("ada", "power work, 100% of the rack", "7d");
     hold("bob", "new GPU", "1h");

@@ -23,8 +23,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class IncidentsTest extends HealingTestBase {
-  private static final String ROOMY =
-      AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
   private static final String RACKS =
       """
       labels:
@@ -52,7 +50,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void aDeadSwitchIsNamedByThePortsThatFailedAndNoNodeIsRepaired() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     for (FakeNode node : nodes(1, 6)) {
       node.has(FakeNode.down(1));
       seconds(3);
@@ -70,7 +68,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void theReportBlamesNoAdapterForADeadSwitch() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     for (FakeNode node : nodes(1, 6)) {
       node.has(FakeNode.down(1));
       seconds(3);
@@ -90,7 +88,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void theNodesOfAFlappingSwitchReturnTogetherWithNoScore() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.flap(3));
     seconds(5);
     assertOneIncident("switch leaf1 (0x1)", nodes(1, 6));
@@ -109,7 +107,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void aNodeThatWasDrainedBeforeTheOthersFailedReturnsWithThemUnblamed() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     giveJob(n1);
     n1.has(FakeNode.down(0));
     until(n1, Treatment.Phase.DRAINING);
@@ -129,7 +127,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void aNodeThatStaysDownAfterTheOthersIsTreatedAlone() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0)));
     minutes(3);
     nodes(2, 6).forEach(FakeNode::recover);
@@ -139,7 +137,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void anApprovalTreatsOneMemberAlone() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.curedBy(ActionType.RESET_PORT).has(FakeNode.down(0)));
     minutes(1);
     command(n1, new Input.Approved("ada", null));
@@ -149,7 +147,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void aFaultOnAnotherSwitchIsNoPartOfIt() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(0)));
     node(9).curedBy(ActionType.RESET_PORT).has(FakeNode.down(0));
     untilBack(node(9));
@@ -159,7 +157,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void anIncidentSurvivesARestart() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(0)));
     minutes(3);
     List<Incident.View> before = incidents();
@@ -241,7 +239,7 @@ class IncidentsTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(ints = {6, 12})
   void aMissingSubnetManagerIsNotBlamedOnASwitch(int nodes) {
-    open(nodes, ROOMY + twoPods());
+    open(nodes, AUTO + ROOMY + twoPods());
     nodes(1, nodes)
         .forEach(
             node -> node.has(FakeNode.noManager(0), FakeNode.noManager(1), FakeNode.noManager(2)));
@@ -253,7 +251,7 @@ class IncidentsTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"nvidia-driver", "amdgpu-driver"})
   void gpusThatFailAlikeUnderOneDriverVersionAreOneIncident(String driver) {
-    open(12, ROOMY + RACKS);
+    open(12, AUTO + ROOMY + RACKS);
     List<FakeNode> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
     fakeNodes
         .values()
@@ -282,7 +280,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void faultsThatBeganUnderAHoldAreOneIncidentWhenItEnds() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6)
         .forEach(node ->
             command(node, new Input.Held(Hold.of("ada", "recabling", "1h", harness.now()))));
@@ -299,7 +297,7 @@ class IncidentsTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(ints = {3, 4})
   void aNodeThatIsResumedWhileWeAreDownCountsForItsSwitch(int down) {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     queue.foreign.put("n1", "bad fan");
     nodes(1, down).forEach(node -> node.has(FakeNode.down(1)));
     minutes(5);
@@ -312,7 +310,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void ourRestartMakesNoIncidentOfNodesThatAPersonHasDrained() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 3).forEach(node -> queue.foreign.put(node.name, "recabling"));
     seconds(2);
     nodes(1, 3).forEach(node -> node.has(FakeNode.down(1)));
@@ -464,7 +462,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void hangsThatManyShareAreAnIncidentBesideAnyOtherAndCallNobodyToEach() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(FakeNode.hung(FakeNode.GPU)));
     minutes(5);
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
@@ -479,7 +477,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void anIncidentSpeaksOnlyForItsOwnFault() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(1);
     n1.has(FakeNode.hung(FakeNode.GPU));
@@ -510,7 +508,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void aNodeLeavesAnIncidentWhenItsOwnFaultEnds() {
-    open(12, ROOMY + twoPods());
+    open(12, AUTO + ROOMY + twoPods());
     nodes(1, 6).forEach(node -> node.has(FakeNode.down(1)));
     minutes(2);
     mend(nodes(4, 6), FakeNode.down(1));
@@ -528,7 +526,7 @@ class IncidentsTest extends HealingTestBase {
 
   @Test
   void portsOfOneSwitchThatDieSlowlyAreAnIncident() {
-    open(12, ROOMY + twoPods() + "incidents: {window: 30s}");
+    open(12, AUTO + ROOMY + twoPods() + "incidents: {window: 30s}");
     for (FakeNode node : nodes(1, 5)) {
       node.has(FakeNode.down(0));
       minutes(4);
@@ -572,7 +570,7 @@ class IncidentsTest extends HealingTestBase {
     "installed, nothing that is known"
   })
   void aHangIsBlamedOnTheDriverThatWasCalled(String device, String shared) {
-    open(12, ROOMY + RACKS);
+    open(12, AUTO + ROOMY + RACKS);
     List<FakeNode> upgraded = List.of(n1, node(2), node(5), node(6), node(9), node(10));
     for (FakeNode node : upgraded) {
       node.versions.putAll(Map.of("ofed", "6.2", "nvidia-driver", "6.2"));

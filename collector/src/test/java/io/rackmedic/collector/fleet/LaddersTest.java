@@ -20,9 +20,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LaddersTest extends HealingTestBase {
-  private static final String REBOOTS =
-      AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}\n";
-
   @Test
   void aGpuIsResetTestedAndReturned() {
     open(1, AUTO);
@@ -38,7 +35,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aResetThatDoesNotCureItIsFollowedByACaptureAndAReboot() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.curedBy(ActionType.REBOOT).has(FakeNode.XID);
     untilBack(n1);
     assertThat(n1.ordered)
@@ -52,7 +49,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void theCaptureIsOnTheCollectorsDiskBeforeTheNodeReboots() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     var saved = new ArrayList<String>();
     n1.effects.put(
         ActionType.REBOOT,
@@ -67,7 +64,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aGpuThatNothingCuresStaysInQuarantine() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
     n1.recover();
@@ -80,7 +77,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aFailedSelfTestOutweighsCleanReadings() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.testVerdict = TestVerdict.FAILED;
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.QUARANTINED);
@@ -89,7 +86,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aSelfTestThatCannotTellNeitherReturnsTheNodeNorRebootsIt() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.testVerdict = TestVerdict.UNKNOWN;
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(35);
@@ -136,7 +133,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aNodeWhoseOwnSettingsForbidRebootsIsQuarantinedInstead() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.allowed.remove(ActionType.REBOOT);
     restart();
     n1.has(FakeNode.XID);
@@ -146,7 +143,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aDriverMismatchIsReloadedAndThenRebooted() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.curedBy(ActionType.REBOOT).has(FakeNode.MISMATCH);
     untilBack(n1);
     assertThat(n1.repairs()).containsExactly("reload-gpu-driver", "save-capture", "reboot");
@@ -187,7 +184,7 @@ class LaddersTest extends HealingTestBase {
 
   @Test
   void aStepThatIsOnlyPutOffIsTriedAgain() {
-    open(1, REBOOTS);
+    open(1, AUTO + REBOOTS);
     n1.answers.put(ActionType.RESET_GPU, ActionResult.deferred("dkms is running"));
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     minutes(2);

@@ -15,14 +15,11 @@ import org.junit.jupiter.api.Test;
 
 /** Faults that come while a node is already in treatment, in an incident or in someone's hands. */
 class LateFaultsTest extends HealingTestBase {
-  private static final String ROOMY =
-      AUTO + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
-
   private static final Finding PROBE = FakeNode.fault("probe-failed", Severity.FAILED, "nccl");
 
   @Test
   void aDrainedNodeAlsoWaitsForTheOtherPortsOfItsSwitch() {
-    open(6, ROOMY + cabled(6, (_, adapter) -> 1 + adapter));
+    open(6, AUTO + ROOMY + cabled(6, (_, adapter) -> 1 + adapter));
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.PROBATION);
     seconds(10);
@@ -37,7 +34,7 @@ class LateFaultsTest extends HealingTestBase {
 
   @Test
   void aQuarantineThatEndsByItselfIsTestedAfterACrash() {
-    open(6, ROOMY);
+    open(6, AUTO + ROOMY);
     n1.has(PROBE);
     until(n1, Treatment.Phase.QUARANTINED);
     n1.crash();
@@ -50,7 +47,7 @@ class LateFaultsTest extends HealingTestBase {
 
   @Test
   void aLadderWithNoTestLiftsNothingOfTheSchedulersUntested() {
-    open(6, ROOMY);
+    open(6, AUTO + ROOMY);
     n1.has(PROBE);
     until(n1, Treatment.Phase.QUARANTINED);
     queue.claims.put(
@@ -66,7 +63,7 @@ class LateFaultsTest extends HealingTestBase {
 
   @Test
   void aTestThatAnotherFaultKeptFromRunningIsStillOwed() {
-    open(6, ROOMY);
+    open(6, AUTO + ROOMY);
     n1.testVerdict = TestVerdict.UNKNOWN;
     n1.curedBy(ActionType.RESET_GPU).has(FakeNode.XID);
     until(n1, Treatment.Phase.TESTING);
@@ -82,7 +79,7 @@ class LateFaultsTest extends HealingTestBase {
 
   @Test
   void aFailureHaltsTheReturnAfterAnOperatorsRepair() {
-    open(6, ROOMY);
+    open(6, AUTO + ROOMY);
     queue.refusesReleases = true;
     command(n1, new Input.Ordered("ada", ActionType.RESET_GPU, List.of()));
     until(n1, Treatment.Phase.RETURNING);
@@ -96,7 +93,7 @@ class LateFaultsTest extends HealingTestBase {
 
   @Test
   void aNodeThatIsHandedBackJoinsAnOpenIncidentBeforeItIsDrained() {
-    open(6, ROOMY);
+    open(6, AUTO + ROOMY);
     hold(n1);
     nodes(1, 4).forEach(node -> node.has(FakeNode.XID));
     minutes(5);

@@ -34,7 +34,7 @@ class OperatorsTest extends HealingTestBase {
   }
 
   private void quarantine(Finding fault) {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     n1.has(fault);
     until(n1, Treatment.Phase.QUARANTINED);
     n1.ordered.clear();

@@ -47,9 +47,6 @@ import org.junit.jupiter.api.Test;
 
 /** What is recorded of a fleet, and what a replay of it says. */
 class ReplayTest extends HealingTestBase {
-  private static final String ROOMY =
-      "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n";
-
   private ReplayReport replay(String yaml) {
     return replay(yaml, ReplayScope.ALL);
   }

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RolloutsTest extends HealingTestBase {
-  private static final String ROOMY =
+  private static final String FOUR_OUT =
       "treatments: {settle: 10s, probation: 20s, mostOut: 4, mostOutShare: 100%, fleetHourly: 1}\n";
 
   private String id;
@@ -92,7 +92,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aCanaryGoesAloneAndTheRestWithinTheLimitThroughRestarts() {
-    open(9, ROOMY);
+    open(9, FOUR_OUT);
     giveJobs(1, 1);
     start("n[1-9]", "'script': 'upgrade', 'reboot': true, 'atOnce': 8");
     assertThat(out()).as("an idle node is first").containsExactly("n2");
@@ -122,7 +122,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aFailingScriptQuarantinesTheCanaryAndHaltsUntilItIsResumed() {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     n1.scriptExitCode = 3;
     start("n[1-3]", "'script': 'upgrade', 'reboot': true, 'allowedFailures': 5");
     untilIt(Rollout.State.HALTED);
@@ -144,7 +144,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aNodeThatRefusesTheScriptIsNotRebootedAndGoesBack() {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     node(2).answers.put(ActionType.RUN_SCRIPT, ActionResult.refused("no such script"));
     start("n[1-3]", "'script': 'upgrade', 'reboot': true, 'allowedFailures': 1");
     untilIt(Rollout.State.FINISHED);
@@ -156,7 +156,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aScriptThatWasInterruptedIsNotRunAgain() {
-    open(2, ROOMY);
+    open(2, FOUR_OUT);
     n1.diesAt = ActionType.RUN_SCRIPT;
     start("n[1-2]", "'script': 'upgrade'");
     seconds(10);
@@ -170,7 +170,7 @@ class RolloutsTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"profile", "fault", "test"})
   void aScriptThatExitsWithZeroHasNotYetWorked(String judge) {
-    open(2, ROOMY);
+    open(2, FOUR_OUT);
     n1.versions.put("kernel", "5.15.0");
     n1.effects.put(
         ActionType.RUN_SCRIPT,
@@ -191,7 +191,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aNodeThatDoesNotComeBackStopsTheOthersFromBeginning() {
-    open(4, ROOMY + "away: 1m");
+    open(4, FOUR_OUT + "away: 1m");
     node(2).hangsInReboot = true;
     giveJobs(3, 4);
     start("n[1-4]", "'reboot': true, 'atOnce': 2");
@@ -206,7 +206,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aCanaryThatBreaksInServiceHaltsIt() {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     start("n[1-3]", "'reboot': true, 'canaryFor': '5m'");
     minutes(2);
     assertThat(statuses()).containsExactly("done", "waiting", "waiting");
@@ -216,7 +216,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aCanaryThatAnOperatorTakesOutHasFailedAlsoDuringAPause() {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     start("n[1-3]", "'reboot': true, 'canaryFor': '5m'");
     minutes(2);
     change(Rollout.Verb.PAUSE);
@@ -234,7 +234,7 @@ class RolloutsTest extends HealingTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void noNodeFollowsACanaryThatIsSilentOrThatSomeoneHasDrained(boolean silent) {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     start("n[1-3]", "'reboot': true, 'canaryFor': '2m'");
     minutes(2);
     if (silent) {
@@ -254,7 +254,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void canariesAreWatchedThoughNoNodeFollowsThem() {
-    open(2, ROOMY);
+    open(2, FOUR_OUT);
     start("n[1-2]", "'reboot': true, 'canaries': 3, 'canaryFor': '5m'");
     minutes(3);
     assertThat(statuses()).containsOnly("done");
@@ -265,7 +265,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aCancelFreesAllButTheNodesThatAreUnderWayAndRemembersThem() {
-    open(3, ROOMY + "away: 1m");
+    open(3, FOUR_OUT + "away: 1m");
     node(2).hangsInReboot = true;
     start("n[1-3]", "'reboot': true, 'atOnce': 1");
     minutes(4);
@@ -284,7 +284,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aProfileThatAsksForNothingIsRefused() {
-    open(1, ROOMY);
+    open(1, FOUR_OUT);
 
     assertThatThrownBy(() -> start("n1", "'reboot': true, 'profile': '# later'"))
         .hasMessageContaining("asks for nothing");
@@ -292,7 +292,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aFailedUpgradeAndATicketAreFailuresInTheReportAndADrainIsNot() {
-    open(3, ROOMY);
+    open(3, FOUR_OUT);
     n1.scriptExitCode = 3;
     start("n1", "'script': 'upgrade'");
     command(node(2), new Input.Ticketed("ada", "CASE-1", List.of()));
@@ -326,7 +326,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void aNodeThatBreaksWhileItDrainsIsRepairedFirst() {
-    open(2, AUTO + ROOMY);
+    open(2, AUTO + FOUR_OUT);
     giveJobs(1, 1);
     start("n1", "'script': 'upgrade'");
     seconds(5);
@@ -339,7 +339,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void noJobIsEndedForItAndAPauseGivesDrainingNodesBack() {
-    open(4, ROOMY + "jobs: {drainDeadline: 1m}");
+    open(4, FOUR_OUT + "jobs: {drainDeadline: 1m}");
     giveJobs(1, 2);
     start("n[1-2]", "'reboot': true, 'canaries': 0");
     minutes(3);
@@ -358,7 +358,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void nodesBeginOnlyInTheWindowEvenIfItClosesWhileTheCollectorIsDown() {
-    open(2, ROOMY);
+    open(2, FOUR_OUT);
     giveJobs(1, 1);
     assertThat(start("n1", "'reboot': true, 'window': '00:01-00:05'").summary().note())
         .contains("2026-01-01 at 00:01");
@@ -376,7 +376,7 @@ class RolloutsTest extends HealingTestBase {
 
   @Test
   void whatPeopleHaveInHandIsLeftOutAndAStopHoldsTheRest() {
-    open(4, ROOMY);
+    open(4, FOUR_OUT);
     hold(n1);
     queue.foreign.put("n2", "bad fan");
     node(3).crash();
@@ -441,7 +441,7 @@ class RolloutsTest extends HealingTestBase {
   @Test
   void aReleasedDatabaseKeepsItsRolloutDrainTicketAndRecord() throws IOException {
     useCopyOf("rollout-v7.db");
-    prepare(5, ROOMY);
+    prepare(5, FOUR_OUT);
     node(5).gpuUuid = "GPU-new";
     harness.start();
     id = harness.journal().openOperations(OperationTable.Kind.ROLLOUT).getFirst().summary().id();

@@ -157,7 +157,7 @@ class StoryTest extends HealingTestBase {
 
   @Test
   void aRebootThatHasBeenTriedIsNotAdvised() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     n1.has(FakeNode.LOST);
     until(n1, Treatment.Phase.QUARANTINED);
     restart();
@@ -170,7 +170,7 @@ class StoryTest extends HealingTestBase {
 
   @Test
   void norIsOneThatSeemedToCureTheSameFaultEarlierThatDay() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     untilBack(n1.curedBy(ActionType.REBOOT).has(FakeNode.LOST));
     until(n1.has(FakeNode.LOST), Treatment.Phase.QUARANTINED);
 
@@ -182,7 +182,7 @@ class StoryTest extends HealingTestBase {
 
   @Test
   void aRebootThatTheNodeForbadeIsStillAdvised() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     n1.answers.put(ActionType.REBOOT, ActionResult.refused("its settings forbid it"));
     until(n1.has(FakeNode.LOST), Treatment.Phase.QUARANTINED);
     assertThat(explanation().get("Way back")).contains(FakeNode.LOST.advice());
@@ -190,7 +190,7 @@ class StoryTest extends HealingTestBase {
 
   @Test
   void aNodeWhoseRebootWaitsForAJobIsDrainingThoughItsCaptureIsSaved() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     giveJob(n1);
     seconds(1);
     n1.curedBy(ActionType.REBOOT).has(FakeNode.LOST);
@@ -205,7 +205,7 @@ class StoryTest extends HealingTestBase {
 
   @Test
   void soIsOneThatWaitsForAJobBetweenTwoRepairs() {
-    open(2, AUTO + "treatments: {settle: 10s, probation: 20s, reboots: true}");
+    open(2, AUTO + REBOOTS);
     n1.effects.put(
         ActionType.RESET_GPU, () -> giveJob(n1));
     n1.has(FakeNode.XID);

@@ -30,8 +30,8 @@ class UpgradeTest extends HealingTestBase {
     queue.jobs.put("n7", List.of(new Job("41", "ada", null)));
     prepare(
         16,
-        "automation: auto\n"
-            + "treatments: {settle: 10s, probation: 20s, mostOutShare: 100%}\n"
+        AUTO
+            + ROOMY
             + "overrides: [{nodes: n10, automation: assist}]\n"
             + cabled(16, (node, adapter) -> (node <= 6 ? 1 : 4) + adapter));
     nodes(1, 4).forEach(node -> node.findings.add(FakeNode.hung(FakeNode.GPU)));

@@ -22,9 +22,7 @@ class FirstLookTest extends HealingTestBase {
   void startWithAgentsFromBeforeTheUpgrade() {
     prepare(4, AUTO + "treatments: {mostOutShare: 100%}");
     fakeNodes.values().forEach(node -> node.baseline = Baseline.EMPTY);
-    harness.start();
-    fakeNodes.values().forEach(FakeNode::connect);
-    seconds(2);
+    startAndConnect();
   }
 
   private void endFirstLook(FakeNode node) {

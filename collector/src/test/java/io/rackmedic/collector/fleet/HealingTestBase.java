@@ -3,6 +3,7 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.collector.policy.input.Input;
+import io.rackmedic.collector.run.CollectorConfig;
 import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.api.ForeignClaim;
@@ -65,6 +66,10 @@ abstract class HealingTestBase {
   /** Starts the collector with these settings, and the nodes n1 and up. */
   void open(int nodes, String yaml) {
     prepare(nodes, yaml);
+    startAndConnect();
+  }
+
+  void startAndConnect() {
     harness.start();
     fakeNodes.values().forEach(FakeNode::connect);
     seconds(2);
@@ -80,18 +85,19 @@ abstract class HealingTestBase {
   }
 
   void prepare(int nodes, String yaml) {
-    FleetConfig rules =
-        CollectorSettings.config(
-                Settings.gather(
-                    CollectorSettings.ALL, write("collector.yaml", yaml), Map.of(), Map.of()),
-                false)
-            .rules();
+    FleetConfig rules = config("collector.yaml", yaml).rules();
     harness.policy = rules.policy();
     harness.incidents = rules.incidents();
     IntStream.rangeClosed(1, nodes)
         .mapToObj(number -> new FakeNode(harness, number))
         .forEach(node -> fakeNodes.put(node.name, node));
     n1 = node(1);
+  }
+
+  /** Writes a settings file and reads it as the collector does. */
+  CollectorConfig config(String file, String yaml) {
+    return CollectorSettings.config(
+        Settings.gather(CollectorSettings.ALL, write(file, yaml), Map.of(), Map.of()), false);
   }
 
   /** Writes fabric.txt, in which the function gives the switch of each node's adapter. */

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.rackmedic.collector.alertmanager.AlertMapping;
 import io.rackmedic.collector.alertmanager.Notification;
 import io.rackmedic.collector.policy.input.Input;
-import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.core.action.Action;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.api.HistoryEntry;
@@ -15,7 +14,6 @@ import io.rackmedic.core.api.Treatment;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.finding.Health;
 import io.rackmedic.core.node.Hold;
-import io.rackmedic.runtime.settings.Settings;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,10 +40,7 @@ class OutsideAlertsTest extends HealingTestBase {
       Map.of("alertname", "GpuStuck", "gpu", "0", "xid", "119");
 
   private AlertMapping mapping(String yaml) {
-    return CollectorSettings.config(
-            Settings.gather(CollectorSettings.ALL, write("alerts.yaml", yaml), Map.of(), Map.of()),
-            false)
-        .alerts();
+    return config("alerts.yaml", yaml).alerts();
   }
 
   private static Notification.Alert alert(

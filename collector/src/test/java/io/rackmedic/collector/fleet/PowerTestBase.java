@@ -50,9 +50,7 @@ abstract class PowerTestBase extends HealingTestBase {
     }
     bmc = harness.bmcs.of(n1.name);
     beforeConnecting.run();
-    harness.start();
-    fakeNodes.values().forEach(FakeNode::connect);
-    seconds(2);
+    startAndConnect();
   }
 
   void runUntil(BooleanSupplier condition) {

@@ -18,7 +18,6 @@ import io.rackmedic.collector.replay.ReplayRequest;
 import io.rackmedic.collector.replay.ReplayScope;
 import io.rackmedic.collector.replay.ReplayService;
 import io.rackmedic.collector.replay.TimeRange;
-import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.run.FleetSettings;
 import io.rackmedic.core.action.ActionType;
 import io.rackmedic.core.api.HistoryEntry;
@@ -34,7 +33,6 @@ import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.testing.TestVerdict;
 import io.rackmedic.core.text.BadInputException;
 import io.rackmedic.core.wire.AgentMessage;
-import io.rackmedic.runtime.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -53,12 +51,7 @@ class ReplayTest extends HealingTestBase {
 
   private ReplayReport replay(String yaml, ReplayScope scope) {
     harness.fleet.saveRecording();
-    FleetConfig rules =
-        CollectorSettings.config(
-                Settings.gather(
-                    CollectorSettings.ALL, write("with.yaml", yaml), Map.of(), Map.of()),
-                false)
-            .rules();
+    FleetConfig rules = config("with.yaml", yaml).rules();
     try (var recording = new Recording(harness.database)) {
       // As it would come in a request.
       return Replay.run(recording, scope, FleetSettings.rules(rules.written()), () -> {});

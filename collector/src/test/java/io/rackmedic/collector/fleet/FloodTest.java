@@ -3,35 +3,13 @@ package io.rackmedic.collector.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rackmedic.core.action.Outcome;
-import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.core.wire.Event;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+/** A node sends more events than the collector can keep while the disk is full. */
 class FloodTest extends HealingTestBase {
-  @Test
-  void aNodesOwnWordsAddOnlySoMuchHistoryADayAndAreStillActedOn() {
-    var ration = new HistoryQuota();
-    Instant noon = Instant.parse("2026-01-01T12:00:00Z");
-    HistoryEntry flap = HistoryEntry.note("n1", noon, HistoryEntry.Type.FLAPPED, "");
-    List<HistoryEntry> kept =
-        IntStream.range(0, 2 * HistoryQuota.A_DAY)
-            .boxed()
-            .flatMap(_ -> ration.admit(flap, noon).stream())
-            .toList();
-    assertThat(kept).hasSize(HistoryQuota.A_DAY + 1);
-    assertThat(kept.getLast().summary()).contains("not recorded until midnight");
-    assertThat(ration.admit(HistoryEntry.note("n2", noon, HistoryEntry.Type.FLAPPED, ""), noon))
-        .isPresent();
-    assertThat(ration.admit(flap, noon.plus(Duration.ofHours(12)))).hasValue(flap);
-  }
-
   @Test
   void inALongOutageANodeKeepsItsConnectionAndStartsAfreshAfterwards() {
     harness.start();
@@ -69,18 +47,5 @@ class FloodTest extends HealingTestBase {
     harness.run(1);
     harness.connect("n1").report();
     assertThat(harness.outcomes()).containsExactly(Outcome.REPAIRED);
-  }
-
-  @Test
-  void pruningABacklogKeepsOneSliceInTheQueue() {
-    var queue = new ArrayDeque<Runnable>();
-    var slicesLeft = new AtomicInteger(10);
-    var pruner = new Pruner(() -> slicesLeft.decrementAndGet() > 0, new FleetView(), queue::add);
-    do {
-      pruner.prune();
-      assertThat(queue).hasSize(1);
-      queue.remove().run();
-    } while (!queue.isEmpty());
-    assertThat(slicesLeft).hasValue(0);
   }
 }

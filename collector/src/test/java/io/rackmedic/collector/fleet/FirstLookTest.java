@@ -74,7 +74,7 @@ class FirstLookTest extends HealingTestBase {
   }
 
   @Test
-  void aCheckThatWasBlindStillAsks() {
+  void aCheckThatWasBlindHasNotHadItsFirstLook() {
     n1.baseline = n1.baseline.afterFirstLook(Set.of(BAD_DIMM.check()));
     assertThat(
             List.of(

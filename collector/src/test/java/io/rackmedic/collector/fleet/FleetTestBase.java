@@ -10,7 +10,7 @@ abstract class FleetTestBase {
   FleetHarness harness;
 
   @BeforeEach
-  void startRig(@TempDir Path folder) {
+  void startHarness(@TempDir Path folder) {
     harness = new FleetHarness(folder).start();
   }
 

@@ -201,7 +201,7 @@ class GuardsTest extends FleetTestBase {
   }
 
   @Test
-  void infoFindingsAndDevicesOutsideTheClosedSetTriggerNothing() {
+  void faultsInGraceAndDevicesOutsideTheClosedSetTriggerNothing() {
     assertThat(
             harness
                 .connect("a")

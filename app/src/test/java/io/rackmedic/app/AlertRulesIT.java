@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rackmedic.core.api.Escalation;
 import io.rackmedic.core.text.Durations;
 import java.io.IOException;
@@ -20,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.yaml.snakeyaml.Yaml;
 
 /** The shipped rules and Alertmanager's configuration, by their own tools. */
 class AlertRulesIT {
@@ -28,12 +26,8 @@ class AlertRulesIT {
 
   @TempDir Path folder;
 
-  static JsonNode yaml(Path file) throws IOException {
-    return new ObjectMapper().valueToTree(new Yaml().load(Files.readString(file)));
-  }
-
   private static List<JsonNode> alerts() throws IOException {
-    return yaml(ALERTS.resolve("rules.yml")).findParents("alert");
+    return YamlFiles.read(ALERTS.resolve("rules.yml")).findParents("alert");
   }
 
   private static List<Path> files(String name) throws IOException {
@@ -51,7 +45,7 @@ class AlertRulesIT {
           .content()
           .containsSubsequence("# " + name, "## Already tried", "## Confirm", "```sh", "## Fix");
       Map<String, JsonNode> cases =
-          yaml(ALERTS.resolve("tests/" + name + ".yml"))
+          YamlFiles.read(ALERTS.resolve("tests/" + name + ".yml"))
               .path("tests")
               .valueStream()
               .collect(Collectors.toMap(each -> each.path("name").asText(), each -> each));
@@ -90,7 +84,7 @@ class AlertRulesIT {
   @ValueSource(strings = {"RackmedicNodeFailedInService", "RackmedicIncident"})
   void aFailedNodePagesWithinFiveMinutesWithEveryDelayAtItsLongest(String name) throws IOException {
     JsonNode group =
-        yaml(ALERTS.resolve("rules.yml"))
+        YamlFiles.read(ALERTS.resolve("rules.yml"))
             .path("groups")
             .valueStream()
             .filter(each -> each.findValuesAsText("alert").contains(name))
@@ -110,7 +104,7 @@ class AlertRulesIT {
             Stream.of(
                     group.path("interval"),
                     alert.path("for"),
-                    yaml(ALERTS.resolve("alertmanager.yml")).at("/route/group_wait"))
+                    YamlFiles.read(ALERTS.resolve("alertmanager.yml")).at("/route/group_wait"))
                 .map(wait -> Durations.parse(wait.asText()))
                 .reduce(inTheCollector.plus(betweenScrapes), Duration::plus))
         .isLessThan(Duration.ofMinutes(5));

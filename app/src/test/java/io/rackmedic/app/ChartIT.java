@@ -162,7 +162,7 @@ class ChartIT {
                     JsonNode.class)
                 .findValuesAsText("alert"))
         .isEqualTo(
-            AlertRulesIT.yaml(Program.CHECKOUT.resolve("alerts/rules.yml"))
+            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml"))
                 .findValuesAsText("alert"));
     assertThat(
             environment.kubectl(

@@ -176,7 +176,7 @@ class DocsTest {
             Stream.concat(
                 listed("alerts.md", "Pages").stream(), listed("alerts.md", "Tickets").stream()))
         .containsExactlyElementsOf(
-            AlertRulesIT.yaml(Program.CHECKOUT.resolve("alerts/rules.yml"))
+            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml"))
                 .findValuesAsText("alert"));
   }
 

@@ -87,7 +87,7 @@ class OpenApiTest {
             3,
             0);
     document =
-        AlertRulesIT.yaml(
+        YamlFiles.read(
             Files.writeString(
                 folder.resolve("openapi.yaml"), send("GET", "/openapi.yaml", "", "").body()));
     tokens.put("admin", Files.readString(folder.resolve("admin.token")).strip());

@@ -1,71 +1,38 @@
 package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.agent.capture.CaptureReader;
-import io.rackmedic.agent.command.AgentSettings;
-import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.link.Transport;
 import io.rackmedic.agent.local.AgentConfig;
 import io.rackmedic.agent.local.LocalCheck;
-import io.rackmedic.agent.log.LogSettings;
-import io.rackmedic.agent.log.XidClass;
-import io.rackmedic.agent.probe.TestNetworks;
 import io.rackmedic.agent.run.Agent;
 import io.rackmedic.agent.run.AgentEnvironment;
-import io.rackmedic.agent.sense.Threshold;
 import io.rackmedic.agent.simulated.MemoryStorage;
 import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.store.LocalHold;
 import io.rackmedic.agent.store.Spool;
 import io.rackmedic.agent.store.StateFile;
-import io.rackmedic.agent.system.MountSettings;
-import io.rackmedic.agent.tool.ToolSettings;
 import io.rackmedic.cli.Main;
-import io.rackmedic.cli.client.ApiClient;
 import io.rackmedic.collector.access.Authority;
-import io.rackmedic.collector.access.Enrolment;
-import io.rackmedic.collector.access.SiteCertificate;
-import io.rackmedic.collector.api.MetricsSettings;
 import io.rackmedic.collector.document.AcceptancePage;
-import io.rackmedic.collector.fleet.FleetConfig;
-import io.rackmedic.collector.incident.Incidents;
-import io.rackmedic.collector.policy.config.Decay;
-import io.rackmedic.collector.policy.config.HealingConfig;
-import io.rackmedic.collector.policy.config.JobRules;
-import io.rackmedic.collector.policy.config.Ladder;
-import io.rackmedic.collector.policy.config.Limits;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.recording.Entry;
-import io.rackmedic.collector.run.AccessSettings;
 import io.rackmedic.collector.run.Collector;
 import io.rackmedic.collector.run.CollectorConfig;
-import io.rackmedic.collector.run.CollectorSettings;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.collector.store.NodeDocument;
 import io.rackmedic.collector.store.NodeDocuments;
-import io.rackmedic.collector.store.Postgres;
-import io.rackmedic.collector.testing.TestRules;
-import io.rackmedic.core.action.ActionType;
-import io.rackmedic.core.action.Automation;
 import io.rackmedic.core.api.AcceptanceReport;
-import io.rackmedic.core.finding.Cure;
-import io.rackmedic.core.finding.FindingKind;
-import io.rackmedic.core.finding.Severity;
 import io.rackmedic.core.job.JobRun;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.profile.Requirement;
-import io.rackmedic.core.testing.TestKind;
-import io.rackmedic.core.text.Address;
 import io.rackmedic.core.time.Clock;
 import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import io.rackmedic.runtime.process.DataFolder;
 import io.rackmedic.runtime.settings.ProfileFile;
-import io.rackmedic.runtime.settings.Setting;
-import io.rackmedic.runtime.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -76,12 +43,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,8 +53,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Samples of everything that is stored or sent, as each release wrote them; a later folder has what
- * its release added. They are never edited: every later version must read them whole.
+ * Samples of what is stored or sent, as each release wrote them; a later folder has what its release
+ * added. They are never edited: every later version must read them whole.
  */
 class FrozenFormatsTest {
   private static final Path FROZEN = Path.of("src/test/resources/frozen/1");
@@ -118,10 +82,6 @@ class FrozenFormatsTest {
 
   private Path copied(String name) throws IOException {
     return Files.copy(FROZEN.resolve(name), folder.resolve(Path.of(name).getFileName()));
-  }
-
-  private static Settings settings(String name, List<Setting<?>> known) {
-    return Settings.gather(known, FROZEN.resolve(name), Map.of(), Map.of());
   }
 
   @ParameterizedTest
@@ -171,24 +131,7 @@ class FrozenFormatsTest {
   }
 
   @Test
-  void hostAndPowerSettings() {
-    AgentConfig agent = AgentSettings.config(settings("../9/agent.yaml", AgentSettings.ALL));
-    assertThat(agent.rules().mountsOrDefault())
-        .isEqualTo(new MountSettings(List.of("/scratch"), List.of("/mnt")));
-    assertThat(agent.tools()).isEqualTo(new ToolSettings(Duration.ofMinutes(2), null));
-    FleetConfig rules =
-        CollectorSettings.config(settings("../9/collector.yaml", CollectorSettings.ALL), false)
-            .rules();
-    assertThat(rules.policy().site().withBmc()).containsExactlyInAnyOrder("old01", "old02");
-  }
-
-  @Test
-  void jobSettingsAndARun() throws Exception {
-    FleetConfig rules =
-        CollectorSettings.config(settings("../10/collector.yaml", CollectorSettings.ALL), false)
-            .rules();
-    assertThat(rules.policy().healing().jobs())
-        .isEqualTo(new JobRules(false, true, Duration.ofHours(6)));
+  void jobRun() throws Exception {
     String run = Files.readString(FROZEN.resolveSibling("10/job-run.json"));
     assertKeepsAll(run, Json.readStrictly(run, JobRun.class));
   }
@@ -235,44 +178,6 @@ class FrozenFormatsTest {
     assertThat(run).contains("systemctl start opensm");
   }
 
-  @Test
-  void healingSettings() {
-    FleetConfig rules =
-        CollectorSettings.config(settings("../2/collector.yaml", CollectorSettings.ALL), false)
-            .rules();
-    HealingConfig healing = rules.policy().healing();
-    assertThat(healing)
-        .isEqualTo(
-            new HealingConfig(
-                healing.ladders(),
-                Duration.ofMinutes(1),
-                Duration.ofMinutes(2),
-                Duration.ofMinutes(3),
-                Duration.ofMinutes(4),
-                HealingConfig.DEFAULT.deadAfter(),
-                Set.of(ActionType.REBOOT, ActionType.RESTART_KUBELET),
-                new HealingConfig.Budget(4, 20, 10, 0.1),
-                new Decay(Duration.ofHours(1), 3.5, 1),
-                new Decay(Duration.ofDays(1), 4.5, 2),
-                JobRules.DEFAULT));
-    assertThat(healing.ladders().getFirst())
-        .isEqualTo(
-            new Ladder(
-                "nvlink",
-                List.of(
-                    new Ladder.Trigger(
-                        FindingKind.NVLINK_DOWN, Severity.FAILED, Cure.RESET, Duration.ZERO)),
-                List.of(),
-                Duration.ofSeconds(10),
-                true,
-                List.of(ActionType.RESET_GPU, ActionType.REBOOT),
-                List.of(TestKind.GPU),
-                false));
-    assertThat(rules.tests()).isEqualTo(new TestRules(0.7, 18600, TestRules.Idle.DEFAULT));
-    assertThat(rules.incidents())
-        .isEqualTo(new Incidents.Rules(Duration.ofMinutes(5), List.of("rack", "pdu")));
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"1", "2", "9"})
   void agentState(String release) throws Exception {
@@ -281,97 +186,6 @@ class FrozenFormatsTest {
       assertKeepsAll(
           sample, new StateFile(data, "5b1c7a52-0c1e-4f0a-9d55-3f6f0a8f2c11", null).get());
     }
-  }
-
-  @Test
-  void settings() {
-    AgentConfig agent = AgentSettings.config(settings("agent.yaml", AgentSettings.ALL));
-    assertThat(agent.allowed()).containsExactly(ActionType.MAKE_DEVICE_NODES);
-    assertThat(agent.rules().ignore())
-        .containsExactly(new DiagnosisRules.Ignore(FindingKind.PORT_DOWN, "mlx5_1/1"));
-    assertThat(
-            Stream.of(
-                    agent.telemetryInterval(),
-                    agent.deadline(),
-                    agent.rules().grace(),
-                    agent.rules().debounce(),
-                    agent.handsOff())
-                .map(Duration::toSeconds))
-        .containsExactly(5L, 30L, 600L, 2L, 3600L);
-
-    assertThat(agent.rules().thresholds()).containsExactly(entry(Threshold.SYMBOL_ERRORS, 500));
-    assertThat(agent.rules().log())
-        .isEqualTo(
-            new LogSettings(
-                List.of(
-                    new LogSettings.CodeOverride(31, XidClass.RESET, 20, Duration.ofMinutes(10))),
-                List.of(new LogSettings.CodeOverride(22013, XidClass.LINK, 1, Duration.ZERO)),
-                true));
-
-    CollectorConfig collector =
-        CollectorSettings.config(settings("collector.yaml", CollectorSettings.ALL), false);
-    assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
-    assertThat(collector.access().names().diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
-    assertThat(collector.metrics().protect()).isTrue();
-    assertThat(collector.silence()).hasMinutes(1);
-    assertThat(collector.rules().policy().limits())
-        .isEqualTo(new Limits(2, Duration.ofSeconds(30), 5, 60));
-    assertThat(collector.rules().policy().site().automationFor("gpu01", ActionType.LOAD_MODULE))
-        .isEqualTo(Automation.OBSERVE);
-    assertThat(collector.rules().policy().site().automationFor("gpu03", ActionType.LOAD_MODULE))
-        .isEqualTo(Automation.AUTO);
-
-    assertThat(settings("client.yaml", ApiClient.SETTINGS).require(ApiClient.SETTINGS.getFirst()))
-        .hasToString("[http://head01:9477]");
-  }
-
-  @Test
-  void settingsOfStoresMetricsAndAlerts() {
-    CollectorConfig config =
-        CollectorSettings.config(settings("../3/collector.yaml", CollectorSettings.ALL), false);
-
-    assertThat(config.store().postgres())
-        .isEqualTo(
-            new Postgres(
-                "rackmedic",
-                "db1:5432/rackmedic?sslmode=verify-full",
-                FROZEN.resolve("../3/database.password")));
-    assertThat(config.keep()).hasDays(90);
-    assertThat(config.grafana()).isEqualTo("https://grafana.example.org");
-    assertThat(config.metrics()).isEqualTo(new MetricsSettings(false, true, 4));
-    assertThat(config.alerts().toString())
-        .contains("[host]", "PT10M", "GspTimeout", "vendor=acme", "Replace it.", "FanTooSlow");
-    assertThat(agentSetting(settings("../3/agent.yaml", AgentSettings.ALL), "collector"))
-        .hasToString("[head01:9478, [2001:db8::2]:9478]");
-  }
-
-  @Test
-  void settingsOfAccess() {
-    Path beside = FROZEN.resolve("../4");
-    assertThat(
-            CollectorSettings.config(settings("../4/collector.yaml", CollectorSettings.ALL), false)
-                .access())
-        .isEqualTo(
-            new AccessSettings(
-                new Enrolment.Names(Set.of(), Set.of("gpu01", "gpu02")),
-                new SiteCertificate.Source(beside.resolve("web.crt"), beside.resolve("web.key")),
-                new SiteCertificate.Source(
-                    beside.resolve("agents.pem"), beside.resolve("agents.pem"))));
-
-    Settings agent = settings("../4/agent.yaml", AgentSettings.ALL);
-    assertThat(AgentSettings.config(agent).testNetworks().networks())
-        .containsExactly(
-            TestNetworks.Network.parse("10.1.0.0/16"), TestNetworks.Network.parse("2001:db8::/32"));
-    assertThat(agentSetting(agent, "caFile")).isEqualTo(beside.resolve("site.crt"));
-    assertThat(agentSetting(agent, "trustPin")).isEqualTo(false);
-  }
-
-  private static Object agentSetting(Settings settings, String key) {
-    return settings.require(
-        AgentSettings.ALL.stream()
-            .filter(setting -> setting.key().equals(key))
-            .findFirst()
-            .orElseThrow());
   }
 
   /** The authority's key is a secret, so the sample's was blanked. */

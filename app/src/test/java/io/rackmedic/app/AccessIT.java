@@ -12,9 +12,7 @@ import io.rackmedic.agent.link.WebSocketTransport;
 import io.rackmedic.collector.store.Database;
 import io.rackmedic.core.api.HistoryEntry;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.Requests;
 import io.rackmedic.core.api.Role;
-import io.rackmedic.core.api.TokenView;
 import io.rackmedic.core.json.Json;
 import io.rackmedic.core.node.NodeReport;
 import io.rackmedic.core.text.Address;
@@ -349,25 +347,10 @@ class AccessIT extends ClusterTestBase {
     assertThat(cluster.request("GET", "/api/v1/nodes", viewer, "").statusCode()).isEqualTo(401);
   }
 
-  private JoinToken nodeJoinToken(String node) throws Exception {
-    return JoinToken.parse(
-            Json.read(
-                    cluster
-                        .request(
-                            "POST",
-                            "/api/v1/tokens",
-                            cluster.adminToken(),
-                            Json.write(new Requests.NewToken(node, Role.NODE_JOIN)))
-                        .body(),
-                    TokenView.class)
-                .token())
-        .orElseThrow();
-  }
-
   @Test
   void aNodesOwnJoinTokenTakesOnlyItsNameAndNoOtherTokenCan() throws Exception {
     cluster.startCollector("{diskless: 'gpu[01-04]', joinable: 'gpu[01-04]'}");
-    JoinToken own = nodeJoinToken("gpu01");
+    JoinToken own = JoinToken.parse(cluster.createToken("gpu01", Role.NODE_JOIN)).orElseThrow();
 
     assertThat(connect("gpu01", Secrets.generate(), joinToken()).reasonClosed())
         .contains("a join token of its own");

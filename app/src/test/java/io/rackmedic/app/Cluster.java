@@ -183,12 +183,16 @@ public final class Cluster implements AutoCloseable {
   }
 
   String createToken(Role role) throws Exception {
+    return createToken(role.word(), role);
+  }
+
+  String createToken(String name, Role role) throws Exception {
     return Json.read(
             request(
                     "POST",
                     "/api/v1/tokens",
                     adminToken(),
-                    Json.write(new Requests.NewToken(role.word(), role)))
+                    Json.write(new Requests.NewToken(name, role)))
                 .body(),
             TokenView.class)
         .token();

@@ -7,9 +7,8 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import io.rackmedic.core.api.AutomationSwitch;
 import io.rackmedic.core.api.NodeView;
-import io.rackmedic.core.api.TokenView;
+import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.Treatment;
-import io.rackmedic.core.json.Json;
 import io.rackmedic.simulator.SimulatedFleet;
 import java.nio.file.Path;
 import java.util.List;
@@ -51,7 +50,7 @@ class SharedPageIT {
     fleet = cluster.simulate(16);
     browser = new Chromium();
     tab = browser.tab;
-    colleague = createAdmin("ada");
+    colleague = cluster.createToken("ada", Role.ADMIN);
     cluster.awaitHealthy(16);
   }
 
@@ -81,14 +80,6 @@ class SharedPageIT {
 
   private void open(String hash) {
     tab.navigate("http://" + cluster.address() + "/" + hash);
-  }
-
-  private String createAdmin(String name) throws Exception {
-    String body = "{\"name\": \"" + name + "\", \"role\": \"admin\"}";
-    return Json.read(
-            cluster.request("POST", "/api/v1/tokens", cluster.adminToken(), body).body(),
-            TokenView.class)
-        .token();
   }
 
   /** The body's single quotes stand for double ones. */
@@ -133,7 +124,7 @@ class SharedPageIT {
       expect(other.getByLabel("Token")).isVisible();
       expect(other.locator(".live, .map")).hasCount(0);
 
-      open("#token=" + createAdmin("bob"));
+      open("#token=" + cluster.createToken("bob", Role.ADMIN));
       expect(other.locator(".caller")).containsText("bob");
       cluster.request("DELETE", "/api/v1/tokens/admin/bob", cluster.adminToken(), "");
       expect(tab.getByLabel("Token")).isVisible();
@@ -143,7 +134,7 @@ class SharedPageIT {
 
   @Test
   void aDialogEndsWithItsSignInAndWithItsView() throws Exception {
-    open("#token=" + createAdmin("eve"));
+    open("#token=" + cluster.createToken("eve", Role.ADMIN));
     expect(tab.locator(".caller")).containsText("eve");
     browser.button("Stop automation").click();
     cluster.request("DELETE", "/api/v1/tokens/admin/eve", cluster.adminToken(), "");

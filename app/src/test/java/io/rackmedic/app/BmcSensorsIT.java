@@ -3,7 +3,6 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.finding.FaultStatus;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -36,10 +35,6 @@ class BmcSensorsIT extends ClusterTestBase {
 
   private Program check() throws Exception {
     return Program.rackmedic(folder, "check", "--root", tree.root(), "--output", "json");
-  }
-
-  private NodeView node() throws Exception {
-    return cluster.get("nodes/n1", NodeView.class);
   }
 
   @Test
@@ -89,8 +84,8 @@ class BmcSensorsIT extends ClusterTestBase {
     bmc.logUncorrectableEcc();
     cluster.awaitMetrics(finding("memory-error", "DIMM", "failed"));
     // The checks are at their first look, so the drain is only proposed.
-    await().atMost(Cluster.TIMEOUT).until(() -> node().careOrNone().treatment() != null);
-    assertThat(node().careOrNone().isOutOfService()).isFalse();
+    await().atMost(Cluster.TIMEOUT).until(() -> cluster.node("n1").careOrNone().treatment() != null);
+    assertThat(cluster.node("n1").careOrNone().isOutOfService()).isFalse();
     cluster.client("approve", "n1").succeeded();
     await()
         .atMost(Cluster.TIMEOUT)
@@ -101,7 +96,7 @@ class BmcSensorsIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
-            assertThat(node().findings())
+            assertThat(cluster.node("n1").findings())
                 .singleElement()
                 .matches(fault -> fault.isFailure() && fault.status() == FaultStatus.UNCONFIRMED));
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,11 +55,11 @@ class ClockIT extends ClusterTestBase {
     cluster.startAgent("gpu01", tree("gpu01", 0, 1), Map.of());
     cluster.awaitUp("gpu01");
     cluster.client("hold", "gpu01", "--reason", "work", "--for", "7d").succeeded();
-    Instant until = cluster.get("nodes/gpu01", NodeView.class).hold().until();
+    Instant until = cluster.node("gpu01").hold().until();
 
     setClock("collector", "+730d");
     collector.awaitOutput("stepped 7(29|30)d.* forward");
-    assertThat(cluster.get("nodes/gpu01", NodeView.class).hold().until()).isEqualTo(until);
+    assertThat(cluster.node("gpu01").hold().until()).isEqualTo(until);
     collector.kill();
     collector = cluster.startCollector("");
     collector.awaitOutput("forward since the collector last ran");
@@ -69,7 +68,7 @@ class ClockIT extends ClusterTestBase {
 
     setClock("collector", "+0");
     cluster.startCollector("").awaitOutput("back since the collector last ran");
-    assertThat(cluster.get("nodes/gpu01", NodeView.class).hold().until())
+    assertThat(cluster.node("gpu01").hold().until())
         .isBetween(until.minusSeconds(5), until.plusSeconds(5));
     assertThat(cluster.history("gpu01"))
         .extracting(HistoryEntry::type)
@@ -90,7 +89,7 @@ class ClockIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
-            assertThat(cluster.get("nodes/gpu01", NodeView.class).blindSpots())
+            assertThat(cluster.node("gpu01").blindSpots())
                 .anyMatch(spot -> spot.check().equals("nvml") && spot.reason().contains("hold")));
   }
 }

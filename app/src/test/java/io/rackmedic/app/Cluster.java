@@ -171,7 +171,7 @@ public final class Cluster implements AutoCloseable {
     await()
         .atMost(TIMEOUT)
         .untilAsserted(() ->
-            assertThat(get("nodes/" + node, NodeView.class).careOrNone())
+            assertThat(node(node).careOrNone())
                 .matches(
                     care -> care.waitsFor() != null && care.waitsFor().guard().equals(guard),
                     "waits for " + guard));
@@ -250,6 +250,10 @@ public final class Cluster implements AutoCloseable {
 
   public <T> T get(String path, Class<T> type) throws Exception {
     return Json.read(request("GET", "/api/v1/" + path, adminToken(), "").body(), type);
+  }
+
+  NodeView node(String name) throws Exception {
+    return get("nodes/" + name, NodeView.class);
   }
 
   /** Oldest first. */

@@ -7,7 +7,6 @@ import io.rackmedic.agent.simulated.SimulatedHost;
 import io.rackmedic.agent.simulated.SimulatedPorts;
 import io.rackmedic.core.action.Outcome;
 import io.rackmedic.core.action.Step;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Repair;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -128,7 +127,7 @@ class CrashIT extends ClusterTestBase {
         .atMost(Cluster.TIMEOUT)
         .during(Duration.ofSeconds(3))
         .untilAsserted(
-            () -> assertThat(cluster.get("nodes/gpu01", NodeView.class).findings()).isEmpty());
+            () -> assertThat(cluster.node("gpu01").findings()).isEmpty());
     assertThat(Files.readAllLines(tree.at("/runs"))).hasSize(1);
   }
 

@@ -61,10 +61,6 @@ class IdentityIT extends ClusterTestBase {
     return cluster.history(node).stream().map(HistoryEntry::type).toList();
   }
 
-  private NodeView view(String node) throws Exception {
-    return cluster.get("nodes/" + node, NodeView.class);
-  }
-
   @Test
   void clonesAreNamedAndNothingIsRepaired() throws Exception {
     cluster.startCollector(SETTINGS);
@@ -130,7 +126,7 @@ class IdentityIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(() -> assertThat(history("gpu01")).filteredOn("away"::equals).hasSize(5));
-    assertThat(view("gpu01").careOrNone().scores()).isEmpty();
+    assertThat(cluster.node("gpu01").careOrNone().scores()).isEmpty();
   }
 
   @Tag("full")
@@ -148,7 +144,7 @@ class IdentityIT extends ClusterTestBase {
 
     start(tree, "a").awaitOutput("Found .*gpu-xid 119");
     cluster.awaitUp("gpu01");
-    assertThat(view("gpu01").faults()).isEmpty();
+    assertThat(cluster.node("gpu01").faults()).isEmpty();
     assertThat(history("gpu01")).containsOnlyOnce("proposed");
     assertThat(Files.getPosixFilePermissions(tree.at("/run/rackmedic/state.json")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.json.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +74,7 @@ class KernelLogIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(
-            () -> assertThat(cluster.get("nodes/gpu01", NodeView.class).findings()).isEmpty());
+            () -> assertThat(cluster.node("gpu01").findings()).isEmpty());
   }
 
   @Test

@@ -86,7 +86,7 @@ class NvmlIT extends ClusterTestBase {
     cluster.awaitMetrics(
         "rackmedic_finding{node=\"gpu01\",kind=\"driver-hung\",device=\"0000:28:00.0\",severity=\"degraded\"}"
             + " 1");
-    assertThat(cluster.get("nodes/gpu01", NodeView.class).findings())
+    assertThat(cluster.node("gpu01").findings())
         .extracting(Finding::evidence)
         .anyMatch(evidence -> evidence.contains("nvmlDeviceGetTemperature"));
 
@@ -117,7 +117,7 @@ class NvmlIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
-            assertThat(cluster.get("nodes/gpu01", NodeView.class).findings())
+            assertThat(cluster.node("gpu01").findings())
                 .anyMatch(finding ->
                     finding.is(FindingKind.DRIVER_HUNG)
                         && finding.status() == FaultStatus.UNCONFIRMED));
@@ -182,7 +182,7 @@ class NvmlIT extends ClusterTestBase {
     tree.write("/run/nvml/segfault", "");
 
     cluster.awaitMetrics(UNKNOWN, "rackmedic_gpu_temperature_celsius" + FIRST + 41);
-    NodeView node = cluster.get("nodes/gpu01", NodeView.class);
+    NodeView node = cluster.node("gpu01");
     assertThat(node.findings()).isEmpty();
     assertThat(node.blindSpots())
         .allMatch(
@@ -281,7 +281,7 @@ class NvmlIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .until(() ->
-            cluster.get("nodes/gpu01", NodeView.class).blindSpots().stream()
+            cluster.node("gpu01").blindSpots().stream()
                 .anyMatch(spot -> spot.check().equals("kernel-log")));
     cluster.awaitMetrics(UNKNOWN);
 

@@ -3,7 +3,6 @@ package io.rackmedic.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rackmedic.core.api.NodeView;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -135,7 +134,7 @@ class ProbeIT extends ClusterTestBase {
     cluster.awaitMetrics(
         "rackmedic_finding{node=\"n1\",kind=\"probe-failed\",device=\"diag\",severity=\"failed\"}"
             + " 1");
-    assertThat(cluster.get("nodes/n1", NodeView.class).limitations())
+    assertThat(cluster.node("n1").limitations())
         .containsExactly("The abilities probe found no fp8: it needs sm_89");
 
     tree.install("/etc/rackmedic/probes/diag", "echo OK");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rackmedic.core.api.HistoryEntry;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.SettingsView;
 import io.rackmedic.core.finding.Finding;
 import io.rackmedic.core.json.Json;
@@ -130,7 +129,7 @@ class ReloadIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .untilAsserted(() ->
-            assertThat(cluster.get("nodes/gpu01", NodeView.class).faults())
+            assertThat(cluster.node("gpu01").faults())
                 .extracting(Finding::kind)
                 .contains("gpu-xid"));
   }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import io.rackmedic.core.api.AutomationSwitch;
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.core.api.Role;
 import io.rackmedic.core.api.Treatment;
 import io.rackmedic.simulator.SimulatedFleet;
@@ -88,10 +87,6 @@ class SharedPageIT {
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
   }
 
-  private NodeView node(String name) throws Exception {
-    return cluster.get("nodes/" + name, NodeView.class);
-  }
-
   private Locator row(String text) {
     return tab.locator("tbody tr", new Page.LocatorOptions().setHasText(text));
   }
@@ -157,7 +152,7 @@ class SharedPageIT {
     Xid.logOn(fleet, 79, "job", 1);
     expect(browser.region("Findings")).containsText("gpu-xid 79");
     confirmInVain("It now has gpu-xid 79");
-    assertThat(node("gpu001").careOrNone().declined()).isEmpty();
+    assertThat(cluster.node("gpu001").careOrNone().declined()).isEmpty();
   }
 
   @Test
@@ -175,7 +170,7 @@ class SharedPageIT {
     row("gpu005").getByText("Reject").click();
     asColleague("approvals", "{'node': 'gpu005'}");
     confirmInVain("has been approved");
-    assertThat(node("gpu005").careOrNone().treatment().approved()).isNotNull();
+    assertThat(cluster.node("gpu005").careOrNone().treatment().approved()).isNotNull();
     expect(browser.region("Paused")).containsText("gpu005");
     assertThat(browser.violations()).isEmpty();
 
@@ -198,7 +193,7 @@ class SharedPageIT {
     browser.button("Return").click();
     asColleague("holds", "{'nodes': 'gpu006', 'reason': 'case open', 'duration': '1h'}");
     confirmInVain("on hold by ada (case open)");
-    assertThat(node("gpu006").careOrNone().treatment().phase())
+    assertThat(cluster.node("gpu006").careOrNone().treatment().phase())
         .isEqualTo(Treatment.Phase.QUARANTINED);
   }
 
@@ -215,17 +210,17 @@ class SharedPageIT {
     row("a look").getByText("Release").click();
     browser.confirm();
     expect(row("a look")).hasCount(0);
-    assertThat(node("gpu002").hold().reason()).isEqualTo("firmware");
+    assertThat(cluster.node("gpu002").hold().reason()).isEqualTo("firmware");
 
     row("firmware").getByText("Release").click();
     expect(tab.locator("dialog")).containsText("End ada's hold on gpu[002-003]?");
     asColleague("holds", "{'nodes': 'gpu003', 'reason': 'firmware', 'duration': '9d'}");
     confirmInVain("gpu003 does not have that hold");
-    assertThat(node("gpu002").hold()).isNotNull();
+    assertThat(cluster.node("gpu002").hold()).isNotNull();
 
     assertThat(cluster.client("release", "gpu002").succeeded().out())
         .contains("still held", "by ada");
-    String id = node("gpu002").holds().getFirst().id();
+    String id = cluster.node("gpu002").holds().getFirst().id();
     assertThat(cluster.client("release", "gpu002", "--hold", id).succeeded().out())
         .containsPattern("ended +gpu002, by ada");
     assertThat(cluster.client("release", "gpu003", "--all", "--state-id", "0").exitCode())

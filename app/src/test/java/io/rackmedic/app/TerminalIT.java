@@ -2,7 +2,6 @@ package io.rackmedic.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rackmedic.core.api.NodeView;
 import io.rackmedic.simulator.SimulatedFleet;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +71,7 @@ class TerminalIT extends ClusterTestBase {
         .doesNotContain("gpu001", "\033");
     assertThat(cluster.client("hold", "gpu001", "--reason", "x", "--output", "csv").exitCode())
         .isEqualTo(64);
-    assertThat(cluster.get("nodes/gpu001", NodeView.class).hold()).isNull();
+    assertThat(cluster.node("gpu001").hold()).isNull();
 
     assertThat(
             cluster

@@ -53,9 +53,9 @@ class BetweenGpusIT extends ClusterTestBase {
     second.write("/run/nvml/stalled", "");
     String id =
         Json.read(
-                Cluster.fetch(
+                cluster.request(
                         "POST",
-                        "http://" + cluster.address() + "/api/v1/tests",
+                        "/api/v1/tests",
                         cluster.adminToken(),
                         Json.write(TestRequest.of(TestRequest.Kind.NCCL, "gpu2")))
                     .body(),

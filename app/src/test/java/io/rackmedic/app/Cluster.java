@@ -224,7 +224,7 @@ public final class Cluster implements AutoCloseable {
         Map.of(),
         withCollector(
             Stream.concat(
-                Stream.of(Program.CHECKOUT.resolve("bin/rackmedic")), Stream.of(arguments))));
+                Stream.of(Program.RACKMEDIC), Stream.of(arguments))));
   }
 
   private Object[] withCollector(Stream<Object> arguments) {

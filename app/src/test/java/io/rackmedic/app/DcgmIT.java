@@ -31,7 +31,7 @@ class DcgmIT extends ClusterTestBase {
   }
 
   private String get(String path) throws Exception {
-    return Cluster.fetch("GET", "http://" + cluster.address() + path, "", "").body();
+    return cluster.request("GET", path, "", "").body();
   }
 
   @Test
@@ -81,7 +81,7 @@ class DcgmIT extends ClusterTestBase {
     cluster.startCollector("protectMetrics: true");
 
     for (String path : List.of("/metrics/dcgm", "/metrics/dcgm/targets")) {
-      assertThat(Cluster.fetch("GET", "http://" + cluster.address() + path, "", "").statusCode())
+      assertThat(cluster.request("GET", path, "", "").statusCode())
           .isEqualTo(401);
     }
   }

@@ -87,7 +87,7 @@ class MainLoopIT extends ClusterTestBase {
     assertThat(cluster.metrics()).contains("rackmedic_rdma_port_active{");
 
     // A stopped process keeps its socket open, so only the silence can tell.
-    Program.run(folder, "sh", "-c", "kill -STOP " + agent.process().pid()).succeeded();
+    agent.signal("STOP");
     String[] kept = {
       "rackmedic_node_up{node=\"gpu01\"} 0",
       "rackmedic_finding{node=\"gpu01\",kind=\"port-down\",device=\"mlx5_0/1\",severity=\"degraded\"}"

@@ -131,10 +131,7 @@ class NvmlIT extends ClusterTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"hang", "unknown"})
   void aGpuThatLastinglyDoesNotAnswerIsResetTestedAndReturned(String fault) throws Exception {
-    HostTree tree = tree("gpu01", 2, 0);
-    tree.installNvml();
-    tree.installLibrary("cuda_stand_in.c", "libcuda.so.1", "-O2", "-lm");
-    tree.write("/run/nvml/idle", "");
+    HostTree tree = tree("gpu01", 2, 0).withCuda();
     // As the real one, it refuses while any process has the library open.
     tree.install(
         "/usr/bin/nvidia-smi",

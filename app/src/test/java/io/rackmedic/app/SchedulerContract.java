@@ -19,20 +19,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every scheduler adapter must do, and the fake one too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class SchedulerContract<L extends SchedulerEnvironment> {
-  L environment;
+abstract class SchedulerContract<E extends SchedulerEnvironment> {
+  E environment;
   Scheduler scheduler;
 
-  abstract L open(Path folder) throws Exception;
+  abstract E open(Path folder) throws Exception;
 
   @BeforeAll
-  void openLab(@TempDir Path folder) throws Exception {
+  void openEnvironment(@TempDir Path folder) throws Exception {
     environment = open(folder);
     scheduler = environment.scheduler();
   }
 
   @AfterAll
-  void closeLab() {
+  void closeEnvironment() {
     if (environment != null) {
       environment.close();
     }

@@ -29,7 +29,7 @@ public final class TcpProxy implements AutoCloseable {
           Thread.startVirtualThread(() -> carry(near, far));
           Thread.startVirtualThread(() -> carry(far, near));
         } catch (IOException e) {
-          // The cable has been closed, or nobody is at its far end.
+          // The proxy has been closed, or nothing listens on the far port.
         }
       }
     });

@@ -66,7 +66,8 @@ class ClonesTest extends HealingTestBase {
     n1.ordered.clear();
     var order = new Input.Ordered("ada", ActionType.SAVE_CAPTURE, List.of());
     assertThatThrownBy(() -> command(n1, order))
-        .hasMessageContaining("Two machines claim the name n1");
+        .hasMessageContaining("n1 cannot be repaired now: two machines claim the node's name");
+ seconds(1);
     assertThat(n1.ordered).isEmpty();
   }
 

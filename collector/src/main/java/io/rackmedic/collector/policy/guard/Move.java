@@ -12,6 +12,8 @@ public enum Move {
   CONTINUE,
   /** The one step of a remedy, which needs no drain. */
   REMEDY,
+  /** An operator's harmless repair beside a treatment. It cannot wait, so an objection refuses it. */
+  BESIDE_TREATMENT,
   DRAIN,
   /** The next step of a treatment. */
   STEP,
@@ -41,9 +43,14 @@ public enum Move {
           Guard.STORE_DOWN);
 
   boolean isSubjectTo(Guard guard) {
-    if (this == SWITCH_OFF) {
-      return BEFORE_SWITCHING_OFF.contains(guard);
-    }
+    return switch (this) {
+      case SWITCH_OFF -> BEFORE_SWITCHING_OFF.contains(guard);
+      case BESIDE_TREATMENT -> guard == Guard.CLONED;
+      default -> isUsuallySubjectTo(guard);
+    };
+  }
+
+  private boolean isUsuallySubjectTo(Guard guard) {
     return switch (guard) {
       case HOLD, STOPPED -> true;
       case CLONED, FOREIGN_HOLD -> this != UNDRAIN;

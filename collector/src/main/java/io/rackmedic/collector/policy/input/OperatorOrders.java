@@ -1,5 +1,8 @@
 package io.rackmedic.collector.policy.input;
 
+import io.rackmedic.collector.policy.treatment.Blocker;
+import io.rackmedic.collector.policy.guard.Move;
+import io.rackmedic.collector.policy.guard.Guards;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.policy.fault.Acceptance;
@@ -99,15 +102,20 @@ final class OperatorOrders {
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
     NodeState node = tx.node();
-    // No treatment is opened that could wait for the guard.
-    if (node.own().hasClone()) {
-      throw Refusals.of(node, "Two machines claim the name %s. Stop the agent on the copy first.");
-    }
+    
     List<Action> actions = OrderedActions.of(node, order, List.of());
     if (actions.size() > 1) {
       String titles = actions.stream().map(Action::title).collect(joining(", "));
       String why = "%s is in treatment, and takes one action at a time. Order one of: %s.";
       throw Refusals.of(node, why, titles);
+    }
+    Action action = actions.getFirst();
+    var faults = node.openFaults(fault -> Remedy.actionFor(fault).equals(Optional.of(action)));
+    Plan plan = Plan.of(new Remedy(action, faults), node.bootId());
+    var mandate = new Mandate(order.author(), false, null);
+    Optional<Blocker> blocker = new Guards(tx, Move.BESIDE_TREATMENT, plan, mandate).firstObjection();
+    if (blocker.isPresent()) {
+      throw Refusals.of(node, "%s cannot be repaired now: %s.", blocker.get().text());
     }
     if (tx.freshReport().isEmpty()) {
       throw new BadInputException(
@@ -115,10 +123,7 @@ final class OperatorOrders {
               ? node.name() + " has been out of touch. Try again shortly."
               : "A test is running on " + node.name() + ". Wait for its end.");
     }
-    Action action = actions.getFirst();
-    var faults = node.openFaults(fault -> Remedy.actionFor(fault).equals(Optional.of(action)));
-    RepairRecords.order(
-        tx, Plan.of(new Remedy(action, faults), node.bootId()), null, order.author());
+    RepairRecords.order(tx, plan, null, order.author());
   }
 
   /** It is a quarantine that has been acknowledged: no page, and no share of the limit. */

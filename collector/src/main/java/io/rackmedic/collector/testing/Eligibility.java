@@ -10,12 +10,14 @@ import java.util.Optional;
  * Which nodes a test may ask for. Whether one that it has reserved is ready is the policy's say.
  */
 public final class Eligibility {
+  static final String NOT_CONNECTED = "its agent is not connected";
+
   private Eligibility() {}
 
   /** Why the node cannot take part in a test at all. */
   public static Optional<String> whyNot(NodeState node, ActionType test) {
     if (!node.isUp()) {
-      return Optional.of("its agent is not connected");
+      return Optional.of(NOT_CONNECTED);
     }
     if (node.own().hasClone()) {
       return Optional.of("two machines claim its name");

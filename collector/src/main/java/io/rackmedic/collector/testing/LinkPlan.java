@@ -147,12 +147,18 @@ final class LinkPlan implements TestPlan {
         !round.isEmpty();
         round = round.stream().anyMatch(PortEvidence::wantsPairing) ? List.of() : round()) {
       for (PortEvidence evidence : round) {
-        if (!engaged.contains(evidence.at.node())) {
+        String node = evidence.at.node();
+        if (engaged.contains(node)) {
+          continue;
+        }
+        if (fleet.find(node).filter(NodeState::isUp).isEmpty()) {
+          refuse(node, Eligibility.NOT_CONNECTED);
+        } else {
           Optional<PortAt> partner = matchmaker.partnerFor(evidence);
           if (partner.isEmpty()) {
             evidence.givenUp = whyNoPartner();
           } else if (!engaged.contains(partner.get().node())) {
-            engaged.addAll(List.of(evidence.at.node(), partner.get().node()));
+            engaged.addAll(List.of(node, partner.get().node()));
             TestOrder order = meet(evidence, partner.get());
             Runnable repay = borrow(order);
             openOrders.put(
@@ -255,9 +261,7 @@ final class LinkPlan implements TestPlan {
   /** The partner waits, unless only the collector's own machine could reach it. */
   private TestOrder meet(PortEvidence evidence, PortAt partner) {
     PortAt own = evidence.at;
-    // A subject that has gone has no address to call, and its order is refused either way.
-    boolean swap =
-        TestOrder.isLoopback(fleet, partner.node()) && fleet.address(own.node()).isPresent();
+    boolean swap = TestOrder.isLoopback(fleet, partner.node());
     PortAt server = swap ? own : partner;
     PortAt client = swap ? partner : own;
     // A run that could not be set up may have stumbled over GPU memory.

@@ -104,7 +104,7 @@ final class TestOrder {
         answers.put(
             name,
             ActionResult.refused(
-                node.isUp() ? unready.orElseThrow() : "its agent is not connected"));
+                node.isUp() ? unready.orElseThrow() : Eligibility.NOT_CONNECTED));
         cancel(fleet, name);
       }
     }

@@ -67,9 +67,9 @@ final class RedfishHttp {
   }
 
   /** Empty if the link leads anywhere but to this BMC's Redfish service. */
-  Optional<URI> resolve(String link) {
-    try {
-      URI root = new URI("https://" + address() + "/");
+  Optional<URI> resolve(String link) throws IOException {
+ URI root = root();
+ try {
       URI uri = root.resolve(new URI(link));
       boolean own =
           "https".equals(uri.getScheme())
@@ -82,12 +82,15 @@ final class RedfishHttp {
     }
   }
 
-  private HttpRequest.Builder request(String link) throws IOException {
+  private URI root() throws IOException {
     try {
-      var _ = new URI("https://" + address() + "/").parseServerAuthority();
+      return new URI("https://" + address() + "/").parseServerAuthority();
     } catch (URISyntaxException e) {
       throw failure("its address is neither a host name nor an IP address");
     }
+  }
+
+  private HttpRequest.Builder request(String link) throws IOException {
     URI uri =
         resolve(link)
             .orElseThrow(() -> failure("it points to '" + link + "', which is not on this BMC"));

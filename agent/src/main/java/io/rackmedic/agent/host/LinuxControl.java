@@ -163,7 +163,7 @@ final class LinuxControl implements HostControl {
         StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private static void makeFolder(Path folder) throws IOException {
+  static void makeFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       // Whatever our umask, users must get through it.
       Files.setAttribute(Files.createDirectories(folder), "unix:mode", 0755);

@@ -45,9 +45,7 @@ public final class MountServer {
   private static @Nullable FileChannel locks() {
     try {
       Path folder = Path.of("/run/rackmedic");
-      if (!Files.isDirectory(folder)) {
-        Files.setAttribute(Files.createDirectories(folder), "unix:mode", 0755);
-      }
+      LinuxControl.makeFolder(folder);
       return FileChannel.open(
           folder.resolve("mounts.lock"),
           Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),

@@ -25,6 +25,8 @@ public record NvmlGpu(
     Set<NvmlValue> failed,
     @Nullable NvmlUsage usage)
     implements Serializable {
+  private static final int BUSY_FROM_PERCENT = 50;
+
   public static NvmlGpu unreadable(String pci, int code) {
     return new NvmlGpu(pci, code, null, null, null, null, null, Map.of(), Set.of(), null);
   }
@@ -40,6 +42,11 @@ public record NvmlGpu(
 
   public Optional<Long> get(NvmlValue value) {
     return Optional.ofNullable(values.get(value));
+  }
+
+  /** Whether it works hard enough for its PCIe link to have left any power saving. */
+  public boolean isBusy() {
+    return get(NvmlValue.BUSY_PERCENT).orElse(0L) >= BUSY_FROM_PERCENT;
   }
 
   public int activeNvlinks() {

@@ -151,7 +151,7 @@ public final class GpuTrends {
     Watch watch = watch(gpu.pci());
     watch.slowedBy(gpu.get(NvmlValue.CLOCK_EVENT_REASONS).orElse(0L) & SLOWDOWN_REASONS, now);
     watch.link.update(gpu);
-    watch.speed.update(PcieSpeedTracker.isBusy(gpu), speed);
+    watch.speed.update(gpu.isBusy(), speed);
     return new NvmlReading.Trend(
         lastHour,
         watch.slowdownReasons,

@@ -212,7 +212,7 @@ public final class NvmlSource implements Source<NvmlReading> {
   private @Nullable PcieSpeed speedOf(NvmlGpu gpu) {
     PcieSpeed earlier = trends.speedUnderLoad(gpu.pci());
     boolean telling =
-        PcieSpeedTracker.isBusy(gpu)
+        gpu.isBusy()
             || (earlier != null && earlier.isSlow() && !PciSource.isAsleep(files, gpu.pci()));
     return telling ? PcieSpeed.read(files, gpu.pci(), earlier).orElse(null) : null;
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * shows a bad link, while a fast link is good news at any time.
  */
 final class PcieSpeedTracker {
-  private static final int BUSY_PERCENT = 50;
+  
   // A GPU can be busy for a moment at its idle clocks, or idle again by the time its link is read.
   private static final int SAMPLES_UNDER_LOAD = 3;
 
@@ -27,9 +27,7 @@ final class PcieSpeedTracker {
     return underLoad;
   }
 
-  static boolean isBusy(NvmlGpu gpu) {
-    return gpu.get(NvmlValue.BUSY_PERCENT).orElse(0L) >= BUSY_PERCENT;
-  }
+  
 
   /** Takes a reading of the link, or null if there is none. */
   void update(boolean busy, @Nullable PcieSpeed speed) {

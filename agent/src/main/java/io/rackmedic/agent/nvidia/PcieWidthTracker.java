@@ -47,7 +47,7 @@ public final class PcieWidthTracker {
       return;
     }
     long width = gpu.get(NvmlValue.PCIE_WIDTH).orElseThrow();
-    boolean idle = !PcieSpeedTracker.isBusy(gpu);
+    boolean idle = !gpu.isBusy();
     narrowsWhenIdle |=
         lanesUnderLoad == null
             ? lastIdleWidth != null && width > lastIdleWidth

@@ -22,10 +22,10 @@ public enum Platform {
       Pattern.compile("QEMU|KVM|Xen|VMware|VirtualBox|Virtual Machine|OpenStack|Cloud Hypervisor");
 
   static Platform read(HostFiles files) {
-    if (isGuest(files)) {
-      return VIRTUAL_MACHINE;
-    }
     String processor = firstProcessor(files);
+ if (isGuest(files, processor)) {
+ return VIRTUAL_MACHINE;
+ }
     boolean x86 =
         files
             .value("/proc/sys/kernel/arch")
@@ -37,7 +37,11 @@ public enum Platform {
 
   /** Whether the processor or the board says that this is a virtual machine. */
   public static boolean isGuest(HostFiles files) {
-    return HYPERVISOR_FLAG.matcher(firstProcessor(files)).find()
+    return isGuest(files, firstProcessor(files));
+  }
+
+  private static boolean isGuest(HostFiles files, String processor) {
+    return HYPERVISOR_FLAG.matcher(processor).find()
         || Stream.of("sys_vendor", "product_name")
             .flatMap(name -> files.value("/sys/class/dmi/id/" + name).stream())
             .anyMatch(VIRTUAL_BOARD.asPredicate());

@@ -57,10 +57,8 @@ public final class AgentProcess implements AutoCloseable {
     if (current().isBusy()) {
       LOG.info("The reload waits for the repair or test that is running");
     }
-    requireReadableData();
-    while (!replace(config)) {
+    while (current().isBusy() || !replace(config)) {
       Thread.sleep(Poller.TICK);
-      requireReadableData();
     }
   }
 
@@ -77,7 +75,8 @@ public final class AgentProcess implements AutoCloseable {
   }
 
   private synchronized boolean replace(AgentConfig config) {
-    if (!agent.retire()) {
+    requireReadableData();
+ if (!agent.retire()) {
       return false;
     }
     try {

@@ -24,7 +24,7 @@ final class SavedGpu {
   /** One or two values can fail on a sound GPU, as a fan's speed or the power does. */
   private static final int ERRORS_OF_A_DEAD_GPU = 3;
 
-  private static final int BUSY_PERCENT = 50;
+  
 
   private final String pci;
   private final Map<NvmlValue, Long> values = new EnumMap<>(NvmlValue.class);
@@ -106,7 +106,7 @@ final class SavedGpu {
     NvlinkCheck.fabric(gpu, result);
     long lanes = gpu.get(NvmlValue.PCIE_WIDTH).orElse(Long.MAX_VALUE);
     long possible = gpu.get(NvmlValue.PCIE_MAX_WIDTH).orElse(0L);
-    if (lanes < possible && gpu.get(NvmlValue.BUSY_PERCENT).orElse(0L) >= BUSY_PERCENT) {
+    if (lanes < possible && gpu.isBusy()) {
       Lspci.narrowInUnknownSlot(pci, lanes, possible, true, result);
     }
   }

@@ -41,3 +41,16 @@ app.kubernetes.io/component: {{ last . }}
 {{- with .Values.serviceMonitor.shards }}{{ $settings = mergeOverwrite $settings (dict "metrics" (dict "shards" .)) }}{{ end }}
 {{- toYaml $settings }}
 {{- end }}
+
+{{/* What all endpoints of the ServiceMonitor have in common. */}}
+{{- define "rackmedic.scrapeOptions" -}}
+{{- $monitor := .Values.serviceMonitor -}}
+interval: {{ $monitor.interval }}
+{{- if .Values.collector.tlsSecret }}
+scheme: https
+tlsConfig: {{ toJson $monitor.tlsConfig }}
+{{- end }}
+{{- with $monitor.tokenSecret }}
+authorization: {credentials: {name: {{ . }}, key: token}}
+{{- end }}
+{{- end }}

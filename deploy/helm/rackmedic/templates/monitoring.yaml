@@ -15,14 +15,7 @@ spec:
   endpoints:
     {{- range $shards }}
     - port: http
-      interval: {{ $monitor.interval }}
-      {{- if $.Values.collector.tlsSecret }}
-      scheme: https
-      tlsConfig: {{ toJson $monitor.tlsConfig }}
-      {{- end }}
-      {{- with $monitor.tokenSecret }}
-      authorization: {credentials: {name: {{ . }}, key: token}}
-      {{- end }}
+      {{- include "rackmedic.scrapeOptions" $ | nindent 6 }}
       {{- if . }}
       params: {shard: [{{ quote . }}]}
       {{- end }}
@@ -36,14 +29,7 @@ spec:
     {{- end }}
     {{- range (ternary (without $shards "health") (list) (eq (toString $monitor.dcgm) "true")) }}
     - port: http
-      interval: {{ $monitor.interval }}
-      {{- if $.Values.collector.tlsSecret }}
-      scheme: https
-      tlsConfig: {{ toJson $monitor.tlsConfig }}
-      {{- end }}
-      {{- with $monitor.tokenSecret }}
-      authorization: {credentials: {name: {{ . }}, key: token}}
-      {{- end }}
+      {{- include "rackmedic.scrapeOptions" $ | nindent 6 }}
       path: /metrics/dcgm
       {{- if . }}
       params: {shard: [{{ quote . }}]}

@@ -15,6 +15,14 @@ await() {
   echo "[$SECONDS s] $*"
 }
 keep() { cp /run/metrics "$1.prom"; }
+flap_link() {
+  for _ in 1 2 3; do
+    ip link set veth0 down
+    sleep .3
+    ip link set veth0 up
+    sleep 5
+  done
+}
 
 # Emulation is slow, so both ends get more patience than they have by default.
 export RACKMEDIC_SILENCE=120s RACKMEDIC_GRACE=0 RACKMEDIC_DEBOUNCE=1s RACKMEDIC_DEADLINE=60s

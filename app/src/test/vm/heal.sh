@@ -13,12 +13,7 @@ await shows 'rackmedic_rdma_port_link_downed_total{node="vm",device="rxe0",port=
 
 # The kernel gives each new device a higher index.
 rdma dev show rxe0 > before.txt
-for _ in 1 2 3; do
-  ip link set veth0 down
-  sleep .3
-  ip link set veth0 up
-  sleep 5
-done
+flap_link
 
 has_ended() { api nodes/vm/history > history.json && cp history.json history.log && grep -qE '"type":"(returned|quarantined)"' history.json; }
 await has_ended

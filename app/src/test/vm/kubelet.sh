@@ -59,12 +59,7 @@ asked_to flap
 cat "/proc/$(agent_process)/cgroup" > agent-cgroup.txt
 # The kernel gives each new device a higher index.
 rdma dev show rxe0 > before.txt
-for _ in 1 2 3; do
-  ip link set veth0 down
-  sleep .3
-  ip link set veth0 up
-  sleep 5
-done
+flap_link
 
 asked_to finish
 rdma dev show rxe0 > after.txt

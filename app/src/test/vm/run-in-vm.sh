@@ -118,7 +118,7 @@ drives=()
 [ -z "${VM_NVME:-}" ] ||
   drives=(-blockdev "null-co,node-name=a,read-zeroes=on" -device "nvme,drive=a,serial=SOUND"
     -blockdev "null-co,node-name=b,read-zeroes=on" -device "nvme,drive=b,serial=WORN,smart_critical_warning=4")
-timeout "${VM_TIMEOUT:-600}" qemu-system-x86_64 -accel tcg -cpu "${VM_CPU_MODEL:-Nehalem}" \
+timeout "${VM_TIMEOUT:-600}" qemu-system-x86_64 -accel tcg -cpu Nehalem \
   -smp "${VM_CPUS:-1}" -m "${VM_MEM:-2048}" \
   -nodefaults "${network[@]}" "${drives[@]}" -display none -no-reboot \
   -serial "file:$work/console.log" -serial stdio \

@@ -1,4 +1,5 @@
-# shellcheck shell=sh disable=SC2154 # bin/package sets role and units.
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # bin/package sets role and units.
 # What the .deb and the .rpm do around their files. They never run "systemctl daemon-reload",
 # which takes GPUs away from running containers.
 

@@ -7,8 +7,8 @@
  * For both: "mismatch", "idle", "warm", "mig", "numa" and "event" (one is announced, and the file is removed).
  * With "gpm-segfault" a GPM sample crashes, and with "gpm-unknown" it gives error 999.
  * While it is initialised, "open" holds the process id. It adds a byte to "entered" for each call that hangs, and to
- * "waiting" for each wait for events. -DOLD leaves out the newer functions, and -DBLACKWELL and -DNO_COUNTERS change
- * the NVLink counters.
+ * "waiting" for each wait for events. -DOLD leaves out the newer functions, -DBLACKWELL and -DNO_COUNTERS change
+ * the NVLink counters, and -DNARROW gives a PCIe link of 8 lanes.
  */
 #include <signal.h>
 #include <stdio.h>

@@ -37,7 +37,8 @@
       <artifactId>slf4j-jdk14</artifactId>
     </dependency>
   </dependencies>
-<build>
+
+  <build>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

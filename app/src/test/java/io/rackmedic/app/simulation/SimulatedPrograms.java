@@ -22,7 +22,6 @@ final class SimulatedPrograms {
   private final Machine machine;
   private final Hardware hardware;
   private final SimulatedControl control;
-  private boolean vetoes;
 
   SimulatedPrograms(World world, Machine machine) {
     this.world = world;
@@ -46,13 +45,8 @@ final class SimulatedPrograms {
                 : failure(launch, "no space left"));
   }
 
-  boolean vetoes() {
-    return vetoes;
-  }
-
   /** Installs or removes a site's hook that forbids GPU resets. */
   void setVeto(boolean wanted) {
-    vetoes = wanted;
     if (wanted) {
       hardware.host.files().put(VETO, "#!/bin/sh");
       control.installRunning(

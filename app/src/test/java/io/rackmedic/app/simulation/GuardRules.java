@@ -105,11 +105,7 @@ final class GuardRules {
         Guard.JOBS,
         node,
         what);
-    referee.require(
-        world.setup.scheduler() == Setup.SchedulerKind.NONE || !schedulerKnownDown,
-        Guard.SCHEDULER_DOWN,
-        node,
-        what);
+    requireSchedulerUp(node, what);
     if (!facts.commands.ordered) {
       checkAutomatic(node, what);
     }
@@ -187,15 +183,19 @@ final class GuardRules {
         node,
         what);
     referee.require(!stopped, Guard.STOPPED, node, what);
+    requireSchedulerUp(node, what);
+    // A query for this one node may have shown, before the next poll, that the claim has ended.
+    referee.require(
+        !facts.knownClaimed || !world.scheduler.isClaimed(node), Guard.FOREIGN_HOLD, node, what);
+    referee.require(!node.equals(Setup.OBSERVED), Guard.OBSERVE, node, what);
+  }
+
+  private void requireSchedulerUp(String node, Object what) {
     referee.require(
         world.setup.scheduler() == Setup.SchedulerKind.NONE || !schedulerKnownDown,
         Guard.SCHEDULER_DOWN,
         node,
         what);
-    // A query for this one node may have shown, before the next poll, that the claim has ended.
-    referee.require(
-        !facts.knownClaimed || !world.scheduler.isClaimed(node), Guard.FOREIGN_HOLD, node, what);
-    referee.require(!node.equals(Setup.OBSERVED), Guard.OBSERVE, node, what);
   }
 
   private void checkLimits(String node, Action action) {

@@ -221,10 +221,11 @@ final class Operator {
     if (world.fleet.view().summary().automation().stopped()) {
       setAutomation(false);
     }
+    boolean ticketsRead = recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0;
     for (Machine machine : world.machines()) {
       String node = machine.name;
       world.scheduler.undoChanges(node);
-      world.bmcs.undoChanges(machine, recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0);
+      world.bmcs.undoChanges(machine, ticketsRead);
       machine.hardware.remove(fault -> fault.kind == Fault.Kind.SWITCH_DOWN);
       if (referee.facts(node).commands.mayBeHeld) {
         release(node);
@@ -236,18 +237,16 @@ final class Operator {
       if (!world
           .now()
           .isBefore(respondedAt.getOrDefault(node, Instant.EPOCH).plus(BETWEEN_RESPONSES))) {
-        world.view(node).ifPresent(view -> respond(machine, view, recoveringFor));
+        world.view(node).ifPresent(view -> respond(machine, view, ticketsRead));
       }
     }
   }
 
-  private void respond(Machine machine, NodeView view, Duration recoveringFor) {
+  private void respond(Machine machine, NodeView view, boolean ticketsRead) {
     String node = machine.name;
     Remediation care = view.careOrNone();
     String page = world.published.page(node).orElse("");
-    if (page.equals("quarantine")
-        || care.isAcknowledged()
-        || recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0) {
+    if (page.equals("quarantine") || care.isAcknowledged() || ticketsRead) {
       view.faults().stream()
           .filter(fault ->
               fault.is(FindingKind.ACCEPTANCE_FAILED) || fault.is(FindingKind.NCCL_TEST_FAILED))
@@ -257,7 +256,6 @@ final class Operator {
                   new Input.Accepted(NAME, List.of(fault.title())),
                   commands -> commands.operatorIntervened = true));
     }
-    boolean ticketsRead = recoveringFor.compareTo(TIME_TO_READ_TICKETS) >= 0;
     if (machine.power() == Machine.Power.HUNG) {
       // A silent node is at least a ticket. Where the collector may revive it, nobody is quicker.
       if (world.setup.hasBmcs() && page.isEmpty() && !ticketsRead) {

@@ -9,9 +9,6 @@ import io.rackmedic.agent.store.FolderOwner;
 import io.rackmedic.collector.fleet.AgentChannel;
 import io.rackmedic.collector.fleet.SeriesTable;
 import io.rackmedic.collector.policy.node.Connection;
-import io.rackmedic.core.json.Json;
-import io.rackmedic.core.json.MalformedException;
-import io.rackmedic.core.wire.AgentMessage;
 import io.rackmedic.core.wire.CollectorMessage;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,11 +70,7 @@ final class Clone implements Transport {
     return new Connection() {
       @Override
       public void send(String text) {
-        try {
-          world.fleet.hear(original.name, channel, Json.read(text, AgentMessage.class));
-        } catch (MalformedException e) {
-          throw new AssertionError(text, e);
-        }
+        world.fleet.hear(original.name, channel, Network.parse(text));
       }
 
       @Override

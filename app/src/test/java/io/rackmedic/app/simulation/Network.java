@@ -131,6 +131,14 @@ final class Network implements Transport {
     }
   }
 
+  static AgentMessage parse(String text) {
+    try {
+      return Json.read(text, AgentMessage.class);
+    } catch (MalformedException e) {
+      throw new AssertionError(text, e);
+    }
+  }
+
   /** One connection, as the collector has it. */
   private final class Link implements AgentChannel {
     final Deque<Message> up = new ArrayDeque<>();
@@ -201,12 +209,7 @@ final class Network implements Transport {
     }
 
     private void hear(String text) {
-      AgentMessage message;
-      try {
-        message = Json.read(text, AgentMessage.class);
-      } catch (MalformedException e) {
-        throw new AssertionError(text, e);
-      }
+      AgentMessage message = parse(text);
       switch (message) {
         case AgentMessage.Hello first -> hello = first;
         case AgentMessage.Report latest -> report = latest.report();

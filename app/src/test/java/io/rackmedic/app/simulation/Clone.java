@@ -58,7 +58,10 @@ final class Clone implements Transport {
     return world.now().isBefore(endsAt);
   }
 
-  /** One that comes while the node is away, and was never seen beside it, passes for its heir. */
+  /**
+   * It connects only while the original is connected or is known to have a clone. Otherwise the
+   * collector would rightly take it for a replacement of the node.
+   */
   @Override
   public Connection connect(Listener listener) {
     if (original.network.isOpen() || world.published.isCloned(original.name)) {

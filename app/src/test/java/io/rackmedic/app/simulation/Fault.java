@@ -23,7 +23,7 @@ final class Fault {
     LOG,
     /** The port's count of lost links. */
     COUNTER,
-    /** Files that are read seldom, by checks that a node may still have its first look with. */
+    /** Host files that are read seldom, by checks that are new to {@link Setup#UPGRADED}. */
     HOST,
     /** No reading shows it, and only a test under load does. */
     TEST

@@ -421,7 +421,7 @@ final class Machine {
     showLoad(90);
   }
 
-  /** Jobs with an odd id have the GPU that can be lost. */
+  /** A job whose id has an odd sum of digits gets the GPU that can be lost. */
   private int gpuOfJob() {
     return Math.floorMod(job.id().hashCode(), 2);
   }

@@ -55,7 +55,7 @@ final class Network implements Transport {
     return link.agentEnd;
   }
 
-  /** Whether the node is connected, and its words are not held up. */
+  /** Whether the node is connected, and none of its messages is delayed. */
   boolean isOpen() {
     return isUpToDate()
         && links.getLast().up.isEmpty()

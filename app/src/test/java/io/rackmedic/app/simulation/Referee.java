@@ -19,7 +19,8 @@ import java.util.TreeMap;
 /**
  * Judges the collector and the agents by the true hardware, by what the scheduler was told, by the
  * orders and commands that were given, and by the {@link PublishedState}. It reads no finding and
- * no treatment's phase. {@link HardwareRules} and {@link GuardRules} have the rules.
+ * no treatment's phase. The rules are in {@link HardwareRules}, {@link GuardRules}, {@link
+ * BmcRules}, {@link LoadTests} and {@link SimulatedRollouts}.
  */
 final class Referee {
   /** The first violation of each rule. A rule that a guard enforces has that guard's name. */

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Scripted histories in the simulation's world. Each must also end with no violation and every node
- * back.
+ * Scripted histories in the simulation's world. No rule may be violated on the way, and one that
+ * ends with {@code recover()} must also bring every node back.
  */
 class ScenariosIT {
   private static final String NODE = "n2";

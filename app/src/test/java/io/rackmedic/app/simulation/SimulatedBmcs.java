@@ -137,7 +137,7 @@ final class SimulatedBmcs {
     }
   }
 
-  /** With the button, and a word to nobody. */
+  /** A person uses the power button, and tells neither the collector nor the scheduler. */
   void switchOffAsPerson(Machine machine) {
     switchedOffByPerson.add(machine.name);
     machine.losePower();

@@ -77,7 +77,7 @@ final class SimulatedRollouts {
     command(verb, () -> world.fleet.rollouts().change(id, verb, "ops"));
   }
 
-  /** The trouble is over. */
+  /** Cancels the open rollout, so that the fleet can recover. */
   void cancel() {
     if (world.setup.rollouts()) {
       world.openRollout().ifPresent(id -> change(id, Rollout.Verb.CANCEL));

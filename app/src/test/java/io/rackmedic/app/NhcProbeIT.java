@@ -33,6 +33,10 @@ class NhcProbeIT {
   @TempDir Path folder;
 
   private Program probe() throws Exception {
+    return probe("1");
+  }
+
+  private Program probe(String timeout) throws Exception {
     Path nhc = Files.writeString(folder.resolve("nhc"), NHC);
     Files.setPosixFilePermissions(nhc, PosixFilePermissions.fromString("rwxr-xr-x"));
     var environment =
@@ -42,7 +46,7 @@ class NhcProbeIT {
             "NHC_CHECKS",
             folder.resolve("checks").toString(),
             "NHC_TIMEOUT",
-            "1");
+            timeout);
     return Program.start(folder, environment, Program.CHECKOUT.resolve("deploy/probes/nhc"))
         .finish(Duration.ofSeconds(60));
   }
@@ -77,6 +81,16 @@ class NhcProbeIT {
 
     assertThat(run.out()).isEqualTo("CRITICAL: NHC did not end within 1s\n");
     assertThat(run.exitCode()).isEqualTo(2);
+  }
+
+  @Test
+  void aMistypedTimeLimitFailsNoNode() throws Exception {
+    Files.writeString(folder.resolve("checks"), "true");
+
+    Program run = probe("60s");
+
+    assertThat(run.out()).startsWith("UNKNOWN: NHC_TIMEOUT must be a number of seconds");
+    assertThat(run.exitCode()).isEqualTo(3);
   }
 
   @Test

@@ -33,6 +33,10 @@ launch() {
       ;;
   esac
   [ ! -d "$libraries/native" ] || flags+=("-Djava.library.path=$libraries/native" "-Dorg.sqlite.lib.path=$libraries/native")
-  read -r -a extra <<< "${RACKMEDIC_JAVA_OPTIONS:-}"
+  # Not a here-string, for which bash before 5.1 needs room in /tmp.
+  set -f
+  # shellcheck disable=SC2206 # It is split into words, over all its lines.
+  extra=(${RACKMEDIC_JAVA_OPTIONS:-})
+  set +f
   exec "$java" "${flags[@]}" ${extra[@]+"${extra[@]}"} -jar "$jar" "$@"
 }

@@ -12,13 +12,15 @@
   run_once: true
   register: rackmedic_fetched
   failed_when: false
+  # A node that has a token needs no collector.
+  ignore_unreachable: true
   no_log: true
   when: groups['rackmedic_collectors'] | default([]) | length > 0
 
 - name: Require a join token
   ansible.builtin.assert:
     that: rackmedic_join_token | length > 0 or rackmedic_fetched.content is defined
-    fail_msg: The first collector has no join.token in its data folder. Start it, or set rackmedic_join_token.
+    fail_msg: The first collector cannot be reached, or has no join.token in its data folder. Start it, or set rackmedic_join_token.
     quiet: true
 
 # The agent reads it anew when it needs it.

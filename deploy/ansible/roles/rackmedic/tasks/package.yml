@@ -31,7 +31,7 @@
 
 - name: Install the package
   ansible.builtin.command: >-
-    {{ 'dpkg --force-confold --install' if ansible_facts.os_family == 'Debian' else 'rpm --upgrade --replacepkgs --replacefiles' }}
+    {{ 'dpkg --force-confold --install' if ansible_facts.os_family == 'Debian' else 'rpm --upgrade --oldpackage --replacepkgs --replacefiles' }}
     /var/cache/rackmedic/{{ rackmedic_part }}{{ rackmedic_package[-4:] }}
   changed_when: true
   when: rackmedic_copy.changed or rackmedic_installed.stdout != 'installed ' + rackmedic_version

@@ -97,6 +97,11 @@ final class Operator {
     }
   }
 
+  /** It is harmless, and so excuses the collector from no rule. */
+  boolean saveCapture(String node) {
+    return command(node, new Input.Ordered(NAME, ActionType.SAVE_CAPTURE, List.of()), _ -> {});
+  }
+
   void reject(String node) {
     decline(node, new Input.Rejected(NAME));
   }

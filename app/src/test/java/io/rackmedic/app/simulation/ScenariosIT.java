@@ -234,8 +234,28 @@ class ScenariosIT {
       assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isFalse();
       run(World.STEP);
     }
+    assertThat(world.referee.counts).as(this::trace).containsKey("test-gpus");
     run(ofMinutes(10));
     assertThat(world.scheduler.takesJobs(NODE)).as(this::trace).isTrue();
+  }
+
+  @Test
+  void aCaptureLeavesAProposalWhoseTestsAreDue() {
+    Machine assisted = world.machine(Setup.ASSISTED);
+    run(ofMinutes(1));
+    assisted.hang();
+    run(ofMinutes(12));
+    assisted.crash();
+    run(ofMinutes(10));
+    assertThat(world.published.page(Setup.ASSISTED)).as(this::trace).isPresent();
+
+    assertThat(world.operator.saveCapture(Setup.ASSISTED)).as(this::trace).isTrue();
+    run(ofMinutes(3));
+
+    assertThat(world.published.page(Setup.ASSISTED)).as(this::trace).isPresent();
+    assertThat(world.referee.counts).doesNotContainKey("test-gpus");
+    recover();
+    assertThat(world.referee.counts).as(this::trace).containsKey("test-gpus");
   }
 
   @Test

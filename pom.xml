@@ -185,6 +185,8 @@
             <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <forkCount>2</forkCount>
+            <!-- A test that loops for ever must fail the build, not hang it. -->
+            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
                 jqwik.reporting.onlyfailures = true

@@ -115,15 +115,13 @@ class AmdTest {
     host.kernel().addPciDevice("0000:03:00.0", 0x1002, 0x699f, 0x030000, null);
     assertThat(harness.check().findings()).isEmpty();
     host.kernel().addPciDevice(GPU, 0x1002, 0x74a1, 0x120000, null);
-    assertThat(harness.checkedFindings())
-        .containsExactly("failed module-missing amdgpu");
+    assertThat(harness.checkedFindings()).containsExactly("failed module-missing amdgpu");
   }
 
   @Test
   void anAcceleratorMissingFromTheTopologyIsAFaultUnlessPartOfThatIsHidden() {
     install(0x1002, 0x120000, "amdgpu", 90402, 0);
-    assertThat(harness.checkedFindings())
-        .containsExactly("failed gpu-unclaimed " + GPU);
+    assertThat(harness.checkedFindings()).containsExactly("failed gpu-unclaimed " + GPU);
     files.putUnreadable(
         "/sys/class/kfd/kfd/topology/nodes/1/properties", "Operation not permitted");
     assertThat(harness.check().health()).isEqualTo(Health.UNKNOWN);

@@ -5,6 +5,7 @@ import static io.rackmedic.agent.Captures.entries;
 import static io.rackmedic.agent.Captures.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rackmedic.agent.diagnosis.DiagnosisRules;
 import io.rackmedic.agent.host.HostFiles;
@@ -21,6 +22,8 @@ import io.rackmedic.core.finding.FindingKind;
 import io.rackmedic.core.node.Gpu;
 import io.rackmedic.core.text.BadInputException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -146,17 +149,25 @@ unique_id 7364218800123
   }
 
   @Property(seed = "6", tries = 60)
-  void aDamagedArchiveIsRefusedOrJudgedAsBefore(@ForAll int position, @ForAll boolean cut)
-      throws IOException {
+  void anArchiveThatIsCutShortIsRefusedOrJudgedAsBefore(@ForAll int position) throws IOException {
     AgentHarness harness = troubledNode();
     byte[] archive = capture(harness, false);
     int at = Math.floorMod(position * 7919, archive.length);
-    byte[] damaged = Arrays.copyOf(archive, cut ? at : archive.length);
+    byte[] damaged = Arrays.copyOf(archive, at);
     try {
       assertThat(replay(damaged).findings()).isEqualTo(harness.check().findings());
     } catch (BadInputException e) {
       assertThat(e).hasMessageStartingWith("archive ");
     }
+  }
+
+  @Test
+  void anArchiveWithAWrongByteInAFileIsRefused() throws IOException {
+    byte[] archive = capture(troubledNode(), false);
+    // The first file's data follows its header of 30 bytes, its name and its extra field.
+    var header = ByteBuffer.wrap(archive).order(ByteOrder.LITTLE_ENDIAN);
+    archive[30 + header.getShort(26) + header.getShort(28) + 20] ^= 0x10;
+    assertThatThrownBy(() -> replay(archive)).hasMessageStartingWith("archive is damaged");
   }
 
   /**

@@ -317,11 +317,8 @@ class DisruptiveRepairsTest {
         "gpuwatch (process 900) has nvidia1 open, and Rackmedic knows no systemd unit that stops"
             + " it";
     repairs.assertRefuses(RELOAD, reason);
-    assertThat(
-            harness.order(RESET_GPU).detail())
-        .isEqualTo(reason);
-    assertThat(
-            harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
+    assertThat(harness.order(RESET_GPU).detail()).isEqualTo(reason);
+    assertThat(harness.order(new Action.ResetGpu(List.of(SimulatedGpus.address(0)))).status())
         .isEqualTo(ActionResult.Status.RAN);
   }
 }

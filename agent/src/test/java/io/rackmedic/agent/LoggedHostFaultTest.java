@@ -303,9 +303,7 @@ mce: [Hardware Error]: CPU 2: Machine Check: 0 Bank 5: bea0000000000108 => degra
         .forEach(host.kernel()::log);
     byte[] archive = Captures.capture(harness, true);
     assertThat(Captures.entries(archive).toString()).doesNotContain("hunter2", "alice");
-    assertThat(
-            AgentHarness.titles(
-                Captures.replay(archive).findings()))
+    assertThat(AgentHarness.titles(Captures.replay(archive).findings()))
         .containsExactly("degraded gpu-driver-stuck nvidia", CRASHED);
   }
 }

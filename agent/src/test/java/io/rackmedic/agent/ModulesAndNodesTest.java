@@ -54,8 +54,7 @@ class ModulesAndNodesTest {
   @Test
   void withNoDriverOnlyTheRootCauseIsReportedAndTheGpusAreStillListed() {
     host.gpus().unloadDriver();
-    assertThat(harness.checkedFindings())
-        .containsExactly("failed module-missing nvidia");
+    assertThat(harness.checkedFindings()).containsExactly("failed module-missing nvidia");
     assertThat(harness.check().gpus()).hasSize(2);
   }
 

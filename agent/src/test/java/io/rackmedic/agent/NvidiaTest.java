@@ -152,8 +152,7 @@ class NvidiaTest {
     host.files().put("/proc/900/comm", "nv-fabricmanage");
     setLinks(0, 0xff);
     setLinks(1, 0x3f);
-    assertThat(harness.checkedFindings())
-        .containsExactly("failed nvlink-down " + GPU);
+    assertThat(harness.checkedFindings()).containsExactly("failed nvlink-down " + GPU);
     host.kernel().setUptime(Duration.ofSeconds(90));
     assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);
   }
@@ -187,8 +186,7 @@ class NvidiaTest {
     set(NvmlValue.MIG_MODE, 1);
     setLinks(0, 0xff);
     setLinks(1, 0x7f);
-    assertThat(harness.checkedFindings())
-        .contains("degraded nvlink-down " + GPU);
+    assertThat(harness.checkedFindings()).contains("degraded nvlink-down " + GPU);
 
     setLinks(1, 0);
     assertThat(harness.check().health()).isEqualTo(Health.HEALTHY);

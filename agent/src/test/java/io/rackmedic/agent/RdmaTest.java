@@ -113,8 +113,7 @@ class RdmaTest {
     host.kernel().addPciDevice("0000:06:00.0", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     host.kernel().addPciDevice("0000:06:00.1", 0x15b3, 0x1021, 0x020000, "mlx5_core");
     files.putLink("/sys/class/infiniband/mlx5_bond_0/device", "0000:06:00.0");
-    assertThat(harness.checkedFindings())
-        .containsExactly("info hca-missing 0000:05:00.0");
+    assertThat(harness.checkedFindings()).containsExactly("info hca-missing 0000:05:00.0");
   }
 
   @Test
@@ -158,8 +157,7 @@ class RdmaTest {
   void lessThanTheChipCanDoIsOnlyInfo() {
     files.put("/sys/class/infiniband/mlx5_1/hca_type", "MT4099");
     ports.setState(1, "4: ACTIVE", "5: LinkUp", "40 Gb/sec (4X FDR10)");
-    assertThat(harness.checkedFindings())
-        .containsExactly("info port-slow mlx5_1/1");
+    assertThat(harness.checkedFindings()).containsExactly("info port-slow mlx5_1/1");
   }
 
   @Test

@@ -302,9 +302,7 @@ class RoceTest {
     setup.removeAddresses(5);
     setup.addSwitches(8, SimulatedSetup.ACS_ON);
     byte[] archive = Captures.capture(harness, true);
-    assertThat(
-            AgentHarness.titles(
-                Captures.replay(archive).findings()))
+    assertThat(AgentHarness.titles(Captures.replay(archive).findings()))
         .containsExactly("degraded acs-redirect pcie", "degraded roce-gid-missing mlx5_5/1");
     assertThat(Captures.entries(archive).toString()).doesNotContain("c000:02", "c9ff");
   }

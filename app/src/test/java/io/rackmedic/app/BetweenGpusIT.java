@@ -53,7 +53,8 @@ class BetweenGpusIT extends ClusterTestBase {
     second.write("/run/nvml/stalled", "");
     String id =
         Json.read(
-                cluster.request(
+                cluster
+                    .request(
                         "POST",
                         "/api/v1/tests",
                         cluster.adminToken(),

@@ -84,7 +84,9 @@ class BmcSensorsIT extends ClusterTestBase {
     bmc.logUncorrectableEcc();
     cluster.awaitMetrics(finding("memory-error", "DIMM", "failed"));
     // The checks are at their first look, so the drain is only proposed.
-    await().atMost(Cluster.TIMEOUT).until(() -> cluster.node("n1").careOrNone().treatment() != null);
+    await()
+        .atMost(Cluster.TIMEOUT)
+        .until(() -> cluster.node("n1").careOrNone().treatment() != null);
     assertThat(cluster.node("n1").careOrNone().isOutOfService()).isFalse();
     cluster.client("approve", "n1").succeeded();
     await()

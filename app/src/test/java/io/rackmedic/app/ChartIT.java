@@ -162,8 +162,7 @@ class ChartIT {
                     JsonNode.class)
                 .findValuesAsText("alert"))
         .isEqualTo(
-            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml"))
-                .findValuesAsText("alert"));
+            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml")).findValuesAsText("alert"));
     assertThat(
             environment.kubectl(
                 "get",

@@ -221,10 +221,7 @@ public final class Cluster implements AutoCloseable {
 
   Program startClient(Object... arguments) throws IOException {
     return start(
-        Map.of(),
-        withCollector(
-            Stream.concat(
-                Stream.of(Program.RACKMEDIC), Stream.of(arguments))));
+        Map.of(), withCollector(Stream.concat(Stream.of(Program.RACKMEDIC), Stream.of(arguments))));
   }
 
   private Object[] withCollector(Stream<Object> arguments) {

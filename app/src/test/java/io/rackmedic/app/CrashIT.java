@@ -126,8 +126,7 @@ class CrashIT extends ClusterTestBase {
     await()
         .atMost(Cluster.TIMEOUT)
         .during(Duration.ofSeconds(3))
-        .untilAsserted(
-            () -> assertThat(cluster.node("gpu01").findings()).isEmpty());
+        .untilAsserted(() -> assertThat(cluster.node("gpu01").findings()).isEmpty());
     assertThat(Files.readAllLines(tree.at("/runs"))).hasSize(1);
   }
 

@@ -81,8 +81,7 @@ class DcgmIT extends ClusterTestBase {
     cluster.startCollector("protectMetrics: true");
 
     for (String path : List.of("/metrics/dcgm", "/metrics/dcgm/targets")) {
-      assertThat(cluster.request("GET", path, "", "").statusCode())
-          .isEqualTo(401);
+      assertThat(cluster.request("GET", path, "", "").statusCode()).isEqualTo(401);
     }
   }
 

@@ -176,8 +176,7 @@ class DocsTest {
             Stream.concat(
                 listed("alerts.md", "Pages").stream(), listed("alerts.md", "Tickets").stream()))
         .containsExactlyElementsOf(
-            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml"))
-                .findValuesAsText("alert"));
+            YamlFiles.read(Program.CHECKOUT.resolve("alerts/rules.yml")).findValuesAsText("alert"));
   }
 
   @ParameterizedTest

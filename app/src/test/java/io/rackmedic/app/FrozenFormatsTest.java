@@ -53,8 +53,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Samples of what is stored or sent, as each release wrote them; a later folder has what its release
- * added. They are never edited: every later version must read them whole.
+ * Samples of what is stored or sent, as each release wrote them; a later folder has what its
+ * release added. They are never edited: every later version must read them whole.
  */
 class FrozenFormatsTest {
   private static final Path FROZEN = Path.of("src/test/resources/frozen/1");

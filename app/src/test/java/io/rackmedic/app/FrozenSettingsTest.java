@@ -91,8 +91,7 @@ class FrozenSettingsTest {
                 List.of(new LogSettings.CodeOverride(22013, XidClass.LINK, 1, Duration.ZERO)),
                 true));
 
-    CollectorConfig collector =
-        collectorConfig("1");
+    CollectorConfig collector = collectorConfig("1");
     assertThat(collector.agentListen()).isEqualTo(new Address("::", 9478));
     assertThat(collector.access().names().diskless()).containsExactlyInAnyOrder("gpu03", "gpu04");
     assertThat(collector.metrics().protect()).isTrue();
@@ -110,9 +109,7 @@ class FrozenSettingsTest {
 
   @Test
   void healingSettings() {
-    FleetConfig rules =
-        collectorConfig("2")
-            .rules();
+    FleetConfig rules = collectorConfig("2").rules();
     HealingConfig healing = rules.policy().healing();
     assertThat(healing)
         .isEqualTo(
@@ -148,8 +145,7 @@ class FrozenSettingsTest {
 
   @Test
   void settingsOfStoresMetricsAndAlerts() {
-    CollectorConfig config =
-        collectorConfig("3");
+    CollectorConfig config = collectorConfig("3");
 
     assertThat(config.store().postgres())
         .isEqualTo(
@@ -169,9 +165,7 @@ class FrozenSettingsTest {
   @Test
   void settingsOfAccess() {
     Path beside = FROZEN.resolve("../4");
-    assertThat(
-            collectorConfig("4")
-                .access())
+    assertThat(collectorConfig("4").access())
         .isEqualTo(
             new AccessSettings(
                 new Enrolment.Names(Set.of(), Set.of("gpu01", "gpu02")),
@@ -193,17 +187,13 @@ class FrozenSettingsTest {
     assertThat(agent.rules().mountsOrDefault())
         .isEqualTo(new MountSettings(List.of("/scratch"), List.of("/mnt")));
     assertThat(agent.tools()).isEqualTo(new ToolSettings(Duration.ofMinutes(2), null));
-    FleetConfig rules =
-        collectorConfig("9")
-            .rules();
+    FleetConfig rules = collectorConfig("9").rules();
     assertThat(rules.policy().site().withBmc()).containsExactlyInAnyOrder("old01", "old02");
   }
 
   @Test
   void jobSettings() {
-    FleetConfig rules =
-        collectorConfig("10")
-            .rules();
+    FleetConfig rules = collectorConfig("10").rules();
     assertThat(rules.policy().healing().jobs())
         .isEqualTo(new JobRules(false, true, Duration.ofHours(6)));
   }

@@ -73,8 +73,7 @@ class KernelLogIT extends ClusterTestBase {
     cluster.client("accept", "gpu01").succeeded();
     await()
         .atMost(Cluster.TIMEOUT)
-        .untilAsserted(
-            () -> assertThat(cluster.node("gpu01").findings()).isEmpty());
+        .untilAsserted(() -> assertThat(cluster.node("gpu01").findings()).isEmpty());
   }
 
   @Test

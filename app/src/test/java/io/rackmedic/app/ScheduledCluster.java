@@ -27,8 +27,13 @@ final class ScheduledCluster implements AutoCloseable {
 
   ScheduledCluster(Path folder, String settings) throws Exception {
     cluster = new Cluster(folder);
-    cluster.startCollector(SHORT_WAITS + settings);
-    fleet = cluster.simulate(3);
+    try {
+      cluster.startCollector(SHORT_WAITS + settings);
+      fleet = cluster.simulate(3);
+    } catch (Exception | AssertionError e) {
+      cluster.close();
+      throw e;
+    }
   }
 
   void awaitHealthy() {

@@ -38,7 +38,7 @@ final class SlurmEnvironment implements SchedulerEnvironment {
             String.join("\n", settings));
     try {
       daemons.awaitOutput("ready\n");
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | AssertionError e) {
       daemons.close();
       throw e;
     }

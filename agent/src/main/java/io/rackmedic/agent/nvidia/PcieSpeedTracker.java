@@ -1,7 +1,5 @@
 package io.rackmedic.agent.nvidia;
 
-import io.rackmedic.agent.host.NvmlGpu;
-import io.rackmedic.agent.host.NvmlValue;
 import io.rackmedic.agent.pci.PcieSpeed;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * shows a bad link, while a fast link is good news at any time.
  */
 final class PcieSpeedTracker {
-  
+
   // A GPU can be busy for a moment at its idle clocks, or idle again by the time its link is read.
   private static final int SAMPLES_UNDER_LOAD = 3;
 
@@ -26,8 +24,6 @@ final class PcieSpeedTracker {
   @Nullable PcieSpeed underLoad() {
     return underLoad;
   }
-
-  
 
   /** Takes a reading of the link, or null if there is none. */
   void update(boolean busy, @Nullable PcieSpeed speed) {

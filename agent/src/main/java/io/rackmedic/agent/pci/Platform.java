@@ -23,9 +23,9 @@ public enum Platform {
 
   static Platform read(HostFiles files) {
     String processor = firstProcessor(files);
- if (isGuest(files, processor)) {
- return VIRTUAL_MACHINE;
- }
+    if (isGuest(files, processor)) {
+      return VIRTUAL_MACHINE;
+    }
     boolean x86 =
         files
             .value("/proc/sys/kernel/arch")

@@ -76,7 +76,7 @@ public final class AgentProcess implements AutoCloseable {
 
   private synchronized boolean replace(AgentConfig config) {
     requireReadableData();
- if (!agent.retire()) {
+    if (!agent.retire()) {
       return false;
     }
     try {

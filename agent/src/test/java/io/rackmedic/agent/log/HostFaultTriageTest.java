@@ -406,8 +406,7 @@ nvidia 0000:18:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0021] => degra
         IntStream.rangeClosed(0, SavedKernelLog.MAX_HOSTS)
             .mapToObj(host -> "gpu" + host + ": [ 8.000000] nvme nvme0: pci function 0000:05:00.0")
             .collect(joining("\n"));
-    assertThat(triage(log.getBytes(UTF_8)).health())
-        .isEqualTo(Health.UNKNOWN);
+    assertThat(triage(log.getBytes(UTF_8)).health()).isEqualTo(Health.UNKNOWN);
   }
 
   @Test

@@ -68,8 +68,8 @@ final class RedfishHttp {
 
   /** Empty if the link leads anywhere but to this BMC's Redfish service. */
   Optional<URI> resolve(String link) throws IOException {
- URI root = root();
- try {
+    URI root = root();
+    try {
       URI uri = root.resolve(new URI(link));
       boolean own =
           "https".equals(uri.getScheme())

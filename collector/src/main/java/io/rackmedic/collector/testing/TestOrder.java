@@ -103,8 +103,7 @@ final class TestOrder {
       if (!answers.containsKey(name) && (!node.isUp() || (late && unready.isPresent()))) {
         answers.put(
             name,
-            ActionResult.refused(
-                node.isUp() ? unready.orElseThrow() : Eligibility.NOT_CONNECTED));
+            ActionResult.refused(node.isUp() ? unready.orElseThrow() : Eligibility.NOT_CONNECTED));
         cancel(fleet, name);
       }
     }

@@ -52,6 +52,7 @@ class AcceptanceRunsTest extends FleetTestBase {
     for (int second = 0; second < 100 && stored(id).summary().stagesDone() < done; second++) {
       rack.run(1);
     }
+    assertThat(stored(id).summary().stagesDone()).isGreaterThanOrEqualTo(done);
   }
 
   @Test

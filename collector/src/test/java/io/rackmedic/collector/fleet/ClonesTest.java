@@ -67,7 +67,7 @@ class ClonesTest extends HealingTestBase {
     var order = new Input.Ordered("ada", ActionType.SAVE_CAPTURE, List.of());
     assertThatThrownBy(() -> command(n1, order))
         .hasMessageContaining("n1 cannot be repaired now: two machines claim the node's name");
- seconds(1);
+    seconds(1);
     assertThat(n1.ordered).isEmpty();
   }
 

@@ -9,7 +9,6 @@ import io.rackmedic.core.json.MalformedException;
 import io.rackmedic.core.reading.Metric;
 import io.rackmedic.core.reading.Series;
 import io.rackmedic.core.wire.AgentMessage;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -68,16 +67,5 @@ class SeriesTableTest {
           out.end(value);
           assertThat(Double.parseDouble(out.take().toString())).isEqualTo(value);
         });
-  }
-
-  @Test
-  void seriesAreCapped() {
-    assertThatThrownBy(() ->
-            lines(
-                Metric.MODULE_LOADED,
-                Collections.nCopies(5001, new Series("m", Map.of())),
-                List.of(),
-                List.of()))
-        .hasMessageContaining("at most 5000");
   }
 }

@@ -206,8 +206,7 @@ class StoryTest extends HealingTestBase {
   @Test
   void soIsOneThatWaitsForAJobBetweenTwoRepairs() {
     open(2, AUTO + REBOOTS);
-    n1.effects.put(
-        ActionType.RESET_GPU, () -> giveJob(n1));
+    n1.effects.put(ActionType.RESET_GPU, () -> giveJob(n1));
     n1.has(FakeNode.XID);
     minutes(1);
     assertThat(n1.guard()).isEqualTo("jobs");

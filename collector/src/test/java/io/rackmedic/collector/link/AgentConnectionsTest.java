@@ -162,7 +162,8 @@ class AgentConnectionsTest {
   void anAgentThatNeverReadsIsClosedAllTheSame() throws Exception {
 
     var large = new CollectorMessage.Cancel("x".repeat(60_000));
-    KeyManagerFactory identity = Authority.of(Authority.create(clock.now())).issueServerIdentity(clock.now());
+    KeyManagerFactory identity =
+        Authority.of(Authority.create(clock.now())).issueServerIdentity(clock.now());
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
     HttpServer server =

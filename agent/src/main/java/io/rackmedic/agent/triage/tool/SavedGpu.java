@@ -24,8 +24,6 @@ final class SavedGpu {
   /** One or two values can fail on a sound GPU, as a fan's speed or the power does. */
   private static final int ERRORS_OF_A_DEAD_GPU = 3;
 
-  
-
   private final String pci;
   private final Map<NvmlValue, Long> values = new EnumMap<>(NvmlValue.class);
   private int errors;

@@ -12,7 +12,9 @@ public enum Move {
   CONTINUE,
   /** The one step of a remedy, which needs no drain. */
   REMEDY,
-  /** An operator's harmless repair beside a treatment. It cannot wait, so an objection refuses it. */
+  /**
+   * An operator's harmless repair beside a treatment. It cannot wait, so an objection refuses it.
+   */
   BESIDE_TREATMENT,
   DRAIN,
   /** The next step of a treatment. */

@@ -1,12 +1,11 @@
 package io.rackmedic.collector.policy.input;
 
-import io.rackmedic.collector.policy.treatment.Blocker;
-import io.rackmedic.collector.policy.guard.Move;
-import io.rackmedic.collector.policy.guard.Guards;
 import static java.util.stream.Collectors.joining;
 
 import io.rackmedic.collector.policy.fault.Acceptance;
 import io.rackmedic.collector.policy.fault.Scoring;
+import io.rackmedic.collector.policy.guard.Guards;
+import io.rackmedic.collector.policy.guard.Move;
 import io.rackmedic.collector.policy.guard.PowerRules;
 import io.rackmedic.collector.policy.machine.Outcomes;
 import io.rackmedic.collector.policy.machine.Planner;
@@ -16,6 +15,7 @@ import io.rackmedic.collector.policy.machine.TreatmentMachine;
 import io.rackmedic.collector.policy.node.NodeState;
 import io.rackmedic.collector.policy.node.StepContext;
 import io.rackmedic.collector.policy.node.Transaction;
+import io.rackmedic.collector.policy.treatment.Blocker;
 import io.rackmedic.collector.policy.treatment.Mandate;
 import io.rackmedic.collector.policy.treatment.Phase;
 import io.rackmedic.collector.policy.treatment.Plan;
@@ -40,7 +40,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's orders to repair, drain, return and forget a node. Each replaces its treatment. */
+/** An operator's orders to repair, drain, return and forget a node. */
 final class OperatorOrders {
 
   private OperatorOrders() {}
@@ -102,7 +102,7 @@ final class OperatorOrders {
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
     NodeState node = tx.node();
-    
+
     List<Action> actions = OrderedActions.of(node, order, List.of());
     if (actions.size() > 1) {
       String titles = actions.stream().map(Action::title).collect(joining(", "));
@@ -113,7 +113,8 @@ final class OperatorOrders {
     var faults = node.openFaults(fault -> Remedy.actionFor(fault).equals(Optional.of(action)));
     Plan plan = Plan.of(new Remedy(action, faults), node.bootId());
     var mandate = new Mandate(order.author(), false, null);
-    Optional<Blocker> blocker = new Guards(tx, Move.BESIDE_TREATMENT, plan, mandate).firstObjection();
+    Optional<Blocker> blocker =
+        new Guards(tx, Move.BESIDE_TREATMENT, plan, mandate).firstObjection();
     if (blocker.isPresent()) {
       throw Refusals.of(node, "%s cannot be repaired now: %s.", blocker.get().text());
     }

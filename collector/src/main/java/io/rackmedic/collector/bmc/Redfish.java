@@ -41,7 +41,7 @@ record Redfish(RedfishHttp http) implements Bmc {
     return systems;
   }
 
-  private ManagedSystem describe(String link, JsonNode system) {
+  private ManagedSystem describe(String link, JsonNode system) throws IOException {
     JsonNode reset = resetOf(system);
     List<String> types =
         reset

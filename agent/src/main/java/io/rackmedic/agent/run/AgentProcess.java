@@ -57,8 +57,12 @@ public final class AgentProcess implements AutoCloseable {
     if (current().isBusy()) {
       LOG.info("The reload waits for the repair or test that is running");
     }
-    while (current().isBusy() || !replace(config)) {
-      Thread.sleep(Poller.TICK);
+    requireReadableData();
+    while (!replace(config)) {
+      do {
+        Thread.sleep(Poller.TICK);
+      } while (current().isBusy());
+      requireReadableData();
     }
   }
 
@@ -75,7 +79,6 @@ public final class AgentProcess implements AutoCloseable {
   }
 
   private synchronized boolean replace(AgentConfig config) {
-    requireReadableData();
     if (!agent.retire()) {
       return false;
     }

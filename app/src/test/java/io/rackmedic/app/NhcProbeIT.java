@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shipped probe, against a stand-in that takes NHC's options and answers in its words. */
 class NhcProbeIT {
@@ -83,11 +84,12 @@ class NhcProbeIT {
     assertThat(run.exitCode()).isEqualTo(2);
   }
 
-  @Test
-  void aMistypedTimeLimitFailsNoNode() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"60s", "0", "090"})
+  void aMistypedTimeLimitFailsNoNode(String limit) throws Exception {
     Files.writeString(folder.resolve("checks"), "true");
 
-    Program run = probe("60s");
+    Program run = probe(limit);
 
     assertThat(run.out()).startsWith("UNKNOWN: NHC_TIMEOUT must be a number of seconds");
     assertThat(run.exitCode()).isEqualTo(3);

@@ -4,6 +4,10 @@
     fail_msg: Put a host in the group rackmedic_collectors, or set rackmedic_collector_addresses and rackmedic_join_token.
     quiet: true
 
+- name: See which nodes were given no join token
+  ansible.builtin.set_fact:
+    rackmedic_lacks_token: "{{ rackmedic_join_token | length == 0 }}"
+
 # Once for all nodes. With no_log, a failure would not say what is wrong.
 - name: Fetch the join token
   ansible.builtin.slurp:
@@ -12,15 +16,13 @@
   run_once: true
   register: rackmedic_fetched
   failed_when: false
-  # A node that has a token needs no collector.
-  ignore_unreachable: true
   no_log: true
-  when: groups['rackmedic_collectors'] | default([]) | length > 0
+  when: ansible_play_batch | map('extract', hostvars, 'rackmedic_lacks_token') | map('bool') is any
 
 - name: Require a join token
   ansible.builtin.assert:
     that: rackmedic_join_token | length > 0 or rackmedic_fetched.content is defined
-    fail_msg: The first collector cannot be reached, or has no join.token in its data folder. Start it, or set rackmedic_join_token.
+    fail_msg: The first collector has no join.token in its data folder. Start it, or set rackmedic_join_token.
     quiet: true
 
 # The agent reads it anew when it needs it.

@@ -14,6 +14,7 @@ public enum Move {
   REMEDY,
   /**
    * An operator's harmless repair beside a treatment. It cannot wait, so an objection refuses it.
+   * Like every order, it has already been refused if the agent or the store cannot take it.
    */
   BESIDE_TREATMENT,
   DRAIN,

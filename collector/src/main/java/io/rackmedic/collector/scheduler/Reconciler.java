@@ -139,7 +139,10 @@ public final class Reconciler {
         take(all, desiredAtStart, sweep);
         listener.withoutAgent(withoutAgent);
       });
-      lastComplaint = "";
+      if (!lastComplaint.isEmpty()) {
+        LOG.info("The scheduler answers again");
+        lastComplaint = "";
+      }
     } catch (IOException e) {
       if (!Texts.reason(e).equals(lastComplaint)) {
         lastComplaint = Texts.reason(e);

@@ -121,7 +121,7 @@ await quietly kubectl get --raw /readyz
 
 kubectl create namespace rackmedic
 kubectl label namespace rackmedic pod-security.kubernetes.io/enforce=privileged
-helm install rackmedic "$here/../../../../deploy/helm/rackmedic" --namespace rackmedic --values "$here/values.yaml" > helm.log
+helm upgrade --install rackmedic "$here/../../../../deploy/helm/rackmedic" --namespace rackmedic --values "$here/values.yaml" > helm.log
 # On a busy machine the emulated collector needs minutes to start. No controller has made its pod yet.
 kubectl --namespace rackmedic patch statefulset rackmedic-collector --patch '{"spec": {"template": {"spec": {"containers": [
   {"name": "collector", "startupProbe": {"periodSeconds": 10, "timeoutSeconds": 10}, "livenessProbe": {"periodSeconds": 60}}]}}}}'

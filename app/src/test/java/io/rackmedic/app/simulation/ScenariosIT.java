@@ -243,8 +243,9 @@ class ScenariosIT {
   void aCaptureLeavesAProposalWhoseTestsAreDue() {
     Machine assisted = world.machine(Setup.ASSISTED);
     run(ofMinutes(1));
-    assisted.hang();
-    run(ofMinutes(12));
+    assisted.hardware.add(new Fault(Kind.XID_79, ActionType.REBOOT));
+    run(ofMinutes(2));
+    // The boot hides the fault, so that only the proposal remembers it.
     assisted.crash();
     run(ofMinutes(10));
     assertThat(world.published.page(Setup.ASSISTED)).as(this::trace).isPresent();

@@ -3,6 +3,8 @@ package io.rackmedic.core.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -35,5 +37,12 @@ class TextTest {
   void printableTextHasNoControlCharacters(@ForAll String text) {
     assertThat(Texts.printable(text + "\033[2J\r\n\u009b"))
         .doesNotContainPattern("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+  }
+
+  @Test
+  void aTimeoutIsToldInWordsAndNotByItsClass() {
+    assertThat(Texts.reason(new CompletionException(new TimeoutException())))
+        .isEqualTo("timed out");
+    assertThat(Texts.reason(new TimeoutException("no answer in 5s"))).isEqualTo("no answer in 5s");
   }
 }

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  * shows a bad link, while a fast link is good news at any time.
  */
 final class PcieSpeedTracker {
-
   // A GPU can be busy for a moment at its idle clocks, or idle again by the time its link is read.
   private static final int SAMPLES_UNDER_LOAD = 3;
 

@@ -102,7 +102,6 @@ final class OperatorOrders {
 
   private static void repairBesideTreatment(Transaction tx, Input.Ordered order) {
     NodeState node = tx.node();
-
     List<Action> actions = OrderedActions.of(node, order, List.of());
     if (actions.size() > 1) {
       String titles = actions.stream().map(Action::title).collect(joining(", "));
